@@ -1,0 +1,207 @@
+//! A program as its files hold it: encoded code, and the names that it needs to run.
+
+use md5::{Digest, Md5};
+
+use super::wire::{Damage, Read};
+use super::{Type, base_file, extended_file};
+
+/// Code addresses share one space: dialogue code sits here, plus its offset.
+pub const DIALOGUE_BASE: u32 = 0x8000_0000;
+
+/// Base files name no language, since there is only this one.
+pub const BASE_LANGUAGE: &str = "jacquard";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    pub language: String,
+    /// The first unit starts the run. A base program has no other.
+    pub units: Vec<Unit>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    Base,
+    #[default]
+    Extended,
+}
+
+/// Code compiled at one time. Units share globals, scripts and functions by name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Unit {
+    pub format: Format,
+    /// How other code asks for it, if it does.
+    pub name: String,
+    pub functions: Vec<String>,
+    pub characters: Vec<String>,
+    pub globals: Vec<Global>,
+    pub strings: Vec<String>,
+    pub routines: Vec<Routine>,
+    pub scripts: Vec<Script>,
+    pub code: Vec<u8>,
+    pub dialogue: Option<Dialogue>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Global {
+    /// As the language spells it, with any `$`.
+    pub name: String,
+    pub ty: Type,
+    /// The name of a type that the instruction set cannot tell from `ty`, such as an enum; else empty.
+    pub type_name: String,
+    pub role: Role,
+    pub initial: Constant,
+}
+
+impl Global {
+    pub fn new(name: impl Into<String>, ty: Type) -> Self {
+        Self { name: name.into(), ty, type_name: String::new(), role: Role::Variable, initial: Constant::Default }
+    }
+
+    /// A variable of a base unit, whose files leave the `$` out.
+    pub fn base(name: &str) -> Self {
+        Self { initial: Constant::Unset, ..Self::new(format!("${name}"), Type::VAR) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Variable,
+    Constant,
+    /// Kept by the program for the script, and worth showing: a visit count, say.
+    Counter,
+    /// Bookkeeping that is not shown.
+    Hidden,
+}
+
+/// What a global holds before anything runs.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    Unset,
+    /// The default of its type.
+    Default,
+    Bool(bool),
+    Int(i32),
+    Single(f32),
+    Float(f64),
+    Str(String),
+    /// An array of that many defaults.
+    Filled(u32),
+    /// An array of these, none of which is an array.
+    List(Vec<Constant>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RoutineKind {
+    Function,
+    /// A place where a story may start, or jump to.
+    Node,
+    /// Takes its entity as a first argument, and may use that script's properties.
+    Method(u16),
+    /// Gives the value of a variable that is computed at each read.
+    Computed,
+    /// Runs in the name of its caller, whose locals it shares.
+    Inline,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Routine {
+    pub name: String,
+    pub kind: RoutineKind,
+    /// None for one that an earlier unit defines.
+    pub offset: Option<u32>,
+    pub parameters: Vec<Type>,
+    pub result: Option<Type>,
+    /// Slots of its frame, the parameters included.
+    pub slots: u32,
+    /// For languages that find locals by name as they run; else empty.
+    pub slot_names: Vec<String>,
+}
+
+impl Routine {
+    pub fn new(name: impl Into<String>, kind: RoutineKind) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            offset: None,
+            parameters: Vec::new(),
+            result: None,
+            slots: 0,
+            slot_names: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Script {
+    pub name: String,
+    pub properties: Vec<Member<Type>>,
+    /// Each with the index of its routine.
+    pub methods: Vec<Member<u32>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member<T> {
+    pub name: String,
+    pub what: T,
+}
+
+/// The text of a base program in one human language.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dialogue {
+    pub language: String,
+    pub characters: Vec<String>,
+    pub strings: Vec<String>,
+    pub blocks: Vec<Block>,
+    pub code: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub id: Box<[u8]>,
+    pub offset: u32,
+}
+
+impl Program {
+    pub const MAGIC: &[u8] = b"JQRDL";
+
+    /// Reads a logic file of either format. Its code is not looked at: see [`super::verify`].
+    pub fn read(bytes: &[u8]) -> Read<Self> {
+        let (version, reader) = base_file::header(bytes, Self::MAGIC, "logic")?;
+        match version.as_str() {
+            base_file::VERSION => base_file::read_logic(reader, bytes),
+            extended_file::VERSION => extended_file::read(reader),
+            _ => Err(Damage::new(format!(
+                "its format version is {version}; this scriptdbg reads {} and {}",
+                base_file::VERSION,
+                extended_file::VERSION
+            ))),
+        }
+    }
+
+    /// The logic file.
+    pub fn write(&self) -> Vec<u8> {
+        match self.units.first() {
+            Some(unit) if unit.format == Format::Base => base_file::write_logic(unit),
+            _ => extended_file::write(self),
+        }
+    }
+
+    pub fn dialogue(&self) -> Option<&Dialogue> {
+        self.units.first()?.dialogue.as_ref()
+    }
+
+    /// Tells one build of the logic from another. The dialogue is left out, since it may be translated.
+    pub fn fingerprint(&self) -> String {
+        Md5::digest(self.write()).iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+impl Unit {
+    /// The code that holds an address, and the offset within it.
+    pub fn code_at(&self, address: u32) -> (&[u8], u32) {
+        match (&self.dialogue, address.checked_sub(DIALOGUE_BASE)) {
+            (Some(dialogue), Some(offset)) => (&dialogue.code, offset),
+            _ => (&self.code, address),
+        }
+    }
+}

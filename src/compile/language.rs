@@ -1,0 +1,158 @@
+//! The trait that a language implements.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{Build, Context, Loaded, Loading, Request, Snippet};
+use crate::bytecode::Unit;
+use crate::debuginfo::DebugInfo;
+use crate::source::{Diagnostic, Error, Result, SourceFile, files_under, read_source};
+use crate::vm::{Image, LoadRequest, Pc, Semantics, Value, Vm};
+
+pub trait Language: Sync {
+    /// As `--lang` and the bytecode's header spell it.
+    fn name(&self) -> &'static str;
+
+    /// With their dots.
+    fn endings(&self) -> &'static [&'static str];
+
+    fn quirks(&self) -> &'static [Quirk] {
+        &[]
+    }
+
+    fn semantics(&self) -> &'static dyn Semantics;
+
+    /// Fills `request.files` from the files and folders that the user named.
+    fn read(&self, paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+        for path in paths {
+            let mut found = if path.is_dir() { files_under(path) } else { vec![path.clone()] };
+            found.retain(|file| !path.is_dir() || self.claims(&file.to_string_lossy()));
+            if found.is_empty() {
+                return Err(Error::usage(format!("{} holds no {} files", path.display(), self.endings().join(" or "))));
+            }
+            for file in found {
+                request.files.push(read_source(&file, request.encoding, warnings)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn claims(&self, file_name: &str) -> bool {
+        let name = file_name.to_ascii_lowercase();
+        self.endings().iter().any(|ending| name.ends_with(ending))
+    }
+
+    fn compile(&self, request: &Request) -> Result<Build>;
+
+    /// Compiles what was typed at the prompt, or a condition, against a running program.
+    fn compile_snippet(&self, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet>;
+
+    /// A program that does nothing, for a prompt with no file.
+    fn blank(&self) -> &'static str {
+        ""
+    }
+
+    /// Whether input at the prompt has an open block, and so goes on in the next line.
+    fn is_unfinished(&self, input: &str) -> bool;
+
+    /// In order, and not overlapping. Never fails: the text may be half typed.
+    fn highlight(&self, text: &str) -> Vec<Highlight>;
+
+    /// Adds the positions that another compiler's sourcemap leaves out, from the source.
+    fn recover_positions(&self, _unit: &Unit, _info: &mut DebugInfo) {}
+
+    /// Serves a script that asks for more code as it runs. An `Err` is shown as a warning.
+    fn load(&self, _request: &LoadRequest, _loading: &Loading, _warnings: &mut Vec<Diagnostic>) -> Result<Loaded> {
+        Err(Error::script("this language loads no code as it runs"))
+    }
+
+    /// The expression for a member of the object that `owner` names.
+    fn member_expression(&self, owner: &str, member: &str) -> String {
+        format!("{owner}.{member}")
+    }
+
+    /// The parts of a value that is more than it seems to the VM, such as the id of an object.
+    fn expand(&self, _vm: &Vm, _value: Value) -> Option<Expansion> {
+        None
+    }
+
+    /// Every such object that no other holds, for the tree of variables.
+    fn roots(&self, _vm: &Vm) -> Vec<Part> {
+        Vec::new()
+    }
+
+    /// Where a language spells arrays as families of names: the length of the family's name.
+    fn family(&self, _variable: &str) -> Option<usize> {
+        None
+    }
+
+    /// Whether the user means this function or node by `wanted`.
+    fn function_matches(&self, function: &str, wanted: &str) -> bool {
+        function == wanted
+    }
+
+    /// The subjects of `info` that [`Language::report`] knows, each with a line of help.
+    fn topics(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
+    /// `place` gives `file:line` for an instruction.
+    fn report(&self, _topic: &str, _vm: &Vm, _place: &dyn Fn(Pc) -> String) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Names worth completing at the prompt, besides variables and routines.
+    fn vocabulary(&self, _image: &Image) -> Vec<String> {
+        let names = self.semantics().builtins().iter().map(|builtin| builtin.name);
+        names.filter(|name| name.chars().all(|c| c.is_alphanumeric() || c == '_')).map(String::from).collect()
+    }
+
+    /// Translates a program into JavaScript, giving the files to write.
+    fn transpile(&self, _request: &Request, _output: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+        Err(Error::usage(format!("{} cannot be turned into JavaScript", self.name())))
+    }
+}
+
+/// A fault of an original toolchain that can be switched on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quirk {
+    pub name: &'static str,
+    pub effect: &'static str,
+}
+
+pub struct Expansion {
+    /// Shown as its type.
+    pub label: String,
+    /// A hash of its fields.
+    pub fields: Value,
+    pub members: Vec<Part>,
+}
+
+pub struct Part {
+    pub name: String,
+    /// Names it at the prompt.
+    pub expression: String,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Highlight {
+    /// In bytes.
+    pub range: Range<usize>,
+    pub class: TokenClass,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenClass {
+    Keyword,
+    Variable,
+    Function,
+    Number,
+    Str,
+    Comment,
+    /// Who speaks a line of dialogue.
+    Speaker,
+    /// Structure that is not code: headers, tags, arrows, the brackets of commands.
+    Markup,
+}

@@ -1,0 +1,221 @@
+//! What a front end is given, and what it gives back.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use encoding_rs::Encoding;
+
+use super::Quirk;
+use crate::bytecode::{Global, Program, Scalar, Unit};
+use crate::debuginfo::{DebugInfo, Variable};
+use crate::source::{Diagnostic, Error, ErrorKind, Problem, Result, Severity, SourceFile, Span, nearest};
+use crate::vm::{Datum, Image, RoutineId};
+
+#[derive(Clone, Default)]
+pub struct Request {
+    pub files: Vec<Rc<SourceFile>>,
+    /// Where sources are looked for, and the folder that a script may not leave.
+    pub root: Option<PathBuf>,
+    pub encoding: Option<&'static Encoding>,
+    pub quirks: Vec<String>,
+    /// The translation to show.
+    pub locale: Option<String>,
+    /// A file that lists the others, for languages that have projects.
+    pub project: Option<Rc<SourceFile>>,
+    pub game: GameInfo,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Run,
+    /// The program must hold all the code that it may ask for.
+    Build,
+    /// Also give advice that would be noise before a run.
+    Check,
+}
+
+impl Request {
+    pub fn has(&self, quirk: Quirk) -> bool {
+        self.quirks.iter().any(|name| name == quirk.name)
+    }
+}
+
+/// What the host file, or a real game, tells a compiler.
+#[derive(Clone, Debug, Default)]
+pub struct GameInfo {
+    pub functions: Vec<GameFunction>,
+    pub variables: Vec<(String, Datum)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct GameFunction {
+    pub name: String,
+    /// Bool, Int, Float or Str, where it is known.
+    pub result: Option<Scalar>,
+    /// It is declared to give no result.
+    pub void: bool,
+}
+
+impl GameInfo {
+    pub fn function(&self, name: &str) -> Option<&GameFunction> {
+        self.functions.iter().find(|function| function.name == name)
+    }
+
+    /// A warning, if a function that nobody defines is likely a slip for one that somebody does.
+    pub fn near_miss<'a>(
+        &'a self,
+        name: &str,
+        span: Span,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Option<Problem> {
+        let listed = self.functions.iter().map(|function| function.name.as_str());
+        let near = nearest(name, known.into_iter().chain(listed)).filter(|_| self.function(name).is_none())?;
+        Some(
+            Problem::warning(span, format!("`{name}` is unknown, so it is left to the game"))
+                .help(format!("did you mean `{near}`?")),
+        )
+    }
+}
+
+/// A compiled program.
+#[derive(Clone, Debug)]
+pub struct Build {
+    pub program: Program,
+    /// One for each unit.
+    pub debug: Vec<DebugInfo>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Build {
+    pub fn single(language: &str, (unit, info): (Unit, DebugInfo), warnings: Vec<Diagnostic>) -> Self {
+        Self { program: Program { language: language.into(), units: vec![unit] }, debug: vec![info], warnings }
+    }
+}
+
+/// The errors and warnings of one compilation.
+#[derive(Default)]
+pub struct Problems {
+    found: Vec<Problem>,
+    counts: [usize; 2],
+}
+
+impl Problems {
+    /// More than this many of a kind bury the first, which is the one to read.
+    const SHOWN: usize = 50;
+
+    pub fn add(&mut self, problem: Problem) {
+        let count = &mut self.counts[problem.severity as usize];
+        *count += 1;
+        if *count <= Self::SHOWN {
+            self.found.push(problem);
+        }
+    }
+
+    pub fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.add(Problem::error(span, message));
+    }
+
+    /// Notes the problem of a failed step, so that work can go on without its result.
+    pub fn keep<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
+        result.map_err(|problem| self.add(problem)).ok()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.counts[Severity::Error as usize] > 0
+    }
+
+    /// Whether more would not be shown, so that costly help, such as a near name, can be skipped.
+    pub fn is_full(&self, severity: Severity) -> bool {
+        self.counts[severity as usize] >= Self::SHOWN
+    }
+
+    /// The warnings in source order, or an error that holds everything.
+    pub fn finish(mut self, files: &[Rc<SourceFile>]) -> Result<Vec<Diagnostic>> {
+        let failed = self.has_errors();
+        let hidden = self.counts.iter().sum::<usize>() - self.found.len();
+        self.found.sort_by_key(|problem| (problem.span.file, problem.span.start));
+        self.found.dedup_by(|a, b| a.span == b.span && a.message == b.message);
+        let mut all: Vec<_> = self.found.into_iter().map(|problem| problem.in_files(files)).collect();
+        if hidden > 0 {
+            all.push(Diagnostic::warning(format!("{hidden} more not shown")));
+        }
+        if failed { Err(Error::new(ErrorKind::Script, all)) } else { Ok(all) }
+    }
+}
+
+/// The place in a running program that a snippet is compiled for.
+pub struct Context<'a> {
+    pub image: &'a Image,
+    pub game: &'a GameInfo,
+    /// The routine whose frame it looks into.
+    pub routine: Option<RoutineId>,
+    /// In scope there, outermost first.
+    pub locals: Vec<&'a Variable>,
+    /// Stand-ins for names, which win over all else: the parameters of a host file's `eval`.
+    pub aliases: &'a [(String, Global)],
+    /// The input must be an expression, and its value is wanted.
+    pub wants_value: bool,
+}
+
+impl Context<'_> {
+    /// The slots below this belong to the frame looked into; the snippet's own come after.
+    pub fn borrowed(&self) -> u32 {
+        self.routine.map_or(0, |routine| self.image.routine(routine).frame_size)
+    }
+
+    pub fn alias(&self, name: &str) -> Option<&Global> {
+        let bare = name.trim_start_matches(['$', '%']);
+        self.aliases.iter().find(|(alias, _)| alias.trim_start_matches(['$', '%']) == bare).map(|(_, global)| global)
+    }
+
+    /// To be listed in the snippet's unit as it is: the linker joins the two by name.
+    pub fn global(&self, name: &str) -> Option<&Global> {
+        self.alias(name).or_else(|| self.image.globals.get(self.image.global(name)? as usize))
+    }
+
+    pub fn global_names(&self) -> impl Iterator<Item = &str> {
+        self.image.globals.iter().map(|global| global.name.as_str())
+    }
+}
+
+/// Compiled input. Running its unit's first routine gives its value: base code leaves that on the
+/// stack and stops, and the extension returns it.
+pub struct Snippet {
+    pub unit: Unit,
+    /// Covers any functions that it defines.
+    pub debug: DebugInfo,
+    pub kind: SnippetKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SnippetKind {
+    /// A variable, an element or a field: the last thing that it reads.
+    Place,
+    /// Any other expression that changes nothing.
+    Value,
+    /// An expression that may change something, such as a call.
+    Effect,
+    Assignment,
+    /// Anything else. It has no value.
+    Statement,
+}
+
+/// What a language needs in order to load code for a running script.
+pub struct Loading<'a> {
+    /// The request that the program was compiled from, or would have been.
+    pub request: &'a Request,
+    /// The script root.
+    pub root: &'a Path,
+    /// The names of the units already there, in order.
+    pub units: &'a [&'a str],
+}
+
+pub enum Loaded {
+    /// An index into [`Loading::units`].
+    Known(usize),
+    New(Box<(Unit, DebugInfo)>),
+    /// The answer to a probe for a file that exists.
+    Exists,
+}

@@ -1,0 +1,149 @@
+//! What ties code to source: lines, functions, scopes, variables and their types.
+//!
+//! It comes from the compiler, from DWARF, or in part from a sourcemap, and the debugger cannot
+//! tell which. Knows nothing of the VM.
+
+pub mod debug_text;
+pub mod dwarf;
+pub mod sourcemap;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::source::{Position, SourceFile};
+
+/// The debug information of one unit. Addresses count from the start of that unit's code.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DebugInfo {
+    pub files: Vec<FileInfo>,
+    /// Ascending by address. A row holds until the next.
+    pub rows: Vec<Row>,
+    /// Functions and nodes, ascending by address.
+    pub functions: Vec<FunctionInfo>,
+    pub globals: Vec<Variable>,
+    /// Another compiler's remarks on its instructions, by address.
+    pub notes: BTreeMap<u32, String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FileInfo {
+    /// The path as messages show it. In a debug file it is relative to that file.
+    pub name: String,
+    pub checksum: Option<[u8; 16]>,
+    /// None where the file was not found.
+    pub source: Option<Rc<SourceFile>>,
+}
+
+impl FileInfo {
+    pub fn of(source: &Rc<SourceFile>) -> Self {
+        Self { name: source.name().into(), checksum: Some(source.checksum()), source: Some(source.clone()) }
+    }
+}
+
+impl PartialEq for FileInfo {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.checksum == other.checksum
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Row {
+    pub address: u32,
+    /// None for code that the compiler made up.
+    pub region: Option<Region>,
+    /// A statement starts exactly here: a place to step to and to break at.
+    pub statement: bool,
+}
+
+/// A stretch of source. The end is exclusive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// An index into the unit's files.
+    pub file: u32,
+    pub start: Position,
+    pub end: Position,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FunctionInfo {
+    pub name: String,
+    pub code: Range<u32>,
+    /// In the order of their declarations. Their scopes nest or are disjoint.
+    pub locals: Vec<Local>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Local {
+    pub variable: Variable,
+    pub scope: Range<u32>,
+    pub parameter: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub ty: TypeInfo,
+    /// Its slot in the frame, or its index among the unit's globals.
+    pub index: u32,
+}
+
+/// A type as its language names it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TypeInfo {
+    /// Of the elements, for a collection.
+    pub name: String,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    One,
+    /// With its length, if that is fixed.
+    Array(Option<u32>),
+    Hash,
+}
+
+impl TypeInfo {
+    pub fn one(name: impl Into<String>) -> Self {
+        Self { name: name.into(), form: Form::One }
+    }
+}
+
+impl std::fmt::Display for TypeInfo {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let name = &self.name;
+        match self.form {
+            Form::One => write!(formatter, "{name}"),
+            Form::Array(Some(length)) => write!(formatter, "{name}[{length}]"),
+            Form::Array(None) => write!(formatter, "array {name}"),
+            Form::Hash => write!(formatter, "hash {name}"),
+        }
+    }
+}
+
+impl DebugInfo {
+    pub fn row_at(&self, address: u32) -> Option<&Row> {
+        self.rows[..self.rows.partition_point(|row| row.address <= address)].last()
+    }
+
+    pub fn region_at(&self, address: u32) -> Option<Region> {
+        self.row_at(address)?.region
+    }
+
+    pub fn function_at(&self, address: u32) -> Option<&FunctionInfo> {
+        let before = &self.functions[..self.functions.partition_point(|function| function.code.start <= address)];
+        before.last().filter(|function| function.code.contains(&address))
+    }
+
+    /// The locals in scope, outermost first: of two with one name, the later shadows the earlier.
+    pub fn locals_at(&self, address: u32) -> impl DoubleEndedIterator<Item = &Local> {
+        let locals = self.function_at(address).map_or(&[][..], |function| &function.locals);
+        locals.iter().filter(move |local| local.scope.contains(&address))
+    }
+
+    pub fn slot_name(&self, address: u32, slot: u32) -> Option<&str> {
+        let local = self.locals_at(address).rfind(|local| local.variable.index == slot)?;
+        Some(&local.variable.name)
+    }
+}

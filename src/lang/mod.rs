@@ -1,0 +1,16 @@
+//! The languages. Adding one is a folder here, and a line in [`ALL`].
+
+mod syntax;
+
+use crate::compile::Language;
+
+pub static ALL: &[&dyn Language] = &[];
+
+pub fn named(name: &str) -> Option<&'static dyn Language> {
+    ALL.iter().copied().find(|language| language.name() == name)
+}
+
+/// The language that a file's ending stands for.
+pub fn of_file(name: &str) -> Option<&'static dyn Language> {
+    ALL.iter().copied().find(|language| language.claims(name))
+}

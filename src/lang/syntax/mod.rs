@@ -1,0 +1,8 @@
+//! What the languages' parsers share: a scanner that each configures, a cursor over its tokens,
+//! and precedence climbing.
+
+mod cursor;
+mod scanner;
+
+pub use cursor::{Chain, Cursor, MAX_NESTING, Operators, Parsed, too_deep};
+pub use scanner::{Lexicon, Token, TokenKind, ascii_name, decimal, none, prefix_while};

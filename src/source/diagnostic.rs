@@ -1,0 +1,183 @@
+//! Errors and warnings, and how they are drawn.
+
+use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::{SourceFile, Span, printable};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+/// What a front end finds, before it is tied to its file.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub severity: Severity,
+    pub span: Span,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Problem {
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, span, message: message.into(), help: None }
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(span, message) }
+    }
+
+    /// Adds what to do about it.
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.maybe_help(Some(help.into()))
+    }
+
+    pub fn maybe_help(self, help: Option<String>) -> Self {
+        Self { help: help.or(self.help), ..self }
+    }
+
+    pub fn in_files(self, files: &[Rc<SourceFile>]) -> Diagnostic {
+        let place = files.get(self.span.file as usize).map(|file| (file.clone(), self.span.range()));
+        Diagnostic { severity: self.severity, message: self.message, help: self.help, place }
+    }
+}
+
+/// One error or warning, with all it needs to be shown.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub help: Option<String>,
+    pub place: Option<(Rc<SourceFile>, Range<usize>)>,
+}
+
+impl Diagnostic {
+    pub fn error(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), help: None, place: None }
+    }
+
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn at(self, file: &Rc<SourceFile>, range: Range<usize>) -> Self {
+        Self { place: Some((file.clone(), range)), ..self }
+    }
+
+    /// `file:line:column: message (help)`, for where there is room for one line only.
+    pub fn brief(&self) -> String {
+        let place = self.place.as_ref().map_or(String::new(), |(file, range)| {
+            let position = file.position(range.start as u32);
+            format!("{}:{}:{}: ", file.name(), position.line, position.column)
+        });
+        let help = self.help.as_ref().map_or(String::new(), |help| format!(" ({help})"));
+        format!("{place}{}{help}", self.message)
+    }
+
+    /// The message over the source line that it points into.
+    pub fn render(&self, colour: bool) -> String {
+        let level = match self.severity {
+            Severity::Warning => Level::WARNING,
+            Severity::Error => Level::ERROR,
+        };
+        let mut group = Group::with_title(level.primary_title(printable(&self.message)));
+        if let Some((file, range)) = &self.place {
+            let line = file.position(range.start as u32).line;
+            let (text, start) = (file.line(line), file.line_start(line));
+            let within = |offset: usize| text.floor_char_boundary(offset.saturating_sub(start));
+            let marked = within(range.start)..within(range.end.max(range.start));
+            // An empty snippet would lose its line number.
+            let shown = if text.is_empty() { " " } else { text };
+            let snippet = Snippet::source(shown).line_start(line as usize).path(printable(file.name()));
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(marked)));
+        }
+        if let Some(help) = &self.help {
+            group = group.element(Level::HELP.message(printable(help)));
+        }
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group])
+    }
+}
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The script or its bytecode is wrong, or failed as it ran.
+    Script,
+    /// The call is wrong, or a file cannot be read or written.
+    Usage,
+}
+
+/// One or more diagnostics that stopped a job. Displays with the source lines that they point to.
+#[derive(Clone, Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { kind, diagnostics }
+    }
+
+    pub(crate) fn script(message: impl Into<String>) -> Self {
+        Diagnostic::error(message).into()
+    }
+
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Usage, vec![Diagnostic::error(message)])
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        self.maybe_help(Some(help.into()))
+    }
+
+    pub(crate) fn maybe_help(mut self, help: Option<String>) -> Self {
+        if let (Some(last), Some(_)) = (self.diagnostics.last_mut(), &help) {
+            last.help = help;
+        }
+        self
+    }
+
+    /// Whose fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The first error on one line.
+    pub(crate) fn brief(&self) -> String {
+        let first = self.diagnostics.iter().find(|found| found.severity == Severity::Error);
+        first.map(Diagnostic::brief).unwrap_or_default()
+    }
+
+    pub(crate) fn render(&self, colour: bool) -> String {
+        let each: Vec<_> = self.diagnostics.iter().map(|found| found.render(colour)).collect();
+        each.join("\n\n")
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::new(ErrorKind::Script, vec![diagnostic])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.render(false))
+    }
+}
+
+impl std::error::Error for Error {}

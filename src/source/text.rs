@@ -1,0 +1,74 @@
+//! Small helpers for the wording of messages.
+
+use std::borrow::Cow;
+
+/// The candidate that `name` is most likely a slip for.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Edit distance is quadratic, and nobody mistypes a name longer than this.
+    const LONGEST: usize = 80;
+    if name.len() > LONGEST {
+        return None;
+    }
+    let lower = name.to_lowercase();
+    let letters = lower.chars().filter(|c| c.is_alphanumeric()).count();
+    let allowed = if letters < 3 { 0 } else { (letters / 3).clamp(1, 3) };
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// "did you mean `Gate`?", if a candidate is near enough.
+pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(name, candidates).map(|near| format!("did you mean `{near}`?"))
+}
+
+/// "1 option", "2 options".
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Escapes what a terminal would obey instead of show. Tabs and line ends pass.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let obeyed = |c: char| c.is_control() && c != '\n' && c != '\t';
+    if !text.contains(obeyed) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if obeyed(character) {
+            shown.push_str(&format!("\\x{:02x}", character as u32));
+        } else {
+            shown.push(character);
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// At most `limit` characters, ending in an ellipsis if some were cut.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    let mut rest = text.char_indices().skip(limit.saturating_sub(1));
+    match (rest.next(), rest.next()) {
+        (Some((cut, _)), Some(_)) => Cow::Owned(format!("{}…", &text[..cut])),
+        _ => Cow::Borrowed(text),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn swapped_letters_find_their_name() {
+        assert_eq!(nearest("Gaet", ["Road", "Gate"]), Some("Gate"));
+        assert_eq!(nearest("Cellar", ["Road", "Gate"]), None);
+    }
+
+    #[test]
+    fn escape_sequences_are_shown_not_sent() {
+        assert_eq!(printable("a\x1b[2J\tb"), "a\\x1b[2J\tb");
+    }
+}

@@ -1,0 +1,109 @@
+//! Typed arithmetic and comparison. A `var` takes the type of the values that it meets.
+
+use std::cmp::Ordering;
+use std::ops::{Add, Div, Mul, Rem, Sub};
+
+use super::{Fault, Kind, Run, Value, Vm};
+use crate::bytecode::{Opcode, Scalar, Shape, Type};
+
+impl Vm {
+    pub(super) fn arithmetic(&mut self, opcode: Opcode, ty: Type, a: Value, b: Value) -> Run<Value> {
+        match ty.scalar {
+            Scalar::Int => int(opcode, a.as_int(), b.as_int()).map(Value::int),
+            Scalar::Bool => int(opcode, a.as_int(), b.as_int()).map(|result| Value::bool(result != 0)),
+            Scalar::Single => Ok(Value::single(float(opcode, a.as_single(), b.as_single()))),
+            Scalar::Float => Ok(Value::float(float(opcode, a.as_float(), b.as_float()))),
+            _ if opcode == Opcode::Sum && (a.is_str() || b.is_str() || ty == Type::STR) => self.join(a, b),
+            _ => {
+                let (a, b) = (self.numeric(a)?, self.numeric(b)?);
+                self.arithmetic(opcode, if a.is_int() && b.is_int() { Type::INT } else { Type::FLOAT }, a, b)
+            }
+        }
+    }
+
+    /// A variant as an int or a float. Text is an int if it spells one.
+    fn numeric(&self, value: Value) -> Run<Value> {
+        match value.kind() {
+            Kind::Int(_) | Kind::Float(_) => Ok(value),
+            Kind::Str => Ok(self.str(value).trim().parse().map_or_else(|_| self.whole_if_zero(value), Value::int)),
+            _ => Err(Fault::new(format!("cannot do arithmetic on {}", self.type_name(self.type_of(value))))),
+        }
+    }
+
+    fn whole_if_zero(&self, text: Value) -> Value {
+        let number = self.number(text);
+        if number == 0.0 { Value::int(0) } else { Value::float(number) }
+    }
+
+    pub(super) fn negate(&self, ty: Type, value: Value) -> Value {
+        match ty.scalar {
+            Scalar::Single => Value::single(-value.as_single()),
+            Scalar::Int => Value::int(value.as_int().wrapping_neg()),
+            Scalar::Var if value.is_int() => Value::int(value.as_int().wrapping_neg()),
+            _ => Value::float(-self.number(value)),
+        }
+    }
+
+    /// The two as text, joined.
+    pub fn join(&mut self, a: Value, b: Value) -> Run<Value> {
+        let length = self.str(a).len() + self.str(b).len();
+        self.reserve(length)?;
+        let mut text = String::with_capacity(length + 16);
+        self.write_text(a, &mut text);
+        self.write_text(b, &mut text);
+        self.new_str(&text)
+    }
+
+    /// None where the two differ but have no order.
+    pub(super) fn order(&self, ty: Type, a: Value, b: Value) -> Option<Ordering> {
+        match (ty.shape, ty.scalar) {
+            (Shape::One, Scalar::Int | Scalar::Bool) => Some(a.as_int().cmp(&b.as_int())),
+            (Shape::One, Scalar::Single) => a.as_single().partial_cmp(&b.as_single()),
+            (Shape::One, Scalar::Float) => a.as_float().partial_cmp(&b.as_float()),
+            _ => match (a.kind(), b.kind()) {
+                (Kind::Str, Kind::Str) => Some(self.str(a).cmp(self.str(b))),
+                (Kind::Str, Kind::Int(_) | Kind::Float(_)) | (Kind::Int(_) | Kind::Float(_), Kind::Str) => {
+                    Some(self.text(a).cmp(&self.text(b)))
+                }
+                (Kind::Int(_) | Kind::Float(_), Kind::Int(_) | Kind::Float(_)) => {
+                    a.as_float().partial_cmp(&b.as_float())
+                }
+                _ => (self.or_nothing(a) == self.or_nothing(b)).then_some(Ordering::Equal),
+            },
+        }
+    }
+}
+
+fn int(opcode: Opcode, a: i32, b: i32) -> Run<i32> {
+    Ok(match opcode {
+        Opcode::Sum => a.wrapping_add(b),
+        Opcode::Difference => a.wrapping_sub(b),
+        Opcode::Product => a.wrapping_mul(b),
+        Opcode::Quotient | Opcode::ExactQuotient | Opcode::Remainder if b == 0 => {
+            return Err(Fault::new("division by zero"));
+        }
+        Opcode::Quotient => a.wrapping_div(b),
+        Opcode::ExactQuotient => {
+            a.checked_div(b).ok_or_else(|| Fault::new(format!("overflow: {a} / {b} does not fit an int")))?
+        }
+        Opcode::Remainder => a.wrapping_rem(b),
+        Opcode::BitAnd => a & b,
+        Opcode::BitOr => a | b,
+        Opcode::BitXor => a ^ b,
+        Opcode::ShiftLeft => a.wrapping_shl(b as u32),
+        _ => a.wrapping_shr(b as u32),
+    })
+}
+
+fn float<T>(opcode: Opcode, a: T, b: T) -> T
+where
+    T: Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Div<Output = T> + Rem<Output = T>,
+{
+    match opcode {
+        Opcode::Sum => a + b,
+        Opcode::Difference => a - b,
+        Opcode::Product => a * b,
+        Opcode::Remainder => a % b,
+        _ => a / b,
+    }
+}

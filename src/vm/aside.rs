@@ -1,0 +1,141 @@
+//! Running code on the side of a stopped program: a look, which is undone, or an edit, which stays.
+//!
+//! Either way the program is then where it was, at the same time. Undoing uses a journal of what
+//! was overwritten, so its cost follows the work done and not the size of the heap.
+
+use rustc_hash::FxHashMap;
+
+use super::state::Rest;
+use super::{Fault, Handle, Location, Object, Pc, Run, Time, UnitId, Value, Vm};
+
+/// Proof that an aside was begun, which [`Vm::end_aside`] takes back.
+#[must_use]
+pub struct Aside(());
+
+pub(super) struct Journal {
+    /// How many frames the program has.
+    pub depth: usize,
+    /// The frame whose slots the code may use.
+    pub borrows: usize,
+    pc: Pc,
+    time: Time,
+    ended: bool,
+    rest: Rest,
+    free: Vec<Handle>,
+    objects: usize,
+    bytes: usize,
+    /// The first old value of each place written.
+    cells: FxHashMap<Location, Value>,
+    /// Objects that changed in more than a cell, as they were just before.
+    reshaped: FxHashMap<Handle, Object>,
+    /// An aside may run within another: a host file's `eval` within a `print`.
+    outer: Option<Box<Journal>>,
+}
+
+impl Vm {
+    /// Makes ready to run the first routine of a unit as if it stood in `frame`. [`Vm::run`] then
+    /// runs that, sees no trap, and gives [`super::Event::Ended`] when it is done.
+    pub fn begin_aside(&mut self, frame: usize) -> Aside {
+        let state = &mut self.state;
+        self.aside = Some(Journal {
+            depth: state.frames.len(),
+            borrows: frame.min(state.frames.len().saturating_sub(1)),
+            pc: state.pc,
+            time: state.time,
+            ended: state.ended,
+            rest: state.rest.clone(),
+            // With nothing free, new objects go at the end, where they can be cut off.
+            free: std::mem::take(&mut state.heap.free),
+            objects: state.heap.objects.len(),
+            bytes: state.heap.bytes,
+            cells: FxHashMap::default(),
+            reshaped: FxHashMap::default(),
+            outer: self.aside.take().map(Box::new),
+        });
+        Aside(())
+    }
+
+    /// Calls a unit's first routine within the aside.
+    pub fn call_aside(&mut self, unit: UnitId) -> Run<()> {
+        let routine =
+            *self.image.units[unit as usize].routines.first().ok_or_else(|| Fault::new("there is nothing to run"))?;
+        self.initialise(unit)?;
+        let host = self.aside.as_ref().and_then(|aside| self.state.frames.get(aside.borrows)).copied();
+        let above = self.image.routine(self.frame().routine).frame_size;
+        self.state.pc = self.enter(routine, above, &[])?;
+        if let (Some(frame), Some(host)) = (self.state.frames.last_mut(), host) {
+            (frame.this, frame.other) = (host.this, host.other);
+        }
+        let rest = &mut self.state.rest;
+        (rest.block, rest.menu) = (None, None);
+        rest.arguments.clear();
+        self.state.ended = false;
+        self.observer.returned = Value::NULL;
+        Ok(())
+    }
+
+    /// The value that the code of an aside ended with.
+    pub fn aside_result(&self) -> Value {
+        self.state.rest.arguments.last().copied().unwrap_or(self.observer.returned)
+    }
+
+    pub fn end_aside(&mut self, _: Aside, keep: bool) {
+        let Some(journal) = self.aside.take() else { return };
+        let state = &mut self.state;
+        (state.pc, state.time, state.ended) = (journal.pc, journal.time, journal.ended);
+        state.frames.truncate(journal.depth);
+        state.heap.free = journal.free;
+        self.aside = journal.outer.map(|outer| *outer);
+        if keep {
+            let Rest { arguments, block, menu, .. } = journal.rest;
+            state.rest = Rest { arguments, block, menu, ..std::mem::take(&mut state.rest) };
+            return;
+        }
+        state.rest = journal.rest;
+        for (handle, object) in journal.reshaped {
+            state.heap.objects[handle as usize] = object;
+        }
+        for (location, old) in journal.cells {
+            if let Some(cell) = self.cell(&location) {
+                *cell = old;
+            }
+        }
+        self.state.heap.objects.truncate(journal.objects);
+        self.state.heap.bytes = journal.bytes;
+        self.observer.writes.clear();
+    }
+
+    fn cell(&mut self, location: &Location) -> Option<&mut Value> {
+        let state = &mut self.state;
+        match (location, location.owner().and_then(|owner| state.heap.objects.get_mut(owner.handle as usize))) {
+            (Location::Global(index), _) => state.globals.get_mut(*index as usize),
+            (Location::Slot { frame, slot, .. }, _) => {
+                state.stack.get_mut((state.frames.get(*frame as usize)?.base + slot) as usize)
+            }
+            (Location::Element(_, index), Some(Object::Array(array))) => array.items.get_mut(*index as usize),
+            (Location::Property(_, index), Some(Object::Entity(entity))) => entity.properties.get_mut(*index as usize),
+            _ => None,
+        }
+    }
+
+    /// Notes what a place held, unless the aside itself made that place.
+    pub(super) fn journal(&mut self, location: &Location, old: Value) {
+        let Some(journal) = &mut self.aside else { return };
+        let older = match location {
+            Location::Slot { frame, .. } => (*frame as usize) < journal.depth,
+            _ => location.owner().is_none_or(|owner| (owner.handle as usize) < journal.objects),
+        };
+        if older {
+            journal.cells.entry(location.clone()).or_insert(old);
+        }
+    }
+
+    /// An object that is about to change in more than one cell.
+    pub(super) fn object_to_change(&mut self, value: Value) -> Option<&mut Object> {
+        let (handle, object) = (value.handle()?, self.state.heap.get_mut(value)?);
+        if let Some(journal) = self.aside.as_mut().filter(|journal| (handle as usize) < journal.objects) {
+            journal.reshaped.entry(handle).or_insert_with(|| object.clone());
+        }
+        Some(object)
+    }
+}

@@ -1,0 +1,202 @@
+//! Frames, and the calls that make them.
+
+use smallvec::SmallVec;
+
+use super::image::{Area, Step};
+use super::{Builtin, Event, Fault, Frame, FunctionId, GameCall, Outcome, Pc, RoutineId, Run, Supply, Value, Vm};
+use crate::bytecode::{Opcode, RoutineKind};
+
+/// Slots kept free above every frame, for a result and for a condition that runs in place.
+pub(super) const SPARE_SLOTS: u32 = 32;
+
+impl Vm {
+    /// Drops every frame, and stands at the start of a routine or node.
+    pub fn start(&mut self, routine: RoutineId) -> Run<()> {
+        self.state.pc = self.transfer(routine)?;
+        self.state.rest.options.clear();
+        Ok(())
+    }
+
+    /// Moves within the running routine, or starts another there if that is a node.
+    pub fn jump(&mut self, pc: Pc) -> Run<()> {
+        let routine = self.image.routine_at(pc).ok_or_else(|| Fault::new("that place is inside a line of dialogue"))?;
+        let target = self.image.routine(routine);
+        let (step, slots) = (&self.image.steps[pc as usize], target.slots);
+        if !step.base && step.top != slots {
+            return Err(Fault::new("that place is in the middle of an expression"));
+        }
+        if target.kind == RoutineKind::Node {
+            if step.base || pc == target.code.start || self.frame().routine != routine {
+                self.start(routine)?;
+            }
+        } else if self.frame().routine != routine {
+            return Err(Fault::new(format!(
+                "that place is in `{}`, which is not the function now running",
+                target.name
+            )));
+        }
+        (self.state.pc, self.state.ended) = (pc, false);
+        self.state.rest.options.clear();
+        Ok(())
+    }
+
+    fn transfer(&mut self, routine: RoutineId) -> Run<Pc> {
+        if self.aside.is_some() {
+            return Err(Fault::new("the story cannot be moved from the prompt").help("use the `jump` command"));
+        }
+        self.state.frames.clear();
+        let rest = &mut self.state.rest;
+        (rest.block, rest.menu) = (None, None);
+        rest.arguments.clear();
+        self.state.ended = false;
+        self.attention |= self.floor > 0;
+        self.enter(routine, 0, &[])
+    }
+
+    pub(super) fn end(&mut self) -> Pc {
+        self.state.ended = true;
+        self.attention = true;
+        self.state.pc
+    }
+
+    #[inline]
+    pub(super) fn frame(&self) -> Frame {
+        let outermost =
+            Frame { born: 0, routine: 0, caller: 0, base: 0, repeats: false, this: Value::NULL, other: Value::NULL };
+        self.state.frames.last().copied().unwrap_or(outermost)
+    }
+
+    pub(super) fn max_depth(&self) -> usize {
+        self.settings.max_depth.unwrap_or_else(|| self.semantics.max_depth())
+    }
+
+    /// Pushes a frame that starts at a slot of the present one, and gives its first instruction.
+    /// Missing arguments are null, and extra ones are dropped.
+    pub(super) fn enter(&mut self, routine: RoutineId, slot: u32, arguments: &[Value]) -> Run<Pc> {
+        let (caller, depth, limit) = (self.frame(), self.depth(), self.max_depth());
+        if depth > limit {
+            let fault = Fault::new(format!("recursion too deep: more than {limit} nested calls"));
+            return Err(fault.help("if that is meant, raise the limit with --max-depth"));
+        }
+        let entry = self.image.entries[routine as usize];
+        let base = caller.base as usize + slot as usize;
+        let needed = base + (entry.frame_size + SPARE_SLOTS) as usize;
+        if needed > self.state.stack.len() {
+            let fits = u32::try_from(needed * 2).is_ok();
+            self.reserve(if fits { needed * size_of::<Value>() + depth * size_of::<Frame>() } else { usize::MAX })?;
+            self.state.stack.resize(needed + needed / 2, Value::NULL);
+        }
+        let given = arguments.len().min(entry.parameters as usize);
+        self.state.stack[base..base + given].copy_from_slice(&arguments[..given]);
+        self.state.stack[base + given..base + entry.slots as usize].fill(Value::NULL);
+        let born = if depth == 0 { 0 } else { self.state.time + 1 };
+        self.state.frames.push(Frame {
+            born,
+            routine,
+            caller: self.state.pc,
+            base: base as u32,
+            repeats: false,
+            ..caller
+        });
+        Ok(entry.pc)
+    }
+
+    /// Returns. The outermost frame stays, so that it can be looked at after the end.
+    pub(super) fn leave(&mut self, result: Value) -> Pc {
+        let frame = self.frame();
+        self.observer.returned = result;
+        if self.depth() <= self.aside.as_ref().map_or(1, |aside| aside.depth + 1) {
+            return self.end();
+        }
+        self.state.stack[frame.base as usize] = result;
+        self.state.frames.pop();
+        self.attention |= self.depth() <= self.floor;
+        frame.caller + Pc::from(!frame.repeats)
+    }
+
+    /// The result of the return that the run last paused for.
+    pub fn returned(&self) -> Value {
+        self.observer.returned
+    }
+
+    pub(super) fn arguments(&self, step: &Step) -> &[Value] {
+        let top = (self.frame().base + step.top) as usize;
+        &self.state.stack[top - step.count as usize..top]
+    }
+
+    /// Whether the result of the call now being made is used.
+    pub fn result_is_used(&self) -> bool {
+        self.image.steps[self.state.pc as usize].refs[0].area != Area::None
+    }
+
+    pub(super) fn step_call(&mut self, step: &Step) -> Result<Pc, Event> {
+        let arguments = SmallVec::<[Value; 8]>::from_slice(self.arguments(step));
+        let (reply, slot) = (&step.refs[0], step.top - step.count);
+        let name = |vm: &Self| vm.image.function_name(step.x).to_string();
+        let mut outcome = match step.opcode {
+            Opcode::Call => return Ok(self.enter(step.x, slot, &arguments)?),
+            Opcode::CallNamed => match self.binding(step.x) {
+                Some(routine) => return Ok(self.enter(routine, slot, &arguments)?),
+                None => self.semantics.call_unbound(self, step.x, &arguments)?,
+            },
+            Opcode::CallBuiltin => {
+                let builtin = self
+                    .image
+                    .builtin(step.x)
+                    .ok_or_else(|| Fault::new(format!("there is no built-in `{}`", name(self))))?;
+                self.call_builtin(builtin, &arguments)?
+            }
+            _ => Outcome::Game(GameCall {
+                name: name(self),
+                arguments: arguments.to_vec(),
+                wanted: None,
+                if_missing: None,
+            }),
+        };
+        let result = loop {
+            outcome = match outcome {
+                Outcome::Value(result) => break result,
+                Outcome::Game(call) => {
+                    break self.call_game(GameCall { wanted: self.result_is_used().then_some(reply.ty), ..call })?;
+                }
+                Outcome::Call(routine, arguments) => return Ok(self.enter(routine, slot, &arguments)?),
+                Outcome::CallThenRepeat(routine, arguments) => {
+                    let entry = self.enter(routine, step.top, &arguments)?;
+                    self.state.frames.last_mut().into_iter().for_each(|frame| frame.repeats = true);
+                    return Ok(entry);
+                }
+                Outcome::Transfer(routine) => return Ok(self.transfer(routine)?),
+                Outcome::End => return Ok(self.end()),
+                Outcome::Load(request) => match self.supplied.take() {
+                    Some(Supply::Code(code)) => self.semantics.loaded(self, &request, code)?,
+                    _ => return Err(Event::Load(Box::new(request))),
+                },
+            };
+        };
+        self.write(reply, result)?;
+        Ok(self.state.pc + 1)
+    }
+
+    pub fn call_builtin(&mut self, builtin: &Builtin, arguments: &[Value]) -> Run<Outcome> {
+        if arguments.len() >= builtin.least {
+            return (builtin.run)(self, arguments);
+        }
+        let mut padded = arguments.to_vec();
+        padded.resize(builtin.least, Value::NULL);
+        (builtin.run)(self, &padded)
+    }
+
+    /// The supplied answer, or the event that asks for one.
+    pub(super) fn call_game(&mut self, call: GameCall) -> Result<Value, Event> {
+        let Some(Supply::Answer(answer)) = self.supplied.take() else { return Err(Event::Call(Box::new(call))) };
+        let Some(wanted) = call.wanted else { return Ok(Value::NULL) };
+        let refused =
+            |fault: Fault| Fault::new(format!("the answer of `{}` does not fit here: {}", call.name, fault.message()));
+        Ok(self.adopt(&answer, wanted).map_err(refused)?)
+    }
+
+    /// The number of a function's name, which is added if it is new.
+    pub fn name_function(&mut self, name: &str) -> FunctionId {
+        self.image.intern_function(name)
+    }
+}

@@ -1,0 +1,117 @@
+//! Reading and writing the elements of arrays and hashes.
+
+use std::rc::Rc;
+
+use super::convert::scalar_default;
+use super::table::ENTRY_BYTES;
+use super::{Fault, Location, Object, Run, Value, Vm};
+
+impl Vm {
+    pub fn size(&self, collection: Value) -> Run<usize> {
+        match self.object(collection) {
+            Some(Object::Array(array)) => Ok(array.items.len()),
+            Some(Object::Hash { table, .. }) => Ok(table.len()),
+            _ => Err(self.no_collection(collection)),
+        }
+    }
+
+    fn no_collection(&self, value: Value) -> Fault {
+        Fault::new(format!("{} is not an array or a hash", self.preview(value, 40)))
+    }
+
+    pub(super) fn key(&self, key: Value) -> Rc<str> {
+        self.state.heap.str(key, &self.image.texts).cloned().unwrap_or_else(|| self.text(key).into())
+    }
+
+    fn index(&self, key: Value) -> i64 {
+        if key.is_int() { key.as_int().into() } else { self.number(key) as i64 }
+    }
+
+    pub(super) fn load_element(&mut self, collection: Value, key: Value, name: Option<&str>) -> Run<Value> {
+        match self.object(collection) {
+            Some(Object::Array(array)) => {
+                let index = self.index(key);
+                let found = usize::try_from(index).ok().and_then(|index| array.items.get(index));
+                let value = *found.ok_or_else(|| out_of_range(index, array.items.len(), name))?;
+                self.note_read(value, |vm| Location::Element(vm.identity(collection), index as u32));
+                Ok(value)
+            }
+            Some(&Object::Hash { of, .. }) => Ok(self.entry(collection, &self.key(key)).unwrap_or(scalar_default(of))),
+            _ => Err(self.no_collection(collection)),
+        }
+    }
+
+    /// Reads a hash as an instruction would, so that `why` sees it.
+    pub fn entry(&mut self, hash: Value, key: &str) -> Option<Value> {
+        let value = self.table(hash)?.get(key);
+        let absent = scalar_default(self.type_of(hash).scalar);
+        let absent = if self.semantics.folds_variables() { Value::NULL } else { absent };
+        self.note_read(value.unwrap_or(absent), |vm| Location::Entry(vm.identity(hash), key.into()));
+        value
+    }
+
+    /// Writes an element, converted to the collection's type. An array that is not fixed grows.
+    pub fn store_element(&mut self, collection: Value, key: Value, value: Value, name: Option<&str>) -> Run<()> {
+        let (of, length, fixed) = match self.object(collection) {
+            Some(Object::Array(array)) => (array.of, array.items.len(), array.fixed),
+            Some(&Object::Hash { of, .. }) => {
+                let value = self.convert(value, of.one())?;
+                self.set_entry(collection, self.key(key), Some(value));
+                return Ok(());
+            }
+            _ => return Err(self.no_collection(collection)),
+        };
+        let wanted = self.index(key);
+        let index = usize::try_from(wanted).ok().filter(|&index| index < length || !fixed);
+        let index = index.ok_or_else(|| out_of_range(wanted, length, name))?;
+        self.reserve(index.saturating_add(1).saturating_mul(size_of::<Value>()))?;
+        let value = self.convert(value, of.one())?;
+        if index >= length {
+            self.state.heap.bytes += (index + 1 - length) * size_of::<Value>();
+            if let Some(Object::Array(array)) = self.object_to_change(collection) {
+                array.items.resize(index + 1, scalar_default(of));
+            }
+        }
+        self.store(
+            |vm| Location::Element(vm.identity(collection), index as u32),
+            value,
+            |vm| match vm.state.heap.get_mut(collection) {
+                Some(Object::Array(array)) => array.items.get_mut(index),
+                _ => None,
+            },
+        );
+        Ok(())
+    }
+
+    /// Writes an entry of a hash, or removes it, as an instruction would: watchpoints see it.
+    pub fn set_entry(&mut self, hash: Value, key: Rc<str>, value: Option<Value>) {
+        let Some(table) = self.table(hash) else { return };
+        let old = table.get(&key);
+        if old.is_none() && value.is_none() {
+            return;
+        }
+        if self.observer.is_watching() {
+            let absent =
+                if self.semantics.folds_variables() { Value::NULL } else { scalar_default(self.type_of(hash).scalar) };
+            self.note_write(
+                Location::Entry(self.identity(hash), key.clone()),
+                old.unwrap_or(absent),
+                value.unwrap_or(absent),
+            );
+        }
+        self.state.heap.bytes += if old.is_none() { key.len() + ENTRY_BYTES } else { 0 };
+        if let Some(Object::Hash { table, .. }) = self.object_to_change(hash) {
+            match value {
+                Some(value) => table.insert(key, value),
+                None => table.remove(&key),
+            }
+        }
+    }
+}
+
+fn out_of_range(index: i64, length: usize, name: Option<&str>) -> Fault {
+    let array = name.unwrap_or("the array");
+    let fault =
+        Fault::new(format!("index {index} is out of range: {array} has {}", crate::source::plural(length, "element")));
+    if length == 0 { fault } else { fault.help(format!("its indexes run from 0 to {}", length - 1)) }
+}

@@ -1,0 +1,186 @@
+//! What passes between the VM and the world outside it.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{RoutineId, Value};
+use crate::bytecode::Type;
+
+/// Why [`super::Vm::run`] returned.
+#[derive(Debug)]
+pub enum Event {
+    /// At least one instruction ran. There may be outputs or watched writes to take.
+    Paused,
+    /// Waiting for [`Supply::Choice`].
+    Menu,
+    /// Waiting for [`Supply::Answer`].
+    Call(Box<GameCall>),
+    /// Waiting for [`Supply::Code`].
+    Load(Box<LoadRequest>),
+    Failed(Fault),
+    Ended,
+}
+
+#[derive(Debug)]
+pub enum Supply {
+    /// Counted from 0.
+    Choice(usize),
+    Answer(Datum),
+    /// The routine that runs the code asked for; None if there is no such code.
+    Code(Option<RoutineId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct GameCall {
+    pub name: String,
+    pub arguments: Vec<Value>,
+    /// None if the result is unused.
+    pub wanted: Option<Type>,
+    /// If set, a game that lacks the function is no error: this is the warning, and the answer is null.
+    pub if_missing: Option<String>,
+}
+
+/// The script asks for more code.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum LoadRequest {
+    /// A file, named as the unit called `from` wrote it. It is looked for, and not compiled, if `probe` is set.
+    File {
+        path: String,
+        from: String,
+        probe: bool,
+    },
+    Text(String),
+}
+
+/// A runtime error. Boxed, so that the results of steps stay small.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault(Box<(String, Option<String>)>);
+
+pub type Run<T> = Result<T, Fault>;
+
+impl Fault {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new((message.into(), None)))
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.1 = Some(help.into());
+        self
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.0
+    }
+
+    pub fn advice(&self) -> Option<&str> {
+        self.0.1.as_deref()
+    }
+}
+
+impl From<Fault> for Event {
+    fn from(fault: Fault) -> Self {
+        Self::Failed(fault)
+    }
+}
+
+/// One event of the transcript.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Output {
+    Line {
+        speaker: Option<String>,
+        text: String,
+        /// Where the colour changes: a byte offset into the text, and a colour from 0 (normal) to 9.
+        #[serde(skip)]
+        colours: Vec<(usize, u8)>,
+    },
+    Command {
+        /// As the transcript shows it.
+        text: String,
+        /// With its spacing as the script wrote it.
+        #[serde(skip)]
+        written: String,
+    },
+    /// A call of the game whose result is unused.
+    Call {
+        name: String,
+        arguments: Vec<Datum>,
+        /// The call as the language would write it.
+        text: String,
+    },
+    Options {
+        options: Vec<MenuItem>,
+    },
+    /// Counted from 1.
+    Choice {
+        number: usize,
+    },
+    Log {
+        level: Level,
+        text: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    /// The script logged a warning.
+    Warning,
+    /// The script logged an error, and went on.
+    Error,
+    /// We warn about the script.
+    Notice,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MenuItem {
+    pub text: String,
+    pub available: bool,
+}
+
+impl Output {
+    pub fn line(text: impl Into<String>) -> Self {
+        Self::Line { speaker: None, text: text.into(), colours: Vec::new() }
+    }
+
+    pub fn notice(text: impl Into<String>) -> Self {
+        Self::Log { level: Level::Notice, text: text.into() }
+    }
+}
+
+/// A value outside the VM: in a host file, in a saved session, or in the hands of a game.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Datum {
+    /// No value: `null`, `nothing`, or unset.
+    Null,
+    /// True or false.
+    Bool(bool),
+    /// A whole number.
+    Int(i64),
+    /// Any other number.
+    Float(f64),
+    /// A string.
+    Text(String),
+    /// An array.
+    List(Vec<Datum>),
+    /// A hash, in order.
+    Map(#[serde(with = "ordered")] Vec<(String, Datum)>),
+}
+
+/// Stores pairs as a map without putting another crate's type in the public API.
+mod ordered {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::{Datum, IndexMap};
+
+    pub fn serialize<S: Serializer>(pairs: &[(String, Datum)], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(String, Datum)>, D::Error> {
+        Ok(IndexMap::<String, Datum>::deserialize(deserializer)?.into_iter().collect())
+    }
+}

@@ -1,0 +1,220 @@
+//! The script's heap, and its mark-and-sweep collector.
+
+use std::rc::Rc;
+
+use super::{Fault, Handle, Run, Table, Time, Value, Vm};
+use crate::bytecode::Scalar;
+
+#[derive(Clone)]
+pub enum Object {
+    Free,
+    Str(Rc<str>),
+    Array(Array),
+    Hash { of: Scalar, born: Time, table: Box<Table> },
+    Entity(Entity),
+}
+
+#[derive(Clone)]
+pub struct Array {
+    pub of: Scalar,
+    pub fixed: bool,
+    pub born: Time,
+    pub items: Vec<Value>,
+}
+
+#[derive(Clone)]
+pub struct Entity {
+    pub script: u16,
+    pub alive: bool,
+    pub born: Time,
+    pub name: Value,
+    pub properties: Box<[Value]>,
+}
+
+/// Small enough that a script of short-lived strings stays in the processor's cache.
+const FIRST_COLLECTION: usize = 256 << 10;
+
+impl Object {
+    fn bytes(&self) -> usize {
+        let contents = match self {
+            Self::Free => return 0,
+            Self::Str(text) => text.len() + 16,
+            Self::Array(array) => array.items.len() * size_of::<Value>(),
+            Self::Hash { table, .. } => size_of::<Table>() + table.bytes(),
+            Self::Entity(entity) => entity.properties.len() * size_of::<Value>(),
+        };
+        size_of::<Self>() + contents
+    }
+
+    /// When it was made. With its handle, this tells it from every other object of the run.
+    pub fn born(&self) -> Time {
+        match self {
+            Self::Free | Self::Str(_) => 0,
+            Self::Array(Array { born, .. }) | Self::Hash { born, .. } | Self::Entity(Entity { born, .. }) => *born,
+        }
+    }
+
+    pub(super) fn each_value(&self, mut visit: impl FnMut(Value)) {
+        match self {
+            Self::Free | Self::Str(_) => {}
+            Self::Array(array) => array.items.iter().copied().for_each(visit),
+            Self::Hash { table, .. } => table.iter().for_each(|(_, value)| visit(value)),
+            Self::Entity(entity) => entity.properties.iter().copied().chain([entity.name]).for_each(visit),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Heap {
+    pub objects: Vec<Object>,
+    pub free: Vec<Handle>,
+    /// Live at the last collection, plus all allocated since.
+    pub bytes: usize,
+    pub threshold: usize,
+}
+
+impl Heap {
+    pub fn new(limit: usize) -> Self {
+        Self { objects: Vec::new(), free: Vec::new(), bytes: 0, threshold: FIRST_COLLECTION.min(limit) }
+    }
+
+    #[inline(always)]
+    pub fn is_due(&self) -> bool {
+        self.bytes > self.threshold
+    }
+
+    #[inline]
+    pub fn add(&mut self, object: Object) -> Handle {
+        self.bytes += object.bytes();
+        match self.free.pop() {
+            Some(handle) => {
+                self.objects[handle as usize] = object;
+                handle
+            }
+            None => {
+                self.objects.push(object);
+                self.objects.len() as Handle - 1
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, value: Value) -> Option<&Object> {
+        self.objects.get(value.handle()? as usize)
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, value: Value) -> Option<&mut Object> {
+        self.objects.get_mut(value.handle()? as usize)
+    }
+
+    /// The text of a string value; `texts` are the program's own.
+    #[inline(always)]
+    pub fn str<'a>(&'a self, value: Value, texts: &'a [Rc<str>]) -> Option<&'a Rc<str>> {
+        match (value.as_text(), self.get(value)) {
+            (Some(index), _) => texts.get(index as usize),
+            (_, Some(Object::Str(text))) => Some(text),
+            _ => None,
+        }
+    }
+
+    fn collect(&mut self, mut pending: Vec<Handle>) {
+        let mut marked = vec![false; self.objects.len()];
+        while let Some(handle) = pending.pop() {
+            if marked.get_mut(handle as usize).is_some_and(|mark| !std::mem::replace(mark, true)) {
+                self.objects[handle as usize].each_value(|value| pending.extend(value.handle()));
+            }
+        }
+        self.objects.truncate(marked.iter().rposition(|&live| live).map_or(0, |last| last + 1));
+        self.free.clear();
+        self.bytes = 0;
+        for (handle, object) in self.objects.iter_mut().enumerate().rev() {
+            if marked[handle] {
+                self.bytes += object.bytes();
+            } else {
+                *object = Object::Free;
+                self.free.push(handle as Handle);
+            }
+        }
+    }
+}
+
+impl Vm {
+    pub(super) fn collect_garbage(&mut self) -> Run<()> {
+        let limit = self.settings.max_memory;
+        // Work on the side must be undone exactly, so it only ever adds to the heap.
+        if self.aside.is_none() {
+            let (mut roots, mut visited) = (Vec::new(), 0);
+            self.each_root(&mut |value| {
+                visited += 1;
+                roots.extend(value.handle());
+            });
+            let heap = &mut self.state.heap;
+            heap.collect(roots);
+            heap.bytes += self.state.rest.charged;
+            // Waiting for as many new bytes as were just walked keeps the cost of collecting linear.
+            let walked = heap.bytes + (visited + heap.free.len()) * size_of::<Value>();
+            let ceiling = limit.max(heap.bytes.saturating_add(limit / 16));
+            heap.threshold =
+                if heap.bytes > limit { 0 } else { (heap.bytes + walked.max(FIRST_COLLECTION)).min(ceiling) };
+        }
+        self.reserve(self.state.heap.bytes)
+    }
+
+    /// Refuses an object that could never fit, before it is allocated.
+    pub fn reserve(&self, bytes: usize) -> Run<()> {
+        let limit = self.settings.max_memory;
+        if bytes < limit {
+            return Ok(());
+        }
+        let size = if limit >= 1 << 20 { format!("{} MiB", limit >> 20) } else { format!("{limit} bytes") };
+        Err(Fault::new(format!("the script needs more than the heap limit of {size}"))
+            .help("raise it with --max-memory"))
+    }
+
+    /// Counts memory that the script holds outside the heap toward the limit, or gives it back.
+    pub fn charge(&mut self, bytes: isize) {
+        self.state.rest.charged = self.state.rest.charged.saturating_add_signed(bytes);
+        self.state.heap.bytes += bytes.max(0) as usize;
+    }
+
+    pub fn object(&self, value: Value) -> Option<&Object> {
+        self.state.heap.get(value)
+    }
+
+    /// The text of a string; empty for anything else.
+    pub fn str(&self, value: Value) -> &str {
+        self.state.heap.str(value, &self.image.texts).map_or("", |text| text)
+    }
+
+    pub fn new_str(&mut self, text: &str) -> Run<Value> {
+        if text.is_empty() {
+            return Ok(Value::EMPTY);
+        }
+        self.reserve(text.len())?;
+        Ok(Value::string(self.state.heap.add(Object::Str(text.into()))))
+    }
+
+    pub fn new_array(&mut self, of: Scalar, items: Vec<Value>) -> Value {
+        Value::array(self.state.heap.add(Object::Array(Array { of, fixed: false, born: self.state.time, items })))
+    }
+
+    pub fn new_hash(&mut self, of: Scalar, table: Table) -> Value {
+        Value::hash(self.state.heap.add(Object::Hash { of, born: self.state.time, table: Box::new(table) }))
+    }
+
+    pub fn table(&self, value: Value) -> Option<&Table> {
+        match self.object(value)? {
+            Object::Hash { table, .. } => Some(table),
+            _ => None,
+        }
+    }
+
+    /// The elements of an array; none for anything else.
+    pub fn items(&self, value: Value) -> &[Value] {
+        match self.object(value) {
+            Some(Object::Array(array)) => &array.items,
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! Linked code: every unit's instructions, decoded once, with operands and targets resolved.
+//!
+//! An image only grows, and no snapshot holds it: going back in time leaves later units in place,
+//! unreachable until the script asks for them again.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::quick::Quick;
+use super::{Builtin, Semantics, Value};
+use crate::bytecode::{Field, Global, Opcode, RoutineKind, Script, Test, Type, Unit};
+
+/// The index of an instruction in the image.
+pub type Pc = u32;
+pub type UnitId = u32;
+pub type RoutineId = u32;
+/// A function's name, which may be bound to a built-in, to a routine or to the game.
+pub type FunctionId = u32;
+
+/// Where an operand is. Stack operands have become slots, since depths are static.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Area {
+    /// No operand, or a result that is dropped.
+    None,
+    Slot,
+    /// A slot that is part of the stack, and so no variable.
+    Temporary,
+    /// A slot of the frame that a prompt's code looks into.
+    Borrowed,
+    Global,
+    Constant,
+    Property,
+    This,
+    Other,
+    All,
+    AllOther,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ref {
+    pub area: Area,
+    /// Convert to `ty` on reading or on writing.
+    pub converts: bool,
+    pub ty: Type,
+    pub index: u32,
+}
+
+impl Ref {
+    pub const NONE: Ref = Ref { area: Area::None, converts: false, ty: Type::VAR, index: 0 };
+}
+
+/// One instruction of a file, ready for the general step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Step {
+    pub opcode: Opcode,
+    pub base: bool,
+    /// It may add to the heap, so garbage is collected before it.
+    pub allocates: bool,
+    pub test: Test,
+    /// The moded operands, in order.
+    pub refs: [Ref; 3],
+    /// The other operands, in order, as indexes into the image.
+    pub x: u32,
+    pub y: u32,
+    /// How many arguments it pops.
+    pub count: u32,
+    /// The first free slot of the frame before it runs.
+    pub top: u32,
+    pub address: u32,
+}
+
+impl Step {
+    /// The operand that it writes, if it has one.
+    pub fn destination(&self) -> Option<&Ref> {
+        let first = self.opcode.fields().iter().find(|&&field| field != Field::Test)?;
+        (*first == Field::Out).then_some(&self.refs[0])
+    }
+}
+
+pub struct LinkedUnit {
+    pub unit: Rc<Unit>,
+    pub code: Range<Pc>,
+    /// The image's number for each of the unit's own.
+    pub globals: Vec<u32>,
+    pub routines: Vec<RoutineId>,
+}
+
+pub struct LinkedRoutine {
+    pub name: String,
+    pub kind: RoutineKind,
+    pub unit: UnitId,
+    pub code: Range<Pc>,
+    pub parameters: Vec<Type>,
+    pub result: Option<Type>,
+    pub slots: u32,
+    /// Its slots and its deepest stack.
+    pub frame_size: u32,
+    /// Slots by their folded names, for languages that find locals as they run.
+    pub slots_by_name: FxHashMap<String, u32>,
+}
+
+/// What the sprint needs to enter a routine.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub pc: Pc,
+    pub parameters: u32,
+    pub slots: u32,
+    pub frame_size: u32,
+    /// How many properties `this` must have for the routine's operands to be in range.
+    pub reach: u32,
+}
+
+pub(super) struct Function {
+    pub name: String,
+    pub builtin: Option<&'static Builtin>,
+}
+
+pub struct Image {
+    pub units: Vec<LinkedUnit>,
+    pub routines: Vec<LinkedRoutine>,
+    pub globals: Vec<Global>,
+    /// Their methods are routines of the image.
+    pub scripts: Vec<Script>,
+    pub(super) entries: Vec<Entry>,
+    pub(super) steps: Vec<Step>,
+    /// Beside each step, its form for the sprint, with nothing armed.
+    pub(super) quick: Vec<Quick>,
+    pub(super) constants: Vec<Value>,
+    pub(super) texts: Vec<Rc<str>>,
+    pub(super) functions: Vec<Function>,
+    /// The argument depths of base calls.
+    pub(super) depth_lists: Vec<Box<[u8]>>,
+    pub(super) types: Vec<Type>,
+    /// A script's members by the text index of their names.
+    pub(super) properties_by_name: FxHashMap<(u16, u32), u32>,
+    pub(super) methods_by_name: FxHashMap<(u16, u32), RoutineId>,
+    pub(super) routines_by_name: FxHashMap<String, RoutineId>,
+    text_ids: FxHashMap<Rc<str>, u32>,
+    constant_ids: FxHashMap<Value, u32>,
+    global_ids: FxHashMap<String, u32>,
+    function_ids: FxHashMap<String, FunctionId>,
+    semantics: &'static dyn Semantics,
+}
+
+pub(super) fn folded(name: &str, folds: bool) -> Cow<'_, str> {
+    if folds && name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        name.to_ascii_lowercase().into()
+    } else {
+        name.into()
+    }
+}
+
+impl Image {
+    pub(super) fn new(semantics: &'static dyn Semantics) -> Self {
+        let mut image = Self {
+            units: Vec::new(),
+            routines: Vec::new(),
+            globals: Vec::new(),
+            scripts: Vec::new(),
+            entries: Vec::new(),
+            steps: Vec::new(),
+            quick: Vec::new(),
+            constants: Vec::new(),
+            texts: Vec::new(),
+            functions: Vec::new(),
+            depth_lists: Vec::new(),
+            types: Vec::new(),
+            properties_by_name: FxHashMap::default(),
+            methods_by_name: FxHashMap::default(),
+            routines_by_name: FxHashMap::default(),
+            text_ids: FxHashMap::default(),
+            constant_ids: FxHashMap::default(),
+            global_ids: FxHashMap::default(),
+            function_ids: FxHashMap::default(),
+            semantics,
+        };
+        image.intern_text("");
+        for builtin in semantics.builtins() {
+            let function = image.intern_function(builtin.name);
+            image.functions[function as usize].builtin = Some(builtin);
+        }
+        image
+    }
+
+    pub(super) fn intern_text(&mut self, text: &str) -> u32 {
+        if let Some(&index) = self.text_ids.get(text) {
+            return index;
+        }
+        let (text, index) = (Rc::<str>::from(text), self.texts.len() as u32);
+        self.texts.push(text.clone());
+        self.text_ids.insert(text, index);
+        index
+    }
+
+    pub(super) fn intern_constant(&mut self, value: Value) -> u32 {
+        *self.constant_ids.entry(value).or_insert_with(|| {
+            self.constants.push(value);
+            self.constants.len() as u32 - 1
+        })
+    }
+
+    pub(super) fn intern_function(&mut self, name: &str) -> FunctionId {
+        self.function(name).unwrap_or_else(|| {
+            let function = self.functions.len() as FunctionId;
+            self.functions.push(Function { name: name.into(), builtin: None });
+            self.function_ids.insert(folded(name, self.semantics.folds_functions()).into_owned(), function);
+            function
+        })
+    }
+
+    pub(super) fn intern_global(&mut self, global: Global) -> u32 {
+        self.global(&global.name).unwrap_or_else(|| {
+            let index = self.globals.len() as u32;
+            self.global_ids.insert(folded(&global.name, self.semantics.folds_variables()).into_owned(), index);
+            self.globals.push(global);
+            index
+        })
+    }
+
+    pub fn global(&self, name: &str) -> Option<u32> {
+        self.global_ids.get(&*folded(name, self.semantics.folds_variables())).copied()
+    }
+
+    pub fn function(&self, name: &str) -> Option<FunctionId> {
+        self.function_ids.get(&*folded(name, self.semantics.folds_functions())).copied()
+    }
+
+    pub fn function_name(&self, function: FunctionId) -> &str {
+        &self.functions[function as usize].name
+    }
+
+    pub fn builtin(&self, function: FunctionId) -> Option<&'static Builtin> {
+        self.functions[function as usize].builtin
+    }
+
+    pub fn routine(&self, routine: RoutineId) -> &LinkedRoutine {
+        &self.routines[routine as usize]
+    }
+
+    /// The latest routine of that name.
+    pub fn routine_named(&self, name: &str) -> Option<RoutineId> {
+        self.routines_by_name.get(name).copied()
+    }
+
+    pub fn node_names(&self) -> impl Iterator<Item = &str> {
+        self.routines.iter().filter(|routine| routine.kind == RoutineKind::Node).map(|routine| routine.name.as_str())
+    }
+
+    pub fn len(&self) -> Pc {
+        self.steps.len() as Pc
+    }
+
+    pub fn unit_at(&self, pc: Pc) -> UnitId {
+        self.units.partition_point(|unit| unit.code.end <= pc) as UnitId
+    }
+
+    /// The routine or node whose code holds an instruction. Dialogue code belongs to none.
+    pub fn routine_at(&self, pc: Pc) -> Option<RoutineId> {
+        let after = self.routines.partition_point(|routine| routine.code.start <= pc);
+        self.routines[..after].last().filter(|routine| routine.code.contains(&pc)).map(|_| after as RoutineId - 1)
+    }
+
+    /// An instruction's address within its unit.
+    pub fn address(&self, pc: Pc) -> u32 {
+        self.steps[pc as usize].address
+    }
+
+    /// The instruction that starts at an address of a unit.
+    pub fn pc_at(&self, unit: UnitId, address: u32) -> Option<Pc> {
+        let code = &self.units.get(unit as usize)?.code;
+        let found =
+            self.steps[code.start as usize..code.end as usize].binary_search_by_key(&address, |step| step.address);
+        found.ok().map(|index| code.start + index as Pc)
+    }
+
+    pub fn opcode(&self, pc: Pc) -> Opcode {
+        self.steps[pc as usize].opcode
+    }
+
+    /// Where an instruction may go, other than to the next: a jump's target, or a dialogue block.
+    pub fn target(&self, pc: Pc) -> Option<Pc> {
+        let step = &self.steps[pc as usize];
+        step.opcode
+            .fields()
+            .iter()
+            .any(|field| matches!(field, Field::Offset | Field::Target | Field::BlockId))
+            .then_some(step.x)
+    }
+}

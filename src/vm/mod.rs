@@ -1,0 +1,194 @@
+//! The virtual machine. It does no I/O, reads no clock and knows no language: given the same
+//! inputs, every run is the same.
+//!
+//! An instruction runs in one of two ways. The *general step* ([`base`], [`extended`]) is safe code
+//! that handles every case, sees watchpoints and can be undone. The *sprint* ([`sprint`]) runs the
+//! common cases of the extension at full speed, and hands anything else back to the general step.
+//!
+//! An instruction that needs an input, or that fails, does not run: time stands still, and the
+//! same event comes again until the input is supplied or the state is mended.
+
+mod arithmetic;
+mod aside;
+mod base;
+mod calls;
+mod collections;
+mod convert;
+mod entities;
+mod event;
+mod extended;
+mod heap;
+mod image;
+mod link;
+mod patch;
+mod quick;
+mod random;
+mod render;
+mod semantics;
+mod sprint;
+mod state;
+mod store;
+mod table;
+mod value;
+
+use std::rc::Rc;
+
+pub use aside::Aside;
+pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Output, Run, Supply};
+pub use heap::{Array, Entity, Object};
+pub use image::{FunctionId, Image, Pc, RoutineId, UnitId};
+pub use link::visited_flag;
+pub use patch::Trap;
+pub use render::json_quote;
+pub use semantics::{Builtin, Outcome, Saliency, Semantics, Settings, World};
+pub use state::{Choice, Frame, State};
+pub use store::{Identity, Location, Reading, Write};
+pub use table::Table;
+pub use value::{Handle, Kind, Value};
+
+use crate::bytecode::{Damage, Opcode, Program};
+use quick::Op;
+
+/// Instructions run since the start.
+pub type Time = u64;
+
+pub struct Vm {
+    image: Image,
+    state: State,
+    semantics: &'static dyn Semantics,
+    pub settings: Settings,
+    /// What the script has shown since it was last taken.
+    outbox: Vec<Output>,
+    supplied: Option<Supply>,
+    patches: patch::Patches,
+    observer: store::Observer,
+    aside: Option<aside::Journal>,
+    /// A return that leaves this many frames or fewer pauses the run.
+    floor: usize,
+    /// Something happened that `run` must return for.
+    attention: bool,
+}
+
+impl Vm {
+    /// Links a program. Nothing can run until [`Vm::start`].
+    pub fn new(program: &Program, semantics: &'static dyn Semantics, settings: Settings) -> Result<Self, Damage> {
+        let mut vm = Self {
+            image: Image::new(semantics),
+            state: State::new(&settings),
+            semantics,
+            settings,
+            outbox: Vec::new(),
+            supplied: None,
+            patches: patch::Patches::default(),
+            observer: store::Observer::default(),
+            aside: None,
+            floor: 0,
+            attention: false,
+        };
+        for unit in &program.units {
+            let unit = vm.link(Rc::new(unit.clone()), None)?;
+            vm.initialise(unit).map_err(|fault| Damage::new(fault.message()))?;
+        }
+        Ok(vm)
+    }
+
+    pub fn image(&self) -> &Image {
+        &self.image
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    pub fn semantics(&self) -> &'static dyn Semantics {
+        self.semantics
+    }
+
+    pub fn time(&self) -> Time {
+        self.state.time
+    }
+
+    pub fn pc(&self) -> Pc {
+        self.state.pc
+    }
+
+    pub fn depth(&self) -> usize {
+        self.state.frames.len()
+    }
+
+    /// Goes back, or forward, to a copy of an earlier [`Vm::state`].
+    pub fn restore(&mut self, state: State) {
+        self.state = state;
+        self.state.globals.resize(self.image.globals.len(), Value::NULL);
+        self.outbox.clear();
+        self.observer.writes.clear();
+    }
+
+    /// Runs at least one instruction, and on until `until`, a trap, or anything else worth telling.
+    pub fn run(&mut self, until: Time) -> Event {
+        let until = self.observer.next_birth(self.state.time).min(until);
+        self.attention = false;
+        loop {
+            if self.state.ended {
+                return Event::Ended;
+            }
+            if let Err(event) = self.step() {
+                return event;
+            }
+            if self.attention || self.state.time >= until {
+                return Event::Paused;
+            }
+            if self.aside.is_some() {
+                continue;
+            }
+            if self.next_op() != Op::Slow {
+                self.refresh_shields();
+                self.sprint(until);
+                if self.state.time >= until || matches!(self.next_op(), Op::Trap | Op::Filter) {
+                    return Event::Paused;
+                }
+            }
+        }
+    }
+
+    /// Runs the one instruction that was waiting for this input.
+    pub fn supply(&mut self, input: Supply) -> Event {
+        self.supplied = Some(input);
+        let event = self.run(0);
+        self.supplied = None;
+        event
+    }
+
+    /// Makes runs pause whenever a return leaves `depth` frames or fewer. 0 turns that off.
+    pub fn pause_at_depth(&mut self, depth: usize) {
+        self.floor = depth;
+    }
+
+    pub fn emit(&mut self, output: Output) {
+        self.outbox.push(output);
+        self.attention = true;
+    }
+
+    pub fn take_outputs(&mut self) -> Vec<Output> {
+        std::mem::take(&mut self.outbox)
+    }
+
+    /// The general step. An `Err` means that the instruction did not run.
+    #[inline]
+    fn step(&mut self) -> Result<(), Event> {
+        let step = &self.image.steps[self.state.pc as usize];
+        let (opcode, x, y, base) = (step.opcode, step.x, step.y, step.base);
+        // Collecting only here, where the bytecode says, keeps handles the same on every replay.
+        if self.state.heap.is_due() && step.allocates {
+            self.collect_garbage()?;
+        }
+        self.state.pc = if base { self.step_base(opcode, x, y)? } else { self.step_extended()? };
+        self.state.time += 1;
+        Ok(())
+    }
+
+    /// The opcode about to run.
+    pub fn opcode(&self) -> Opcode {
+        self.image.steps[self.state.pc as usize].opcode
+    }
+}

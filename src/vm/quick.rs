@@ -1,0 +1,266 @@
+//! The sprint's form of an instruction: sixteen bytes, specialised by type.
+//!
+//! There is one beside every step, so the two paths can hand over at any instruction.
+
+use super::image::{Area, Ref, Step};
+use super::{Image, Pc};
+use crate::bytecode::{Opcode, Scalar, Shape, Test, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum Op {
+    /// Leave it to the general step.
+    Slow,
+    /// A breakpoint.
+    Trap,
+    /// A breakpoint whose condition, at `a`, runs in place. `b` indexes the displaced instruction.
+    Filter,
+    /// The end of such a condition.
+    Verdict,
+    /// A store into operand `a`, which goes slow if that object is watched. `b` is as for a filter.
+    Shield,
+    /// The same, for a store into `this`.
+    ShieldThis,
+    Move,
+    ToInt,
+    ToFloat,
+    AddInt,
+    SubInt,
+    MulInt,
+    DivInt,
+    RemInt,
+    AndInt,
+    OrInt,
+    XorInt,
+    ShlInt,
+    ShrInt,
+    AddFloat,
+    SubFloat,
+    MulFloat,
+    DivFloat,
+    AddSingle,
+    SubSingle,
+    MulSingle,
+    DivSingle,
+    Join,
+    /// The high byte of `a` holds the test and the type of the result.
+    TestInt,
+    TestFloat,
+    TestSingle,
+    TestStr,
+    Jump,
+    JumpIf,
+    JumpUnless,
+    BranchLess,
+    BranchAtMost,
+    BranchEqual,
+    BranchUnequal,
+    /// The third zone byte holds the test.
+    BranchFloat,
+    BranchSingle,
+    BranchStr,
+    Call,
+    CallNamed,
+    Send,
+    Return,
+    Size,
+    LoadElement,
+    StoreElement,
+    LoadEntry,
+    StoreEntry,
+    LoadMember,
+    StoreMember,
+}
+
+/// What an operand's index counts from.
+pub(super) const FRAME: u8 = 0;
+pub(super) const GLOBALS: u8 = 1;
+pub(super) const CONSTANTS: u8 = 2;
+pub(super) const PROPERTIES: u8 = 3;
+
+/// The types in which a test may give its truth, by their number in [`Op::TestInt`].
+pub(super) const TRUTHS: [Type; 3] = [Type::INT, Type::BOOL, Type::FLOAT];
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(super) struct Quick {
+    pub op: Op,
+    /// Of `a`, `b` and `c`, where those are operands.
+    pub zones: [u8; 3],
+    pub a: u32,
+    pub b: u32,
+    /// For a jump, the distance in instructions.
+    pub c: u32,
+}
+
+impl Quick {
+    pub const fn bare(op: Op) -> Self {
+        Self { op, zones: [FRAME; 3], a: 0, b: 0, c: 0 }
+    }
+}
+
+pub(super) fn is_integral(ty: Type) -> bool {
+    ty == Type::INT || ty == Type::BOOL
+}
+
+/// The zone and index of an operand that the sprint can reach.
+pub(super) fn locate(operand: &Ref) -> Option<(u8, u32)> {
+    let zone = match operand.area {
+        Area::Slot | Area::Temporary | Area::Borrowed => FRAME,
+        Area::Global => GLOBALS,
+        Area::Constant => CONSTANTS,
+        Area::Property => PROPERTIES,
+        _ => return None,
+    };
+    Some((zone, operand.index))
+}
+
+/// An instruction with the given operands first.
+fn with(op: Op, operands: &[&Ref]) -> Option<Quick> {
+    let (mut zones, mut indexes) = ([FRAME; 3], [0; 3]);
+    for (position, operand) in operands.iter().enumerate() {
+        (zones[position], indexes[position]) = locate(operand)?;
+    }
+    Some(Quick { op, zones, a: indexes[0], b: indexes[1], c: indexes[2] })
+}
+
+/// `condition` is set for the code of a prompt's unit, which only ever sprints as a filter.
+pub(super) fn quicken(image: &Image, step: &Step, pc: Pc, condition: bool) -> Quick {
+    let quick = if step.base { None } else { specialise(image, step, pc, condition) };
+    // Where the general step would collect garbage, the sprint must notice too.
+    let minds_heap = |quick: &Quick| matches!(quick.op, Op::Join | Op::CallNamed | Op::StoreElement | Op::StoreEntry);
+    quick.filter(|quick| !step.allocates || minds_heap(quick)).unwrap_or(Quick::bare(Op::Slow))
+}
+
+fn specialise(image: &Image, step: &Step, pc: Pc, condition: bool) -> Option<Quick> {
+    let [first, second, third] = &step.refs;
+    let distance = step.x.wrapping_sub(pc);
+    let call = |op, callee| Some(Quick { a: step.top - step.count, b: callee, c: step.count, ..Quick::bare(op) });
+    // Float operations check their operands anyway, and so see to the conversion of an int.
+    let converts = |operand: &Ref| operand.converts && operand.ty != Type::FLOAT;
+    let plain = step.refs.iter().all(|operand| !operand.converts);
+    match step.opcode {
+        Opcode::Move | Opcode::Convert => moving(step),
+        _ if step.destination().is_some_and(|result| result.converts) => None,
+        Opcode::Sum if second.ty == Type::STR => {
+            with(Op::Join, &[first, second, third]).filter(|_| third.ty == Type::STR)
+        }
+        Opcode::Compare if !step.refs.iter().any(converts) => {
+            let op = by_type(second, third, [Op::TestInt, Op::TestFloat, Op::TestSingle, Op::TestStr])?;
+            let truth = TRUTHS.iter().position(|&ty| ty == first.ty)? as u32;
+            let quick = with(op, &[first, second, third]).filter(|quick| quick.a < 1 << 24)?;
+            Some(Quick { a: quick.a | u32::from(step.test.0) << 24 | truth << 28, ..quick })
+        }
+        Opcode::Branch if !step.refs.iter().any(converts) => {
+            branching(step).map(|quick| Quick { c: distance, ..quick })
+        }
+        Opcode::Goto => Some(Quick { c: distance, ..Quick::bare(Op::Jump) }),
+        Opcode::Noop => Some(Quick { c: 1, ..Quick::bare(Op::Jump) }),
+        Opcode::Call => call(Op::Call, step.x),
+        Opcode::CallNamed => call(Op::CallNamed, step.x),
+        Opcode::Send | Opcode::SendChecked => {
+            let fits = image.entries[step.y as usize].parameters == step.count;
+            call(Op::Send, step.y).filter(|_| fits).map(|quick| Quick { c: step.x, ..quick })
+        }
+        _ if !plain => arithmetic(step).filter(|_| second.ty == Type::FLOAT && !step.refs.iter().any(converts)),
+        Opcode::GotoIf | Opcode::GotoUnless if is_integral(first.ty) => {
+            let op = if step.opcode == Opcode::GotoIf { Op::JumpIf } else { Op::JumpUnless };
+            with(op, &[first]).map(|quick| Quick { c: distance, ..quick })
+        }
+        Opcode::Return => with(if condition { Op::Verdict } else { Op::Return }, &[first]),
+        Opcode::Size => with(Op::Size, &[first, second]),
+        Opcode::LoadElement => {
+            with(by_shape(second, third, [Op::LoadElement, Op::LoadEntry])?, &[first, second, third])
+        }
+        Opcode::StoreElement if third.ty == first.ty.element() => {
+            with(by_shape(first, second, [Op::StoreElement, Op::StoreEntry])?, &[first, second, third])
+        }
+        Opcode::LoadMember | Opcode::LoadMemberChecked => member(Op::LoadMember, step),
+        Opcode::StoreMember | Opcode::StoreMemberChecked => member(Op::StoreMember, step),
+        _ => arithmetic(step),
+    }
+}
+
+fn moving(step: &Step) -> Option<Quick> {
+    let [result, source, _] = &step.refs;
+    let op = match (result.converts || step.opcode == Opcode::Convert, source.converts) {
+        (false, false) if result.area == Area::None => return Some(Quick { c: 1, ..Quick::bare(Op::Jump) }),
+        (false, false) => Op::Move,
+        (true, true) => return None,
+        (into, _) => match if into { result.ty } else { source.ty } {
+            Type::INT => Op::ToInt,
+            Type::FLOAT => Op::ToFloat,
+            _ => return None,
+        },
+    };
+    with(op, &[result, source])
+}
+
+fn by_type(a: &Ref, b: &Ref, [int, float, single, text]: [Op; 4]) -> Option<Op> {
+    match a.ty {
+        Type::FLOAT => Some(float),
+        _ if b.converts => None,
+        Type::INT | Type::BOOL => Some(int),
+        Type::SINGLE => Some(single),
+        Type::STR => Some(text),
+        _ => None,
+    }
+}
+
+fn by_shape(collection: &Ref, key: &Ref, [array, hash]: [Op; 2]) -> Option<Op> {
+    match (collection.ty.shape, key.ty) {
+        (Shape::Array | Shape::Fixed, Type::INT) => Some(array),
+        (Shape::Hash, Type::STR) => Some(hash),
+        _ => None,
+    }
+}
+
+fn branching(step: &Step) -> Option<Quick> {
+    let [a, b, _] = &step.refs;
+    let op = by_type(a, b, [Op::BranchLess, Op::BranchFloat, Op::BranchSingle, Op::BranchStr])?;
+    if op != Op::BranchLess {
+        return with(op, &[a, b]).map(|quick| Quick { zones: [quick.zones[0], quick.zones[1], step.test.0], ..quick });
+    }
+    // Ints are never unordered.
+    match Test(step.test.0 & 7) {
+        Test::LT => with(Op::BranchLess, &[a, b]),
+        Test::GT => with(Op::BranchLess, &[b, a]),
+        Test::LE => with(Op::BranchAtMost, &[a, b]),
+        Test::GE => with(Op::BranchAtMost, &[b, a]),
+        Test::EQ => with(Op::BranchEqual, &[a, b]),
+        Test(5) => with(Op::BranchUnequal, &[a, b]),
+        _ => None,
+    }
+}
+
+/// `c` holds the script above the property's index.
+fn member(op: Op, step: &Step) -> Option<Quick> {
+    let property = u16::try_from(step.y).ok()?;
+    with(op, &[&step.refs[0], &step.refs[1]]).map(|quick| Quick { c: step.x << 16 | u32::from(property), ..quick })
+}
+
+fn arithmetic(step: &Step) -> Option<Quick> {
+    let [result, a, b] = &step.refs;
+    let op = match (step.opcode, a.ty.scalar) {
+        (Opcode::Sum, Scalar::Int) => Op::AddInt,
+        (Opcode::Difference, Scalar::Int) => Op::SubInt,
+        (Opcode::Product, Scalar::Int) => Op::MulInt,
+        (Opcode::Quotient | Opcode::ExactQuotient, Scalar::Int) => Op::DivInt,
+        (Opcode::Remainder, Scalar::Int) => Op::RemInt,
+        (Opcode::BitAnd, Scalar::Int) => Op::AndInt,
+        (Opcode::BitOr, Scalar::Int) => Op::OrInt,
+        (Opcode::BitXor, Scalar::Int) => Op::XorInt,
+        (Opcode::ShiftLeft, Scalar::Int) => Op::ShlInt,
+        (Opcode::ShiftRight, Scalar::Int) => Op::ShrInt,
+        (Opcode::Sum, Scalar::Float) => Op::AddFloat,
+        (Opcode::Difference, Scalar::Float) => Op::SubFloat,
+        (Opcode::Product, Scalar::Float) => Op::MulFloat,
+        (Opcode::Quotient, Scalar::Float) => Op::DivFloat,
+        (Opcode::Sum, Scalar::Single) => Op::AddSingle,
+        (Opcode::Difference, Scalar::Single) => Op::SubSingle,
+        (Opcode::Product, Scalar::Single) => Op::MulSingle,
+        (Opcode::Quotient, Scalar::Single) => Op::DivSingle,
+        _ => return None,
+    };
+    with(op, &[result, a, b])
+}

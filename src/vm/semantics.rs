@@ -1,0 +1,187 @@
+//! What a language gives the VM: its library, and its rules for text and numbers.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Fault, FunctionId, GameCall, Kind, LoadRequest, RoutineId, Run, Value, Vm};
+use crate::bytecode::{Scalar, Shape, Type};
+
+pub trait Semantics: Sync {
+    fn builtins(&self) -> &'static [Builtin];
+
+    /// Prints null, a bool or a number as the script's own output would.
+    fn write_scalar(&self, scalar: Kind, out: &mut String);
+
+    /// Spells null, a bool or a number as a literal.
+    fn write_literal(&self, scalar: Kind, out: &mut String) {
+        match scalar {
+            Kind::Bool(value) => out.push_str(if value { "true" } else { "false" }),
+            _ => self.write_scalar(scalar, out),
+        }
+    }
+
+    /// Spells a string as a literal.
+    fn quote(&self, text: &str) -> String {
+        super::json_quote(text)
+    }
+
+    /// The number that a text converts to.
+    fn number(&self, text: &str) -> f64 {
+        text.trim().parse().ok().filter(|number: &f64| number.is_finite()).unwrap_or(0.0)
+    }
+
+    fn scalar_name(&self, scalar: Scalar) -> &'static str;
+
+    /// The type that the language has for a bool, a whole number or a fraction from the game.
+    fn native(&self, scalar: Scalar) -> Scalar;
+
+    /// Whether a value from the game must have the type wanted, where others would convert it.
+    fn is_strict(&self) -> bool {
+        false
+    }
+
+    /// Whether the names of globals and locals ignore ASCII case.
+    fn folds_variables(&self) -> bool {
+        false
+    }
+
+    /// Whether the names of functions ignore ASCII case.
+    fn folds_functions(&self) -> bool {
+        false
+    }
+
+    /// How deep calls may nest, unless the user says.
+    fn max_depth(&self) -> usize {
+        10_000
+    }
+
+    /// Serves a `call.named` whose name is bound to no routine.
+    fn call_unbound(&self, vm: &mut Vm, function: FunctionId, _arguments: &[Value]) -> Run<Outcome> {
+        Err(Fault::new(format!("there is no function `{}`", vm.image().function_name(function))))
+    }
+
+    /// Runs code that was asked for with [`Outcome::Load`]; None if there was none to be had.
+    fn loaded(&self, _vm: &mut Vm, _request: &LoadRequest, _code: Option<RoutineId>) -> Run<Outcome> {
+        Ok(Value::NULL.into())
+    }
+}
+
+/// A function of a language's library, bound by name when a unit is linked.
+pub struct Builtin {
+    pub name: &'static str,
+    /// `run` is given at least this many arguments.
+    pub least: usize,
+    /// One that fails, or waits for an input, must not have changed anything: it will run again.
+    pub run: fn(&mut Vm, &[Value]) -> Run<Outcome>,
+}
+
+impl Builtin {
+    pub const fn new(name: &'static str, least: usize, run: fn(&mut Vm, &[Value]) -> Run<Outcome>) -> Self {
+        Self { name, least, run }
+    }
+}
+
+/// What a built-in function asks the VM to do. Script code never runs on Rust's stack.
+pub enum Outcome {
+    Value(Value),
+    /// Call a routine, whose result stands for ours.
+    Call(RoutineId, Vec<Value>),
+    /// Call a routine, drop its result, and run the same instruction again.
+    CallThenRepeat(RoutineId, Vec<Value>),
+    /// Leave every frame and start a routine.
+    Transfer(RoutineId),
+    Game(GameCall),
+    Load(LoadRequest),
+    End,
+}
+
+impl From<Value> for Outcome {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+/// State that a language keeps beside the heap. It is part of every snapshot, and copied on write.
+pub trait World: Any {
+    fn duplicate(&self) -> Rc<dyn World>;
+
+    /// Shows the collector every value that it holds.
+    fn each_value(&self, _visit: &mut dyn FnMut(Value)) {}
+}
+
+/// How a story picks among lines or nodes that all could run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Saliency {
+    First,
+    Best,
+    BestLeastRecentlySeen,
+    #[default]
+    RandomBestLeastRecentlySeen,
+}
+
+impl Saliency {
+    pub const NAMES: [(&str, Saliency); 4] = [
+        ("first", Self::First),
+        ("best", Self::Best),
+        ("best_least_recently_seen", Self::BestLeastRecentlySeen),
+        ("random_best_least_recently_seen", Self::RandomBestLeastRecentlySeen),
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|(known, _)| *known == name.replace('-', "_")).map(|&(_, strategy)| strategy)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+}
+
+/// What a run depends on, besides its program and its inputs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The first node, if not the usual one.
+    pub start: Option<String>,
+    pub seed: u64,
+    pub max_steps: Option<u64>,
+    pub max_depth: Option<usize>,
+    pub max_memory: usize,
+    /// Passes through a script that loops.
+    pub frames: u32,
+    /// How far scheduled events are run on the virtual clock.
+    pub until_ms: u64,
+    pub saliency: Saliency,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            start: None,
+            seed: 0,
+            max_steps: None,
+            max_depth: None,
+            max_memory: 1 << 30,
+            frames: 1,
+            until_ms: 60_000,
+            saliency: Saliency::default(),
+        }
+    }
+}
+
+impl Vm {
+    pub fn type_name(&self, ty: Type) -> String {
+        let element = match ty.scalar {
+            Scalar::Script(script) => self.image.scripts.get(usize::from(script)).map_or("", |script| &script.name),
+            scalar => self.semantics.scalar_name(scalar),
+        };
+        match ty.shape {
+            Shape::One => element.into(),
+            Shape::Array => format!("array {element}"),
+            Shape::Fixed => format!("{element}[]"),
+            Shape::Hash => format!("hash {element}"),
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! All that a script can observe. A clone of it is a snapshot.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use super::heap::Heap;
+use super::{Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Run, Settings, Time, Value, Vm, World};
+
+#[derive(Clone)]
+pub struct State {
+    pub(super) pc: Pc,
+    pub(super) time: Time,
+    pub(super) ended: bool,
+    pub(super) frames: Vec<Frame>,
+    /// Each frame's slots, then its part of the stack. Longer than needed; the rest is stale.
+    pub(super) stack: Vec<Value>,
+    pub(super) globals: Vec<Value>,
+    pub(super) heap: Heap,
+    pub(super) rest: Rest,
+}
+
+/// The part of the state that is small, or shared until written, and so is cheap to copy whole.
+#[derive(Clone, Default)]
+pub(super) struct Rest {
+    pub random: u32,
+    pub clock: f64,
+    pub options: Vec<Choice>,
+    /// Base code's one stack.
+    pub arguments: Vec<Value>,
+    /// Base code inside a dialogue block: where it returns to, and the speaker.
+    pub block: Option<(Pc, Option<u32>)>,
+    pub menu: Option<BaseMenu>,
+    /// In spawn order. The dead are weeded out as the list doubles.
+    pub entities: Rc<Vec<Handle>>,
+    /// The routine that each function name is bound to.
+    pub bindings: Rc<Vec<Option<RoutineId>>>,
+    /// How often each of the game's functions was called.
+    pub calls: Rc<Vec<u32>>,
+    pub world: Option<Rc<dyn World>>,
+    /// Bytes held outside the heap.
+    pub charged: usize,
+}
+
+/// A base menu, whose options each run up to their label before it can be shown.
+#[derive(Clone)]
+pub(super) struct BaseMenu {
+    /// Its RunOptions.
+    pub pc: Pc,
+    pub choices: Vec<Choice>,
+    pub labelled: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    /// The time of its first instruction; 0 for the outermost. This tells one call from another.
+    pub born: Time,
+    pub routine: RoutineId,
+    /// The instruction that called it.
+    pub caller: Pc,
+    /// Where its slots start on the stack.
+    pub(super) base: u32,
+    /// Whether the caller's instruction runs again after it.
+    pub(super) repeats: bool,
+    pub this: Value,
+    pub other: Value,
+}
+
+/// An entry of the option stack.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// Empty in base code until the menu runs.
+    pub label: String,
+    pub available: bool,
+    /// The source of the condition that decided that, if any.
+    pub condition: String,
+    /// The instruction that offered it.
+    pub origin: Pc,
+    /// Where it leads; None if the menu only yields its number.
+    pub target: Option<Pc>,
+    /// Base code: the stack that it resumes with.
+    pub(super) arguments: Vec<Value>,
+}
+
+impl Choice {
+    pub(super) fn new(label: String, origin: Pc, target: Option<Pc>) -> Self {
+        Self { label, available: true, condition: String::new(), origin, target, arguments: Vec::new() }
+    }
+}
+
+impl State {
+    pub(super) fn new(settings: &Settings) -> Self {
+        Self {
+            pc: 0,
+            time: 0,
+            ended: true,
+            frames: Vec::new(),
+            stack: Vec::new(),
+            globals: Vec::new(),
+            heap: Heap::new(settings.max_memory),
+            rest: Rest { random: (settings.seed ^ settings.seed >> 32) as u32, ..Rest::default() },
+        }
+    }
+
+    pub fn time(&self) -> Time {
+        self.time
+    }
+
+    /// Roughly what a copy costs to make and to keep.
+    pub fn bytes(&self) -> usize {
+        let values = self.stack.len() + self.globals.len() + self.rest.arguments.len();
+        let tables = self.frames.len() * size_of::<Frame>() + self.heap.free.len() * size_of::<Object>();
+        size_of::<Self>() + values * size_of::<Value>() + tables + self.heap.bytes
+    }
+}
+
+impl Vm {
+    pub fn has_ended(&self) -> bool {
+        self.state.ended
+    }
+
+    /// Outermost first.
+    pub fn frames(&self) -> &[Frame] {
+        &self.state.frames
+    }
+
+    /// The instruction that a frame is at: the next to run, or the call that it waits on.
+    pub fn frame_pc(&self, frame: usize) -> Pc {
+        self.state.frames.get(frame + 1).map_or(self.state.pc, |callee| callee.caller)
+    }
+
+    /// The values on a frame's stack, bottom first.
+    pub fn operands(&self, frame: usize) -> &[Value] {
+        let step = &self.image.steps[self.frame_pc(frame) as usize];
+        if step.base {
+            return &self.state.rest.arguments;
+        }
+        let Some(own) = self.state.frames.get(frame) else { return &[] };
+        let callee = self.state.frames.get(frame + 1).map_or(u32::MAX, |callee| callee.base);
+        let slots = self.image.routine(own.routine).slots;
+        self.state
+            .stack
+            .get((own.base + slots) as usize..(own.base + step.top).min(callee) as usize)
+            .unwrap_or_default()
+    }
+
+    /// The options offered so far, or those of the menu being shown.
+    pub fn options(&self) -> &[Choice] {
+        self.state.rest.menu.as_ref().map_or(&self.state.rest.options, |menu| &menu.choices)
+    }
+
+    pub fn menu(&self) -> Vec<MenuItem> {
+        self.options()
+            .iter()
+            .map(|choice| MenuItem { text: choice.label.clone(), available: choice.available })
+            .collect()
+    }
+
+    /// Adds an option that leads nowhere: the menu yields its number.
+    pub fn offer(&mut self, label: String) -> Run<()> {
+        self.push_option(Choice::new(label, self.state.pc, None))
+    }
+
+    pub(super) fn push_option(&mut self, choice: Choice) -> Run<()> {
+        /// Far more than any menu shows: a loop that offers for ever ends here.
+        const MAX_OPTIONS: usize = 100_000;
+        if self.state.rest.options.len() >= MAX_OPTIONS {
+            return Err(Fault::new(format!("more than {MAX_OPTIONS} options are waiting for a menu")));
+        }
+        self.state.rest.options.push(choice);
+        Ok(())
+    }
+
+    /// The virtual clock, in whatever unit the language counts.
+    pub fn clock(&self) -> f64 {
+        self.state.rest.clock
+    }
+
+    pub fn set_clock(&mut self, clock: f64) {
+        self.state.rest.clock = clock;
+    }
+
+    pub fn binding(&self, function: FunctionId) -> Option<RoutineId> {
+        *self.state.rest.bindings.get(function as usize)?
+    }
+
+    pub fn bind(&mut self, function: FunctionId, routine: Option<RoutineId>) {
+        *grown(&mut self.state.rest.bindings, function as usize) = routine;
+    }
+
+    /// How often the game function with this number has been called.
+    pub fn call_count(&self, function: usize) -> u32 {
+        self.state.rest.calls.get(function).copied().unwrap_or(0)
+    }
+
+    pub fn set_call_count(&mut self, function: usize, count: u32) {
+        *grown(&mut self.state.rest.calls, function) = count;
+    }
+
+    pub fn world<T: World>(&self) -> Option<&T> {
+        (self.state.rest.world.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// Changes the language's own state, which starts as its default.
+    pub fn change_world<T: World + Default, R>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
+        let world = self.state.rest.world.get_or_insert_with(|| Rc::new(T::default()));
+        if Rc::strong_count(world) > 1 {
+            *world = world.duplicate();
+        }
+        match Rc::get_mut(world).and_then(|world| (world as &mut dyn Any).downcast_mut()) {
+            Some(world) => change(world),
+            None => change(&mut T::default()),
+        }
+    }
+
+    pub(super) fn each_root(&self, visit: &mut dyn FnMut(Value)) {
+        let State { frames, stack, globals, rest, heap, pc, .. } = &self.state;
+        let top = frames.last().map_or(0, |frame| frame.base + self.image.steps[*pc as usize].top);
+        let resumed = rest.menu.iter().flat_map(|menu| &menu.choices).flat_map(|choice| &choice.arguments);
+        stack[..top as usize]
+            .iter()
+            .chain(globals)
+            .chain(&rest.arguments)
+            .chain(resumed)
+            .copied()
+            .for_each(&mut *visit);
+        frames.iter().flat_map(|frame| [frame.this, frame.other]).for_each(&mut *visit);
+        rest.entities
+            .iter()
+            .map(|&handle| Value::entity(handle))
+            .filter(|&entity| heap.get(entity).is_some())
+            .for_each(&mut *visit);
+        if let Some(world) = &rest.world {
+            world.each_value(visit);
+        }
+    }
+}
+
+fn grown<T: Clone + Default>(list: &mut Rc<Vec<T>>, index: usize) -> &mut T {
+    let list = Rc::make_mut(list);
+    if list.len() <= index {
+        list.resize(index + 1, T::default());
+    }
+    &mut list[index]
+}

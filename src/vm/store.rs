@@ -1,0 +1,303 @@
+//! Reading and writing variables in the general step, where watchpoints, `why` and undoing see it.
+
+use std::rc::Rc;
+
+use super::convert::scalar_default;
+use super::image::{Area, Ref};
+use super::{Handle, Object, Pc, RoutineId, Run, Time, Value, Vm};
+use crate::bytecode::{Constant, Global, RoutineKind, Type};
+
+/// One object of the run. Its handle alone may have meant another before, and may again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub handle: Handle,
+    pub born: Time,
+}
+
+/// A place that holds a value. It means the same place at any time of the run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    Global(u32),
+    /// A slot of one call: the frame with this index and this birth.
+    Slot {
+        frame: u32,
+        born: Time,
+        routine: RoutineId,
+        slot: u32,
+    },
+    Element(Identity, u32),
+    Entry(Identity, Rc<str>),
+    Property(Identity, u32),
+}
+
+impl Location {
+    /// The object that it is part of.
+    pub fn owner(&self) -> Option<Identity> {
+        match self {
+            Self::Global(_) | Self::Slot { .. } => None,
+            Self::Element(owner, _) | Self::Entry(owner, _) | Self::Property(owner, _) => Some(*owner),
+        }
+    }
+
+    /// When it came to be.
+    pub fn born(&self) -> Time {
+        match self {
+            Self::Slot { born, .. } => *born,
+            _ => self.owner().map_or(0, |owner| owner.born),
+        }
+    }
+}
+
+/// A write to a watched place. Its values are good until the VM next runs.
+#[derive(Clone, Debug)]
+pub struct Write {
+    /// An index into what was given to [`Vm::arm`].
+    pub watch: usize,
+    pub location: Location,
+    pub old: Value,
+    pub new: Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub location: Location,
+    pub value: Value,
+    pub pc: Pc,
+}
+
+pub(super) struct Observer {
+    /// A write to one of these, or into the collection or entity that it holds, is noted.
+    pub watched: Vec<Location>,
+    pub writes: Vec<Write>,
+    pub readings: Option<Vec<Reading>>,
+    pub returned: Value,
+}
+
+impl Default for Observer {
+    fn default() -> Self {
+        Self { watched: Vec::new(), writes: Vec::new(), readings: None, returned: Value::NULL }
+    }
+}
+
+impl Observer {
+    #[inline]
+    pub fn is_watching(&self) -> bool {
+        !self.watched.is_empty()
+    }
+
+    /// When a watched place next comes to be. It may be born holding a collection, with no write
+    /// to tell us, so the run must pause there.
+    pub fn next_birth(&self, now: Time) -> Time {
+        let births = self.watched.iter().flat_map(|location| [location.born(), location.born() + 1]);
+        births.filter(|&born| born > now).min().unwrap_or(Time::MAX)
+    }
+}
+
+impl Vm {
+    pub fn take_writes(&mut self) -> Vec<Write> {
+        std::mem::take(&mut self.observer.writes)
+    }
+
+    /// Starts noting what general steps read.
+    pub fn trace_reads(&mut self) {
+        self.observer.readings = Some(Vec::new());
+    }
+
+    /// What was read since [`Vm::trace_reads`], which this ends.
+    pub fn take_reads(&mut self) -> Vec<Reading> {
+        self.observer.readings.take().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn note_read(&mut self, value: Value, location: impl FnOnce(&Self) -> Location) {
+        /// Plenty for one statement; a function that it calls may read without end.
+        const KEPT: usize = 4096;
+        if self.observer.readings.is_some() {
+            let reading = Reading { location: location(self), value, pc: self.state.pc };
+            let readings = self.observer.readings.get_or_insert_default();
+            readings.truncate(KEPT);
+            readings.push(reading);
+        }
+    }
+
+    pub(super) fn note_write(&mut self, location: Location, old: Value, new: Value) {
+        for (watch, watched) in self.observer.watched.iter().enumerate() {
+            let inside = || {
+                location
+                    .owner()
+                    .is_some_and(|owner| self.peek(watched).is_some_and(|held| held.handle() == Some(owner.handle)))
+            };
+            let same = match (watched, &location) {
+                (Location::Entry(a, known), Location::Entry(b, key)) if a == b => {
+                    self.table(Value::hash(a.handle)).is_some_and(|table| table.same_key(known, key))
+                }
+                _ => *watched == location,
+            };
+            if same || inside() {
+                self.observer.writes.push(Write { watch, location: location.clone(), old, new });
+                self.attention = true;
+            }
+        }
+    }
+
+    /// Writes the cell of a location, and tells whoever wants to know.
+    #[inline]
+    pub(super) fn store(
+        &mut self,
+        location: impl FnOnce(&Self) -> Location,
+        value: Value,
+        cell: impl FnOnce(&mut Self) -> Option<&mut Value>,
+    ) {
+        let Some(old) = cell(self).map(|cell| std::mem::replace(cell, value)) else { return };
+        if self.observer.is_watching() || self.aside.is_some() {
+            let location = location(self);
+            self.journal(&location, old);
+            self.note_write(location, old, value);
+        }
+    }
+
+    pub fn identity(&self, object: Value) -> Identity {
+        Identity { handle: object.handle().unwrap_or(Handle::MAX), born: self.object(object).map_or(0, Object::born) }
+    }
+
+    /// The object, if it exists at this time.
+    pub fn identified(&self, identity: Identity) -> Option<Value> {
+        let handle = identity.handle;
+        match self.state.heap.objects.get(handle as usize).filter(|object| object.born() == identity.born)? {
+            Object::Array(_) => Some(Value::array(handle)),
+            Object::Hash { .. } => Some(Value::hash(handle)),
+            Object::Entity(_) => Some(Value::entity(handle)),
+            Object::Free | Object::Str(_) => None,
+        }
+    }
+
+    /// What a place holds, if it exists at this time. Nobody sees this read.
+    pub fn peek(&self, location: &Location) -> Option<Value> {
+        match (location, location.owner().and_then(|owner| self.object(self.identified(owner)?))) {
+            (Location::Global(index), _) => self.state.globals.get(*index as usize).copied(),
+            (Location::Slot { frame, born, routine, slot }, _) => {
+                let frame = self
+                    .state
+                    .frames
+                    .get(*frame as usize)
+                    .filter(|frame| (frame.born, frame.routine) == (*born, *routine))?;
+                self.state
+                    .stack
+                    .get((frame.base + slot) as usize)
+                    .copied()
+                    .filter(|_| *slot < self.image.routine(*routine).slots)
+            }
+            (Location::Element(_, index), Some(Object::Array(array))) => array.items.get(*index as usize).copied(),
+            (Location::Entry(_, key), Some(Object::Hash { of, table, .. })) => {
+                table.get(key).or(Some(scalar_default(*of)))
+            }
+            (Location::Property(_, index), Some(Object::Entity(entity))) => {
+                entity.properties.get(*index as usize).copied()
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn global(&mut self, index: u32) -> Value {
+        let Some(&value) = self.state.globals.get(index as usize) else { return Value::NULL };
+        self.note_read(value, |_| Location::Global(index));
+        value
+    }
+
+    #[inline]
+    pub fn set_global(&mut self, index: u32, value: Value) {
+        self.store(|_| Location::Global(index), value, |vm| vm.state.globals.get_mut(index as usize));
+    }
+
+    /// Gives a global its first value, which is no write.
+    pub(super) fn preset_global(&mut self, index: u32, value: Value) {
+        let old = std::mem::replace(&mut self.state.globals[index as usize], value);
+        self.journal(&Location::Global(index), old);
+    }
+
+    /// The number of a global, which is added, unset and of any type, if it is new.
+    pub fn name_global(&mut self, name: &str) -> u32 {
+        self.image.global(name).unwrap_or_else(|| {
+            self.state.globals.push(Value::NULL);
+            self.image.intern_global(Global { initial: Constant::Unset, ..Global::new(name, Type::VAR) })
+        })
+    }
+
+    /// Reads a global by name. An unknown one is null.
+    pub fn global_named(&mut self, name: &str) -> Value {
+        let index =
+            if self.observer.readings.is_some() { Some(self.name_global(name)) } else { self.image.global(name) };
+        index.map_or(Value::NULL, |index| self.global(index))
+    }
+
+    pub fn slot_location(&self, frame: usize, slot: u32) -> Location {
+        let own = &self.state.frames[frame];
+        Location::Slot { frame: frame as u32, born: own.born, routine: own.routine, slot }
+    }
+
+    #[inline]
+    pub fn slot(&mut self, frame: usize, slot: u32) -> Value {
+        let value =
+            self.state.stack.get((self.state.frames[frame].base + slot) as usize).copied().unwrap_or(Value::NULL);
+        self.note_read(value, |vm| vm.slot_location(frame, slot));
+        value
+    }
+
+    #[inline]
+    pub fn set_slot(&mut self, frame: usize, slot: u32, value: Value) {
+        let index = (self.state.frames[frame].base + slot) as usize;
+        self.store(|vm| vm.slot_location(frame, slot), value, |vm| vm.state.stack.get_mut(index));
+    }
+
+    /// The frame whose locals the running code sees: its own, unless it runs in another's name.
+    pub fn locals_frame(&self) -> usize {
+        let mut frame = self.depth().saturating_sub(1);
+        loop {
+            match &self.aside {
+                Some(aside) if aside.depth == frame && frame > 0 => frame = aside.borrows,
+                _ if frame > 0 && self.image.routine(self.state.frames[frame].routine).kind == RoutineKind::Inline => {
+                    frame -= 1
+                }
+                _ => return frame,
+            }
+        }
+    }
+
+    fn borrowed_frame(&self) -> usize {
+        self.aside.as_ref().map_or(self.depth() - 1, |aside| aside.borrows)
+    }
+
+    #[inline]
+    pub(super) fn read(&mut self, operand: &Ref) -> Run<Value> {
+        let value = match operand.area {
+            Area::Temporary => self.state.stack[(self.frame().base + operand.index) as usize],
+            Area::Slot => self.slot(self.depth() - 1, operand.index),
+            Area::Borrowed => self.slot(self.borrowed_frame(), operand.index),
+            Area::Global => self.global(operand.index),
+            Area::Constant => self.image.constants[operand.index as usize],
+            Area::Property => self.property(self.this(), operand.index)?,
+            Area::This => self.this(),
+            Area::Other => self.frame().other,
+            Area::None | Area::All | Area::AllOther => Value::NULL,
+        };
+        if operand.converts { self.convert(value, operand.ty) } else { Ok(value) }
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, operand: &Ref, value: Value) -> Run<()> {
+        let value = if operand.converts { self.convert(value, operand.ty)? } else { value };
+        match operand.area {
+            Area::Temporary => {
+                let index = (self.frame().base + operand.index) as usize;
+                self.state.stack[index] = value;
+            }
+            Area::Slot => self.set_slot(self.depth() - 1, operand.index, value),
+            Area::Borrowed => self.set_slot(self.borrowed_frame(), operand.index, value),
+            Area::Global => self.set_global(operand.index, value),
+            Area::Property => self.set_property(self.this(), operand.index, value),
+            _ => {}
+        }
+        Ok(())
+    }
+}
