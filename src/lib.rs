@@ -2,6 +2,8 @@
 mod bytecode;
 mod compile;
 mod debuginfo;
+mod host;
 mod lang;
+mod project;
 mod source;
 mod vm;

@@ -18,6 +18,12 @@ impl Damage {
     }
 }
 
+impl std::fmt::Display for Damage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.cause)
+    }
+}
+
 pub type Read<T> = Result<T, Damage>;
 
 pub struct Reader<'a> {

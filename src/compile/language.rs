@@ -62,6 +62,11 @@ pub trait Language: Sync {
     /// Adds the positions that another compiler's sourcemap leaves out, from the source.
     fn recover_positions(&self, _unit: &Unit, _info: &mut DebugInfo) {}
 
+    /// Whether a script can ask for more code as it runs, so that a breakpoint may wait for its file.
+    fn loads_code(&self) -> bool {
+        false
+    }
+
     /// Serves a script that asks for more code as it runs. An `Err` is shown as a warning.
     fn load(&self, _request: &LoadRequest, _loading: &Loading, _warnings: &mut Vec<Diagnostic>) -> Result<Loaded> {
         Err(Error::script("this language loads no code as it runs"))
@@ -80,6 +85,11 @@ pub trait Language: Sync {
     /// Every such object that no other holds, for the tree of variables.
     fn roots(&self, _vm: &Vm) -> Vec<Part> {
         Vec::new()
+    }
+
+    /// Whether globals that hold nothing yet are worth showing.
+    fn lists_unset(&self) -> bool {
+        true
     }
 
     /// Where a language spells arrays as families of names: the length of the family's name.

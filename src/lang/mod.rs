@@ -11,6 +11,6 @@ pub fn named(name: &str) -> Option<&'static dyn Language> {
 }
 
 /// The language that a file's ending stands for.
-pub fn of_file(name: &str) -> Option<&'static dyn Language> {
-    ALL.iter().copied().find(|language| language.claims(name))
+pub fn of_file(path: &std::path::Path) -> Option<&'static dyn Language> {
+    ALL.iter().copied().find(|language| language.claims(&path.to_string_lossy()))
 }

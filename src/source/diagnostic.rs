@@ -158,8 +158,16 @@ impl Error {
 
     /// The first error on one line.
     pub(crate) fn brief(&self) -> String {
-        let first = self.diagnostics.iter().find(|found| found.severity == Severity::Error);
-        first.map(Diagnostic::brief).unwrap_or_default()
+        self.first().map(Diagnostic::brief).unwrap_or_default()
+    }
+
+    /// The first error's words alone.
+    pub(crate) fn message(&self) -> &str {
+        self.first().map_or("", |first| &first.message)
+    }
+
+    fn first(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|found| found.severity == Severity::Error)
     }
 
     pub(crate) fn render(&self, colour: bool) -> String {

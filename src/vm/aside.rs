@@ -55,6 +55,10 @@ impl Vm {
         Aside(())
     }
 
+    pub fn is_aside(&self) -> bool {
+        self.aside.is_some()
+    }
+
     /// Calls a unit's first routine within the aside.
     pub fn call_aside(&mut self, unit: UnitId) -> Run<()> {
         let routine =

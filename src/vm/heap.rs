@@ -146,7 +146,8 @@ impl Vm {
         if self.aside.is_none() {
             let (mut roots, mut visited) = (Vec::new(), 0);
             self.each_root(&mut |value| {
-                visited += 1;
+                // Unset values do not count: a look can add globals, and must not move a collection.
+                visited += usize::from(value != Value::NULL);
                 roots.extend(value.handle());
             });
             let heap = &mut self.state.heap;

@@ -92,6 +92,8 @@ pub struct LinkedRoutine {
     pub name: String,
     pub kind: RoutineKind,
     pub unit: UnitId,
+    /// Among its unit's routines.
+    pub index: usize,
     pub code: Range<Pc>,
     pub parameters: Vec<Type>,
     pub result: Option<Type>,

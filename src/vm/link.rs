@@ -177,6 +177,7 @@ impl<'a> Linker<'a> {
                     kind => kind,
                 },
                 unit: self.image.units.len() as UnitId,
+                index: own,
                 code,
                 parameters: routine.parameters.iter().map(|&ty| self.ty(ty)).collect(),
                 result: routine.result.map(|ty| self.ty(ty)),

@@ -67,6 +67,8 @@ pub struct Vm {
     floor: usize,
     /// Something happened that `run` must return for.
     attention: bool,
+    /// The instruction of the latest general step.
+    stepped: Pc,
 }
 
 impl Vm {
@@ -84,6 +86,7 @@ impl Vm {
             aside: None,
             floor: 0,
             attention: false,
+            stepped: 0,
         };
         for unit in &program.units {
             let unit = vm.link(Rc::new(unit.clone()), None)?;
@@ -116,12 +119,18 @@ impl Vm {
         self.state.frames.len()
     }
 
-    /// Goes back, or forward, to a copy of an earlier [`Vm::state`].
-    pub fn restore(&mut self, state: State) {
-        self.state = state;
+    /// The instruction that made the outputs and writes now waiting to be taken.
+    pub fn stepped(&self) -> Pc {
+        self.stepped
+    }
+
+    /// Goes back, or forward, to a copy of an earlier [`Vm::state`], and gives the state that it left.
+    pub fn restore(&mut self, state: State) -> State {
+        let left = std::mem::replace(&mut self.state, state);
         self.state.globals.resize(self.image.globals.len(), Value::NULL);
         self.outbox.clear();
         self.observer.writes.clear();
+        left
     }
 
     /// Runs at least one instruction, and on until `until`, a trap, or anything else worth telling.
@@ -182,6 +191,7 @@ impl Vm {
         if self.state.heap.is_due() && step.allocates {
             self.collect_garbage()?;
         }
+        self.stepped = self.state.pc;
         self.state.pc = if base { self.step_base(opcode, x, y)? } else { self.step_extended()? };
         self.state.time += 1;
         Ok(())

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::heap::Heap;
 use super::{Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Run, Settings, Time, Value, Vm, World};
+use crate::bytecode::Opcode;
 
 #[derive(Clone)]
 pub struct State {
@@ -146,6 +147,24 @@ impl Vm {
     /// The options offered so far, or those of the menu being shown.
     pub fn options(&self) -> &[Choice] {
         self.state.rest.menu.as_ref().map_or(&self.state.rest.options, |menu| &menu.choices)
+    }
+
+    /// Whether the next instruction waits for a choice.
+    pub fn at_menu(&self) -> bool {
+        let rest = &self.state.rest;
+        match self.opcode() {
+            Opcode::Menu => rest.options.iter().any(|choice| choice.available),
+            Opcode::RunOptions => rest.menu.as_ref().is_some_and(|menu| menu.labelled == menu.choices.len()),
+            _ => false,
+        }
+    }
+
+    pub fn random_state(&self) -> u32 {
+        self.state.rest.random
+    }
+
+    pub fn set_random_state(&mut self, state: u32) {
+        self.state.rest.random = state;
     }
 
     pub fn menu(&self) -> Vec<MenuItem> {

@@ -218,10 +218,14 @@ impl Vm {
 
     /// The number of a global, which is added, unset and of any type, if it is new.
     pub fn name_global(&mut self, name: &str) -> u32 {
-        self.image.global(name).unwrap_or_else(|| {
-            self.state.globals.push(Value::NULL);
-            self.image.intern_global(Global { initial: Constant::Unset, ..Global::new(name, Type::VAR) })
-        })
+        self.image.global(name).unwrap_or_else(|| self.add_global(Global::new(name, Type::VAR)))
+    }
+
+    /// The number of a global, which is added, unset, if its name is new.
+    pub fn add_global(&mut self, global: Global) -> u32 {
+        let index = self.image.intern_global(Global { initial: Constant::Unset, ..global });
+        self.state.globals.resize(self.image.globals.len(), Value::NULL);
+        index
     }
 
     /// Reads a global by name. An unknown one is null.

@@ -1,0 +1,182 @@
+//! A running program, with the host file standing in for its game.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::calls::Answers;
+use super::loading::Loads;
+use super::transcript::Folding;
+use super::{Entry, HostFile, Question, split_line};
+use crate::bytecode::{Program, Role, RoutineKind};
+use crate::compile::{Language, Request};
+use crate::debuginfo::DebugInfo;
+use crate::source::{Diagnostic, Error, Result, did_you_mean, plural};
+use crate::vm::{Datum, Event, Fault, Output, Run, Settings, Supply, Time, Vm};
+
+/// All that it takes to start a program.
+#[derive(Clone)]
+pub struct Setup {
+    pub language: &'static dyn Language,
+    pub program: Rc<Program>,
+    /// One for each unit.
+    pub debug: Vec<Rc<DebugInfo>>,
+    /// The request that the program was compiled from, or would have been.
+    pub request: Request,
+    /// The folder that scripts load other scripts from.
+    pub root: PathBuf,
+    pub host: HostFile,
+    pub settings: Settings,
+}
+
+pub struct Game {
+    pub vm: Vm,
+    pub setup: Setup,
+    /// One for each unit of the image.
+    pub debug: Vec<Rc<DebugInfo>>,
+    /// What the script has shown. Whoever runs the game takes it from here.
+    pub outputs: Vec<Entry>,
+    /// The call of the game that the latest run ended with.
+    pub called: Option<String>,
+    pub(super) answers: Answers,
+    pub(super) loads: Loads,
+    pub(super) folding: Folding,
+}
+
+/// Why [`Game::run`] returned. All but the first come again until they are dealt with.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Halt {
+    Paused,
+    /// See [`Game::choose`].
+    Menu,
+    /// See [`Game::answer`].
+    Question(Box<Question>),
+    Failed(Fault),
+    Ended,
+}
+
+impl Game {
+    /// Stands before the program's first instruction.
+    pub fn new(setup: Setup) -> Result<Self> {
+        let semantics = setup.language.semantics();
+        let vm = Vm::new(&setup.program, semantics, setup.settings.clone())
+            .map_err(|damage| Error::script(format!("the program cannot be loaded: {damage}")))?;
+        let mut game = Self {
+            vm,
+            debug: setup.debug.clone(),
+            outputs: Vec::new(),
+            called: None,
+            answers: Answers::new(&setup.host, semantics.folds_functions()),
+            loads: Loads::default(),
+            folding: Folding::default(),
+            setup,
+        };
+        for variable in game.setup.host.variables.clone() {
+            game.set_variable(&variable.name, &variable.value).map_err(|fault| {
+                let message = format!("cannot set `{}`: {}", variable.name, fault.message());
+                game.setup.host.locate(Diagnostic::error(message), variable.span)
+            })?;
+        }
+        game.start(game.setup.settings.start.clone().as_deref())?;
+        Ok(game)
+    }
+
+    pub fn language(&self) -> &'static dyn Language {
+        self.setup.language
+    }
+
+    /// Stands at the start of a node, or at a line; by default, where the program begins.
+    pub fn start(&mut self, wanted: Option<&str>) -> Result<()> {
+        let image = self.vm.image();
+        let node = |name| image.routine_named(name).filter(|&found| image.routine(found).kind == RoutineKind::Node);
+        let first = image.units.first().and_then(|unit| unit.routines.first().copied());
+        let (routine, line) = match wanted {
+            None => (node("Start").or(first), None),
+            Some(name) if node(name).is_some() => (node(name), None),
+            Some(name) => {
+                let line =
+                    split_line(name).and_then(|(file, line)| self.statement_from(file, line)).ok_or_else(|| {
+                        Error::script(format!("there is no node or line `{name}` to start at"))
+                            .maybe_help(did_you_mean(name, image.node_names()))
+                    })?;
+                let holder = image.routine_at(line).filter(|&found| image.routine(found).kind == RoutineKind::Node);
+                (holder.or(first), Some(line))
+            }
+        };
+        let routine = routine.ok_or_else(|| Error::script("the program has no node to run"))?;
+        let started = self.vm.start(routine).and_then(|()| line.map_or(Ok(()), |pc| self.vm.jump(pc)));
+        started.map_err(|fault| Error::script(format!("cannot start there: {}", fault.message())))
+    }
+
+    /// The global that the outside world means by a name, which may leave out its `$`.
+    pub fn variable(&self, name: &str) -> Option<u32> {
+        let image = self.vm.image();
+        image.global(name).or_else(|| image.global(&format!("${name}")))
+    }
+
+    /// Gives a global a value from outside. One that the program has not named yet is added.
+    pub fn set_variable(&mut self, name: &str, value: &Datum) -> Run<()> {
+        let index = self.variable(name).unwrap_or_else(|| self.vm.name_global(name));
+        let global = &self.vm.image().globals[index as usize];
+        if global.role == Role::Constant {
+            return Err(Fault::new("it is a constant"));
+        }
+        let value = self.vm.adopt(value, global.ty)?;
+        self.vm.set_global(index, value);
+        Ok(())
+    }
+
+    /// Runs at least one instruction, and on until `until` or anything worth telling.
+    pub fn run(&mut self, until: Time) -> Halt {
+        let limit = self.vm.settings.max_steps.unwrap_or(Time::MAX);
+        if self.vm.time() >= limit && !self.vm.has_ended() {
+            let fault = Fault::new(format!("the script is still running after {}", plural(limit as usize, "step")));
+            return Halt::Failed(fault.help("look for an endless loop, or raise --max-steps"));
+        }
+        self.run_unlimited(until.min(limit))
+    }
+
+    pub(super) fn run_unlimited(&mut self, until: Time) -> Halt {
+        self.called = None;
+        let event = self.vm.run(until);
+        self.serve(event)
+    }
+
+    /// Answers the menu, counting from 1. An `Err` changes nothing.
+    pub fn choose(&mut self, number: usize) -> Result<Halt> {
+        self.check_choice(number)?;
+        self.called = None;
+        let event = self.vm.supply(Supply::Choice(number - 1));
+        Ok(self.serve(event))
+    }
+
+    pub fn check_choice(&self, number: usize) -> Result<()> {
+        let options = self.vm.options();
+        match options.get(number.wrapping_sub(1)) {
+            _ if !self.vm.at_menu() => Err(Error::script("there is no menu to choose from here")),
+            None => {
+                Err(Error::script(format!("cannot choose {number}: the menu has {}", plural(options.len(), "option"))))
+            }
+            Some(option) if !option.available => {
+                Err(Error::script(format!("cannot choose {number}: \"{}\" is unavailable", option.label)))
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
+    /// The menu that is waiting, as an entry of the transcript. Running never shows it by itself.
+    pub fn menu_entry(&self) -> Entry {
+        Entry { time: self.vm.time(), place: None, output: Output::Options { options: self.vm.menu() } }
+    }
+
+    pub(super) fn serve(&mut self, event: Event) -> Halt {
+        self.gather_outputs();
+        match event {
+            Event::Paused => Halt::Paused,
+            Event::Menu => Halt::Menu,
+            Event::Call(call) => self.serve_call(*call),
+            Event::Load(request) => self.serve_load(*request),
+            Event::Failed(fault) => Halt::Failed(fault),
+            Event::Ended => Halt::Ended,
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The stand-in game: it starts a program, answers its calls and gathers its transcript.
+//! Knows nothing of terminals.
+
+mod calls;
+mod file;
+mod game;
+mod loading;
+mod place;
+mod snippet;
+mod transcript;
+
+pub use calls::Question;
+pub use file::HostFile;
+pub use game::{Game, Halt, Setup};
+pub use place::{Place, split_line};
+pub use snippet::{Compiled, Interrupt, Scope};
+pub use transcript::{Entry, transcript_text};

@@ -1,0 +1,104 @@
+//! Where an instruction came from.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::Game;
+use crate::bytecode::{Opcode, format_address};
+use crate::debuginfo::DebugInfo;
+use crate::source::{Diagnostic, Position, SourceFile};
+use crate::vm::{Fault, Pc};
+
+/// A stretch of source. Displays as `file:line`.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub file: String,
+    /// None where the file was not found.
+    pub source: Option<Rc<SourceFile>>,
+    pub start: Position,
+    pub end: Position,
+}
+
+impl Place {
+    /// The whole of its first line.
+    pub fn line_text(&self) -> Option<&str> {
+        Some(self.source.as_ref()?.line(self.start.line))
+    }
+
+    /// In bytes of the source.
+    pub fn range(&self) -> Option<Range<usize>> {
+        self.source.as_ref().map(|source| source.offset(self.start)..source.offset(self.end.max(self.start)))
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.file, self.start.line)
+    }
+}
+
+/// Reads `LINE` or `FILE:LINE`.
+pub fn split_line(text: &str) -> Option<(Option<&str>, u32)> {
+    let (file, line) = text.rsplit_once(':').map_or((None, text), |(file, line)| (Some(file), line));
+    Some((file, line.parse().ok()?))
+}
+
+impl Game {
+    /// The debug information that covers an instruction, and its address there.
+    pub fn debug_at(&self, pc: Pc) -> (&DebugInfo, u32) {
+        let image = self.vm.image();
+        (&self.debug[image.unit_at(pc) as usize], image.address(pc))
+    }
+
+    pub fn place(&self, pc: Pc) -> Option<Place> {
+        let (info, address) = self.debug_at(pc);
+        let region = info.region_at(address)?;
+        let file = info.files.get(region.file as usize)?;
+        Some(Place { file: file.name.clone(), source: file.source.clone(), start: region.start, end: region.end })
+    }
+
+    /// As [`Game::place`], but code that the compiler made up borrows the place of its neighbours.
+    pub fn place_near(&self, pc: Pc) -> Option<Place> {
+        /// No compiler makes up longer stretches than this between two statements.
+        const REACH: usize = 64;
+        let image = self.vm.image();
+        let code = image.routine_at(pc).map_or(pc..pc + 1, |routine| image.routine(routine).code.clone());
+        let offered =
+            self.vm.options().first().filter(|_| matches!(image.opcode(pc), Opcode::RunOptions | Opcode::Menu));
+        let near = (code.start..pc).rev().take(REACH).chain((pc..code.end).take(REACH));
+        [pc].into_iter().chain(offered.map(|option| option.origin)).chain(near).find_map(|pc| self.place(pc))
+    }
+
+    /// `file:line`, or failing that the instruction's offset.
+    pub fn place_text(&self, pc: Pc) -> String {
+        let offset = || format!("offset {}", format_address(self.vm.image().address(pc)));
+        self.place_near(pc).map_or_else(offset, |place| place.to_string())
+    }
+
+    /// A runtime error, over the source that is about to run.
+    pub fn diagnostic(&self, fault: &Fault) -> Diagnostic {
+        let mut diagnostic =
+            Diagnostic { help: fault.advice().map(String::from), ..Diagnostic::error(fault.message()) };
+        let place = self.place_near(self.vm.pc());
+        match place.and_then(|place| Some((place.range()?, place.source?))) {
+            Some((range, source)) => diagnostic.place = Some((source, range)),
+            None => diagnostic.message = format!("{}: {}", self.place_text(self.vm.pc()), fault.message()),
+        }
+        diagnostic
+    }
+
+    /// The first statement on or after a line of the program's first unit.
+    pub(super) fn statement_from(&self, file: Option<&str>, line: u32) -> Option<Pc> {
+        let info = self.debug.first()?;
+        let index =
+            info.files.iter().position(|known| file.is_none_or(|file| Path::new(&known.name).ends_with(file)))?;
+        let statements =
+            info.rows.iter().filter(|row| row.statement).filter_map(|row| Some((row.region?, row.address)));
+        let (_, address) = statements
+            .filter(|(region, _)| region.file as usize == index && region.start.line >= line)
+            .min_by_key(|(region, address)| (region.start.line, *address))?;
+        self.vm.image().pc_at(0, address)
+    }
+}

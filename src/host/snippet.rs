@@ -1,0 +1,133 @@
+//! The one evaluator: input in the script's language is compiled by its front end, and runs on the
+//! VM beside the stopped program.
+
+use std::rc::Rc;
+
+use super::{Game, Halt};
+use crate::bytecode::Global;
+use crate::compile::{Context, SnippetKind};
+use crate::source::{Error, Result, SourceFile};
+use crate::vm::{Fault, Pc, UnitId, Value};
+
+/// How many instructions one evaluation may take.
+const STEP_LIMIT: u64 = 100_000_000;
+
+/// Polled as an evaluation runs; true stops it.
+pub type Interrupt<'a> = &'a mut dyn FnMut() -> bool;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Compiled {
+    pub unit: UnitId,
+    pub kind: SnippetKind,
+}
+
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    /// The instruction whose locals are in view.
+    pub pc: Option<Pc>,
+    /// See [`Context::aliases`].
+    pub aliases: &'a [(String, Global)],
+    pub wants_value: bool,
+}
+
+impl Game {
+    pub fn compile(&mut self, text: &str, scope: &Scope) -> Result<Compiled> {
+        let image = self.vm.image();
+        let locals =
+            scope.pc.map(|pc| self.debug_at(pc)).into_iter().flat_map(|(info, address)| info.locals_at(address));
+        let routine = scope.pc.and_then(|pc| image.routine_at(pc));
+        // A debug file is not verified as code is, so its slots are held to the frame here.
+        let slots = routine.map_or(0, |routine| image.routine(routine).slots);
+        let context = Context {
+            image,
+            game: &self.setup.request.game,
+            routine,
+            locals: locals.map(|local| &local.variable).filter(|variable| variable.index < slots).collect(),
+            aliases: scope.aliases,
+            wants_value: scope.wants_value,
+        };
+        let borrowed = context.borrowed();
+        let snippet = self.language().compile_snippet(&Rc::new(SourceFile::new("(prompt)", text)), &context)?;
+        let unit = self.vm.link(Rc::new(snippet.unit), Some(borrowed));
+        let unit = unit.map_err(|damage| Error::script(format!("that cannot run here: {damage}")))?;
+        self.debug.push(Rc::new(snippet.debug));
+        Ok(Compiled { unit, kind: snippet.kind })
+    }
+
+    /// Runs code in a frame, lets `read` see its value, and undoes all that it did.
+    pub fn look<T>(
+        &mut self,
+        code: Compiled,
+        frame: usize,
+        interrupt: Interrupt,
+        read: impl FnOnce(&mut Self, Value) -> T,
+    ) -> Result<T> {
+        self.look_with(code, frame, &[], interrupt, read)
+    }
+
+    /// As [`Game::look`], with some globals set first.
+    pub(super) fn look_with<T>(
+        &mut self,
+        code: Compiled,
+        frame: usize,
+        globals: &[(u32, Value)],
+        interrupt: Interrupt,
+        read: impl FnOnce(&mut Self, Value) -> T,
+    ) -> Result<T> {
+        let (shown, called) = (std::mem::take(&mut self.outputs), self.called.take());
+        let aside = self.vm.begin_aside(frame);
+        for &(index, value) in globals {
+            self.vm.set_global(index, value);
+        }
+        let result = self.run_aside(code, false, interrupt).map(|value| read(self, value));
+        self.vm.end_aside(aside, false);
+        (self.outputs, self.called) = (shown, called);
+        result
+    }
+
+    /// Runs code in a frame and keeps what it did. If it fails, nothing is kept but what it printed.
+    pub fn edit(&mut self, code: Compiled, frame: usize, interrupt: Interrupt) -> Result<Value> {
+        let (time, shown, called) = (self.vm.time(), self.outputs.len(), self.called.take());
+        let aside = self.vm.begin_aside(frame);
+        let result = self.run_aside(code, true, interrupt);
+        self.vm.end_aside(aside, result.is_ok());
+        self.outputs[shown..].iter_mut().for_each(|entry| entry.time = time);
+        self.called = called;
+        result
+    }
+
+    fn run_aside(&mut self, code: Compiled, audible: bool, interrupt: Interrupt) -> Result<Value> {
+        /// About a millisecond's work.
+        const BETWEEN_POLLS: u64 = 1 << 15;
+        self.vm.call_aside(code.unit).map_err(|fault| self.failure(&fault, code))?;
+        let (start, mut polled) = (self.vm.time(), self.vm.time());
+        loop {
+            let fault = match self.run_unlimited(polled + BETWEEN_POLLS) {
+                Halt::Ended => return Ok(self.vm.aside_result()),
+                Halt::Paused if self.vm.time() - start >= STEP_LIMIT => {
+                    Fault::new("the evaluation was cut at its limit of 100 million instructions")
+                }
+                Halt::Paused if self.vm.time() < polled + BETWEEN_POLLS => continue,
+                Halt::Paused if interrupt() => Fault::new("the evaluation was interrupted"),
+                Halt::Paused => {
+                    polled = self.vm.time();
+                    self.outputs.retain(|_| audible);
+                    continue;
+                }
+                Halt::Menu => Fault::new("a menu cannot be shown from the prompt"),
+                Halt::Question(question) => self.unanswered(&question),
+                Halt::Failed(fault) => fault,
+            };
+            return Err(self.failure(&fault, code));
+        }
+    }
+
+    /// Names the place only if the fault lies in the program, and not in what was just typed.
+    fn failure(&self, fault: &Fault, code: Compiled) -> Error {
+        if self.vm.image().unit_at(self.vm.pc()) == code.unit {
+            Error::script(fault.message()).maybe_help(fault.advice().map(String::from))
+        } else {
+            self.diagnostic(fault).into()
+        }
+    }
+}

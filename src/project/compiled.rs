@@ -1,0 +1,125 @@
+//! Loading bytecode, with the files that lie beside it.
+
+use std::path::{Path, PathBuf};
+
+use super::artifacts::{DEBUG_TEXT, DIALOGUE, DWARF, SOURCEMAP};
+use super::sources::find_sources;
+use super::{Recipe, folder_of};
+use crate::bytecode::{Damage, Dialogue, Format, Instruction, Opcode, Program, verify};
+use crate::compile::{Build, Language};
+use crate::debuginfo::{DebugInfo, debug_text, dwarf, sourcemap};
+use crate::lang;
+use crate::source::{Diagnostic, Error, Result, read_bytes};
+
+/// Also gives what was looked for in vain.
+pub fn load(path: &Path, bytes: &[u8], recipe: &Recipe) -> Result<(&'static dyn Language, Build, Vec<Diagnostic>)> {
+    if let Some(extra) = recipe.paths.get(1) {
+        return Err(Error::usage(format!(
+            "{} is bytecode, which runs alone: leave out {}",
+            path.display(),
+            extra.display()
+        )));
+    }
+    let mut program = Program::read(bytes).map_err(|damage| damaged(path, &damage))?;
+    let language = lang::named(&program.language).ok_or_else(|| {
+        Error::script(format!("{} is in a language that this scriptdbg lacks: {}", path.display(), program.language))
+    })?;
+    let dialogue = recipe.dialogue.clone().unwrap_or_else(|| path.with_extension(DIALOGUE));
+    read_dialogue(&mut program, &dialogue, recipe.dialogue.is_some())?;
+    for unit in &program.units {
+        verify(unit).map_err(|damage| damaged(if damage.in_dialogue { &dialogue } else { path }, &damage))?;
+    }
+    let mut finder = Finder { path, recipe, program: &program, warnings: Vec::new(), missing: Vec::new() };
+    let debug = finder.debug_information(language)?;
+    let Finder { mut warnings, missing, .. } = finder;
+    if !recipe.quirks.is_empty() {
+        warnings.push(Diagnostic::warning("--quirk does nothing to bytecode").help("pass it to `build`"));
+    }
+    Ok((language, Build { program, debug, warnings }, missing))
+}
+
+fn damaged(path: &Path, damage: &Damage) -> Error {
+    Error::script(format!("cannot load {}: {damage}", path.display())).help("build it again from its source")
+}
+
+fn read_dialogue(program: &mut Program, path: &Path, named: bool) -> Result<()> {
+    let Some(unit) = program.units.first_mut().filter(|unit| unit.format == Format::Base) else { return Ok(()) };
+    let shows_blocks = || Instruction::all(&unit.code).any(|(_, each)| each.opcode == Opcode::ShowDialogBlock);
+    if named || path.exists() || shows_blocks() {
+        let bytes = read_bytes(path).map_err(|error| error.help("name the story's dialogue file with --dialogue"))?;
+        unit.dialogue = Some(Dialogue::read(&bytes).map_err(|damage| damaged(path, &damage))?);
+    }
+    Ok(())
+}
+
+struct Finder<'a> {
+    path: &'a Path,
+    recipe: &'a Recipe,
+    program: &'a Program,
+    warnings: Vec<Diagnostic>,
+    missing: Vec<Diagnostic>,
+}
+
+impl Finder<'_> {
+    /// From DWARF if there is any that can be read, else from the sourcemap, else none.
+    fn debug_information(&mut self, language: &dyn Language) -> Result<Vec<DebugInfo>> {
+        let named =
+            self.recipe.debug.as_ref().map(|path| Ok::<_, Error>((path.clone(), read_bytes(path)?))).transpose()?;
+        let (dwarf, text) = match named {
+            Some(named) if named.1.starts_with(dwarf::MAGIC) => (Some(named), None),
+            named => (self.beside(DWARF).filter(|_| self.recipe.sourcemap.is_none()), named),
+        };
+        let mut debug = match dwarf.map(|dwarf| self.read_dwarf(dwarf)).transpose()?.flatten() {
+            Some(debug) => debug,
+            None => self.read_sourcemap(language),
+        };
+        debug.resize_with(self.program.units.len(), DebugInfo::default);
+        if let Some((path, bytes)) = text.or_else(|| self.beside(DEBUG_TEXT))
+            && let (Some(unit), Some(info)) = (self.program.units.first(), debug.first_mut())
+        {
+            match debug_text::read(&String::from_utf8_lossy(&bytes), unit) {
+                Ok(notes) => info.notes = notes,
+                Err(cause) => self.missing.push(Diagnostic::warning(format!("ignoring {}: {cause}", path.display()))),
+            }
+        }
+        Ok(debug)
+    }
+
+    fn beside(&self, ending: &str) -> Option<(PathBuf, Vec<u8>)> {
+        let path = self.path.with_extension(ending);
+        let bytes = path.is_file().then(|| read_bytes(&path).ok())??;
+        Some((path, bytes))
+    }
+
+    fn read_dwarf(&mut self, (path, bytes): (PathBuf, Vec<u8>)) -> Result<Option<Vec<DebugInfo>>> {
+        let cause = match dwarf::read(&bytes, self.program) {
+            Ok(mut debug) => {
+                find_sources(&mut debug, folder_of(&path), self.recipe, &mut self.missing);
+                return Ok(Some(debug));
+            }
+            Err(dwarf::Refusal::Damaged(cause)) => format!("it is damaged: {cause}"),
+            Err(dwarf::Refusal::OtherBuild) => format!("it comes from another build than {}", self.path.display()),
+        };
+        let refusal = Diagnostic::warning(format!("ignoring {}: {cause}", path.display()));
+        self.warnings.push(refusal.help("build the program again to get a debug file that fits"));
+        Ok(None)
+    }
+
+    fn read_sourcemap(&mut self, language: &dyn Language) -> Vec<DebugInfo> {
+        let path = self.recipe.sourcemap.clone().unwrap_or_else(|| self.path.with_extension(SOURCEMAP));
+        let read = read_bytes(&path).map_err(|error| error.message().to_string()).and_then(|bytes| {
+            sourcemap::read(&bytes, &self.program.units)
+                .map_err(|cause| format!("ignoring {}: {cause}", path.display()))
+        });
+        let mut debug = read.unwrap_or_else(|cause| {
+            let help = "debugging goes on in the listing; name a sourcemap with --sourcemap";
+            self.missing.push(Diagnostic::warning(cause).help(help));
+            Vec::new()
+        });
+        find_sources(&mut debug, folder_of(&path), self.recipe, &mut self.missing);
+        for (unit, info) in self.program.units.iter().zip(&mut debug) {
+            language.recover_positions(unit, info);
+        }
+        debug
+    }
+}
