@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+use crate::bytecode::Unit;
 use crate::source::{Position, SourceFile};
 
 /// The debug information of one unit. Addresses count from the start of that unit's code.
@@ -71,6 +72,19 @@ pub struct FunctionInfo {
     pub code: Range<u32>,
     /// In the order of their declarations. Their scopes nest or are disjoint.
     pub locals: Vec<Local>,
+}
+
+impl FunctionInfo {
+    /// What a unit's own table says of its routines: each runs up to the next.
+    pub fn all_of(unit: &Unit) -> Vec<Self> {
+        let length = unit.code.len() as u32;
+        let defined = unit.routines.iter().filter_map(|routine| Some((routine.offset?.min(length), &routine.name)));
+        let mut starts: Vec<_> = defined.collect();
+        starts.sort_by_key(|&(start, _)| start);
+        let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([length]);
+        let bounds = starts.iter().zip(ends);
+        bounds.map(|(&(start, name), end)| Self { name: name.clone(), code: start..end, locals: Vec::new() }).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

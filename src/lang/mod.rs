@@ -1,10 +1,11 @@
 //! The languages. Adding one is a folder here, and a line in [`ALL`].
 
+mod jacquard;
 mod syntax;
 
 use crate::compile::Language;
 
-pub static ALL: &[&dyn Language] = &[];
+pub static ALL: &[&dyn Language] = &[&jacquard::Jacquard];
 
 pub fn named(name: &str) -> Option<&'static dyn Language> {
     ALL.iter().copied().find(|language| language.name() == name)

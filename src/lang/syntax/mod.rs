@@ -2,7 +2,9 @@
 //! and precedence climbing.
 
 mod cursor;
+mod nodes;
 mod scanner;
 
 pub use cursor::{Chain, Cursor, MAX_NESTING, Operators, Parsed, too_deep};
+pub use nodes::{Head, Header, comment_length, ends_node, unclosed_comment};
 pub use scanner::{Lexicon, Token, TokenKind, ascii_name, decimal, none, prefix_while};

@@ -1,0 +1,163 @@
+//! Jacquard's JSON sourcemap: for each file an array, indexed by code offset, of ranges of source.
+//!
+//! Ours has the same shape, and says more: every instruction that comes from source has an entry,
+//! `end` is just past the range, and `"statement": true` marks where one starts. Units after the
+//! first are listed under `units`.
+
+mod original;
+
+use std::borrow::Cow;
+
+use indexmap::IndexSet;
+use serde::Deserialize;
+
+use super::{DebugInfo, FileInfo, FunctionInfo, Region, Row};
+use crate::bytecode::{DIALOGUE_BASE, Format, Instruction, Unit};
+use crate::source::Position;
+
+/// Files come back named as the map names them, with no source and no checksum.
+pub fn read(json: &[u8], units: &[Unit]) -> Result<Vec<DebugInfo>, String> {
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    let mut first: Map = serde_json::from_slice(json).map_err(|error| format!("it is not a sourcemap: {error}"))?;
+    let later = std::mem::take(&mut first.units);
+    if later.len() + 1 != units.len() {
+        return Err(OTHER_BUILD.into());
+    }
+    std::iter::once(&first).chain(&later).zip(units).map(|(map, unit)| read_unit(map, unit)).collect()
+}
+
+pub fn write(units: &[Unit], debug: &[DebugInfo]) -> Vec<u8> {
+    let mut out = String::from("{");
+    for (index, (unit, info)) in units.iter().zip(debug).enumerate() {
+        out += ["", ",\"units\":[{", "},{"][index.min(2)];
+        out += "\"logic\":";
+        write_entries(&unit.code, 0, info, &mut out);
+        out += ",\"dialog\":";
+        write_entries(dialogue_code(unit), DIALOGUE_BASE, info, &mut out);
+    }
+    out += if units.len().min(debug.len()) > 1 { "}]}" } else { "}" };
+    out.into_bytes()
+}
+
+const OTHER_BUILD: &str = "it describes another build of the program";
+
+#[derive(Deserialize)]
+struct Map<'a> {
+    #[serde(borrow)]
+    logic: Entries<'a>,
+    #[serde(borrow, default)]
+    dialog: Entries<'a>,
+    #[serde(borrow, default)]
+    units: Vec<Map<'a>>,
+}
+
+/// Boxed, because most are null.
+type Entries<'a> = Vec<Option<Box<Entry<'a>>>>;
+
+#[derive(Deserialize)]
+struct Entry<'a> {
+    #[serde(rename = "fileID", borrow, default)]
+    file: Option<Cow<'a, str>>,
+    start: Point,
+    end: Point,
+    #[serde(default)]
+    statement: bool,
+}
+
+/// Columns count from 0.
+#[derive(Clone, Copy, Deserialize)]
+struct Point {
+    line: u32,
+    column: u32,
+}
+
+/// An instruction, and what the map says of it.
+struct Located {
+    instruction: Instruction,
+    row: Row,
+    /// Its entry names its file. Otherwise the file in `row` is a guess.
+    named: bool,
+}
+
+fn read_unit(map: &Map, unit: &Unit) -> Result<DebugInfo, String> {
+    let mut files = IndexSet::new();
+    let mut logic = locate(&unit.code, 0, &map.logic, &mut files).ok_or(OTHER_BUILD)?;
+    // A translation may be laid out otherwise than the dialogue that was mapped.
+    let code = dialogue_code(unit);
+    let mut dialogue = locate(code, DIALOGUE_BASE, &map.dialog, &mut files)
+        .or_else(|| locate(code, DIALOGUE_BASE, &[], &mut files))
+        .unwrap_or_default();
+    let functions = FunctionInfo::all_of(unit);
+    let is_ours = logic.first().is_some_and(|first| first.named) || unit.format == Format::Extended;
+    if !is_ours {
+        original::complete(unit, &functions, &mut logic, &mut dialogue);
+    }
+    let mut rows = Vec::<Row>::new();
+    for Located { row, .. } in logic.into_iter().chain(dialogue).filter(|_| !files.is_empty()) {
+        if row.statement || row.address == DIALOGUE_BASE || rows.last().is_none_or(|last| last.region != row.region) {
+            rows.push(row);
+        }
+    }
+    let files = files.into_iter().map(|name| FileInfo { name: name.into(), checksum: None, source: None });
+    Ok(DebugInfo { files: files.collect(), rows, functions, ..DebugInfo::default() })
+}
+
+fn dialogue_code(unit: &Unit) -> &[u8] {
+    unit.dialogue.as_ref().map_or(&[], |dialogue| &dialogue.code)
+}
+
+/// None if some entry lies where no instruction starts.
+fn locate<'a>(
+    code: &[u8],
+    base: u32,
+    entries: &'a [Option<Box<Entry>>],
+    files: &mut IndexSet<&'a str>,
+) -> Option<Vec<Located>> {
+    let position = |point: Point| Position { line: point.line.max(1), column: point.column.saturating_add(1) };
+    let mut located = Vec::new();
+    for (offset, instruction) in Instruction::all(code) {
+        let entry = entries.get(offset as usize).and_then(Option::as_deref);
+        let file = entry.and_then(|entry| entry.file.as_deref()).map(|name| files.insert_full(name).0 as u32);
+        let region = entry.map(|entry| {
+            let start = position(entry.start);
+            Region { file: file.unwrap_or(0), start, end: position(entry.end).max(start) }
+        });
+        let row = Row { address: base + offset, region, statement: entry.is_some_and(|entry| entry.statement) };
+        located.push(Located { instruction, row, named: file.is_some() });
+    }
+    let placed = located.iter().filter(|each| each.row.region.is_some()).count();
+    (placed == entries.iter().flatten().count()).then_some(located)
+}
+
+/// By hand, since a large story has hundreds of thousands of entries, and neighbours share their text.
+fn write_entries(code: &[u8], base: u32, info: &DebugInfo, out: &mut String) {
+    let names: Vec<_> = info.files.iter().map(|file| serde_json::Value::from(file.name.as_str()).to_string()).collect();
+    let mut rows = info.rows[info.rows.partition_point(|row| row.address < base)..].iter().peekable();
+    let (mut entry, mut next) = (String::new(), 0);
+    out.push('[');
+    for (offset, _) in Instruction::all(code) {
+        let mut statement = false;
+        while let Some(row) = rows.next_if(|row| row.address <= base + offset) {
+            statement = row.statement;
+            entry.clear();
+            if let Some((region, name)) = row.region.and_then(|region| Some((region, names.get(region.file as usize)?)))
+            {
+                entry.extend(["{\"fileID\":", name, ",\"nodeName\":null"]);
+                write_point("start", region.start, &mut entry);
+                write_point("end", region.end, &mut entry);
+            }
+        }
+        if !entry.is_empty() {
+            out.push_str(if next == 0 { "" } else { "," });
+            out.extend((next..offset).map(|_| "null,"));
+            out.extend([entry.as_str(), if statement { ",\"statement\":true}" } else { "}" }]);
+            next = offset + 1;
+        }
+    }
+    out.push(']');
+}
+
+fn write_point(key: &str, position: Position, out: &mut String) {
+    out.extend([",\"", key, "\":{\"line\":", itoa::Buffer::new().format(position.line)]);
+    out.extend([",\"column\":", itoa::Buffer::new().format(position.column.saturating_sub(1)), "}"]);
+}

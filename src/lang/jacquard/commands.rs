@@ -1,0 +1,100 @@
+//! Parses what stands between `<<` and `>>`.
+
+use super::expression::{Code, LEXICON, name, variable};
+use super::pieces::{Piece, group_length};
+use super::tree::{Expression, ExpressionKind, StatementKind};
+use crate::lang::syntax::{Parsed, comment_length, decimal, prefix_while};
+use crate::source::Problem;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClauseKeyword {
+    If,
+    ElseIf,
+    Else,
+    EndIf,
+}
+
+impl ClauseKeyword {
+    pub fn spelling(self) -> &'static str {
+        ["if", "elseif", "else", "endif"][self as usize]
+    }
+}
+
+/// If a command opens or closes a clause: its keyword, and what follows that.
+pub fn clause_keyword(command: Piece<'_>) -> Option<(ClauseKeyword, Piece<'_>)> {
+    use ClauseKeyword::*;
+    let inside = command.inside();
+    let length = name(inside.text);
+    let keywords = [("if", If), ("elseif", ElseIf), ("elsif", ElseIf), ("else", Else), ("endif", EndIf)];
+    let &(_, keyword) = keywords.iter().find(|(word, _)| word.eq_ignore_ascii_case(&inside.text[..length]))?;
+    let rest = inside.after(length);
+    // `<<if-only>>` and `<<else.where>>` are commands.
+    let joined = rest.text.strip_prefix(['-', '.']).is_some_and(|after| after.starts_with(char::is_alphabetic));
+    (!joined).then_some((keyword, rest))
+}
+
+/// A set, a call or a command for the game.
+pub fn action(command: Piece<'_>, flat: bool) -> Parsed<StatementKind<'_>> {
+    let inside = command.inside();
+    let mut code = Code::new(inside, flat);
+    if code.is_assignment() {
+        return code.assignment().map(StatementKind::Set);
+    }
+    if starts_call(inside.text) {
+        let call = code.call()?;
+        if code.cursor.is_done() {
+            return Ok(StatementKind::Call(call));
+        }
+    } else if inside.text[name(inside.text)..].starts_with(char::is_whitespace) && code.cursor.eat("func") {
+        let call = code.call()?;
+        return code.cursor.expect_end().map(|()| StatementKind::Call(call));
+    }
+    let arguments = words(inside).map(|word| argument(word, flat)).collect::<Parsed<Vec<_>>>()?;
+    if arguments.is_empty() {
+        return Err(Problem::error(command.span, "this command is empty"));
+    }
+    Ok(StatementKind::Command(arguments))
+}
+
+/// Whether a text starts with a name that touches a `(`. With a space between, it is a command.
+pub fn starts_call(text: &str) -> bool {
+    name(text) > 0 && decimal(text) == 0 && text[name(text)..].starts_with('(')
+}
+
+/// The arguments of a command for the game, each with whether it is code.
+pub fn words(mut rest: Piece<'_>) -> impl Iterator<Item = (Piece<'_>, bool)> {
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        while let Some(length) = comment_length(rest.text, true).filter(|_| rest.text.starts_with("/*")) {
+            rest = rest.after(length).trim_start();
+        }
+        let text = rest.text;
+        let (length, is_code) = match text.bytes().next()? {
+            b'"' => (text[1..].find('"').map_or(text.len(), |length| length + 2), true),
+            open @ (b'{' | b'(') if open == b'{' || !starts_with_bare_word(&text[1..]) => {
+                (group_length(text).unwrap_or(text.len()), true)
+            }
+            _ => {
+                let word = &text[..prefix_while(text, |c| !c.is_whitespace())];
+                let digits = word.strip_prefix('-').unwrap_or(word);
+                (word.len(), variable(word) == word.len() || (!digits.is_empty() && decimal(digits) == digits.len()))
+            }
+        };
+        let word = rest.part(0, length);
+        rest = rest.after(length);
+        Some((word, is_code))
+    })
+}
+
+/// No expression starts so, which tells the aside in `<<note (see above)>>` from `(1 + 2)`.
+fn starts_with_bare_word(text: &str) -> bool {
+    let (word, rest) = text.split_at(name(text));
+    word.starts_with(char::is_alphabetic) && !LEXICON.is_keyword(word) && !rest.trim_start().starts_with('(')
+}
+
+fn argument((word, is_code): (Piece<'_>, bool), flat: bool) -> Parsed<Expression<'_>> {
+    if is_code {
+        return Code::new(word, flat).whole_expression();
+    }
+    Ok(Expression { span: word.span, kind: ExpressionKind::Str(word.text) })
+}

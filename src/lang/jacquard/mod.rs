@@ -1,0 +1,100 @@
+//! Classic Yarn, compiled to Jacquard 0.1.0 bytecode that the original runtime can play.
+//!
+//! The passes, in order: [`parse`], [`flatten`], [`link`], [`tables`], [`encode`], [`jumps`].
+
+mod commands;
+mod encode;
+mod expression;
+mod flatten;
+mod highlight;
+mod jumps;
+mod lines;
+mod link;
+mod numbers;
+mod parse;
+mod pieces;
+mod recover;
+mod semantics;
+mod snippet;
+mod tables;
+mod tree;
+
+use std::rc::Rc;
+
+use crate::bytecode::{BASE_LANGUAGE, Unit};
+use crate::compile::{Build, Context, Highlight, Language, Problems, Purpose, Quirk, Request, Snippet};
+use crate::debuginfo::DebugInfo;
+use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
+use crate::vm::Semantics;
+
+const FLAT_PRECEDENCE: Quirk =
+    Quirk { name: "flat-precedence", effect: "all binary operators rank alike, so `1 + 2 * 3` is 9" };
+const REVERSED_ARGUMENTS: Quirk = Quirk { name: "reversed-args", effect: "`f(1, 2)` calls `f(2, 1)`" };
+
+pub struct Jacquard;
+
+impl Language for Jacquard {
+    fn name(&self) -> &'static str {
+        BASE_LANGUAGE
+    }
+
+    fn endings(&self) -> &'static [&'static str] {
+        &[".yarn.txt"]
+    }
+
+    fn quirks(&self) -> &'static [Quirk] {
+        &[FLAT_PRECEDENCE, REVERSED_ARGUMENTS]
+    }
+
+    fn semantics(&self) -> &'static dyn Semantics {
+        &semantics::JavaScriptRules
+    }
+
+    fn compile(&self, request: &Request) -> Result<Build> {
+        let (mut nodes, mut problems) = (Vec::new(), Problems::default());
+        for (file, index) in request.files.iter().zip(0..) {
+            nodes.extend(parse::nodes(file.text(), index, request.has(FLAT_PRECEDENCE), &mut problems));
+        }
+        if nodes.is_empty() && !problems.has_errors() {
+            let help = "a node is `title: Start`, then `---`, its lines, and `===`";
+            problems.add(Problem::error(Span::default(), "this story has no nodes").help(help));
+        }
+        let flat = flatten::flatten(&nodes, request.has(REVERSED_ARGUMENTS));
+        if request.purpose == Purpose::Check {
+            link::check_calls(&flat, &request.game, &mut problems);
+        }
+        let (compiled, warnings) = assemble(flat, &request.files, problems)?;
+        Ok(Build::single(self.name(), compiled, warnings))
+    }
+
+    fn compile_snippet(&self, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
+        snippet::compile(input, context)
+    }
+
+    fn blank(&self) -> &'static str {
+        "title: Start\n---\n===\n"
+    }
+
+    fn is_unfinished(&self, input: &str) -> bool {
+        snippet::is_unfinished(input)
+    }
+
+    fn highlight(&self, text: &str) -> Vec<Highlight> {
+        highlight::highlight(text)
+    }
+
+    fn recover_positions(&self, unit: &Unit, info: &mut DebugInfo) {
+        recover::recover_positions(unit, info);
+    }
+}
+
+/// The passes after flattening. Gives the warnings too.
+fn assemble(
+    mut flat: flatten::Flat,
+    files: &[Rc<SourceFile>],
+    mut problems: Problems,
+) -> Result<((Unit, DebugInfo), Vec<Diagnostic>)> {
+    let ids = link::link(&mut flat, files, &mut problems);
+    let warnings = problems.finish(files)?;
+    Ok((encode::encode(&flat, &tables::Tables::of(&flat), &ids, files), warnings))
+}

@@ -1,0 +1,135 @@
+//! Completes the original compiler's sourcemap from the source.
+//!
+//! That map gives `[[Node]]` no position, ends each range where its last token starts, and counts
+//! two columns too many after an arrow.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::expression::LEXICON;
+use super::pieces::{Outline, Piece, PieceKind, outlines};
+use crate::bytecode::{Instruction, Opcode, Unit};
+use crate::compile::Problems;
+use crate::debuginfo::{DebugInfo, FunctionInfo, Region, Row};
+use crate::source::{Position, SourceFile, Span};
+
+pub fn recover_positions(unit: &Unit, info: &mut DebugInfo) {
+    // Only a map that is exact already has a place for the start of a node.
+    if info.functions.iter().any(|node| info.region_at(node.code.start).is_some()) {
+        return;
+    }
+    let sources: Vec<_> = info.files.iter().map(|file| file.source.clone()).collect();
+    let files: Vec<_> =
+        sources.iter().zip(0..).map(|(source, index)| Some(File::new(source.as_ref()?, index))).collect();
+    let mut rows: BTreeMap<_, _> = info.rows.iter().map(|row| (row.address, *row)).collect();
+    for row in rows.values_mut() {
+        if let Some(region) = row.region
+            && let Some(Some(file)) = files.get(region.file as usize)
+        {
+            row.region = Some(file.region(file.widen(region, row.statement)));
+        }
+    }
+    let mut nodes = FxHashMap::default();
+    for file in files.iter().flatten() {
+        nodes.extend(file.nodes.iter().filter_map(|node| Some((node.titles().next()?.value, (file, node)))));
+    }
+    for function in &info.functions {
+        if let Some((file, node)) = nodes.get(function.name.as_str()) {
+            file.place_node(node, function, unit, info, &mut rows);
+        }
+    }
+    info.rows = rows.into_values().collect();
+}
+
+struct File<'a> {
+    source: &'a SourceFile,
+    index: u32,
+    nodes: Vec<Outline<'a>>,
+    /// Of all its nodes, in order.
+    pieces: Vec<Piece<'a>>,
+}
+
+impl<'a> File<'a> {
+    fn new(source: &'a Rc<SourceFile>, index: u32) -> Self {
+        let nodes = outlines(source.text(), index, &mut Problems::default());
+        let pieces = nodes.iter().flat_map(|node| &node.pieces).copied().collect();
+        Self { source, index, nodes, pieces }
+    }
+
+    fn region(&self, span: Span) -> Region {
+        Region { file: self.index, start: self.source.position(span.start), end: self.source.position(span.end) }
+    }
+
+    /// Places the entry, the end and the jumps of a node. Its code is in the order of its source.
+    fn place_node(
+        &self,
+        node: &Outline,
+        function: &FunctionInfo,
+        unit: &Unit,
+        info: &DebugInfo,
+        rows: &mut BTreeMap<u32, Row>,
+    ) {
+        let links = node.pieces.iter().filter(|piece| piece.kind == PieceKind::Link).map(|&link| (link, link.link()));
+        let mut jumps =
+            links.filter(|(_, (label, _))| label.is_none()).map(|(link, (_, target))| (link.span, target.text));
+        let code = &unit.code[function.code.start as usize..function.code.end as usize];
+        for (offset, instruction) in Instruction::all(code) {
+            let address = function.code.start + offset;
+            let span = match instruction.opcode {
+                _ if info.region_at(address).is_some() => continue,
+                Opcode::NodeEntry => node.titles().next().map(|title| title.span),
+                Opcode::StopExecution => node.end,
+                Opcode::Jump => {
+                    let target = instruction.target().and_then(|target| info.function_at(target));
+                    target.and_then(|target| jumps.find(|&(_, name)| name == target.name)).map(|(span, _)| span)
+                }
+                _ => None,
+            };
+            let statement = span.is_some() && instruction.opcode == Opcode::Jump;
+            rows.insert(address, Row { address, region: span.map(|span| self.region(span)), statement });
+        }
+    }
+
+    fn widen(&self, region: Region, statement: bool) -> Span {
+        let (start, last) = (self.offset(region.start), self.offset(region.end));
+        let end = match self.piece_at(start) {
+            Some((_, piece))
+                if statement && piece.kind == PieceKind::Command && region.start.line == region.end.line =>
+            {
+                // A line of text may start with a command.
+                let end = self.token_end(last).max(piece.span.end as usize);
+                return Span::new(self.index, piece.span.start as usize, end);
+            }
+            Some((at, piece)) if statement && piece.kind == PieceKind::Arrow => {
+                let line = self.pieces[at..].iter().take_while(|piece| !matches!(piece.kind, PieceKind::Indent(_)));
+                let label = line.filter(|piece| matches!(piece.kind, PieceKind::Text | PieceKind::Value));
+                let end = label.map(|part| part.trim()).filter(|part| !part.text.is_empty()).last();
+                end.unwrap_or(piece).span.end as usize
+            }
+            _ => self.token_end(last),
+        };
+        Span::new(self.index, start, end.max(start))
+    }
+
+    fn offset(&self, position: Position) -> usize {
+        let line = self.source.line(position.line);
+        let arrow = line.trim_start().starts_with("->").then(|| (line.len() - line.trim_start().len()) as u32 + 1);
+        let column = arrow.map_or(position.column, |arrow| position.column.saturating_sub(2).max(arrow));
+        self.source.offset(Position { column, ..position })
+    }
+
+    fn piece_at(&self, offset: usize) -> Option<(usize, Piece<'a>)> {
+        let at = self.pieces.partition_point(|piece| piece.span.end as usize <= offset);
+        self.pieces.get(at).filter(|piece| piece.span.start as usize <= offset).map(|&piece| (at, piece))
+    }
+
+    fn token_end(&self, offset: usize) -> usize {
+        let Some((_, piece)) = self.piece_at(offset) else { return offset };
+        let rest = piece.after(offset - piece.span.start as usize);
+        let is_code = matches!(piece.kind, PieceKind::Command | PieceKind::Value) && rest.text != ">>";
+        let token = is_code.then(|| LEXICON.scan(rest.text, rest.span).next()).flatten();
+        token.map_or(rest.trim().span.end, |token| token.span.end) as usize
+    }
+}

@@ -1,0 +1,103 @@
+//! Compiles what is typed at the prompt: an expression, a bare assignment, or `<<...>>` statements.
+
+use std::rc::Rc;
+
+use super::commands::{ClauseKeyword, clause_keyword};
+use super::expression::Code;
+use super::flatten::{Action, Flattener};
+use super::pieces::{Piece, PieceKind, loose_pieces};
+use super::semantics::VISITED;
+use super::tree::{Call, Expression, ExpressionKind, Name, Statement, StatementKind};
+use super::{assemble, parse};
+use crate::bytecode::Opcode;
+use crate::compile::{Context, Problems, Snippet, SnippetKind};
+use crate::lang::syntax::{Parsed, unclosed_comment};
+use crate::source::{Problem, Result, SourceFile, Span};
+
+enum Input<'a> {
+    Value(Expression<'a>),
+    Statements(Vec<Statement<'a>>),
+}
+
+pub fn compile(file: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
+    let (text, mut problems) = (file.text(), Problems::default());
+    let whole = Piece { kind: PieceKind::Text, text, span: Span::new(0, 0, text.len()) }.trim();
+    let input = if is_statements(text) && !context.wants_value {
+        Input::Statements(parse::body(&loose_pieces(text), false, &mut problems))
+    } else {
+        problems.keep(bare(whole, context)).unwrap_or(Input::Statements(Vec::new()))
+    };
+    let mut kind = SnippetKind::Statement;
+    let mut flat = Flattener::snippet(Name { text: "(prompt)", span: whole.span }, |flattener| match &input {
+        Input::Value(value) => {
+            flattener.expression(value, true);
+            kind =
+                if matches!(value.kind, ExpressionKind::Variable(_)) { SnippetKind::Place } else { SnippetKind::Value };
+        }
+        Input::Statements(statements) => match &statements[..] {
+            [Statement { kind: StatementKind::Set(assignment), span }] => {
+                flattener.assignment(assignment, *span);
+                kind = SnippetKind::Assignment;
+            }
+            _ => flattener.statements(statements),
+        },
+    });
+    if kind == SnippetKind::Value && flat.calls.iter().any(|call| call.function.text != VISITED) {
+        kind = SnippetKind::Effect;
+    }
+    let menu = flat.logic.iter().find(|step| matches!(step.action, Action::Jump(Opcode::PushOption, _)));
+    if let Some(option) = menu {
+        problems.error(option.span, "options work only in a story, not at the prompt");
+    } else if let Some((_, target)) = flat.links.first() {
+        let problem = Problem::error(target.span, "links work only in a story, not at the prompt");
+        problems.add(problem.help(format!("use the command `jump {}`", target.text)));
+    }
+    flat.links.clear();
+    let ((mut unit, debug), _) = assemble(flat, std::slice::from_ref(file), problems)?;
+    for global in &mut unit.globals {
+        if let Some(alias) = context.alias(&global.name) {
+            *global = alias.clone();
+        }
+    }
+    Ok(Snippet { unit, debug, kind })
+}
+
+/// Whether input is written as in a story, and not as bare code.
+pub fn is_statements(input: &str) -> bool {
+    ["<<", "[[", "->"].iter().any(|start| input.trim_start().starts_with(start))
+}
+
+/// Whether an `<<if>>` or a block comment is still open.
+pub fn is_unfinished(input: &str) -> bool {
+    let opened = |piece: &Piece| match piece.kind {
+        PieceKind::Command => match clause_keyword(*piece) {
+            Some((ClauseKeyword::If, _)) => 1,
+            Some((ClauseKeyword::EndIf, _)) => -1,
+            _ => 0,
+        },
+        PieceKind::Comment => i64::from(unclosed_comment(piece.text, piece.span).is_some()),
+        _ => 0,
+    };
+    is_statements(input) && loose_pieces(input).iter().map(opened).sum::<i64>() > 0
+}
+
+fn bare<'a>(input: Piece<'a>, context: &Context) -> Parsed<Input<'a>> {
+    let mut code = Code::new(input, false);
+    let kind = if code.is_assignment() && !context.wants_value {
+        StatementKind::Set(code.assignment()?)
+    } else {
+        match code.whole_expression()? {
+            Expression { kind: ExpressionKind::Call(call), .. } if !context.wants_value && !answers(&call, context) => {
+                StatementKind::Call(call)
+            }
+            value => return Ok(Input::Value(value)),
+        }
+    };
+    Ok(Input::Statements(vec![Statement { span: input.span, kind }]))
+}
+
+/// Whether a function is known to give a result. A bare call of any other is only sent to the game.
+fn answers(call: &Call, context: &Context) -> bool {
+    let name = call.function.text;
+    name == VISITED || context.game.function(name).is_some_and(|function| !function.void)
+}
