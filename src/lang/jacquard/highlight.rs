@@ -98,3 +98,30 @@ impl Painter {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STORY: &str = "title: É // c\n---\n-> Al: é {$a + 1} #t\n<<if f(\"x\")>>[[a|É]] <<go é (1)>> /* c */ {\n===";
+
+    #[test]
+    fn each_part_of_a_story_has_its_class() {
+        let shown = highlight(STORY).into_iter().filter(|each| each.class != TokenClass::Markup);
+        let shown: Vec<_> = shown.map(|each| format!("{:?} {}", each.class, &STORY[each.range])).collect();
+        let expected = "Comment // c, Speaker Al, Variable $a, Number 1, Keyword if, Function f, Str \"x\", \
+            Function É, Function go, Number 1, Comment /* c */";
+        assert_eq!(shown.join(", "), expected);
+    }
+
+    #[test]
+    fn half_typed_text_gives_ranges_in_order() {
+        for (cut, _) in STORY.char_indices() {
+            for text in [&STORY[..cut], &STORY[cut..]] {
+                let bounds: Vec<_> =
+                    highlight(text).iter().flat_map(|each| [each.range.start, each.range.end]).collect();
+                assert!(bounds.is_sorted() && bounds.iter().all(|&at| text.is_char_boundary(at)), "{text:?}");
+            }
+        }
+    }
+}

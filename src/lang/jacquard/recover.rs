@@ -133,3 +133,69 @@ impl<'a> File<'a> {
         token.map_or(rest.trim().span.end, |token| token.span.end) as usize
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bytecode::{Dialogue, Program};
+    use crate::compile::{Build, Language, Request};
+    use crate::debuginfo::{debug_text, sourcemap};
+    use crate::lang::jacquard::Jacquard;
+
+    /// A story, and the four files that the original compiler made of it.
+    macro_rules! original {
+        ($name:literal) => {
+            include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/jacquard/original/", $name))
+        };
+    }
+
+    fn our_build() -> Build {
+        let story = SourceFile::new("story.yarn.txt", str::from_utf8(original!("story.yarn.txt")).unwrap());
+        Jacquard.compile(&Request { files: vec![Rc::new(story)], ..Request::default() }).unwrap()
+    }
+
+    fn original_program() -> Program {
+        let mut program = Program::read(original!("output.jqrdl")).unwrap();
+        program.units[0].dialogue = Some(Dialogue::read(original!("output.jqrdd")).unwrap());
+        program
+    }
+
+    fn recovered(map: &[u8], program: &Program) -> DebugInfo {
+        let mut info = sourcemap::read(map, &program.units).unwrap().remove(0);
+        info.files = our_build().debug.remove(0).files;
+        recover_positions(&program.units[0], &mut info);
+        info
+    }
+
+    #[test]
+    fn the_original_map_yields_the_statements_that_our_compiler_marks() {
+        let statements = |info: &DebugInfo| -> Vec<_> {
+            info.rows.iter().filter(|row| row.statement).map(|row| row.region.unwrap()).collect()
+        };
+        let theirs = recovered(original!("output.jqrd.sourcemap"), &original_program());
+        assert_eq!(statements(&theirs), statements(&our_build().debug[0]));
+    }
+
+    #[test]
+    fn our_own_map_reads_back_unchanged() {
+        let Build { program, debug, .. } = our_build();
+        let info = recovered(&sourcemap::write(&program.units, &debug), &program);
+        assert_eq!((&info.rows, &info.functions), (&debug[0].rows, &debug[0].functions));
+    }
+
+    #[test]
+    fn side_files_of_another_build_are_refused() {
+        let units = our_build().program.units;
+        assert!(sourcemap::read(original!("output.jqrd.sourcemap"), &units).is_err());
+        assert!(debug_text::read(str::from_utf8(original!("output.jqrd.debug")).unwrap(), &units[0]).is_err());
+    }
+
+    #[test]
+    fn only_notes_that_add_to_the_listing_are_kept() {
+        let text = str::from_utf8(original!("output.jqrd.debug")).unwrap();
+        let notes = debug_text::read(text, &original_program().units[0]).unwrap();
+        assert!(notes[&0].contains("\"Start\"") && notes[&crate::bytecode::DIALOGUE_BASE].contains("Halt."));
+        let Build { program, debug, .. } = our_build();
+        assert_eq!(debug_text::read(&debug_text::write(&program, &debug), &program.units[0]), Ok(BTreeMap::new()));
+    }
+}
