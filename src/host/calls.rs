@@ -52,6 +52,11 @@ impl Game {
         self.serve(event)
     }
 
+    /// Whether the host file wants this question put to the user, and does not merely lack the function.
+    pub fn is_meant_to_ask(&self, question: &Question) -> bool {
+        self.answers.by_name.contains_key(&self.answers.key(&question.name))
+    }
+
     /// What to say when nobody is there to ask.
     pub fn unanswered(&self, question: &Question) -> Fault {
         let example = match question.wanted.scalar {

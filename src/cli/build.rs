@@ -1,0 +1,64 @@
+//! `build`: from sources to the files that a game ships.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use super::options::Loading;
+use super::{Outcome, open};
+use crate::compile::Purpose;
+use crate::project::{Artifacts, Project};
+use crate::prompt::Streams;
+use crate::source::Error;
+
+#[derive(Args)]
+pub struct Build {
+    /// The file to write; the others go beside it [default: named after the first source, in this folder]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// What to compile to
+    #[arg(long, value_name = "KIND", default_value = "bytecode")]
+    emit: Emit,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Emit {
+    Bytecode,
+    Js,
+}
+
+impl Build {
+    pub fn execute(self, streams: &mut Streams) -> Outcome {
+        let project = open(self.loading.recipe(Purpose::Build), streams)?;
+        if let Some(bytecode) = &project.bytecode {
+            let error = Error::usage(format!("{} is bytecode already", bytecode.display()));
+            return Err(error.help("give `build` its sources").into());
+        }
+        let output = |ending| self.output.unwrap_or_else(|| format!("{}.{ending}", default_stem(&project)).into());
+        let artifacts = match self.emit {
+            Emit::Bytecode => project.artifacts(&output("bin"))?,
+            Emit::Js => Artifacts(project.setup.language.transpile(&project.setup.request, &output("js"))?),
+        };
+        project.write(&artifacts)?;
+        if streams.err.terminal {
+            let names: Vec<_> = artifacts.0.iter().map(|(path, _)| path.to_string_lossy()).collect();
+            streams.complain(&streams.err.paint(&format!("wrote {}", names.join(", ")), Default::default()))?;
+        }
+        Ok(())
+    }
+}
+
+/// The name of the first file or folder, without an ending such as `.yarn.txt`.
+fn default_stem(project: &Project) -> String {
+    let first = project.recipe.paths.first().map_or(Path::new(""), PathBuf::as_path);
+    // A folder such as `.` has a name only in its full path.
+    let first = first.canonicalize().ok().filter(|full| full.is_dir()).unwrap_or_else(|| first.into());
+    let name = first.file_name().map_or("game".into(), |name| name.to_string_lossy());
+    let ending = project.setup.language.endings().iter().find(|ending| name.to_ascii_lowercase().ends_with(**ending));
+    match ending {
+        Some(ending) => name[..name.len() - ending.len()].into(),
+        None => Path::new(&*name).with_extension("").display().to_string(),
+    }
+}

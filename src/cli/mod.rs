@@ -1,0 +1,108 @@
+//! The command line. A subcommand is a file here, a variant of [`Command`] and an arm of [`Command::execute`].
+
+mod build;
+mod check;
+mod completions;
+mod disasm;
+mod options;
+mod play;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{ColorChoice, Parser, Subcommand};
+
+use crate::project::{Project, Recipe};
+use crate::prompt::Streams;
+use crate::source::{Error, ErrorKind};
+
+/// Parsers recurse on nested source. This holds the 200 levels allowed even in a debug build, and
+/// pages that are never touched cost nothing.
+const STACK_BYTES: usize = 128 << 20;
+
+pub fn main() -> ExitCode {
+    let thread = std::thread::Builder::new().name("scriptdbg".into()).stack_size(STACK_BYTES).spawn(execute);
+    match thread.map(|thread| thread.join()) {
+        Ok(Ok(status)) => status,
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(error) => Failure::from(error).report(&mut Streams::new(ColorChoice::Auto)),
+    }
+}
+
+/// A time-travel debugger and REPL for game scripts
+#[derive(Parser)]
+#[command(name = "scriptdbg", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colour; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run to the end with no debugger, and print the transcript
+    Play(play::Play),
+    /// Compile to bytecode, with its debug files beside it
+    Build(build::Build),
+    /// Compile or verify only, and print what is wrong
+    Check(check::Check),
+    /// Print the instructions, with the source lines that they come from
+    Disasm(disasm::Disasm),
+    /// Print a completion script for a shell
+    Completions(completions::Completions),
+}
+
+impl Command {
+    fn execute(self, streams: &mut Streams) -> Outcome {
+        match self {
+            Self::Play(command) => command.execute(streams),
+            Self::Build(command) => command.execute(streams),
+            Self::Check(command) => command.execute(streams),
+            Self::Disasm(command) => command.execute(streams),
+            Self::Completions(command) => command.execute(streams),
+        }
+    }
+}
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Refused(#[from] Error),
+    #[error("input or output failed: {0}")]
+    Stream(#[from] io::Error),
+    /// The user has been told already.
+    #[error("the script failed")]
+    Reported,
+}
+
+impl Failure {
+    fn report(self, streams: &mut Streams) -> ExitCode {
+        let error = match self {
+            Self::Refused(error) => error,
+            // The reader has all that it wanted, as with `| head`.
+            Self::Stream(error) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+            Self::Stream(_) => Error::usage(self.to_string()),
+            Self::Reported => return ExitCode::FAILURE,
+        };
+        let _ = streams.report(&error);
+        ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
+    }
+}
+
+fn execute() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut streams = Streams::new(arguments.color);
+    let outcome = arguments.command.execute(&mut streams).and_then(|()| Ok(streams.flush()?));
+    outcome.map_or_else(|failure| failure.report(&mut streams), |()| ExitCode::SUCCESS)
+}
+
+/// Opens a project and shows its warnings.
+fn open(recipe: Recipe, streams: &mut Streams) -> Outcome<Project> {
+    let project = Project::open(recipe)?;
+    streams.warn(&project.warnings)?;
+    Ok(project)
+}

@@ -1,0 +1,179 @@
+//! The options that subcommands share, and the recipe that they add up to.
+
+use std::num::IntErrorKind;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Args, ValueHint};
+use encoding_rs::Encoding;
+
+use crate::compile::Purpose;
+use crate::lang;
+use crate::project::{Host, Recipe};
+use crate::vm::{Saliency, Settings};
+
+/// What to load.
+#[derive(Args)]
+#[command(next_help_heading = "Loading")]
+pub struct Loading {
+    /// Source files, folders of sources, or one bytecode file
+    #[arg(value_name = "FILE", required = true, help_heading = "Arguments")]
+    pub files: Vec<PathBuf>,
+    /// The language, where the files' endings do not tell
+    #[arg(long, value_name = "NAME", value_parser = languages(), ignore_case = true)]
+    lang: Option<String>,
+    /// A TOML file that stands in for the game
+    #[arg(long, value_name = "FILE")]
+    host: Option<PathBuf>,
+    /// Behave as an original toolchain does, faults included (repeatable)
+    #[arg(long, value_name = "NAME", value_parser = quirks(), value_delimiter = ',')]
+    quirk: Vec<String>,
+    /// Show a .yarnproject in one of its translations
+    #[arg(long, value_name = "CODE")]
+    locale: Option<String>,
+    /// Of source files [default: UTF-8, or what a byte-order mark says]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+    /// Where sources are looked for, and the folder that `exec` may not leave
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    source_root: Option<PathBuf>,
+    /// The bytecode's dialogue file [default: the .jqrdd beside it]
+    #[arg(long, value_name = "FILE")]
+    dialogue: Option<PathBuf>,
+    /// The bytecode's sourcemap [default: the .jqrd.sourcemap beside it]
+    #[arg(long, value_name = "FILE")]
+    sourcemap: Option<PathBuf>,
+    /// The bytecode's DWARF or debug text [default: the .dwarf and .jqrd.debug beside it]
+    #[arg(long, value_name = "FILE")]
+    debug: Option<PathBuf>,
+}
+
+/// How to run it.
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct Running {
+    /// The first node [default: Start, or else the first in the file]
+    #[arg(long, value_name = "NAME")]
+    start: Option<String>,
+    /// The random seed; the same seed gives the same run
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u64,
+    /// How Yarn picks from a line group or a node group
+    #[arg(long, value_name = "NAME", value_parser = saliency, default_value = Saliency::default().name())]
+    saliency: Saliency,
+    /// Passes through a Pinion script that loops
+    #[arg(long, value_name = "N", default_value_t = Settings::default().frames)]
+    frames: u32,
+    /// How far TorqueScript's scheduled calls are run on the virtual clock
+    #[arg(long, value_name = "N", default_value_t = Settings::default().until_ms)]
+    until_ms: u64,
+    /// Fail after this many instructions
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+    /// Fail when calls nest deeper than this [default: 10000, or the language's own limit]
+    #[arg(long, value_name = "N")]
+    max_depth: Option<usize>,
+    /// Fail when the script's values need more memory than this, as in 64M [default: 1G]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_memory: Option<usize>,
+}
+
+/// Answers to menus, given ahead.
+#[derive(Args)]
+pub struct Choosing {
+    /// Answers to the menus, counted from 1, as in 2,1,3; when they run out, you are asked
+    #[arg(long, value_name = "N,N,...", value_parser = choices)]
+    choose: Vec<Choices>,
+}
+
+#[derive(Clone)]
+struct Choices(Vec<usize>);
+
+impl Loading {
+    pub fn recipe(self, purpose: Purpose) -> Recipe {
+        Recipe {
+            paths: self.files,
+            language: self.lang.map(|name| name.to_lowercase()),
+            quirks: self.quirk,
+            encoding: self.encoding,
+            locale: self.locale,
+            source_root: self.source_root,
+            dialogue: self.dialogue,
+            sourcemap: self.sourcemap,
+            debug: self.debug,
+            host: self.host.map_or(Host::None, Host::File),
+            settings: Settings::default(),
+            purpose,
+        }
+    }
+
+    pub fn recipe_to_run(self, running: Running) -> Recipe {
+        let Running { start, seed, saliency, frames, until_ms, max_steps, max_depth, max_memory } = running;
+        let max_memory = max_memory.unwrap_or(Settings::default().max_memory);
+        let settings = Settings { start, seed, max_steps, max_depth, max_memory, frames, until_ms, saliency };
+        Recipe { settings, ..self.recipe(Purpose::Run) }
+    }
+}
+
+impl Choosing {
+    pub fn choices(self) -> Vec<usize> {
+        self.choose.into_iter().flat_map(|Choices(numbers)| numbers).collect()
+    }
+}
+
+fn languages() -> PossibleValuesParser {
+    lang::ALL.iter().map(|language| language.name()).into()
+}
+
+fn quirks() -> PossibleValuesParser {
+    let each = lang::ALL.iter().flat_map(|language| {
+        language
+            .quirks()
+            .iter()
+            .map(|quirk| PossibleValue::new(quirk.name).help(format!("{}: {}", language.name(), quirk.effect)))
+    });
+    each.into()
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or("use a name such as utf-8, windows-1252 or shift_jis")
+}
+
+fn saliency(name: &str) -> Result<Saliency, String> {
+    Saliency::named(name).ok_or_else(|| format!("use one of {}", Saliency::NAMES.map(|(name, _)| name).join(", ")))
+}
+
+/// An empty list is allowed, for scripts that build one.
+fn choices(list: &str) -> Result<Choices, &'static str> {
+    let numbers = list.split([',', ' ']).filter(|part| !part.is_empty()).map(str::parse);
+    numbers.collect::<Result<_, _>>().map(Choices).map_err(|_| "list the options' numbers, as in 2,1,3")
+}
+
+/// Bytes, or a count of K, M or G, each 1024 of the one before.
+fn size(text: &str) -> Result<usize, &'static str> {
+    const FORM: &str = "give a size such as 500K, 64M or 2G";
+    const TOO_LARGE: &str = "no machine has that much memory";
+    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let unit = match unit.trim().to_ascii_uppercase().as_str() {
+        "" | "B" => 1,
+        "K" | "KB" | "KIB" => 1 << 10,
+        "M" | "MB" | "MIB" => 1 << 20,
+        "G" | "GB" | "GIB" => 1 << 30,
+        _ => return Err(FORM),
+    };
+    match digits.parse::<usize>() {
+        Ok(count) => count.checked_mul(unit).ok_or(TOO_LARGE),
+        Err(error) => Err(if *error.kind() == IntErrorKind::PosOverflow { TOO_LARGE } else { FORM }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_take_binary_units() {
+        assert_eq!(["512", "2k", "64M", "1GiB"].map(size), [Ok(512), Ok(2048), Ok(64 << 20), Ok(1 << 30)]);
+        assert!(["", "M", "-1", "1.5G", "3T", "99999999999999G"].iter().all(|text| size(text).is_err()));
+    }
+}

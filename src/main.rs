@@ -1,0 +1,5 @@
+//! The `scriptdbg` command.
+
+fn main() -> std::process::ExitCode {
+    scriptdbg::cli::main()
+}

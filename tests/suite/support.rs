@@ -1,0 +1,143 @@
+//! Runs the real binary in a scratch folder.
+//!
+//! ```ignore
+//! Folder::with(&[("a.yarn.txt", &story("Hello"))]).run(&["play", "a.yarn.txt"]).succeeds().prints("Hello\n");
+//! ```
+
+use std::fs;
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_scriptdbg");
+
+/// A path within the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A Yarn story of one node, whose body starts on line 3.
+pub fn story(body: &str) -> String {
+    format!("title: Start\n---\n{body}\n===\n")
+}
+
+/// A temporary folder, which is also the home of the runs in it.
+pub struct Folder(TempDir);
+
+impl Folder {
+    /// Each file is a name and its text.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Ran {
+        self.run_with_stdin(arguments, "")
+    }
+
+    pub fn run_with_stdin(&self, arguments: &[&str], stdin: &str) -> Ran {
+        let mut input = tempfile::tempfile().unwrap();
+        input.write_all(stdin.as_bytes()).unwrap();
+        input.rewind().unwrap();
+        let output = self.command(arguments).stdin(input).output().unwrap();
+        Ran {
+            call: arguments.join(" "),
+            status: output.status.code(),
+            stdout: String::from_utf8_lossy(&output.stdout).into(),
+            stderr: String::from_utf8_lossy(&output.stderr).into(),
+        }
+    }
+
+    /// For a test that must hold the pipes itself.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(arguments).current_dir(self.0.path()).envs(self.environment());
+        command
+    }
+
+    /// Keeps a run from the user's own history and settings.
+    pub fn environment(&self) -> Vec<(&'static str, PathBuf)> {
+        let homes =
+            ["HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"].map(|name| (name, self.path(".home")));
+        [("NO_COLOR", "".into()), ("TERM", "xterm-256color".into())].into_iter().chain(homes).collect()
+    }
+}
+
+/// A finished run. An assertion that fails shows all of it.
+pub struct Ran {
+    call: String,
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        self.exits(0)
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        self.expect(self.status == Some(status), &format!("exit status {status}"));
+        self
+    }
+
+    /// The whole of stdout.
+    #[track_caller]
+    pub fn prints(self, stdout: &str) -> Self {
+        self.expect(self.stdout == stdout, &format!("stdout to be\n{stdout}"));
+        self
+    }
+
+    /// Parts of stdout, in this order.
+    #[track_caller]
+    pub fn prints_in_order(self, parts: &[&str]) -> Self {
+        let rest = parts.iter().try_fold(self.stdout.as_str(), |rest, part| Some(rest.split_once(part)?.1));
+        self.expect(rest.is_some(), &format!("stdout to have, in order, {parts:?}"));
+        self
+    }
+
+    #[track_caller]
+    pub fn never_prints(self, part: &str) -> Self {
+        self.expect(!self.stdout.contains(part), &format!("stdout to lack {part:?}"));
+        self
+    }
+
+    /// Parts of stderr, in any order.
+    #[track_caller]
+    pub fn complains(self, parts: &[&str]) -> Self {
+        self.expect(parts.iter().all(|part| self.stderr.contains(part)), &format!("stderr to have {parts:?}"));
+        self
+    }
+
+    #[track_caller]
+    pub fn never_complains(self) -> Self {
+        self.expect(self.stderr.is_empty(), "nothing on stderr");
+        self
+    }
+
+    #[track_caller]
+    fn expect(&self, holds: bool, what: &str) {
+        let Self { call, status, stdout, stderr } = self;
+        assert!(holds, "expected {what}\n--- scriptdbg {call}: {status:?}\n--- stdout\n{stdout}--- stderr\n{stderr}");
+    }
+}
