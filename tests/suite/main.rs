@@ -1,3 +1,4 @@
 //! The integration tests, as one binary so that they link once.
 
+mod jacquard;
 mod support;
