@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
-use toml::Spanned;
+use toml::{Spanned, Value};
 
 use crate::bytecode::Scalar;
 use crate::compile::{GameFunction, GameInfo};
@@ -50,7 +50,7 @@ pub(super) enum Reply {
 struct Written {
     version: Option<Spanned<u32>>,
     #[serde(default)]
-    variables: IndexMap<String, Spanned<Datum>>,
+    variables: IndexMap<String, Spanned<Value>>,
     #[serde(default)]
     functions: IndexMap<Spanned<String>, WrittenFunction>,
 }
@@ -58,8 +58,8 @@ struct Written {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with `returns`, `each`, `eval` or `ask`")]
 struct WrittenFunction {
-    returns: Option<Datum>,
-    each: Option<Vec<Datum>>,
+    returns: Option<Value>,
+    each: Option<Vec<Value>>,
     #[serde(default)]
     params: Vec<String>,
     eval: Option<Spanned<String>>,
@@ -87,8 +87,12 @@ impl HostFile {
 
     pub fn parse(source: Rc<SourceFile>) -> Result<Self> {
         let refuse = |span: Range<usize>, message: &str| Diagnostic::error(message).at(&source, span);
-        let written: Written = toml::from_str(source.text())
-            .map_err(|error| refuse(error.span().unwrap_or(0..0), &format!("bad host file: {}", error.message())))?;
+        let written: Written = toml::from_str(source.text()).map_err(|error| {
+            let span = error.span().unwrap_or(0..0);
+            let at_sigil = source.text().get(span.start..).is_some_and(|rest| rest.starts_with('$'));
+            let help = at_sigil.then(|| "a `$` needs quotes around its name, as in `\"$gold\" = 10`".into());
+            Error::from(refuse(span, &format!("bad host file: {}", error.message()))).maybe_help(help)
+        })?;
         if let Some(version) = written.version.filter(|version| *version.get_ref() != Self::VERSION) {
             let message = format!("this scriptdbg reads host files of version {}", Self::VERSION);
             return Err(refuse(version.span(), &message).into());
@@ -104,10 +108,10 @@ impl HostFile {
         if !faults.is_empty() {
             return Err(Error::new(ErrorKind::Script, faults));
         }
-        let variable = |(name, value): (String, Spanned<Datum>)| HostVariable {
+        let variable = |(name, value): (String, Spanned<Value>)| HostVariable {
             name,
             span: value.span(),
-            value: value.into_inner(),
+            value: datum(value.into_inner()),
         };
         Ok(Self { variables: written.variables.into_iter().map(variable).collect(), functions, source: Some(source) })
     }
@@ -137,11 +141,11 @@ impl WrittenFunction {
     /// An `Err` is the fault, and what to do about it.
     fn reply(self) -> Result<Reply, (&'static str, &'static str)> {
         match (self.returns, self.each, self.eval, self.ask) {
-            (Some(value), None, None, false) => Ok(Reply::Each(vec![value])),
+            (Some(value), None, None, false) => Ok(Reply::Each(vec![datum(value)])),
             (None, Some(values), None, false) if values.is_empty() => {
                 Err(("has an empty `each`", "list one answer for each call, as in `each = [3, 6, 1]`"))
             }
-            (None, Some(values), None, false) => Ok(Reply::Each(values)),
+            (None, Some(values), None, false) => Ok(Reply::Each(values.into_iter().map(datum).collect())),
             (None, None, Some(eval), false) => {
                 Ok(Reply::Eval { params: self.params, span: eval.span(), expression: eval.into_inner() })
             }
@@ -173,5 +177,18 @@ impl HostFunction {
             (None, Reply::Each(values)) => values.iter().map(of).reduce(common)?,
             _ => None,
         }
+    }
+}
+
+/// No language has dates, so one is its text. The TOML parser has bounded the nesting.
+fn datum(value: Value) -> Datum {
+    match value {
+        Value::Boolean(truth) => Datum::Bool(truth),
+        Value::Integer(number) => Datum::Int(number),
+        Value::Float(number) => Datum::Float(number),
+        Value::String(text) => Datum::Text(text),
+        Value::Datetime(moment) => Datum::Text(moment.to_string()),
+        Value::Array(items) => Datum::List(items.into_iter().map(datum).collect()),
+        Value::Table(table) => Datum::Map(table.into_iter().map(|(key, item)| (key, datum(item))).collect()),
     }
 }
