@@ -112,7 +112,7 @@ impl Names<'_> {
             Field::Offset | Field::Target => format!("→ {}", format_address(index as u32)),
             Field::Count if index == 255 => "all".into(),
             Field::Arguments => format!("pop {index}"),
-            Field::Variable => unit.globals.get(index)?.name.clone(),
+            Field::Variable => unit.globals.get(index).map_or("null (no variable)", |global| &global.name).into(),
             Field::Text => match &unit.dialogue {
                 Some(dialogue) if self.address >= DIALOGUE_BASE => quoted(dialogue.strings.get(index)),
                 _ => quoted(unit.strings.get(index)),

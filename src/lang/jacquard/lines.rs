@@ -26,8 +26,17 @@ pub enum ItemKind<'a> {
 }
 
 pub fn items<'a>(pieces: &[Piece<'a>], flat: bool, problems: &mut Problems) -> Vec<Item<'a>> {
-    let mut reader =
-        Reader { flat, problems, items: Vec::new(), line: 0, indent: 0, parts: Vec::new(), cut: false, next_id: None };
+    let mut reader = Reader {
+        flat,
+        problems,
+        items: Vec::new(),
+        line: 0,
+        indent: 0,
+        parts: Vec::new(),
+        cut: false,
+        block: None,
+        next_id: None,
+    };
     pieces.iter().for_each(|&piece| reader.piece(piece));
     reader.end_text();
     if let Some(id) = reader.next_id {
@@ -46,6 +55,8 @@ struct Reader<'a, 'p> {
     parts: Vec<Expression<'a>>,
     /// Something was just cut from the text, and takes the spaces after it along.
     cut: bool,
+    /// The latest item of this line that shows text.
+    block: Option<usize>,
     /// An id that waits for its block.
     next_id: Option<BlockId>,
 }
@@ -55,7 +66,7 @@ impl<'a> Reader<'a, '_> {
         match piece.kind {
             PieceKind::Indent(indent) => {
                 self.end_text();
-                (self.line, self.indent) = (piece.span.start, indent);
+                (self.line, self.indent, self.block) = (piece.span.start, indent, None);
             }
             PieceKind::Arrow => self.add(ItemKind::Arrow, piece.span),
             PieceKind::Text => self.text(if self.cut || self.parts.is_empty() { piece.trim_start() } else { piece }),
@@ -78,6 +89,9 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn add(&mut self, kind: ItemKind<'a>, span: Span) {
+        if matches!(kind, ItemKind::Simple(StatementKind::Line(_) | StatementKind::Link(..))) {
+            self.block = Some(self.items.len());
+        }
         self.items.push(Item { kind, span, line: self.line, indent: self.indent });
     }
 
@@ -172,11 +186,10 @@ impl<'a> Reader<'a, '_> {
             let problem = Problem::error(span, "a `#dialogRef` must be a hexadecimal number of at most 32 digits");
             return self.problems.add(problem.help("as in `#dialogRef:1f`"));
         };
-        let mut on_this_line = self.items.iter_mut().rev().take_while(|item| item.line == self.line);
-        let own = on_this_line.find_map(|item| match &mut item.kind {
-            ItemKind::Simple(StatementKind::Line(line) | StatementKind::Link(line, _)) => Some(&mut line.id),
+        let own = match self.block.map(|index| &mut self.items[index].kind) {
+            Some(ItemKind::Simple(StatementKind::Line(line) | StatementKind::Link(line, _))) => Some(&mut line.id),
             _ => None,
-        });
+        };
         if own.unwrap_or(&mut self.next_id).replace(BlockId { number, span }).is_some() {
             self.problems.add(Problem::error(span, "this is a second `#dialogRef` for one line").help("remove one"));
         }
