@@ -101,3 +101,60 @@ fn answers(call: &Call, context: &Context) -> bool {
     let name = call.function.text;
     name == VISITED || context.game.function(name).is_some_and(|function| !function.void)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compile::{GameInfo, Language, Request};
+    use crate::lang::jacquard::Jacquard;
+    use crate::vm::{Event, Settings, Vm};
+
+    /// Runs input in an empty program, and gives its kind and value, or its error.
+    fn outcome(input: &str, wants_value: bool) -> String {
+        let file = |text| Rc::new(SourceFile::new("prompt", text));
+        let build = Jacquard.compile(&Request { files: vec![file(Jacquard.blank())], ..Request::default() }).unwrap();
+        let mut vm = Vm::new(&build.program, Jacquard.semantics(), Settings::default()).unwrap();
+        vm.start(0).unwrap();
+        let (image, game) = (vm.image(), &GameInfo::default());
+        let context = Context { image, game, routine: None, locals: Vec::new(), aliases: &[], wants_value };
+        let snippet = match compile(&file(input), &context) {
+            Ok(snippet) => snippet,
+            Err(error) => return error.brief(),
+        };
+        let unit = vm.link(Rc::new(snippet.unit), Some(0)).unwrap();
+        let _aside = vm.begin_aside(0);
+        vm.call_aside(unit).unwrap();
+        while let Event::Paused = vm.run(u64::MAX) {}
+        format!("{:?} {}", snippet.kind, vm.literal(vm.aside_result()))
+    }
+
+    #[test]
+    fn input_is_an_expression_an_assignment_or_statements() {
+        for (input, expected) in [
+            ("$a", "Place null"),
+            ("1 + 2 * 3 // seven", "Value 7"),
+            ("visited(\"Gate\")", "Value false"),
+            ("$a += 2", "Assignment 2"),
+            ("$a to \"x\"", "Assignment \"x\""),
+            ("<<set $a = 6>>", "Assignment 6"),
+            ("<<if 1>>\n<<$a = 1>>\n<<endif>>", "Statement null"),
+            ("wave()", "Statement null"),
+            ("!roll()", "Effect null"),
+        ] {
+            assert_eq!(outcome(input, false), expected, "{input}");
+        }
+    }
+
+    #[test]
+    fn what_cannot_run_at_the_prompt_says_what_to_write_instead() {
+        assert!(outcome("$a = 1", true).contains("write `==`"));
+        assert!(outcome("[[Gate]]", false).contains("`jump Gate`"));
+        assert!(outcome("gold + 1", false).contains("`$gold`"));
+    }
+
+    #[test]
+    fn an_open_if_goes_on_in_the_next_line() {
+        assert!(is_unfinished("<<if $a>>\nHi"));
+        assert!(!is_unfinished("<<if $a>>Hi<<endif>>") && !is_unfinished("f("));
+    }
+}
