@@ -4,6 +4,7 @@ mod bytecode;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
+mod debugger;
 mod debuginfo;
 mod host;
 mod lang;

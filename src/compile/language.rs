@@ -82,6 +82,16 @@ pub trait Language: Sync {
         None
     }
 
+    /// The expression for such an object, given the hash of its fields.
+    fn owner_expression(&self, _vm: &Vm, _fields: Value) -> Option<String> {
+        None
+    }
+
+    /// An expression for an entity; empty if the language has none that means only this one.
+    fn entity_expression(&self, _vm: &Vm, _entity: Value) -> String {
+        String::new()
+    }
+
     /// Every such object that no other holds, for the tree of variables.
     fn roots(&self, _vm: &Vm) -> Vec<Part> {
         Vec::new()

@@ -159,6 +159,11 @@ impl Vm {
         }
     }
 
+    /// Inside a block of dialogue: the logic instruction that it goes back to.
+    pub fn block_return(&self) -> Option<Pc> {
+        self.state.rest.block.map(|(resume, _)| resume)
+    }
+
     pub fn random_state(&self) -> u32 {
         self.state.rest.random
     }

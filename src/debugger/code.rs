@@ -1,0 +1,168 @@
+//! Which instructions start statements, and which lines they stand on.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::host::Game;
+use crate::source::{Error, Result, SourceFile, did_you_mean};
+use crate::vm::{Pc, RoutineId, UnitId};
+
+#[derive(Default)]
+pub struct CodeMap {
+    /// For each instruction of the image.
+    statements: Vec<bool>,
+    /// For each routine: whether it has a statement, and so is shown among the calls.
+    visible: Vec<bool>,
+    files: Vec<FileCode>,
+    by_name: FxHashMap<String, usize>,
+    units: usize,
+    /// With no line known, every instruction counts as a statement.
+    has_lines: bool,
+}
+
+pub struct FileCode {
+    pub name: String,
+    /// None where the file was not found.
+    pub source: Option<Rc<SourceFile>>,
+    /// Ascending by line.
+    statements: Vec<LineStatement>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct LineStatement {
+    pub line: u32,
+    pub pc: Pc,
+    /// Control comes to its line here, from another line or by looping.
+    enters_line: bool,
+}
+
+impl FileCode {
+    /// The statements of the first line from this one on that has any.
+    pub(super) fn statements_from(&self, line: u32) -> &[LineStatement] {
+        let rest = &self.statements[self.statements.partition_point(|statement| statement.line < line)..];
+        &rest[..rest.partition_point(|statement| statement.line == rest[0].line)]
+    }
+
+    /// Where a breakpoint on this line goes: the line that it moves to, and its instructions.
+    pub fn sites(&self, line: u32) -> Option<(u32, Vec<Pc>)> {
+        let statements = self.statements_from(line);
+        let entries = statements.iter().filter(|statement| statement.enters_line);
+        Some((statements.first()?.line, entries.map(|statement| statement.pc).collect()))
+    }
+
+    /// Each line that has a statement, once for each.
+    pub fn lines(&self) -> impl Iterator<Item = (u32, Pc)> {
+        self.statements.iter().map(|statement| (statement.line, statement.pc))
+    }
+
+    pub(super) fn line_text(&self, line: u32) -> &str {
+        self.source.as_ref().map_or("", |source| source.line(line).trim())
+    }
+
+    /// Where a line has gone, going by its text: the nearest line that reads the same.
+    pub(super) fn follow(&self, line: u32, text: &str) -> u32 {
+        if text.is_empty() || self.line_text(line) == text {
+            return line;
+        }
+        let same = self.lines().map(|(line, _)| line).filter(|&other| self.line_text(other) == text);
+        same.min_by_key(|other| other.abs_diff(line)).unwrap_or(line)
+    }
+}
+
+impl CodeMap {
+    /// Takes in the units that are new since the last call, and says whether there were any.
+    pub fn update(&mut self, game: &Game) -> bool {
+        let image = game.vm.image();
+        let new = std::mem::replace(&mut self.units, image.units.len())..image.units.len();
+        if new.is_empty() {
+            return false;
+        }
+        self.statements.resize(image.len() as usize, false);
+        self.visible.resize(image.routines.len(), false);
+        for unit in new {
+            self.add_unit(game, unit as UnitId);
+        }
+        true
+    }
+
+    fn add_unit(&mut self, game: &Game, unit: UnitId) {
+        let (image, info) = (game.vm.image(), &game.debug[unit as usize]);
+        let code = image.units[unit as usize].code.clone();
+        let mut loops: Vec<_> = code.filter_map(|pc| image.target(pc).filter(|&target| target <= pc)).collect();
+        loops.sort_unstable();
+        // Text that was typed or computed has a name in brackets, and is no file to break in.
+        let files: Vec<_> = info
+            .files
+            .iter()
+            .map(|file| (!file.name.starts_with('(')).then(|| self.add_file(&file.name, &file.source)))
+            .collect();
+        let mut previous = None;
+        for row in info.rows.iter().filter(|row| row.statement) {
+            let (Some(region), Some(pc)) = (row.region, image.pc_at(unit, row.address)) else { continue };
+            let Some(routine) = image.routine_at(pc) else { continue };
+            (self.statements[pc as usize], self.visible[routine as usize]) = (true, true);
+            let (line, here) = (region.start.line, Some((routine, region.file, region.start.line)));
+            let enters_line = std::mem::replace(&mut previous, here) != here || loops.binary_search(&pc).is_ok();
+            if let Some(&Some(file)) = files.get(region.file as usize) {
+                self.files[file].statements.push(LineStatement { line, pc, enters_line });
+                self.has_lines = true;
+            }
+        }
+        for file in files.into_iter().flatten() {
+            self.files[file].statements.sort_by_key(|statement| statement.line);
+        }
+        // A program whose code is yet to be loaded will have its lines then.
+        self.has_lines |= !game.setup.request.files.is_empty();
+    }
+
+    fn add_file(&mut self, name: &str, source: &Option<Rc<SourceFile>>) -> usize {
+        *self.by_name.entry(name.into()).or_insert_with(|| {
+            self.files.push(FileCode { name: name.into(), source: source.clone(), statements: Vec::new() });
+            self.files.len() - 1
+        })
+    }
+
+    pub fn is_statement(&self, pc: Pc) -> bool {
+        !self.has_lines || self.statements.get(pc as usize).is_some_and(|&marked| marked)
+    }
+
+    pub fn is_visible(&self, routine: RoutineId) -> bool {
+        !self.has_lines || self.visible.get(routine as usize).is_some_and(|&visible| visible)
+    }
+
+    pub fn files(&self) -> &[FileCode] {
+        &self.files
+    }
+
+    /// The file that a name most likely means: a path from anywhere, or its last parts.
+    pub fn file(&self, name: &str) -> Result<&FileCode> {
+        if let Some(&exact) = self.by_name.get(name) {
+            return Ok(&self.files[exact]);
+        }
+        let scores: Vec<_> = self.files.iter().map(|file| shared_ending(&file.name, name)).collect();
+        let best = scores.iter().copied().max().filter(|&best| best > 0);
+        let mut found = self.files.iter().zip(scores).filter(|(_, score)| Some(*score) == best).map(|(file, _)| file);
+        match (found.next(), found.next()) {
+            (Some(file), None) => Ok(file),
+            (Some(one), Some(other)) => {
+                let real = Path::new(name).canonicalize().ok();
+                let same = |file: &&FileCode| real.is_some() && Path::new(&file.name).canonicalize().ok() == real;
+                self.files.iter().find(same).ok_or_else(|| {
+                    Error::script(format!("`{name}` may mean {} or {}", one.name, other.name))
+                        .help("give more of its path")
+                })
+            }
+            _ => {
+                let names = self.files.iter().filter_map(|file| file.name.rsplit('/').next());
+                Err(Error::script(format!("the program has no file `{name}`")).maybe_help(did_you_mean(name, names)))
+            }
+        }
+    }
+}
+
+/// How many last parts two paths have in common.
+pub(super) fn shared_ending(a: &str, b: &str) -> usize {
+    a.rsplit(['/', '\\']).zip(b.rsplit(['/', '\\'])).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
+}

@@ -1,0 +1,189 @@
+//! Moving forward. Over a known past this reuses the recorded inputs, and asks nothing twice.
+
+use super::{Debugger, HitKind, Listener, Progress, Reason, Returned, Stop, Target};
+use crate::bytecode::{Opcode, RoutineKind};
+use crate::host::Halt;
+use crate::source::{Error, Result};
+use crate::vm::{Pc, RoutineId, Time, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motion {
+    Continue,
+    /// To the next statement, into calls.
+    Step,
+    /// To the next statement, over calls.
+    Next,
+    /// Out of the selected frame.
+    Finish,
+    Instruction,
+}
+
+/// Where a move ends, unless something stops it sooner.
+#[derive(Clone)]
+pub(super) enum Goal {
+    None,
+    Instruction,
+    /// While `skip` is not 0, it runs until that many frames are left.
+    Statement {
+        over: bool,
+        skip: usize,
+    },
+    Return {
+        depth: usize,
+        routine: RoutineId,
+    },
+    /// One of some instructions with at most `deepest` frames, or a return that leaves `depth`.
+    Reach {
+        sites: Vec<Pc>,
+        deepest: usize,
+        depth: usize,
+    },
+    /// Passes all breakpoints.
+    Time(Time),
+}
+
+impl Goal {
+    pub(super) const STEP: Goal = Goal::Statement { over: false, skip: 0 };
+
+    /// How far the next leg may go, and the depth that a return pauses at.
+    fn limits(&self, now: Time) -> (Time, usize) {
+        match *self {
+            Goal::None => (Time::MAX, 0),
+            Goal::Instruction | Goal::Statement { skip: 0, .. } => (now + 1, 0),
+            Goal::Statement { skip: depth, .. } | Goal::Return { depth, .. } | Goal::Reach { depth, .. } => {
+                (Time::MAX, depth)
+            }
+            Goal::Time(time) => (time, 0),
+        }
+    }
+}
+
+impl Debugger {
+    pub fn forward(&mut self, motion: Motion, listener: &mut dyn Listener) {
+        let (vm, frame) = (&self.game.vm, self.frame);
+        let goal = match motion {
+            Motion::Continue => Goal::None,
+            Motion::Instruction => Goal::Instruction,
+            Motion::Step => Goal::STEP,
+            Motion::Next => Goal::Statement { over: true, skip: if frame + 1 < vm.depth() { frame + 1 } else { 0 } },
+            Motion::Finish if frame > 0 => Goal::Return { depth: frame, routine: vm.frames()[frame].routine },
+            // A story's outermost frame is left by going to another node.
+            Motion::Finish => {
+                let nodes = vm.image().routines.iter().filter(|routine| routine.kind == RoutineKind::Node);
+                Goal::Reach { sites: nodes.map(|node| node.code.start).collect(), deepest: 1, depth: 0 }
+            }
+        };
+        self.remember_state();
+        self.pursue(goal, listener);
+    }
+
+    /// Runs to a place, or until the selected frame returns.
+    pub fn until(&mut self, mut target: Target, listener: &mut dyn Listener) -> Result<()> {
+        let sites = self.resolve(&mut target)?;
+        if sites.is_empty() {
+            return Err(Error::script(format!("{target} is not loaded yet")).help("`tbreak` can wait for it"));
+        }
+        self.remember_state();
+        self.pursue(Goal::Reach { sites, deepest: usize::MAX, depth: self.frame }, listener);
+        Ok(())
+    }
+
+    /// Goes to a time in either direction, past all breakpoints.
+    pub fn goto(&mut self, time: Time, listener: &mut dyn Listener) {
+        self.remember_state();
+        if time < self.time() {
+            return self.goto_past(time, listener);
+        }
+        self.pursue(Goal::Time(time), listener);
+    }
+
+    pub(super) fn pursue(&mut self, mut goal: Goal, listener: &mut dyn Listener) {
+        match &goal {
+            Goal::Time(_) => self.arm_only(&[], None),
+            Goal::Reach { sites, .. } => self.arm(sites.clone()),
+            _ => self.arm(Vec::new()),
+        }
+        // Nothing arrives at the origin, so its logpoints speak as it is left.
+        if self.stop.reason == Reason::Start && !self.stop.backward {
+            let mut hits = self.hits_here(listener);
+            hits.retain(|hit| matches!(hit.kind, HitKind::Log(_)));
+            self.count_hits(hits, listener);
+        }
+        let mut stop = Stop::new(Reason::Step);
+        stop.reason = loop {
+            if let Goal::Time(time) = goal {
+                self.skip_silence(time, listener);
+                if self.time() >= time {
+                    break Reason::Step;
+                }
+            }
+            if let Err(refusal) = self.take_scripted_choice() {
+                break Reason::Menu { refused: Some(refusal.message().into()) };
+            }
+            let (depth, (until, floor)) = (self.game.vm.depth(), goal.limits(self.time()));
+            self.game.vm.pause_at_depth(floor);
+            if self.run_leg(until) != Halt::Paused {
+                self.deliver(listener);
+                break Reason::Step;
+            }
+            let reached = self.is_reached(&mut goal, depth, &mut stop);
+            let mut hits = self.hits_of_writes(listener);
+            hits.extend(self.hits_of_events(listener));
+            self.deliver(listener);
+            hits.extend(self.hits_here(listener));
+            stop.hits = self.count_hits(hits, listener);
+            if !stop.hits.is_empty() {
+                break Reason::Hit;
+            } else if reached {
+                break Reason::Step;
+            } else if listener.poll(Progress::Running(self.time())) {
+                break Reason::Interrupted;
+            }
+        };
+        self.resume = Some(goal).filter(|goal| !matches!(goal, Goal::Time(_)));
+        self.land(stop);
+    }
+
+    /// Leaps over a known stretch in which the script shows nothing.
+    fn skip_silence(&mut self, time: Time, listener: &mut dyn Listener) {
+        let ahead = self.timeline.between(self.time(), time);
+        if let Some(snapshot) = ahead.iter().take_while(|snapshot| snapshot.shown == self.shown).last() {
+            self.restore(snapshot.clone());
+            self.settle();
+            self.deliver(listener);
+        }
+    }
+
+    /// Moves a goal on after a leg that began with `before` frames.
+    fn is_reached(&self, goal: &mut Goal, before: usize, stop: &mut Stop) -> bool {
+        let vm = &self.game.vm;
+        let (now, at_statement) = (vm.depth(), self.code.is_statement(vm.pc()));
+        match goal {
+            Goal::None | Goal::Time(_) => false,
+            Goal::Instruction => true,
+            Goal::Statement { over, skip } => {
+                if now <= *skip {
+                    *skip = 0;
+                } else if *skip == 0 && *over && now > before && self.is_frame_visible(before.saturating_sub(1)) {
+                    // What a frame without source calls is not stepped over: nobody saw that call.
+                    *skip = before;
+                }
+                *skip == 0 && at_statement
+            }
+            Goal::Return { depth, routine } if now <= *depth => {
+                let routine = vm.image().routine(*routine);
+                let returned = vm.image().opcode(self.leg.pc) == Opcode::Return;
+                let value = self.leg.returned.filter(|&value| value != Value::NULL || routine.result.is_some());
+                stop.returned = returned
+                    .then(|| Returned { function: routine.name.clone(), value: value.map(|value| vm.literal(value)) });
+                *goal = Goal::STEP;
+                at_statement || (returned && self.is_frame_visible(now - 1))
+            }
+            Goal::Reach { sites, deepest, depth } if now <= *depth || (now <= *deepest && sites.contains(&vm.pc())) => {
+                *goal = Goal::STEP;
+                at_statement
+            }
+            Goal::Return { .. } | Goal::Reach { .. } => false,
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Deciding, between two legs, which breakpoints were hit. The same in both directions.
+
+use super::{Catch, Debugger, Hit, HitKind, Listener, Progress, Trigger};
+use crate::host::{Compiled, transcript_text};
+use crate::source::{Error, Result};
+use crate::vm::{Level, Location, Output};
+
+/// A part of a logpoint's text.
+pub(super) enum Piece {
+    Text(String),
+    Expression(String),
+}
+
+/// `{{` and `}}` stand for the brackets themselves.
+pub(super) fn split_template(template: &str) -> Result<Vec<Piece>> {
+    let (mut pieces, mut rest) = (Vec::new(), template);
+    while let Some((text, after)) = rest.split_once('{') {
+        pieces.push(Piece::Text(text.replace("}}", "}")));
+        if let Some(after) = after.strip_prefix('{') {
+            pieces.push(Piece::Text("{".into()));
+            rest = after;
+            continue;
+        }
+        let unclosed = || Error::script("a `{` in the text is never closed").help("write `{{` for the bracket itself");
+        let (expression, after) = after.split_once('}').ok_or_else(unclosed)?;
+        pieces.push(Piece::Expression(expression.into()));
+        rest = after;
+    }
+    pieces.push(Piece::Text(rest.replace("}}", "}")));
+    Ok(pieces)
+}
+
+impl Debugger {
+    /// The hits for standing here: breakpoints on the next instruction, and the menu.
+    pub(super) fn hits_here(&mut self, listener: &mut dyn Listener) -> Vec<Hit> {
+        let (mut hits, vm) = (Vec::new(), &self.game.vm);
+        let top = vm.depth().saturating_sub(1);
+        let here = self.points.at.get(&vm.pc()).filter(|_| !vm.has_ended()).cloned();
+        for (index, condition) in here.unwrap_or_default() {
+            hits.extend(self.hit(index, condition.map(|code| Ok((code, top))), listener, |_| HitKind::Breakpoint));
+        }
+        if !self.points.catches.is_empty() && self.game.vm.at_menu() {
+            hits.extend(self.caught(Catch::Options, "a menu", listener));
+        }
+        hits
+    }
+
+    /// The hits for what the latest leg's last instruction wrote.
+    pub(super) fn hits_of_writes(&mut self, listener: &mut dyn Listener) -> Vec<Hit> {
+        let mut hits = Vec::new();
+        for write in std::mem::take(&mut self.leg.writes) {
+            let Some(&index) = self.points.watches.get(write.watch) else { continue };
+            let point = &self.points.all[index];
+            let (Trigger::Watch(expression), Some(watched)) = (point.spec.trigger.clone(), point.watched.clone())
+            else {
+                continue;
+            };
+            let condition = match (watched.condition, &watched.frame) {
+                (Some(code), Location::Slot { frame, .. }) if self.is_running(&watched.frame) => {
+                    Some(Ok((code, *frame as usize)))
+                }
+                _ => self.condition_here(index),
+            };
+            let change = |this: &Self| HitKind::Write(this.change(&expression, &watched.location, &write, this.leg.pc));
+            hits.extend(self.hit(index, condition, listener, change));
+        }
+        hits
+    }
+
+    /// The hits for what the latest leg's last instruction showed or called.
+    pub(super) fn hits_of_events(&mut self, listener: &mut dyn Listener) -> Vec<Hit> {
+        if self.points.catches.is_empty() {
+            return Vec::new();
+        }
+        let kind = |output: &Output| match output {
+            Output::Command { .. } => Some(Catch::Command),
+            Output::Log { level: Level::Error, .. } => Some(Catch::Error),
+            Output::Log { .. } => Some(Catch::Warning),
+            _ => None,
+        };
+        let shown =
+            self.game.outputs.iter().filter_map(|entry| Some((kind(&entry.output)?, transcript_text(&entry.output))));
+        let events: Vec<_> = shown.chain(self.game.called.clone().map(|call| (Catch::Call, call))).collect();
+        events.into_iter().flat_map(|(kind, text)| self.caught(kind, &text, listener)).collect()
+    }
+
+    fn caught(&mut self, kind: Catch, text: &str, listener: &mut dyn Listener) -> Vec<Hit> {
+        let catches = self.points.catches.clone().into_iter().filter(|(_, catch)| *catch == kind);
+        let hit = |(index, _)| {
+            let condition = self.condition_here(index);
+            self.hit(index, condition, listener, |_| HitKind::Caught(text.into()))
+        };
+        catches.filter_map(hit).collect()
+    }
+
+    fn is_running(&self, slot: &Location) -> bool {
+        let Location::Slot { frame, born, routine, .. } = *slot else { return false };
+        self.game.vm.frames().get(frame as usize).is_some_and(|frame| (frame.born, frame.routine) == (born, routine))
+    }
+
+    /// A breakpoint's condition, compiled for the innermost frame.
+    fn condition_here(&mut self, index: usize) -> Option<Result<(Compiled, usize)>> {
+        let (text, vm) = (self.points.all[index].spec.condition.clone()?, &self.game.vm);
+        let top = vm.depth().saturating_sub(1);
+        Some(self.compile_at(&text, vm.pc(), true).map(|code| (code, top)))
+    }
+
+    fn hit(
+        &mut self,
+        index: usize,
+        condition: Option<Result<(Compiled, usize)>>,
+        listener: &mut dyn Listener,
+        kind: impl FnOnce(&Self) -> HitKind,
+    ) -> Option<Hit> {
+        let holds = condition.map_or(Ok(true), |condition| {
+            let (code, frame) = condition?;
+            self.game.look(code, frame, &mut || listener.poll(Progress::Evaluating), |game, value| game.vm.truth(value))
+        });
+        let kind = match (holds, self.points.all[index].spec.log.clone()) {
+            (Ok(false), _) => return None,
+            (Ok(true), None) => kind(self),
+            (Ok(true), Some(template)) => HitKind::Log(self.fill(&template, listener)),
+            (Err(error), _) => HitKind::BadCondition(error.message().into()),
+        };
+        Some(Hit { id: self.points.all[index].id, kind })
+    }
+
+    fn fill(&mut self, template: &str, listener: &mut dyn Listener) -> String {
+        let (pc, top) = (self.game.vm.pc(), self.game.vm.depth().saturating_sub(1));
+        let filled = split_template(template).unwrap_or_default().into_iter().map(|piece| match piece {
+            Piece::Text(text) => text,
+            Piece::Expression(text) => {
+                let interrupt = &mut || listener.poll(Progress::Evaluating);
+                let code = self.compile_at(&text, pc, true);
+                let value =
+                    code.and_then(|code| self.game.look(code, top, interrupt, |game, value| game.vm.text(value)));
+                value.unwrap_or_else(|error| format!("<{}>", error.message()))
+            }
+        });
+        filled.collect()
+    }
+
+    /// Whether a hit would stop a move, were it the next to be counted.
+    pub(super) fn would_stop(&self, hit: &Hit) -> bool {
+        let ignored = self.points.all.iter().any(|point| point.id == hit.id && point.spec.ignore > 0);
+        !ignored && !matches!(hit.kind, HitKind::Log(_))
+    }
+
+    /// Counts hits as they are passed, in either direction, and keeps those that stop the move.
+    pub(super) fn count_hits(&mut self, mut hits: Vec<Hit>, listener: &mut dyn Listener) -> Vec<Hit> {
+        hits.retain(|hit| {
+            let Some(point) = self.points.all.iter_mut().find(|point| point.id == hit.id) else { return false };
+            point.hits += 1;
+            if point.spec.ignore > 0 {
+                point.spec.ignore -= 1;
+                return false;
+            }
+            let HitKind::Log(text) = &hit.kind else { return true };
+            listener.log(text);
+            false
+        });
+        if !hits.is_empty() {
+            self.points.all.retain(|point| !point.spec.temporary || hits.iter().all(|hit| hit.id != point.id));
+        }
+        hits
+    }
+}

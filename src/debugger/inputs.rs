@@ -1,0 +1,167 @@
+//! What the user gives the program. Each of these changes the past, and so drops the old future.
+
+use super::forward::Goal;
+use super::timeline::{Action, Input};
+use super::{Debugger, Listener, Progress, Reason, Stop, Target};
+use crate::host::{Halt, Question};
+use crate::source::{Error, Result};
+use crate::vm::Datum;
+
+/// Choices given in advance: the first for the first menu, and so on.
+#[derive(Clone, Default)]
+pub(super) struct Scripted {
+    choices: Vec<usize>,
+    /// How many inputs came before them.
+    after: usize,
+}
+
+impl Debugger {
+    /// Answers the menus that have no answer yet, counting options from 1.
+    pub fn script_choices(&mut self, choices: Vec<usize>) {
+        self.scripted = Scripted { choices, after: self.timeline.inputs.len() };
+    }
+
+    /// Records the next scripted choice, if a menu waits with no recorded one.
+    pub(super) fn take_scripted_choice(&mut self) -> Result<()> {
+        let Scripted { choices, after } = &self.scripted;
+        if choices.is_empty() || self.applied < self.timeline.inputs.len() || !self.game.vm.at_menu() {
+            return Ok(());
+        }
+        let made =
+            self.timeline.inputs.iter().skip(*after).filter(|input| matches!(input.action, Action::Choose { .. }));
+        choices.get(made.take(choices.len()).count()).copied().map_or(Ok(()), |number| self.record_choice(number))
+    }
+
+    /// Answers the menu, and goes on the way that the program was running.
+    pub fn choose(&mut self, number: usize, listener: &mut dyn Listener) -> Result<()> {
+        self.record_choice(number)?;
+        self.go_on(listener);
+        Ok(())
+    }
+
+    /// The option that was taken at this menu before we went back to it.
+    pub fn recorded_choice(&self) -> Option<usize> {
+        match self.recorded_here()? {
+            Action::Choose { number, .. } => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// The choices that led here.
+    pub fn choices(&self) -> impl Iterator<Item = usize> {
+        self.timeline.inputs[..self.applied].iter().filter_map(|input| match input.action {
+            Action::Choose { number, .. } => Some(number),
+            _ => None,
+        })
+    }
+
+    fn recorded_here(&self) -> Option<&Action> {
+        self.timeline.inputs.get(self.applied).filter(|input| input.time == self.time()).map(|input| &input.action)
+    }
+
+    pub(super) fn record_choice(&mut self, number: usize) -> Result<()> {
+        self.game.check_choice(number)?;
+        if self.recorded_choice() != Some(number) {
+            self.record(Action::Choose { number, text: self.game.vm.options()[number - 1].label.clone() });
+        }
+        Ok(())
+    }
+
+    /// The call that waits for an answer here, or that got one here before we went back.
+    pub fn question(&self) -> Option<&Question> {
+        match (self.recorded_here(), &self.timeline.blocked) {
+            (Some(Action::Answer { question, .. }), _) => Some(question),
+            (_, Some(Halt::Question(question))) if self.time() == self.timeline.furthest => Some(question),
+            _ => None,
+        }
+    }
+
+    /// Answers the game function with the value of an expression, and goes on.
+    pub fn answer(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<()> {
+        self.question().ok_or_else(no_question)?;
+        let code = self.compile_at(expression, self.frame_pc(), true)?;
+        let interrupt = &mut || listener.poll(Progress::Evaluating);
+        let value = self.game.look(code, self.frame, interrupt, |game, value| game.vm.export(value))?;
+        self.record_answer(value)?;
+        self.go_on(listener);
+        Ok(())
+    }
+
+    pub(super) fn record_answer(&mut self, value: Datum) -> Result<()> {
+        let question = Box::new(self.question().ok_or_else(no_question)?.clone());
+        // Tried on the side first, so that a wrong answer costs nothing and can be given again.
+        let aside = self.game.vm.begin_aside(self.frame);
+        let fits = self.game.vm.adopt(&value, question.wanted);
+        self.game.vm.end_aside(aside, false);
+        fits.map_err(|fault| Error::script(format!("that cannot answer `{}`: {}", question.name, fault.message())))?;
+        self.record(Action::Answer { question, value });
+        Ok(())
+    }
+
+    fn go_on(&mut self, listener: &mut dyn Listener) {
+        self.remember_state();
+        let goal = self.resume.take().unwrap_or(Goal::None);
+        self.pursue(goal, listener);
+    }
+
+    /// Goes on from another place, with the variables as they are.
+    pub fn jump(&mut self, target: Target, listener: &mut dyn Listener) -> Result<()> {
+        self.record_jump(target)?;
+        self.remember_state();
+        if self.code.is_statement(self.game.vm.pc()) {
+            self.deliver(listener);
+            self.land(Stop::new(Reason::Step));
+        } else {
+            self.pursue(Goal::STEP, listener);
+        }
+        Ok(())
+    }
+
+    pub(super) fn record_jump(&mut self, mut target: Target) -> Result<()> {
+        let image = self.game.vm.image();
+        let entry = match &target {
+            Target::Function(name) => image.routine_named(name).map(|routine| image.routine(routine).code.start),
+            _ => None,
+        };
+        let pc =
+            entry.map_or_else(|| self.resolve(&mut target).map(|sites| sites.first().copied()), |pc| Ok(Some(pc)))?;
+        let pc = pc.ok_or_else(|| Error::script(format!("{target} is not loaded yet")))?;
+        self.game
+            .vm
+            .jump(pc)
+            .map_err(|fault| Error::script(format!("cannot jump to {target}: {}", fault.message())))?;
+        self.record(Action::Jump { target, pc });
+        self.menu_shown = None;
+        Ok(())
+    }
+
+    /// Back to the origin, with every choice, answer and edit forgotten.
+    pub fn restart(&mut self, listener: &mut dyn Listener) {
+        self.restore(self.timeline.before(0).clone());
+        self.forget_future();
+        listener.rewind(self.time() + 1);
+        (self.previous, self.resume, self.menu_shown, self.scripted.after) = (None, None, None, 0);
+        self.points.all.iter_mut().for_each(|point| point.hits = 0);
+        self.begin(listener);
+    }
+
+    /// From here on, menus and questions are asked afresh.
+    pub fn forget_future(&mut self) {
+        let now = self.time();
+        self.timeline.cut(now, self.applied);
+        self.game.forget_warnings_after(now);
+        self.marks.retain(|_, time| *time <= now);
+        self.scripted.after = self.scripted.after.min(self.applied);
+    }
+
+    /// An instant action has already taken effect; any other does so in the next leg.
+    pub(super) fn record(&mut self, action: Action) {
+        self.forget_future();
+        self.applied += usize::from(action.is_instant());
+        self.timeline.inputs.push(Input { time: self.time(), action });
+    }
+}
+
+fn no_question() -> Error {
+    Error::script("no game function is waiting for an answer here")
+}

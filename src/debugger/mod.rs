@@ -1,0 +1,183 @@
+//! Breakpoints, stepping in both directions, and asking why. Knows no terminal and no one language.
+//!
+//! - **Time** counts the instructions run. The **origin** is the time of the first statement.
+//! - An **input** is what a replay could not work out for itself: a choice, an answer, or an edit
+//!   made at the prompt. The state at a time includes the edits made at that time.
+//! - A **leg** is one stretch of running, up to whatever might be worth a stop.
+//! - A **hit** is a breakpoint, watchpoint or catch whose condition held.
+//!
+//! Going back restores a snapshot and replays in silence. Nothing is logged per instruction.
+
+mod anchor;
+mod backward;
+mod breakpoints;
+mod code;
+mod evaluate;
+mod forward;
+mod frames;
+mod hits;
+mod inputs;
+mod naming;
+mod reload;
+mod replay;
+mod session;
+mod stop;
+mod timeline;
+mod variables;
+mod why;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+pub use breakpoints::{Breakpoint, Catch, Spec, Target, Trigger};
+pub use code::{CodeMap, FileCode};
+pub use evaluate::Evaluation;
+pub use forward::Motion;
+pub use frames::{CallFrame, OptionEntry, StackSlot};
+pub use session::{Preferences, Session};
+pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
+pub use variables::{Group, Item, Shown};
+pub use why::{Cause, Statement, Why, Written};
+
+use crate::host::{Compiled, Game, Halt};
+use crate::project::Project;
+use crate::source::Result;
+use crate::vm::{Pc, State, Time};
+use timeline::{Snapshot, Timeline};
+
+pub struct Debugger {
+    project: Project,
+    game: Game,
+    code: CodeMap,
+    timeline: Timeline,
+    /// How many of the timeline's inputs lie behind us.
+    applied: usize,
+    /// How many entries of the transcript lie behind us.
+    shown: u64,
+    leg: replay::Leg,
+    /// Where we were, while a search looks at other times.
+    home: Option<Snapshot>,
+    points: breakpoints::Breakpoints,
+    stop: Stop,
+    /// The frame that looks and edits run in.
+    frame: usize,
+    /// How the program was running when it stopped to ask.
+    resume: Option<forward::Goal>,
+    scripted: inputs::Scripted,
+    /// The time of the menu whose options are already on the transcript.
+    menu_shown: Option<Time>,
+    snippets: FxHashMap<(String, Pc, bool), Compiled>,
+    /// The state before the last move, if [`Debugger::track_changes`] asked for it.
+    previous: Option<State>,
+    tracks_changes: bool,
+    /// Expressions to show at every stop.
+    pub displays: Vec<String>,
+    pub marks: IndexMap<String, Time>,
+}
+
+impl Debugger {
+    /// Stands before the first statement.
+    pub fn new(project: Project) -> Result<Self> {
+        /// No compiler makes up this much code ahead of the first statement.
+        const LONGEST_PRELUDE: Time = 10_000;
+        let mut game = Game::new(project.setup.clone())?;
+        let mut code = CodeMap::default();
+        code.update(&game);
+        while !code.is_statement(game.vm.pc()) && game.vm.time() < LONGEST_PRELUDE && game.run(0) == Halt::Paused {
+            code.update(&game);
+        }
+        Ok(Self {
+            timeline: Timeline::new(Snapshot {
+                state: game.vm.state().clone(),
+                applied: 0,
+                shown: game.outputs.len() as u64,
+            }),
+            frame: game.vm.depth().saturating_sub(1),
+            stop: Stop::new(Reason::Start),
+            project,
+            game,
+            code,
+            applied: 0,
+            shown: 0,
+            leg: replay::Leg::default(),
+            home: None,
+            points: breakpoints::Breakpoints::default(),
+            resume: None,
+            scripted: inputs::Scripted::default(),
+            menu_shown: None,
+            snippets: FxHashMap::default(),
+            previous: None,
+            tracks_changes: false,
+            displays: Vec::new(),
+            marks: IndexMap::new(),
+        })
+    }
+
+    /// Hands over what was shown before the first statement. To be called once, before any move.
+    pub fn begin(&mut self, listener: &mut dyn Listener) {
+        self.deliver(listener);
+        self.land(Stop::new(Reason::Start));
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn code(&self) -> &CodeMap {
+        &self.code
+    }
+
+    /// Why we are where we are.
+    pub fn stop(&self) -> &Stop {
+        &self.stop
+    }
+
+    pub fn time(&self) -> Time {
+        self.game.vm.time()
+    }
+
+    /// From the origin to the furthest time reached.
+    pub fn timeline(&self) -> std::ops::RangeInclusive<Time> {
+        self.timeline.origin()..=self.timeline.furthest
+    }
+
+    /// How many snapshots are kept, and their bytes.
+    pub fn snapshot_usage(&self) -> (usize, usize) {
+        self.timeline.usage()
+    }
+
+    /// From now on, [`Shown::was`] tells what each move changed.
+    pub fn track_changes(&mut self) {
+        self.tracks_changes = true;
+    }
+
+    fn remember_state(&mut self) {
+        /// A copy of more than this would make each key press lag.
+        const LARGEST: usize = 64 << 20;
+        let state = self.game.vm.state();
+        self.previous = (self.tracks_changes && state.bytes() <= LARGEST).then(|| state.clone());
+    }
+
+    /// Ends a move. What the program is waiting for, if anything, outranks the reason given.
+    fn land(&mut self, mut stop: Stop) {
+        let vm = &self.game.vm;
+        let blocked = self.timeline.blocked.as_ref().filter(|_| vm.time() == self.timeline.furthest);
+        stop.reason = match (stop.reason, blocked) {
+            (Reason::Menu { refused }, _) => Reason::Menu { refused },
+            _ if vm.has_ended() => Reason::Ended,
+            _ if vm.at_menu() => Reason::Menu { refused: None },
+            (_, Some(Halt::Question(question))) => Reason::Question(question.clone()),
+            (_, Some(Halt::Failed(fault))) => Reason::Failed(fault.clone()),
+            (reason, _) => reason,
+        };
+        self.game.vm.pause_at_depth(0);
+        self.game.vm.disarm();
+        self.home = None;
+        self.frame = self.innermost_frame();
+        self.stop = stop;
+    }
+}

@@ -1,0 +1,166 @@
+//! Running over the timeline: one leg at a time, or in silence to any time of the past.
+
+use super::timeline::{Action, LEAST_INTERVAL, Snapshot};
+use super::{Debugger, Listener, Progress};
+use crate::host::Halt;
+use crate::vm::{Pc, Time, Value, Write};
+
+/// The longest leg: well under a frame of the screen, even at the speed of the general step.
+const STRIDE: Time = 1 << 18;
+
+/// The listener asked for a stop.
+pub struct Interrupted;
+
+pub type Travel<T> = Result<T, Interrupted>;
+
+/// What the latest leg ended with. Its values are good until the next.
+#[derive(Default)]
+pub struct Leg {
+    /// Its last instruction, if that is worth knowing.
+    pub pc: Pc,
+    pub writes: Vec<Write>,
+    /// Watched writes by edits, each with the index of its input.
+    pub edits: Vec<(usize, Write)>,
+    pub returned: Option<Value>,
+}
+
+impl Debugger {
+    /// Runs one leg, and applies the edits that were made where it ends. It has made progress
+    /// exactly if it gives [`Halt::Paused`].
+    pub(super) fn run_leg(&mut self, until: Time) -> Halt {
+        let halt = self.advance(until);
+        self.settle();
+        halt
+    }
+
+    /// A leg that stops short of the edits at its end.
+    pub(super) fn advance(&mut self, until: Time) -> Halt {
+        let now = self.time();
+        let next = self.timeline.inputs.get(self.applied);
+        let halt = match next.filter(|input| input.time <= now).map(|input| &input.action) {
+            Some(Action::Choose { number, .. }) => self.game.choose(*number).unwrap_or(Halt::Menu),
+            Some(Action::Answer { question, value }) => self.game.answer(question, value.clone()),
+            _ => self.game.run(until.min(now + STRIDE).min(next.map_or(Time::MAX, |input| input.time))),
+        };
+        let moved = self.time() > now;
+        self.applied += usize::from(moved && next.is_some_and(|input| input.time <= now));
+        let vm = &mut self.game.vm;
+        self.leg = Leg { pc: vm.stepped(), writes: vm.take_writes(), edits: Vec::new(), returned: Some(vm.returned()) };
+        if self.code.update(&self.game) {
+            self.resolve_pending();
+        }
+        if !moved {
+            self.timeline.blocked = (now == self.timeline.furthest).then(|| halt.clone());
+            return halt;
+        }
+        if self.time() > self.timeline.furthest {
+            (self.timeline.furthest, self.timeline.blocked) = (self.time(), None);
+        }
+        // A search passes through, and should not push out the snapshots near its home.
+        if self.home.is_none() && self.timeline.is_due(self.game.vm.state()) {
+            self.keep_snapshot(self.time());
+        }
+        Halt::Paused
+    }
+
+    fn keep_snapshot(&mut self, focus: Time) {
+        self.timeline.keep(self.game.vm.state(), self.applied, self.shown + self.game.outputs.len() as u64, focus);
+    }
+
+    /// Applies the edits that were made at this time.
+    pub(super) fn settle(&mut self) {
+        let now = self.time();
+        while let Some(input) = self.timeline.inputs.get(self.applied).filter(|input| input.time <= now) {
+            // Each went through when it was made, on this very state.
+            match input.action {
+                Action::Edit { frame, code, .. } => drop(self.game.edit(code, frame, &mut || false)),
+                Action::Jump { pc, .. } => drop(self.game.vm.jump(pc)),
+                Action::Choose { .. } | Action::Answer { .. } => return,
+            }
+            self.leg.edits.extend(self.game.vm.take_writes().into_iter().map(|write| (self.applied, write)));
+            self.applied += 1;
+        }
+    }
+
+    /// Hands over what the script has shown, and the menu that it waits at.
+    pub(super) fn deliver(&mut self, listener: &mut dyn Listener) {
+        self.game.outputs.iter().for_each(|entry| listener.output(entry));
+        self.discard_outputs();
+        if self.game.vm.at_menu() && self.menu_shown.replace(self.time()) != Some(self.time()) {
+            listener.output(&self.game.menu_entry());
+        }
+    }
+
+    pub(super) fn discard_outputs(&mut self) {
+        self.shown += self.game.outputs.len() as u64;
+        self.game.outputs.clear();
+    }
+
+    /// Takes up a snapshot, and gives the one that it replaced.
+    pub(super) fn restore(&mut self, snapshot: Snapshot) -> Snapshot {
+        self.discard_outputs();
+        (self.leg, self.game.called) = (Leg::default(), None);
+        Snapshot {
+            state: self.game.vm.restore(snapshot.state),
+            applied: std::mem::replace(&mut self.applied, snapshot.applied),
+            shown: std::mem::replace(&mut self.shown, snapshot.shown),
+        }
+    }
+
+    /// Replays to a time of the past, with nothing armed. The place that we left becomes home.
+    pub(super) fn seek(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
+        self.seek_before_edits(time, listener)?;
+        self.settle();
+        self.discard_outputs();
+        Ok(())
+    }
+
+    pub(super) fn seek_before_edits(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
+        let left = self.restore(self.timeline.before(time).clone());
+        self.home.get_or_insert(left);
+        self.game.vm.disarm();
+        self.game.vm.pause_at_depth(0);
+        // Whoever comes a long way will likely step back again, and should not have to wait twice.
+        if time.saturating_sub(self.time()) > 4 * LEAST_INTERVAL {
+            self.replay_to(time - LEAST_INTERVAL, listener)?;
+            self.keep_snapshot(time);
+        }
+        self.replay_to(time, listener)
+    }
+
+    fn replay_to(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
+        while self.time() < time {
+            self.settle();
+            self.poll_search(listener)?;
+            if self.advance(time) != Halt::Paused {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// To be called between the legs of a search, whose outputs nobody sees.
+    pub(super) fn poll_search(&mut self, listener: &mut dyn Listener) -> Travel<()> {
+        self.discard_outputs();
+        let (at, from) = (self.time(), self.home.as_ref().map_or(self.time(), Snapshot::time));
+        if listener.poll(Progress::Searching { at, from }) { Err(Interrupted) } else { Ok(()) }
+    }
+
+    /// Ends a search where it began.
+    pub(super) fn go_home(&mut self) {
+        if let Some(home) = self.home.take() {
+            self.restore(home);
+        }
+        self.game.vm.disarm();
+        self.game.vm.pause_at_depth(0);
+    }
+
+    /// Stretches of time that lead back from `end` to `floor`. They start short, since most searches
+    /// end soon, and grow until each is the gap between two snapshots, so the past is replayed once.
+    pub(super) fn window_before(&self, end: Time, floor: Time, length: &mut Time) -> Time {
+        let (snapshot, start) = (self.timeline.before(end.saturating_sub(1)).time(), end.saturating_sub(*length));
+        let start = if start.saturating_sub(snapshot) < *length { snapshot } else { start };
+        *length = length.saturating_mul(16);
+        start.max(floor)
+    }
+}

@@ -1,0 +1,106 @@
+//! What the debugger tells a front end: as it runs, and when it stops.
+
+use crate::host::{Entry, Question};
+use crate::vm::{Fault, Pc, Time};
+
+/// Hears of a move while it is under way.
+pub trait Listener {
+    /// The script showed something.
+    fn output(&mut self, _entry: &Entry) {}
+
+    /// A logpoint spoke.
+    fn log(&mut self, _text: &str) {}
+
+    /// The entries from this time on have not happened after all.
+    fn rewind(&mut self, _from: Time) {}
+
+    /// Called very often, so it must be cheap. True interrupts the move.
+    fn poll(&mut self, _progress: Progress) -> bool {
+        false
+    }
+}
+
+/// Hears nothing, and never interrupts.
+pub struct Silence;
+
+impl Listener for Silence {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// Running forward, and now at this time.
+    Running(Time),
+    /// Replaying the past: now at `at`, on behalf of someone who stands at `from`.
+    Searching {
+        at: Time,
+        from: Time,
+    },
+    Evaluating,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stop {
+    pub reason: Reason,
+    pub hits: Vec<Hit>,
+    pub returned: Option<Returned>,
+    /// We came here from a later time.
+    pub backward: bool,
+}
+
+impl Stop {
+    pub(super) fn new(reason: Reason) -> Self {
+        Self { reason, hits: Vec::new(), returned: None, backward: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reason {
+    /// The origin of the timeline.
+    Start,
+    /// The move went as far as it was asked to.
+    Step,
+    /// See [`Stop::hits`].
+    Hit,
+    /// `refused` says why the choice that was given in advance does not fit.
+    Menu {
+        refused: Option<String>,
+    },
+    Question(Box<Question>),
+    Failed(Fault),
+    Ended,
+    Interrupted,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    pub id: usize,
+    pub kind: HitKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum HitKind {
+    Breakpoint,
+    Write(Change),
+    /// What was caught, as the transcript would show it.
+    Caught(String),
+    /// Its condition failed with this error, which is worth a stop.
+    BadCondition(String),
+    /// A logpoint's text. It never stops.
+    Log(String),
+}
+
+/// One write, with its values as literals.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    /// The variable, element or field that was written.
+    pub name: String,
+    pub old: String,
+    pub new: String,
+    /// The instruction that wrote it.
+    pub pc: Pc,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Returned {
+    pub function: String,
+    pub value: Option<String>,
+}

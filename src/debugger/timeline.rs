@@ -1,0 +1,127 @@
+//! What is kept of a run: its inputs, and snapshots that thin out with distance.
+
+use super::Target;
+use crate::host::{Compiled, Halt, Question};
+use crate::vm::{Datum, Pc, State, Time};
+
+/// The snapshots thin out beyond this many bytes.
+const BUDGET: usize = 256 << 20;
+
+/// With this many, the gaps grow by a few percent from one to the next even in a very long run.
+const MOST: usize = 256;
+
+/// About two milliseconds of replay, which is what a step back then costs.
+pub const LEAST_INTERVAL: Time = 1 << 20;
+
+/// Copying a byte takes up to half as long as an instruction, so this holds recording to about 3%.
+const INSTRUCTIONS_PER_BYTE: Time = 16;
+
+pub struct Timeline {
+    /// In the order that they apply.
+    pub inputs: Vec<Input>,
+    /// Ascending by time. The first is the origin's, and always stays.
+    snapshots: Vec<Snapshot>,
+    pub furthest: Time,
+    /// The question or the failure that was met at the furthest time.
+    pub blocked: Option<Halt>,
+}
+
+#[derive(Clone)]
+pub struct Input {
+    pub time: Time,
+    pub action: Action,
+}
+
+#[derive(Clone)]
+pub enum Action {
+    Choose { number: usize, text: String },
+    Answer { question: Box<Question>, value: Datum },
+    Edit { text: String, frame: usize, code: Compiled },
+    Jump { target: Target, pc: Pc },
+}
+
+impl Action {
+    /// Whether it takes no time, where a choice or an answer runs the instruction that waited for it.
+    pub fn is_instant(&self) -> bool {
+        matches!(self, Self::Edit { .. } | Self::Jump { .. })
+    }
+}
+
+/// A time, before the edits made at that time.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub state: State,
+    pub applied: usize,
+    pub shown: u64,
+}
+
+impl Snapshot {
+    pub fn time(&self) -> Time {
+        self.state.time()
+    }
+}
+
+impl Timeline {
+    pub fn new(origin: Snapshot) -> Self {
+        Self { inputs: Vec::new(), furthest: origin.time(), snapshots: vec![origin], blocked: None }
+    }
+
+    pub fn origin(&self) -> Time {
+        self.snapshots[0].time()
+    }
+
+    /// The latest snapshot that is no later than a time, or else the origin's.
+    pub fn before(&self, time: Time) -> &Snapshot {
+        &self.snapshots[self.after(time).saturating_sub(1)]
+    }
+
+    /// The snapshots within a stretch of time, its start left out.
+    pub fn between(&self, start: Time, end: Time) -> &[Snapshot] {
+        self.snapshots.get(self.after(start)..self.after(end)).unwrap_or_default()
+    }
+
+    fn after(&self, time: Time) -> usize {
+        self.snapshots.partition_point(|snapshot| snapshot.time() <= time)
+    }
+
+    /// Whether enough has run since the last snapshot to pay for one of this state.
+    pub fn is_due(&self, state: &State) -> bool {
+        let interval = LEAST_INTERVAL.max(state.bytes() as Time * INSTRUCTIONS_PER_BYTE);
+        state.time().saturating_sub(self.before(state.time()).time()) >= interval
+    }
+
+    /// Adds a snapshot, and makes room for it far from `focus`, where someone stands.
+    pub fn keep(&mut self, state: &State, applied: usize, shown: u64, focus: Time) {
+        if self.snapshots[0].state.bytes() + state.bytes() > BUDGET || self.before(state.time()).time() == state.time()
+        {
+            return;
+        }
+        let mut bytes = self.usage().1 + state.bytes();
+        while bytes > BUDGET || self.snapshots.len() >= MOST {
+            let Some(least) = self.least_missed(focus) else { break };
+            bytes -= self.snapshots.remove(least).state.bytes();
+        }
+        self.snapshots.insert(self.after(state.time()), Snapshot { state: state.clone(), applied, shown });
+    }
+
+    /// The snapshot that leaves the smallest gap for its distance.
+    fn least_missed(&self, focus: Time) -> Option<usize> {
+        let cost = |index: usize| {
+            let next = self.snapshots.get(index + 1).map_or(self.furthest, Snapshot::time);
+            let gap = next.saturating_sub(self.snapshots[index - 1].time());
+            gap as f64 / (self.snapshots[index].time().abs_diff(focus) + LEAST_INTERVAL) as f64
+        };
+        (1..self.snapshots.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b)))
+    }
+
+    pub fn usage(&self) -> (usize, usize) {
+        (self.snapshots.len(), self.snapshots.iter().map(|snapshot| snapshot.state.bytes()).sum())
+    }
+
+    /// Forgets all that comes after a time and that many inputs.
+    pub fn cut(&mut self, time: Time, applied: usize) {
+        self.inputs.truncate(applied);
+        self.snapshots.truncate(self.after(time).max(1));
+        (self.furthest, self.blocked) = (time, None);
+    }
+}

@@ -1,0 +1,259 @@
+//! The tree of variables. Items are cheap handles, good until the next move; only those that are
+//! looked at are spelled out, so a million elements cost nothing.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::{Debugger, Silence};
+use crate::bytecode::{Role, RoutineKind};
+use crate::compile::Part;
+use crate::host::Game;
+use crate::vm::{Location, Object, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    /// Of the selected frame.
+    Locals,
+    Globals,
+    /// Entities and objects.
+    Objects,
+    /// What the program counts for the script, such as visits.
+    Counters,
+}
+
+impl Group {
+    pub const ALL: [Group; 4] = [Self::Locals, Self::Globals, Self::Objects, Self::Counters];
+
+    pub fn title(self) -> &'static str {
+        ["Locals", "Globals", "Objects", "Visits"][self as usize]
+    }
+}
+
+#[derive(Clone)]
+pub struct Item {
+    pub name: String,
+    /// Names it at the prompt; empty if nothing does.
+    pub expression: String,
+    /// Its declared type, where that says more than its value does.
+    declared: Option<String>,
+    location: Option<Location>,
+    content: Content,
+}
+
+#[derive(Clone)]
+enum Content {
+    Value(Value),
+    /// Worked out at each read.
+    Computed,
+    /// Globals whose names start alike, where a language spells arrays so.
+    Family(Rc<[u32]>),
+}
+
+pub struct Shown {
+    pub value: String,
+    pub type_name: String,
+    /// What it held before the last move or edit, if that was different.
+    pub was: Option<String>,
+}
+
+impl Item {
+    pub(super) fn of(name: &str, expression: &str, value: Value) -> Self {
+        Self {
+            name: name.into(),
+            expression: expression.into(),
+            declared: None,
+            location: None,
+            content: Content::Value(value),
+        }
+    }
+
+    fn at(self, location: Location) -> Self {
+        Self { location: Some(location), ..self }
+    }
+
+    fn part(part: Part) -> Self {
+        Self::of(&part.name, &part.expression, part.value)
+    }
+}
+
+pub(super) fn type_name(game: &Game, value: Value) -> String {
+    match game.language().expand(&game.vm, value) {
+        Some(expansion) => expansion.label,
+        None if value == Value::NULL => String::new(),
+        None => game.vm.type_name(game.vm.type_of(value)),
+    }
+}
+
+impl Debugger {
+    pub fn variables(&self, group: Group) -> Vec<Item> {
+        let (vm, language) = (&self.game.vm, self.game.language());
+        match group {
+            Group::Locals => self.locals(),
+            Group::Globals => {
+                let computed = vm.image().routines.iter().filter(|routine| routine.kind == RoutineKind::Computed);
+                let computed = computed.map(|routine| Item {
+                    content: Content::Computed,
+                    ..Item::of(&routine.name, &routine.name, Value::NULL)
+                });
+                self.globals(&[Role::Variable, Role::Constant]).into_iter().chain(computed).collect()
+            }
+            Group::Objects => {
+                let entities = vm
+                    .entities()
+                    .map(|entity| Item::of(&vm.text(entity), &language.entity_expression(vm, entity), entity));
+                entities.chain(language.roots(vm).into_iter().map(Item::part)).collect()
+            }
+            Group::Counters => self.globals(&[Role::Counter]),
+        }
+    }
+
+    fn locals(&self) -> Vec<Item> {
+        let (vm, (info, address)) = (&self.game.vm, self.game.debug_at(self.frame_pc()));
+        let Some(frame) = vm.frames().get(self.frame) else { return Vec::new() };
+        let receivers =
+            [("this", frame.this), ("other", frame.other)].into_iter().filter(|(_, value)| vm.living(*value).is_some());
+        let mut items: Vec<_> = receivers.map(|(name, value)| Item::of(name, name, value)).collect();
+        for local in info.locals_at(address) {
+            let (name, location) = (&local.variable.name, vm.slot_location(self.frame, local.variable.index));
+            let Some(value) = vm.peek(&location).filter(|_| name != "this") else { continue };
+            for outer in items.iter_mut().filter(|outer| outer.expression == *name) {
+                (outer.name, outer.expression) = (format!("{name} (shadowed)"), String::new());
+            }
+            items.push(Item {
+                declared: Some(local.variable.ty.to_string()),
+                ..Item::of(name, name, value).at(location)
+            });
+        }
+        items
+    }
+
+    fn globals(&self, roles: &[Role]) -> Vec<Item> {
+        let (vm, language) = (&self.game.vm, self.game.language());
+        let mut families = IndexMap::<&str, Vec<u32>>::new();
+        // Input at the prompt names globals too, even by a slip: those are listed once they hold something.
+        let own = self.game.file_units().flat_map(|unit| &vm.image().units[unit as usize].globals).max().copied();
+        for (index, global) in (0..).zip(&vm.image().globals).filter(|(_, global)| roles.contains(&global.role)) {
+            let lists_unset = language.lists_unset() && global.role != Role::Counter && Some(index) <= own;
+            if lists_unset || vm.peek(&Location::Global(index)) != Some(Value::NULL) {
+                let family = language.family(&global.name).and_then(|length| global.name.get(..length));
+                families.entry(family.unwrap_or(&global.name)).or_default().push(index);
+            }
+        }
+        let declared: rustc_hash::FxHashMap<_, _> = self
+            .game
+            .debug
+            .iter()
+            .flat_map(|info| &info.globals)
+            .map(|variable| (variable.name.as_str(), &variable.ty))
+            .collect();
+        let item = |(name, members): (&str, Vec<u32>)| match members[..] {
+            [only] => {
+                let item = self.global(only);
+                Item { declared: declared.get(name).map(|ty| ty.to_string()).or(item.declared.clone()), ..item }
+            }
+            _ => {
+                Item { content: Content::Family(members.into()), ..Item::of(&format!("{name}[…]"), "", Value::NULL) }
+            }
+        };
+        families.into_iter().map(item).collect()
+    }
+
+    fn global(&self, index: u32) -> Item {
+        let (global, location) = (&self.game.vm.image().globals[index as usize], Location::Global(index));
+        let item = Item::of(&global.name, &global.name, self.game.vm.peek(&location).unwrap_or(Value::NULL));
+        Item { declared: Some(global.type_name.clone()).filter(|name| !name.is_empty()), ..item.at(location) }
+    }
+
+    pub fn child_count(&self, item: &Item) -> usize {
+        let vm = &self.game.vm;
+        match &item.content {
+            Content::Computed => 0,
+            Content::Family(members) => members.len(),
+            Content::Value(value) => match (vm.living(*value), self.game.language().expand(vm, *value)) {
+                (Some(entity), _) => entity.properties.len(),
+                (_, Some(expansion)) => vm.size(expansion.fields).unwrap_or(0) + expansion.members.len(),
+                _ => vm.size(*value).unwrap_or(0),
+            },
+        }
+    }
+
+    /// Whether its children are the elements of an array.
+    pub fn is_indexed(&self, item: &Item) -> bool {
+        matches!(item.content, Content::Value(value) if matches!(self.game.vm.object(value), Some(Object::Array(_))))
+    }
+
+    pub fn children(&self, item: &Item, range: Range<usize>) -> Vec<Item> {
+        let vm = &self.game.vm;
+        let value = match &item.content {
+            Content::Computed => return Vec::new(),
+            Content::Family(members) => {
+                return members.iter().skip(range.start).take(range.len()).map(|&index| self.global(index)).collect();
+            }
+            Content::Value(value) => *value,
+        };
+        let (holder, members) =
+            self.game.language().expand(vm, value).map_or((value, Vec::new()), |found| (found.fields, found.members));
+        let child = |name: &str, location: Location, value| {
+            let expression =
+                if item.expression.is_empty() { String::new() } else { self.part_name(&item.expression, &location) };
+            Item::of(name, &expression, value).at(location)
+        };
+        let (owner, indexes) = (vm.identity(holder), range.start as u32..range.end.min(u32::MAX as usize) as u32);
+        let cells = |values: &'_ [Value]| {
+            indexes.clone().map_while(|index| Some((index, *values.get(index as usize)?))).collect::<Vec<_>>()
+        };
+        let mut children: Vec<_> = match vm.object(holder) {
+            Some(Object::Array(array)) => cells(&array.items)
+                .into_iter()
+                .map(|(index, value)| child(&format!("[{index}]"), Location::Element(owner, index), value))
+                .collect(),
+            Some(Object::Entity(entity)) if entity.alive => {
+                let property =
+                    |(index, value)| child(self.property_name(owner, index), Location::Property(owner, index), value);
+                cells(&entity.properties).into_iter().map(property).collect()
+            }
+            Some(Object::Hash { table, .. }) => {
+                let name =
+                    |key: &str| if holder == value { format!("[{}]", vm.semantics().quote(key)) } else { key.into() };
+                let entries = table.iter_from(range.start).take(range.len());
+                entries.map(|(key, value)| child(&name(key), Location::Entry(owner, key.clone()), value)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let skipped = range.start.saturating_sub(vm.size(holder).unwrap_or(0));
+        children.extend(members.into_iter().skip(skipped).take(range.len() - children.len()).map(Item::part));
+        children
+    }
+
+    /// Spells an item out, cut to `width` characters.
+    pub fn show(&mut self, item: &Item, width: usize) -> Shown {
+        let (value, held) = match &item.content {
+            Content::Value(value) => (self.game.vm.preview(*value, width), type_name(&self.game, *value)),
+            Content::Family(members) => (crate::source::plural(members.len(), "variable"), String::new()),
+            Content::Computed => match self.look(&item.expression, width, &mut Silence) {
+                Ok(found) => (found.text, format!("smart {}", found.type_name)),
+                Err(error) => (format!("<{}>", error.message()), "smart".into()),
+            },
+        };
+        let was = item.location.as_ref().and_then(|location| {
+            self.before_the_move(|this| {
+                let old = this.game.vm.peek(location)?;
+                Some(this.game.vm.preview(old, width))
+            })?
+        });
+        // A declared type that takes anything says less than the value's own.
+        let any = self.game.vm.type_name(crate::bytecode::Type::VAR);
+        let type_name = item.declared.clone().filter(|declared| *declared != any).unwrap_or(held);
+        Shown { was: was.filter(|was| *was != value), value, type_name }
+    }
+
+    /// Looks at the state as it was before the last move, if that was kept.
+    fn before_the_move<T>(&mut self, look: impl FnOnce(&Self) -> T) -> Option<T> {
+        let present = self.game.vm.restore(self.previous.take()?);
+        let found = look(self);
+        self.previous = Some(self.game.vm.restore(present));
+        Some(found)
+    }
+}

@@ -1,0 +1,223 @@
+//! Finding the writes to a place, by replaying with a watch on it. Neither search moves.
+
+use std::collections::VecDeque;
+
+use super::naming::PREVIEW;
+use super::replay::{Interrupted, Travel};
+use super::timeline::Action;
+use super::{Change, Debugger, Listener};
+use crate::bytecode::Opcode;
+use crate::host::Halt;
+use crate::source::{Error, Result};
+use crate::vm::{Location, Output, Pc, Time, Value, Write};
+
+pub struct Why {
+    /// What the expression gives now.
+    pub value: String,
+    pub cause: Cause,
+}
+
+pub enum Cause {
+    /// It has its default, or the value that it was declared with.
+    Never,
+    HostFile,
+    /// It came to be with its value: as an argument, or in a literal.
+    Born(Statement),
+    Written(Written, Option<Statement>),
+}
+
+pub struct Written {
+    /// Going to this time stands just before the write; for an edit, just after.
+    pub time: Time,
+    pub change: Change,
+    /// What was typed, if the write was made at the prompt.
+    pub edit: Option<String>,
+}
+
+/// One run of a statement, up to some instruction of it.
+pub struct Statement {
+    pub time: Time,
+    pub pc: Pc,
+    /// The names and values that it read, in order, each once.
+    pub reads: Vec<(String, String)>,
+    /// What it got from outside, or from a call.
+    pub sources: Vec<String>,
+    /// The latest choice before it.
+    pub choice: Option<(Time, String)>,
+}
+
+impl From<Interrupted> for Error {
+    fn from(_: Interrupted) -> Self {
+        Error::script("the search was interrupted")
+    }
+}
+
+impl Debugger {
+    /// The write that gave a variable, an element or a field its value.
+    pub fn why(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<Why> {
+        let location = self.locate(expression)?;
+        let value = self.game.vm.preview(self.game.vm.peek(&location).unwrap_or(Value::NULL), PREVIEW);
+        let cause = self.cause(expression, &location, listener);
+        self.go_home();
+        Ok(Why { value, cause: cause? })
+    }
+
+    /// Every write so far, oldest first, after the number of older ones that are left out.
+    pub fn history(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<(usize, Vec<Written>)> {
+        /// More than anyone reads, and few enough to hold in memory.
+        const MOST: usize = 100_000;
+        let location = self.locate(expression)?;
+        let (mut dropped, mut writes) = (0, VecDeque::new());
+        let scanned =
+            self.scan_writes(&location, self.first_time(&location), self.time(), listener, |this, write, input| {
+                if writes.len() == MOST {
+                    dropped += usize::from(writes.pop_front().is_some());
+                }
+                writes.push_back(this.written(expression, &location, write, input));
+            });
+        self.go_home();
+        scanned?;
+        Ok((dropped, writes.into()))
+    }
+
+    fn first_time(&self, location: &Location) -> Time {
+        location.born().max(self.timeline.origin()).min(self.time())
+    }
+
+    fn cause(&mut self, expression: &str, location: &Location, listener: &mut dyn Listener) -> Travel<Cause> {
+        let (floor, mut end, mut length) = (self.first_time(location), self.time(), 256);
+        let (is_parameter, from_host) = (self.is_parameter(location), self.is_from_host(location));
+        // Spelling out each write would cost more than finding it, so only the last is.
+        let mut last = None;
+        loop {
+            let start = self.window_before(end, floor, &mut length).min(end);
+            self.scan_writes(location, start, end, listener, |this, _, input| last = Some((this.time(), input)))?;
+            if last.is_some() || start <= floor {
+                break;
+            }
+            end = start;
+        }
+        let mut found = None;
+        if let Some((after, by)) = last {
+            let start = if by.is_some() { after } else { after - 1 };
+            self.scan_writes(location, start, after, listener, |this, write, input| {
+                found = Some(this.written(expression, location, write, input));
+            })?;
+        }
+        Ok(match found {
+            Some(written) if written.edit.is_some() => Cause::Written(written, None),
+            Some(written) => {
+                let statement = self.statement_up_to(written.time, listener)?;
+                Cause::Written(written, Some(statement))
+            }
+            None if from_host => Cause::HostFile,
+            None if location.born() <= self.timeline.origin() => Cause::Never,
+            None if is_parameter => Cause::Born(self.statement_up_to(location.born() - 1, listener)?),
+            None if location.owner().is_some() => Cause::Born(self.statement_up_to(location.born(), listener)?),
+            None => Cause::Never,
+        })
+    }
+
+    fn is_parameter(&self, location: &Location) -> bool {
+        matches!(*location, Location::Slot { routine, slot, .. } if (slot as usize) < self.game.vm.image().routine(routine).parameters.len())
+    }
+
+    fn is_from_host(&self, location: &Location) -> bool {
+        let given = self.game.setup.request.game.variables.iter().filter_map(|(name, _)| self.game.variable(name));
+        given.map(Location::Global).any(|global| global == *location)
+    }
+
+    /// Replays from `start` to `end`, the edits at both included. `each` is also given an edit's input.
+    fn scan_writes(
+        &mut self,
+        location: &Location,
+        start: Time,
+        end: Time,
+        listener: &mut dyn Listener,
+        mut each: impl FnMut(&Self, &Write, Option<usize>),
+    ) -> Travel<()> {
+        self.seek_before_edits(start, listener)?;
+        self.arm_only(&[], Some(location.clone()));
+        self.leg.writes.clear();
+        loop {
+            self.leg.writes.iter().for_each(|write| each(self, write, None));
+            self.settle();
+            self.leg.edits.iter().for_each(|(input, write)| each(self, write, Some(*input)));
+            self.poll_search(listener)?;
+            if self.time() >= end || self.advance(end) != Halt::Paused {
+                return Ok(());
+            }
+        }
+    }
+
+    fn written(&self, expression: &str, location: &Location, write: &Write, input: Option<usize>) -> Written {
+        let edit = input.map(|input| match &self.timeline.inputs[input].action {
+            Action::Edit { text, .. } => text.clone(),
+            _ => String::new(),
+        });
+        let (time, pc) = if edit.is_some() { (self.time(), self.game.vm.pc()) } else { (self.time() - 1, self.leg.pc) };
+        Written { time, change: self.change(expression, location, write, pc), edit }
+    }
+
+    /// Replays the statement that holds the instruction at `last`, and notes what it read.
+    fn statement_up_to(&mut self, last: Time, listener: &mut dyn Listener) -> Travel<Statement> {
+        /// One statement of a loop may read without end.
+        const MOST_READS: usize = 24;
+        let time = self.statement_start(last, listener)?.unwrap_or(last);
+        self.seek(time, listener)?;
+        let choice = self.timeline.inputs[..self.applied].iter().rev().find_map(|input| match &input.action {
+            Action::Choose { text, .. } => Some((input.time, text.clone())),
+            _ => None,
+        });
+        let (depth, mut holders) = (self.game.vm.depth(), Vec::<(Value, String)>::new());
+        let mut statement = Statement { time, pc: self.game.vm.pc(), reads: Vec::new(), sources: Vec::new(), choice };
+        while self.time() <= last {
+            let (inside, callee) =
+                (self.game.vm.depth() > depth, self.game.vm.frames().get(depth).map(|frame| frame.routine));
+            let menu = self.game.vm.at_menu().then(|| self.game.vm.menu());
+            if !inside {
+                self.game.vm.trace_reads();
+            }
+            self.game.vm.pause_at_depth(depth);
+            let halt = self.advance(if inside { last + 1 } else { self.time() + 1 });
+            for reading in self.game.vm.take_reads() {
+                let Some(name) = self.location_name(&reading.location, reading.pc, &holders) else { continue };
+                let read = (name.clone(), self.game.vm.preview(reading.value, PREVIEW / 2));
+                // An array that is only being indexed says nothing that its element does not.
+                let is_collection = self.game.vm.size(reading.value).is_ok();
+                if !is_collection && !statement.reads.contains(&read) && statement.reads.len() < MOST_READS {
+                    statement.reads.push(read);
+                }
+                if reading.value.handle().is_some() && holders.len() < MOST_READS {
+                    holders.push((reading.value, name));
+                }
+            }
+            let (vm, picked) = (
+                &self.game.vm,
+                self.game.outputs.iter().find_map(|entry| match entry.output {
+                    Output::Choice { number } => menu.as_ref()?.get(number - 1),
+                    _ => None,
+                }),
+            );
+            let returned = callee.filter(|_| vm.depth() <= depth && vm.image().opcode(self.leg.pc) == Opcode::Return);
+            let source = match (picked, &self.game.called, returned.zip(self.leg.returned)) {
+                (Some(option), _, _) => Some(format!("the player's choice, \"{}\"", option.text)),
+                (_, Some(call), _) => Some(format!("the game's answer to {call}")),
+                (_, _, Some((routine, value))) if value != Value::NULL => Some(format!(
+                    "{}, which returned {}",
+                    vm.image().routine(routine).name,
+                    vm.preview(value, PREVIEW / 2)
+                )),
+                _ => None,
+            };
+            let room = statement.sources.len() < MOST_READS;
+            statement.sources.extend(source.filter(|source| room && !statement.sources.contains(source)));
+            self.settle();
+            self.poll_search(listener)?;
+            if halt != Halt::Paused {
+                break;
+            }
+        }
+        Ok(statement)
+    }
+}
