@@ -3,11 +3,15 @@ mod bytecode;
 #[cfg(feature = "terminal")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "terminal")]
+mod commands;
 mod compile;
 mod debugger;
 mod debuginfo;
 mod host;
 mod lang;
+#[cfg(test)]
+mod manual;
 mod project;
 #[cfg(feature = "terminal")]
 mod prompt;

@@ -192,7 +192,7 @@ impl Program {
 
     /// Tells one build of the logic from another. The dialogue is left out, since it may be translated.
     pub fn fingerprint(&self) -> String {
-        Md5::digest(self.write()).iter().map(|byte| format!("{byte:02x}")).collect()
+        crate::source::hex(&Md5::digest(self.write()))
     }
 }
 

@@ -59,6 +59,11 @@ pub trait Language: Sync {
     /// In order, and not overlapping. Never fails: the text may be half typed.
     fn highlight(&self, text: &str) -> Vec<Highlight>;
 
+    /// One line of a file, seen alone. It differs where a prompt takes other input than a file does.
+    fn highlight_line(&self, line: &str) -> Vec<Highlight> {
+        self.highlight(line)
+    }
+
     /// Adds the positions that another compiler's sourcemap leaves out, from the source.
     fn recover_positions(&self, _unit: &Unit, _info: &mut DebugInfo) {}
 

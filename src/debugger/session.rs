@@ -12,7 +12,7 @@ use super::timeline::Action;
 use super::{Debugger, Listener, Spec, Target};
 use crate::host::HostFile;
 use crate::project::{Host, Recipe};
-use crate::source::{Diagnostic, Error, Position, Result, SourceFile, read_source, relative_to};
+use crate::source::{Diagnostic, Error, Position, Result, SourceFile, hex, read_source, relative_to};
 use crate::vm::{Datum, Settings, Time};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -203,7 +203,7 @@ impl Debugger {
         let host = setup.host.source.as_ref().map_or("", |source| source.text());
         // Dialogue code takes time to run as well, though no debug file depends on it.
         let dialogue = setup.program.dialogue().map_or(&[][..], |dialogue| &dialogue.code);
-        hex(Md5::new().chain_update(setup.program.write()).chain_update(dialogue).chain_update(host))
+        hex(&Md5::new().chain_update(setup.program.write()).chain_update(dialogue).chain_update(host).finalize())
     }
 
     pub(super) fn loaded_digest(&self) -> String {
@@ -211,7 +211,7 @@ impl Debugger {
         let files = loaded.flat_map(|unit| &self.game.debug[unit as usize].files);
         let mut checksums: Vec<_> = files.filter_map(|file| file.checksum).collect();
         checksums.sort_unstable();
-        hex(Md5::new().chain_update(checksums.as_flattened()))
+        hex(&Md5::new().chain_update(checksums.as_flattened()).finalize())
     }
 
     pub fn preferences(&self) -> Preferences {
@@ -235,8 +235,4 @@ impl Debugger {
         self.displays.extend(new);
         notes
     }
-}
-
-fn hex(digest: Md5) -> String {
-    digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -9,7 +9,7 @@ use crate::compile::{Highlight, Problems, TokenClass};
 pub fn highlight(text: &str) -> Vec<Highlight> {
     let mut painter = Painter::default();
     if is_statements(text) {
-        painter.pieces(&loose_pieces(text));
+        return highlight_body(text);
     } else if !text.lines().any(|line| line.trim_start().starts_with("---")) {
         return LEXICON.highlight(text, 0);
     } else {
@@ -19,6 +19,12 @@ pub fn highlight(text: &str) -> Vec<Highlight> {
             painter.0.extend(outline.end.map(|end| Highlight { range: end.range(), class: TokenClass::Markup }));
         }
     }
+    painter.0
+}
+
+pub fn highlight_body(text: &str) -> Vec<Highlight> {
+    let mut painter = Painter::default();
+    painter.pieces(&loose_pieces(text));
     painter.0
 }
 

@@ -83,6 +83,10 @@ impl Language for Jacquard {
         highlight::highlight(text)
     }
 
+    fn highlight_line(&self, line: &str) -> Vec<Highlight> {
+        highlight::highlight_body(line)
+    }
+
     fn recover_positions(&self, unit: &Unit, info: &mut DebugInfo) {
         recover::recover_positions(unit, info);
     }

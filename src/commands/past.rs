@@ -1,0 +1,126 @@
+//! The commands about the past: asking of it, moving in it, and keeping it.
+
+use std::path::{Path, PathBuf};
+
+use super::{Call, Console, Line, Reply, Role};
+use crate::debugger::{Cause, Statement, Written};
+use crate::source::{Error, Result, did_you_mean, plural, write_files};
+
+pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
+    let found = console.debugger.why(call.text, call.listener)?;
+    let head = Line::of(Role::Name, call.text).then(" is ").and(Role::Value, &found.value);
+    let (lines, statement) = match &found.cause {
+        Cause::Never => (vec![head.then(", and was never written: that is its first value.")], None),
+        Cause::HostFile => (vec![head.then(", from the host file, and was never written.")], None),
+        Cause::Born(statement) => (
+            vec![head.then(", and was never written."), place_line(console, "It came to be so", statement)],
+            Some(statement),
+        ),
+        Cause::Written(written, statement) => {
+            let subject = if written.change.name == call.text { "It" } else { &written.change.name };
+            let cause = match statement {
+                Some(statement) => place_line(console, &format!("{subject} was written"), statement),
+                None => Line::plain(format!("{subject} was set by you, at the prompt"))
+                    .and(Role::Dim, format!(" (time {})", written.time)),
+            };
+            (vec![head, cause], statement.as_ref())
+        }
+    };
+    let mut reply = Reply::from_iter(lines);
+    reply.lines.extend(statement.and_then(|statement| console.excerpt(statement.pc)));
+    if let Cause::Written(Written { change, edit, .. }, _) = &found.cause {
+        reply.lines.extend(edit.iter().map(|text| Line::plain(format!("       {text}"))));
+        reply
+            .lines
+            .push(Line::plain("  wrote  ").and(Role::Value, &change.new).then(" over ").and(Role::Old, &change.old));
+    }
+    reply.lines.extend(statement.into_iter().flat_map(inputs_of));
+    Ok(reply)
+}
+
+fn place_line(console: &Console, words: &str, statement: &Statement) -> Line {
+    let place = console.debugger.game().place_text(statement.pc);
+    Line::plain(format!("{words} at ")).and(Role::Place, place).and(Role::Dim, format!(" (time {})", statement.time))
+}
+
+fn inputs_of(statement: &Statement) -> Vec<Line> {
+    let reads = statement
+        .reads
+        .iter()
+        .map(|(name, value)| Line::plain("  read   ").and(Role::Name, name).then(" = ").and(Role::Value, value));
+    let sources = statement.sources.iter().map(|source| Line::plain(format!("  used   {source}")));
+    let choice = statement.choice.iter().map(|(time, text)| {
+        Line::plain(format!("  after  the choice \"{text}\"")).and(Role::Dim, format!(" (time {time})"))
+    });
+    let hint = match statement.reads.first() {
+        Some((name, _)) => format!("To ask on: `goto {}`, then `why {name}`.", statement.time),
+        None => format!("`goto {}` goes there.", statement.time),
+    };
+    reads.chain(sources).chain(choice).chain([Line::hint(hint)]).collect()
+}
+
+pub fn history(console: &mut Console, call: Call) -> Result<Reply> {
+    let (dropped, writes) = console.debugger.history(call.text, call.listener)?;
+    let width = writes.last().map_or(0, |last| last.time.to_string().len());
+    let note = (dropped > 0)
+        .then(|| Line::hint(format!("… {}; go back and ask again for those", plural(dropped, "earlier write"))));
+    let lines = writes.into_iter().map(|Written { time, change, edit }| {
+        let place = if edit.is_some() { "at the prompt".into() } else { console.debugger.game().place_text(change.pc) };
+        let line = Line::of(Role::Dim, format!("time {time:<width$}  ")).and(Role::Place, place).then("  ");
+        line.and(Role::Name, change.name)
+            .then(" = ")
+            .and(Role::Value, change.new)
+            .and(Role::Dim, "  was ")
+            .and(Role::Old, change.old)
+    });
+    Ok(Reply::from_iter(note.into_iter().chain(lines)).or(&format!("{} was never written.", call.text)))
+}
+
+pub fn goto(console: &mut Console, call: Call) -> Result<Reply> {
+    let (debugger, name) = (&mut console.debugger, call.text);
+    let time = match name {
+        "start" => Some(*debugger.timeline().start()),
+        "end" => Some(*debugger.timeline().end()),
+        _ => debugger.marks.get(name).copied().or(name.parse().ok()),
+    };
+    let near = || did_you_mean(name, debugger.marks.keys().map(String::as_str).chain(["start", "end"]));
+    let time =
+        time.ok_or_else(|| Error::script(format!("`{name}` is neither a time nor a mark")).maybe_help(near()))?;
+    debugger.goto(time, call.listener);
+    Ok(console.report_stop(false, call.listener))
+}
+
+pub fn mark(console: &mut Console, call: Call) -> Result<Reply> {
+    let (name, time) = (call.text, console.debugger.time());
+    if !name.starts_with(char::is_alphabetic) || name == "start" || name == "end" {
+        return Err(Error::script(format!("`{name}` cannot name a mark"))
+            .help("start with a letter, and avoid `start` and `end`"));
+    }
+    console.debugger.marks.insert(name.into(), time);
+    Ok(Line::plain(format!("Marked time {time}; `goto {name}` comes back here.")).into())
+}
+
+pub fn forget(console: &mut Console, _: Call) -> Result<Reply> {
+    console.debugger.forget_future();
+    Ok(Line::plain("The timeline now ends here.").into())
+}
+
+pub fn reload(console: &mut Console, call: Call) -> Result<Reply> {
+    let notes = console.debugger.reload(call.listener)?;
+    let warnings = console.debugger.project().warnings.iter().map(|warning| format!("warning: {}", warning.brief()));
+    let notes = warnings.chain(notes).collect();
+    let mut reply = console.report_stop(false, call.listener).after_notes(notes);
+    reply.lines.insert(0, Line::plain("Reloaded."));
+    Ok(reply)
+}
+
+pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
+    let path = PathBuf::from(call.text.trim_matches('"'));
+    console.debugger.project().check_output(&path)?;
+    let json = console.debugger.session(call.listener)?.to_json(path.parent().unwrap_or(Path::new("")));
+    write_files(&[(path.clone(), json)])?;
+    Ok(Line::plain("Saved ")
+        .and(Role::Place, path.display())
+        .then(format!(". Open it with --replay {}", call.text))
+        .into())
+}

@@ -1,0 +1,114 @@
+//! What a command says, with each piece named by its role so that a front end can style it.
+
+use crate::compile::TokenClass;
+
+#[derive(Clone, Debug, Default)]
+pub struct Reply {
+    pub lines: Vec<Line>,
+    /// The program stands somewhere else, or is another program.
+    pub moved: bool,
+    pub quit: bool,
+    /// The command worked, but the script has failed.
+    pub failed: bool,
+}
+
+/// Its text may come from a script, and may hold control characters.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Line {
+    pub kind: LineKind,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LineKind {
+    #[default]
+    Text,
+    /// Shows where we stand, which a screen with a source pane does already.
+    Excerpt,
+    /// A pinned expression.
+    Display,
+    /// What to type next.
+    Hint,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Piece {
+    pub text: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    Heading,
+    /// `file:line`.
+    Place,
+    /// Of a variable, a function or a command.
+    Name,
+    Value,
+    /// A value that was overwritten.
+    Old,
+    Dim,
+    /// Marks where we stand.
+    Current,
+    Warning,
+    Error,
+    Token(TokenClass),
+}
+
+impl Line {
+    pub fn of(role: Role, text: impl ToString) -> Self {
+        Self::default().and(role, text)
+    }
+
+    pub fn plain(text: impl ToString) -> Self {
+        Self::of(Role::Plain, text)
+    }
+
+    pub fn hint(text: impl ToString) -> Self {
+        Self::of(Role::Dim, text).of_kind(LineKind::Hint)
+    }
+
+    pub fn and(mut self, role: Role, text: impl ToString) -> Self {
+        self.pieces.extend(Some(Piece { text: text.to_string(), role }).filter(|piece| !piece.text.is_empty()));
+        self
+    }
+
+    /// Adds plain text.
+    pub fn then(self, text: impl ToString) -> Self {
+        self.and(Role::Plain, text)
+    }
+
+    pub fn of_kind(self, kind: LineKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub fn text(&self) -> String {
+        self.pieces.iter().map(|piece| piece.text.as_str()).collect()
+    }
+}
+
+impl Reply {
+    /// Puts warnings ahead of the rest.
+    pub(super) fn after_notes(mut self, notes: Vec<String>) -> Self {
+        self.lines.splice(0..0, notes.into_iter().map(|note| Line::of(Role::Warning, note)));
+        self
+    }
+
+    /// Says `text` if there is nothing else to say.
+    pub(super) fn or(self, text: &str) -> Self {
+        if self.lines.is_empty() { Line::of(Role::Dim, text).into() } else { self }
+    }
+}
+
+impl From<Line> for Reply {
+    fn from(line: Line) -> Self {
+        Self::from_iter([line])
+    }
+}
+
+impl FromIterator<Line> for Reply {
+    fn from_iter<T: IntoIterator<Item = Line>>(lines: T) -> Self {
+        Self { lines: lines.into_iter().collect(), ..Self::default() }
+    }
+}

@@ -1,0 +1,173 @@
+//! Saying where we stopped, and why.
+
+use super::{Console, Line, LineKind, Reply, Role};
+use crate::debugger::{Change, Hit, HitKind, Listener, Reason, Stop};
+use crate::host::transcript_text;
+use crate::project::list_instruction;
+use crate::source::{SourceFile, shorten};
+use crate::vm::Pc;
+
+impl Console {
+    /// A few words on why we stopped, for a status line.
+    pub fn status(&self) -> String {
+        let stop = self.debugger.stop();
+        match (&stop.reason, stop.hits.first()) {
+            (Reason::Failed(fault), _) => format!("error: {}", fault.message()),
+            (Reason::Menu { .. }, _) => "waiting for a choice".into(),
+            (Reason::Question(question), _) => format!("waiting for an answer to {}", question.name),
+            (Reason::Ended, _) => "ended".into(),
+            (_, Some(hit)) => hit_title(hit).to_lowercase(),
+            (Reason::Start, _) => "at the start".into(),
+            (Reason::Interrupted, _) => "interrupted".into(),
+            _ if stop.returned.is_some() => "returned".into(),
+            _ if stop.backward => "stepped back".into(),
+            _ => "stepped".into(),
+        }
+    }
+
+    /// With `instruction`, it shows the next instruction as well as its source.
+    pub(super) fn report_stop(&mut self, instruction: bool, listener: &mut dyn Listener) -> Reply {
+        let stop = self.debugger.stop().clone();
+        let pc = self.debugger.game().vm.pc();
+        self.listed = None;
+        let mut lines: Vec<_> = stop.hits.iter().flat_map(|hit| self.hit_lines(hit, stop.backward)).collect();
+        lines.extend(stop.returned.iter().map(|returned| match &returned.value {
+            Some(value) => Line::of(Role::Name, &returned.function).then(" returned ").and(Role::Value, value),
+            None => Line::of(Role::Name, &returned.function).then(" returned"),
+        }));
+        lines.push(self.headline(&stop));
+        let excerpt = self.excerpt(self.debugger.frame_pc());
+        if !matches!(stop.reason, Reason::Ended | Reason::Menu { .. }) {
+            let listed = (instruction || excerpt.is_none())
+                .then(|| Line::of(Role::Dim, list_instruction(self.debugger.game(), pc).text()));
+            lines.extend(excerpt.into_iter().chain(listed).map(|line| line.of_kind(LineKind::Excerpt)));
+        }
+        lines.extend(self.what_next(&stop));
+        lines.extend(self.display_lines(0, listener));
+        let failed = matches!(stop.reason, Reason::Failed(_) | Reason::Menu { refused: Some(_) });
+        Reply { lines, moved: true, quit: false, failed }
+    }
+
+    fn headline(&self, stop: &Stop) -> Line {
+        let breakpoints: Vec<_> =
+            stop.hits.iter().filter(|hit| hit.kind == HitKind::Breakpoint).map(|hit| hit.id.to_string()).collect();
+        let prefix =
+            if breakpoints.is_empty() { String::new() } else { format!("Breakpoint {}, ", breakpoints.join(", ")) };
+        let (role, words) = match &stop.reason {
+            Reason::Failed(_) => (Role::Error, "Error at"),
+            Reason::Menu { .. } => (Role::Heading, "Menu at"),
+            Reason::Question(_) => (Role::Heading, "Waiting for the game at"),
+            Reason::Ended => (Role::Heading, "The program ended at"),
+            Reason::Interrupted => (Role::Warning, "Interrupted at"),
+            Reason::Start if stop.backward => (Role::Heading, "Back at the start,"),
+            Reason::Start => (Role::Heading, "Paused at the start,"),
+            _ if !breakpoints.is_empty() => (Role::Heading, "at"),
+            _ if stop.backward => (Role::Heading, "Back at"),
+            Reason::Hit => (Role::Heading, "Stopped at"),
+            Reason::Step => (Role::Heading, "Stepped to"),
+        };
+        let function = self.debugger.calls(0..1).pop().map(|call| call.function).filter(|name| !name.starts_with('('));
+        let line = Line::of(role, format!("{prefix}{words} "))
+            .and(Role::Place, self.debugger.game().place_text(self.debugger.frame_pc()));
+        let line = function.iter().fold(line, |line, function| line.then(" in ").and(Role::Name, function));
+        line.and(Role::Dim, format!(" (time {})", self.debugger.time()))
+    }
+
+    fn hit_lines(&self, hit: &Hit, backward: bool) -> Vec<Line> {
+        let title = Line::of(Role::Heading, format!("{}: ", hit_title(hit)));
+        match &hit.kind {
+            HitKind::Breakpoint | HitKind::Log(_) => Vec::new(),
+            HitKind::Caught(text) => vec![title.then(text)],
+            HitKind::BadCondition(error) => vec![title.and(Role::Error, format!("its condition failed: {error}"))],
+            HitKind::Write(Change { name, old, new, pc }) => {
+                let verb = match (backward, old == new) {
+                    (true, _) => " is about to be written at ",
+                    (false, true) => " was written, unchanged, at ",
+                    (false, false) => " changed at ",
+                };
+                vec![
+                    title.and(Role::Name, name).then(verb).and(Role::Place, self.debugger.game().place_text(*pc)),
+                    Line::plain("  old: ").and(Role::Old, old),
+                    Line::plain("  new: ").and(Role::Value, new),
+                ]
+            }
+        }
+    }
+
+    fn what_next(&self, stop: &Stop) -> Vec<Line> {
+        match &stop.reason {
+            Reason::Failed(fault) => {
+                let advice = fault.advice().into_iter().flat_map(str::lines).map(Line::hint);
+                [Line::of(Role::Error, fault.message())].into_iter().chain(advice).collect()
+            }
+            Reason::Menu { refused } => {
+                // Going forward, the menu is on the transcript already.
+                let menu = if stop.backward {
+                    transcript_text(&self.debugger.game().menu_entry().output)
+                } else {
+                    String::new()
+                };
+                let menu = menu.lines().map(|line| Line::plain(line).of_kind(LineKind::Excerpt));
+                let hint = match self.debugger.recorded_choice() {
+                    Some(number) => format!("Going on takes {number} again; `choose N` changes the past."),
+                    None => "Pick one with `choose N`, or just the number.".into(),
+                };
+                menu.chain(refused.iter().map(|refusal| Line::of(Role::Error, refusal)))
+                    .chain([Line::hint(hint)])
+                    .collect()
+            }
+            Reason::Question(question) => vec![
+                Line::plain("What does ").and(Role::Name, &question.text).then(" return?"),
+                Line::hint("Say with `answer VALUE`. A host file (--host) can answer for you."),
+            ],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The source line that an instruction comes from.
+    pub(super) fn excerpt(&self, pc: Pc) -> Option<Line> {
+        let place = self.debugger.game().place_near(pc)?;
+        Some(self.source_line(Line::default(), place.source.as_ref()?, place.start.line))
+    }
+
+    /// Adds a numbered, highlighted line of source to `gutter`.
+    pub(super) fn source_line(&self, gutter: Line, source: &SourceFile, number: u32) -> Line {
+        /// A generated file may be one line of megabytes.
+        const WIDEST: usize = 240;
+        let text = shorten(source.line(number), WIDEST).replace('\t', "    ");
+        let (mut line, mut at) = (gutter.and(Role::Dim, format!("{number:>5}  ")), 0);
+        for token in self.debugger.game().language().highlight_line(&text) {
+            let (Some(before), Some(inside)) = (text.get(at..token.range.start), text.get(token.range.clone())) else {
+                break;
+            };
+            line = line.then(before).and(Role::Token(token.class), inside);
+            at = token.range.end;
+        }
+        line.then(&text[at..])
+    }
+
+    /// The pinned expressions from the `first` on.
+    pub(super) fn display_lines(&mut self, first: usize, listener: &mut dyn Listener) -> Vec<Line> {
+        /// They come again at every stop, so each keeps to a line or two.
+        const WIDEST: usize = 160;
+        let displays = self.debugger.displays.clone();
+        let line = |(index, expression): (usize, String)| {
+            let line = Line::of(Role::Dim, format!("{}: ", index + 1)).and(Role::Name, &expression).then(" = ");
+            match self.debugger.look(&expression, WIDEST, listener) {
+                Ok(value) => line.and(Role::Value, value.text),
+                Err(error) => line.and(Role::Dim, format!("<{}>", error.message())),
+            }
+            .of_kind(LineKind::Display)
+        };
+        displays.into_iter().enumerate().skip(first).map(line).collect()
+    }
+}
+
+fn hit_title(hit: &Hit) -> String {
+    let kind = match hit.kind {
+        HitKind::Write(_) => "Watchpoint",
+        HitKind::Caught(_) => "Catch",
+        _ => "Breakpoint",
+    };
+    format!("{kind} {}", hit.id)
+}

@@ -1,0 +1,218 @@
+//! The one table of commands. Parsing, help, completion and the manual's page all come from it.
+
+use super::{Call, Console, Reply, help, looking, moving, past, points};
+use crate::debugger::Motion;
+use crate::source::{Error, Result};
+
+pub struct Command {
+    pub name: &'static str,
+    pub short: &'static [&'static str],
+    /// Of its arguments. They may be left out if this starts with a bracket.
+    pub usage: &'static str,
+    pub takes: Takes,
+    pub group: Group,
+    pub summary: &'static str,
+    /// Further help, in sentences.
+    pub details: &'static str,
+    /// An empty line runs it again.
+    pub repeats: bool,
+    pub run: fn(&mut Console, Call) -> Result<Reply>,
+}
+
+/// What its arguments are, for completing and highlighting them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    Nothing,
+    /// A line, a function or a node; then, it may be, a condition.
+    Target,
+    Expression,
+    Event,
+    Topic,
+    Command,
+    Time,
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Group {
+    Forward,
+    Backward,
+    Stopping,
+    Looking,
+    Changing,
+    Session,
+}
+
+impl Group {
+    pub const ALL: [(Group, &str); 6] = [
+        (Self::Forward, "Going forward"),
+        (Self::Backward, "Going back"),
+        (Self::Stopping, "Stopping"),
+        (Self::Looking, "Looking"),
+        (Self::Changing, "Changing the run"),
+        (Self::Session, "The session"),
+    ];
+}
+
+impl Command {
+    pub fn named(word: &str) -> Option<&'static Self> {
+        COMMANDS.iter().find(|command| command.name == word || command.short.contains(&word))
+    }
+
+    /// `break WHERE [if EXPR]`.
+    pub fn synopsis(&self) -> String {
+        format!("{} {}", self.name, self.usage).trim_end().into()
+    }
+
+    pub fn misused(&self) -> Error {
+        Error::script(format!("the command is written `{}`", self.synopsis())).help(format!("see `help {}`", self.name))
+    }
+
+    const fn new(
+        group: Group,
+        name: &'static str,
+        summary: &'static str,
+        run: fn(&mut Console, Call) -> Result<Reply>,
+    ) -> Self {
+        Self { name, short: &[], usage: "", takes: Takes::Nothing, group, summary, details: "", repeats: false, run }
+    }
+
+    const fn short(self, short: &'static [&'static str]) -> Self {
+        Self { short, ..self }
+    }
+
+    const fn takes(self, takes: Takes, usage: &'static str) -> Self {
+        Self { takes, usage, ..self }
+    }
+
+    const fn details(self, details: &'static str) -> Self {
+        Self { details, ..self }
+    }
+
+    const fn repeats(self) -> Self {
+        Self { repeats: true, ..self }
+    }
+
+    /// A step, which takes a count and repeats.
+    const fn steps(self) -> Self {
+        self.takes(Takes::Other, "[COUNT]").repeats()
+    }
+}
+
+use Group::{Backward, Changing, Forward, Looking, Session, Stopping};
+
+#[rustfmt::skip]
+pub static COMMANDS: &[Command] = &[
+    Command::new(Forward, "continue", "run until something stops it", |console, call| moving::forward(console, call, Motion::Continue))
+        .short(&["c"]).repeats()
+        .details("Over a past that has not changed, the recorded choices and answers are used again."),
+    Command::new(Forward, "step", "run one statement, going into calls", |console, call| moving::forward(console, call, Motion::Step))
+        .short(&["s"]).steps(),
+    Command::new(Forward, "next", "run one statement, going over calls", |console, call| moving::forward(console, call, Motion::Next))
+        .short(&["n"]).steps(),
+    Command::new(Forward, "finish", "run until this function returns, and show its result", |console, call| moving::forward(console, call, Motion::Finish))
+        .short(&["fin"]).repeats()
+        .details("In a story, it runs until this node is left."),
+    Command::new(Forward, "stepi", "run one instruction", |console, call| moving::forward(console, call, Motion::Instruction))
+        .short(&["si"]).steps(),
+    Command::new(Forward, "until", "run to a line, or until this function returns", moving::until)
+        .short(&["u"]).takes(Takes::Target, "WHERE").repeats(),
+    Command::new(Forward, "choose", "answer the menu", moving::choose)
+        .takes(Takes::Other, "N")
+        .details("At a menu, the number alone does the same. After going back, another number changes the past."),
+    Command::new(Forward, "answer", "answer the game function that is waiting", moving::answer)
+        .takes(Takes::Expression, "EXPR"),
+
+    Command::new(Backward, "reverse-continue", "go back until something stops it", |console, call| moving::backward(console, call, Motion::Continue))
+        .short(&["rc"]).repeats()
+        .details("A watchpoint stops on the statement that writes, before it runs."),
+    Command::new(Backward, "reverse-step", "go back one statement, into calls", |console, call| moving::backward(console, call, Motion::Step))
+        .short(&["rs"]).steps(),
+    Command::new(Backward, "reverse-next", "go back one statement, over calls", |console, call| moving::backward(console, call, Motion::Next))
+        .short(&["rn"]).steps(),
+    Command::new(Backward, "reverse-finish", "go back to the call of this function", |console, call| moving::backward(console, call, Motion::Finish))
+        .short(&["rfin"]).repeats(),
+    Command::new(Backward, "reverse-stepi", "go back one instruction", |console, call| moving::backward(console, call, Motion::Instruction))
+        .short(&["rsi"]).steps(),
+    Command::new(Backward, "why", "find the write that gave a variable its value", past::why)
+        .takes(Takes::Expression, "EXPR")
+        .details("It takes a variable, an element or a field, and shows the statement, the old value and what the statement read. It does not move."),
+    Command::new(Backward, "history", "list every write to a variable so far", past::history)
+        .takes(Takes::Expression, "EXPR")
+        .details("Oldest first, each with a time to `goto`. For an array, it lists the writes to all its elements."),
+    Command::new(Backward, "goto", "go to a time, in either direction", past::goto)
+        .takes(Takes::Time, "TIME")
+        .details("A time counts instructions. `start`, `end` and the name of a mark serve too. Breakpoints are passed."),
+    Command::new(Backward, "mark", "name this time, for `goto`", past::mark)
+        .takes(Takes::Other, "NAME"),
+
+    Command::new(Stopping, "break", "stop at a line, a node or a function", |console, call| points::at(console, call, false))
+        .short(&["b"]).takes(Takes::Target, "[WHERE] [if EXPR]")
+        .details("WHERE is `LINE`, `FILE:LINE`, `NODE`, `FUNCTION` or `*OFFSET`; without it, this line. A line with no code moves to the next that has some."),
+    Command::new(Stopping, "tbreak", "the same, for one stop only", |console, call| points::at(console, call, true))
+        .takes(Takes::Target, "[WHERE] [if EXPR]"),
+    Command::new(Stopping, "log", "print text at a place, without stopping", points::log)
+        .takes(Takes::Target, "WHERE \"text {EXPR}\" [if EXPR]")
+        .details("`{{` and `}}` stand for the brackets themselves."),
+    Command::new(Stopping, "watch", "stop after a write, and show old and new", points::watch)
+        .short(&["w"]).takes(Takes::Expression, "EXPR [if EXPR]")
+        .details("It takes a variable, an element, a field or a whole array, and sees writes through any other name for it."),
+    Command::new(Stopping, "catch", "stop at a kind of event", points::catch)
+        .takes(Takes::Event, "EVENT [if EXPR]")
+        .details("EVENT is `options` (a menu), `command`, `call` (of the game), `error` or `warning`. A runtime error always stops; `catch error` adds those that a script only logs."),
+    Command::new(Stopping, "ignore", "pass the next hits of a breakpoint", points::ignore)
+        .takes(Takes::Other, "N COUNT"),
+    Command::new(Stopping, "condition", "change or remove the condition of a breakpoint", points::condition)
+        .takes(Takes::Expression, "N [EXPR]"),
+    Command::new(Stopping, "delete", "remove breakpoints; with no number, all", points::delete)
+        .short(&["d"]).takes(Takes::Other, "[N...]"),
+    Command::new(Stopping, "disable", "switch breakpoints off", |console, call| points::enable(console, call, false))
+        .takes(Takes::Other, "[N...]"),
+    Command::new(Stopping, "enable", "switch them on again", |console, call| points::enable(console, call, true))
+        .takes(Takes::Other, "[N...]"),
+
+    Command::new(Looking, "print", "show a value, and leave no trace", looking::print)
+        .short(&["p"]).takes(Takes::Expression, "EXPR")
+        .details("It may call functions: whatever they change is undone. An expression alone does the same, but a bare call is a statement, and its effects stay."),
+    Command::new(Looking, "display", "show a value at every stop", looking::display)
+        .takes(Takes::Expression, "[EXPR]"),
+    Command::new(Looking, "undisplay", "stop showing it; with no number, all", looking::undisplay)
+        .takes(Takes::Other, "[N]"),
+    Command::new(Looking, "vars", "list the variables", looking::vars)
+        .takes(Takes::Expression, "[PART]")
+        .details("With PART, only those whose names hold it."),
+    Command::new(Looking, "stack", "show the values on the stack", looking::stack),
+    Command::new(Looking, "options", "show the option stack, and where each option leads", looking::options),
+    Command::new(Looking, "backtrace", "list the calls under way", looking::backtrace)
+        .short(&["bt", "where"]).takes(Takes::Other, "[COUNT]"),
+    Command::new(Looking, "frame", "select one of those calls", looking::frame)
+        .short(&["f"]).takes(Takes::Other, "[N]"),
+    Command::new(Looking, "up", "select the caller", |console, _| looking::shift_frame(console, 1)).repeats(),
+    Command::new(Looking, "down", "select the call that it made", |console, _| looking::shift_frame(console, -1)).repeats(),
+    Command::new(Looking, "list", "show the source", looking::list)
+        .short(&["l"]).takes(Takes::Target, "[WHERE]")
+        .details("Again, it goes on where it left off."),
+    Command::new(Looking, "disasm", "show the instructions", looking::disasm)
+        .takes(Takes::Target, "[WHERE]"),
+    Command::new(Looking, "info", "list breakpoints, marks, files and more", looking::info)
+        .takes(Takes::Topic, "[TOPIC]")
+        .details("With no topic, it lists those that this language has."),
+
+    Command::new(Changing, "set", "give a variable a value", moving::set)
+        .takes(Takes::Expression, "TARGET = EXPR")
+        .details("The change is recorded, and drops whatever had happened after this time."),
+    Command::new(Changing, "jump", "go on from another node or line", moving::jump)
+        .takes(Takes::Target, "WHERE"),
+    Command::new(Changing, "forget", "drop the recorded future, so that menus ask again", past::forget),
+    Command::new(Changing, "restart", "start again, with no choices or changes", moving::restart),
+    Command::new(Changing, "reload", "compile the edited source, and come back to this moment", past::reload)
+        .details("Choices are matched by their text, then by their position. Breakpoints follow their lines. On a compile error the old program stays."),
+
+    Command::new(Session, "save", "write the session to a file", past::save)
+        .takes(Takes::Other, "FILE")
+        .details("`--replay FILE` opens it at this moment, on any machine."),
+    Command::new(Session, "help", "list the commands, or explain one", help::help)
+        .short(&["h", "?"]).takes(Takes::Command, "[COMMAND]"),
+    Command::new(Session, "quit", "leave", |_, _| Ok(Reply { quit: true, ..Reply::default() }))
+        .short(&["q", "exit"]),
+];
