@@ -3,9 +3,13 @@
 mod build;
 mod check;
 mod completions;
+mod debugging;
 mod disasm;
 mod options;
 mod play;
+mod repl;
+mod run;
+mod startup;
 
 use std::io;
 use std::process::ExitCode;
@@ -13,7 +17,7 @@ use std::process::ExitCode;
 use clap::{ColorChoice, Parser, Subcommand};
 
 use crate::project::{Project, Recipe};
-use crate::prompt::Streams;
+use crate::prompt::{Streams, Verdict};
 use crate::source::{Error, ErrorKind};
 
 /// Parsers recurse on nested source. This holds the 200 levels allowed even in a debug build, and
@@ -42,6 +46,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Debug a program, paused before its first statement
+    Run(run::Run),
+    /// Try expressions, statements and definitions at the line prompt
+    Repl(repl::Repl),
     /// Run to the end with no debugger, and print the transcript
     Play(play::Play),
     /// Compile to bytecode, with its debug files beside it
@@ -57,6 +65,8 @@ enum Command {
 impl Command {
     fn execute(self, streams: &mut Streams) -> Outcome {
         match self {
+            Self::Run(command) => command.execute(streams),
+            Self::Repl(command) => command.execute(streams),
             Self::Play(command) => command.execute(streams),
             Self::Build(command) => command.execute(streams),
             Self::Check(command) => command.execute(streams),
@@ -90,6 +100,12 @@ impl Failure {
         };
         let _ = streams.report(&error);
         ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
+    }
+}
+
+impl From<Verdict> for Outcome {
+    fn from(verdict: Verdict) -> Self {
+        if verdict == Verdict::Passed { Ok(()) } else { Err(Failure::Reported) }
     }
 }
 

@@ -17,8 +17,8 @@ use crate::vm::{Saliency, Settings};
 #[command(next_help_heading = "Loading")]
 pub struct Loading {
     /// Source files, folders of sources, or one bytecode file
-    #[arg(value_name = "FILE", required = true, help_heading = "Arguments")]
-    pub files: Vec<PathBuf>,
+    #[arg(value_name = "FILE", required = true, help_heading = None)]
+    files: Vec<PathBuf>,
     /// The language, where the files' endings do not tell
     #[arg(long, value_name = "NAME", value_parser = languages(), ignore_case = true)]
     lang: Option<String>,

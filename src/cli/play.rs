@@ -1,6 +1,6 @@
 //! `play`: a run with no debugger.
 
-use std::io::{self, BufRead, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 
 use clap::Args;
 use owo_colors::Style;
@@ -8,15 +8,12 @@ use owo_colors::Style;
 use super::options::{Choosing, Loading, Running};
 use super::{Outcome, open};
 use crate::host::{Entry, Game, Halt, Question, Scope};
-use crate::prompt::Streams;
+use crate::prompt::{Streams, read_line};
 use crate::source::{Diagnostic, Error, Result, plural, shorten};
 use crate::vm::{Fault, Time};
 
 /// A few hundredths of a second's work: a script that goes quiet does not leave its last lines in the buffer.
 const BETWEEN_FLUSHES: Time = 1 << 22;
-
-/// More than anyone types, so that an input with no line end is not read for ever.
-const LONGEST_REPLY: u64 = 1 << 16;
 
 #[derive(Args)]
 pub struct Play {
@@ -132,14 +129,9 @@ impl Player<'_> {
             if self.attended {
                 self.streams.prompt(&self.streams.err.paint(prompt, Style::new().bold()));
             }
-            let mut bytes = Vec::new();
-            if io::stdin().lock().take(LONGEST_REPLY).read_until(b'\n', &mut bytes)? == 0 {
-                return Ok(None);
-            }
-            let line = String::from_utf8_lossy(&bytes);
-            let reply = line.trim_start_matches('\u{feff}').trim();
-            if !reply.is_empty() {
-                return Ok(Some(reply.into()));
+            match read_line()? {
+                Some(line) if line.trim().is_empty() => {}
+                line => return Ok(line.map(|line| line.trim().into())),
             }
         }
     }

@@ -1,5 +1,134 @@
-//! The front end that works a line at a time.
+//! The front end that works a line at a time: at a terminal, from a pipe, or in a batch.
 
+mod editor;
+mod input;
+mod paint;
+mod printer;
 mod streams;
 
-pub use streams::{Stream, Streams};
+use std::cell::RefCell;
+use std::io::{self, IsTerminal};
+
+pub use input::{Input, read_line};
+pub use streams::Streams;
+
+use crate::commands::{Console, Reply};
+use crate::debugger::Listener;
+use crate::source::Result;
+use editor::Editor;
+use input::Gatherer;
+use printer::{Interrupts, Printer};
+
+/// Runs `commands`, and then whatever comes on stdin.
+pub fn run(console: Console, commands: &[Input], streams: &mut Streams) -> io::Result<Verdict> {
+    let console = RefCell::new(console);
+    let mut session = Session::new(&console, streams)?;
+    if session.open()? == Turn::Rejected {
+        return Ok(Verdict::Failed);
+    }
+    if session.execute_all(commands)? != Turn::Quit {
+        if io::stdin().is_terminal() { session.read_keyboard()? } else { session.read_pipe()? }
+    }
+    Ok(Verdict::Passed)
+}
+
+/// Runs `commands` up to the first that is rejected. A script's error does not end the run, since
+/// the commands that follow may be there to inspect it.
+pub fn run_batch(console: Console, commands: &[Input], streams: &mut Streams) -> io::Result<Verdict> {
+    let console = RefCell::new(console);
+    let mut session = Session::new(&console, streams)?;
+    let (mut turn, mut commands) = (session.open()?, commands.iter());
+    while let (Turn::Done, Some(command)) = (turn, commands.next()) {
+        turn = session.execute(command)?;
+    }
+    Ok(if turn == Turn::Rejected { Verdict::Failed } else { session.verdict })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Passed,
+    /// The cause has been printed.
+    Failed,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Turn {
+    Done,
+    Rejected,
+    Quit,
+}
+
+struct Session<'a> {
+    /// The line editor reads it too, between commands.
+    console: &'a RefCell<Console>,
+    streams: &'a mut Streams,
+    interrupts: Interrupts,
+    /// Whether the script has failed, or been cut short.
+    verdict: Verdict,
+}
+
+impl<'a> Session<'a> {
+    fn new(console: &'a RefCell<Console>, streams: &'a mut Streams) -> io::Result<Self> {
+        Ok(Self { console, streams, interrupts: Interrupts::catch()?, verdict: Verdict::Passed })
+    }
+
+    fn read_keyboard(&mut self) -> io::Result<()> {
+        let mut editor = Editor::new(self.console, self.streams.out.colour)?;
+        while let Some(typed) = editor.read()? {
+            // A paste may hold several commands.
+            let inputs = Input::split(&typed, &self.console.borrow());
+            if self.execute_all(&inputs)? == Turn::Quit {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_pipe(&mut self) -> io::Result<()> {
+        let mut gatherer = Gatherer::default();
+        while let Some(line) = self.interrupts.while_fatal(read_line)? {
+            let input = gatherer.push(&line, &self.console.borrow());
+            if self.execute_all(input.as_slice())? == Turn::Quit {
+                return Ok(());
+            }
+        }
+        self.execute_all(gatherer.finish().as_slice()).map(drop)
+    }
+
+    fn open(&mut self) -> io::Result<Turn> {
+        self.turn(Console::open)
+    }
+
+    /// Goes on past those that are rejected.
+    fn execute_all(&mut self, inputs: &[Input]) -> io::Result<Turn> {
+        for input in inputs {
+            if self.execute(input)? == Turn::Quit {
+                return Ok(Turn::Quit);
+            }
+        }
+        Ok(Turn::Done)
+    }
+
+    fn execute(&mut self, input: &Input) -> io::Result<Turn> {
+        self.turn(|console, listener| console.execute(&input.text, listener).map_err(|error| input.locate(error)))
+    }
+
+    fn turn(&mut self, act: impl FnOnce(&mut Console, &mut dyn Listener) -> Result<Reply>) -> io::Result<Turn> {
+        let mut printer = Printer::new(self.streams, &self.interrupts);
+        let result = act(&mut self.console.borrow_mut(), &mut printer);
+        let interrupted = printer.finish()?;
+        let reply = match result {
+            Ok(reply) => reply,
+            Err(error) => return self.streams.report(&error).map(|()| Turn::Rejected),
+        };
+        if reply.failed || interrupted {
+            self.verdict = Verdict::Failed;
+        }
+        for line in &reply.lines {
+            self.streams.print(&self.streams.out.reply_line(line))?;
+        }
+        // A program at the other end of a pipe may wait for this before it sends more.
+        self.streams.flush()?;
+        Ok(if reply.quit { Turn::Quit } else { Turn::Done })
+    }
+}

@@ -1,0 +1,75 @@
+//! What `run` and `repl` share: from their options to a console.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::options::{Choosing, Loading, Running};
+use super::startup::StartupCommands;
+use super::{Outcome, open};
+use crate::commands::{Console, Startup};
+use crate::debugger::{Debugger, Session};
+use crate::lang;
+use crate::prompt::{self, Input, Streams};
+
+#[derive(Args)]
+pub struct Debugging {
+    #[command(flatten)]
+    commands: StartupCommands,
+    /// Exit after those commands, with status 1 if one of them or the script failed
+    #[arg(long)]
+    batch: bool,
+    /// Use the line prompt even on a terminal
+    #[arg(long)]
+    pub plain: bool,
+    /// Start from a session that `save` wrote
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    #[command(flatten)]
+    choosing: Choosing,
+    #[command(flatten)]
+    loading: Loading,
+    #[command(flatten)]
+    running: Running,
+}
+
+/// A console that has not been opened yet.
+pub struct Prepared {
+    pub console: Console,
+    pub commands: Vec<Input>,
+    batch: bool,
+}
+
+impl Debugging {
+    /// Whether someone will type at a terminal.
+    pub fn is_attended(&self) -> bool {
+        !self.batch && io::stdin().is_terminal()
+    }
+
+    /// See [`Startup::repl`].
+    pub fn prepare(self, repl: bool, streams: &mut Streams) -> Outcome<Prepared> {
+        // A scripted run must not depend on what an earlier one left.
+        let remember = self.is_attended() && self.replay.is_none() && !repl;
+        let mut recipe = self.loading.recipe_to_run(self.running);
+        let replay = self.replay.as_deref().map(Session::read).transpose()?;
+        if let Some(session) = &replay {
+            session.adjust(&mut recipe)?;
+        }
+        if recipe.paths.is_empty() && recipe.language.is_none() {
+            recipe.language = lang::ALL.first().map(|language| language.name().into());
+        }
+        let project = open(recipe, streams)?;
+        streams.warn(&project.missing)?;
+        let startup = Startup { replay, choices: self.choosing.choices(), remember, repl };
+        let console = Console::new(Debugger::new(project)?, startup);
+        Ok(Prepared { commands: self.commands.read(&console, streams)?, console, batch: self.batch })
+    }
+}
+
+impl Prepared {
+    pub fn run_line_prompt(self, streams: &mut Streams) -> Outcome {
+        let run = if self.batch { prompt::run_batch } else { prompt::run };
+        run(self.console, &self.commands, streams)?.into()
+    }
+}

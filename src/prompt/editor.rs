@@ -1,0 +1,111 @@
+//! The line editor: history, completion, highlighting, and input of several lines.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::io;
+
+use owo_colors::Style;
+use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::hint::Hinter;
+use rustyline::history::MemHistory;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::{Behavior, ColorMode, CompletionType, Config, Context, Helper};
+
+use super::paint::token_style;
+use crate::commands::{Console, history};
+use crate::source::printable;
+
+const PROMPT: &str = "(scriptdbg) ";
+
+pub struct Editor<'a>(rustyline::Editor<Assistant<'a>, MemHistory>);
+
+impl<'a> Editor<'a> {
+    pub fn new(console: &'a RefCell<Console>, colour: bool) -> io::Result<Self> {
+        Self::configure(console, colour).map_err(io::Error::other)
+    }
+
+    /// None once the user has pressed Ctrl-D. Ctrl-C only drops what was typed.
+    pub fn read(&mut self) -> io::Result<Option<String>> {
+        let styled = Style::new().bold().style(PROMPT).to_string();
+        loop {
+            match self.0.readline(&(PROMPT, &styled)) {
+                Ok(typed) => {
+                    if !typed.trim().is_empty() && self.0.add_history_entry(&typed).map_err(io::Error::other)? {
+                        history::record(&typed);
+                    }
+                    return Ok(Some(typed));
+                }
+                Err(ReadlineError::Interrupted) => {}
+                // Bytes that are not UTF-8 cost the line, and not the session.
+                Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {}
+                Err(ReadlineError::Eof) => return Ok(None),
+                Err(error) => return Err(io::Error::other(error)),
+            }
+        }
+    }
+
+    fn configure(console: &'a RefCell<Console>, colour: bool) -> rustyline::Result<Self> {
+        let config = Config::builder()
+            .max_history_size(history::LIMIT)?
+            .completion_type(CompletionType::List)
+            .completion_show_all_if_ambiguous(true)
+            .color_mode(if colour { ColorMode::Forced } else { ColorMode::Disabled })
+            // Editing still works when stdout goes to a file or to `tee`.
+            .behavior(Behavior::PreferTerm)
+            .build();
+        let recalled = MemHistory::with_config(&config);
+        let mut editor = rustyline::Editor::with_history(config, recalled)?;
+        editor.set_helper(Some(Assistant(console)));
+        for entry in history::load() {
+            editor.add_history_entry(entry)?;
+        }
+        Ok(Self(editor))
+    }
+}
+
+/// Answers the editor's questions about what is being typed.
+struct Assistant<'a>(&'a RefCell<Console>);
+
+impl Helper for Assistant<'_> {}
+
+impl Hinter for Assistant<'_> {
+    type Hint = String;
+}
+
+impl Completer for Assistant<'_> {
+    type Candidate = String;
+
+    fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
+        let (start, mut names) = self.0.borrow().complete(line, cursor);
+        // Names come from the script, and the editor would send them to the terminal as they are.
+        names.retain(|name| printable(name) == *name);
+        Ok((start, names))
+    }
+}
+
+impl Validator for Assistant<'_> {
+    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
+        let unfinished = self.0.borrow().is_unfinished(context.input());
+        Ok(if unfinished { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+    }
+}
+
+impl Highlighter for Assistant<'_> {
+    fn highlight<'l>(&self, line: &'l str, _cursor: usize) -> Cow<'l, str> {
+        let (mut painted, mut at) = (String::new(), 0);
+        for token in self.0.borrow().highlight(line) {
+            let (Some(before), Some(inside)) = (line.get(at..token.range.start), line.get(token.range.clone())) else {
+                break;
+            };
+            painted += &format!("{before}{}", token_style(token.class).style(inside));
+            at = token.range.end;
+        }
+        Cow::Owned(painted + &line[at..])
+    }
+
+    fn highlight_char(&self, _line: &str, _cursor: usize, kind: CmdKind) -> bool {
+        kind != CmdKind::MoveCursor
+    }
+}
