@@ -3,4 +3,6 @@
 mod cli;
 mod host;
 mod jacquard;
+mod prompt;
 mod support;
+mod terminal;
