@@ -20,12 +20,15 @@ pub struct Question {
     pub wanted: Type,
 }
 
+/// With the globals that stand for its arguments.
+type CompiledEval = (Compiled, Rc<[u32]>);
+
 pub(super) struct Answers {
     folds: bool,
     /// Indexes into the host file's functions.
     by_name: FxHashMap<String, usize>,
-    /// Each `eval`, compiled for the types of its arguments, with the globals that stand for them.
-    evals: FxHashMap<(usize, Vec<Type>), (Compiled, Rc<[u32]>)>,
+    /// Each `eval`, compiled for the types of its arguments.
+    evals: FxHashMap<(usize, Vec<Type>), CompiledEval>,
     /// How many `eval`s are running inside one another.
     depth: usize,
 }
@@ -152,7 +155,7 @@ impl Game {
         params: &[String],
         expression: &str,
         arguments: &[Value],
-    ) -> Result<(Compiled, Rc<[u32]>)> {
+    ) -> Result<CompiledEval> {
         let ty = |&value: &Value| if value == Value::NULL { Type::VAR } else { self.vm.type_of(value) };
         let key = (function, arguments.iter().map(ty).collect::<Vec<_>>());
         if let Some(known) = self.answers.evals.get(&key) {
