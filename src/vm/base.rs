@@ -247,7 +247,7 @@ fn unlabelled() -> Fault {
 
 /// Removes up to `count` items from `depth` down; 255 means to the bottom.
 #[inline]
-fn clear<T>(stack: &mut Vec<T>, depth: u32, count: u32) {
+pub(super) fn clear<T>(stack: &mut Vec<T>, depth: u32, count: u32) {
     let end = stack.len().saturating_sub(depth as usize);
     let start = if count == 255 { 0 } else { end.saturating_sub(count as usize) };
     if depth == 0 {

@@ -2,8 +2,8 @@
 //! inputs, every run is the same.
 //!
 //! An instruction runs in one of two ways. The *general step* ([`base`], [`extended`]) is safe code
-//! that handles every case, sees watchpoints and can be undone. The *sprint* ([`sprint`]) runs the
-//! common cases of the extension at full speed, and hands anything else back to the general step.
+//! that handles every case, sees watchpoints and can be undone. The *sprint* ([`sprint`],
+//! [`base_sprint`]) runs the common cases at full speed, and hands anything else back to the general step.
 //!
 //! An instruction that needs an input, or that fails, does not run: time stands still, and the
 //! same event comes again until the input is supplied or the state is mended.
@@ -11,6 +11,7 @@
 mod arithmetic;
 mod aside;
 mod base;
+mod base_sprint;
 mod calls;
 mod collections;
 mod convert;
@@ -150,12 +151,17 @@ impl Vm {
             if self.aside.is_some() {
                 continue;
             }
-            if self.next_op() != Op::Slow {
-                self.refresh_shields();
-                self.sprint(until);
-                if self.state.time >= until || matches!(self.next_op(), Op::Trap | Op::Filter) {
-                    return Event::Paused;
+            match self.next_op() {
+                Op::Slow => continue,
+                Op::Base => self.sprint_base(until),
+                Op::Trap => return Event::Paused,
+                _ => {
+                    self.refresh_shields();
+                    self.sprint(until);
                 }
+            }
+            if self.state.time >= until || matches!(self.next_op(), Op::Trap | Op::Filter) {
+                return Event::Paused;
             }
         }
     }

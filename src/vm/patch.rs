@@ -5,6 +5,7 @@ use super::calls::SPARE_SLOTS;
 use super::image::{Area, Ref, Step};
 use super::quick::{Op, Quick, locate};
 use super::{Handle, Kind, Location, Pc, UnitId, Value, Vm};
+use crate::bytecode::Opcode;
 
 /// The run pauses before this instruction.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -141,6 +142,9 @@ impl Vm {
     }
 
     fn writes_watched_variable(&self, step: &Step, pc: Pc) -> bool {
+        if matches!(step.opcode, Opcode::VariableSet | Opcode::NodeEntry) {
+            return self.patches.watched.contains(&Location::Global(step.x));
+        }
         let Some(result) = step.destination() else { return false };
         self.patches.watched.iter().any(|location| match (location, result.area) {
             (Location::Global(index), Area::Global) => *index == result.index,
@@ -161,7 +165,8 @@ impl Vm {
             let (step, op) = (&self.image.steps[pc as usize], self.image.quick[pc as usize].op);
             let above =
                 |result: &Ref| matches!(result.area, Area::Temporary | Area::Slot) && result.index >= host.frame_size;
-            let pure = !matches!(op, Op::Slow | Op::Call | Op::Send | Op::Return | Op::StoreMember) && !step.allocates;
+            let pure = !matches!(op, Op::Slow | Op::Base | Op::Call | Op::Send | Op::Return | Op::StoreMember)
+                && !step.allocates;
             pure && step.destination().is_none_or(above) && self.image.target(pc).is_none_or(|target| target > pc)
         };
         let fits = condition.frame_size <= host.frame_size + SPARE_SLOTS && condition.reach <= host.reach;

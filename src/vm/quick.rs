@@ -11,6 +11,8 @@ use crate::bytecode::{Opcode, Scalar, Shape, Test, Type};
 pub(super) enum Op {
     /// Leave it to the general step.
     Slow,
+    /// Base code, which has a loop of its own.
+    Base,
     /// A breakpoint.
     Trap,
     /// A breakpoint whose condition, at `a`, runs in place. `b` indexes the displaced instruction.
@@ -126,7 +128,10 @@ fn with(op: Op, operands: &[&Ref]) -> Option<Quick> {
 
 /// `condition` is set for the code of a prompt's unit, which only ever sprints as a filter.
 pub(super) fn quicken(image: &Image, step: &Step, pc: Pc, condition: bool) -> Quick {
-    let quick = if step.base { None } else { specialise(image, step, pc, condition) };
+    if step.base {
+        return Quick::bare(if super::base_sprint::is_quick(step.opcode) { Op::Base } else { Op::Slow });
+    }
+    let quick = specialise(image, step, pc, condition);
     // Where the general step would collect garbage, the sprint must notice too.
     let minds_heap = |quick: &Quick| matches!(quick.op, Op::Join | Op::CallNamed | Op::StoreElement | Op::StoreEntry);
     quick.filter(|quick| !step.allocates || minds_heap(quick)).unwrap_or(Quick::bare(Op::Slow))

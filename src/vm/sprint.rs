@@ -218,7 +218,7 @@ impl Vm {
                 }
 
                 match quick.op {
-                    Op::Slow | Op::Trap => break,
+                    Op::Slow | Op::Base | Op::Trap => break,
                     Op::Filter => {
                         filtering = Some((ip, fuel));
                         fuel = u64::MAX;

@@ -124,6 +124,11 @@ impl Value {
         f32::from_bits(self.0 as u32)
     }
 
+    #[inline(always)]
+    pub fn as_bool(self) -> Option<bool> {
+        self.payload_if(BOOL).map(|payload| payload != 0)
+    }
+
     /// A double or an int as a double; NaN for anything else.
     #[inline(always)]
     pub fn as_float(self) -> f64 {
