@@ -15,5 +15,7 @@ mod manual;
 mod project;
 #[cfg(feature = "terminal")]
 mod prompt;
+#[cfg(test)]
+mod seeded;
 mod source;
 mod vm;

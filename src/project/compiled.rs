@@ -99,6 +99,7 @@ impl Finder<'_> {
             }
             Err(dwarf::Refusal::Damaged(cause)) => format!("it is damaged: {cause}"),
             Err(dwarf::Refusal::OtherBuild) => format!("it comes from another build than {}", self.path.display()),
+            Err(dwarf::Refusal::OtherVersion) => "another version of scriptdbg wrote it".into(),
         };
         let refusal = Diagnostic::warning(format!("ignoring {}: {cause}", path.display()));
         self.warnings.push(refusal.help("build the program again to get a debug file that fits"));

@@ -178,7 +178,7 @@ fn the_lighthouse_demo_is_built_from_its_story() {
     let folder = Folder::with(&[]);
     folder.write("story.yarn.txt", demo("story.yarn.txt"));
     folder.run(&["build", "story.yarn.txt", "-o", "lighthouse.bin"]).succeeds();
-    for ending in ["bin", "jqrdd", "jqrd.sourcemap", "jqrd.debug"] {
+    for ending in ["bin", "jqrdd", "jqrd.sourcemap", "jqrd.debug", "dwarf"] {
         let name = format!("lighthouse.{ending}");
         assert!(folder.read(&name) == demo(&name), "demos/lighthouse/{name} is stale");
     }
