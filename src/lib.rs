@@ -18,4 +18,6 @@ mod prompt;
 #[cfg(test)]
 mod seeded;
 mod source;
+#[cfg(feature = "terminal")]
+mod tui;
 mod vm;

@@ -11,6 +11,7 @@
 mod anchor;
 mod backward;
 mod breakpoints;
+mod changes;
 mod code;
 mod evaluate;
 mod forward;
@@ -30,6 +31,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 pub use breakpoints::{Breakpoint, Catch, Spec, Target, Trigger};
+pub use changes::SlotChange;
 pub use code::{CodeMap, FileCode};
 pub use evaluate::Evaluation;
 pub use forward::Motion;

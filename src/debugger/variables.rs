@@ -38,12 +38,12 @@ pub struct Item {
     pub expression: String,
     /// Its declared type, where that says more than its value does.
     declared: Option<String>,
-    location: Option<Location>,
-    content: Content,
+    pub(super) location: Option<Location>,
+    pub(super) content: Content,
 }
 
 #[derive(Clone)]
-enum Content {
+pub(super) enum Content {
     Value(Value),
     /// Worked out at each read.
     Computed,
@@ -160,7 +160,7 @@ impl Debugger {
         families.into_iter().map(item).collect()
     }
 
-    fn global(&self, index: u32) -> Item {
+    pub(super) fn global(&self, index: u32) -> Item {
         let (global, location) = (&self.game.vm.image().globals[index as usize], Location::Global(index));
         let item = Item::of(&global.name, &global.name, self.game.vm.peek(&location).unwrap_or(Value::NULL));
         Item { declared: Some(global.type_name.clone()).filter(|name| !name.is_empty()), ..item.at(location) }
@@ -250,7 +250,7 @@ impl Debugger {
     }
 
     /// Looks at the state as it was before the last move, if that was kept.
-    fn before_the_move<T>(&mut self, look: impl FnOnce(&Self) -> T) -> Option<T> {
+    pub(super) fn before_the_move<T>(&mut self, look: impl FnOnce(&Self) -> T) -> Option<T> {
         let present = self.game.vm.restore(self.previous.take()?);
         let found = look(self);
         self.previous = Some(self.game.vm.restore(present));

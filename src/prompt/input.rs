@@ -36,14 +36,14 @@ impl Input {
     }
 
     /// An empty text is one empty input.
-    pub(super) fn split(text: &str, console: &Console) -> Vec<Self> {
+    pub fn split(text: &str, console: &Console) -> Vec<Self> {
         let mut gatherer = Gatherer::default();
         let inputs: Vec<_> = text.trim().split('\n').filter_map(|line| gatherer.push(line, console)).collect();
         inputs.into_iter().chain(gatherer.finish()).collect()
     }
 
     /// Points an error at the file that the input comes from, unless it points into another file.
-    pub(super) fn locate(&self, mut error: Error) -> Error {
+    pub fn locate(&self, mut error: Error) -> Error {
         let Some(place) = &self.place else { return error };
         for diagnostic in &mut error.diagnostics {
             if diagnostic.place.as_ref().is_none_or(|(source, _)| self.text.contains(source.text())) {

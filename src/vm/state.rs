@@ -106,6 +106,10 @@ impl State {
         self.time
     }
 
+    pub fn object(&self, value: Value) -> Option<&Object> {
+        self.heap.get(value)
+    }
+
     /// Roughly what a copy costs to make and to keep.
     pub fn bytes(&self) -> usize {
         let values = self.stack.len() + self.globals.len() + self.rest.arguments.len();

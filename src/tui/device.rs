@@ -1,0 +1,113 @@
+//! The terminal: taking it over, and giving it back on every way out.
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use crossterm::event::{
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event,
+};
+use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::backend::CrosstermBackend;
+use ratatui::layout::Size;
+use ratatui::{Frame, Terminal};
+
+use crate::commands::history;
+
+/// All that the UI needs of the world outside. Tests stand in for it.
+pub trait Device {
+    fn size(&self) -> io::Result<Size>;
+
+    fn draw(&mut self, paint: &mut dyn FnMut(&mut Frame)) -> io::Result<()>;
+
+    fn next_event(&mut self, patience: Duration) -> io::Result<Option<Event>>;
+
+    /// Hands the terminal to the shell, until the shell resumes us.
+    fn suspend(&mut self) -> io::Result<()>;
+
+    /// Has the next frame drawn whole.
+    fn clear(&mut self) -> io::Result<()>;
+
+    /// Keeps something typed for later sessions.
+    fn record(&mut self, input: &str);
+}
+
+pub struct Tty(Terminal<CrosstermBackend<BufWriter<Stdout>>>);
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+impl Tty {
+    pub fn open() -> io::Result<Self> {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            give_back(&mut io::stdout());
+            report(panic);
+        }));
+        #[cfg(unix)]
+        super::signals::catch()?;
+        // Frames lose their colour before they get here, if it is unwanted.
+        crossterm::style::force_color_output(true);
+        let tty = Self(terminal()?);
+        take_over()?;
+        Ok(tty)
+    }
+}
+
+impl Device for Tty {
+    fn size(&self) -> io::Result<Size> {
+        self.0.size()
+    }
+
+    fn draw(&mut self, paint: &mut dyn FnMut(&mut Frame)) -> io::Result<()> {
+        self.0.draw(paint).map(drop)
+    }
+
+    fn next_event(&mut self, patience: Duration) -> io::Result<Option<Event>> {
+        #[cfg(unix)]
+        if super::signals::serve()? {
+            self.clear()?;
+            return terminal::size().map(|(columns, rows)| Some(Event::Resize(columns, rows)));
+        }
+        event::poll(patience)?.then(event::read).transpose()
+    }
+
+    fn suspend(&mut self) -> io::Result<()> {
+        #[cfg(unix)]
+        super::signals::suspend()?;
+        self.clear()
+    }
+
+    fn clear(&mut self) -> io::Result<()> {
+        self.0 = terminal()?;
+        execute!(io::stdout(), Clear(ClearType::All))
+    }
+
+    fn record(&mut self, input: &str) {
+        history::record(input);
+    }
+}
+
+impl Drop for Tty {
+    fn drop(&mut self) {
+        give_back(&mut io::stdout());
+    }
+}
+
+pub fn take_over() -> io::Result<()> {
+    IS_TAKEN.store(true, Ordering::SeqCst);
+    terminal::enable_raw_mode()?;
+    execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableMouseCapture, EnableBracketedPaste)
+}
+
+/// Errors are of no use here: they mean that the terminal is gone.
+pub fn give_back(out: &mut impl Write) {
+    if IS_TAKEN.swap(false, Ordering::SeqCst) {
+        let _ = execute!(out, DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
+        let _ = terminal::disable_raw_mode();
+    }
+}
+
+fn terminal() -> io::Result<Terminal<CrosstermBackend<BufWriter<Stdout>>>> {
+    Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))
+}

@@ -1,0 +1,92 @@
+//! What the mouse does, going by the frame that is on the screen.
+
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
+
+use super::app::{App, Mode, Voice};
+use super::device::Device;
+use super::layout::Slot;
+use super::panes::{Kind, Request, Travel, View};
+use super::screen::Screen;
+
+/// The rows that one notch of the wheel scrolls by.
+const NOTCH: isize = 3;
+
+/// The columns of marks and offsets before an instruction.
+const LISTING_GUTTER: usize = 8;
+
+impl<D: Device> App<D> {
+    /// Says whether the screen may have changed.
+    pub fn point(&mut self, mouse: MouseEvent) -> bool {
+        let at = Position::new(mouse.column, mouse.row);
+        match mouse.kind {
+            MouseEventKind::ScrollUp => self.scroll(at, -NOTCH),
+            MouseEventKind::ScrollDown => self.scroll(at, NOTCH),
+            MouseEventKind::Down(MouseButton::Left) => self.click(at),
+            _ => return false,
+        }
+        true
+    }
+
+    fn scroll(&mut self, at: Position, rows: isize) {
+        let kind = self.slot_at(at).map(|slot| slot.shown);
+        match (&mut self.mode, kind) {
+            (Mode::Help(help, _), _) => help.0.scroll(rows),
+            (Mode::Picker(picker, _), _) => picker.cursor.scroll(rows),
+            (_, kind) => match kind.and_then(|kind| self.panes.get(kind)) {
+                Some(pane) => pane.cursor().scroll(rows),
+                None => self.panes.output.travel(Travel::Rows(rows)),
+            },
+        }
+    }
+
+    fn click(&mut self, at: Position) {
+        self.notice = None;
+        let (popup, prompt, bar) = (self.screen.popup_area(), self.screen.layout.prompt, self.screen.bar());
+        if let Some((_, view)) = &self.screen.popup {
+            match (&mut self.mode, item_at(view, popup.y, at).filter(|_| popup.contains(at))) {
+                (Mode::Picker(picker, _), Some(item)) => {
+                    picker.cursor.go_to(item);
+                    self.open_picked_file();
+                }
+                _ => self.close_popup(),
+            }
+        } else if at.y == prompt.y && bar.contains(&at.x.into()) {
+            let time = self.screen.status.time_at(usize::from(at.x) - bar.start, bar.len());
+            self.execute(&format!("goto {time}"), Voice::Quiet);
+        } else if prompt.contains(at) {
+            self.mode = Mode::Prompt;
+        } else if let Some(slot) = self.slot_at(at) {
+            self.click_pane(&slot, at);
+        }
+    }
+
+    fn click_pane(&mut self, slot: &Slot, at: Position) {
+        let kind = if at.y == slot.area.y { Screen::tab_at(slot, at.x) } else { slot.shown };
+        let item = self.screen.views.get(&kind).and_then(|view| item_at(view, slot.area.y, at));
+        let has_source = self.panes.source.has_file();
+        let gutter = if kind == Kind::Source && has_source { self.panes.source.gutter_width() } else { LISTING_GUTTER };
+        (self.mode, self.screen.wishes.focus) = (Mode::Keys, kind);
+        let (Some(pane), Some(item)) = (self.panes.get(kind), item) else { return };
+        pane.cursor().point_at(item);
+        let column = usize::from(at.x - slot.area.x);
+        match kind {
+            Kind::Source | Kind::Bytecode if column <= gutter => self.ask(kind, Request::Break),
+            Kind::Breakpoints if column <= 1 => self.ask(kind, Request::Enable),
+            Kind::Calls | Kind::Options => self.ask(kind, Request::Open),
+            Kind::Variables => self.ask(kind, Request::Fold),
+            _ => {}
+        }
+    }
+
+    /// A border that two panes share belongs to the one below it, or to its right.
+    fn slot_at(&self, at: Position) -> Option<Slot> {
+        let slots = self.screen.layout.slots.iter().filter(|slot| slot.area.contains(at));
+        slots.max_by_key(|slot| (slot.area.x, slot.area.y)).cloned()
+    }
+}
+
+/// `top` is the row of the view's border.
+fn item_at(view: &View, top: u16, at: Position) -> Option<usize> {
+    view.rows.get(usize::from(at.y.checked_sub(top + 1)?))?.item
+}

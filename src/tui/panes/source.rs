@@ -1,0 +1,172 @@
+//! The source, with the span about to run.
+
+use std::rc::Rc;
+
+use super::breakpoints::{Gutter, toggle};
+use super::{Cursor, Pane, Request, Response, Room, View};
+use crate::compile::Highlight;
+use crate::debugger::{Breakpoint, Debugger, Reason, Target, Trigger};
+use crate::host::Place;
+use crate::source::SourceFile;
+use crate::tui::text::{Code, Row, file_name, width};
+use crate::tui::theme;
+
+/// The columns that one press of an arrow scrolls by.
+const SIDE_STEP: usize = 8;
+
+#[derive(Default)]
+pub struct Source {
+    file: Option<Rc<SourceFile>>,
+    /// The file's name, as breakpoints know it.
+    name: String,
+    cursor: Cursor,
+    /// The columns that are scrolled out of view.
+    left: usize,
+    /// A column of the cursor's line to bring into view.
+    sought: Option<usize>,
+    /// A file is lexed once, and whole: any line may be inside a comment.
+    highlighted: Vec<(Rc<SourceFile>, Vec<Highlight>)>,
+}
+
+impl Source {
+    pub fn has_file(&self) -> bool {
+        self.file.is_some()
+    }
+
+    /// The columns of marks and numbers before the text.
+    pub fn gutter_width(&self) -> usize {
+        self.cursor.count().to_string().len().max(2) + 4
+    }
+
+    pub fn open(&mut self, name: &str, file: Option<Rc<SourceFile>>) {
+        self.cursor.set_count(file.as_ref().map_or(0, |file| file.line_count() as usize));
+        self.cursor.go_to(0);
+        (self.name, self.file, self.left) = (name.into(), file, 0);
+    }
+
+    pub fn show(&mut self, place: Option<Place>) {
+        let Some(place) = place else { return self.open("", None) };
+        self.open(&place.file, place.source.clone());
+        self.cursor.go_to(place.start.line.saturating_sub(1) as usize);
+        self.sought = place.source.map(|file| {
+            let (start, offset) = (file.line_start(place.start.line), file.offset(place.start));
+            width(&file.text()[start..offset])
+        });
+    }
+
+    /// The lines of this file that a breakpoint is on.
+    fn lines_of(&self, point: &Breakpoint, debugger: &Debugger) -> Vec<usize> {
+        match &point.spec.trigger {
+            Trigger::At(Target::Line { file, line, .. }) if *file == self.name => vec![*line as usize],
+            Trigger::At(Target::Line { .. }) => Vec::new(),
+            _ => {
+                let places = point.sites().filter_map(|pc| debugger.game().place(pc));
+                places.filter(|place| place.file == self.name).map(|place| place.start.line as usize).collect()
+            }
+        }
+    }
+
+    fn toggle_breakpoint(&self, debugger: &Debugger) -> Response {
+        let line = self.cursor.at() + 1;
+        let code = debugger.code().file(&self.name).ok().and_then(|file| file.sites(line as u32));
+        let line = code.map_or(line, |(moved, _)| moved as usize);
+        let is_here = |point: &Breakpoint| self.lines_of(point, debugger).contains(&line);
+        toggle(debugger, is_here, format!("break {}:{line}", self.name))
+    }
+
+    fn highlights(&mut self, file: &Rc<SourceFile>, debugger: &Debugger) -> usize {
+        self.highlighted.iter().position(|(known, _)| Rc::ptr_eq(known, file)).unwrap_or_else(|| {
+            self.highlighted.retain(|(known, _)| known.name() != file.name());
+            self.highlighted.push((file.clone(), debugger.game().language().highlight(file.text())));
+            self.highlighted.len() - 1
+        })
+    }
+}
+
+impl Pane for Source {
+    fn cursor(&mut self) -> &mut Cursor {
+        &mut self.cursor
+    }
+
+    fn update(&mut self, debugger: &mut Debugger, moved: bool) {
+        if !moved {
+            return;
+        }
+        match debugger.place() {
+            // The program ends in code that the compiler made up: the last file stays.
+            None if self.has_file() && debugger.stop().reason == Reason::Ended => {}
+            place => self.show(place),
+        }
+    }
+
+    fn view(&mut self, debugger: &mut Debugger, room: Room) -> View {
+        let Some(file) = self.file.clone() else { return View::default() };
+        let (gutter_width, highlights) = (self.gutter_width(), self.highlights(&file, debugger));
+        let columns = room.width.saturating_sub(gutter_width);
+        if let Some(column) = self.sought.take() {
+            self.left = if column < columns * 3 / 4 { 0 } else { column - columns / 4 };
+        }
+        let place = debugger.place().filter(|place| place.file == self.name);
+        let marked = place.as_ref().filter(|_| !debugger.game().vm.has_ended()).and_then(Place::range);
+        let here = place.map(|place| place.start.line as usize);
+        let gutter = Gutter::new(debugger, here, |point| self.lines_of(point, debugger));
+        let window = self.cursor.window(room.height);
+        let rows = window.clone().map(|index| {
+            let (number, mut row) = (index + 1, gutter.row(index + 1, room.width));
+            let style = match () {
+                _ if room.is_focused && index == self.cursor.at() => theme::SELECTED,
+                _ if here == Some(number) => theme::STRONG,
+                _ => theme::QUIET,
+            };
+            row.push(&format!("{number:>digits$} ", digits = gutter_width - 3), style);
+            row.push(if self.left > 0 { "‹" } else { " " }, theme::QUIET);
+            let (line, offset) = (file.line(number as u32), file.line_start(number as u32));
+            // On the later lines of a span, the indent is no part of it.
+            let indent = line.bytes().take(1000).take_while(u8::is_ascii_whitespace).count();
+            let marked = marked.as_ref().map_or(0..0, |marked| marked.start.max(offset + indent)..marked.end);
+            row.push_code(&Code { line, offset, highlights: &self.highlighted[highlights].1, marked }, self.left);
+            row.item = Some(index);
+            row
+        });
+        let facts = match (here, debugger.calls(debugger.selected_frame()..debugger.selected_frame() + 1).first()) {
+            (Some(line), Some(call)) => format!("{}:{line} in {}", file_name(&self.name), call.function),
+            _ => file_name(&self.name).into(),
+        };
+        View { facts, rows: rows.collect(), window, total: self.cursor.count() }
+    }
+
+    fn respond(&mut self, request: Request, debugger: &mut Debugger) -> Option<Response> {
+        match request {
+            Request::Left => self.left = self.left.saturating_sub(SIDE_STEP),
+            Request::Right => self.left += SIDE_STEP,
+            Request::Break => return Some(self.toggle_breakpoint(debugger)),
+            Request::Until => return Some(Response::Command(format!("until {}:{}", self.name, self.cursor.at() + 1))),
+            _ => return None,
+        }
+        Some(Response::Done)
+    }
+
+    fn text(&mut self, row: usize, _: &mut Debugger) -> String {
+        self.file.as_ref().map_or("", |file| file.line(row as u32 + 1)).into()
+    }
+
+    fn find(&mut self, query: &str, _: &mut Debugger) -> Option<usize> {
+        let file = self.file.as_ref()?;
+        let (row, column) = self.cursor.onward().find_map(|row| {
+            let line = file.line(row as u32 + 1).to_lowercase();
+            line.find(query).map(|at| (row, width(&line[..at])))
+        })?;
+        self.sought = Some(column);
+        Some(row)
+    }
+}
+
+/// Why no source is shown.
+pub fn absence(debugger: &Debugger) -> String {
+    let missing: Vec<_> = debugger.project().missing.iter().map(|warning| warning.message.as_str()).collect();
+    match debugger.place() {
+        _ if !missing.is_empty() => format!("No source: {}", missing.join("; ")),
+        Some(place) => format!("No source: {} was not found", place.file),
+        None => "No source: the compiler made this code up".into(),
+    }
+}

@@ -1,0 +1,203 @@
+//! The tree of variables, laid flat. It holds stretches of rows, so its size does not grow with an array's.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::debugger::{Debugger, Group, Item};
+
+/// Names a row across moves: a variable, and the way down to one of its parts.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Path {
+    group: usize,
+    name: String,
+    pub steps: Vec<usize>,
+}
+
+impl Path {
+    pub fn child(&self, index: usize) -> Self {
+        Self { steps: [&self.steps[..], &[index]].concat(), ..self.clone() }
+    }
+
+    pub fn parent(&self) -> Option<Self> {
+        Some(Self { steps: self.steps.split_last()?.1.into(), ..self.clone() })
+    }
+
+    fn holds(&self, other: &Path) -> bool {
+        (self.group, &self.name) == (other.group, &other.name) && other.steps.starts_with(&self.steps)
+    }
+}
+
+#[derive(Clone)]
+pub struct Node {
+    pub path: Path,
+    pub item: Item,
+}
+
+pub enum Branch {
+    Heading(Group),
+    One(Node),
+    /// Equal elements, and the first of them.
+    Run(Node, Range<usize>),
+}
+
+enum Stretch {
+    Heading(Group),
+    Variable(Rc<Node>),
+    /// A row for each of these children.
+    Children(Rc<Node>, Range<usize>),
+    /// One row for all of them.
+    Run(Rc<Node>, Range<usize>),
+}
+
+#[derive(Default)]
+pub struct Tree {
+    /// Each with its first row.
+    stretches: Vec<(usize, Stretch)>,
+    rows: usize,
+    open: BTreeSet<Path>,
+    /// What the user opened or closed stays so, whatever changes inside.
+    chosen: BTreeMap<Path, bool>,
+    /// Opened to show a change, and too long to stay open after it.
+    glimpsed: Vec<Path>,
+    /// The first elements of runs that the user unfolded.
+    unfolded: BTreeSet<Path>,
+}
+
+impl Tree {
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn is_open(&self, path: &Path) -> bool {
+        self.open.contains(path)
+    }
+
+    pub fn set_open(&mut self, path: &Path, open: bool) {
+        self.chosen.insert(path.clone(), open);
+        self.glimpsed.retain(|glimpsed| !glimpsed.holds(path));
+        if open {
+            self.open.insert(path.clone());
+        } else {
+            self.open.remove(path);
+            self.unfolded.retain(|run| !path.holds(run));
+        }
+    }
+
+    pub fn unfold(&mut self, first: &Path) {
+        self.unfolded.insert(first.clone());
+    }
+
+    /// Opens the way to the first thing that the last move changed, as far as the user allows.
+    pub fn reveal_change(&mut self, debugger: &mut Debugger) -> Option<Path> {
+        /// A collection of more parts than this would push the other variables out of sight for good.
+        const LONGEST_KEPT_OPEN: usize = 32;
+        for path in self.glimpsed.drain(..) {
+            self.open.remove(&path);
+        }
+        let groups = [Group::Locals, Group::Globals, Group::Objects];
+        let (mut node, steps) = groups.into_iter().find_map(|group| {
+            roots(group, debugger).find_map(|node| debugger.first_change(&node.item).map(|steps| (node, steps)))
+        })?;
+        for step in steps {
+            if self.chosen.get(&node.path) == Some(&false) {
+                break;
+            }
+            if self.open.insert(node.path.clone()) && debugger.child_count(&node.item) > LONGEST_KEPT_OPEN {
+                self.glimpsed.push(node.path.clone());
+            }
+            node = child(&node, step, debugger)?;
+        }
+        Some(node.path)
+    }
+
+    pub fn rebuild(&mut self, debugger: &Debugger) {
+        self.stretches.clear();
+        self.rows = 0;
+        for group in Group::ALL {
+            for (index, node) in roots(group, debugger).enumerate() {
+                // Globals that come first need no heading, and rows are scarce.
+                if index == 0 && (group != Group::Globals || self.rows > 0) {
+                    self.add(Stretch::Heading(group));
+                }
+                let node = Rc::new(node);
+                self.add(Stretch::Variable(node.clone()));
+                self.add_children(&node, debugger);
+            }
+        }
+    }
+
+    pub fn branch(&self, row: usize, debugger: &Debugger) -> Option<Branch> {
+        let (first, stretch) = self.stretches[..self.stretches.partition_point(|(first, _)| *first <= row)].last()?;
+        Some(match stretch {
+            Stretch::Heading(group) => Branch::Heading(*group),
+            Stretch::Variable(node) => Branch::One(Node::clone(node)),
+            Stretch::Children(parent, range) => Branch::One(child(parent, range.start + row - first, debugger)?),
+            Stretch::Run(parent, range) => Branch::Run(child(parent, range.start, debugger)?, range.clone()),
+        })
+    }
+
+    pub fn row_of(&self, path: &Path) -> Option<usize> {
+        let (parent, index) = (path.parent(), path.steps.last().copied().unwrap_or(0));
+        let has = |node: &Node, range: &Range<usize>| range.contains(&index) && Some(&node.path) == parent.as_ref();
+        self.stretches.iter().find_map(|(first, stretch)| match stretch {
+            Stretch::Variable(node) if node.path == *path => Some(*first),
+            Stretch::Children(node, range) if has(node, range) => Some(first + index - range.start),
+            Stretch::Run(node, range) if has(node, range) => Some(*first),
+            _ => None,
+        })
+    }
+
+    /// The rows of the variables themselves.
+    pub fn variable_rows(&self) -> impl Iterator<Item = usize> {
+        self.stretches.iter().filter(|(_, stretch)| matches!(stretch, Stretch::Variable(_))).map(|(row, _)| *row)
+    }
+
+    /// This recurses only as deep as rows were opened.
+    fn add_children(&mut self, parent: &Rc<Node>, debugger: &Debugger) {
+        if !self.is_open(&parent.path) {
+            return;
+        }
+        let (depth, count) = (parent.path.steps.len(), debugger.child_count(&parent.item));
+        let children_among = |paths: &BTreeSet<Path>| -> BTreeSet<usize> {
+            let inside = paths.range(parent.path.clone()..).take_while(|path| parent.path.holds(path));
+            inside.filter(|path| path.steps.len() == depth + 1).map(|path| path.steps[depth]).collect()
+        };
+        let (open, unfolded) = (children_among(&self.open), children_among(&self.unfolded));
+        let folded = debugger.runs(&parent.item).into_iter().filter(|run| !unfolded.contains(&run.start));
+        let mut next = 0;
+        for run in folded.chain(std::iter::once(count..count)) {
+            for &index in open.range(next..run.start) {
+                self.add(Stretch::Children(parent.clone(), next..index + 1));
+                next = index + 1;
+                if let Some(node) = child(parent, index, debugger) {
+                    self.add_children(&Rc::new(node), debugger);
+                }
+            }
+            self.add(Stretch::Children(parent.clone(), next..run.start));
+            next = run.end;
+            self.add(Stretch::Run(parent.clone(), run));
+        }
+    }
+
+    fn add(&mut self, stretch: Stretch) {
+        let rows = match &stretch {
+            Stretch::Children(_, range) => range.len(),
+            Stretch::Run(_, range) => range.len().min(1),
+            Stretch::Heading(_) | Stretch::Variable(_) => 1,
+        };
+        if rows > 0 {
+            self.stretches.push((self.rows, stretch));
+            self.rows += rows;
+        }
+    }
+}
+
+fn roots(group: Group, debugger: &Debugger) -> impl Iterator<Item = Node> + use<> {
+    let path = move |item: &Item| Path { group: group as usize, name: item.name.clone(), steps: Vec::new() };
+    debugger.variables(group).into_iter().map(move |item| Node { path: path(&item), item })
+}
+
+fn child(parent: &Node, index: usize, debugger: &Debugger) -> Option<Node> {
+    Some(Node { path: parent.path.child(index), item: debugger.children(&parent.item, index..index + 1).pop()? })
+}
