@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{SourceFile, Span, printable};
+use super::{Position, SourceFile, Span, printable};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -92,22 +92,43 @@ impl Diagnostic {
             Severity::Error => Level::ERROR,
         };
         let mut group = Group::with_title(level.primary_title(printable(&self.message)));
+        let mut correction = None;
         if let Some((file, range)) = &self.place {
-            let line = file.position(range.start as u32).line;
+            let Position { line, column } = file.position(range.start as u32);
             let (text, start) = (file.line(line), file.line_start(line));
             let within = |offset: usize| text.floor_char_boundary(offset.saturating_sub(start));
-            let marked = within(range.start)..within(range.end.max(range.start));
-            // An empty snippet would lose its line number.
-            let shown = if text.is_empty() { " " } else { text };
-            let snippet = Snippet::source(shown).line_start(line as usize).path(printable(file.name()));
+            let (shown, marked) = clip(text, within(range.start)..within(range.end.max(range.start)));
+            let name = printable(file.name());
+            // The renderer counts the column from the cut.
+            let place = |column: usize| format!("{name}:{line}:{column}\n");
+            correction = Some((place(shown[..marked.start].chars().count() + 1), place(column as usize)));
+            let snippet = Snippet::source(shown).line_start(line as usize).path(name);
             group = group.element(snippet.annotation(AnnotationKind::Primary.span(marked)));
         }
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(printable(help)));
         }
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&[group])
+        let rendered = renderer.render(&[group]);
+        match correction {
+            Some((counted, real)) if counted != real => rendered.replacen(&counted, &real, 1),
+            _ => rendered,
+        }
     }
+}
+
+/// The part of a line around a mark, and the mark within that part. A line may be megabytes long.
+fn clip(line: &str, marked: Range<usize>) -> (String, Range<usize>) {
+    /// In bytes: more than the renderer shows.
+    const MARGIN: usize = 600;
+    const CUT: &str = "...";
+    let from = line.floor_char_boundary(marked.start.saturating_sub(MARGIN));
+    let to = line.floor_char_boundary(marked.end.min(marked.start + MARGIN) + MARGIN);
+    let (before, after) = (if from > 0 { CUT } else { "" }, if to < line.len() { CUT } else { "" });
+    let moved = |offset: usize| before.len() + offset.min(to) - from;
+    // An empty snippet would lose its line number.
+    let shown = if line.is_empty() { " " } else { &line[from..to] };
+    ([before, shown, after].concat(), moved(marked.start)..moved(marked.end))
 }
 
 /// Whose fault an [`Error`] is.
@@ -189,3 +210,31 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn render(text: &str, marked: Range<usize>) -> String {
+        Diagnostic::error("wrong").at(&Rc::new(SourceFile::new("a", text)), marked).help("mend it").render(false)
+    }
+
+    #[test]
+    fn a_short_line_is_shown_whole() {
+        let expected = "error: wrong\n --> a:2:3\n  |\n2 | é bad b\n  |   ^^^\n  |\n  = help: mend it";
+        assert_eq!(render("one\né bad b\n", 7..10), expected);
+    }
+
+    #[test]
+    fn a_long_line_is_clipped_and_keeps_its_true_column() {
+        let (filler, bytes) = ("é".repeat(500_000), 1_000_000);
+        let line = format!("{filler}bad{filler}");
+        let rendered = render(&line, bytes..bytes + 3);
+        let column_of = |part| rendered.lines().find_map(|line| Some(line.split_once(part)?.0.chars().count()));
+        assert!(rendered.contains("--> a:1:500001\n") && rendered.len() < 1000, "{rendered}");
+        assert_eq!(column_of("bad").unwrap(), column_of("^^^").unwrap());
+        assert!(render(&line, 2..line.len()).len() < 1000);
+        let far = Diagnostic::error("wrong").at(&Rc::new(SourceFile::new("a", &line)), bytes..bytes);
+        assert!(far.render(true).contains("a:1:500001\n"));
+    }
+}
