@@ -10,6 +10,8 @@ mod listing;
 mod opcode;
 mod operand;
 mod program;
+#[cfg(test)]
+mod tests;
 mod verify;
 mod wire;
 

@@ -1,6 +1,7 @@
 //! The integration tests, as one binary so that they link once.
 
 mod cli;
+mod debug_files;
 mod host;
 mod jacquard;
 mod prompt;

@@ -90,13 +90,15 @@ fn check(info: &DebugInfo, unit: &Unit, placement: Placement) -> Result<(), &'st
     let require = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
     let in_logic = |code: &std::ops::Range<u32>| code.start <= code.end && u64::from(code.end) <= placement.code_size;
     let regions = || info.rows.iter().filter_map(|row| row.region);
-    let mut locals = info.functions.iter().flat_map(|function| &function.locals);
+    let locals = || info.functions.iter().flat_map(|function| &function.locals);
+    let slots = unit.routines.iter().map(|routine| routine.slots).max().unwrap_or(0);
     require(info.rows.is_sorted_by_key(|row| row.address), "its lines are out of order")?;
     require(info.rows.iter().all(|row| placement.reaches(row.address)), "a line lies outside the code")?;
     require(regions().all(|region| (region.file as usize) < info.files.len()), "a line is in no file")?;
     require(regions().all(|region| region.start.line > 0 && region.end.line > 0), "a line has no number")?;
     require(info.functions.is_sorted_by_key(|function| function.code.start), "its functions are out of order")?;
     require(info.functions.iter().all(|function| in_logic(&function.code)), "a function lies outside the code")?;
-    require(locals.all(|local| in_logic(&local.scope)), "a scope lies outside the code")?;
+    require(locals().all(|local| local.variable.index < slots), "a local lies outside every frame")?;
+    require(locals().all(|local| in_logic(&local.scope)), "a scope lies outside the code")?;
     require(info.globals.iter().all(|global| (global.index as usize) < unit.globals.len()), "a global is unknown")
 }

@@ -8,7 +8,7 @@ use proptest::sample::Index;
 
 use super::container::Contents;
 use super::*;
-use crate::bytecode::{Dialogue, Format, Global, Type};
+use crate::bytecode::{Dialogue, Format, Global, Routine, RoutineKind, Type};
 use crate::debuginfo::{FileInfo, Form, FunctionInfo, Local, Region, Row, TypeInfo, Variable};
 use crate::seeded::{self, name};
 use crate::source::Position;
@@ -16,12 +16,15 @@ use crate::source::Position;
 /// Of every unit's code, and of the dialogue.
 const SIZE: u32 = 300;
 const GLOBALS: u32 = 4;
+const SLOTS: u32 = 200;
 
 fn program(units: usize, has_dialogue: bool) -> Program {
     let (code, globals) = (vec![0; SIZE as usize], vec![Global::new("g", Type::VAR); GLOBALS as usize]);
     let dialogue = has_dialogue.then(|| Dialogue { code: code.clone(), ..Dialogue::default() });
     let format = if has_dialogue { Format::Base } else { Format::Extended };
-    Program { language: "any".into(), units: vec![Unit { format, code, globals, dialogue, ..Unit::default() }; units] }
+    let routines = vec![Routine { slots: SLOTS, ..Routine::new("f", RoutineKind::Function) }];
+    let unit = Unit { format, code, globals, routines, dialogue, ..Unit::default() };
+    Program { language: "any".into(), units: vec![unit; units] }
 }
 
 fn variable(index: impl Strategy<Value = u32>) -> impl Strategy<Value = Variable> {
@@ -51,7 +54,7 @@ fn rows(files: usize, base: u32) -> impl Strategy<Value = Vec<Row>> {
 
 /// Declares locals as a compiler does. Each step moves on, may open or close a block, and declares one.
 fn function(code: Range<u32>) -> impl Strategy<Value = FunctionInfo> {
-    let steps = vec((0..4u32, 0..3u8, variable(any::<u32>()), any::<bool>()), 0..10);
+    let steps = vec((0..4u32, 0..3u8, variable(0..SLOTS), any::<bool>()), 0..10);
     (name(), steps).prop_map(move |(name, steps)| {
         let (mut locals, mut blocks, mut at) = (Vec::<Local>::new(), Vec::new(), code.start);
         for (advance, action, variable, parameter) in steps {

@@ -181,6 +181,6 @@ fn encoding(type_name: &str) -> Value {
         "int" => dw::DW_ATE_signed,
         "float" | "number" => dw::DW_ATE_float,
         "str" | "string" => dw::DW_ATE_UTF,
-        _ => dw::DW_ATE_lo_user,
+        _ => dw::DW_ATE_hi_user,
     })
 }

@@ -1,0 +1,78 @@
+//! The files beside a build: which one the debugger believes, and what it says of the others.
+
+use std::fs;
+
+use crate::support::{Folder, Ran, story};
+
+const ENDINGS: [&str; 5] = ["bin", "jqrdd", "jqrd.sourcemap", "jqrd.debug", "dwarf"];
+const BODY: &str = "<<set $gold to 7>>\nAl: Hello\n<<set $gold to 8>>";
+
+/// A story in `game/src`, built into `game/out`.
+fn built(body: &str) -> Folder {
+    let folder = Folder::with(&[("game/src/a.yarn.txt", &story(body)), ("game/out/.keep", "")]);
+    folder.run(&["build", "game/src/a.yarn.txt", "-o", "game/out/a.bin"]).succeeds();
+    folder
+}
+
+/// Debugs the build in that folder, and expects to stop on a line of its source.
+#[track_caller]
+fn check_debugs(folder: &Folder, game: &str, options: &[&str]) -> Ran {
+    let bytecode = format!("{game}/out/a.bin");
+    let call = ["run", &bytecode, "--batch", "-x", "break 5", "-x", "continue", "-x", "print $gold * 11"];
+    let place = format!("{game}/src/a.yarn.txt:5");
+    folder.run(&[&call, options].concat()).succeeds().prints_in_order(&["Hello", &place, "$gold to 8", "77"])
+}
+
+fn remove(folder: &Folder, name: &str) {
+    fs::remove_file(folder.path(name)).unwrap();
+}
+
+#[test]
+fn dwarf_alone_is_enough_even_in_a_folder_that_has_moved() {
+    let folder = built(BODY);
+    remove(&folder, "game/out/a.jqrd.sourcemap");
+    remove(&folder, "game/out/a.jqrd.debug");
+    fs::rename(folder.path("game"), folder.path("moved é")).unwrap();
+    check_debugs(&folder, "moved é", &[]).never_complains();
+}
+
+#[test]
+fn damaged_dwarf_is_a_warning_and_the_sourcemap_takes_over() {
+    let folder = built(BODY);
+    let whole = folder.read("game/out/a.dwarf");
+    let mut changed = whole.clone();
+    changed[100] ^= 1;
+    for damaged in [&changed[..], &whole[..whole.len() / 2], b"text", b""] {
+        folder.write("game/out/a.dwarf", damaged);
+        check_debugs(&folder, "game", &[]).complains(&["warning: ignoring game/out/a.dwarf: it is damaged"]);
+    }
+}
+
+#[test]
+fn a_changed_source_is_a_warning_but_other_line_ends_are_no_change() {
+    let folder = built(BODY);
+    folder.write("game/src/a.yarn.txt", format!("\u{feff}{}", story(BODY).replace('\n', "\r\n")));
+    check_debugs(&folder, "game", &[]).never_complains();
+    folder.write("game/src/a.yarn.txt", story(&BODY.replace("Hello", "Goodbye")));
+    check_debugs(&folder, "game", &[]).complains(&["game/src/a.yarn.txt has changed since the build"]);
+}
+
+#[test]
+fn the_debug_file_of_another_build_is_refused_by_name() {
+    let (folder, other) = (built(BODY), built(&BODY.replace('8', "9")).read("game/out/a.dwarf"));
+    folder.write("other.dwarf", &other);
+    check_debugs(&folder, "game", &["--debug", "other.dwarf"])
+        .complains(&["ignoring other.dwarf: it comes from another build than game/out/a.bin"]);
+    folder.write("game/out/a.dwarf", &other);
+    check_debugs(&folder, "game", &[]).complains(&["ignoring game/out/a.dwarf: it comes from another build"]);
+}
+
+#[test]
+fn a_build_is_the_same_wherever_it_is_made_and_however_its_files_are_named() {
+    let (first, second) = (built(BODY), built(BODY));
+    let [source, output] = ["game/src/a.yarn.txt", "game/out/a.bin"].map(|name| second.path(name));
+    second.run(&["build", source.to_str().unwrap(), "-o", output.to_str().unwrap()]).succeeds();
+    for name in ENDINGS.map(|ending| format!("game/out/a.{ending}")) {
+        assert!(first.read(&name) == second.read(&name), "{name} differs");
+    }
+}
