@@ -1,11 +1,12 @@
 //! The languages. Adding one is a folder here, and a line in [`ALL`].
 
 mod jacquard;
+mod pinion;
 mod syntax;
 
 use crate::compile::Language;
 
-pub static ALL: &[&dyn Language] = &[&jacquard::Jacquard];
+pub static ALL: &[&dyn Language] = &[&jacquard::Jacquard, &pinion::Pinion];
 
 pub fn named(name: &str) -> Option<&'static dyn Language> {
     ALL.iter().copied().find(|language| language.name() == name)

@@ -7,7 +7,7 @@ use super::{Fault, Kind, Run, Value, Vm};
 use crate::bytecode::{Opcode, Scalar, Shape, Type};
 
 impl Vm {
-    pub(super) fn arithmetic(&mut self, opcode: Opcode, ty: Type, a: Value, b: Value) -> Run<Value> {
+    pub fn arithmetic(&mut self, opcode: Opcode, ty: Type, a: Value, b: Value) -> Run<Value> {
         match ty.scalar {
             Scalar::Int => int(opcode, a.as_int(), b.as_int()).map(Value::int),
             Scalar::Bool => int(opcode, a.as_int(), b.as_int()).map(|result| Value::bool(result != 0)),
@@ -35,7 +35,7 @@ impl Vm {
         if number == 0.0 { Value::int(0) } else { Value::float(number) }
     }
 
-    pub(super) fn negate(&self, ty: Type, value: Value) -> Value {
+    pub fn negate(&self, ty: Type, value: Value) -> Value {
         match ty.scalar {
             Scalar::Single => Value::single(-value.as_single()),
             Scalar::Int => Value::int(value.as_int().wrapping_neg()),
@@ -55,7 +55,7 @@ impl Vm {
     }
 
     /// None where the two differ but have no order.
-    pub(super) fn order(&self, ty: Type, a: Value, b: Value) -> Option<Ordering> {
+    pub fn order(&self, ty: Type, a: Value, b: Value) -> Option<Ordering> {
         match (ty.shape, ty.scalar) {
             (Shape::One, Scalar::Int | Scalar::Bool) => Some(a.as_int().cmp(&b.as_int())),
             (Shape::One, Scalar::Single) => a.as_single().partial_cmp(&b.as_single()),
