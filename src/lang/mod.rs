@@ -1,12 +1,13 @@
 //! The languages. Adding one is a folder here, and a line in [`ALL`].
 
 mod jacquard;
+mod npc;
 mod pinion;
 mod syntax;
 
 use crate::compile::Language;
 
-pub static ALL: &[&dyn Language] = &[&jacquard::Jacquard, &pinion::Pinion];
+pub static ALL: &[&dyn Language] = &[&jacquard::Jacquard, &npc::Npc, &pinion::Pinion];
 
 pub fn named(name: &str) -> Option<&'static dyn Language> {
     ALL.iter().copied().find(|language| language.name() == name)

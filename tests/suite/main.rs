@@ -4,6 +4,7 @@ mod cli;
 mod debug_files;
 mod host;
 mod jacquard;
+mod npc;
 mod prompt;
 mod support;
 mod terminal;
