@@ -22,17 +22,17 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     pub fn file(mut self, script: &mut Script<'a>) {
-        self.to_the_end(|parser| parser.definition(script));
+        self.read_all(|parser| parser.definition(script));
     }
 
     pub fn snippet(mut self) -> Vec<Statement<'a>> {
         self.at_prompt = true;
         let mut statements = Vec::new();
-        self.to_the_end(|parser| parser.statement().map(|statement| statements.push(statement)));
+        self.read_all(|parser| parser.statement().map(|statement| statements.push(statement)));
         statements
     }
 
-    fn to_the_end(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<()>) {
+    fn read_all(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<()>) {
         while !self.cursor.is_done() {
             if self.cursor.is("}") {
                 self.problems.error(self.cursor.advance().span, "this `}` closes nothing");
