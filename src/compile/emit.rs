@@ -92,14 +92,16 @@ impl Builder {
     /// Writes a value to a variable or the stack, converted to the type of that.
     pub fn store(&mut self, target: Arg, value: Arg) {
         let value = folded(value, target.ty());
-        if !fits(value.ty(), target.ty()) {
+        let clears = value == Arg::Literal(Literal::Nothing) && target.ty().is_entity();
+        if !fits(value.ty(), target.ty()) && !clears {
             if value.ty() == Type::VAR && !target.on_stack() {
                 self.emit(Opcode::Move, [target.with(target.ty(), Conversion::InPlace).into(), value.into()]);
             } else {
                 self.emit(Opcode::Convert, [target.into(), value.into()]);
             }
-        } else if let Some((Field::Out, result)) = self.result_of_last(value) {
-            *result = target.with(value.ty(), Conversion::Checked).into();
+        } else if let Some((Field::Out, Operand::Arg(result))) = self.result_of_last(value) {
+            // The result keeps its own type, which tells `convert` and `collect` what to make.
+            *result = target.with(result.ty(), Conversion::Checked);
         } else if !(target.on_stack() && value.on_stack() && value.conversion() == Conversion::Checked) {
             self.emit(Opcode::Move, [target.into(), value.into()]);
         }

@@ -9,10 +9,10 @@ use crate::bytecode::{Opcode, Scalar, Shape, Type};
 impl Vm {
     pub fn arithmetic(&mut self, opcode: Opcode, ty: Type, a: Value, b: Value) -> Run<Value> {
         match ty.scalar {
-            Scalar::Int => int(opcode, a.as_int(), b.as_int()).map(Value::int),
-            Scalar::Bool => int(opcode, a.as_int(), b.as_int()).map(|result| Value::bool(result != 0)),
-            Scalar::Single => Ok(Value::single(float(opcode, a.as_single(), b.as_single()))),
-            Scalar::Float => Ok(Value::float(float(opcode, a.as_float(), b.as_float()))),
+            Scalar::Int => int_arithmetic(opcode, a.as_int(), b.as_int()).map(Value::int),
+            Scalar::Bool => int_arithmetic(opcode, a.as_int(), b.as_int()).map(|result| Value::bool(result != 0)),
+            Scalar::Single => Ok(Value::single(float_arithmetic(opcode, a.as_single(), b.as_single()))),
+            Scalar::Float => Ok(Value::float(float_arithmetic(opcode, a.as_float(), b.as_float()))),
             _ if opcode == Opcode::Sum && (a.is_str() || b.is_str() || ty == Type::STR) => self.join(a, b),
             _ => {
                 let (a, b) = (self.numeric(a)?, self.numeric(b)?);
@@ -22,7 +22,7 @@ impl Vm {
     }
 
     /// A variant as an int or a float. Text is an int if it spells one.
-    fn numeric(&self, value: Value) -> Run<Value> {
+    pub fn numeric(&self, value: Value) -> Run<Value> {
         match value.kind() {
             Kind::Int(_) | Kind::Float(_) => Ok(value),
             Kind::Str => Ok(self.str(value).trim().parse().map_or_else(|_| self.whole_if_zero(value), Value::int)),
@@ -74,7 +74,7 @@ impl Vm {
     }
 }
 
-fn int(opcode: Opcode, a: i32, b: i32) -> Run<i32> {
+pub fn int_arithmetic(opcode: Opcode, a: i32, b: i32) -> Run<i32> {
     Ok(match opcode {
         Opcode::Sum => a.wrapping_add(b),
         Opcode::Difference => a.wrapping_sub(b),
@@ -95,7 +95,7 @@ fn int(opcode: Opcode, a: i32, b: i32) -> Run<i32> {
     })
 }
 
-fn float<T>(opcode: Opcode, a: T, b: T) -> T
+pub fn float_arithmetic<T>(opcode: Opcode, a: T, b: T) -> T
 where
     T: Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Div<Output = T> + Rem<Output = T>,
 {

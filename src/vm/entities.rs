@@ -83,7 +83,7 @@ impl Vm {
             Opcode::StoreMember | Opcode::StoreMemberChecked | Opcode::StoreMemberNamed => {
                 let (entity, mut value) = (self.read(first)?, self.read(second)?);
                 if let (Some(index), Some(script)) =
-                    (self.property_index(step, entity), self.living(entity).map(|entity| entity.script))
+                    (self.property_index(step, entity), self.script_of_owner(step, entity))
                 {
                     if step.opcode == Opcode::StoreMemberNamed {
                         value = self
@@ -130,9 +130,18 @@ impl Vm {
         self.image.methods_by_name.get(&(script, name)).copied()
     }
 
+    /// An entity that has died is skipped, but through the literal `this` its handler can finish.
+    fn script_of_owner(&self, step: &Step, entity: Value) -> Option<u16> {
+        let owner = &step.refs[usize::from(step.destination().is_some())];
+        match self.object(entity)? {
+            Object::Entity(entity) if entity.alive || owner.area == Area::This => Some(entity.script),
+            _ => None,
+        }
+    }
+
     /// None if the entity is to be skipped.
     fn property_index(&self, step: &Step, entity: Value) -> Option<u32> {
-        let script = self.living(entity)?.script;
+        let script = self.script_of_owner(step, entity)?;
         match step.opcode {
             Opcode::LoadMemberNamed | Opcode::StoreMemberNamed => {
                 self.image.properties_by_name.get(&(script, step.x)).copied()

@@ -364,9 +364,9 @@ fn allocates(step: &Step) -> bool {
         || match step.opcode {
             Sum => on_heap(step.refs[1].ty),
             Convert => on_heap(step.refs[0].ty),
-            Send | LoadMember => step.refs[0].ty.is_collection(),
+            Send | SendChecked | LoadMember | LoadMemberChecked => step.refs[0].ty.is_collection(),
             Add | FunctionReturn | CallNamed | CallBuiltin | CallGame | Collect | StoreElement | Spawn | Gather
-            | GatherScript | SendChecked | SendNamed | LoadMemberChecked | LoadMemberNamed | StoreMemberNamed => true,
+            | GatherScript | SendNamed | LoadMemberNamed | StoreMemberNamed => true,
             _ => false,
         }
 }

@@ -34,10 +34,11 @@ mod value;
 
 use std::rc::Rc;
 
+pub use arithmetic::{float_arithmetic, int_arithmetic};
 pub use aside::Aside;
 pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Output, Run, Supply};
 pub use heap::{Array, Entity, Object};
-pub use image::{FunctionId, Image, Pc, RoutineId, UnitId};
+pub use image::{FunctionId, Image, LinkedRoutine, Pc, RoutineId, UnitId};
 pub use link::visited_flag;
 pub use patch::Trap;
 pub use render::json_quote;
