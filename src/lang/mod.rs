@@ -1,5 +1,6 @@
 //! The languages. Adding one is a folder here, and a line in [`ALL`].
 
+mod entity;
 mod jacquard;
 mod npc;
 mod pinion;
@@ -7,7 +8,7 @@ mod syntax;
 
 use crate::compile::Language;
 
-pub static ALL: &[&dyn Language] = &[&jacquard::Jacquard, &npc::Npc, &pinion::Pinion];
+pub static ALL: &[&dyn Language] = &[&jacquard::Jacquard, &entity::Entity, &npc::Npc, &pinion::Pinion];
 
 pub fn named(name: &str) -> Option<&'static dyn Language> {
     ALL.iter().copied().find(|language| language.name() == name)

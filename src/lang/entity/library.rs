@@ -1,0 +1,161 @@
+//! The built-in functions as they run, and how values are written.
+
+use super::tokens::SCALARS;
+use crate::bytecode::{Scalar, Shape};
+use crate::vm::{Builtin, Fault, Kind, Object, Outcome, Output, Run, Semantics, Value, Vm};
+
+/// Serves `ball#3`.
+pub const NUMBERED: &str = "(numbered)";
+
+/// Every function that a script can call. Two of them are instructions.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BUILTINS.iter().map(|builtin| builtin.name).filter(|&name| name != NUMBERED).chain(["sizeof", "spawn"])
+}
+
+/// Whether a name is that of a built-in function that changes nothing.
+pub fn is_pure(name: &str) -> bool {
+    let changes = matches!(name, "print" | "append" | "remove" | "changename" | "spawn" | "die" | "random");
+    !changes && names().any(|known| known == name)
+}
+
+/// The shortest text that reads back as the same number.
+pub fn float_text(number: f64) -> String {
+    // Adding zero takes the sign off a negative zero.
+    (number + 0.0).to_string()
+}
+
+pub struct Rules;
+
+impl Semantics for Rules {
+    fn builtins(&self) -> &'static [Builtin] {
+        BUILTINS
+    }
+
+    fn write_scalar(&self, scalar: Kind, out: &mut String) {
+        match scalar {
+            Kind::Int(number) => out.push_str(&number.to_string()),
+            Kind::Float(number) => out.push_str(&float_text(number)),
+            _ => out.push_str("nothing"),
+        }
+    }
+
+    fn scalar_name(&self, scalar: Scalar) -> &'static str {
+        SCALARS.iter().find(|(_, known)| *known == self.native(scalar)).map_or("entity", |(name, _)| name)
+    }
+
+    fn native(&self, scalar: Scalar) -> Scalar {
+        match scalar {
+            Scalar::Bool => Scalar::Int,
+            Scalar::Single => Scalar::Float,
+            _ => scalar,
+        }
+    }
+}
+
+const NO_VALUE: Run<Outcome> = Ok(Outcome::Value(Value::NULL));
+
+static BUILTINS: &[Builtin] = &[
+    Builtin::new("print", 1, print),
+    Builtin::new("length", 1, |vm, given| Ok(Value::int(vm.str(given[0]).chars().count() as i32).into())),
+    Builtin::new("substr", 3, substr),
+    Builtin::new("indices", 1, indices),
+    Builtin::new("values", 1, values),
+    Builtin::new("append", 2, append),
+    Builtin::new("remove", 2, remove),
+    Builtin::new("copy", 1, copy),
+    Builtin::new("typeof", 1, |vm, given| Ok(vm.new_str(&vm.type_name(vm.type_of(given[0])))?.into())),
+    Builtin::new("self", 0, own_name),
+    Builtin::new("changename", 1, |vm, given| {
+        vm.change_entity(vm.this(), |entity| entity.name = given[0]);
+        NO_VALUE
+    }),
+    Builtin::new("die", 0, |vm, _| {
+        vm.change_entity(vm.this(), |entity| entity.alive = false);
+        NO_VALUE
+    }),
+    Builtin::new("sqrt", 1, |vm, given| Ok(Value::float(vm.number(given[0]).sqrt()).into())),
+    Builtin::new("abs", 1, |vm, given| numeric(vm, [given[0]; 2], |a, _| a.wrapping_abs(), |a, _| a.abs())),
+    Builtin::new("min", 2, |vm, given| numeric(vm, [given[0], given[1]], i32::min, f64::min)),
+    Builtin::new("max", 2, |vm, given| numeric(vm, [given[0], given[1]], i32::max, f64::max)),
+    Builtin::new("random", 1, |vm, given| Ok(Value::int(vm.random_below(given[0].as_int().into()) as i32).into())),
+    Builtin::new(NUMBERED, 1, |vm, given| {
+        let number = u32::try_from(given[0].as_int()).ok();
+        Ok(vm.entities().find(|entity| entity.handle() == number).unwrap_or(Value::NULL).into())
+    }),
+];
+
+fn print(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    vm.emit(Output::Line { speaker: None, text: vm.text(given[0]), colours: Vec::new() });
+    NO_VALUE
+}
+
+/// Takes what there is of the stretch asked for.
+fn substr(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    fn after(text: &str, count: Value) -> &str {
+        let mut rest = text.chars();
+        if count.as_int() > 0 {
+            rest.nth(count.as_int() as usize - 1);
+        }
+        rest.as_str()
+    }
+    let rest = after(vm.str(given[0]), given[1]);
+    let part = rest[..rest.len() - after(rest, given[2]).len()].to_string();
+    Ok(vm.new_str(&part)?.into())
+}
+
+fn indices(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    let size = vm.size(given[0])?;
+    let Some(table) = vm.table(given[0]) else {
+        return Ok(vm.new_array(Scalar::Int, (0..size as i32).map(Value::int).collect()).into());
+    };
+    let keys: Vec<_> = table.iter().map(|(key, _)| key.clone()).collect();
+    let keys = keys.iter().map(|key| vm.new_str(key)).collect::<Run<_>>()?;
+    Ok(vm.new_array(Scalar::Str, keys).into())
+}
+
+fn values(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    vm.size(given[0])?;
+    let items = match vm.table(given[0]) {
+        Some(table) => table.iter().map(|(_, value)| value).collect(),
+        None => vm.items(given[0]).to_vec(),
+    };
+    Ok(vm.new_array(vm.type_of(given[0]).scalar, items).into())
+}
+
+fn append(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    require(vm, given[0], Shape::Array, "`append` needs an array")?;
+    vm.store_element(given[0], Value::int(vm.size(given[0])? as i32), given[1], None)?;
+    NO_VALUE
+}
+
+fn remove(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    require(vm, given[0], Shape::Hash, "`remove` needs a hash")?;
+    vm.set_entry(given[0], vm.text(given[1]).into(), None);
+    NO_VALUE
+}
+
+fn require(vm: &Vm, value: Value, shape: Shape, need: &str) -> Run<()> {
+    let held = vm.type_of(value);
+    if held.shape == shape { Ok(()) } else { Err(Fault::new(format!("{need}, not {}", vm.type_name(held)))) }
+}
+
+fn copy(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    let held = vm.type_of(given[0]);
+    Ok(if held.is_collection() { vm.copy_as(given[0], held.scalar)? } else { given[0] }.into())
+}
+
+/// An entity that has died keeps its name until its handler ends.
+fn own_name(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
+    match vm.object(vm.this()) {
+        Some(Object::Entity(entity)) => Ok(entity.name.into()),
+        _ => Ok(Value::EMPTY.into()),
+    }
+}
+
+/// As in arithmetic, the result is an int if both are.
+fn numeric(vm: &Vm, [a, b]: [Value; 2], int: fn(i32, i32) -> i32, float: fn(f64, f64) -> f64) -> Run<Outcome> {
+    let (a, b) = (vm.numeric(a)?, vm.numeric(b)?);
+    let whole = a.is_int() && b.is_int();
+    Ok(if whole { Value::int(int(a.as_int(), b.as_int())) } else { Value::float(float(a.as_float(), b.as_float())) }
+        .into())
+}

@@ -1,0 +1,226 @@
+//! Statements: declarations, branches, loops, and leaving a routine.
+
+use super::calls::Use;
+use super::members::Target;
+use super::{Exits, Lowered, Lowering, This};
+use crate::bytecode::{Arg, Literal, Opcode, RoutineKind, Shape, Test, Type};
+use crate::compile::Label;
+use crate::lang::entity::tree::{Action, Condition, Declaration, Expression, Loop, Statement, Term, TypeName};
+use crate::lang::syntax::Token;
+
+impl<'a> Lowering<'a> {
+    pub(super) fn statements(&mut self, statements: &[Statement<'a>]) {
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    pub(super) fn statement(&mut self, statement: &Statement<'a>) {
+        let span = statement.span;
+        match &statement.action {
+            Action::Declare(declarations) => declarations.iter().for_each(|each| self.declare_local(each)),
+            Action::Block(statements) => self.scoped(|this| this.statements(statements)),
+            Action::If { arms, otherwise } => self.branches(arms, otherwise.as_deref()),
+            Action::Loop(repeated) => self.scoped(|this| this.repetition(repeated)),
+            Action::Foreach { ty, name, collection, body } => {
+                self.step(span, |this| this.foreach(*ty, *name, collection, body));
+            }
+            Action::With { target, body } => self.step(span, |this| this.with(target, body)),
+            Action::Assign { target, operator, value } => self.step(span, |this| this.assign(target, *operator, value)),
+            Action::Evaluate(expression) => self.step(span, |this| this.perform(expression)),
+            Action::Break => self.step(span, |this| this.exit("break", |exits| exits.end)),
+            Action::Continue => self.step(span, |this| this.exit("continue", |exits| exits.next)),
+            Action::Return(value) => self.step(span, |this| this.leave(value.as_ref())),
+            Action::Reply(value) => self.step(span, |this| this.reply(value)),
+        }
+    }
+
+    /// Gives a variable its first value, as a step of its own.
+    pub(super) fn initialise(&mut self, place: Arg, declaration: &Declaration<'a>) {
+        self.step(declaration.span, |this| match &declaration.value {
+            Some(value) => this.assign_variable(place, None, value),
+            None => {
+                let default = this.default_of(place.ty());
+                this.store(place, default)
+            }
+        });
+    }
+
+    /// What the routine gives if it ends here. A send by name may use even a `void` method's.
+    pub(super) fn answer(&mut self) -> Arg {
+        let is_method = self.builder.routine().kind != RoutineKind::Function;
+        self.body.answer.unwrap_or(if is_method { Arg::int(0) } else { Arg::NONE })
+    }
+
+    /// Tells the code that follows, and the debugger, which slot holds `this`.
+    pub(super) fn name_this(&mut self, this: This) {
+        self.builder.name_slot(this.entity, "this", self.type_info(this.entity.ty()));
+        self.body.this = Some(this);
+    }
+
+    /// Loops over an array that nothing else can reach. `each` is given the element, on the stack.
+    pub(super) fn walk(&mut self, array: Arg, each: impl FnOnce(&mut Self, Arg, Exits) -> Lowered<()>) -> Lowered<()> {
+        let (array, index) = (self.hold(array, true), self.stash(Arg::int(-1)));
+        let size = self.builder.compute(Opcode::Size, Type::INT, [array.into()]);
+        let (size, exits) = (self.stash(size), self.exits());
+        self.builder.jump(exits.next);
+        let top = self.builder.here();
+        let element = self.builder.load_element(array, index);
+        each(self, element, exits)?;
+        self.builder.bind(exits.next);
+        self.builder.emit(Opcode::Sum, [index.into(), index.into(), Arg::int(1).into()]);
+        let more = self.builder.compare(Test::LT, Type::INT, index, size);
+        self.builder.jump_if(more, true, top);
+        self.builder.bind(exits.end);
+        Ok(())
+    }
+
+    fn declare_local(&mut self, declaration: &Declaration<'a>) {
+        let ty = self.resolve(declaration.ty);
+        let slot = self.builder.temporary(ty);
+        self.initialise(slot, declaration);
+        self.name_local(declaration.name, slot, declaration.constant);
+    }
+
+    fn perform(&mut self, expression: &Expression<'a>) -> Lowered<()> {
+        if !matches!(expression.term, Term::Call(..) | Term::Send(..)) {
+            self.value(expression)?;
+            return Err(self.error("this value is not used").help("assign it, or `print` it"));
+        }
+        self.outcome(expression, Use::Dropped).map(drop)
+    }
+
+    fn test(&mut self, condition: &Condition<'a>, when: bool, target: Label) {
+        self.step(condition.span, |this| {
+            match this.known(&condition.test) {
+                Some(known) if known.truth() == when => this.builder.jump(target),
+                Some(_) => this.builder.emit(Opcode::Noop, []),
+                None => this.jump_if(&condition.test, when, target)?,
+            }
+            Ok(())
+        });
+    }
+
+    fn branches(&mut self, arms: &[(Condition<'a>, Statement<'a>)], otherwise: Option<&Statement<'a>>) {
+        let end = self.builder.label();
+        for (position, (condition, body)) in arms.iter().enumerate() {
+            let next = self.builder.label();
+            self.test(condition, false, next);
+            self.scoped(|this| this.statement(body));
+            if (position + 1 < arms.len() || otherwise.is_some()) && !leaves(body) {
+                self.builder.jump(end);
+            }
+            self.builder.bind(next);
+        }
+        otherwise.into_iter().for_each(|body| self.scoped(|this| this.statement(body)));
+        self.builder.bind(end);
+    }
+
+    fn exits(&mut self) -> Exits {
+        Exits { next: self.builder.label(), end: self.builder.label() }
+    }
+
+    /// The body of a loop. What follows is the loop's own again.
+    fn repeated(&mut self, body: &Statement<'a>, exits: Exits) {
+        self.body.loops.push(exits);
+        self.at(body.span, |this| this.scoped(|this| this.statement(body)));
+        self.body.loops.pop();
+    }
+
+    /// The test stands twice, so that each pass ends in one branch.
+    fn repetition(&mut self, repeated: &Loop<'a>) {
+        let exits = self.exits();
+        self.statements(repeated.start.as_slice());
+        if repeated.tests_first {
+            self.test(&repeated.condition, false, exits.end);
+        }
+        let top = self.builder.here();
+        self.repeated(&repeated.body, exits);
+        self.builder.bind(exits.next);
+        self.statements(repeated.step.as_slice());
+        self.test(&repeated.condition, true, top);
+        self.builder.bind(exits.end);
+    }
+
+    fn foreach(&mut self, ty: TypeName, name: Token<'a>, source: &Expression<'a>, body: &Statement<'a>) -> Lowered<()> {
+        let (ty, collection) = (self.resolve(ty), self.collection(source)?);
+        let values = self.builder.builtin("values", &[collection], Type { shape: Shape::Array, ..collection.ty() });
+        let variable = self.builder.temporary(ty);
+        self.walk(values, |this, element, exits| {
+            this.store(variable, element)?;
+            this.scoped(|this| {
+                this.name_local(name, variable, false);
+                this.repeated(body, exits);
+            });
+            // Each pass ends at the head, as those of other loops do.
+            this.builder.statement(this.span);
+            Ok(())
+        })
+    }
+
+    fn with(&mut self, target: &Expression<'a>, body: &Statement<'a>) -> Lowered<()> {
+        let (target, outer) = (self.target(target)?, self.body.this);
+        let sender = outer.map_or_else(|| self.stash(Arg::Literal(Literal::This)), |outer| outer.entity);
+        let other = self.stash(Arg::Literal(Literal::Other));
+        let slot = self.builder.temporary(target.ty());
+        let visit = |this: &mut Self, entity: Arg, exits: Exits| {
+            this.builder.emit(Opcode::Move, [slot.into(), entity.into()]);
+            this.builder.jump_if(slot, false, exits.next);
+            this.builder.emit(Opcode::Enter, [slot.into(), sender.into()]);
+            this.scoped(|this| {
+                this.name_this(This { other: sender, ..This::new(slot, false) });
+                this.repeated(body, exits);
+            });
+            Ok(())
+        };
+        match target {
+            Target::One(entity, _) => {
+                let end = self.builder.label();
+                visit(self, entity, Exits { next: end, end })?;
+                self.builder.bind(end);
+            }
+            Target::Group(group, _) => self.walk(group, visit)?,
+        }
+        self.builder.emit(Opcode::Enter, [sender.into(), other.into()]);
+        self.body.this = outer;
+        Ok(())
+    }
+
+    fn exit(&mut self, word: &str, way: fn(Exits) -> Label) -> Lowered<()> {
+        let exits = *self.body.loops.last().ok_or_else(|| self.error(format!("this `{word}` is in no loop")))?;
+        self.builder.jump(way(exits));
+        Ok(())
+    }
+
+    fn result_type(&mut self) -> Lowered<Type> {
+        let routine = self.builder.routine();
+        let (result, name) = (routine.result, routine.name.clone());
+        result.ok_or_else(|| self.error(format!("`{name}` has no result, so it cannot give a value")))
+    }
+
+    fn leave(&mut self, value: Option<&Expression<'a>>) -> Lowered<()> {
+        if self.body.is_input {
+            return Err(self
+                .error("there is nothing to return from at the prompt")
+                .help("`finish` runs to the return"));
+        }
+        let result = match value {
+            Some(value) => self.result_type().and_then(|ty| self.value_as(value, ty))?,
+            None => self.answer(),
+        };
+        self.builder.leave(result);
+        Ok(())
+    }
+
+    fn reply(&mut self, value: &Expression<'a>) -> Lowered<()> {
+        let ty = self.result_type()?;
+        let answer = *self.body.answer.get_or_insert_with(|| self.builder.temporary(ty));
+        self.assign_variable(answer, None, value)
+    }
+}
+
+/// Whether its last instruction is a jump or a return.
+fn leaves(statement: &Statement) -> bool {
+    match &statement.action {
+        Action::Block(statements) => statements.last().is_some_and(leaves),
+        action => matches!(action, Action::Break | Action::Continue | Action::Return(_)),
+    }
+}
