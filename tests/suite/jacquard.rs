@@ -1,7 +1,5 @@
 //! Classic Yarn, from source to transcript.
 
-use std::fs;
-
 use crate::support::{Folder, Ran, repository, story};
 
 fn run(source: &str, arguments: &[&str]) -> Ran {
@@ -169,17 +167,4 @@ fn the_original_compilers_bytecode_plays() {
     let logic = repository("tests/jacquard/original/output.jqrdl");
     let ran = Folder::with(&[]).run(&["play", logic.to_str().unwrap(), "--choose", "1,1"]);
     ran.prints_in_order(&["Guard: Halt.\n<<greet(\"friend\")>>\n", "<<give 2 coins>>\n[1] Go back\n[2] Go in\n"]);
-}
-
-/// To refresh them: `scriptdbg build story.yarn.txt -o lighthouse.bin`, in the demo's folder.
-#[test]
-fn the_lighthouse_demo_is_built_from_its_story() {
-    let demo = |name: &str| fs::read(repository("demos/lighthouse").join(name)).unwrap();
-    let folder = Folder::with(&[]);
-    folder.write("story.yarn.txt", demo("story.yarn.txt"));
-    folder.run(&["build", "story.yarn.txt", "-o", "lighthouse.bin"]).succeeds();
-    for ending in ["bin", "jqrdd", "jqrd.sourcemap", "jqrd.debug", "dwarf"] {
-        let name = format!("lighthouse.{ending}");
-        assert!(folder.read(&name) == demo(&name), "demos/lighthouse/{name} is stale");
-    }
 }

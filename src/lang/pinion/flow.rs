@@ -62,7 +62,6 @@ impl<'a> Compiler<'a> {
         self.end_section();
         self.report_missing_labels();
         let mut builder = self.emitter.builder;
-        builder.nowhere();
         builder.leave(result);
         builder.end();
         self.checker.variables.finish(&mut builder);
@@ -178,7 +177,7 @@ impl<'a> Compiler<'a> {
     fn close(&mut self, kind: BlockKind, span: Span) -> Parsed<()> {
         let position = self.enclosing(kind, &format!("end{}", kind.keyword()), span)?;
         let (block, builder) = (self.blocks.remove(position), &mut self.emitter.builder);
-        builder.at(span);
+        builder.nowhere();
         match block.next {
             Some(next) if kind == BlockKind::If => builder.bind(next),
             Some(next) => builder.jump(next),

@@ -113,3 +113,19 @@ fn number(text: &str) -> usize {
     let starts = text.strip_prefix('.').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit());
     if starts { prefix_while(text, |c| c.is_alphanumeric() || c == '.') } else { 0 }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_highlight_covers_the_gaps_in_its_token() {
+        let text = "#MAIN\r\nelse if (Lo g($é x, \"//\")) // c\n\"open";
+        let found = lines(text, 0).flat_map(|line| line.highlight());
+        let shown: Vec<_> = found.map(|found| format!("{:?} {}", found.class, &text[found.range])).collect();
+        assert_eq!(
+            shown.join("|"),
+            "Markup #MAIN|Keyword else if|Function Lo g|Variable $é x|Str \"//\"|Comment // c|Str \"open"
+        );
+    }
+}

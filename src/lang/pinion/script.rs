@@ -35,11 +35,13 @@ pub fn compile(request: &Request, file: u32, problems: &mut Problems) -> (Unit, 
         is_astray: false,
         passes: None,
     };
+    let mut last_line = Span::new(file, 0, 0);
     for line in code_lines(text, file) {
+        last_line = line.span();
         let read = script.line(&line);
         script.compiler.problems.keep(read);
     }
-    script.finish()
+    script.finish(last_line)
 }
 
 /// In the order in which they may come.
@@ -149,12 +151,13 @@ impl Script<'_> {
         self.end();
     }
 
-    fn finish(mut self) -> (Unit, DebugInfo) {
+    fn finish(mut self, last_line: Span) -> (Unit, DebugInfo) {
         self.end_unmarked();
         if let Some((Section::Init, span)) = self.latest {
             self.compiler.problems.add(Problem::error(span, "no `#MAIN` follows this `#INIT`").help(LAYOUT));
         }
         self.adviser.iter().for_each(|adviser| adviser.finish(&self.meta, self.compiler.problems));
+        self.compiler.emitter.builder.at(last_line);
         self.compiler.finish(Arg::NONE)
     }
 }
