@@ -76,3 +76,19 @@ fn a_build_is_the_same_wherever_it_is_made_and_however_its_files_are_named() {
         assert!(first.read(&name) == second.read(&name), "{name} differs");
     }
 }
+
+#[test]
+fn dwarf_shows_the_same_variables_and_types_as_the_source() {
+    let source = "#INIT\ndeclare(string[], $names, 2)\n#END_INIT\n#MAIN\n\
+        for (declare(int, $i, 0); $i < 2; $i++)\n  declare(float, $half, 0.5)\n  $names[$i] = \"n\"\nendfor\n\
+        Log(\"done\")\n#END_MAIN\n";
+    let folder = Folder::with(&[("a.pinion", source)]);
+    folder.run(&["build", "a.pinion", "-o", "a.bin"]).succeeds();
+    remove(&folder, "a.jqrd.sourcemap");
+    let debug = |file| {
+        let commands = ["break 7 if $i == 1", "break 9", "continue", "vars", "continue", "vars"];
+        let options: Vec<_> = commands.into_iter().flat_map(|command| ["-x", command]).collect();
+        folder.run(&[&["run", file, "--batch"], &options[..]].concat()).succeeds().never_complains()
+    };
+    debug("a.bin").prints(&debug("a.pinion").stdout).prints_in_order(&["string[2]", "$half = 0.5", "a.pinion:9"]);
+}
