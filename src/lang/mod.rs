@@ -5,6 +5,7 @@ mod jacquard;
 mod npc;
 mod pinion;
 mod syntax;
+mod torque;
 
 use crate::compile::Language;
 

@@ -1,0 +1,230 @@
+//! The syntax tree, from which both the bytecode and the JavaScript are made.
+//!
+//! Names keep the case that they were written in. Whatever can go on without end in a flat way
+//! (`else if`, `?:`, `.`, one level of operators) is a list, so no walk recurses past the limit on nesting.
+
+use super::numbers;
+use crate::source::Span;
+
+/// What stands at the top level of a file.
+#[derive(Debug)]
+pub enum Item {
+    Statement(Statement),
+    Function(Function),
+    Package { name: Name, functions: Vec<Function> },
+}
+
+#[derive(Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    /// `f` or `Ns::f`.
+    pub name: Name,
+    /// With their `%` or `$`. A global takes its argument as by an assignment.
+    pub parameters: Vec<Name>,
+    pub body: Vec<Statement>,
+    /// The closing brace.
+    pub end: Span,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    /// Without the `;`. For a statement with a body, only its head.
+    pub span: Span,
+    pub kind: StatementKind,
+}
+
+#[derive(Debug)]
+pub enum StatementKind {
+    /// A datablock is an [`Object`] too.
+    Expression(Expression),
+    /// The `if` and each `else if`, then the `else`.
+    If(Vec<(Expression, Vec<Statement>)>, Vec<Statement>),
+    While(Expression, Vec<Statement>),
+    DoWhile(Vec<Statement>, Expression),
+    For(Box<For>),
+    Foreach(Box<Foreach>),
+    Switch(Box<Switch>),
+    Break,
+    Continue,
+    Return(Option<Expression>),
+}
+
+#[derive(Debug)]
+pub struct For {
+    pub start: Option<Expression>,
+    pub condition: Option<Expression>,
+    pub step: Option<Expression>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct Foreach {
+    /// `foreach$`.
+    pub words: bool,
+    /// With its `%` or `$`.
+    pub variable: Name,
+    pub source: Expression,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct Switch {
+    /// `switch$`.
+    pub textual: bool,
+    pub subject: Expression,
+    /// The labels of each case, and its statements.
+    pub cases: Vec<(Vec<Expression>, Vec<Statement>)>,
+    pub default: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct Expression {
+    pub span: Span,
+    pub form: Form,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    /// Also `true` and `false`.
+    Number(f64),
+    /// A string with its escapes resolved, or a bare name.
+    Text(String),
+    Variable(Indexed),
+    Unary(Unary, Box<Expression>),
+    /// Operators of one level, grouping to the left.
+    Binary(Box<Expression>, Vec<(Binary, Expression)>),
+    /// `a ? b : c ? d : e` is `a`, `[(b, c), (d, e)]`: each result is the condition of the next pair.
+    Conditional(Box<Expression>, Vec<(Expression, Expression)>),
+    /// `%i++` is `%i += 1`.
+    Assign(Box<Assignment>),
+    /// The name is `f`, `Ns::f` or `Parent::f`.
+    Call(Name, Vec<Expression>),
+    /// At least one link.
+    Access(Box<Expression>, Vec<Link>),
+    Object(Box<Object>),
+}
+
+/// A variable, whose name holds its `%` or `$`, or a field; and what is joined to that name.
+#[derive(Debug)]
+pub struct Indexed {
+    pub name: Name,
+    pub indices: Vec<Expression>,
+}
+
+#[derive(Debug)]
+pub enum Link {
+    Field(Indexed),
+    Method(Name, Vec<Expression>),
+    /// `->`, or `-->` if it is deep.
+    Member {
+        name: Expression,
+        deep: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct Assignment {
+    /// With an object, the target is a field of that; without, a variable.
+    pub object: Option<Expression>,
+    pub target: Indexed,
+    pub operator: Option<Binary>,
+    pub value: Expression,
+}
+
+#[derive(Debug)]
+pub struct Object {
+    pub kind: ObjectKind,
+    /// From the keyword to the `)`.
+    pub head: Span,
+    pub class: Expression,
+    pub name: Option<Expression>,
+    pub source: Option<Name>,
+    pub slots: Vec<(Indexed, Expression)>,
+    pub children: Vec<Object>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectKind {
+    New,
+    Singleton,
+    Datablock,
+}
+
+/// `*x` is `x`, and leaves no node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unary {
+    Not,
+    Complement,
+    Negate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Multiply,
+    Divide,
+    Remainder,
+    Add,
+    Subtract,
+    ShiftLeft,
+    ShiftRight,
+    /// `@`, `SPC`, `TAB` or `NL`, with what it puts between.
+    Join(&'static str),
+    SameText,
+    OtherText,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    Unequal,
+    BitAnd,
+    BitXor,
+    BitOr,
+    And,
+    Or,
+}
+
+impl Binary {
+    /// Whether the right operand is evaluated before the left. It is the same across a level.
+    pub fn is_right_first(self) -> bool {
+        !matches!(self, Self::Join(_) | Self::SameText | Self::OtherText | Self::And | Self::Or)
+    }
+}
+
+impl Name {
+    pub fn is_global(&self) -> bool {
+        self.text.starts_with('$')
+    }
+
+    /// The `g` of `Parent::g`.
+    pub fn of_parent(&self) -> Option<&str> {
+        let (namespace, function) = self.text.split_once("::")?;
+        namespace.eq_ignore_ascii_case("parent").then_some(function)
+    }
+}
+
+impl Expression {
+    /// The value of a literal where a number is wanted. Only here is `"true"` 1.
+    pub fn literal_number(&self) -> Option<f64> {
+        match &self.form {
+            Form::Number(number) => Some(*number),
+            Form::Text(text) if text.eq_ignore_ascii_case("true") => Some(1.0),
+            Form::Text(text) => Some(numbers::parse(text)),
+            _ => None,
+        }
+    }
+
+    /// The value of a literal where text is wanted.
+    pub fn literal_text(&self) -> Option<String> {
+        match &self.form {
+            Form::Number(number) => Some(numbers::text(*number)),
+            Form::Text(text) => Some(text.clone()),
+            _ => None,
+        }
+    }
+}

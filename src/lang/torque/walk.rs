@@ -1,0 +1,83 @@
+//! Visiting every expression of a tree, each before its parts.
+
+use super::ast::{Expression, Form, Item, Link, Object, Statement, StatementKind};
+
+pub type Visitor<'v, 'a> = &'v mut dyn FnMut(&'a Expression);
+
+pub fn items<'a>(items: &'a [Item], visit: Visitor<'_, 'a>) {
+    for item in items {
+        match item {
+            Item::Statement(statement) => statements(std::slice::from_ref(statement), visit),
+            Item::Function(function) => statements(&function.body, visit),
+            Item::Package { functions, .. } => functions.iter().for_each(|each| statements(&each.body, visit)),
+        }
+    }
+}
+
+pub fn statements<'a>(list: &'a [Statement], visit: Visitor<'_, 'a>) {
+    for statement in list {
+        match &statement.kind {
+            StatementKind::Expression(value) | StatementKind::Return(Some(value)) => expression(value, visit),
+            StatementKind::If(branches, otherwise) => {
+                branches.iter().for_each(|(condition, body)| branch([condition], body, visit));
+                statements(otherwise, visit);
+            }
+            StatementKind::While(condition, body) | StatementKind::DoWhile(body, condition) => {
+                branch([condition], body, visit);
+            }
+            StatementKind::For(each) => {
+                branch([&each.start, &each.condition, &each.step].into_iter().flatten(), &each.body, visit);
+            }
+            StatementKind::Foreach(each) => branch([&each.source], &each.body, visit),
+            StatementKind::Switch(switch) => {
+                expression(&switch.subject, visit);
+                switch.cases.iter().for_each(|(labels, body)| branch(labels, body, visit));
+                statements(&switch.default, visit);
+            }
+            StatementKind::Break | StatementKind::Continue | StatementKind::Return(None) => {}
+        }
+    }
+}
+
+pub fn expression<'a>(whole: &'a Expression, visit: Visitor<'_, 'a>) {
+    visit(whole);
+    match &whole.form {
+        Form::Number(_) | Form::Text(_) => {}
+        Form::Variable(variable) => all(&variable.indices, visit),
+        Form::Unary(_, operand) => expression(operand, visit),
+        Form::Binary(first, rest) => all([&**first].into_iter().chain(rest.iter().map(|(_, each)| each)), visit),
+        Form::Conditional(first, rest) => {
+            all([&**first].into_iter().chain(rest.iter().flat_map(|(yes, no)| [yes, no])), visit);
+        }
+        Form::Assign(assign) => {
+            all(assign.object.iter().chain(&assign.target.indices).chain([&assign.value]), visit);
+        }
+        Form::Call(_, arguments) => all(arguments, visit),
+        Form::Access(first, links) => {
+            expression(first, visit);
+            for link in links {
+                match link {
+                    Link::Field(field) => all(&field.indices, visit),
+                    Link::Method(_, arguments) => all(arguments, visit),
+                    Link::Member { name, .. } => expression(name, visit),
+                }
+            }
+        }
+        Form::Object(declared) => object(declared, visit),
+    }
+}
+
+fn object<'a>(declared: &'a Object, visit: Visitor<'_, 'a>) {
+    all([&declared.class].into_iter().chain(&declared.name), visit);
+    declared.slots.iter().for_each(|(field, value)| all(field.indices.iter().chain([value]), visit));
+    declared.children.iter().for_each(|child| object(child, visit));
+}
+
+fn branch<'a>(heads: impl IntoIterator<Item = &'a Expression>, body: &'a [Statement], visit: Visitor<'_, 'a>) {
+    all(heads, visit);
+    statements(body, visit);
+}
+
+fn all<'a>(expressions: impl IntoIterator<Item = &'a Expression>, visit: Visitor<'_, 'a>) {
+    expressions.into_iter().for_each(|each| expression(each, visit));
+}
