@@ -90,7 +90,14 @@ impl CodeMap {
     fn add_unit(&mut self, game: &Game, unit: UnitId) {
         let (image, info) = (game.vm.image(), &game.debug[unit as usize]);
         let code = image.units[unit as usize].code.clone();
-        let mut loops: Vec<_> = code.filter_map(|pc| image.target(pc).filter(|&target| target <= pc)).collect();
+        let statements = || info.rows.iter().filter(|row| row.statement);
+        let starts: Vec<_> = statements().filter_map(|row| image.pc_at(unit, row.address)).collect();
+        // The first statement of each loop, which may come after code that fetches the next element.
+        let head = |pc| {
+            let target = image.target(pc)?;
+            starts.get(starts.partition_point(|&start| start < target)).copied().filter(|&first| first <= pc)
+        };
+        let mut loops: Vec<_> = code.filter_map(head).collect();
         loops.sort_unstable();
         // Text that was typed or computed has a name in brackets, and is no file to break in.
         let files: Vec<_> = info
@@ -99,7 +106,7 @@ impl CodeMap {
             .map(|file| (!file.name.starts_with('(')).then(|| self.add_file(&file.name, &file.source)))
             .collect();
         let mut previous = None;
-        for row in info.rows.iter().filter(|row| row.statement) {
+        for row in statements() {
             let (Some(region), Some(pc)) = (row.region, image.pc_at(unit, row.address)) else { continue };
             let Some(routine) = image.routine_at(pc) else { continue };
             (self.statements[pc as usize], self.visible[routine as usize]) = (true, true);

@@ -112,12 +112,14 @@ impl Debugger {
     fn locals(&self) -> Vec<Item> {
         let (vm, (info, address)) = (&self.game.vm, self.game.debug_at(self.frame_pc()));
         let Some(frame) = vm.frames().get(self.frame) else { return Vec::new() };
-        let receivers =
-            [("this", frame.this), ("other", frame.other)].into_iter().filter(|(_, value)| vm.living(*value).is_some());
-        let mut items: Vec<_> = receivers.map(|(name, value)| Item::of(name, name, value)).collect();
+        let receivers = [("this", frame.this), ("other", frame.other)];
+        let living = receivers.into_iter().filter(|(_, value)| vm.living(*value).is_some());
+        let mut items: Vec<_> = living.map(|(name, value)| Item::of(name, name, value)).collect();
         for local in info.locals_at(address) {
             let (name, location) = (&local.variable.name, vm.slot_location(self.frame, local.variable.index));
-            let Some(value) = vm.peek(&location).filter(|_| name != "this") else { continue };
+            let Some(value) = vm.peek(&location).filter(|_| !receivers.iter().any(|(own, _)| own == name)) else {
+                continue;
+            };
             for outer in items.iter_mut().filter(|outer| outer.expression == *name) {
                 (outer.name, outer.expression) = (format!("{name} (shadowed)"), String::new());
             }

@@ -153,7 +153,7 @@ impl Listing {
                 routine = Some(starting);
                 self.title(&format!("Code of {}", starting.name));
             }
-            let slot = |slot| info?.slot_name(address, slot);
+            let slot = |slot| info?.operand_name(address..base + next, slot);
             let operands = describe(&instruction, &Names { unit, routine, address, slot: &slot });
             let (bytes, gap) = (&code[offset as usize..next as usize], if operands.is_empty() { "" } else { GAP });
             self.row(bytes.len(), Some((offset as usize, bytes)), &[&mnemonic(&instruction), gap, &operands]);

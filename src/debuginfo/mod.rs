@@ -156,6 +156,13 @@ impl DebugInfo {
         locals.iter().filter(move |local| local.scope.contains(&address))
     }
 
+    /// For a listing. A declaration writes its slot just before the name comes into scope.
+    pub fn operand_name(&self, instruction: Range<u32>, slot: u32) -> Option<&str> {
+        let function = self.function_at(instruction.start)?;
+        let declared = || self.slot_name(instruction.end, slot).filter(|_| function.code.contains(&instruction.end));
+        self.slot_name(instruction.start, slot).or_else(declared)
+    }
+
     pub fn slot_name(&self, address: u32, slot: u32) -> Option<&str> {
         let local = self.locals_at(address).rfind(|local| local.variable.index == slot)?;
         Some(&local.variable.name)

@@ -27,10 +27,11 @@ pub fn list_instruction(game: &Game, pc: Pc) -> ListedInstruction {
     let (info, address) = game.debug_at(pc);
     let (code, offset) = linked.unit.code_at(address);
     let routine = image.routine_at(pc).and_then(|routine| linked.unit.routines.get(image.routine(routine).index));
-    let names = Names { unit: &linked.unit, routine, address, slot: &|slot| info.slot_name(address, slot) };
-    let (mnemonic, operands) = Instruction::read(code, offset)
-        .map(|(instruction, _)| (mnemonic(&instruction), describe(&instruction, &names)))
-        .unwrap_or_default();
+    let in_words = |(instruction, next): (Instruction, u32)| {
+        let slot = |slot| info.operand_name(address..address + (next - offset), slot);
+        (mnemonic(&instruction), describe(&instruction, &Names { unit: &linked.unit, routine, address, slot: &slot }))
+    };
+    let (mnemonic, operands) = Instruction::read(code, offset).map(in_words).unwrap_or_default();
     ListedInstruction { address: format_address(address), mnemonic, operands, note: info.notes.get(&address).cloned() }
 }
 

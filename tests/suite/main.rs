@@ -2,6 +2,8 @@
 
 mod cli;
 mod debug_files;
+mod entity;
+mod entity_debugger;
 mod host;
 mod jacquard;
 mod manual;

@@ -196,8 +196,7 @@ impl<'a> Lowering<'a> {
             self.builder.statement(function.end);
         }
         self.builder.at(function.end);
-        let answer = self.answer();
-        self.builder.leave(answer);
+        self.builder.leave(self.body.answer.unwrap_or(Arg::NONE));
         self.builder.end();
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::calls::Use;
 use super::names::Binding;
 use super::{Body, Lowering, Sort, This, script_of};
-use crate::bytecode::{Arg, Literal, Member, Role, Routine, RoutineKind, Script};
+use crate::bytecode::{Arg, Member, Role, Routine, RoutineKind, Script};
 use crate::compile::{Builder, Context, Snippet, SnippetKind};
 use crate::lang::entity::tree::{Action, Declaration, Expression, Function, MAIN, Program, Statement, Term};
 use crate::source::{Problem, Result, SourceFile};
@@ -67,13 +67,14 @@ impl<'a> Lowering<'a> {
         // With no debug information, a method's receiver is still in its first slot.
         let receiver = receiver.and_then(|routine| Some(Builder::slot(0, *routine.parameters.first()?)));
         self.body.this = receiver.map(|slot| This::new(slot, true));
+        let mut sender = None;
         for local in &context.locals {
             let slot = Builder::slot(local.index, self.described(&local.ty));
-            if local.name != "this" {
-                self.body.locals.add(&local.name, Binding::Variable(slot));
-            } else if receiver.is_none() || local.index > 0 {
-                let other = self.body.this.map_or(Arg::Literal(Literal::Other), |outer| outer.entity);
-                self.body.this = Some(This { other, ..This::new(slot, false) });
+            // Each `with` names a slot `other`, and then one `this`.
+            match (local.name.as_str(), sender) {
+                ("other", _) => sender = Some(slot),
+                ("this", Some(other)) => self.body.this = Some(This { other, ..This::new(slot, false) }),
+                (name, _) => _ = self.body.locals.add(name, Binding::Variable(slot)),
             }
         }
         for (name, global) in context.aliases {

@@ -3,7 +3,7 @@
 use super::calls::Use;
 use super::members::Target;
 use super::{Exits, Lowered, Lowering, This};
-use crate::bytecode::{Arg, Literal, Opcode, RoutineKind, Shape, Test, Type};
+use crate::bytecode::{Arg, Conversion, Literal, Opcode, Shape, Test, Type};
 use crate::compile::Label;
 use crate::lang::entity::tree::{Action, Condition, Declaration, Expression, Loop, Statement, Term, TypeName};
 use crate::lang::syntax::Token;
@@ -42,12 +42,6 @@ impl<'a> Lowering<'a> {
                 this.store(place, default)
             }
         });
-    }
-
-    /// What the routine gives if it ends here. A send by name may use even a `void` method's.
-    pub(super) fn answer(&mut self) -> Arg {
-        let is_method = self.builder.routine().kind != RoutineKind::Function;
-        self.body.answer.unwrap_or(if is_method { Arg::int(0) } else { Arg::NONE })
     }
 
     /// Tells the code that follows, and the debugger, which slot holds `this`.
@@ -158,14 +152,17 @@ impl<'a> Lowering<'a> {
 
     fn with(&mut self, target: &Expression<'a>, body: &Statement<'a>) -> Lowered<()> {
         let (target, outer) = (self.target(target)?, self.body.this);
-        let sender = outer.map_or_else(|| self.stash(Arg::Literal(Literal::This)), |outer| outer.entity);
+        let caller = outer.map_or(Arg::Literal(Literal::This), |outer| outer.entity);
+        let sender = self.builder.temporary(caller.ty());
+        self.builder.store(sender, caller);
         let other = self.stash(Arg::Literal(Literal::Other));
         let slot = self.builder.temporary(target.ty());
         let visit = |this: &mut Self, entity: Arg, exits: Exits| {
-            this.builder.emit(Opcode::Move, [slot.into(), entity.into()]);
+            this.builder.store(slot.with(entity.ty(), Conversion::Checked), entity);
             this.builder.jump_if(slot, false, exits.next);
             this.builder.emit(Opcode::Enter, [slot.into(), sender.into()]);
             this.scoped(|this| {
+                this.builder.name_slot(sender, "other", this.type_info(sender.ty()));
                 this.name_this(This { other: sender, ..This::new(slot, false) });
                 this.repeated(body, exits);
             });
@@ -204,7 +201,7 @@ impl<'a> Lowering<'a> {
         }
         let result = match value {
             Some(value) => self.result_type().and_then(|ty| self.value_as(value, ty))?,
-            None => self.answer(),
+            None => self.body.answer.unwrap_or(Arg::NONE),
         };
         self.builder.leave(result);
         Ok(())
