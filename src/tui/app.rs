@@ -16,9 +16,10 @@ use super::popups::{Help, Picker};
 use super::prompt::{Field, LABEL, Prompt};
 use super::screen::Screen;
 use super::status::Status;
+use super::text::file_name;
 use super::theme;
-use crate::commands::{Console, LineKind, Reply};
-use crate::debugger::{HitKind, Listener, Reason};
+use crate::commands::{Console, LineKind, Piece, Reply, Role};
+use crate::debugger::{Debugger, HitKind, Listener, Reason};
 use crate::prompt::Input;
 use crate::source::{Error, Result};
 
@@ -216,8 +217,7 @@ impl<D: Device> App<D> {
             LineKind::Text => !is_plain || voice == Voice::Aloud,
         });
         for line in shown {
-            let pieces: Vec<_> =
-                line.pieces.iter().map(|piece| (piece.text.as_str(), theme::role(piece.role))).collect();
+            let pieces: Vec<_> = line.pieces.iter().map(|piece| styled(piece, &self.console.debugger)).collect();
             output.add(&pieces, reply.moved.then(|| self.console.debugger.time()));
         }
     }
@@ -237,4 +237,11 @@ impl<D: Device> App<D> {
             self.screen.wishes.focus = Kind::Options;
         }
     }
+}
+
+/// A place loses its folders if the name of its file is enough: rows are short here.
+fn styled<'a>(piece: &'a Piece, debugger: &Debugger) -> (&'a str, Style) {
+    let short = file_name(&piece.text);
+    let is_enough = || short.rsplit_once(':').is_some_and(|(file, _)| debugger.code().file(file).is_ok());
+    (if piece.role == Role::Place && is_enough() { short } else { &piece.text }, theme::role(piece.role))
 }

@@ -56,7 +56,7 @@ impl Slot {
 
 #[derive(Default)]
 pub struct Layout {
-    /// None if the terminal is too small.
+    /// Empty if the terminal is too small.
     pub slots: Vec<Slot>,
     /// Its top border is the status line, and its bottom border holds the hints.
     pub prompt: Rect,

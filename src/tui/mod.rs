@@ -20,6 +20,8 @@ mod screen;
 #[cfg(unix)]
 mod signals;
 mod status;
+#[cfg(test)]
+mod tests;
 mod text;
 mod theme;
 

@@ -123,9 +123,13 @@ fn paint_pane(area: Rect, name: &str, is_active: bool, behind: &str, view: Optio
     let mut title = Row::new(usize::from(top.width).saturating_sub(width(behind)).max(width(name) + 2));
     title.push(&format!(" {name} "), if is_active { theme::FOCUSED_TITLE } else { theme::STRONG });
     if let Some(view) = view {
-        if !view.facts.is_empty() && title.room() > 5 {
-            title.push(if is_active { " " } else { "· " }, theme::QUIET);
-            title.push(&format!("{} ", view.facts), theme::PLAIN);
+        for (index, fact) in view.facts.split_terminator(" · ").enumerate() {
+            // The first is worth showing in part.
+            if title.room() < if index == 0 { width(fact).min(6) } else { width(fact) } + 3 {
+                break;
+            }
+            title.push(if is_active && index == 0 { " " } else { "· " }, theme::QUIET);
+            title.push(&format!("{fact} "), theme::PLAIN);
         }
         paint_rows(&view.rows, area.inner(Margin::new(1, 1)), buffer);
         paint_scrollbar(view, area, buffer);

@@ -118,7 +118,8 @@ pub fn useful_actions(console: &Console, focus: Option<Kind>, is_edited: bool) -
     actions.extend(has_past.then_some(Move("reverse-next")));
     actions.extend((has_past && is_stuck).then_some(Move("reverse-continue")));
     actions.extend(matches!(focus, None | Some(Kind::Source | Kind::Bytecode)).then_some(Ask(Request::Break)));
-    actions.extend([Action::Pane(1), Action::Zoom, Action::Search, Action::Files, Action::Quit]);
+    actions.extend([Action::Pane(1), Action::Zoom, Action::Quit, Action::Search]);
+    actions.extend((debugger.code().files().len() > 1).then_some(Action::Files));
     actions
 }
 

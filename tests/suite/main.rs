@@ -10,5 +10,6 @@ mod manual;
 mod npc;
 mod pinion;
 mod prompt;
+mod screen;
 mod support;
 mod terminal;

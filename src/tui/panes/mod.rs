@@ -104,7 +104,7 @@ pub struct Room {
 
 #[derive(Default)]
 pub struct View {
-    /// For the title.
+    /// For the title. Of those that ` · ` separates, the later are left out where room is short.
     pub facts: String,
     pub rows: Vec<Row>,
     /// The items in view, out of `total`.

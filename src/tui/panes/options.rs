@@ -59,8 +59,8 @@ impl Pane for Options {
         }
         let facts = match self.0.count() {
             0 => String::new(),
-            _ if at_menu => "pick one".into(),
-            count => format!("{count} so far"),
+            _ if at_menu => "menu · pick one".into(),
+            count => format!("{count} · no menu yet"),
         };
         View { facts, rows, window, total: self.0.count() }.or_else("(empty)", room)
     }

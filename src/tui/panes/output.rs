@@ -154,7 +154,7 @@ impl Output {
         let window = top.0..positions.last().map_or(top.0, |&(line, _)| line + 1);
         let facts = match self.len() - window.end {
             _ if top == last => String::new(),
-            below => format!("{} below, PgDn", plural(below.max(1), "line")),
+            below => format!("{} below · PgDn", plural(below.max(1), "line")),
         };
         View { facts, rows, window, total: self.len() }.or_else("What the script says will appear here.", room)
     }

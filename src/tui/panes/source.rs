@@ -129,7 +129,7 @@ impl Pane for Source {
             row
         });
         let facts = match (here, debugger.calls(debugger.selected_frame()..debugger.selected_frame() + 1).first()) {
-            (Some(line), Some(call)) => format!("{}:{line} in {}", file_name(&self.name), call.function),
+            (Some(line), Some(call)) => format!("{}:{line} · {}", file_name(&self.name), call.function),
             _ => file_name(&self.name).into(),
         };
         View { facts, rows: rows.collect(), window, total: self.cursor.count() }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::debugger::{Debugger, Group, Item};
+use crate::debugger::{Debugger, Group, Hit, HitKind, Item};
 
 /// Names a row across moves: a variable, and the way down to one of its parts.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,17 +88,22 @@ impl Tree {
         self.unfolded.insert(first.clone());
     }
 
-    /// Opens the way to the first thing that the last move changed, as far as the user allows.
-    pub fn reveal_change(&mut self, debugger: &mut Debugger) -> Option<Path> {
+    /// Opens the way to something that the last move changed, as far as the user allows. What a
+    /// watchpoint stopped for comes first, and then the variable that is selected.
+    pub fn reveal_change(&mut self, selected: Option<&Path>, debugger: &mut Debugger) -> Option<Path> {
         /// A collection of more parts than this would push the other variables out of sight for good.
         const LONGEST_KEPT_OPEN: usize = 32;
         for path in self.glimpsed.drain(..) {
             self.open.remove(&path);
         }
         let groups = [Group::Locals, Group::Globals, Group::Objects];
-        let (mut node, steps) = groups.into_iter().find_map(|group| {
-            roots(group, debugger).find_map(|node| debugger.first_change(&node.item).map(|steps| (node, steps)))
-        })?;
+        let mut nodes: Vec<_> = groups.into_iter().flat_map(|group| roots(group, debugger)).collect();
+        let is_hit = |node: &Node| {
+            let is_about = |hit: &Hit| matches!(&hit.kind, HitKind::Write(change) if change.name.starts_with(&node.item.name));
+            debugger.stop().hits.iter().any(is_about)
+        };
+        nodes.sort_by_key(|node| (!is_hit(node), !selected.is_some_and(|selected| node.path.holds(selected))));
+        let (steps, mut node) = nodes.into_iter().find_map(|node| Some((debugger.first_change(&node.item)?, node)))?;
         for step in steps {
             if self.chosen.get(&node.path) == Some(&false) {
                 break;
@@ -128,13 +133,23 @@ impl Tree {
     }
 
     pub fn branch(&self, row: usize, debugger: &Debugger) -> Option<Branch> {
-        let (first, stretch) = self.stretches[..self.stretches.partition_point(|(first, _)| *first <= row)].last()?;
+        let (first, stretch) = self.stretch_at(row)?;
         Some(match stretch {
             Stretch::Heading(group) => Branch::Heading(*group),
             Stretch::Variable(node) => Branch::One(Node::clone(node)),
             Stretch::Children(parent, range) => Branch::One(child(parent, range.start + row - first, debugger)?),
             Stretch::Run(parent, range) => Branch::Run(child(parent, range.start, debugger)?, range.clone()),
         })
+    }
+
+    pub fn path_at(&self, row: usize) -> Option<Path> {
+        match self.stretch_at(row)? {
+            (_, Stretch::Heading(_)) => None,
+            (_, Stretch::Variable(node)) => Some(node.path.clone()),
+            (first, Stretch::Children(parent, range) | Stretch::Run(parent, range)) => {
+                Some(parent.path.child(range.start + row - first))
+            }
+        }
     }
 
     pub fn row_of(&self, path: &Path) -> Option<usize> {
@@ -151,6 +166,10 @@ impl Tree {
     /// The rows of the variables themselves.
     pub fn variable_rows(&self) -> impl Iterator<Item = usize> {
         self.stretches.iter().filter(|(_, stretch)| matches!(stretch, Stretch::Variable(_))).map(|(row, _)| *row)
+    }
+
+    fn stretch_at(&self, row: usize) -> Option<&(usize, Stretch)> {
+        self.stretches[..self.stretches.partition_point(|(first, _)| *first <= row)].last()
     }
 
     /// This recurses only as deep as rows were opened.

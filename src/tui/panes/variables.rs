@@ -15,8 +15,6 @@ const SEARCH_REACH: usize = 20_000;
 pub struct Variables {
     cursor: Cursor,
     tree: Tree,
-    /// The row at the cursor when it was last drawn, which the cursor follows as others come and go.
-    selected: Option<(usize, Path)>,
     /// The latest change that was scrolled to.
     change: Option<Path>,
 }
@@ -112,14 +110,13 @@ impl Pane for Variables {
     }
 
     fn update(&mut self, debugger: &mut Debugger, moved: bool) {
-        let change = self.tree.reveal_change(debugger);
+        let selected = self.tree.path_at(self.cursor.at());
+        let change = self.tree.reveal_change(selected.as_ref(), debugger);
         let is_news = std::mem::replace(&mut self.change, change.clone()) != change || moved;
-        let selected = self.selected.take().filter(|(row, _)| *row == self.cursor.at()).map(|(_, path)| path);
         self.rebuild(change.filter(|_| is_news).or(selected).as_ref(), debugger);
     }
 
     fn view(&mut self, debugger: &mut Debugger, room: Room) -> View {
-        self.selected = self.node(self.cursor.at(), debugger).map(|node| (self.cursor.at(), node.path));
         let window = self.cursor.window(room.height);
         let branches: Vec<_> = window.clone().map_while(|row| self.tree.branch(row, debugger)).collect();
         let names = branches.iter().filter_map(|branch| match branch {

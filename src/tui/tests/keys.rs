@@ -1,0 +1,153 @@
+//! What keys and clicks do.
+
+use Kind::{Bytecode, Options, Output, Source, Stack, Variables, Watches};
+
+use super::*;
+
+const ENDLESS: &str = "<<set $n += 1>>\n[[Start]]";
+
+#[test]
+fn a_change_shows_its_old_value_in_both_directions() {
+    let ui = story("<<set $a to 1>>\n<<set $a to 2>>\nDone").keys("{F8}{F8}").shows("$a  2  was 1");
+    ui.keys("{Shift-F8}").shows("$a  1  was 2").keys("{F8}{F8}").lacks("was");
+}
+
+#[test]
+fn the_transcript_rewinds_and_replies_stay() {
+    let ui =
+        story("One\nTwo\nThree").keys("log 4 \"passing\"\n{F5}6 * 7\n").sized(100, 40).check(Output, "◇ passing", true);
+    let ui = ui.keys("{Shift-F8}{Shift-F8}").check(Output, "One", true).check(Output, "Two", false);
+    ui.check(Output, "42", true).check(Output, "ended", false).keys("{F8}").check(Output, "Two", true);
+}
+
+#[test]
+fn the_stack_marks_what_is_read_next() {
+    let ui = story("<<set $a to 4 + 5>>").keys("{Esc}ii").check(Stack, "→0 5  new", true).check(Stack, "→1 4", true);
+    ui.keys("i").check(Stack, "0 9  new", true);
+}
+
+#[test]
+fn a_digit_picks_an_option_and_an_enter_after_it_does_nothing() {
+    let ui = lighthouse().keys("continue\n2\n").check(Options, "Try the kitchen", true);
+    ui.keys(" 2 * 3\n").check(Output, " 6 ", true).keys("{Esc}2").shows("Kitchen").check(Options, "sardine", true);
+}
+
+#[test]
+fn going_back_to_a_menu_marks_the_choice_that_was_made() {
+    let ui = story("-> Left\n    One\n-> Right\n    Two").keys("{F5}mark fork\n2goto fork\n");
+    ui.check(Options, "✓2 Right", true).keys("1").check(Output, "One", true).check(Output, "Two", false);
+}
+
+#[test]
+fn a_key_that_cannot_act_says_why() {
+    let ui = story("One").keys("{Shift-F8}").shows("nothing came before").keys("{F5}{F5}").shows("has ended. Go back");
+    ui.keys("{Esc}x").shows("does nothing here").keys("3").shows("menu").keys("j").shows("? help");
+}
+
+#[test]
+fn a_breakpoint_is_toggled_by_key_and_by_click() {
+    let ui = story("One\n\nTwo").keys("{Esc}jb").check(Source, "●   5", true).keys("b").check(Source, "●", false);
+    let ui = ui.click("5  Two").check(Source, "●   5", true).keys("c").shows("stopped: breakpoint 2");
+    ui.click("5  Two").check(Source, "●", false);
+}
+
+#[test]
+fn the_selected_variable_is_watched_and_asked_about() {
+    let ui = story("<<set $a to 1>>\n<<set $b to $a + 1>>\nDone").keys("{Esc}{Tab}jwc").shows("stopped: watchpoint 1");
+    let ui = ui.keys("y").check(Output, "why $b", true).check(Output, "a.yarn.txt:4", true);
+    ui.check(Variables, "● $b", true).keys("w").check(Variables, "●", false);
+}
+
+#[test]
+fn pinned_values_go_to_the_output_only_while_their_pane_is_hidden() {
+    let ui = story("<<set $a to 1>>\n<<set $a to 2>>\nDone").keys("display $a * 10\n{F8}").check(Output, "= 10", true);
+    ui.sized(140, 42).keys("{F8}").check(Watches, "20  was 10", true).check(Output, "= 20", false);
+}
+
+#[test]
+fn a_hidden_pane_is_a_key_or_a_click_away() {
+    let ui = lighthouse().keys("{Esc}{Tab}{Tab}{Tab}{Tab}{Tab}").check(Bytecode, "▶", true);
+    ui.click(" Calls").check(Kind::Calls, "#0 Start", true).check(Source, "title", true);
+}
+
+#[test]
+fn any_pane_can_fill_the_screen() {
+    lighthouse().keys("{Esc}{Tab}z").lacks("Source").shows("$oil").keys("z").shows("Source");
+}
+
+#[test]
+fn a_search_goes_round_the_file() {
+    let ui = lighthouse().keys("{Esc}/SARDINE\n").check(Source, "Offer a sardine", true);
+    ui.keys("/walrus\n").shows("`walrus` was not found in Source").keys(".").check(Source, "▶", true);
+}
+
+#[test]
+fn the_picker_opens_another_file() {
+    let node = |name| format!("title: {name}\n---\nIn the {name}\n===\n");
+    let ui = Ui::of(&[("a.yarn.txt", &node("Start")), ("deep/cellar.yarn.txt", &node("Cellar"))]);
+    let ui = ui.keys("{Ctrl-o}cel").shows("cellar.yarn.txt  deep/").keys("\n").check(Source, "In the Cellar", true);
+    ui.keys("b").shows("cellar.yarn.txt:3").keys("n").check(Source, "In the Start", true);
+}
+
+#[test]
+fn tab_completes_and_up_recalls() {
+    let ui = lighthouse().keys("p $m{Tab}").shows(" $matches  $minutes").keys("{Tab}{Tab}\n1 + 1\n");
+    ui.keys("{Up}").shows("│ (scriptdbg) 1 + 1      ").keys("{Ctrl-c}p{Up}!").shows("p $minutes!");
+}
+
+#[test]
+fn an_open_block_goes_on_in_the_next_line() {
+    let ui = lighthouse().keys("<<if true>>\n<<set $oil to 7>>\n").shows("… <<set $oil to 7>>");
+    ui.check(Variables, "7", false).keys("<<endif>>\n").check(Variables, "7  was null", true);
+}
+
+#[test]
+fn a_paste_waits_for_enter_and_may_hold_several_commands() {
+    let ui = lighthouse().send([Event::Paste("next\r\nnext\r\n$minutes + 1\r\n".into())]).shows("at the start");
+    ui.keys("\n").check(Output, "31", true);
+}
+
+#[test]
+fn a_long_reply_gets_room_and_is_read_from_its_start() {
+    let ui = lighthouse().keys("help\n").check(Output, "(scriptdbg) help", true).shows("lines below").shows("Source");
+    ui.keys("{PageDown}").check(Output, "(scriptdbg) help", false).keys("{F8}").lacks("lines below");
+}
+
+#[test]
+fn ctrl_c_interrupts_and_keys_typed_meanwhile_are_kept() {
+    story(ENDLESS).keys("{F5}$n >{F5} 0{Ctrl-c}\n").shows("stopped: interrupted").check(Output, "true", true);
+}
+
+#[test]
+fn ctrl_d_quits_in_the_middle_of_a_run() {
+    assert!(story(ENDLESS).keys("{F5}{Ctrl-d}").0.is_done);
+}
+
+#[test]
+fn escape_and_a_quick_key_are_two_keys() {
+    lighthouse().keys("{Alt-n}").shows("1  was null");
+}
+
+#[test]
+fn the_wheel_scrolls_and_the_timeline_is_clicked() {
+    let ui = lighthouse().keys("{F5}").mouse(MouseEventKind::ScrollDown, "Maren").check(Source, "title: Start", false);
+    ui.click("━").shows("at the start");
+}
+
+#[test]
+fn a_saved_file_is_offered_for_reloading() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.yarn.txt");
+    let save = |text: &str, second| {
+        std::fs::write(&path, format!("title: Start\n---\n{text}\nEnd\n===\n")).unwrap();
+        let time = std::time::UNIX_EPOCH + Duration::from_secs(second);
+        std::fs::File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
+    };
+    save("Draft", 1);
+    let mut ui = Ui::new(Project::open(Recipe { paths: vec![path.clone()], ..Recipe::default() }).unwrap(), true);
+    assert!(!ui.0.edits.check());
+    save("Final", 2);
+    assert!(ui.0.edits.check());
+    let ui = ui.keys("{F8}").shows("a.yarn.txt was saved: Ctrl-R reload").keys("{Ctrl-r}");
+    ui.check(Output, "Final", true).lacks("Draft").lacks("was saved");
+}
