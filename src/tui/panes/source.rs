@@ -103,36 +103,51 @@ impl Pane for Source {
         let Some(file) = self.file.clone() else { return View::default() };
         let (gutter_width, highlights) = (self.gutter_width(), self.highlights(&file, debugger));
         let columns = room.width.saturating_sub(gutter_width);
-        if let Some(column) = self.sought.take() {
-            self.left = if column < columns * 3 / 4 { 0 } else { column - columns / 4 };
-        }
         let place = debugger.place().filter(|place| place.file == self.name);
         let marked = place.as_ref().filter(|_| !debugger.game().vm.has_ended()).and_then(Place::range);
         let here = place.map(|place| place.start.line as usize);
+        // The line about to run is wrapped, so that all of it can be read without scrolling.
+        let most_rows = (room.height / 3).clamp(1, 4);
+        if let Some(column) = self.sought.take() {
+            let reach = columns * if here == Some(self.cursor.at() + 1) { most_rows } else { 1 };
+            self.left = if column < reach * 3 / 4 { 0 } else { column - columns / 4 };
+        }
+        let code_rows = |number: usize| {
+            let (line, offset) = (file.line(number as u32), file.line_start(number as u32));
+            // On the later lines of a span, the indent is no part of it.
+            let indent = line.bytes().take(1000).take_while(u8::is_ascii_whitespace).count();
+            let marked = marked.as_ref().map_or(0..0, |marked| marked.start.max(offset + indent)..marked.end);
+            let mut row = Row::new(if here == Some(number) { columns * most_rows * 7 / 8 } else { 0 }.max(columns));
+            row.push_code(&Code { line, offset, highlights: &self.highlighted[highlights].1, marked }, self.left);
+            row.wrap(columns, 2)
+        };
+        let wrapped = here.map_or(0, |here| code_rows(here).len() - 1);
+        let top = self.cursor.window(room.height.saturating_sub(wrapped)).start;
+        let window = top..self.cursor.count().min(top + room.height);
         let gutter = Gutter::new(debugger, here, |point| self.lines_of(point, debugger));
-        let window = self.cursor.window(room.height);
-        let rows = window.clone().map(|index| {
-            let (number, mut row) = (index + 1, gutter.row(index + 1, room.width));
+        let mut rows = Vec::new();
+        for (index, number) in window.clone().zip(top + 1..) {
             let style = match () {
                 _ if room.is_focused && index == self.cursor.at() => theme::SELECTED,
                 _ if here == Some(number) => theme::STRONG,
                 _ => theme::QUIET,
             };
-            row.push(&format!("{number:>digits$} ", digits = gutter_width - 3), style);
-            row.push(if self.left > 0 { "‹" } else { " " }, theme::QUIET);
-            let (line, offset) = (file.line(number as u32), file.line_start(number as u32));
-            // On the later lines of a span, the indent is no part of it.
-            let indent = line.bytes().take(1000).take_while(u8::is_ascii_whitespace).count();
-            let marked = marked.as_ref().map_or(0..0, |marked| marked.start.max(offset + indent)..marked.end);
-            row.push_code(&Code { line, offset, highlights: &self.highlighted[highlights].1, marked }, self.left);
-            row.item = Some(index);
-            row
-        });
+            let mut start = gutter.row(number, room.width);
+            start.push(&format!("{number:>digits$} ", digits = gutter_width - 4), style);
+            start.push(if self.left > 0 { "‹" } else { " " }, theme::QUIET);
+            for code in code_rows(number) {
+                let mut row = std::mem::replace(&mut start, Row::new(room.width));
+                row.pad_to(gutter_width);
+                row.append(code);
+                row.item = Some(index);
+                rows.push(row);
+            }
+        }
         let facts = match (here, debugger.calls(debugger.selected_frame()..debugger.selected_frame() + 1).first()) {
             (Some(line), Some(call)) => format!("{}:{line} · {}", file_name(&self.name), call.function),
             _ => file_name(&self.name).into(),
         };
-        View { facts, rows: rows.collect(), window, total: self.cursor.count() }
+        View { facts, rows, window, total: self.cursor.count() }
     }
 
     fn respond(&mut self, request: Request, debugger: &mut Debugger) -> Option<Response> {

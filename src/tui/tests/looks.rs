@@ -113,3 +113,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_array_folds_its_equal_elements() {
+    let main = "for (declare(int, $i, 0); $i < 14; $i++)\n\t$gates[$i] = \"gate\" + ToString($i)\nendfor";
+    let ui = pinion("declare(string[], $gates, 14)", main).keys("{F8}watch $gates[1]\n{F5}");
+    assert_snapshot!("array", ui.screen());
+}

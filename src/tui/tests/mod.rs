@@ -66,6 +66,10 @@ fn story(body: &str) -> Ui {
     Ui::of(&[("a.yarn.txt", &format!("title: Start\n---\n{body}\n===\n"))])
 }
 
+fn pinion(init: &str, main: &str) -> Ui {
+    Ui::of(&[("a.pinion", &format!("#INIT\n{init}\n#END_INIT\n#MAIN\n{main}\n#END_MAIN\n"))])
+}
+
 impl Ui {
     fn of(files: &[(&str, &str)]) -> Self {
         let files = files.iter().map(|(name, text)| Rc::new(SourceFile::new(name, text))).collect();
