@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::debugger::{Debugger, Group, Hit, HitKind, Item};
+use crate::debugger::{Debugger, Group, HitKind, Item};
 
 /// Names a row across moves: a variable, and the way down to one of its parts.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,12 +98,16 @@ impl Tree {
         }
         let groups = [Group::Locals, Group::Globals, Group::Objects];
         let mut nodes: Vec<_> = groups.into_iter().flat_map(|group| roots(group, debugger)).collect();
-        let is_hit = |node: &Node| {
-            let is_about = |hit: &Hit| matches!(&hit.kind, HitKind::Write(change) if change.name.starts_with(&node.item.name));
-            debugger.stop().hits.iter().any(is_about)
-        };
-        nodes.sort_by_key(|node| (!is_hit(node), !selected.is_some_and(|selected| node.path.holds(selected))));
-        let (steps, mut node) = nodes.into_iter().find_map(|node| Some((debugger.first_change(&node.item)?, node)))?;
+        let watched = debugger.stop().hits.iter().find_map(|hit| match &hit.kind {
+            HitKind::Write(change) => Some(change.name.clone()),
+            _ => None,
+        });
+        let (name, part) = watched.as_deref().map_or(("", ""), |name| name.split_once(['[', '.']).unwrap_or((name, "")));
+        nodes.sort_by_key(|node| (node.item.name != name, !selected.is_some_and(|selected| node.path.holds(selected))));
+        let (mut steps, mut node) = nodes.into_iter().find_map(|node| Some((debugger.first_change(&node.item)?, node)))?;
+        if node.item.name == name && debugger.is_indexed(&node.item) {
+            steps = part.trim_end_matches(']').parse().map_or(steps, |index| vec![index]);
+        }
         for step in steps {
             if self.chosen.get(&node.path) == Some(&false) {
                 break;

@@ -154,13 +154,13 @@ fn a_saved_file_is_offered_for_reloading() {
 
 #[test]
 fn a_run_breaks_at_an_element_that_went_back_to_match_it() {
-    let ui = pinion("declare(int[], $a, 9)", "$a[4] = 7\nLog(\"done\")").keys("{F8}{F8}").shows("[4]  7");
+    let ui = pinion("declare(int[], $a, 9)", "$a[4] = 7\nLog(\"done\")").keys("{F8}").shows("[4]  7");
     ui.keys("{Shift-F8}").shows("[0..3]  0 × 4").shows("[4]  0  was 7");
 }
 
 #[test]
 fn a_million_elements_fold_unfold_and_scroll_to_the_write() {
-    let ui = pinion("declare(int[], $a, 1000000)", "$a[765432] = 7\nLog(\"done\")").keys("{F8}{F8}");
+    let ui = pinion("declare(int[], $a, 1000000)", "$a[765432] = 7\nLog(\"done\")").keys("{F8}");
     let ui = ui.shows("[765432]  7  was 0").shows("[0..765431]  0 × 765,432").keys("{Esc}{Tab}k{Right}/[500000]\n");
     ui.check(Variables, "[500001]  0", true).keys("y").check(Output, "$a[500000] is 0", true).keys("hh").shows("▸ $a");
 }
