@@ -32,7 +32,8 @@ impl Debugger {
                 });
             }
         };
-        let old = self.old_value(item).unwrap_or(new);
+        let old = self.before_the_move(|this| Some((this.game.vm.peek(item.location.as_ref()?)?, this.is_in_scope(item))))?;
+        let (old, true) = old.unwrap_or((new, true)) else { return Some(Vec::new()) };
         let vm = &self.game.vm;
         let mut comparison = Comparison { vm, before: self.previous.as_ref()?, seen: FxHashSet::default() };
         let fields = self.game.language().expand(vm, new).map(|expansion| expansion.fields);
@@ -71,11 +72,6 @@ impl Debugger {
             Some(vm.operands(frame).get(index).map(|&old| vm.preview(old, width)))
         })??;
         old.map_or(Some(SlotChange::Pushed), |old| (old != new).then_some(SlotChange::Was(old)))
-    }
-
-    fn old_value(&mut self, item: &Item) -> Option<Value> {
-        let location = item.location.as_ref()?;
-        self.before_the_move(|this| this.game.vm.peek(location))?
     }
 }
 

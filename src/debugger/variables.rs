@@ -241,7 +241,7 @@ impl Debugger {
         };
         let was = item.location.as_ref().and_then(|location| {
             self.before_the_move(|this| {
-                let old = this.game.vm.peek(location)?;
+                let old = this.game.vm.peek(location).filter(|_| this.is_in_scope(item))?;
                 Some(this.game.vm.preview(old, width))
             })?
         });
@@ -249,6 +249,13 @@ impl Debugger {
         let any = self.game.vm.type_name(crate::bytecode::Type::VAR);
         let type_name = item.declared.clone().filter(|declared| *declared != any).unwrap_or(held);
         Shown { was: was.filter(|was| *was != value), value, type_name }
+    }
+
+    /// False for a local whose slot is not yet, or no longer, its own.
+    pub(super) fn is_in_scope(&self, item: &Item) -> bool {
+        let Some(Location::Slot { frame, slot, .. }) = item.location else { return true };
+        let (info, address) = self.game.debug_at(self.game.vm.frame_pc(frame as usize));
+        info.slot_name(address, slot).is_some_and(|name| item.name.starts_with(name))
     }
 
     /// Looks at the state as it was before the last move, if that was kept.

@@ -49,6 +49,8 @@ pub struct App<D> {
     /// The last key was a digit that picked an option from the prompt.
     pub has_just_picked: bool,
     pub is_done: bool,
+    /// Commands have run since the panes were updated; true if one of them moved.
+    arrears: Option<bool>,
     /// What was typed while a command ran.
     typed: VecDeque<Event>,
 }
@@ -97,6 +99,7 @@ impl<D: Device> App<D> {
             reply_start: None,
             has_just_picked: false,
             is_done: false,
+            arrears: Some(true),
             typed: VecDeque::new(),
         }
     }
@@ -109,7 +112,6 @@ impl<D: Device> App<D> {
         }
         let reply = self.listening(Console::open)?;
         self.show_reply(&reply, Voice::Aloud);
-        self.catch_up(true);
         for command in commands {
             self.execute_input(command);
         }
@@ -131,6 +133,7 @@ impl<D: Device> App<D> {
         if self.is_done {
             return Ok(false);
         }
+        self.catch_up();
         let event = self.typed.pop_front().map_or_else(|| self.device.next_event(patience), |event| Ok(Some(event)))?;
         event.map_or(Ok(false), |event| self.handle(event))
     }
@@ -184,7 +187,7 @@ impl<D: Device> App<D> {
                 false
             }
         };
-        self.catch_up(moved || frame != self.console.debugger.selected_frame());
+        *self.arrears.get_or_insert(false) |= moved || frame != self.console.debugger.selected_frame();
     }
 
     fn listening<T>(&mut self, act: impl FnOnce(&mut Console, &mut dyn Listener) -> T) -> T {
@@ -229,7 +232,9 @@ impl<D: Device> App<D> {
         }
     }
 
-    fn catch_up(&mut self, moved: bool) {
+    /// Updates the panes, once for a whole file of commands.
+    pub fn catch_up(&mut self) {
+        let Some(moved) = self.arrears.take() else { return };
         self.panes.update(&mut self.console.debugger, moved);
         self.edits.follow(&self.console.debugger);
         // A menu must not wait behind another pane.

@@ -17,6 +17,7 @@ use crate::debugger::Reason;
 impl<D: Device> App<D> {
     pub fn draw(&mut self) -> io::Result<()> {
         let size = self.device.size()?;
+        self.catch_up();
         self.arrange(size);
         self.fill_panes();
         self.fill_prompt();

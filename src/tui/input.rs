@@ -189,7 +189,7 @@ impl<D: Device> App<D> {
             Action::Files => self.mode = Mode::Picker(Default::default(), at_prompt),
             Action::Help => self.mode = Mode::Help(Default::default(), at_prompt),
             Action::Prompt => self.mode = Mode::Prompt,
-            Action::Escape if at_prompt => self.mode = Mode::Keys,
+            Action::Escape if at_prompt => (self.mode, wishes.reply_rows) = (Mode::Keys, 0),
             Action::Escape => (wishes.is_zoomed, wishes.reply_rows, self.search.1) = (false, 0, false),
             Action::Interrupt if at_prompt && !self.prompt.field.text().is_empty() => drop(self.prompt.field.take()),
             Action::Interrupt => self.refuse("Nothing is running. Ctrl-D quits."),

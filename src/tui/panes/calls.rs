@@ -2,6 +2,7 @@
 
 use super::{Cursor, Pane, Request, Response, Room, View};
 use crate::debugger::{CallFrame, Debugger};
+use crate::source::shorten;
 use crate::tui::text::{Row, file_name, width};
 use crate::tui::theme;
 
@@ -43,7 +44,9 @@ impl Pane for Calls {
 fn row(call: &CallFrame, limit: usize) -> Row {
     let mut row = Row::new(limit).with(if call.selected { "▶" } else { " " }, theme::HERE);
     row.push(&format!("#{} ", call.number), theme::QUIET);
-    row.push(&signature(call), if call.selected { theme::STRONG } else { theme::PLAIN });
+    // The line says more than the last of the arguments would.
+    let room = row.room().saturating_sub(call.place.as_ref().map_or(0, |place| place.start.line.to_string().len() + 3));
+    row.push(&shorten(&signature(call), room), if call.selected { theme::STRONG } else { theme::PLAIN });
     if let Some(place) = &call.place {
         let whole = format!("{}:{} ", file_name(&place.file), place.start.line);
         let fitting = if width(&whole) < row.room() { whole } else { format!(":{} ", place.start.line) };

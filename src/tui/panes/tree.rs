@@ -102,9 +102,11 @@ impl Tree {
             HitKind::Write(change) => Some(change.name.clone()),
             _ => None,
         });
-        let (name, part) = watched.as_deref().map_or(("", ""), |name| name.split_once(['[', '.']).unwrap_or((name, "")));
+        let (name, part) =
+            watched.as_deref().map_or(("", ""), |name| name.split_once(['[', '.']).unwrap_or((name, "")));
         nodes.sort_by_key(|node| (node.item.name != name, !selected.is_some_and(|selected| node.path.holds(selected))));
-        let (mut steps, mut node) = nodes.into_iter().find_map(|node| Some((debugger.first_change(&node.item)?, node)))?;
+        let (mut steps, mut node) =
+            nodes.into_iter().find_map(|node| Some((debugger.first_change(&node.item)?, node)))?;
         if node.item.name == name && debugger.is_indexed(&node.item) {
             steps = part.trim_end_matches(']').parse().map_or(steps, |index| vec![index]);
         }

@@ -164,3 +164,9 @@ fn a_million_elements_fold_unfold_and_scroll_to_the_write() {
     let ui = ui.shows("[765432]  7  was 0").shows("[0..765431]  0 × 765,432").keys("{Esc}{Tab}k{Right}/[500000]\n");
     ui.check(Variables, "[500001]  0", true).keys("y").check(Output, "$a[500000] is 0", true).keys("hh").shows("▸ $a");
 }
+
+#[test]
+fn a_local_that_has_just_come_into_scope_has_no_old_value() {
+    let ui = Ui::of(&[("a.gcs", "main {\n{ int old = 5; print(old) }\nint fresh = 1\nprint(fresh)\n}")]).keys("until 4\n");
+    ui.check(Variables, "fresh  1", true).check(Variables, "was", false);
+}

@@ -115,6 +115,27 @@ proptest! {
 }
 
 #[test]
+fn calls_hashes_and_entities_are_shown() {
+    let program = "global hash int scores
+script ball {
+    int x
+    void push(int dx) {
+        x += dx
+        scores[\"red\"] = x
+        print(x)
+    }
+}
+void kick(ball b, int times) {
+    if (times > 0) kick(b, times - 1)
+    b.push(4)
+}
+main { kick(spawn(ball, \"red\"), 1) }";
+    let ui = Ui::of(&[("a.gcs", program)]).sized(120, 34).keys("break 5\n{F5}{F8}{F8}");
+    assert_snapshot!("entities", ui.screen());
+    ui.click("#2").check(Kind::Source, "▷11", true).check(Kind::Variables, "times", true).keys(">>").shows("▶ 7");
+}
+
+#[test]
 fn an_array_folds_its_equal_elements() {
     let main = "for (declare(int, $i, 0); $i < 14; $i++)\n\t$gates[$i] = \"gate\" + ToString($i)\nendfor";
     let ui = pinion("declare(string[], $gates, 14)", main).keys("{F8}watch $gates[1]\n{F5}");
