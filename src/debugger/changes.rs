@@ -32,7 +32,8 @@ impl Debugger {
                 });
             }
         };
-        let old = self.before_the_move(|this| Some((this.game.vm.peek(item.location.as_ref()?)?, this.is_in_scope(item))))?;
+        let old =
+            self.before_the_move(|this| Some((this.game.vm.peek(item.location.as_ref()?)?, this.is_in_scope(item))))?;
         let (old, true) = old.unwrap_or((new, true)) else { return Some(Vec::new()) };
         let vm = &self.game.vm;
         let mut comparison = Comparison { vm, before: self.previous.as_ref()?, seen: FxHashSet::default() };

@@ -88,11 +88,17 @@ impl Layout {
         }
         let (rows, is_roomy) = (body.height, reaches(ROOMY));
         let (left, right) = cut_right(body, (size.width / 5 * 2 + if is_roomy { 4 } else { 0 }).min(80));
-        if wishes.reply_rows > rows.saturating_sub(6) && left.width < 80 && matches!(wishes.focus, Source | Variables | Output) {
+        if wishes.reply_rows > rows.saturating_sub(6)
+            && left.width < 80
+            && matches!(wishes.focus, Source | Variables | Output)
+        {
             // A reply as long as `help` is written for the whole width, and has it until the next command.
             let (top, output) = cut_bottom(body, rows.saturating_sub(6));
             let (source, variables) = cut_right(top, right.width - 2);
-            return Self { slots: vec![slot(source, &[Source]), slot(variables, &[Variables]), slot(output, &[Output])], prompt };
+            return Self {
+                slots: vec![slot(source, &[Source]), slot(variables, &[Variables]), slot(output, &[Output])],
+                prompt,
+            };
         }
         let (code, output) = cut_bottom(left, (rows / 3).max(wishes.reply_rows).min(rows.saturating_sub(6)));
         let mut slots = vec![slot(output, &[Output])];

@@ -76,7 +76,7 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn is_restored(self) -> Self {
+    fn restores(self) -> Self {
         self.until("the terminal as it was", |screen| {
             let has_mouse = screen.mouse_protocol_mode() != MouseProtocolMode::None;
             !(screen.alternate_screen() || screen.hide_cursor() || screen.bracketed_paste() || has_mouse)
@@ -86,7 +86,7 @@ impl Terminal {
     /// Ends, and leaves the terminal echoing lines again.
     #[track_caller]
     fn ends(self, successfully: bool) {
-        let mut terminal = self.is_restored();
+        let mut terminal = self.restores();
         assert_eq!(terminal.child.wait().unwrap().success(), successfully);
         assert!(format!("{:?}", terminal.pty.get_termios().unwrap().local_flags).contains("ICANON"));
     }
@@ -144,7 +144,7 @@ fn a_signal_leaves_the_terminal_as_it_was() {
 
 #[test]
 fn suspending_gives_the_terminal_back_until_it_is_resumed() {
-    let mut terminal = Terminal::debugging("One").keys("\x1a").is_restored();
+    let mut terminal = Terminal::debugging("One").keys("\x1a").restores();
     // The process stops a moment after it has given the terminal back, and a resume before that is lost.
     let resumed = (0..600).find_map(|_| {
         terminal.send("CONT");

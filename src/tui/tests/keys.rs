@@ -167,6 +167,7 @@ fn a_million_elements_fold_unfold_and_scroll_to_the_write() {
 
 #[test]
 fn a_local_that_has_just_come_into_scope_has_no_old_value() {
-    let ui = Ui::of(&[("a.gcs", "main {\n{ int old = 5; print(old) }\nint fresh = 1\nprint(fresh)\n}")]).keys("until 4\n");
+    let ui =
+        Ui::of(&[("a.gcs", "main {\n{ int old = 5; print(old) }\nint fresh = 1\nprint(fresh)\n}")]).keys("until 4\n");
     ui.check(Variables, "fresh  1", true).check(Variables, "was", false);
 }
