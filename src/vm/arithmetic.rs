@@ -74,6 +74,17 @@ impl Vm {
     }
 }
 
+/// The sprint's case of arithmetic on variants: two numbers, and no fault.
+#[inline(never)]
+pub(super) fn compute_numbers(opcode: u8, a: Value, b: Value) -> Option<Value> {
+    let opcode = Opcode::from_byte(opcode)?;
+    if a.is_int() && b.is_int() {
+        return int_arithmetic(opcode, a.as_int(), b.as_int()).ok().map(Value::int);
+    }
+    Some(Value::float(float_arithmetic(opcode, a.as_number()?, b.as_number()?)))
+}
+
+#[inline]
 pub fn int_arithmetic(opcode: Opcode, a: i32, b: i32) -> Run<i32> {
     Ok(match opcode {
         Opcode::Sum => a.wrapping_add(b),

@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use super::image::{Area, Step};
-use super::{Builtin, Event, Fault, Frame, FunctionId, GameCall, Outcome, Pc, RoutineId, Run, Supply, Value, Vm};
+use super::{
+    Builtin, Event, Fault, Frame, FunctionId, GameCall, Outcome, Pc, RoutineId, Run, Supply, Value, Values, Vm,
+};
 use crate::bytecode::{Opcode, RoutineKind};
 
 /// Slots kept free above every frame, for a result and for a condition that runs in place.
@@ -179,7 +181,10 @@ impl Vm {
 
     pub fn call_builtin(&mut self, builtin: &Builtin, arguments: &[Value]) -> Run<Outcome> {
         if arguments.len() >= builtin.least {
-            return (builtin.run)(self, arguments);
+            let mut values =
+                Values { heap: &mut self.state.heap, texts: &self.image.texts, limit: self.settings.max_memory };
+            let result = builtin.shortcut.and_then(|shortcut| shortcut(&mut values, arguments));
+            return result.map_or_else(|| (builtin.run)(self, arguments), |result| Ok(result.into()));
         }
         let mut padded = arguments.to_vec();
         padded.resize(builtin.least, Value::NULL);

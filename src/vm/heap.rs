@@ -189,8 +189,8 @@ impl Vm {
     }
 
     pub fn new_str(&mut self, text: &str) -> Run<Value> {
-        if text.is_empty() {
-            return Ok(Value::EMPTY);
+        if let Some(short) = Value::short_text(text) {
+            return Ok(short);
         }
         self.reserve(text.len())?;
         Ok(Value::string(self.state.heap.add(Object::Str(text.into()))))

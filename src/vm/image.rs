@@ -180,6 +180,9 @@ impl Image {
             semantics,
         };
         image.intern_text("");
+        for character in '\0'..='\x7f' {
+            image.intern_text(character.encode_utf8(&mut [0; 4]));
+        }
         for builtin in semantics.builtins() {
             let function = image.intern_function(builtin.name);
             image.functions[function as usize].builtin = Some(builtin);

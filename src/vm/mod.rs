@@ -31,6 +31,7 @@ mod state;
 mod store;
 mod table;
 mod value;
+mod values;
 
 use std::rc::Rc;
 
@@ -47,6 +48,7 @@ pub use state::{Choice, Frame, State};
 pub use store::{Identity, Location, Reading, Write};
 pub use table::Table;
 pub use value::{Handle, Kind, Value};
+pub use values::{Shortcut, Values};
 
 use crate::bytecode::{Damage, Opcode, Program};
 use quick::Op;

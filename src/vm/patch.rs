@@ -166,7 +166,7 @@ impl Vm {
             let above =
                 |result: &Ref| matches!(result.area, Area::Temporary | Area::Slot) && result.index >= host.frame_size;
             let pure = !matches!(op, Op::Slow | Op::Base | Op::Call | Op::Send | Op::Return | Op::StoreMember)
-                && !step.allocates;
+                && (!step.allocates || matches!(op, Op::ComputeVar | Op::Shortcut));
             pure && step.destination().is_none_or(above) && self.image.target(pc).is_none_or(|target| target > pc)
         };
         let fits = condition.frame_size <= host.frame_size + SPARE_SLOTS && condition.reach <= host.reach;

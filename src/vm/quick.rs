@@ -36,6 +36,8 @@ pub(super) enum Op {
     XorInt,
     ShlInt,
     ShrInt,
+    AndBool,
+    OrBool,
     AddFloat,
     SubFloat,
     MulFloat,
@@ -44,6 +46,14 @@ pub(super) enum Op {
     SubSingle,
     MulSingle,
     DivSingle,
+    /// On two ints, or two numbers. The high byte of `a` holds the opcode.
+    ComputeVar,
+    RemFloat,
+    NegateInt,
+    NegateFloat,
+    NegateSingle,
+    /// The third zone byte holds the type of the result.
+    NotInt,
     Join,
     /// The high byte of `a` holds the test and the type of the result.
     TestInt,
@@ -53,6 +63,8 @@ pub(super) enum Op {
     Jump,
     JumpIf,
     JumpUnless,
+    /// On a number of any type. The third zone byte holds the truth that jumps.
+    JumpOnNumber,
     BranchLess,
     BranchAtMost,
     BranchEqual,
@@ -63,6 +75,8 @@ pub(super) enum Op {
     BranchStr,
     Call,
     CallNamed,
+    /// A built-in function that has a shortcut.
+    Shortcut,
     Send,
     Return,
     Size,
@@ -133,7 +147,9 @@ pub(super) fn quicken(image: &Image, step: &Step, pc: Pc, condition: bool) -> Qu
     }
     let quick = specialise(image, step, pc, condition);
     // Where the general step would collect garbage, the sprint must notice too.
-    let minds_heap = |quick: &Quick| matches!(quick.op, Op::Join | Op::CallNamed | Op::StoreElement | Op::StoreEntry);
+    let minds_heap = |quick: &Quick| {
+        matches!(quick.op, Op::Join | Op::ComputeVar | Op::Shortcut | Op::CallNamed | Op::StoreElement | Op::StoreEntry)
+    };
     quick.filter(|quick| !step.allocates || minds_heap(quick)).unwrap_or(Quick::bare(Op::Slow))
 }
 
@@ -163,6 +179,14 @@ fn specialise(image: &Image, step: &Step, pc: Pc, condition: bool) -> Option<Qui
         Opcode::Noop => Some(Quick { c: 1, ..Quick::bare(Op::Jump) }),
         Opcode::Call => call(Op::Call, step.x),
         Opcode::CallNamed => call(Op::CallNamed, step.x),
+        Opcode::CallBuiltin if plain => {
+            let builtin = image.builtin(step.x)?;
+            call(Op::Shortcut, step.x).filter(|_| builtin.shortcut.is_some() && step.count as usize >= builtin.least)
+        }
+        Opcode::GotoIf | Opcode::GotoUnless if [Type::FLOAT, Type::VAR].contains(&first.ty) => {
+            let (quick, when) = (with(Op::JumpOnNumber, &[first])?, u8::from(step.opcode == Opcode::GotoIf));
+            Some(Quick { c: distance, zones: [quick.zones[0], FRAME, when], ..quick })
+        }
         Opcode::Send | Opcode::SendChecked => {
             let fits = image.entries[step.y as usize].parameters == step.count;
             call(Op::Send, step.y).filter(|_| fits).map(|quick| Quick { c: step.x, ..quick })
@@ -173,6 +197,10 @@ fn specialise(image: &Image, step: &Step, pc: Pc, condition: bool) -> Option<Qui
             with(op, &[first]).map(|quick| Quick { c: distance, ..quick })
         }
         Opcode::Return => with(if condition { Op::Verdict } else { Op::Return }, &[first]),
+        Opcode::IsFalse if is_integral(second.ty) => {
+            let (quick, truth) = (with(Op::NotInt, &[first, second])?, TRUTHS.iter().position(|&ty| ty == first.ty)?);
+            Some(Quick { zones: [quick.zones[0], quick.zones[1], truth as u8], ..quick })
+        }
         Opcode::Size => with(Op::Size, &[first, second]),
         Opcode::LoadElement => {
             with(by_shape(second, third, [Op::LoadElement, Op::LoadEntry])?, &[first, second, third])
@@ -203,7 +231,8 @@ fn moving(step: &Step) -> Option<Quick> {
 
 fn by_type(a: &Ref, b: &Ref, [int, float, single, text]: [Op; 4]) -> Option<Op> {
     match a.ty {
-        Type::FLOAT => Some(float),
+        // Variants compare as floats do while both are numbers, and the float case takes nothing else.
+        Type::FLOAT | Type::VAR => Some(float),
         _ if b.converts => None,
         Type::INT | Type::BOOL => Some(int),
         Type::SINGLE => Some(single),
@@ -261,6 +290,16 @@ fn arithmetic(step: &Step) -> Option<Quick> {
         (Opcode::Difference, Scalar::Float) => Op::SubFloat,
         (Opcode::Product, Scalar::Float) => Op::MulFloat,
         (Opcode::Quotient, Scalar::Float) => Op::DivFloat,
+        (Opcode::Remainder, Scalar::Float) => Op::RemFloat,
+        (Opcode::Negate, Scalar::Int) => return with(Op::NegateInt, &[result, a]),
+        (Opcode::Negate, Scalar::Float) => return with(Op::NegateFloat, &[result, a]),
+        (Opcode::Negate, Scalar::Single) => return with(Op::NegateSingle, &[result, a]),
+        (Opcode::Sum | Opcode::Difference | Opcode::Product | Opcode::Quotient | Opcode::Remainder, Scalar::Var) => {
+            let quick = with(Op::ComputeVar, &[result, a, b]).filter(|quick| quick.a < 1 << 24)?;
+            return Some(Quick { a: quick.a | (step.opcode as u32) << 24, ..quick });
+        }
+        (Opcode::BitAnd, Scalar::Bool) => Op::AndBool,
+        (Opcode::BitOr, Scalar::Bool) => Op::OrBool,
         (Opcode::Sum, Scalar::Single) => Op::AddSingle,
         (Opcode::Difference, Scalar::Single) => Op::SubSingle,
         (Opcode::Product, Scalar::Single) => Op::MulSingle,

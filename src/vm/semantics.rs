@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, FunctionId, GameCall, Kind, LoadRequest, RoutineId, Run, Value, Vm};
+use super::{Fault, FunctionId, GameCall, Kind, LoadRequest, RoutineId, Run, Shortcut, Value, Vm};
 use crate::bytecode::{Scalar, Shape, Type};
 
 pub trait Semantics: Sync {
@@ -75,11 +75,17 @@ pub struct Builtin {
     pub least: usize,
     /// One that fails, or waits for an input, must not have changed anything: it will run again.
     pub run: fn(&mut Vm, &[Value]) -> Run<Outcome>,
+    /// Tried first, and without leaving the sprint.
+    pub shortcut: Option<Shortcut>,
 }
 
 impl Builtin {
     pub const fn new(name: &'static str, least: usize, run: fn(&mut Vm, &[Value]) -> Run<Outcome>) -> Self {
-        Self { name, least, run }
+        Self { name, least, run, shortcut: None }
+    }
+
+    pub const fn with_shortcut(self, shortcut: Shortcut) -> Self {
+        Self { shortcut: Some(shortcut), ..self }
     }
 }
 

@@ -20,11 +20,12 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
+use super::arithmetic::compute_numbers;
 use super::calls::SPARE_SLOTS;
 use super::convert::{scalar_default, truth_as};
 use super::heap::Heap;
 use super::quick::{FRAME, Op, PROPERTIES, Quick, TRUTHS};
-use super::{Frame, Object, Pc, Time, Value, Vm};
+use super::{Frame, Object, Pc, Time, Value, Values, Vm};
 use crate::bytecode::Test;
 
 /// The properties of `this`, if it has as many as a routine reaches for.
@@ -238,9 +239,9 @@ impl Vm {
                     Op::ShieldThis => shield!(frame!().this),
                     Op::Move => set!(b!()),
                     Op::ToInt => {
-                        set!(Value::int(some!(Some(b!().as_float()).filter(|number| !number.is_nan())) as i64 as i32))
+                        set!(Value::int(some!(b!().as_number()) as i64 as i32))
                     }
-                    Op::ToFloat => set!(Value::float(some!(Some(b!().as_float()).filter(|number| !number.is_nan())))),
+                    Op::ToFloat => set!(Value::float(some!(b!().as_number()))),
                     Op::AddInt => int!(i32::wrapping_add),
                     Op::SubInt => int!(i32::wrapping_sub),
                     Op::MulInt => int!(i32::wrapping_mul),
@@ -251,6 +252,29 @@ impl Vm {
                     Op::XorInt => int!(std::ops::BitXor::bitxor),
                     Op::ShlInt => set!(Value::int(b!().as_int().wrapping_shl(c!().as_int() as u32))),
                     Op::ShrInt => set!(Value::int(b!().as_int().wrapping_shr(c!().as_int() as u32))),
+                    Op::AndBool => set!(Value::bool(b!().as_int() & c!().as_int() != 0)),
+                    Op::OrBool => set!(Value::bool(b!().as_int() | c!().as_int() != 0)),
+                    Op::RemFloat => float!(%),
+                    Op::NegateInt => set!(Value::int(b!().as_int().wrapping_neg())),
+                    Op::NegateFloat => set!(Value::float(-some!(b!().as_number()))),
+                    Op::NegateSingle => set!(Value::single(-b!().as_single())),
+                    Op::NotInt => {
+                        set!(truth_as(b!().as_int() == 0, *TRUTHS.get_unchecked(usize::from(quick.zones[2]))))
+                    }
+                    Op::ComputeVar | Op::Shortcut if state.heap.is_due() => break,
+                    Op::ComputeVar => {
+                        cell!(0, quick.a & 0xff_ffff) = some!(compute_numbers((quick.a >> 24) as u8, b!(), c!()));
+                        go!(ip.add(1))
+                    }
+                    Op::Shortcut => {
+                        let shortcut = some!(some!(image.functions.get_unchecked(quick.b as usize).builtin).shortcut);
+                        let slots = zones[usize::from(FRAME)].add(quick.a as usize);
+                        // A condition must leave the heap as it is.
+                        let limit = if filtering.is_some() { 0 } else { settings.max_memory };
+                        let mut values = Values { heap: &mut state.heap, texts: &image.texts, limit };
+                        *slots = some!(shortcut(&mut values, std::slice::from_raw_parts(slots, quick.c as usize)));
+                        go!(ip.add(1))
+                    }
                     Op::AddFloat => float!(+),
                     Op::SubFloat => float!(-),
                     Op::MulFloat => float!(*),
@@ -267,6 +291,7 @@ impl Vm {
                     Op::Jump => go!(ip.offset(quick.c as i32 as isize)),
                     Op::JumpIf => branch!(a!().as_int() != 0),
                     Op::JumpUnless => branch!(a!().as_int() == 0),
+                    Op::JumpOnNumber => branch!((some!(a!().as_number()) != 0.0) == (quick.zones[2] != 0)),
                     Op::BranchLess => branch!(a!().as_int() < b!().as_int()),
                     Op::BranchAtMost => branch!(a!().as_int() <= b!().as_int()),
                     Op::BranchEqual => branch!(a!().as_int() == b!().as_int()),
@@ -384,7 +409,7 @@ fn join(heap: &mut Heap, texts: &[Rc<str>], parts: [Value; 2], limit: usize) -> 
     }
     // SAFETY: whole strings, end to end.
     let text = unsafe { std::str::from_utf8_unchecked(&bytes[..length]) };
-    (length > 0 && length < limit).then(|| Value::string(heap.add(Object::Str(text.into()))))
+    Value::short_text(text).or_else(|| (length < limit).then(|| Value::string(heap.add(Object::Str(text.into())))))
 }
 
 #[inline(never)]

@@ -80,6 +80,16 @@ impl Value {
         Self::tagged(TEXT, index)
     }
 
+    /// The empty string and each ASCII character are the first texts of every program, and take no heap.
+    #[inline]
+    pub(super) fn short_text(text: &str) -> Option<Self> {
+        match *text.as_bytes() {
+            [] => Some(Self::EMPTY),
+            [byte] => Some(Self::text(1 + u32::from(byte))),
+            _ => None,
+        }
+    }
+
     pub(super) const fn string(handle: Handle) -> Self {
         Self::tagged(STRING, handle)
     }
@@ -133,6 +143,12 @@ impl Value {
     #[inline(always)]
     pub fn as_float(self) -> f64 {
         if self.is_int() { self.as_int().into() } else { f64::from_bits(self.0) }
+    }
+
+    /// A double or an int, unless it is a NaN.
+    #[inline(always)]
+    pub fn as_number(self) -> Option<f64> {
+        Some(self.as_float()).filter(|number| !number.is_nan())
     }
 
     #[inline(always)]

@@ -56,8 +56,12 @@ const NO_VALUE: Run<Outcome> = Ok(Outcome::Value(Value::NULL));
 
 static BUILTINS: &[Builtin] = &[
     Builtin::new("print", 1, print),
-    Builtin::new("length", 1, |vm, given| Ok(Value::int(vm.str(given[0]).chars().count() as i32).into())),
-    Builtin::new("substr", 3, substr),
+    Builtin::new("length", 1, |vm, given| Ok(Value::int(vm.str(given[0]).chars().count() as i32).into()))
+        .with_shortcut(|values, given| Some(Value::int(values.length(given[0])? as i32))),
+    Builtin::new("substr", 3, substr).with_shortcut(|values, given| {
+        let [start, count] = [given[1], given[2]].map(|number| number.as_int().max(0) as usize);
+        values.part(given[0], start..start + count)
+    }),
     Builtin::new("indices", 1, indices),
     Builtin::new("values", 1, values),
     Builtin::new("append", 2, append),
@@ -73,10 +77,11 @@ static BUILTINS: &[Builtin] = &[
         vm.change_entity(vm.this(), |entity| entity.alive = false);
         NO_VALUE
     }),
-    Builtin::new("sqrt", 1, |vm, given| Ok(Value::float(vm.number(given[0]).sqrt()).into())),
-    Builtin::new("abs", 1, |vm, given| numeric(vm, [given[0]; 2], |a, _| a.wrapping_abs(), |a, _| a.abs())),
-    Builtin::new("min", 2, |vm, given| numeric(vm, [given[0], given[1]], i32::min, f64::min)),
-    Builtin::new("max", 2, |vm, given| numeric(vm, [given[0], given[1]], i32::max, f64::max)),
+    Builtin::new("sqrt", 1, |vm, given| Ok(Value::float(vm.number(given[0]).sqrt()).into()))
+        .with_shortcut(|_, given| Some(Value::float(given[0].as_number()?.sqrt()))),
+    Builtin::new("abs", 1, |vm, given| on_variants(vm, given, abs)).with_shortcut(|_, given| abs(given)),
+    Builtin::new("min", 2, |vm, given| on_variants(vm, given, min)).with_shortcut(|_, given| min(given)),
+    Builtin::new("max", 2, |vm, given| on_variants(vm, given, max)).with_shortcut(|_, given| max(given)),
     Builtin::new("random", 1, |vm, given| Ok(Value::int(vm.random_below(given[0].as_int().into()) as i32).into())),
     Builtin::new(NUMBERED, 1, |vm, given| {
         let number = u32::try_from(given[0].as_int()).ok();
@@ -152,10 +157,30 @@ fn own_name(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
     }
 }
 
+fn abs(given: &[Value]) -> Option<Value> {
+    on_numbers(given[0], given[0], |a, _| a.wrapping_abs(), |a, _| a.abs())
+}
+
+fn min(given: &[Value]) -> Option<Value> {
+    on_numbers(given[0], given[1], i32::min, f64::min)
+}
+
+fn max(given: &[Value]) -> Option<Value> {
+    on_numbers(given[0], given[1], i32::max, f64::max)
+}
+
 /// As in arithmetic, the result is an int if both are.
-fn numeric(vm: &Vm, [a, b]: [Value; 2], int: fn(i32, i32) -> i32, float: fn(f64, f64) -> f64) -> Run<Outcome> {
-    let (a, b) = (vm.numeric(a)?, vm.numeric(b)?);
-    let whole = a.is_int() && b.is_int();
-    Ok(if whole { Value::int(int(a.as_int(), b.as_int())) } else { Value::float(float(a.as_float(), b.as_float())) }
-        .into())
+fn on_numbers(a: Value, b: Value, int: impl Fn(i32, i32) -> i32, float: impl Fn(f64, f64) -> f64) -> Option<Value> {
+    if a.is_int() && b.is_int() {
+        return Some(Value::int(int(a.as_int(), b.as_int())));
+    }
+    [a, b]
+        .iter()
+        .all(|value| value.is_int() || value.is_float())
+        .then(|| Value::float(float(a.as_float(), b.as_float())))
+}
+
+fn on_variants(vm: &Vm, given: &[Value], function: fn(&[Value]) -> Option<Value>) -> Run<Outcome> {
+    let numbers = given.iter().map(|&value| vm.numeric(value)).collect::<Run<Vec<_>>>()?;
+    Ok(function(&numbers).unwrap_or(Value::NULL).into())
 }
