@@ -1,0 +1,26 @@
+//! The benchmark: `cargo bench`, or `cargo bench -- SECTION` for a part of it.
+//!
+//! It times the real binary. Most figures are ratios of processor time taken side by side, so they
+//! hold on a noisy machine.
+
+mod measure;
+mod speed;
+mod stories;
+mod travel;
+
+const SECTIONS: &[(&str, fn())] = &[
+    ("speed", speed::beside_lua),
+    ("stories", stories::build_and_play),
+    ("travel", travel::going_back),
+    ("memory", travel::memory),
+];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (name, section) in
+        SECTIONS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|each| each == name))
+    {
+        println!("\n## {name}\n");
+        section();
+    }
+}
