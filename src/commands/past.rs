@@ -34,7 +34,7 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
             .lines
             .push(Line::plain("  wrote  ").and(Role::Value, &change.new).then(" over ").and(Role::Old, &change.old));
     }
-    reply.lines.extend(statement.into_iter().flat_map(inputs_of));
+    reply.lines.extend(statement.into_iter().flat_map(|statement| explain(console, statement)));
     Ok(reply)
 }
 
@@ -43,20 +43,33 @@ fn place_line(console: &Console, words: &str, statement: &Statement) -> Line {
     Line::plain(format!("{words} at ")).and(Role::Place, place).and(Role::Dim, format!(" (time {})", statement.time))
 }
 
-fn inputs_of(statement: &Statement) -> Vec<Line> {
-    let reads = statement
+fn inputs_of(statement: &Statement) -> impl Iterator<Item = Line> {
+    let read = |(name, value): &(String, String)| {
+        Line::plain("  read   ").and(Role::Name, name).then(" = ").and(Role::Value, value)
+    };
+    statement
         .reads
         .iter()
-        .map(|(name, value)| Line::plain("  read   ").and(Role::Name, name).then(" = ").and(Role::Value, value));
-    let sources = statement.sources.iter().map(|source| Line::plain(format!("  used   {source}")));
-    let choice = statement.choice.iter().map(|(time, text)| {
+        .map(read)
+        .chain(statement.sources.iter().map(|source| Line::plain(format!("  used   {source}"))))
+}
+
+/// What went into a statement, what let it run, and what to ask next.
+fn explain(console: &Console, statement: &Statement) -> Vec<Line> {
+    let mut lines: Vec<_> = inputs_of(statement).collect();
+    lines.extend(statement.choice.iter().map(|(time, text)| {
         Line::plain(format!("  after  the choice \"{text}\"")).and(Role::Dim, format!(" (time {time})"))
-    });
-    let hint = match statement.reads.first() {
-        Some((name, _)) => format!("To ask on: `goto {}`, then `why {name}`.", statement.time),
+    }));
+    if let Some(guard) = &statement.guard {
+        lines.push(place_line(console, "That ran because of the test", guard));
+        lines.extend(console.excerpt(guard.pc).into_iter().chain(inputs_of(guard)));
+    }
+    let mut asked = [statement].into_iter().chain(statement.guard.as_deref());
+    lines.push(Line::hint(match asked.find_map(|each| Some((each.time, &each.reads.first()?.0))) {
+        Some((time, name)) => format!("To ask on: `goto {time}`, then `why {name}`."),
         None => format!("`goto {}` goes there.", statement.time),
-    };
-    reads.chain(sources).chain(choice).chain([Line::hint(hint)]).collect()
+    }));
+    lines
 }
 
 pub fn history(console: &mut Console, call: Call) -> Result<Reply> {

@@ -64,7 +64,7 @@ impl Console {
             _ if !breakpoints.is_empty() => (Role::Heading, "at"),
             _ if stop.backward => (Role::Heading, "Back at"),
             Reason::Hit => (Role::Heading, "Stopped at"),
-            Reason::Step => (Role::Heading, "Stepped to"),
+            Reason::Step => (Role::Heading, "Now at"),
         };
         let function = self.debugger.calls(0..1).pop().map(|call| call.function).filter(|name| !name.starts_with('('));
         let line = Line::of(role, format!("{prefix}{words} "))

@@ -41,16 +41,8 @@ impl Debugger {
         self.seek_before_edits(start, listener)?;
         let pc = self.game.vm.pc();
         let Some((at, nth)) = self.line_of(pc) else { return Ok(Anchor::Here) };
-        self.seek(since, listener)?;
-        self.arm_only(&[pc], None);
         let mut visit = 1;
-        while self.time() < start {
-            visit += u64::from(self.game.vm.pc() == pc);
-            self.poll_search(listener)?;
-            if self.run_leg(start) != Halt::Paused {
-                break;
-            }
-        }
+        self.visits(pc, since..start, listener, |_| visit += 1)?;
         Ok(Anchor::Statement { at, nth, visit })
     }
 

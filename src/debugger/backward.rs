@@ -1,12 +1,9 @@
 //! Moving backward: replaying windows of the past with the same things armed, and taking the last stop.
 
-use super::replay::{Interrupted, Travel};
+use super::replay::{FIRST_WINDOW, Interrupted, Travel};
 use super::{Debugger, Hit, HitKind, Listener, Motion, Reason, Stop};
 use crate::host::Halt;
 use crate::vm::Time;
-
-/// Most steps back end within this many instructions.
-const FIRST_WINDOW: Time = 256;
 
 /// What a search of the past looks for.
 struct Search {

@@ -22,7 +22,10 @@ mod naming;
 mod reload;
 mod replay;
 mod session;
+mod statement;
 mod stop;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod variables;
 mod why;
@@ -37,9 +40,10 @@ pub use evaluate::Evaluation;
 pub use forward::Motion;
 pub use frames::{CallFrame, OptionEntry, StackSlot};
 pub use session::{Preferences, Session};
+pub use statement::Statement;
 pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
 pub use variables::{Group, Item, Shown};
-pub use why::{Cause, Statement, Why, Written};
+pub use why::{Cause, Why, Written};
 
 use crate::host::{Compiled, Game, Halt};
 use crate::project::Project;

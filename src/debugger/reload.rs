@@ -84,7 +84,10 @@ impl Debugger {
     fn play_by_times(&mut self, session: &Session, listener: &mut dyn Listener) -> Travel<bool> {
         for input in &session.inputs {
             self.run_up_to(input.time, listener)?;
-            if self.time() != input.time || self.perform(&input.action, listener)?.is_err() {
+            // Options may have changed places in the dialogue, and left the code as it was.
+            let reworded = matches!(&input.action, SavedAction::Choose { number, text }
+                if self.game.vm.options().get(number.wrapping_sub(1)).is_none_or(|option| option.label != *text));
+            if self.time() != input.time || reworded || self.perform(&input.action, listener)?.is_err() {
                 return Ok(false);
             }
         }

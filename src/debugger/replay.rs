@@ -1,5 +1,7 @@
 //! Running over the timeline: one leg at a time, or in silence to any time of the past.
 
+use std::ops::Range;
+
 use super::timeline::{Action, LEAST_INTERVAL, Snapshot};
 use super::{Debugger, Listener, Progress};
 use crate::host::Halt;
@@ -7,6 +9,9 @@ use crate::vm::{Pc, Time, Value, Write};
 
 /// The longest leg: well under a frame of the screen, even at the speed of the general step.
 const STRIDE: Time = 1 << 18;
+
+/// Most searches of the past end within this many instructions.
+pub const FIRST_WINDOW: Time = 256;
 
 /// The listener asked for a stop.
 pub struct Interrupted;
@@ -133,6 +138,28 @@ impl Debugger {
             self.settle();
             self.poll_search(listener)?;
             if self.advance(time) != Halt::Paused {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Replays a stretch of the past, and calls `each` whenever an instruction is about to run.
+    pub(super) fn visits(
+        &mut self,
+        pc: Pc,
+        within: Range<Time>,
+        listener: &mut dyn Listener,
+        mut each: impl FnMut(&Self),
+    ) -> Travel<()> {
+        self.seek(within.start, listener)?;
+        self.arm_only(&[pc], None);
+        while self.time() < within.end {
+            if self.game.vm.pc() == pc {
+                each(self);
+            }
+            self.poll_search(listener)?;
+            if self.run_leg(within.end) != Halt::Paused {
                 break;
             }
         }

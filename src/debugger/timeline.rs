@@ -8,13 +8,14 @@ use crate::vm::{Datum, Pc, State, Time};
 const BUDGET: usize = 256 << 20;
 
 /// With this many, the gaps grow by a few percent from one to the next even in a very long run.
-const MOST: usize = 256;
+const MOST: usize = if cfg!(test) { 6 } else { 256 };
 
 /// About two milliseconds of replay, which is what a step back then costs.
-pub const LEAST_INTERVAL: Time = 1 << 20;
+/// Tests take and thin snapshots within tiny programs.
+pub const LEAST_INTERVAL: Time = if cfg!(test) { 8 } else { 1 << 20 };
 
 /// Copying a byte takes up to half as long as an instruction, so this holds recording to about 3%.
-const INSTRUCTIONS_PER_BYTE: Time = 16;
+const INSTRUCTIONS_PER_BYTE: Time = if cfg!(test) { 0 } else { 16 };
 
 pub struct Timeline {
     /// In the order that they apply.

@@ -3,13 +3,12 @@
 use std::collections::VecDeque;
 
 use super::naming::PREVIEW;
-use super::replay::{Interrupted, Travel};
+use super::replay::{FIRST_WINDOW, Interrupted, Travel};
 use super::timeline::Action;
-use super::{Change, Debugger, Listener};
-use crate::bytecode::Opcode;
+use super::{Change, Debugger, Listener, Statement};
 use crate::host::Halt;
 use crate::source::{Error, Result};
-use crate::vm::{Location, Output, Pc, Time, Value, Write};
+use crate::vm::{Location, Time, Value, Write};
 
 pub struct Why {
     /// What the expression gives now.
@@ -32,18 +31,6 @@ pub struct Written {
     pub change: Change,
     /// What was typed, if the write was made at the prompt.
     pub edit: Option<String>,
-}
-
-/// One run of a statement, up to some instruction of it.
-pub struct Statement {
-    pub time: Time,
-    pub pc: Pc,
-    /// The names and values that it read, in order, each once.
-    pub reads: Vec<(String, String)>,
-    /// What it got from outside, or from a call.
-    pub sources: Vec<String>,
-    /// The latest choice before it.
-    pub choice: Option<(Time, String)>,
 }
 
 impl From<Interrupted> for Error {
@@ -85,7 +72,7 @@ impl Debugger {
     }
 
     fn cause(&mut self, expression: &str, location: &Location, listener: &mut dyn Listener) -> Travel<Cause> {
-        let (floor, mut end, mut length) = (self.first_time(location), self.time(), 256);
+        let (floor, mut end, mut length) = (self.first_time(location), self.time(), FIRST_WINDOW);
         let (is_parameter, from_host) = (self.is_parameter(location), self.is_from_host(location));
         // Spelling out each write would cost more than finding it, so only the last is.
         let mut last = None;
@@ -157,67 +144,5 @@ impl Debugger {
         });
         let (time, pc) = if edit.is_some() { (self.time(), self.game.vm.pc()) } else { (self.time() - 1, self.leg.pc) };
         Written { time, change: self.change(expression, location, write, pc), edit }
-    }
-
-    /// Replays the statement that holds the instruction at `last`, and notes what it read.
-    fn statement_up_to(&mut self, last: Time, listener: &mut dyn Listener) -> Travel<Statement> {
-        /// One statement of a loop may read without end.
-        const MOST_READS: usize = 24;
-        let time = self.statement_start(last, listener)?.unwrap_or(last);
-        self.seek(time, listener)?;
-        let choice = self.timeline.inputs[..self.applied].iter().rev().find_map(|input| match &input.action {
-            Action::Choose { text, .. } => Some((input.time, text.clone())),
-            _ => None,
-        });
-        let (depth, mut holders) = (self.game.vm.depth(), Vec::<(Value, String)>::new());
-        let mut statement = Statement { time, pc: self.game.vm.pc(), reads: Vec::new(), sources: Vec::new(), choice };
-        while self.time() <= last {
-            let (inside, callee) =
-                (self.game.vm.depth() > depth, self.game.vm.frames().get(depth).map(|frame| frame.routine));
-            let menu = self.game.vm.at_menu().then(|| self.game.vm.menu());
-            if !inside {
-                self.game.vm.trace_reads();
-            }
-            self.game.vm.pause_at_depth(depth);
-            let halt = self.advance(if inside { last + 1 } else { self.time() + 1 });
-            for reading in self.game.vm.take_reads() {
-                let Some(name) = self.location_name(&reading.location, reading.pc, &holders) else { continue };
-                let read = (name.clone(), self.game.vm.preview(reading.value, PREVIEW / 2));
-                // An array that is only being indexed says nothing that its element does not.
-                let is_collection = self.game.vm.size(reading.value).is_ok();
-                if !is_collection && !statement.reads.contains(&read) && statement.reads.len() < MOST_READS {
-                    statement.reads.push(read);
-                }
-                if reading.value.handle().is_some() && holders.len() < MOST_READS {
-                    holders.push((reading.value, name));
-                }
-            }
-            let (vm, picked) = (
-                &self.game.vm,
-                self.game.outputs.iter().find_map(|entry| match entry.output {
-                    Output::Choice { number } => menu.as_ref()?.get(number - 1),
-                    _ => None,
-                }),
-            );
-            let returned = callee.filter(|_| vm.depth() <= depth && vm.image().opcode(self.leg.pc) == Opcode::Return);
-            let source = match (picked, &self.game.called, returned.zip(self.leg.returned)) {
-                (Some(option), _, _) => Some(format!("the player's choice, \"{}\"", option.text)),
-                (_, Some(call), _) => Some(format!("the game's answer to {call}")),
-                (_, _, Some((routine, value))) if value != Value::NULL => Some(format!(
-                    "{}, which returned {}",
-                    vm.image().routine(routine).name,
-                    vm.preview(value, PREVIEW / 2)
-                )),
-                _ => None,
-            };
-            let room = statement.sources.len() < MOST_READS;
-            statement.sources.extend(source.filter(|source| room && !statement.sources.contains(source)));
-            self.settle();
-            self.poll_search(listener)?;
-            if halt != Halt::Paused {
-                break;
-            }
-        }
-        Ok(statement)
     }
 }

@@ -10,6 +10,8 @@ mod manual;
 mod npc;
 mod pinion;
 mod prompt;
+mod reload;
 mod screen;
+mod stepping;
 mod support;
 mod terminal;

@@ -1,0 +1,228 @@
+//! Properties of time travel, over generated programs and random walks of commands.
+
+mod programs;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::{Cause, Debugger, Group, HitKind, Listener, Motion, Reason, Silence, Spec, Trigger};
+use crate::host::{Entry, Game, Halt};
+use crate::project::{Project, Recipe};
+use crate::source::SourceFile;
+use crate::vm::{Settings, Time};
+use programs::{Generated, any_program};
+
+/// Enough for any generated story.
+fn choices() -> Vec<usize> {
+    [1, 2, 2].repeat(20)
+}
+
+fn project(program: &Generated) -> Project {
+    // A small heap, so that garbage is collected many times.
+    let recipe = Recipe { settings: Settings { max_memory: 6 << 10, ..Settings::default() }, ..Recipe::default() };
+    Project::from_sources(recipe, vec![Rc::new(SourceFile::new(program.file, &program.text))]).unwrap()
+}
+
+fn debug(program: &Generated) -> Debugger {
+    let mut debugger = Debugger::new(project(program)).unwrap();
+    debugger.begin(&mut Silence);
+    debugger.script_choices(choices());
+    debugger
+}
+
+/// All that the user can see of the program's state.
+fn state(debugger: &mut Debugger) -> String {
+    let vm = &debugger.game.vm;
+    let mut text = format!("{} {} {} {:?} {:?}", vm.time(), vm.pc(), vm.random_state(), vm.frames(), vm.menu());
+    for item in Group::ALL.map(|group| debugger.variables(group)).concat() {
+        for item in [debugger.children(&item, 0..100), vec![item]].concat() {
+            text += &format!("\n{} = {}", item.name, debugger.show(&item, 1000).value);
+        }
+    }
+    text + &debugger.stack(0..100, 100).into_iter().map(|slot| slot.value).collect::<String>()
+}
+
+#[derive(Default)]
+struct Transcript(Vec<Entry>);
+
+impl Listener for Transcript {
+    fn output(&mut self, entry: &Entry) {
+        self.0.push(entry.clone());
+    }
+
+    fn rewind(&mut self, from: Time) {
+        self.0.retain(|entry| entry.time < from);
+    }
+}
+
+fn played(program: &Generated) -> Vec<Entry> {
+    let (mut game, mut choices) = (Game::new(project(program).setup).unwrap(), choices().into_iter());
+    loop {
+        match game.run(Time::MAX) {
+            Halt::Paused => {}
+            Halt::Menu => {
+                game.outputs.push(game.menu_entry());
+                game.choose(choices.next().unwrap()).unwrap();
+            }
+            _ => return game.outputs,
+        }
+    }
+}
+
+/// Breakpoints on some lines, one with a condition, and a watchpoint.
+fn set_points(debugger: &mut Debugger, program: &Generated, picks: &[usize], watch: bool) {
+    let place = program.places[picks[0] % 2];
+    for (index, pick) in picks.iter().enumerate() {
+        let Ok(target) = debugger.target(&(pick % program.text.lines().count()).to_string()) else { continue };
+        let condition = (index == 0).then(|| format!("{place} > 2"));
+        let _ = debugger.add_breakpoint(Spec { condition, ..Spec::new(Trigger::At(target)) });
+    }
+    if watch {
+        let place = program.places[picks[0] % program.places.len()];
+        debugger.add_breakpoint(Spec::new(Trigger::Watch(place.into()))).unwrap();
+    }
+}
+
+fn is_over(debugger: &Debugger) -> bool {
+    matches!(debugger.stop().reason, Reason::Ended | Reason::Failed(_))
+}
+
+/// Moves until the timeline ends, and gives what `note` makes of each stop on the way.
+fn stops<T>(debugger: &mut Debugger, motion: Motion, back: bool, note: impl Fn(&Debugger) -> Vec<T>) -> Vec<T> {
+    let mut found = Vec::new();
+    while !if back { debugger.time() == debugger.timeline.origin() } else { is_over(debugger) } {
+        if back {
+            debugger.backward(motion, &mut Silence)
+        } else {
+            debugger.forward(motion, &mut Silence)
+        }
+        found.extend(note(debugger));
+    }
+    found
+}
+
+const MOTIONS: [Motion; 5] = [Motion::Continue, Motion::Step, Motion::Next, Motion::Finish, Motion::Instruction];
+
+fn walk(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Generated, listener: &mut dyn Listener) {
+    let place = program.places[amount % program.places.len()];
+    match kind % 8 {
+        0..3 => debugger.forward(MOTIONS[amount % 5], listener),
+        3..5 => debugger.backward(MOTIONS[amount % 5], listener),
+        5 => debugger.goto(amount as Time % 400, listener),
+        6 => drop(debugger.why(place, listener).unwrap()),
+        _ => drop(debugger.look(program.edits[amount % program.edits.len()], 100, listener)),
+    }
+}
+
+fn picks() -> impl Strategy<Value = Vec<usize>> {
+    prop::collection::vec(0..1000_usize, 1..4)
+}
+
+fn walks() -> impl Strategy<Value = Vec<(usize, usize)>> {
+    prop::collection::vec((0..9_usize, 0..1000_usize), 1..30)
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn the_fast_path_equals_single_stepping(program in any_program(), strides in prop::collection::vec(1..300_u64, 8)) {
+        let (mut fast, mut slow) = (debug(&program), debug(&program));
+        for stride in strides.into_iter().chain([100_000]) {
+            fast.goto(fast.time() + stride, &mut Silence);
+            while slow.time() < fast.time() {
+                slow.forward(Motion::Instruction, &mut Silence);
+            }
+            prop_assert_eq!(state(&mut fast), state(&mut slow));
+            prop_assert_eq!(fast.game.vm.state().bytes(), slow.game.vm.state().bytes());
+        }
+    }
+
+    #[test]
+    fn a_time_has_one_state_however_it_is_reached(program in any_program(), picks in picks(), walks in walks()) {
+        let (mut debugger, mut seen) = (debug(&program), BTreeMap::new());
+        set_points(&mut debugger, &program, &picks, true);
+        for step in walks {
+            if step.0 == 8 {
+                debugger.execute(program.edits[step.1 % program.edits.len()], &mut Silence).unwrap();
+                seen.split_off(&debugger.time());
+            } else {
+                walk(&mut debugger, step, &program, &mut Silence);
+            }
+            let now = state(&mut debugger);
+            prop_assert_eq!(&*seen.entry(debugger.time()).or_insert(now.clone()), &now);
+        }
+        for (time, known) in seen.iter().rev().chain(&seen) {
+            debugger.goto(*time, &mut Silence);
+            prop_assert_eq!(&state(&mut debugger), known);
+        }
+    }
+
+    #[test]
+    fn a_debugged_run_prints_what_play_prints(program in any_program(), picks in picks(), walks in walks()) {
+        let (mut debugger, mut transcript) = (debug(&program), Transcript::default());
+        set_points(&mut debugger, &program, &picks, true);
+        walks.into_iter().for_each(|step| walk(&mut debugger, step, &program, &mut transcript));
+        while !is_over(&debugger) {
+            debugger.forward(Motion::Continue, &mut transcript);
+        }
+        prop_assert_eq!(transcript.0, played(&program));
+    }
+
+    #[test]
+    fn backward_stops_mirror_forward_stops(program in any_program(), picks in picks(), motion in 0..3_usize) {
+        let mut debugger = debug(&program);
+        // A breakpoint in a call turns `next` aside, and differently in each direction.
+        if MOTIONS[motion] != Motion::Next {
+            set_points(&mut debugger, &program, &picks, false);
+        }
+        let inside = |debugger: &Debugger| {
+            let is_edge = is_over(debugger) || debugger.time() == debugger.timeline.origin();
+            if is_edge { Vec::new() } else { vec![(debugger.time(), debugger.stop().hits.clone())] }
+        };
+        let mut forward = stops(&mut debugger, MOTIONS[motion], false, inside);
+        forward.reverse();
+        prop_assert_eq!(stops(&mut debugger, MOTIONS[motion], true, inside), forward);
+    }
+
+    #[test]
+    fn watchpoints_history_and_why_see_the_same_writes(program in any_program(), pick in 0..100_usize) {
+        let (mut debugger, place) = (debug(&program), program.places[pick % program.places.len()]);
+        debugger.add_breakpoint(Spec::new(Trigger::Watch(place.into()))).unwrap();
+        let writes = |debugger: &Debugger| {
+            let hits = debugger.stop().hits.iter();
+            hits.filter_map(|hit| if let HitKind::Write(change) = &hit.kind { Some(change.clone()) } else { None }).collect()
+        };
+        let mut forward = stops(&mut debugger, Motion::Continue, false, writes);
+        let (_, history) = debugger.history(place, &mut Silence).unwrap();
+        prop_assert_eq!(history.into_iter().map(|written| written.change).collect::<Vec<_>>(), forward.clone());
+        let last = match debugger.why(place, &mut Silence).unwrap().cause {
+            Cause::Written(written, _) => Some(written.change),
+            _ => None,
+        };
+        prop_assert_eq!(last.as_ref(), forward.last());
+        forward.reverse();
+        prop_assert_eq!(stops(&mut debugger, Motion::Continue, true, writes), forward);
+    }
+
+    #[test]
+    fn a_saved_session_opens_at_the_same_state(program in any_program(), walks in walks(), by_anchors: bool) {
+        let mut debugger = debug(&program);
+        for step in walks {
+            // Anchors name statements, so the walk must end, and edit, at those.
+            walk(&mut debugger, step, &program, &mut Silence);
+            debugger.forward(Motion::Step, &mut Silence);
+            if step.0 == 8 {
+                debugger.execute(program.edits[step.1 % program.edits.len()], &mut Silence).unwrap();
+            }
+        }
+        let (mut session, mut fresh) = (debugger.session(&mut Silence).unwrap(), Debugger::new(project(&program)).unwrap());
+        session.build.retain(|_| !by_anchors);
+        fresh.begin(&mut Silence);
+        fresh.replay(&session, &mut Silence).unwrap();
+        prop_assert_eq!(state(&mut fresh), state(&mut debugger));
+    }
+}

@@ -1,0 +1,107 @@
+//! Random programs that end, for the property tests.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+#[derive(Clone, Debug)]
+pub struct Generated {
+    pub file: &'static str,
+    pub text: String,
+    /// Expressions worth watching, and edits that fit the program.
+    pub places: &'static [&'static str],
+    pub edits: &'static [&'static str],
+}
+
+pub fn any_program() -> impl Strategy<Value = Generated> {
+    prop_oneof![3 => entity_program(), 1 => story()]
+}
+
+fn number(
+    leaves: &'static [&'static str],
+    operators: &'static [&'static str],
+) -> impl Strategy<Value = String> + Clone {
+    let leaf = prop_oneof![select(leaves).prop_map(String::from), (0..9).prop_map(|digit: i32| digit.to_string())];
+    leaf.prop_recursive(2, 6, 2, move |inner| {
+        (inner.clone(), select(operators), inner).prop_map(|(a, sign, b)| format!("({a} {sign} {b})"))
+    })
+}
+
+/// Statements are templates, in which each `#` stands for a number.
+fn filled(
+    templates: &'static [&'static str],
+    number: impl Strategy<Value = String> + Clone,
+) -> impl Strategy<Value = String> {
+    (select(templates), number.clone(), number)
+        .prop_map(|(template, a, b)| template.replacen('#', &a, 1).replace('#', &b))
+}
+
+fn entity_block(leaves: &'static [&'static str]) -> impl Strategy<Value = String> {
+    const STATEMENTS: &[&str] = &[
+        "a = #",
+        "b += #",
+        "ratio = ratio * 0.5 + #",
+        "list[# & 7] = #",
+        "table[\"k\" + (# & 3)] += #",
+        "word = \"w\" + # + \"_\" + #",
+        "list = [#, #, 3, 4, 5, 6, 7, 8]",
+        "print(#)",
+        "a = random(5) + #",
+        "pet.feed(#)",
+        "all.feed(#)",
+        "pet.food = #",
+        "with (pet) { food += # }",
+        "with (spawn(cat)) { die() }",
+    ];
+    let number = number(leaves, &["+", "-", "*", "&", "<", "==", "and", "or"]);
+    let statement = filled(STATEMENTS, number.clone()).prop_recursive(2, 12, 3, move |inner| {
+        let body = prop::collection::vec(inner, 1..4).prop_map(|lines| lines.join("\n"));
+        (0..3, number.clone(), body.clone(), body).prop_map(|(shape, test, first, second)| match shape {
+            0 => format!("if ({test}) {{\n{first}\n}} else {{\n{second}\n}}"),
+            1 => format!("for (int i = 0; i < 3; i++) {{\n{first}\n}}"),
+            _ => format!("foreach (int each in [1, 2]) {{\nb += each\n{first}\n}}"),
+        })
+    });
+    prop::collection::vec(statement, 1..5).prop_map(|lines| lines.join("\n"))
+}
+
+fn entity_program() -> impl Strategy<Value = Generated> {
+    let (inner, outer) = (
+        entity_block(&["a", "b", "n", "list[1]", "pet.food"]),
+        entity_block(&["a", "b", "table[\"k1\"]", "work(a & 1)", "depth(2)"]),
+    );
+    (inner, outer).prop_map(|(inner, outer)| Generated {
+        file: "generated.gcs",
+        text: format!(
+            "global int a = 1\nglobal int b\nglobal float ratio\nglobal str word\nglobal cat pet\nglobal hash int table\n\
+             global array int list = [1, 2, 3, 4, 5, 6, 7, 8]\n\
+             script cat {{\nint food\nvoid feed(int more) {{\nfood += more\n}}\n}}\n\
+             int depth(int n) {{\nif (n == 0) return b\nreturn depth(n - 1) + 1\n}}\n\
+             int work(int n) {{\n{inner}\nreturn n + a\n}}\n\
+             main {{\npet = spawn(cat)\n{outer}\nprint(work(2))\n}}\n"
+        ),
+        places: &["a", "b", "list", "table", "word", "pet"],
+        edits: &["a = 7", "b += 3", "word = word + \"!\"", "table[\"k1\"] = 2", "spawn(cat)"],
+    })
+}
+
+fn story() -> impl Strategy<Value = Generated> {
+    const STATEMENTS: &[&str] = &[
+        "<<set $a to #>>",
+        "<<set $b += #>>",
+        "<<set $word to \"w\" + #>>",
+        "Ayla: It is {#}.",
+        "<<ring {#}>>",
+        "<<if # > #>>\nYes.\n<<else>>\n<<set $a -= 1>>\n<<endif>>",
+        "-> Left\n    <<set $a to #>>\n-> Right\n    <<set $b to #>>\nOn we go.",
+    ];
+    let number = number(&["$a", "$b", "$laps"], &["+", "-", "*", "%", "<=", "==", "and", "or"]);
+    prop::collection::vec(filled(STATEMENTS, number), 1..7).prop_map(|lines| Generated {
+        file: "generated.yarn.txt",
+        text: format!(
+            "title: Start\n---\n<<set $laps += 1>>\n{}\n<<if $laps < 3>>\n[[Start]]\n<<endif>>\n===\n",
+            lines.join("\n")
+        ),
+        places: &["$a", "$b", "$laps"],
+        edits: &["$a = 7", "$b += 3", "$word = \"new\""],
+    })
+}
