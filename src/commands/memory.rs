@@ -3,6 +3,7 @@
 //! This is a convenience: where it cannot be kept, debugging goes on without a word.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use directories::ProjectDirs;
 use md5::{Digest, Md5};
@@ -14,6 +15,7 @@ use crate::source::{hex, plural, read_bytes, write_files};
 pub struct Memory {
     path: PathBuf,
     kept: Preferences,
+    written: Option<Instant>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,10 +47,17 @@ impl Memory {
             let counts: Vec<_> = counts.map(|(count, noun)| plural(count, noun)).collect();
             notes.extend((!counts.is_empty()).then(|| format!("Remembered from last time: {}.", counts.join(" and "))));
         }
-        Some(Self { path, kept: lasting(debugger) })
+        Some(Self { path, kept: lasting(debugger), written: None })
     }
 
-    /// Writes them if they have changed, so that even a killed run loses nothing.
+    /// Keeps pace with a person, so that even a killed run loses nothing, but not with a file of commands.
+    pub fn keep_up(&mut self, debugger: &Debugger) {
+        if self.written.is_none_or(|written| written.elapsed() > Duration::from_millis(200)) {
+            self.keep(debugger);
+        }
+    }
+
+    /// Writes them if they have changed.
     pub fn keep(&mut self, debugger: &Debugger) {
         let preferences = lasting(debugger);
         if preferences != self.kept {
@@ -56,6 +65,7 @@ impl Memory {
             let json = serde_json::to_vec_pretty(&Stored { version: Self::VERSION, preferences }).unwrap_or_default();
             let _ = self.path.parent().map(std::fs::create_dir_all);
             let _ = write_files(&[(self.path.clone(), json)]);
+            self.written = Some(Instant::now());
         }
     }
 }

@@ -83,7 +83,7 @@ impl Console {
             None => self.run_script(input, listener),
         };
         if let Some(memory) = &mut self.memory {
-            memory.keep(&self.debugger);
+            memory.keep_up(&self.debugger);
         }
         reply
     }
@@ -127,6 +127,14 @@ impl Console {
         }
         let value = self.debugger.execute(input, listener)?;
         Ok(value.map(|value| Line::of(Role::Value, value)).into_iter().collect())
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        if let Some(memory) = &mut self.memory {
+            memory.keep(&self.debugger);
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Moving backward: replaying windows of the past with the same things armed, and taking the last stop.
 
-use super::replay::{FIRST_WINDOW, Interrupted, Travel};
+use std::ops::Range;
+
+use super::replay::Travel;
 use super::{Debugger, Hit, HitKind, Listener, Motion, Reason, Stop};
 use crate::host::Halt;
 use crate::vm::Time;
@@ -68,20 +70,19 @@ impl Debugger {
 
     /// Counts the hits that it passes, latest first.
     fn last_stop(&mut self, search: Search, listener: &mut dyn Listener) -> Travel<(Time, Vec<Hit>)> {
-        let (mut end, mut length) = (search.hits_before, FIRST_WINDOW);
-        while end > search.floor {
-            let start = self.window_before(end, search.floor, &mut length);
-            for Sighting { time, hits, is_statement } in self.scan(start, end, &search, listener)?.into_iter().rev() {
-                let hits = self.count_hits(hits, listener);
+        let steps = !matches!(search.statements, Statements::None);
+        let found = self.search_past(search.floor..search.hits_before, steps, |this, window| {
+            for Sighting { time, hits, is_statement } in this.scan(window, &search, listener)?.into_iter().rev() {
+                let hits = this.count_hits(hits, listener);
                 if hits.iter().all(|hit| matches!(hit.kind, HitKind::Write(_))) && !hits.is_empty() && !is_statement {
-                    return self.before_write(time, hits, search.floor, listener);
+                    return this.before_write(time, hits, search.floor, listener).map(Some);
                 } else if is_statement || !hits.is_empty() {
-                    return Ok((time, hits));
+                    return Ok(Some((time, hits)));
                 }
             }
-            end = start;
-        }
-        Ok((search.floor, Vec::new()))
+            Ok(None)
+        })?;
+        Ok(found.unwrap_or((search.floor, Vec::new())))
     }
 
     /// A write stops at the start of its statement, unless that would pass another hit.
@@ -96,7 +97,7 @@ impl Debugger {
             return Ok((write, hits));
         };
         let search = Search { floor, statements: Statements::None, hits_before: write };
-        let passed = self.scan(start, write, &search, listener)?;
+        let passed = self.scan(start..write, &search, listener)?;
         let at_start = |sighting: &Sighting| {
             sighting.time == start && !sighting.hits.iter().any(|hit| matches!(hit.kind, HitKind::Write(_)))
         };
@@ -115,25 +116,14 @@ impl Debugger {
         }
         let births = self.game.vm.frames().iter().map(|frame| frame.born).collect();
         let search = Search { floor: self.timeline.origin(), statements: Statements::Outside(births), hits_before: 0 };
-        let (mut end, mut length) = (time, FIRST_WINDOW);
-        while end > search.floor {
-            let start = self.window_before(end, search.floor, &mut length);
-            if let Some(sighting) = self.scan(start, end, &search, listener)?.last() {
-                return Ok(Some(sighting.time));
-            }
-            end = start;
-        }
-        Ok(None)
+        self.search_past(search.floor..time, true, |this, window| {
+            Ok(this.scan(window, &search, listener)?.last().map(|sighting| sighting.time))
+        })
     }
 
-    /// Replays from `start` up to `end`, and gives what might stop a move, earliest first.
-    fn scan(
-        &mut self,
-        start: Time,
-        end: Time,
-        search: &Search,
-        listener: &mut dyn Listener,
-    ) -> Result<Vec<Sighting>, Interrupted> {
+    /// Replays a window, and gives what might stop a move, earliest first.
+    fn scan(&mut self, window: Range<Time>, search: &Search, listener: &mut dyn Listener) -> Travel<Vec<Sighting>> {
+        let Range { start, end } = window;
         self.seek(start, listener)?;
         if search.hits_before > start {
             self.arm(Vec::new())

@@ -1,5 +1,6 @@
 //! Input in the script's own language: looks, which leave no trace, and edits, which are recorded.
 
+use super::naming::PREVIEW;
 use super::timeline::Action;
 use super::{Debugger, Item, Listener, Progress, Reason, Stop};
 use crate::bytecode::Role;
@@ -97,21 +98,20 @@ impl Debugger {
 
     /// The variable, element or field that an expression names: the last thing that it reads.
     pub(super) fn locate(&mut self, expression: &str) -> Result<Location> {
-        let no_place = || {
-            Error::script(format!("`{expression}` is not a variable, an element or a field"))
-                .help("only those are written to; ask about one that it is worked out from")
-        };
         let code = self.compile_at(expression, self.frame_pc(), true)?;
         if code.kind != SnippetKind::Place {
-            return Err(no_place());
+            return Err(Error::script(format!("`{expression}` is not a variable, an element or a field"))
+                .help("only those are written to; ask about one that it is worked out from"));
         }
         self.game.vm.trace_reads();
-        let looked = self.game.look(code, self.frame, &mut || false, |_, _| ());
+        let looked = self.game.look(code, self.frame, &mut || false, |game, value| game.vm.preview(value, PREVIEW));
         let mut read = self.game.vm.take_reads().into_iter().map(|reading| reading.location);
-        looked?;
-        read.rfind(|location| !self.is_hidden(location))
-            .filter(|location| self.game.vm.peek(location).is_some())
-            .ok_or_else(no_place)
+        let (shown, vm) = (looked?, &self.game.vm);
+        // A field of no object reads as a default, and the last thing read is then only its owner.
+        let holds_it = |location: &Location| vm.peek(location).is_some_and(|held| vm.preview(held, PREVIEW) == shown);
+        let missing =
+            || Error::script(format!("`{expression}` is not stored anywhere now: what should hold it does not exist"));
+        read.rfind(|location| !self.is_hidden(location)).filter(holds_it).ok_or_else(missing)
     }
 
     /// Whether a place is the compiler's or the prompt's own.

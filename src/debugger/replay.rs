@@ -11,7 +11,7 @@ use crate::vm::{Pc, Time, Value, Write};
 const STRIDE: Time = 1 << 18;
 
 /// Most searches of the past end within this many instructions.
-pub const FIRST_WINDOW: Time = 256;
+const FIRST_WINDOW: Time = 256;
 
 /// The listener asked for a stop.
 pub struct Interrupted;
@@ -182,12 +182,27 @@ impl Debugger {
         self.game.vm.pause_at_depth(0);
     }
 
-    /// Stretches of time that lead back from `end` to `floor`. They start short, since most searches
-    /// end soon, and grow until each is the gap between two snapshots, so the past is replayed once.
-    pub(super) fn window_before(&self, end: Time, floor: Time, length: &mut Time) -> Time {
-        let (snapshot, start) = (self.timeline.before(end.saturating_sub(1)).time(), end.saturating_sub(*length));
-        let start = if start.saturating_sub(snapshot) < *length { snapshot } else { start };
-        *length = length.saturating_mul(16);
-        start.max(floor)
+    /// Gives `look` one window of the past after another, latest first, until it finds something.
+    ///
+    /// They start short, since most searches end soon, and grow until each is the gap between two
+    /// snapshots, so that the past is replayed once. A search that `steps` pays for each statement
+    /// of a window, and so lets them grow only as it must.
+    pub(super) fn search_past<T>(
+        &mut self,
+        within: Range<Time>,
+        steps: bool,
+        mut look: impl FnMut(&mut Self, Range<Time>) -> Travel<Option<T>>,
+    ) -> Travel<Option<T>> {
+        let (mut end, mut length) = (within.end, FIRST_WINDOW);
+        loop {
+            let (snapshot, start) = (self.timeline.before(end.saturating_sub(1)).time(), end.saturating_sub(length));
+            let whole_gap = start.saturating_sub(snapshot) < length || (!steps && length >= LEAST_INTERVAL);
+            let start = if whole_gap { snapshot } else { start }.max(within.start).min(end);
+            let found = look(self, start..end)?;
+            if found.is_some() || start <= within.start.max(self.timeline.origin()) {
+                return Ok(found);
+            }
+            (end, length) = (start, length.saturating_mul(16));
+        }
     }
 }

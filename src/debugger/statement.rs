@@ -1,7 +1,7 @@
 //! Replaying one run of a statement to see what went into it.
 
 use super::naming::PREVIEW;
-use super::replay::{FIRST_WINDOW, Travel};
+use super::replay::Travel;
 use super::timeline::Action;
 use super::{Debugger, Listener};
 use crate::bytecode::Opcode;
@@ -52,7 +52,9 @@ impl Debugger {
             // The instruction before its target ends the body: a loop jumps back, an `else` is jumped over.
             image.target(test).filter(|&target| is_test && target > test).is_some_and(|target| {
                 match image.target(target - 1) {
-                    Some(onward) if onward <= test + 1 && onward >= self.statement_at_or_before(test) => false,
+                    Some(onward) if onward == test + 1 || (onward <= test && !self.code.is_statement(target - 1)) => {
+                        false
+                    }
                     Some(onward) if target <= pc => onward > pc && image.opcode(target - 1).diverts(),
                     _ => target > pc,
                 }
@@ -73,16 +75,13 @@ impl Debugger {
         within: std::ops::Range<Time>,
         listener: &mut dyn Listener,
     ) -> Travel<Option<Time>> {
-        let (floor, mut end, mut length) = (within.start.max(self.timeline.origin()), within.end, FIRST_WINDOW);
-        let mut last = None;
-        while end > floor && last.is_none() {
-            let start = self.window_before(end, floor, &mut length);
-            self.visits(pc, start..end, listener, |this| {
-                last = Some(this.time()).filter(|_| this.game.vm.depth() == depth).or(last)
+        self.search_past(within, false, |this, window| {
+            let mut last = None;
+            this.visits(pc, window, listener, |this| {
+                last = (this.game.vm.depth() == depth).then(|| this.time()).or(last)
             })?;
-            end = start;
-        }
-        Ok(last)
+            Ok(last)
+        })
     }
 
     /// Runs the statement that we stand at, to its end or to `end`.

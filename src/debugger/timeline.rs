@@ -14,8 +14,9 @@ const MOST: usize = if cfg!(test) { 6 } else { 256 };
 /// Tests take and thin snapshots within tiny programs.
 pub const LEAST_INTERVAL: Time = if cfg!(test) { 8 } else { 1 << 20 };
 
-/// Copying a byte takes up to half as long as an instruction, so this holds recording to about 3%.
-const INSTRUCTIONS_PER_BYTE: Time = if cfg!(test) { 0 } else { 16 };
+/// What a copy costs in instructions, times fifteen: that holds recording to about 6% at worst.
+const INSTRUCTIONS_PER_BYTE: Time = if cfg!(test) { 0 } else { 6 };
+const INSTRUCTIONS_PER_OBJECT: Time = if cfg!(test) { 0 } else { 600 };
 
 pub struct Timeline {
     /// In the order that they apply.
@@ -87,7 +88,8 @@ impl Timeline {
 
     /// Whether enough has run since the last snapshot to pay for one of this state.
     pub fn is_due(&self, state: &State) -> bool {
-        let interval = LEAST_INTERVAL.max(state.bytes() as Time * INSTRUCTIONS_PER_BYTE);
+        let cost = state.bytes() as Time * INSTRUCTIONS_PER_BYTE + state.objects() as Time * INSTRUCTIONS_PER_OBJECT;
+        let interval = LEAST_INTERVAL.max(cost);
         state.time().saturating_sub(self.before(state.time()).time()) >= interval
     }
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::naming::PREVIEW;
-use super::replay::{FIRST_WINDOW, Interrupted, Travel};
+use super::replay::{Interrupted, Travel};
 use super::timeline::Action;
 use super::{Change, Debugger, Listener, Statement};
 use crate::host::Halt;
@@ -72,18 +72,15 @@ impl Debugger {
     }
 
     fn cause(&mut self, expression: &str, location: &Location, listener: &mut dyn Listener) -> Travel<Cause> {
-        let (floor, mut end, mut length) = (self.first_time(location), self.time(), FIRST_WINDOW);
         let (is_parameter, from_host) = (self.is_parameter(location), self.is_from_host(location));
         // Spelling out each write would cost more than finding it, so only the last is.
-        let mut last = None;
-        loop {
-            let start = self.window_before(end, floor, &mut length).min(end);
-            self.scan_writes(location, start, end, listener, |this, _, input| last = Some((this.time(), input)))?;
-            if last.is_some() || start <= floor {
-                break;
-            }
-            end = start;
-        }
+        let last = self.search_past(self.first_time(location)..self.time(), false, |this, window| {
+            let mut last = None;
+            this.scan_writes(location, window.start, window.end, listener, |this, _, input| {
+                last = Some((this.time(), input))
+            })?;
+            Ok(last)
+        })?;
         let mut found = None;
         if let Some((after, by)) = last {
             let start = if by.is_some() { after } else { after - 1 };

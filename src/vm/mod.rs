@@ -94,7 +94,9 @@ impl Vm {
         };
         for unit in &program.units {
             let unit = vm.link(Rc::new(unit.clone()), None)?;
-            vm.initialise(unit).map_err(|fault| Damage::new(fault.message()))?;
+            vm.initialise(unit).map_err(|fault| {
+                Damage::new(format!("{} ({})", fault.message(), fault.advice().unwrap_or("bad data")))
+            })?;
         }
         Ok(vm)
     }

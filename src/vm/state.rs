@@ -110,6 +110,11 @@ impl State {
         self.heap.get(value)
     }
 
+    /// How many objects a copy would have to copy.
+    pub fn objects(&self) -> usize {
+        self.heap.objects.len() - self.heap.free.len()
+    }
+
     /// Roughly what a copy costs to make and to keep.
     pub fn bytes(&self) -> usize {
         let values = self.stack.len() + self.globals.len() + self.rest.arguments.len();
