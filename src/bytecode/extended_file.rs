@@ -47,6 +47,7 @@ fn write_global(out: &mut Vec<u8>, global: &Global) {
     out.string(&global.type_name);
     out.push(global.role as u8);
     write_constant(out, &global.initial);
+    out.varint(global.family);
 }
 
 fn read_global(reader: &mut Reader) -> Read<Global> {
@@ -56,6 +57,7 @@ fn read_global(reader: &mut Reader) -> Read<Global> {
         type_name: reader.string()?,
         role: reader.choice(&[Role::Variable, Role::Constant, Role::Counter, Role::Hidden])?,
         initial: read_constant(reader, true)?,
+        family: reader.number()?,
     })
 }
 

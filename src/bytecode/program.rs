@@ -50,11 +50,24 @@ pub struct Global {
     pub type_name: String,
     pub role: Role,
     pub initial: Constant,
+    /// Where an array is a family of names: how many bytes of this one's name are the array's. Else 0.
+    pub family: u32,
 }
 
 impl Global {
     pub fn new(name: impl Into<String>, ty: Type) -> Self {
-        Self { name: name.into(), ty, type_name: String::new(), role: Role::Variable, initial: Constant::Default }
+        let (role, initial) = (Role::Variable, Constant::Default);
+        Self { name: name.into(), ty, type_name: String::new(), role, initial, family: 0 }
+    }
+
+    /// The name of the array that it is an element of.
+    pub fn family_name(&self) -> Option<&str> {
+        self.name.get(..self.family as usize).filter(|name| !name.is_empty())
+    }
+
+    /// Whether it is an element of the array with that name, in any case.
+    pub fn is_of_family(&self, name: &str) -> bool {
+        self.family_name().is_some_and(|family| family.eq_ignore_ascii_case(name))
     }
 
     /// A variable of a base unit, whose files leave the `$` out.

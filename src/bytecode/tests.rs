@@ -41,7 +41,14 @@ fn global() -> impl Strategy<Value = Global> {
     let initial = prop_oneof![single(), number().prop_map(Constant::Filled), few(single()).prop_map(Constant::List)];
     let role = select(&[Role::Variable, Role::Constant, Role::Counter, Role::Hidden][..]);
     let parts = (name(), ty(), name(), role, initial);
-    parts.prop_map(|(name, ty, type_name, role, initial)| Global { name, ty, type_name, role, initial })
+    parts.prop_map(|(name, ty, type_name, role, initial)| Global {
+        family: name.len() as u32 / 2,
+        name,
+        ty,
+        type_name,
+        role,
+        initial,
+    })
 }
 
 fn routine() -> impl Strategy<Value = Routine> {

@@ -8,7 +8,7 @@ use super::{Build, Context, Loaded, Loading, Request, Snippet};
 use crate::bytecode::Unit;
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, Result, SourceFile, files_under, read_source};
-use crate::vm::{Image, LoadRequest, Pc, Semantics, Value, Vm};
+use crate::vm::{Image, LoadRequest, Location, Pc, Semantics, Value, Vm};
 
 pub trait Language: Sync {
     /// As `--lang` and the bytecode's header spell it.
@@ -107,9 +107,9 @@ pub trait Language: Sync {
         true
     }
 
-    /// Where a language spells arrays as families of names: the length of the family's name.
-    fn family(&self, _variable: &str) -> Option<usize> {
-        None
+    /// The locals of a frame that came to be as it ran, and so have no slot there, with their names.
+    fn late_locals(&self, _vm: &Vm, _frame: usize) -> Vec<(String, Location)> {
+        Vec::new()
     }
 
     /// Whether the user means this function or node by `wanted`.

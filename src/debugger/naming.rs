@@ -11,7 +11,11 @@ impl Debugger {
     pub(super) fn change(&self, expression: &str, watched: &Location, write: &Write, pc: Pc) -> Change {
         let vm = &self.game.vm;
         let inside = write.location.owner().is_some() && write.location.owner() != watched.owner();
-        let name = if inside { self.part_name(expression, &write.location) } else { expression.into() };
+        let name = match write.location {
+            Location::Global(index) if write.location != *watched => vm.image().globals[index as usize].name.clone(),
+            _ if inside => self.part_name(expression, &write.location),
+            _ => expression.into(),
+        };
         Change { name, old: vm.preview(write.old, PREVIEW), new: vm.preview(write.new, PREVIEW), pc }
     }
 

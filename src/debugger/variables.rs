@@ -128,19 +128,21 @@ impl Debugger {
                 ..Item::of(name, name, value).at(location)
             });
         }
+        let late = self.game.language().late_locals(vm, self.frame).into_iter();
+        items.extend(late.filter_map(|(name, at)| Some(Item::of(&name, &name, vm.peek(&at)?).at(at))));
         items
     }
 
     fn globals(&self, roles: &[Role]) -> Vec<Item> {
         let (vm, language) = (&self.game.vm, self.game.language());
-        let mut families = IndexMap::<&str, Vec<u32>>::new();
+        let mut families = IndexMap::new();
         // Input at the prompt names globals too, even by a slip: those are listed once they hold something.
         let own = self.game.file_units().flat_map(|unit| &vm.image().units[unit as usize].globals).max().copied();
         for (index, global) in (0..).zip(&vm.image().globals).filter(|(_, global)| roles.contains(&global.role)) {
             let lists_unset = language.lists_unset() && global.role != Role::Counter && Some(index) <= own;
             if lists_unset || vm.peek(&Location::Global(index)) != Some(Value::NULL) {
-                let family = language.family(&global.name).and_then(|length| global.name.get(..length));
-                families.entry(family.unwrap_or(&global.name)).or_default().push(index);
+                let key = global.family_name().map_or(Err(index), |name| Ok(name.to_ascii_lowercase()));
+                families.entry(key).or_insert((global.family_name(), Vec::new())).1.push(index);
             }
         }
         let declared: rustc_hash::FxHashMap<_, _> = self
@@ -150,16 +152,16 @@ impl Debugger {
             .flat_map(|info| &info.globals)
             .map(|variable| (variable.name.as_str(), &variable.ty))
             .collect();
-        let item = |(name, members): (&str, Vec<u32>)| match members[..] {
-            [only] => {
-                let item = self.global(only);
-                Item { declared: declared.get(name).map(|ty| ty.to_string()).or(item.declared.clone()), ..item }
+        let item = |(family, members): (Option<&str>, Vec<u32>)| match family {
+            None => {
+                let item = self.global(members[0]);
+                Item { declared: declared.get(&*item.name).map(|ty| ty.to_string()).or(item.declared.clone()), ..item }
             }
-            _ => {
+            Some(name) => {
                 Item { content: Content::Family(members.into()), ..Item::of(&format!("{name}[…]"), "", Value::NULL) }
             }
         };
-        families.into_iter().map(item).collect()
+        families.into_values().map(item).collect()
     }
 
     pub(super) fn global(&self, index: u32) -> Item {

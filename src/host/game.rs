@@ -70,6 +70,7 @@ impl Game {
             folding: Folding::default(),
             setup,
         };
+        game.vm.game_functions = game.setup.host.functions.iter().map(|function| function.name.clone()).collect();
         for variable in game.setup.host.variables.clone() {
             game.set_variable(&variable.name, &variable.value).map_err(|fault| {
                 let message = format!("cannot set `{}`: {}", variable.name, fault.message());

@@ -72,14 +72,21 @@ impl Vm {
         self.settings.max_depth.unwrap_or_else(|| self.semantics.max_depth())
     }
 
+    /// Fails if that many more calls would nest too deeply. A built-in asks before it changes anything.
+    pub fn room_for_calls(&self, count: usize) -> Run<()> {
+        let limit = self.max_depth();
+        if (self.depth() + count).saturating_sub(1) <= limit {
+            return Ok(());
+        }
+        let fault = Fault::new(format!("recursion too deep: more than {limit} nested calls"));
+        Err(fault.help("if that is meant, raise the limit with --max-depth"))
+    }
+
     /// Pushes a frame that starts at a slot of the present one, and gives its first instruction.
     /// Missing arguments are null, and extra ones are dropped.
     pub(super) fn enter(&mut self, routine: RoutineId, slot: u32, arguments: &[Value]) -> Run<Pc> {
-        let (caller, depth, limit) = (self.frame(), self.depth(), self.max_depth());
-        if depth > limit {
-            let fault = Fault::new(format!("recursion too deep: more than {limit} nested calls"));
-            return Err(fault.help("if that is meant, raise the limit with --max-depth"));
-        }
+        self.room_for_calls(1)?;
+        let (caller, depth) = (self.frame(), self.depth());
         let entry = self.image.entries[routine as usize];
         let base = caller.base as usize + slot as usize;
         let needed = base + (entry.frame_size + SPARE_SLOTS) as usize;

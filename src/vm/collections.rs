@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::convert::scalar_default;
 use super::table::ENTRY_BYTES;
 use super::{Fault, Location, Object, Run, Value, Vm};
+use crate::bytecode::Scalar;
 
 impl Vm {
     pub fn size(&self, collection: Value) -> Run<usize> {
@@ -41,11 +42,15 @@ impl Vm {
         }
     }
 
+    /// What a debugger sees in an entry that a hash lacks.
+    pub(super) fn absent_entry(&self, of: Scalar) -> Value {
+        if self.semantics.folds_variables() { Value::NULL } else { scalar_default(of) }
+    }
+
     /// Reads a hash as an instruction would, so that `why` sees it.
     pub fn entry(&mut self, hash: Value, key: &str) -> Option<Value> {
         let value = self.table(hash)?.get(key);
-        let absent = scalar_default(self.type_of(hash).scalar);
-        let absent = if self.semantics.folds_variables() { Value::NULL } else { absent };
+        let absent = self.absent_entry(self.type_of(hash).scalar);
         self.note_read(value.unwrap_or(absent), |vm| Location::Entry(vm.identity(hash), key.into()));
         value
     }
@@ -91,8 +96,7 @@ impl Vm {
             return;
         }
         if self.observer.is_watching() {
-            let absent =
-                if self.semantics.folds_variables() { Value::NULL } else { scalar_default(self.type_of(hash).scalar) };
+            let absent = self.absent_entry(self.type_of(hash).scalar);
             self.note_write(
                 Location::Entry(self.identity(hash), key.clone()),
                 old.unwrap_or(absent),

@@ -29,12 +29,12 @@ impl Vm {
         }
     }
 
-    /// False are null, `false`, zero, NaN, the empty string and an entity that has died.
+    /// False are null, `false`, zero, NaN, most languages' empty string and an entity that has died.
     #[inline]
     pub fn truth(&self, value: Value) -> bool {
         match value.kind() {
             Kind::Bool(truth) => truth,
-            Kind::Str => !self.str(value).is_empty(),
+            Kind::Str => self.semantics.is_true(self.str(value)),
             Kind::Array(_) | Kind::Hash(_) => true,
             Kind::Entity(_) => self.living(value).is_some(),
             _ => self.number(value).abs() > 0.0,

@@ -217,12 +217,21 @@ impl Image {
     }
 
     pub(super) fn intern_global(&mut self, global: Global) -> u32 {
-        self.global(&global.name).unwrap_or_else(|| {
-            let index = self.globals.len() as u32;
-            self.global_ids.insert(folded(&global.name, self.semantics.folds_variables()).into_owned(), index);
-            self.globals.push(global);
-            index
-        })
+        if let Some(index) = self.global(&global.name) {
+            let known = &mut self.globals[index as usize];
+            known.family = if known.family == 0 { global.family } else { known.family };
+            return index;
+        }
+        let index = self.globals.len() as u32;
+        self.global_ids.insert(folded(&global.name, self.semantics.folds_variables()).into_owned(), index);
+        self.globals.push(global);
+        index
+    }
+
+    /// Whether a global is `whole`, or an element of the family that has its name.
+    pub(super) fn is_within(&self, global: u32, whole: u32) -> bool {
+        let both = self.globals.get(global as usize).zip(self.globals.get(whole as usize));
+        global == whole || both.is_some_and(|(global, whole)| global.is_of_family(&whole.name))
     }
 
     pub fn global(&self, name: &str) -> Option<u32> {

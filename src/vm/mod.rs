@@ -61,6 +61,8 @@ pub struct Vm {
     state: State,
     semantics: &'static dyn Semantics,
     pub settings: Settings,
+    /// The functions that the game answers, for a language in which a call may go by several names.
+    pub game_functions: Vec<String>,
     /// What the script has shown since it was last taken.
     outbox: Vec<Output>,
     supplied: Option<Supply>,
@@ -83,6 +85,7 @@ impl Vm {
             state: State::new(&settings),
             semantics,
             settings,
+            game_functions: Vec::new(),
             outbox: Vec::new(),
             supplied: None,
             patches: patch::Patches::default(),
@@ -128,6 +131,11 @@ impl Vm {
     /// The instruction that made the outputs and writes now waiting to be taken.
     pub fn stepped(&self) -> Pc {
         self.stepped
+    }
+
+    /// Has what this step shows come from another instruction, on whose behalf it runs.
+    pub fn attribute_to(&mut self, pc: Pc) {
+        self.stepped = if pc < self.image.len() { pc } else { self.stepped };
     }
 
     /// Goes back, or forward, to a copy of an earlier [`Vm::state`], and gives the state that it left.

@@ -147,7 +147,7 @@ impl Vm {
         }
         let Some(result) = step.destination() else { return false };
         self.patches.watched.iter().any(|location| match (location, result.area) {
-            (Location::Global(index), Area::Global) => *index == result.index,
+            (Location::Global(index), Area::Global) => self.image.is_within(result.index, *index),
             (Location::Slot { routine, slot, .. }, Area::Slot) => {
                 *slot == result.index && self.image.routine(*routine).code.contains(&pc)
             }

@@ -32,6 +32,11 @@ pub trait Semantics: Sync {
         text.trim().parse().ok().filter(|number: &f64| number.is_finite()).unwrap_or(0.0)
     }
 
+    /// The truth of a text.
+    fn is_true(&self, text: &str) -> bool {
+        !text.is_empty()
+    }
+
     fn scalar_name(&self, scalar: Scalar) -> &'static str;
 
     /// The type that the language has for a bool, a whole number or a fraction from the game.
@@ -69,6 +74,7 @@ pub trait Semantics: Sync {
 }
 
 /// A function of a language's library, bound by name when a unit is linked.
+#[derive(Clone, Copy)]
 pub struct Builtin {
     pub name: &'static str,
     /// `run` is given at least this many arguments.

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::convert::scalar_default;
 use super::image::{Area, Ref};
 use super::{Handle, Object, Pc, RoutineId, Run, Time, Value, Vm};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
@@ -131,6 +130,7 @@ impl Vm {
                 (Location::Entry(a, known), Location::Entry(b, key)) if a == b => {
                     self.table(Value::hash(a.handle)).is_some_and(|table| table.same_key(known, key))
                 }
+                (Location::Global(whole), Location::Global(global)) => self.image.is_within(*global, *whole),
                 _ => *watched == location,
             };
             if same || inside() {
@@ -189,7 +189,7 @@ impl Vm {
             }
             (Location::Element(_, index), Some(Object::Array(array))) => array.items.get(*index as usize).copied(),
             (Location::Entry(_, key), Some(Object::Hash { of, table, .. })) => {
-                table.get(key).or(Some(scalar_default(*of)))
+                table.get(key).or(Some(self.absent_entry(*of)))
             }
             (Location::Property(_, index), Some(Object::Entity(entity))) => {
                 entity.properties.get(*index as usize).copied()
