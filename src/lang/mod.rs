@@ -9,7 +9,7 @@ mod torque;
 
 use crate::compile::Language;
 
-pub static ALL: &[&dyn Language] = &[&jacquard::Jacquard, &entity::Entity, &npc::Npc, &pinion::Pinion];
+pub static ALL: &[&dyn Language] = &[&jacquard::Jacquard, &entity::Entity, &npc::Npc, &pinion::Pinion, &torque::Torque];
 
 pub fn named(name: &str) -> Option<&'static dyn Language> {
     ALL.iter().copied().find(|language| language.name() == name)

@@ -83,6 +83,23 @@ pub fn unescape(text: &str) -> String {
     out + rest
 }
 
+/// Escapes control characters, backslashes and the given quotes.
+pub fn escape_all(text: &str, quotes: &[char]) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        let colour = || COLOURS.iter().find(|(_, colour)| *colour == character);
+        match character {
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            ..' ' => out += &colour().map_or(format!("\\x{:02x}", character as u32), |(key, _)| format!("\\c{key}")),
+            _ if character == '\\' || quotes.contains(&character) => out.extend(['\\', character]),
+            _ => out.push(character),
+        }
+    }
+    out
+}
+
 /// What follows a backslash: its meaning and its length.
 fn escape(text: &str) -> (char, usize) {
     let Some(letter) = text.chars().next() else { return ('\\', 0) };

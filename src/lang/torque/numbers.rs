@@ -4,7 +4,7 @@ use crate::lang::syntax::prefix_while;
 
 /// The longest decimal prefix of a text, after any blanks; else 0.
 pub fn parse(text: &str) -> f64 {
-    let text = text.trim_start_matches([' ', '\t', '\n', '\r']);
+    let text = text.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
     let sign = usize::from(text.starts_with(['+', '-']));
     text[..sign + decimal_length(&text[sign..], true)].parse().unwrap_or(0.0)
 }

@@ -19,6 +19,14 @@ pub fn input(source: &Rc<SourceFile>) -> Result<Vec<Item>> {
     Parser::new(source, 0, true).items(source)
 }
 
+/// Whether input is the head of a definition, whose `{` is to come on the next line.
+pub fn lacks_body(input: &str) -> bool {
+    let tokens: Vec<_> =
+        LEXICON.scan(input, Span::default()).filter(|token| token.kind != TokenKind::Comment).collect();
+    let words: Vec<_> = tokens.iter().map(|token| token.text).collect();
+    matches!(words[..], ["function", .., ")", ""] | ["package", _, ""])
+}
+
 pub(super) struct Parser<'a> {
     pub cursor: Cursor<'a>,
     text: &'a str,

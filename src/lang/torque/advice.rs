@@ -1,0 +1,38 @@
+//! What `check` says beyond errors.
+
+use rustc_hash::FxHashSet;
+
+use super::ast::Form;
+use super::files::Script;
+use super::lower::functions;
+use super::runtime::Rules;
+use super::walk;
+use crate::compile::{GameInfo, Problems};
+use crate::source::Diagnostic;
+use crate::vm::Semantics;
+
+/// Warns of each function that nobody defines, and whose name is nearly that of one that somebody does.
+pub fn near_misses(scripts: &[Script], game: &GameInfo) -> Vec<Diagnostic> {
+    /// Each is held against every known name, and a whole game leaves thousands to its engine.
+    const MOST_NAMES: usize = 500;
+    let trees = || scripts.iter().filter_map(|script| script.items.as_deref().ok());
+    let defined = trees().flat_map(functions).map(|(_, function)| function.name.text.as_str());
+    let library = Rules.builtins().iter().map(|builtin| builtin.name).filter(|name| !name.starts_with('('));
+    let known: Vec<_> = defined.chain(library).chain(game.functions.iter().map(|each| each.name.as_str())).collect();
+    let mut seen: FxHashSet<_> = known.iter().map(|name| name.to_ascii_lowercase()).collect();
+    let mut unknown = Vec::new();
+    for items in trees() {
+        walk::items(items, &mut |expression| {
+            if let Form::Call(name, _) = &expression.form
+                && name.of_parent().is_none()
+                && seen.insert(name.text.to_ascii_lowercase())
+            {
+                unknown.push(name);
+            }
+        });
+    }
+    let mut problems = Problems::default();
+    let near = unknown.iter().take(MOST_NAMES).filter_map(|name| game.near_miss(&name.text, name.span, known.clone()));
+    near.for_each(|problem| problems.add(problem));
+    problems.finish(&scripts.iter().map(|script| script.file.clone()).collect::<Vec<_>>()).unwrap_or_default()
+}

@@ -1,0 +1,117 @@
+//! Objects, packages and events, as a debugger shows them.
+
+use super::lexer::LEXICON;
+use super::runtime::events::{Call, Event, Events, events};
+use super::runtime::functions::{Package, layers, split_routine_name};
+use super::runtime::objects::{Object, by_id, find, objects};
+use super::runtime::{Rules, variables};
+use crate::compile::{Expansion, Part};
+use crate::lang::syntax::ascii_name;
+use crate::source::shorten;
+use crate::vm::{Image, Pc, Semantics, Value, Vm};
+
+pub const TOPICS: &[(&str, &str)] = &[
+    ("packages", "the packages, topmost first, with their functions"),
+    ("events", "the virtual clock, and the scheduled calls in the order that they will run"),
+];
+
+type Placer<'a> = &'a dyn Fn(Pc) -> String;
+
+/// An id or a name opens into its object. A number that merely equals an id does not.
+pub fn expand(vm: &Vm, value: Value) -> Option<Expansion> {
+    let object = find(vm, value).filter(|_| value.is_int() || ascii_name(vm.str(value)) > 0)?;
+    let members = objects(vm)?.members(object).map(|member| part(vm, member)).collect();
+    Some(Expansion { label: object.class.name.clone(), fields: object.fields, members })
+}
+
+pub fn roots(vm: &Vm) -> Vec<Part> {
+    let all = objects(vm).into_iter().flat_map(|objects| objects.all());
+    all.filter(|object| object.group.is_none()).map(|object| part(vm, object)).collect()
+}
+
+/// Empty for a frame's hash of locals, whose keys are expressions themselves.
+pub fn owner_expression(vm: &Vm, fields: Value) -> Option<String> {
+    let object = objects(vm).and_then(|objects| objects.with_fields(fields)).map(|object| expression(vm, object));
+    object.or_else(|| (0..vm.depth()).any(|frame| variables::hash(vm, frame) == Some(fields)).then(String::new))
+}
+
+pub fn member_expression(owner: &str, member: &str) -> String {
+    match (owner, ascii_name(member)) {
+        ("", _) => member.into(),
+        (_, plain) if plain == member.len() => format!("{owner}.{member}"),
+        (_, 0) => format!("{owner}.getFieldValue({})", Rules.quote(member)),
+        (_, plain) => format!("{owner}.{}[{}]", &member[..plain], Rules.quote(&member[plain..])),
+    }
+}
+
+/// `onKill` means every function of that name, `Game::onKill` those of one namespace, and
+/// `[Double]Game::onKill` that of one package.
+pub fn function_matches(routine: &str, wanted: &str) -> bool {
+    let (_, function) = split_routine_name(routine);
+    let method = function.split_once("::").map_or(function, |(_, method)| method);
+    [routine, function, method].iter().any(|name| name.eq_ignore_ascii_case(wanted))
+}
+
+/// The library, and every function under the name that calls it; a method's is what follows the dot.
+pub fn vocabulary(image: &Image) -> Vec<String> {
+    let defined = image.routines.iter().map(|routine| split_routine_name(&routine.name).1);
+    let names =
+        Rules.builtins().iter().map(|builtin| builtin.name).chain(defined).filter(|name| !name.starts_with('('));
+    names
+        .flat_map(|name| [name].into_iter().chain(name.split_once("::").map(|(_, method)| method)))
+        .map(String::from)
+        .collect()
+}
+
+pub fn report(topic: &str, vm: &Vm, place: Placer) -> Vec<String> {
+    if topic == "packages" { report_packages(vm, place) } else { report_events(vm, place) }
+}
+
+/// The object's name where that leads to it, and else its id.
+fn expression(vm: &Vm, object: &Object) -> String {
+    let name = &object.name;
+    let is_word = ascii_name(name) == name.len() && !LEXICON.is_keyword(name);
+    let leads_here = objects(vm)
+        .and_then(|objects| objects.named(&name.to_ascii_lowercase()))
+        .is_some_and(|found| found.id == object.id);
+    if is_word && leads_here { name.clone() } else { object.id.to_string() }
+}
+
+fn part(vm: &Vm, object: &Object) -> Part {
+    let name = if object.name.is_empty() { "(unnamed)" } else { &object.name };
+    Part { name: name.into(), expression: expression(vm, object), value: Value::int(object.id) }
+}
+
+fn report_packages(vm: &Vm, place: Placer) -> Vec<String> {
+    let describe = |package: &Package, state: &str| {
+        let defined = if package.functions.is_empty() { ", but not defined yet" } else { "" };
+        let functions = package.functions.values().map(|&routine| vm.image().routine(routine));
+        let lines =
+            functions.map(|each| format!("  {} at {}", split_routine_name(&each.name).1, place(each.code.start)));
+        [format!("{} ({state}{defined})", package.name)].into_iter().chain(lines).collect::<Vec<_>>()
+    };
+    let mut lines = Vec::new();
+    if let Some(layers) = layers(vm) {
+        lines.extend(layers.active().rev().flat_map(|package| describe(package, "active")));
+        lines.extend(layers.inactive().flat_map(|package| describe(package, "not active")));
+    }
+    if lines.is_empty() { vec!["No packages.".into()] } else { lines }
+}
+
+fn report_events(vm: &Vm, place: Placer) -> Vec<String> {
+    let describe = |event: &Event| {
+        let call = Call::of(vm.items(event.call))?;
+        let owner = event.owner.and_then(|owner| by_id(vm, owner)).map(|owner| expression(vm, owner));
+        let (receiver, tie) = match owner {
+            Some(owner) if call.receiver != Value::NULL => (format!("{owner}."), String::new()),
+            owner => (String::new(), owner.map_or(String::new(), |owner| format!(" while {owner} exists"))),
+        };
+        let arguments: Vec<_> = call.arguments.iter().map(|&argument| vm.preview(argument, 40)).collect();
+        let text = format!("{receiver}{}({})", shorten(&vm.text(call.name), 80), arguments.join(", "));
+        let late = if event.time > vm.settings.until_ms { " (past --until-ms)" } else { "" };
+        Some(format!("event {} at {} ms{late}: {text}{tie}, from {}", event.id, event.time, place(call.origin)))
+    };
+    let lines: Vec<_> = events(vm).into_iter().flat_map(Events::pending).filter_map(describe).collect();
+    let none = if lines.is_empty() { " No event is waiting." } else { "" };
+    [format!("The clock reads {} ms.{none}", vm.clock())].into_iter().chain(lines).collect()
+}

@@ -1,0 +1,24 @@
+//! Printing, and ending the run.
+
+use super::values::{NOTHING, joined};
+use crate::lang::torque::lexer::COLOURS;
+use crate::vm::{Builtin, Fault, Level, Outcome, Output, Run, Value, Vm};
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::new("echo", 0, |vm, parts| print(vm, parts, Output::line)),
+    Builtin::new("warn", 0, |vm, parts| print(vm, parts, |text| Output::Log { level: Level::Warning, text })),
+    Builtin::new("error", 0, |vm, parts| print(vm, parts, |text| Output::Log { level: Level::Error, text })),
+    Builtin::new("quit", 0, |_, _| Ok(Outcome::End)),
+    Builtin::new("assert", 2, |vm, given| match vm.text(given[1]) {
+        _ if vm.number(given[0]) != 0.0 => NOTHING,
+        text if text.is_empty() => Err(Fault::new("assertion failed")),
+        text => Err(Fault::new(format!("assertion failed: {text}"))),
+    }),
+];
+
+fn print(vm: &mut Vm, parts: &[Value], output: fn(String) -> Output) -> Run<Outcome> {
+    let mut line = joined(vm, parts)?;
+    line.retain(|character| character >= ' ' || COLOURS.iter().all(|&(_, colour)| colour != character));
+    vm.emit(output(line));
+    NOTHING
+}

@@ -1,0 +1,141 @@
+//! The virtual clock, and the calls that wait for it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::intrinsic::{FIRE, NEXT_EVENT};
+use super::objects::{Id, find, on};
+use super::values::{NOTHING, index, number, text, whole};
+use super::world::{change, simulation};
+use super::{functions, methods};
+use crate::bytecode::Scalar;
+use crate::vm::{Builtin, Outcome, Pc, Run, Value, Vm};
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::new(NEXT_EVENT, 0, next_event),
+    Builtin::new(FIRE, 1, fire),
+    Builtin::new("schedule", 3, |vm, given| match find(vm, given[1]).map(|owner| owner.id) {
+        None if text(vm, given[1]) != "0" => number(0),
+        owner => schedule(vm, given[0], owner, Value::NULL, &given[2..]),
+    }),
+    Builtin::new("SimObject::schedule", 3, |vm, given| {
+        on(vm, given, |vm, id| schedule(vm, given[1], Some(id), Value::int(id), &given[2..]))
+    }),
+    Builtin::new("cancel", 1, |vm, given| {
+        if let Some(&Event { id, .. }) = pending(vm, given[0]) {
+            cancel(vm, id);
+        }
+        NOTHING
+    }),
+    Builtin::new("isEventPending", 1, |vm, given| number(pending(vm, given[0]).is_some())),
+    Builtin::new("getEventTimeLeft", 1, |vm, given| {
+        number(pending(vm, given[0]).map_or(0.0, |event| event.time as f64 - vm.clock()))
+    }),
+    Builtin::new("getSimTime", 0, |vm, _| number(vm.clock())),
+    Builtin::new("getRealTime", 0, |vm, _| number(vm.clock())),
+];
+
+/// Its entries in the three tables.
+const EVENT_BYTES: isize = 128;
+
+#[derive(Clone, Default)]
+pub struct Events {
+    by_id: BTreeMap<usize, Event>,
+    by_time: BTreeSet<(u64, usize)>,
+    by_owner: BTreeSet<(Id, usize)>,
+    last_id: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Event {
+    pub id: usize,
+    pub time: u64,
+    /// Deleting this object cancels it.
+    pub owner: Option<Id>,
+    /// An array in the heap. See [`Call`].
+    pub call: Value,
+}
+
+/// What an event's array holds.
+pub struct Call<'a> {
+    /// The instruction that scheduled it.
+    pub origin: Pc,
+    /// The id of an object, or null for a plain function.
+    pub receiver: Value,
+    pub name: Value,
+    pub arguments: &'a [Value],
+}
+
+impl<'a> Call<'a> {
+    pub fn of(items: &'a [Value]) -> Option<Self> {
+        let &[origin, receiver, name, ref arguments @ ..] = items else { return None };
+        Some(Self { origin: origin.as_int().cast_unsigned(), receiver, name, arguments })
+    }
+}
+
+impl Events {
+    /// In the order that they will run.
+    pub fn pending(&self) -> impl Iterator<Item = &Event> {
+        self.by_time.iter().filter_map(|(_, id)| self.by_id.get(id))
+    }
+}
+
+pub fn events(vm: &Vm) -> Option<&Events> {
+    Some(&simulation(vm)?.events)
+}
+
+pub fn cancel_all_of(vm: &mut Vm, owner: Id) {
+    let first = |events: &Events| events.by_owner.range((owner, 0)..=(owner, usize::MAX)).next().copied();
+    while let Some((_, id)) = events(vm).and_then(first) {
+        cancel(vm, id);
+    }
+}
+
+fn pending(vm: &Vm, id: Value) -> Option<&Event> {
+    events(vm)?.by_id.get(&index(vm, id)?)
+}
+
+fn schedule(vm: &mut Vm, delay: Value, owner: Option<Id>, receiver: Value, call: &[Value]) -> Run<Outcome> {
+    let time = (vm.clock() as u64).saturating_add(whole(vm, delay).max(0) as u64);
+    let call = vm.new_array(Scalar::Var, [&[Value::int(vm.stepped().cast_signed()), receiver], call].concat());
+    vm.charge(EVENT_BYTES);
+    let id = change_events(vm, |events| {
+        events.last_id += 1;
+        let id = events.last_id;
+        events.by_id.insert(id, Event { id, time, owner, call });
+        events.by_time.insert((time, id));
+        events.by_owner.extend(owner.map(|owner| (owner, id)));
+        id
+    });
+    number(id as f64)
+}
+
+fn cancel(vm: &mut Vm, id: usize) {
+    vm.charge(-EVENT_BYTES);
+    change_events(vm, |events| {
+        let Some(event) = events.by_id.remove(&id) else { return };
+        events.by_time.remove(&(event.time, id));
+        event.owner.map(|owner| events.by_owner.remove(&(owner, id)));
+    });
+}
+
+fn next_event(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
+    let next = events(vm).and_then(|events| events.pending().next());
+    let Some(&event) = next.filter(|event| event.time <= vm.settings.until_ms) else { return number(0) };
+    cancel(vm, event.id);
+    vm.set_clock(event.time as f64);
+    Ok(event.call.into())
+}
+
+fn fire(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    let items = vm.items(given[0]).to_vec();
+    let Some(call) = Call::of(&items) else { return NOTHING };
+    vm.attribute_to(call.origin);
+    match call.receiver {
+        Value::NULL => functions::call(vm, call.name, call.arguments),
+        receiver => methods::call(vm, &[&[receiver, call.name], call.arguments].concat()),
+    }
+}
+
+fn change_events<R>(vm: &mut Vm, apply: impl FnOnce(&mut Events) -> R) -> R {
+    change(vm, |world| &mut world.events, apply)
+}

@@ -1,0 +1,162 @@
+//! Variables whose names are known only as the script runs.
+//!
+//! A local is its routine's slot of that name if there is one, and else an entry of the frame's hash.
+
+use super::intrinsic::{GET, LOCALS, OR_FAMILY, SET};
+use super::values::{NOTHING, folded, joined};
+use crate::bytecode::{Global, RoutineKind, Scalar, Type};
+use crate::vm::{Builtin, LinkedRoutine, Location, Outcome, Run, Table, Value, Vm};
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::new(GET, 2, |vm, given| Ok(get(vm, &joined(vm, given)?).into())),
+    Builtin::new(SET, 3, |vm, given| {
+        set(vm, joined(vm, &given[1..])?, vm.str(given[1]).len(), given[0]);
+        Ok(given[0].into())
+    }),
+    Builtin::new(LOCALS, 0, |vm, _| Ok(new_table(vm).into())),
+    Builtin::new(OR_FAMILY, 2, or_family),
+    Builtin::new("deleteVariables", 1, delete_variables),
+];
+
+/// What a global costs beside its name, which is held twice.
+const GLOBAL_BYTES: usize = 160;
+
+/// A hash whose keys ignore case.
+pub fn new_table(vm: &mut Vm) -> Value {
+    vm.new_hash(Scalar::Var, Table::new(true))
+}
+
+/// The routine whose locals the running code sees.
+pub fn running(vm: &Vm) -> &LinkedRoutine {
+    vm.image().routine(vm.frames()[vm.locals_frame()].routine)
+}
+
+pub fn is_top_level(vm: &Vm) -> bool {
+    running(vm).name.starts_with('(')
+}
+
+/// `family` is the length of the name before its indices, or 0.
+pub fn set(vm: &mut Vm, name: String, family: usize, value: Value) {
+    if name.starts_with('$') {
+        let cost = cost(&name);
+        let global = vm.add_global(Global { family: family as u32, ..Global::new(name, Type::VAR) });
+        let value = if value == Value::NULL { Value::EMPTY } else { value };
+        if vm.peek(&Location::Global(global)) == Some(Value::NULL) {
+            vm.charge(cost);
+        }
+        vm.set_global(global, value);
+    } else if let Some(slot) = slot(running(vm), &name) {
+        vm.set_slot(vm.locals_frame(), slot, value);
+    } else {
+        let hash = hash(vm, vm.locals_frame()).unwrap_or_else(|| add_hash(vm));
+        vm.set_entry(hash, name.into(), Some(value));
+    }
+}
+
+/// The locals that a frame sees but has no slot for: those in a hash, and for an `eval`, all of its caller's.
+pub fn late_locals(vm: &Vm, frame: usize) -> Vec<(String, Location)> {
+    let routine = |frame: usize| vm.image().routine(vm.frames()[frame].routine);
+    let owner = (0..=frame).rfind(|&frame| routine(frame).kind != RoutineKind::Inline).unwrap_or(frame);
+    let names = &vm.image().units[routine(owner).unit as usize].unit.routines[routine(owner).index].slot_names;
+    let borrowed = names.iter().zip(0..).filter(|(name, _)| owner != frame && name.starts_with('%'));
+    let borrowed = borrowed.map(|(name, slot)| (name.clone(), vm.slot_location(owner, slot)));
+    let entries = hash(vm, owner).into_iter().flat_map(|hash| {
+        let keys = vm.table(hash).into_iter().flat_map(Table::iter);
+        keys.map(move |(key, _)| (key.to_string(), Location::Entry(vm.identity(hash), key.clone())))
+    });
+    borrowed.chain(entries).collect()
+}
+
+/// A frame's hash, if it has made one.
+pub fn hash(vm: &Vm, frame: usize) -> Option<Value> {
+    let slot = *vm.image().routine(vm.frames()[frame].routine).slots_by_name.get(LOCALS)?;
+    vm.peek(&vm.slot_location(frame, slot)).filter(|&hash| vm.table(hash).is_some())
+}
+
+/// Has a look end in a read of a place that does not outlast it, so that no watchpoint is set on
+/// whatever it read before.
+pub fn read_nowhere(vm: &mut Vm) {
+    if vm.is_aside() {
+        let passing = new_table(vm);
+        vm.entry(passing, "");
+    }
+}
+
+fn add_hash(vm: &mut Vm) -> Value {
+    let hash = new_table(vm);
+    if let Some(slot) = slot(running(vm), LOCALS) {
+        vm.set_slot(vm.locals_frame(), slot, hash);
+    }
+    hash
+}
+
+fn slot(routine: &LinkedRoutine, name: &str) -> Option<u32> {
+    routine.slots_by_name.get(&name.to_ascii_lowercase()).copied()
+}
+
+fn get(vm: &mut Vm, name: &str) -> Value {
+    let frame = vm.locals_frame();
+    if name.starts_with('$') {
+        vm.global_named(name)
+    } else if let Some(slot) = slot(running(vm), name) {
+        vm.slot(frame, slot)
+    } else if let Some(hash) = hash(vm, frame) {
+        vm.entry(hash, name).unwrap_or(Value::NULL)
+    } else {
+        read_nowhere(vm);
+        Value::NULL
+    }
+}
+
+fn cost(name: &str) -> isize {
+    (GLOBAL_BYTES + 2 * name.len()) as isize
+}
+
+fn or_family(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    if given[0] != Value::NULL {
+        return Ok(given[0].into());
+    }
+    let (family, frame) = (vm.text(given[1]), vm.locals_frame());
+    let suffix = |name: &str| {
+        let (start, suffix) = name.split_at_checked(family.len())?;
+        start.eq_ignore_ascii_case(&family).then(|| suffix.to_string())
+    };
+    let globals = vm.image().globals.iter().zip(0..).filter(|(global, _)| global.is_of_family(&family));
+    let globals = globals.filter_map(|(global, index)| Some((suffix(&global.name)?, Location::Global(index))));
+    // Nothing records how a local was spelled, and of the names in slots only `%a0` is plainly an element.
+    let numbered = |suffix: &String| suffix.starts_with(|first: char| first.is_ascii_digit());
+    let mut slots: Vec<_> = running(vm).slots_by_name.iter().map(|(name, &slot)| (slot, name)).collect();
+    slots.sort_unstable();
+    let slots = slots
+        .into_iter()
+        .filter_map(|(slot, name)| Some((suffix(name).filter(numbered)?, vm.slot_location(frame, slot))));
+    let entries = late_locals(vm, frame).into_iter().filter_map(|(name, at)| Some((suffix(&name)?, at)));
+    let mut table = Table::new(true);
+    for (key, location) in globals.chain(slots).chain(entries) {
+        if let Some(value) = vm.peek(&location).filter(|&value| value != Value::NULL) {
+            table.insert(key.into(), value);
+        }
+    }
+    Ok(if table.len() == 0 { Value::NULL } else { vm.new_hash(Scalar::Var, table) }.into())
+}
+
+fn delete_variables(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    let pattern = folded(vm, given[0]);
+    let parts: Vec<_> = pattern.trim_start_matches('$').split('*').collect();
+    for index in 0..vm.image().globals.len() as u32 {
+        let name = &vm.image().globals[index as usize].name;
+        let is_set = vm.peek(&Location::Global(index)) != Some(Value::NULL);
+        if is_set && matches(&name.trim_start_matches('$').to_ascii_lowercase(), &parts) {
+            vm.charge(-cost(name));
+            vm.set_global(index, Value::NULL);
+        }
+    }
+    NOTHING
+}
+
+/// Whether a name is these parts in order, with anything between them.
+fn matches(name: &str, parts: &[&str]) -> bool {
+    let [first, middle @ .., last] = parts else { return parts == [name] };
+    let inner = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    inner.and_then(|inner| middle.iter().try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+}

@@ -1,0 +1,45 @@
+//! All that a script keeps beside its variables.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::events::Events;
+use super::functions::Layers;
+use super::objects::Objects;
+use crate::vm::{RoutineId, Value, Vm, World};
+
+/// Each part is copied only when it is first written after a snapshot.
+#[derive(Clone, Default)]
+pub struct Simulation {
+    pub objects: Rc<Objects>,
+    pub layers: Rc<Layers>,
+    pub events: Rc<Events>,
+    /// The files and computed texts that have been run.
+    pub entered: Rc<FxHashSet<RoutineId>>,
+}
+
+impl World for Simulation {
+    fn duplicate(&self) -> Rc<dyn World> {
+        Rc::new(self.clone())
+    }
+
+    fn each_value(&self, visit: &mut dyn FnMut(Value)) {
+        let fields = self.objects.all().map(|object| object.fields);
+        fields.chain(self.events.pending().map(|event| event.call)).for_each(visit);
+    }
+}
+
+/// Changes one part.
+pub fn change<T: Clone, R>(
+    vm: &mut Vm,
+    pick: impl FnOnce(&mut Simulation) -> &mut Rc<T>,
+    change: impl FnOnce(&mut T) -> R,
+) -> R {
+    vm.change_world(|world| change(Rc::make_mut(pick(world))))
+}
+
+/// None until something is first changed.
+pub fn simulation(vm: &Vm) -> Option<&Simulation> {
+    vm.world()
+}
