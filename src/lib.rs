@@ -1,4 +1,9 @@
+#![doc = include_str!("../docs/embedding.md")]
+#![warn(missing_docs)]
 #![allow(dead_code, unused_imports)]
+// Without its front ends, most of the debugger has no caller.
+#![cfg_attr(not(feature = "terminal"), allow(dead_code, unused_imports))]
+
 mod bytecode;
 #[cfg(feature = "terminal")]
 #[doc(hidden)]
@@ -8,6 +13,7 @@ mod commands;
 mod compile;
 mod debugger;
 mod debuginfo;
+mod embed;
 mod host;
 mod lang;
 #[cfg(test)]
@@ -21,3 +27,8 @@ mod source;
 #[cfg(feature = "terminal")]
 mod tui;
 mod vm;
+
+pub use embed::{Choice, Event, Options, Program, Returns, Run};
+pub use project::Artifact;
+pub use source::{Error, ErrorKind};
+pub use vm::Datum as Value;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Call, Console, Line, Reply, Role};
-use crate::debugger::{Cause, Statement, Written};
+use crate::debugger::{Cause, Edit, Statement, Written};
 use crate::source::{Error, Result, did_you_mean, plural, write_files};
 
 pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
@@ -20,8 +20,11 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
             let subject = if written.change.name == call.text { "It" } else { &written.change.name };
             let cause = match statement {
                 Some(statement) => place_line(console, &format!("{subject} was written"), statement),
-                None => Line::plain(format!("{subject} was set by you, at the prompt"))
-                    .and(Role::Dim, format!(" (time {})", written.time)),
+                None => Line::plain(format!(
+                    "{subject} was set by {}",
+                    if let Some(Edit::Game) = written.edit { "the game" } else { "you, at the prompt" }
+                ))
+                .and(Role::Dim, format!(" (time {})", written.time)),
             };
             (vec![head, cause], statement.as_ref())
         }
@@ -29,7 +32,9 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
     let mut reply = Reply::from_iter(lines);
     reply.lines.extend(statement.and_then(|statement| console.excerpt(statement.pc)));
     if let Cause::Written(Written { change, edit, .. }, _) = &found.cause {
-        reply.lines.extend(edit.iter().map(|text| Line::plain(format!("       {text}"))));
+        if let Some(Edit::Prompt(text)) = edit {
+            reply.lines.push(Line::plain(format!("       {text}")));
+        }
         reply
             .lines
             .push(Line::plain("  wrote  ").and(Role::Value, &change.new).then(" over ").and(Role::Old, &change.old));
@@ -78,7 +83,11 @@ pub fn history(console: &mut Console, call: Call) -> Result<Reply> {
     let note = (dropped > 0)
         .then(|| Line::hint(format!("… {}; go back and ask again for those", plural(dropped, "earlier write"))));
     let lines = writes.into_iter().map(|Written { time, change, edit }| {
-        let place = if edit.is_some() { "at the prompt".into() } else { console.debugger.game().place_text(change.pc) };
+        let place = match edit {
+            Some(Edit::Prompt(_)) => "at the prompt".into(),
+            Some(Edit::Game) => "by the game".into(),
+            None => console.debugger.game().place_text(change.pc),
+        };
         let line = Line::of(Role::Dim, format!("time {time:<width$}  ")).and(Role::Place, place).then("  ");
         line.and(Role::Name, change.name)
             .then(" = ")

@@ -26,6 +26,8 @@ impl Debugger {
             return Ok(Anchor::Here);
         }
         self.seek_before_edits(time, listener)?;
+        // The next anchor is counted from here, and a game may have made thousands.
+        self.keep_snapshot(time);
         let blocked = time == self.timeline.furthest && self.timeline.blocked.is_some();
         let mut inputs = self.timeline.inputs[self.applied..].iter().take_while(|input| input.time == time);
         if blocked

@@ -37,12 +37,9 @@ impl Debugger {
             return self.game.look(code, self.frame, interrupt, |game, value| Some(game.vm.literal(value)));
         }
         self.remember_state();
-        let question = self.question().cloned();
         let result = self.record_edit(input, code, self.frame, listener);
         self.deliver(listener);
         let value = result?;
-        // The edit has not run the call that was waiting, but it may have mended the one that failed.
-        self.timeline.blocked = question.map(|question| crate::host::Halt::Question(Box::new(question)));
         if matches!(self.stop.reason, Reason::Failed(_)) {
             self.stop = Stop::new(Reason::Step);
         }

@@ -59,7 +59,7 @@ impl Debugger {
         self.timeline.inputs.get(self.applied).filter(|input| input.time == self.time()).map(|input| &input.action)
     }
 
-    pub(super) fn record_choice(&mut self, number: usize) -> Result<()> {
+    pub fn record_choice(&mut self, number: usize) -> Result<()> {
         self.game.check_choice(number)?;
         if self.recorded_choice() != Some(number) {
             self.record(Action::Choose { number, text: self.game.vm.options()[number - 1].label.clone() });
@@ -87,7 +87,7 @@ impl Debugger {
         Ok(())
     }
 
-    pub(super) fn record_answer(&mut self, value: Datum) -> Result<()> {
+    pub fn record_answer(&mut self, value: Datum) -> Result<()> {
         let question = Box::new(self.question().ok_or_else(no_question)?.clone());
         // Tried on the side first, so that a wrong answer costs nothing and can be given again.
         let aside = self.game.vm.begin_aside(self.frame);
@@ -117,7 +117,7 @@ impl Debugger {
         Ok(())
     }
 
-    pub(super) fn record_jump(&mut self, mut target: Target) -> Result<()> {
+    pub fn record_jump(&mut self, mut target: Target) -> Result<()> {
         let image = self.game.vm.image();
         let entry = match &target {
             Target::Function(name) => image.routine_named(name).map(|routine| image.routine(routine).code.start),
@@ -132,6 +132,15 @@ impl Debugger {
             .map_err(|fault| Error::script(format!("cannot jump to {target}: {}", fault.message())))?;
         self.record(Action::Jump { target, pc });
         self.menu_shown = None;
+        Ok(())
+    }
+
+    /// Gives a global a value on behalf of the game.
+    pub fn record_set(&mut self, name: &str, value: Datum) -> Result<()> {
+        self.game
+            .assign(name, &value)
+            .map_err(|fault| Error::script(format!("cannot set `{name}`: {}", fault.message())))?;
+        self.record(Action::Set { name: name.into(), value });
         Ok(())
     }
 
@@ -156,7 +165,11 @@ impl Debugger {
 
     /// An instant action has already taken effect; any other does so in the next leg.
     pub(super) fn record(&mut self, action: Action) {
+        // A change to a variable has not run the call that was waiting, though it may have mended one that failed.
+        let stays = matches!(action, Action::Edit { .. } | Action::Set { .. });
+        let question = self.question().filter(|_| stays).cloned();
         self.forget_future();
+        self.timeline.blocked = question.map(|question| Halt::Question(Box::new(question)));
         self.applied += usize::from(action.is_instant());
         self.timeline.inputs.push(Input { time: self.time(), action });
     }

@@ -43,7 +43,7 @@ pub use session::{Preferences, Session};
 pub use statement::Statement;
 pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
 pub use variables::{Group, Item, Shown};
-pub use why::{Cause, Why, Written};
+pub use why::{Cause, Edit, Why, Written};
 
 use crate::host::{Compiled, Game, Halt};
 use crate::project::Project;
@@ -154,6 +154,11 @@ impl Debugger {
     /// How many snapshots are kept, and their bytes.
     pub fn snapshot_usage(&self) -> (usize, usize) {
         self.timeline.usage()
+    }
+
+    /// Holds the snapshots to fewer bytes than usual.
+    pub fn limit_snapshots(&mut self, bytes: usize) {
+        self.timeline.budget = bytes;
     }
 
     /// From now on, [`Shown::was`] tells what each move changed.

@@ -114,7 +114,9 @@ impl Debugger {
         for input in session.inputs.iter().take(session.applied) {
             let mut action = input.action.clone();
             let anchor = match &action {
-                SavedAction::Edit { anchor, .. } | SavedAction::Jump { anchor, .. } => anchor,
+                SavedAction::Edit { anchor, .. }
+                | SavedAction::Set { anchor, .. }
+                | SavedAction::Jump { anchor, .. } => anchor,
                 _ => &Anchor::Halt,
             };
             if !self.reach(anchor, listener)? {
@@ -160,6 +162,7 @@ impl Debugger {
                 self.record_answer(value.clone())
             }
             SavedAction::Jump { to, .. } => return Ok(self.record_jump(to.clone())),
+            SavedAction::Set { name, value, .. } => return Ok(self.record_set(name, value.clone())),
             SavedAction::Edit { text, frame, .. } => {
                 let frame = self.game.vm.depth().saturating_sub(frame.saturating_add(1));
                 let code = self.compile_at(text, self.game.vm.frame_pc(frame), false);
@@ -181,7 +184,7 @@ impl Debugger {
         let mut anchors = vec![&mut session.anchor];
         for input in &mut session.inputs {
             match &mut input.action {
-                SavedAction::Edit { anchor, .. } => anchors.push(anchor),
+                SavedAction::Edit { anchor, .. } | SavedAction::Set { anchor, .. } => anchors.push(anchor),
                 SavedAction::Jump { to, anchor } => {
                     anchors.push(anchor);
                     targets.push(to);

@@ -68,7 +68,7 @@ impl Debugger {
         Halt::Paused
     }
 
-    fn keep_snapshot(&mut self, focus: Time) {
+    pub(super) fn keep_snapshot(&mut self, focus: Time) {
         self.timeline.keep(self.game.vm.state(), self.applied, self.shown + self.game.outputs.len() as u64, focus);
     }
 
@@ -79,6 +79,7 @@ impl Debugger {
             // Each went through when it was made, on this very state.
             match input.action {
                 Action::Edit { frame, code, .. } => drop(self.game.edit(code, frame, &mut || false)),
+                Action::Set { ref name, ref value } => drop(self.game.assign(name, value)),
                 Action::Jump { pc, .. } => drop(self.game.vm.jump(pc)),
                 Action::Choose { .. } | Action::Answer { .. } => return,
             }

@@ -70,6 +70,11 @@ pub(super) enum SavedAction {
         frame: usize,
         anchor: Anchor,
     },
+    Set {
+        name: String,
+        value: Datum,
+        anchor: Anchor,
+    },
     Jump {
         to: Target,
         anchor: Anchor,
@@ -186,6 +191,9 @@ impl Debugger {
                 Action::Answer { question, value } => SavedAction::Answer { function: question.name, value },
                 Action::Jump { target, .. } => {
                     SavedAction::Jump { to: target, anchor: self.anchor(before, time, listener)? }
+                }
+                Action::Set { name, value } => {
+                    SavedAction::Set { name, value, anchor: self.anchor(before, time, listener)? }
                 }
                 Action::Edit { text, frame, .. } => {
                     self.seek_before_edits(time, listener)?;

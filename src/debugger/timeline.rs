@@ -23,6 +23,8 @@ pub struct Timeline {
     pub inputs: Vec<Input>,
     /// Ascending by time. The first is the origin's, and always stays.
     snapshots: Vec<Snapshot>,
+    /// In bytes.
+    pub budget: usize,
     pub furthest: Time,
     /// The question or the failure that was met at the furthest time.
     pub blocked: Option<Halt>,
@@ -36,16 +38,34 @@ pub struct Input {
 
 #[derive(Clone)]
 pub enum Action {
-    Choose { number: usize, text: String },
-    Answer { question: Box<Question>, value: Datum },
-    Edit { text: String, frame: usize, code: Compiled },
-    Jump { target: Target, pc: Pc },
+    Choose {
+        number: usize,
+        text: String,
+    },
+    Answer {
+        question: Box<Question>,
+        value: Datum,
+    },
+    Edit {
+        text: String,
+        frame: usize,
+        code: Compiled,
+    },
+    /// By a game that embeds us.
+    Set {
+        name: String,
+        value: Datum,
+    },
+    Jump {
+        target: Target,
+        pc: Pc,
+    },
 }
 
 impl Action {
     /// Whether it takes no time, where a choice or an answer runs the instruction that waited for it.
     pub fn is_instant(&self) -> bool {
-        matches!(self, Self::Edit { .. } | Self::Jump { .. })
+        matches!(self, Self::Edit { .. } | Self::Set { .. } | Self::Jump { .. })
     }
 }
 
@@ -65,7 +85,7 @@ impl Snapshot {
 
 impl Timeline {
     pub fn new(origin: Snapshot) -> Self {
-        Self { inputs: Vec::new(), furthest: origin.time(), snapshots: vec![origin], blocked: None }
+        Self { inputs: Vec::new(), budget: BUDGET, furthest: origin.time(), snapshots: vec![origin], blocked: None }
     }
 
     pub fn origin(&self) -> Time {
@@ -95,12 +115,13 @@ impl Timeline {
 
     /// Adds a snapshot, and makes room for it far from `focus`, where someone stands.
     pub fn keep(&mut self, state: &State, applied: usize, shown: u64, focus: Time) {
-        if self.snapshots[0].state.bytes() + state.bytes() > BUDGET || self.before(state.time()).time() == state.time()
+        if self.snapshots[0].state.bytes() + state.bytes() > self.budget
+            || self.before(state.time()).time() == state.time()
         {
             return;
         }
         let mut bytes = self.usage().1 + state.bytes();
-        while bytes > BUDGET || self.snapshots.len() >= MOST {
+        while bytes > self.budget || self.snapshots.len() >= MOST {
             let Some(least) = self.least_missed(focus) else { break };
             bytes -= self.snapshots.remove(least).state.bytes();
         }

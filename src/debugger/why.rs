@@ -29,8 +29,14 @@ pub struct Written {
     /// Going to this time stands just before the write; for an edit, just after.
     pub time: Time,
     pub change: Change,
-    /// What was typed, if the write was made at the prompt.
-    pub edit: Option<String>,
+    /// None if the script itself wrote it.
+    pub edit: Option<Edit>,
+}
+
+pub enum Edit {
+    /// What was typed.
+    Prompt(String),
+    Game,
 }
 
 impl From<Interrupted> for Error {
@@ -136,8 +142,8 @@ impl Debugger {
 
     fn written(&self, expression: &str, location: &Location, write: &Write, input: Option<usize>) -> Written {
         let edit = input.map(|input| match &self.timeline.inputs[input].action {
-            Action::Edit { text, .. } => text.clone(),
-            _ => String::new(),
+            Action::Edit { text, .. } => Edit::Prompt(text.clone()),
+            _ => Edit::Game,
         });
         let (time, pc) = if edit.is_some() { (self.time(), self.game.vm.pc()) } else { (self.time() - 1, self.leg.pc) };
         Written { time, change: self.change(expression, location, write, pc), edit }

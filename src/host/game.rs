@@ -126,6 +126,14 @@ impl Game {
         Ok(())
     }
 
+    /// As [`Game::set_variable`] in the middle of a run, which a refused value leaves exactly as it was.
+    pub fn assign(&mut self, name: &str, value: &Datum) -> Run<()> {
+        let aside = self.vm.begin_aside(0);
+        let result = self.set_variable(name, value);
+        self.vm.end_aside(aside, result.is_ok());
+        result
+    }
+
     /// Runs at least one instruction, and on until `until` or anything worth telling.
     pub fn run(&mut self, until: Time) -> Halt {
         let limit = self.vm.settings.max_steps.unwrap_or(Time::MAX);

@@ -15,19 +15,47 @@ pub(super) const DWARF: &str = "dwarf";
 /// Files that are ready to be written.
 pub struct Artifacts(pub Vec<(PathBuf, Vec<u8>)>);
 
+/// One file of a build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Artifact {
+    /// The bytecode, which is all that most languages need to run.
+    Logic,
+    /// The text of a classic Yarn story.
+    Dialogue,
+    /// JSON from code offsets to source ranges.
+    Sourcemap,
+    /// The annotated listing.
+    DebugText,
+    /// Lines, scopes and types, as DWARF 5.
+    Dwarf,
+}
+
 impl Project {
     /// The logic file at `output`, and all that goes beside it.
     pub fn artifacts(&self, output: &Path) -> Result<Artifacts> {
-        let program = &self.setup.program;
-        let debug = self.debug_relative_to(folder_of(output));
-        let dwarf =
-            dwarf::write(program, &debug).map_err(|cause| Error::script(format!("cannot write DWARF: {cause}")))?;
-        let mut files = vec![(output.to_path_buf(), program.write())];
-        files.extend(program.dialogue().map(|dialogue| (output.with_extension(DIALOGUE), dialogue.write())));
-        files.push((output.with_extension(SOURCEMAP), sourcemap::write(&program.units, &debug)));
-        files.push((output.with_extension(DEBUG_TEXT), debug_text::write(program, &debug).into_bytes()));
-        files.push((output.with_extension(DWARF), dwarf));
+        use Artifact::{DebugText, Dialogue, Dwarf, Logic, Sourcemap};
+        let (debug, mut files) = (self.debug_relative_to(folder_of(output)), Vec::new());
+        let beside = [(Dialogue, DIALOGUE), (Sourcemap, SOURCEMAP), (DebugText, DEBUG_TEXT), (Dwarf, DWARF)];
+        let beside = beside.map(|(artifact, ending)| (artifact, output.with_extension(ending)));
+        for (artifact, path) in [(Logic, output.into())].into_iter().chain(beside) {
+            files.extend(self.artifact(artifact, &debug)?.map(|bytes| (path, bytes)));
+        }
         Ok(Artifacts(files))
+    }
+
+    /// None if the program has no such file.
+    pub fn artifact(&self, artifact: Artifact, debug: &[DebugInfo]) -> Result<Option<Vec<u8>>> {
+        let program = &self.setup.program;
+        Ok(Some(match artifact {
+            Artifact::Logic => program.write(),
+            Artifact::Dialogue => return Ok(program.dialogue().map(|dialogue| dialogue.write())),
+            Artifact::Sourcemap => sourcemap::write(&program.units, debug),
+            Artifact::DebugText => debug_text::write(program, debug).into_bytes(),
+            Artifact::Dwarf => {
+                dwarf::write(program, debug).map_err(|cause| Error::script(format!("cannot write DWARF: {cause}")))?
+            }
+        }))
     }
 
     /// With its sources named from a folder, so that a folder that moves still works.

@@ -20,15 +20,10 @@ pub fn load(path: &Path, bytes: &[u8], recipe: &Recipe) -> Result<(&'static dyn 
             extra.display()
         )));
     }
-    let mut program = Program::read(bytes).map_err(|damage| damaged(path, &damage))?;
-    let language = lang::named(&program.language).ok_or_else(|| {
-        Error::script(format!("{} is in a language that this scriptdbg lacks: {}", path.display(), program.language))
-    })?;
     let dialogue = recipe.dialogue.clone().unwrap_or_else(|| path.with_extension(DIALOGUE));
-    read_dialogue(&mut program, &dialogue, recipe.dialogue.is_some())?;
-    for unit in &program.units {
-        verify(unit).map_err(|damage| damaged(if damage.in_dialogue { &dialogue } else { path }, &damage))?;
-    }
+    let read = || read_bytes(&dialogue).map_err(|error| error.help("name the story's dialogue file with --dialogue"));
+    let (language, program) =
+        read_program([path, &dialogue], bytes, recipe.dialogue.is_some() || dialogue.exists(), read)?;
     let mut finder = Finder { path, recipe, program: &program, warnings: Vec::new(), missing: Vec::new() };
     let debug = finder.debug_information(language)?;
     let Finder { mut warnings, missing, .. } = finder;
@@ -42,14 +37,26 @@ fn damaged(path: &Path, damage: &Damage) -> Error {
     Error::script(format!("cannot load {}: {damage}", path.display())).help("build it again from its source")
 }
 
-fn read_dialogue(program: &mut Program, path: &Path, named: bool) -> Result<()> {
-    let Some(unit) = program.units.first_mut().filter(|unit| unit.format == Format::Base) else { return Ok(()) };
-    let shows_blocks = || Instruction::all(&unit.code).any(|(_, each)| each.opcode == Opcode::ShowDialogBlock);
-    if named || path.exists() || shows_blocks() {
-        let bytes = read_bytes(path).map_err(|error| error.help("name the story's dialogue file with --dialogue"))?;
-        unit.dialogue = Some(Dialogue::read(&bytes).map_err(|damage| damaged(path, &damage))?);
+/// Reads and verifies a logic file, with its dialogue file if it `has_dialogue` or cannot do without.
+pub fn read_program(
+    [path, dialogue_path]: [&Path; 2],
+    bytes: &[u8],
+    has_dialogue: bool,
+    dialogue: impl FnOnce() -> Result<Vec<u8>>,
+) -> Result<(&'static dyn Language, Program)> {
+    let mut program = Program::read(bytes).map_err(|damage| damaged(path, &damage))?;
+    let language = lang::named(&program.language).ok_or_else(|| {
+        Error::script(format!("{} is in a language that this scriptdbg lacks: {}", path.display(), program.language))
+    })?;
+    if let Some(unit) = program.units.first_mut().filter(|unit| unit.format == Format::Base)
+        && (has_dialogue || Instruction::all(&unit.code).any(|(_, each)| each.opcode == Opcode::ShowDialogBlock))
+    {
+        unit.dialogue = Some(Dialogue::read(&dialogue()?).map_err(|damage| damaged(dialogue_path, &damage))?);
     }
-    Ok(())
+    for unit in &program.units {
+        verify(unit).map_err(|damage| damaged(if damage.in_dialogue { dialogue_path } else { path }, &damage))?;
+    }
+    Ok((language, program))
 }
 
 struct Finder<'a> {

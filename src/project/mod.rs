@@ -12,11 +12,12 @@ use std::rc::Rc;
 
 use encoding_rs::Encoding;
 
-pub use artifacts::Artifacts;
+pub use artifacts::{Artifact, Artifacts};
 pub use listing::{ListedInstruction, list_instruction, write_listing};
 
 use crate::bytecode::Program;
 use crate::compile::{Build, Language, Purpose, Request};
+use crate::debuginfo::DebugInfo;
 use crate::host::{HostFile, Setup};
 use crate::lang;
 use crate::source::{
@@ -97,6 +98,27 @@ impl Project {
         };
         let request = Request { files, ..recipe.request(&host) };
         Self::compile(recipe, language, request, host, warnings)
+    }
+
+    /// Loads bytecode that is already in memory, with no debug information.
+    pub fn from_bytecode(recipe: Recipe, logic: &[u8], dialogue: Option<&[u8]>) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let host = recipe.read_host(&mut warnings)?;
+        let missing = || Error::usage("the story needs its dialogue file");
+        let names = ["the logic file", "the dialogue file"].map(Path::new);
+        let (language, program) =
+            compiled::read_program(names, logic, dialogue.is_some(), || dialogue.map(Vec::from).ok_or_else(missing))?;
+        let build = Build { debug: vec![DebugInfo::default(); program.units.len()], program, warnings: Vec::new() };
+        Ok(Self::assemble(recipe.clone(), language, build, recipe.request(&host), host, warnings))
+    }
+
+    /// The same program, holding all the code that it would load as it runs.
+    pub fn for_build(&self) -> Result<Self> {
+        let Setup { language, request, host, .. } = self.setup.clone();
+        if !language.loads_code() || request.files.is_empty() {
+            return Ok(self.clone());
+        }
+        Self::compile(self.recipe.clone(), language, Request { purpose: Purpose::Build, ..request }, host, Vec::new())
     }
 
     /// The files that it was made from.

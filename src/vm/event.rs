@@ -170,6 +170,26 @@ pub enum Datum {
     Map(#[serde(with = "ordered")] Vec<(String, Datum)>),
 }
 
+macro_rules! datum_from {
+    ($($from:ty => $make:expr,)*) => {$(
+        impl From<$from> for Datum {
+            fn from(value: $from) -> Self {
+                $make(value)
+            }
+        }
+    )*};
+}
+
+datum_from! {
+    () => |()| Self::Null,
+    bool => Self::Bool,
+    i32 => |number| Self::Int(i64::from(number)),
+    i64 => Self::Int,
+    f64 => Self::Float,
+    &str => |text| Self::Text(String::from(text)),
+    String => Self::Text,
+}
+
 /// Stores pairs as a map without putting another crate's type in the public API.
 mod ordered {
     use serde::{Deserialize, Deserializer, Serializer};

@@ -2,6 +2,7 @@
 
 mod cli;
 mod debug_files;
+mod embedding;
 mod entity;
 mod entity_debugger;
 mod host;

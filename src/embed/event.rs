@@ -1,0 +1,64 @@
+//! What a running script tells its game.
+
+use crate::host::Entry;
+use crate::vm::{Datum, Output};
+
+/// What [`Run::next_event`](super::Run::next_event) gives.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A line of dialogue, or one that the script printed.
+    #[non_exhaustive]
+    Line {
+        /// Who speaks, in languages that say so.
+        speaker: Option<String>,
+        /// Without the speaker.
+        text: String,
+    },
+    /// A command for the game, as its words.
+    Command(String),
+    /// A call whose result is unused, of a function that is not registered.
+    #[non_exhaustive]
+    Call {
+        /// Of the function.
+        name: String,
+        /// In order.
+        arguments: Vec<Datum>,
+    },
+    /// A call whose result is needed, of a function that is not registered. It comes again until
+    /// [`Run::answer`](super::Run::answer) is called.
+    #[non_exhaustive]
+    Question {
+        /// Of the function.
+        name: String,
+        /// In order.
+        arguments: Vec<Datum>,
+    },
+    /// A menu with something to pick. It comes again until [`Run::choose`](super::Run::choose) is called.
+    Menu(Vec<Choice>),
+    /// A warning or an error that did not stop the script, with its place.
+    Log(String),
+}
+
+/// One option of a menu.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Choice {
+    /// What the player reads.
+    pub text: String,
+    /// False if it is to be shown, but cannot be picked.
+    pub available: bool,
+}
+
+impl Event {
+    /// None for the entries about menus, which the run reports itself while they wait.
+    pub(super) fn of(entry: &Entry) -> Option<Self> {
+        Some(match entry.output.clone() {
+            Output::Line { speaker, text, .. } => Self::Line { speaker, text },
+            Output::Command { text, .. } => Self::Command(text),
+            Output::Call { name, arguments, .. } => Self::Call { name, arguments },
+            Output::Log { .. } => Self::Log(entry.text()),
+            Output::Options { .. } | Output::Choice { .. } => return None,
+        })
+    }
+}
