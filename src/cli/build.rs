@@ -7,9 +7,10 @@ use clap::{Args, ValueEnum};
 use super::options::Loading;
 use super::{Outcome, open};
 use crate::compile::Purpose;
-use crate::project::{Artifacts, Project};
+use crate::project::{Artifacts, Project, Recipe};
 use crate::prompt::Streams;
 use crate::source::Error;
+use crate::vm::Settings;
 
 #[derive(Args)]
 pub struct Build {
@@ -19,6 +20,12 @@ pub struct Build {
     /// What to compile to
     #[arg(long, value_name = "KIND", default_value = "bytecode")]
     emit: Emit,
+    /// The random seed that JavaScript starts from
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u64,
+    /// How far JavaScript runs scheduled calls on the virtual clock
+    #[arg(long, value_name = "N", default_value_t = Settings::default().until_ms)]
+    until_ms: u64,
     #[command(flatten)]
     loading: Loading,
 }
@@ -31,7 +38,8 @@ enum Emit {
 
 impl Build {
     pub fn execute(self, streams: &mut Streams) -> Outcome {
-        let project = open(self.loading.recipe(Purpose::Build), streams)?;
+        let settings = Settings { seed: self.seed, until_ms: self.until_ms, ..Settings::default() };
+        let project = open(Recipe { settings, ..self.loading.recipe(Purpose::Build) }, streams)?;
         if let Some(bytecode) = &project.bytecode {
             let error = Error::usage(format!("{} is bytecode already", bytecode.display()));
             return Err(error.help("give `build` its sources").into());

@@ -9,7 +9,7 @@ use super::Quirk;
 use crate::bytecode::{Global, Program, Scalar, Unit};
 use crate::debuginfo::{DebugInfo, Variable};
 use crate::source::{Diagnostic, Error, ErrorKind, Problem, Result, Severity, SourceFile, Span, nearest};
-use crate::vm::{Datum, Image, RoutineId};
+use crate::vm::{Datum, Image, RoutineId, Settings};
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -24,6 +24,8 @@ pub struct Request {
     pub project: Option<Rc<SourceFile>>,
     pub game: GameInfo,
     pub purpose: Purpose,
+    /// For a translation into another language, which has them built in.
+    pub settings: Settings,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,6 +58,8 @@ pub struct GameFunction {
     pub result: Option<Scalar>,
     /// It is declared to give no result.
     pub void: bool,
+    /// One for each call, where they are fixed. The last repeats.
+    pub answers: Vec<Datum>,
 }
 
 impl GameInfo {

@@ -122,6 +122,7 @@ impl HostFile {
             name: function.name.clone(),
             result: function.result(),
             void: function.declared == Some(Declared::Void),
+            answers: if let Reply::Each(values) = &function.reply { values.clone() } else { Vec::new() },
         };
         GameInfo {
             functions: self.functions.iter().map(function).collect(),

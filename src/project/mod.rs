@@ -180,6 +180,7 @@ impl Recipe {
             locale: self.locale.clone(),
             game: host.game_info(),
             purpose: self.purpose,
+            settings: self.settings.clone(),
             ..Request::default()
         }
     }

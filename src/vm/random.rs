@@ -1,6 +1,13 @@
 //! The script's random numbers.
 
-use super::Vm;
+use super::{Settings, Vm};
+
+impl Settings {
+    /// The generator's state before its first draw.
+    pub fn random_state(&self) -> u32 {
+        (self.seed ^ self.seed >> 32) as u32
+    }
+}
 
 impl Vm {
     /// From 0 up to, but not including, 1.

@@ -98,7 +98,7 @@ impl State {
             stack: Vec::new(),
             globals: Vec::new(),
             heap: Heap::new(settings.max_memory),
-            rest: Rest { random: (settings.seed ^ settings.seed >> 32) as u32, ..Rest::default() },
+            rest: Rest { random: settings.random_state(), ..Rest::default() },
         }
     }
 

@@ -7,6 +7,7 @@ mod entity;
 mod entity_debugger;
 mod host;
 mod jacquard;
+mod javascript;
 mod manual;
 mod npc;
 mod pinion;

@@ -1,12 +1,13 @@
 //! TorqueScript, the language of Tribes 2, Marble Blast, Blockland and Torque 3D.
 //!
 //! [`files`] finds a program's scripts, and [`parser`] builds the [`ast`] of each. [`lower`] turns
-//! that into one unit a file, which runs on [`runtime`].
+//! that into one unit a file, which runs on [`runtime`]; [`js`] turns it into JavaScript.
 
 mod advice;
 mod ast;
 mod files;
 mod inspect;
+mod js;
 mod lexer;
 mod lower;
 mod numbers;
@@ -16,7 +17,7 @@ mod program;
 mod runtime;
 mod walk;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::compile::{
@@ -56,6 +57,10 @@ impl Language for Torque {
 
     fn compile(&self, request: &Request) -> Result<Build> {
         program::compile(request)
+    }
+
+    fn transpile(&self, request: &Request, output: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+        js::transpile(request, output)
     }
 
     fn compile_snippet(&self, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
