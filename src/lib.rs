@@ -24,6 +24,7 @@ mod prompt;
 #[cfg(test)]
 mod seeded;
 mod source;
+mod story;
 #[cfg(feature = "terminal")]
 mod tui;
 mod vm;

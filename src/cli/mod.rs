@@ -5,11 +5,13 @@ mod check;
 mod completions;
 mod debugging;
 mod disasm;
+mod explore;
 mod options;
 mod play;
 mod repl;
 mod run;
 mod startup;
+mod test;
 
 use std::io;
 use std::process::ExitCode;
@@ -52,6 +54,10 @@ enum Command {
     Repl(repl::Repl),
     /// Run to the end with no debugger, and print the transcript
     Play(play::Play),
+    /// Play a story against a .testplan, or against every plan in a folder
+    Test(test::Test),
+    /// Try every choice, and report what fails, what is never reached, and the endings
+    Explore(explore::Explore),
     /// Compile to bytecode, with its debug files beside it
     Build(build::Build),
     /// Compile or verify only, and print what is wrong
@@ -68,6 +74,8 @@ impl Command {
             Self::Run(command) => command.execute(streams),
             Self::Repl(command) => command.execute(streams),
             Self::Play(command) => command.execute(streams),
+            Self::Test(command) => command.execute(streams),
+            Self::Explore(command) => command.execute(streams),
             Self::Build(command) => command.execute(streams),
             Self::Check(command) => command.execute(streams),
             Self::Disasm(command) => command.execute(streams),

@@ -150,7 +150,7 @@ fn choices(list: &str) -> Result<Choices, &'static str> {
 }
 
 /// Bytes, or a count of K, M or G, each 1024 of the one before.
-fn size(text: &str) -> Result<usize, &'static str> {
+pub fn size(text: &str) -> Result<usize, &'static str> {
     const FORM: &str = "give a size such as 500K, 64M or 2G";
     const TOO_LARGE: &str = "no machine has that much memory";
     let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));

@@ -1,9 +1,10 @@
 //! The commands that move the program or change it.
 
-use super::{Call, Console, Reply, number};
+use super::{Call, Console, Line, Reply, number};
 use crate::compile::SnippetKind;
-use crate::debugger::{Debugger, Listener, Motion, Reason};
+use crate::debugger::{Debugger, Listener, Motion, Outset, Reason};
 use crate::source::{Error, Result};
+use crate::story;
 
 pub fn forward(console: &mut Console, call: Call, motion: Motion) -> Result<Reply> {
     travel(console, call, motion, Debugger::forward)
@@ -34,6 +35,25 @@ fn travel(
 pub fn until(console: &mut Console, call: Call) -> Result<Reply> {
     console.debugger.until(console.debugger.target(call.text)?, call.listener)?;
     Ok(console.report_stop(false, call.listener))
+}
+
+pub fn reach(console: &mut Console, call: Call) -> Result<Reply> {
+    let debugger = &mut console.debugger;
+    let mut target = debugger.target(call.text)?;
+    let sites = debugger.resolve(&mut target)?;
+    if sites.is_empty() {
+        return Err(Error::script(format!("{target} is not loaded yet")));
+    }
+    let (outset, route) = story::reach(debugger, &sites, call.listener)?;
+    let choices: Vec<_> = route.choices.iter().map(usize::to_string).collect();
+    let how = if choices.is_empty() { "with no choice".into() } else { format!("by choosing {}", choices.join(",")) };
+    let note = match outset {
+        Outset::Here => format!("Found a way to {target} {how}."),
+        Outset::Start => format!("Found no way from here, but one from the start to {target} {how}."),
+    };
+    let mut reply = console.report_stop(false, call.listener);
+    reply.lines.insert(0, Line::plain(note));
+    Ok(reply)
 }
 
 pub fn choose(console: &mut Console, call: Call) -> Result<Reply> {

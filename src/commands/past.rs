@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Call, Console, Line, Reply, Role};
-use crate::debugger::{Cause, Edit, Statement, Written};
+use crate::debugger::{Cause, Edit, Listener, Statement, Written};
+use crate::project::Host;
 use crate::source::{Error, Result, did_you_mean, plural, write_files};
+use crate::story;
 
 pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
     let found = console.debugger.why(call.text, call.listener)?;
@@ -139,10 +141,29 @@ pub fn reload(console: &mut Console, call: Call) -> Result<Reply> {
 pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
     let path = PathBuf::from(call.text.trim_matches('"'));
     console.debugger.project().check_output(&path)?;
+    if story::is_plan(&path) {
+        return save_plan(console, &path, call.listener);
+    }
     let json = console.debugger.session(call.listener)?.to_json(path.parent().unwrap_or(Path::new("")));
     write_files(&[(path.clone(), json)])?;
     Ok(Line::plain("Saved ")
         .and(Role::Place, path.display())
         .then(format!(". Open it with --replay {}", call.text))
         .into())
+}
+
+fn save_plan(console: &mut Console, path: &Path, listener: &mut dyn Listener) -> Result<Reply> {
+    let plan = story::record(&mut console.debugger, path, listener)?;
+    write_files(&[(path.into(), plan.text.into_bytes())])?;
+    let words = format!(": {}, for `scriptdbg test`.", plural(plan.steps, "step"));
+    let saved = Line::plain("Saved ").and(Role::Place, path.display()).then(words);
+    let recipe = &console.debugger.project().recipe;
+    let needs = [
+        (!matches!(recipe.host, Host::None), "--host"),
+        (recipe.locale.is_some(), "--locale"),
+        (!recipe.quirks.is_empty(), "--quirk"),
+    ];
+    let needs = needs.iter().filter(|(given, _)| *given);
+    let needs = needs.map(|(_, option)| format!("A plan cannot hold {option}: give `test` the same."));
+    Ok([saved].into_iter().chain(plan.notes.into_iter().chain(needs).map(Line::hint)).collect())
 }

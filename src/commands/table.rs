@@ -117,6 +117,9 @@ pub static COMMANDS: &[Command] = &[
         .short(&["si"]).steps(),
     Command::new(Forward, "until", "run to a line, or until this function returns", moving::until)
         .short(&["u"]).takes(Takes::Target, "WHERE").repeats(),
+    Command::new(Forward, "reach", "find choices that lead to a line, and go there", moving::reach)
+        .takes(Takes::Target, "WHERE")
+        .details("It takes the fewest choices from here, or else starts again. They are recorded like your own, and breakpoints on the way are passed."),
     Command::new(Forward, "choose", "answer the menu", moving::choose)
         .takes(Takes::Other, "N")
         .details("At a menu, the number alone does the same. After going back, another number changes the past."),
@@ -210,7 +213,7 @@ pub static COMMANDS: &[Command] = &[
 
     Command::new(Session, "save", "write the session to a file", past::save)
         .takes(Takes::Other, "FILE")
-        .details("`--replay FILE` opens it at this moment, on any machine."),
+        .details("`--replay FILE` opens it at this moment, on any machine. A name that ends in `.testplan` gets the playthrough so far as a plan for `scriptdbg test`."),
     Command::new(Session, "help", "list the commands, or explain one", help::help)
         .short(&["h", "?"]).takes(Takes::Command, "[COMMAND]"),
     Command::new(Session, "quit", "leave", |_, _| Ok(Reply { quit: true, ..Reply::default() }))

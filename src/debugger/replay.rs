@@ -8,7 +8,7 @@ use crate::host::Halt;
 use crate::vm::{Pc, Time, Value, Write};
 
 /// The longest leg: well under a frame of the screen, even at the speed of the general step.
-const STRIDE: Time = 1 << 18;
+pub const STRIDE: Time = 1 << 18;
 
 /// Most searches of the past end within this many instructions.
 const FIRST_WINDOW: Time = 256;

@@ -35,6 +35,10 @@ pub enum Progress {
         from: Time,
     },
     Evaluating,
+    /// Trying choices, in search of a way to some place.
+    Exploring {
+        states: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -6,6 +6,7 @@ mod file;
 mod game;
 mod loading;
 mod place;
+mod rehearsal;
 mod snippet;
 mod transcript;
 

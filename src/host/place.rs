@@ -79,14 +79,15 @@ impl Game {
 
     /// A runtime error, over the source that is about to run.
     pub fn diagnostic(&self, fault: &Fault) -> Diagnostic {
-        let mut diagnostic =
-            Diagnostic { help: fault.advice().map(String::from), ..Diagnostic::error(fault.message()) };
-        let place = self.place_near(self.vm.pc());
-        match place.and_then(|place| Some((place.range()?, place.source?))) {
-            Some((range, source)) => diagnostic.place = Some((source, range)),
-            None => diagnostic.message = format!("{}: {}", self.place_text(self.vm.pc()), fault.message()),
+        Diagnostic { help: fault.advice().map(String::from), ..self.diagnostic_at(self.vm.pc(), fault.message()) }
+    }
+
+    /// An error over the source of an instruction.
+    pub fn diagnostic_at(&self, pc: Pc, message: &str) -> Diagnostic {
+        match self.place_near(pc).and_then(|place| Some((place.range()?, place.source?))) {
+            Some((range, source)) => Diagnostic::error(message).at(&source, range),
+            None => Diagnostic::error(format!("{}: {message}", self.place_text(pc))),
         }
-        diagnostic
     }
 
     /// The first statement on or after a line of the program's first unit.

@@ -10,6 +10,7 @@ use std::cell::RefCell;
 use std::io::{self, IsTerminal};
 
 pub use input::{Input, read_line};
+pub use printer::Interrupts;
 pub use streams::Streams;
 
 use crate::commands::{Console, Reply};
@@ -17,7 +18,7 @@ use crate::debugger::Listener;
 use crate::source::Result;
 use editor::Editor;
 use input::Gatherer;
-use printer::{Interrupts, Printer};
+use printer::Printer;
 
 /// Runs `commands`, and then whatever comes on stdin.
 pub fn run(console: Console, commands: &[Input], streams: &mut Streams) -> io::Result<Verdict> {

@@ -35,6 +35,10 @@ impl Interrupts {
         Ok(interrupts)
     }
 
+    pub fn was_pressed(&self) -> bool {
+        self.pressed.load(Relaxed)
+    }
+
     /// Lets Ctrl-C end the process meanwhile: nothing else would get the user out of a wait on a pipe.
     pub fn while_fatal<T>(&self, wait: impl FnOnce() -> T) -> T {
         self.fatal.store(true, Relaxed);
@@ -92,6 +96,7 @@ impl<'a> Printer<'a> {
                 Progress::Searching { at, from } => {
                     format!("Searching the past: time {} of {}", HumanCount(at), HumanCount(from))
                 }
+                Progress::Exploring { states } => format!("Trying choices: {} states", HumanCount(states as u64)),
                 Progress::Evaluating => "Evaluating".into(),
             };
             let spinner = self.spinner.get_or_insert_with(ProgressBar::new_spinner);
@@ -118,7 +123,7 @@ impl Listener for Printer<'_> {
                     self.show(progress);
                 }
             }
-            Progress::Evaluating => self.show(progress),
+            Progress::Evaluating | Progress::Exploring { .. } => self.show(progress),
         }
         self.written.is_err() || self.pressed.load(Relaxed)
     }

@@ -14,6 +14,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Severity {
     Warning,
     Error,
+    /// A second place that belongs to the error before it.
+    Note,
 }
 
 /// What a front end finds, before it is tied to its file.
@@ -90,6 +92,7 @@ impl Diagnostic {
         let level = match self.severity {
             Severity::Warning => Level::WARNING,
             Severity::Error => Level::ERROR,
+            Severity::Note => Level::NOTE,
         };
         let mut group = Group::with_title(level.primary_title(printable(&self.message)));
         let mut correction = None;

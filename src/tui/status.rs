@@ -43,6 +43,7 @@ impl Status {
         let (text, time) = match progress {
             Progress::Running(time) => ("running", time),
             Progress::Searching { at, .. } => ("searching the past", at),
+            Progress::Exploring { .. } => ("trying choices", self.time),
             Progress::Evaluating => ("evaluating", self.time),
         };
         (self.mark, self.text, self.style) = (SPINNER[tick / 2 % SPINNER.len()], text.into(), theme::ATTENTION);

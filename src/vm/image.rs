@@ -294,6 +294,17 @@ impl Image {
         self.steps[pc as usize].opcode
     }
 
+    /// The node that an instruction goes to or calls, if that is known before it runs.
+    pub fn node_led_to(&self, pc: Pc) -> Option<RoutineId> {
+        let step = &self.steps[pc as usize];
+        let routine = match step.opcode {
+            Opcode::Jump => self.routine_at(step.x).filter(|&routine| self.routine(routine).code.start == step.x),
+            Opcode::Call => Some(step.x),
+            _ => None,
+        };
+        routine.filter(|&routine| self.routine(routine).kind == RoutineKind::Node)
+    }
+
     /// Where an instruction may go, other than to the next: a jump's target, or a dialogue block.
     pub fn target(&self, pc: Pc) -> Option<Pc> {
         let step = &self.steps[pc as usize];

@@ -181,6 +181,11 @@ impl Vm {
         self.state.rest.random = state;
     }
 
+    pub fn reseed(&mut self, seed: u64) {
+        self.settings.seed = seed;
+        self.state.rest.random = self.settings.random_state();
+    }
+
     pub fn menu(&self) -> Vec<MenuItem> {
         self.options()
             .iter()

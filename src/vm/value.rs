@@ -45,6 +45,10 @@ impl Value {
         Self((tag as u64) << 32 | payload as u64)
     }
 
+    pub(super) fn bits(self) -> u64 {
+        self.0
+    }
+
     #[inline(always)]
     fn tag(self) -> u32 {
         (self.0 >> 32) as u32

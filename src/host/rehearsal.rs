@@ -1,0 +1,37 @@
+//! What the game adds to trying other ways through a story.
+
+use super::Game;
+use super::file::Reply;
+use crate::vm::{Digester, Fork, State};
+
+impl Game {
+    /// Goes to a state, does something there, and comes back with no trace of it.
+    pub fn rehearse<T>(&mut self, state: State, attempt: impl FnOnce(&mut Self) -> T) -> T {
+        let state = self.vm.restore(state);
+        let kept = (std::mem::take(&mut self.outputs), std::mem::take(&mut self.folding), self.called.take());
+        let result = attempt(self);
+        self.vm.restore(state);
+        (self.outputs, self.folding, self.called) = kept;
+        result
+    }
+
+    pub fn digester(&self) -> Digester {
+        let evaluates = self.setup.host.functions.iter().any(|function| matches!(function.reply, Reply::Eval { .. }));
+        // Code that is compiled later may read any variable.
+        if evaluates || self.language().loads_code() {
+            Digester::default()
+        } else {
+            Digester::for_code(self.vm.image())
+        }
+    }
+
+    /// States with the same digest have the same future.
+    pub fn digest(&self, digester: &mut Digester, parent: Option<&Fork>) -> u128 {
+        let places =
+            self.setup.host.functions.iter().enumerate().filter_map(|(index, function)| match &function.reply {
+                Reply::Each(values) if values.len() > 1 => Some(self.vm.call_count(index).min(values.len() as u32 - 1)),
+                _ => None,
+            });
+        digester.digest(&self.vm, parent, places)
+    }
+}

@@ -1,0 +1,111 @@
+//! The story's nodes and the ways between them, drawn for Mermaid or Graphviz.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use super::{Exploration, Trouble};
+use crate::host::Game;
+use crate::source::{Error, Result, printable};
+use crate::vm::RoutineId;
+
+#[derive(Clone, Copy)]
+pub enum GraphFormat {
+    Mermaid,
+    /// Mermaid in a fence, which GitHub and most editors draw.
+    Markdown,
+    Dot,
+}
+
+impl GraphFormat {
+    pub fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("mmd" | "mermaid") => Ok(Self::Mermaid),
+            Some("md") => Ok(Self::Markdown),
+            Some("dot" | "gv") => Ok(Self::Dot),
+            _ => Err(Error::usage(format!("cannot tell the graph's format from the name {}", path.display()))
+                .help("end it in .mmd for Mermaid, .md for Mermaid in Markdown, or .dot for Graphviz")),
+        }
+    }
+}
+
+struct Graph<'a> {
+    nodes: Vec<(RoutineId, &'a str, Standing)>,
+    /// With whether any path took it.
+    edges: BTreeMap<(RoutineId, RoutineId), bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Reached,
+    Unreached,
+    Failing,
+}
+
+impl Exploration {
+    pub fn graph(&self, game: &Game, format: GraphFormat) -> String {
+        let (image, coverage) = (game.vm.image(), &self.coverage);
+        let failures = self.findings.iter().filter(|(_, finding)| finding.trouble == Trouble::Failure);
+        let failing: FxHashSet<_> = failures.filter_map(|(&pc, _)| image.routine_at(pc)).collect();
+        let standing = |node| match coverage.was_entered(game, node) {
+            true if failing.contains(&node) => Standing::Failing,
+            true => Standing::Reached,
+            false => Standing::Unreached,
+        };
+        let nodes = coverage.node_ids().map(|node| (node, image.routine(node).name.as_str(), standing(node)));
+        let written = coverage.node_ids().flat_map(|from| {
+            image.routine(from).code.clone().filter_map(|pc| image.node_led_to(pc)).map(move |to| ((from, to), false))
+        });
+        let mut edges: BTreeMap<_, _> = written.collect();
+        edges.extend(coverage.moves.iter().map(|&edge| (edge, true)));
+        let graph = Graph { nodes: nodes.collect(), edges };
+        match format {
+            GraphFormat::Mermaid => graph.mermaid(),
+            GraphFormat::Markdown => format!("```mermaid\n{}```\n", graph.mermaid()),
+            GraphFormat::Dot => graph.dot(),
+        }
+    }
+}
+
+impl Graph<'_> {
+    fn mermaid(&self) -> String {
+        let escaped =
+            |c: char| if c.is_alphanumeric() || " .-".contains(c) { c.into() } else { format!("#{};", c as u32) };
+        let nodes = self.nodes.iter().map(|(id, name, standing)| {
+            let class = match standing {
+                Standing::Reached => "",
+                Standing::Unreached => ":::unreached",
+                Standing::Failing => ":::failing",
+            };
+            // An underscore between letters is no emphasis, and names read better with theirs.
+            let label: Vec<String> = name.split('_').map(|part| part.chars().map(escaped).collect()).collect();
+            let joint = if label.iter().any(String::is_empty) { "#95;" } else { "_" };
+            format!("    n{id}[\"{}\"]{class}\n", label.join(joint))
+        });
+        let edges = self.edges.iter();
+        let edges =
+            edges.map(|((from, to), taken)| format!("    n{from} {} n{to}\n", if *taken { "-->" } else { "-.->" }));
+        format!(
+            "flowchart TD\n{}    classDef unreached stroke-dasharray:4 4,color:#888\n    classDef failing stroke:#d00,stroke-width:3px\n",
+            nodes.chain(edges).collect::<String>()
+        )
+    }
+
+    fn dot(&self) -> String {
+        const UNREACHED: &str = "class=unreached, style=dashed, color=gray50, fontcolor=gray50";
+        let nodes = self.nodes.iter().map(|(id, name, standing)| {
+            let label = printable(name).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+            match standing {
+                Standing::Reached => format!("    n{id} [label=\"{label}\"];\n"),
+                Standing::Unreached => format!("    n{id} [label=\"{label}\", {UNREACHED}];\n"),
+                Standing::Failing => format!("    n{id} [label=\"{label}\", class=failing, color=red, penwidth=3];\n"),
+            }
+        });
+        let edges = self.edges.iter().map(|((from, to), taken)| match taken {
+            true => format!("    n{from} -> n{to};\n"),
+            false => format!("    n{from} -> n{to} [{UNREACHED}];\n"),
+        });
+        format!("digraph story {{\n    node [shape=box];\n{}}}\n", nodes.chain(edges).collect::<String>())
+    }
+}

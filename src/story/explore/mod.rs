@@ -1,0 +1,137 @@
+//! Trying every choice.
+//!
+//! A **state** is the story as it waits at a menu. A **leg** runs from one state, through one option,
+//! to the next state or to an end. The search takes the legs breadth first, so the first route that
+//! it finds to anything is a shortest one.
+
+mod coverage;
+mod graph;
+mod leg;
+mod search;
+
+use std::fmt;
+
+use indexmap::IndexMap;
+
+pub use coverage::{Coverage, GapKind};
+pub use graph::GraphFormat;
+
+use crate::debugger::{Debugger, Listener, Outset, Progress};
+use crate::host::Game;
+use crate::source::{Error, Result};
+use crate::vm::{Fault, Pc};
+use search::Search;
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub states: usize,
+    /// For the states that wait their turn, and the digests of those seen.
+    pub bytes: usize,
+}
+
+impl Budget {
+    pub const USUAL: Self = Self { states: 500_000, bytes: 512 << 20 };
+}
+
+pub struct Exploration {
+    pub extent: Extent,
+    pub headway: Headway,
+    /// Each once, by its instruction.
+    pub findings: IndexMap<Pc, Finding>,
+    /// By the last instruction, and the last line or option before it.
+    pub endings: IndexMap<(Pc, Option<Pc>), Ending>,
+    pub coverage: Coverage,
+    /// Whether any path drew a random number.
+    pub draws: bool,
+}
+
+/// Why the search ended.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Complete,
+    OutOfStates,
+    OutOfMemory,
+    Interrupted,
+    /// It came to the place that it was looking for.
+    Arrived,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Headway {
+    pub states: usize,
+    /// Every route of up to this many choices has been tried.
+    pub depth: usize,
+    /// Random ones, beyond the budget.
+    pub playthroughs: usize,
+}
+
+pub struct Finding {
+    pub trouble: Trouble,
+    pub fault: Fault,
+    pub route: Route,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trouble {
+    /// The path ends here.
+    Failure,
+    /// The path goes on.
+    Warning,
+}
+
+pub struct Ending {
+    /// The last line shown, or else the last option chosen.
+    pub last_words: Option<String>,
+    pub route: Route,
+}
+
+/// Displays as the option that takes it.
+pub struct Route {
+    pub choices: Vec<usize>,
+    /// If not, a random playthrough found it.
+    pub is_shortest: bool,
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.choices.is_empty() {
+            return write!(formatter, "with no choice made");
+        }
+        let choices: Vec<_> = self.choices.iter().map(usize::to_string).collect();
+        let remark = if self.is_shortest { "" } else { " (found at random: there may be a shorter way)" };
+        write!(formatter, "--choose {}{remark}", choices.join(","))
+    }
+}
+
+/// Explores from where the game stands. `poll` is called often, and true interrupts.
+pub fn explore(game: &mut Game, budget: Budget, poll: &mut dyn FnMut(Headway) -> bool) -> Exploration {
+    Search::new(game, &[], poll).run(budget).0
+}
+
+/// Finds choices that lead to one of some instructions, and takes the debugger there.
+pub fn reach(debugger: &mut Debugger, sites: &[Pc], listener: &mut dyn Listener) -> Result<(Outset, Route)> {
+    let is_fresh = debugger.time() == *debugger.timeline().start() && !debugger.has_inputs();
+    let mut outset = Outset::Here;
+    loop {
+        let poll = &mut |headway: Headway| listener.poll(Progress::Exploring { states: headway.states });
+        let ((found, arrival), time) =
+            debugger.rehearse(outset, |game| (Search::new(game, sites, poll).run(Budget::USUAL), game.vm.time()));
+        if let Some(route) = arrival {
+            debugger.follow(outset, route.choices.clone(), time, listener);
+            return Ok((outset, route));
+        }
+        let words = match found.extent {
+            Extent::Interrupted => return Err(Error::script("the search was interrupted")),
+            _ if outset == Outset::Here && !is_fresh => {
+                outset = Outset::Start;
+                continue;
+            }
+            Extent::Complete => "no choices lead there".into(),
+            _ => format!("found no way there in {} states, though there may be one", found.headway.states),
+        };
+        let failed = found.findings.iter().find(|(_, finding)| finding.trouble == Trouble::Failure);
+        return Err(Error::script(words).maybe_help(failed.map(|(&pc, finding)| {
+            format!("a path stops short at {}: {}", debugger.game().place_text(pc), finding.fault.message())
+        })));
+    }
+}

@@ -1,0 +1,7 @@
+//! Testing a story: against a plan, or along every path. Knows no terminal and no one language.
+
+mod explore;
+mod plan;
+
+pub use explore::{Budget, Exploration, Extent, GapKind, GraphFormat, Headway, Trouble, explore, reach};
+pub use plan::{PLAN_ENDING, Plan, TEST_SALIENCY, is_plan, record};

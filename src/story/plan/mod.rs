@@ -1,0 +1,87 @@
+//! Yarn Spinner's test plans: the events that a story should show, and the choices to make.
+
+mod play;
+mod read;
+mod record;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::rc::Rc;
+
+pub use record::record;
+
+use crate::source::SourceFile;
+use crate::vm::{Datum, Saliency};
+
+pub const PLAN_ENDING: &str = "testplan";
+
+/// Until a plan names another strategy.
+pub const TEST_SALIENCY: Saliency = Saliency::BestLeastRecentlySeen;
+
+pub fn is_plan(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(PLAN_ENDING))
+}
+
+pub struct Plan {
+    source: Rc<SourceFile>,
+    /// Each with its place in the source.
+    steps: Vec<(Step, Range<usize>)>,
+}
+
+/// Displays as a plan spells it.
+#[derive(Clone, Debug, PartialEq)]
+enum Step {
+    Line(Text),
+    Command(Text),
+    Option { text: Text, available: bool },
+    Select(usize),
+    Stop,
+    Set { variable: String, value: Datum },
+    Node(String),
+    Saliency(Saliency),
+    Seed(u64),
+    NextRun,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Text {
+    Any,
+    Exactly(String),
+}
+
+impl Text {
+    fn matches(&self, shown: &str) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Exactly(text) => text == shown,
+        }
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Any => write!(formatter, "*"),
+            Self::Exactly(text) => write!(formatter, "`{text}`"),
+        }
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(text) => write!(formatter, "line: {text}"),
+            Self::Command(text) => write!(formatter, "command: {text}"),
+            Self::Option { text, available: true } => write!(formatter, "option: {text}"),
+            Self::Option { text, .. } => write!(formatter, "option: {text} [disabled]"),
+            Self::Select(number) => write!(formatter, "select: {number}"),
+            Self::Stop => write!(formatter, "stop"),
+            Self::Set { variable, value } => write!(formatter, "set: ${variable} = {}", serde_json::json!(value)),
+            Self::Node(name) => write!(formatter, "node: {name}"),
+            Self::Saliency(strategy) => write!(formatter, "saliency: {}", strategy.name()),
+            Self::Seed(seed) => write!(formatter, "seed: {seed}"),
+            Self::NextRun => write!(formatter, "---"),
+        }
+    }
+}

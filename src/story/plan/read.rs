@@ -1,0 +1,166 @@
+//! Reading a plan.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Plan, Step, Text};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean, shorten};
+use crate::vm::{Datum, Saliency};
+
+const KEYWORDS: [&str; 9] = ["line", "option", "select", "command", "stop", "set", "node", "saliency", "seed"];
+
+/// More than this many say only that the file is no plan.
+const MOST_ERRORS: usize = 20;
+
+impl Plan {
+    pub fn read(source: Rc<SourceFile>, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        let mut reader = Reader { source: &source, at: 0 };
+        let (mut steps, mut errors) = (Vec::new(), Vec::new());
+        while !reader.skip_space().is_empty() && errors.len() < MOST_ERRORS {
+            let start = reader.at;
+            match reader.step() {
+                Ok(step) => steps.push((step, start..reader.at)),
+                Err(error) => {
+                    errors.push(error);
+                    reader.take_while(|c| c != '\n');
+                }
+            }
+        }
+        if !errors.is_empty() {
+            return Err(Error::new(ErrorKind::Script, errors));
+        }
+        let plan = Self { source, steps };
+        warnings.extend(plan.idle_steps());
+        Ok(plan)
+    }
+
+    /// Warns of what seems to be checked, and is not.
+    fn idle_steps(&self) -> impl Iterator<Item = Diagnostic> {
+        let unselected = self.runs().filter_map(|run| {
+            let rest = run.rsplit(|(step, _)| matches!(step, Step::Select(_))).next()?;
+            let (_, range) = rest.iter().find(|(step, _)| matches!(step, Step::Option { .. }))?;
+            let warning = Diagnostic::warning("no `select:` follows this option, so it is never checked");
+            Some(warning.at(&self.source, range.clone()))
+        });
+        let empty = self.steps.is_empty().then(|| Diagnostic::warning(format!("{} has no steps", self.source.name())));
+        unselected.chain(empty)
+    }
+}
+
+struct Reader<'a> {
+    source: &'a Rc<SourceFile>,
+    at: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn step(&mut self) -> Result<Step, Diagnostic> {
+        if self.eat("---") {
+            return Ok(Step::NextRun);
+        }
+        let start = self.at;
+        let keyword = self.take_while(char::is_alphabetic);
+        if !KEYWORDS.contains(&keyword) {
+            self.take_while(|c| keyword.is_empty() && !c.is_whitespace());
+            let word = &self.source.text()[start..self.at];
+            let help = match word {
+                "run" => "version 2's `run:` is now `node:`".into(),
+                _ => did_you_mean(word, KEYWORDS).unwrap_or(format!("a step is one of {}", KEYWORDS.join(", "))),
+            };
+            return Err(self.error(start..self.at, format!("`{}` is no step of a plan", shorten(word, 40))).help(help));
+        }
+        if keyword == "stop" {
+            return Ok(Step::Stop);
+        }
+        self.expect(":")?;
+        Ok(match keyword {
+            "line" => Step::Line(self.text()?),
+            "command" => Step::Command(self.text()?),
+            "option" => Step::Option { text: self.text()?, available: !self.eat("[disabled]") },
+            "select" => Step::Select(self.word("the number of an option", |word| word.parse().ok())?),
+            "seed" => Step::Seed(self.word("a whole number", |word| word.parse().ok())?),
+            "node" => Step::Node(self.word("the name of a node", |word| Some(word.into()))?),
+            "saliency" => Step::Saliency(self.word("`first`, `best` or `best_least_recently_seen`", Saliency::named)?),
+            _ => self.assignment()?,
+        })
+    }
+
+    fn assignment(&mut self) -> Result<Step, Diagnostic> {
+        let variable = self.word("a variable, such as `$gold`", |word| word.strip_prefix('$').map(String::from))?;
+        self.expect("=")?;
+        let value = self.word("`true`, `false` or a whole number with no sign", |word| {
+            let number = word.parse().ok().filter(|_| word.starts_with(|c: char| c.is_ascii_digit()));
+            number.map(Datum::Int).or(word.parse().ok().map(Datum::Bool))
+        })?;
+        Ok(Step::Set { variable, value })
+    }
+
+    fn text(&mut self) -> Result<Text, Diagnostic> {
+        if self.eat("*") {
+            return Ok(Text::Any);
+        }
+        self.expect("`").map_err(|error| Diagnostic {
+            message: "expected text in backticks, or `*`".into(),
+            ..error.help("write it as in line: `Hello.`; the plans of Yarn Spinner 2, which have none, are not read")
+        })?;
+        // Text may span lines. But if more text follows at once, that backtick was meant to open another.
+        let closes = |(text, after): &(&str, &str)| {
+            !text.contains('\n') || after.chars().next().is_none_or(|c| c.is_whitespace() || "#[".contains(c))
+        };
+        let Some((text, _)) = self.rest().split_once('`').filter(closes) else {
+            return Err(self.error(self.at - 1..self.at, "this backtick is never closed"));
+        };
+        self.at += text.len() + 1;
+        Ok(Text::Exactly(text.into()))
+    }
+
+    fn word<T>(&mut self, wanted: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<T, Diagnostic> {
+        let before = self.at;
+        self.skip_space();
+        let start = self.at;
+        let word = self.take_while(|c| !c.is_whitespace() && c != '#' && c != '=');
+        let is_step = word.split_once(':').is_some_and(|(keyword, _)| KEYWORDS.contains(&keyword));
+        Some(word).filter(|word| !word.is_empty() && !is_step).and_then(parse).ok_or_else(|| {
+            // What stands on a later line is the next step, and this one lacks its end.
+            let is_missing = self.source.text()[before..start].contains('\n');
+            let range = if is_missing { before..before } else { start..self.at };
+            self.at = range.end;
+            self.error(range, format!("expected {wanted}"))
+        })
+    }
+
+    fn expect(&mut self, token: &str) -> Result<(), Diagnostic> {
+        if self.eat(token) { Ok(()) } else { Err(self.error(self.at..self.at, format!("expected `{token}`"))) }
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let before = self.at;
+        let found = self.skip_space().starts_with(token);
+        self.at = if found { self.at + token.len() } else { before };
+        found
+    }
+
+    /// Passes white space and comments, and gives what is left.
+    fn skip_space(&mut self) -> &'a str {
+        self.take_while(char::is_whitespace);
+        while self.rest().starts_with('#') {
+            self.take_while(|c| c != '\n');
+            self.take_while(char::is_whitespace);
+        }
+        self.rest()
+    }
+
+    fn take_while(&mut self, belongs: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        let length = rest.find(|c| !belongs(c)).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.source.text()[self.at..]
+    }
+
+    fn error(&self, range: Range<usize>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.source, range)
+    }
+}

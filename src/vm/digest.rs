@@ -1,0 +1,150 @@
+//! Telling states apart by what can still make a difference to the script. The time, the handles of
+//! the heap and the labels of options cannot.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::fork::PAGE;
+use super::relevance::{Relevance, relevance};
+use super::{Choice, Fork, Image, Object, Value, Vm};
+
+/// By default, every global counts in full.
+#[derive(Default)]
+pub struct Digester {
+    /// For each global.
+    relevance: Vec<Relevance>,
+    bytes: Vec<u8>,
+    /// Collections and entities go by the order that they were met in.
+    objects: IndexSet<Value, FxBuildHasher>,
+}
+
+impl Digester {
+    /// Leaves out of the globals what this code cannot tell.
+    pub fn for_code(image: &Image) -> Self {
+        Self { relevance: relevance(image), ..Self::default() }
+    }
+
+    /// `outside` is what the game remembers. `parent` only saves work, and must have met no other digester.
+    pub fn digest(&mut self, vm: &Vm, parent: Option<&Fork>, outside: impl Iterator<Item = u32>) -> u128 {
+        self.objects.clear();
+        let mut sum = 0u128;
+        for (number, values) in vm.state.globals.chunks(PAGE).enumerate() {
+            let kept = parent.and_then(|parent| parent.same_page(number, values)).map(|page| &page.digest);
+            sum = sum.wrapping_add(kept.and_then(|kept| kept.get().copied()).unwrap_or_else(|| {
+                let fresh = self.page(vm, number * PAGE, values);
+                let lasting = kept.filter(|_| values.iter().all(|value| value.handle().is_none()));
+                lasting.map_or(fresh, |kept| *kept.get_or_init(|| fresh))
+            }));
+        }
+        self.bytes.clear();
+        self.bytes.extend(sum.to_le_bytes());
+        outside.for_each(|number| self.word(number));
+        self.control(vm);
+        let mut next = 0;
+        while let Some(&object) = self.objects.get_index(next) {
+            self.object(vm, object);
+            next += 1;
+        }
+        xxh3_128(&self.bytes)
+    }
+
+    /// Unset globals add nothing, since a look can add more of them.
+    fn page(&mut self, vm: &Vm, first: usize, values: &[Value]) -> u128 {
+        self.bytes.clear();
+        for (index, &value) in (first..).zip(values) {
+            let value = self.relevance.get(index).map_or(value, |relevance| relevance.reduce(value));
+            if value != Value::NULL {
+                self.word(index as u32);
+                self.value(vm, value);
+            }
+        }
+        if self.bytes.is_empty() { 0 } else { xxh3_128(&self.bytes) }
+    }
+
+    fn control(&mut self, vm: &Vm) {
+        let (state, rest) = (&vm.state, &vm.state.rest);
+        let (resume, speaker) = rest.block.unwrap_or((u32::MAX, None));
+        self.words([state.pc, rest.random, resume, speaker.unwrap_or(u32::MAX), state.frames.len() as u32]);
+        self.bytes.extend(rest.clock.to_le_bytes());
+        for (depth, frame) in state.frames.iter().enumerate() {
+            // The outermost frame never returns to where it came from.
+            self.words([frame.routine, if depth == 0 { 0 } else { frame.caller }, frame.repeats.into()]);
+            self.values(vm, &[frame.this, frame.other]);
+        }
+        let top = vm.frame().base + vm.image.steps[state.pc as usize].top;
+        self.values(vm, state.stack.get(..top as usize).unwrap_or_default());
+        self.values(vm, &rest.arguments);
+        self.options(vm, &rest.options);
+        if let Some(menu) = &rest.menu {
+            self.words([menu.pc, menu.labelled as u32]);
+            self.options(vm, &menu.choices);
+        }
+        let entities = rest.entities.iter().map(|&handle| Value::entity(handle));
+        entities.filter(|&entity| vm.object(entity).is_some()).for_each(|entity| self.value(vm, entity));
+        rest.bindings.iter().for_each(|binding| self.word(binding.unwrap_or(u32::MAX)));
+        // A language's own state cannot be looked into, so it counts as new at every time.
+        if rest.world.is_some() {
+            self.bytes.extend(state.time.to_le_bytes());
+        }
+    }
+
+    fn options(&mut self, vm: &Vm, options: &[Choice]) {
+        self.word(options.len() as u32);
+        for option in options {
+            self.words([option.origin, option.target.unwrap_or(u32::MAX), option.available.into()]);
+            self.values(vm, &option.arguments);
+        }
+    }
+
+    fn object(&mut self, vm: &Vm, object: Value) {
+        match vm.object(object) {
+            Some(Object::Array(array)) => self.values(vm, &array.items),
+            Some(Object::Hash { table, .. }) => {
+                self.word(table.len() as u32);
+                for (key, value) in table.iter() {
+                    self.text(key);
+                    self.value(vm, value);
+                }
+            }
+            Some(Object::Entity(entity)) => {
+                self.words([entity.script.into(), entity.alive.into()]);
+                self.value(vm, entity.name);
+                self.values(vm, &entity.properties);
+            }
+            _ => {}
+        }
+    }
+
+    fn values(&mut self, vm: &Vm, values: &[Value]) {
+        self.word(values.len() as u32);
+        values.iter().for_each(|&value| self.value(vm, value));
+    }
+
+    #[inline]
+    fn value(&mut self, vm: &Vm, value: Value) {
+        if value.is_str() {
+            self.bytes.extend(Value::EMPTY.bits().to_le_bytes());
+            self.text(vm.str(value));
+        } else if value.handle().is_some() {
+            let tag = value.bits() >> 32 << 32;
+            self.bytes.extend((tag | self.objects.insert_full(value).0 as u64).to_le_bytes());
+        } else {
+            self.bytes.extend(value.bits().to_le_bytes());
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        self.word(text.len() as u32);
+        self.bytes.extend_from_slice(text.as_bytes());
+    }
+
+    fn words<const N: usize>(&mut self, words: [u32; N]) {
+        words.into_iter().for_each(|word| self.word(word));
+    }
+
+    #[inline]
+    fn word(&mut self, word: u32) {
+        self.bytes.extend(word.to_le_bytes());
+    }
+}
