@@ -8,10 +8,10 @@ use clap::Args;
 use super::options::{Choosing, Loading, Running};
 use super::startup::StartupCommands;
 use super::{Outcome, open};
-use crate::commands::{Console, Startup};
+use crate::commands::{Console, Input, Startup};
 use crate::debugger::{Debugger, Session};
 use crate::lang;
-use crate::prompt::{self, Input, Streams};
+use crate::prompt::{self, Streams};
 
 #[derive(Args)]
 pub struct Debugging {
@@ -29,7 +29,7 @@ pub struct Debugging {
     #[command(flatten)]
     choosing: Choosing,
     #[command(flatten)]
-    loading: Loading,
+    pub loading: Loading,
     #[command(flatten)]
     running: Running,
 }

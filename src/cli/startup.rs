@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 use super::Outcome;
-use crate::commands::Console;
-use crate::prompt::{Input, Streams};
+use crate::commands::{Console, Input};
+use crate::prompt::Streams;
 use crate::source::read_source;
 
 const LINE: &str = "execute";

@@ -3,6 +3,7 @@
 mod complete;
 mod help;
 pub mod history;
+mod input;
 mod looking;
 mod memory;
 mod moving;
@@ -12,6 +13,7 @@ mod reply;
 mod stops;
 mod table;
 
+pub use input::{Gatherer, Input};
 pub use reply::{Line, LineKind, Piece, Reply, Role};
 
 use crate::debugger::{Debugger, Listener, Motion, Reason, Session};

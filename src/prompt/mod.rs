@@ -1,23 +1,22 @@
 //! The front end that works a line at a time: at a terminal, from a pipe, or in a batch.
 
 mod editor;
-mod input;
 mod paint;
 mod printer;
+mod stdin;
 mod streams;
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal};
 
-pub use input::{Input, read_line};
 pub use printer::Interrupts;
+pub use stdin::read_line;
 pub use streams::Streams;
 
-use crate::commands::{Console, Reply};
+use crate::commands::{Console, Gatherer, Input, Reply};
 use crate::debugger::Listener;
 use crate::source::Result;
 use editor::Editor;
-use input::Gatherer;
 use printer::Printer;
 
 /// Runs `commands`, and then whatever comes on stdin.

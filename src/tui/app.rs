@@ -18,9 +18,8 @@ use super::screen::Screen;
 use super::status::Status;
 use super::text::file_name;
 use super::theme;
-use crate::commands::{Console, LineKind, Piece, Reply, Role};
+use crate::commands::{Console, Input, LineKind, Piece, Reply, Role};
 use crate::debugger::{Debugger, HitKind, Listener, Reason};
-use crate::prompt::Input;
 use crate::source::{Error, Result};
 
 /// How often signals are looked for while nothing happens.

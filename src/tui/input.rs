@@ -9,8 +9,8 @@ use super::device::Device;
 use super::keys::{self, Action};
 use super::panes::{Kind, Request, Response, Travel};
 use super::prompt::Field;
+use crate::commands::Input;
 use crate::debugger::Reason;
-use crate::prompt::Input;
 
 impl<D: Device> App<D> {
     /// Says whether the screen may have changed.

@@ -27,8 +27,7 @@ mod theme;
 
 use std::io;
 
-use crate::commands::Console;
-use crate::prompt::Input;
+use crate::commands::{Console, Input};
 use crate::source::Result;
 
 /// Takes the terminal over until the user quits. The inner error says why the console would not open.
