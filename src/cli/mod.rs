@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod completions;
 mod debugging;
+mod demo;
 mod disasm;
 mod explore;
 mod options;
@@ -64,6 +65,8 @@ enum Command {
     Check(check::Check),
     /// Print the instructions, with the source lines that they come from
     Disasm(disasm::Disasm),
+    /// List the demos, or write one to a folder and debug it
+    Demo(demo::Demo),
     /// Print a completion script for a shell
     Completions(completions::Completions),
 }
@@ -79,6 +82,7 @@ impl Command {
             Self::Build(command) => command.execute(streams),
             Self::Check(command) => command.execute(streams),
             Self::Disasm(command) => command.execute(streams),
+            Self::Demo(command) => command.execute(streams),
             Self::Completions(command) => command.execute(streams),
         }
     }

@@ -18,13 +18,13 @@ use crate::vm::{Saliency, Settings};
 pub struct Loading {
     /// Source files, folders of sources, or one bytecode file
     #[arg(value_name = "FILE", required = true, help_heading = None)]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// The language, where the files' endings do not tell
     #[arg(long, value_name = "NAME", value_parser = languages(), ignore_case = true)]
     lang: Option<String>,
     /// A TOML file that stands in for the game
     #[arg(long, value_name = "FILE")]
-    host: Option<PathBuf>,
+    pub host: Option<PathBuf>,
     /// Behave as an original toolchain does, faults included (repeatable)
     #[arg(long, value_name = "NAME", value_parser = quirks(), value_delimiter = ',')]
     quirk: Vec<String>,

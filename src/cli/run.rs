@@ -13,7 +13,7 @@ use crate::tui;
 #[command(mut_arg("files", |files| files.required(false).required_unless_present("replay")))]
 pub struct Run {
     #[command(flatten)]
-    debugging: Debugging,
+    pub debugging: Debugging,
 }
 
 impl Run {

@@ -2,6 +2,8 @@
 
 mod cli;
 mod debug_files;
+mod demo;
+mod design;
 mod embedding;
 mod entity;
 mod entity_debugger;

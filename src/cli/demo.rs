@@ -1,0 +1,90 @@
+//! `demo`: the demos, which the binary carries so that they work wherever it is installed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::Resettable;
+use include_dir::{Dir, DirEntry, include_dir};
+use owo_colors::Style;
+
+use super::Outcome;
+use super::run::Run;
+use crate::prompt::Streams;
+use crate::source::{Error, Result, did_you_mean, write_files};
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/demos");
+
+struct Entry {
+    /// Of its folder.
+    name: &'static str,
+    /// The file to open.
+    main: &'static str,
+    about: &'static str,
+}
+
+const DEMOS: &[Entry] = &[
+    Entry { name: "array-assign", main: "checkpoints.bin", about: "Pinion: find a compiler's bug by going back" },
+    Entry { name: "lighthouse", main: "story.yarn.txt", about: "classic Yarn: light the lamp before the boat comes" },
+    Entry { name: "meadow", main: "meadow.gcs", about: "entity script: rabbits, foxes, and who ate whom" },
+    Entry { name: "merchant", main: "merchant.npc", about: "NPC script: haggle for a lantern, with no game server" },
+];
+
+#[derive(Args)]
+#[command(mut_arg("files", |name| {
+    name.value_name("NAME").num_args(1).required_unless_present(Resettable::Reset).help("The demo to open [default: list them]")
+}))]
+pub struct Demo {
+    /// The folder to write it to [default: its name]
+    #[arg(long, value_name = "DIR")]
+    to: Option<PathBuf>,
+    #[command(flatten)]
+    run: Run,
+}
+
+impl Demo {
+    pub fn execute(mut self, streams: &mut Streams) -> Outcome {
+        let loading = &mut self.run.debugging.loading;
+        let Some(name) = loading.files.pop() else { return list(streams) };
+        let demo = named(&name.to_string_lossy())?;
+        let folder = self.to.unwrap_or_else(|| demo.name.into());
+        let written = write(demo, &folder)?;
+        let note = if written { "wrote the demo to" } else { "opening your copy of the demo in" };
+        streams.complain(&streams.err.paint(&format!("{note} {}", folder.display()), Style::new().dimmed()))?;
+        loading.files = vec![folder.join(demo.main)];
+        loading.host = loading.host.take().or(Some(folder.join("host.toml")).filter(|host| host.exists()));
+        self.run.execute(streams)
+    }
+}
+
+fn list(streams: &mut Streams) -> Outcome {
+    for Entry { name, about, .. } in DEMOS {
+        streams.print(&format!("{}{about}", streams.out.paint(&format!("{name:14}"), Style::new().bold())))?;
+    }
+    Ok(streams.print_text("\n`scriptdbg demo NAME` writes one to a folder of that name, and opens it.")?)
+}
+
+fn named(name: &str) -> Result<&'static Entry> {
+    DEMOS.iter().find(|demo| demo.name == name.trim_end_matches('/')).ok_or_else(|| {
+        let near = did_you_mean(name, DEMOS.iter().map(|demo| demo.name));
+        Error::usage(format!("there is no demo `{name}`")).help(near.unwrap_or("`scriptdbg demo` lists them".into()))
+    })
+}
+
+/// Leaves the files that are there, which the user may have edited. False if all of them were.
+fn write(demo: &Entry, folder: &Path) -> Result<bool> {
+    let (mut files, mut entries) = (Vec::new(), Vec::from_iter(FILES.get_entry(demo.name)));
+    while let Some(entry) = entries.pop() {
+        let path = folder.join(entry.path().iter().skip(1).collect::<PathBuf>());
+        match entry {
+            DirEntry::Dir(inner) => {
+                let refuse = |error| Error::usage(format!("cannot make the folder {}: {error}", path.display()));
+                fs::create_dir_all(&path).map_err(|error| refuse(error).help("name another with --to"))?;
+                entries.extend(inner.entries());
+            }
+            DirEntry::File(file) if !path.exists() => files.push((path, file.contents().into())),
+            DirEntry::File(_) => {}
+        }
+    }
+    write_files(&files).map(|()| !files.is_empty())
+}
