@@ -4,8 +4,15 @@
 //! hold on a noisy machine.
 
 mod measure;
+mod scale;
 mod speed;
 mod stories;
+#[allow(dead_code, reason = "the test suite uses the rest")]
+#[path = "../suite/support.rs"]
+mod support;
+#[allow(dead_code, reason = "the test suite uses the rest")]
+#[path = "../suite/terminal.rs"]
+mod terminal;
 mod travel;
 
 const SECTIONS: &[(&str, fn())] = &[
@@ -13,6 +20,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("stories", stories::build_and_play),
     ("travel", travel::going_back),
     ("memory", travel::memory),
+    ("scale", scale::ten_times_the_size),
 ];
 
 fn main() {

@@ -57,13 +57,14 @@ impl Folder {
         let mut input = tempfile::tempfile().unwrap();
         input.write_all(stdin.as_bytes()).unwrap();
         input.rewind().unwrap();
-        let output = self.command(arguments).stdin(input).output().unwrap();
-        Ran {
-            call: arguments.join(" "),
-            status: output.status.code(),
-            stdout: String::from_utf8_lossy(&output.stdout).into(),
-            stderr: String::from_utf8_lossy(&output.stderr).into(),
-        }
+        Ran::of(self.command(arguments).stdin(input))
+    }
+
+    /// Under a limit of the shell's, such as `-v 1000`. `OPTIMISED` may name a faster build to run.
+    pub fn run_limited(&self, limit: &str, arguments: &[&str]) -> Ran {
+        let (mut shell, binary) = (Command::new("sh"), std::env::var_os("OPTIMISED").unwrap_or(BINARY.into()));
+        shell.args(["-c", &format!(r#"ulimit {limit} && exec "$0" "$@""#)]).arg(binary).args(arguments);
+        Ran::of(shell.current_dir(self.0.path()).envs(self.environment()))
     }
 
     /// For a test that must hold the pipes itself.
@@ -90,6 +91,16 @@ pub struct Ran {
 }
 
 impl Ran {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            call: command.get_args().map(|argument| argument.to_string_lossy()).collect::<Vec<_>>().join(" "),
+            status: output.status.code(),
+            stdout: String::from_utf8_lossy(&output.stdout).into(),
+            stderr: String::from_utf8_lossy(&output.stderr).into(),
+        }
+    }
+
     #[track_caller]
     pub fn succeeds(self) -> Self {
         self.exits(0)

@@ -16,7 +16,7 @@ pub struct Terminal {
     keyboard: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
     parser: vt100::Parser,
-    _master: Box<dyn MasterPty + Send>,
+    master: Box<dyn MasterPty + Send>,
 }
 
 impl Terminal {
@@ -38,7 +38,7 @@ impl Terminal {
         });
         let keyboard = pair.master.take_writer().unwrap();
         let parser = vt100::Parser::new(size.rows.try_into().unwrap(), size.cols.try_into().unwrap(), 0);
-        Self { child, keyboard, output, parser, _master: pair.master }
+        Self { child, keyboard, output, parser, master: pair.master }
     }
 
     pub fn screen(&self) -> &vt100::Screen {
@@ -49,6 +49,22 @@ impl Terminal {
     pub fn types(&mut self, keys: &str) -> &mut Self {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         self
+    }
+
+    pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
+        self.parser.screen_mut().set_size(rows.try_into().unwrap(), cols.try_into().unwrap());
+        self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        self
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.child.process_id().unwrap()
+    }
+
+    /// Whether it passes on whole lines, as a shell expects to find it.
+    #[cfg(unix)]
+    pub fn is_cooked(&self) -> bool {
+        format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON")
     }
 
     /// Waits for a text anywhere on the screen.
@@ -66,6 +82,7 @@ impl Terminal {
         self
     }
 
+    /// A signal counts as 1.
     #[track_caller]
     pub fn exits(&mut self, status: u32) {
         let deadline = Instant::now() + PATIENCE;
@@ -75,7 +92,7 @@ impl Terminal {
     }
 
     /// False once there is no more to come, or no more time.
-    fn read(&mut self, deadline: Instant) -> bool {
+    pub fn read(&mut self, deadline: Instant) -> bool {
         let left = deadline.checked_duration_since(Instant::now());
         left.and_then(|left| self.output.recv_timeout(left).ok()).map(|bytes| self.parser.process(&bytes)).is_some()
     }
