@@ -2,6 +2,7 @@
 
 mod keys;
 mod looks;
+mod picture;
 
 use std::collections::VecDeque;
 use std::io;
