@@ -58,13 +58,6 @@ impl Instruction {
         self.index(Field::Offset).or(self.index(Field::Target))
     }
 
-    /// Aims a jump. A target is always the last operand.
-    pub fn set_target(&mut self, offset: u32) {
-        if let Some(last) = self.operands.last_mut() {
-            *last = Operand::Index(offset);
-        }
-    }
-
     /// Appends the instruction to code that starts at `out[0]`.
     pub fn write(&self, out: &mut Vec<u8>) {
         out.push(self.opcode as u8);

@@ -2,16 +2,14 @@
 
 use super::table::{COMMANDS, Command, Group};
 use super::{Call, Console, Line, Reply, Role};
+use crate::bytecode::Opcode;
 use crate::source::{Error, Result, did_you_mean};
 
 pub fn help(console: &mut Console, call: Call) -> Result<Reply> {
     if call.text.is_empty() {
         return Ok(overview(console));
     }
-    let command = Command::named(call.text).ok_or_else(|| {
-        let near = did_you_mean(call.text, COMMANDS.iter().map(|command| command.name));
-        Error::script(format!("there is no command `{}`", call.text)).maybe_help(near)
-    })?;
+    let Some(command) = Command::named(call.text) else { return instruction(call.text) };
     let short = if command.short.is_empty() { String::new() } else { format!("  (or {})", command.short.join(", ")) };
     let lines = [
         Line::of(Role::Name, command.synopsis()).and(Role::Dim, short),
@@ -19,6 +17,16 @@ pub fn help(console: &mut Console, call: Call) -> Result<Reply> {
     ];
     let details = command.details.split_inclusive(". ").map(|part| Line::plain(format!("  {}", part.trim_end())));
     Ok(lines.into_iter().chain(details).collect())
+}
+
+fn instruction(name: &str) -> Result<Reply> {
+    let opcode = Opcode::ALL.iter().find(|opcode| opcode.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let near = did_you_mean(name, COMMANDS.iter().map(|command| command.name));
+        Error::script(format!("there is no command `{name}`")).maybe_help(near)
+    })?;
+    let effect = if opcode.effect().is_empty() { String::new() } else { format!("  (stack: {})", opcode.effect()) };
+    let title = Line::of(Role::Name, opcode.name()).and(Role::Dim, effect);
+    Ok([title, Line::plain(format!("  {}", opcode.meaning()))].into_iter().collect())
 }
 
 fn overview(console: &Console) -> Reply {

@@ -215,7 +215,8 @@ pub static COMMANDS: &[Command] = &[
         .takes(Takes::Other, "FILE")
         .details("`--replay FILE` opens it at this moment, on any machine. A name that ends in `.testplan` gets the playthrough so far as a plan for `scriptdbg test`."),
     Command::new(Session, "help", "list the commands, or explain one", help::help)
-        .short(&["h", "?"]).takes(Takes::Command, "[COMMAND]"),
+        .short(&["h", "?"]).takes(Takes::Command, "[COMMAND]")
+        .details("It also explains an instruction, such as `JumpIfFalse`."),
     Command::new(Session, "quit", "leave", |_, _| Ok(Reply { quit: true, ..Reply::default() }))
         .short(&["q", "exit"]),
 ];

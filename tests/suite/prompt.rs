@@ -157,3 +157,8 @@ fn play_on_a_terminal_asks_again_after_a_slip() {
     terminal.shows("job() =").types("\"Cook\r").shows("(prompt)").types("\"Cook\"\r");
     terminal.shows("Cook it is.\\x1b[2J").exits(0);
 }
+
+#[test]
+fn help_explains_an_instruction_too() {
+    run(&[], "help jumpiffalse").succeeds().prints_in_order(&["JumpIfFalse  (stack: pop)", "if the top is false"]);
+}
