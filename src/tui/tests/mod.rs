@@ -2,6 +2,8 @@
 
 mod keys;
 mod looks;
+#[cfg(unix)]
+mod panic;
 mod picture;
 
 use std::collections::VecDeque;

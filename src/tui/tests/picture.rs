@@ -7,14 +7,14 @@ use ratatui::style::{Color, Modifier};
 
 use super::*;
 
-const CELL: (f32, f32) = (8.4, 18.0);
+const CELL: (f32, f32) = (8.4, 16.0);
 const PAPER: &str = "#1c1f26";
 const INK: &str = "#d8dee9";
 
 #[test]
 fn the_readme_shows_the_screen_as_it_is() {
-    let ui = lighthouse().sized(112, 32).keys("break Lamp\ndisplay $minutes\n{F5}112{F9}");
-    let ui = ui.keys("{F5}{F5}2{F5}2why $oil\n");
+    let ui = lighthouse().sized(112, 32).keys("break 28\ndisplay $minutes\n{F5}1{F5}12");
+    let ui = ui.keys("{F5}22why $oil\n");
     crate::manual::check_file("docs/screen.svg", &svg(ui.0.device.terminal.backend().buffer()));
 }
 
@@ -49,7 +49,7 @@ fn svg(buffer: &Buffer) -> String {
                 let looks = [(Modifier::BOLD, r#" font-weight="bold""#), (Modifier::DIM, r#" opacity=".55""#)];
                 let looks: String =
                     looks.iter().filter(|(each, _)| look.modifier.contains(*each)).map(|(_, look)| *look).collect();
-                let place = format!(r#"x="{left:.1}" y="{}" textLength="{length:.1}""#, top + 14.0);
+                let place = format!(r#"x="{left:.1}" y="{}" textLength="{length:.1}""#, top + 12.5);
                 write!(svg, r#"<text {place} fill="{ink}"{looks}>{text}</text>"#).unwrap();
             }
         }
