@@ -1,0 +1,77 @@
+//! What users stored with an earlier release still opens. The samples in `tests/formats` are frozen:
+//! a new version of a format gets a new folder, and the old ones are never built again.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::support::{Folder, Ran, repository};
+
+/// One language's files, as one release wrote them.
+struct Sample {
+    folder: Folder,
+    /// The variable that each sample has.
+    total: &'static str,
+}
+
+fn samples() -> Vec<Sample> {
+    let entries = |folder: PathBuf| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let languages = entries(repository("tests/formats")).flat_map(entries).filter(|path| path.is_dir());
+    let sample = |language: PathBuf| {
+        let folder = Folder::with(&[]);
+        for file in entries(language.clone()).chain([language.with_file_name("host.toml")]) {
+            folder.write(file.file_name().unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+        }
+        Sample {
+            folder,
+            total: if language.ends_with("npc") || language.ends_with("entity") { "total" } else { "$total" },
+        }
+    };
+    let all: Vec<_> = languages.map(sample).collect();
+    assert!(all.len() >= 5);
+    all
+}
+
+impl Sample {
+    fn debug(&self, arguments: &[&str], commands: &[&str]) -> Ran {
+        let commands = commands.iter().flat_map(|command| ["-x", command]);
+        let arguments: Vec<_> =
+            ["run", "--batch"].into_iter().chain(arguments.iter().copied()).chain(commands).collect();
+        self.folder.run(&arguments).succeeds().never_complains()
+    }
+
+    fn without(self, files: &[&str]) -> Self {
+        files.iter().for_each(|file| fs::remove_file(self.folder.path(file)).unwrap());
+        self
+    }
+}
+
+#[test]
+fn frozen_bytecode_and_host_files_play_as_they_did() {
+    for Sample { folder, .. } in samples() {
+        let transcript = String::from_utf8(folder.read("transcript.txt")).unwrap();
+        let ran = folder.run(&["play", "game.bin", "--host", "host.toml", "--choose", "1,1"]);
+        ran.succeeds().never_complains().prints(&transcript);
+    }
+}
+
+#[test]
+fn frozen_dwarf_and_sourcemaps_each_give_the_lines() {
+    for dropped in [["game.jqrd.sourcemap", "game.jqrd.debug"].as_slice(), &["game.dwarf"]] {
+        for sample in samples() {
+            let commands = ["break 5", "info breakpoints", "vars", "disasm"];
+            sample
+                .without(dropped)
+                .debug(&["game.bin", "--host", "host.toml"], &commands)
+                .prints_in_order(&["Breakpoint 1 at game."]);
+        }
+    }
+}
+
+#[test]
+fn frozen_sessions_open_with_their_edits_marks_and_breakpoints() {
+    for sample in samples() {
+        let commands = ["goto edited", &format!("print {}", sample.total), "info breakpoints"];
+        let watch = format!("{} > 99", sample.total);
+        sample.debug(&["--replay", "session.json"], &commands).prints_in_order(&["\n41\n", &watch, "warning"]);
+    }
+}
