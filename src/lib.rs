@@ -1,6 +1,5 @@
 #![doc = include_str!("../docs/embedding.md")]
 #![warn(missing_docs)]
-#![allow(dead_code, unused_imports)]
 // Without its front ends, most of the debugger has no caller.
 #![cfg_attr(not(feature = "terminal"), allow(dead_code, unused_imports))]
 
@@ -14,6 +13,8 @@ mod compile;
 mod debugger;
 mod debuginfo;
 mod embed;
+#[cfg(all(feature = "terminal", any(test, fuzzing)))]
+pub mod fuzz;
 mod host;
 mod lang;
 #[cfg(test)]

@@ -39,13 +39,13 @@ pub use changes::SlotChange;
 pub use code::{CodeMap, FileCode};
 pub use evaluate::Evaluation;
 pub use forward::Motion;
-pub use frames::{CallFrame, OptionEntry, StackSlot};
+pub use frames::{CallFrame, OptionEntry};
 pub use playthrough::{Happening, Outset};
 pub use session::{Preferences, Session};
 pub use statement::Statement;
 pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
-pub use variables::{Group, Item, Shown};
-pub use why::{Cause, Edit, Why, Written};
+pub use variables::{Group, Item};
+pub use why::{Cause, Edit, Written};
 
 use crate::host::{Compiled, Game, Halt};
 use crate::project::Project;

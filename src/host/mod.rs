@@ -14,5 +14,5 @@ pub use calls::Question;
 pub use file::HostFile;
 pub use game::{Game, Halt, Setup};
 pub use place::{Place, split_line};
-pub use snippet::{Compiled, Interrupt, Scope};
+pub use snippet::{Compiled, Scope};
 pub use transcript::{Entry, transcript_text};

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use encoding_rs::Encoding;
 
 pub use artifacts::{Artifact, Artifacts};
-pub use listing::{ListedInstruction, list_instruction, write_listing};
+pub use listing::{list_instruction, write_listing};
 
 use crate::bytecode::Program;
 use crate::compile::{Build, Language, Purpose, Request};

@@ -1,0 +1,107 @@
+//! One target for each reader of what users give us.
+
+use std::path::Path;
+
+use super::Rig;
+use super::tour::{Tour, check_build};
+use crate::commands::Startup;
+use crate::debugger::Session;
+use crate::lang;
+use crate::project::{Host, Project, Recipe};
+use crate::source::{Result, SourceFile};
+
+pub struct Target {
+    pub name: &'static str,
+    /// Of the files in the repository that serve as seeds.
+    pub ending: &'static str,
+    pub feed: fn(&Rig, &[u8]) -> Result<()>,
+}
+
+pub static TARGETS: &[Target] = &[
+    Target { name: "jacquard", ending: ".yarn.txt", feed: source },
+    Target { name: "pinion", ending: ".pinion", feed: source },
+    Target { name: "npc", ending: ".npc", feed: source },
+    Target { name: "entity", ending: ".gcs", feed: source },
+    Target { name: "torque", ending: ".cs", feed: source },
+    Target { name: "logic", ending: ".bin", feed: logic },
+    Target { name: "dialogue", ending: ".jqrdd", feed: dialogue },
+    Target { name: "sourcemap", ending: ".sourcemap", feed: sourcemap },
+    Target { name: "dwarf", ending: ".dwarf", feed: dwarf },
+    Target { name: "debug_text", ending: ".jqrd.debug", feed: debug_text },
+    Target { name: "host", ending: "host.toml", feed: host },
+    Target { name: "session", ending: "session.json", feed: session },
+    Target { name: "commands", ending: ".commands", feed: commands },
+];
+
+fn tour(recipe: Recipe) -> Result<()> {
+    Tour::start(Project::open(recipe)?, Startup::default()).map(Tour::everywhere)
+}
+
+fn source(rig: &Rig, data: &[u8]) -> Result<()> {
+    let path = rig.write(format!("input/game{}", rig.target.ending), data);
+    let (language, text) = (lang::of_file(&path).unwrap(), String::from_utf8_lossy(data));
+    language.is_unfinished(&text);
+    for line in text.lines() {
+        language.highlight_line(line).into_iter().for_each(|piece| _ = &line[piece.range]);
+    }
+    let project = Project::open(rig.recipe(path))?;
+    check_build(&project)?;
+    _ = language.transpile(&project.setup.request, Path::new("game.js"));
+    Tour::start(project, Startup::default()).map(Tour::everywhere)
+}
+
+fn logic(rig: &Rig, data: &[u8]) -> Result<()> {
+    let dialogue = Some(rig.folder.join("jacquard/game.jqrdd"));
+    tour(Recipe { dialogue, ..rig.recipe(rig.write("input/game.bin", data)) })
+}
+
+fn dialogue(rig: &Rig, data: &[u8]) -> Result<()> {
+    tour(Recipe { dialogue: Some(rig.write("input/dialogue", data)), ..rig.recipe("jacquard/game.bin") })
+}
+
+fn sourcemap(rig: &Rig, data: &[u8]) -> Result<()> {
+    ["jacquard", "entity"].into_iter().try_for_each(|sample| {
+        let sourcemap = Some(rig.write(format!("{sample}/input"), data));
+        tour(Recipe { sourcemap, ..rig.recipe(format!("{sample}/game.bin")) })
+    })
+}
+
+fn dwarf(rig: &Rig, data: &[u8]) -> Result<()> {
+    ["jacquard", "entity"].into_iter().try_for_each(|sample| {
+        rig.write(format!("{sample}/game.dwarf"), data);
+        tour(rig.recipe(format!("{sample}/game.bin")))
+    })
+}
+
+fn debug_text(rig: &Rig, data: &[u8]) -> Result<()> {
+    rig.write("jacquard/game.jqrd.debug", data);
+    let project = Project::open(rig.recipe("jacquard/game.bin"))?;
+    Tour::start(project, Startup::default()).map(|mut tour| _ = tour.enter("disasm"))
+}
+
+fn host(rig: &Rig, data: &[u8]) -> Result<()> {
+    tour(Recipe { host: Host::File(rig.write("input/host.toml", data)), ..rig.sample_for(data) })
+}
+
+fn session(rig: &Rig, data: &[u8]) -> Result<()> {
+    let session = Session::read(&rig.write("input/session.json", data))?;
+    let mut recipe = Recipe { host: Host::None, ..rig.sample_for(data) };
+    let limits = recipe.settings.clone();
+    session.adjust(&mut recipe)?;
+    (recipe.settings.max_steps, recipe.settings.max_memory) = (limits.max_steps, limits.max_memory);
+    Tour::start(Project::open(recipe)?, Startup { replay: Some(session), ..Startup::default() }).map(Tour::everywhere)
+}
+
+fn commands(rig: &Rig, data: &[u8]) -> Result<()> {
+    let mut tour = Tour::start(Project::open(rig.sample_for(data))?, Startup::default())?;
+    for line in SourceFile::decode(Path::new("commands"), data, None, &mut Vec::new()).text().lines() {
+        tour.type_in(line);
+        // The input must not choose where a file is written.
+        if line.contains("save") {
+            tour.enter(&format!("save {}", rig.folder.join("saved.json").display()));
+        } else {
+            tour.enter(line);
+        }
+    }
+    Ok(())
+}

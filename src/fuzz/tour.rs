@@ -1,0 +1,105 @@
+//! Uses a program in every way that the debugger offers, and checks the promises that need no oracle.
+
+use std::path::Path;
+
+use crate::commands::{Console, Startup};
+use crate::debugger::{Debugger, Group, Listener, Progress};
+use crate::project::{Artifact, Project, Recipe};
+use crate::source::Result;
+
+/// Interrupts a command that has gone on for too long, as a person would.
+pub struct Patience(u32);
+
+impl Default for Patience {
+    fn default() -> Self {
+        Self(300)
+    }
+}
+
+impl Listener for Patience {
+    fn poll(&mut self, progress: Progress) -> bool {
+        // An evaluation has a step limit of its own, and is polled only now and then.
+        self.0 = self.0.saturating_sub(if progress == Progress::Evaluating { 100 } else { 1 });
+        self.0 == 0
+    }
+}
+
+pub struct Tour(Console);
+
+impl Tour {
+    pub fn start(project: Project, startup: Startup) -> Result<Self> {
+        project.warnings.iter().chain(&project.missing).for_each(|warning| _ = warning.render(true));
+        let mut console = Console::new(Debugger::new(project)?, startup);
+        console.debugger.track_changes();
+        console.open(&mut Patience::default())?;
+        Ok(Self(console))
+    }
+
+    /// The reply or the error, as text. None if it took too long.
+    pub fn enter(&mut self, input: &str) -> Option<String> {
+        let mut patience = Patience::default();
+        let reply = match self.0.execute(input, &mut patience) {
+            Ok(reply) => reply.lines.iter().map(|line| line.text() + "\n").collect(),
+            Err(error) => error.render(true),
+        };
+        (patience.0 > 0).then_some(reply)
+    }
+
+    /// As a prompt does while the input is typed.
+    pub fn type_in(&mut self, input: &str) {
+        let cursor = input.floor_char_boundary(input.len() / 2);
+        self.0.complete(input, cursor);
+        self.0.is_unfinished(input);
+        self.0.highlight(input).into_iter().for_each(|piece| _ = &input[piece.range]);
+    }
+
+    pub fn everywhere(mut self) {
+        self.enter_all(&["stepi 3", "step 2", "next", "list", "disasm", "stack", "options", "backtrace"]);
+        let names = self.look_around();
+        self.enter_all(&["continue", "choose 1", "answer 1", "continue", "choose 2", "continue", "backtrace"]);
+        self.check_replay();
+        for name in names.iter().take(2) {
+            self.enter_all(&["why", "history", "watch"].map(|command| format!("{command} {name}")));
+        }
+        self.enter_all(&["reverse-continue", "reverse-step 2", "reverse-stepi", "reverse-finish", "finish", "up"]);
+        self.look_around();
+    }
+
+    fn enter_all(&mut self, inputs: &[impl AsRef<str>]) {
+        inputs.iter().for_each(|input| _ = self.enter(input.as_ref()));
+    }
+
+    /// Opens the tree of variables one level deep, and gives their expressions.
+    fn look_around(&mut self) -> Vec<String> {
+        let debugger = &mut self.0.debugger;
+        let items: Vec<_> = Group::ALL.into_iter().flat_map(|group| debugger.variables(group)).take(12).collect();
+        for item in &items {
+            let children = debugger.children(item, 0..debugger.child_count(item).min(3));
+            children.iter().chain([item]).for_each(|item| _ = debugger.show(item, 40));
+        }
+        items.into_iter().map(|item| item.expression).collect()
+    }
+
+    /// Going back and coming again must give the same moment.
+    fn check_replay(&mut self) -> Option<()> {
+        self.enter("goto end")?;
+        let before = (self.0.debugger.time(), self.enter("vars")?, self.enter("stack")?);
+        self.enter("goto start")?;
+        self.enter("goto end")?;
+        let after = (self.0.debugger.time(), self.enter("vars")?, self.enter("stack")?);
+        assert_eq!(before, after, "a replay went another way");
+        Some(())
+    }
+}
+
+/// Whatever compiles must be written as files that load.
+pub fn check_build(project: &Project) -> Result<()> {
+    let project = project.for_build()?;
+    let debug = project.debug_relative_to(Path::new(""));
+    let [logic, dialogue, ..] =
+        [Artifact::Logic, Artifact::Dialogue, Artifact::Sourcemap, Artifact::DebugText, Artifact::Dwarf]
+            .map(|artifact| project.artifact(artifact, &debug).expect("a program that compiled can be written"));
+    let loaded = Project::from_bytecode(Recipe::default(), &logic.unwrap_or_default(), dialogue.as_deref());
+    loaded.expect("a program that compiled can be loaded");
+    Ok(())
+}
