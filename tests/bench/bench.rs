@@ -18,6 +18,7 @@ mod travel;
 const SECTIONS: &[(&str, fn())] = &[
     ("speed", speed::beside_lua),
     ("stories", stories::build_and_play),
+    ("explore", stories::explore),
     ("travel", travel::going_back),
     ("memory", travel::memory),
     ("scale", scale::ten_times_the_size),

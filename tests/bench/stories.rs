@@ -43,3 +43,16 @@ pub fn build_and_play() {
     let theirs = original("compile.js", &[&classic, &folder]);
     row("build 10,000 lines of classic Yarn", &[BINARY, "build", &classic, "-o", &output], theirs);
 }
+
+/// Each choice leaves a mark that a later room reads, so few states are alike.
+pub fn explore() {
+    println!("| story of 1,000 lines | states | states a second | memory |\n|---|---|---|---|");
+    for (name, file, jump) in [("classic Yarn", "paths.yarn.txt", link as fn(&str) -> String)] {
+        let text = story(1000, jump).replace("$lit to true", "$lit to $lit * 2 + 1");
+        let text = text.replace("    Keeper: Room", "    <<set $lit to $lit * 3>>\n    Keeper: Room");
+        let [cost] = side_by_side([&[BINARY, "explore", &scratch(file, &text.replace("The end.", "{$lit}"))]]);
+        let cost = cost.unwrap();
+        assert!(cost.stdout.contains("budget of 500,000 states"), "{}", cost.stdout);
+        println!("| {name} | 500,000 | {:.0} | {:.0} MiB |", 500_000.0 / cost.seconds, cost.mebibytes);
+    }
+}

@@ -20,5 +20,6 @@ mod reload;
 mod saving;
 mod screen;
 mod stepping;
+mod story;
 mod support;
 mod terminal;
