@@ -19,7 +19,7 @@ const PROMPT: &str = "(scriptdbg) ";
 
 #[test]
 fn every_console_example_prints_what_its_page_says() {
-    let pages = files_under("docs").chain([repository("README.md")]);
+    let pages = files_under("docs").chain(files_under("demos")).chain([repository("README.md")]);
     for page in pages.filter(|path| path.extension().is_some_and(|ending| ending == "md")) {
         check(&page, rerun_examples(&fs::read_to_string(&page).unwrap()).as_bytes());
     }

@@ -14,7 +14,7 @@ pub enum Item {
     Package { name: Name, functions: Vec<Function> },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Name {
     pub text: String,
     pub span: Span,
@@ -205,6 +205,20 @@ impl Name {
     pub fn of_parent(&self) -> Option<&str> {
         let (namespace, function) = self.text.split_once("::")?;
         namespace.eq_ignore_ascii_case("parent").then_some(function)
+    }
+}
+
+impl Statement {
+    /// What a parameter `%a = value` stands for: `if (%a $= "") %a = value;`.
+    pub fn default_for(parameter: &Name, value: Expression) -> Self {
+        let span = parameter.span.to(value.span);
+        let node = |form| Expression { span, form };
+        let target = || Indexed { name: parameter.clone(), indices: Vec::new() };
+        let empty = vec![(Binary::SameText, node(Form::Text(String::new())))];
+        let is_missing = node(Form::Binary(Box::new(node(Form::Variable(target()))), empty));
+        let fill = node(Form::Assign(Box::new(Assignment { object: None, target: target(), operator: None, value })));
+        let fill = Self { span, kind: StatementKind::Expression(fill) };
+        Self { span, kind: StatementKind::If(vec![(is_missing, vec![fill])], Vec::new()) }
     }
 }
 

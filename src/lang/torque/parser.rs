@@ -138,8 +138,15 @@ impl<'a> Parser<'a> {
         self.cursor.expect("function")?;
         let name = self.function_name()?;
         self.cursor.expect("(")?;
-        let parameters = self.list(")", |parser| parser.variable("a parameter such as `%name`"))?;
-        let body = self.braces()?;
+        let mut body = Vec::new();
+        let parameters = self.list(")", |parser| {
+            let parameter = parser.variable("a parameter such as `%name`")?;
+            if parser.cursor.eat("=") {
+                body.push(Statement::default_for(&parameter, parser.expression()?));
+            }
+            Ok(parameter)
+        })?;
+        body.extend(self.braces()?);
         let whole = self.cursor.since(name.span);
         Ok(Function { name, parameters, body, end: Span { start: whole.end - 1, ..whole } })
     }

@@ -215,7 +215,8 @@ impl Parser<'_> {
         };
         let class = self.class("a class")?;
         self.cursor.expect("(")?;
-        let is_named = ![")", ":", ","].iter().any(|end| self.cursor.is(end));
+        let slots = self.internal_name()?.into_iter().collect::<Vec<_>>();
+        let is_named = slots.is_empty() && ![")", ":", ","].iter().any(|end| self.cursor.is(end));
         let name = is_named.then(|| self.nested(Self::expression)).transpose()?;
         let mut source = self.source()?;
         if self.cursor.eat(",") {
@@ -227,11 +228,22 @@ impl Parser<'_> {
         if kind == ObjectKind::Datablock {
             source = self.source()?.or(source);
         }
-        let mut object = Object { kind, head, class, name, source, slots: Vec::new(), children: Vec::new() };
+        let mut object = Object { kind, head, class, name, source, slots, children: Vec::new() };
         if self.cursor.eat("{") {
             self.nested(|parser| parser.body(&mut object))?;
         }
         Ok(object)
+    }
+
+    /// Torque 3D's `new GuiControl([Cursor])` is short for the slot `internalName = Cursor`.
+    fn internal_name(&mut self) -> Parsed<Option<(Indexed, Expression)>> {
+        let span = self.cursor.peek().span;
+        if !self.cursor.eat("[") {
+            return Ok(None);
+        }
+        let value = self.nested(Self::expression)?;
+        self.cursor.expect("]")?;
+        Ok(Some((Indexed { name: Name { text: "internalName".into(), span }, indices: Vec::new() }, value)))
     }
 
     fn source(&mut self) -> Parsed<Option<Name>> {
