@@ -1,7 +1,7 @@
 //! The commands that only look.
 
 use super::{Call, Console, Line, LineKind, Reply, Role, number, points};
-use crate::debugger::{CallFrame, Group, Item, Target, Trigger};
+use crate::debugger::{CallFrame, Group, Item, Silence, Target, Trigger};
 use crate::project::write_listing;
 use crate::source::{Error, Result, plural};
 use crate::vm::Pc;
@@ -44,6 +44,9 @@ pub fn undisplay(console: &mut Console, call: Call) -> Result<Reply> {
 }
 
 pub fn vars(console: &mut Console, call: Call) -> Result<Reply> {
+    if let Some(lines) = (!call.text.is_empty()).then(|| opened(console, call.text)).flatten() {
+        return Ok(Reply::from_iter(lines));
+    }
     let (mut lines, part) = (Vec::new(), call.text.to_lowercase());
     for group in Group::ALL {
         let mut items = console.debugger.variables(group);
@@ -52,12 +55,23 @@ pub fn vars(console: &mut Console, call: Call) -> Result<Reply> {
         for item in items {
             lines.push(variable_line(console, &item, "  "));
             if group == Group::Objects || item.expression.is_empty() {
-                let children = console.debugger.children(&item, 0..console.debugger.child_count(&item).min(WIDEST));
-                lines.extend(children.iter().map(|child| variable_line(console, child, "    ")));
+                lines.extend(child_lines(console, &item));
             }
         }
     }
     Ok(Reply::from_iter(lines).or("No variables."))
+}
+
+/// What an expression holds, if it has parts.
+fn opened(console: &mut Console, expression: &str) -> Option<Vec<Line>> {
+    let item = console.debugger.look(expression, WIDEST, &mut Silence).ok()?.item?;
+    let children = Some(child_lines(console, &item)).filter(|children| !children.is_empty())?;
+    Some([variable_line(console, &item, "  ")].into_iter().chain(children).collect())
+}
+
+fn child_lines(console: &mut Console, item: &Item) -> Vec<Line> {
+    let children = console.debugger.children(item, 0..console.debugger.child_count(item).min(WIDEST));
+    children.iter().map(|child| variable_line(console, child, "    ")).collect()
 }
 
 fn variable_line(console: &mut Console, item: &Item, indent: &str) -> Line {

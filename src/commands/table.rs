@@ -183,7 +183,7 @@ pub static COMMANDS: &[Command] = &[
         .takes(Takes::Other, "[N]"),
     Command::new(Looking, "vars", "list the variables", looking::vars)
         .takes(Takes::Expression, "[PART]")
-        .details("With PART, only those whose names hold it."),
+        .details("With PART, only those whose names hold it. An object or an array is opened instead."),
     Command::new(Looking, "stack", "show the values on the stack", looking::stack),
     Command::new(Looking, "options", "show the option stack, and where each option leads", looking::options),
     Command::new(Looking, "backtrace", "list the calls under way", looking::backtrace)

@@ -77,6 +77,11 @@ pub trait Language: Sync {
         Err(Error::script("this language loads no code as it runs"))
     }
 
+    /// Where a program that has ended goes on, if input at the prompt has given it more to do.
+    fn sequel(&self, _vm: &Vm) -> Option<Pc> {
+        None
+    }
+
     /// The expression for a member of the object that `owner` names.
     fn member_expression(&self, owner: &str, member: &str) -> String {
         format!("{owner}.{member}")

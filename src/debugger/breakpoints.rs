@@ -279,7 +279,7 @@ impl Debugger {
                 first_error.filter(|_| sites.is_empty()).map_or(Ok(()), Err)?;
             }
             Trigger::Watch(expression) => {
-                let (location, pc) = (self.locate(expression)?, self.frame_pc());
+                let (location, pc) = (self.locate(expression)?.0, self.frame_pc());
                 let condition = spec.condition.as_ref().map(|text| self.compile_at(text, pc, true)).transpose()?;
                 watched = Some(Watched { location, frame: self.game.vm.slot_location(self.frame, 0), condition });
             }

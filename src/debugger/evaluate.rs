@@ -40,7 +40,7 @@ impl Debugger {
         let result = self.record_edit(input, code, self.frame, listener);
         self.deliver(listener);
         let value = result?;
-        if matches!(self.stop.reason, Reason::Failed(_)) {
+        if matches!(self.stop.reason, Reason::Failed(_) | Reason::Ended) && !self.game.vm.has_ended() {
             self.stop = Stop::new(Reason::Step);
         }
         let shown = code.kind == SnippetKind::Effect && value != Value::NULL && value != Value::EMPTY;
@@ -94,7 +94,8 @@ impl Debugger {
     }
 
     /// The variable, element or field that an expression names: the last thing that it reads.
-    pub(super) fn locate(&mut self, expression: &str) -> Result<Location> {
+    /// With it comes a preview of the expression's value.
+    pub(super) fn locate(&mut self, expression: &str) -> Result<(Location, String)> {
         let code = self.compile_at(expression, self.frame_pc(), true)?;
         if code.kind != SnippetKind::Place {
             return Err(Error::script(format!("`{expression}` is not a variable, an element or a field"))
@@ -105,10 +106,14 @@ impl Debugger {
         let mut read = self.game.vm.take_reads().into_iter().map(|reading| reading.location);
         let (shown, vm) = (looked?, &self.game.vm);
         // A field of no object reads as a default, and the last thing read is then only its owner.
-        let holds_it = |location: &Location| vm.peek(location).is_some_and(|held| vm.preview(held, PREVIEW) == shown);
+        let holds_it = |location: &Location| match *location {
+            Location::Global(global) if vm.image().names_family(global) => true,
+            _ => vm.peek(location).is_some_and(|held| vm.preview(held, PREVIEW) == shown),
+        };
         let missing =
             || Error::script(format!("`{expression}` is not stored anywhere now: what should hold it does not exist"));
-        read.rfind(|location| !self.is_hidden(location)).filter(holds_it).ok_or_else(missing)
+        let location = read.rfind(|location| !self.is_hidden(location)).filter(holds_it).ok_or_else(missing)?;
+        Ok((location, shown))
     }
 
     /// Whether a place is the compiler's or the prompt's own.

@@ -2,13 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::naming::PREVIEW;
 use super::replay::{Interrupted, Travel};
 use super::timeline::Action;
 use super::{Change, Debugger, Listener, Statement};
 use crate::host::Halt;
 use crate::source::{Error, Result};
-use crate::vm::{Location, Time, Value, Write};
+use crate::vm::{Location, Time, Write};
 
 pub struct Why {
     /// What the expression gives now.
@@ -48,8 +47,7 @@ impl From<Interrupted> for Error {
 impl Debugger {
     /// The write that gave a variable, an element or a field its value.
     pub fn why(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<Why> {
-        let location = self.locate(expression)?;
-        let value = self.game.vm.preview(self.game.vm.peek(&location).unwrap_or(Value::NULL), PREVIEW);
+        let (location, value) = self.locate(expression)?;
         let cause = self.cause(expression, &location, listener);
         self.go_home();
         Ok(Why { value, cause: cause? })
@@ -59,7 +57,7 @@ impl Debugger {
     pub fn history(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<(usize, Vec<Written>)> {
         /// More than anyone reads, and few enough to hold in memory.
         const MOST: usize = 100_000;
-        let location = self.locate(expression)?;
+        let (location, _) = self.locate(expression)?;
         let (mut dropped, mut writes) = (0, VecDeque::new());
         let scanned =
             self.scan_writes(&location, self.first_time(&location), self.time(), listener, |this, write, input| {

@@ -68,16 +68,20 @@ impl Vm {
         self.state.frames.last().copied().unwrap_or(outermost)
     }
 
-    pub(super) fn max_depth(&self) -> usize {
+    fn max_depth(&self) -> usize {
         self.settings.max_depth.unwrap_or_else(|| self.semantics.max_depth())
+    }
+
+    pub(super) fn max_frames(&self) -> usize {
+        self.max_depth().saturating_add(self.semantics.outer_frames())
     }
 
     /// Fails if that many more calls would nest too deeply. A built-in asks before it changes anything.
     pub fn room_for_calls(&self, count: usize) -> Run<()> {
-        let limit = self.max_depth();
-        if (self.depth() + count).saturating_sub(1) <= limit {
+        if self.depth() + count <= self.max_frames() {
             return Ok(());
         }
+        let limit = self.max_depth();
         let fault = Fault::new(format!("recursion too deep: more than {limit} nested calls"));
         Err(fault.help("if that is meant, raise the limit with --max-depth"))
     }

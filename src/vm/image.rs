@@ -234,6 +234,11 @@ impl Image {
         global == whole || both.is_some_and(|(global, whole)| global.is_of_family(&whole.name))
     }
 
+    /// Whether a global's name is also that of a family of others.
+    pub fn names_family(&self, whole: u32) -> bool {
+        (0..self.globals.len() as u32).any(|global| global != whole && self.is_within(global, whole))
+    }
+
     pub fn global(&self, name: &str) -> Option<u32> {
         self.global_ids.get(&*folded(name, self.semantics.folds_variables())).copied()
     }

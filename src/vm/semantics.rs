@@ -62,6 +62,11 @@ pub trait Semantics: Sync {
         10_000
     }
 
+    /// How many frames lie beneath a script's first call.
+    fn outer_frames(&self) -> usize {
+        1
+    }
+
     /// Serves a `call.named` whose name is bound to no routine.
     fn call_unbound(&self, vm: &mut Vm, function: FunctionId, _arguments: &[Value]) -> Run<Outcome> {
         Err(Fault::new(format!("there is no function `{}`", vm.image().function_name(function))))

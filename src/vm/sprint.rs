@@ -43,7 +43,7 @@ impl Vm {
     /// Runs until `until`, or until an instruction that it cannot run.
     #[inline(never)]
     pub(super) fn sprint(&mut self, until: Time) {
-        let max_depth = self.max_depth();
+        let max_frames = self.max_frames();
         let Self { image, state, patches, floor, settings, .. } = self;
         let Some(top) = state.frames.last().copied() else { return };
         let code = if patches.active { patches.code.as_ptr() } else { image.quick.as_ptr() };
@@ -158,7 +158,7 @@ impl Vm {
                         let slots = zones[usize::from(FRAME)].add(quick.a as usize);
                         let base = slots.offset_from(stack) as usize;
                         let depth = state.frames.len();
-                        if depth > max_depth
+                        if depth >= max_frames
                             || depth == state.frames.capacity()
                             || base + (entry.frame_size + SPARE_SLOTS) as usize > state.stack.len()
                         {

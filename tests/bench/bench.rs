@@ -4,6 +4,7 @@
 //! hold on a noisy machine.
 
 mod measure;
+mod missions;
 mod scale;
 mod speed;
 mod stories;
@@ -19,6 +20,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("speed", speed::beside_lua),
     ("stories", stories::build_and_play),
     ("explore", stories::explore),
+    ("missions", missions::compile_and_load),
     ("travel", travel::going_back),
     ("memory", travel::memory),
     ("scale", scale::ten_times_the_size),

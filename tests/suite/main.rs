@@ -23,3 +23,5 @@ mod stepping;
 mod story;
 mod support;
 mod terminal;
+mod torque;
+mod torque_debugger;

@@ -88,6 +88,10 @@ impl Language for Torque {
         program::load(request, loading, warnings)
     }
 
+    fn sequel(&self, vm: &Vm) -> Option<Pc> {
+        runtime::events::sequel(vm)
+    }
+
     fn member_expression(&self, owner: &str, member: &str) -> String {
         inspect::member_expression(owner, member)
     }

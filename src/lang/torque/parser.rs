@@ -67,18 +67,20 @@ impl<'a> Parser<'a> {
 
     /// C# has the same file ending, and lines that start as no TorqueScript can.
     fn as_c_sharp(&self, source: &SourceFile) -> Option<Problem> {
-        const OPENERS: [&str; 6] = ["using", "namespace", "public", "internal", "class", "static"];
-        let ahead = |distance| self.cursor.ahead(distance);
-        let stopped = self.cursor.at;
+        const OPENERS: &str = "using global namespace public internal private static sealed partial abstract \
+                               class struct interface enum record var";
+        const MARKS: [&str; 5] = ["[assembly:", "#region", "#pragma", "#nullable", "#endif"];
         let is_word = |token: Token| token.kind == TokenKind::Name && !LEXICON.is_keyword(token.text);
         let opens = |line: &str| {
             let mut tokens = LEXICON.scan(line, Span::default());
-            tokens.next().is_some_and(|first| OPENERS.contains(&first.text)) && tokens.next().is_some_and(is_word)
+            let is_opener = |first: Token| OPENERS.split(' ').any(|opener| opener == first.text);
+            (tokens.next().is_some_and(is_opener) && tokens.next().is_some_and(is_word))
+                || MARKS.iter().any(|mark| line.starts_with(mark))
         };
         // C# goes wrong within its first few tokens.
-        let plain = stopped < 4 && source.lines().any(|(_, line)| opens(line) || line.starts_with("[assembly:"));
+        let plain = self.cursor.at < 4 && source.lines().any(|(_, line)| opens(line));
         (plain && !self.at_prompt).then(|| {
-            Problem::error(ahead(0).span, "this file looks like C#, not TorqueScript")
+            Problem::error(self.cursor.peek().span, "this file looks like C#, not TorqueScript")
                 .help("both languages use the ending `.cs`, but scriptdbg reads only TorqueScript")
         })
     }

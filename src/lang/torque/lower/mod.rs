@@ -77,6 +77,8 @@ impl<'a> Lowering<'a> {
         for unit in 0..files {
             self.perform(RUN, &[float(unit as f64)]);
         }
+        // Between events, and once they have all run, the program stands at the end of its first file.
+        self.at(self.end_of_file());
         let (next, end, call) = (self.builder.here(), self.builder.label(), self.temporary());
         let due = self.builder.builtin(NEXT_EVENT, &[], Type::VAR);
         self.builder.store(call, due);
@@ -104,8 +106,7 @@ impl<'a> Lowering<'a> {
         }
         // A run starts paused at a statement, so its first file needs one.
         if self.starts && items.iter().all(is_definition) {
-            let end = self.file.text().trim_end().len();
-            self.mark(Span::new(0, end, end));
+            self.mark(self.end_of_file());
         }
         self.end(self.plain_result());
         functions(items).for_each(|(package, function)| self.function(package, function));
@@ -230,6 +231,11 @@ impl<'a> Lowering<'a> {
         let slot = self.temporary();
         self.builder.store(slot, value);
         slot
+    }
+
+    fn end_of_file(&self) -> Span {
+        let end = self.file.text().trim_end().len();
+        Span::new(0, end, end)
     }
 
     /// A unit has one file, whatever its place among the program's.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::intrinsic::{FIRE, NEXT_EVENT};
+use super::intrinsic::{FIRE, NEXT_EVENT, START};
 use super::objects::{Id, find, on};
 use super::values::{NOTHING, index, number, text, whole};
 use super::world::{change, simulation};
@@ -90,6 +90,17 @@ pub fn cancel_all_of(vm: &mut Vm, owner: Id) {
     }
 }
 
+/// The head of the loop that runs events, which is the only one in the routine that starts the program,
+/// if there is an event for it. After `quit()` in a script there is no way back to it.
+pub fn sequel(vm: &Vm) -> Option<Pc> {
+    let start = Some(vm.image().routine(vm.frames().last()?.routine)).filter(|routine| routine.name == START);
+    due(vm).and(start)?.code.clone().find_map(|pc| vm.image().target(pc).filter(|&target| target < pc))
+}
+
+fn due(vm: &Vm) -> Option<Event> {
+    events(vm)?.pending().next().filter(|event| event.time <= vm.settings.until_ms).copied()
+}
+
 fn pending(vm: &Vm, id: Value) -> Option<&Event> {
     events(vm)?.by_id.get(&index(vm, id)?)
 }
@@ -119,8 +130,7 @@ fn cancel(vm: &mut Vm, id: usize) {
 }
 
 fn next_event(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
-    let next = events(vm).and_then(|events| events.pending().next());
-    let Some(&event) = next.filter(|event| event.time <= vm.settings.until_ms) else { return number(0) };
+    let Some(event) = due(vm) else { return number(0) };
     cancel(vm, event.id);
     vm.set_clock(event.time as f64);
     Ok(event.call.into())

@@ -88,6 +88,11 @@ impl Semantics for Rules {
         1024
     }
 
+    /// The routine that starts the program, and a file's top level.
+    fn outer_frames(&self) -> usize {
+        2
+    }
+
     fn call_unbound(&self, vm: &mut Vm, function: FunctionId, arguments: &[Value]) -> Run<Outcome> {
         match vm.image().builtin(function) {
             Some(builtin) => vm.call_builtin(builtin, arguments),

@@ -1,0 +1,112 @@
+//! TorqueScript in the debugger.
+
+use crate::support::Folder;
+
+const MAIN: &str = r#"exec("./rules.cs");
+new SimGroup(Town) { new SimGroup(Dock) { new ScriptObject(Boat) { fare = 1; }; }; };
+activatePackage(Storm);
+eval("$paid[\"ann\"] = 1;");
+schedule(500, 0, "pay", "ben");
+"#;
+
+const RULES: &str = r#"function Ferry::fare(%n) {
+   return %n;
+}
+package Storm { function Ferry::fare(%n) {
+   return Parent::fare(%n * 2);
+} };
+function pay(%who) {
+   $paid[%who] = Ferry::fare(4);
+   Boat.fare++;
+   ringBell();
+}
+"#;
+
+/// The replies must hold these parts in order, from source and from bytecode alike.
+#[track_caller]
+fn check(commands: &[&str], parts: &[&str]) {
+    let folder = Folder::with(&[("main.cs", MAIN), ("rules.cs", RULES)]);
+    folder.run(&["build", "main.cs", "-o", "mod.bin"]).succeeds();
+    for program in ["main.cs", "mod.bin"] {
+        let commands = commands.iter().flat_map(|&command| ["-x", command]);
+        let arguments: Vec<_> = ["run", program, "--batch"].into_iter().chain(commands).collect();
+        folder.run(&arguments).succeeds().prints_in_order(parts);
+    }
+}
+
+#[test]
+fn a_breakpoint_waits_for_its_file_and_the_backtrace_names_packages() {
+    check(
+        &["break rules.cs:2", "continue", "backtrace"],
+        &["#0 Ferry::fare(%n = 8)", "#1 [Storm]Ferry::fare(%n = 4)", "#2 pay(%who = \"ben\")"],
+    );
+}
+
+#[test]
+fn a_breakpoint_on_a_function_stops_in_each_layer() {
+    check(
+        &["break ferry::FARE", "continue", "continue"],
+        &["at rules.cs:5 in [Storm]", "at rules.cs:2 in Ferry::fare"],
+    );
+}
+
+#[test]
+fn packages_and_events_are_listed() {
+    check(
+        &["next 4", "stepi", "info packages", "tbreak pay", "continue", "reverse-finish", "info events"],
+        &["Storm (active)", "Ferry::fare at rules.cs:5", "event 1 at 500 ms: pay(\"ben\"), from main.cs:5"],
+    );
+}
+
+#[test]
+fn objects_open_into_fields_and_members() {
+    check(
+        &["continue", "vars", "vars Dock", "vars Boat"],
+        &["$paid[…] = 2 variables", "Town = 1027", "Dock = 1028", "Boat = 1029", "fare = 2"],
+    );
+}
+
+#[test]
+fn a_watchpoint_takes_a_field_a_joined_name_or_a_family() {
+    check(&["until 3", "watch Boat.fare", "continue"], &["Boat.fare changed at rules.cs:9", "old: 1", "new: 2"]);
+    check(&["watch $paid[ben]", "continue"], &["changed at rules.cs:8", "new: 8"]);
+    check(&["until 5", "watch $paid", "continue"], &["$paidben changed at rules.cs:8"]);
+}
+
+#[test]
+fn a_warning_can_be_caught() {
+    check(&["catch warning", "continue", "print %who"], &["unknown function `ringBell`", "\"ben\""]);
+}
+
+#[test]
+fn going_back_undoes_exec_eval_and_schedule() {
+    let state = "print isFunction(pay) SPC $paidAnn SPC getSimTime()";
+    check(
+        &["continue", state, "history $paid", "goto start", state, "continue", state],
+        &["ended at main.cs:5", "\"1 1 500\"", "$paidann = 1", "$paidben = 8", "\"0  0\"", "\"1 1 500\""],
+    );
+}
+
+#[test]
+fn what_the_prompt_schedules_after_the_end_runs_on_continue() {
+    check(
+        &[
+            "continue",
+            "schedule(100, 0, pay, cy)",
+            "break pay",
+            "continue",
+            "continue",
+            "reverse-continue",
+            "p getSimTime()",
+        ],
+        &["ended", "at rules.cs:8 in pay", "ended", "at rules.cs:8 in pay", "600"],
+    );
+}
+
+#[test]
+fn the_prompt_loads_a_file_and_calls_or_replaces_one_function() {
+    let input =
+        "exec(\"rules.cs\");\nFerry::fare(31)\nfunction Ferry::fare(%n)\n{\n  return -%n;\n}\nFerry::fare(32)\n";
+    let ran = Folder::with(&[("rules.cs", RULES)]).run_with_stdin(&["repl", "--lang", "torque"], input);
+    ran.succeeds().never_complains().prints_in_order(&["31\n", "-32\n"]);
+}
