@@ -106,7 +106,7 @@ fn c_sharp_is_named() {
 
 #[test]
 fn runaway_calls_and_strings_end_in_errors() {
-    for script in ["function f() { f(); } f();", r#"function f() { eval("f();"); } f();"#] {
+    for script in ["function f() { f(); } f();", r#"function f() { call("f"); } f();"#] {
         play(script, &[]).exits(1).complains(&["recursion", "main.cs:1:"]);
     }
     for script in [r#"%a = "x"; while (1) %a = %a @ %a;"#, r#"setWord("a", 2000000000, "b");"#] {

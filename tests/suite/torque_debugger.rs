@@ -53,8 +53,8 @@ fn a_breakpoint_on_a_function_stops_in_each_layer() {
 #[test]
 fn packages_and_events_are_listed() {
     check(
-        &["next 4", "stepi", "info packages", "tbreak pay", "continue", "reverse-finish", "info events"],
-        &["Storm (active)", "Ferry::fare at rules.cs:5", "event 1 at 500 ms: pay(\"ben\"), from main.cs:5"],
+        &["until 5", "info packages", "schedule(100, 0, pay, cy)", "next", "info events"],
+        &["Storm (active)", "Ferry::fare at rules.cs:5", "event 2 at 500 ms: pay(\"ben\"), from main.cs:5"],
     );
 }
 
