@@ -110,7 +110,7 @@ fn runaway_calls_and_strings_end_in_errors() {
         play(script, &[]).exits(1).complains(&["recursion", "main.cs:1:"]);
     }
     for script in [r#"%a = "x"; while (1) %a = %a @ %a;"#, r#"setWord("a", 2000000000, "b");"#] {
-        play(script, &["--max-memory", "4"]).exits(1).complains(&["--max-memory", "main.cs:1:"]);
+        play(script, &["--max-memory", "4M"]).exits(1).complains(&["--max-memory", "main.cs:1:"]);
     }
 }
 
