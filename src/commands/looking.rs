@@ -2,6 +2,7 @@
 
 use super::{Call, Console, Line, LineKind, Reply, Role, number, points};
 use crate::debugger::{CallFrame, Group, Item, Silence, Target, Trigger};
+use crate::host::Place;
 use crate::project::write_listing;
 use crate::source::{Error, Result, plural};
 use crate::vm::Pc;
@@ -171,8 +172,15 @@ pub fn list(console: &mut Console, call: Call) -> Result<Reply> {
         (_, Ok(Target::Line { file, line, .. })) => (file, centred(line)),
         _ if debugger.code().file(call.text).is_ok() => (call.text.into(), 1),
         _ => match debugger.game().place_near(instruction(console, call.text)?) {
-            Some(place) => (place.file, centred(place.start.line)),
-            None => return disasm(console, call),
+            Some(place) if debugger.code().file(&place.file).is_ok() => (place.file, centred(place.start.line)),
+            // Typed or computed code is in no file.
+            Some(Place { source: Some(source), start, .. }) => {
+                let first = centred(start.line);
+                let numbers = first..(first + LINES).min(source.line_count() + 1);
+                let gutter = |number| Line::of(Role::Current, if number == start.line { " ▶" } else { "  " });
+                return Ok(numbers.map(|number| console.source_line(gutter(number), &source, number)).collect());
+            }
+            _ => return disasm(console, call),
         },
     };
     let file = debugger.code().file(&file)?;

@@ -110,8 +110,10 @@ impl Debugger {
             Location::Global(global) if vm.image().names_family(global) => true,
             _ => vm.peek(location).is_some_and(|held| vm.preview(held, PREVIEW) == shown),
         };
-        let missing =
-            || Error::script(format!("`{expression}` is not stored anywhere now: what should hold it does not exist"));
+        let missing = || {
+            Error::script(format!("`{expression}` is not stored anywhere now: what should hold it does not exist"))
+                .help("stop where it does, and ask there; of a local array, name one element")
+        };
         let location = read.rfind(|location| !self.is_hidden(location)).filter(holds_it).ok_or_else(missing)?;
         Ok((location, shown))
     }

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Game, Halt};
 use crate::compile::{Loaded, Loading};
 use crate::source::{Error, Result};
-use crate::vm::{LoadRequest, Output, RoutineId, Supply, UnitId};
+use crate::vm::{LoadRequest, Output, Pc, RoutineId, Supply, UnitId};
 
 /// Each request is served once, so that a replay sees the files as the first run did.
 #[derive(Default)]
@@ -15,12 +15,20 @@ pub(super) struct Loads {
     served: FxHashMap<LoadRequest, (Option<RoutineId>, Vec<String>)>,
     /// The units that were loaded from files.
     files: Vec<UnitId>,
+    /// Those that were compiled from text that the script made.
+    computed: FxHashSet<UnitId>,
 }
 
 impl Game {
     /// The program's own units, and those that it has loaded from files.
     pub fn file_units(&self) -> impl Iterator<Item = UnitId> + '_ {
         (0..self.setup.program.units.len() as UnitId).chain(self.loads.files.iter().copied())
+    }
+
+    /// Computed code is in no file that one can open, so it is known by the call that led to it.
+    pub(super) fn written_origin(&self, pc: Pc) -> Pc {
+        let mut way = [pc].into_iter().chain(self.vm.frames().iter().rev().map(|frame| frame.caller));
+        way.find(|&pc| !self.loads.computed.contains(&self.vm.image().unit_at(pc))).unwrap_or(pc)
     }
 
     pub(super) fn serve_load(&mut self, request: LoadRequest) -> Halt {
@@ -52,6 +60,7 @@ impl Game {
                 let unit = self.vm.link(Rc::new(new.0), None).map_err(|damage| Error::script(damage.to_string()))?;
                 self.debug.push(Rc::new(new.1));
                 self.loads.files.extend(is_file.then_some(unit));
+                self.loads.computed.extend((!is_file).then_some(unit));
                 unit
             }
         };

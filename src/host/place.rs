@@ -79,7 +79,11 @@ impl Game {
 
     /// A runtime error, over the source that is about to run.
     pub fn diagnostic(&self, fault: &Fault) -> Diagnostic {
-        Diagnostic { help: fault.advice().map(String::from), ..self.diagnostic_at(self.vm.pc(), fault.message()) }
+        let (pc, mut message) = (self.vm.pc(), fault.message().to_string());
+        if let Some(origin) = Some(self.written_origin(pc)).filter(|&origin| origin != pc) {
+            message += &format!(", in code reached from {}", self.place_text(origin));
+        }
+        Diagnostic { help: fault.advice().map(String::from), ..self.diagnostic_at(pc, &message) }
     }
 
     /// An error over the source of an instruction.

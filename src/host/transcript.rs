@@ -86,8 +86,8 @@ impl Game {
     }
 
     pub(super) fn gather_outputs(&mut self) {
-        let (pc, time) = (self.vm.stepped(), self.vm.time());
         for output in self.vm.take_outputs() {
+            let (pc, time) = (self.written_origin(self.vm.stepped()), self.vm.time());
             let place = match &output {
                 Output::Log { level: Level::Notice, text }
                     if !self.vm.is_aside() && !self.folding.shows(pc, text, time) =>

@@ -88,7 +88,7 @@ fn a_default_stands_in_for_a_missing_argument() {
 #[test]
 fn old_encodings_and_line_ends_are_no_refusal() {
     let folder = Folder::with(&[("empty.gui", "")]);
-    folder.write("main.cs", b"// \xa9 2001\recho(1);\r\necho(2); // \x96");
+    folder.write("main.cs", b"// \xa9 2001\recho(1);\r\necho(2); // \x96\r\n\x1a\0\0");
     folder.run(&["play", "main.cs", "empty.gui"]).succeeds().prints("1\n2\n").complains(&["--encoding"]);
 }
 
@@ -106,8 +106,8 @@ fn c_sharp_is_named() {
 
 #[test]
 fn runaway_calls_and_strings_end_in_errors() {
-    for script in ["function f() { f(); } f();", r#"function f() { call("f"); } f();"#] {
-        play(script, &[]).exits(1).complains(&["recursion", "main.cs:1:"]);
+    for script in ["function f() { f(); } f();", r#"function f() { eval("f();"); } f();"#] {
+        play(script, &[]).exits(1).complains(&["recursion", "main.cs:1"]);
     }
     for script in [r#"%a = "x"; while (1) %a = %a @ %a;"#, r#"setWord("a", 2000000000, "b");"#] {
         play(script, &["--max-memory", "4M"]).exits(1).complains(&["--max-memory", "main.cs:1:"]);
@@ -125,6 +125,12 @@ fn calls_nest_1024_deep_and_no_deeper() {
 fn a_warning_from_one_place_is_folded() {
     let ran = play("for (%i = 0; %i < 500; %i++) missing();", &[]).succeeds().complains(&["499 repeated"]);
     assert_eq!(ran.stderr.matches("`missing`").count(), 1);
+}
+
+#[test]
+fn warnings_in_computed_code_name_their_eval_and_are_folded() {
+    let ran = play("\nfor (%i = 0; %i < 50; %i++) eval(\"missing(\" @ %i @ \");\");", &[]).succeeds();
+    ran.complains(&["main.cs:2:29: warning: unknown function `missing`", "49 repeated"]);
 }
 
 #[test]

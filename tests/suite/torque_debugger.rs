@@ -79,6 +79,11 @@ fn a_warning_can_be_caught() {
 }
 
 #[test]
+fn computed_code_is_stepped_into_and_listed() {
+    check(&["until 4", "step", "list"], &["(eval):1", "▶", "$paid[\"ann\"] = 1;"]);
+}
+
+#[test]
 fn going_back_undoes_exec_eval_and_schedule() {
     let state = "print isFunction(pay) SPC $paidAnn SPC getSimTime()";
     check(

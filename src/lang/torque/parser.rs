@@ -41,7 +41,8 @@ impl From<Token<'_>> for Name {
 
 impl<'a> Parser<'a> {
     fn new(source: &'a SourceFile, index: u32, at_prompt: bool) -> Self {
-        let text = source.text();
+        // Old editors and archivers left padding, or DOS's mark, at a file's end.
+        let text = source.text().trim_end_matches(['\0', '\x1a']);
         Self { cursor: Cursor::new(&LEXICON, text, Span::new(index, 0, 0)), text, at_prompt }
     }
 
