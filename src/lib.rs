@@ -10,6 +10,8 @@ pub mod cli;
 #[cfg(feature = "terminal")]
 mod commands;
 mod compile;
+#[cfg(feature = "terminal")]
+mod dap;
 mod debugger;
 mod debuginfo;
 mod embed;

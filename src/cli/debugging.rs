@@ -5,13 +5,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::Outcome;
 use super::options::{Choosing, Loading, Running};
 use super::startup::StartupCommands;
-use super::{Outcome, open};
 use crate::commands::{Console, Input, Startup};
 use crate::debugger::{Debugger, Session};
 use crate::lang;
+use crate::project::Project;
 use crate::prompt::{self, Streams};
+use crate::source::{Diagnostic, Result};
 
 #[derive(Args)]
 pub struct Debugging {
@@ -51,6 +53,13 @@ impl Debugging {
     pub fn prepare(self, repl: bool, streams: &mut Streams) -> Outcome<Prepared> {
         // A scripted run must not depend on what an earlier one left.
         let remember = self.is_attended() && self.replay.is_none() && !repl;
+        let mut warnings = Vec::new();
+        let prepared = self.load(repl, remember, &mut warnings);
+        streams.warn(&warnings)?;
+        Ok(prepared?)
+    }
+
+    pub fn load(self, repl: bool, remember: bool, warnings: &mut Vec<Diagnostic>) -> Result<Prepared> {
         let mut recipe = self.loading.recipe_to_run(self.running);
         let replay = self.replay.as_deref().map(Session::read).transpose()?;
         if let Some(session) = &replay {
@@ -59,11 +68,11 @@ impl Debugging {
         if recipe.paths.is_empty() && recipe.language.is_none() {
             recipe.language = lang::ALL.first().map(|language| language.name().into());
         }
-        let project = open(recipe, streams)?;
-        streams.warn(&project.missing)?;
+        let project = Project::open(recipe)?;
+        warnings.extend(project.warnings.iter().chain(&project.missing).cloned());
         let startup = Startup { replay, choices: self.choosing.choices(), remember, repl };
         let console = Console::new(Debugger::new(project)?, startup);
-        Ok(Prepared { commands: self.commands.read(&console, streams)?, console, batch: self.batch })
+        Ok(Prepared { commands: self.commands.read(&console, warnings)?, console, batch: self.batch })
     }
 }
 

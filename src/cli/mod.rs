@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod completions;
+mod dap;
 mod debugging;
 mod demo;
 mod disasm;
@@ -18,6 +19,8 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
+
+pub use dap::serve_dap;
 
 use crate::project::{Project, Recipe};
 use crate::prompt::{Streams, Verdict};
@@ -67,6 +70,8 @@ enum Command {
     Disasm(disasm::Disasm),
     /// List the demos, or write one to a folder and debug it
     Demo(demo::Demo),
+    /// Debug in an editor: the Debug Adapter Protocol on stdin and stdout
+    Dap(dap::Dap),
     /// Print a completion script for a shell
     Completions(completions::Completions),
 }
@@ -83,6 +88,7 @@ impl Command {
             Self::Check(command) => command.execute(streams),
             Self::Disasm(command) => command.execute(streams),
             Self::Demo(command) => command.execute(streams),
+            Self::Dap(command) => command.execute(),
             Self::Completions(command) => command.execute(streams),
         }
     }

@@ -4,10 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
-use super::Outcome;
 use crate::commands::{Console, Input};
-use crate::prompt::Streams;
-use crate::source::read_source;
+use crate::source::{Diagnostic, Result, read_source};
 
 const LINE: &str = "execute";
 const FILE: &str = "commands";
@@ -20,18 +18,17 @@ enum Given {
 }
 
 impl StartupCommands {
-    pub fn read(self, console: &Console, streams: &mut Streams) -> Outcome<Vec<Input>> {
-        let (mut inputs, mut warnings) = (Vec::new(), Vec::new());
+    pub fn read(self, console: &Console, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Input>> {
+        let mut inputs = Vec::new();
         for given in self.0 {
             match given {
                 Given::Line(text) => inputs.push(Input::new(text)),
                 Given::File(path) => {
-                    let file = read_source(&path, console.debugger.project().recipe.encoding, &mut warnings)?;
+                    let file = read_source(&path, console.debugger.project().recipe.encoding, warnings)?;
                     inputs.extend(Input::from_file(&file, console));
                 }
             }
         }
-        streams.warn(&warnings)?;
         Ok(inputs)
     }
 }

@@ -49,12 +49,7 @@ pub fn watch(console: &mut Console, call: Call) -> Result<Reply> {
 
 pub fn catch(console: &mut Console, call: Call) -> Result<Reply> {
     let (event, condition) = split_condition(call.text)?;
-    let named = Catch::NAMES.iter().find(|(name, _)| name.trim_end_matches('s') == event.trim_end_matches('s'));
-    let (_, kind) = named.ok_or_else(|| {
-        Error::script(format!("`{event}` cannot be caught"))
-            .help(format!("catch takes {}", Catch::NAMES.map(|(name, _)| name).join(", ")))
-    })?;
-    add(console, Spec { condition, ..Spec::new(Trigger::Catch(*kind)) })
+    add(console, Spec { condition, ..Spec::new(Trigger::Catch(Catch::named(event)?)) })
 }
 
 fn add(console: &mut Console, spec: Spec) -> Result<Reply> {

@@ -26,7 +26,7 @@ impl Console {
     }
 
     /// With `instruction`, it shows the next instruction as well as its source.
-    pub(super) fn report_stop(&mut self, instruction: bool, listener: &mut dyn Listener) -> Reply {
+    pub fn report_stop(&mut self, instruction: bool, listener: &mut dyn Listener) -> Reply {
         let stop = self.debugger.stop().clone();
         let pc = self.debugger.game().vm.pc();
         self.listed = None;

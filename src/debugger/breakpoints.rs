@@ -50,6 +50,14 @@ impl Catch {
         ("error", Self::Error),
         ("warning", Self::Warning),
     ];
+
+    pub fn named(event: &str) -> Result<Self> {
+        let named = Self::NAMES.iter().find(|(name, _)| name.trim_end_matches('s') == event.trim_end_matches('s'));
+        named.map(|(_, kind)| *kind).ok_or_else(|| {
+            Error::script(format!("`{event}` cannot be caught"))
+                .help(format!("catch takes {}", Self::NAMES.map(|(name, _)| name).join(", ")))
+        })
+    }
 }
 
 /// A breakpoint as the user put it, and as it is saved.
@@ -63,11 +71,25 @@ pub struct Spec {
     pub enabled: bool,
     /// How many more hits pass without a stop.
     pub ignore: u64,
+    #[serde(default)]
+    pub again: Again,
+}
+
+/// When a breakpoint next acts, once it has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Again {
+    #[default]
+    Always,
+    /// After ignoring this many hits.
+    After(u64),
+    /// It switches itself off.
+    Never,
 }
 
 impl Spec {
     pub fn new(trigger: Trigger) -> Self {
-        Self { trigger, condition: None, log: None, temporary: false, enabled: true, ignore: 0 }
+        Self { trigger, condition: None, log: None, temporary: false, enabled: true, ignore: 0, again: Again::Always }
     }
 }
 

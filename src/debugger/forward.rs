@@ -77,6 +77,17 @@ impl Debugger {
         self.pursue(goal, listener);
     }
 
+    /// Continues for someone who has not been shown this place, so that its own breakpoints stop the run.
+    pub fn set_off(&mut self, listener: &mut dyn Listener) {
+        self.arm(Vec::new());
+        let hits = self.hits_here(listener);
+        let hits = self.count_hits(hits, listener);
+        self.land(Stop { hits, ..Stop::new(Reason::Hit) });
+        if self.stop.hits.is_empty() {
+            self.forward(Motion::Continue, listener);
+        }
+    }
+
     /// Runs to a place, or until the selected frame returns.
     pub fn until(&mut self, mut target: Target, listener: &mut dyn Listener) -> Result<()> {
         let sites = self.resolve(&mut target)?;
@@ -136,7 +147,9 @@ impl Debugger {
                 break Reason::Hit;
             } else if reached {
                 break Reason::Step;
-            } else if listener.poll(Progress::Running(self.time())) {
+            } else if listener.poll(Progress::Running(self.time()))
+                || (listener.wants_a_turn() && !matches!(goal, Goal::Time(_)))
+            {
                 break Reason::Interrupted;
             }
         };

@@ -67,6 +67,10 @@ impl Debugger {
         self.shown_frames().position(|frame| frame == self.frame).unwrap_or(0)
     }
 
+    pub fn select_innermost_frame(&mut self) {
+        self.frame = self.innermost_frame();
+    }
+
     pub fn select_frame(&mut self, number: usize) -> Result<()> {
         let missing = || Error::script(format!("there is no frame {number}")).help("see `backtrace`");
         let frame = self.shown_frames().nth(number).ok_or_else(missing)?;

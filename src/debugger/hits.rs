@@ -1,6 +1,6 @@
 //! Deciding, between two legs, which breakpoints were hit. The same in both directions.
 
-use super::{Catch, Debugger, Hit, HitKind, Listener, Progress, Trigger};
+use super::{Again, Catch, Debugger, Hit, HitKind, Listener, Progress, Trigger};
 use crate::host::{Compiled, transcript_text};
 use crate::source::{Error, Result};
 use crate::vm::{Level, Location, Output};
@@ -149,11 +149,18 @@ impl Debugger {
     /// Counts hits as they are passed, in either direction, and keeps those that stop the move.
     pub(super) fn count_hits(&mut self, mut hits: Vec<Hit>, listener: &mut dyn Listener) -> Vec<Hit> {
         hits.retain(|hit| {
-            let Some(point) = self.points.all.iter_mut().find(|point| point.id == hit.id) else { return false };
+            let Some(point) = self.points.all.iter_mut().find(|point| point.id == hit.id && point.spec.enabled) else {
+                return false;
+            };
             point.hits += 1;
             if point.spec.ignore > 0 {
                 point.spec.ignore -= 1;
                 return false;
+            }
+            match point.spec.again {
+                Again::Always => {}
+                Again::After(count) => point.spec.ignore = count,
+                Again::Never => point.spec.enabled = false,
             }
             let HitKind::Log(text) = &hit.kind else { return true };
             listener.log(text);

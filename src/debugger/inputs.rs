@@ -98,7 +98,8 @@ impl Debugger {
         Ok(())
     }
 
-    fn go_on(&mut self, listener: &mut dyn Listener) {
+    /// Goes on the way that the program was running when it stopped to ask, or was interrupted.
+    pub fn go_on(&mut self, listener: &mut dyn Listener) {
         self.remember_state();
         let goal = self.resume.take().unwrap_or(Goal::None);
         self.pursue(goal, listener);

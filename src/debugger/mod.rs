@@ -34,7 +34,7 @@ mod why;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-pub use breakpoints::{Breakpoint, Catch, Spec, Target, Trigger};
+pub use breakpoints::{Again, Breakpoint, Catch, Spec, Target, Trigger};
 pub use changes::SlotChange;
 pub use code::{CodeMap, FileCode};
 pub use evaluate::Evaluation;

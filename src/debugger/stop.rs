@@ -18,6 +18,11 @@ pub trait Listener {
     fn poll(&mut self, _progress: Progress) -> bool {
         false
     }
+
+    /// True interrupts a move too, but only one that [`Debugger::go_on`](super::Debugger::go_on) can take up again.
+    fn wants_a_turn(&self) -> bool {
+        false
+    }
 }
 
 /// Hears nothing, and never interrupts.
@@ -53,6 +58,13 @@ pub struct Stop {
 impl Stop {
     pub(super) fn new(reason: Reason) -> Self {
         Self { reason, hits: Vec::new(), returned: None, backward: false }
+    }
+
+    /// Whether its place and its reason say all that there is.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.reason, Reason::Start | Reason::Step | Reason::Hit | Reason::Menu { refused: None })
+            && self.returned.is_none()
+            && self.hits.iter().all(|hit| hit.kind == HitKind::Breakpoint)
     }
 }
 

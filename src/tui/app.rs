@@ -19,7 +19,7 @@ use super::status::Status;
 use super::text::file_name;
 use super::theme;
 use crate::commands::{Console, Input, LineKind, Piece, Reply, Role};
-use crate::debugger::{Debugger, HitKind, Listener, Reason};
+use crate::debugger::{Debugger, Listener};
 use crate::source::{Error, Result};
 
 /// How often signals are looked for while nothing happens.
@@ -207,10 +207,7 @@ impl<D: Device> App<D> {
             return;
         }
         // Of a plain stop, the status line and the source say all that there is.
-        let is_plain =
-            matches!(stop.reason, Reason::Start | Reason::Step | Reason::Hit | Reason::Menu { refused: None })
-                && stop.returned.is_none()
-                && stop.hits.iter().all(|hit| hit.kind == HitKind::Breakpoint);
+        let is_plain = stop.is_plain();
         let shown = reply.lines.iter().filter(|line| match line.kind {
             LineKind::Excerpt => false,
             _ if !reply.moved => true,

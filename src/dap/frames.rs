@@ -1,0 +1,183 @@
+//! Where the program is: its thread, its calls, its instructions and its error.
+
+use serde::{Deserialize, Serialize};
+
+use super::Adapter;
+use super::launch::{Program, launched, stopped};
+use super::moves::details;
+use super::protocol::{Client, Nothing, Region, Source, THREAD};
+use crate::debugger::{CallFrame, HitKind, Reason};
+use crate::host::{Game, Place};
+use crate::project::list_instruction;
+use crate::source::{Error, Result, printable};
+use crate::vm::Pc;
+
+/// An address is this plus the instruction's index, so that what is asked for ahead of the code has one too.
+const FIRST_ADDRESS: i64 = 0x10_0000;
+
+const MOST_INSTRUCTIONS: i64 = 100_000;
+
+#[derive(Serialize)]
+pub struct Threads {
+    threads: [Thread; 1],
+}
+
+#[derive(Serialize)]
+struct Thread {
+    id: u32,
+    name: &'static str,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StackRange {
+    start_frame: Option<usize>,
+    levels: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StackTrace {
+    stack_frames: Vec<StackFrame>,
+    total_frames: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct StackFrame {
+    /// Its number, counted from 1.
+    id: usize,
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<Source>,
+    #[serde(flatten)]
+    region: Region,
+    instruction_pointer_reference: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ExceptionInfo {
+    exception_id: &'static str,
+    description: String,
+    break_mode: &'static str,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Disassemble {
+    memory_reference: String,
+    offset: Option<i32>,
+    instruction_offset: Option<i32>,
+    instruction_count: u32,
+}
+
+#[derive(Serialize)]
+pub struct Disassembly {
+    instructions: Vec<Instruction>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Instruction {
+    address: String,
+    instruction: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    symbol: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<Source>,
+    #[serde(flatten)]
+    region: Option<Region>,
+    presentation_hint: &'static str,
+}
+
+impl Program {
+    /// Selects the frame with this id, or else the innermost.
+    pub(super) fn select(&mut self, frame_id: Option<usize>) -> Result<()> {
+        self.select_number(frame_number(frame_id))
+    }
+
+    /// A program that has ended may have no frame 0, and its globals can still be looked at.
+    pub(super) fn select_number(&mut self, number: usize) -> Result<()> {
+        self.console.debugger.select_innermost_frame();
+        if number == 0 { Ok(()) } else { self.console.debugger.select_frame(number) }
+    }
+}
+
+pub fn frame_number(frame_id: Option<usize>) -> usize {
+    frame_id.unwrap_or(0).saturating_sub(1)
+}
+
+impl Adapter<'_> {
+    pub(super) fn threads(&mut self, _: Nothing) -> Result<Threads> {
+        Ok(Threads { threads: [Thread { id: THREAD, name: "script" }] })
+    }
+
+    pub(super) fn stack_trace(&mut self, range: StackRange) -> Result<StackTrace> {
+        let debugger = &stopped(&mut self.program)?.console.debugger;
+        let (first, count) = (range.start_frame.unwrap_or(0), range.levels.filter(|&levels| levels > 0));
+        let describe = |frame: CallFrame| {
+            let (source, region) = locate(frame.place, &self.client).unzip();
+            StackFrame {
+                id: frame.number + 1,
+                name: printable(&frame.function).into(),
+                source,
+                region: region.unwrap_or_default(),
+                instruction_pointer_reference: address(FIRST_ADDRESS + i64::from(frame.pc)),
+            }
+        };
+        let frames = debugger.calls(first..first.saturating_add(count.unwrap_or(usize::MAX)));
+        Ok(StackTrace { stack_frames: frames.into_iter().map(describe).collect(), total_frames: debugger.call_count() })
+    }
+
+    pub(super) fn exception_info(&mut self, _: Nothing) -> Result<ExceptionInfo> {
+        let debugger = &stopped(&mut self.program)?.console.debugger;
+        let stop = debugger.stop();
+        let (exception_id, break_mode, advice) = match (&stop.reason, stop.hits.first().map(|hit| &hit.kind)) {
+            (Reason::Failed(fault), _) => ("runtime error", "unhandled", fault.advice()),
+            (_, Some(HitKind::Caught(_))) => ("caught event", "always", None),
+            _ => return Err(Error::usage("the program has not stopped at an error")),
+        };
+        let lines: Vec<_> = details(debugger).into_iter().chain(advice.map(String::from)).collect();
+        Ok(ExceptionInfo { exception_id, description: printable(&lines.join("\n")).into(), break_mode })
+    }
+
+    pub(super) fn disassemble(&mut self, wanted: Disassemble) -> Result<Disassembly> {
+        let game = launched(&mut self.program)?.console.debugger.game();
+        let reference = wanted.memory_reference;
+        let base = reference.strip_prefix("0x").map_or_else(|| reference.parse(), |hex| u32::from_str_radix(hex, 16));
+        let base = base.map_err(|_| Error::usage(format!("`{reference}` is not an address")))?;
+        let count = i64::from(wanted.instruction_count);
+        if count > MOST_INSTRUCTIONS {
+            return Err(Error::usage(format!("ask for at most {MOST_INSTRUCTIONS} instructions at a time")));
+        }
+        let offsets = [wanted.offset, wanted.instruction_offset].into_iter().flatten().map(i64::from);
+        let first = i64::from(base) + offsets.sum::<i64>();
+        Ok(Disassembly { instructions: (first..first + count).map(|at| instruction(game, at, &self.client)).collect() })
+    }
+}
+
+fn instruction(game: &Game, at: i64, client: &Client) -> Instruction {
+    let (image, address) = (game.vm.image(), address(at));
+    let Some(pc) = Pc::try_from(at - FIRST_ADDRESS).ok().filter(|&pc| pc < image.len()) else {
+        return Instruction { address, presentation_hint: "invalid", ..Instruction::default() };
+    };
+    let routine = image.routine_at(pc).map(|routine| image.routine(routine));
+    let (location, region) = locate(game.place(pc), client).unzip();
+    Instruction {
+        address,
+        instruction: printable(list_instruction(game, pc).text().trim_start()).into(),
+        symbol: routine.filter(|routine| routine.code.start == pc).map(|routine| printable(&routine.name).into()),
+        location,
+        region,
+        presentation_hint: "normal",
+    }
+}
+
+fn locate(place: Option<Place>, client: &Client) -> Option<(Source, Region)> {
+    place.and_then(|place| Some((Source::of_place(&place)?, client.region(&place))))
+}
+
+fn address(at: i64) -> String {
+    format!("{:#08x}", at.max(0))
+}

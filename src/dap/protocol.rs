@@ -1,0 +1,244 @@
+//! The messages' envelopes, the events, and the types that several families of request share.
+
+use std::path::{Component, Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::host::Place;
+use crate::source::{Error, Position, Result, printable};
+
+/// A script has one thread.
+pub const THREAD: u32 = 1;
+
+/// The default stands for a message that could not be read.
+#[derive(Default)]
+pub struct Request {
+    pub seq: u64,
+    pub command: String,
+    arguments: Value,
+    /// Why it is no request. It keeps what could be read of it, so that the editor can match the refusal.
+    pub fault: Option<String>,
+}
+
+impl Request {
+    pub fn parse(body: Result<Vec<u8>, String>) -> Self {
+        let parse = |body: Vec<u8>| {
+            serde_json::from_slice(&body).map_err(|error| format!("a message must be a JSON object: {error}"))
+        };
+        let mut fields: Map<String, Value> = match body.and_then(parse) {
+            Ok(fields) => fields,
+            Err(fault) => return Self { fault: Some(fault), ..Self::default() },
+        };
+        let text = |name| fields.get(name).and_then(Value::as_str);
+        let (seq, command) = (fields.get("seq").and_then(Value::as_u64), text("command").map(String::from));
+        let is_whole = seq.is_some() && command.is_some() && text("type") == Some("request");
+        // Lua has one spelling for an empty list and an empty object.
+        let is_empty = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+        Self {
+            seq: seq.unwrap_or(0),
+            command: command.unwrap_or_default(),
+            arguments: fields.remove("arguments").filter(|value| !is_empty(value)).unwrap_or(Map::new().into()),
+            fault: (!is_whole).then(|| "a request needs `seq`, `command`, and the `type` \"request\"".into()),
+        }
+    }
+
+    pub fn arguments<A: DeserializeOwned>(&self) -> Result<A> {
+        A::deserialize(&self.arguments)
+            .map_err(|error| Error::usage(format!("the arguments of `{}` are wrong: {error}", self.command)))
+    }
+
+    /// Whether it ends whatever is under way.
+    pub fn is_urgent(&self) -> bool {
+        self.fault.is_none() && matches!(self.command.as_str(), "pause" | "restart" | "terminate" | "disconnect")
+    }
+}
+
+#[derive(Serialize)]
+pub struct Message<'a> {
+    pub seq: u64,
+    #[serde(flatten)]
+    pub content: Content<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Content<'a> {
+    Event(Event),
+    Response {
+        request_seq: u64,
+        command: &'a str,
+        success: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        message: Option<&'a str>,
+        #[serde(skip_serializing_if = "Value::is_null")]
+        body: Value,
+    },
+}
+
+#[derive(Serialize)]
+pub struct Refusal<'a> {
+    pub error: ErrorMessage<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ErrorMessage<'a> {
+    pub id: u32,
+    pub format: &'a str,
+    pub show_user: bool,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "event", content = "body", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Event {
+    Initialized,
+    Stopped {
+        reason: &'static str,
+        description: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        text: Option<String>,
+        thread_id: u32,
+        all_threads_stopped: bool,
+        hit_breakpoint_ids: Vec<usize>,
+    },
+    Continued {
+        thread_id: u32,
+        all_threads_continued: bool,
+    },
+    Output {
+        category: Category,
+        output: String,
+    },
+    Breakpoint {
+        reason: News,
+        breakpoint: Breakpoint,
+    },
+    Invalidated {
+        areas: [&'static str; 1],
+    },
+    Exited {
+        exit_code: u8,
+    },
+    Terminated,
+}
+
+impl Event {
+    /// Some editors obey escape sequences, as a terminal would.
+    pub fn line(category: Category, text: &str) -> Self {
+        Self::Output { category, output: format!("{}\n", printable(text)) }
+    }
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Category {
+    /// The debugger's own words.
+    Console,
+    Stdout,
+    Stderr,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum News {
+    New,
+    Changed,
+    Removed,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize)]
+pub struct Breakpoint {
+    pub id: usize,
+    pub verified: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Source {
+    name: String,
+    pub path: String,
+}
+
+impl Source {
+    /// Links stay as the editor knows them, unless a `..` has to go.
+    pub fn of(path: &Path) -> Self {
+        let climbs = path.components().any(|part| part == Component::ParentDir);
+        let whole = if climbs { path.canonicalize() } else { std::path::absolute(path) };
+        Self {
+            name: path.file_name().unwrap_or_default().to_string_lossy().into(),
+            path: whole.unwrap_or_else(|_| PathBuf::from(path)).to_string_lossy().into(),
+        }
+    }
+
+    /// None for text that was typed or computed, and for a file that was not found.
+    pub fn of_place(place: &Place) -> Option<Self> {
+        place.source.as_ref().filter(|_| !place.file.starts_with('(')).map(|source| Self::of(source.path()))
+    }
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Region {
+    line: u32,
+    column: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    end_line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    end_column: Option<u32>,
+}
+
+/// What the editor said of itself in `initialize`.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Client {
+    lines_start_at1: Option<bool>,
+    columns_start_at1: Option<bool>,
+    pub path_format: Option<String>,
+    pub supports_variable_type: Option<bool>,
+    pub supports_invalidated_event: Option<bool>,
+}
+
+impl Client {
+    fn first_line(&self) -> u32 {
+        self.lines_start_at1.map_or(1, u32::from)
+    }
+
+    pub fn first_column(&self) -> u32 {
+        self.columns_start_at1.map_or(1, u32::from)
+    }
+
+    pub fn line_in(&self, line: u32) -> u32 {
+        line.saturating_add(1 - self.first_line())
+    }
+
+    pub fn line_out(&self, line: u32) -> u32 {
+        line.saturating_sub(1 - self.first_line())
+    }
+
+    pub fn region(&self, place: &Place) -> Region {
+        // The protocol's columns count UTF-16 units.
+        let column = |at: Position| {
+            let line = place.source.as_ref().map_or("", |source| source.line(at.line));
+            let before = line.chars().take(at.column.saturating_sub(1) as usize);
+            before.map(char::len_utf16).sum::<usize>() as u32 + self.first_column()
+        };
+        let end = Some(place.end).filter(|&end| end > place.start);
+        Region {
+            line: self.line_out(place.start.line),
+            column: column(place.start),
+            end_line: end.map(|end| self.line_out(end.line)),
+            end_column: end.map(column),
+        }
+    }
+}
+
+/// For a request whose arguments say nothing that matters here.
+#[derive(Deserialize)]
+pub struct Nothing {}
