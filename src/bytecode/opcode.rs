@@ -158,6 +158,7 @@ opcodes! {
     StoreElement = 0xbd, "store.element", Extended, [Indexed, In, In], "", "Write an element; an array that is not fixed grows.";
     Offer = 0xbe, "option", Extended, [In, In, In, Target], "", "Add an option: its label, whether it is available, and the text of its condition.";
     Menu = 0xbf, "menu", Extended, [Out], "", "Show and clear the options, and go to the pick's target. Gives its number, or 0.";
+    Transfer = 0xc0, "jump.node", Extended, [Routine], "", "Leave every frame, and start the node.";
     Spawn = 0xe0, "spawn", Extended, [Out, Script, In], "", "A new entity with that name.";
     Gather = 0xe1, "gather", Extended, [Out, In], "", "An array of the entities that a target means, in spawn order.";
     GatherScript = 0xe2, "gather.script", Extended, [Out, Script], "", "An array of the entities that run the script.";
@@ -177,6 +178,9 @@ opcodes! {
 impl Opcode {
     /// Whether the next instruction never runs straight after this one.
     pub fn diverts(self) -> bool {
-        matches!(self, Self::Jump | Self::Goto | Self::Return | Self::StopExecution | Self::DialogBlockEnd)
+        matches!(
+            self,
+            Self::Jump | Self::Goto | Self::Transfer | Self::Return | Self::StopExecution | Self::DialogBlockEnd
+        )
     }
 }

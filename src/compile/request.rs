@@ -22,6 +22,8 @@ pub struct Request {
     pub locale: Option<String>,
     /// A file that lists the others, for languages that have projects.
     pub project: Option<Rc<SourceFile>>,
+    /// What the project names besides sources, such as a translation.
+    pub attachments: Vec<Rc<SourceFile>>,
     pub game: GameInfo,
     pub purpose: Purpose,
     /// For a translation into another language, which has them built in.
@@ -115,6 +117,10 @@ impl Problems {
         if *count <= Self::SHOWN {
             self.found.push(problem);
         }
+    }
+
+    pub fn extend(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        problems.into_iter().for_each(|problem| self.add(problem));
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) {

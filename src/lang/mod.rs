@@ -6,10 +6,12 @@ mod npc;
 mod pinion;
 mod syntax;
 mod torque;
+mod yarn;
 
 use crate::compile::Language;
 
-pub static ALL: &[&dyn Language] = &[&jacquard::Jacquard, &entity::Entity, &npc::Npc, &pinion::Pinion, &torque::Torque];
+pub static ALL: &[&dyn Language] =
+    &[&jacquard::Jacquard, &yarn::Yarn, &entity::Entity, &npc::Npc, &pinion::Pinion, &torque::Torque];
 
 pub fn named(name: &str) -> Option<&'static dyn Language> {
     ALL.iter().copied().find(|language| language.name() == name)

@@ -125,7 +125,8 @@ impl Project {
     pub fn inputs(&self) -> Vec<PathBuf> {
         let Setup { request, host, debug, .. } = &self.setup;
         let located = debug.iter().flat_map(|info| &info.files).filter_map(|file| file.source.as_ref());
-        let sources = request.files.iter().chain(&request.project).chain(&host.source).chain(located);
+        let sources =
+            request.files.iter().chain(&request.project).chain(&request.attachments).chain(&host.source).chain(located);
         let mut paths: Vec<_> = sources.map(|source| source.path().into()).chain(self.bytecode.clone()).collect();
         paths.sort();
         paths.dedup();

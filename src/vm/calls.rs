@@ -42,7 +42,7 @@ impl Vm {
         Ok(())
     }
 
-    fn transfer(&mut self, routine: RoutineId) -> Run<Pc> {
+    pub(super) fn transfer(&mut self, routine: RoutineId) -> Run<Pc> {
         if self.aside.is_some() {
             return Err(Fault::new("the story cannot be moved from the prompt").help("use the `jump` command"));
         }

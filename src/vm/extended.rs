@@ -58,6 +58,7 @@ impl Vm {
                 let result = self.read(first)?;
                 return Ok(self.leave(result));
             }
+            Opcode::Transfer => return Ok(self.transfer(step.x)?),
             Opcode::StopExecution => return Ok(self.end()),
             Opcode::Collect => self.collect(step)?,
             Opcode::Size => {

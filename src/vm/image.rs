@@ -304,7 +304,7 @@ impl Image {
         let step = &self.steps[pc as usize];
         let routine = match step.opcode {
             Opcode::Jump => self.routine_at(step.x).filter(|&routine| self.routine(routine).code.start == step.x),
-            Opcode::Call => Some(step.x),
+            Opcode::Call | Opcode::Transfer => Some(step.x),
             _ => None,
         };
         routine.filter(|&routine| self.routine(routine).kind == RoutineKind::Node)

@@ -2,6 +2,8 @@
 
 use super::{Settings, Vm};
 
+const STRIDE: u32 = 0x6d2b_79f5;
+
 impl Settings {
     /// The generator's state before its first draw.
     pub fn random_state(&self) -> u32 {
@@ -15,9 +17,15 @@ impl Vm {
     /// This is Mulberry32, written out because saved sessions depend on the exact sequence, and
     /// because transpiled scripts must draw the same numbers in 32-bit JavaScript.
     pub fn random(&mut self) -> f64 {
-        let state = &mut self.state.rest.random;
-        *state = state.wrapping_add(0x6d2b_79f5);
-        let mut mixed = (*state ^ *state >> 15).wrapping_mul(*state | 1);
+        let drawn = self.next_random();
+        self.state.rest.random = self.state.rest.random.wrapping_add(STRIDE);
+        drawn
+    }
+
+    /// What [`Vm::random`] will give.
+    pub fn next_random(&self) -> f64 {
+        let state = self.state.rest.random.wrapping_add(STRIDE);
+        let mut mixed = (state ^ state >> 15).wrapping_mul(state | 1);
         mixed ^= mixed.wrapping_add((mixed ^ mixed >> 7).wrapping_mul(mixed | 61));
         f64::from(mixed ^ mixed >> 14) / 4_294_967_296.0
     }

@@ -31,7 +31,7 @@ impl Relevance {
 pub(super) fn relevance(image: &Image) -> Vec<Relevance> {
     let is_base = image.steps.iter().all(|step| step.base);
     // A language's built-in functions may read what it keeps for itself.
-    let least = |role| if role == Role::Variable || is_base { Relevance::Unread } else { Relevance::Whole };
+    let least = |role| if role == Role::Hidden && !is_base { Relevance::Whole } else { Relevance::Unread };
     let mut found: Vec<_> = image.globals.iter().map(|global| least(global.role)).collect();
     let mut note = |global: u32, relevance: Relevance| {
         if let Some(known) = found.get_mut(global as usize).filter(|known| **known < relevance) {
@@ -49,6 +49,8 @@ pub(super) fn relevance(image: &Image) -> Vec<Relevance> {
                 None => asks_for_any_node = true,
             },
             _ => {
+                asks_for_any_node |= step.opcode == Opcode::CallBuiltin
+                    && image.builtin(step.x).is_some_and(|builtin| builtin.reads_counters);
                 let read = step.refs.iter().skip(step.destination().is_some().into());
                 read.filter(|operand| operand.area == Area::Global)
                     .for_each(|operand| note(operand.index, use_of(image, step, operand)));

@@ -88,11 +88,13 @@ pub struct Builtin {
     pub run: fn(&mut Vm, &[Value]) -> Run<Outcome>,
     /// Tried first, and without leaving the sprint.
     pub shortcut: Option<Shortcut>,
+    /// It may read any of the counters, which no other built-in does.
+    pub reads_counters: bool,
 }
 
 impl Builtin {
     pub const fn new(name: &'static str, least: usize, run: fn(&mut Vm, &[Value]) -> Run<Outcome>) -> Self {
-        Self { name, least, run, shortcut: None }
+        Self { name, least, run, shortcut: None, reads_counters: false }
     }
 
     pub const fn with_shortcut(self, shortcut: Shortcut) -> Self {

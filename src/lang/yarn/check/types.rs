@@ -1,0 +1,99 @@
+//! Types, and the working out of those that nobody wrote down.
+
+use crate::bytecode::{Scalar, Type};
+use crate::vm::Datum;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ty {
+    Number,
+    Text,
+    Bool,
+    /// An index into the program's enums.
+    Enum(usize),
+}
+
+impl Ty {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "number" | "Number" => Some(Self::Number),
+            "string" | "String" => Some(Self::Text),
+            "bool" | "Bool" => Some(Self::Bool),
+            _ => None,
+        }
+    }
+
+    pub fn of_scalar(scalar: Scalar) -> Option<Self> {
+        match scalar {
+            Scalar::Int | Scalar::Single | Scalar::Float => Some(Self::Number),
+            Scalar::Str => Some(Self::Text),
+            Scalar::Bool => Some(Self::Bool),
+            _ => None,
+        }
+    }
+
+    pub fn of_datum(datum: &Datum) -> Option<Self> {
+        match datum {
+            Datum::Int(_) | Datum::Float(_) => Some(Self::Number),
+            Datum::Text(_) => Some(Self::Text),
+            Datum::Bool(_) => Some(Self::Bool),
+            _ => None,
+        }
+    }
+
+    /// How the VM holds a type that is no enum.
+    pub fn held(self) -> Type {
+        match self {
+            Self::Number | Self::Enum(_) => Type::SINGLE,
+            Self::Text => Type::STR,
+            Self::Bool => Type::BOOL,
+        }
+    }
+}
+
+/// The type of an expression, as far as it is known.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Term {
+    Known(Ty),
+    Open(usize),
+}
+
+/// For each open term, the term that it was found to equal.
+#[derive(Default)]
+pub struct Solver(Vec<Option<Term>>);
+
+impl Solver {
+    pub fn fresh(&mut self) -> Term {
+        self.0.push(None);
+        Term::Open(self.0.len() - 1)
+    }
+
+    pub fn known(&mut self, term: Term) -> Option<Ty> {
+        if let Term::Known(ty) = self.root(term) { Some(ty) } else { None }
+    }
+
+    /// Makes two terms one, or gives the types that they already have.
+    pub fn unify(&mut self, a: Term, b: Term) -> Result<(), (Ty, Ty)> {
+        match (self.root(a), self.root(b)) {
+            (a, b) if a == b => {}
+            (Term::Known(a), Term::Known(b)) => return Err((a, b)),
+            (Term::Open(open), other) | (other, Term::Open(open)) => self.0[open] = Some(other),
+        }
+        Ok(())
+    }
+
+    fn root(&mut self, mut term: Term) -> Term {
+        let mut root = term;
+        while let Term::Open(open) = root
+            && let Some(next) = self.0[open]
+        {
+            root = next;
+        }
+        // Shortening the path keeps a long chain of variables linear.
+        while let Term::Open(open) = term
+            && let Some(next) = &mut self.0[open]
+        {
+            term = std::mem::replace(next, root);
+        }
+        root
+    }
+}

@@ -1,0 +1,101 @@
+//! Expressions. None can change a variable, so one may be read as late as its operator runs.
+
+use super::{Access, Lowering};
+use crate::bytecode::{Arg, Constant, Literal, Opcode, Test, Type};
+use crate::lang::yarn::check::Callee;
+use crate::lang::yarn::runtime::{ADD, EQUAL, REMAINDER, VISITED, VISITED_COUNT};
+use crate::lang::yarn::tree::{Expression, Form, Operator};
+
+const ZERO: Arg = Arg::Literal(Literal::Single(0.0));
+
+impl Lowering<'_> {
+    pub(super) fn value(&mut self, expression: &Expression) -> Arg {
+        match &expression.form {
+            Form::Variable(name) => self.variable(name),
+            Form::Call(name, arguments) => self.call(name, arguments),
+            Form::Not(inner) => {
+                let inner = self.value(inner);
+                self.not(inner)
+            }
+            Form::Negate(inner) => {
+                let inner = self.value(inner);
+                self.builder.compute(Opcode::Negate, Type::SINGLE, [inner.into()])
+            }
+            Form::Parentheses(inner) => self.value(inner),
+            Form::Chain(chain) => {
+                let first = self.value(&chain.first);
+                chain.rest.iter().fold(first, |left, (operator, right)| self.operation(*operator, left, right))
+            }
+            _ => match self.symbols.constant(expression) {
+                Some(Constant::Single(number)) => Arg::Literal(Literal::Single(number)),
+                Some(Constant::Bool(truth)) => Arg::bool(truth),
+                Some(Constant::Str(text)) => self.builder.text(&text),
+                _ => Arg::NONE,
+            },
+        }
+    }
+
+    pub(super) fn push(&mut self, expression: &Expression) {
+        let value = self.value(expression);
+        self.builder.push(value);
+    }
+
+    pub(super) fn not(&mut self, value: Arg) -> Arg {
+        self.builder.compute(Opcode::IsFalse, Type::BOOL, [value.into()])
+    }
+
+    pub(super) fn assignment(&mut self, name: &str, operator: Option<Operator>, value: &Expression) {
+        let Access::Stored(target) = self.variables[name] else { return };
+        let value = match operator {
+            Some(operator) => {
+                let old = self.variable(name);
+                self.operation(operator, old, value)
+            }
+            None => self.value(value),
+        };
+        self.builder.store(target, value);
+    }
+
+    fn variable(&mut self, name: &str) -> Arg {
+        match self.variables[name] {
+            Access::Stored(global) if global.ty() == Type::VAR => {
+                let value = self.builder.convert(global, self.symbols.held(self.symbols.variables[name].ty));
+                self.builder.push(value)
+            }
+            Access::Stored(global) => global,
+            Access::Smart(routine, ty) => self.builder.compute(Opcode::Call, ty, [routine.into(), 0.into()]),
+        }
+    }
+
+    fn operation(&mut self, operator: Operator, left: Arg, right: &Expression) -> Arg {
+        let left = if operator == Operator::Remainder { self.builder.push(left) } else { left };
+        let right = self.value(right);
+        match (operator, left.ty()) {
+            (Operator::Remainder, _) => self.builder.builtin(REMAINDER, &[left, right], Type::SINGLE),
+            (Operator::Add, Type::VAR) => self.builder.builtin(ADD, &[left, right], Type::VAR),
+            (Operator::Equality(test), Type::VAR) => {
+                let same = self.builder.builtin(EQUAL, &[left, right], Type::BOOL);
+                if test == Test::EQ { same } else { self.not(same) }
+            }
+            (Operator::Add, _) => self.builder.binary(Opcode::Sum, left, right),
+            (Operator::Arithmetic(opcode) | Operator::Logic(opcode), _) => self.builder.binary(opcode, left, right),
+            (Operator::Order(test) | Operator::Equality(test), _) => {
+                self.builder.compare(test, Type::BOOL, left, right)
+            }
+        }
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Expression]) -> Arg {
+        let (opcode, result) = match (self.symbols.functions[name], name, arguments) {
+            // Read in plain code, a count tells an explorer how little of it matters.
+            (Callee::Library(_), VISITED | VISITED_COUNT, [Expression { form: Form::Text(node), .. }]) => {
+                let count = self.counters.get(node).copied().unwrap_or(ZERO);
+                return if name == VISITED { self.builder.compare(Test::GT, Type::BOOL, count, ZERO) } else { count };
+            }
+            (Callee::Library(function), ..) => (Opcode::CallBuiltin, Some(function.result)),
+            (Callee::Game(result), ..) => (Opcode::CallGame, result),
+        };
+        arguments.iter().for_each(|argument| self.push(argument));
+        self.builder.call(opcode, name, arguments.len(), self.symbols.held(result))
+    }
+}

@@ -1,0 +1,228 @@
+//! From a checked story to code.
+//!
+//! A node is a routine, and a detour a call. All that a story remembers is in globals: visit counts,
+//! `once` flags and pick counts too. So it rewinds, and states can be told apart, with no more ado.
+
+mod expressions;
+mod groups;
+mod statements;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::check::{Origin, Symbols, Ty, Variable, smart_type_holder};
+use super::outline::{Content, Outline};
+use super::project::{Project, Translation};
+use super::runtime::{LOCALE, UNWIND, visit_counter};
+use super::tree::{Expression, Statement, StatementKind, walk};
+use crate::bytecode::{Arg, Constant, Global, Literal, Opcode, Role, Routine, RoutineKind, Type, Unit};
+use crate::compile::{Builder, Context};
+use crate::debuginfo::{DebugInfo, TypeInfo};
+use crate::source::SourceFile;
+
+const ONE: Arg = Arg::Literal(Literal::Single(1.0));
+
+struct Lowering<'a> {
+    builder: Builder,
+    symbols: &'a Symbols<'a>,
+    translation: Option<&'a Translation>,
+    variables: FxHashMap<&'a str, Access>,
+    nodes: FxHashMap<&'a str, u32>,
+    /// The visit counts, by node.
+    counters: FxHashMap<&'a str, Arg>,
+    /// Whether a node whose visits count can be waiting for a detour.
+    unwinds: bool,
+    /// The routine being built.
+    node: &'a str,
+    /// How many hidden globals it has made.
+    hidden: usize,
+    /// Its one slot, which holds a value for a few instructions at a time.
+    scratch: Option<Arg>,
+}
+
+#[derive(Clone, Copy)]
+enum Access {
+    Stored(Arg),
+    Smart(u32, Type),
+}
+
+pub fn story(outline: &Outline, symbols: &Symbols, project: &Project, files: &[Rc<SourceFile>]) -> (Unit, DebugInfo) {
+    let mut lowering = Lowering { translation: project.translation.as_ref(), ..Lowering::new(files, symbols) };
+    for name in outline.0.keys() {
+        lowering.nodes.insert(name, lowering.builder.declare(Routine::new(name, RoutineKind::Node)));
+    }
+    // Every node may have been left out as empty, but a program has to start somewhere.
+    if outline.0.is_empty() {
+        let routine = lowering.builder.declare(Routine::new("(nothing)", RoutineKind::Function));
+        lowering.routine(routine, "", |_| Arg::NONE);
+    }
+    lowering.list_variables();
+    if let Some(locale) = &project.locale {
+        let global =
+            Global { role: Role::Hidden, initial: Constant::Str(locale.clone()), ..Global::new(LOCALE, Type::STR) };
+        lowering.builder.global(&global, None);
+    }
+    for (name, stop) in outline.0.iter().filter(|(_, stop)| stop.is_counted) {
+        let counter = Global { role: Role::Counter, ..Global::new(visit_counter(name), Type::SINGLE) };
+        lowering.counters.insert(name, lowering.builder.global(&counter, None));
+        match stop.content {
+            Content::Group(_) => lowering.unwinds = true,
+            Content::Node(node) => {
+                walk(&node.body, &mut |each| lowering.unwinds |= matches!(each.kind, StatementKind::Detour(_)));
+            }
+        }
+    }
+    for (name, stop) in &outline.0 {
+        match &stop.content {
+            Content::Group(members) => lowering.node_group(name, members),
+            Content::Node(node) => lowering.routine(lowering.nodes[&**name], name, |lowering| {
+                lowering.statements(&node.body);
+                lowering.builder.at(node.end);
+                lowering.count_visit();
+                Arg::NONE
+            }),
+        }
+    }
+    lowering.finish()
+}
+
+/// Input at the prompt: statements, and then perhaps a value.
+pub fn snippet(
+    statements: &[Statement],
+    value: Option<&Expression>,
+    symbols: &Symbols,
+    context: &Context,
+    input: &Rc<SourceFile>,
+) -> (Unit, DebugInfo) {
+    // Each input has `once` flags of its own.
+    let name = format!("input {}", context.image.units.len());
+    let mut lowering = Lowering::new(std::slice::from_ref(input), symbols);
+    let routine = Routine { slots: context.borrowed(), ..Routine::new(input.name(), RoutineKind::Function) };
+    let routine = lowering.builder.declare(routine);
+    lowering.list_variables();
+    for node in &symbols.visited {
+        if let Some(counter) = context.global(&visit_counter(node.text)) {
+            lowering.counters.insert(node.text, lowering.builder.global(counter, None));
+        }
+    }
+    lowering.routine(routine, &name, |lowering| {
+        // What is declared again starts afresh.
+        for (name, variable) in &symbols.variables {
+            if let Origin::Declared(first) = variable.origin {
+                lowering.assignment(name, None, first);
+            }
+        }
+        lowering.statements(statements);
+        value.map_or(Arg::NONE, |value| lowering.value(value))
+    });
+    lowering.finish()
+}
+
+impl<'a> Lowering<'a> {
+    fn new(files: &[Rc<SourceFile>], symbols: &'a Symbols<'a>) -> Self {
+        Self {
+            builder: Builder::new(files),
+            symbols,
+            translation: None,
+            variables: FxHashMap::default(),
+            nodes: FxHashMap::default(),
+            counters: FxHashMap::default(),
+            unwinds: false,
+            node: "",
+            hidden: 0,
+            scratch: None,
+        }
+    }
+
+    fn list_variables(&mut self) {
+        let symbols = self.symbols;
+        for (&name, variable) in &symbols.variables {
+            self.variables.insert(name, Self::access(&mut self.builder, symbols, name, variable));
+        }
+        for (name, each) in symbols.enums.iter().filter(|(_, each)| each.is_new) {
+            for case in each.globals(name) {
+                self.builder.global(&case, None);
+            }
+        }
+    }
+
+    fn access(builder: &mut Builder, symbols: &Symbols, name: &str, variable: &Variable) -> Access {
+        let held = symbols.held(variable.ty);
+        let enumeration = variable.ty.filter(|ty| matches!(ty, Ty::Enum(_))).map(|ty| symbols.type_name(ty));
+        let global =
+            |name: &str| Global { type_name: enumeration.unwrap_or_default().into(), ..Global::new(name, held) };
+        let initial = symbols.first_value(variable);
+        match variable.origin {
+            Origin::Running(known) => Access::Stored(builder.global(&Global { initial, ..known.clone() }, None)),
+            Origin::Implied | Origin::Declared(_) => {
+                let info = variable.ty.map(|ty| TypeInfo::one(symbols.type_name(ty)));
+                Access::Stored(builder.global(&Global { initial, ..global(name) }, info))
+            }
+            Origin::Smart(_) | Origin::RunningSmart(_) => {
+                if enumeration.is_some() {
+                    builder.global(&Global { role: Role::Hidden, ..global(&smart_type_holder(name)) }, None);
+                }
+                let routine = Routine { result: Some(held), ..Routine::new(name, RoutineKind::Computed) };
+                Access::Smart(builder.declare(routine), held)
+            }
+        }
+    }
+
+    fn finish(mut self) -> (Unit, DebugInfo) {
+        for (name, variable) in &self.symbols.variables {
+            if let (Origin::Smart(value), Access::Smart(routine, _)) = (variable.origin, self.variables[name]) {
+                self.routine(routine, name, |lowering| {
+                    lowering.builder.at(value.span);
+                    lowering.value(value)
+                });
+            }
+        }
+        self.builder.finish()
+    }
+
+    /// `body` gives the result.
+    fn routine(&mut self, routine: u32, name: &'a str, body: impl FnOnce(&mut Self) -> Arg) {
+        (self.node, self.hidden, self.scratch) = (name, 0, None);
+        self.builder.begin(routine);
+        let result = body(self);
+        self.builder.leave(result);
+        self.builder.end();
+    }
+
+    /// The node is being left.
+    fn count_visit(&mut self) {
+        if let Some(&counter) = self.counters.get(self.node) {
+            self.builder.emit(Opcode::Sum, [counter.into(), counter.into(), ONE.into()]);
+        }
+    }
+
+    /// So are all that wait for it.
+    fn count_all_visits(&mut self) {
+        self.count_visit();
+        if self.unwinds {
+            self.order(UNWIND, 0);
+        }
+    }
+
+    /// A new global of the compiler's own, with its name.
+    fn hidden(&mut self, purpose: &str, ty: Type) -> (Arg, String) {
+        self.hidden += 1;
+        let name = format!("({purpose} {} of {})", self.hidden, self.node);
+        let global = Global { role: Role::Hidden, ..Global::new(name, ty) };
+        (self.builder.global(&global, None), global.name)
+    }
+
+    fn set_aside(&mut self, value: Arg) -> Arg {
+        let slot = *self.scratch.get_or_insert_with(|| self.builder.temporary(Type::VAR));
+        let slot = slot.with(value.ty(), slot.conversion());
+        self.builder.store(slot, value);
+        slot
+    }
+
+    /// Calls a built-in that gives nothing, with arguments that were pushed.
+    fn order(&mut self, name: &str, count: usize) {
+        let result = self.builder.call(Opcode::CallBuiltin, name, count, Type::VAR);
+        self.builder.discard(result);
+    }
+}

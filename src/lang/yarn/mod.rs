@@ -1,0 +1,122 @@
+//! Yarn, as Yarn Spinner 3 reads it.
+//!
+//! [`parse`] builds a [`tree`]. [`outline`] names its nodes, [`check`] gives everything a type, and
+//! [`lower`] makes a routine of each node. [`runtime`] is what that code calls.
+
+mod check;
+mod highlight;
+mod line_ids;
+mod lower;
+mod outline;
+mod parse;
+mod project;
+mod runtime;
+mod snippet;
+mod tree;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use crate::bytecode::Role;
+use crate::compile::{Build, Context, Highlight, Language, Problems, Purpose, Request, Snippet};
+use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
+use crate::vm::{Image, Pc, Semantics, Vm};
+use check::Checker;
+use outline::Outline;
+use parse::Parser;
+use project::Project;
+use tree::{Slice, Story};
+
+pub struct Yarn;
+
+impl Language for Yarn {
+    fn name(&self) -> &'static str {
+        "yarn"
+    }
+
+    fn endings(&self) -> &'static [&'static str] {
+        &[project::STORY_ENDING, project::PROJECT_ENDING]
+    }
+
+    fn semantics(&self) -> &'static dyn Semantics {
+        &runtime::Rules
+    }
+
+    fn read(&self, paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+        project::read(paths, request, warnings)
+    }
+
+    fn compile(&self, request: &Request) -> Result<Build> {
+        let (mut story, mut problems, mut has_nodes) = (Story::default(), Problems::default(), false);
+        let project = Project::of(request, &mut problems)?;
+        for (file, index) in request.files.iter().zip(0..) {
+            has_nodes |= Parser { story: &mut story, problems: &mut problems }.file(Slice::whole(file.text(), index));
+        }
+        if !has_nodes && !problems.has_errors() {
+            let help = "a node is `title: Start`, then `---`, its lines, and `===`";
+            problems.add(Problem::error(Span::default(), "this story has no nodes").help(help));
+        }
+        let mut checker = Checker::new(&request.files, &request.game, None, &mut problems);
+        checker.definitions = Some(&project.functions);
+        checker.story(&story);
+        if request.purpose == Purpose::Check {
+            checker.warn_of_near_misses();
+        }
+        let symbols = checker.finish();
+        let outline = Outline::of(&story.nodes, &symbols, &request.files, &mut problems);
+        let lines = story.lines();
+        line_ids::check(&lines, &request.files, &mut problems);
+        project.translation.iter().for_each(|translation| translation.check(&lines, &mut problems));
+        if request.purpose == Purpose::Check {
+            problems.extend(lines.iter().filter_map(|line| runtime::markup_problem(line)));
+        }
+        let warnings = problems.finish(&[&request.files[..], &request.attachments].concat())?;
+        Ok(Build::single(self.name(), lower::story(&outline, &symbols, &project, &request.files), warnings))
+    }
+
+    fn compile_snippet(&self, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
+        snippet::compile(input, context)
+    }
+
+    fn blank(&self) -> &'static str {
+        "title: Start\n---\n<<stop>>\n===\n"
+    }
+
+    fn is_unfinished(&self, input: &str) -> bool {
+        snippet::is_unfinished(input)
+    }
+
+    fn highlight(&self, text: &str) -> Vec<Highlight> {
+        highlight::highlight(text)
+    }
+
+    fn highlight_line(&self, line: &str) -> Vec<Highlight> {
+        highlight::highlight_line(line)
+    }
+
+    /// A group's title stands for all its members.
+    fn function_matches(&self, function: &str, wanted: &str) -> bool {
+        function.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '#']))
+    }
+
+    fn topics(&self) -> &'static [(&'static str, &'static str)] {
+        &[("saliency", "the latest pick from a line group or a node group, and why it won")]
+    }
+
+    fn report(&self, _topic: &str, vm: &Vm, place: &dyn Fn(Pc) -> String) -> Vec<String> {
+        runtime::explain_pick(vm, place)
+    }
+
+    fn vocabulary(&self, image: &Image) -> Vec<String> {
+        let cases =
+            image.globals.iter().filter(|global| global.role == Role::Hidden && check::case_of(global).is_some());
+        let functions = runtime::LIBRARY.iter().map(|function| function.builtin.name.into());
+        functions.chain(cases.map(|case| case.name.clone())).collect()
+    }
+}
+
+/// `file:line`, for a message that speaks of a second place.
+fn place(files: &[Rc<SourceFile>], span: Span) -> String {
+    let file = &files[span.file as usize];
+    format!("{}:{}", file.name(), file.position(span.start).line)
+}

@@ -1,0 +1,55 @@
+//! `.ysls.json` files, which describe the game's functions. Older ones capitalise their keys.
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use super::parse_json;
+use crate::lang::yarn::check::{Signature, Signatures, Ty};
+use crate::source::{Result, SourceFile};
+
+#[derive(Deserialize)]
+#[serde(expecting = "definitions, such as { \"functions\": [] }")]
+struct Definitions {
+    #[serde(default, alias = "Functions")]
+    functions: Vec<Function>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Function {
+    #[serde(alias = "YarnName")]
+    yarn_name: String,
+    #[serde(alias = "Parameters")]
+    parameters: Option<Vec<Typed>>,
+    #[serde(alias = "ReturnType")]
+    return_type: Option<String>,
+    r#return: Option<Typed>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Typed {
+    #[serde(alias = "Type")]
+    r#type: Option<String>,
+    #[serde(alias = "DefaultValue")]
+    default_value: Option<serde::de::IgnoredAny>,
+    #[serde(default, alias = "IsParamsArray")]
+    is_params_array: bool,
+}
+
+pub fn read(source: &Rc<SourceFile>) -> Result<Signatures> {
+    let ty = |name: &Option<String>| name.as_deref().and_then(Ty::named);
+    let signature = |function: Function| {
+        let listed = function.parameters.as_deref().unwrap_or_default();
+        let least = listed.iter().filter(|each| each.default_value.is_none() && !each.is_params_array).count();
+        let is_open = function.parameters.is_none() || listed.iter().any(|each| each.is_params_array);
+        let signature = Signature {
+            parameters: listed.iter().map(|each| ty(&each.r#type)).collect(),
+            count: least..=if is_open { usize::MAX } else { listed.len() },
+            result: ty(&function.r#return.map_or(function.return_type, |result| result.r#type)),
+        };
+        (function.yarn_name, signature)
+    };
+    Ok(parse_json::<Definitions>(source)?.functions.into_iter().map(signature).collect())
+}

@@ -1,0 +1,46 @@
+//! Numbers as C# prints them, and the operators that no instruction serves.
+
+use crate::vm::{Builtin, Fault, Kind, Outcome, Run, Value, Vm};
+
+pub const REMAINDER: &str = "(remainder)";
+/// `+` and `==` between answers of the game whose type nothing told.
+pub const ADD: &str = "(add)";
+pub const EQUAL: &str = "(equal)";
+
+pub const BUILTINS: [Builtin; 3] = [
+    Builtin::new(REMAINDER, 2, |_, given| Ok(remainder(given).map_err(Fault::new)?.into()))
+        .with_shortcut(|_, given| remainder(given).ok()),
+    Builtin::new(ADD, 2, add),
+    Builtin::new(EQUAL, 2, |vm, given| Ok(Value::bool(vm.export(given[0]) == vm.export(given[1])).into())),
+];
+
+pub fn text(number: f32) -> String {
+    match number.abs() {
+        0.0 | 0.0001..1e9 => number.to_string(),
+        f32::INFINITY => format!("{}Infinity", if number < 0.0 { "-" } else { "" }),
+        _ => match format!("{number:e}").split_once('e') {
+            Some((digits, exponent)) => format!("{digits}E{:+03}", exponent.parse().unwrap_or(0)),
+            None => "NaN".into(),
+        },
+    }
+}
+
+fn remainder(given: &[Value]) -> Result<Value, &'static str> {
+    let whole = |value: Value| match value.as_single() {
+        number @ -2_147_483_648.0..2_147_483_648.0 if number as i32 as f32 == number => Ok(number as i32),
+        number @ -2_147_483_648.0..2_147_483_648.0 => Ok(number.round_ties_even() as i32),
+        _ => Err("`%` takes only numbers that fit in a 32-bit integer"),
+    };
+    match (whole(given[0])?, whole(given[1])?) {
+        (_, 0) => Err("division by zero: the right side of `%` rounds to 0"),
+        (left, right) => Ok(Value::single(left.wrapping_rem(right) as f32)),
+    }
+}
+
+fn add(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    match (given[0].kind(), given[1].kind()) {
+        (Kind::Single(left), Kind::Single(right)) => Ok(Value::single(left + right).into()),
+        (Kind::Str, Kind::Str) => Ok(vm.join(given[0], given[1])?.into()),
+        _ => Err(Fault::new(format!("cannot add {} and {}", vm.preview(given[0], 40), vm.preview(given[1], 40)))),
+    }
+}

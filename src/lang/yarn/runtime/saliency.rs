@@ -1,0 +1,123 @@
+//! Picks one of a group's candidates, and says why.
+
+use std::cmp::Reverse;
+
+use crate::source::{plural, shorten};
+use crate::vm::{Builtin, Location, Outcome, Pc, Run, Saliency, Value, Vm};
+
+/// Takes the values of each candidate, and gives the index of one, or -1.
+pub const PICK: &str = "(pick)";
+/// Whether it passes, its complexity, the name of its pick count, its label and its conditions.
+pub const CANDIDATE_VALUES: usize = 5;
+
+pub const BUILTINS: [Builtin; 1] = [Builtin::new(PICK, 0, pick)];
+
+struct Candidate {
+    passes: bool,
+    complexity: i32,
+    counter: Option<u32>,
+    picks: i32,
+    label: Value,
+    conditions: Value,
+}
+
+impl Candidate {
+    fn all(vm: &Vm, given: &[Value]) -> Vec<Self> {
+        let read = |&[passes, complexity, counter, label, conditions]: &[Value; CANDIDATE_VALUES]| {
+            let counter = vm.image().global(vm.str(counter));
+            let picks = counter.and_then(|counter| vm.peek(&Location::Global(counter))).map_or(0, Value::as_int);
+            Self { passes: vm.truth(passes), complexity: complexity.as_int(), counter, picks, label, conditions }
+        };
+        given.as_chunks().0.iter().map(read).collect()
+    }
+
+    /// The least wins.
+    fn rank(&self, strategy: Saliency) -> (i32, Reverse<i32>) {
+        let complexity = if strategy == Saliency::First { 0 } else { self.complexity };
+        (if counts_picks(strategy) { self.picks } else { 0 }, Reverse(complexity))
+    }
+}
+
+fn counts_picks(strategy: Saliency) -> bool {
+    matches!(strategy, Saliency::BestLeastRecentlySeen | Saliency::RandomBestLeastRecentlySeen)
+}
+
+/// The indexes of those that pass and rank best.
+fn leaders(candidates: &[Candidate], strategy: Saliency) -> Vec<usize> {
+    let passing = || candidates.iter().enumerate().filter(|(_, candidate)| candidate.passes);
+    let best = passing().map(|(_, candidate)| candidate.rank(strategy)).min();
+    passing().filter(|(_, candidate)| Some(candidate.rank(strategy)) == best).map(|(index, _)| index).collect()
+}
+
+fn is_drawn(leaders: &[usize], strategy: Saliency) -> bool {
+    leaders.len() > 1 && strategy == Saliency::RandomBestLeastRecentlySeen
+}
+
+fn pick(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    let (candidates, strategy) = (Candidate::all(vm, given), vm.settings.saliency);
+    let leaders = leaders(&candidates, strategy);
+    let position = if is_drawn(&leaders, strategy) { vm.random_below(leaders.len() as i64) as usize } else { 0 };
+    let Some(&winner) = leaders.get(position) else { return Ok(Value::int(-1).into()) };
+    if let Some(counter) = candidates[winner].counter.filter(|_| counts_picks(strategy)) {
+        vm.set_global(counter, Value::int(candidates[winner].picks.saturating_add(1)));
+    }
+    Ok(Value::int(winner as i32).into())
+}
+
+/// For a VM that is about to pick.
+pub fn explain_pick(vm: &Vm, place: &dyn Fn(Pc) -> String) -> Vec<String> {
+    let (candidates, strategy) = (Candidate::all(vm, vm.operands(vm.depth().saturating_sub(1))), vm.settings.saliency);
+    let leaders = leaders(&candidates, strategy);
+    let position = if is_drawn(&leaders, strategy) { (vm.next_random() * leaders.len() as f64) as usize } else { 0 };
+    let winner = leaders.get(position).copied();
+    let mut lines = vec![format!("The latest pick was at time {}, by {}:", vm.time(), strategy.name())];
+    for (index, candidate) in candidates.iter().enumerate() {
+        // The call is followed by the store of its result, and then a branch for each candidate.
+        let place = place((vm.pc() + 2 + index as Pc).min(vm.image().len() - 1));
+        let mark = if winner == Some(index) {
+            "▶"
+        } else if candidate.passes {
+            " "
+        } else {
+            "✗"
+        };
+        lines.push(format!("{mark} {place}  {}", shorten(vm.str(candidate.label), 60)));
+        lines.push(format!("    {}", standing(vm, candidate)));
+    }
+    lines.push(
+        winner.map_or("None passed, so nothing ran.".into(), |winner| reason(&candidates, &leaders, winner, strategy)),
+    );
+    lines
+}
+
+fn standing(vm: &Vm, candidate: &Candidate) -> String {
+    let conditions = Some(vm.str(candidate.conditions)).filter(|text| !text.is_empty()).unwrap_or("always");
+    let picks = if counts_picks(vm.settings.saliency) {
+        format!(", picked {} before", plural(candidate.picks as usize, "time"))
+    } else {
+        String::new()
+    };
+    let outcome = if candidate.passes { "passed" } else { "failed" };
+    format!("{outcome} `{conditions}`; complexity {}{picks}", candidate.complexity)
+}
+
+fn reason(candidates: &[Candidate], leaders: &[usize], winner: usize, strategy: Saliency) -> String {
+    let passing = || candidates.iter().filter(|candidate| candidate.passes);
+    let (picks, complexity) = candidates[winner].rank(strategy);
+    let as_fresh = || passing().filter(|candidate| candidate.rank(strategy).0 == picks);
+    let grounds = [
+        (as_fresh().count() < passing().count()).then(|| "was picked the fewest times".to_string()),
+        as_fresh().any(|other| other.rank(strategy).1 != complexity).then(|| "has the highest complexity".into()),
+        (leaders.len() > 1).then(|| match is_drawn(leaders, strategy) {
+            true => format!("was drawn at random from {} equals", leaders.len()),
+            false => "comes first".into(),
+        }),
+    ];
+    match passing().count() {
+        1 => "It won as the only one that passed.".into(),
+        count => format!(
+            "Of the {count} that passed, it {}.",
+            grounds.into_iter().flatten().collect::<Vec<_>>().join(", and of those it ")
+        ),
+    }
+}
