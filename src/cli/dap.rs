@@ -1,7 +1,7 @@
 //! `dap`: the debugger in an editor. A launch's options are read as a command line of `run` would be.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::PathBuf;
 
 use clap::{Arg, Args, CommandFactory, Parser, ValueHint};
@@ -17,13 +17,8 @@ pub struct Dap {}
 
 impl Dap {
     pub fn execute(self) -> Outcome {
-        Ok(serve_dap(io::stdin(), &mut io::stdout())?)
+        Ok(dap::serve(io::stdin(), &mut io::stdout(), &load)?)
     }
-}
-
-/// Speaks the Debug Adapter Protocol until the editor disconnects, or its input ends.
-pub fn serve_dap(input: impl Read + Send + 'static, output: &mut dyn Write) -> io::Result<()> {
-    dap::serve(input, output, load)
 }
 
 #[derive(Parser)]

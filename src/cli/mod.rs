@@ -20,8 +20,6 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
-pub use dap::serve_dap;
-
 use crate::project::{Project, Recipe};
 use crate::prompt::{Streams, Verdict};
 use crate::source::{Error, ErrorKind};

@@ -36,7 +36,7 @@ impl Launch {
 }
 
 /// Makes sense of a launch's options, which are the command line's business.
-pub type Loader = fn(&Launch, &mut Vec<Diagnostic>) -> Result<Loaded>;
+pub type Loader<'a> = &'a dyn Fn(&Launch, &mut Vec<Diagnostic>) -> Result<Loaded>;
 
 pub struct Loaded {
     /// Not opened yet.

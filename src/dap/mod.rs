@@ -57,7 +57,7 @@ pub fn serve(input: impl Read + Send + 'static, output: &mut dyn Write, loader: 
 
 struct Adapter<'a> {
     link: Link<'a>,
-    loader: Loader,
+    loader: Loader<'a>,
     client: Client,
     /// The latest that worked, for a restart.
     launch: Option<Launch>,

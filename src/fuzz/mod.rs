@@ -3,6 +3,7 @@
 //! A target takes a copy of the frozen samples, puts the input in the place of one file, and uses the
 //! result as a person would. An error is a fine outcome. A panic or a broken promise is a finding.
 
+mod editor;
 mod targets;
 #[cfg(test)]
 mod tests;

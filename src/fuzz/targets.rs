@@ -28,6 +28,7 @@ pub static TARGETS: &[Target] = &[
     Target { name: "sourcemap", ending: ".sourcemap", feed: sourcemap },
     Target { name: "dwarf", ending: ".dwarf", feed: dwarf },
     Target { name: "debug_text", ending: ".jqrd.debug", feed: debug_text },
+    Target { name: "dap", ending: ".requests", feed: super::editor::converse },
     Target { name: "host", ending: "host.toml", feed: host },
     Target { name: "session", ending: "session.json", feed: session },
     Target { name: "commands", ending: ".commands", feed: commands },
