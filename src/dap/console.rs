@@ -9,7 +9,7 @@ use super::variables::{Shape, Shown, WIDEST};
 use super::{Adapter, Sequel};
 use crate::commands::{Line, LineKind, Reply, Role};
 use crate::compile::SnippetKind;
-use crate::debugger::Reason;
+use crate::debugger::{Group, Reason};
 use crate::source::{Result, printable};
 
 #[derive(Deserialize)]
@@ -53,16 +53,30 @@ impl Adapter<'_> {
         let Shown { value, shape } = match input.context.as_deref() {
             // An editor with no console names no context.
             Some("repl") | None => self.command(&input)?,
-            Some("clipboard") => self.look(&input, usize::MAX)?,
-            Some(_) => self.look(&input, WIDEST)?,
+            Some("clipboard") => self.look(&input.expression, input.frame_id, usize::MAX)?,
+            Some("hover") => self.hover(&input)?,
+            Some(_) => self.look(&input.expression, input.frame_id, WIDEST)?,
         };
         Ok(Evaluated { result: value, shape })
     }
 
-    fn look(&mut self, input: &Evaluate, width: usize) -> Result<Shown> {
+    /// Editors cut a `%` or a `$` off the word under the pointer, so a variable's own is put back.
+    fn hover(&mut self, input: &Evaluate) -> Result<Shown> {
         let program = stopped(&mut self.program)?;
         program.select(input.frame_id)?;
-        let found = program.console.debugger.look(&input.expression, width, &mut Live::for_a_look(&mut self.link))?;
+        let word = input.expression.split(['.', '[']).next().unwrap_or_default();
+        let variables = [Group::Locals, Group::Globals].map(|group| program.console.debugger.variables(group));
+        let sigil = variables.iter().flatten().find_map(|item| {
+            let (sigil, name) = item.expression.split_at_checked(1)?;
+            (matches!(sigil, "%" | "$") && name.eq_ignore_ascii_case(word)).then_some(sigil)
+        });
+        self.look(&format!("{}{}", sigil.unwrap_or_default(), input.expression), input.frame_id, WIDEST)
+    }
+
+    fn look(&mut self, expression: &str, frame_id: Option<usize>, width: usize) -> Result<Shown> {
+        let program = stopped(&mut self.program)?;
+        program.select(frame_id)?;
+        let found = program.console.debugger.look(expression, width, &mut Live::for_a_look(&mut self.link))?;
         Ok(program.show_evaluation(found, &self.client))
     }
 

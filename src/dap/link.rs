@@ -92,7 +92,7 @@ impl<'a> Link<'a> {
             id: if error.kind() == ErrorKind::Usage { 2 } else { 1 },
             format: &text,
             // Any other is shown where it was asked for.
-            show_user: matches!(request.command.as_str(), "launch" | "restart"),
+            show_user: matches!(request.command.as_str(), "launch" | "attach" | "restart"),
         };
         self.send_response(request, Some(if is_early { NOT_STOPPED } else { &text }), Refusal { error });
     }

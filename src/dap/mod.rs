@@ -87,6 +87,7 @@ impl Adapter<'_> {
         match request.command.as_str() {
             "initialize" => self.answer(request, Self::initialize),
             "launch" => self.answer(request, Self::launch),
+            "attach" => self.link.refuse(request, &Error::usage("scriptdbg runs scripts itself").help("use `launch`")),
             "configurationDone" => self.answer(request, Self::configuration_done),
             "restart" => self.answer(request, Self::restart),
             "terminate" => self.acknowledge(request, Sequel::Terminate),

@@ -69,7 +69,9 @@ impl Program {
         let moved = result.as_ref().is_ok_and(|reply| reply.moved);
         if moved {
             (self.containers, self.console_frame) = Default::default();
-            self.halted = (self.console.debugger.stop().reason == Reason::Interrupted).then_some(Halted::ForNow);
+            // An earlier pause leaves the same reason behind.
+            let stood_aside = live.wants_a_turn() && self.console.debugger.stop().reason == Reason::Interrupted;
+            self.halted = stood_aside.then_some(Halted::ForNow);
         }
         if live.was_interrupted() {
             self.halted = Some(Halted::ForGood);
@@ -114,6 +116,7 @@ impl Adapter<'_> {
         for command in commands {
             let event = match program.run(Live::new(&mut self.link), |console, live| console.execute(&command, live)) {
                 Ok(reply) if reply.quit => return self.terminate(None),
+                Ok(reply) if reply.lines.is_empty() => continue,
                 Ok(reply) => {
                     stays |= reply.moved;
                     Event::line(Category::Console, &program.reply_text(&reply))

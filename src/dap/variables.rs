@@ -83,15 +83,25 @@ pub struct Variables {
     variables: Vec<Variable>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Variable {
     name: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     evaluate_name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    presentation_hint: Option<Hint>,
     #[serde(flatten)]
     shown: Shown,
 }
+
+#[derive(Serialize)]
+struct Hint {
+    attributes: [&'static str; 1],
+}
+
+/// What no expression names cannot be assigned to.
+const READ_ONLY: Hint = Hint { attributes: ["readOnly"] };
 
 #[derive(Default, Serialize)]
 pub struct Shown {
@@ -155,8 +165,9 @@ impl Adapter<'_> {
         let range = start..start + if is_wanted { count } else { 0 };
         let row = |name, value: String| Variable {
             name,
+            evaluate_name: String::new(),
+            presentation_hint: Some(READ_ONLY),
             shown: Shown { value: printable(&value).into(), ..Shown::default() },
-            ..Variable::default()
         };
         let variables = match holder {
             Holder::Stack => {
@@ -225,6 +236,7 @@ impl Program {
         Variable {
             name: printable(&item.name).into(),
             evaluate_name: item.expression.clone(),
+            presentation_hint: item.expression.is_empty().then_some(READ_ONLY),
             shown: self.shown(&shown.value, shown.type_name, Some(item), client),
         }
     }

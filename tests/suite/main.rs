@@ -1,9 +1,11 @@
 //! The integration tests, as one binary so that they link once.
 
 mod cli;
+mod dap;
 mod debug_files;
 mod demo;
 mod design;
+mod editor;
 mod embedding;
 mod entity;
 mod entity_debugger;
