@@ -1,0 +1,31 @@
+// Tells VS Code how to start `scriptdbg dap`, which does all the rest.
+
+const vscode = require("vscode");
+
+/** @param {vscode.ExtensionContext} context */
+exports.activate = (context) => {
+  context.subscriptions.push(
+    vscode.debug.registerDebugConfigurationProvider("scriptdbg", { resolveDebugConfiguration }),
+    vscode.debug.registerDebugAdapterDescriptorFactory("scriptdbg", { createDebugAdapterDescriptor }),
+  );
+};
+
+/**
+ * With no launch.json, the configuration has no type, and the open file is the one to debug.
+ * @param {vscode.WorkspaceFolder | undefined} _folder
+ * @param {vscode.DebugConfiguration} given
+ * @returns {vscode.DebugConfiguration}
+ */
+function resolveDebugConfiguration(_folder, given) {
+  if (given.type) return given;
+  return { ...given, type: "scriptdbg", request: "launch", name: "Debug this script", program: "${file}" };
+}
+
+/**
+ * @param {vscode.DebugSession} session
+ * @returns {vscode.DebugAdapterExecutable}
+ */
+function createDebugAdapterDescriptor(session) {
+  const binary = vscode.workspace.getConfiguration("scriptdbg").get("path", "scriptdbg");
+  return new vscode.DebugAdapterExecutable(binary, ["dap"], { cwd: session.workspaceFolder?.uri.fsPath });
+}
