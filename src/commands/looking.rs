@@ -235,11 +235,11 @@ pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
     if call.text.is_empty() {
         return Ok(topics().map(|(name, what)| Line::of(Role::Name, format!("info {name:<13}")).then(what)).collect());
     }
-    let (topic, _) = topics().find(|(name, _)| name.starts_with(call.text)).ok_or_else(|| {
+    let &(topic, _) = topics().find(|(name, _)| name.starts_with(call.text)).ok_or_else(|| {
         let names: Vec<_> = topics().map(|(name, _)| *name).collect();
         Error::script(format!("there is no topic `{}`", call.text)).help(format!("info takes {}", names.join(", ")))
     })?;
-    let reply: Reply = match *topic {
+    let reply: Reply = match topic {
         "breakpoints" => debugger.breakpoints().iter().map(|point| points::describe(console, point)).collect(),
         "files" => debugger.code().files().iter().map(|file| Line::of(Role::Place, &file.name)).collect(),
         "functions" => debugger.function_names().map(|name| Line::of(Role::Name, name)).collect(),
@@ -249,7 +249,7 @@ pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
             .map(|(name, time)| Line::of(Role::Name, name).then(format!(" at time {time}")))
             .collect(),
         "timeline" => timeline(console),
-        _ => game.language().report(topic, &game.vm, &|pc| game.place_text(pc)).into_iter().map(Line::plain).collect(),
+        _ => console.debugger.report(topic, call.listener)?.into_iter().map(Line::plain).collect(),
     };
     Ok(reply.or(&format!("No {topic}.")))
 }

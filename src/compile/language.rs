@@ -87,6 +87,11 @@ pub trait Language: Sync {
         format!("{owner}.{member}")
     }
 
+    /// The case that a value stands for, if its type is an enum.
+    fn case_name(&self, _vm: &Vm, _type_name: &str, _value: Value) -> Option<String> {
+        None
+    }
+
     /// The parts of a value that is more than it seems to the VM, such as the id of an object.
     fn expand(&self, _vm: &Vm, _value: Value) -> Option<Expansion> {
         None
@@ -125,6 +130,11 @@ pub trait Language: Sync {
     /// The subjects of `info` that [`Language::report`] knows, each with a line of help.
     fn topics(&self) -> &'static [(&'static str, &'static str)] {
         &[]
+    }
+
+    /// The built-in whose latest call a topic explains. Its report is then made as that call was about to run.
+    fn explained_call(&self, _topic: &str) -> Option<&'static str> {
+        None
     }
 
     /// `place` gives `file:line` for an instruction.

@@ -44,7 +44,7 @@ impl Debugger {
         let pc = self.game.vm.pc();
         let Some((at, nth)) = self.line_of(pc) else { return Ok(Anchor::Here) };
         let mut visit = 1;
-        self.visits(pc, since..start, listener, |_| visit += 1)?;
+        self.visits(&[pc], since..start, listener, |_| visit += 1)?;
         Ok(Anchor::Statement { at, nth, visit })
     }
 

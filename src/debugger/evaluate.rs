@@ -1,5 +1,7 @@
 //! Input in the script's own language: looks, which leave no trace, and edits, which are recorded.
 
+use indexmap::IndexSet;
+
 use super::naming::PREVIEW;
 use super::timeline::Action;
 use super::{Debugger, Item, Listener, Progress, Reason, Stop};
@@ -97,13 +99,12 @@ impl Debugger {
     /// With it comes a preview of the expression's value.
     pub(super) fn locate(&mut self, expression: &str) -> Result<(Location, String)> {
         let code = self.compile_at(expression, self.frame_pc(), true)?;
-        if code.kind != SnippetKind::Place {
-            return Err(Error::script(format!("`{expression}` is not a variable, an element or a field"))
-                .help("only those are written to; ask about one that it is worked out from"));
-        }
         self.game.vm.trace_reads();
         let looked = self.game.look(code, self.frame, &mut || false, |game, value| game.vm.preview(value, PREVIEW));
         let mut read = self.game.vm.take_reads().into_iter().map(|reading| reading.location);
+        if code.kind != SnippetKind::Place {
+            return Err(self.never_written(expression, read));
+        }
         let (shown, vm) = (looked?, &self.game.vm);
         // A field of no object reads as a default, and the last thing read is then only its owner.
         let holds_it = |location: &Location| match *location {
@@ -116,6 +117,17 @@ impl Debugger {
         };
         let location = read.rfind(|location| !self.is_hidden(location)).filter(holds_it).ok_or_else(missing)?;
         Ok((location, shown))
+    }
+
+    fn never_written(&self, expression: &str, read: impl Iterator<Item = Location>) -> Error {
+        let names: IndexSet<_> =
+            read.filter_map(|location| self.location_name(&location, self.frame_pc(), &[])).collect();
+        let names: Vec<_> = names.iter().take(6).map(|name| format!("`{name}`")).collect();
+        let help = match &names[..] {
+            [] => "ask about a variable, an element or a field".into(),
+            _ => format!("ask about what it reads: {}", names.join(", ")),
+        };
+        Error::script(format!("`{expression}` is worked out each time, and never written")).help(help)
     }
 
     /// Whether a place is the compiler's or the prompt's own.

@@ -22,6 +22,7 @@ mod naming;
 mod playthrough;
 mod reload;
 mod replay;
+mod report;
 mod session;
 mod statement;
 mod stop;

@@ -145,18 +145,18 @@ impl Debugger {
         Ok(())
     }
 
-    /// Replays a stretch of the past, and calls `each` whenever an instruction is about to run.
+    /// Replays a stretch of the past, and calls `each` whenever one of these instructions, which are in order, is about to run.
     pub(super) fn visits(
         &mut self,
-        pc: Pc,
+        pcs: &[Pc],
         within: Range<Time>,
         listener: &mut dyn Listener,
         mut each: impl FnMut(&Self),
     ) -> Travel<()> {
         self.seek(within.start, listener)?;
-        self.arm_only(&[pc], None);
+        self.arm_only(pcs, None);
         while self.time() < within.end {
-            if self.game.vm.pc() == pc {
+            if pcs.binary_search(&self.game.vm.pc()).is_ok() {
                 each(self);
             }
             self.poll_search(listener)?;

@@ -77,7 +77,7 @@ impl Debugger {
     ) -> Travel<Option<Time>> {
         self.search_past(within, false, |this, window| {
             let mut last = None;
-            this.visits(pc, window, listener, |this| {
+            this.visits(&[pc], window, listener, |this| {
                 last = (this.game.vm.depth() == depth).then(|| this.time()).or(last)
             })?;
             Ok(last)

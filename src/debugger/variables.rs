@@ -250,6 +250,12 @@ impl Debugger {
         // A declared type that takes anything says less than the value's own.
         let any = self.game.vm.type_name(crate::bytecode::Type::VAR);
         let type_name = item.declared.clone().filter(|declared| *declared != any).unwrap_or(held);
+        let type_name = match item.content {
+            Content::Value(value) => {
+                self.game.language().case_name(&self.game.vm, &type_name, value).unwrap_or(type_name)
+            }
+            _ => type_name,
+        };
         Shown { was: was.filter(|was| *was != value), value, type_name }
     }
 

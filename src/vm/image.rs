@@ -255,6 +255,14 @@ impl Image {
         self.functions[function as usize].builtin
     }
 
+    /// The instructions that call a built-in, in order.
+    pub fn calls_of(&self, builtin: &str) -> Vec<Pc> {
+        let function = self.function(builtin);
+        let calls =
+            (0..).zip(&self.steps).filter(|(_, step)| step.opcode == Opcode::CallBuiltin && Some(step.x) == function);
+        calls.map(|(pc, _)| pc).collect()
+    }
+
     pub fn routine(&self, routine: RoutineId) -> &LinkedRoutine {
         &self.routines[routine as usize]
     }

@@ -20,7 +20,7 @@ use std::rc::Rc;
 use crate::bytecode::Role;
 use crate::compile::{Build, Context, Highlight, Language, Problems, Purpose, Request, Snippet};
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
-use crate::vm::{Image, Pc, Semantics, Vm};
+use crate::vm::{Image, Location, Pc, Semantics, Value, Vm};
 use check::Checker;
 use outline::Outline;
 use parse::Parser;
@@ -94,6 +94,13 @@ impl Language for Yarn {
         highlight::highlight_line(line)
     }
 
+    fn case_name(&self, vm: &Vm, type_name: &str, value: Value) -> Option<String> {
+        let globals = (0..).zip(&vm.image().globals).take_while(|_| check::Ty::named(type_name).is_none());
+        let mut cases = globals.filter(|(_, global)| global.type_name == type_name && check::case_of(global).is_some());
+        let holds_it = |index| vm.peek(&Location::Global(index)).is_some_and(|raw| vm.text(raw) == vm.text(value));
+        cases.find(|&(index, _)| holds_it(index)).map(|(_, case)| case.name.clone())
+    }
+
     /// A group's title stands for all its members.
     fn function_matches(&self, function: &str, wanted: &str) -> bool {
         function.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '#']))
@@ -101,6 +108,10 @@ impl Language for Yarn {
 
     fn topics(&self) -> &'static [(&'static str, &'static str)] {
         &[("saliency", "the latest pick from a line group or a node group, and why it won")]
+    }
+
+    fn explained_call(&self, _topic: &str) -> Option<&'static str> {
+        Some(runtime::PICK)
     }
 
     fn report(&self, _topic: &str, vm: &Vm, place: &dyn Fn(Pc) -> String) -> Vec<String> {
