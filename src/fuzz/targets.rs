@@ -8,7 +8,8 @@ use crate::commands::Startup;
 use crate::debugger::Session;
 use crate::lang;
 use crate::project::{Host, Project, Recipe};
-use crate::source::{Result, SourceFile};
+use crate::source::{Error, Result, SourceFile, read_source};
+use crate::story::Plan;
 
 pub struct Target {
     pub name: &'static str,
@@ -19,6 +20,7 @@ pub struct Target {
 
 pub static TARGETS: &[Target] = &[
     Target { name: "jacquard", ending: ".yarn.txt", feed: source },
+    Target { name: "yarn", ending: ".yarn", feed: source },
     Target { name: "pinion", ending: ".pinion", feed: source },
     Target { name: "npc", ending: ".npc", feed: source },
     Target { name: "entity", ending: ".gcs", feed: source },
@@ -32,6 +34,9 @@ pub static TARGETS: &[Target] = &[
     Target { name: "host", ending: "host.toml", feed: host },
     Target { name: "session", ending: "session.json", feed: session },
     Target { name: "commands", ending: ".commands", feed: commands },
+    Target { name: "plan", ending: ".testplan", feed: plan },
+    Target { name: "yarn_project", ending: ".yarnproject", feed: yarn_project },
+    Target { name: "translation", ending: ".csv", feed: translation },
 ];
 
 fn tour(recipe: Recipe) -> Result<()> {
@@ -105,4 +110,29 @@ fn commands(rig: &Rig, data: &[u8]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn plan(rig: &Rig, data: &[u8]) -> Result<()> {
+    let plan =
+        Plan::read(read_source(&rig.write("input/game.testplan", data), None, &mut Vec::new())?, &mut Vec::new())?;
+    plan.play(Project::open(rig.recipe("yarn/game.yarn"))?.setup).map(drop)
+}
+
+fn yarn_project(rig: &Rig, data: &[u8]) -> Result<()> {
+    // The input must not lead out of the rig's folder, in any encoding.
+    let source = SourceFile::decode(Path::new("project"), data, None, &mut Vec::new());
+    if ["..", "\"/", "\\"].iter().any(|way_out| source.text().contains(way_out)) {
+        return Err(Error::usage("this project may name files elsewhere"));
+    }
+    rig.write("yarn/game.yarnproject", data);
+    in_german(rig)
+}
+
+fn translation(rig: &Rig, data: &[u8]) -> Result<()> {
+    rig.write("yarn/de.csv", data);
+    in_german(rig)
+}
+
+fn in_german(rig: &Rig) -> Result<()> {
+    tour(Recipe { locale: Some("de".into()), ..rig.recipe("yarn/game.yarnproject") })
 }

@@ -22,6 +22,10 @@ pub fn link(node: &str) -> String {
     format!("[[{node}]]")
 }
 
+pub fn jump(node: &str) -> String {
+    format!("<<jump {node}>>")
+}
+
 /// `JACQUARD_PEER` may name a folder with drivers for the original: `compile.js SOURCE FOLDER` and `play.js FOLDER`.
 pub fn build_and_play() {
     let peer = std::env::var("JACQUARD_PEER").ok();
@@ -42,12 +46,25 @@ pub fn build_and_play() {
     let classic = scratch("story.yarn.txt", &story(10_000, link));
     let theirs = original("compile.js", &[&classic, &folder]);
     row("build 10,000 lines of classic Yarn", &[BINARY, "build", &classic, "-o", &output], theirs);
+    let build = |lines| {
+        [
+            BINARY.into(),
+            "build".into(),
+            scratch(&format!("story{lines}.yarn"), &story(lines, jump)),
+            "-o".into(),
+            output.clone(),
+        ]
+    };
+    row("build the same story in Yarn Spinner 3", &build(10_000).each_ref().map(String::as_str), theirs);
+    row("build 100,000 lines of it", &build(100_000).each_ref().map(String::as_str), None);
 }
 
 /// Each choice leaves a mark that a later room reads, so few states are alike.
 pub fn explore() {
     println!("| story of 1,000 lines | states | states a second | memory |\n|---|---|---|---|");
-    for (name, file, jump) in [("classic Yarn", "paths.yarn.txt", link as fn(&str) -> String)] {
+    for (name, file, jump) in
+        [("classic Yarn", "paths.yarn.txt", link as fn(&str) -> String), ("Yarn Spinner 3", "paths.yarn", jump)]
+    {
         let text = story(1000, jump).replace("$lit to true", "$lit to $lit * 2 + 1");
         let text = text.replace("    Keeper: Room", "    <<set $lit to $lit * 3>>\n    Keeper: Room");
         let [cost] = side_by_side([&[BINARY, "explore", &scratch(file, &text.replace("The end.", "{$lit}"))]]);

@@ -27,7 +27,7 @@ fn samples() -> Vec<Sample> {
         }
     };
     let all: Vec<_> = languages.map(sample).collect();
-    assert!(all.len() >= 5);
+    assert!(all.len() >= 6);
     all
 }
 

@@ -39,6 +39,7 @@ fn a_hundred_thousand_brackets_are_refused_in_every_language() {
     let deep = format!("{}1{}", "(".repeat(100_000), ")".repeat(100_000));
     for (name, text) in [
         ("a.yarn.txt", story(&format!("{{{deep}}}"))),
+        ("a.yarn", story(&format!("{{{deep}}}"))),
         ("a.pinion", format!("Log({deep})")),
         ("a.npc", format!("main() {{ x = {deep}; }}")),
         ("a.gcs", format!("main {{ print({deep}) }}")),
@@ -86,6 +87,7 @@ fn calls_nest_ten_thousand_deep_and_no_deeper() {
 fn a_string_that_doubles_for_ever_is_refused_in_every_language() {
     for (name, text) in [
         ("a.yarn.txt", story("<<if not $s>><<set $s to \"x\">><<endif>>\n<<set $s to $s + $s>>\n[[Start]]")),
+        ("a.yarn", story("<<set $s to $s + $s + \"x\">>\n<<jump Start>>")),
         ("a.pinion", "declare(string, $s, \"x\")\nwhile (true)\n$s += $s\nendwhile".into()),
         ("a.gcs", "main { str s = \"x\"\nwhile (1) s += s }".into()),
         ("a.cs", "$s = \"x\"; while (1) $s = $s @ $s;".into()),

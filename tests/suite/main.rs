@@ -27,3 +27,6 @@ mod support;
 mod terminal;
 mod torque;
 mod torque_debugger;
+mod yarn;
+mod yarn_debugger;
+mod yarn_project;

@@ -26,6 +26,29 @@ fn every_console_example_prints_what_its_page_says() {
 }
 
 #[test]
+fn every_link_in_the_manual_leads_to_a_file_and_its_heading() {
+    let pages = files_under("docs").chain(files_under("demos")).chain([repository("README.md")]);
+    for page in pages.filter(|path| path.extension().is_some_and(|ending| ending == "md")) {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose = text.split('`').step_by(2).collect::<String>();
+        for link in prose.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0)) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let found = match heading {
+                "" => target.exists(),
+                _ => fs::read_to_string(target).unwrap_or_default().lines().any(|line| anchor(line) == heading),
+            };
+            assert!(found || link.contains("://"), "{} links to {link}", page.display());
+        }
+    }
+}
+
+fn anchor(heading: &str) -> String {
+    let words = heading.split_once("# ").map_or("", |(_, words)| words).to_lowercase();
+    words.replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+}
+
+#[test]
 fn the_demos_are_built_from_their_sources() {
     for (demo, arguments) in [
         ("lighthouse", "story.yarn.txt -o lighthouse.bin"),

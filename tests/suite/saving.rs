@@ -4,8 +4,14 @@ use std::fs;
 
 use crate::support::{Folder, repository, story};
 
-const SOURCES: [&str; 5] =
-    ["jacquard/game.yarn.txt", "pinion/game.pinion", "npc/game.npc", "entity/game.gcs", "torque/game.cs"];
+const SOURCES: [&str; 6] = [
+    "jacquard/game.yarn.txt",
+    "yarn/game.yarn",
+    "pinion/game.pinion",
+    "npc/game.npc",
+    "entity/game.gcs",
+    "torque/game.cs",
+];
 
 fn sample(name: &str) -> String {
     fs::read_to_string(repository("tests/formats/v1").join(name)).unwrap()

@@ -1,0 +1,135 @@
+//! Yarn Spinner 3, as a story plays and as mistakes are told.
+
+use crate::support::{Folder, Ran, story};
+
+fn play_file(text: &str, options: &[&str]) -> Ran {
+    Folder::with(&[("a.yarn", text)]).run(&[&["play", "a.yarn"], options].concat())
+}
+
+fn play(body: &str) -> Ran {
+    play_file(&story(body), &[])
+}
+
+fn node(headers: &str, body: &str) -> String {
+    format!("title: {headers}\n---\n{body}\n===\n")
+}
+
+#[test]
+fn expressions_print_as_in_the_game() {
+    let cases = [
+        ("1 / 3", "0.33333334"),
+        ("123456789", "123456790"),
+        ("1000000000", "1E+09"),
+        ("0.000012", "1.2E-05"),
+        ("-1 / 0", "-Infinity"),
+        ("7.5 % 3", "2"),
+        ("-7 % 3", "-1"),
+        ("true or false and false", "False"),
+        ("round(2.5) + inc(1.2) + dec(3)", "6"),
+        ("round_places(0.125, 2)", "0.12"),
+        ("number(\" 1,200 \") + number(true)", "1201"),
+        ("format(\"{0:N0}|{0:000}|{0,7:F1}\", 1234.5)", "1,235|1235| 1234.5"),
+        ("format(\"{0:#,##0.0#;(0)}\", -4)", "(4)"),
+    ];
+    let body: Vec<_> = cases.iter().map(|(expression, _)| format!("{{{expression}}}")).collect();
+    play(&body.join("\n")).succeeds().prints(&cases.map(|(_, shown)| format!("{shown}\n")).concat());
+}
+
+#[test]
+fn a_variable_takes_its_type_from_a_later_use() {
+    play("[{$name}/] {$a}{$b}\n<<set $b = $a>>\n<<set $a += 1>>\n<<set $name = \"x\">>")
+        .succeeds()
+        .prints_in_order(&["00\n"]);
+}
+
+#[test]
+fn a_smart_variable_follows_what_it_reads() {
+    play("<<declare $rich = $gold > 5>>\n{$rich}\n<<set $gold = 9>>\n{$rich}").succeeds().prints("False\nTrue\n");
+}
+
+#[test]
+fn an_empty_line_splits_a_menu_and_a_comment_does_not() {
+    play_file(&story("-> A\n// still\n-> B\n\n-> C"), &["--choose", "2,1"])
+        .succeeds()
+        .prints("[1] A\n[2] B\n> 2\n[1] C\n> 1\n");
+}
+
+#[test]
+fn a_menu_with_nothing_available_falls_through() {
+    play("-> A <<if false>>\nOn.").succeeds().prints("[1] A (unavailable)\nOn.\n");
+}
+
+#[test]
+fn a_jump_leaves_every_node_that_waits() {
+    let text = node("Start", "<<detour Inner>>\nNever.")
+        + &node("Inner", "{visited(\"Start\")}\n<<jump Last>>")
+        + &node("Last", "{visited_count(\"Start\")} {visited_count(\"Inner\")}");
+    play_file(&text, &[]).succeeds().prints("False\n1 1\n");
+}
+
+#[test]
+fn each_strategy_picks_in_its_own_order() {
+    let text = node("Start", "<<detour G>>\n<<detour G>>\n<<detour G>>")
+        + &node("G\nwhen: always", "plain")
+        + &node("G\nwhen: true and true", "particular");
+    for (strategy, picks) in [
+        ("first", "plain\nplain\nplain\n"),
+        ("best", "particular\nparticular\nparticular\n"),
+        ("best_least_recently_seen", "particular\nplain\nparticular\n"),
+    ] {
+        play_file(&text, &["--saliency", strategy]).succeeds().prints(picks);
+    }
+}
+
+#[test]
+fn markup_is_served_and_taken_out() {
+    let lines = "[b]A[/b] [wave/] B \\[c\\] [nomarkup][d][/nomarkup]\n\
+                 [ordinal value={22} one=\"%st\" two=\"%nd\" few=\"%rd\" other=\"%th\" /] [select value={true} true=\"y\" /]";
+    play(lines).succeeds().never_complains().prints("A B [c] [d]\n22nd y\n");
+}
+
+#[test]
+fn bad_markup_is_a_warning_and_is_shown_whole() {
+    play("[Strength] Push.").succeeds().prints("[Strength] Push.\n").complains(&["a.yarn:3", "never closed"]);
+}
+
+#[test]
+fn mistakes_come_several_at_a_time() {
+    play("<<set $a = 1>>\n<<set $a = \"x\">>\n<<if 2>>\n<<endif>>\n{1 +}\nA #b c").exits(1).complains(&[
+        "a.yarn:4:",
+        "a.yarn:5:",
+        "a.yarn:7:",
+        "a.yarn:8:",
+    ]);
+}
+
+#[test]
+fn each_mistake_is_named() {
+    for (body, complaint) in [
+        ("{$x}", "nothing tells the type of `$x`"),
+        ("<<declare $a = $b + 1>>\n<<declare $b = $a + 1>>", "worked out from itself"),
+        ("<<declare $a = (1)>>\n<<set $a = 2>>", "smart variable"),
+        ("A #line:a\nB #line:a", "has this id already"),
+        ("A #line:a\nB #shadow:a", "must read as its source"),
+        ("<<enum A>>\n<<case X>>\n<<endenum>>\n<<enum B>>\n<<case X>>\n<<endenum>>\n{.X}", "both `A` and `B`"),
+        ("-> A\n    <<if true>>\n\n    <<endif>>", "an empty line ends a body"),
+        ("<<jump Strat>>", "`Start`"),
+        ("{5 % 0}", "division by zero"),
+    ] {
+        play(body).exits(1).complains(&["a.yarn:", complaint]);
+    }
+}
+
+#[test]
+fn classic_syntax_names_the_other_language() {
+    for body in ["[[Go on|Start]]", "[[Start]]", "<<if $a == null>>\n<<endif>>"] {
+        play(body).exits(1).complains(&["a.yarn:3:", "--lang jacquard"]);
+    }
+}
+
+#[test]
+fn blocks_nest_two_hundred_deep_and_no_deeper() {
+    let nested = |depth: usize| play(&format!("{}In.\n{}", "<<if true>>\n".repeat(depth), "<<endif>>\n".repeat(depth)));
+    nested(200).succeeds().prints("In.\n");
+    nested(201).exits(1).complains(&["a.yarn:203:", "200"]);
+}

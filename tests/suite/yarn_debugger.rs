@@ -1,0 +1,75 @@
+//! Debugging Yarn Spinner 3, from source and from bytecode alike.
+
+use std::fs;
+
+use crate::support::{Folder, repository, story};
+
+fn check(choices: &str, commands: &[&str], shown: &[&str]) {
+    let folder = Folder::with(&[]);
+    folder.write("train.yarn", fs::read(repository("demos/night-train/train.yarn")).unwrap());
+    folder.run(&["build", "train.yarn"]).succeeds();
+    for program in ["train.yarn", "train.bin"] {
+        let mut arguments = vec!["run", program, "--batch", "--choose", choices];
+        arguments.extend(commands.iter().flat_map(|command| ["-x", command]));
+        folder.run(&arguments).succeeds().never_complains().prints_in_order(shown);
+    }
+}
+
+#[test]
+fn a_detour_is_a_frame_and_a_group_is_not() {
+    check("3", &["break Conductor", "continue", "backtrace"], &["#0", "Conductor.early", "#1", "Corridor"]);
+}
+
+#[test]
+fn next_goes_over_a_detour_and_back() {
+    check("1", &["break 26", "continue", "next", "reverse-next"], &["white glove", "train.yarn:33", "train.yarn:26"]);
+}
+
+#[test]
+fn smart_variables_visits_and_cases_are_listed() {
+    let shown = ["$accused = 0  Suspect.Nobody", "$can_accuse = true  smart", "visited_count(\"DiningCar\") = 1"];
+    check("2,1", &["continue", "vars"], &shown);
+}
+
+#[test]
+fn an_unavailable_option_shows_its_condition() {
+    check("3", &["continue", "options"], &["lounge (unavailable: `$can_accuse`"]);
+}
+
+#[test]
+fn the_latest_pick_is_explained_without_moving() {
+    let commands = ["info saliency", "continue", "info saliency", "print $stops", "goto 50", "info saliency"];
+    let second = ["Conductor.early", "picked 1 time", "▶ train.yarn:58", "\n0\n"];
+    check("3,1,3", &commands, &[&["No saliency"], &second[..], &["✗ train.yarn:58", "only one"]].concat());
+}
+
+#[test]
+fn a_story_starts_anywhere_with_its_state_set() {
+    let commands = ["jump 64", "set $clues = 2", "set visited_count(\"DiningCar\") = 1", "continue"];
+    check("1", &commands, &["> 1", "sugar bowl"]);
+}
+
+#[test]
+fn going_back_gives_a_once_back() {
+    check("1", &["continue", "goto 18", "options"], &["(unavailable)", "[1] Search the sleeping car  →"]);
+}
+
+#[test]
+fn the_prompt_knows_enums_and_takes_declarations() {
+    let commands =
+        ["set $accused = .Colonel", "<<declare $late = $stops < 9 and $accused == Suspect.Colonel>>", "$late"];
+    check("1", &commands, &["\ntrue\n"]);
+}
+
+#[test]
+fn why_names_what_a_smart_variable_reads() {
+    let folder = Folder::with(&[("a.yarn", &story("<<declare $rich = $gold + $gems > 5>>\nHello."))]);
+    folder.run(&["run", "a.yarn", "--batch", "-x", "why $rich"]).exits(1).complains(&["`$gold`, `$gems`"]);
+}
+
+#[test]
+fn a_hub_that_only_counts_visits_is_explored_completely() {
+    let hub = story("Old hand. <<if visited_count(\"Start\") > 2>>\n-> Again\n    <<jump Start>>\n-> Leave");
+    let ran = Folder::with(&[("a.yarn", &hub)]).run(&["explore", "a.yarn"]);
+    ran.succeeds().prints_in_order(&["is complete", "4 states", "Reached 4 of 4 lines"]);
+}
