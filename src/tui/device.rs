@@ -69,7 +69,8 @@ impl Device for Tty {
             self.clear()?;
             return terminal::size().map(|(columns, rows)| Some(Event::Resize(columns, rows)));
         }
-        event::poll(patience)?.then(event::read).transpose()
+        // Given no time at all, crossterm does not look.
+        event::poll(patience.max(Duration::from_micros(20)))?.then(event::read).transpose()
     }
 
     fn suspend(&mut self) -> io::Result<()> {
