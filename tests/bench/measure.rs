@@ -30,6 +30,8 @@ pub fn scratch(name: &str, text: &str) -> String {
 
 /// None if the program is not installed.
 pub fn once(command: &[&str]) -> Option<Cost> {
+    // On Linux a child starts with its parent's peak memory, so reset ours.
+    std::fs::write("/proc/self/clear_refs", "5").ok();
     let mut child =
         Command::new(command[0]).args(&command[1..]).stdin(Stdio::null()).stdout(Stdio::piped()).spawn().ok()?;
     let mut stdout = String::new();

@@ -67,9 +67,10 @@ pub fn explore() {
     {
         let text = story(1000, jump).replace("$lit to true", "$lit to $lit * 2 + 1");
         let text = text.replace("    Keeper: Room", "    <<set $lit to $lit * 3>>\n    Keeper: Room");
-        let [cost] = side_by_side([&[BINARY, "explore", &scratch(file, &text.replace("The end.", "{$lit}"))]]);
+        let file = scratch(file, &text.replace("The end.", "{$lit}"));
+        let [cost] = side_by_side([&[BINARY, "explore", &file, "--max-states", "300000"]]);
         let cost = cost.unwrap();
-        assert!(cost.stdout.contains("budget of 500,000 states"), "{}", cost.stdout);
-        println!("| {name} | 500,000 | {:.0} | {:.0} MiB |", 500_000.0 / cost.seconds, cost.mebibytes);
+        assert!(cost.stdout.contains("budget of 300,000 states"), "{}", cost.stdout);
+        println!("| {name} | 300,000 | {:.0} | {:.0} MiB |", 300_000.0 / cost.seconds, cost.mebibytes);
     }
 }

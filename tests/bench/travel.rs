@@ -41,8 +41,8 @@ pub fn memory() {
     println!("| garbage made | seconds | peak under `play` | peak under the debugger |\n|---|---|---|---|");
     for rounds in [1_000_000, 10_000_000, 100_000_000] {
         let text = format!(
-            "script link {{ link next; str name }}\nmain {{\n    for (int i = 0; i < {rounds}; i++) {{\n        link one = spawn(link)\n\
-             one.next = one\n        one.name = \"link\" + i\n        one.die()\n    }}\n}}\n"
+            "script link {{ link next; str name; void leave() {{ die() }} }}\nmain {{\n    for (int i = 0; i < {rounds}; i++) {{\n        link one = spawn(link)\n\
+             one.next = one\n        one.name = \"link\" + i\n        one.leave()\n    }}\n}}\n"
         );
         let file = scratch("garbage.gcs", &text);
         let (play, debugged) = (
