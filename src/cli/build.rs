@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use super::options::Loading;
 use super::{Outcome, open};
 use crate::compile::Purpose;
-use crate::project::{Artifacts, Project, Recipe};
+use crate::project::{Project, Recipe};
 use crate::prompt::Streams;
 use crate::source::Error;
 use crate::vm::Settings;
@@ -45,13 +45,12 @@ impl Build {
             return Err(error.help("give `build` its sources").into());
         }
         let output = |ending| self.output.unwrap_or_else(|| format!("{}.{ending}", default_stem(&project)).into());
-        let artifacts = match self.emit {
-            Emit::Bytecode => project.artifacts(&output("bin"))?,
-            Emit::Js => Artifacts(project.setup.language.transpile(&project.setup.request, &output("js"))?),
+        let written = match self.emit {
+            Emit::Bytecode => project.build(&output("bin"))?,
+            Emit::Js => project.transpile(&output("js"))?,
         };
-        project.write(&artifacts)?;
         if streams.err.terminal {
-            let names: Vec<_> = artifacts.0.iter().map(|(path, _)| path.to_string_lossy()).collect();
+            let names: Vec<_> = written.iter().map(|path| path.to_string_lossy()).collect();
             streams.complain(&streams.err.paint(&format!("wrote {}", names.join(", ")), Default::default()))?;
         }
         Ok(())

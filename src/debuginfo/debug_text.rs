@@ -4,6 +4,7 @@
 //! `(first-last)` in code offsets. A row of `=` ends in the title of a section.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 
 use super::DebugInfo;
 use crate::bytecode::{
@@ -39,23 +40,24 @@ pub fn read(text: &str, unit: &Unit) -> Result<BTreeMap<u32, String>, String> {
     if rows == 0 { Err("it lists no instructions".into()) } else { Ok(notes) }
 }
 
-pub fn write(program: &Program, debug: &[DebugInfo]) -> String {
-    let mut listing = Listing { text: "Absolute Position           | Hex Data       | Notes\n".into(), at: 0 };
+pub fn write(program: &Program, debug: &[DebugInfo], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "Absolute Position           | Hex Data       | Notes")?;
+    let mut listing = Listing { out, text: String::new(), at: 0 };
     let logic = program.write();
     for (index, unit) in program.units.iter().enumerate() {
         let info = debug.get(index);
         let title = if index == 0 { "Logic File Begin".into() } else { format!("{LATER_UNIT}{}", unit.name) };
         let tables = if unit.format == Format::Base { logic_tables(unit) } else { Vec::new() };
-        listing.front(&title, &tables, code_start(&logic, listing.at, unit));
-        listing.code("Logic Instruction Block", unit, 0, info);
+        listing.front(&title, &tables, code_start(&logic, listing.at, unit))?;
+        listing.code("Logic Instruction Block", unit, 0, info)?;
         if let Some(dialogue) = &unit.dialogue {
             listing.at = 0;
             let start = dialogue.write().len() - dialogue.code.len();
-            listing.front("Dialogue File Begin", &dialogue_tables(dialogue), start);
-            listing.code("Dialogue Instruction Block", unit, DIALOGUE_BASE, info);
+            listing.front("Dialogue File Begin", &dialogue_tables(dialogue), start)?;
+            listing.code("Dialogue Instruction Block", unit, DIALOGUE_BASE, info)?;
         }
     }
-    listing.text
+    Ok(())
 }
 
 const LATER_UNIT: &str = "Unit ";
@@ -122,66 +124,69 @@ fn hex<'a>(bytes: impl IntoIterator<Item = &'a u8>) -> impl Iterator<Item = char
     digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)]))
 }
 
-struct Listing {
+struct Listing<'a> {
+    out: &'a mut dyn Write,
+    /// The row being written.
     text: String,
     /// The file offset of the next row.
     at: usize,
 }
 
-impl Listing {
+impl Listing<'_> {
     /// The header and the tables, which end where the code starts.
-    fn front(&mut self, title: &str, tables: &[Table], code_start: usize) {
+    fn front(&mut self, title: &str, tables: &[Table], code_start: usize) -> io::Result<()> {
         let count_size = |entries: &[_]| varint_size(entries.len() as i128);
         let size = |Table(_, entries): &Table| count_size(entries) + entries.iter().map(|entry| entry.0).sum::<usize>();
-        self.title(title);
+        self.title(title)?;
         let header = code_start.saturating_sub(self.at + tables.iter().map(size).sum::<usize>());
-        self.row(header, None, &[if tables.is_empty() { "Header and tables" } else { "Header" }]);
+        self.row(header, None, &[if tables.is_empty() { "Header and tables" } else { "Header" }])?;
         for Table(title, entries) in tables {
-            self.title(title);
-            self.row(count_size(entries), None, &["Entries: ", &entries.len().to_string()]);
-            entries.iter().for_each(|(size, note)| self.row(*size, None, &[note]));
+            self.title(title)?;
+            self.row(count_size(entries), None, &["Entries: ", &entries.len().to_string()])?;
+            entries.iter().try_for_each(|(size, note)| self.row(*size, None, &[note]))?;
         }
+        Ok(())
     }
 
-    fn code(&mut self, title: &str, unit: &Unit, base: u32, info: Option<&DebugInfo>) {
-        self.title(title);
+    fn code(&mut self, title: &str, unit: &Unit, base: u32, info: Option<&DebugInfo>) -> io::Result<()> {
+        self.title(title)?;
         let starts: BTreeMap<_, _> = unit.routines.iter().filter_map(|each| Some((each.offset?, each))).collect();
         let (code, mut offset, mut routine) = (unit.code_at(base).0, 0, None);
         while let Ok((instruction, next)) = Instruction::read(code, offset) {
             let address = base + offset;
             if let Some(&starting) = starts.get(&address) {
                 routine = Some(starting);
-                self.title(&format!("Code of {}", starting.name));
+                self.title(&format!("Code of {}", starting.name))?;
             }
             let slot = |slot| info?.operand_name(address..base + next, slot);
             let operands = describe(&instruction, &Names { unit, routine, address, slot: &slot });
             let (bytes, gap) = (&code[offset as usize..next as usize], if operands.is_empty() { "" } else { GAP });
-            self.row(bytes.len(), Some((offset as usize, bytes)), &[&mnemonic(&instruction), gap, &operands]);
+            self.row(bytes.len(), Some((offset as usize, bytes)), &[&mnemonic(&instruction), gap, &operands])?;
             offset = next;
         }
+        Ok(())
     }
 
-    fn title(&mut self, title: &str) {
+    fn title(&mut self, title: &str) -> io::Result<()> {
         self.text += "============================|================|=";
-        self.note(&[title]);
+        self.note(&[title])
     }
 
-    fn row(&mut self, size: usize, code: Option<(usize, &[u8])>, note: &[&str]) {
-        let start = self.text.len();
+    fn row(&mut self, size: usize, code: Option<(usize, &[u8])>, note: &[&str]) -> io::Result<()> {
         self.range(self.at, " - ", size);
         if let Some((offset, _)) = code {
             self.text += " (";
             self.range(offset, "-", size);
             self.text += ")";
         }
-        self.next_cell(start + 27);
+        self.next_cell(27);
         match code {
             Some((_, bytes)) => self.text.extend(hex(bytes)),
             None => self.text += "---",
         }
-        self.next_cell(start + 44);
-        self.note(note);
+        self.next_cell(44);
         self.at += size;
+        self.note(note)
     }
 
     fn range(&mut self, first: usize, between: &str, size: usize) {
@@ -194,8 +199,9 @@ impl Listing {
         self.text += " | ";
     }
 
-    fn note(&mut self, parts: &[&str]) {
+    fn note(&mut self, parts: &[&str]) -> io::Result<()> {
         parts.iter().for_each(|part| self.text += &printable(part));
         self.text.push('\n');
+        self.out.write_all(self.text.as_bytes()).map(|()| self.text.clear())
     }
 }

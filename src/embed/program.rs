@@ -1,6 +1,6 @@
 //! A compiled program.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -37,15 +37,15 @@ impl Program {
 
     /// One file of its build. A language with no dialogue file gives an empty one.
     pub fn to_bytes(&self, artifact: Artifact) -> Result<Vec<u8>> {
-        let project = self.0.for_build()?;
-        project.artifact(artifact, &project.debug_relative_to(Path::new(""))).map(Option::unwrap_or_default)
+        let mut bytes = Vec::new();
+        self.write(artifact, &mut bytes).map(|()| bytes)
     }
 
     /// As [`Program::to_bytes`], into any writer.
-    pub fn write(&self, artifact: Artifact, mut writer: impl Write) -> Result<()> {
-        writer
-            .write_all(&self.to_bytes(artifact)?)
-            .map_err(|error| Error::usage(format!("cannot write the build: {error}")))
+    pub fn write(&self, artifact: Artifact, writer: impl Write) -> Result<()> {
+        let (project, mut out) = (self.0.for_build()?, BufWriter::new(writer));
+        let written = project.write_artifact(artifact, &project.debug_relative_to(Path::new("")), &mut out);
+        written.and_then(|()| out.flush()).map_err(|error| Error::usage(format!("cannot write the build: {error}")))
     }
 }
 

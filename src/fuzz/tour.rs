@@ -97,9 +97,14 @@ pub fn check_build(project: &Project) -> Result<()> {
     let project = project.for_build()?;
     let debug = project.debug_relative_to(Path::new(""));
     let [logic, dialogue, ..] =
-        [Artifact::Logic, Artifact::Dialogue, Artifact::Sourcemap, Artifact::DebugText, Artifact::Dwarf]
-            .map(|artifact| project.artifact(artifact, &debug).expect("a program that compiled can be written"));
-    let loaded = Project::from_bytecode(Recipe::default(), &logic.unwrap_or_default(), dialogue.as_deref());
+        [Artifact::Logic, Artifact::Dialogue, Artifact::Sourcemap, Artifact::DebugText, Artifact::Dwarf].map(
+            |artifact| {
+                let mut bytes = Vec::new();
+                project.write_artifact(artifact, &debug, &mut bytes).expect("a program that compiled can be written");
+                bytes
+            },
+        );
+    let loaded = Project::from_bytecode(Recipe::default(), &logic, (!dialogue.is_empty()).then_some(&dialogue));
     loaded.expect("a program that compiled can be loaded");
     Ok(())
 }

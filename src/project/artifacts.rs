@@ -1,19 +1,17 @@
 //! The files of a build.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Project, folder_of};
 use crate::debuginfo::{DebugInfo, debug_text, dwarf, sourcemap};
-use crate::source::{Error, Result, relative_to, write_files};
+use crate::source::{Error, Result, Staging, relative_to, write_files};
 
 // The endings of the files that lie beside a logic file.
 pub(super) const DIALOGUE: &str = "jqrdd";
 pub(super) const SOURCEMAP: &str = "jqrd.sourcemap";
 pub(super) const DEBUG_TEXT: &str = "jqrd.debug";
 pub(super) const DWARF: &str = "dwarf";
-
-/// Files that are ready to be written.
-pub struct Artifacts(pub Vec<(PathBuf, Vec<u8>)>);
 
 /// One file of a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,30 +30,44 @@ pub enum Artifact {
 }
 
 impl Project {
-    /// The logic file at `output`, and all that goes beside it.
-    pub fn artifacts(&self, output: &Path) -> Result<Artifacts> {
+    /// Writes the logic file at `output` and all that goes beside it, or none of them. Gives their paths.
+    pub fn build(&self, output: &Path) -> Result<Vec<PathBuf>> {
         use Artifact::{DebugText, Dialogue, Dwarf, Logic, Sourcemap};
-        let (debug, mut files) = (self.debug_relative_to(folder_of(output)), Vec::new());
         let beside = [(Dialogue, DIALOGUE), (Sourcemap, SOURCEMAP), (DebugText, DEBUG_TEXT), (Dwarf, DWARF)];
         let beside = beside.map(|(artifact, ending)| (artifact, output.with_extension(ending)));
-        for (artifact, path) in [(Logic, output.into())].into_iter().chain(beside) {
-            files.extend(self.artifact(artifact, &debug)?.map(|bytes| (path, bytes)));
+        let (artifacts, paths): (Vec<_>, Vec<_>) = [(Logic, output.into())]
+            .into_iter()
+            .chain(beside)
+            .filter(|&(artifact, _)| artifact != Dialogue || self.setup.program.dialogue().is_some())
+            .unzip();
+        self.check_outputs(&paths)?;
+        let (debug, mut staging) = (self.debug_relative_to(folder_of(output)), Staging::default());
+        for (artifact, path) in artifacts.into_iter().zip(&paths) {
+            staging.add(path, |out| self.write_artifact(artifact, &debug, out))?;
         }
-        Ok(Artifacts(files))
+        staging.commit().map(|()| paths)
     }
 
-    /// None if the program has no such file.
-    pub fn artifact(&self, artifact: Artifact, debug: &[DebugInfo]) -> Result<Option<Vec<u8>>> {
+    /// As [`Project::build`], for a language that can become JavaScript.
+    pub fn transpile(&self, output: &Path) -> Result<Vec<PathBuf>> {
+        let files = self.setup.language.transpile(&self.setup.request, output)?;
+        let paths: Vec<_> = files.iter().map(|(path, _)| path.clone()).collect();
+        self.check_outputs(&paths)?;
+        write_files(&files).map(|()| paths)
+    }
+
+    /// Writes nothing if the program has no such file.
+    pub fn write_artifact(&self, artifact: Artifact, debug: &[DebugInfo], out: &mut dyn Write) -> io::Result<()> {
         let program = &self.setup.program;
-        Ok(Some(match artifact {
-            Artifact::Logic => program.write(),
-            Artifact::Dialogue => return Ok(program.dialogue().map(|dialogue| dialogue.write())),
-            Artifact::Sourcemap => sourcemap::write(&program.units, debug),
-            Artifact::DebugText => debug_text::write(program, debug).into_bytes(),
+        match artifact {
+            Artifact::Logic => out.write_all(&program.write()),
+            Artifact::Dialogue => program.dialogue().map_or(Ok(()), |dialogue| out.write_all(&dialogue.write())),
+            Artifact::Sourcemap => sourcemap::write(&program.units, debug, out),
+            Artifact::DebugText => debug_text::write(program, debug, out),
             Artifact::Dwarf => {
-                dwarf::write(program, debug).map_err(|cause| Error::script(format!("cannot write DWARF: {cause}")))?
+                out.write_all(&dwarf::write(program, debug).map_err(|cause| io::Error::other(cause.to_string()))?)
             }
-        }))
+        }
     }
 
     /// With its sources named from a folder, so that a folder that moves still works.
@@ -67,16 +79,15 @@ impl Project {
         debug
     }
 
-    /// Writes all of the files or none, and never over a source.
-    pub fn write(&self, Artifacts(files): &Artifacts) -> Result<()> {
-        for (position, (path, _)) in files.iter().enumerate() {
+    fn check_outputs(&self, paths: &[PathBuf]) -> Result<()> {
+        for (position, path) in paths.iter().enumerate() {
             self.check_output(path)?;
-            if files[..position].iter().any(|(earlier, _)| earlier == path) {
+            if paths[..position].contains(path) {
                 return Err(Error::usage(format!("{} is the name of another file of the build", path.display()))
                     .help("end the output's name in .bin"));
             }
         }
-        write_files(files)
+        Ok(())
     }
 
     /// Refuses a path that holds a script, whether this program's or another's.

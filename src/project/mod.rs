@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use encoding_rs::Encoding;
 
-pub use artifacts::{Artifact, Artifacts};
+pub use artifacts::Artifact;
 pub use listing::{list_instruction, write_listing};
 
 use crate::bytecode::Program;

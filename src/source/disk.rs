@@ -1,7 +1,7 @@
 //! Reading and writing users' files, within limits and without losing anything.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -84,22 +84,38 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     paths.map(|path| path.strip_prefix(".").map_or(path.clone(), Path::to_path_buf)).collect()
 }
 
-/// Writes all the files in full before it replaces any, so a failure leaves the old ones whole.
+/// Files that are written in full before any replaces an old one, so a failure leaves the old ones whole.
+#[derive(Default)]
+pub struct Staging(Vec<(PathBuf, AtomicWriteFile)>);
+
+impl Staging {
+    pub fn add(&mut self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let staged = || {
+            if path.exists() && !path.is_file() {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            let mut file = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(path)?);
+            fill(&mut file)?;
+            Ok(file.into_inner()?)
+        };
+        self.0.push((path.into(), staged().map_err(|error| unwritable(path, &error))?));
+        Ok(())
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.0.into_iter().try_for_each(|(path, file)| file.commit().map_err(|error| unwritable(&path, &error)))
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::usage(format!("cannot write {}: {}", path.display(), reason(error)))
+}
+
+/// Writes all of the files or none.
 pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
-    let refuse = |path: &Path, why: &str| Error::usage(format!("cannot write {}: {why}", path.display()));
-    let mut staged = Vec::new();
-    for (path, bytes) in files {
-        if path.exists() && !path.is_file() {
-            return Err(refuse(path, "it is not a regular file"));
-        }
-        let mut file = AtomicWriteFile::open(path).map_err(|error| refuse(path, &reason(&error)))?;
-        file.write_all(bytes).map_err(|error| refuse(path, &reason(&error)))?;
-        staged.push((path, file));
-    }
-    for (path, file) in staged {
-        file.commit().map_err(|error| refuse(path, &reason(&error)))?;
-    }
-    Ok(())
+    let mut staging = Staging::default();
+    files.iter().try_for_each(|(path, bytes)| staging.add(path, |out| out.write_all(bytes)))?;
+    staging.commit()
 }
 
 /// The way from `folder` to `path`, with `/` between its parts on every system.

@@ -6,6 +6,6 @@ mod file;
 mod text;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Problem, Result, Severity};
-pub use disk::{files_under, read_bytes, read_source, relative_to, write_files};
+pub use disk::{Staging, files_under, read_bytes, read_source, relative_to, write_files};
 pub use file::{Position, SourceFile, Span};
 pub use text::{did_you_mean, hex, nearest, plural, printable, shorten};

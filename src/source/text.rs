@@ -38,7 +38,7 @@ pub fn hex(bytes: &[u8]) -> String {
 /// Escapes what a terminal would obey instead of show. Tabs and line ends pass.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let obeyed = |c: char| c.is_control() && c != '\n' && c != '\t';
-    if !text.contains(obeyed) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(obeyed) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());

@@ -47,7 +47,7 @@ impl Vm {
     /// The two as text, joined.
     pub fn join(&mut self, a: Value, b: Value) -> Run<Value> {
         let length = self.str(a).len() + self.str(b).len();
-        self.reserve(length)?;
+        self.reserve_text(length)?;
         let mut text = String::with_capacity(length + 16);
         self.write_text(a, &mut text);
         self.write_text(b, &mut text);

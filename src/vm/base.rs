@@ -138,7 +138,7 @@ impl Vm {
         let mut text = String::new();
         for &part in self.state.rest.arguments.iter().filter(|part| part.kind() != Kind::Null) {
             self.write_text(part, &mut text);
-            self.reserve(text.len())?;
+            self.reserve_text(text.len())?;
         }
         let unit = &self.image.units[self.image.unit_at(self.state.pc) as usize].unit;
         let speaker = self

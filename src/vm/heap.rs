@@ -173,6 +173,11 @@ impl Vm {
             .help("raise it with --max-memory"))
     }
 
+    /// A string is built, then copied to the heap, so it must fit twice.
+    pub fn reserve_text(&self, length: usize) -> Run<()> {
+        self.reserve(length.saturating_mul(2))
+    }
+
     /// Counts memory that the script holds outside the heap toward the limit, or gives it back.
     pub fn charge(&mut self, bytes: isize) {
         self.state.rest.charged = self.state.rest.charged.saturating_add_signed(bytes);
@@ -192,7 +197,7 @@ impl Vm {
         if let Some(short) = Value::short_text(text) {
             return Ok(short);
         }
-        self.reserve(text.len())?;
+        self.reserve_text(text.len())?;
         Ok(Value::string(self.state.heap.add(Object::Str(text.into()))))
     }
 

@@ -409,7 +409,7 @@ fn join(heap: &mut Heap, texts: &[Rc<str>], parts: [Value; 2], limit: usize) -> 
     }
     // SAFETY: whole strings, end to end.
     let text = unsafe { std::str::from_utf8_unchecked(&bytes[..length]) };
-    Value::short_text(text).or_else(|| (length < limit).then(|| Value::string(heap.add(Object::Str(text.into())))))
+    Value::short_text(text).or_else(|| (length * 2 < limit).then(|| Value::string(heap.add(Object::Str(text.into())))))
 }
 
 #[inline(never)]

@@ -45,7 +45,7 @@ impl Values<'_> {
         if let Some(short) = Value::short_text(part) {
             return Some(short);
         }
-        let part = Some(part).filter(|part| part.len() < self.limit)?.into();
+        let part = Some(part).filter(|part| part.len() * 2 < self.limit)?.into();
         Some(Value::string(self.heap.add(Object::Str(part))))
     }
 }

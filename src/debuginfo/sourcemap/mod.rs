@@ -7,6 +7,7 @@
 mod original;
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use indexmap::IndexSet;
 use serde::Deserialize;
@@ -26,17 +27,15 @@ pub fn read(json: &[u8], units: &[Unit]) -> Result<Vec<DebugInfo>, String> {
     std::iter::once(&first).chain(&later).zip(units).map(|(map, unit)| read_unit(map, unit)).collect()
 }
 
-pub fn write(units: &[Unit], debug: &[DebugInfo]) -> Vec<u8> {
-    let mut out = String::from("{");
+pub fn write(units: &[Unit], debug: &[DebugInfo], out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "{{")?;
     for (index, (unit, info)) in units.iter().zip(debug).enumerate() {
-        out += ["", ",\"units\":[{", "},{"][index.min(2)];
-        out += "\"logic\":";
-        write_entries(&unit.code, 0, info, &mut out);
-        out += ",\"dialog\":";
-        write_entries(dialogue_code(unit), DIALOGUE_BASE, info, &mut out);
+        write!(out, "{}\"logic\":", ["", ",\"units\":[{", "},{"][index.min(2)])?;
+        write_entries(&unit.code, 0, info, out)?;
+        write!(out, ",\"dialog\":")?;
+        write_entries(dialogue_code(unit), DIALOGUE_BASE, info, out)?;
     }
-    out += if units.len().min(debug.len()) > 1 { "}]}" } else { "}" };
-    out.into_bytes()
+    out.write_all(if units.len().min(debug.len()) > 1 { b"}]}" } else { b"}" })
 }
 
 const OTHER_BUILD: &str = "it describes another build of the program";
@@ -130,11 +129,11 @@ fn locate<'a>(
 }
 
 /// By hand, since a large story has hundreds of thousands of entries, and neighbours share their text.
-fn write_entries(code: &[u8], base: u32, info: &DebugInfo, out: &mut String) {
+fn write_entries(code: &[u8], base: u32, info: &DebugInfo, out: &mut dyn Write) -> io::Result<()> {
     let names: Vec<_> = info.files.iter().map(|file| serde_json::Value::from(file.name.as_str()).to_string()).collect();
     let mut rows = info.rows[info.rows.partition_point(|row| row.address < base)..].iter().peekable();
     let (mut entry, mut next) = (String::new(), 0);
-    out.push('[');
+    out.write_all(b"[")?;
     for (offset, _) in Instruction::all(code) {
         let mut statement = false;
         while let Some(row) = rows.next_if(|row| row.address <= base + offset) {
@@ -148,13 +147,14 @@ fn write_entries(code: &[u8], base: u32, info: &DebugInfo, out: &mut String) {
             }
         }
         if !entry.is_empty() {
-            out.push_str(if next == 0 { "" } else { "," });
-            out.extend((next..offset).map(|_| "null,"));
-            out.extend([entry.as_str(), if statement { ",\"statement\":true}" } else { "}" }]);
+            out.write_all(if next == 0 { b"" } else { b"," })?;
+            (next..offset).try_for_each(|_| out.write_all(b"null,"))?;
+            out.write_all(entry.as_bytes())?;
+            out.write_all(if statement { b",\"statement\":true}" } else { b"}" })?;
             next = offset + 1;
         }
     }
-    out.push(']');
+    out.write_all(b"]")
 }
 
 fn write_point(key: &str, position: Position, out: &mut String) {

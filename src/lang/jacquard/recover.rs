@@ -179,7 +179,9 @@ mod tests {
     #[test]
     fn our_own_map_reads_back_unchanged() {
         let Build { program, debug, .. } = our_build();
-        let info = recovered(&sourcemap::write(&program.units, &debug), &program);
+        let mut map = Vec::new();
+        sourcemap::write(&program.units, &debug, &mut map).unwrap();
+        let info = recovered(&map, &program);
         assert_eq!((&info.rows, &info.functions), (&debug[0].rows, &debug[0].functions));
     }
 
@@ -196,6 +198,8 @@ mod tests {
         let notes = debug_text::read(text, &original_program().units[0]).unwrap();
         assert!(notes[&0].contains("\"Start\"") && notes[&crate::bytecode::DIALOGUE_BASE].contains("Halt."));
         let Build { program, debug, .. } = our_build();
-        assert_eq!(debug_text::read(&debug_text::write(&program, &debug), &program.units[0]), Ok(BTreeMap::new()));
+        let mut ours = Vec::new();
+        debug_text::write(&program, &debug, &mut ours).unwrap();
+        assert_eq!(debug_text::read(str::from_utf8(&ours).unwrap(), &program.units[0]), Ok(BTreeMap::new()));
     }
 }

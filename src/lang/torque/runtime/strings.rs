@@ -83,7 +83,7 @@ fn replace(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     if old.is_empty() {
         return Ok(given[0].into());
     }
-    vm.reserve(text(vm, given[0]).matches(&old).count().saturating_mul(new.len()))?;
+    vm.reserve_text(text(vm, given[0]).matches(&old).count().saturating_mul(new.len()))?;
     changed(vm, given, |text| text.replace(&old, &new))
 }
 

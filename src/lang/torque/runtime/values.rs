@@ -26,7 +26,7 @@ pub fn index(vm: &Vm, value: Value) -> Option<usize> {
 /// Texts end to end, refused before they are copied if they could never fit.
 pub fn joined(vm: &Vm, parts: &[Value]) -> Run<String> {
     let length = parts.iter().map(|&part| vm.str(part).len()).fold(0, usize::saturating_add);
-    vm.reserve(length)?;
+    vm.reserve_text(length)?;
     let mut joined = String::with_capacity(length + 16);
     parts.iter().for_each(|&part| vm.write_text(part, &mut joined));
     Ok(joined)

@@ -22,7 +22,7 @@ pub fn format(vm: &Vm, pattern: Value, value: Value) -> Run<String> {
         }
         let (item, after) = rest.strip_prefix('{').and_then(|inside| inside.split_once('}')).ok_or_else(broken)?;
         out.push_str(&fill(vm, item, value).ok_or_else(broken)?);
-        vm.reserve(out.len())?;
+        vm.reserve_text(out.len())?;
         rest = after;
     }
     Ok(out + rest)

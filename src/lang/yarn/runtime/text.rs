@@ -68,7 +68,7 @@ fn filled(vm: &Vm, given: &[Value]) -> Run<String> {
         rest = match placeholder(after).and_then(|(index, rest)| Some((*values.get(index)?, rest))) {
             Some((value, rest)) => {
                 vm.write_text(value, &mut text);
-                vm.reserve(text.len())?;
+                vm.reserve_text(text.len())?;
                 rest
             }
             None => {
