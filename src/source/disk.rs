@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
+use std::thread::JoinHandle;
 
 use atomic_write_file::AtomicWriteFile;
 use encoding_rs::Encoding;
@@ -86,7 +87,7 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
 
 /// Files that are written in full before any replaces an old one, so a failure leaves the old ones whole.
 #[derive(Default)]
-pub struct Staging(Vec<(PathBuf, AtomicWriteFile)>);
+pub struct Staging(Vec<(PathBuf, JoinHandle<io::Result<AtomicWriteFile>>)>);
 
 impl Staging {
     pub fn add(&mut self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -96,14 +97,28 @@ impl Staging {
             }
             let mut file = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(path)?);
             fill(&mut file)?;
-            Ok(file.into_inner()?)
+            let file = file.into_inner()?;
+            // Waiting for the disk takes as long as making the next file.
+            std::thread::Builder::new().spawn(move || file.sync_all().map(|()| file))
         };
         self.0.push((path.into(), staged().map_err(|error| unwritable(path, &error))?));
         Ok(())
     }
 
-    pub fn commit(self) -> Result<()> {
-        self.0.into_iter().try_for_each(|(path, file)| file.commit().map_err(|error| unwritable(&path, &error)))
+    pub fn commit(mut self) -> Result<()> {
+        let mut synced = Vec::new();
+        while let Some((path, thread)) = self.0.pop() {
+            let file = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            synced.push((file.map_err(|error| unwritable(&path, &error))?, path));
+        }
+        synced.into_iter().try_for_each(|(file, path)| file.commit().map_err(|error| unwritable(&path, &error)))
+    }
+}
+
+/// A staged file removes itself, if the process waits for its thread.
+impl Drop for Staging {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|(_, thread)| drop(thread.join()));
     }
 }
 

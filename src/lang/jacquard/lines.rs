@@ -126,7 +126,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn end_text(&mut self) {
-        let mut parts = std::mem::take(&mut self.parts);
+        let mut parts = self.parts.split_off(0);
         if let Some(Expression { kind: ExpressionKind::Prose(prose), .. }) = parts.last_mut() {
             *prose = narrowed(prose, str::trim_end);
         }

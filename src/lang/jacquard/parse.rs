@@ -86,6 +86,8 @@ impl<'a> Parser<'a, '_> {
                 }
             }
         }
+        // Most bodies are a line or two, and spare room would be most of the tree.
+        statements.shrink_to_fit();
         Ok(statements)
     }
 
