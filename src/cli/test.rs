@@ -73,8 +73,11 @@ fn play(path: &Path, project: Project, streams: &mut Streams) -> Outcome<usize> 
 fn cases(named: &[PathBuf], recipe: &Recipe) -> Result<Vec<Case>, Error> {
     let first = recipe.paths.first().map_or(Path::new(""), PathBuf::as_path);
     if let Some(plan) = recipe.paths.iter().find(|path| is_plan(path)) {
-        return Err(Error::usage(format!("{} is a plan, and no script", plan.display()))
-            .help(format!("name its script, as in `scriptdbg test story.yarn --plan {}`", plan.display())));
+        let paired = |path: &PathBuf| Some((path.clone(), Some(script_of(path, recipe).filter(|_| is_plan(path))?)));
+        return recipe.paths.iter().chain(named).map(paired).collect::<Option<_>>().ok_or_else(|| {
+            Error::usage("a plan can be named alone only if a script of the same name lies beside it")
+                .help(format!("name its script, as in `scriptdbg test story.yarn --plan {}`", plan.display()))
+        });
     }
     if !named.is_empty() {
         return Ok(plans_in(named)?.into_iter().map(|plan| (plan, None)).collect());

@@ -61,6 +61,8 @@ fn a_folder_runs_every_plan_against_the_script_of_its_name() {
         ("all/inner/shop.testplan", "line: `Open.`"),
     ]);
     folder.run(&["test", "all"]).exits(1).prints_in_order(&["ok ", "FAILED", "shop.testplan", "1 passed, 1 failed"]);
+    folder.run(&["test", "all/gate.testplan"]).succeeds().prints("ok     all/gate.testplan (7 steps)\n");
+    folder.run(&["test", "all/gate.testplan", "all/gate.yarn.txt"]).exits(2).complains(&["--plan"]);
 }
 
 #[test]
