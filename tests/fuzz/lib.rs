@@ -22,6 +22,6 @@ macro_rules! target {
     () => {
         static RIG: std::sync::LazyLock<$crate::Rig> = std::sync::LazyLock::new(|| $crate::rig(env!("CARGO_BIN_NAME")));
 
-        $crate::libfuzzer_sys::fuzz_target!(init: _ = &*RIG, |data: &[u8]| RIG.feed(data));
+        $crate::libfuzzer_sys::fuzz_target!(init: std::sync::LazyLock::force(&RIG), |data: &[u8]| RIG.feed(data));
     };
 }
