@@ -1,5 +1,6 @@
 // Tells VS Code how to start `scriptdbg dap`, which does all the rest.
 
+const { spawnSync } = require("node:child_process");
 const vscode = require("vscode");
 
 /** @param {vscode.ExtensionContext} context */
@@ -27,5 +28,10 @@ function resolveDebugConfiguration(_folder, given) {
  */
 function createDebugAdapterDescriptor(session) {
   const binary = vscode.workspace.getConfiguration("scriptdbg").get("path", "scriptdbg");
-  return new vscode.DebugAdapterExecutable(binary, ["dap"], { cwd: session.workspaceFolder?.uri.fsPath });
+  const options = { cwd: session.workspaceFolder?.uri.fsPath };
+  // VS Code says nothing when an adapter is missing.
+  if (spawnSync(binary, ["--version"], options).error) {
+    throw new Error(`Cannot run ${binary}. Install scriptdbg, or set scriptdbg.path in the settings.`);
+  }
+  return new vscode.DebugAdapterExecutable(binary, ["dap"], options);
 }
