@@ -1,5 +1,7 @@
 //! The variables, with what the last move changed.
 
+use std::borrow::Cow;
+
 use super::breakpoints::toggle;
 use super::tree::{Branch, Node, Path, Tree};
 use super::{Cursor, Pane, Request, Response, Room, View};
@@ -54,7 +56,7 @@ impl Variables {
             _ if parts > 0 => row.push("▸ ", theme::PLAIN),
             _ => row.push(if is_watched { "● " } else { "  " }, theme::BREAKPOINT),
         }
-        row.push(&shorten(&name(branch), limit * 3 / 5), theme::NAME);
+        row.push(&fitted(&name(branch), limit * 3 / 5), theme::NAME);
         row.pad_to(if path.steps.is_empty() { name_width + 2 } else { 0 });
         row.push("  ", theme::PLAIN);
         if is_open {
@@ -178,6 +180,12 @@ fn name(branch: &Branch) -> String {
         Branch::One(node) => node.item.name.clone(),
         Branch::Run(_, range) => format!("[{}..{}]", range.start, range.end - 1),
     }
+}
+
+/// Rows such as `visited("Hall")` differ only in their argument, so that is what a narrow pane keeps.
+fn fitted(name: &str, room: usize) -> Cow<'_, str> {
+    let argument = name.strip_suffix("\")").and_then(|call| call.split_once("(\""));
+    shorten(argument.filter(|_| width(name) > room).map_or(name, |(_, argument)| argument), room)
 }
 
 fn watches(point: &Breakpoint, expression: &str) -> bool {
