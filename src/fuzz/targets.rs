@@ -6,6 +6,7 @@ use super::Rig;
 use super::tour::{Tour, check_build};
 use crate::commands::Startup;
 use crate::debugger::Session;
+use crate::debuginfo::dwarf::reseal;
 use crate::lang;
 use crate::project::{Host, Project, Recipe};
 use crate::source::{Error, Result, SourceFile, read_source};
@@ -66,17 +67,27 @@ fn dialogue(rig: &Rig, data: &[u8]) -> Result<()> {
 }
 
 fn sourcemap(rig: &Rig, data: &[u8]) -> Result<()> {
-    ["jacquard", "entity"].into_iter().try_for_each(|sample| {
-        let sourcemap = Some(rig.write(format!("{sample}/input"), data));
-        tour(Recipe { sourcemap, ..rig.recipe(format!("{sample}/game.bin")) })
-    })
+    let sample = sample_described_by(data);
+    let sourcemap = Some(rig.write(format!("{sample}/input"), data));
+    tour(Recipe { sourcemap, ..rig.recipe(format!("{sample}/game.bin")) })
 }
 
 fn dwarf(rig: &Rig, data: &[u8]) -> Result<()> {
-    ["jacquard", "entity"].into_iter().try_for_each(|sample| {
-        rig.write(format!("{sample}/game.dwarf"), data);
-        tour(rig.recipe(format!("{sample}/game.bin")))
-    })
+    let sample = sample_described_by(data);
+    rig.write(format!("{sample}/game.dwarf"), reseal(data).as_deref().unwrap_or(data));
+    let project = Project::open(rig.recipe(format!("{sample}/game.bin")))?;
+    if !project.warnings.is_empty() {
+        project.warnings.iter().for_each(|warning| _ = warning.render(true));
+        return Err(Error::usage("the file was ignored"));
+    }
+    Tour::start(project, Startup::default()).map(Tour::everywhere)
+}
+
+/// The folder of the sample whose source a debug file names.
+fn sample_described_by(data: &[u8]) -> &'static str {
+    let text = String::from_utf8_lossy(data);
+    let named = lang::ALL.iter().find(|language| text.contains(&format!("game{}", language.endings()[0])));
+    named.unwrap_or(&lang::ALL[0]).name()
 }
 
 fn debug_text(rig: &Rig, data: &[u8]) -> Result<()> {

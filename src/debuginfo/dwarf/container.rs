@@ -27,6 +27,12 @@ const MAX_SECTIONS: usize = 64;
 
 impl<'a> Contents<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self, Refusal> {
+        let (contents, checksum) = Self::read_unchecked(bytes)?;
+        if contents.checksum() == checksum { Ok(contents) } else { Err("its checksum does not match".into()) }
+    }
+
+    /// With the checksum that the file claims.
+    fn read_unchecked(bytes: &'a [u8]) -> Result<(Self, &'a str), Refusal> {
         let header = elf::FileHeader32::<LittleEndian>::parse(bytes).map_err(|_| "it is not a 32-bit ELF file")?;
         let table = header.sections(LittleEndian, bytes).ok().filter(|table| table.len() <= MAX_SECTIONS);
         let table = table.ok_or("it is cut short, or its table of sections is wrong")?;
@@ -45,8 +51,7 @@ impl<'a> Contents<'a> {
         };
         let [abbreviations, entries, lines, ranges] = SECTIONS.map(section);
         let (abbreviations, entries, lines, ranges) = (abbreviations?, entries?, lines?, ranges?);
-        let contents = Self { logic_fingerprint, dialogue_fingerprint, abbreviations, entries, lines, ranges };
-        if contents.checksum() == checksum { Ok(contents) } else { Err("its checksum does not match".into()) }
+        Ok((Self { logic_fingerprint, dialogue_fingerprint, abbreviations, entries, lines, ranges }, checksum))
     }
 
     /// `object`'s higher-level writer refuses a machine that it does not know.
@@ -96,4 +101,10 @@ impl<'a> Contents<'a> {
         let digest = Md5::new().chain_update(self.logic_fingerprint).chain_update(self.dialogue_fingerprint);
         hex(&self.sections().into_iter().fold(digest, Digest::chain_update).finalize())
     }
+}
+
+/// Gives a damaged file a true checksum, or a fuzzer would never reach the reader behind it.
+#[cfg(all(feature = "terminal", any(test, fuzzing)))]
+pub fn reseal(bytes: &[u8]) -> Option<Vec<u8>> {
+    Contents::read_unchecked(bytes).ok()?.0.write().ok()
 }

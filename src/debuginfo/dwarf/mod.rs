@@ -14,6 +14,8 @@ use super::DebugInfo;
 use crate::bytecode::{DIALOGUE_BASE, Program, Unit};
 use crate::source::hex;
 
+#[cfg(all(feature = "terminal", any(test, fuzzing)))]
+pub use container::reseal;
 pub use read::read;
 pub use write::write;
 
