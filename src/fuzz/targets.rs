@@ -69,16 +69,23 @@ fn dialogue(rig: &Rig, data: &[u8]) -> Result<()> {
 fn sourcemap(rig: &Rig, data: &[u8]) -> Result<()> {
     let sample = sample_described_by(data);
     let sourcemap = Some(rig.write(format!("{sample}/input"), data));
-    tour(Recipe { sourcemap, ..rig.recipe(format!("{sample}/game.bin")) })
+    tour_with_lines(Recipe { sourcemap, ..rig.recipe(format!("{sample}/game.bin")) })
 }
 
 fn dwarf(rig: &Rig, data: &[u8]) -> Result<()> {
     let sample = sample_described_by(data);
     rig.write(format!("{sample}/game.dwarf"), reseal(data).as_deref().unwrap_or(data));
-    let project = Project::open(rig.recipe(format!("{sample}/game.bin")))?;
-    if !project.warnings.is_empty() {
-        project.warnings.iter().for_each(|warning| _ = warning.render(true));
-        return Err(Error::usage("the file was ignored"));
+    // Or the sourcemap would stand in for a file that is refused.
+    rig.write(format!("{sample}/game.jqrd.sourcemap"), b"");
+    tour_with_lines(rig.recipe(format!("{sample}/game.bin")))
+}
+
+/// A refused debug file is only a warning, and a tour without it would be the same each time.
+fn tour_with_lines(recipe: Recipe) -> Result<()> {
+    let project = Project::open(recipe)?;
+    if project.setup.debug.iter().all(|info| info.rows.is_empty()) {
+        project.warnings.iter().chain(&project.missing).for_each(|warning| _ = warning.render(true));
+        return Err(Error::usage("the debug file was ignored"));
     }
     Tour::start(project, Startup::default()).map(Tour::everywhere)
 }
