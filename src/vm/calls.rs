@@ -63,9 +63,7 @@ impl Vm {
 
     #[inline]
     pub(super) fn frame(&self) -> Frame {
-        let outermost =
-            Frame { born: 0, routine: 0, caller: 0, base: 0, repeats: false, this: Value::NULL, other: Value::NULL };
-        self.state.frames.last().copied().unwrap_or(outermost)
+        self.state.frames.last().copied().unwrap_or(Frame::OUTERMOST)
     }
 
     fn max_depth(&self) -> usize {

@@ -79,6 +79,8 @@ pub(super) enum Op {
     Shortcut,
     Send,
     Return,
+    /// From one node to another, with no detour under way.
+    Transfer,
     Size,
     LoadElement,
     StoreElement,
@@ -177,6 +179,7 @@ fn specialise(image: &Image, step: &Step, pc: Pc, condition: bool) -> Option<Qui
         }
         Opcode::Goto => Some(Quick { c: distance, ..Quick::bare(Op::Jump) }),
         Opcode::Noop => Some(Quick { c: 1, ..Quick::bare(Op::Jump) }),
+        Opcode::Transfer if !condition => Some(Quick { b: step.x, ..Quick::bare(Op::Transfer) }),
         Opcode::Call => call(Op::Call, step.x),
         Opcode::CallNamed => call(Op::CallNamed, step.x),
         Opcode::CallBuiltin if plain => {

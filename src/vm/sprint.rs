@@ -338,6 +338,22 @@ impl Vm {
                         state.frames.set_len(depth);
                         go!(resume)
                     }
+                    Op::Transfer => {
+                        let entry = &image.entries[quick.b as usize];
+                        let [frame] = &mut state.frames[..] else { break };
+                        if *floor > 0
+                            || entry.reach > 0
+                            || (entry.frame_size + SPARE_SLOTS) as usize > state.stack.len()
+                        {
+                            break;
+                        }
+                        *frame = Frame { routine: quick.b, caller: ip.offset_from(code) as Pc, ..Frame::OUTERMOST };
+                        zones[usize::from(FRAME)] = stack;
+                        for slot in 0..entry.slots {
+                            stack.add(slot as usize).write_volatile(Value::NULL);
+                        }
+                        go!(code.add(entry.pc as usize))
+                    }
                     Op::Size => match state.heap.get(b!()) {
                         Some(Object::Array(array)) => set!(Value::int(array.items.len() as i32)),
                         Some(Object::Hash { table, .. }) => set!(Value::int(table.len() as i32)),

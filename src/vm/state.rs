@@ -66,6 +66,11 @@ pub struct Frame {
     pub other: Value,
 }
 
+impl Frame {
+    pub(super) const OUTERMOST: Self =
+        Self { born: 0, routine: 0, caller: 0, base: 0, repeats: false, this: Value::NULL, other: Value::NULL };
+}
+
 /// An entry of the option stack.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Choice {

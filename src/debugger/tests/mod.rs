@@ -37,7 +37,10 @@ fn debug(program: &Generated) -> Debugger {
 fn state(debugger: &mut Debugger) -> String {
     let vm = &debugger.game.vm;
     let mut text = format!("{} {} {} {:?} {:?}", vm.time(), vm.pc(), vm.random_state(), vm.frames(), vm.menu());
-    for item in Group::ALL.map(|group| debugger.variables(group)).concat() {
+    let mut items = Group::ALL.map(|group| debugger.variables(group)).concat();
+    // A name that only the prompt has used is listed by when it was first typed, even in a look.
+    items.sort_by(|a, b| a.name.cmp(&b.name));
+    for item in items {
         for item in [debugger.children(&item, 0..100), vec![item]].concat() {
             text += &format!("\n{} = {}", item.name, debugger.show(&item, 1000).value);
         }
@@ -126,7 +129,7 @@ fn walks() -> impl Strategy<Value = Vec<(usize, usize)>> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 50, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn the_fast_path_equals_single_stepping(program in any_program(), strides in prop::collection::vec(1..300_u64, 8)) {

@@ -13,7 +13,7 @@ pub struct Generated {
 }
 
 pub fn any_program() -> impl Strategy<Value = Generated> {
-    prop_oneof![3 => entity_program(), 1 => story()]
+    prop_oneof![3 => entity_program(), 1 => classic_story(), 1 => story()]
 }
 
 fn number(
@@ -84,7 +84,7 @@ fn entity_program() -> impl Strategy<Value = Generated> {
     })
 }
 
-fn story() -> impl Strategy<Value = Generated> {
+fn classic_story() -> impl Strategy<Value = Generated> {
     const STATEMENTS: &[&str] = &[
         "<<set $a to #>>",
         "<<set $b += #>>",
@@ -99,6 +99,33 @@ fn story() -> impl Strategy<Value = Generated> {
         file: "generated.yarn.txt",
         text: format!(
             "title: Start\n---\n<<set $laps += 1>>\n{}\n<<if $laps < 3>>\n[[Start]]\n<<endif>>\n===\n",
+            lines.join("\n")
+        ),
+        places: &["$a", "$b", "$laps"],
+        edits: &["$a = 7", "$b += 3", "$word = \"new\""],
+    })
+}
+
+fn story() -> impl Strategy<Value = Generated> {
+    const STATEMENTS: &[&str] = &[
+        "<<set $a to #>>",
+        "<<set $b += #>>",
+        "<<set $word to \"w\" + string(#)>>",
+        "Ayla: It is {#}.",
+        "<<detour Aside>>",
+        "<<if # > #>>\n<<jump Lap>>\n<<endif>>",
+        "<<once>>\nOnly now.\n<<endonce>>",
+        "=> One.\n=> Another. <<if # > #>>",
+        "-> Left\n    <<set $a to #>>\n-> Right\n    <<set $b to #>>\nOn we go.",
+    ];
+    let number = number(&["$a", "$b", "$laps", "visited_count(\"Aside\")"], &["+", "-", "*"]);
+    prop::collection::vec(filled(STATEMENTS, number), 1..7).prop_map(|lines| Generated {
+        file: "generated.yarn",
+        text: format!(
+            "title: Start\n---\n<<declare $a = 0>>\n<<declare $b = 0>>\n<<declare $laps = 0>>\n<<declare $word = \"\">>\n\
+             {}\n<<jump Lap>>\n===\n\
+             title: Aside\n---\n<<set $b += 1>>\n<<if $a > $b>>\n<<jump Lap>>\n<<endif>>\n===\n\
+             title: Lap\n---\n<<set $laps += 1>>\n<<if $laps < 3>>\n<<jump Start>>\n<<endif>>\n===\n",
             lines.join("\n")
         ),
         places: &["$a", "$b", "$laps"],
