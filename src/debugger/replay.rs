@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::timeline::{Action, LEAST_INTERVAL, Snapshot};
+use super::timeline::{Action, LEAST_INTERVAL, Snapshot, run_up};
 use super::{Debugger, Listener, Progress};
 use crate::host::Halt;
 use crate::vm::{Pc, Time, Value, Write};
@@ -127,8 +127,9 @@ impl Debugger {
         self.game.vm.disarm();
         self.game.vm.pause_at_depth(0);
         // Whoever comes a long way will likely step back again, and should not have to wait twice.
-        if time.saturating_sub(self.time()) > 4 * LEAST_INTERVAL {
-            self.replay_to(time - LEAST_INTERVAL, listener)?;
+        let run_up = run_up(self.game.vm.state());
+        if time.saturating_sub(self.time()) > 4 * run_up {
+            self.replay_to(time - run_up, listener)?;
             self.keep_snapshot(time);
         }
         self.replay_to(time, listener)

@@ -10,13 +10,15 @@ const BUDGET: usize = 256 << 20;
 /// With this many, the gaps grow by a few percent from one to the next even in a very long run.
 const MOST: usize = if cfg!(test) { 6 } else { 256 };
 
-/// About two milliseconds of replay, which is what a step back then costs.
+/// About two milliseconds of replay, which is what a first step back then costs.
 /// Tests take and thin snapshots within tiny programs.
 pub const LEAST_INTERVAL: Time = if cfg!(test) { 8 } else { 1 << 20 };
 
-/// What a copy costs in instructions, times fifteen: that holds recording to about 6% at worst.
-const INSTRUCTIONS_PER_BYTE: Time = if cfg!(test) { 0 } else { 6 };
-const INSTRUCTIONS_PER_OBJECT: Time = if cfg!(test) { 0 } else { 600 };
+/// A few milliseconds of replay, even where every statement builds a string and prints it.
+const LEAST_RUN_UP: Time = LEAST_INTERVAL.div_ceil(32);
+
+/// The run between two snapshots lasts this many times as long as the copy: that holds recording to about 6% at worst.
+const RUN_PER_COPY: Time = 15;
 
 pub struct Timeline {
     /// In the order that they apply.
@@ -108,8 +110,7 @@ impl Timeline {
 
     /// Whether enough has run since the last snapshot to pay for one of this state.
     pub fn is_due(&self, state: &State) -> bool {
-        let cost = state.bytes() as Time * INSTRUCTIONS_PER_BYTE + state.objects() as Time * INSTRUCTIONS_PER_OBJECT;
-        let interval = LEAST_INTERVAL.max(cost);
+        let interval = LEAST_INTERVAL.max(copy_cost(state) * RUN_PER_COPY);
         state.time().saturating_sub(self.before(state.time()).time()) >= interval
     }
 
@@ -148,4 +149,14 @@ impl Timeline {
         self.snapshots.truncate(self.after(time).max(1));
         (self.furthest, self.blocked) = (time, None);
     }
+}
+
+/// How many instructions run in the time that a copy of this state takes.
+fn copy_cost(state: &State) -> Time {
+    if cfg!(test) { 0 } else { state.bytes() as Time * 2 / 5 + state.objects() as Time * 40 }
+}
+
+/// How far ahead of its goal a long replay leaves a snapshot: the cheaper the copy, the nearer.
+pub fn run_up(state: &State) -> Time {
+    copy_cost(state).clamp(LEAST_RUN_UP, LEAST_INTERVAL)
 }
