@@ -50,6 +50,8 @@ impl Tty {
         crossterm::style::force_color_output(true);
         let tty = Self(terminal()?);
         take_over()?;
+        // crossterm listens for resizes from its first poll, which must come before the first frame.
+        event::poll(Duration::ZERO)?;
         Ok(tty)
     }
 }
