@@ -37,10 +37,7 @@ fn debug(program: &Generated) -> Debugger {
 fn state(debugger: &mut Debugger) -> String {
     let vm = &debugger.game.vm;
     let mut text = format!("{} {} {} {:?} {:?}", vm.time(), vm.pc(), vm.random_state(), vm.frames(), vm.menu());
-    let mut items = Group::ALL.map(|group| debugger.variables(group)).concat();
-    // A name that only the prompt has used is listed by when it was first typed, even in a look.
-    items.sort_by(|a, b| a.name.cmp(&b.name));
-    for item in items {
+    for item in Group::ALL.map(|group| debugger.variables(group)).concat() {
         for item in [debugger.children(&item, 0..100), vec![item]].concat() {
             text += &format!("\n{} = {}", item.name, debugger.show(&item, 1000).value);
         }
