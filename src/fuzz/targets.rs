@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Rig;
-use super::tour::{Tour, check_build};
+use super::tour::{Tour, check_build, render_warnings};
 use crate::commands::Startup;
 use crate::debugger::Session;
 use crate::debuginfo::dwarf::reseal;
@@ -84,7 +84,7 @@ fn dwarf(rig: &Rig, data: &[u8]) -> Result<()> {
 fn tour_with_lines(recipe: Recipe) -> Result<()> {
     let project = Project::open(recipe)?;
     if project.setup.debug.iter().all(|info| info.rows.is_empty()) {
-        project.warnings.iter().chain(&project.missing).for_each(|warning| _ = warning.render(true));
+        render_warnings(&project);
         return Err(Error::usage("the debug file was ignored"));
     }
     Tour::start(project, Startup::default()).map(Tour::everywhere)

@@ -28,7 +28,7 @@ pub struct Tour(Console);
 
 impl Tour {
     pub fn start(project: Project, startup: Startup) -> Result<Self> {
-        project.warnings.iter().chain(&project.missing).for_each(|warning| _ = warning.render(true));
+        render_warnings(&project);
         let mut console = Console::new(Debugger::new(project)?, startup);
         console.debugger.track_changes();
         console.open(&mut Patience::default())?;
@@ -107,4 +107,9 @@ pub fn check_build(project: &Project) -> Result<()> {
     let loaded = Project::from_bytecode(Recipe::default(), &logic, (!dialogue.is_empty()).then_some(&dialogue));
     loaded.expect("a program that compiled can be loaded");
     Ok(())
+}
+
+/// They quote the input, so showing them may panic too.
+pub fn render_warnings(project: &Project) {
+    project.warnings.iter().chain(&project.missing).for_each(|warning| _ = warning.render(true));
 }
