@@ -338,6 +338,7 @@ impl Vm {
                         state.frames.set_len(depth);
                         go!(resume)
                     }
+                    // `Vm::transfer` also clears a block, a menu and arguments, which only base code sets.
                     Op::Transfer => {
                         let entry = &image.entries[quick.b as usize];
                         let [frame] = &mut state.frames[..] else { break };
@@ -350,6 +351,7 @@ impl Vm {
                         *frame = Frame { routine: quick.b, caller: ip.offset_from(code) as Pc, ..Frame::OUTERMOST };
                         zones[usize::from(FRAME)] = stack;
                         for slot in 0..entry.slots {
+                            // Volatile, as in a call.
                             stack.add(slot as usize).write_volatile(Value::NULL);
                         }
                         go!(code.add(entry.pc as usize))
