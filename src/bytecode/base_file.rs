@@ -4,7 +4,6 @@ use super::wire::{Damage, Read, Reader, Writer};
 use super::{BASE_LANGUAGE, Block, Dialogue, Format, Global, Program, Routine, RoutineKind, Unit};
 
 pub const VERSION: &str = "0.1.0";
-const DIALOGUE_MAGIC: &[u8] = b"JQRDD";
 
 /// Checks the magic, and gives the version string.
 pub fn header<'a>(bytes: &'a [u8], magic: &[u8], kind: &str) -> Read<(String, Reader<'a>)> {
@@ -71,8 +70,10 @@ pub fn write_logic(unit: &Unit) -> Vec<u8> {
 }
 
 impl Dialogue {
+    pub const MAGIC: &[u8] = b"JQRDD";
+
     pub fn read(bytes: &[u8]) -> Read<Self> {
-        let (version, mut head) = header(bytes, DIALOGUE_MAGIC, "dialogue")?;
+        let (version, mut head) = header(bytes, Self::MAGIC, "dialogue")?;
         if version != VERSION {
             return Err(Damage::new(format!("its format version is {version}; this scriptdbg reads {VERSION}")));
         }
@@ -88,7 +89,7 @@ impl Dialogue {
     }
 
     pub fn write(&self) -> Vec<u8> {
-        let mut head = DIALOGUE_MAGIC.to_vec();
+        let mut head = Self::MAGIC.to_vec();
         head.string(VERSION);
         head.string(&self.language);
         let mut blocks = Vec::new();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::options::Loading;
+use super::options::{Loading, Writing};
 use super::{Outcome, open};
 use crate::compile::Purpose;
 use crate::project::{Project, Recipe};
@@ -27,6 +27,8 @@ pub struct Build {
     #[arg(long, value_name = "N", default_value_t = Settings::default().until_ms)]
     until_ms: u64,
     #[command(flatten)]
+    writing: Writing,
+    #[command(flatten)]
     loading: Loading,
 }
 
@@ -46,8 +48,8 @@ impl Build {
         }
         let output = |ending| self.output.unwrap_or_else(|| format!("{}.{ending}", default_stem(&project)).into());
         let written = match self.emit {
-            Emit::Bytecode => project.build(&output("bin"))?,
-            Emit::Js => project.transpile(&output("js"))?,
+            Emit::Bytecode => project.build(&output("bin"), self.writing.force)?,
+            Emit::Js => project.transpile(&output("js"), self.writing.force)?,
         };
         if streams.err.terminal {
             let names: Vec<_> = written.iter().map(|path| path.to_string_lossy()).collect();

@@ -1,6 +1,5 @@
 //! `demo`: the demos, which the binary carries so that they work wherever it is installed.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -79,14 +78,11 @@ fn write(demo: &Entry, folder: &Path) -> Result<bool> {
     while let Some(entry) = entries.pop() {
         let path = folder.join(entry.path().iter().skip(1).collect::<PathBuf>());
         match entry {
-            DirEntry::Dir(inner) => {
-                let refuse = |error| Error::usage(format!("cannot make the folder {}: {error}", path.display()));
-                fs::create_dir_all(&path).map_err(|error| refuse(error).help("name another with --to"))?;
-                entries.extend(inner.entries());
-            }
-            DirEntry::File(file) if !path.exists() => files.push((path, file.contents().into())),
+            DirEntry::Dir(inner) => entries.extend(inner.entries()),
+            DirEntry::File(file) if !path.exists() => files.push((path, file.contents())),
             DirEntry::File(_) => {}
         }
     }
-    write_files(&files).map(|()| !files.is_empty())
+    let written = write_files(files.iter().map(|(path, bytes)| (&**path, *bytes)));
+    written.map(|()| !files.is_empty()).map_err(|error| error.help("name another folder with --to"))
 }

@@ -8,12 +8,12 @@ use clap::builder::RangedU64ValueParser;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 use owo_colors::Style;
 
-use super::options::{Loading, Running, size};
+use super::options::{Loading, Running, Writing, size};
 use super::{Failure, Outcome, open};
 use crate::host::Game;
 use crate::prompt::{Interrupts, Streams};
-use crate::source::{Diagnostic, Error, Severity, plural, shorten, write_files};
-use crate::story::{Budget, Exploration, Extent, GapKind, GraphFormat, Headway, Trouble, explore};
+use crate::source::{Diagnostic, OutputFile, Severity, plural, shorten};
+use crate::story::{Budget, Exploration, Extent, GapKind, GraphFormat, Headway, LCOV, Trouble, explore};
 
 /// A quoted line is cut to this many characters.
 const EXCERPT: usize = 72;
@@ -34,6 +34,8 @@ pub struct Explore {
     #[arg(long, value_name = "FILE")]
     graph: Option<PathBuf>,
     #[command(flatten)]
+    writing: Writing,
+    #[command(flatten)]
     loading: Loading,
     #[command(flatten)]
     running: Running,
@@ -43,18 +45,23 @@ impl Explore {
     pub fn execute(self, streams: &mut Streams) -> Outcome {
         let graph = self.graph.map(|path| GraphFormat::of(&path).map(|format| (path, format))).transpose()?;
         let project = open(self.loading.recipe_to_run(self.running), streams)?;
-        let graph_path = graph.as_ref().map(|(path, _)| path);
-        self.lcov.iter().chain(graph_path).try_for_each(|path| project.check_output(path))?;
-        if self.lcov.is_some() && self.lcov.as_ref() == graph_path {
-            return Err(Error::usage("--lcov and --graph name the same file").into());
-        }
+        // Refused now, and not after a long search.
+        let (lcov, force) = (self.lcov.as_deref().map(|path| (path, LCOV)), self.writing.force);
+        project.check_outputs(
+            lcov.into_iter().chain(graph.iter().map(|(path, format)| (&**path, format.kind()))),
+            force,
+        )?;
         let budget = Budget { states: self.max_states, bytes: self.search_memory.unwrap_or(Budget::USUAL.bytes) };
-        let mut game = Game::new(project.setup)?;
+        let mut game = Game::new(project.setup.clone())?;
         let found = search(&mut game, budget)?;
-        let lcov = self.lcov.map(|path| (path, found.coverage.lcov(&game).into_bytes()));
-        let graph = graph.map(|(path, format)| (path, found.graph(&game, format).into_bytes()));
+        let lcov = self.lcov.map(|path| OutputFile { path, kind: LCOV, bytes: found.coverage.lcov(&game).into() });
+        let graph = graph.map(|(path, format)| OutputFile {
+            path,
+            kind: format.kind(),
+            bytes: found.graph(&game, format).into(),
+        });
         // A file that cannot be written must not cost the report, nor a closed pipe the files.
-        let written = write_files(&lcov.into_iter().chain(graph).collect::<Vec<_>>());
+        let written = project.write_outputs(&lcov.into_iter().chain(graph).collect::<Vec<_>>(), force);
         let printed = Report { found: &found, game: &game, budget, streams }.print();
         written?;
         if failures(&found) > 0 || found.extent == Extent::Interrupted { Err(Failure::Reported) } else { Ok(printed?) }

@@ -22,7 +22,7 @@ use clap::{ColorChoice, Parser, Subcommand};
 
 use crate::project::{Project, Recipe};
 use crate::prompt::{Streams, Verdict};
-use crate::source::{Error, ErrorKind};
+use crate::source::{Error, ErrorKind, HeldSignals};
 
 /// Parsers recurse on nested source. This holds the 200 levels allowed even in a debug build, and
 /// pages that are never touched cost nothing.
@@ -30,6 +30,8 @@ const STACK_BYTES: usize = 128 << 20;
 
 pub fn main() -> ExitCode {
     let thread = std::thread::Builder::new().name("scriptdbg".into()).stack_size(STACK_BYTES).spawn(execute);
+    // Signals go to the thread that does the work, so that it can hold them back as it writes.
+    let _signals = thread.is_ok().then(HeldSignals::hold);
     match thread.map(|thread| thread.join()) {
         Ok(Ok(status)) => status,
         Ok(Err(panic)) => std::panic::resume_unwind(panic),

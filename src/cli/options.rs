@@ -86,6 +86,14 @@ pub struct Choosing {
     choose: Vec<Choices>,
 }
 
+/// For subcommands that write files.
+#[derive(Args)]
+pub struct Writing {
+    /// Replace a file even if scriptdbg did not write it
+    #[arg(long)]
+    pub force: bool,
+}
+
 #[derive(Clone)]
 struct Choices(Vec<usize>);
 

@@ -22,7 +22,7 @@ pub fn load() -> Vec<String> {
     let recent = &lines[lines.len().saturating_sub(LIMIT)..];
     // Trimming is rare, since it may lose what another session appends meanwhile.
     if lines.len() > 2 * LIMIT {
-        let _ = write_files(&[(path, recent.concat())]);
+        let _ = write_files([(&*path, &*recent.concat())]);
     }
     let mut entries: Vec<String> = recent.iter().filter_map(|line| serde_json::from_slice(line).ok()).collect();
     entries.dedup();

@@ -63,8 +63,7 @@ impl Memory {
         if preferences != self.kept {
             self.kept = preferences.clone();
             let json = serde_json::to_vec_pretty(&Stored { version: Self::VERSION, preferences }).unwrap_or_default();
-            let _ = self.path.parent().map(std::fs::create_dir_all);
-            let _ = write_files(&[(self.path.clone(), json)]);
+            let _ = write_files([(&*self.path, &*json)]);
             self.written = Some(Instant::now());
         }
     }

@@ -1,11 +1,11 @@
 //! The commands about the past: asking of it, moving in it, and keeping it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Call, Console, Line, Reply, Role};
-use crate::debugger::{Cause, Edit, Listener, Statement, Written};
+use crate::debugger::{Cause, Edit, Listener, Session, Statement, Written};
 use crate::project::Host;
-use crate::source::{Error, Result, did_you_mean, plural, write_files};
+use crate::source::{Error, OutputFile, Result, did_you_mean, plural};
 use crate::story;
 
 pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
@@ -139,22 +139,30 @@ pub fn reload(console: &mut Console, call: Call) -> Result<Reply> {
 }
 
 pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
-    let path = PathBuf::from(call.text.trim_matches('"'));
-    console.debugger.project().check_output(&path)?;
-    if story::is_plan(&path) {
-        return save_plan(console, &path, call.listener);
+    let forced = match call.text.split_once(char::is_whitespace) {
+        Some(("--force", name)) => Some(name),
+        _ => call.text.rsplit_once(char::is_whitespace).filter(|(_, last)| *last == "--force").map(|(name, _)| name),
+    };
+    let (name, force) = (forced.unwrap_or(call.text).trim(), forced.is_some());
+    if name.starts_with("--") {
+        return Err(Error::script("the command is written `save FILE [--force]`"));
     }
-    let json = console.debugger.session(call.listener)?.to_json(path.parent().unwrap_or(Path::new("")));
-    write_files(&[(path.clone(), json)])?;
-    Ok(Line::plain("Saved ")
-        .and(Role::Place, path.display())
-        .then(format!(". Open it with --replay {}", call.text))
-        .into())
+    let path = Path::new(name.trim_matches('"'));
+    let is_plan = story::is_plan(path);
+    // Refused now, and not after a long replay.
+    console.debugger.project().check_outputs([(path, if is_plan { story::PLAN } else { Session::KIND })], force)?;
+    if is_plan {
+        return save_plan(console, path, force, call.listener);
+    }
+    let file = console.debugger.session(call.listener)?.to_file(path)?;
+    console.debugger.project().write_outputs(&[file], force)?;
+    Ok(Line::plain("Saved ").and(Role::Place, path.display()).then(format!(". Open it with --replay {name}")).into())
 }
 
-fn save_plan(console: &mut Console, path: &Path, listener: &mut dyn Listener) -> Result<Reply> {
+fn save_plan(console: &mut Console, path: &Path, force: bool, listener: &mut dyn Listener) -> Result<Reply> {
     let plan = story::record(&mut console.debugger, path, listener)?;
-    write_files(&[(path.into(), plan.text.into_bytes())])?;
+    let file = OutputFile { path: path.into(), kind: story::PLAN, bytes: plan.text.into() };
+    console.debugger.project().write_outputs(&[file], force)?;
     let words = format!(": {}, for `scriptdbg test`.", plural(plan.steps, "step"));
     let saved = Line::plain("Saved ").and(Role::Place, path.display()).then(words);
     let recipe = &console.debugger.project().recipe;

@@ -212,8 +212,8 @@ pub static COMMANDS: &[Command] = &[
         .details("Choices are matched by their text, then by their position. Breakpoints follow their lines. On a compile error the old program stays."),
 
     Command::new(Session, "save", "write the session to a file", past::save)
-        .takes(Takes::Other, "FILE")
-        .details("`--replay FILE` opens it at this moment, on any machine. A name that ends in `.testplan` gets the playthrough so far as a plan for `scriptdbg test`."),
+        .takes(Takes::Other, "FILE [--force]")
+        .details("`--replay FILE` opens it at this moment, on any machine. A name that ends in `.testplan` gets the playthrough so far as a plan for `scriptdbg test`. Only `--force` replaces a plan, or any other file that is not a session."),
     Command::new(Session, "help", "list the commands, or explain one", help::help)
         .short(&["h", "?"]).takes(Takes::Command, "[COMMAND]")
         .details("It also explains an instruction, such as `JumpIfFalse`."),

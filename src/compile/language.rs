@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::{Build, Context, Loaded, Loading, Request, Snippet};
 use crate::bytecode::Unit;
 use crate::debuginfo::DebugInfo;
-use crate::source::{Diagnostic, Error, Result, SourceFile, files_under, read_source};
+use crate::source::{Diagnostic, Error, OutputFile, Result, SourceFile, files_under, read_source};
 use crate::vm::{Image, LoadRequest, Location, Pc, Semantics, Value, Vm};
 
 pub trait Language: Sync {
@@ -149,7 +149,7 @@ pub trait Language: Sync {
     }
 
     /// Translates a program into JavaScript, giving the files to write.
-    fn transpile(&self, _request: &Request, _output: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    fn transpile(&self, _request: &Request, _output: &Path) -> Result<Vec<OutputFile>> {
         Err(Error::usage(format!("{} cannot be turned into JavaScript", self.name())))
     }
 }

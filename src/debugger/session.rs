@@ -12,7 +12,10 @@ use super::timeline::Action;
 use super::{Debugger, Listener, Spec, Target};
 use crate::host::HostFile;
 use crate::project::{Host, Recipe};
-use crate::source::{Diagnostic, Error, Position, Result, SourceFile, hex, read_source, relative_to};
+use crate::source::{
+    Diagnostic, Error, OutputFile, OutputKind, Position, Result, Sign, SourceFile, folder_of, hex, read_source,
+    relative_to,
+};
 use crate::vm::{Datum, Settings, Time};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -95,6 +98,13 @@ impl Header {
 }
 
 impl Session {
+    pub const KIND: OutputKind = OutputKind {
+        name: "a session",
+        sign: Sign::Contents(|bytes| {
+            serde_json::from_slice::<Header>(bytes).is_ok_and(|header| header.format == Header::current().format)
+        }),
+    };
+
     pub fn read(path: &Path) -> Result<Self> {
         let mut session = Self::parse(&read_source(path, None, &mut Vec::new())?)?;
         let folder = path.parent().unwrap_or(Path::new(""));
@@ -126,12 +136,12 @@ impl Session {
         serde_json::from_str(source.text()).map_err(refuse)
     }
 
-    /// For a file in this folder.
-    pub fn to_json(&self, folder: &Path) -> Vec<u8> {
+    pub fn to_file(&self, path: &Path) -> Result<OutputFile> {
+        let folder = folder_of(path);
         let files = self.files.iter().map(|file| relative_to(Path::new(file), folder)).collect();
         let mut json = serde_json::to_vec_pretty(&Self { files, ..self.clone() }).unwrap_or_default();
         json.push(b'\n');
-        json
+        Ok(OutputFile { path: path.into(), kind: Self::KIND, bytes: json })
     }
 
     /// Makes a recipe start the run as the session did. Files, a host file, quirks and a locale that

@@ -12,6 +12,8 @@ use crate::bytecode::{
 };
 use crate::source::printable;
 
+pub const HEADING: &str = "Absolute Position           | Hex Data       | Notes";
+
 /// The notes on a unit's instructions, by address. Those that only repeat the listing are left out.
 pub fn read(text: &str, unit: &Unit) -> Result<BTreeMap<u32, String>, String> {
     let (mut notes, mut base, mut rows) = (BTreeMap::new(), 0, 0);
@@ -41,7 +43,7 @@ pub fn read(text: &str, unit: &Unit) -> Result<BTreeMap<u32, String>, String> {
 }
 
 pub fn write(program: &Program, debug: &[DebugInfo], out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "Absolute Position           | Hex Data       | Notes")?;
+    writeln!(out, "{HEADING}")?;
     let mut listing = Listing { out, text: String::new(), at: 0 };
     let logic = program.write();
     for (index, unit) in program.units.iter().enumerate() {

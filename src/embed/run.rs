@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Choice, Event, Program};
 use crate::debugger::{Debugger, Listener, Motion, Progress, Reason, Silence, Target};
 use crate::host::Entry;
-use crate::source::{Result, write_files};
+use crate::source::Result;
 use crate::vm::{Datum, Location};
 
 type Function = Box<dyn FnMut(&[Datum]) -> Datum>;
@@ -126,11 +126,11 @@ impl Run {
     }
 
     /// Writes the run so far as a file that `scriptdbg run --replay` opens. This replays the run once.
+    /// It replaces no file but an empty one or another recording.
     pub fn save_recording(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        self.debugger.project().check_output(path)?;
-        let json = self.debugger.session(&mut Silence)?.to_json(path.parent().unwrap_or(Path::new("")));
-        write_files(&[(path.into(), json)])
+        let file = self.debugger.session(&mut Silence)?.to_file(path.as_ref())?;
+        let written = self.debugger.project().write_outputs(&[file], false);
+        written.map_err(|error| error.help("choose another name, or remove that file"))
     }
 }
 

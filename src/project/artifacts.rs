@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Project, folder_of};
+use super::Project;
+use crate::bytecode::{Dialogue, Program};
 use crate::debuginfo::{DebugInfo, debug_text, dwarf, sourcemap};
-use crate::source::{Error, Result, Staging, relative_to, write_files};
+use crate::source::{OutputKind, Result, Sign, Staging, folder_of, relative_to};
 
 // The endings of the files that lie beside a logic file.
 pub(super) const DIALOGUE: &str = "jqrdd";
@@ -29,9 +30,22 @@ pub enum Artifact {
     Dwarf,
 }
 
+impl Artifact {
+    fn kind(self) -> OutputKind {
+        let (name, sign) = match self {
+            Self::Logic => ("bytecode", Sign::Opening(Program::MAGIC)),
+            Self::Dialogue => ("a dialogue file", Sign::Opening(Dialogue::MAGIC)),
+            Self::Sourcemap => ("a sourcemap", Sign::Opening(sourcemap::OPENING)),
+            Self::DebugText => ("a debug text", Sign::Opening(debug_text::HEADING.as_bytes())),
+            Self::Dwarf => ("a debug file", Sign::Opening(dwarf::OPENING)),
+        };
+        OutputKind { name, sign }
+    }
+}
+
 impl Project {
     /// Writes the logic file at `output` and all that goes beside it, or none of them. Gives their paths.
-    pub fn build(&self, output: &Path) -> Result<Vec<PathBuf>> {
+    pub fn build(&self, output: &Path, force: bool) -> Result<Vec<PathBuf>> {
         use Artifact::{DebugText, Dialogue, Dwarf, Logic, Sourcemap};
         let beside = [(Dialogue, DIALOGUE), (Sourcemap, SOURCEMAP), (DebugText, DEBUG_TEXT), (Dwarf, DWARF)];
         let beside = beside.map(|(artifact, ending)| (artifact, output.with_extension(ending)));
@@ -40,8 +54,8 @@ impl Project {
             .chain(beside)
             .filter(|&(artifact, _)| artifact != Dialogue || self.setup.program.dialogue().is_some())
             .unzip();
-        self.check_outputs(&paths)?;
-        let (debug, mut staging) = (self.debug_relative_to(folder_of(output)), Staging::default());
+        self.check_outputs(paths.iter().zip(&artifacts).map(|(path, artifact)| (&**path, artifact.kind())), force)?;
+        let (debug, mut staging) = (self.debug_relative_to(folder_of(output)), Staging::begin());
         for (artifact, path) in artifacts.into_iter().zip(&paths) {
             staging.add(path, |out| self.write_artifact(artifact, &debug, out))?;
         }
@@ -49,11 +63,9 @@ impl Project {
     }
 
     /// As [`Project::build`], for a language that can become JavaScript.
-    pub fn transpile(&self, output: &Path) -> Result<Vec<PathBuf>> {
+    pub fn transpile(&self, output: &Path, force: bool) -> Result<Vec<PathBuf>> {
         let files = self.setup.language.transpile(&self.setup.request, output)?;
-        let paths: Vec<_> = files.iter().map(|(path, _)| path.clone()).collect();
-        self.check_outputs(&paths)?;
-        write_files(&files).map(|()| paths)
+        self.write_outputs(&files, force).map(|()| files.into_iter().map(|file| file.path).collect())
     }
 
     /// Writes nothing if the program has no such file.
@@ -77,27 +89,5 @@ impl Project {
             file.name = relative_to(Path::new(&file.name), folder);
         }
         debug
-    }
-
-    fn check_outputs(&self, paths: &[PathBuf]) -> Result<()> {
-        for (position, path) in paths.iter().enumerate() {
-            self.check_output(path)?;
-            if paths[..position].contains(path) {
-                return Err(Error::usage(format!("{} is the name of another file of the build", path.display()))
-                    .help("end the output's name in .bin"));
-            }
-        }
-        Ok(())
-    }
-
-    /// Refuses a path that holds a script, whether this program's or another's.
-    pub fn check_output(&self, path: &Path) -> Result<()> {
-        let Ok(real) = path.canonicalize() else { return Ok(()) };
-        let is_input = self.inputs().iter().any(|input| input.canonicalize().is_ok_and(|input| input == real));
-        if is_input || crate::lang::of_file(&real).is_some() {
-            return Err(Error::usage(format!("will not overwrite {}: it is a source", path.display()))
-                .help("choose another name for the output"));
-        }
-        Ok(())
     }
 }

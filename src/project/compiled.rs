@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Recipe;
 use super::artifacts::{DEBUG_TEXT, DIALOGUE, DWARF, SOURCEMAP};
 use super::sources::find_sources;
-use super::{Recipe, folder_of};
 use crate::bytecode::{Damage, Dialogue, Format, Instruction, Opcode, Program, verify};
 use crate::compile::{Build, Language};
 use crate::debuginfo::{DebugInfo, debug_text, dwarf, sourcemap};
 use crate::lang;
-use crate::source::{Diagnostic, Error, Result, read_bytes};
+use crate::source::{Diagnostic, Error, Result, folder_of, read_bytes};
 
 /// Also gives what was looked for in vain.
 pub fn load(path: &Path, bytes: &[u8], recipe: &Recipe) -> Result<(&'static dyn Language, Build, Vec<Diagnostic>)> {

@@ -3,6 +3,7 @@
 mod artifacts;
 mod compiled;
 mod listing;
+mod outputs;
 mod sources;
 
 use std::fs::File;
@@ -21,7 +22,7 @@ use crate::debuginfo::DebugInfo;
 use crate::host::{HostFile, Setup};
 use crate::lang;
 use crate::source::{
-    Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean, files_under, read_bytes, read_source,
+    Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean, files_under, folder_of, read_bytes, read_source,
 };
 use crate::vm::Settings;
 
@@ -248,8 +249,4 @@ fn is_bytecode(path: &Path) -> bool {
     let mut by_magic =
         || File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == Program::MAGIC;
     path.is_file() && (path.extension().is_some_and(|ending| ending == "bin" || ending == "jqrdl") || by_magic())
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(Path::new(""))
 }

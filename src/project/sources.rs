@@ -1,10 +1,10 @@
 //! Finding the sources that a debug file names.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::Recipe;
 use crate::debuginfo::DebugInfo;
-use crate::source::{Diagnostic, read_source};
+use crate::source::{Diagnostic, read_source, tidy};
 
 /// `folder` is the debug file's. Files that are found take the name that they were found under.
 pub fn find_sources(debug: &mut [DebugInfo], folder: &Path, recipe: &Recipe, warnings: &mut Vec<Diagnostic>) {
@@ -30,17 +30,4 @@ pub fn find_sources(debug: &mut [DebugInfo], folder: &Path, recipe: &Recipe, war
         }
         (file.name, file.source) = (source.name().into(), Some(source));
     }
-}
-
-/// Drops each `folder/..`, where that leaves the same file.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for part in path.components().filter(|part| *part != Component::CurDir) {
-        if part == Component::ParentDir && tidied.file_name().is_some() && !tidied.is_symlink() {
-            tidied.pop();
-        } else {
-            tidied.push(part);
-        }
-    }
-    tidied
 }

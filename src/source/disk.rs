@@ -1,12 +1,10 @@
-//! Reading and writing users' files, within limits and without losing anything.
+//! Reading users' files, within limits.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
-use std::path::{Component, Path, PathBuf};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::thread::JoinHandle;
 
-use atomic_write_file::AtomicWriteFile;
 use encoding_rs::Encoding;
 
 use super::{Diagnostic, Error, Result, SourceFile};
@@ -42,7 +40,7 @@ fn is_pipe(_: &fs::Metadata) -> bool {
 }
 
 /// The system's words without its error number.
-fn reason(error: &io::Error) -> String {
+pub(super) fn reason(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_lowercase()
 }
@@ -83,67 +81,4 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(shown);
     let paths = entries.flatten().map(walkdir::DirEntry::into_path).filter(|path| path.is_file());
     paths.map(|path| path.strip_prefix(".").map_or(path.clone(), Path::to_path_buf)).collect()
-}
-
-/// Files that are written in full before any replaces an old one, so a failure leaves the old ones whole.
-#[derive(Default)]
-pub struct Staging(Vec<(PathBuf, JoinHandle<io::Result<AtomicWriteFile>>)>);
-
-impl Staging {
-    pub fn add(&mut self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let staged = || {
-            if path.exists() && !path.is_file() {
-                return Err(io::Error::other("it is not a regular file"));
-            }
-            let mut file = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(path)?);
-            fill(&mut file)?;
-            let file = file.into_inner()?;
-            // Waiting for the disk takes as long as making the next file.
-            std::thread::Builder::new().spawn(move || file.sync_all().map(|()| file))
-        };
-        self.0.push((path.into(), staged().map_err(|error| unwritable(path, &error))?));
-        Ok(())
-    }
-
-    pub fn commit(mut self) -> Result<()> {
-        let mut synced = Vec::new();
-        while let Some((path, thread)) = self.0.pop() {
-            let file = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            synced.push((file.map_err(|error| unwritable(&path, &error))?, path));
-        }
-        synced.into_iter().try_for_each(|(file, path)| file.commit().map_err(|error| unwritable(&path, &error)))
-    }
-}
-
-/// A staged file removes itself, if the process waits for its thread.
-impl Drop for Staging {
-    fn drop(&mut self) {
-        self.0.drain(..).for_each(|(_, thread)| drop(thread.join()));
-    }
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Error {
-    Error::usage(format!("cannot write {}: {}", path.display(), reason(error)))
-}
-
-/// Writes all of the files or none.
-pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
-    let mut staging = Staging::default();
-    files.iter().try_for_each(|(path, bytes)| staging.add(path, |out| out.write_all(bytes)))?;
-    staging.commit()
-}
-
-/// The way from `folder` to `path`, with `/` between its parts on every system.
-pub fn relative_to(path: &Path, folder: &Path) -> String {
-    let resolved = |path: &Path| {
-        let path = Path::new(".").join(path);
-        path.canonicalize().or_else(|_| std::path::absolute(&path)).unwrap_or(path)
-    };
-    // The file's own name stays as it is, even if it is a link.
-    let path = resolved(path.parent().unwrap_or(path)).join(path.file_name().unwrap_or_default());
-    let folder = resolved(folder);
-    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-    let parts = up.chain(path.components().skip(shared));
-    parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }

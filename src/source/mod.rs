@@ -3,9 +3,13 @@
 mod diagnostic;
 mod disk;
 mod file;
+mod paths;
 mod text;
+mod writing;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Problem, Result, Severity};
-pub use disk::{Staging, files_under, read_bytes, read_source, relative_to, write_files};
+pub use disk::{files_under, read_bytes, read_source};
 pub use file::{Position, SourceFile, Span};
+pub use paths::{folder_of, follow_links, real_path, relative_to, tidy};
 pub use text::{did_you_mean, hex, nearest, plural, printable, shorten};
+pub use writing::{HeldSignals, OutputFile, OutputKind, Sign, Staging, write_files};

@@ -3,5 +3,5 @@
 mod explore;
 mod plan;
 
-pub use explore::{Budget, Exploration, Extent, GapKind, GraphFormat, Headway, Trouble, explore, reach};
-pub use plan::{PLAN_ENDING, Plan, TEST_SALIENCY, is_plan, record};
+pub use explore::{Budget, Exploration, Extent, GapKind, GraphFormat, Headway, LCOV, Trouble, explore, reach};
+pub use plan::{PLAN, PLAN_ENDING, Plan, TEST_SALIENCY, is_plan, record};

@@ -20,6 +20,8 @@ pub use read::read;
 pub use write::write;
 
 pub const MAGIC: &[u8] = b"\x7fELF";
+/// As far as the field that says "no machine", which no real program has.
+pub const OPENING: &[u8] = b"\x7fELF\x01\x01\x01\0\0\0\0\0\0\0\0\0\x02\0\0\0";
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Refusal {

@@ -16,6 +16,8 @@ use super::{DebugInfo, FileInfo, FunctionInfo, Region, Row};
 use crate::bytecode::{DIALOGUE_BASE, Format, Instruction, Unit};
 use crate::source::Position;
 
+pub const OPENING: &[u8] = b"{\"logic\":[";
+
 /// Files come back named as the map names them, with no source and no checksum.
 pub fn read(json: &[u8], units: &[Unit]) -> Result<Vec<DebugInfo>, String> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);

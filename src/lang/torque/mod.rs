@@ -23,7 +23,7 @@ use std::rc::Rc;
 use crate::compile::{
     Build, Context, Expansion, Highlight, Language, Loaded, Loading, Part, Quirk, Request, Snippet, TokenClass,
 };
-use crate::source::{Diagnostic, Result, SourceFile};
+use crate::source::{Diagnostic, OutputFile, Result, SourceFile};
 use crate::vm::{Image, LoadRequest, Location, Pc, Semantics, Value, Vm};
 use lexer::{LEXICON, SOFT_KEYWORDS};
 
@@ -59,7 +59,7 @@ impl Language for Torque {
         program::compile(request)
     }
 
-    fn transpile(&self, request: &Request, output: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    fn transpile(&self, request: &Request, output: &Path) -> Result<Vec<OutputFile>> {
         js::transpile(request, output)
     }
 

@@ -8,7 +8,10 @@ use rustc_hash::FxHashSet;
 use crate::bytecode::{Opcode, RoutineKind};
 use crate::debugger::{CodeMap, FileCode};
 use crate::host::{Game, Place};
+use crate::source::{OutputKind, Sign};
 use crate::vm::{Choice, Pc, RoutineId};
+
+pub const LCOV: OutputKind = OutputKind { name: "a coverage file", sign: Sign::Opening(b"SF:") };
 
 pub struct Coverage {
     /// For each instruction that the program began with.

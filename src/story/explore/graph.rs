@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Exploration, Trouble};
 use crate::host::Game;
-use crate::source::{Error, Result, printable};
+use crate::source::{Error, OutputKind, Result, Sign, printable};
 use crate::vm::RoutineId;
 
 #[derive(Clone, Copy)]
@@ -28,6 +28,32 @@ impl GraphFormat {
                 .help("end it in .mmd for Mermaid, .md for Mermaid in Markdown, or .dot for Graphviz")),
         }
     }
+
+    pub fn kind(self) -> OutputKind {
+        OutputKind { name: "a graph", sign: Sign::Contents(is_drawn_by_us) }
+    }
+}
+
+const MERMAID: [&str; 2] = [
+    "flowchart TD\n",
+    "    classDef unreached stroke-dasharray:4 4,color:#888\n    classDef failing stroke:#d00,stroke-width:3px\n",
+];
+const FENCE: [&str; 2] = ["```mermaid\n", "```\n"];
+const DOT: [&str; 2] = ["digraph story {\n    node [shape=box];\n", "}\n"];
+
+fn framed([head, foot]: [&str; 2], body: &str) -> String {
+    [head, body, foot].concat()
+}
+
+/// People draw in these formats too, and add notes to ours. So every line must be one that we write.
+fn is_drawn_by_us(bytes: &[u8]) -> bool {
+    fn within<'a>([head, foot]: [&str; 2], text: &'a str) -> Option<&'a str> {
+        text.strip_prefix(head)?.strip_suffix(foot)
+    }
+    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    let body = within(MERMAID, within(FENCE, &text).unwrap_or(&text)).or_else(|| within(DOT, &text));
+    let is_row = |line: &str| line.strip_prefix("    n").is_some_and(|id| id.starts_with(|c: char| c.is_ascii_digit()));
+    body.is_some_and(|body| body.lines().all(is_row))
 }
 
 struct Graph<'a> {
@@ -62,7 +88,7 @@ impl Exploration {
         let graph = Graph { nodes: nodes.collect(), edges };
         match format {
             GraphFormat::Mermaid => graph.mermaid(),
-            GraphFormat::Markdown => format!("```mermaid\n{}```\n", graph.mermaid()),
+            GraphFormat::Markdown => framed(FENCE, &graph.mermaid()),
             GraphFormat::Dot => graph.dot(),
         }
     }
@@ -86,10 +112,7 @@ impl Graph<'_> {
         let edges = self.edges.iter();
         let edges =
             edges.map(|((from, to), taken)| format!("    n{from} {} n{to}\n", if *taken { "-->" } else { "-.->" }));
-        format!(
-            "flowchart TD\n{}    classDef unreached stroke-dasharray:4 4,color:#888\n    classDef failing stroke:#d00,stroke-width:3px\n",
-            nodes.chain(edges).collect::<String>()
-        )
+        framed(MERMAID, &nodes.chain(edges).collect::<String>())
     }
 
     fn dot(&self) -> String {
@@ -106,6 +129,6 @@ impl Graph<'_> {
             true => format!("    n{from} -> n{to};\n"),
             false => format!("    n{from} -> n{to} [{UNREACHED}];\n"),
         });
-        format!("digraph story {{\n    node [shape=box];\n{}}}\n", nodes.chain(edges).collect::<String>())
+        framed(DOT, &nodes.chain(edges).collect::<String>())
     }
 }

@@ -13,7 +13,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-pub use coverage::{Coverage, GapKind};
+pub use coverage::{Coverage, GapKind, LCOV};
 pub use graph::GraphFormat;
 
 use crate::debugger::{Debugger, Listener, Outset, Progress};

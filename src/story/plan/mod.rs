@@ -11,10 +11,12 @@ use std::rc::Rc;
 
 pub use record::record;
 
-use crate::source::SourceFile;
+use crate::source::{OutputKind, Sign, SourceFile};
 use crate::vm::{Datum, Saliency};
 
 pub const PLAN_ENDING: &str = "testplan";
+
+pub const PLAN: OutputKind = OutputKind { name: "a test plan", sign: Sign::None };
 
 /// Until a plan names another strategy.
 pub const TEST_SALIENCY: Saliency = Saliency::BestLeastRecentlySeen;
