@@ -1,7 +1,7 @@
 //! Jacquard's logic and dialogue files, version 0.1.0.
 
 use super::wire::{Damage, Read, Reader, Writer};
-use super::{BASE_LANGUAGE, Block, Dialogue, Format, Global, Program, Routine, RoutineKind, Unit};
+use super::{BASE_LANGUAGE, Block, Dialogue, Format, Global, Program, Routine, RoutineKind, Stamp, Unit};
 
 pub const VERSION: &str = "0.1.0";
 
@@ -49,7 +49,7 @@ pub fn read_logic(mut head: Reader, bytes: &[u8]) -> Read<Program> {
     Ok(Program { language: BASE_LANGUAGE.into(), units: vec![unit] })
 }
 
-pub fn write_logic(unit: &Unit) -> Vec<u8> {
+pub fn write_logic(unit: &Unit, stamp: Option<Stamp>) -> Vec<u8> {
     let mut head = Program::MAGIC.to_vec();
     head.string(VERSION);
     let variables: Vec<_> =
@@ -66,7 +66,7 @@ pub fn write_logic(unit: &Unit) -> Vec<u8> {
         string_table(&unit.strings),
         nodes,
     ];
-    lay_out(head, &tables, &unit.code)
+    lay_out(head, stamp, &tables, &unit.code)
 }
 
 impl Dialogue {
@@ -88,7 +88,7 @@ impl Dialogue {
         })
     }
 
-    pub fn write(&self) -> Vec<u8> {
+    pub(super) fn write(&self, stamp: Option<Stamp>) -> Vec<u8> {
         let mut head = Self::MAGIC.to_vec();
         head.string(VERSION);
         head.string(&self.language);
@@ -97,7 +97,7 @@ impl Dialogue {
             out.bytes(&block.id);
             out.varint(block.offset);
         });
-        lay_out(head, &[string_table(&self.characters), string_table(&self.strings), blocks], &self.code)
+        lay_out(head, stamp, &[string_table(&self.characters), string_table(&self.strings), blocks], &self.code)
     }
 }
 
@@ -110,12 +110,13 @@ fn string_table(strings: &[impl AsRef<str>]) -> Vec<u8> {
 }
 
 /// Completes the header with the offsets of the tables and the code, and appends those.
-fn lay_out(mut file: Vec<u8>, tables: &[Vec<u8>], code: &[u8]) -> Vec<u8> {
+fn lay_out(mut file: Vec<u8>, stamp: Option<Stamp>, tables: &[Vec<u8>], code: &[u8]) -> Vec<u8> {
+    let stamp = stamp.map(Stamp::write).unwrap_or_default();
     // The offsets depend on their own widths. They only grow, so this settles.
     let mut offsets = Vec::new();
     loop {
         let mut next = Vec::new();
-        let mut at = file.len() + offsets.len();
+        let mut at = file.len() + offsets.len() + stamp.len();
         for table in tables {
             next.varint(if table.is_empty() { 0 } else { at as u64 });
             at += table.len();
@@ -126,6 +127,7 @@ fn lay_out(mut file: Vec<u8>, tables: &[Vec<u8>], code: &[u8]) -> Vec<u8> {
         }
     }
     file.extend(offsets);
+    file.extend(stamp);
     tables.iter().for_each(|table| file.extend(table));
     file.extend(code);
     file

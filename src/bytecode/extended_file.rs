@@ -1,13 +1,15 @@
 //! The logic file of the extension: a language, then units, each with its tables and its code.
 
 use super::wire::{Damage, Read, Reader, Writer};
-use super::{Constant, Global, Member, Program, Role, Routine, RoutineKind, Script, Type, Unit};
+use super::{Constant, Global, Initialiser, Member, Program, Role, Routine, RoutineKind, Script, Type, Unit};
 
-pub const VERSION: &str = "scriptdbg-1";
+pub const VERSION_1: &str = "scriptdbg-1";
+/// Adds a table of initialisers to each unit.
+pub const VERSION_2: &str = "scriptdbg-2";
 
-pub fn write(program: &Program) -> Vec<u8> {
+pub fn write(program: &Program, initialisers: bool) -> Vec<u8> {
     let mut out = Program::MAGIC.to_vec();
-    out.string(VERSION);
+    out.string(if initialisers { VERSION_2 } else { VERSION_1 });
     out.string(&program.language);
     out.table(&program.units, |out, unit| {
         out.string(&unit.name);
@@ -17,11 +19,16 @@ pub fn write(program: &Program) -> Vec<u8> {
         out.table(&unit.routines, write_routine);
         out.table(&unit.scripts, write_script);
         out.bytes(&unit.code);
+        if initialisers {
+            out.table(&unit.initialisers, |out, Initialiser { global, code }| {
+                [*global, code.start, code.end].into_iter().for_each(|number| out.varint(number))
+            });
+        }
     });
     out
 }
 
-pub fn read(mut reader: Reader) -> Read<Program> {
+pub fn read(mut reader: Reader, initialisers: bool) -> Read<Program> {
     let language = reader.string()?;
     let units = reader.table(|reader| {
         Ok(Unit {
@@ -32,6 +39,7 @@ pub fn read(mut reader: Reader) -> Read<Program> {
             routines: reader.table(read_routine)?,
             scripts: reader.table(read_script)?,
             code: reader.bytes()?.to_vec(),
+            initialisers: if initialisers { reader.table(read_initialiser)? } else { Vec::new() },
             ..Unit::default()
         })
     })?;
@@ -39,6 +47,10 @@ pub fn read(mut reader: Reader) -> Read<Program> {
         return Err(Damage::new("its units do not fill the file"));
     }
     Ok(Program { language, units })
+}
+
+fn read_initialiser(reader: &mut Reader) -> Read<Initialiser> {
+    Ok(Initialiser { global: reader.number()?, code: reader.number()?..reader.number()? })
 }
 
 fn write_global(out: &mut Vec<u8>, global: &Global) {

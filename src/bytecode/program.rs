@@ -1,9 +1,12 @@
 //! A program as its files hold it: encoded code, and the names that it needs to run.
 
+use std::ops::Range;
+
 use md5::{Digest, Md5};
 
 use super::wire::{Damage, Read};
-use super::{Type, base_file, extended_file};
+use super::{Stamp, Type, base_file, extended_file};
+use crate::source::hex;
 
 /// Code addresses share one space: dialogue code sits here, plus its offset.
 pub const DIALOGUE_BASE: u32 = 0x8000_0000;
@@ -39,6 +42,15 @@ pub struct Unit {
     pub scripts: Vec<Script>,
     pub code: Vec<u8>,
     pub dialogue: Option<Dialogue>,
+    /// In code order.
+    pub initialisers: Vec<Initialiser>,
+}
+
+/// Code that gives a global its first value. It is left out when the game gives one instead.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Initialiser {
+    pub global: u32,
+    pub code: Range<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -182,11 +194,13 @@ impl Program {
         let (version, reader) = base_file::header(bytes, Self::MAGIC, "logic")?;
         match version.as_str() {
             base_file::VERSION => base_file::read_logic(reader, bytes),
-            extended_file::VERSION => extended_file::read(reader),
+            extended_file::VERSION_1 => extended_file::read(reader, false),
+            extended_file::VERSION_2 => extended_file::read(reader, true),
             _ => Err(Damage::new(format!(
-                "its format version is {version}; this scriptdbg reads {} and {}",
+                "its format version is {version}; this scriptdbg reads {}, {} and {}",
                 base_file::VERSION,
-                extended_file::VERSION
+                extended_file::VERSION_1,
+                extended_file::VERSION_2
             ))),
         }
     }
@@ -194,8 +208,21 @@ impl Program {
     /// The logic file.
     pub fn write(&self) -> Vec<u8> {
         match self.units.first() {
-            Some(unit) if unit.format == Format::Base => base_file::write_logic(unit),
-            _ => extended_file::write(self),
+            Some(unit) if unit.format == Format::Base => base_file::write_logic(unit, Stamp::of(unit)),
+            _ => extended_file::write(self, self.units.iter().any(|unit| !unit.initialisers.is_empty())),
+        }
+    }
+
+    /// The dialogue file; empty if there is none.
+    pub fn write_dialogue(&self) -> Vec<u8> {
+        self.dialogue().map_or(Vec::new(), |dialogue| dialogue.write(Stamp::of(&self.units[0])))
+    }
+
+    /// The logic file with no stamp and no table of initialisers. Debug files and sessions store digests of this.
+    pub fn write_bare(&self) -> Vec<u8> {
+        match self.units.first() {
+            Some(unit) if unit.format == Format::Base => base_file::write_logic(unit, None),
+            _ => extended_file::write(self, false),
         }
     }
 
@@ -205,7 +232,12 @@ impl Program {
 
     /// Tells one build of the logic from another. The dialogue is left out, since it may be translated.
     pub fn fingerprint(&self) -> String {
-        crate::source::hex(&Md5::digest(self.write()))
+        hex(&Md5::digest(self.write_bare()))
+    }
+
+    /// Tells whether positions within the dialogue still fit: a translation may be laid out otherwise.
+    pub fn dialogue_fingerprint(&self) -> String {
+        hex(&Md5::digest(self.dialogue().map_or(&[][..], |dialogue| &dialogue.code)))
     }
 }
 

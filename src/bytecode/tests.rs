@@ -108,7 +108,7 @@ fn base_program() -> impl Strategy<Value = Program> {
 #[track_caller]
 fn check_round_trip(program: &Program) {
     let mut found = Program::read(&program.write()).unwrap();
-    found.units[0].dialogue = program.dialogue().map(|dialogue| Dialogue::read(&dialogue.write()).unwrap());
+    found.units[0].dialogue = program.dialogue().map(|dialogue| Dialogue::read(&dialogue.write(None)).unwrap());
     assert_eq!(&found, program);
 }
 

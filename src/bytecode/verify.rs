@@ -5,14 +5,15 @@
 //! - every table index is in range (but a base variable may be any number);
 //! - no code runs off its end;
 //! - in the extension, the stack has one depth at each instruction, never below zero, and no slot is
-//!   beyond the routine's count.
+//!   beyond the routine's count;
+//! - all this still holds with any of the initialisers left out.
 
 use rustc_hash::FxHashMap;
 
 use super::wire::{Damage, Read};
 use super::{
-    Arg, Conversion, DIALOGUE_BASE, Dialogue, Field, Format, Instruction, Literal, Opcode, Operand, Place, Routine,
-    RoutineKind, Scalar, Scope, Type, Unit, format_address,
+    Arg, Conversion, DIALOGUE_BASE, Dialogue, Field, Format, Initialiser, Instruction, Literal, Opcode, Operand, Place,
+    Routine, RoutineKind, Scalar, Scope, Type, Unit, format_address,
 };
 
 /// Keeps a frame small enough to allocate, and a slot's number within 24 bits.
@@ -35,6 +36,18 @@ impl Verified {
     /// Which instruction starts at an address.
     pub fn index_of(&self, address: u32) -> Option<usize> {
         self.addresses.binary_search(&address).ok()
+    }
+
+    /// Forgets the instructions of some initialisers, which are in order.
+    pub fn leave_out<'a>(&mut self, stretches: impl Iterator<Item = &'a std::ops::Range<u32>>) {
+        let mut stretches = stretches.peekable();
+        if stretches.peek().is_some() {
+            let kept = self.addresses.iter().zip(&self.depths).filter(|(address, _)| {
+                stretches.next_if(|code| code.end <= **address);
+                stretches.peek().is_none_or(|code| !code.contains(address))
+            });
+            (self.addresses, self.depths) = kept.map(|(address, depth)| (*address, *depth)).unzip();
+        }
     }
 }
 
@@ -146,6 +159,26 @@ fn verify_extended(unit: &Unit, verified: &mut Verified) -> Read<()> {
     for (position, &(start, index)) in starts.iter().enumerate() {
         let end = starts.get(position + 1).map_or(unit.code.len() as u32, |next| next.0);
         verified.frame_sizes[index] = verify_routine(unit, &unit.routines[index], start..end, verified)?;
+    }
+    verify_initialisers(unit, starts.get(1).map_or(u32::MAX, |second| second.0), verified)
+}
+
+/// Each is a stretch of the routine at offset 0, which ends at `limit`. It begins and ends with an empty
+/// stack, and is entered only at its start.
+fn verify_initialisers(unit: &Unit, limit: u32, verified: &Verified) -> Read<()> {
+    let wrong = || "an initialiser is out of place".to_string();
+    let is_edge = |address| address < limit && verified.index_of(address).is_some_and(|at| verified.depths[at] == 0);
+    let mut from = 0;
+    for Initialiser { global, code } in &unit.initialisers {
+        in_table(*global, unit.globals.len(), "global")?;
+        require(from <= code.start && code.start < code.end && is_edge(code.start) && is_edge(code.end), wrong)?;
+        from = code.end;
+    }
+    let last_before =
+        |target| unit.initialisers[..unit.initialisers.partition_point(|each| each.code.start < target)].last();
+    for (offset, instruction) in Instruction::all(&unit.code).take_while(|(offset, _)| from > 0 && *offset < limit) {
+        let entered = instruction.target().and_then(|target| last_before(target).filter(|each| target < each.code.end));
+        require(entered.is_none_or(|each| each.code.contains(&offset)), wrong)?;
     }
     Ok(())
 }

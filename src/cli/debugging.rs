@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Outcome;
-use super::options::{Choosing, Loading, Running};
+use super::options::{Choosing, Given, Loading, Running};
 use super::startup::StartupCommands;
 use crate::commands::{Console, Input, Startup};
 use crate::debugger::{Debugger, Session};
@@ -17,6 +17,9 @@ use crate::source::{Diagnostic, Result};
 
 #[derive(Args)]
 pub struct Debugging {
+    // First, since the fields that follow take their values out of the matches.
+    #[command(flatten)]
+    given: Given,
     #[command(flatten)]
     commands: StartupCommands,
     /// Exit after those commands, with status 1 if one of them or the script failed
@@ -62,13 +65,13 @@ impl Debugging {
     pub fn load(self, repl: bool, remember: bool, warnings: &mut Vec<Diagnostic>) -> Result<Prepared> {
         let mut recipe = self.loading.recipe_to_run(self.running);
         let replay = self.replay.as_deref().map(Session::read).transpose()?;
-        if let Some(session) = &replay {
-            session.adjust(&mut recipe)?;
-        }
         if recipe.paths.is_empty() && recipe.language.is_none() {
             recipe.language = lang::ALL.first().map(|language| language.name().into());
         }
-        let project = Project::open(recipe)?;
+        let project = match &replay {
+            Some(session) => session.open(recipe, &self.given.0)?,
+            None => Project::open(recipe)?,
+        };
         warnings.extend(project.warnings.iter().chain(&project.missing).cloned());
         let startup = Startup { replay, choices: self.choosing.choices(), remember, repl };
         let console = Console::new(Debugger::new(project)?, startup);

@@ -4,10 +4,12 @@ use std::num::IntErrorKind;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use clap::{Args, ValueHint};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, Command, FromArgMatches, ValueHint};
 use encoding_rs::Encoding;
 
 use crate::compile::Purpose;
+use crate::debugger::GivenOption;
 use crate::lang;
 use crate::project::{Host, Recipe};
 use crate::vm::{Saliency, Settings};
@@ -20,14 +22,14 @@ pub struct Loading {
     #[arg(value_name = "FILE", required = true, help_heading = None)]
     pub files: Vec<PathBuf>,
     /// The language, where the files' endings do not tell
-    #[arg(long, value_name = "NAME", value_parser = languages(), ignore_case = true)]
-    lang: Option<String>,
+    #[arg(long = "lang", value_name = "NAME", value_parser = languages(), ignore_case = true)]
+    language: Option<String>,
     /// A TOML file that stands in for the game
     #[arg(long, value_name = "FILE")]
     pub host: Option<PathBuf>,
     /// Behave as an original toolchain does, faults included (repeatable)
-    #[arg(long, value_name = "NAME", value_parser = quirks(), value_delimiter = ',')]
-    quirk: Vec<String>,
+    #[arg(long = "quirk", value_name = "NAME", value_parser = quirks(), value_delimiter = ',')]
+    quirks: Vec<String>,
     /// Show a .yarnproject in one of its translations
     #[arg(long, value_name = "CODE")]
     locale: Option<String>,
@@ -97,12 +99,44 @@ pub struct Writing {
 #[derive(Clone)]
 struct Choices(Vec<usize>);
 
+/// Those of [`Loading`] and [`Running`] that the user gave, as against those left at their defaults.
+pub struct Given(pub Vec<GivenOption>);
+
+fn recipe_options() -> Command {
+    Running::augment_args(Loading::augment_args(Command::default()))
+}
+
+impl FromArgMatches for Given {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let command = recipe_options();
+        let given = command.get_arguments().filter_map(|option| {
+            let (key, name) = (option.get_id().to_string(), format!("--{}", option.get_long()?));
+            (matches.value_source(&key) == Some(ValueSource::CommandLine)).then_some(GivenOption { key, name })
+        });
+        Ok(Self(given.collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|updated| *self = updated)
+    }
+}
+
+impl Args for Given {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        command
+    }
+}
+
 impl Loading {
     pub fn recipe(self, purpose: Purpose) -> Recipe {
         Recipe {
             paths: self.files,
-            language: self.lang.map(|name| name.to_lowercase()),
-            quirks: self.quirk,
+            language: self.language.map(|name| name.to_lowercase()),
+            quirks: self.quirks,
             encoding: self.encoding,
             locale: self.locale,
             source_root: self.source_root,
@@ -112,6 +146,7 @@ impl Loading {
             host: self.host.map_or(Host::None, Host::File),
             settings: Settings::default(),
             purpose,
+            access: None,
         }
     }
 
@@ -178,6 +213,16 @@ pub fn size(text: &str) -> Result<usize, &'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_session_has_a_key_for_every_option() {
+        let stored = serde_json::to_value(Recipe::default()).unwrap();
+        let is_kept = |key: &str| stored.get(key).or(stored["settings"].get(key)).is_some();
+        let command = recipe_options();
+        let keys: Vec<_> = command.get_arguments().map(|option| option.get_id().as_str()).collect();
+        assert!(keys.contains(&"seed"));
+        assert_eq!(keys.into_iter().find(|key| !is_kept(key)), None);
+    }
 
     #[test]
     fn sizes_take_binary_units() {

@@ -9,7 +9,7 @@ use super::options::{Choosing, Loading, Running};
 use super::{Outcome, open};
 use crate::host::{Entry, Game, Halt, Question, Scope};
 use crate::prompt::{Streams, read_line};
-use crate::source::{Diagnostic, Error, Result, plural, shorten};
+use crate::source::{Diagnostic, Error, Result, plural, printable_json, shorten};
 use crate::vm::{Fault, Time};
 
 /// A few hundredths of a second's work: a script that goes quiet does not leave its last lines in the buffer.
@@ -76,7 +76,7 @@ impl Player<'_> {
 
     fn show(&mut self, entry: &Entry) -> io::Result<()> {
         if self.json && !entry.is_log() {
-            self.streams.print_text(&serde_json::to_string(&entry.output)?)
+            self.streams.print(&printable_json(&serde_json::to_string(&entry.output)?))
         } else {
             self.streams.show(entry)
         }

@@ -3,12 +3,11 @@
 //! The file holds one JSON string a line, so an entry may span lines and a damaged line costs only
 //! itself. History is a convenience: where it cannot be kept, debugging goes on without a word.
 
-use std::fs::{self, OpenOptions};
+use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use directories::ProjectDirs;
-
+use super::storage;
 use crate::source::{read_bytes, write_files};
 
 /// How many entries are recalled.
@@ -17,10 +16,10 @@ pub const LIMIT: usize = 1000;
 /// Oldest first.
 pub fn load() -> Vec<String> {
     let Some(path) = path() else { return Vec::new() };
+    let _turn = storage::lock();
     let bytes = read_bytes(&path).unwrap_or_default();
     let lines: Vec<_> = bytes.split_inclusive(|&byte| byte == b'\n').collect();
     let recent = &lines[lines.len().saturating_sub(LIMIT)..];
-    // Trimming is rare, since it may lose what another session appends meanwhile.
     if lines.len() > 2 * LIMIT {
         let _ = write_files([(&*path, &*recent.concat())]);
     }
@@ -37,11 +36,11 @@ pub fn record(entry: &str) {
 }
 
 fn append(path: PathBuf, entry: &str) -> io::Result<()> {
-    path.parent().map(fs::create_dir_all).transpose()?;
+    let _turn = storage::lock();
     let line = serde_json::to_string(entry)? + "\n";
     OpenOptions::new().create(true).append(true).open(path)?.write_all(line.as_bytes())
 }
 
 fn path() -> Option<PathBuf> {
-    Some(ProjectDirs::from("", "", "scriptdbg")?.data_local_dir().join("history.jsonl"))
+    Some(storage::folder()?.join("history.jsonl"))
 }

@@ -2,27 +2,28 @@
 //!
 //! This is a convenience: where it cannot be kept, debugging goes on without a word.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use directories::ProjectDirs;
 use md5::{Digest, Md5};
 use serde::{Deserialize, Serialize};
 
+use super::storage;
 use crate::debugger::{Debugger, Preferences, Target, Trigger};
-use crate::source::{hex, plural, read_bytes, write_files};
+use crate::source::{hex, plural, read_bytes, real_path, write_files};
 
 pub struct Memory {
     path: PathBuf,
+    /// As this instance last read or wrote them. Only its changes since then go into the file.
     kept: Preferences,
     written: Option<Instant>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct Stored<T> {
     version: u32,
     #[serde(flatten)]
-    preferences: Preferences,
+    preferences: T,
 }
 
 impl Memory {
@@ -34,20 +35,22 @@ impl Memory {
         for path in &debugger.project().recipe.paths {
             program.update(path.canonicalize().ok()?.as_os_str().as_encoded_bytes());
         }
-        let folder = ProjectDirs::from("", "", "scriptdbg")?.data_local_dir().join("programs");
-        let path = folder.join(hex(&program.finalize())).with_extension("json");
-        if let Some(stored) = read_bytes(&path).ok().and_then(|bytes| serde_json::from_slice::<Stored>(&bytes).ok()) {
-            // What a newer scriptdbg wrote is left for it.
-            if stored.version != Self::VERSION {
-                return None;
-            }
-            notes.extend(debugger.adopt_preferences(stored.preferences));
-            let (points, displays) = (debugger.breakpoints().len(), debugger.displays.len());
-            let counts = [(points, "breakpoint"), (displays, "display")].into_iter().filter(|(count, _)| *count > 0);
-            let counts: Vec<_> = counts.map(|(count, noun)| plural(count, noun)).collect();
-            notes.extend((!counts.is_empty()).then(|| format!("Remembered from last time: {}.", counts.join(" and "))));
-        }
-        Some(Self { path, kept: lasting(debugger), written: None })
+        let path = storage::folder()?.join("programs").join(hex(&program.finalize())).with_extension("json");
+        let kept = Self::read(&path)?;
+        notes.extend(debugger.adopt_preferences(kept.clone()));
+        let (points, displays) = (debugger.breakpoints().len(), debugger.displays.len());
+        let counts = [(points, "breakpoint"), (displays, "display")].into_iter().filter(|(count, _)| *count > 0);
+        let counts: Vec<_> = counts.map(|(count, noun)| plural(count, noun)).collect();
+        notes.extend((!counts.is_empty()).then(|| format!("Remembered from last time: {}.", counts.join(" and "))));
+        Some(Self { path, kept, written: None })
+    }
+
+    /// None for what a newer scriptdbg wrote, which is left for it.
+    fn read(path: &Path) -> Option<Preferences> {
+        let bytes = read_bytes(path).unwrap_or_default();
+        let version = serde_json::from_slice::<Stored<()>>(&bytes).map_or(Self::VERSION, |stored| stored.version);
+        let stored = serde_json::from_slice::<Stored<Preferences>>(&bytes);
+        (version == Self::VERSION).then(|| stored.map(|stored| stored.preferences).unwrap_or_default())
     }
 
     /// Keeps pace with a person, so that even a killed run loses nothing, but not with a file of commands.
@@ -57,22 +60,40 @@ impl Memory {
         }
     }
 
-    /// Writes them if they have changed.
+    /// Writes what has changed, and leaves what other instances have written meanwhile.
     pub fn keep(&mut self, debugger: &Debugger) {
-        let preferences = lasting(debugger);
-        if preferences != self.kept {
-            self.kept = preferences.clone();
+        let ours = lasting(debugger);
+        if ours == self.kept {
+            return;
+        }
+        let _turn = storage::lock();
+        if let Some(mut preferences) = Self::read(&self.path) {
+            merge(&mut preferences.breakpoints, &self.kept.breakpoints, &ours.breakpoints);
+            merge(&mut preferences.displays, &self.kept.displays, &ours.displays);
             let json = serde_json::to_vec_pretty(&Stored { version: Self::VERSION, preferences }).unwrap_or_default();
             let _ = write_files([(&*self.path, &*json)]);
-            self.written = Some(Instant::now());
         }
+        (self.kept, self.written) = (ours, Some(Instant::now()));
     }
+}
+
+/// Does to `stored` what turned `before` into `after`.
+fn merge<T: Clone + PartialEq>(stored: &mut Vec<T>, before: &[T], after: &[T]) {
+    stored.retain(|item| after.contains(item) || !before.contains(item));
+    let added: Vec<_> = after.iter().filter(|item| !before.contains(item) && !stored.contains(item)).cloned().collect();
+    stored.extend(added);
 }
 
 /// Leaves out what only makes sense in this run.
 fn lasting(debugger: &Debugger) -> Preferences {
     let mut preferences = debugger.preferences();
     preferences.breakpoints.retain(|spec| !spec.temporary && !matches!(spec.trigger, Trigger::At(Target::Offset(_))));
-    preferences.breakpoints.iter_mut().for_each(|spec| spec.ignore = 0);
+    for spec in &mut preferences.breakpoints {
+        spec.ignore = 0;
+        // Another instance may have been started from another folder.
+        if let Trigger::At(target) = &mut spec.trigger {
+            target.rename_file(real_path);
+        }
+    }
     preferences
 }

@@ -11,6 +11,7 @@ mod past;
 mod points;
 mod reply;
 mod stops;
+mod storage;
 mod table;
 
 pub use input::{Gatherer, Input};
@@ -61,7 +62,9 @@ impl Console {
         let Startup { replay, choices, remember, repl } = std::mem::take(&mut self.startup);
         self.debugger.begin(listener);
         let mut notes = replay.as_ref().map_or(Ok(Vec::new()), |session| self.debugger.replay(session, listener))?;
-        self.debugger.script_choices(choices);
+        if !choices.is_empty() {
+            self.debugger.script_choices(choices);
+        }
         let is_blank = self.debugger.project().recipe.paths.is_empty();
         let is_story = self.debugger.game().vm.image().node_names().next().is_some();
         if repl && replay.is_none() && (is_blank || !is_story) {

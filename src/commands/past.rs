@@ -42,7 +42,24 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
             .push(Line::plain("  wrote  ").and(Role::Value, &change.new).then(" over ").and(Role::Old, &change.old));
     }
     reply.lines.extend(statement.into_iter().flat_map(|statement| explain(console, statement)));
+    if let Some(rebinding) = &found.rebinding {
+        // The hint stays last.
+        let hint = reply.lines.pop_if(|_| statement.is_some());
+        reply.lines.extend(rebinding_lines(console, rebinding).into_iter().chain(hint));
+    }
     Ok(reply)
+}
+
+fn rebinding_lines(console: &Console, Written { time, change, edit }: &Written) -> Vec<Line> {
+    let (place, excerpt) = match edit {
+        Some(Edit::Prompt(text)) => ("the prompt".into(), Some(Line::plain(format!("       {text}")))),
+        Some(Edit::Game) => ("a write by the game".into(), None),
+        None => (console.debugger.game().place_text(change.pc), console.excerpt(change.pc)),
+    };
+    let head = Line::plain("It became ").and(Role::Name, &change.name).then(" at ").and(Role::Place, place);
+    let values =
+        Line::plain("  gave   ").and(Role::Value, &change.new).then(" in place of ").and(Role::Old, &change.old);
+    [head.and(Role::Dim, format!(" (time {time})"))].into_iter().chain(excerpt).chain([values]).collect()
 }
 
 fn place_line(console: &Console, words: &str, statement: &Statement) -> Line {
@@ -154,7 +171,7 @@ pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
     if is_plan {
         return save_plan(console, path, force, call.listener);
     }
-    let file = console.debugger.session(call.listener)?.to_file(path)?;
+    let file = console.debugger.save(path, call.listener)?;
     console.debugger.project().write_outputs(&[file], force)?;
     Ok(Line::plain("Saved ").and(Role::Place, path.display()).then(format!(". Open it with --replay {name}")).into())
 }

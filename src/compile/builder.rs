@@ -216,7 +216,7 @@ impl Builder {
     }
 
     /// The offset of the next instruction. Asking settles the newest one.
-    fn offset(&mut self) -> u32 {
+    pub fn offset(&mut self) -> u32 {
         if let Some(Last { instruction, target, span, statement }) = self.last.take() {
             let address = self.unit.code.len() as u32;
             instruction.write(&mut self.unit.code);

@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use super::Quirk;
 use crate::bytecode::{Global, Program, Scalar, Unit};
 use crate::debuginfo::{DebugInfo, Variable};
-use crate::source::{Diagnostic, Error, ErrorKind, Problem, Result, Severity, SourceFile, Span, nearest};
+use crate::source::{Access, Diagnostic, Error, ErrorKind, Problem, Result, Severity, SourceFile, Span, nearest};
 use crate::vm::{Datum, Image, RoutineId, Settings};
 
 #[derive(Clone, Default)]
@@ -16,6 +16,8 @@ pub struct Request {
     pub files: Vec<Rc<SourceFile>>,
     /// Where sources are looked for, and the folder that a script may not leave.
     pub root: Option<PathBuf>,
+    /// Limits what is read as it runs, where a session and not the user named the files.
+    pub access: Option<Access>,
     pub encoding: Option<&'static Encoding>,
     pub quirks: Vec<String>,
     /// The translation to show.

@@ -1,6 +1,7 @@
 //! Breakpoints, watchpoints and catches: what the user asked for, and where that lands in the code.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -10,8 +11,8 @@ use super::code::shared_ending;
 use super::hits::{Piece, split_template};
 use crate::bytecode::{RoutineKind, format_address};
 use crate::host::{Compiled, split_line};
-use crate::source::{Error, Result, did_you_mean, files_under};
-use crate::vm::{Location, Pc, RoutineId, Trap};
+use crate::source::{Error, Result, did_you_mean, files_under, real_path};
+use crate::vm::{Location, Pc, RoutineId, Time, Trap, Watch};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -110,7 +111,9 @@ pub(super) struct Site {
 
 #[derive(Clone)]
 pub(super) struct Watched {
-    pub location: Location,
+    pub watch: Watch,
+    /// The time that it was set at, unless the past has changed since, and the frame, counted from the innermost.
+    pub set_at: Option<(Time, usize)>,
     /// Slot 0 of the frame that it was set in, where its condition runs while that lasts.
     pub frame: Location,
     pub condition: Option<Compiled>,
@@ -138,6 +141,17 @@ pub(super) struct Breakpoints {
     pub catches: Vec<(usize, Catch)>,
     /// The places that the move itself wants a pause at; None while a search has the VM to itself.
     extra: Option<Vec<Pc>>,
+}
+
+impl Target {
+    /// Leaves a name that is no path: that of a file still to be loaded, or of code that was typed.
+    pub fn rename_file(&mut self, rename: impl Fn(&Path) -> PathBuf) {
+        if let Self::Line { file, text, .. } = self
+            && (Path::new(file).is_absolute() || !(text.is_empty() || file.starts_with('(')))
+        {
+            *file = rename(Path::new(file)).to_string_lossy().into();
+        }
+    }
 }
 
 impl fmt::Display for Target {
@@ -225,13 +239,16 @@ impl Debugger {
     }
 
     /// Whether a script that may yet be loaded fits a name better than the one found.
-    fn is_another_file(&self, name: &str, found: &str) -> bool {
-        let better =
-            |path: &std::path::PathBuf| shared_ending(&path.to_string_lossy(), name) > shared_ending(found, name);
+    pub(super) fn is_another_file(&self, name: &str, found: &str) -> bool {
+        let (root, path) = (&self.game.setup.root, Path::new(name));
+        if !self.game.language().loads_code() || name == found {
+            return false;
+        } else if path.is_file() && real_path(path).starts_with(real_path(root)) {
+            return real_path(path) != real_path(Path::new(found));
+        }
+        let better = |path: &PathBuf| shared_ending(&path.to_string_lossy(), name) > shared_ending(found, name);
         let whole = name.split(['/', '\\']).count() == shared_ending(found, name);
-        self.game.language().loads_code()
-            && !whole
-            && files_under(&std::path::Path::new(".").join(&self.game.setup.root)).iter().any(better)
+        !whole && files_under(&Path::new(".").join(root)).iter().any(better)
     }
 
     pub fn near_function(&self, name: &str) -> Option<String> {
@@ -301,9 +318,10 @@ impl Debugger {
                 first_error.filter(|_| sites.is_empty()).map_or(Ok(()), Err)?;
             }
             Trigger::Watch(expression) => {
-                let (location, pc) = (self.locate(expression)?.0, self.frame_pc());
+                let (watch, pc) = (self.locate(expression)?.0, self.frame_pc());
                 let condition = spec.condition.as_ref().map(|text| self.compile_at(text, pc, true)).transpose()?;
-                watched = Some(Watched { location, frame: self.game.vm.slot_location(self.frame, 0), condition });
+                let set_at = Some((self.time(), self.game.vm.depth().saturating_sub(self.frame + 1)));
+                watched = Some(Watched { watch, set_at, frame: self.game.vm.slot_location(self.frame, 0), condition });
             }
             Trigger::Catch(_) => {}
         }
@@ -339,9 +357,9 @@ impl Debugger {
                 points.at.entry(site.pc).or_default().push((index, site.condition));
                 traps.push(Trap { pc: site.pc, condition: site.condition.map(|condition| condition.unit) });
             }
-            if let Some(watch) = &point.watched {
+            if let Some(Watched { watch, .. }) = &point.watched {
                 points.watches.push(index);
-                watched.push(watch.location.clone());
+                watched.push(watch.clone());
             }
             if let Trigger::Catch(kind) = point.spec.trigger {
                 points.catches.push((index, kind));
@@ -352,7 +370,7 @@ impl Debugger {
     }
 
     /// Runs past every breakpoint, and pauses only at `traps` and after writes to `watched`.
-    pub(super) fn arm_only(&mut self, traps: &[Pc], watched: Option<Location>) {
+    pub(super) fn arm_only(&mut self, traps: &[Pc], watched: Option<Watch>) {
         let points = &mut self.points;
         (points.at, points.watches, points.catches, points.extra) = Default::default();
         self.game.vm.arm(traps.iter().map(|&pc| Trap { pc, condition: None }).collect(), watched.into_iter().collect());

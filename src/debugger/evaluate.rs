@@ -9,7 +9,7 @@ use crate::bytecode::Role;
 use crate::compile::SnippetKind;
 use crate::host::{Compiled, Game, Scope};
 use crate::source::{Error, Result};
-use crate::vm::{Location, Pc, Value};
+use crate::vm::{Location, Pc, Value, Watch};
 
 pub struct Evaluation {
     /// Spelled as the language's literals are.
@@ -61,8 +61,9 @@ impl Debugger {
         frame: usize,
         listener: &mut dyn Listener,
     ) -> Result<Value> {
+        let outward = self.game.vm.depth().saturating_sub(frame + 1);
         let value = self.game.edit(code, frame, &mut || listener.poll(Progress::Evaluating))?;
-        self.record(Action::Edit { text: text.into(), frame, code });
+        self.record(Action::Edit { text: text.into(), frame, outward, code });
         // It may have declared or defined something, which the same text would now mean.
         if code.kind == SnippetKind::Statement {
             self.snippets.clear();
@@ -97,13 +98,13 @@ impl Debugger {
 
     /// The variable, element or field that an expression names: the last thing that it reads.
     /// With it comes a preview of the expression's value.
-    pub(super) fn locate(&mut self, expression: &str) -> Result<(Location, String)> {
+    pub(super) fn locate(&mut self, expression: &str) -> Result<(Watch, String)> {
         let code = self.compile_at(expression, self.frame_pc(), true)?;
         self.game.vm.trace_reads();
         let looked = self.game.look(code, self.frame, &mut || false, |game, value| game.vm.preview(value, PREVIEW));
-        let mut read = self.game.vm.take_reads().into_iter().map(|reading| reading.location);
+        let mut read = self.game.vm.take_reads();
         if code.kind != SnippetKind::Place {
-            return Err(self.never_written(expression, read));
+            return Err(self.never_written(expression, read.into_iter().map(|reading| reading.location)));
         }
         let (shown, vm) = (looked?, &self.game.vm);
         // A field of no object reads as a default, and the last thing read is then only its owner.
@@ -115,8 +116,10 @@ impl Debugger {
             Error::script(format!("`{expression}` is not stored anywhere now: what should hold it does not exist"))
                 .help("stop where it does, and ask there; of a local array, name one element")
         };
-        let location = read.rfind(|location| !self.is_hidden(location)).filter(holds_it).ok_or_else(missing)?;
-        Ok((location, shown))
+        read.retain(|reading| !self.is_hidden(&reading.location));
+        let location = read.pop().map(|last| last.location).filter(holds_it).ok_or_else(missing)?;
+        let first_word = expression.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next();
+        Ok((self.game.vm.watch(location, &read, first_word.unwrap_or_default()), shown))
     }
 
     fn never_written(&self, expression: &str, read: impl Iterator<Item = Location>) -> Error {

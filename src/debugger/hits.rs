@@ -61,7 +61,8 @@ impl Debugger {
                 }
                 _ => self.condition_here(index),
             };
-            let change = |this: &Self| HitKind::Write(this.change(&expression, &watched.location, &write, this.leg.pc));
+            let change =
+                |this: &Self| HitKind::Write(this.change(&expression, &watched.watch.location, &write, this.leg.pc));
             hits.extend(self.hit(index, condition, listener, change));
         }
         hits

@@ -1,5 +1,7 @@
 //! What the user gives the program. Each of these changes the past, and so drops the old future.
 
+use serde::{Deserialize, Serialize};
+
 use super::forward::Goal;
 use super::timeline::{Action, Input};
 use super::{Debugger, Listener, Progress, Reason, Stop, Target};
@@ -8,7 +10,7 @@ use crate::source::{Error, Result};
 use crate::vm::Datum;
 
 /// Choices given in advance: the first for the first menu, and so on.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Scripted {
     choices: Vec<usize>,
     /// How many inputs came before them.
@@ -161,6 +163,9 @@ impl Debugger {
         self.timeline.cut(now, self.applied);
         self.game.forget_warnings_after(now);
         self.marks.retain(|_, time| *time <= now);
+        for watched in self.points.all.iter_mut().filter_map(|point| point.watched.as_mut()) {
+            watched.set_at.take_if(|(time, _)| *time > now);
+        }
         self.scripted.after = self.scripted.after.min(self.applied);
     }
 

@@ -8,7 +8,6 @@
 //!
 //! Going back restores a snapshot and replays in silence. Nothing is logged per instruction.
 
-mod anchor;
 mod backward;
 mod breakpoints;
 mod changes;
@@ -20,7 +19,7 @@ mod hits;
 mod inputs;
 mod naming;
 mod playthrough;
-mod reload;
+mod preferences;
 mod replay;
 mod report;
 mod session;
@@ -42,7 +41,8 @@ pub use evaluate::Evaluation;
 pub use forward::Motion;
 pub use frames::{CallFrame, OptionEntry};
 pub use playthrough::{Happening, Outset};
-pub use session::{Preferences, Session};
+pub use preferences::Preferences;
+pub use session::{GivenOption, Session};
 pub use statement::Statement;
 pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
 pub use variables::{Group, Item};

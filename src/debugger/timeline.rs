@@ -23,6 +23,9 @@ const RUN_PER_COPY: Time = 15;
 pub struct Timeline {
     /// In the order that they apply.
     pub inputs: Vec<Input>,
+    /// Edits of futures that were dropped, each after the number of inputs that were made before it.
+    /// What they declared or defined is still known, and later edits may use it.
+    pub dropped: Vec<(usize, String)>,
     /// Ascending by time. The first is the origin's, and always stays.
     snapshots: Vec<Snapshot>,
     /// In bytes.
@@ -51,6 +54,8 @@ pub enum Action {
     Edit {
         text: String,
         frame: usize,
+        /// The same frame, counted from the innermost.
+        outward: usize,
         code: Compiled,
     },
     /// By a game that embeds us.
@@ -62,6 +67,13 @@ pub enum Action {
         target: Target,
         pc: Pc,
     },
+}
+
+impl Input {
+    /// The first time that has it behind it.
+    pub fn done(&self) -> Time {
+        self.time + Time::from(!self.action.is_instant())
+    }
 }
 
 impl Action {
@@ -87,7 +99,14 @@ impl Snapshot {
 
 impl Timeline {
     pub fn new(origin: Snapshot) -> Self {
-        Self { inputs: Vec::new(), budget: BUDGET, furthest: origin.time(), snapshots: vec![origin], blocked: None }
+        Self {
+            inputs: Vec::new(),
+            dropped: Vec::new(),
+            budget: BUDGET,
+            furthest: origin.time(),
+            snapshots: vec![origin],
+            blocked: None,
+        }
     }
 
     pub fn origin(&self) -> Time {
@@ -145,7 +164,16 @@ impl Timeline {
 
     /// Forgets all that comes after a time and that many inputs.
     pub fn cut(&mut self, time: Time, applied: usize) {
-        self.inputs.truncate(applied);
+        let later = self.inputs.split_off(applied.min(self.inputs.len())).into_iter().enumerate();
+        let edits = later.filter_map(|(at, input)| match input.action {
+            Action::Edit { text, .. } => Some((applied + at + 1, text)),
+            _ => None,
+        });
+        let kept = self.dropped.partition_point(|(before, _)| *before <= applied);
+        // Each follows those that were dropped before it was made.
+        let mut moved: Vec<_> = edits.chain(self.dropped.drain(kept..)).collect();
+        moved.sort_by_key(|(before, _)| *before);
+        self.dropped.extend(moved.into_iter().map(|(_, text)| (applied, text)));
         self.snapshots.truncate(self.after(time).max(1));
         (self.furthest, self.blocked) = (time, None);
     }

@@ -1,18 +1,21 @@
 //! Finding the writes to a place, by replaying with a watch on it. Neither search moves.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::replay::{Interrupted, Travel};
 use super::timeline::Action;
 use super::{Change, Debugger, Listener, Statement};
 use crate::host::Halt;
 use crate::source::{Error, Result};
-use crate::vm::{Location, Time, Write};
+use crate::vm::{Location, Time, Watch, Write};
 
 pub struct Why {
     /// What the expression gives now.
     pub value: String,
     pub cause: Cause,
+    /// The later write that made the expression mean this place, as `a = b` does for `a[0]`.
+    pub rebinding: Option<Written>,
 }
 
 pub enum Cause {
@@ -47,52 +50,53 @@ impl From<Interrupted> for Error {
 impl Debugger {
     /// The write that gave a variable, an element or a field its value.
     pub fn why(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<Why> {
-        let (location, value) = self.locate(expression)?;
-        let cause = self.cause(expression, &location, listener);
+        let (watch, value) = self.locate(expression)?;
+        let found = self.cause(expression, &watch, listener);
         self.go_home();
-        Ok(Why { value, cause: cause? })
+        let (cause, rebinding) = found?;
+        Ok(Why { value, cause, rebinding })
     }
 
     /// Every write so far, oldest first, after the number of older ones that are left out.
     pub fn history(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<(usize, Vec<Written>)> {
         /// More than anyone reads, and few enough to hold in memory.
         const MOST: usize = 100_000;
-        let (location, _) = self.locate(expression)?;
+        let (watch, _) = self.locate(expression)?;
         let (mut dropped, mut writes) = (0, VecDeque::new());
-        let scanned =
-            self.scan_writes(&location, self.first_time(&location), self.time(), listener, |this, write, input| {
-                if writes.len() == MOST {
-                    dropped += usize::from(writes.pop_front().is_some());
-                }
-                writes.push_back(this.written(expression, &location, write, input));
-            });
+        let scanned = self.scan_writes(&watch, self.first_time(&watch), self.time(), listener, |this, write, input| {
+            if writes.len() == MOST {
+                dropped += usize::from(writes.pop_front().is_some());
+            }
+            writes.push_back(this.written(expression, &watch.location, write, input));
+        });
         self.go_home();
         scanned?;
         Ok((dropped, writes.into()))
     }
 
-    fn first_time(&self, location: &Location) -> Time {
-        location.born().max(self.timeline.origin()).min(self.time())
+    fn first_time(&self, watch: &Watch) -> Time {
+        let born = if watch.has_way() { 0 } else { watch.location.born() };
+        born.max(self.timeline.origin()).min(self.time())
     }
 
-    fn cause(&mut self, expression: &str, location: &Location, listener: &mut dyn Listener) -> Travel<Cause> {
+    fn cause(
+        &mut self,
+        expression: &str,
+        watch: &Watch,
+        listener: &mut dyn Listener,
+    ) -> Travel<(Cause, Option<Written>)> {
+        let (location, place) = (&watch.location, Watch::from(watch.location.clone()));
         let (is_parameter, from_host) = (self.is_parameter(location), self.is_from_host(location));
-        // Spelling out each write would cost more than finding it, so only the last is.
-        let last = self.search_past(self.first_time(location)..self.time(), false, |this, window| {
-            let mut last = None;
-            this.scan_writes(location, window.start, window.end, listener, |this, _, input| {
-                last = Some((this.time(), input))
-            })?;
-            Ok(last)
-        })?;
-        let mut found = None;
-        if let Some((after, by)) = last {
-            let start = if by.is_some() { after } else { after - 1 };
-            self.scan_writes(location, start, after, listener, |this, write, input| {
-                found = Some(this.written(expression, location, write, input));
-            })?;
-        }
-        Ok(match found {
+        let (first, now) = (self.first_time(&place), self.time());
+        let (found, rebinding) = match self.last_write(expression, watch, first..now, listener)? {
+            Some((rebinding, true)) => {
+                let before =
+                    self.last_write(expression, &place, first.min(rebinding.time)..rebinding.time, listener)?;
+                (before.map(|(written, _)| written), Some(rebinding))
+            }
+            last => (last.map(|(written, _)| written), None),
+        };
+        let cause = match found {
             Some(written) if written.edit.is_some() => Cause::Written(written, None),
             Some(written) => {
                 let statement = self.statement_up_to(written.time, listener)?;
@@ -103,7 +107,38 @@ impl Debugger {
             None if is_parameter => Cause::Born(self.statement_up_to(location.born() - 1, listener)?),
             None if location.owner().is_some() => Cause::Born(self.statement_up_to(location.born(), listener)?),
             None => Cause::Never,
-        })
+        };
+        // A statement that makes an array and stores it is told of once.
+        let began = rebinding.as_ref().map(|later| self.statement_start(later.time, listener)).transpose()?.flatten();
+        let is_told = match &cause {
+            Cause::Born(statement) | Cause::Written(_, Some(statement)) => Some(statement.time) == began,
+            _ => false,
+        };
+        Ok((cause, rebinding.filter(|later| later.edit.is_some() || !is_told)))
+    }
+
+    /// Also says whether it [rebinds](Write::rebinds).
+    fn last_write(
+        &mut self,
+        expression: &str,
+        watch: &Watch,
+        within: Range<Time>,
+        listener: &mut dyn Listener,
+    ) -> Travel<Option<(Written, bool)>> {
+        // Spelling out each write would cost more than finding it, so only the last is.
+        let last = self.search_past(within, false, |this, window| {
+            let mut last = None;
+            this.scan_writes(watch, window.start, window.end, listener, |this, _, input| {
+                last = Some((this.time(), input))
+            })?;
+            Ok(last)
+        })?;
+        let Some((after, by)) = last else { return Ok(None) };
+        let (start, mut found) = (if by.is_some() { after } else { after - 1 }, None);
+        self.scan_writes(watch, start, after, listener, |this, write, input| {
+            found = Some((this.written(expression, &watch.location, write, input), write.rebinds));
+        })?;
+        Ok(found)
     }
 
     fn is_parameter(&self, location: &Location) -> bool {
@@ -118,14 +153,14 @@ impl Debugger {
     /// Replays from `start` to `end`, the edits at both included. `each` is also given an edit's input.
     fn scan_writes(
         &mut self,
-        location: &Location,
+        watch: &Watch,
         start: Time,
         end: Time,
         listener: &mut dyn Listener,
         mut each: impl FnMut(&Self, &Write, Option<usize>),
     ) -> Travel<()> {
         self.seek_before_edits(start, listener)?;
-        self.arm_only(&[], Some(location.clone()));
+        self.arm_only(&[], Some(watch.clone()));
         self.leg.writes.clear();
         loop {
             self.leg.writes.iter().for_each(|write| each(self, write, None));

@@ -26,9 +26,10 @@ pub fn read(text: &str, unit: &Unit) -> Result<BTreeMap<u32, String>, String> {
             _ => {}
         }
         let Some(offset) = code_offset(place).filter(|&offset| offset < DIALOGUE_BASE) else { continue };
-        let opcode = hex.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        let listed = (0..).map_while(|at| u8::from_str_radix(hex.get(2 * at..2 * at + 2)?, 16).ok());
         let (code, at) = unit.code_at(base + offset);
-        let found = Instruction::read(code, at).ok().filter(|(found, _)| Some(found.opcode as u8) == opcode);
+        let is_listed = |(_, next): &(_, u32)| listed.zip(&code[at as usize..*next as usize]).all(|(a, b)| a == *b);
+        let found = Instruction::read(code, at).ok().filter(is_listed);
         match found {
             Some((instruction, _)) if note.split(GAP).next() != Some(&mnemonic(&instruction)) => {
                 notes.insert(base + offset, note.into());
@@ -54,7 +55,7 @@ pub fn write(program: &Program, debug: &[DebugInfo], out: &mut dyn Write) -> io:
         listing.code("Logic Instruction Block", unit, 0, info)?;
         if let Some(dialogue) = &unit.dialogue {
             listing.at = 0;
-            let start = dialogue.write().len() - dialogue.code.len();
+            let start = program.write_dialogue().len() - dialogue.code.len();
             listing.front("Dialogue File Begin", &dialogue_tables(dialogue), start)?;
             listing.code("Dialogue Instruction Block", unit, DIALOGUE_BASE, info)?;
         }

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use crate::host::HostFile;
 use crate::project::{Host, Recipe};
 use crate::source::{Error, Result, SourceFile};
 use crate::vm::{Datum, Settings};
@@ -100,7 +99,7 @@ impl Options {
             quirks: self.quirks.clone(),
             locale: self.locale.clone(),
             settings: self.settings.clone(),
-            host: Host::Given(HostFile::parse(Rc::new(SourceFile::new("(the game's options)", &text)))?),
+            host: Host::Given(Rc::new(SourceFile::new("(the game's options)", &text))),
             ..Recipe::default()
         })
     }

@@ -128,7 +128,7 @@ impl Run {
     /// Writes the run so far as a file that `scriptdbg run --replay` opens. This replays the run once.
     /// It replaces no file but an empty one or another recording.
     pub fn save_recording(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let file = self.debugger.session(&mut Silence)?.to_file(path.as_ref())?;
+        let file = self.debugger.save(path.as_ref(), &mut Silence)?;
         let written = self.debugger.project().write_outputs(&[file], false);
         written.map_err(|error| error.help("choose another name, or remove that file"))
     }

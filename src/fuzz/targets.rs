@@ -109,11 +109,11 @@ fn host(rig: &Rig, data: &[u8]) -> Result<()> {
 
 fn session(rig: &Rig, data: &[u8]) -> Result<()> {
     let session = Session::read(&rig.write("input/session.json", data))?;
-    let mut recipe = Recipe { host: Host::None, ..rig.sample_for(data) };
-    let limits = recipe.settings.clone();
-    session.adjust(&mut recipe)?;
-    (recipe.settings.max_steps, recipe.settings.max_memory) = (limits.max_steps, limits.max_memory);
-    Tour::start(Project::open(recipe)?, Startup { replay: Some(session), ..Startup::default() }).map(Tour::everywhere)
+    let recipe = Recipe { host: Host::None, ..rig.sample_for(data) };
+    let mut project = session.open(recipe.clone(), &[])?;
+    let settings = &mut project.setup.settings;
+    (settings.max_steps, settings.max_memory) = (recipe.settings.max_steps, recipe.settings.max_memory);
+    Tour::start(project, Startup { replay: Some(session), ..Startup::default() }).map(Tour::everywhere)
 }
 
 fn commands(rig: &Rig, data: &[u8]) -> Result<()> {

@@ -1,4 +1,4 @@
-//! A brief, seeded run of every target, and the inputs that once were findings.
+//! A brief, seeded run of every target.
 
 use std::fs;
 
@@ -8,7 +8,6 @@ use proptest::test_runner::TestRunner;
 
 use super::targets::TARGETS;
 use super::{Rig, repository};
-use crate::source::files_under;
 
 #[derive(Clone, Debug)]
 enum Damage {
@@ -50,7 +49,9 @@ fn with_each_rig(check: impl Fn(&Rig)) {
 fn damaged_seeds_break_no_reader() {
     with_each_rig(|rig| {
         let seeds = rig.seeds();
-        assert!(seeds.iter().any(|seed| rig.accepts(seed)), "{} accepts none of its seeds", rig.target.name);
+        // Each is fed as it is, since some are there because they once found a fault.
+        let accepted = seeds.iter().filter(|seed| rig.accepts(seed)).count();
+        assert!(accepted > 0, "{} accepts none of its seeds", rig.target.name);
         let config = crate::seeded::config();
         let inputs = (any::<Index>(), proptest::collection::vec(Damage::any(), 1..4));
         let outcome =
@@ -69,14 +70,4 @@ fn every_target_is_known_to_cargo_fuzz() {
     let manifest: toml::Table = fs::read_to_string(repository("tests/fuzz/Cargo.toml")).unwrap().parse().unwrap();
     let known: Vec<_> = manifest["bin"].as_array().unwrap().iter().map(|bin| bin["name"].as_str().unwrap()).collect();
     assert_eq!(known, TARGETS.iter().map(|target| target.name).collect::<Vec<_>>());
-}
-
-#[test]
-fn past_findings_are_refused_or_run() {
-    with_each_rig(|rig| {
-        for path in files_under(&repository("tests/fuzz/findings").join(rig.target.name)) {
-            let outcome = std::panic::catch_unwind(|| rig.feed(&fs::read(&path).unwrap()));
-            assert!(outcome.is_ok(), "{} is a finding again", path.display());
-        }
-    });
 }

@@ -22,6 +22,7 @@ pub struct HostFile {
 #[derive(Clone)]
 pub(super) struct HostVariable {
     pub name: String,
+    pub name_span: Range<usize>,
     pub value: Datum,
     pub span: Range<usize>,
 }
@@ -50,7 +51,7 @@ pub(super) enum Reply {
 struct Written {
     version: Option<Spanned<u32>>,
     #[serde(default)]
-    variables: IndexMap<String, Spanned<Value>>,
+    variables: IndexMap<Spanned<String>, Spanned<Value>>,
     #[serde(default)]
     functions: IndexMap<Spanned<String>, WrittenFunction>,
 }
@@ -108,8 +109,9 @@ impl HostFile {
         if !faults.is_empty() {
             return Err(Error::new(ErrorKind::Script, faults));
         }
-        let variable = |(name, value): (String, Spanned<Value>)| HostVariable {
-            name,
+        let variable = |(name, value): (Spanned<String>, Spanned<Value>)| HostVariable {
+            name_span: name.span(),
+            name: name.into_inner(),
             span: value.span(),
             value: datum(value.into_inner()),
         };

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::calls::Answers;
 use super::loading::Loads;
 use super::transcript::Folding;
@@ -58,7 +60,8 @@ impl Game {
     /// Stands before the program's first instruction.
     pub fn new(setup: Setup) -> Result<Self> {
         let semantics = setup.language.semantics();
-        let vm = Vm::new(&setup.program, semantics, setup.settings.clone())
+        let given: FxHashSet<_> = setup.host.variables.iter().map(|variable| variable.name.as_str()).collect();
+        let vm = Vm::new(&setup.program, semantics, setup.settings.clone(), &|name| given.contains(name))
             .map_err(|damage| Error::script(format!("the program cannot be loaded: {damage}")))?;
         let mut game = Self {
             vm,

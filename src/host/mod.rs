@@ -9,6 +9,7 @@ mod place;
 mod rehearsal;
 mod snippet;
 mod transcript;
+mod unused;
 
 pub use calls::Question;
 pub use file::HostFile;

@@ -73,8 +73,8 @@ impl Project {
         let program = &self.setup.program;
         match artifact {
             Artifact::Logic => out.write_all(&program.write()),
-            Artifact::Dialogue => program.dialogue().map_or(Ok(()), |dialogue| out.write_all(&dialogue.write())),
-            Artifact::Sourcemap => sourcemap::write(&program.units, debug, out),
+            Artifact::Dialogue => out.write_all(&program.write_dialogue()),
+            Artifact::Sourcemap => sourcemap::write(program, debug, out),
             Artifact::DebugText => debug_text::write(program, debug, out),
             Artifact::Dwarf => {
                 out.write_all(&dwarf::write(program, debug).map_err(|cause| io::Error::other(cause.to_string()))?)

@@ -3,16 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use super::Recipe;
-use super::artifacts::{DEBUG_TEXT, DIALOGUE, DWARF, SOURCEMAP};
-use super::sources::find_sources;
-use crate::bytecode::{Damage, Dialogue, Format, Instruction, Opcode, Program, verify};
-use crate::compile::{Build, Language};
+use rustc_hash::FxHashSet;
+
+use super::artifacts::{DEBUG_TEXT, DWARF, SOURCEMAP};
+use super::sources::SourceSearch;
+use crate::bytecode::{Damage, Dialogue, Format, Instruction, Opcode, Operand, Program, Stamp, verify};
+use crate::compile::{Build, Language, Request};
 use crate::debuginfo::{DebugInfo, debug_text, dwarf, sourcemap};
 use crate::lang;
-use crate::source::{Diagnostic, Error, Result, folder_of, read_bytes};
+use crate::source::{Access, Diagnostic, Error, Result, folder_of, read_bytes};
 
 /// Also gives what was looked for in vain.
-pub fn load(path: &Path, bytes: &[u8], recipe: &Recipe) -> Result<(&'static dyn Language, Build, Vec<Diagnostic>)> {
+pub fn load(
+    path: &Path,
+    bytes: &[u8],
+    recipe: &Recipe,
+    request: &Request,
+) -> Result<(&'static dyn Language, Build, Vec<Diagnostic>)> {
     if let Some(extra) = recipe.paths.get(1) {
         return Err(Error::usage(format!(
             "{} is bytecode, which runs alone: leave out {}",
@@ -20,12 +27,13 @@ pub fn load(path: &Path, bytes: &[u8], recipe: &Recipe) -> Result<(&'static dyn 
             extra.display()
         )));
     }
-    let dialogue = recipe.dialogue.clone().unwrap_or_else(|| path.with_extension(DIALOGUE));
+    let dialogue = recipe.dialogue.clone().unwrap_or_else(|| Recipe::dialogue_beside(path));
     let read = || read_bytes(&dialogue).map_err(|error| error.help("name the story's dialogue file with --dialogue"));
-    let (language, program) =
-        read_program([path, &dialogue], bytes, recipe.dialogue.is_some() || dialogue.exists(), read)?;
-    let mut finder = Finder { path, recipe, program: &program, warnings: Vec::new(), missing: Vec::new() };
-    let debug = finder.debug_information(language)?;
+    let (files, mut warnings) = ([path, &dialogue], Vec::new());
+    let source = if recipe.dialogue.is_some() { Given::Named } else { Given::Beside(dialogue.exists()) };
+    let (language, program) = read_program(files, bytes, source, read, &mut warnings)?;
+    let mut finder = Finder { path, recipe, request, language, program: &program, warnings, missing: Vec::new() };
+    let debug = finder.debug_information()?;
     let Finder { mut warnings, missing, .. } = finder;
     if !recipe.quirks.is_empty() {
         warnings.push(Diagnostic::warning("--quirk does nothing to bytecode").help("pass it to `build`"));
@@ -37,21 +45,38 @@ fn damaged(path: &Path, damage: &Damage) -> Error {
     Error::script(format!("cannot load {}: {damage}", path.display())).help("build it again from its source")
 }
 
-/// Reads and verifies a logic file, with its dialogue file if it `has_dialogue` or cannot do without.
+/// How a dialogue file is given.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Given {
+    /// It may be a translation.
+    Named,
+    /// Whether there is one.
+    Beside(bool),
+}
+
+/// Reads and verifies a logic file, with its dialogue file if there is one or it cannot do without.
 pub fn read_program(
     [path, dialogue_path]: [&Path; 2],
     bytes: &[u8],
-    has_dialogue: bool,
+    given: Given,
     dialogue: impl FnOnce() -> Result<Vec<u8>>,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<(&'static dyn Language, Program)> {
     let mut program = Program::read(bytes).map_err(|damage| damaged(path, &damage))?;
     let language = lang::named(&program.language).ok_or_else(|| {
         Error::script(format!("{} is in a language that this scriptdbg lacks: {}", path.display(), program.language))
     })?;
     if let Some(unit) = program.units.first_mut().filter(|unit| unit.format == Format::Base)
-        && (has_dialogue || Instruction::all(&unit.code).any(|(_, each)| each.opcode == Opcode::ShowDialogBlock))
+        && (given != Given::Beside(false)
+            || Instruction::all(&unit.code).any(|(_, each)| each.opcode == Opcode::ShowDialogBlock))
     {
-        unit.dialogue = Some(Dialogue::read(&dialogue()?).map_err(|damage| damaged(dialogue_path, &damage))?);
+        let file = dialogue()?;
+        let dialogue = Dialogue::read(&file).map_err(|damage| damaged(dialogue_path, &damage))?;
+        warnings.extend(misfit(&unit.code, &dialogue, Stamp::read(bytes).zip(Stamp::read(&file)), given).map(|why| {
+            Diagnostic::warning(format!("{} was not built with {}: {why}", dialogue_path.display(), path.display()))
+                .help("build them again; a translation comes from the same story, and is named with --dialogue")
+        }));
+        unit.dialogue = Some(dialogue);
     }
     for unit in &program.units {
         verify(unit).map_err(|damage| damaged(if damage.in_dialogue { dialogue_path } else { path }, &damage))?;
@@ -59,9 +84,32 @@ pub fn read_program(
     Ok((language, program))
 }
 
+/// Why a dialogue that can be played may yet say the wrong things.
+fn misfit(logic: &[u8], dialogue: &Dialogue, stamps: Option<(Stamp, Stamp)>, given: Given) -> Option<&'static str> {
+    let Some((ours, theirs)) = stamps else {
+        let shows = Instruction::all(logic).filter(|(_, each)| each.opcode == Opcode::ShowDialogBlock);
+        let shown: FxHashSet<_> = shows
+            .filter_map(
+                |(_, each)| if let Some(Operand::Bytes(id)) = each.operands.first() { Some(id.clone()) } else { None },
+            )
+            .collect();
+        return dialogue
+            .blocks
+            .iter()
+            .any(|block| !shown.contains(&block.id))
+            .then_some("it has lines that are never shown");
+    };
+    if ours.logic != theirs.logic {
+        return Some("its story has other lines or another logic, so the wrong lines may be shown");
+    }
+    (ours != theirs && given != Given::Named).then_some("its lines are worded otherwise")
+}
+
 struct Finder<'a> {
     path: &'a Path,
     recipe: &'a Recipe,
+    request: &'a Request,
+    language: &'a dyn Language,
     program: &'a Program,
     warnings: Vec<Diagnostic>,
     missing: Vec<Diagnostic>,
@@ -69,7 +117,7 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     /// From DWARF if there is any that can be read, else from the sourcemap, else none.
-    fn debug_information(&mut self, language: &dyn Language) -> Result<Vec<DebugInfo>> {
+    fn debug_information(&mut self) -> Result<Vec<DebugInfo>> {
         let named =
             self.recipe.debug.as_ref().map(|path| Ok::<_, Error>((path.clone(), read_bytes(path)?))).transpose()?;
         let (dwarf, text) = match named {
@@ -78,7 +126,7 @@ impl Finder<'_> {
         };
         let mut debug = match dwarf.map(|dwarf| self.read_dwarf(dwarf)).transpose()?.flatten() {
             Some(debug) => debug,
-            None => self.read_sourcemap(language),
+            None => self.read_sourcemap(),
         };
         debug.resize_with(self.program.units.len(), DebugInfo::default);
         if let Some((path, bytes)) = text.or_else(|| self.beside(DEBUG_TEXT))
@@ -101,7 +149,7 @@ impl Finder<'_> {
     fn read_dwarf(&mut self, (path, bytes): (PathBuf, Vec<u8>)) -> Result<Option<Vec<DebugInfo>>> {
         let cause = match dwarf::read(&bytes, self.program) {
             Ok(mut debug) => {
-                find_sources(&mut debug, folder_of(&path), self.recipe, &mut self.missing);
+                self.find_sources(&mut debug, &path);
                 return Ok(Some(debug));
             }
             Err(dwarf::Refusal::Damaged(cause)) => format!("it is damaged: {cause}"),
@@ -113,21 +161,28 @@ impl Finder<'_> {
         Ok(None)
     }
 
-    fn read_sourcemap(&mut self, language: &dyn Language) -> Vec<DebugInfo> {
+    fn read_sourcemap(&mut self) -> Vec<DebugInfo> {
         let path = self.recipe.sourcemap.clone().unwrap_or_else(|| self.path.with_extension(SOURCEMAP));
         let read = read_bytes(&path).map_err(|error| error.message().to_string()).and_then(|bytes| {
-            sourcemap::read(&bytes, &self.program.units)
-                .map_err(|cause| format!("ignoring {}: {cause}", path.display()))
+            sourcemap::read(&bytes, self.program).map_err(|cause| format!("ignoring {}: {cause}", path.display()))
         });
         let mut debug = read.unwrap_or_else(|cause| {
             let help = "debugging goes on in the listing; name a sourcemap with --sourcemap";
             self.missing.push(Diagnostic::warning(cause).help(help));
             Vec::new()
         });
-        find_sources(&mut debug, folder_of(&path), self.recipe, &mut self.missing);
+        self.find_sources(&mut debug, &path);
         for (unit, info) in self.program.units.iter().zip(&mut debug) {
-            language.recover_positions(unit, info);
+            self.language.recover_positions(unit, info);
         }
         debug
+    }
+
+    fn find_sources(&mut self, debug: &mut [DebugInfo], debug_file: &Path) {
+        let Self { program, language, request, .. } = *self;
+        let folder = folder_of(debug_file);
+        let named = || Access::under([folder_of(self.path), folder].into_iter().chain(request.root.as_deref()));
+        let (access, is_translated) = (&request.access.clone().unwrap_or_else(named), self.recipe.dialogue.is_some());
+        SourceSearch { program, language, request, folder, access, is_translated }.find_all(debug, &mut self.missing);
     }
 }

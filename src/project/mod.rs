@@ -2,8 +2,10 @@
 
 mod artifacts;
 mod compiled;
+mod evidence;
 mod listing;
 mod outputs;
+mod recipe;
 mod sources;
 
 use std::fs::File;
@@ -11,47 +13,19 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use encoding_rs::Encoding;
-
 pub use artifacts::Artifact;
 pub use listing::{list_instruction, write_listing};
+pub use recipe::{Host, Recipe};
 
 use crate::bytecode::Program;
 use crate::compile::{Build, Language, Purpose, Request};
 use crate::debuginfo::DebugInfo;
 use crate::host::{HostFile, Setup};
-use crate::lang;
-use crate::source::{
-    Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean, files_under, folder_of, read_bytes, read_source,
-};
-use crate::vm::Settings;
+use crate::source::{Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean, read_bytes};
+use compiled::Given;
+use recipe::language_of;
 
-/// What the user asked for. Opening it again picks up edits.
-#[derive(Clone, Default)]
-pub struct Recipe {
-    /// Sources, folders of sources, or one logic file. None at all gives a program that does nothing.
-    pub paths: Vec<PathBuf>,
-    pub language: Option<String>,
-    pub quirks: Vec<String>,
-    pub encoding: Option<&'static Encoding>,
-    pub locale: Option<String>,
-    pub source_root: Option<PathBuf>,
-    pub dialogue: Option<PathBuf>,
-    pub sourcemap: Option<PathBuf>,
-    pub debug: Option<PathBuf>,
-    pub host: Host,
-    pub settings: Settings,
-    pub purpose: Purpose,
-}
-
-#[derive(Clone, Default)]
-pub enum Host {
-    #[default]
-    None,
-    File(PathBuf),
-    /// From a saved session, or from a game.
-    Given(HostFile),
-}
+const PROMPT: &str = "(prompt)";
 
 #[derive(Clone)]
 pub struct Project {
@@ -74,18 +48,18 @@ impl Project {
         let piped = (first.exists() && !first.is_file() && !first.is_dir()).then(|| read_bytes(&first)).transpose()?;
         if piped.as_ref().map_or_else(|| is_bytecode(&first), |bytes| bytes.starts_with(Program::MAGIC)) {
             let bytes = piped.map_or_else(|| read_bytes(&first), Ok)?;
-            let (language, build, missing) = compiled::load(&first, &bytes, &recipe)?;
+            let (language, build, missing) = compiled::load(&first, &bytes, &recipe, &request)?;
             let project = Self::assemble(recipe, language, build, request, host, warnings);
-            return Ok(Self { missing, bytecode: Some(first), ..project });
+            return Ok(Self { missing, bytecode: Some(first), ..project.check_host() });
         }
         let language = recipe.language()?;
         request.files.extend(piped.map(|bytes| SourceFile::decode(&first, &bytes, recipe.encoding, &mut warnings)));
         if recipe.paths.is_empty() {
-            request.files.push(Rc::new(SourceFile::new("(prompt)", language.blank())));
+            request.files.push(Rc::new(SourceFile::new(PROMPT, language.blank())));
         } else {
             language.read(&recipe.paths[request.files.len()..], &mut request, &mut warnings)?;
         }
-        Self::compile(recipe, language, request, host, warnings)
+        Self::compile(recipe, language, request, host, warnings).map(Self::check_host)
     }
 
     /// Compiles sources that are already in memory. The recipe's paths are not read.
@@ -98,7 +72,7 @@ impl Project {
             Some(_) => recipe.language()?,
         };
         let request = Request { files, ..recipe.request(&host) };
-        Self::compile(recipe, language, request, host, warnings)
+        Self::compile(recipe, language, request, host, warnings).map(Self::check_host)
     }
 
     /// Loads bytecode that is already in memory, with no debug information.
@@ -107,10 +81,11 @@ impl Project {
         let host = recipe.read_host(&mut warnings)?;
         let missing = || Error::usage("the story needs its dialogue file");
         let names = ["the logic file", "the dialogue file"].map(Path::new);
-        let (language, program) =
-            compiled::read_program(names, logic, dialogue.is_some(), || dialogue.map(Vec::from).ok_or_else(missing))?;
+        let given = if dialogue.is_some() { Given::Named } else { Given::Beside(false) };
+        let read = || dialogue.map(Vec::from).ok_or_else(missing);
+        let (language, program) = compiled::read_program(names, logic, given, read, &mut warnings)?;
         let build = Build { debug: vec![DebugInfo::default(); program.units.len()], program, warnings: Vec::new() };
-        Ok(Self::assemble(recipe.clone(), language, build, recipe.request(&host), host, warnings))
+        Ok(Self::assemble(recipe.clone(), language, build, recipe.request(&host), host, warnings).check_host())
     }
 
     /// The same program, holding all the code that it would load as it runs.
@@ -132,6 +107,20 @@ impl Project {
         paths.sort();
         paths.dedup();
         paths
+    }
+
+    /// Warns of each variable that the host file sets in vain.
+    fn check_host(mut self) -> Self {
+        let unused =
+            |project: &Self| project.setup.host.unused_variables(&project.setup.program, project.setup.language);
+        let mut found = unused(&self);
+        if self.setup.language.loads_code() && !found.is_empty() {
+            found = self.for_build().map_or(found, |whole| unused(&whole));
+        }
+        // With no files, the variables are there for the prompt.
+        self.warnings
+            .extend(found.into_iter().filter(|_| self.setup.request.files.iter().all(|file| file.name() != PROMPT)));
+        self
     }
 
     fn compile(
@@ -157,82 +146,12 @@ impl Project {
         mut warnings: Vec<Diagnostic>,
     ) -> Self {
         warnings.extend(build.warnings);
-        let first = recipe.paths.first().map(|first| if first.is_dir() { first } else { folder_of(first) });
+        let first = recipe.paths.first().map(|first| Recipe::folder_for(first));
         let root = request.root.as_deref().or(first).unwrap_or(Path::new("")).into();
         let (program, debug) = (Rc::new(build.program), build.debug.into_iter().map(Rc::new).collect());
         let setup = Setup { language, program, debug, request, root, host, settings: recipe.settings.clone() };
         Self { recipe, setup, warnings, missing: Vec::new(), bytecode: None }
     }
-}
-
-impl Recipe {
-    fn read_host(&self, warnings: &mut Vec<Diagnostic>) -> Result<HostFile> {
-        match &self.host {
-            Host::None => Ok(HostFile::default()),
-            Host::File(path) => HostFile::parse(read_source(path, None, warnings)?),
-            Host::Given(host) => Ok(host.clone()),
-        }
-    }
-
-    fn request(&self, host: &HostFile) -> Request {
-        Request {
-            root: self.source_root.clone(),
-            encoding: self.encoding,
-            quirks: self.quirks.clone(),
-            locale: self.locale.clone(),
-            game: host.game_info(),
-            purpose: self.purpose,
-            settings: self.settings.clone(),
-            ..Request::default()
-        }
-    }
-
-    fn language(&self) -> Result<&'static dyn Language> {
-        if let Some(name) = &self.language {
-            return lang::named(name).ok_or_else(|| {
-                Error::usage(format!("there is no language `{name}`"))
-                    .help(format!("--lang takes {}", language_names()))
-            });
-        }
-        let mut found: Vec<&'static dyn Language> = Vec::new();
-        for path in &self.paths {
-            if path.is_dir() {
-                found.extend(files_under(path).iter().filter_map(|file| lang::of_file(file)));
-            } else {
-                path.metadata().map(drop).or_else(|_| read_bytes(path).map(drop))?;
-                found.push(language_of(path)?);
-            }
-        }
-        let Some(first) = found.first() else {
-            let what =
-                self.paths.first().map_or("no file".into(), |path| format!("{} holds no script", path.display()));
-            return Err(Error::usage(format!("{what}, so the language is unknown")).help(name_the_language()));
-        };
-        match found.iter().find(|other| other.name() != first.name()) {
-            Some(other) => {
-                Err(Error::usage(format!("these files mix two languages: {} and {}", first.name(), other.name()))
-                    .help("name only the files of one, or pick one with --lang"))
-            }
-            None => Ok(*first),
-        }
-    }
-}
-
-fn language_of(path: &Path) -> Result<&'static dyn Language> {
-    lang::of_file(path).ok_or_else(|| {
-        if is_bytecode(path) {
-            return Error::usage(format!("{} is bytecode, which runs alone", path.display()));
-        }
-        Error::usage(format!("cannot tell the language of {} from its name", path.display())).help(name_the_language())
-    })
-}
-
-fn name_the_language() -> String {
-    format!("name it with --lang: {}", language_names())
-}
-
-fn language_names() -> String {
-    lang::ALL.iter().map(|language| language.name()).collect::<Vec<_>>().join(", ")
 }
 
 fn check_quirks(quirks: &[String], language: &dyn Language) -> Result<()> {

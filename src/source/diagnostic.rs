@@ -120,7 +120,7 @@ impl Diagnostic {
     }
 }
 
-/// The part of a line around a mark, and the mark within that part. A line may be megabytes long.
+/// The part of a line around a mark, fit for a terminal, and the mark within that part. A line may be megabytes long.
 fn clip(line: &str, marked: Range<usize>) -> (String, Range<usize>) {
     /// In bytes: more than the renderer shows.
     const MARGIN: usize = 600;
@@ -128,10 +128,10 @@ fn clip(line: &str, marked: Range<usize>) -> (String, Range<usize>) {
     let from = line.floor_char_boundary(marked.start.saturating_sub(MARGIN));
     let to = line.floor_char_boundary(marked.end.min(marked.start + MARGIN) + MARGIN);
     let (before, after) = (if from > 0 { CUT } else { "" }, if to < line.len() { CUT } else { "" });
-    let moved = |offset: usize| before.len() + offset.min(to) - from;
+    let moved = |offset: usize| before.len() + printable(&line[from..offset.min(to)]).len();
     // An empty snippet would lose its line number.
-    let shown = if line.is_empty() { " " } else { &line[from..to] };
-    ([before, shown, after].concat(), moved(marked.start)..moved(marked.end))
+    let shown = if line.is_empty() { " ".into() } else { printable(&line[from..to]) };
+    ([before, &shown, after].concat(), moved(marked.start)..moved(marked.end))
 }
 
 /// Whose fault an [`Error`] is.
@@ -226,6 +226,12 @@ mod tests {
     fn a_short_line_is_shown_whole() {
         let expected = "error: wrong\n --> a:2:3\n  |\n2 | é bad b\n  |   ^^^\n  |\n  = help: mend it";
         assert_eq!(render("one\né bad b\n", 7..10), expected);
+    }
+
+    #[test]
+    fn control_characters_in_the_line_are_shown_not_sent() {
+        let expected = "error: wrong\n --> a:1:4\n  |\n1 | \\x9b\\x1b bad\n  |          ^^^\n  |\n  = help: mend it";
+        assert_eq!(render("\u{9b}\x1b bad", 4..7), expected);
     }
 
     #[test]

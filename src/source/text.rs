@@ -52,6 +52,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
+/// JSON escapes only the first 32 of the characters that a terminal obeys. This escapes the rest, as JSON does.
+pub fn printable_json(json: &str) -> Cow<'_, str> {
+    let obeyed = |c: char| matches!(c, '\x7f'..='\u{9f}');
+    if !json.contains(obeyed) {
+        return Cow::Borrowed(json);
+    }
+    json.chars().map(|c| if obeyed(c) { format!("\\u{:04x}", c as u32) } else { c.into() }).collect()
+}
+
 /// At most `limit` characters, ending in an ellipsis if some were cut.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     let mut rest = text.char_indices().skip(limit.saturating_sub(1));

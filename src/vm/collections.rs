@@ -76,6 +76,7 @@ impl Vm {
             if let Some(Object::Array(array)) = self.object_to_change(collection) {
                 array.items.resize(index + 1, scalar_default(of));
             }
+            self.note_filling(collection, length..index, scalar_default(of));
         }
         self.store(
             |vm| Location::Element(vm.identity(collection), index as u32),
@@ -95,6 +96,7 @@ impl Vm {
         if old.is_none() && value.is_none() {
             return;
         }
+        let ends = self.ends();
         if self.observer.is_watching() {
             let absent = self.absent_entry(self.type_of(hash).scalar);
             self.note_write(
@@ -110,6 +112,7 @@ impl Vm {
                 None => table.remove(&key),
             }
         }
+        self.note_rebinding(ends);
     }
 }
 

@@ -37,9 +37,11 @@ impl Vm {
 
     /// Changes an entity's name or its life.
     pub fn change_entity(&mut self, entity: Value, change: impl FnOnce(&mut Entity)) {
-        if let Some(Object::Entity(entity)) = self.object_to_change(entity) {
-            change(entity);
-        }
+        self.rebinding(|vm| {
+            if let Some(Object::Entity(entity)) = vm.object_to_change(entity) {
+                change(entity);
+            }
+        });
     }
 
     /// Gives the result, for the instructions that have one.

@@ -20,7 +20,19 @@ impl Vm {
     ///
     /// The first routine of a prompt's unit may use the slots of another frame: those below `borrowed`.
     pub fn link(&mut self, unit: Rc<Unit>, borrowed: Option<u32>) -> Result<UnitId, Damage> {
-        let verified = verify(&unit)?;
+        self.link_without(unit, borrowed, &|_| false)
+    }
+
+    /// Leaves out the initialisers of the globals that are `given` from outside.
+    pub(super) fn link_without(
+        &mut self,
+        unit: Rc<Unit>,
+        borrowed: Option<u32>,
+        given: &dyn Fn(&str) -> bool,
+    ) -> Result<UnitId, Damage> {
+        let mut verified = verify(&unit)?;
+        let skipped = unit.initialisers.iter().filter(|each| given(&unit.globals[each.global as usize].name));
+        verified.leave_out(skipped.map(|each| &each.code));
         let start = self.image.len();
         let mut linker = Linker::new(&mut self.image, &unit, &verified, borrowed)?;
         linker.add_routines(self.semantics.folds_variables());
@@ -222,7 +234,8 @@ impl<'a> Linker<'a> {
         let dialogue = self.unit.dialogue.iter().flat_map(|dialogue| Instruction::all(&dialogue.code));
         let code =
             Instruction::all(&self.unit.code).chain(dialogue.map(|(offset, each)| (DIALOGUE_BASE + offset, each)));
-        for (index, (address, instruction)) in code.enumerate() {
+        let mut kept = self.verified.addresses.iter().peekable();
+        for (index, (address, instruction)) in code.filter(|(at, _)| kept.next_if_eq(&at).is_some()).enumerate() {
             let base = self.unit.format == Format::Base;
             let opcode = instruction.opcode;
             let mut step = Step {

@@ -35,6 +35,7 @@ mod store;
 mod table;
 mod value;
 mod values;
+mod watch;
 
 use std::rc::Rc;
 
@@ -49,10 +50,11 @@ pub use patch::Trap;
 pub use render::json_quote;
 pub use semantics::{Builtin, Outcome, Saliency, Semantics, Settings, World};
 pub use state::{Choice, Frame, State};
-pub use store::{Identity, Location, Write};
+pub use store::{Identity, Location};
 pub use table::Table;
 pub use value::{Handle, Kind, Value};
 pub use values::{Shortcut, Values};
+pub use watch::{Watch, Write};
 
 use crate::bytecode::{Damage, Opcode, Program};
 use quick::Op;
@@ -82,8 +84,13 @@ pub struct Vm {
 }
 
 impl Vm {
-    /// Links a program. Nothing can run until [`Vm::start`].
-    pub fn new(program: &Program, semantics: &'static dyn Semantics, settings: Settings) -> Result<Self, Damage> {
+    /// Links a program, whose game gives some globals their first values. Nothing can run until [`Vm::start`].
+    pub fn new(
+        program: &Program,
+        semantics: &'static dyn Semantics,
+        settings: Settings,
+        given: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Damage> {
         let mut vm = Self {
             image: Image::new(semantics),
             state: State::new(&settings),
@@ -100,7 +107,7 @@ impl Vm {
             stepped: 0,
         };
         for unit in &program.units {
-            let unit = vm.link(Rc::new(unit.clone()), None)?;
+            let unit = vm.link_without(Rc::new(unit.clone()), None, given)?;
             vm.initialise(unit).map_err(|fault| {
                 Damage::new(format!("{} ({})", fault.message(), fault.advice().unwrap_or("bad data")))
             })?;

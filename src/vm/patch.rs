@@ -4,7 +4,7 @@
 use super::calls::SPARE_SLOTS;
 use super::image::{Area, Ref, Step};
 use super::quick::{Op, Quick, locate};
-use super::{Handle, Kind, Location, Pc, UnitId, Value, Vm};
+use super::{Handle, Kind, Location, Pc, UnitId, Value, Vm, Watch};
 use crate::bytecode::Opcode;
 
 /// The run pauses before this instruction.
@@ -25,6 +25,7 @@ pub(super) struct Patches {
     /// The objects whose stores must go slow.
     pub shielded: Vec<Handle>,
     traps: Vec<Trap>,
+    /// The variables that are watched, or that lead to what is.
     watched: Vec<Location>,
     /// Whether stores of elements, and stores of properties, have shields.
     shields: (bool, bool),
@@ -33,9 +34,10 @@ pub(super) struct Patches {
 
 impl Vm {
     /// Replaces what is armed.
-    pub fn arm(&mut self, traps: Vec<Trap>, watched: Vec<Location>) {
-        self.patches.active = !traps.is_empty() || !watched.is_empty();
-        self.observer.watched.clone_from(&watched);
+    pub fn arm(&mut self, traps: Vec<Trap>, watches: Vec<Watch>) {
+        self.patches.active = !traps.is_empty() || !watches.is_empty();
+        let watched: Vec<_> = watches.iter().map(|watch| watch.start().clone()).collect();
+        (self.observer.has_ways, self.observer.watched) = (watches.iter().any(Watch::has_way), watches);
         if self.patches.active && (traps != self.patches.traps || watched != self.patches.watched) {
             (self.patches.traps, self.patches.watched, self.patches.shields) = (traps, watched, (false, false));
             self.repatch();
@@ -69,16 +71,20 @@ impl Vm {
         let mut shielded = std::mem::take(&mut self.patches.shielded);
         let mut shields = self.patches.shields;
         shielded.clear();
-        for location in &self.observer.watched {
-            let owner = location.owner().and_then(|owner| self.identified(owner));
-            for object in [owner, self.peek(location)].into_iter().flatten().map(Value::kind) {
-                let (handle, kind) = match object {
-                    Kind::Array(handle) | Kind::Hash(handle) => (handle, &mut shields.0),
-                    Kind::Entity(handle) => (handle, &mut shields.1),
-                    _ => continue,
-                };
-                *kind = true;
-                shielded.push(handle);
+        let mut shield = |object: Value| {
+            let (handle, kind) = match object.kind() {
+                Kind::Array(handle) | Kind::Hash(handle) => (handle, &mut shields.0),
+                Kind::Entity(handle) => (handle, &mut shields.1),
+                _ => return,
+            };
+            *kind = true;
+            shielded.push(handle);
+        };
+        for watch in &self.observer.watched {
+            let end = self.follow(watch, &mut shield);
+            for place in end.iter().chain(watch.has_way().then(|| watch.start())) {
+                let owner = place.owner().and_then(|owner| self.identified(owner));
+                [owner, self.peek(place)].into_iter().flatten().for_each(&mut shield);
             }
         }
         self.patches.shielded = shielded;

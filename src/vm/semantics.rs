@@ -67,6 +67,11 @@ pub trait Semantics: Sync {
         1
     }
 
+    /// The hash of fields that a value leads to, if it is the id or the name of an object.
+    fn fields(&self, _vm: &Vm, _reference: Value) -> Option<Value> {
+        None
+    }
+
     /// Serves a `call.named` whose name is bound to no routine.
     fn call_unbound(&self, vm: &mut Vm, function: FunctionId, _arguments: &[Value]) -> Run<Outcome> {
         Err(Fault::new(format!("there is no function `{}`", vm.image().function_name(function))))

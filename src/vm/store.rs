@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::image::{Area, Ref};
-use super::{Handle, Object, Pc, RoutineId, Run, Time, Value, Vm};
+use super::{Handle, Object, Pc, RoutineId, Run, Time, Value, Vm, Watch, Write};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
 
 /// One object of the run. Its handle alone may have meant another before, and may again.
@@ -47,16 +47,6 @@ impl Location {
     }
 }
 
-/// A write to a watched place. Its values are good until the VM next runs.
-#[derive(Clone, Debug)]
-pub struct Write {
-    /// An index into what was given to [`Vm::arm`].
-    pub watch: usize,
-    pub location: Location,
-    pub old: Value,
-    pub new: Value,
-}
-
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub location: Location,
@@ -66,7 +56,8 @@ pub struct Reading {
 
 pub(super) struct Observer {
     /// A write to one of these, or into the collection or entity that it holds, is noted.
-    pub watched: Vec<Location>,
+    pub watched: Vec<Watch>,
+    pub has_ways: bool,
     pub writes: Vec<Write>,
     pub readings: Option<Vec<Reading>>,
     pub returned: Value,
@@ -74,7 +65,7 @@ pub(super) struct Observer {
 
 impl Default for Observer {
     fn default() -> Self {
-        Self { watched: Vec::new(), writes: Vec::new(), readings: None, returned: Value::NULL }
+        Self { watched: Vec::new(), has_ways: false, writes: Vec::new(), readings: None, returned: Value::NULL }
     }
 }
 
@@ -87,7 +78,8 @@ impl Observer {
     /// When a watched place next comes to be. It may be born holding a collection, with no write
     /// to tell us, so the run must pause there.
     pub fn next_birth(&self, now: Time) -> Time {
-        let births = self.watched.iter().flat_map(|location| [location.born(), location.born() + 1]);
+        let births = self.watched.iter().flat_map(|watch| [watch.location.born(), watch.start().born()]);
+        let births = births.flat_map(|born| [born, born + 1]);
         births.filter(|&born| born > now).min().unwrap_or(Time::MAX)
     }
 }
@@ -119,27 +111,6 @@ impl Vm {
         }
     }
 
-    pub(super) fn note_write(&mut self, location: Location, old: Value, new: Value) {
-        for (watch, watched) in self.observer.watched.iter().enumerate() {
-            let inside = || {
-                location
-                    .owner()
-                    .is_some_and(|owner| self.peek(watched).is_some_and(|held| held.handle() == Some(owner.handle)))
-            };
-            let same = match (watched, &location) {
-                (Location::Entry(a, known), Location::Entry(b, key)) if a == b => {
-                    self.table(Value::hash(a.handle)).is_some_and(|table| table.same_key(known, key))
-                }
-                (Location::Global(whole), Location::Global(global)) => self.image.is_within(*global, *whole),
-                _ => *watched == location,
-            };
-            if same || inside() {
-                self.observer.writes.push(Write { watch, location: location.clone(), old, new });
-                self.attention = true;
-            }
-        }
-    }
-
     /// Writes the cell of a location, and tells whoever wants to know.
     #[inline]
     pub(super) fn store(
@@ -148,11 +119,13 @@ impl Vm {
         value: Value,
         cell: impl FnOnce(&mut Self) -> Option<&mut Value>,
     ) {
+        let ends = self.ends();
         let Some(old) = cell(self).map(|cell| std::mem::replace(cell, value)) else { return };
         if self.observer.is_watching() || self.aside.is_some() {
             let location = location(self);
             self.journal(&location, old);
             self.note_write(location, old, value);
+            self.note_rebinding(ends);
         }
     }
 

@@ -4,7 +4,6 @@ use crate::support::{Folder, Ran};
 
 /// Functions with no declared type, but for the last two.
 const HOST: &str = r#"
-variables."$$level" = 7
 functions.Same = { params = ["x"], eval = "$x" }
 functions.Roll = { each = [3, 6, 1] }
 functions.Land = { type = "void" }
@@ -12,7 +11,8 @@ functions.Land = { type = "void" }
 
 /// `|` with spaces around it stands for a line end.
 fn run(source: &str, arguments: &[&str]) -> Ran {
-    let folder = Folder::with(&[("a.pinion", &source.replace(" | ", "\n")), ("host.toml", HOST)]);
+    let host = [if source.contains("$$level") { "variables.'$$level' = 7" } else { "" }, HOST].concat();
+    let folder = Folder::with(&[("a.pinion", &source.replace(" | ", "\n")), ("host.toml", &host)]);
     folder.run(&[arguments, &["a.pinion", "--host", "host.toml"]].concat())
 }
 

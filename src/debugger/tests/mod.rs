@@ -1,6 +1,7 @@
 //! Properties of time travel, over generated programs and random walks of commands.
 
 mod programs;
+mod sessions;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -13,7 +14,7 @@ use crate::host::{Entry, Game, Halt};
 use crate::project::{Project, Recipe};
 use crate::source::SourceFile;
 use crate::vm::{Settings, Time};
-use programs::{Generated, any_program};
+use programs::{Generated, any_program, program_with_parts};
 
 /// Enough for any generated story.
 fn choices() -> Vec<usize> {
@@ -21,8 +22,9 @@ fn choices() -> Vec<usize> {
 }
 
 fn project(program: &Generated) -> Project {
-    // A small heap, so that garbage is collected many times.
-    let recipe = Recipe { settings: Settings { max_memory: 6 << 10, ..Settings::default() }, ..Recipe::default() };
+    // A small heap, so that garbage is collected many times. Code that is loaded counts towards it.
+    let max_memory = if program.late.is_empty() { 6 << 10 } else { 1 << 20 };
+    let recipe = Recipe { settings: Settings { max_memory, ..Settings::default() }, ..Recipe::default() };
     Project::from_sources(recipe, vec![Rc::new(SourceFile::new(program.file, &program.text))]).unwrap()
 }
 
@@ -199,30 +201,31 @@ proptest! {
         let mut forward = stops(&mut debugger, Motion::Continue, false, writes);
         let (_, history) = debugger.history(place, &mut Silence).unwrap();
         prop_assert_eq!(history.into_iter().map(|written| written.change).collect::<Vec<_>>(), forward.clone());
-        let last = match debugger.why(place, &mut Silence).unwrap().cause {
-            Cause::Written(written, _) => Some(written.change),
-            _ => None,
-        };
-        prop_assert_eq!(last.as_ref(), forward.last());
+        let why = debugger.why(place, &mut Silence).unwrap();
+        let written = if let Cause::Written(written, _) = why.cause { Some(written) } else { None };
+        prop_assert_eq!(why.rebinding.or(written).map(|written| written.change), forward.last().cloned());
         forward.reverse();
         prop_assert_eq!(stops(&mut debugger, Motion::Continue, true, writes), forward);
     }
 
     #[test]
-    fn a_saved_session_opens_at_the_same_state(program in any_program(), walks in walks(), by_anchors: bool) {
-        let mut debugger = debug(&program);
-        for step in walks {
-            // Anchors name statements, so the walk must end, and edit, at those.
-            walk(&mut debugger, step, &program, &mut Silence);
-            debugger.forward(Motion::Step, &mut Silence);
-            if step.0 == 8 {
-                debugger.execute(program.edits[step.1 % program.edits.len()], &mut Silence).unwrap();
-            }
+    fn a_watch_of_a_part_sees_each_change_of_its_value(program in program_with_parts(), pick in 0..100_usize) {
+        let (mut stepped, mut watched, part) = (debug(&program), debug(&program), program.parts[pick % program.parts.len()]);
+        let value = |debugger: &mut Debugger| debugger.look(part, 100, &mut Silence).map(|found| found.text).ok();
+        while watched.add_breakpoint(Spec::new(Trigger::Watch(part.into()))).is_err() {
+            watched.forward(Motion::Step, &mut Silence);
         }
-        let (mut session, mut fresh) = (debugger.session(&mut Silence).unwrap(), Debugger::new(project(&program)).unwrap());
-        session.build.retain(|_| !by_anchors);
-        fresh.begin(&mut Silence);
-        fresh.replay(&session, &mut Silence).unwrap();
-        prop_assert_eq!(state(&mut fresh), state(&mut debugger));
+        stepped.goto(watched.time(), &mut Silence);
+        let (mut changes, mut last) = (Vec::new(), value(&mut stepped));
+        while !is_over(&stepped) {
+            stepped.forward(Motion::Instruction, &mut Silence);
+            let now = value(&mut stepped);
+            changes.extend((std::mem::replace(&mut last, now) != last).then(|| (stepped.time(), last.clone().unwrap())));
+        }
+        let seen = stops(&mut watched, Motion::Continue, false, |debugger| {
+            let hits = debugger.stop().hits.iter().filter_map(|hit| if let HitKind::Write(change) = &hit.kind { Some(change) } else { None });
+            hits.filter(|change| change.old != change.new).map(|change| (debugger.time(), change.new.clone())).collect()
+        });
+        prop_assert_eq!(seen, changes);
     }
 }

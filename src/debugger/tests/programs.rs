@@ -3,17 +3,38 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Generated {
     pub file: &'static str,
     pub text: String,
     /// Expressions worth watching, and edits that fit the program.
     pub places: &'static [&'static str],
     pub edits: &'static [&'static str],
+    /// Elements and fields whose holders are replaced now and then.
+    pub parts: &'static [&'static str],
+    /// What it loads as it runs: each a name and a text.
+    pub late: Vec<(&'static str, String)>,
 }
 
 pub fn any_program() -> impl Strategy<Value = Generated> {
     prop_oneof![3 => entity_program(), 1 => classic_story(), 1 => story()]
+}
+
+/// Some of these must be on disk to run.
+pub fn program_in_any_language() -> impl Strategy<Value = Generated> {
+    prop_oneof![
+        entity_program(),
+        classic_story(),
+        story(),
+        npc_script(),
+        pinion_script(),
+        torque_mod(true),
+        torque_mod(true)
+    ]
+}
+
+pub fn program_with_parts() -> impl Strategy<Value = Generated> {
+    prop_oneof![entity_program(), torque_mod(false)]
 }
 
 fn number(
@@ -51,6 +72,9 @@ fn entity_block(leaves: &'static [&'static str]) -> impl Strategy<Value = String
         "pet.food = #",
         "with (pet) { food += # }",
         "with (spawn(cat)) { die() }",
+        "pet = spare",
+        "spare.food = #",
+        "table = [\"k1\": #]",
     ];
     let number = number(leaves, &["+", "-", "*", "&", "<", "==", "and", "or"]);
     let statement = filled(STATEMENTS, number.clone()).prop_recursive(2, 12, 3, move |inner| {
@@ -72,15 +96,17 @@ fn entity_program() -> impl Strategy<Value = Generated> {
     (inner, outer).prop_map(|(inner, outer)| Generated {
         file: "generated.gcs",
         text: format!(
-            "global int a = 1\nglobal int b\nglobal float ratio\nglobal str word\nglobal cat pet\nglobal hash int table\n\
+            "global int a = 1\nglobal int b\nglobal float ratio\nglobal str word\nglobal cat pet\nglobal cat spare\nglobal hash int table\n\
              global array int list = [1, 2, 3, 4, 5, 6, 7, 8]\n\
              script cat {{\nint food\nvoid feed(int more) {{\nfood += more\n}}\n}}\n\
              int depth(int n) {{\nif (n == 0) return b\nreturn depth(n - 1) + 1\n}}\n\
              int work(int n) {{\n{inner}\nreturn n + a\n}}\n\
-             main {{\npet = spawn(cat)\n{outer}\nprint(work(2))\n}}\n"
+             main {{\npet = spawn(cat)\nspare = spawn(cat)\n{outer}\nprint(work(2))\n}}\n"
         ),
         places: &["a", "b", "list", "table", "word", "pet"],
         edits: &["a = 7", "b += 3", "word = word + \"!\"", "table[\"k1\"] = 2", "spawn(cat)"],
+        parts: &["list[1]", "table[\"k1\"]", "pet.food"],
+        ..Generated::default()
     })
 }
 
@@ -103,6 +129,7 @@ fn classic_story() -> impl Strategy<Value = Generated> {
         ),
         places: &["$a", "$b", "$laps"],
         edits: &["$a = 7", "$b += 3", "$word = \"new\""],
+        ..Generated::default()
     })
 }
 
@@ -130,5 +157,79 @@ fn story() -> impl Strategy<Value = Generated> {
         ),
         places: &["$a", "$b", "$laps"],
         edits: &["$a = 7", "$b += 3", "$word = \"new\""],
+        ..Generated::default()
+    })
+}
+
+fn npc_script() -> impl Strategy<Value = Generated> {
+    const STATEMENTS: &[&str] = &[
+        "a = #;",
+        "b += # + roll();",
+        "say(\"It is %d.\", #);",
+        "if (# > #) a--;",
+        "say(\"<Left> <Right>\");\nswitch (wait(0)) {\n1: a = #;\n2: b = #;\n}",
+    ];
+    let number = number(&["a", "b", "laps"], &["+", "-", "*", "<", "&&"]);
+    prop::collection::vec(filled(STATEMENTS, number), 1..7).prop_map(|lines| Generated {
+        file: "generated.npc",
+        text: format!("int a;\nint b;\nmain() {{\nagain:\n{}\nif (++laps < 3) goto again;\n}}\n", lines.join("\n")),
+        places: &["a", "b", "laps"],
+        edits: &["a = 7", "b += 3"],
+        ..Generated::default()
+    })
+}
+
+fn pinion_script() -> impl Strategy<Value = Generated> {
+    const STATEMENTS: &[&str] =
+        &["$a = #", "$b += #", "$list[$i] = #", "Log(ToString(#))", "$b = Roll()", "if (# > #)\n$a -= 1\nendif"];
+    let number = number(&["$a", "$b", "$list[1]"], &["+", "-", "*"]);
+    prop::collection::vec(filled(STATEMENTS, number), 1..7).prop_map(|lines| Generated {
+        file: "generated.pinion",
+        text: format!(
+            "#INIT\ndeclare(int, $a, 1)\ndeclare(int, $b)\ndeclare(int[], $list, 3)\n#END_INIT\n#MAIN\n\
+             for (declare(int, $i, 0); $i < 3; $i++)\n{}\nendfor\n#END_MAIN\n",
+            lines.join("\n")
+        ),
+        places: &["$a", "$b", "$list"],
+        edits: &["$a = 7", "$b += 3", "$list[1] = 2"],
+        ..Generated::default()
+    })
+}
+
+/// If it `loads` files, which of them depends on `$a`, and two have one name.
+fn torque_mod(loads: bool) -> impl Strategy<Value = Generated> {
+    const STATEMENTS: &[&str] = &[
+        "$a = #;",
+        "$b += #;",
+        "$score[# & 3] = #;",
+        "echo(#);",
+        "$pet.food = #;",
+        "$pet = new ScriptObject() { food = #; };",
+        "Den.food = #;",
+        "new ScriptObject(Den) { food = #; };",
+        "eval(\"$b += \" @ # @ \";\");",
+        "schedule(10, 0, feed, #);",
+        "feed(#);",
+    ];
+    let number = number(&["$a", "$b", "$pet.food"], &["+", "-", "<", "&&"]);
+    let block = || prop::collection::vec(filled(STATEMENTS, number.clone()), 1..5).prop_map(|lines| lines.join("\n"));
+    let loading = if loads { "if ($a < 5) exec(\"./parts/late.cs\");\n$b++;\nexec(\"./late.cs\");" } else { "" };
+    [block(), block(), block(), block()].prop_map(move |[first, inner, outer, last]| Generated {
+        file: "generated.cs",
+        text: format!(
+            "function feed(%more) {{\n$pet.food += %more;\n}}\nnew ScriptObject(Den) {{ food = 1; }};\n\
+             $pet = new ScriptObject() {{ food = 2; }};\n{first}\n{loading}\n{last}\n"
+        ),
+        places: &["$a", "$b", "$score"],
+        edits: &[
+            "$a = 7",
+            "$b += 3",
+            "feed(2)",
+            "exec(\"./late.cs\")",
+            "schedule(5, 0, feed, 1)",
+            "function feed(%more) { $b++; }",
+        ],
+        parts: &["$pet.food", "Den.food"],
+        late: vec![("parts/late.cs", inner), ("late.cs", outer)],
     })
 }

@@ -8,11 +8,8 @@ mod read;
 mod tests;
 mod write;
 
-use md5::{Digest, Md5};
-
 use super::DebugInfo;
-use crate::bytecode::{DIALOGUE_BASE, Program, Unit};
-use crate::source::hex;
+use crate::bytecode::{DIALOGUE_BASE, Unit};
 
 #[cfg(all(feature = "terminal", any(test, fuzzing)))]
 pub use container::reseal;
@@ -82,11 +79,6 @@ impl Placement {
 
 fn narrow(number: Option<u64>) -> Result<u32, Refusal> {
     number.and_then(|number| number.try_into().ok()).ok_or("a number is missing or out of range".into())
-}
-
-/// Tells whether the rows of the dialogue still fit: a translation may be laid out otherwise.
-fn dialogue_fingerprint(program: &Program) -> String {
-    hex(&Md5::digest(program.dialogue().map_or(&[][..], |dialogue| &dialogue.code)))
 }
 
 /// What the writer needs, and what the reader promises.

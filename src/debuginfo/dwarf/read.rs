@@ -9,7 +9,7 @@ use gimli::{AttributeValue as Value, DebugAbbrev, DebugLine, LittleEndian, Opera
 use rustc_hash::FxHashMap;
 
 use super::container::Contents;
-use super::{ENCODING, Placement, Refusal, Slice, check, dialogue_fingerprint, lines, names, narrow};
+use super::{ENCODING, Placement, Refusal, Slice, check, lines, names, narrow};
 use crate::bytecode::{DIALOGUE_BASE, Program};
 use crate::debuginfo::{DebugInfo, Form, FunctionInfo, Local, Row, TypeInfo, Variable};
 
@@ -19,7 +19,7 @@ pub fn read(bytes: &[u8], program: &Program) -> Result<Vec<DebugInfo>, Refusal> 
     if contents.logic_fingerprint != program.fingerprint() {
         return Err(Refusal::OtherBuild);
     }
-    let is_translated = contents.dialogue_fingerprint != dialogue_fingerprint(program);
+    let is_translated = contents.dialogue_fingerprint != program.dialogue_fingerprint();
     let headers = gimli::DebugInfo::new(contents.entries, LittleEndian).units();
     let headers = headers.take(program.units.len() + 1).collect::<Result<Vec<_>, _>>()?;
     if headers.len() != program.units.len() || headers.iter().any(|header| header.encoding() != ENCODING) {

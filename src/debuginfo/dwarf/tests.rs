@@ -8,7 +8,7 @@ use proptest::sample::Index;
 
 use super::container::Contents;
 use super::*;
-use crate::bytecode::{Dialogue, Format, Global, Routine, RoutineKind, Type};
+use crate::bytecode::{Dialogue, Format, Global, Program, Routine, RoutineKind, Type};
 use crate::debuginfo::{FileInfo, Form, FunctionInfo, Local, Region, Row, TypeInfo, Variable};
 use crate::seeded::{self, name};
 use crate::source::Position;

@@ -7,7 +7,7 @@ use gimli::write::{self, Address, AttributeValue as Value, EndianVec, Expression
 use rustc_hash::FxHashMap;
 
 use super::container::Contents;
-use super::{ENCODING, Placement, check, dialogue_fingerprint, lines, names};
+use super::{ENCODING, Placement, check, lines, names};
 use crate::bytecode::{DIALOGUE_BASE, Program};
 use crate::debuginfo::{DebugInfo, Form, FunctionInfo, TypeInfo, Variable};
 
@@ -23,7 +23,7 @@ pub fn write(program: &Program, debug: &[DebugInfo]) -> Result<Vec<u8>, String> 
     dwarf.write(&mut sections).map_err(|error| error.to_string())?;
     let contents = Contents {
         logic_fingerprint: &program.fingerprint(),
-        dialogue_fingerprint: &dialogue_fingerprint(program),
+        dialogue_fingerprint: &program.dialogue_fingerprint(),
         abbreviations: sections.debug_abbrev.slice(),
         entries: sections.debug_info.slice(),
         lines: sections.debug_line.slice(),

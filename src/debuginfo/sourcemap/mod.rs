@@ -2,42 +2,73 @@
 //!
 //! Ours has the same shape, and says more: every instruction that comes from source has an entry,
 //! `end` is just past the range, and `"statement": true` marks where one starts. Units after the
-//! first are listed under `units`.
+//! first are listed under `units`, and `scriptdbg` holds the stamp that ties the map to one build.
 
 mod original;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use indexmap::IndexSet;
-use serde::Deserialize;
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
 
 use super::{DebugInfo, FileInfo, FunctionInfo, Region, Row};
-use crate::bytecode::{DIALOGUE_BASE, Format, Instruction, Unit};
-use crate::source::Position;
+use crate::bytecode::{DIALOGUE_BASE, Format, Instruction, Program, Unit};
+use crate::source::{Position, hex};
 
 pub const OPENING: &[u8] = b"{\"logic\":[";
 
-/// Files come back named as the map names them, with no source and no checksum.
-pub fn read(json: &[u8], units: &[Unit]) -> Result<Vec<DebugInfo>, String> {
+/// Files come back named as the map names them, with no source. Only a stamp gives them checksums.
+pub fn read(json: &[u8], program: &Program) -> Result<Vec<DebugInfo>, String> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let mut first: Map = serde_json::from_slice(json).map_err(|error| format!("it is not a sourcemap: {error}"))?;
-    let later = std::mem::take(&mut first.units);
-    if later.len() + 1 != units.len() {
-        return Err(OTHER_BUILD.into());
+    let (later, stamp) = (std::mem::take(&mut first.units), first.scriptdbg.take());
+    match &stamp {
+        Some(stamp) if stamp.version != VERSION => return Err("another version of scriptdbg wrote it".into()),
+        Some(stamp) if stamp.logic != program.fingerprint() => return Err(OTHER_BUILD.into()),
+        _ if later.len() + 1 != program.units.len() => return Err(OTHER_BUILD.into()),
+        Some(stamp) if stamp.dialogue != program.dialogue_fingerprint() => first.dialog.clear(),
+        _ => {}
     }
-    std::iter::once(&first).chain(&later).zip(units).map(|(map, unit)| read_unit(map, unit)).collect()
+    let maps = std::iter::once(&first).chain(&later);
+    let mut debug = maps.zip(&program.units).map(|(map, unit)| read_unit(map, unit)).collect::<Result<Vec<_>, _>>()?;
+    for file in debug.iter_mut().flat_map(|info| &mut info.files) {
+        let digits = stamp.as_ref().and_then(|stamp| stamp.sources.get(&file.name));
+        file.checksum = digits.and_then(|digits| u128::from_str_radix(digits, 16).ok()).map(u128::to_be_bytes);
+    }
+    Ok(debug)
 }
 
-pub fn write(units: &[Unit], debug: &[DebugInfo], out: &mut dyn Write) -> io::Result<()> {
+pub fn write(program: &Program, debug: &[DebugInfo], out: &mut dyn Write) -> io::Result<()> {
     write!(out, "{{")?;
-    for (index, (unit, info)) in units.iter().zip(debug).enumerate() {
+    for (index, (unit, info)) in program.units.iter().zip(debug).enumerate() {
         write!(out, "{}\"logic\":", ["", ",\"units\":[{", "},{"][index.min(2)])?;
         write_entries(&unit.code, 0, info, out)?;
         write!(out, ",\"dialog\":")?;
         write_entries(dialogue_code(unit), DIALOGUE_BASE, info, out)?;
     }
-    out.write_all(if units.len().min(debug.len()) > 1 { b"}]}" } else { b"}" })
+    let files = debug.iter().flat_map(|info| &info.files);
+    let stamp = Stamp {
+        version: VERSION,
+        logic: program.fingerprint(),
+        dialogue: program.dialogue_fingerprint(),
+        sources: files.filter_map(|file| Some((file.name.clone(), hex(&file.checksum?)))).collect(),
+    };
+    let closing = if program.units.len().min(debug.len()) > 1 { "}]" } else { "" };
+    write!(out, "{closing},\"scriptdbg\":{}}}", serde_json::to_string(&stamp)?)
+}
+
+/// A map with no stamp is of version 1, or from Jacquard's compiler.
+const VERSION: u32 = 2;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Stamp {
+    version: u32,
+    logic: String,
+    dialogue: String,
+    /// The checksum of each.
+    sources: IndexMap<String, String>,
 }
 
 const OTHER_BUILD: &str = "it describes another build of the program";
@@ -50,6 +81,7 @@ struct Map<'a> {
     dialog: Entries<'a>,
     #[serde(borrow, default)]
     units: Vec<Map<'a>>,
+    scriptdbg: Option<Stamp>,
 }
 
 /// Boxed, because most are null.

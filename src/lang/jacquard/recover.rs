@@ -161,7 +161,7 @@ mod tests {
     }
 
     fn recovered(map: &[u8], program: &Program) -> DebugInfo {
-        let mut info = sourcemap::read(map, &program.units).unwrap().remove(0);
+        let mut info = sourcemap::read(map, &program).unwrap().remove(0);
         info.files = our_build().debug.remove(0).files;
         recover_positions(&program.units[0], &mut info);
         info
@@ -180,16 +180,16 @@ mod tests {
     fn our_own_map_reads_back_unchanged() {
         let Build { program, debug, .. } = our_build();
         let mut map = Vec::new();
-        sourcemap::write(&program.units, &debug, &mut map).unwrap();
+        sourcemap::write(&program, &debug, &mut map).unwrap();
         let info = recovered(&map, &program);
         assert_eq!((&info.rows, &info.functions), (&debug[0].rows, &debug[0].functions));
     }
 
     #[test]
     fn side_files_of_another_build_are_refused() {
-        let units = our_build().program.units;
-        assert!(sourcemap::read(original!("output.jqrd.sourcemap"), &units).is_err());
-        assert!(debug_text::read(str::from_utf8(original!("output.jqrd.debug")).unwrap(), &units[0]).is_err());
+        let program = our_build().program;
+        assert!(sourcemap::read(original!("output.jqrd.sourcemap"), &program).is_err());
+        assert!(debug_text::read(str::from_utf8(original!("output.jqrd.debug")).unwrap(), &program.units[0]).is_err());
     }
 
     #[test]

@@ -113,7 +113,7 @@ mod tests {
     fn outcome(input: &str, wants_value: bool) -> String {
         let file = |text| Rc::new(SourceFile::new("prompt", text));
         let build = Jacquard.compile(&Request { files: vec![file(Jacquard.blank())], ..Request::default() }).unwrap();
-        let mut vm = Vm::new(&build.program, Jacquard.semantics(), Settings::default()).unwrap();
+        let mut vm = Vm::new(&build.program, Jacquard.semantics(), Settings::default(), &|_| false).unwrap();
         vm.start(0).unwrap();
         let (image, game) = (vm.image(), &GameInfo::default());
         let context = Context { image, game, routine: None, locals: Vec::new(), aliases: &[], wants_value };

@@ -24,6 +24,8 @@ pub enum Miss {
     Absent,
     #[error("it lies outside the script root")]
     Outside,
+    #[error("the session does not know it, and it lies outside the folders that you named; add --source-root")]
+    Foreign,
 }
 
 pub struct Script {

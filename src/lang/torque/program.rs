@@ -98,9 +98,15 @@ fn find(path: &str, from: &str, root: &Root, loading: &Loading) -> Result<String
         let exact = loading.units.iter().find(|known| *known == name);
         exact.or_else(|| loading.units.iter().find(|known| known.eq_ignore_ascii_case(name)))
     };
+    let allowed = |name: String| match &loading.request.access {
+        Some(access) if !access.allows(&root.0.join(&name)) => Err(Miss::Foreign),
+        _ => Ok(name),
+    };
     match files::candidates(path, from)?.iter().find_map(built_in) {
         Some(known) if loading.request.files.is_empty() => Ok(known.to_string()),
-        known => root.resolve(path, from).or_else(|miss| known.map(|known| known.to_string()).ok_or(miss)),
+        known => {
+            root.resolve(path, from).and_then(allowed).or_else(|miss| known.map(|known| known.to_string()).ok_or(miss))
+        }
     }
 }
 

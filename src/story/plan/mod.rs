@@ -46,6 +46,13 @@ enum Step {
     NextRun,
 }
 
+impl Step {
+    /// Whether it expects something of the story.
+    fn is_check(&self) -> bool {
+        matches!(self, Self::Line(_) | Self::Command(_) | Self::Option { .. } | Self::Select(_) | Self::Stop)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 enum Text {
     Any,

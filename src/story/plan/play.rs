@@ -13,6 +13,9 @@ const LONGEST_SILENCE: Time = 100_000_000;
 
 type Steps = [(Step, Range<usize>)];
 
+/// The `option:` steps since the last `select:`.
+type Menu<'a> = Vec<(&'a Step, &'a Range<usize>)>;
+
 impl Plan {
     /// Gives the number of steps that held, or the first mismatch.
     pub fn play(&self, setup: Setup) -> Result<usize> {
@@ -24,6 +27,7 @@ impl Plan {
             for (step, range) in run {
                 player.take(step, range, &mut menu)?;
             }
+            player.expect_open_menu(&mut menu)?;
             count += run.len();
         }
         Ok(count)
@@ -81,18 +85,15 @@ impl<'a> Player<'a> {
         self.game.start(node)
     }
 
-    /// `menu` gathers the options that the next `select` expects.
-    fn take(
-        &mut self,
-        step: &'a Step,
-        range: &'a Range<usize>,
-        menu: &mut Vec<(&'a Step, &'a Range<usize>)>,
-    ) -> Result<()> {
+    fn take(&mut self, step: &'a Step, range: &'a Range<usize>, menu: &mut Menu<'a>) -> Result<()> {
         let plan = self.plan;
         let here = |mut error: Error| {
             error.diagnostics.iter_mut().for_each(|each| each.place = Some((plan.source.clone(), range.clone())));
             error
         };
+        if *step == Step::Stop {
+            self.expect_open_menu(menu)?;
+        }
         match step {
             Step::Option { .. } => menu.push((step, range)),
             Step::Set { variable, value } => self.set(variable, value).map_err(here)?,
@@ -101,21 +102,9 @@ impl<'a> Player<'a> {
             Step::Seed(seed) => self.game.vm.reseed(*seed),
             Step::NextRun => {}
             Step::Select(number) => {
-                let (event, pc) = self.next_event(range)?;
-                let menu = std::mem::take(menu);
-                let shown = if let Event::Menu(options) = &event { &options[..] } else { &[] };
-                let differs = |at: &usize| match (menu.get(*at), shown.get(*at)) {
-                    (Some((Step::Option { text, available }, _)), Some(item)) => {
-                        !text.matches(&item.text) || *available != item.available
-                    }
-                    _ => true,
-                };
-                if let Some(at) = (0..menu.len().max(shown.len()).max(1)).find(differs) {
-                    let expected: Vec<_> = menu.iter().map(|&(option, _)| option).chain([step]).collect();
-                    let pc = self.game.vm.options().get(at).map_or(pc, |option| option.origin);
-                    return Err(self.mismatch(&expected, menu.get(at).map_or(range, |option| option.1), &event, pc));
-                }
-                self.select(*number, shown).map_err(|error| self.beside(here(error), "the menu is here", pc))?;
+                menu.push((step, range));
+                let (shown, pc) = self.expect_menu(&std::mem::take(menu))?;
+                self.select(*number, &shown).map_err(|error| self.beside(here(error), "the menu is here", pc))?;
             }
             Step::Line(_) | Step::Command(_) | Step::Stop => match (step, self.next_event(range)?) {
                 (Step::Line(text), (Event::Line(shown), _)) | (Step::Command(text), (Event::Command(shown), _))
@@ -125,6 +114,26 @@ impl<'a> Player<'a> {
             },
         }
         Ok(())
+    }
+
+    /// Options that no `select:` follows are checked all the same.
+    fn expect_open_menu(&mut self, menu: &mut Menu) -> Result<()> {
+        if menu.is_empty() { Ok(()) } else { self.expect_menu(&std::mem::take(menu)).map(drop) }
+    }
+
+    /// The menu starts with these options, and has no more if a `select:` closes them.
+    fn expect_menu(&mut self, steps: &Menu) -> Result<(Vec<MenuItem>, Pc)> {
+        let (event, pc) = self.next_event(steps[steps.len() - 1].1)?;
+        let shown = if let Event::Menu(options) = &event { &options[..] } else { &[] };
+        let fits = |at: usize| match (steps[at].0, shown.get(at)) {
+            (Step::Option { text, available }, Some(item)) => text.matches(&item.text) && *available == item.available,
+            (Step::Select(_), None) => at > 0,
+            _ => false,
+        };
+        let Some(at) = (0..steps.len()).find(|&at| !fits(at)) else { return Ok((shown.into(), pc)) };
+        let expected: Vec<_> = steps.iter().map(|&(step, _)| step).collect();
+        let pc = self.game.vm.options().get(at).map_or(pc, |option| option.origin);
+        Err(self.mismatch(&expected, steps[at].1, &event, pc))
     }
 
     fn select(&mut self, number: usize, shown: &[MenuItem]) -> Result<()> {

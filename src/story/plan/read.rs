@@ -30,20 +30,23 @@ impl Plan {
             return Err(Error::new(ErrorKind::Script, errors));
         }
         let plan = Self { source, steps };
+        if !plan.runs().flatten().any(|(step, _)| step.is_check()) {
+            let error = Diagnostic::error("this plan checks nothing").at(&plan.source, 0..0);
+            return Err(error
+                .help("add a step such as line: `Hello.`, or write a plan with `save FILE.testplan`")
+                .into());
+        }
         warnings.extend(plan.idle_steps());
         Ok(plan)
     }
 
     /// Warns of what seems to be checked, and is not.
     fn idle_steps(&self) -> impl Iterator<Item = Diagnostic> {
-        let unselected = self.runs().filter_map(|run| {
-            let rest = run.rsplit(|(step, _)| matches!(step, Step::Select(_))).next()?;
-            let (_, range) = rest.iter().find(|(step, _)| matches!(step, Step::Option { .. }))?;
-            let warning = Diagnostic::warning("no `select:` follows this option, so it is never checked");
-            Some(warning.at(&self.source, range.clone()))
-        });
-        let empty = self.steps.is_empty().then(|| Diagnostic::warning(format!("{} has no steps", self.source.name())));
-        unselected.chain(empty)
+        self.steps.split(|(step, _)| *step == Step::NextRun).filter_map(|run| {
+            let (_, range) = run.iter().skip_while(|(step, _)| *step != Step::Stop).nth(1)?;
+            let warning = Diagnostic::warning("this step comes after `stop`, so it is never taken");
+            Some(warning.help("start another run with `---`").at(&self.source, range.clone()))
+        })
     }
 }
 

@@ -28,7 +28,7 @@ pub fn record(debugger: &mut Debugger, path: &Path, listener: &mut dyn Listener)
     if debugger.game().vm.has_ended() {
         steps.push(Step::Stop);
     }
-    if !steps.iter().any(|step| matches!(step, Step::Line(_) | Step::Command(_) | Step::Select(_) | Step::Stop)) {
+    if !steps.iter().any(Step::is_check) {
         return Err(Error::script("nothing has happened yet that a plan could check").help("play on, and then save"));
     }
     let Settings { saliency, seed, .. } = setup.settings;

@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::names::{Binding, define, defined_twice};
 use super::{Body, Lowering, Sort, This};
-use crate::bytecode::{self, Arg, Constant, Global, Member, Place, Role, Routine, RoutineKind, Scalar, Unit};
+use crate::bytecode::{
+    self, Arg, Constant, Global, Initialiser, Member, Place, Role, Routine, RoutineKind, Scalar, Unit,
+};
 use crate::compile::{Builder, Request};
 use crate::debuginfo::DebugInfo;
 use crate::lang::entity::constant::Known;
@@ -123,8 +125,7 @@ impl<'a> Lowering<'a> {
         }
         for variable in declarations.iter().filter(|declaration| !declaration.constant) {
             let place = self.declare_global(variable, None);
-            let is_given = self.game.variables.iter().any(|(name, _)| name == variable.name.text);
-            first_values.extend((variable.value.is_some() && !is_given).then_some((place, variable)));
+            first_values.extend(variable.value.is_some().then_some((place, variable)));
         }
         first_values
     }
@@ -189,7 +190,14 @@ impl<'a> Lowering<'a> {
         if let Some(problem) = flow::check(function, &|name| self.constant(name)) {
             self.problems.add(problem);
         }
-        first_values.iter().for_each(|&(place, declaration)| self.initialise(place, declaration));
+        for &(place, declaration) in first_values {
+            let start = self.builder.offset();
+            self.initialise(place, declaration);
+            let code = start..self.builder.offset();
+            if let Some(Place::Global(global)) = place.place().filter(|_| !declaration.constant && !code.is_empty()) {
+                self.builder.unit.initialisers.push(Initialiser { global, code });
+            }
+        }
         self.statements(&function.body);
         // Even an empty routine has a place to stop at.
         if function.body.is_empty() && first_values.is_empty() {

@@ -93,6 +93,13 @@ impl Semantics for Rules {
         2
     }
 
+    fn fields(&self, vm: &Vm, reference: Value) -> Option<Value> {
+        // A hash is never a name, and spelling one out to find that would be slow.
+        Some(reference)
+            .filter(|&value| vm.table(value).is_none())
+            .and_then(|value| Some(objects::find(vm, value)?.fields))
+    }
+
     fn call_unbound(&self, vm: &mut Vm, function: FunctionId, arguments: &[Value]) -> Run<Outcome> {
         match vm.image().builtin(function) {
             Some(builtin) => vm.call_builtin(builtin, arguments),

@@ -98,7 +98,7 @@ pub fn objects(vm: &Vm) -> Option<&Objects> {
 }
 
 pub fn change_objects<R>(vm: &mut Vm, apply: impl FnOnce(&mut Objects) -> R) -> R {
-    change(vm, |world| &mut world.objects, apply)
+    vm.rebinding(|vm| change(vm, |world| &mut world.objects, apply))
 }
 
 pub fn by_id(vm: &Vm, id: Id) -> Option<&Object> {

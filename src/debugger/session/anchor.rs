@@ -1,0 +1,126 @@
+//! Naming a moment of a run in a way that outlasts an edit of the source, as a time does not.
+
+use serde::{Deserialize, Serialize};
+
+use crate::debugger::replay::{Interrupted, Travel};
+use crate::debugger::timeline::{Action, Input};
+use crate::debugger::{Debugger, Listener, Progress, Target};
+use crate::host::Halt;
+use crate::vm::{Pc, Time};
+
+/// Counted from the input before it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Anchor {
+    #[default]
+    Here,
+    /// The next menu, question, error or end.
+    Halt,
+    /// The `visit`th time that the `nth` statement of a line is about to run.
+    Statement { at: Target, nth: usize, visit: u64 },
+}
+
+/// A time, and what finds it again in another build.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Moment {
+    /// How many inputs lie behind it.
+    pub applied: usize,
+    pub time: Time,
+    pub anchor: Anchor,
+}
+
+impl Debugger {
+    pub(super) fn moment(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<Moment> {
+        let applied = self.timeline.inputs.partition_point(|input| input.done() <= time);
+        let since = self.timeline.inputs[..applied].last().map_or(self.timeline.origin(), Input::done);
+        Ok(Moment { applied, time, anchor: self.anchor(since, time, listener)? })
+    }
+
+    /// The anchor for a time, where `since` is the time just after the input before it.
+    pub(super) fn anchor(&mut self, since: Time, time: Time, listener: &mut dyn Listener) -> Travel<Anchor> {
+        if time <= since {
+            return Ok(Anchor::Here);
+        }
+        self.seek_before_edits(time, listener)?;
+        // The next anchor is counted from here, and a game may have made thousands.
+        self.keep_snapshot(time);
+        if self.game.vm.has_ended() || self.game.vm.at_menu() || self.waits_here() {
+            return Ok(Anchor::Halt);
+        }
+        let mut within = time;
+        while let Some(start) = self.statement_start(within, listener)?.filter(|&start| start >= since) {
+            self.seek_before_edits(start, listener)?;
+            let pc = self.game.vm.pc();
+            if let Some((at, nth)) = self.line_of(pc) {
+                let mut visit = 1;
+                self.visits(&[pc], since..start, listener, |_| visit += 1)?;
+                return Ok(Anchor::Statement { at, nth, visit });
+            }
+            // Code that was typed or computed is in no file, so the statement that called it stands in.
+            let Some(call) = self.game.vm.frames().last().and_then(|frame| frame.born.checked_sub(1)) else { break };
+            within = call;
+        }
+        Ok(Anchor::Here)
+    }
+
+    /// Whether the program halts here by itself, and not for what an edit or a jump at this time did.
+    fn waits_here(&self) -> bool {
+        let now = self.time();
+        let here = || self.timeline.inputs[self.applied..].iter().take_while(|input| input.time == now);
+        let blocked = self.timeline.blocked.as_ref().filter(|_| now == self.timeline.furthest);
+        let is_asking = matches!(blocked, Some(Halt::Question(_))) || here().any(|input| !input.action.is_instant());
+        let jumps = here().any(|input| matches!(input.action, Action::Jump { .. }));
+        if is_asking { !jumps } else { blocked.is_some() && here().next().is_none() }
+    }
+
+    fn line_of(&self, pc: Pc) -> Option<(Target, usize)> {
+        let place = self.game.place(pc)?;
+        let (file, line) = (self.code.file(&place.file).ok()?, place.start.line);
+        let nth = file.statements_from(line).iter().position(|statement| statement.pc == pc)?;
+        Some((Target::Line { file: place.file, line, text: file.line_text(line).into() }, nth))
+    }
+
+    fn statement_at(&self, at: &Target, nth: usize) -> Option<Pc> {
+        let Target::Line { file, line, text } = at else { return None };
+        let file = self.code.file(file).ok().filter(|found| !self.is_another_file(file, &found.name))?;
+        let statements = file.statements_from(file.follow(*line, text));
+        statements.get(nth).or(statements.last()).map(|statement| statement.pc)
+    }
+
+    /// Runs in silence to an anchor. False if the program halts, or `limit` comes, before it gets there.
+    pub(super) fn reach(&mut self, anchor: &Anchor, limit: Time, listener: &mut dyn Listener) -> Travel<bool> {
+        let (mut visits, mut site, mut searched) = (0, None, 0);
+        self.arm_only(&[], None);
+        loop {
+            match anchor {
+                Anchor::Here => return Ok(true),
+                Anchor::Halt => {}
+                Anchor::Statement { at, nth, visit } => {
+                    // Its file may be loaded on the way.
+                    if site.is_none() && std::mem::replace(&mut searched, self.code.files().len()) != searched {
+                        site = self.statement_at(at, *nth);
+                        self.arm_only(site.as_slice(), None);
+                    }
+                    visits += u64::from(site == Some(self.game.vm.pc()) && !self.game.vm.has_ended());
+                    if visits >= *visit {
+                        return Ok(true);
+                    }
+                }
+            }
+            if self.time() >= limit {
+                let is_awaited = self.timeline.inputs.get(self.applied).is_some_and(|input| input.time == limit);
+                return Ok(*anchor == Anchor::Halt && (is_awaited || !self.run_quietly(0, listener)?));
+            }
+            if !self.run_quietly(limit, listener)? {
+                return Ok(*anchor == Anchor::Halt);
+            }
+        }
+    }
+
+    /// Runs one leg that nobody sees, and says whether it made progress.
+    pub(super) fn run_quietly(&mut self, until: Time, listener: &mut dyn Listener) -> Travel<bool> {
+        let moved = self.run_leg(until) == Halt::Paused;
+        self.discard_outputs();
+        if listener.poll(Progress::Running(self.time())) { Err(Interrupted) } else { Ok(moved) }
+    }
+}

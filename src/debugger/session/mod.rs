@@ -1,0 +1,223 @@
+//! A saved session: all that it takes to stand at the same moment on another machine.
+//!
+//! This file is the format. [`save`] makes a session, [`open`] finds its program, and [`resume`] plays it
+//! into a fresh run. [`reload`] does all three without a file.
+
+mod anchor;
+mod open;
+mod reload;
+mod resume;
+mod save;
+mod value;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub use open::GivenOption;
+
+use super::inputs::Scripted;
+use super::{Preferences, Target, Trigger};
+use crate::project::Recipe;
+use crate::source::{
+    Diagnostic, Error, OutputFile, OutputKind, Position, Result, Sign, SourceFile, folder_of, follow_links,
+    read_source, relative_to, tidy,
+};
+use crate::vm::Time;
+use anchor::{Anchor, Moment};
+use value::SavedValue;
+
+const FORMAT: &str = "scriptdbg-session";
+const VERSION: u32 = 2;
+
+/// In its file, each path is relative to that file. Version 1 lacks the fields that have a default.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Session {
+    #[serde(flatten)]
+    header: Header,
+    #[serde(flatten)]
+    recipe: Recipe,
+    /// The program's files with their checksums, by which those outside the session's folder are known.
+    #[serde(default)]
+    sources: Vec<(PathBuf, String)>,
+    /// Tells whether the times still mean the same moments.
+    build: String,
+    loaded: Loaded,
+    inputs: Vec<SavedInput>,
+    /// See [`super::timeline::Timeline::dropped`].
+    #[serde(default)]
+    dropped: Vec<(usize, String)>,
+    #[serde(default)]
+    scripted: Scripted,
+    #[serde(flatten)]
+    position: Moment,
+    #[serde(default)]
+    end: End,
+    preferences: Preferences,
+    /// One for each breakpoint of the preferences.
+    #[serde(default)]
+    points: Vec<Point>,
+    marks: IndexMap<String, Mark>,
+    /// Of the file that it was read from.
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+/// The files that the script loaded as it ran.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Loaded {
+    /// The checksum of each, by its name under the script root.
+    Files(IndexMap<String, String>),
+    /// Version 1 has one digest of all the checksums.
+    Digest(String),
+}
+
+/// The furthest that the run had come.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct End {
+    time: Time,
+    /// It had found that it cannot go on from there.
+    blocked: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Mark {
+    At(Moment),
+    /// Version 1 has only this.
+    Time(Time),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Point {
+    id: usize,
+    hits: u64,
+    /// Where a watchpoint's expression was read, with the frame counted from the innermost.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    set_at: Option<(Moment, usize)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct SavedInput {
+    time: Time,
+    #[serde(flatten)]
+    action: SavedAction,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SavedAction {
+    Choose {
+        number: usize,
+        text: String,
+    },
+    Answer {
+        function: String,
+        #[serde(flatten)]
+        value: SavedValue,
+    },
+    /// `frame` counts from the innermost.
+    Edit {
+        text: String,
+        frame: usize,
+        anchor: Anchor,
+    },
+    Set {
+        name: String,
+        #[serde(flatten)]
+        value: SavedValue,
+        anchor: Anchor,
+    },
+    Jump {
+        to: Target,
+        anchor: Anchor,
+    },
+}
+
+impl Session {
+    pub const KIND: OutputKind = OutputKind {
+        name: "a session",
+        sign: Sign::Contents(|bytes| {
+            serde_json::from_slice::<Header>(bytes).is_ok_and(|header| header.format == FORMAT)
+        }),
+    };
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut session = Self::parse(&read_source(path, None, &mut Vec::new())?)?;
+        let folder = folder_of(&follow_links(path)).to_path_buf();
+        session.rename_files(|name| tidy(&folder.join(name)));
+        Ok(Self { folder, ..session })
+    }
+
+    fn parse(source: &Rc<SourceFile>) -> Result<Self> {
+        let refuse = |error: serde_json::Error| {
+            let at = source.offset(Position { line: error.line() as u32, column: error.column() as u32 });
+            let text = error.to_string();
+            let cause = text.split(" at line ").next().unwrap_or_default();
+            Error::from(
+                Diagnostic::error(format!("not a saved session: {cause}"))
+                    .help("write one with `save FILE`")
+                    .at(source, at..at),
+            )
+        };
+        let Header { format, version } = serde_json::from_str(source.text()).map_err(refuse)?;
+        if format != FORMAT || !(1..=VERSION).contains(&version) {
+            let message =
+                format!("{} is in the format {format} {version}, which this scriptdbg does not read", source.name());
+            return Err(Error::script(message).help("use a newer scriptdbg"));
+        }
+        serde_json::from_str(source.text()).map_err(refuse)
+    }
+
+    fn to_file(&self, path: &Path) -> Result<OutputFile> {
+        let (mut session, target) = (self.clone(), follow_links(path));
+        session.rename_files(|name| relative_to(name, folder_of(&target)).into());
+        let json = serde_json::to_string_pretty(&session);
+        let json = json.map_err(|error| Error::usage(format!("cannot write {}: {error}", path.display())))?;
+        Ok(OutputFile { path: path.into(), kind: Self::KIND, bytes: (json + "\n").into() })
+    }
+
+    fn rename_files(&mut self, rename: impl Fn(&Path) -> PathBuf) {
+        let sources = self.sources.iter_mut().map(|(path, _)| path);
+        self.recipe.paths_mut().map(|(_, path)| path).chain(sources).for_each(|path| *path = rename(path));
+        // Version 1 has these as they were typed. They are found by their last parts.
+        if self.header.version > 1 {
+            self.targets_mut().into_iter().for_each(|target| target.rename_file(&rename));
+        }
+    }
+
+    /// Every place in the code that it names.
+    fn targets_mut(&mut self) -> Vec<&mut Target> {
+        let marks =
+            self.marks.values_mut().filter_map(|mark| if let Mark::At(moment) = mark { Some(moment) } else { None });
+        let points = self.points.iter_mut().filter_map(|point| Some(&mut point.set_at.as_mut()?.0));
+        let mut anchors: Vec<_> =
+            marks.chain(points).chain([&mut self.position]).map(|moment| &mut moment.anchor).collect();
+        let mut targets = Vec::new();
+        for input in &mut self.inputs {
+            match &mut input.action {
+                SavedAction::Edit { anchor, .. } | SavedAction::Set { anchor, .. } => anchors.push(anchor),
+                SavedAction::Jump { to, anchor } => {
+                    anchors.push(anchor);
+                    targets.push(to);
+                }
+                SavedAction::Choose { .. } | SavedAction::Answer { .. } => {}
+            }
+        }
+        let anchored = anchors
+            .into_iter()
+            .filter_map(|anchor| if let Anchor::Statement { at, .. } = anchor { Some(at) } else { None });
+        let triggers = self.preferences.breakpoints.iter_mut().map(|spec| &mut spec.trigger);
+        let stops = triggers.filter_map(|trigger| if let Trigger::At(target) = trigger { Some(target) } else { None });
+        targets.into_iter().chain(anchored).chain(stops).collect()
+    }
+}

@@ -1,0 +1,147 @@
+//! From a session to its program. The session decides how that runs, but a stranger may have written it,
+//! so it does not decide what may be read.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use super::save::{build_digest, checksum_on_disk};
+use super::{Loaded, Session};
+use crate::project::{Project, Recipe};
+use crate::source::{Access, Error, Result, folder_of, real_path, relative_to, shorten, tidy};
+
+/// An option that the user gave along with a session.
+pub struct GivenOption {
+    /// Its field in a [`Recipe`] or in its settings, if it has one.
+    pub key: String,
+    /// As it is typed.
+    pub name: String,
+}
+
+impl Session {
+    /// `asked` holds what the user gave. That may say where files are now, and may not contradict the session.
+    pub fn open(&self, asked: Recipe, given: &[GivenOption]) -> Result<Project> {
+        let mut session = self.clone();
+        self.refuse_contradictions(&asked, given)?;
+        session.relocate(&asked);
+        let access = session.access(&asked);
+        let mut recipe = Recipe { access: Some(access.clone()), ..session.recipe };
+        let is_foreign = |path: &Path| path.exists() && !access.allows(path);
+        let options = recipe.paths_mut().filter(|(key, _)| *key != "source_root").map(|(_, path)| path.clone());
+        let named = options.filter(|path| is_foreign(path) && !access.has_files_under(path)).collect::<Vec<_>>();
+        refuse_any(named.iter().filter(|path| !asked.paths.contains(path)))?;
+        let opened = Project::open(recipe);
+        // A folder or a project leads to more files. They are vouched for if the user named it.
+        let read: Vec<_> = match &opened {
+            _ if !asked.paths.is_empty() => Vec::new(),
+            Ok(project) => project.inputs().into_iter().filter(|_| project.bytecode.is_none()).collect(),
+            Err(error) => {
+                error.diagnostics.iter().filter_map(|each| Some(each.place.as_ref()?.0.path().into())).collect()
+            }
+        };
+        refuse_any(read.iter().filter(|path| is_foreign(path)))?;
+        let project = opened?;
+        if let Loaded::Files(files) = &self.loaded {
+            refuse_any(files.keys().map(|name| project.setup.root.join(name)).filter(|path| is_foreign(path)))?;
+        }
+        Ok(project)
+    }
+
+    fn refuse_contradictions(&self, asked: &Recipe, given: &[GivenOption]) -> Result<()> {
+        let (ours, theirs) = (options_of(&self.recipe)?, options_of(asked)?);
+        for GivenOption { key, name } in given {
+            let (Some(stored), Some(wanted)) = (ours.get(key), theirs.get(key)) else { continue };
+            let is_path = asked.clone().paths_mut().any(|(own, _)| own == key);
+            let fits = match (stored.as_str().map(Path::new), wanted.as_str().map(Path::new)) {
+                // Version 1 did not keep these.
+                _ if self.header.version == 1 && (is_path || key == "encoding") => true,
+                _ if is_path && !asked.paths.is_empty() && !(stored.is_null() && key == "dialogue") => true,
+                (Some(stored), Some(wanted)) if is_path => !stored.exists() || real_path(stored) == real_path(wanted),
+                (None, Some(wanted)) if is_path => self.is_usual(key, wanted),
+                _ => stored == wanted,
+            };
+            if !fits {
+                let was = match stored {
+                    Value::Null => format!("no {name}"),
+                    Value::Array(items) if items.is_empty() => format!("no {name}"),
+                    _ if key == "host" => "another host file".into(),
+                    _ => format!("{name} {}", shorten(stored.to_string().replace(['"', '[', ']'], "").as_str(), 80)),
+                };
+                let error = Error::usage(format!("{name} contradicts the session, which was saved with {was}"));
+                return Err(error.help(format!("leave out {name}, or leave out --replay to start afresh")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a path, where the session has none, leaves the run as it was.
+    fn is_usual(&self, key: &str, wanted: &Path) -> bool {
+        let Some(first) = self.recipe.paths.first().filter(|first| first.exists()) else { return true };
+        let loads_code = self.recipe.language().is_ok_and(|language| language.loads_code());
+        match key {
+            "dialogue" => checksum_on_disk(wanted) == checksum_on_disk(&Recipe::dialogue_beside(first)),
+            "source_root" if loads_code => real_path(wanted) == real_path(Recipe::folder_for(first)),
+            _ => true,
+        }
+    }
+
+    /// Takes up the paths that the user gave. The others move along with the scripts, where they are found there.
+    fn relocate(&mut self, asked: &Recipe) {
+        if let (Some(old), Some(new)) = (self.recipe.paths.first().cloned(), asked.paths.first()) {
+            let [old, new] = [&old, new].map(|path| Recipe::folder_for(path).to_path_buf());
+            let moved = |path: &Path| Some(tidy(&new.join(relative_to(path, &old)))).filter(|moved| moved.exists());
+            self.rename_files(|path| moved(path).unwrap_or(path.into()));
+        }
+        let (recipe, asked) = (&mut self.recipe, asked.clone());
+        if !asked.paths.is_empty() {
+            recipe.paths = asked.paths;
+        }
+        recipe.encoding = asked.encoding.or(recipe.encoding);
+        recipe.source_root = asked.source_root.or(recipe.source_root.take());
+        recipe.dialogue = asked.dialogue.or(recipe.dialogue.take());
+        recipe.sourcemap = asked.sourcemap.or(recipe.sourcemap.take());
+        recipe.debug = asked.debug.or(recipe.debug.take());
+    }
+
+    /// The folders that the user named, and files elsewhere that are as the session knew them.
+    fn access(&self, asked: &Recipe) -> Access {
+        let named: Vec<PathBuf> = asked.clone().paths_mut().map(|(_, path)| Recipe::folder_for(path).into()).collect();
+        let mut access = Access::under(named.iter().chain([&self.folder]).map(PathBuf::as_path));
+        for (path, checksum) in &self.sources {
+            if !access.allows(path) && checksum_on_disk(path).as_ref() == Some(checksum) {
+                access.admit(path);
+            }
+        }
+        // Version 1 has no checksums, so the digest of the program must vouch for its files.
+        let paths = &self.recipe.paths;
+        if self.header.version == 1
+            && paths.iter().all(|path| path.is_file() || path.is_dir())
+            && let Ok(trial) = Project::open(self.recipe.clone())
+            && build_digest(&trial.setup) == self.build
+        {
+            let whole = paths.first().filter(|first| !access.allows(first)).and_then(|_| trial.for_build().ok());
+            whole.unwrap_or(trial).inputs().iter().for_each(|path| access.admit(path));
+        }
+        access
+    }
+}
+
+/// Each field of a recipe and of its settings, spelled so that those which mean the same are equal.
+fn options_of(recipe: &Recipe) -> Result<Map<String, Value>> {
+    let mut recipe = Recipe { encoding: recipe.encoding.or(Some(encoding_rs::UTF_8)), ..recipe.clone() };
+    recipe.paths_mut().for_each(|(_, path)| *path = path.to_string_lossy().into_owned().into());
+    recipe.quirks.sort();
+    recipe.quirks.dedup();
+    let parts = [serde_json::to_value(&recipe), serde_json::to_value(&recipe.settings)];
+    let parts = parts.into_iter().collect::<Result<Vec<_>, _>>().map_err(|error| Error::usage(error.to_string()))?;
+    Ok(parts.iter().filter_map(Value::as_object).flatten().map(|(key, value)| (key.clone(), value.clone())).collect())
+}
+
+fn refuse_any(mut foreign: impl Iterator<Item = impl AsRef<Path>>) -> Result<()> {
+    let Some(path) = foreign.next() else { return Ok(()) };
+    let (path, folder) = (path.as_ref().display(), tidy(folder_of(path.as_ref())));
+    let message =
+        format!("will not read {path}: it lies outside the folders that you named, and is not as the session knew it");
+    let help = format!("if it is yours, name the scripts before --replay, or add --source-root {}", folder.display());
+    Err(Error::usage(message).help(help))
+}

@@ -1,0 +1,358 @@
+//! Playing a session into a fresh run: by its times on the same build, else by its anchors.
+
+use md5::{Digest, Md5};
+
+use super::anchor::{Anchor, Moment};
+use super::save::build_digest;
+use super::{Loaded, Mark, SavedAction, Session};
+use crate::debugger::forward::Goal;
+use crate::debugger::replay::{Interrupted, Travel};
+use crate::debugger::{Breakpoint, Debugger, Listener};
+use crate::source::{Error, Result, hex, read_source};
+use crate::vm::Time;
+
+/// How far to run in search of something that lay ahead of the position, beyond twice what it took before.
+/// An edit may have made an endless loop there, which the user has not come to.
+const PATIENCE: Time = 50_000_000;
+
+/// How the times of a session fall in this run.
+enum Fit {
+    Exact,
+    /// For the origin and each input that could be replayed: the time just after it, and the inputs made by then.
+    Anchored(Vec<(Time, usize)>),
+}
+
+impl Debugger {
+    /// Goes to where a session stood. Gives notes on whatever did not fit.
+    pub fn replay(&mut self, session: &Session, listener: &mut dyn Listener) -> Result<Vec<String>> {
+        let (ours, theirs) = (self.game.language().name(), session.recipe.language.as_deref().unwrap_or_default());
+        if theirs != ours {
+            return Err(Error::script(format!("the session is of a {theirs} program, and this one is {ours}")));
+        }
+        let (exact, mut notes) = self.take_up(session, listener)?;
+        if !exact {
+            notes.insert(
+                0,
+                "The session was made for another build, so it was replayed by its choices and lines.".into(),
+            );
+        }
+        Ok(notes)
+    }
+
+    /// Also says whether the session's times held.
+    pub(super) fn take_up(&mut self, session: &Session, listener: &mut dyn Listener) -> Result<(bool, Vec<String>)> {
+        let mut notes = Vec::new();
+        let exact = self.has_same_code(session) && self.play_by_times(session, listener)?;
+        let (fit, time) = if exact {
+            (Fit::Exact, session.position.time)
+        } else {
+            self.restore(self.timeline.before(0).clone());
+            self.forget_future();
+            let mut starts = vec![(self.time(), 0)];
+            let stop = self.play_by_anchors(session, &mut starts, &mut notes, listener).unwrap_or_else(|Interrupted| {
+                notes.push("Stopped early: the replay was interrupted.".into());
+                starts.clear();
+                self.time()
+            });
+            (Fit::Anchored(starts), stop)
+        };
+        let made = self.timeline.inputs.len();
+        self.timeline.dropped =
+            session.dropped.iter().map(|(before, text)| (made.min(*before), text.clone())).collect();
+        self.place_marks(session, &fit, time, &mut notes, listener)?;
+        let watches = self.place_watches(session, &fit, listener)?;
+        // Once more from the origin, aloud, so that the transcript is this program's.
+        self.home = None;
+        self.restore(self.timeline.before(0).clone());
+        listener.rewind(0);
+        self.menu_shown = None;
+        self.settle();
+        self.deliver(listener);
+        self.pursue(Goal::Time(time), listener);
+        self.scripted = session.scripted.clone();
+        self.displays.clone_from(&session.preferences.displays);
+        self.place_breakpoints(session, watches, exact, &mut notes);
+        Ok((exact, notes))
+    }
+
+    /// As far as can be told before anything runs.
+    fn has_same_code(&self, session: &Session) -> bool {
+        let setup = &self.game.setup;
+        let is_unchanged = |(name, checksum): (&String, &String)| {
+            let path = Some(setup.root.join(name)).filter(|path| path.is_file());
+            let source = path.and_then(|path| read_source(&path, setup.request.encoding, &mut Vec::new()).ok());
+            source.is_some_and(|source| hex(&source.checksum()) == *checksum)
+        };
+        session.build == build_digest(setup)
+            && match &session.loaded {
+                Loaded::Files(files) => files.iter().all(is_unchanged),
+                Loaded::Digest(_) => true,
+            }
+    }
+
+    fn play_by_times(&mut self, session: &Session, listener: &mut dyn Listener) -> Travel<bool> {
+        for (index, input) in session.inputs.iter().enumerate() {
+            self.run_up_to(input.time, listener)?;
+            self.define_dropped(session, index);
+            // Options may have changed places in the dialogue, and left the code as it was.
+            let reworded = matches!(&input.action, SavedAction::Choose { number, text }
+                if self.game.vm.options().get(number.wrapping_sub(1)).is_none_or(|option| option.label != *text));
+            if self.time() != input.time || reworded || self.perform(&input.action, listener)?.is_err() {
+                return Ok(false);
+            }
+        }
+        let Session { position, end, .. } = session;
+        let furthest = end.time.max(position.time);
+        self.run_up_to(furthest, listener)?;
+        self.define_dropped(session, session.inputs.len());
+        let reached = self.time() >= furthest;
+        if self.time() == furthest && (end.blocked || (furthest == position.time && position.anchor == Anchor::Halt)) {
+            self.run_quietly(0, listener)?;
+        }
+        Ok(reached && self.has_loaded_the_same(&session.loaded, listener)?)
+    }
+
+    fn has_loaded_the_same(&mut self, loaded: &Loaded, listener: &mut dyn Listener) -> Travel<bool> {
+        let digest = match loaded {
+            Loaded::Files(files) => return Ok(self.loaded_files().all(|(name, _)| files.contains_key(name))),
+            Loaded::Digest(digest) => digest,
+        };
+        // It covers files that were loaded after the position, and does not say how long after.
+        let (limit, mut count) = (self.time() + PATIENCE, None);
+        loop {
+            let units = Some(self.game.vm.image().units.len());
+            if std::mem::replace(&mut count, units) != units {
+                let mut checksums: Vec<_> = self.loaded_files().map(|(_, checksum)| checksum).collect();
+                checksums.sort_unstable();
+                if hex(&Md5::digest(checksums.as_flattened())) == *digest {
+                    return Ok(true);
+                }
+            }
+            if self.time() >= limit || !self.run_quietly(limit, listener)? {
+                return Ok(false);
+            }
+        }
+    }
+
+    fn run_up_to(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
+        while self.time() < time && self.run_quietly(time, listener)? {}
+        Ok(())
+    }
+
+    /// Compiles, and does not run, the edits that were dropped before an input was made.
+    fn define_dropped(&mut self, session: &Session, input: usize) {
+        let first = session.dropped.partition_point(|(before, _)| *before < input);
+        for (_, text) in session.dropped[first..].iter().take_while(|(before, _)| *before == input) {
+            // One that needs the locals of its own time defines nothing that lasts.
+            drop(self.compile_at(text, self.game.vm.pc(), false));
+            self.snippets.clear();
+        }
+        self.code.update(&self.game);
+    }
+
+    /// Fills `starts` for [`Fit::Anchored`], and gives the time of the position.
+    fn play_by_anchors(
+        &mut self,
+        session: &Session,
+        starts: &mut Vec<(Time, usize)>,
+        notes: &mut Vec<String>,
+        listener: &mut dyn Listener,
+    ) -> Travel<Time> {
+        for (index, input) in session.inputs.iter().enumerate() {
+            let is_ahead = index >= session.position.applied;
+            let limit = if is_ahead { self.limit_for(input.time) } else { Time::MAX };
+            self.define_dropped(session, index);
+            match self.replay_input(&input.action, limit, notes, listener)? {
+                Ok(()) => starts.push((self.time(), self.applied)),
+                Err(misfit) if is_ahead => {
+                    notes.push(format!("Dropped the end of the recorded future: {}.", misfit.message()));
+                    break;
+                }
+                Err(misfit) => {
+                    notes.push(format!("Stopped early: {}.", misfit.message()));
+                    return Ok(self.time());
+                }
+            }
+        }
+        self.define_dropped(session, session.inputs.len());
+        if !self.go_to_moment(&session.position, starts, Time::MAX, listener)? {
+            notes.push(format!("Stopped early: {}.", missed(&session.position.anchor).message()));
+        }
+        let time = self.time();
+        // An input may have led straight to a question or an error, which only trying finds.
+        if session.end.blocked && session.end.time == session.position.time {
+            self.run_quietly(0, listener)?;
+        }
+        Ok(time)
+    }
+
+    fn limit_for(&self, time_before: Time) -> Time {
+        self.time().saturating_add(time_before.saturating_mul(2)).saturating_add(PATIENCE)
+    }
+
+    /// The inner `Err` says why the story no longer fits.
+    fn replay_input(
+        &mut self,
+        action: &SavedAction,
+        limit: Time,
+        notes: &mut Vec<String>,
+        listener: &mut dyn Listener,
+    ) -> Travel<Result<()>> {
+        let mut action = action.clone();
+        let anchor = match &action {
+            SavedAction::Edit { anchor, .. } | SavedAction::Set { anchor, .. } | SavedAction::Jump { anchor, .. } => {
+                anchor
+            }
+            _ => &Anchor::Halt,
+        };
+        if !self.reach(anchor, limit, listener)? {
+            return Ok(Err(missed(anchor)));
+        }
+        match &mut action {
+            SavedAction::Choose { text, .. } if !self.game.vm.at_menu() => {
+                return Ok(Err(Error::script(format!(
+                    "the story no longer comes to the menu where \"{text}\" was chosen"
+                ))));
+            }
+            SavedAction::Choose { number, text } => *number = self.same_option(*number, text, notes),
+            // An answer that is no longer asked for does no harm.
+            SavedAction::Answer { function, .. } if self.question().is_none_or(|asked| asked.name != *function) => {
+                return Ok(Ok(()));
+            }
+            _ => {}
+        }
+        self.perform(&action, listener)
+    }
+
+    /// Runs from the input before a moment to its anchor, and no further than the next input or `limit`.
+    fn go_to_moment(
+        &mut self,
+        moment: &Moment,
+        starts: &[(Time, usize)],
+        limit: Time,
+        listener: &mut dyn Listener,
+    ) -> Travel<bool> {
+        let Some(&(since, made)) = starts.get(moment.applied) else { return Ok(false) };
+        if (since, made) != (self.time(), self.applied) {
+            self.seek(since, listener)?;
+            self.home = None;
+        }
+        let next = self.timeline.inputs.get(made).map_or(limit, |input| input.time);
+        self.reach(&moment.anchor, next, listener)
+    }
+
+    fn time_of(&mut self, moment: &Moment, fit: &Fit, listener: &mut dyn Listener) -> Travel<Option<Time>> {
+        let Fit::Anchored(starts) = fit else { return Ok(Some(moment.time)) };
+        Ok(self.go_to_moment(moment, starts, self.limit_for(moment.time), listener)?.then(|| self.time()))
+    }
+
+    fn place_marks(
+        &mut self,
+        session: &Session,
+        fit: &Fit,
+        position: Time,
+        notes: &mut Vec<String>,
+        listener: &mut dyn Listener,
+    ) -> Travel<()> {
+        let times = self.timeline.inputs.iter().map(|input| input.time);
+        let times_hold = position == session.position.time && times.eq(session.inputs.iter().map(|input| input.time));
+        for (name, mark) in &session.marks {
+            let time = match mark {
+                Mark::At(moment) => self.time_of(moment, fit, listener)?,
+                Mark::Time(time) => times_hold.then_some(*time),
+            };
+            match time {
+                Some(time) => drop(self.marks.insert(name.clone(), time)),
+                None => notes.push(format!("Dropped the mark `{name}`: the program no longer comes there.")),
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets each watchpoint where it was first set, since its expression may mean another place elsewhere.
+    fn place_watches(
+        &mut self,
+        session: &Session,
+        fit: &Fit,
+        listener: &mut dyn Listener,
+    ) -> Travel<Vec<Option<Breakpoint>>> {
+        let mut placed = Vec::new();
+        for (spec, point) in session.preferences.breakpoints.iter().zip(&session.points) {
+            let mut watch = None;
+            if let Some((moment, outward)) = &point.set_at
+                && let Some(time) = self.time_of(moment, fit, listener)?
+            {
+                self.seek(time, listener)?;
+                self.frame = self.game.vm.depth().saturating_sub(outward.saturating_add(1));
+                watch = self.prepare(point.id, spec.clone()).ok();
+            }
+            placed.push(watch);
+        }
+        Ok(placed)
+    }
+
+    fn place_breakpoints(
+        &mut self,
+        session: &Session,
+        mut placed: Vec<Option<Breakpoint>>,
+        exact: bool,
+        notes: &mut Vec<String>,
+    ) {
+        for (index, spec) in session.preferences.breakpoints.iter().enumerate() {
+            let stored = session.points.get(index);
+            // Numbers stay apart, and leave room for more, whatever a file says.
+            let id = stored.map_or(0, |point| point.id.min(u32::MAX as usize)).max(self.points.last_id + 1);
+            let hits = stored.filter(|_| exact).map_or(0, |point| point.hits.min(u64::MAX / 2));
+            self.points.last_id = id;
+            match placed.get_mut(index).and_then(Option::take).map_or_else(|| self.prepare(id, spec.clone()), Ok) {
+                Ok(point) => self.points.all.push(Breakpoint { id, hits, ..point }),
+                Err(error) => notes.push(format!("Dropped breakpoint {id}, `{}`: {}.", spec.trigger, error.message())),
+            }
+        }
+    }
+
+    /// The option with that text, else the one in that position.
+    fn same_option(&self, number: usize, text: &str, notes: &mut Vec<String>) -> usize {
+        let options = self.game.vm.options();
+        let same = (1..).zip(options).filter(|(_, option)| option.label == text);
+        same.map(|(found, _): (usize, _)| found).min_by_key(|found| found.abs_diff(number)).unwrap_or_else(|| {
+            let stand_in = options.get(number.wrapping_sub(1)).filter(|option| option.available);
+            notes.extend(
+                stand_in.map(|option| format!("\"{text}\" is gone; took option {number}, \"{}\".", option.label)),
+            );
+            number
+        })
+    }
+
+    /// Records an action here, and runs the instruction that waited for it.
+    fn perform(&mut self, action: &SavedAction, listener: &mut dyn Listener) -> Travel<Result<()>> {
+        let done = match action {
+            SavedAction::Choose { number, .. } => self.record_choice(*number),
+            SavedAction::Answer { value, .. } => {
+                self.run_quietly(0, listener)?;
+                self.record_answer(value.datum())
+            }
+            SavedAction::Jump { to, .. } => return Ok(self.record_jump(to.clone())),
+            SavedAction::Set { name, value, .. } => return Ok(self.record_set(name, value.datum())),
+            SavedAction::Edit { text, frame, .. } => {
+                let frame = self.game.vm.depth().saturating_sub(frame.saturating_add(1));
+                let code = self.compile_at(text, self.game.vm.frame_pc(frame), false);
+                let done = code.and_then(|code| self.record_edit(text, code, frame, listener));
+                return Ok(done
+                    .map(drop)
+                    .map_err(|error| Error::script(format!("`{text}` fails now: {}", error.message()))));
+            }
+        };
+        if done.is_ok() {
+            self.run_quietly(0, listener)?;
+        }
+        Ok(done)
+    }
+}
+
+fn missed(anchor: &Anchor) -> Error {
+    Error::script(match anchor {
+        Anchor::Statement { at, .. } => format!("the program no longer comes to {at} as it did"),
+        _ => "the program no longer runs as it did".into(),
+    })
+}

@@ -1,0 +1,130 @@
+//! Making a session of a run.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use md5::{Digest, Md5};
+
+use super::value::SavedValue;
+use super::{End, FORMAT, Header, Loaded, Mark, Point, SavedAction, SavedInput, Session, VERSION};
+use crate::debugger::replay::Travel;
+use crate::debugger::timeline::Action;
+use crate::debugger::{Debugger, Listener};
+use crate::host::Setup;
+use crate::project::{Host, Project, Recipe};
+use crate::source::{Access, OutputFile, Result, folder_of, follow_links, hex, read_source};
+
+impl Debugger {
+    /// The session as a file for that path.
+    pub fn save(&mut self, path: &Path, listener: &mut dyn Listener) -> Result<OutputFile> {
+        let session = self.session(listener)?;
+        // Files that are yet to be loaded are worth listing only if the session's folder does not hold them.
+        let is_inside = Access::under([folder_of(&follow_links(path))]).allows(&self.game.setup.root);
+        let whole = if is_inside { None } else { self.project.for_build().ok() };
+        let loaded = self.code.files().iter().filter_map(|file| Some(file.source.as_ref()?.path().into()));
+        let sources = sources(whole.as_ref().unwrap_or(&self.project), loaded);
+        Session { sources, ..session }.to_file(path)
+    }
+
+    /// Takes a replay, to find the anchors.
+    pub(super) fn session(&mut self, listener: &mut dyn Listener) -> Result<Session> {
+        let session = self.describe(listener);
+        self.go_home();
+        Ok(session?)
+    }
+
+    fn describe(&mut self, listener: &mut dyn Listener) -> Travel<Session> {
+        let (now, end) = (self.time(), End { time: self.timeline.furthest, blocked: self.timeline.blocked.is_some() });
+        let inputs = self.saved_inputs(listener)?;
+        let (mut marks, mut points) = (IndexMap::new(), Vec::new());
+        for (name, time) in self.marks.clone() {
+            marks.insert(name, Mark::At(self.moment(time, listener)?));
+        }
+        for point in self.points.all.clone() {
+            let set_at = point.watched.and_then(|watched| watched.set_at);
+            let set_at = set_at.map(|(time, frame)| Ok((self.moment(time, listener)?, frame))).transpose()?;
+            points.push(Point { id: point.id, hits: point.hits, set_at });
+        }
+        let position = self.moment(now, listener)?;
+        let setup = &self.game.setup;
+        Ok(Session {
+            header: Header { format: FORMAT.into(), version: VERSION },
+            // As they are now, whatever has become of the host file since.
+            recipe: Recipe {
+                language: Some(setup.language.name().into()),
+                host: setup.host.source.clone().map_or(Host::None, Host::Given),
+                settings: setup.settings.clone(),
+                ..self.project.recipe.clone()
+            },
+            sources: Vec::new(),
+            build: build_digest(setup),
+            loaded: Loaded::Files(self.loaded_files().map(|(name, checksum)| (name.into(), hex(&checksum))).collect()),
+            inputs,
+            dropped: self.timeline.dropped.clone(),
+            scripted: self.scripted.clone(),
+            position,
+            end,
+            preferences: self.preferences(),
+            points,
+            marks,
+            folder: PathBuf::new(),
+        })
+    }
+
+    fn saved_inputs(&mut self, listener: &mut dyn Listener) -> Travel<Vec<SavedInput>> {
+        let (mut saved, mut done) = (Vec::new(), self.timeline.origin());
+        for input in self.timeline.inputs.clone() {
+            let (time, since) = (input.time, std::mem::replace(&mut done, input.done()));
+            let mut anchor = || self.anchor(since, time, listener);
+            let action = match input.action {
+                Action::Choose { number, text } => SavedAction::Choose { number, text },
+                Action::Answer { question, value } => {
+                    SavedAction::Answer { function: question.name, value: SavedValue::new(value) }
+                }
+                Action::Jump { target, .. } => SavedAction::Jump { to: target, anchor: anchor()? },
+                Action::Set { name, value } => {
+                    SavedAction::Set { name, value: SavedValue::new(value), anchor: anchor()? }
+                }
+                Action::Edit { text, outward, .. } => SavedAction::Edit { text, frame: outward, anchor: anchor()? },
+            };
+            saved.push(SavedInput { time, action });
+        }
+        Ok(saved)
+    }
+
+    /// The name and the checksum of each file that the script has loaded, in any of its futures.
+    pub(super) fn loaded_files(&self) -> impl Iterator<Item = (&str, [u8; 16])> {
+        self.game.file_units().skip(self.game.setup.program.units.len()).filter_map(|unit| {
+            let name = &self.game.vm.image().units[unit as usize].unit.name;
+            Some((name.as_str(), self.game.debug[unit as usize].files.first()?.checksum?))
+        })
+    }
+}
+
+pub(super) fn build_digest(setup: &Setup) -> String {
+    let host = setup.host.source.as_ref().map_or("", |source| source.text());
+    // Dialogue code takes time to run as well, though no debug file depends on it.
+    let dialogue = setup.program.dialogue().map_or(&[][..], |dialogue| &dialogue.code);
+    hex(&Md5::new().chain_update(setup.program.write_bare()).chain_update(dialogue).chain_update(host).finalize())
+}
+
+/// Of a file of any kind, whatever its line ends. Never waits for a pipe.
+pub(super) fn checksum_on_disk(path: &Path) -> Option<String> {
+    Some(hex(&path.is_file().then(|| read_source(path, None, &mut Vec::new()).ok())??.checksum()))
+}
+
+/// Leaves out what a session that was opened could not vouch for itself.
+fn sources(project: &Project, loaded: impl Iterator<Item = PathBuf>) -> Vec<(PathBuf, String)> {
+    let (mut recipe, setup) = (project.recipe.clone(), &project.setup);
+    let mut paths: Vec<_> =
+        recipe.paths_mut().map(|(_, path)| path.clone()).chain(project.inputs()).chain(loaded).collect();
+    paths.sort();
+    paths.dedup();
+    let host = setup.host.source.as_ref().map(|source| source.path());
+    paths.retain(|path| Some(&**path) != host && recipe.access.as_ref().is_none_or(|access| access.allows(path)));
+    // A game may have compiled its scripts from memory.
+    let held =
+        |path: &Path| setup.request.files.iter().find(|file| file.path() == path).map(|file| hex(&file.checksum()));
+    let checksum = |path: &Path| checksum_on_disk(path).or_else(|| held(path).filter(|_| !recipe.paths.is_empty()));
+    paths.into_iter().filter_map(|path| Some((path.clone(), checksum(&path)?))).collect()
+}

@@ -1,0 +1,128 @@
+//! Any session, saved at any time and reopened, is the same session.
+
+use std::fs;
+use std::path::Path;
+
+use proptest::prelude::*;
+
+use super::programs::{Generated, program_in_any_language};
+use super::{MOTIONS, Transcript, picks, set_points};
+use crate::debugger::{Debugger, Group, Motion, Reason, Session, Silence};
+use crate::project::{Project, Recipe};
+use crate::vm::{Settings, Time};
+
+fn start(program: &Generated, folder: &Path, seed: u64) -> Debugger {
+    fs::create_dir_all(folder.join("parts")).unwrap();
+    for (name, text) in program.late.iter().chain([&(program.file, program.text.clone())]) {
+        fs::write(folder.join(name), text).unwrap();
+    }
+    let settings = Settings { seed, ..Settings::default() };
+    let recipe = Recipe { paths: vec![folder.join(program.file)], settings, ..Recipe::default() };
+    let mut debugger = Debugger::new(Project::open(recipe).unwrap()).unwrap();
+    debugger.begin(&mut Silence);
+    debugger.script_choices(vec![2, 1]);
+    debugger
+}
+
+/// One thing that a user may do. Those that do not fit the moment are refused.
+fn act(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Generated, motions: &[Motion]) {
+    let motion = motions[amount % motions.len()];
+    match (&debugger.stop().reason, kind) {
+        (Reason::Menu { .. }, 0..3) => drop(debugger.choose(1 + amount % 2, &mut Silence)),
+        (Reason::Question(_), 0..3) => drop(debugger.answer(&amount.to_string(), &mut Silence)),
+        (_, 0..5) => debugger.forward(motion, &mut Silence),
+        (_, 5..7) => debugger.backward(motion, &mut Silence),
+        (_, 7) if motions.contains(&Motion::Instruction) => debugger.goto(amount as Time % 200, &mut Silence),
+        (_, 8..10) => drop(debugger.execute(program.edits[amount % program.edits.len()], &mut Silence)),
+        (_, 10) if amount % 3 == 0 => debugger.forget_future(),
+        (_, 10) if amount % 3 == 1 => {
+            let line = debugger.target(&(amount % program.text.lines().count()).to_string());
+            drop(line.and_then(|line| debugger.jump(line, &mut Silence)));
+        }
+        _ => drop(debugger.marks.insert(format!("mark{}", amount % 3), debugger.time())),
+    }
+}
+
+/// All that the user can see here. Variables that only the prompt or a late file names have no fixed order.
+fn view(debugger: &mut Debugger) -> String {
+    let mut rows = Vec::new();
+    for item in Group::ALL.map(|group| debugger.variables(group)).concat() {
+        for item in [debugger.children(&item, 0..100), vec![item]].concat() {
+            rows.push(format!("{} = {}", item.name, debugger.show(&item, 1000).value));
+        }
+    }
+    rows.sort();
+    let (game, calls) = (debugger.game(), debugger.calls(0..100).into_iter().map(|call| call.function));
+    let (vm, question) = (&game.vm, debugger.question().map(|question| &question.text));
+    let place = (vm.time(), game.place_text(vm.pc()), Vec::from_iter(calls), vm.has_ended());
+    format!("{place:?} {} {:?} {question:?} {rows:?}", vm.random_state(), vm.menu())
+}
+
+/// The present, each mark, and the whole run with its stops and what it shows.
+fn tell(debugger: &mut Debugger) -> Vec<String> {
+    let points = debugger.breakpoints().iter().map(|point| (point.id, point.spec.clone()));
+    let mut told = vec![format!("{:?} {:?}", Vec::from_iter(points), debugger.marks), view(debugger)];
+    for time in debugger.marks.clone().into_values() {
+        debugger.goto(time, &mut Silence);
+        told.push(view(debugger));
+    }
+    debugger.goto(0, &mut Silence);
+    let mut transcript = Transcript::default();
+    for _ in 0..20 {
+        debugger.forward(Motion::Continue, &mut transcript);
+        told.push(format!("{:?} {}", Vec::from_iter(debugger.stop().hits.iter().map(|hit| hit.id)), view(debugger)));
+    }
+    told.extend(transcript.0.iter().filter(|entry| !entry.is_log()).map(|entry| entry.text()));
+    told
+}
+
+fn actions() -> impl Strategy<Value = Vec<(usize, usize)>> {
+    prop::collection::vec((0..12_usize, 0..1000_usize), 1..30)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: crate::seeded::config().cases / 2, ..crate::seeded::config() })]
+
+    #[test]
+    fn a_reopened_session_is_the_same_session(
+        program in program_in_any_language(),
+        picks in picks(),
+        actions in actions(),
+        file in prop::sample::select(&["game/s.json", "s.json", "bugs/s.json"][..]),
+    ) {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut debugger, path) = (start(&program, &folder.path().join("game"), picks[0] as u64), folder.path().join(file));
+        set_points(&mut debugger, &program, &picks, true);
+        actions.into_iter().for_each(|action| act(&mut debugger, action, &program, &MOTIONS));
+        let file = debugger.save(&path, &mut Silence).unwrap();
+        prop_assert!(!String::from_utf8_lossy(&file.bytes).contains(folder.path().to_str().unwrap()));
+        debugger.project().write_outputs(&[file], false).unwrap();
+
+        let session = Session::read(&path).unwrap();
+        let mut reopened = Debugger::new(session.open(Recipe::default(), &[]).unwrap()).unwrap();
+        reopened.begin(&mut Silence);
+        prop_assert_eq!(reopened.replay(&session, &mut Silence).unwrap(), [""; 0]);
+        prop_assert_eq!(reopened.timeline(), debugger.timeline());
+        prop_assert_eq!(tell(&mut reopened), tell(&mut debugger));
+    }
+
+    #[test]
+    fn anchors_alone_find_the_same_session(program in program_in_any_language(), actions in actions()) {
+        let folder = tempfile::tempdir().unwrap();
+        let mut debugger = start(&program, folder.path(), 0);
+        // Anchors name the statements of files, so these moves stop only at those.
+        for action in actions {
+            act(&mut debugger, action, &program, &MOTIONS[..3]);
+            while debugger.place().is_some_and(|place| place.file.starts_with('(')) {
+                debugger.forward(Motion::Step, &mut Silence);
+            }
+        }
+        let file = debugger.save(&folder.path().join("s.json"), &mut Silence).unwrap();
+        fs::write(&file.path, String::from_utf8(file.bytes).unwrap().replace("\"build\": \"", "\"build\": \"other")).unwrap();
+
+        let mut reopened = start(&program, folder.path(), 0);
+        let notes = reopened.replay(&Session::read(&file.path).unwrap(), &mut Silence).unwrap();
+        prop_assert!(notes.len() == 1 && notes[0].contains("another build"), "{:?}", notes);
+        prop_assert_eq!(tell(&mut reopened), tell(&mut debugger));
+    }
+}

@@ -1,0 +1,75 @@
+//! Judging a source by its contents, where the debug file has no checksum for it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::bytecode::{DIALOGUE_BASE, Field, Format, Instruction, Opcode, Program, Unit};
+use crate::compile::{Language, Request};
+use crate::debuginfo::DebugInfo;
+use crate::source::{Position, SourceFile};
+
+/// For each file with no checksum: whether some instruction cannot have come from where the map says.
+pub fn contradicts(unit: &Unit, info: &DebugInfo, is_translated: bool) -> Vec<bool> {
+    let mut verdicts = vec![false; info.files.len()];
+    let unchecked = |file: u32| info.files.get(file as usize).filter(|file| file.checksum.is_none())?.source.as_ref();
+    if !(0..info.files.len() as u32).any(|file| unchecked(file).is_some()) {
+        return verdicts;
+    }
+    for region in info.rows.iter().filter_map(|row| row.region) {
+        if unchecked(region.file).is_some_and(|source| !holds(source, region.start) || !holds(source, region.end)) {
+            verdicts[region.file as usize] = true;
+        }
+    }
+    let mut lines = FxHashMap::default();
+    for (address, text) in spelled_out(unit, is_translated) {
+        let Some((region, source)) = info.region_at(address).and_then(|at| Some((at, unchecked(at.file)?))) else {
+            continue;
+        };
+        let line = region.start.line;
+        let known = lines.entry((region.file, line)).or_insert_with(|| FxHashSet::from_iter(words(source.line(line))));
+        // The first tells, and keeps the cost down where many instructions share a long text.
+        verdicts[region.file as usize] |= words(text).next().is_some_and(|word| !known.contains(word));
+    }
+    verdicts
+}
+
+fn holds(source: &SourceFile, position: Position) -> bool {
+    /// Jacquard's compiler counts this many columns too many after an arrow.
+    const SLACK: usize = 2;
+    position.line <= source.line_count() + 1 && position.column as usize <= source.line(position.line).len() + 1 + SLACK
+}
+
+/// The texts and the variables that instructions have word for word from their line. Only the base has no escapes.
+fn spelled_out(unit: &Unit, is_translated: bool) -> impl Iterator<Item = (u32, &str)> {
+    let logic = (unit.format == Format::Base).then_some((0, &unit.code, &unit.strings));
+    let dialogue = unit.dialogue.iter().filter(move |_| !is_translated);
+    let files = logic.into_iter().chain(dialogue.map(|dialogue| (DIALOGUE_BASE, &dialogue.code, &dialogue.strings)));
+    files.flat_map(move |(base, code, strings)| {
+        Instruction::all(code).filter_map(move |(offset, instruction)| {
+            let text = match instruction.opcode {
+                Opcode::StaticString => strings.get(instruction.index(Field::Text)? as usize)?,
+                Opcode::VariableSet => &unit.globals.get(instruction.index(Field::Variable)? as usize)?.name,
+                _ => return None,
+            };
+            Some((base + offset, text.as_str()))
+        })
+    })
+}
+
+/// Whether sources compile to the same words as a program holds, by whichever compiler. Then showing them
+/// tells little that the program does not.
+pub fn compiles_alike(language: &dyn Language, request: &Request, program: &Program) -> bool {
+    language.compile(request).is_ok_and(|build| vocabulary(&build.program) == vocabulary(program))
+}
+
+fn vocabulary(program: &Program) -> FxHashSet<&str> {
+    let texts = program.units.iter().flat_map(|unit| {
+        let spoken = unit.dialogue.iter().flat_map(|dialogue| dialogue.strings.iter().chain(&dialogue.characters));
+        let names = unit.routines.iter().map(|routine| &routine.name);
+        names.chain(unit.globals.iter().map(|global| &global.name)).chain(&unit.strings).chain(spoken)
+    });
+    texts.flat_map(|text| words(text)).collect()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}

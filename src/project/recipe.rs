@@ -1,0 +1,175 @@
+//! What the user asked for.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use encoding_rs::Encoding;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::artifacts::DIALOGUE;
+use super::is_bytecode;
+use crate::compile::{Language, Purpose, Request};
+use crate::host::HostFile;
+use crate::lang;
+use crate::source::{Access, Diagnostic, Error, Result, SourceFile, files_under, folder_of, read_bytes, read_source};
+use crate::vm::Settings;
+
+/// All that decides a run, but for its inputs. Opening it again picks up edits.
+///
+/// A saved session holds it whole, so each field's name is part of that format. It is also the id of its option.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Recipe {
+    /// Sources, folders of sources, or one logic file. None at all gives a program that does nothing.
+    #[serde(rename = "files")]
+    pub paths: Vec<PathBuf>,
+    pub language: Option<String>,
+    pub quirks: Vec<String>,
+    pub encoding: Option<&'static Encoding>,
+    pub locale: Option<String>,
+    pub source_root: Option<PathBuf>,
+    pub dialogue: Option<PathBuf>,
+    pub sourcemap: Option<PathBuf>,
+    pub debug: Option<PathBuf>,
+    pub host: Host,
+    pub settings: Settings,
+    #[serde(skip)]
+    pub purpose: Purpose,
+    /// See [`Request::access`].
+    #[serde(skip)]
+    pub access: Option<Access>,
+}
+
+/// It is stored as its text.
+#[derive(Clone, Default, Deserialize)]
+#[serde(from = "Option<String>")]
+pub enum Host {
+    #[default]
+    None,
+    File(PathBuf),
+    /// From a saved session, or from a game.
+    Given(Rc<SourceFile>),
+}
+
+impl From<Option<String>> for Host {
+    fn from(text: Option<String>) -> Self {
+        text.map_or(Self::None, |text| Self::Given(Rc::new(SourceFile::new("(the session's host file)", &text))))
+    }
+}
+
+impl Serialize for Host {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let source = self.read(&mut Vec::new()).map_err(|error| serde::ser::Error::custom(error.message()))?;
+        source.as_ref().map(|source| source.text()).serialize(serializer)
+    }
+}
+
+impl Host {
+    fn read(&self, warnings: &mut Vec<Diagnostic>) -> Result<Option<Rc<SourceFile>>> {
+        match self {
+            Self::None => Ok(None),
+            Self::File(path) => read_source(path, None, warnings).map(Some),
+            Self::Given(source) => Ok(Some(source.clone())),
+        }
+    }
+}
+
+impl Recipe {
+    /// Every path in it, with the option that gives it.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut PathBuf)> {
+        // Spelled out, so that a new field must be thought of here.
+        let Self {
+            paths,
+            source_root,
+            dialogue,
+            sourcemap,
+            debug,
+            language: _,
+            quirks: _,
+            encoding: _,
+            locale: _,
+            host: _,
+            settings: _,
+            purpose: _,
+            access: _,
+        } = self;
+        let options =
+            [("source_root", source_root), ("dialogue", dialogue), ("sourcemap", sourcemap), ("debug", debug)];
+        let options = options.into_iter().filter_map(|(key, path)| Some((key, path.as_mut()?)));
+        paths.iter_mut().map(|path| ("files", path)).chain(options)
+    }
+
+    /// A folder stands for itself, and a file for the one that it lies in.
+    pub fn folder_for(path: &Path) -> &Path {
+        if path.is_dir() { path } else { folder_of(path) }
+    }
+
+    pub fn dialogue_beside(logic: &Path) -> PathBuf {
+        logic.with_extension(DIALOGUE)
+    }
+
+    pub(super) fn read_host(&self, warnings: &mut Vec<Diagnostic>) -> Result<HostFile> {
+        self.host.read(warnings)?.map_or(Ok(HostFile::default()), HostFile::parse)
+    }
+
+    pub(super) fn request(&self, host: &HostFile) -> Request {
+        Request {
+            root: self.source_root.clone(),
+            access: self.access.clone(),
+            encoding: self.encoding,
+            quirks: self.quirks.clone(),
+            locale: self.locale.clone(),
+            game: host.game_info(),
+            purpose: self.purpose,
+            settings: self.settings.clone(),
+            ..Request::default()
+        }
+    }
+
+    pub fn language(&self) -> Result<&'static dyn Language> {
+        if let Some(name) = &self.language {
+            return lang::named(name).ok_or_else(|| {
+                Error::usage(format!("there is no language `{name}`"))
+                    .help(format!("--lang takes {}", language_names()))
+            });
+        }
+        let mut found: Vec<&'static dyn Language> = Vec::new();
+        for path in &self.paths {
+            if path.is_dir() {
+                found.extend(files_under(path).iter().filter_map(|file| lang::of_file(file)));
+            } else {
+                path.metadata().map(drop).or_else(|_| read_bytes(path).map(drop))?;
+                found.push(language_of(path)?);
+            }
+        }
+        let Some(first) = found.first() else {
+            let what =
+                self.paths.first().map_or("no file".into(), |path| format!("{} holds no script", path.display()));
+            return Err(Error::usage(format!("{what}, so the language is unknown")).help(name_the_language()));
+        };
+        match found.iter().find(|other| other.name() != first.name()) {
+            Some(other) => {
+                Err(Error::usage(format!("these files mix two languages: {} and {}", first.name(), other.name()))
+                    .help("name only the files of one, or pick one with --lang"))
+            }
+            None => Ok(*first),
+        }
+    }
+}
+
+pub(super) fn language_of(path: &Path) -> Result<&'static dyn Language> {
+    lang::of_file(path).ok_or_else(|| {
+        if is_bytecode(path) {
+            return Error::usage(format!("{} is bytecode, which runs alone", path.display()));
+        }
+        Error::usage(format!("cannot tell the language of {} from its name", path.display())).help(name_the_language())
+    })
+}
+
+fn name_the_language() -> String {
+    format!("name it with --lang: {}", language_names())
+}
+
+fn language_names() -> String {
+    lang::ALL.iter().map(|language| language.name()).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,201 @@
+//! Watches, and the writes that they see.
+//!
+//! `a[0]` names whichever element `a` leads to at the time, so its watch holds the way there. A write
+//! along the way, such as `a = b`, counts as one to the element.
+
+use std::rc::Rc;
+
+use super::store::Reading;
+use super::{Location, Object, Value, Vm};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Watch {
+    /// Where it was when it was set, and where it stays while the start of its way does not exist.
+    pub location: Location,
+    way: Option<Rc<(Start, Vec<Turn>)>>,
+}
+
+#[derive(Debug, PartialEq)]
+enum Start {
+    Place(Location),
+    /// Of an object. See [`super::Semantics::fields`].
+    Name(Value),
+}
+
+#[derive(Debug, PartialEq)]
+enum Turn {
+    Element(u32),
+    Entry(Rc<str>),
+    /// By its name among the image's texts, since each script has its own order.
+    Property(u32),
+}
+
+/// A write to a watched place. Its values are good until the VM next runs.
+#[derive(Clone, Debug)]
+pub struct Write {
+    /// An index into what was given to [`Vm::arm`].
+    pub watch: usize,
+    /// That of the watch, unless the write went into what that holds.
+    pub location: Location,
+    pub old: Value,
+    pub new: Value,
+    /// Nothing was stored in the place: the way now leads to another.
+    pub rebinds: bool,
+}
+
+/// For each watch, where it leads and what that holds.
+pub(super) type Ends = Vec<(Option<Location>, Value)>;
+
+impl From<Location> for Watch {
+    fn from(location: Location) -> Self {
+        Self { location, way: None }
+    }
+}
+
+impl Watch {
+    pub fn has_way(&self) -> bool {
+        self.way.is_some()
+    }
+
+    /// The variable that leads to it, or else its own place.
+    pub(super) fn start(&self) -> &Location {
+        match self.way.as_deref() {
+            Some((Start::Place(start), _)) => start,
+            _ => &self.location,
+        }
+    }
+}
+
+impl Vm {
+    /// A watch on a place that an expression came to after these readings. It may have begun with an object's `name`.
+    pub fn watch(&mut self, location: Location, mut before: &[Reading], name: &str) -> Watch {
+        let name = Value::text(self.image.intern_text(name));
+        let (mut start, mut turns) = (Start::Place(location.clone()), Vec::new());
+        while let Start::Place(place) = &start
+            && let Some((owner, turn)) = self.last_turn(place)
+        {
+            let leads_there = |value| value == owner || self.semantics.fields(self, value) == Some(owner);
+            start = match before.iter().rposition(|reading| leads_there(reading.value)) {
+                Some(at) => {
+                    let holder = before[at].location.clone();
+                    before = &before[..at];
+                    Start::Place(holder)
+                }
+                None if leads_there(name) => Start::Name(name),
+                None => break,
+            };
+            turns.insert(0, turn);
+        }
+        Watch { location, way: (!turns.is_empty()).then(|| Rc::new((start, turns))) }
+    }
+
+    /// The object that a place lies in, and the turn from there to it.
+    fn last_turn(&mut self, place: &Location) -> Option<(Value, Turn)> {
+        let owner = self.identified(place.owner()?)?;
+        let turn = match (place, self.object(owner)?) {
+            (Location::Element(_, index), _) => Turn::Element(*index),
+            (Location::Entry(_, key), _) => Turn::Entry(key.clone()),
+            (Location::Property(_, index), Object::Entity(entity)) => {
+                let name = self.image.scripts[usize::from(entity.script)].properties.get(*index as usize)?.name.clone();
+                Turn::Property(self.image.intern_text(&name))
+            }
+            _ => return None,
+        };
+        Some((owner, turn))
+    }
+
+    /// The place that a watch means now. `passing` is shown each object on the way.
+    pub(super) fn follow(&self, watch: &Watch, mut passing: impl FnMut(Value)) -> Option<Location> {
+        let first = watch.way.as_deref().and_then(|(start, turns)| match start {
+            Start::Place(place) => Some((self.peek(place)?, turns)),
+            Start::Name(name) => Some((self.semantics.fields(self, *name)?, turns)),
+        });
+        let Some((first, turns)) = first else { return Some(watch.location.clone()) };
+        let mut place = None;
+        for turn in turns {
+            let held = place.as_ref().map_or(Some(first), |place| self.peek(place))?;
+            let holder = self.semantics.fields(self, held).unwrap_or(held);
+            passing(holder);
+            let owner = self.identity(holder);
+            place = Some(match (turn, self.object(holder)?) {
+                (Turn::Element(index), Object::Array(_)) => Location::Element(owner, *index),
+                (Turn::Entry(key), Object::Hash { .. }) => Location::Entry(owner, key.clone()),
+                (Turn::Property(name), Object::Entity(entity)) if entity.alive => {
+                    Location::Property(owner, *self.image.properties_by_name.get(&(entity.script, *name))?)
+                }
+                _ => return None,
+            });
+        }
+        place
+    }
+
+    /// Makes a change that may lead a watch to another place.
+    pub fn rebinding<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.ends();
+        let result = change(self);
+        self.note_rebinding(before);
+        result
+    }
+
+    /// None unless some watch has a way.
+    #[inline]
+    pub(super) fn ends(&self) -> Option<Ends> {
+        self.observer.has_ways.then(|| {
+            let places = self.observer.watched.iter().map(|watch| self.follow(watch, drop));
+            places
+                .map(|place| (place.clone(), place.and_then(|place| self.peek(&place)).unwrap_or(Value::NULL)))
+                .collect()
+        })
+    }
+
+    pub(super) fn note_rebinding(&mut self, before: Option<Ends>) {
+        let pairs = before.into_iter().flatten().zip(self.ends().unwrap_or_default());
+        for (watch, ((_, old), (_, new))) in pairs.enumerate().filter(|(_, (was, is))| was.0 != is.0) {
+            let location = self.observer.watched[watch].location.clone();
+            self.note(Write { watch, location, old, new, rebinds: true });
+        }
+    }
+
+    pub(super) fn note_write(&mut self, written: Location, old: Value, new: Value) {
+        for watch in 0..self.observer.watched.len() {
+            let own = &self.observer.watched[watch];
+            let Some(watched) = self.follow(own, drop) else { continue };
+            let is_inside = || {
+                let held = self.peek(&watched).and_then(Value::handle);
+                written.owner().is_some_and(|owner| held == Some(owner.handle))
+            };
+            let location = match (&watched, &written) {
+                (Location::Entry(a, known), Location::Entry(b, key))
+                    if a == b && self.table(Value::hash(a.handle)).is_some_and(|table| table.same_key(known, key)) =>
+                {
+                    &own.location
+                }
+                (Location::Global(whole), Location::Global(global)) if self.image.is_within(*global, *whole) => {
+                    &written
+                }
+                _ if watched == written => &own.location,
+                _ if is_inside() => &written,
+                _ => continue,
+            };
+            self.note(Write { watch, location: location.clone(), old, new, rebinds: false });
+        }
+    }
+
+    /// A write past an array's end also fills the elements between. Only a watch on one of those is told.
+    pub(super) fn note_filling(&mut self, array: Value, filled: std::ops::Range<usize>, new: Value) {
+        for watch in 0..self.observer.watched.len() {
+            let own = &self.observer.watched[watch];
+            if let Some(Location::Element(owner, index)) = self.follow(own, drop)
+                && owner == self.identity(array)
+                && filled.contains(&(index as usize))
+            {
+                self.note(Write { watch, location: own.location.clone(), old: Value::NULL, new, rebinds: false });
+            }
+        }
+    }
+
+    fn note(&mut self, write: Write) {
+        self.observer.writes.push(write);
+        self.attention = true;
+    }
+}
