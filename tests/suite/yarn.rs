@@ -14,6 +14,12 @@ fn node(headers: &str, body: &str) -> String {
     format!("title: {headers}\n---\n{body}\n===\n")
 }
 
+#[track_caller]
+fn check_values(cases: &[(&str, &str)]) -> Ran {
+    let body: Vec<_> = cases.iter().map(|(expression, _)| format!("{{{expression}}}")).collect();
+    play(&body.join("\n")).succeeds().prints(&cases.iter().map(|(_, shown)| format!("{shown}\n")).collect::<String>())
+}
+
 #[test]
 fn expressions_print_as_in_the_game() {
     let cases = [
@@ -28,11 +34,77 @@ fn expressions_print_as_in_the_game() {
         ("round(2.5) + inc(1.2) + dec(3)", "6"),
         ("round_places(0.125, 2)", "0.12"),
         ("number(\" 1,200 \") + number(true)", "1201"),
-        ("format(\"{0:N0}|{0:000}|{0,7:F1}\", 1234.5)", "1,235|1235| 1234.5"),
+        ("format(\"{0:N0}|{0:000}|{0,7:F1}\", 1234.5)", "1,234|1235| 1234.5"),
         ("format(\"{0:#,##0.0#;(0)}\", -4)", "(4)"),
     ];
-    let body: Vec<_> = cases.iter().map(|(expression, _)| format!("{{{expression}}}")).collect();
-    play(&body.join("\n")).succeeds().prints(&cases.map(|(_, shown)| format!("{shown}\n")).concat());
+    check_values(&cases);
+}
+
+#[test]
+fn the_library_is_as_odd_as_the_games() {
+    check_values(&[
+        ("random_range_float(0.25, 0.75)", "0.25"),
+        ("random_range(5.5, 4.5)", "5.5"),
+        ("dice(0) + dice(-0.5) + dice(1.4)", "3"),
+        ("round_places(3.14159, 1.5)", "3.14"),
+        ("round_places(3.14159, 2.5)", "3.14"),
+        ("round_places(3.14159, -0.5)", "3"),
+        ("min(1, 0 / 0)", "NaN"),
+        ("max(0 / 0, 1)", "NaN"),
+        ("min(0, -0)", "-0"),
+        ("max(-0, 0)", "0"),
+        ("decimal(-3)", "0"),
+        ("dec(-2.5) + inc(-2.5)", "-5"),
+    ])
+    .never_complains();
+}
+
+#[test]
+fn a_die_rounds_its_sides() {
+    play("<<set $most = max($most, dice(1.5))>>\n<<set $n += 1>>\n<<if $n < 50>>\n<<jump Start>>\n<<endif>>\n{$most}")
+        .prints("2\n");
+}
+
+#[test]
+fn what_fits_no_integer_is_cut_to_one_with_a_warning() {
+    check_values(&[
+        ("floor(3000000000) == 2147483648", "True"),
+        ("round(-1 / 0) == -2147483648", "True"),
+        ("dec(-2147483648) > 0", "True"),
+        ("int(0 / 0)", "0"),
+        ("decimal(3000000000)", "852516350"),
+    ])
+    .complains(&["a.yarn:3", "3E+09 does not fit"]);
+}
+
+#[test]
+fn formats_are_those_of_dotnet() {
+    check_values(&[
+        ("format(\"{0:D2}\", 125 % 60)", "05"),
+        ("format(\"{0:D3}|{0:X}|{0:x}\", (int(-3.5)))", "-003|FFFFFFFD|fffffffd"),
+        ("format(\"{0:F2}|{0:0.00}\", 0.125)", "0.12|0.13"),
+        ("format(\"{0:G3}|{0:G7}\", 1234567.9)", "1.23E+06|1234568"),
+        ("format(\"{0:C}|{0:F1}|{0:#}\", -0.001)", "(¤0.00)|-0.0|"),
+    ]);
+}
+
+#[test]
+fn where_the_game_throws_play_fails() {
+    for (expression, complaint) in [
+        ("dice(-0.6)", "sides, not -0.6"),
+        ("dice(0 / 0)", "sides, not NaN"),
+        ("dice(3000000000)", "sides, not 3E+09"),
+        ("random_range_float(2, 0)", "is empty"),
+        ("random_range(-2000000000, 2000000000)", "too wide"),
+        ("round_places(1, 15.5)", "places, not 15.5"),
+        ("round_places(1, 0 / 0)", "places, not NaN"),
+        ("-2147483648 % -1", "overflows"),
+        ("number(\"1.5,0\")", "not a number"),
+        ("number(\",1\")", "not a number"),
+        ("format(\"{0:D2}\", 5)", "`int(...)`"),
+    ] {
+        play(&format!("{{{expression}}}")).exits(1).complains(&["a.yarn:3", complaint]);
+    }
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use super::{Access, Lowering};
 use crate::bytecode::{Arg, Constant, Literal, Opcode, Test, Type};
-use crate::lang::yarn::check::Callee;
-use crate::lang::yarn::runtime::{ADD, EQUAL, REMAINDER, VISITED, VISITED_COUNT};
+use crate::lang::yarn::check::{Callee, Ty};
+use crate::lang::yarn::runtime::{
+    ADD, EQUAL, FORMAT, FORMAT_WHOLE, REMAINDER, VISITED, VISITED_COUNT, has_whole_style,
+};
 use crate::lang::yarn::tree::{Expression, Form, Operator};
 
 const ZERO: Arg = Arg::Literal(Literal::Single(0.0));
@@ -86,16 +88,33 @@ impl Lowering<'_> {
     }
 
     fn call(&mut self, name: &str, arguments: &[Expression]) -> Arg {
-        let (opcode, result) = match (self.symbols.functions[name], name, arguments) {
+        let (opcode, name, result) = match (self.symbols.functions[name], name, arguments) {
             // Read in plain code, a count tells an explorer how little of it matters.
             (Callee::Library(_), VISITED | VISITED_COUNT, [Expression { form: Form::Text(node), .. }]) => {
                 let count = self.counters.get(node).copied().unwrap_or(ZERO);
                 return if name == VISITED { self.builder.compare(Test::GT, Type::BOOL, count, ZERO) } else { count };
             }
-            (Callee::Library(function), ..) => (Opcode::CallBuiltin, Some(function.result)),
-            (Callee::Game(result), ..) => (Opcode::CallGame, result),
+            (Callee::Library(_), FORMAT, [pattern, value])
+                if self.is_whole(value) && !matches!(pattern.form, Form::Text(text) if !has_whole_style(text)) =>
+            {
+                (Opcode::CallBuiltin, FORMAT_WHOLE, Some(Ty::Text))
+            }
+            (Callee::Library(function), ..) => (Opcode::CallBuiltin, name, Some(function.result)),
+            (Callee::Game(result), ..) => (Opcode::CallGame, name, result),
         };
         arguments.iter().for_each(|argument| self.push(argument));
         self.builder.call(opcode, name, arguments.len(), self.symbols.held(result))
+    }
+
+    /// Whether the game has an integer here. Arithmetic, or a variable, makes a float of it.
+    fn is_whole(&self, expression: &Expression) -> bool {
+        match &expression.form {
+            Form::Parentheses(inner) => self.is_whole(inner),
+            Form::Call(name, _) => {
+                matches!(self.symbols.functions[name], Callee::Library(function) if function.is_whole)
+            }
+            Form::Chain(chain) => matches!(chain.rest.last(), Some((Operator::Remainder, _))),
+            _ => false,
+        }
     }
 }

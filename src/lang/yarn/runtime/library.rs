@@ -1,9 +1,15 @@
 //! The functions that every story has.
 
+use std::cmp::Ordering;
+
 use super::flow::{HAS_ANY_CONTENT, VISITED, VISITED_COUNT, has_any_content, visits};
-use super::format::format;
+use super::format::{FORMAT, format};
+use super::numbers::{self, integer};
 use crate::lang::yarn::check::Ty;
-use crate::vm::{Builtin, Fault, Outcome, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Outcome, Output, Run, Value, Vm};
+
+/// The one function here that Yarn Spinner leaves to the game.
+pub const ASSERT: &str = "assert";
 
 pub struct Function {
     pub builtin: Builtin,
@@ -12,6 +18,8 @@ pub struct Function {
     pub result: Ty,
     /// It uses up a random number.
     pub draws: bool,
+    /// Its result is an integer in C#, which has formats of its own.
+    pub is_whole: bool,
 }
 
 impl Function {
@@ -21,11 +29,15 @@ impl Function {
         result: Ty,
         run: fn(&mut Vm, &[Value]) -> Run<Outcome>,
     ) -> Self {
-        Self { builtin: Builtin::new(name, parameters.len(), run), parameters, result, draws: false }
+        Self { builtin: Builtin::new(name, parameters.len(), run), parameters, result, draws: false, is_whole: false }
     }
 
     const fn drawing(self) -> Self {
         Self { draws: true, ..self }
+    }
+
+    const fn whole(self) -> Self {
+        Self { is_whole: true, ..self }
     }
 
     const fn reading_counters(self) -> Self {
@@ -41,33 +53,28 @@ pub static LIBRARY: [Function; 23] = [
     Function::new(VISITED_COUNT, &[TEXT], Ty::Number, |vm, given| number(visits(vm, given[0]))).reading_counters(),
     Function::new(HAS_ANY_CONTENT, &[TEXT], Ty::Bool, has_any_content),
     Function::new("random", &[], Ty::Number, |vm, _| number(fraction(vm))).drawing(),
-    Function::new("dice", &[NUMBER], Ty::Number, |vm, given| {
-        number(vm.random_below(given[0].as_single() as i64) as f32 + 1.0)
-    })
-    .drawing(),
+    Function::new("dice", &[NUMBER], Ty::Number, dice).drawing().whole(),
     Function::new("random_range", &[NUMBER; 2], Ty::Number, random_range).drawing(),
-    Function::new("random_range_float", &[NUMBER; 2], Ty::Number, |vm, given| {
-        number(given[0].as_single() + fraction(vm) * (given[1].as_single() - given[0].as_single()))
-    })
-    .drawing(),
-    Function::new("round", &[NUMBER], Ty::Number, |_, given| whole(given[0].as_single().round_ties_even())),
+    // Yarn Spinner documents any float in the range, and gives whole steps.
+    Function::new("random_range_float", &[NUMBER; 2], Ty::Number, random_range).drawing(),
+    Function::new("round", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::round_ties_even)).whole(),
     Function::new("round_places", &[NUMBER; 2], Ty::Number, round_places),
-    Function::new("floor", &[NUMBER], Ty::Number, |_, given| whole(given[0].as_single().floor())),
-    Function::new("ceil", &[NUMBER], Ty::Number, |_, given| whole(given[0].as_single().ceil())),
-    Function::new("int", &[NUMBER], Ty::Number, |_, given| whole(given[0].as_single().trunc())),
-    Function::new("decimal", &[NUMBER], Ty::Number, |_, given| number(given[0].as_single().fract())),
-    Function::new("inc", &[NUMBER], Ty::Number, |_, given| whole(given[0].as_single().floor() + 1.0)),
-    Function::new("dec", &[NUMBER], Ty::Number, |_, given| whole(given[0].as_single().ceil() - 1.0)),
-    Function::new("min", &[NUMBER; 2], Ty::Number, |_, given| number(given[0].as_single().min(given[1].as_single()))),
-    Function::new("max", &[NUMBER; 2], Ty::Number, |_, given| number(given[0].as_single().max(given[1].as_single()))),
+    Function::new("floor", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::floor)).whole(),
+    Function::new("ceil", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::ceil)).whole(),
+    Function::new("int", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::trunc)).whole(),
+    Function::new("decimal", &[NUMBER], Ty::Number, |vm, given| {
+        number(given[0].as_single() - cast(vm, given[0].as_single()) as f32)
+    }),
+    Function::new("inc", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, |x| x.floor() + 1.0)).whole(),
+    Function::new("dec", &[NUMBER], Ty::Number, dec).whole(),
+    Function::new("min", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Less)),
+    Function::new("max", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Greater)),
     Function::new("string", &[None], Ty::Text, to_text),
     Function::new("format_invariant", &[NUMBER], Ty::Text, to_text),
     Function::new("number", &[None], Ty::Number, to_number),
     Function::new("bool", &[None], Ty::Bool, to_bool),
-    Function::new("format", &[TEXT, None], Ty::Text, |vm, given| {
-        Ok(vm.new_str(&format(vm, given[0], given[1])?)?.into())
-    }),
-    Function::new("assert", &[Some(Ty::Bool)], Ty::Bool, |vm, given| {
+    Function::new(FORMAT, &[TEXT, None], Ty::Text, |vm, given| format(vm, given, false)),
+    Function::new(ASSERT, &[Some(Ty::Bool)], Ty::Bool, |vm, given| {
         if vm.truth(given[0]) { truth(true) } else { Err(Fault::new("assertion failed")) }
     }),
 ];
@@ -76,9 +83,32 @@ fn number(number: f32) -> Run<Outcome> {
     Ok(Value::single(number).into())
 }
 
-/// These are integers in C#, which have no -0.
-fn whole(rounded: f32) -> Run<Outcome> {
-    number(rounded + 0.0)
+/// C#'s `(int)`. What does not fit is left to the platform, and .NET takes the nearest that does.
+fn cast(vm: &mut Vm, number: f32) -> i32 {
+    if !numbers::INTEGERS.contains(&number) {
+        let (shown, whole) = (numbers::text(number), number as i32);
+        vm.emit(Output::notice(format!(
+            "{shown} does not fit in a 32-bit integer: .NET makes it {whole}, and the game's platform may differ"
+        )));
+    }
+    number as i32
+}
+
+fn rounded(vm: &mut Vm, given: &[Value], round: fn(f32) -> f32) -> Run<Outcome> {
+    number(cast(vm, round(given[0].as_single())) as f32)
+}
+
+/// From a whole number, the game subtracts as an integer, which wraps.
+fn dec(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    let value = given[0].as_single();
+    let floor = cast(vm, value.floor());
+    number(floor.wrapping_sub((floor as f32 == value).into()) as f32)
+}
+
+/// Unlike Rust's, C#'s `Min` and `Max` keep a NaN, and put -0 below 0.
+fn extreme(given: &[Value], wanted: Ordering) -> Run<Outcome> {
+    let (a, b) = (given[0].as_single(), given[1].as_single());
+    number(if a.is_nan() || (!b.is_nan() && a.total_cmp(&b) == wanted) { a } else { b })
 }
 
 fn truth(truth: bool) -> Run<Outcome> {
@@ -91,16 +121,28 @@ fn fraction(vm: &mut Vm) -> f32 {
     vm.random_below(STEPS) as f32 / STEPS as f32
 }
 
+fn dice(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    let Some(sides @ 0..) = integer(given[0].as_single()) else {
+        return Err(Fault::new(format!("`dice` takes 0 to {} sides, not {}", i32::MAX, vm.text(given[0]))));
+    };
+    number((vm.random_below(sides.into()) + 1) as f32)
+}
+
 fn random_range(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    let [low, high] = [given[0], given[1]].map(|bound| i64::from(bound.as_single() as i32));
-    if high + 1 < low {
-        return Err(Fault::new(format!("the range from {low} to {high} is empty")).help("put the lower bound first"));
+    let [low, high] = [given[0], given[1]].map(|bound| cast(vm, bound.as_single()));
+    let steps = high.wrapping_sub(low).wrapping_add(1);
+    if steps < 0 {
+        let range = format!("the range from {} to {}", vm.text(given[0]), vm.text(given[1]));
+        return Err(match high < low {
+            true => Fault::new(format!("{range} is empty")).help("put the lower bound first"),
+            false => Fault::new(format!("{range} is too wide")).help(format!("it may hold {} numbers", i32::MAX)),
+        });
     }
-    number(given[0].as_single() + vm.random_below(high - low + 1) as f32)
+    number(given[0].as_single() + vm.random_below(steps.into()) as f32)
 }
 
 fn round_places(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    let places @ 0..=15 = given[1].as_single() as i32 else {
+    let Some(places @ 0..=15) = integer(given[1].as_single()) else {
         return Err(Fault::new(format!("`round_places` takes 0 to 15 places, not {}", vm.text(given[1]))));
     };
     let scale = 10f64.powi(places);
@@ -115,8 +157,12 @@ fn to_number(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     if !given[0].is_str() {
         return number(vm.number(given[0]) as f32);
     }
-    // C# skips commas between digits, and Rust alone reads `inf`.
-    let text = vm.str(given[0]).trim().replace(',', "");
+    // C# skips commas after a digit of the whole part, and Rust alone reads `inf`.
+    let text = vm.str(given[0]).trim();
+    let first_digit = text.len() - text.trim_start_matches(['+', '-']).len();
+    let (whole, rest) = text.split_at(text.find(['.', 'e', 'E']).unwrap_or(text.len()));
+    let is_grouped = text[first_digit..].starts_with(|c: char| c.is_ascii_digit());
+    let text = if is_grouped { whole.replace(',', "") + rest } else { text.into() };
     let parsed = text.parse().ok().filter(|_| !text.ends_with(['f', 'F']));
     number(parsed.ok_or_else(|| Fault::new(format!("{} is not a number", vm.preview(given[0], 40))))?)
 }

@@ -13,7 +13,8 @@ mod text;
 use std::sync::LazyLock;
 
 pub use flow::{DETOUR, HAS_ANY_CONTENT, JUMP, UNWIND, VISITED, VISITED_COUNT, content_test, visit_counter};
-pub use library::{Function, LIBRARY};
+pub use format::{FORMAT, FORMAT_WHOLE, has_whole_style};
+pub use library::{ASSERT, Function, LIBRARY};
 pub use numbers::{ADD, EQUAL, REMAINDER};
 pub use saliency::{CANDIDATE_VALUES, PICK, explain_pick};
 pub use text::{COMMAND, LABEL, LINE, LOCALE, is_plain, markup_problem, placeholder, template};
@@ -22,7 +23,8 @@ use crate::bytecode::Scalar;
 use crate::vm::{Builtin, Kind, Semantics};
 
 static BUILTINS: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
-    let own = [&flow::BUILTINS[..], &numbers::BUILTINS, &saliency::BUILTINS, &text::BUILTINS].concat();
+    let own =
+        [&flow::BUILTINS[..], &format::BUILTINS, &numbers::BUILTINS, &saliency::BUILTINS, &text::BUILTINS].concat();
     LIBRARY.iter().map(|function| function.builtin).chain(own).collect()
 });
 

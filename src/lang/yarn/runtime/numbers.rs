@@ -1,11 +1,16 @@
 //! Numbers as C# prints them, and the operators that no instruction serves.
 
+use std::ops::Range;
+
 use crate::vm::{Builtin, Fault, Kind, Outcome, Run, Value, Vm};
 
 pub const REMAINDER: &str = "(remainder)";
 /// `+` and `==` between answers of the game whose type nothing told.
 pub const ADD: &str = "(add)";
 pub const EQUAL: &str = "(equal)";
+
+/// What C#'s `int` holds.
+pub const INTEGERS: Range<f32> = -2_147_483_648.0..2_147_483_648.0;
 
 pub const BUILTINS: [Builtin; 3] = [
     Builtin::new(REMAINDER, 2, |_, given| Ok(remainder(given).map_err(Fault::new)?.into()))
@@ -25,15 +30,19 @@ pub fn text(number: f32) -> String {
     }
 }
 
+/// A number where the game wants an integer: rounded, with halves to even. None is an overflow there.
+pub fn integer(number: f32) -> Option<i32> {
+    // Most are whole already, and rounding is a call.
+    let whole = if number as i32 as f32 == number { number } else { number.round_ties_even() };
+    INTEGERS.contains(&whole).then_some(whole as i32)
+}
+
 fn remainder(given: &[Value]) -> Result<Value, &'static str> {
-    let whole = |value: Value| match value.as_single() {
-        number @ -2_147_483_648.0..2_147_483_648.0 if number as i32 as f32 == number => Ok(number as i32),
-        number @ -2_147_483_648.0..2_147_483_648.0 => Ok(number.round_ties_even() as i32),
-        _ => Err("`%` takes only numbers that fit in a 32-bit integer"),
-    };
+    let whole = |value: Value| integer(value.as_single()).ok_or("`%` takes only numbers that fit in a 32-bit integer");
     match (whole(given[0])?, whole(given[1])?) {
         (_, 0) => Err("division by zero: the right side of `%` rounds to 0"),
-        (left, right) => Ok(Value::single(left.wrapping_rem(right) as f32)),
+        (i32::MIN, -1) => Err("`-2147483648 % -1` overflows a 32-bit integer"),
+        (left, right) => Ok(Value::single((left % right) as f32)),
     }
 }
 
