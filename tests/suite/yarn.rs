@@ -205,3 +205,13 @@ fn blocks_nest_two_hundred_deep_and_no_deeper() {
     nested(200).succeeds().prints("In.\n");
     nested(201).exits(1).complains(&["a.yarn:203:", "200"]);
 }
+
+#[test]
+fn plurals_take_numbers_as_the_game_does() {
+    let plural = |value: &str| play(&format!("[plural value={value} one=\"a cat\" other=\"% cats\" /]")).succeeds();
+    for (value, shown) in [("{-1}", "-1 cats\n"), ("{-0}", "0 cats\n"), ("{0.1}", "0.10000000149011612 cats\n")] {
+        plural(value).never_complains().prints(shown);
+    }
+    plural("{3000000000}").prints_in_order(&["[plural value=3E+09"]).complains(&["plain number"]);
+    plural("\"{1}\"").prints_in_order(&["[plural value=\"1\""]).complains(&["no quotes"]);
+}

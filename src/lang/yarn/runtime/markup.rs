@@ -10,6 +10,15 @@ use crate::lang::syntax::prefix_while;
 /// An `Err` says what is wrong with the markup.
 type Read<T> = Result<T, String>;
 
+/// What a number may hold, and a word may not.
+const SIGNS: [char; 3] = ['-', '+', '.'];
+
+/// Their `one` is a whole part of 1, to which the game leaves its sign, though CLDR drops it.
+const SIGNED_ONE: [&str; 20] = [
+    "ast", "ca", "de", "en", "et", "fi", "fy", "gl", "ia", "io", "it", "ji", "lij", "nl", "sc", "scn", "sv", "sw",
+    "ur", "yi",
+];
+
 pub struct Plain {
     pub text: String,
     /// The offset of the first colon that was not escaped.
@@ -45,10 +54,17 @@ enum Marker<'a> {
     Point(&'a str, Properties<'a>),
 }
 
-struct Properties<'a>(Vec<(&'a str, &'a str)>);
+#[derive(Clone, Copy)]
+struct Property<'a> {
+    text: &'a str,
+    /// If it is written as one, with no quotes.
+    number: Option<f64>,
+}
+
+struct Properties<'a>(Vec<(&'a str, Property<'a>)>);
 
 impl<'a> Properties<'a> {
-    fn get(&self, name: &str) -> Option<&'a str> {
+    fn get(&self, name: &str) -> Option<Property<'a>> {
         let name = name.to_lowercase();
         self.0.iter().find(|(known, _)| known.to_lowercase() == name).map(|&(_, value)| value)
     }
@@ -71,18 +87,23 @@ pub fn read(mut rest: &str, locale: Option<&str>) -> Read<Plain> {
             },
             Marker::Point(name @ ("select" | "plural" | "ordinal"), properties) => {
                 let value = properties.get("value").ok_or_else(|| format!("`[{name}]` has no `value`"))?;
-                let wanted = match locale {
-                    _ if name == "select" => value,
-                    Some(locale) => plural_class(value, locale, name == "ordinal")?,
-                    None => continue,
+                let shown = match value.number {
+                    Some(number) if name == "select" => (number as f32).to_string(),
+                    // The game widens a float here, so 0.1 gains digits.
+                    Some(number) => number.to_string(),
+                    None => value.text.into(),
                 };
-                plain.push(
-                    properties.get(wanted).ok_or_else(|| format!("`[{name}]` has no text for `{wanted}`"))?,
-                    Some(value),
-                );
+                let wanted = match (value.number, locale) {
+                    _ if name == "select" => &shown,
+                    (None, _) => return Err(format!("`[{name}]` needs a number with no quotes, not `{shown}`")),
+                    (Some(number), Some(locale)) => plural_class(number, locale, name == "ordinal")?,
+                    (Some(_), None) => continue,
+                };
+                let chosen = properties.get(wanted).ok_or_else(|| format!("`[{name}]` has no text for `{wanted}`"))?;
+                plain.push(chosen.text, Some(&shown));
             }
             Marker::Point(_, properties) => {
-                if properties.get("trimwhitespace").is_none_or(|trims| !trims.eq_ignore_ascii_case("false")) {
+                if properties.get("trimwhitespace").is_none_or(|trims| !trims.text.eq_ignore_ascii_case("false")) {
                     rest = rest.strip_prefix(char::is_whitespace).unwrap_or(rest);
                 }
             }
@@ -103,8 +124,10 @@ fn marker<'a>(rest: &mut &'a str) -> Read<Marker<'a>> {
     }
     let mut key = name;
     while !key.is_empty() {
-        if eat(rest, '=') {
-            properties.push((key, value(rest).ok_or_else(broken)?));
+        if key.contains(SIGNS) {
+            return Err(format!("a name holds only letters, digits and `_`, unlike `{key}`"));
+        } else if eat(rest, '=') {
+            properties.push((key, value(rest).ok_or_else(broken).and_then(property)?));
         } else if key != name {
             return Err(broken());
         }
@@ -122,13 +145,14 @@ fn eat(rest: &mut &str, symbol: char) -> bool {
 fn word<'a>(rest: &mut &'a str) -> &'a str {
     let text = rest.trim_start();
     let word;
-    (word, *rest) = text.split_at(prefix_while(text, |c| c.is_alphanumeric() || "_-+.".contains(c)));
+    (word, *rest) = text.split_at(prefix_while(text, |c| c.is_alphanumeric() || c == '_' || SIGNS.contains(&c)));
     word
 }
 
-fn value<'a>(rest: &mut &'a str) -> Option<&'a str> {
+/// Gives its text, and whether that was in quotes.
+fn value<'a>(rest: &mut &'a str) -> Option<(&'a str, bool)> {
     if !eat(rest, '"') {
-        return Some(word(rest)).filter(|word| !word.is_empty());
+        return Some((word(rest), false)).filter(|(word, _)| !word.is_empty());
     }
     let mut escaped = false;
     let ends = |character| {
@@ -138,7 +162,19 @@ fn value<'a>(rest: &mut &'a str) -> Option<&'a str> {
     };
     let quoted;
     (quoted, *rest) = rest.split_once(ends)?;
-    Some(quoted)
+    Some((quoted, true))
+}
+
+/// The game's numbers have no exponent here, though it prints large and small ones with one.
+fn property((text, is_quoted): (&str, bool)) -> Read<Property<'_>> {
+    if is_quoted || !(text.contains(SIGNS) || text.starts_with(|c: char| c.is_ascii_digit())) {
+        return Ok(Property { text, number: None });
+    }
+    let is_plain = !text.contains(|c: char| c == '+' || c.is_alphabetic());
+    let number = text.parse::<i32>().map(f64::from).or_else(|_| text.parse::<f32>().map(f64::from));
+    let number = number.ok().filter(|_| is_plain);
+    let number = number.ok_or_else(|| format!("`{text}` is neither a word nor a plain number"))?;
+    Ok(Property { text, number: Some(number) })
 }
 
 /// Takes the inside of a `[nomarkup]`, and its end.
@@ -153,11 +189,13 @@ fn verbatim<'a>(rest: &mut &'a str) -> Read<&'a str> {
     Err("`[nomarkup]` is never closed".into())
 }
 
-fn plural_class(value: &str, locale: &str, is_ordinal: bool) -> Read<&'static str> {
-    // Through a float, as the game reads it: so `1.0` is 1, and `1E+09` has its zeros.
-    let digits = value.parse::<f32>().ok().and_then(|number| number.to_string().parse::<Decimal>().ok());
-    let number = digits.ok_or_else(|| format!("`{value}` is not a number"))?;
-    let language = locale.replace('_', "-").parse().unwrap_or(Locale::UNKNOWN).into();
+fn plural_class(value: f64, locale: &str, is_ordinal: bool) -> Read<&'static str> {
+    let number: Decimal = value.to_string().parse().map_err(|_| format!("`{value}` is not a number"))?;
+    let known: Locale = locale.replace('_', "-").parse().unwrap_or(Locale::UNKNOWN);
+    if value < 0.0 && !is_ordinal && SIGNED_ONE.contains(&known.id.language.as_str()) {
+        return Ok("other");
+    }
+    let language = known.into();
     let rules =
         if is_ordinal { PluralRules::try_new_ordinal(language) } else { PluralRules::try_new_cardinal(language) };
     Ok(match rules.map_err(|_| format!("there are no plural rules for `{locale}`"))?.category_for(&number) {
