@@ -8,6 +8,8 @@ mod syntax;
 mod torque;
 mod yarn;
 
+pub use syntax::editor_json;
+
 use crate::compile::Language;
 
 pub static ALL: &[&dyn Language] =

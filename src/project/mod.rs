@@ -222,6 +222,12 @@ fn language_of(path: &Path) -> Result<&'static dyn Language> {
         if is_bytecode(path) {
             return Error::usage(format!("{} is bytecode, which runs alone", path.display()));
         }
+        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+            && let Ok(file) = read_source(path, None, &mut Vec::new())
+            && let Some(problem) = lang::editor_json(file.text(), 0)
+        {
+            return problem.in_files(&[file]).into();
+        }
         Error::usage(format!("cannot tell the language of {} from its name", path.display())).help(name_the_language())
     })
 }

@@ -6,5 +6,5 @@ mod nodes;
 mod scanner;
 
 pub use cursor::{Chain, Cursor, MAX_NESTING, Operators, Parsed, too_deep};
-pub use nodes::{Head, Header, comment_length, ends_node, unclosed_comment};
+pub use nodes::{Head, Header, comment_length, editor_json, ends_node, unclosed_comment};
 pub use scanner::{Lexicon, Token, TokenKind, ascii_name, decimal, none, prefix_while};

@@ -72,6 +72,16 @@ impl<'a> Head<'a> {
     }
 }
 
+/// An error, if a file is the Yarn Editor's JSON: a list of nodes, bare or within an object.
+pub fn editor_json(text: &str, file: u32) -> Option<Problem> {
+    let start = prefix_while(text, char::is_whitespace);
+    let inside = text[start..].strip_prefix(['[', '{'])?.trim_start();
+    (inside.starts_with(['{', '"']) && inside.contains("\"title\"") && inside.contains("\"body\"")).then(|| {
+        Problem::error(Span::new(file, start, start + 1), "this is the Yarn Editor's JSON, which cannot be read")
+            .help("open it in the Yarn Editor, and save it as Yarn text with a name that ends in `.yarn.txt`")
+    })
+}
+
 /// Whether a text starts with the `===` that ends a node, with at most a comment after it on its line.
 pub fn ends_node(text: &str, block_comments: bool) -> bool {
     text.strip_prefix("===").is_some_and(|rest| rest[..before_comment(rest, block_comments)].trim().is_empty())
