@@ -30,3 +30,4 @@ mod torque_debugger;
 mod yarn;
 mod yarn_debugger;
 mod yarn_project;
+mod yarn_refusals;

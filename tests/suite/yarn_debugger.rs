@@ -6,9 +6,11 @@ use crate::support::{Folder, repository, story};
 
 fn check(choices: &str, commands: &[&str], shown: &[&str]) {
     let folder = Folder::with(&[]);
-    folder.write("train.yarn", fs::read(repository("demos/night-train/train.yarn")).unwrap());
-    folder.run(&["build", "train.yarn"]).succeeds();
-    for program in ["train.yarn", "train.bin"] {
+    for name in ["train.yarn", "train.yarnproject", "game.ysls.json"] {
+        folder.write(name, fs::read(repository("demos/night-train").join(name)).unwrap());
+    }
+    folder.run(&["build", "train.yarnproject"]).succeeds().never_complains();
+    for program in ["train.yarnproject", "train.bin"] {
         let mut arguments = vec!["run", program, "--batch", "--choose", choices];
         arguments.extend(commands.iter().flat_map(|command| ["-x", command]));
         folder.run(&arguments).succeeds().never_complains().prints_in_order(shown);

@@ -74,3 +74,40 @@ fn definitions_give_a_game_function_its_types() {
     check("<<set $armed = has(\"sword\")>>").succeeds();
     check("{has(1)}").exits(1).complains(&["a.yarn:3:", "expected a string"]);
 }
+
+/// A project whose files are given as bytes.
+fn play_bytes(project: &[u8], line: &[u8], strings: &[u8], options: &[&str]) -> Ran {
+    let folder = Folder::with(&[]);
+    folder.write("a.yarnproject", project);
+    folder.write("a.yarn", [b"title: Start\n---\n", line, b" #line:a\n===\n"].concat());
+    folder.write("pl.csv", strings);
+    folder.run(&[&["play", "."], options].concat())
+}
+
+#[test]
+fn a_translation_that_is_not_utf8_is_refused_whatever_the_sources_are() {
+    for options in [&["--locale", "pl"][..], &["--locale", "pl", "--encoding", "windows-1250"]] {
+        let ran = play_bytes(PROJECT.as_bytes(), b"Cats", b"id,text\nline:a,Kot\xf3w\n", options).exits(1).prints("");
+        assert!(!ran.complains(&["pl.csv:2:11", "CSV UTF-8"]).stderr.contains("--encoding"));
+    }
+}
+
+#[test]
+fn a_translation_is_unicode_whatever_the_sources_are() {
+    let strings = "id,text\nline:a,Kotów\n";
+    let utf16: Vec<_> = format!("\u{feff}{strings}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [strings.as_bytes(), &utf16] {
+        let ran = play_bytes(PROJECT.as_bytes(), b"Cats", bytes, &["--locale", "pl", "--encoding", "windows-1250"]);
+        ran.succeeds().never_complains().prints("Kotów\n");
+    }
+}
+
+#[test]
+fn other_files_that_the_game_would_garble_get_a_warning() {
+    play_bytes(b"{\"by\": \"Zo\xeb\"}", b"Hi", b"", &[])
+        .succeeds()
+        .complains(&["a.yarnproject:1:", "save it as UTF-8"]);
+    play_bytes(b"{}", b"Zo\xeb", b"", &[]).succeeds().complains(&["a.yarn:3:", "save it as UTF-8"]);
+    let ran = play_bytes(b"{}", b"Zo\xeb", b"", &["--encoding", "windows-1252"]).succeeds();
+    ran.prints("Zoë\n").complains(&["a.yarn:3:", "save it as UTF-8"]);
+}

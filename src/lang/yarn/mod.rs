@@ -60,11 +60,12 @@ impl Language for Yarn {
         checker.definitions = Some(&project.functions);
         checker.story(&story);
         if request.purpose == Purpose::Check {
-            checker.warn_of_near_misses();
+            checker.warn_of_unknown_functions();
         }
         let symbols = checker.finish();
         let outline = Outline::of(&story.nodes, &symbols, &request.files, &mut problems);
         let lines = story.lines();
+        project.check_version(&story, &mut problems);
         line_ids::check(&lines, &request.files, &mut problems);
         project.translation.iter().for_each(|translation| translation.check(&lines, &mut problems));
         if request.purpose == Purpose::Check {
@@ -124,6 +125,11 @@ impl Language for Yarn {
         let functions = runtime::LIBRARY.iter().map(|function| function.builtin.name.into());
         functions.chain(cases.map(|case| case.name.clone())).collect()
     }
+}
+
+/// Yarn Spinner's compiler stops at this. Here it is a warning, so that the story can still be debugged.
+fn refusal(span: Span, what: impl std::fmt::Display, help: impl Into<String>) -> Problem {
+    Problem::warning(span, format!("Yarn Spinner refuses {what}")).help(help)
 }
 
 /// `file:line`, for a message that speaks of a second place.

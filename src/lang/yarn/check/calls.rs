@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 
 use super::{Checker, Term, Ty};
-use crate::lang::yarn::place;
-use crate::lang::yarn::runtime::{Function, HAS_ANY_CONTENT, LIBRARY, VISITED, VISITED_COUNT};
+use crate::lang::yarn::runtime::{ASSERT, Function, HAS_ANY_CONTENT, LIBRARY, VISITED, VISITED_COUNT};
 use crate::lang::yarn::tree::{Expression, Form, Slice};
+use crate::lang::yarn::{place, refusal};
 use crate::source::{Problem, Severity, Span, plural};
 
 #[derive(Clone, Copy)]
@@ -29,8 +29,14 @@ pub type Signatures = FxHashMap<String, Signature>;
 #[derive(Clone, Copy)]
 pub struct Inferred {
     pub result: Term,
-    /// Its first call, and the number of arguments there.
-    first: (Span, usize),
+    /// Its first call.
+    first: Span,
+}
+
+/// A call of a game function whose parameters nothing describes.
+pub struct Usage {
+    span: Span,
+    arguments: Vec<(Term, Span)>,
 }
 
 pub struct Crossing {
@@ -44,7 +50,14 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn call(&mut self, name: &'a str, arguments: &'a [Expression<'a>], span: Span, is_used: bool) -> Term {
         let terms: Vec<_> = arguments.iter().map(|argument| (self.expression(argument), argument.span)).collect();
         let (hosted, defined) = (self.game.function(name), self.definitions.and_then(|known| known.get(name)));
-        if let Some(function) = LIBRARY.iter().find(|function| hosted.is_none() && function.builtin.name == name) {
+        let library = LIBRARY.iter().find(|function| function.builtin.name == name);
+        // Ours stands in for the game's `assert`, if that can be called alike.
+        let is_other_assert = name == ASSERT && defined.is_some_and(|signature| !signature.count.contains(&1));
+        if let Some(function) = library.filter(|_| hosted.is_none() && !is_other_assert) {
+            if name == ASSERT && defined.is_none() && !self.symbols.functions.contains_key(name) {
+                let help = "if the game does, list it in the project's `definitions`";
+                self.problems.add(refusal(span, "`assert`, unless the game defines it", help));
+            }
             let count = function.parameters.len();
             self.arguments(name, &terms, function.parameters, &(count..=count), span);
             self.note_node(name, arguments);
@@ -53,6 +66,8 @@ impl<'a> Checker<'a, '_> {
         }
         if let Some(signature) = defined {
             self.arguments(name, &terms, &signature.parameters, &signature.count, span);
+        } else if library.is_none() {
+            self.usages.entry(name).or_default().push(Usage { span, arguments: terms });
         }
         if is_used && hosted.is_some_and(|function| function.void) {
             self.problems.error(span, format!("the host file says that `{name}` gives no result"));
@@ -65,15 +80,7 @@ impl<'a> Checker<'a, '_> {
             self.symbols.functions.insert(name, Callee::Game(stated));
             return term;
         }
-        let Inferred { result, first: (first, count) } = *self
-            .inferred
-            .entry(name)
-            .or_insert_with(|| Inferred { result: self.solver.fresh(), first: (span, terms.len()) });
-        if count != terms.len() && hosted.is_none() && defined.is_none() {
-            let message = format!("`{name}` takes {} at {}", plural(count, "argument"), place(self.files, first));
-            self.problems.add(Problem::error(span, message).help("give it the same number in every call"));
-        }
-        result
+        self.inferred.entry(name).or_insert_with(|| Inferred { result: self.solver.fresh(), first: span }).result
     }
 
     fn arguments(
@@ -116,12 +123,64 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    pub fn warn_of_near_misses(&mut self) {
+    /// A function has one list of parameters, which its calls must agree on.
+    pub(super) fn compare_usages(&mut self) {
+        const HELP: &str = "if the game's function takes both, list it in the project's `definitions`";
+        for (name, usages) in std::mem::take(&mut self.usages) {
+            let first = &usages[0];
+            let mut parameters = vec![None; first.arguments.len()];
+            for usage in &usages {
+                if usage.arguments.len() != parameters.len() {
+                    let count =
+                        format!("{} at {}", plural(parameters.len(), "argument"), place(self.files, first.span));
+                    self.problems.add(match self.game.function(name) {
+                        Some(_) => refusal(usage.span, format!("this call, since `{name}` takes {count}"), HELP),
+                        None => Problem::error(usage.span, format!("`{name}` takes {count}"))
+                            .help("give it the same number in every call"),
+                    });
+                    continue;
+                }
+                for (&(term, span), parameter) in usage.arguments.iter().zip(&mut parameters) {
+                    let Some(found) = self.solver.known(term) else { continue };
+                    let (wanted, at) = *parameter.get_or_insert((found, span));
+                    if self.symbols.raw(found) != self.symbols.raw(wanted) {
+                        let (found, wanted, at) = (self.a(found), self.a(wanted), place(self.files, at));
+                        let what = format!("{found} here, since `{name}` is given {wanted} at {at}");
+                        self.problems.add(refusal(span, what, "give it the same type in every call"));
+                    }
+                }
+            }
+            // Yarn Spinner learns a result's type from the parameter that it is passed to.
+            for (&(term, _), _) in
+                usages.iter().flat_map(|usage| usage.arguments.iter().zip(&parameters)).filter(|(_, ty)| ty.is_some())
+            {
+                self.passed.insert(self.solver.root(term));
+            }
+        }
+    }
+
+    /// Every game has functions that we are not told of, so this is for `check` alone.
+    pub fn warn_of_unknown_functions(&mut self) {
         let defined = || self.definitions.into_iter().flat_map(|known| known.keys()).map(String::as_str);
         for (name, function) in &self.inferred {
             if !self.problems.is_full(Severity::Warning) && !defined().any(|known| known == *name) {
                 let known = LIBRARY.iter().map(|function| function.builtin.name).chain(defined());
-                self.problems.extend(self.game.near_miss(name, function.first.0, known));
+                match self.game.near_miss(name, function.first, known) {
+                    Some(warning) => self.problems.add(warning),
+                    None if self.game.function(name).is_none() => self.unknown.push((name, *function)),
+                    None => {}
+                }
+            }
+        }
+    }
+
+    pub(super) fn warn_of_open_results(&mut self) {
+        for (name, Inferred { result, first }) in std::mem::take(&mut self.unknown) {
+            let root = self.solver.root(result);
+            if matches!(root, Term::Open(_)) && !self.passed.contains(&root) && !self.problems.has_errors() {
+                let what = format!("`{name}`, unless the game defines it: nothing tells the type of its result");
+                let help = "if the game does, list it in the host file or the project's `definitions`";
+                self.problems.add(refusal(first, what, help));
             }
         }
     }

@@ -6,6 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Ty;
 use crate::bytecode::{Constant, Global, Role};
 use crate::compile::Problems;
+use crate::lang::yarn::refusal;
 use crate::lang::yarn::tree::{EnumDefinition, Expression, Form};
 use crate::source::Problem;
 use crate::vm::Image;
@@ -28,6 +29,9 @@ impl<'a> Enum<'a> {
             let problem = Problem::error(definition.name.span, "this enum has no cases");
             problems.add(problem.help("list each as `<<case Name>>`"));
         }
+        if definition.name.text == "Any" {
+            problems.add(refusal(definition.name.span, "an enum named `Any`", "it has such a type: rename the enum"));
+        }
         let (mut cases, mut taken) = (IndexMap::default(), FxHashSet::default());
         for (position, (name, written)) in definition.cases.iter().enumerate() {
             let value = match written {
@@ -36,6 +40,9 @@ impl<'a> Enum<'a> {
                 Some(written) => raw_value(written, raw),
             };
             let value = problems.keep(value).unwrap_or(Constant::Default);
+            if matches!(value, Constant::Single(number) if number as i32 as f32 != number) {
+                problems.add(refusal(name.span, "a raw value that does not fit in 32 bits", "use a smaller one"));
+            }
             let key = match &value {
                 Constant::Str(text) => Some(text.clone()),
                 Constant::Single(number) => Some(number.to_string()),

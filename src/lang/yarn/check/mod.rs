@@ -6,13 +6,14 @@
 mod calls;
 mod enums;
 mod expressions;
+mod smart;
 mod types;
 mod variables;
 
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use calls::{Callee, Signature, Signatures};
 pub use enums::case_of;
@@ -82,6 +83,11 @@ pub struct Checker<'a, 'p> {
     solver: Solver,
     /// The game's functions that nothing describes.
     inferred: IndexMap<&'a str, calls::Inferred, FxBuildHasher>,
+    usages: IndexMap<&'a str, Vec<calls::Usage>, FxBuildHasher>,
+    /// Those to warn of, if no use tells the type of their result.
+    unknown: Vec<(&'a str, calls::Inferred)>,
+    /// What is passed to a parameter whose type other calls tell.
+    passed: FxHashSet<Term>,
     /// Each `.Case`.
     bare_cases: Vec<(Term, &'a str, Span)>,
     /// What crosses the border with a function, where an enum stands for its raw type.
@@ -107,6 +113,9 @@ impl<'a, 'p> Checker<'a, 'p> {
             symbols: Symbols { enums, ..Symbols::default() },
             solver: Solver::default(),
             inferred: IndexMap::default(),
+            usages: IndexMap::default(),
+            unknown: Vec::new(),
+            passed: FxHashSet::default(),
             bare_cases: Vec::new(),
             crossings: Vec::new(),
             sums: Vec::new(),
@@ -171,7 +180,9 @@ impl<'a, 'p> Checker<'a, 'p> {
                 self.problems.add(Problem::error(span, message));
             }
         }
+        self.compare_usages();
         self.settle_variables();
+        self.warn_of_open_results();
         for (name, function) in &self.inferred {
             self.symbols.functions.insert(name, Callee::Game(self.solver.known(function.result)));
         }

@@ -3,7 +3,7 @@
 use crate::bytecode::{Scalar, Type};
 use crate::vm::Datum;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
     Number,
     Text,
@@ -51,7 +51,7 @@ impl Ty {
 }
 
 /// The type of an expression, as far as it is known.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Term {
     Known(Ty),
     Open(usize),
@@ -81,7 +81,7 @@ impl Solver {
         Ok(())
     }
 
-    fn root(&mut self, mut term: Term) -> Term {
+    pub fn root(&mut self, mut term: Term) -> Term {
         let mut root = term;
         while let Term::Open(open) = root
             && let Some(next) = self.0[open]

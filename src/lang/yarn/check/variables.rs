@@ -3,8 +3,8 @@
 use super::{Checker, Symbols, Term, Ty};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
 use crate::compile::Context;
-use crate::lang::yarn::place;
-use crate::lang::yarn::tree::{Declaration, Expression, Form, Operator, Slice};
+use crate::lang::yarn::tree::{Declaration, Expression, Operator, Slice};
+use crate::lang::yarn::{place, refusal};
 use crate::source::{Problem, Span};
 use crate::vm::LinkedRoutine;
 
@@ -79,7 +79,7 @@ impl<'a> Checker<'a, '_> {
             let found = self.expression(value);
             self.agree(found, value.span, term);
         }
-        self.refuse_cycles();
+        self.check_smart_variables();
     }
 
     fn written_type(&mut self, name: Slice) -> Option<Ty> {
@@ -167,7 +167,11 @@ impl<'a> Checker<'a, '_> {
                     self.problems.error(*span, format!("the host file sets `{name}`, which is a smart variable"));
                 }
                 // The host file's reader reports a clash, with its own line.
-                (Some(variable), Some(ty)) => drop(self.solver.unify(variable.term, Term::Known(ty))),
+                (Some(&Variable { term, span, .. }), Some(ty)) if self.solver.known(term).is_none() => {
+                    self.agree(term, span, Term::Known(ty));
+                    let what = format!("`{name}`: only the host file tells its type");
+                    self.problems.add(refusal(span, what, "give it a `<<declare>>`"));
+                }
                 _ => {}
             }
         }
@@ -185,48 +189,6 @@ impl<'a> Checker<'a, '_> {
                 };
                 self.problems
                     .add(Problem::error(variable.span, format!("nothing tells the type of `{name}`")).help(help));
-            }
-        }
-    }
-
-    /// A depth-first search, with a stack of its own: a chain of smart variables may be long.
-    fn refuse_cycles(&mut self) {
-        #[derive(Clone, Copy, PartialEq)]
-        enum Mark {
-            New,
-            Open,
-            Done,
-        }
-        let variables = &self.symbols.variables;
-        let reads = |index: usize| {
-            let mut found = Vec::new();
-            if let Origin::Smart(value) = variables[index].origin {
-                value.walk(&mut |part| {
-                    if let Form::Variable(name) = part.form {
-                        found.extend(variables.get_index_of(name).map(|read| (read, part.span)));
-                    }
-                });
-            }
-            found
-        };
-        let mut marks = vec![Mark::New; variables.len()];
-        let mut path =
-            vec![(None, (0..variables.len()).rev().map(|index| (index, Span::default())).collect::<Vec<_>>())];
-        while let Some((owner, waiting)) = path.last_mut() {
-            match waiting.pop() {
-                Some((read, _)) if marks[read] == Mark::New => {
-                    marks[read] = Mark::Open;
-                    path.push((Some(read), reads(read)));
-                }
-                Some((read, span)) if marks[read] == Mark::Open => {
-                    let problem = Problem::error(span, format!("`{}` is worked out from itself", self.source(span)));
-                    self.problems.add(problem.help("smart variables must not form a loop"));
-                }
-                Some(_) => {}
-                None => {
-                    owner.iter().for_each(|&owner| marks[owner] = Mark::Done);
-                    path.pop();
-                }
             }
         }
     }

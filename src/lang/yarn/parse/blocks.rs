@@ -6,6 +6,7 @@ use std::vec;
 use super::items::{Item, ItemKind};
 use crate::compile::Problems;
 use crate::lang::syntax::{MAX_NESTING, too_deep};
+use crate::lang::yarn::refusal;
 use crate::lang::yarn::tree::{Alternative, Condition, EnumDefinition, Line, Slice, Statement, StatementKind};
 use crate::source::{Problem, Span};
 
@@ -170,8 +171,12 @@ impl<'a> Blocks<'a, '_> {
         use ItemKind::{Blank, Case, Comment, EndEnum, Inert};
         let mut cases = Vec::new();
         while let Some(item) = self.items.next_if(|item| matches!(item.kind, Case(..) | Blank | Comment | Inert)) {
-            if let Case(name, raw) = item.kind {
-                cases.push((name, raw));
+            match item.kind {
+                Case(name, raw) => cases.push((name, raw)),
+                Inert if !self.problems.has_errors() => {
+                    self.problems.add(refusal(item.span, "a declaration inside an enum", "move it below `<<endenum>>`"))
+                }
+                _ => {}
             }
         }
         if self.items.next_if(|item| matches!(item.kind, EndEnum)).is_none() {

@@ -7,13 +7,15 @@ mod code;
 mod dialogue;
 mod items;
 mod pieces;
+mod strict;
 
 pub use code::{Code, LEXICON};
 pub use pieces::{Keyword, Piece, PieceKind, Pieces, keyword};
 
+use super::refusal;
 use super::tree::{Node, Slice, Statement, Story};
 use crate::compile::Problems;
-use crate::lang::syntax::{Head, Header, Parsed};
+use crate::lang::syntax::{Head, Header, Parsed, editor_json};
 use crate::source::{Problem, Span};
 use items::ItemKind;
 
@@ -36,10 +38,14 @@ pub struct Body<'a> {
 impl<'a> Parser<'a, '_> {
     /// Says whether the file has any node.
     pub fn file(&mut self, file: Slice<'a>) -> bool {
+        if let Some(problem) = editor_json(file.text, file.span.file) {
+            self.problems.add(problem);
+            return false;
+        }
         let (mut rest, mut any) = (file, false);
         while rest.text.trim_start().starts_with('#') || rest.text.trim_start().starts_with("//") {
             rest = rest.trim_start();
-            rest.take_line();
+            self.problems.extend(rest.take_line().and_then(strict::file_tags));
         }
         while !rest.text.is_empty() {
             let head = Head::read(file.text, rest.span, false, self.problems);
@@ -61,6 +67,9 @@ impl<'a> Parser<'a, '_> {
         let (source, mut items, mut end) = (*rest, Vec::new(), None);
         while let Some(line) = rest.take_line() {
             end = self.items(line, &mut items);
+            if end.is_none() {
+                strict::line(line, self.problems);
+            }
             if let Some(end) = end {
                 *rest = source.after((end.end - source.span.start) as usize);
                 break;
@@ -75,6 +84,7 @@ impl<'a> Parser<'a, '_> {
         for header in headers {
             let end = header.span.end as usize;
             let value = file.part(end - header.value.len()..end);
+            self.problems.extend(strict::header(header, value));
             let known = match header.name {
                 "title" => &mut title,
                 "subtitle" if !value.text.is_empty() => &mut subtitle,
@@ -92,6 +102,9 @@ impl<'a> Parser<'a, '_> {
             if known.replace(value).is_some() {
                 self.problems.error(header.span, format!("this node has a `{}:` already", header.name));
             }
+        }
+        if let Some(second) = when.iter().filter(|condition| condition.once).nth(1) {
+            self.problems.add(refusal(second.span, "a second `once` in a node's headers", "keep only the first"));
         }
         let Some(title) = title else {
             let problem = Problem::error(headers.first().map_or(dashes, |first| first.span), "this node has no title");
@@ -118,7 +131,7 @@ fn check_title(title: Slice) -> Parsed<()> {
     if !title.text.is_empty() && code::identifier(title.text) == title.text.len() {
         Ok(())
     } else if items::is_title(title.text) && code::identifier(title.text) > 0 {
-        Err(Problem::warning(title.span, "Yarn Spinner 3 allows no `.` or `-` in a title").help("write `_` instead"))
+        Err(refusal(title.span, "`.` and `-` in a title, since version 3", "write `_` instead"))
     } else {
         Err(Problem::error(title.span, "a title is one word of letters, digits and `_`, and starts with no digit")
             .help(format!("rename the node; {CLASSIC}")))

@@ -1,6 +1,7 @@
 //! `.yarnproject` files, which list a story's sources, its translations and its game's functions.
 
 mod definitions;
+mod encoding;
 mod globs;
 mod translation;
 
@@ -15,8 +16,10 @@ use serde::de::DeserializeOwned;
 pub use translation::Translation;
 
 use super::check::Signatures;
+use super::refusal;
+use super::tree::{StatementKind, Story, walk};
 use crate::compile::{Problems, Request};
-use crate::source::{Diagnostic, Error, Result, SourceFile, files_under, read_source};
+use crate::source::{Diagnostic, Error, Result, SourceFile, files_under};
 
 pub const STORY_ENDING: &str = ".yarn";
 pub const PROJECT_ENDING: &str = ".yarnproject";
@@ -28,6 +31,7 @@ pub struct Project {
     pub locale: Option<String>,
     pub translation: Option<Translation>,
     pub functions: Signatures,
+    version: Option<u32>,
 }
 
 impl Project {
@@ -40,7 +44,8 @@ impl Project {
         };
         let manifest = Manifest::parse(source)?;
         let strings = manifest.strings(source, request.locale.as_deref())?;
-        let mut project = Self { locale: request.locale.clone().or(manifest.base_language), ..Self::default() };
+        let locale = request.locale.clone().or(manifest.base_language);
+        let mut project = Self { locale, version: manifest.project_file_version, ..Self::default() };
         for (file, index) in request.attachments.iter().zip(request.files.len() as u32..) {
             if strings.as_deref() == Some(file.path()) {
                 project.translation = Some(Translation::read(file, index, problems));
@@ -49,6 +54,29 @@ impl Project {
             }
         }
         Ok(project)
+    }
+
+    /// A project of version 2 may not use what came with version 3.
+    pub fn check_version(&self, story: &Story, problems: &mut Problems) {
+        if self.version != Some(2) {
+            return;
+        }
+        let mut uses: Vec<_> = story.enums.iter().map(|each| (each.name.span, "enums")).collect();
+        let smart = story.declarations.iter().filter(|each| !each.value.is_constant());
+        uses.extend(smart.map(|each| (each.value.span, "smart variables")));
+        let conditions = story.lines().into_iter().filter_map(|line| line.condition.as_ref());
+        uses.extend(conditions.filter(|condition| condition.once).map(|condition| (condition.span, "`once`")));
+        for node in &story.nodes {
+            walk(&node.body, &mut |statement| match &statement.kind {
+                StatementKind::LineGroup(_) => uses.push((statement.span, "line groups")),
+                StatementKind::If { branches, .. } if branches[0].0.once => uses.push((statement.span, "`once`")),
+                _ => {}
+            });
+        }
+        // One edit mends them all.
+        if let Some((span, what)) = uses.into_iter().min_by_key(|(span, _)| (span.file, span.start)) {
+            problems.add(refusal(span, format!("{what} in a project of version 2"), "set `projectFileVersion` to 3"));
+        }
     }
 }
 
@@ -141,7 +169,7 @@ pub fn read(paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnos
     }
     let mut seen = FxHashSet::default();
     for story in stories.iter().filter(|story| seen.insert(identity(story))) {
-        request.files.push(read_source(story, request.encoding, warnings)?);
+        request.files.push(encoding::read_story(story, request.encoding, warnings)?);
     }
     Ok(())
 }
@@ -159,11 +187,20 @@ fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// Reads a project and its attachments, and gives the paths of its stories.
 fn read_project(path: &Path, request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<Vec<PathBuf>> {
-    let source = read_source(path, None, warnings)?;
+    let source = encoding::read_as_game(path, warnings)?;
     let manifest = Manifest::parse(&source)?;
     if let Some(strings) = manifest.strings(&source, request.locale.as_deref())? {
         let name = strings.file_name().unwrap_or_default().to_string_lossy();
-        let file = read_source(&strings, request.encoding, warnings);
+        let mut faults = Vec::new();
+        let file = encoding::read_as_game(&strings, &mut faults);
+        if let Some(fault) = faults.pop() {
+            let help = "save it as UTF-8, which the game reads: in Excel, Save As with the type \"CSV UTF-8\"";
+            return Err(Diagnostic {
+                place: fault.place,
+                ..Diagnostic::error("this translation is not UTF-8").help(help)
+            }
+            .into());
+        }
         let blame =
             |error: Error| Error::new(error.kind(), vec![at_text(Diagnostic::error(error.message()), &source, &name)]);
         request.attachments.push(file.map_err(blame)?);
@@ -179,7 +216,7 @@ fn read_project(path: &Path, request: &mut Request, warnings: &mut Vec<Diagnosti
             warnings.push(at_text(Diagnostic::warning(format!("there is no file `{glob}`")), &source, glob));
         }
         for path in found {
-            request.attachments.push(read_source(&path, None, warnings)?);
+            request.attachments.push(encoding::read_as_game(&path, warnings)?);
         }
     }
     manifest.sources(request.project.insert(source))
