@@ -36,7 +36,8 @@ impl Sample {
         let commands = commands.iter().flat_map(|command| ["-x", command]);
         let arguments: Vec<_> =
             ["run", "--batch"].into_iter().chain(arguments.iter().copied()).chain(commands).collect();
-        self.folder.run(&arguments).succeeds().never_complains()
+        // The classic sample has two menus of links in one node.
+        self.folder.run(&arguments).succeeds().complains_of_nothing_but("Yarn 1 offers")
     }
 
     fn without(self, files: &[&str]) -> Self {

@@ -29,5 +29,6 @@ mod torque;
 mod torque_debugger;
 mod yarn;
 mod yarn_debugger;
+mod yarn_one;
 mod yarn_project;
 mod yarn_refusals;

@@ -33,7 +33,7 @@ fn sources_and_host_files_play_alike_however_they_were_saved() {
             folder.write(&name, script);
             folder.write("host.toml", host);
             let ran = folder.run(&["play", &name, "--host", "host.toml", "--choose", "1,1"]);
-            ran.succeeds().never_complains().prints(&transcript);
+            ran.succeeds().complains_of_nothing_but("Yarn 1 offers").prints(&transcript);
         }
     }
 }

@@ -141,6 +141,14 @@ impl Ran {
     }
 
     #[track_caller]
+    pub fn complains_of_nothing_but(self, part: &str) -> Self {
+        let mut complaints = self.stderr.split("\n\n").filter(|complaint| !complaint.trim().is_empty());
+        let holds = complaints.all(|complaint| complaint.lines().next().is_some_and(|first| first.contains(part)));
+        self.expect(holds, &format!("no complaint but {part:?}"));
+        self
+    }
+
+    #[track_caller]
     pub fn never_complains(self) -> Self {
         self.expect(self.stderr.is_empty(), "nothing on stderr");
         self

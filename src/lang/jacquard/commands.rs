@@ -2,9 +2,9 @@
 
 use super::expression::{Code, LEXICON, name, variable};
 use super::pieces::{Piece, group_length};
-use super::tree::{Expression, ExpressionKind, StatementKind};
+use super::tree::{Call, Expression, ExpressionKind, StatementKind};
 use crate::lang::syntax::{Parsed, comment_length, decimal, prefix_while};
-use crate::source::Problem;
+use crate::source::{Problem, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClauseKeyword {
@@ -48,6 +48,8 @@ pub fn action(command: Piece<'_>, flat: bool) -> Parsed<StatementKind<'_>> {
     } else if inside.text[name(inside.text)..].starts_with(char::is_whitespace) && code.cursor.eat("func") {
         let call = code.call()?;
         return code.cursor.expect_end().map(|()| StatementKind::Call(call));
+    } else if let Some(call) = spaced_call(inside, flat) {
+        return Ok(StatementKind::Call(call));
     }
     let arguments = words(inside).map(|word| argument(word, flat)).collect::<Parsed<Vec<_>>>()?;
     if arguments.is_empty() {
@@ -56,7 +58,14 @@ pub fn action(command: Piece<'_>, flat: bool) -> Parsed<StatementKind<'_>> {
     Ok(StatementKind::Command(arguments))
 }
 
-/// Whether a text starts with a name that touches a `(`. With a space between, it is a command.
+/// `f (a, b)` or `f ()`, as Yarn 1 allows. `f (a)` is a command with one argument.
+fn spaced_call(inside: Piece<'_>, flat: bool) -> Option<Call<'_>> {
+    let mut code = Code::new(inside, flat);
+    let call = code.cursor.is_ahead(1, "(").then(|| code.call().ok())??;
+    (code.cursor.is_done() && call.arguments.len() != 1).then_some(call)
+}
+
+/// Whether a text starts with a name that touches a `(`.
 pub fn starts_call(text: &str) -> bool {
     name(text) > 0 && decimal(text) == 0 && text[name(text)..].starts_with('(')
 }
@@ -72,7 +81,8 @@ pub fn words(mut rest: Piece<'_>) -> impl Iterator<Item = (Piece<'_>, bool)> {
         let (length, is_code) = match text.bytes().next()? {
             b'"' => (text[1..].find('"').map_or(text.len(), |length| length + 2), true),
             open @ (b'{' | b'(') if open == b'{' || !starts_with_bare_word(&text[1..]) => {
-                (group_length(text).unwrap_or(text.len()), true)
+                let length = group_length(text).unwrap_or(text.len());
+                (length, open == b'{' || !is_list(&text[..length]))
             }
             _ => {
                 let word = &text[..prefix_while(text, |c| !c.is_whitespace())];
@@ -90,6 +100,15 @@ pub fn words(mut rest: Piece<'_>) -> impl Iterator<Item = (Piece<'_>, bool)> {
 fn starts_with_bare_word(text: &str) -> bool {
     let (word, rest) = text.split_at(name(text));
     word.starts_with(char::is_alphabetic) && !LEXICON.is_keyword(word) && !rest.trim_start().starts_with('(')
+}
+
+/// `(1, 2)` is no expression, so it goes to the game as written.
+fn is_list(group: &str) -> bool {
+    let mut depth = 0;
+    LEXICON.scan(group, Span::default()).any(|token| {
+        depth += i64::from(token.text == "(") - i64::from(token.text == ")");
+        token.text == "," && depth == 1
+    })
 }
 
 fn argument((word, is_code): (Piece<'_>, bool), flat: bool) -> Parsed<Expression<'_>> {

@@ -191,6 +191,10 @@ impl<'a> Flattener<'a> {
                 let outer = self.after_menu.replace(after);
                 self.statements(options);
                 self.emit(Action::Plain(Opcode::RunOptions), span);
+                // Only an empty menu gets here, and in Yarn 1 that ends the story.
+                if options.iter().all(|option| matches!(&option.kind, StatementKind::If(only) if only[0].is_guard)) {
+                    self.emit(Action::Plain(Opcode::StopExecution), span);
+                }
                 self.bind(after);
                 self.after_menu = outer;
             }

@@ -22,6 +22,8 @@ pub struct Item<'a> {
 pub enum ItemKind<'a> {
     Simple(StatementKind<'a>),
     Arrow,
+    /// An arrow, with the `<<if>>` that ends its line.
+    GuardedArrow(Span, Option<Expression<'a>>),
     Clause(ClauseKeyword, Option<Expression<'a>>),
 }
 

@@ -23,7 +23,11 @@ pub fn link(flat: &mut Flat, files: &[Rc<SourceFile>], problems: &mut Problems) 
     for &(label, target) in &flat.links {
         match nodes.get(target.text) {
             Some(&(_, step)) => flat.labels[label.0] = step,
-            None => problems.add(no_such_node(Severity::Error, target.text, target.span, flat, problems)),
+            None => {
+                let problem = no_such_node(Severity::Error, target.text, target.span, flat, problems);
+                let elsewhere = "write it, or name the file that holds it as well";
+                problems.add(if problem.help.is_some() { problem } else { problem.help(elsewhere) });
+            }
         }
     }
     block_ids(flat, files, problems)

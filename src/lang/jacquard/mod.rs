@@ -6,6 +6,7 @@ mod commands;
 mod encode;
 mod expression;
 mod flatten;
+mod guards;
 mod highlight;
 mod jumps;
 mod lines;
@@ -18,6 +19,7 @@ mod semantics;
 mod snippet;
 mod tables;
 mod tree;
+mod yarn_one;
 
 use std::rc::Rc;
 
@@ -59,6 +61,7 @@ impl Language for Jacquard {
             let help = "a node is `title: Start`, then `---`, its lines, and `===`";
             problems.add(Problem::error(Span::default(), "this story has no nodes").help(help));
         }
+        yarn_one::warn(&nodes, request.purpose == Purpose::Check, &mut problems);
         let flat = flatten::flatten(&nodes, request.has(REVERSED_ARGUMENTS));
         if request.purpose == Purpose::Check {
             link::check_calls(&flat, &request.game, &mut problems);

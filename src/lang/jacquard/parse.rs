@@ -3,21 +3,26 @@
 use std::iter::Peekable;
 
 use super::commands::ClauseKeyword;
+use super::guards::find_guards;
 use super::lines::{Item, ItemKind, items, no_label};
 use super::pieces::{Outline, Piece, PieceKind, outlines};
 use super::tree::{Clause, Expression, Name, Node, Statement, StatementKind};
 use crate::compile::Problems;
-use crate::lang::syntax::{MAX_NESTING, Parsed, too_deep};
+use crate::lang::syntax::{MAX_NESTING, Parsed, editor_json, too_deep};
 use crate::source::{Problem, Span};
 
 /// With `flat`, all binary operators rank alike.
 pub fn nodes<'a>(text: &'a str, file: u32, flat: bool, problems: &mut Problems) -> Vec<Node<'a>> {
+    if let Some(problem) = editor_json(text, file) {
+        problems.add(problem);
+        return Vec::new();
+    }
     let outlines = outlines(text, file, problems);
     outlines.into_iter().filter_map(|outline| node(&outline, flat, problems)).collect()
 }
 
 pub fn body<'a>(pieces: &[Piece<'a>], flat: bool, problems: &mut Problems) -> Vec<Statement<'a>> {
-    let items = items(pieces, flat, problems).into_iter().peekable();
+    let items = find_guards(items(pieces, flat, problems), problems).into_iter().peekable();
     let parsed = Parser { items, problems, depth: 0, open_ifs: 0 }.block(None);
     problems.keep(parsed).unwrap_or_default()
 }
@@ -77,9 +82,13 @@ impl<'a> Parser<'a, '_> {
                 ItemKind::Arrow => {
                     statements.push(self.nested(span, |parser| parser.shortcut(span, ArrowLine { line, indent }))?)
                 }
+                ItemKind::GuardedArrow(guard, condition) => {
+                    let body = vec![self.nested(span, |parser| parser.shortcut(span, ArrowLine { line, indent }))?];
+                    let clause = Clause { span: guard, condition, body, is_guard: true };
+                    statements.push(Statement { span: guard, kind: StatementKind::If(vec![clause]) });
+                }
                 ItemKind::Clause(ClauseKeyword::If, condition) => {
-                    let on_arrow = under.is_some_and(|arrow| arrow.line == line);
-                    statements.push(self.nested(span, |parser| parser.conditional(span, condition, on_arrow))?);
+                    statements.push(self.nested(span, |parser| parser.conditional(span, condition))?);
                 }
                 ItemKind::Clause(keyword, _) => {
                     self.problems.error(span, format!("this `<<{}>>` has no `<<if>>`", keyword.spelling()))
@@ -113,9 +122,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Indentation means nothing to an `<<if>>`, so it ends only at its `<<endif>>`.
-    fn conditional(&mut self, span: Span, condition: Option<Expression<'a>>, on_arrow: bool) -> Parsed<Statement<'a>> {
+    fn conditional(&mut self, span: Span, condition: Option<Expression<'a>>) -> Parsed<Statement<'a>> {
         self.open_ifs += 1;
-        let mut clauses = vec![Clause { span, condition, body: self.statements(None)? }];
+        let mut clauses = vec![Clause { span, condition, body: self.statements(None)?, is_guard: false }];
         loop {
             match self.items.next() {
                 Some(Item { kind: ItemKind::Clause(ClauseKeyword::EndIf, _), .. }) => break,
@@ -125,14 +134,11 @@ impl<'a> Parser<'a, '_> {
                             Problem::error(span, format!("this `<<{}>>` follows an `<<else>>`", keyword.spelling()));
                         self.problems.add(problem.help("`<<else>>` must be the last clause"));
                     }
-                    clauses.push(Clause { span, condition, body: self.statements(None)? });
+                    clauses.push(Clause { span, condition, body: self.statements(None)?, is_guard: false });
                 }
                 _ => {
-                    let help = match on_arrow {
-                        true => "to make an option conditional, put it between `<<if>>` and `<<endif>>` lines",
-                        false => "end it with `<<endif>>`",
-                    };
-                    self.problems.add(Problem::error(span, "this `<<if>>` is never closed").help(help));
+                    let problem = Problem::error(span, "this `<<if>>` is never closed");
+                    self.problems.add(problem.help("end it with `<<endif>>`"));
                     break;
                 }
             }
@@ -185,7 +191,7 @@ fn joins_menu(statement: &Statement) -> bool {
 }
 
 /// Each option's span, and whether it is a link.
-fn list_options(statements: &[Statement], options: &mut Vec<(Span, bool)>) {
+pub fn list_options(statements: &[Statement], options: &mut Vec<(Span, bool)>) {
     for statement in statements {
         match &statement.kind {
             StatementKind::If(clauses) => clauses.iter().for_each(|clause| list_options(&clause.body, options)),

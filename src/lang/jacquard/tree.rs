@@ -72,6 +72,8 @@ pub struct Clause<'a> {
     /// None for `<<else>>`.
     pub condition: Option<Expression<'a>>,
     pub body: Vec<Statement<'a>>,
+    /// It was written after its one option, as in Yarn 1.
+    pub is_guard: bool,
 }
 
 pub struct Expression<'a> {
