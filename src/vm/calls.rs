@@ -6,7 +6,7 @@ use super::image::{Area, Step};
 use super::{
     Builtin, Event, Fault, Frame, FunctionId, GameCall, Outcome, Pc, RoutineId, Run, Supply, Value, Values, Vm,
 };
-use crate::bytecode::{Opcode, RoutineKind};
+use crate::bytecode::{Opcode, RoutineKind, Type};
 
 /// Slots kept free above every frame, for a result and for a condition that runs in place.
 pub(super) const SPARE_SLOTS: u32 = 32;
@@ -138,6 +138,11 @@ impl Vm {
     /// Whether the result of the call now being made is used.
     pub fn result_is_used(&self) -> bool {
         self.image.steps[self.state.pc as usize].refs[0].area != Area::None
+    }
+
+    /// The type that the call now being made expects back.
+    pub fn result_type(&self) -> Type {
+        self.image.steps[self.state.pc as usize].refs[0].ty
     }
 
     pub(super) fn step_call(&mut self, step: &Step) -> Result<Pc, Event> {

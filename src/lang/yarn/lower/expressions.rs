@@ -4,7 +4,7 @@ use super::{Access, Lowering};
 use crate::bytecode::{Arg, Constant, Literal, Opcode, Test, Type};
 use crate::lang::yarn::check::{Callee, Ty};
 use crate::lang::yarn::runtime::{
-    ADD, EQUAL, FORMAT, FORMAT_WHOLE, REMAINDER, VISITED, VISITED_COUNT, has_whole_style,
+    ADD, DICE, EQUAL, FORMAT, FORMAT_WHOLE, REMAINDER, STRING, VISITED, VISITED_COUNT, WHOLE_REMAINDER, has_whole_style,
 };
 use crate::lang::yarn::tree::{Expression, Form, Operator};
 
@@ -39,6 +39,32 @@ impl Lowering<'_> {
 
     pub(super) fn push(&mut self, expression: &Expression) {
         let value = self.value(expression);
+        self.builder.push(value);
+    }
+
+    /// A value that is about to become text. The game prints an integer with every digit, which a float may lack.
+    pub(super) fn push_shown(&mut self, expression: &Expression) {
+        /// Every whole number up to this is a float, and prints the same as one.
+        const EXACT: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
+        let is_small = |bound| matches!(self.symbols.constant(bound), Some(Constant::Single(bound)) if bound <= EXACT);
+        let value = match &expression.form {
+            Form::Parentheses(inner) => return self.push_shown(inner),
+            Form::Call(name, given) if self.is_whole(expression) && !(*name == DICE && given.iter().all(is_small)) => {
+                given.iter().for_each(|argument| self.push(argument));
+                self.builder.call(Opcode::CallBuiltin, name, given.len(), Type::INT)
+            }
+            Form::Chain(chain) => match chain.rest.split_last() {
+                Some(((Operator::Remainder, divisor), before)) if !is_small(divisor) => {
+                    let first = self.value(&chain.first);
+                    let left =
+                        before.iter().fold(first, |left, (operator, right)| self.operation(*operator, left, right));
+                    let operands = [self.builder.push(left), self.value(divisor)];
+                    self.builder.builtin(WHOLE_REMAINDER, &operands, Type::INT)
+                }
+                _ => self.value(expression),
+            },
+            _ => self.value(expression),
+        };
         self.builder.push(value);
     }
 
@@ -102,7 +128,8 @@ impl Lowering<'_> {
             (Callee::Library(function), ..) => (Opcode::CallBuiltin, name, Some(function.result)),
             (Callee::Game(result), ..) => (Opcode::CallGame, name, result),
         };
-        arguments.iter().for_each(|argument| self.push(argument));
+        let shows = opcode == Opcode::CallBuiltin && matches!(name, STRING | FORMAT | FORMAT_WHOLE);
+        arguments.iter().for_each(|argument| if shows { self.push_shown(argument) } else { self.push(argument) });
         self.builder.call(opcode, name, arguments.len(), self.symbols.held(result))
     }
 

@@ -74,7 +74,7 @@ impl Lowering<'_> {
     fn push_text(&mut self, template: &str, parts: &[Part]) -> usize {
         self.push_literal(template);
         let values = parts.iter().filter_map(Part::value);
-        values.clone().for_each(|value| self.push(value));
+        values.clone().for_each(|value| self.push_shown(value));
         1 + values.count()
     }
 

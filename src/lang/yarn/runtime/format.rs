@@ -52,20 +52,21 @@ fn fill(vm: &Vm, item: &str, value: Value, is_whole: bool) -> Option<String> {
     let signed: isize = width.trim().parse().ok().filter(|_| is_first && !width.contains('+'))?;
     let width = Some(signed.unsigned_abs()).filter(|&width| width <= MOST_CHARACTERS)?;
     let text = match value.kind() {
-        Kind::Single(number) if number.is_finite() && !style.is_empty() => styled(number, style, is_whole)?,
+        Kind::Single(number) if number.is_finite() && !style.is_empty() => styled(number.into(), style, is_whole)?,
+        Kind::Int(number) if !style.is_empty() => styled(number.into(), style, true)?,
         _ => vm.text(value),
     };
     Some(if signed < 0 { format!("{text:<width$}") } else { format!("{text:>width$}") })
 }
 
-fn styled(number: f32, style: &str, is_whole: bool) -> Option<String> {
+fn styled(number: f64, style: &str, is_whole: bool) -> Option<String> {
     let (letter, digits) = style.split_at(style.ceil_char_boundary(1));
     if !letter.starts_with(|c: char| c.is_ascii_alphabetic()) || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        return custom(number, style);
+        return custom(number as f32, style);
     }
     let precision = if digits.is_empty() { None } else { Some(digits.parse().ok().filter(|&n| n <= MOST_CHARACTERS)?) };
     let sign = if number.is_sign_negative() { "-" } else { "" };
-    let (size, places, least) = (f64::from(number.abs()), precision.unwrap_or(2), precision.unwrap_or(0));
+    let (size, places, least) = (number.abs(), precision.unwrap_or(2), precision.unwrap_or(0));
     Some(match (&*letter.to_ascii_uppercase(), precision) {
         ("F", _) => format!("{sign}{}", fixed(size, places)),
         ("N", _) => format!("{sign}{}", grouped(&fixed(size, places))),
@@ -77,7 +78,8 @@ fn styled(number: f32, style: &str, is_whole: bool) -> Option<String> {
             format!("{sign}{digits}{letter}{exponent:+04}")
         }
         ("G", Some(most @ 1..)) => format!("{sign}{}", general(size, most, if letter == "g" { 'e' } else { 'E' })?),
-        ("G" | "R", _) => numbers::text(number),
+        ("G" | "R", _) if is_whole => number.to_string(),
+        ("G" | "R", _) => numbers::text(number as f32),
         ("D", _) if is_whole => format!("{sign}{:0least$}", (number as i32).unsigned_abs()),
         ("X", _) if is_whole && letter == "x" => format!("{:0least$x}", number as i32),
         ("X", _) if is_whole => format!("{:0least$X}", number as i32),

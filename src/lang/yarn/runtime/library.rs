@@ -5,11 +5,14 @@ use std::cmp::Ordering;
 use super::flow::{HAS_ANY_CONTENT, VISITED, VISITED_COUNT, has_any_content, visits};
 use super::format::{FORMAT, format};
 use super::numbers::{self, integer};
+use crate::bytecode::Type;
 use crate::lang::yarn::check::Ty;
 use crate::vm::{Builtin, Fault, Outcome, Output, Run, Value, Vm};
 
 /// The one function here that Yarn Spinner leaves to the game.
 pub const ASSERT: &str = "assert";
+pub const DICE: &str = "dice";
+pub const STRING: &str = "string";
 
 pub struct Function {
     pub builtin: Builtin,
@@ -53,7 +56,7 @@ pub static LIBRARY: [Function; 23] = [
     Function::new(VISITED_COUNT, &[TEXT], Ty::Number, |vm, given| number(visits(vm, given[0]))).reading_counters(),
     Function::new(HAS_ANY_CONTENT, &[TEXT], Ty::Bool, has_any_content),
     Function::new("random", &[], Ty::Number, |vm, _| number(fraction(vm))).drawing(),
-    Function::new("dice", &[NUMBER], Ty::Number, dice).drawing().whole(),
+    Function::new(DICE, &[NUMBER], Ty::Number, dice).drawing().whole(),
     Function::new("random_range", &[NUMBER; 2], Ty::Number, random_range).drawing(),
     // Yarn Spinner documents any float in the range, and gives whole steps.
     Function::new("random_range_float", &[NUMBER; 2], Ty::Number, random_range).drawing(),
@@ -69,7 +72,7 @@ pub static LIBRARY: [Function; 23] = [
     Function::new("dec", &[NUMBER], Ty::Number, dec).whole(),
     Function::new("min", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Less)),
     Function::new("max", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Greater)),
-    Function::new("string", &[None], Ty::Text, to_text),
+    Function::new(STRING, &[None], Ty::Text, to_text),
     Function::new("format_invariant", &[NUMBER], Ty::Text, to_text),
     Function::new("number", &[None], Ty::Number, to_number),
     Function::new("bool", &[None], Ty::Bool, to_bool),
@@ -81,6 +84,11 @@ pub static LIBRARY: [Function; 23] = [
 
 fn number(number: f32) -> Run<Outcome> {
     Ok(Value::single(number).into())
+}
+
+/// It stays an integer where it is only shown.
+fn whole(vm: &Vm, whole: i32) -> Run<Outcome> {
+    if vm.result_type() == Type::INT { Ok(Value::int(whole).into()) } else { number(whole as f32) }
 }
 
 /// C#'s `(int)`. What does not fit is left to the platform, and .NET takes the nearest that does.
@@ -95,14 +103,15 @@ fn cast(vm: &mut Vm, number: f32) -> i32 {
 }
 
 fn rounded(vm: &mut Vm, given: &[Value], round: fn(f32) -> f32) -> Run<Outcome> {
-    number(cast(vm, round(given[0].as_single())) as f32)
+    let result = cast(vm, round(given[0].as_single()));
+    whole(vm, result)
 }
 
 /// From a whole number, the game subtracts as an integer, which wraps.
 fn dec(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let value = given[0].as_single();
     let floor = cast(vm, value.floor());
-    number(floor.wrapping_sub((floor as f32 == value).into()) as f32)
+    whole(vm, floor.wrapping_sub((floor as f32 == value).into()))
 }
 
 /// Unlike Rust's, C#'s `Min` and `Max` keep a NaN, and put -0 below 0.
@@ -125,7 +134,8 @@ fn dice(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let Some(sides @ 0..) = integer(given[0].as_single()) else {
         return Err(Fault::new(format!("`dice` takes 0 to {} sides, not {}", i32::MAX, vm.text(given[0]))));
     };
-    number((vm.random_below(sides.into()) + 1) as f32)
+    let roll = vm.random_below(sides.into()) + 1;
+    whole(vm, roll as i32)
 }
 
 fn random_range(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {

@@ -14,8 +14,8 @@ use std::sync::LazyLock;
 
 pub use flow::{DETOUR, HAS_ANY_CONTENT, JUMP, UNWIND, VISITED, VISITED_COUNT, content_test, visit_counter};
 pub use format::{FORMAT, FORMAT_WHOLE, has_whole_style};
-pub use library::{ASSERT, Function, LIBRARY};
-pub use numbers::{ADD, EQUAL, REMAINDER};
+pub use library::{ASSERT, DICE, Function, LIBRARY, STRING};
+pub use numbers::{ADD, EQUAL, REMAINDER, WHOLE_REMAINDER};
 pub use saliency::{CANDIDATE_VALUES, PICK, explain_pick};
 pub use text::{COMMAND, LABEL, LINE, LOCALE, is_plain, markup_problem, placeholder, template};
 
@@ -38,6 +38,7 @@ impl Semantics for Rules {
     fn write_scalar(&self, scalar: Kind, out: &mut String) {
         match scalar {
             Kind::Bool(truth) => out.push_str(if truth { "True" } else { "False" }),
+            Kind::Int(number) => out.push_str(&number.to_string()),
             Kind::Single(number) => out.push_str(&numbers::text(number)),
             Kind::Float(number) => out.push_str(&numbers::text(number as f32)),
             _ => out.push_str("null"),

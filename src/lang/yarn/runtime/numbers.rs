@@ -5,6 +5,8 @@ use std::ops::Range;
 use crate::vm::{Builtin, Fault, Kind, Outcome, Run, Value, Vm};
 
 pub const REMAINDER: &str = "(remainder)";
+/// The same, as an integer.
+pub const WHOLE_REMAINDER: &str = "(whole remainder)";
 /// `+` and `==` between answers of the game whose type nothing told.
 pub const ADD: &str = "(add)";
 pub const EQUAL: &str = "(equal)";
@@ -12,9 +14,11 @@ pub const EQUAL: &str = "(equal)";
 /// What C#'s `int` holds.
 pub const INTEGERS: Range<f32> = -2_147_483_648.0..2_147_483_648.0;
 
-pub const BUILTINS: [Builtin; 3] = [
-    Builtin::new(REMAINDER, 2, |_, given| Ok(remainder(given).map_err(Fault::new)?.into()))
-        .with_shortcut(|_, given| remainder(given).ok()),
+pub const BUILTINS: [Builtin; 4] = [
+    Builtin::new(REMAINDER, 2, |_, given| Ok(Value::single(remainder(given).map_err(Fault::new)? as f32).into()))
+        .with_shortcut(|_, given| Some(Value::single(remainder(given).ok()? as f32))),
+    Builtin::new(WHOLE_REMAINDER, 2, |_, given| Ok(Value::int(remainder(given).map_err(Fault::new)?).into()))
+        .with_shortcut(|_, given| remainder(given).ok().map(Value::int)),
     Builtin::new(ADD, 2, add),
     Builtin::new(EQUAL, 2, |vm, given| Ok(Value::bool(vm.export(given[0]) == vm.export(given[1])).into())),
 ];
@@ -37,12 +41,12 @@ pub fn integer(number: f32) -> Option<i32> {
     INTEGERS.contains(&whole).then_some(whole as i32)
 }
 
-fn remainder(given: &[Value]) -> Result<Value, &'static str> {
+fn remainder(given: &[Value]) -> Result<i32, &'static str> {
     let whole = |value: Value| integer(value.as_single()).ok_or("`%` takes only numbers that fit in a 32-bit integer");
     match (whole(given[0])?, whole(given[1])?) {
         (_, 0) => Err("division by zero: the right side of `%` rounds to 0"),
         (i32::MIN, -1) => Err("`-2147483648 % -1` overflows a 32-bit integer"),
-        (left, right) => Ok(Value::single((left % right) as f32)),
+        (left, right) => Ok(left % right),
     }
 }
 
