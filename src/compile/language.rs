@@ -72,6 +72,11 @@ pub trait Language: Sync {
         false
     }
 
+    /// How code that is yet to be loaded will spell a global that the outside world calls this.
+    fn global_name(&self, name: &str) -> String {
+        name.into()
+    }
+
     /// Serves a script that asks for more code as it runs. An `Err` is shown as a warning.
     fn load(&self, _request: &LoadRequest, _loading: &Loading, _warnings: &mut Vec<Diagnostic>) -> Result<Loaded> {
         Err(Error::script("this language loads no code as it runs"))

@@ -119,7 +119,7 @@ impl Game {
 
     /// Gives a global a value from outside. One that the program has not named yet is added.
     pub fn set_variable(&mut self, name: &str, value: &Datum) -> Run<()> {
-        let index = self.variable(name).unwrap_or_else(|| self.vm.name_global(name));
+        let index = self.variable(name).unwrap_or_else(|| self.vm.name_global(&self.setup.language.global_name(name)));
         let global = &self.vm.image().globals[index as usize];
         if global.role == Role::Constant {
             return Err(Fault::new("it is a constant"));

@@ -84,6 +84,10 @@ impl Language for Torque {
         true
     }
 
+    fn global_name(&self, name: &str) -> String {
+        format!("${}", name.trim_start_matches('$'))
+    }
+
     fn load(&self, request: &LoadRequest, loading: &Loading, warnings: &mut Vec<Diagnostic>) -> Result<Loaded> {
         program::load(request, loading, warnings)
     }
