@@ -130,3 +130,12 @@ fn the_manual_names_every_subcommand_and_option() {
         }
     }
 }
+
+#[test]
+fn control_characters_stay_text_in_diagnostics_and_in_json() {
+    let folder =
+        Folder::with(&[("a.yarn.txt", &story("a\u{9b}2J")), ("b.yarn.txt", &story("<<set $a to \"\u{9b}\" +>>"))]);
+    folder.run(&["check", "b.yarn.txt"]).exits(1).complains(&["\\x9b"]).never_shows("\u{9b}");
+    let ran = folder.run(&["play", "a.yarn.txt", "--json", "--color", "always"]).succeeds().never_shows("\u{9b}");
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&ran.stdout).unwrap()["text"], "a\u{9b}2J");
+}

@@ -48,13 +48,71 @@ fn damaged_dwarf_is_a_warning_and_the_sourcemap_takes_over() {
     }
 }
 
+/// Leaves the sourcemap as another compiler would write it, and no DWARF.
+fn unstamp(folder: &Folder) {
+    remove(folder, "game/out/a.dwarf");
+    folder.edit("game/out/a.jqrd.sourcemap", "\"scriptdbg\"", "\"other\"");
+}
+
 #[test]
-fn a_changed_source_is_a_warning_but_other_line_ends_are_no_change() {
+fn a_changed_source_is_never_shown_but_other_line_ends_are_no_change() {
+    let preparations: [fn(&Folder); 3] = [|_| {}, |folder| remove(folder, "game/out/a.dwarf"), unstamp];
+    for prepare in preparations {
+        let folder = built(BODY);
+        prepare(&folder);
+        folder.write("game/src/a.yarn.txt", format!("\u{feff}{}", story(BODY).replace('\n', "\r\n")));
+        check_debugs(&folder, "game", &[]).never_complains();
+        for edited in [BODY.replace("Hello", "Adieu"), format!("// Adieu, and more\n{BODY}")] {
+            folder.write("game/src/a.yarn.txt", story(&edited));
+            let ran = folder.debug(&["game/out/a.bin", "--source-root", "game"], &["break 4", "continue"]).succeeds();
+            ran.complains(&["a.yarn.txt has changed since the build"]).never_prints("<<set").never_shows("Adieu");
+        }
+    }
+}
+
+#[test]
+fn a_sourcemap_cannot_show_a_file_outside_the_folders_named() {
+    for is_stamped in [true, false] {
+        let folder = built("<<set $gold to 7>>");
+        if is_stamped {
+            remove(&folder, "game/out/a.dwarf")
+        } else {
+            unstamp(&folder)
+        }
+        folder.write("game/src/a.yarn.txt", [story("<<set $gold to 7>> secret").as_bytes(), b"\xff secret"].concat());
+        folder.debug(&["game/out/a.bin"], &[]).succeeds().complains(&["game/src/a.yarn.txt"]).never_shows("secret");
+    }
+}
+
+#[test]
+fn the_sourcemap_of_another_build_is_refused_even_if_its_offsets_fit() {
+    let (folder, other) = (built(BODY), built(&BODY.replace('8', "9")));
+    remove(&folder, "game/out/a.dwarf");
+    folder.write("game/out/a.jqrd.sourcemap", other.read("game/out/a.jqrd.sourcemap"));
+    folder
+        .debug(&["game/out/a.bin"], &[])
+        .succeeds()
+        .complains(&["a.jqrd.sourcemap", "another build"])
+        .never_prints("<<set");
+}
+
+#[test]
+fn the_dialogue_of_another_build_is_a_warning_and_a_translation_that_is_named_is_none() {
     let folder = built(BODY);
-    folder.write("game/src/a.yarn.txt", format!("\u{feff}{}", story(BODY).replace('\n', "\r\n")));
-    check_debugs(&folder, "game", &[]).never_complains();
-    folder.write("game/src/a.yarn.txt", story(&BODY.replace("Hello", "Goodbye")));
-    check_debugs(&folder, "game", &[]).complains(&["game/src/a.yarn.txt has changed since the build"]);
+    let play = |options: &[&str]| folder.run(&[&["play", "game/out/a.bin"], options].concat()).succeeds();
+    folder.write("other.jqrdd", built(&BODY.replace("$gold", "$coins")).read("game/out/a.jqrdd"));
+    play(&["--dialogue", "other.jqrdd"]).complains(&["other.jqrdd was not built with game/out/a.bin"]);
+    let german = built(&BODY.replace("Al: Hello", "Alf: Hallo")).read("game/out/a.jqrdd");
+    folder.write("de.jqrdd", &german);
+    play(&["--dialogue", "de.jqrdd"]).never_complains().prints("Alf: Hallo\n");
+    folder.write("game/out/a.jqrdd", &german);
+    play(&[]).complains(&["a.jqrdd was not built with", "--dialogue"]);
+    // With no stamp, only a line too many tells.
+    let mut longer = built(&format!("New\n{BODY}")).read("game/out/a.jqrdd");
+    let stamp = longer.windows(9).position(|bytes| bytes == b"scriptdbg").unwrap();
+    longer[stamp] = 0;
+    folder.write("other.jqrdd", longer);
+    play(&["--dialogue", "other.jqrdd"]).complains(&["other.jqrdd", "never shown"]);
 }
 
 #[test]

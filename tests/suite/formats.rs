@@ -27,17 +27,14 @@ fn samples() -> Vec<Sample> {
         }
     };
     let all: Vec<_> = languages.map(sample).collect();
-    assert!(all.len() >= 6);
+    assert!(all.len() >= 12);
     all
 }
 
 impl Sample {
     fn debug(&self, arguments: &[&str], commands: &[&str]) -> Ran {
-        let commands = commands.iter().flat_map(|command| ["-x", command]);
-        let arguments: Vec<_> =
-            ["run", "--batch"].into_iter().chain(arguments.iter().copied()).chain(commands).collect();
         // The classic sample has two menus of links in one node.
-        self.folder.run(&arguments).succeeds().complains_of_nothing_but("Yarn 1 offers")
+        self.folder.debug(arguments, commands).succeeds().complains_of_nothing_but("Yarn 1 offers")
     }
 
     fn without(self, files: &[&str]) -> Self {
@@ -73,6 +70,44 @@ fn frozen_sessions_open_with_their_edits_marks_and_breakpoints() {
     for sample in samples() {
         let commands = ["goto edited", &format!("print {}", sample.total), "info breakpoints"];
         let watch = format!("{} > 99", sample.total);
-        sample.debug(&["--replay", "session.json"], &commands).prints_in_order(&["\n41\n", &watch, "warning"]);
+        sample
+            .debug(&["--replay", "session.json"], &commands)
+            .prints_in_order(&["\n41\n", &watch, "warning"])
+            .never_prints("another build");
     }
+}
+
+/// A file that an earlier release wrote, for scripts that a test holds.
+fn frozen(name: &str) -> String {
+    fs::read_to_string(repository("tests/formats").join(name)).unwrap()
+}
+
+#[test]
+fn a_session_of_version_1_that_was_saved_after_going_back_opens_whole() {
+    let main = "$a = 1;\nexec(\"./a.cs\");\nexec(\"./b.cs\");\necho(\"z=\" @ $z);\n";
+    let scripts = [("mod/main.cs", main), ("mod/a.cs", "$x = 1;\n$x = 2;\n"), ("mod/b.cs", "$y = 1;\n")];
+    let folder = Folder::with(&scripts);
+    folder.write("bugs/s.json", frozen("v1/rewound.session.json"));
+    let ran = folder.debug(&["--replay", "bugs/s.json"], &["goto edited", "continue"]).succeeds();
+    ran.never_complains().never_prints("another build").prints_in_order(&["a.cs:2", "z=7"]);
+    folder.write("mod/main.cs", "secret");
+    folder.debug(&["--replay", "bugs/s.json"], &[]).exits(2).never_shows("secret");
+}
+
+#[test]
+fn a_session_of_version_1_keeps_its_marks_where_the_host_file_set_an_entity_global() {
+    let folder = Folder::with(&[("a.gcs", "global int gold = 1\nmain {\ngold++\ngold++\nprint(gold)\n}\n")]);
+    folder.write("s.json", frozen("v1/host-variable.session.json"));
+    folder
+        .debug(&["--replay", "s.json"], &["goto second", "print gold"])
+        .succeeds()
+        .prints_in_order(&["a.gcs:4", "\n51\n"]);
+}
+
+#[test]
+fn a_plan_of_version_1_passes() {
+    let (story, host) = (frozen("v1/yarn/game.yarn"), frozen("v1/host.toml"));
+    let folder =
+        Folder::with(&[("game.yarn", &story), ("host.toml", &host), ("game.testplan", &frozen("v1/game.testplan"))]);
+    folder.run(&["test", "game.yarn", "--host", "host.toml"]).succeeds().never_complains();
 }

@@ -21,7 +21,50 @@ fn the_manuals_example_works() {
 
 #[test]
 fn a_variable_may_leave_out_its_sigil() {
-    play("[variables]\ngold = 2.5\nunused = true", "{$gold}").succeeds().prints("2.5\n");
+    play("[variables]\ngold = 2.5", "{$gold}").succeeds().never_complains().prints("2.5\n");
+}
+
+#[test]
+fn a_variable_that_the_program_lacks_is_a_warning_in_every_language() {
+    let scripts = [
+        ("a.yarn.txt", story("{$gold}")),
+        ("a.yarn", story("<<declare $gold = 1>>\n{$gold}")),
+        ("a.pinion", "declare(int, $gold)\nLog($gold)".into()),
+        ("a.npc", "main() { say(\"%d\", gold); }".into()),
+        ("a.gcs", "global int gold\nmain { print(gold) }".into()),
+        ("a.cs", "echo($gold);".into()),
+    ];
+    for (name, script) in scripts {
+        let folder = Folder::with(&[(name, &script), ("h.toml", "[variables]\nglod = 5")]);
+        folder.run(&["build", name]).succeeds();
+        for file in [name, "a.bin"] {
+            let ran = folder.run(&["play", file, "--host", "h.toml"]).succeeds();
+            ran.complains(&["no variable `glod`", "h.toml:2:1", "gold`?"]);
+        }
+    }
+}
+
+#[test]
+fn a_variable_is_known_if_a_late_file_an_index_or_an_eval_may_name_it() {
+    let host = "[variables]\nLATE = 1\nscoreRed = 2\nmade = 3\nkept = 4\n[functions.f]\neval = '$kept'";
+    let main = "exec(\"b.cs\");\n%team = \"Red\";\neval(\"echo($made);\");\necho($score[%team], f());";
+    let folder = Folder::with(&[("a.cs", main), ("b.cs", "echo($late);"), ("h.toml", host)]);
+    folder.run(&["play", "a.cs", "--host", "h.toml"]).succeeds().never_complains().prints("1\n3\n24\n");
+}
+
+#[test]
+fn entity_source_and_bytecode_agree_and_a_build_is_the_same_with_any_host_file() {
+    let source = "int noisy() { print(\"own\"); return 1 }\nglobal int gold = noisy() or 0\nglobal int more = gold + 1\nmain { print(more) }";
+    let folder = Folder::with(&[("a.gcs", source), ("h.toml", "[variables]\ngold = 50")]);
+    folder.run(&["build", "a.gcs", "-o", "b.bin"]).succeeds();
+    folder.run(&["build", "a.gcs", "--host", "h.toml"]).succeeds();
+    assert_eq!(folder.read("a.bin"), folder.read("b.bin"));
+    for file in ["a.gcs", "a.bin"] {
+        folder.run(&["play", file]).succeeds().prints("own\n2\n");
+        folder.run(&["play", file, "--host", "h.toml"]).succeeds().prints("51\n");
+        let ran = folder.debug(&[file, "--host", "h.toml"], &["continue", "why gold"]);
+        ran.succeeds().prints_in_order(&["a.gcs:3", "50, from the host file"]);
+    }
 }
 
 #[test]

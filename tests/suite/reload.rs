@@ -140,3 +140,26 @@ fn save_never_overwrites_a_source() {
         .exits(1)
         .complains(&["it is a source"]);
 }
+
+#[test]
+fn marks_and_the_recorded_future_outlast_a_reload() {
+    let before = "next\nmark menu\nc\n2\nanswer 4\nrs\nmark late\nset $gold = 100\ngoto start";
+    let after = "reload\ngoto late\n$gold\ngoto menu";
+    check(
+        before,
+        ("<<set $gold to 7>>", "Dusk.\n<<set $gold to 7>>"),
+        after,
+        &["Reloaded", "> 2", ":10 ", "100\n", ":5 "],
+    );
+}
+
+#[test]
+fn what_no_longer_fits_ahead_is_dropped_with_a_note() {
+    let edit = ("-> Walk away\n    <<set $gold += roll()>>\n", "");
+    check(
+        "c\n2\nmark asked\ngoto start",
+        edit,
+        "reload",
+        &["Dropped the end of the recorded future", "Dropped the mark `asked`", ":3 "],
+    );
+}

@@ -137,3 +137,20 @@ fn reach_takes_the_debugger_to_a_line_by_choices_that_it_can_undo() {
     ]);
     debug(&folder, "a.yarn.txt", &["reach 26"]).exits(1).complains(&["no choices lead there"]);
 }
+
+#[test]
+fn a_plan_that_checks_nothing_fails_and_options_at_its_end_are_checked() {
+    let folder = Folder::with(&[("a.yarn", &story("-> Left\n-> Right"))]);
+    let test = |plan: &str| {
+        folder.write("a.testplan", plan);
+        folder.run(&["test", "a.yarn"])
+    };
+    for plan in ["", "# soon\n---\nseed: 1"] {
+        test(plan).exits(1).complains(&["checks nothing", "a.testplan:1"]);
+    }
+    test("option: `Left`\noption: `Right`").succeeds().never_complains();
+    test("option: `Left`\noption: `Wrong`").exits(1).complains(&["a.testplan:2", "happened  option: `Left`"]);
+    test("option: `Wrong`\n---\noption: `Left`").exits(1).complains(&["a.testplan:1"]);
+    test("option: *\noption: *\nselect: 1\noption: `More`\nstop").exits(1).complains(&["a.testplan:4"]);
+    test("option: *\noption: *\nselect: 1\nstop\nline: `More`").succeeds().complains(&["never taken", "a.testplan:5"]);
+}

@@ -53,6 +53,19 @@ impl Folder {
         self.run_with_stdin(arguments, "")
     }
 
+    /// `run --batch`, with these commands.
+    pub fn debug(&self, arguments: &[&str], commands: &[&str]) -> Ran {
+        let commands = commands.iter().flat_map(|command| ["-x", command]);
+        self.run(&["run", "--batch"].into_iter().chain(arguments.iter().copied()).chain(commands).collect::<Vec<_>>())
+    }
+
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = String::from_utf8(self.read(name)).unwrap();
+        assert!(text.contains(old), "{name} lacks {old:?}:\n{text}");
+        self.write(name, text.replace(old, new));
+    }
+
     pub fn run_with_stdin(&self, arguments: &[&str], stdin: &str) -> Ran {
         let mut input = tempfile::tempfile().unwrap();
         input.write_all(stdin.as_bytes()).unwrap();
@@ -146,6 +159,13 @@ impl Ran {
         let holds = complaints.all(|complaint| complaint.lines().next().is_some_and(|first| first.contains(part)));
         self.expect(holds, &format!("no complaint but {part:?}"));
         self
+    }
+
+    /// On either stream.
+    #[track_caller]
+    pub fn never_shows(self, part: &str) -> Self {
+        self.expect(!self.stderr.contains(part), &format!("stderr to lack {part:?}"));
+        self.never_prints(part)
     }
 
     #[track_caller]
