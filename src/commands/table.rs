@@ -159,7 +159,7 @@ pub static COMMANDS: &[Command] = &[
         .details("`{{` and `}}` stand for the brackets themselves."),
     Command::new(Stopping, "watch", "stop after a write, and show old and new", points::watch)
         .short(&["w"]).takes(Takes::Expression, "EXPR [if EXPR]")
-        .details("It takes a variable, an element, a field or a whole array, and sees writes through any other name for it."),
+        .details("It takes a variable, an element, a field or a whole array, and sees writes through any other name for it. `a[0]` also stops at `a = b`."),
     Command::new(Stopping, "catch", "stop at a kind of event", points::catch)
         .takes(Takes::Event, "EVENT [if EXPR]")
         .details("EVENT is `options` (a menu), `command`, `call` (of the game), `error` or `warning`. A runtime error always stops; `catch error` adds those that a script only logs."),
