@@ -161,7 +161,7 @@ mod tests {
     }
 
     fn recovered(map: &[u8], program: &Program) -> DebugInfo {
-        let mut info = sourcemap::read(map, &program).unwrap().remove(0);
+        let mut info = sourcemap::read(map, program).unwrap().remove(0);
         info.files = our_build().debug.remove(0).files;
         recover_positions(&program.units[0], &mut info);
         info
