@@ -7,6 +7,8 @@ use crate::compile::{Language, Request};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Position, SourceFile};
 
+const WORDS_CHECKED: usize = 32;
+
 /// For each file with no checksum: whether some instruction cannot have come from where the map says.
 pub fn contradicts(unit: &Unit, info: &DebugInfo, is_translated: bool) -> Vec<bool> {
     let mut verdicts = vec![false; info.files.len()];
@@ -14,6 +16,11 @@ pub fn contradicts(unit: &Unit, info: &DebugInfo, is_translated: bool) -> Vec<bo
     if !(0..info.files.len() as u32).any(|file| unchecked(file).is_some()) {
         return verdicts;
     }
+    // Jacquard's compiler counts too many columns after an arrow, so only the lines of the base are trusted.
+    let holds = |source: &SourceFile, Position { line, column }| {
+        line <= source.line_count() + 1
+            && (unit.format == Format::Base || column as usize <= source.line(line).len() + 1)
+    };
     for region in info.rows.iter().filter_map(|row| row.region) {
         if unchecked(region.file).is_some_and(|source| !holds(source, region.start) || !holds(source, region.end)) {
             verdicts[region.file as usize] = true;
@@ -26,16 +33,11 @@ pub fn contradicts(unit: &Unit, info: &DebugInfo, is_translated: bool) -> Vec<bo
         };
         let line = region.start.line;
         let known = lines.entry((region.file, line)).or_insert_with(|| FxHashSet::from_iter(words(source.line(line))));
-        // The first tells, and keeps the cost down where many instructions share a long text.
-        verdicts[region.file as usize] |= words(text).next().is_some_and(|word| !known.contains(word));
+        // A few are enough to tell, and many instructions may share a long text.
+        let mut first = words(text.split('\n').next().unwrap_or_default()).take(WORDS_CHECKED);
+        verdicts[region.file as usize] |= first.any(|word| !known.contains(word));
     }
     verdicts
-}
-
-fn holds(source: &SourceFile, position: Position) -> bool {
-    /// Jacquard's compiler counts this many columns too many after an arrow.
-    const SLACK: usize = 2;
-    position.line <= source.line_count() + 1 && position.column as usize <= source.line(position.line).len() + 1 + SLACK
 }
 
 /// The texts and the variables that instructions have word for word from their line. Only the base has no escapes.
@@ -55,10 +57,13 @@ fn spelled_out(unit: &Unit, is_translated: bool) -> impl Iterator<Item = (u32, &
     })
 }
 
-/// Whether sources compile to the same words as a program holds, by whichever compiler. Then showing them
-/// tells little that the program does not.
+/// Whether sources compile to the words that a program holds, so that showing them tells little more than it does.
+/// One word in ten may differ, since Jacquard's compiler drops and joins some.
 pub fn compiles_alike(language: &dyn Language, request: &Request, program: &Program) -> bool {
-    language.compile(request).is_ok_and(|build| vocabulary(&build.program) == vocabulary(program))
+    language.compile(request).is_ok_and(|build| {
+        let (ours, theirs) = (vocabulary(&build.program), vocabulary(program));
+        10 * ours.intersection(&theirs).count() >= 9 * ours.len().max(theirs.len())
+    })
 }
 
 fn vocabulary(program: &Program) -> FxHashSet<&str> {

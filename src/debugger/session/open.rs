@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::save::{build_digest, checksum_on_disk};
 use super::{Loaded, Session};
 use crate::project::{Project, Recipe};
-use crate::source::{Access, Error, Result, folder_of, real_path, relative_to, shorten, tidy};
+use crate::source::{Access, Error, Result, real_path, relative_to, shorten, tidy};
 
 /// An option that the user gave along with a session.
 pub struct GivenOption {
@@ -139,9 +139,9 @@ fn options_of(recipe: &Recipe) -> Result<Map<String, Value>> {
 
 fn refuse_any(mut foreign: impl Iterator<Item = impl AsRef<Path>>) -> Result<()> {
     let Some(path) = foreign.next() else { return Ok(()) };
-    let (path, folder) = (path.as_ref().display(), tidy(folder_of(path.as_ref())));
+    let path = path.as_ref().display();
     let message =
         format!("will not read {path}: it lies outside the folders that you named, and is not as the session knew it");
-    let help = format!("if it is yours, name the scripts before --replay, or add --source-root {}", folder.display());
-    Err(Error::usage(message).help(help))
+    Err(Error::usage(message)
+        .help("if it is yours, name the scripts as well as the session, or give their --source-root"))
 }
