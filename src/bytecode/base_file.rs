@@ -85,6 +85,7 @@ impl Dialogue {
                 Ok(Block { id: reader.bytes()?.into(), offset: reader.number()? })
             })?,
             code: code(&mut head, bytes)?,
+            built_with: None,
         })
     }
 

@@ -178,6 +178,16 @@ pub struct Dialogue {
     pub strings: Vec<String>,
     pub blocks: Vec<Block>,
     pub code: Vec<u8>,
+    /// The stamp of the logic file that it was loaded for.
+    pub built_with: Option<Stamp>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum DialogueFit {
+    Same,
+    /// It is laid out otherwise, so positions within it no longer fit.
+    Translated,
+    OtherBuild,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -235,9 +245,26 @@ impl Program {
         hex(&Md5::digest(self.write_bare()))
     }
 
-    /// Tells whether positions within the dialogue still fit: a translation may be laid out otherwise.
+    /// For a debug file: a digest of the dialogue's code, and after a dash one of its wording.
     pub fn dialogue_fingerprint(&self) -> String {
-        hex(&Md5::digest(self.dialogue().map_or(&[][..], |dialogue| &dialogue.code)))
+        let layout = hex(&Md5::digest(self.dialogue().map_or(&[][..], |dialogue| &dialogue.code)));
+        let wording = self.units.first().and_then(Stamp::of).map(|stamp| format!("-{}", hex(&stamp.dialogue)));
+        layout + &wording.unwrap_or_default()
+    }
+
+    /// Judges a debug file by its [`Program::dialogue_fingerprint`], which lacks the wording in version 1.
+    pub fn dialogue_fit(&self, recorded: &str) -> DialogueFit {
+        let own = self.dialogue_fingerprint();
+        let [(layout, wording), (own_layout, own_wording)] =
+            [recorded, &own].map(|both| both.split_once('-').unwrap_or((both, "")));
+        let built_with = self.units.first().and_then(|unit| unit.dialogue.as_ref()?.built_with);
+        if built_with.is_some_and(|stamp| !["", own_wording, &hex(&stamp.dialogue)].contains(&wording)) {
+            DialogueFit::OtherBuild
+        } else if layout == own_layout {
+            DialogueFit::Same
+        } else {
+            DialogueFit::Translated
+        }
     }
 }
 

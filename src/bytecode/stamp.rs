@@ -12,7 +12,7 @@ use super::{Dialogue, Program, Unit};
 /// No table can start so: its first byte would be the width of a varint.
 const OPENING: &[u8] = b"scriptdbg-stamp-1";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {
     /// Of all that the dialogue counts on. A translation has the same.
     pub logic: [u8; 8],

@@ -92,7 +92,9 @@ fn base_program() -> impl Strategy<Value = Program> {
     let strings = || few(prop_oneof![name(), select(&[230, 65_500][..]).prop_map(|length| "x".repeat(length))]);
     let block = (bytes(), number()).prop_map(|(id, offset)| Block { id: id.into(), offset });
     let dialogue = (name(), few(name()), strings(), few(block), bytes()).prop_map(
-        |(language, characters, strings, blocks, code)| Some(Dialogue { language, characters, strings, blocks, code }),
+        |(language, characters, strings, blocks, code)| {
+            Some(Dialogue { language, characters, strings, blocks, code, built_with: None })
+        },
     );
     let node = (name(), number())
         .prop_map(|(name, offset)| Routine { offset: Some(offset), ..Routine::new(name, RoutineKind::Node) });

@@ -164,7 +164,10 @@ pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
     if name.starts_with("--") {
         return Err(Error::script("the command is written `save FILE [--force]`"));
     }
-    let path = Path::new(name.trim_matches('"'));
+    // No shell is here to do it, and a folder named `~` is a trap.
+    let typed = Path::new(name.trim_matches('"'));
+    let at_home = typed.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let path = at_home.as_deref().unwrap_or(typed);
     let is_plan = story::is_plan(path);
     // Refused now, and not after a long replay.
     console.debugger.project().check_outputs([(path, if is_plan { story::PLAN } else { Session::KIND })], force)?;

@@ -16,6 +16,9 @@ impl Debugger {
             _ if inside => self.part_name(expression, &write.location),
             _ => expression.into(),
         };
+        // Code that the compiler made up, such as that which deletes an object, writes for its caller.
+        let callers = vm.frames().iter().rev().map(|frame| frame.caller);
+        let pc = [pc].into_iter().chain(callers).find(|&pc| self.game.place_near(pc).is_some()).unwrap_or(pc);
         Change { name, old: vm.preview(write.old, PREVIEW), new: vm.preview(write.new, PREVIEW), pc }
     }
 

@@ -7,7 +7,7 @@ pub mod debug_text;
 pub mod dwarf;
 pub mod sourcemap;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -137,6 +137,13 @@ impl std::fmt::Display for TypeInfo {
 }
 
 impl DebugInfo {
+    /// Those that some code comes from. One of comments alone compiles like any other, so nothing vouches for it.
+    pub fn files_with_code(&self) -> impl Iterator<Item = &FileInfo> {
+        let regions = self.rows.iter().filter_map(|row| row.region).filter(|region| region.start < region.end);
+        let used: BTreeSet<_> = regions.map(|region| region.file).collect();
+        used.into_iter().filter_map(|file| self.files.get(file as usize))
+    }
+
     pub fn row_at(&self, address: u32) -> Option<&Row> {
         self.rows[..self.rows.partition_point(|row| row.address <= address)].last()
     }

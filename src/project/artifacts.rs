@@ -68,6 +68,13 @@ impl Project {
         self.write_outputs(&files, force).map(|()| files.into_iter().map(|file| file.path).collect())
     }
 
+    /// For bytecode: the files of its build that were named, or that lie beside it.
+    pub(super) fn companions(&self) -> Vec<PathBuf> {
+        let Some(logic) = &self.bytecode else { return Vec::new() };
+        let beside = [DIALOGUE, SOURCEMAP, DEBUG_TEXT, DWARF].map(|ending| logic.with_extension(ending));
+        self.recipe.clone().paths_mut().map(|(_, path)| path.clone()).chain(beside).collect()
+    }
+
     /// Writes nothing if the program has no such file.
     pub fn write_artifact(&self, artifact: Artifact, debug: &[DebugInfo], out: &mut dyn Write) -> io::Result<()> {
         let program = &self.setup.program;

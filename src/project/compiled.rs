@@ -76,7 +76,7 @@ pub fn read_program(
             Diagnostic::warning(format!("{} was not built with {}: {why}", dialogue_path.display(), path.display()))
                 .help("build them again; a translation comes from the same story, and is named with --dialogue")
         }));
-        unit.dialogue = Some(dialogue);
+        unit.dialogue = Some(Dialogue { built_with: Stamp::read(bytes), ..dialogue });
     }
     for unit in &program.units {
         verify(unit).map_err(|damage| damaged(if damage.in_dialogue { dialogue_path } else { path }, &damage))?;

@@ -62,7 +62,10 @@ fn spelled_out(unit: &Unit, is_translated: bool) -> impl Iterator<Item = (u32, &
 pub fn compiles_alike(language: &dyn Language, request: &Request, program: &Program) -> bool {
     language.compile(request).is_ok_and(|build| {
         let (ours, theirs) = (vocabulary(&build.program), vocabulary(program));
-        10 * ours.intersection(&theirs).count() >= 9 * ours.len().max(theirs.len())
+        let with_code: FxHashSet<_> =
+            build.debug.iter().flat_map(DebugInfo::files_with_code).map(|file| &*file.name).collect();
+        request.files.iter().all(|file| with_code.contains(file.name()))
+            && 10 * ours.intersection(&theirs).count() >= 9 * ours.len().max(theirs.len())
     })
 }
 

@@ -12,12 +12,15 @@ impl Project {
         outputs: impl IntoIterator<Item = (&'a Path, OutputKind)>,
         force: bool,
     ) -> Result<()> {
-        let inputs: Vec<_> = self.inputs().iter().filter_map(|input| input.canonicalize().ok()).collect();
+        let inputs: Vec<_> =
+            self.inputs().iter().chain(&self.companions()).filter_map(|input| input.canonicalize().ok()).collect();
         let mut taken = Vec::new();
         for (path, kind) in outputs {
             let real = real_path(path);
             let refuse = |why: &str| Error::usage(format!("will not overwrite {}: {why}", path.display()));
-            if taken.contains(&real) {
+            if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
+                return Err(Error::usage(format!("{} names a folder", path.display())).help("add the file's name"));
+            } else if taken.contains(&real) {
                 let error = Error::usage(format!("two outputs would go to the same file, {}", path.display()));
                 return Err(error.help("give each a name of its own; that of bytecode usually ends in .bin"));
             } else if real.exists() && (inputs.contains(&real) || crate::lang::of_file(&real).is_some()) {

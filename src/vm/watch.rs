@@ -44,7 +44,7 @@ pub struct Write {
 }
 
 /// For each watch, where it leads and what that holds.
-pub(super) type Ends = Vec<(Option<Location>, Value)>;
+pub(super) type Ends = Vec<(Option<Location>, Option<Value>)>;
 
 impl From<Location> for Watch {
     fn from(location: Location) -> Self {
@@ -142,15 +142,16 @@ impl Vm {
     pub(super) fn ends(&self) -> Option<Ends> {
         self.observer.has_ways.then(|| {
             let places = self.observer.watched.iter().map(|watch| self.follow(watch, drop));
-            places
-                .map(|place| (place.clone(), place.and_then(|place| self.peek(&place)).unwrap_or(Value::NULL)))
-                .collect()
+            places.map(|place| (place.clone(), place.and_then(|place| self.peek(&place)))).collect()
         })
     }
 
     pub(super) fn note_rebinding(&mut self, before: Option<Ends>) {
         let pairs = before.into_iter().flatten().zip(self.ends().unwrap_or_default());
-        for (watch, ((_, old), (_, new))) in pairs.enumerate().filter(|(_, (was, is))| was.0 != is.0) {
+        for (watch, ((_, old), (_, new))) in
+            pairs.enumerate().filter(|(_, (was, is))| was.0 != is.0 && was.1.or(is.1).is_some())
+        {
+            let [old, new] = [old, new].map(|value| value.unwrap_or(Value::NULL));
             let location = self.observer.watched[watch].location.clone();
             self.note(Write { watch, location, old, new, rebinds: true });
         }

@@ -150,3 +150,30 @@ fn dwarf_shows_the_same_variables_and_types_as_the_source() {
     };
     debug("a.bin").prints(&debug("a.pinion").stdout).prints_in_order(&["string[2]", "$half = 0.5", "a.pinion:9"]);
 }
+
+#[test]
+fn debug_files_of_a_build_that_differs_only_in_its_wording_are_refused() {
+    let (folder, other) = (built(BODY), built(&BODY.replace("Hello", "Adieu")));
+    for (option, name) in [("--debug", "a.dwarf"), ("--sourcemap", "a.jqrd.sourcemap")] {
+        let theirs = other.path("game/out").join(name);
+        let ran = folder.debug(&["game/out/a.bin", option, theirs.to_str().unwrap()], &["next"]).succeeds();
+        ran.complains(&[name, "another build"]).never_shows("Adieu");
+    }
+    folder.write("de.jqrdd", other.read("game/out/a.jqrdd"));
+    folder
+        .debug(&["game/out/a.bin", "--dialogue", "de.jqrdd"], &["next"])
+        .never_complains()
+        .prints_in_order(&["Al: Hello"]);
+}
+
+#[test]
+fn a_file_of_comments_is_not_taken_for_a_source() {
+    for (name, code) in [("theirs/a.gcs", "main { print(1) }"), ("theirs/a.cs", "return;")] {
+        let folder = Folder::with(&[(name, code), ("mine.js", "// a secret that is longer than the code")]);
+        folder.run(&["build", name, "-o", "theirs/a.bin"]).succeeds();
+        remove(&folder, "theirs/a.dwarf");
+        let map = String::from_utf8(folder.read("theirs/a.jqrd.sourcemap")).unwrap().replace("scriptdbg", "other");
+        folder.write("theirs/a.jqrd.sourcemap", map.replacen(&name["theirs/".len()..], "../mine.js", 1));
+        folder.debug(&["theirs/a.bin"], &[]).succeeds().complains(&["not showing mine.js"]).never_shows("secret");
+    }
+}

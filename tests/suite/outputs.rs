@@ -175,3 +175,13 @@ fn builds_at_once_leave_one_set() {
         }
     }
 }
+
+#[test]
+fn save_knows_the_home_folder_and_spares_the_files_of_its_own_build() {
+    let folder = scripts();
+    folder.run(&["build", "a.yarn.txt"]).succeeds();
+    folder.debug(&["a.bin"], &["save a.jqrdd --force"]).exits(1).complains(&["it is a source"]);
+    folder.debug(&["a.bin"], &["save bugs/"]).exits(1).complains(&["names a folder"]);
+    folder.debug(&["a.bin"], &["save ~/s.json"]).succeeds();
+    assert!(folder.path(".home/s.json").is_file());
+}

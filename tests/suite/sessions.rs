@@ -35,6 +35,8 @@ fn an_option_that_contradicts_the_session_is_refused_and_one_that_agrees_is_not(
         folder.debug(&["--replay", "s.json", option, saved], &[]).succeeds().never_prints("another build");
         folder.debug(&["--replay", "s.json", option, other], &[]).exits(2).complains(&[option, "contradicts"]);
     }
+    folder.debug(&["a.bin", "--dialogue", "b.jqrdd"], &["save d.json"]).succeeds();
+    folder.debug(&["a.bin", "--replay", "d.json", "--dialogue", "a.jqrdd"], &[]).exits(2);
     for [option, value] in [["--dialogue", "b.jqrdd"], ["--host", "h.toml"], ["--encoding", "latin1"]] {
         folder.debug(&["--replay", "s.json", option, value], &[]).exits(2).complains(&[option]);
     }
@@ -120,4 +122,36 @@ fn a_changed_file_that_was_loaded_late_is_another_build() {
     folder.debug(&["game/mod/main.cs", "--source-root", "game"], &["continue", "goto start", "save s.json"]).succeeds();
     folder.edit("game/lib.cs", "lib", "elsewhere");
     folder.debug(&["--replay", "s.json"], &[]).succeeds().prints_in_order(&["another build"]);
+}
+
+#[test]
+fn a_session_of_version_1_vouches_only_for_files_that_hold_its_code() {
+    let theirs = "exec(\"prefs.cs\");\necho($password);";
+    let folder =
+        Folder::with(&[("mine/a.cs", "$a = 1;"), ("mine/prefs.cs", "$password = secret;"), ("theirs/b.cs", theirs)]);
+    folder.write("mine/notes.gcs", "// secret");
+    folder.write("theirs/b.gcs", "main { print(1) }");
+    for files in [["mine/a.cs", "theirs/b.cs"], ["theirs/b.gcs", "mine/notes.gcs"]] {
+        folder.debug(&files, &["save theirs/s.json"]).succeeds();
+        folder.edit("theirs/s.json", "\"version\": 2", "\"version\": 1");
+        folder.edit("theirs/s.json", "\"sources\"", "\"unknown\"");
+        let ran = folder.debug(&["--replay", "theirs/s.json"], &["continue", "list notes.gcs:1"]);
+        ran.complains(&["outside the folders"]).never_shows("secret");
+    }
+}
+
+#[test]
+fn an_edited_script_outside_must_be_named_once_and_is_known_when_saved_again() {
+    let folder = Folder::with(&[("game/main.cs", "$a = 1;\nexec(\"b.cs\");"), ("game/b.cs", "echo(1);")]);
+    folder.debug(&["game/main.cs"], &["save bugs/s.json"]).succeeds();
+    folder.write("game/b.cs", "echo(22);");
+    folder.debug(&["--replay", "bugs/s.json"], &[]).exits(2).complains(&["game/b.cs"]);
+    folder.debug(&["game/main.cs", "--replay", "bugs/s.json"], &["save bugs/s.json"]).succeeds();
+    folder.debug(&["--replay", "bugs/s.json"], &["continue"]).succeeds().prints_in_order(&["22"]);
+
+    let folder = Folder::with(&[("p/p.yarnproject", r#"{"sourceFiles": ["../a.yarn"]}"#), ("a.yarn", &story("Hi"))]);
+    folder.debug(&["p/p.yarnproject"], &["save p/s.json"]).succeeds();
+    folder.edit("a.yarn", "Hi", "Ho");
+    folder.debug(&["p/p.yarnproject", "--replay", "p/s.json"], &["save p/s.json"]).succeeds();
+    folder.debug(&["--replay", "p/s.json"], &[]).succeeds();
 }

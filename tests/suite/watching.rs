@@ -41,7 +41,9 @@ fn a_watch_on_a_field_follows_a_variable_or_a_name_to_another_object() {
     let source = "$o = new ScriptObject(Boss) { hp = 1; };\n$a = 1;\nBoss.delete();\n$o = new ScriptObject(Boss) { hp = 5; };\nBoss.hp = 6;";
     for watch in ["watch $o.hp", "watch Boss.hp"] {
         let commands = ["tbreak 2", "continue", watch, "continue", "continue", "continue"];
-        debug("a.cs", source, &commands).prints_in_order(&["a.cs:4", "new: 5", "a.cs:5", "new: 6"]);
+        debug("a.cs", source, &commands)
+            .prints_in_order(&["a.cs:4", "new: 5", "a.cs:5", "new: 6"])
+            .never_prints("changed at offset");
     }
 }
 
@@ -51,4 +53,12 @@ fn a_watch_through_a_local_stays_with_its_object_once_the_call_is_over() {
         "script cat { int food }\nvoid f(cat c) {\nprint(1)\n}\nmain {\ncat tom = spawn(cat)\nf(tom)\ntom.food = 3\n}";
     debug("a.gcs", source, &["tbreak 3", "continue", "watch c.food", "continue"])
         .prints_in_order(&["a.gcs:8", "new: 3"]);
+}
+
+#[test]
+fn an_element_has_no_history_before_it_exists() {
+    let source = "global array int a = [1]\nmain {\na = [5]\nappend(a, 4)\n}";
+    debug("a.gcs", source, &["continue", "history a[1]"])
+        .prints_in_order(&["a.gcs:4  a[1] = 4  was nothing"])
+        .never_prints("= nothing");
 }

@@ -41,8 +41,17 @@ impl Session {
         };
         refuse_any(read.iter().filter(|path| is_foreign(path)))?;
         let project = opened?;
-        if let Loaded::Files(files) = &self.loaded {
-            refuse_any(files.keys().map(|name| project.setup.root.join(name)).filter(|path| is_foreign(path)))?;
+        // Now, and not as a warning in the middle of a run that then goes another way.
+        if project.setup.language.loads_code() {
+            let root = &project.setup.root;
+            let loaded = if let Loaded::Files(files) = &self.loaded {
+                files.keys().map(|name| root.join(name)).collect()
+            } else {
+                Vec::new()
+            };
+            let reached = session.sources.iter().map(|(path, _)| path.clone()).filter(|_| project.bytecode.is_none());
+            let under_root = Access::under([&**root]);
+            refuse_any(reached.filter(|path| under_root.allows(path)).chain(loaded).filter(|path| is_foreign(path)))?;
         }
         Ok(project)
     }
@@ -55,7 +64,10 @@ impl Session {
             let fits = match (stored.as_str().map(Path::new), wanted.as_str().map(Path::new)) {
                 // Version 1 did not keep these.
                 _ if self.header.version == 1 && (is_path || key == "encoding") => true,
-                _ if is_path && !asked.paths.is_empty() && !(stored.is_null() && key == "dialogue") => true,
+                (Some(stored), Some(wanted)) if key == "dialogue" => {
+                    checksum_on_disk(wanted).is_none_or(|found| self.sources.contains(&(stored.into(), found)))
+                }
+                _ if is_path && key != "dialogue" && !asked.paths.is_empty() => true,
                 (Some(stored), Some(wanted)) if is_path => !stored.exists() || real_path(stored) == real_path(wanted),
                 (None, Some(wanted)) if is_path => self.is_usual(key, wanted),
                 _ => stored == wanted,
@@ -112,17 +124,29 @@ impl Session {
                 access.admit(path);
             }
         }
-        // Version 1 has no checksums, so the digest of the program must vouch for its files.
-        let paths = &self.recipe.paths;
-        if self.header.version == 1
-            && paths.iter().all(|path| path.is_file() || path.is_dir())
-            && let Ok(trial) = Project::open(self.recipe.clone())
-            && build_digest(&trial.setup) == self.build
-        {
-            let whole = paths.first().filter(|first| !access.allows(first)).and_then(|_| trial.for_build().ok());
-            whole.unwrap_or(trial).inputs().iter().for_each(|path| access.admit(path));
+        if self.header.version == 1 {
+            self.vouched_by_digest(&access).iter().for_each(|path| access.admit(path));
         }
         access
+    }
+
+    /// Version 1 has no checksums, so the digest of the program must vouch for its files.
+    fn vouched_by_digest(&self, access: &Access) -> Vec<PathBuf> {
+        let paths = &self.recipe.paths;
+        let trial =
+            paths.iter().all(|path| path.is_file() || path.is_dir()).then(|| Project::open(self.recipe.clone()));
+        let Some(trial) = trial.and_then(Result::ok).filter(|trial| build_digest(&trial.setup) == self.build) else {
+            return Vec::new();
+        };
+        // The files that a script may load later count too, unless a stranger's script could have picked them.
+        let is_all_ours = paths.iter().all(|path| !access.allows(path));
+        let whole = is_all_ours.then(|| trial.for_build().ok()).flatten().unwrap_or(trial);
+        let with_code: Vec<_> = whole.setup.debug.iter().flat_map(|info| info.files_with_code()).collect();
+        let is_blank = |path: &PathBuf| {
+            whole.setup.request.files.iter().any(|file| file.path() == path)
+                && with_code.iter().all(|file| Path::new(&file.name) != path)
+        };
+        whole.inputs().into_iter().filter(|path| !is_blank(path)).collect()
     }
 }
 

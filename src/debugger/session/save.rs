@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use md5::{Digest, Md5};
+use rustc_hash::FxHashSet;
 
 use super::value::SavedValue;
 use super::{End, FORMAT, Header, Loaded, Mark, Point, SavedAction, SavedInput, Session, VERSION};
@@ -21,8 +22,12 @@ impl Debugger {
         // Files that are yet to be loaded are worth listing only if the session's folder does not hold them.
         let is_inside = Access::under([folder_of(&follow_links(path))]).allows(&self.game.setup.root);
         let whole = if is_inside { None } else { self.project.for_build().ok() };
+        // A session that was opened passes on only what it could vouch for.
+        let access = self.project.recipe.access.as_ref();
         let loaded = self.code.files().iter().filter_map(|file| Some(file.source.as_ref()?.path().into()));
-        let sources = sources(whole.as_ref().unwrap_or(&self.project), loaded);
+        let later =
+            whole.iter().flat_map(Project::inputs).filter(|path| access.is_none_or(|access| access.allows(path)));
+        let sources = sources(&self.project, later.chain(loaded));
         Session { sources, ..session }.to_file(path)
     }
 
@@ -105,7 +110,15 @@ pub(super) fn build_digest(setup: &Setup) -> String {
     let host = setup.host.source.as_ref().map_or("", |source| source.text());
     // Dialogue code takes time to run as well, though no debug file depends on it.
     let dialogue = setup.program.dialogue().map_or(&[][..], |dialogue| &dialogue.code);
-    hex(&Md5::new().chain_update(setup.program.write_bare()).chain_update(dialogue).chain_update(host).finalize())
+    let digest = Md5::new().chain_update(setup.program.write_bare()).chain_update(dialogue).chain_update(host);
+    // The initialisers that a host file skips take no time.
+    let initialised = setup
+        .program
+        .units
+        .iter()
+        .flat_map(|unit| unit.initialisers.iter().map(|each| &unit.globals[each.global as usize].name));
+    let given: FxHashSet<_> = setup.request.game.variables.iter().map(|(name, _)| name).collect();
+    hex(&initialised.filter(|name| given.contains(name)).fold(digest, Digest::chain_update).finalize())
 }
 
 /// Of a file of any kind, whatever its line ends. Never waits for a pipe.
@@ -113,18 +126,17 @@ pub(super) fn checksum_on_disk(path: &Path) -> Option<String> {
     Some(hex(&path.is_file().then(|| read_source(path, None, &mut Vec::new()).ok())??.checksum()))
 }
 
-/// Leaves out what a session that was opened could not vouch for itself.
-fn sources(project: &Project, loaded: impl Iterator<Item = PathBuf>) -> Vec<(PathBuf, String)> {
+fn sources(project: &Project, more: impl Iterator<Item = PathBuf>) -> Vec<(PathBuf, String)> {
     let (mut recipe, setup) = (project.recipe.clone(), &project.setup);
     let mut paths: Vec<_> =
-        recipe.paths_mut().map(|(_, path)| path.clone()).chain(project.inputs()).chain(loaded).collect();
+        recipe.paths_mut().map(|(_, path)| path.clone()).chain(project.inputs()).chain(more).collect();
     paths.sort();
     paths.dedup();
     let host = setup.host.source.as_ref().map(|source| source.path());
-    paths.retain(|path| Some(&**path) != host && recipe.access.as_ref().is_none_or(|access| access.allows(path)));
+    paths.retain(|path| Some(&**path) != host);
     // A game may have compiled its scripts from memory.
     let held =
         |path: &Path| setup.request.files.iter().find(|file| file.path() == path).map(|file| hex(&file.checksum()));
-    let checksum = |path: &Path| checksum_on_disk(path).or_else(|| held(path).filter(|_| !recipe.paths.is_empty()));
+    let checksum = |path: &Path| checksum_on_disk(path).or_else(|| held(path));
     paths.into_iter().filter_map(|path| Some((path.clone(), checksum(&path)?))).collect()
 }

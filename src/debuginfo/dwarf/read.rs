@@ -10,16 +10,16 @@ use rustc_hash::FxHashMap;
 
 use super::container::Contents;
 use super::{ENCODING, Placement, Refusal, Slice, check, lines, names, narrow};
-use crate::bytecode::{DIALOGUE_BASE, Program};
+use crate::bytecode::{DIALOGUE_BASE, DialogueFit, Program};
 use crate::debuginfo::{DebugInfo, Form, FunctionInfo, Local, Row, TypeInfo, Variable};
 
 /// Files come back named as the debug file names them, with no source.
 pub fn read(bytes: &[u8], program: &Program) -> Result<Vec<DebugInfo>, Refusal> {
     let contents = Contents::read(bytes)?;
-    if contents.logic_fingerprint != program.fingerprint() {
+    let fit = program.dialogue_fit(contents.dialogue_fingerprint);
+    if contents.logic_fingerprint != program.fingerprint() || fit == DialogueFit::OtherBuild {
         return Err(Refusal::OtherBuild);
     }
-    let is_translated = contents.dialogue_fingerprint != program.dialogue_fingerprint();
     let headers = gimli::DebugInfo::new(contents.entries, LittleEndian).units();
     let headers = headers.take(program.units.len() + 1).collect::<Result<Vec<_>, _>>()?;
     if headers.len() != program.units.len() || headers.iter().any(|header| header.encoding() != ENCODING) {
@@ -38,7 +38,7 @@ pub fn read(bytes: &[u8], program: &Program) -> Result<Vec<DebugInfo>, Refusal> 
             info.files = lines::read_files(table.header())?;
         }
         info.rows = lines::read_rows(table, placement)?;
-        if is_translated {
+        if fit == DialogueFit::Translated {
             info.rows.retain(|row| row.address < DIALOGUE_BASE);
             let unplaced = Row { address: DIALOGUE_BASE, region: None, statement: false };
             info.rows.extend(unit.dialogue.is_some().then_some(unplaced));

@@ -13,7 +13,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::{DebugInfo, FileInfo, FunctionInfo, Region, Row};
-use crate::bytecode::{DIALOGUE_BASE, Format, Instruction, Program, Unit};
+use crate::bytecode::{DIALOGUE_BASE, DialogueFit, Format, Instruction, Program, Unit};
 use crate::source::{Position, hex};
 
 pub const OPENING: &[u8] = b"{\"logic\":[";
@@ -23,12 +23,16 @@ pub fn read(json: &[u8], program: &Program) -> Result<Vec<DebugInfo>, String> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let mut first: Map = serde_json::from_slice(json).map_err(|error| format!("it is not a sourcemap: {error}"))?;
     let (later, stamp) = (std::mem::take(&mut first.units), first.scriptdbg.take());
-    match &stamp {
+    let fit = match &stamp {
         Some(stamp) if stamp.version != VERSION => return Err("another version of scriptdbg wrote it".into()),
-        Some(stamp) if stamp.logic != program.fingerprint() => return Err(OTHER_BUILD.into()),
-        _ if later.len() + 1 != program.units.len() => return Err(OTHER_BUILD.into()),
-        Some(stamp) if stamp.dialogue != program.dialogue_fingerprint() => first.dialog.clear(),
-        _ => {}
+        Some(stamp) if stamp.logic != program.fingerprint() => DialogueFit::OtherBuild,
+        Some(stamp) => program.dialogue_fit(&stamp.dialogue),
+        None => DialogueFit::Same,
+    };
+    if fit == DialogueFit::OtherBuild || later.len() + 1 != program.units.len() {
+        return Err(OTHER_BUILD.into());
+    } else if fit == DialogueFit::Translated {
+        first.dialog.clear();
     }
     let maps = std::iter::once(&first).chain(&later);
     let mut debug = maps.zip(&program.units).map(|(map, unit)| read_unit(map, unit)).collect::<Result<Vec<_>, _>>()?;

@@ -29,6 +29,7 @@ pub fn encode(flat: &Flat, tables: &Tables, ids: &[u128], files: &[Rc<SourceFile
             .map(|(block, &(step, _))| Block { id: encoder.id(block), offset: dialogue_offsets[step] })
             .collect(),
         code: dialogue,
+        built_with: None,
     };
     let nodes = flat.nodes.iter().map(|&(title, step)| Routine {
         offset: Some(logic_offsets[step]),

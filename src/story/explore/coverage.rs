@@ -11,7 +11,10 @@ use crate::host::{Game, Place};
 use crate::source::{OutputKind, Sign};
 use crate::vm::{Choice, Pc, RoutineId};
 
-pub const LCOV: OutputKind = OutputKind { name: "a coverage file", sign: Sign::Opening(b"SF:") };
+pub const LCOV: OutputKind = OutputKind {
+    name: "a coverage file",
+    sign: Sign::Contents(|bytes| bytes.starts_with(b"SF:") && bytes.trim_ascii_end().ends_with(b"end_of_record")),
+};
 
 pub struct Coverage {
     /// For each instruction that the program began with.
