@@ -151,6 +151,7 @@ impl Debugger {
     pub fn restart(&mut self, listener: &mut dyn Listener) {
         self.restore(self.timeline.before(0).clone());
         self.forget_future();
+        self.timeline.blocked = None;
         listener.rewind(self.time() + 1);
         (self.previous, self.resume, self.menu_shown, self.scripted.after) = (None, None, None, 0);
         self.points.all.iter_mut().for_each(|point| point.hits = 0);
@@ -159,8 +160,9 @@ impl Debugger {
 
     /// From here on, menus and questions are asked afresh.
     pub fn forget_future(&mut self) {
-        let now = self.time();
+        let (now, question) = (self.time(), self.question().cloned());
         self.timeline.cut(now, self.applied);
+        self.timeline.blocked = question.map(|question| Halt::Question(Box::new(question)));
         self.game.forget_warnings_after(now);
         self.marks.retain(|_, time| *time <= now);
         for watched in self.points.all.iter_mut().filter_map(|point| point.watched.as_mut()) {
@@ -173,9 +175,8 @@ impl Debugger {
     pub(super) fn record(&mut self, action: Action) {
         // A change to a variable has not run the call that was waiting, though it may have mended one that failed.
         let stays = matches!(action, Action::Edit { .. } | Action::Set { .. });
-        let question = self.question().filter(|_| stays).cloned();
         self.forget_future();
-        self.timeline.blocked = question.map(|question| Halt::Question(Box::new(question)));
+        self.timeline.blocked.take_if(|_| !stays);
         self.applied += usize::from(action.is_instant());
         self.timeline.inputs.push(Input { time: self.time(), action });
     }

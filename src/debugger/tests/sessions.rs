@@ -35,6 +35,8 @@ fn act(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Genera
         (_, 7) if motions.contains(&Motion::Instruction) => debugger.goto(amount as Time % 200, &mut Silence),
         (_, 8..10) => drop(debugger.execute(program.edits[amount % program.edits.len()], &mut Silence)),
         (_, 10) if amount % 3 == 0 => debugger.forget_future(),
+        // A question waits in the middle of a statement, where no anchor of a jump can point.
+        (_, 10) if debugger.question().is_some() && !motions.contains(&Motion::Instruction) => {}
         (_, 10) if amount % 3 == 1 => {
             let line = debugger.target(&(amount % program.text.lines().count()).to_string());
             drop(line.and_then(|line| debugger.jump(line, &mut Silence)));
