@@ -320,7 +320,7 @@ impl Debugger {
             Trigger::Watch(expression) => {
                 let (watch, pc) = (self.locate(expression)?.0, self.frame_pc());
                 let condition = spec.condition.as_ref().map(|text| self.compile_at(text, pc, true)).transpose()?;
-                let set_at = Some((self.time(), self.game.vm.depth().saturating_sub(self.frame + 1)));
+                let set_at = Some((self.time(), self.game.vm.frame_from_top(self.frame)));
                 watched = Some(Watched { watch, set_at, frame: self.game.vm.slot_location(self.frame, 0), condition });
             }
             Trigger::Catch(_) => {}

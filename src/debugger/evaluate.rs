@@ -61,7 +61,7 @@ impl Debugger {
         frame: usize,
         listener: &mut dyn Listener,
     ) -> Result<Value> {
-        let outward = self.game.vm.depth().saturating_sub(frame + 1);
+        let outward = self.game.vm.frame_from_top(frame);
         let value = self.game.edit(code, frame, &mut || listener.poll(Progress::Evaluating))?;
         self.record(Action::Edit { text: text.into(), frame, outward, code });
         // It may have declared or defined something, which the same text would now mean.

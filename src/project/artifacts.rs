@@ -72,7 +72,7 @@ impl Project {
     pub(super) fn companions(&self) -> Vec<PathBuf> {
         let Some(logic) = &self.bytecode else { return Vec::new() };
         let beside = [DIALOGUE, SOURCEMAP, DEBUG_TEXT, DWARF].map(|ending| logic.with_extension(ending));
-        self.recipe.clone().paths_mut().map(|(_, path)| path.clone()).chain(beside).collect()
+        self.recipe.named_paths().into_iter().map(|(_, path)| path).chain(beside).collect()
     }
 
     /// Writes nothing if the program has no such file.

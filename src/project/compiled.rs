@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Recipe;
 use rustc_hash::FxHashSet;
 
+use super::Recipe;
 use super::artifacts::{DEBUG_TEXT, DWARF, SOURCEMAP};
 use super::sources::SourceSearch;
 use crate::bytecode::{Damage, Dialogue, Format, Instruction, Opcode, Operand, Program, Stamp, verify};
@@ -70,13 +70,13 @@ pub fn read_program(
         && (given != Given::Beside(false)
             || Instruction::all(&unit.code).any(|(_, each)| each.opcode == Opcode::ShowDialogBlock))
     {
-        let file = dialogue()?;
+        let (file, built_with) = (dialogue()?, Stamp::read(bytes));
         let dialogue = Dialogue::read(&file).map_err(|damage| damaged(dialogue_path, &damage))?;
-        warnings.extend(misfit(&unit.code, &dialogue, Stamp::read(bytes).zip(Stamp::read(&file)), given).map(|why| {
+        warnings.extend(misfit(&unit.code, &dialogue, built_with.zip(Stamp::read(&file)), given).map(|why| {
             Diagnostic::warning(format!("{} was not built with {}: {why}", dialogue_path.display(), path.display()))
                 .help("build them again; a translation comes from the same story, and is named with --dialogue")
         }));
-        unit.dialogue = Some(Dialogue { built_with: Stamp::read(bytes), ..dialogue });
+        unit.dialogue = Some(Dialogue { built_with, ..dialogue });
     }
     for unit in &program.units {
         verify(unit).map_err(|damage| damaged(if damage.in_dialogue { dialogue_path } else { path }, &damage))?;

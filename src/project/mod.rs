@@ -111,15 +111,17 @@ impl Project {
 
     /// Warns of each variable that the host file sets in vain.
     fn check_host(mut self) -> Self {
+        // With no files, the variables are there for the prompt.
+        if self.setup.request.files.iter().any(|file| file.name() == PROMPT) {
+            return self;
+        }
         let unused =
             |project: &Self| project.setup.host.unused_variables(&project.setup.program, project.setup.language);
         let mut found = unused(&self);
         if self.setup.language.loads_code() && !found.is_empty() {
             found = self.for_build().map_or(found, |whole| unused(&whole));
         }
-        // With no files, the variables are there for the prompt.
-        self.warnings
-            .extend(found.into_iter().filter(|_| self.setup.request.files.iter().all(|file| file.name() != PROMPT)));
+        self.warnings.extend(found);
         self
     }
 

@@ -99,6 +99,11 @@ impl Recipe {
         paths.iter_mut().map(|path| ("files", path)).chain(options)
     }
 
+    /// A copy of what [`Self::paths_mut`] gives.
+    pub fn named_paths(&self) -> Vec<(&'static str, PathBuf)> {
+        self.clone().paths_mut().map(|(key, path)| (key, std::mem::take(path))).collect()
+    }
+
     /// A folder stands for itself, and a file for the one that it lies in.
     pub fn folder_for(path: &Path) -> &Path {
         if path.is_dir() { path } else { folder_of(path) }

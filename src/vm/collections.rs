@@ -74,8 +74,8 @@ impl Vm {
         if index >= length {
             self.state.heap.bytes += (index + 1 - length) * size_of::<Value>();
             if let Some(Object::Array(array)) = self.object_to_change(collection) {
-                array.items.resize(index, scalar_default(of));
-                array.items.push(Value::NULL);
+                array.items.resize(index + 1, scalar_default(of));
+                array.items[index] = Value::NULL;
             }
             self.note_filling(collection, length..index, scalar_default(of));
         }

@@ -139,6 +139,11 @@ impl Vm {
         self.state.frames.len()
     }
 
+    /// Counts a frame from the other end of the call stack: its index gives its distance from the innermost, and back.
+    pub fn frame_from_top(&self, frame: usize) -> usize {
+        self.depth().saturating_sub(frame.saturating_add(1))
+    }
+
     /// The instruction that made the outputs and writes now waiting to be taken.
     pub fn stepped(&self) -> Pc {
         self.stepped

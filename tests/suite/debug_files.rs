@@ -145,8 +145,7 @@ fn dwarf_shows_the_same_variables_and_types_as_the_source() {
     remove(&folder, "a.jqrd.sourcemap");
     let debug = |file| {
         let commands = ["break 7 if $i == 1", "break 9", "continue", "vars", "continue", "vars"];
-        let options: Vec<_> = commands.into_iter().flat_map(|command| ["-x", command]).collect();
-        folder.run(&[&["run", file, "--batch"], &options[..]].concat()).succeeds().never_complains()
+        folder.debug(&[file], &commands).succeeds().never_complains()
     };
     debug("a.bin").prints(&debug("a.pinion").stdout).prints_in_order(&["string[2]", "$half = 0.5", "a.pinion:9"]);
 }

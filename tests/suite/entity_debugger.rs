@@ -39,8 +39,7 @@ fn check(commands: &[&str], printed: &[&str]) {
     let folder = Folder::with(&[("a.gcs", PROGRAM)]);
     folder.run(&["build", "a.gcs", "-o", "a.bin"]).succeeds();
     for file in ["a.gcs", "a.bin"] {
-        let arguments = ["run", file, "--batch"].into_iter().chain(commands.iter().flat_map(|command| ["-x", command]));
-        folder.run(&arguments.collect::<Vec<_>>()).succeeds().prints_in_order(printed);
+        folder.debug(&[file], commands).succeeds().prints_in_order(printed);
     }
 }
 

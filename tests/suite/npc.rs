@@ -38,7 +38,7 @@ fn batch<'a>(commands: &[&'a str]) -> Vec<&'a str> {
 fn merchant(commands: &[&str]) -> Ran {
     let [script, host] = ["merchant.npc", "host.toml"].map(|name| repository("demos/merchant").join(name));
     let files = [script.to_str().unwrap(), "--host", host.to_str().unwrap()];
-    Folder::with(&[]).run(&[&batch(commands), &files[..]].concat())
+    Folder::with(&[]).debug(&files, commands)
 }
 
 #[test]

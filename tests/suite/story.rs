@@ -22,11 +22,6 @@ fn explore(name: &str, text: &str, options: &[&str]) -> Ran {
     Folder::with(&[(name, text)]).run(&[&["explore", name], options].concat())
 }
 
-fn debug(folder: &Folder, file: &str, commands: &[&str]) -> Ran {
-    let commands = commands.iter().flat_map(|command| ["-x", command]);
-    folder.run(&["run", file, "--batch"].into_iter().chain(commands).collect::<Vec<_>>())
-}
-
 #[test]
 fn a_plan_passes_however_it_was_saved() {
     for plan in [PLAN.into(), format!("\u{feff}{}", PLAN.replace('\n', "\r\n")), PLAN.trim_end().into()] {
@@ -69,7 +64,7 @@ fn a_folder_runs_every_plan_against_the_script_of_its_name() {
 fn a_saved_playthrough_is_a_plan_that_passes() {
     let folder = Folder::with(&[("a.yarn.txt", &story(GATE))]);
     let commands = ["continue", "choose 2", "goto start", "forget", "continue", "choose 1", "save a.testplan"];
-    debug(&folder, "a.yarn.txt", &commands).succeeds();
+    folder.debug(&["a.yarn.txt"], &commands).succeeds();
     assert_eq!(String::from_utf8(folder.read("a.testplan")).unwrap(), PLAN);
     folder.run(&["test", "a.yarn.txt"]).succeeds();
 }
@@ -130,12 +125,12 @@ fn coverage_and_graphs_mark_what_was_not_reached() {
 #[test]
 fn reach_takes_the_debugger_to_a_line_by_choices_that_it_can_undo() {
     let folder = Folder::with(&[("a.yarn.txt", VAULT)]);
-    debug(&folder, "a.yarn.txt", &["reach a.yarn.txt:15", "why $key"]).succeeds().prints_in_order(&[
+    folder.debug(&["a.yarn.txt"], &["reach a.yarn.txt:15", "why $key"]).succeeds().prints_in_order(&[
         "1,2",
         "a.yarn.txt:15",
         "Take the key",
     ]);
-    debug(&folder, "a.yarn.txt", &["reach 26"]).exits(1).complains(&["no choices lead there"]);
+    folder.debug(&["a.yarn.txt"], &["reach 26"]).exits(1).complains(&["no choices lead there"]);
 }
 
 #[test]

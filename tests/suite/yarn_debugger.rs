@@ -11,9 +11,7 @@ fn check(choices: &str, commands: &[&str], shown: &[&str]) {
     }
     folder.run(&["build", "train.yarnproject"]).succeeds().never_complains();
     for program in ["train.yarnproject", "train.bin"] {
-        let mut arguments = vec!["run", program, "--batch", "--choose", choices];
-        arguments.extend(commands.iter().flat_map(|command| ["-x", command]));
-        folder.run(&arguments).succeeds().never_complains().prints_in_order(shown);
+        folder.debug(&[program, "--choose", choices], commands).succeeds().never_complains().prints_in_order(shown);
     }
 }
 

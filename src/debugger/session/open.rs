@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
 use super::save::{build_digest, checksum_on_disk};
@@ -25,11 +26,11 @@ impl Session {
         self.refuse_contradictions(&asked, given)?;
         session.relocate(&asked);
         let access = session.access(&asked);
-        let mut recipe = Recipe { access: Some(access.clone()), ..session.recipe };
+        let recipe = Recipe { access: Some(access.clone()), ..session.recipe };
         let is_foreign = |path: &Path| path.exists() && !access.allows(path);
-        let options = recipe.paths_mut().filter(|(key, _)| *key != "source_root").map(|(_, path)| path.clone());
-        let named = options.filter(|path| is_foreign(path) && !access.has_files_under(path)).collect::<Vec<_>>();
-        refuse_any(named.iter().filter(|path| !asked.paths.contains(path)))?;
+        let options = recipe.named_paths().into_iter().filter(|(key, _)| *key != "source_root").map(|(_, path)| path);
+        let named = options.filter(|path| is_foreign(path) && !access.has_files_under(path));
+        refuse_any(named.filter(|path| !asked.paths.contains(path)))?;
         let opened = Project::open(recipe);
         // A folder or a project leads to more files. They are vouched for if the user named it.
         let read: Vec<_> = match &opened {
@@ -58,9 +59,10 @@ impl Session {
 
     fn refuse_contradictions(&self, asked: &Recipe, given: &[GivenOption]) -> Result<()> {
         let (ours, theirs) = (options_of(&self.recipe)?, options_of(asked)?);
+        let paths = asked.named_paths();
         for GivenOption { key, name } in given {
             let (Some(stored), Some(wanted)) = (ours.get(key), theirs.get(key)) else { continue };
-            let is_path = asked.clone().paths_mut().any(|(own, _)| own == key);
+            let is_path = paths.iter().any(|(own, _)| own == key);
             let fits = match (stored.as_str().map(Path::new), wanted.as_str().map(Path::new)) {
                 // Version 1 did not keep these.
                 _ if self.header.version == 1 && (is_path || key == "encoding") => true,
@@ -117,8 +119,8 @@ impl Session {
 
     /// The folders that the user named, and files elsewhere that are as the session knew them.
     fn access(&self, asked: &Recipe) -> Access {
-        let named: Vec<PathBuf> = asked.clone().paths_mut().map(|(_, path)| Recipe::folder_for(path).into()).collect();
-        let mut access = Access::under(named.iter().chain([&self.folder]).map(PathBuf::as_path));
+        let named = asked.named_paths();
+        let mut access = Access::under(named.iter().map(|(_, path)| Recipe::folder_for(path)).chain([&*self.folder]));
         for (path, checksum) in &self.sources {
             if !access.allows(path) && checksum_on_disk(path).as_ref() == Some(checksum) {
                 access.admit(path);
@@ -141,12 +143,11 @@ impl Session {
         // The files that a script may load later count too, unless a stranger's script could have picked them.
         let is_all_ours = paths.iter().all(|path| !access.allows(path));
         let whole = is_all_ours.then(|| trial.for_build().ok()).flatten().unwrap_or(trial);
-        let with_code: Vec<_> = whole.setup.debug.iter().flat_map(|info| info.files_with_code()).collect();
-        let is_blank = |path: &PathBuf| {
-            whole.setup.request.files.iter().any(|file| file.path() == path)
-                && with_code.iter().all(|file| Path::new(&file.name) != path)
-        };
-        whole.inputs().into_iter().filter(|path| !is_blank(path)).collect()
+        let mut blank: FxHashSet<_> = whole.setup.request.files.iter().map(|file| file.path()).collect();
+        for file in whole.setup.debug.iter().flat_map(|info| info.files_with_code()) {
+            blank.remove(Path::new(&file.name));
+        }
+        whole.inputs().into_iter().filter(|path| !blank.contains(&**path)).collect()
     }
 }
 

@@ -283,7 +283,7 @@ impl Debugger {
                 && let Some(time) = self.time_of(moment, fit, listener)?
             {
                 self.seek(time, listener)?;
-                self.frame = self.game.vm.depth().saturating_sub(outward.saturating_add(1));
+                self.frame = self.game.vm.frame_from_top(*outward);
                 watch = self.prepare(point.id, spec.clone()).ok();
             }
             placed.push(watch);
@@ -335,7 +335,7 @@ impl Debugger {
             SavedAction::Jump { to, .. } => return Ok(self.record_jump(to.clone())),
             SavedAction::Set { name, value, .. } => return Ok(self.record_set(name, value.datum())),
             SavedAction::Edit { text, frame, .. } => {
-                let frame = self.game.vm.depth().saturating_sub(frame.saturating_add(1));
+                let frame = self.game.vm.frame_from_top(*frame);
                 let code = self.compile_at(text, self.game.vm.frame_pc(frame), false);
                 let done = code.and_then(|code| self.record_edit(text, code, frame, listener));
                 return Ok(done

@@ -127,9 +127,8 @@ pub(super) fn checksum_on_disk(path: &Path) -> Option<String> {
 }
 
 fn sources(project: &Project, more: impl Iterator<Item = PathBuf>) -> Vec<(PathBuf, String)> {
-    let (mut recipe, setup) = (project.recipe.clone(), &project.setup);
-    let mut paths: Vec<_> =
-        recipe.paths_mut().map(|(_, path)| path.clone()).chain(project.inputs()).chain(more).collect();
+    let (named, setup) = (project.recipe.named_paths(), &project.setup);
+    let mut paths: Vec<_> = named.into_iter().map(|(_, path)| path).chain(project.inputs()).chain(more).collect();
     paths.sort();
     paths.dedup();
     let host = setup.host.source.as_ref().map(|source| source.path());

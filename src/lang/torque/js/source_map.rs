@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::code::Code;
 use crate::lang::torque::files::Script;
-use crate::source::{SourceFile, relative_to};
+use crate::source::{SourceFile, folder_of, relative_to};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,7 +21,7 @@ struct SourceMap<'a> {
 }
 
 pub fn write(code: &Code, scripts: &[Script], output: &Path) -> Vec<u8> {
-    let folder = output.parent().unwrap_or(Path::new(""));
+    let folder = folder_of(output);
     let map = SourceMap {
         version: 3,
         file: file_name(output),

@@ -19,7 +19,7 @@ use super::check::Signatures;
 use super::refusal;
 use super::tree::{StatementKind, Story, walk};
 use crate::compile::{Problems, Request};
-use crate::source::{Diagnostic, Error, Result, SourceFile, files_under};
+use crate::source::{Diagnostic, Error, Result, SourceFile, files_under, folder_of, real_path};
 
 pub const STORY_ENDING: &str = ".yarn";
 pub const PROJECT_ENDING: &str = ".yarnproject";
@@ -131,7 +131,7 @@ impl Manifest {
             Error::usage(format!("{} has no strings for `{locale}`", source.name()))
                 .help(format!("--locale takes {}", codes.join(", ")))
         })?;
-        Ok(strings.map(|path| folder_of(source).join(path.replace('\\', "/"))))
+        Ok(strings.map(|path| folder_of(source.path()).join(path.replace('\\', "/"))))
     }
 
     fn sources(&self, source: &Rc<SourceFile>) -> Result<Vec<PathBuf>> {
@@ -141,8 +141,8 @@ impl Manifest {
         let excluded = self.exclude_files.iter().flatten();
         let excluded = excluded.flat_map(|glob| [glob.clone(), format!("{}/**", glob.trim_end_matches('/'))]);
         let excluded = globs::expand(&excluded.collect::<Vec<_>>(), source)?;
-        let excluded: FxHashSet<_> = excluded.iter().map(|path| identity(path)).collect();
-        found.retain(|path| !excluded.contains(&identity(path)) && identity(path) != identity(source.path()));
+        let excluded: FxHashSet<_> = excluded.iter().map(|path| real_path(path)).collect();
+        found.retain(|path| !excluded.contains(&real_path(path)) && real_path(path) != real_path(source.path()));
         if found.is_empty() {
             let error = Diagnostic::error("no file matches this project's `sourceFiles`");
             return Err(at_text(error.help("paths start from the project's folder"), source, "sourceFiles").into());
@@ -168,7 +168,7 @@ pub fn read(paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnos
         }
     }
     let mut seen = FxHashSet::default();
-    for story in stories.iter().filter(|story| seen.insert(identity(story))) {
+    for story in stories.iter().filter(|story| seen.insert(real_path(story))) {
         request.files.push(encoding::read_story(story, request.encoding, warnings)?);
     }
     Ok(())
@@ -235,15 +235,6 @@ fn at_text(diagnostic: Diagnostic, source: &Rc<SourceFile>, text: &str) -> Diagn
     diagnostic.at(source, source.text().find(text).map_or(0..0, |at| at..at + text.len()))
 }
 
-fn folder_of(source: &SourceFile) -> &Path {
-    source.path().parent().unwrap_or(Path::new(""))
-}
-
 fn ends_with(path: &Path, ending: &str) -> bool {
     path.to_string_lossy().to_ascii_lowercase().ends_with(ending)
-}
-
-/// The same for all the ways to one file.
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
 }
