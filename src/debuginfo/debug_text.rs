@@ -26,9 +26,11 @@ pub fn read(text: &str, unit: &Unit) -> Result<BTreeMap<u32, String>, String> {
             _ => {}
         }
         let Some(offset) = code_offset(place).filter(|&offset| offset < DIALOGUE_BASE) else { continue };
-        let listed = (0..).map_while(|at| u8::from_str_radix(hex.get(2 * at..2 * at + 2)?, 16).ok());
+        let mut listed = (0..).map_while(|at| u8::from_str_radix(hex.get(2 * at..2 * at + 2)?, 16).ok()).peekable();
         let (code, at) = unit.code_at(base + offset);
-        let is_listed = |(_, next): &(_, u32)| listed.zip(&code[at as usize..*next as usize]).all(|(a, b)| a == *b);
+        let is_listed = |(_, next): &(_, u32)| {
+            listed.peek().is_some() && listed.zip(&code[at as usize..*next as usize]).all(|(a, b)| a == *b)
+        };
         let found = Instruction::read(code, at).ok().filter(is_listed);
         match found {
             Some((instruction, _)) if note.split(GAP).next() != Some(&mnemonic(&instruction)) => {

@@ -193,6 +193,17 @@ mod tests {
     }
 
     #[test]
+    fn a_listing_whose_rows_lack_their_bytes_is_refused() {
+        let unit = &original_program().units[0];
+        let text = str::from_utf8(original!("output.jqrd.debug")).unwrap();
+        for hex in ["", "??"] {
+            let rows = text.lines().filter_map(|row| Some((row.split_once('|')?.0, row.splitn(3, '|').nth(2)?)));
+            let spoiled: String = rows.map(|(place, note)| [place, "|", hex, "|", note, "\n"].concat()).collect();
+            assert_eq!(debug_text::read(&spoiled, unit), Err("it describes another build of the program".into()));
+        }
+    }
+
+    #[test]
     fn only_notes_that_add_to_the_listing_are_kept() {
         let text = str::from_utf8(original!("output.jqrd.debug")).unwrap();
         let notes = debug_text::read(text, &original_program().units[0]).unwrap();
