@@ -1,15 +1,24 @@
 //! Completing and highlighting what is being typed.
 
-use super::looking::TOPICS;
+use super::info::TOPICS;
 use super::table::{COMMANDS, Command, Takes};
 use super::{Console, split_word};
 use crate::bytecode::Role;
 use crate::compile::{Highlight, TokenClass};
-use crate::debugger::{Catch, Group};
+use crate::debugger::{Catch, Group, Listener, Progress};
+
+/// A key must not wait for a long evaluation.
+struct Impatient;
+
+impl Listener for Impatient {
+    fn poll(&mut self, _: Progress) -> bool {
+        true
+    }
+}
 
 impl Console {
     /// The words that could stand at the cursor, and the offset from which they would replace it.
-    pub fn complete(&self, line: &str, cursor: usize) -> (usize, Vec<String>) {
+    pub fn complete(&mut self, line: &str, cursor: usize) -> (usize, Vec<String>) {
         /// More than this is no help to choose from.
         const MOST: usize = 200;
         let typed = line[..line.floor_char_boundary(cursor)].trim_start();
@@ -20,10 +29,14 @@ impl Console {
             takes => takes.unwrap_or(Takes::Expression),
         };
         let is_name = |c: char| {
-            c.is_alphanumeric() || "_$%:".contains(c) || (c == '-' && first.starts_with("reverse") && rest.is_empty())
+            c.is_alphanumeric() || "_$%:#".contains(c) || (c == '-' && first.starts_with("reverse") && rest.is_empty())
         };
         let word = if takes == Takes::Expression { &typed[typed.trim_end_matches(is_name).len()..] } else { rest };
-        let mut found = self.candidates(takes);
+        let owner = typed[..typed.len() - word.len()].strip_suffix('.').filter(|_| takes == Takes::Expression);
+        let mut found = match owner {
+            Some(before) => self.members(last_operand(before)),
+            None => self.candidates(takes),
+        };
         if word.len() == typed.len() {
             found.extend(self.candidates(Takes::Command));
         }
@@ -38,6 +51,16 @@ impl Console {
         found.dedup();
         found.truncate(MOST);
         (line.floor_char_boundary(cursor) - word.len(), found)
+    }
+
+    fn members(&mut self, owner: &str) -> Vec<String> {
+        let game = self.debugger.game();
+        let words = game.language().vocabulary(game.vm.image());
+        let cases = words.iter().filter_map(|word| match owner {
+            "" => Some(word.split_once('.')?.1),
+            _ => word.strip_prefix(owner)?.strip_prefix('.'),
+        });
+        cases.map(String::from).chain(self.debugger.members(owner, &mut Impatient)).collect()
     }
 
     fn candidates(&self, takes: Takes) -> Vec<String> {
@@ -61,9 +84,12 @@ impl Console {
                 let image = game.vm.image();
                 let globals =
                     image.globals.iter().filter(|global| matches!(global.role, Role::Variable | Role::Constant));
-                let locals = debugger.variables(Group::Locals).into_iter().map(|item| item.expression);
-                let callable = functions().filter(|_| image.node_names().next().is_none());
-                let names = globals.map(|global| global.name.clone()).chain(locals).chain(callable);
+                let items = [Group::Locals, Group::Objects, Group::Once]
+                    .into_iter()
+                    .flat_map(|group| debugger.variables(group));
+                let callable = functions().filter(|_| !debugger.is_story());
+                let names =
+                    globals.map(|global| global.name.clone()).chain(items.map(|item| item.expression)).chain(callable);
                 names.chain(game.language().vocabulary(image)).filter(|name| !name.is_empty()).collect()
             }
         }
@@ -73,7 +99,7 @@ impl Console {
     pub fn highlight(&self, line: &str) -> Vec<Highlight> {
         let (language, start) = (self.debugger.game().language(), line.len() - line.trim_start().len());
         let (word, rest) = split_word(&line[start..]);
-        let Some(command) = Command::named(word) else { return language.highlight(line) };
+        let Some((command, _)) = self.command_of(&line[start..]) else { return language.highlight(line) };
         let script = match command.takes {
             Takes::Expression => rest,
             _ => rest.find(" if ").map_or("", |at| &rest[at..]),
@@ -84,4 +110,18 @@ impl Console {
             tokens.map(|token| Highlight { range: token.range.start + shift..token.range.end + shift, ..token });
         [Highlight { range: start..start + word.len(), class: TokenClass::Keyword }].into_iter().chain(tokens).collect()
     }
+}
+
+/// The name that ends a text, with the fields, indexes and calls that follow it.
+fn last_operand(text: &str) -> &str {
+    let mut depth = 0_usize;
+    let start = text.trim_end_matches(|c: char| match c {
+        ')' | ']' => {
+            depth += 1;
+            true
+        }
+        '(' | '[' => depth.checked_sub(1).map(|outer| depth = outer).is_some(),
+        _ => depth > 0 || c.is_alphanumeric() || "_$%:#.".contains(c),
+    });
+    &text[start.len()..]
 }

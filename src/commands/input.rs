@@ -1,48 +1,65 @@
-//! From lines to inputs. A command is one line; script goes on until its blocks are closed.
+//! From lines to inputs. A command is one line; script goes on until it is finished.
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::Console;
-use crate::source::{Error, SourceFile};
+use crate::compile::Completeness;
+use crate::source::{Diagnostic, Error, Result, SourceFile, plural};
 
 /// One command, or one piece of script.
 pub struct Input {
     pub text: String,
     /// Its first line, if it comes from a file.
     place: Option<(Rc<SourceFile>, Range<usize>)>,
+    /// How many more were pasted with it. They do not run if it is rejected.
+    following: usize,
 }
 
 impl Input {
     pub fn new(text: String) -> Self {
-        Self { text, place: None }
+        Self { text, place: None, following: 0 }
     }
 
     /// Leaves out blank lines, which would repeat a step, and comments.
     pub fn from_file(file: &Rc<SourceFile>, console: &Console) -> Vec<Self> {
         let (mut inputs, mut gatherer) = (Vec::new(), Gatherer::default());
         for (start, line) in file.lines() {
-            if gatherer.pending.is_none() {
-                let words = line.trim_start();
-                if words.is_empty() || words.starts_with('#') {
-                    continue;
-                }
-                gatherer.place = Some((file.clone(), start + line.len() - words.len()..start + line.trim_end().len()));
+            let words = line.trim_start();
+            if !gatherer.is_open && (words.is_empty() || words.starts_with('#')) {
+                continue;
             }
-            inputs.extend(gatherer.push(line, console));
+            let place = (file.clone(), start + line.len() - words.len()..start + line.trim_end().len());
+            inputs.extend(gatherer.push_from(line, Some(place), console));
         }
         inputs.into_iter().chain(gatherer.finish()).collect()
     }
 
-    /// An empty text is one empty input.
+    /// What was typed or pasted, leaving out blank lines. An empty text is one empty input.
     pub fn split(text: &str, console: &Console) -> Vec<Self> {
         let mut gatherer = Gatherer::default();
-        let inputs: Vec<_> = text.trim().split('\n').filter_map(|line| gatherer.push(line, console)).collect();
-        inputs.into_iter().chain(gatherer.finish()).collect()
+        let mut inputs: Vec<_> = text.trim().split('\n').flat_map(|line| gatherer.push(line, console)).collect();
+        inputs.extend(gatherer.finish());
+        inputs.retain(|input| !input.text.trim().is_empty() || text.trim().is_empty());
+        inputs.iter_mut().rev().enumerate().for_each(|(following, input)| input.following = following);
+        inputs
+    }
+
+    /// Rejects a paste whole, before any of it runs, if its script does not compile.
+    pub fn check_all(inputs: &[Self], console: &mut Console) -> Result<()> {
+        let texts: Vec<_> = inputs.iter().map(|input| input.text.as_str()).collect();
+        let checked = if texts.len() > 1 { console.check_ahead(&texts) } else { Ok(()) };
+        checked.map_err(|error| with_warning(error, "nothing of the paste was run".into()))
     }
 
     /// Points an error at the file that the input comes from, unless it points into another file.
     pub fn locate(&self, mut error: Error) -> Error {
+        if self.following > 0 {
+            return with_warning(
+                error,
+                format!("the rest of the paste was not run: {}", plural(self.following, "input")),
+            );
+        }
         let Some(place) = &self.place else { return error };
         for diagnostic in &mut error.diagnostics {
             if diagnostic.place.as_ref().is_none_or(|(source, _)| self.text.contains(source.text())) {
@@ -53,21 +70,53 @@ impl Input {
     }
 }
 
+fn with_warning(mut error: Error, message: String) -> Error {
+    error.diagnostics.push(Diagnostic::warning(message));
+    error
+}
+
 #[derive(Default)]
 pub struct Gatherer {
-    pending: Option<String>,
-    place: Option<(Rc<SourceFile>, Range<usize>)>,
+    pending: Option<Input>,
+    is_open: bool,
+    /// What is pending is finished, unless the next line starts with this.
+    unless: Option<&'static str>,
 }
 
 impl Gatherer {
-    /// Gives the input that this line completes.
-    pub fn push(&mut self, line: &str, console: &Console) -> Option<Input> {
-        let text = self.pending.take().map_or_else(|| line.into(), |pending| pending + "\n" + line);
-        if console.is_unfinished(self.pending.insert(text)) { None } else { self.finish() }
+    /// Gives the inputs that this line completes.
+    pub fn push(&mut self, line: &str, console: &Console) -> Vec<Input> {
+        self.push_from(line, None, console)
+    }
+
+    fn push_from(
+        &mut self,
+        line: &str,
+        place: Option<(Rc<SourceFile>, Range<usize>)>,
+        console: &Console,
+    ) -> Vec<Input> {
+        let words = line.trim_start();
+        let goes_on = |token: &str| {
+            let is_longer = |rest: &str| token != "{" && rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+            words.is_empty()
+                || words.starts_with("//")
+                || words.strip_prefix(token).is_some_and(|rest| !is_longer(rest))
+        };
+        let mut inputs = Vec::from_iter(self.pending.take_if(|_| self.unless.is_some_and(|token| !goes_on(token))));
+        let input = match self.pending.take() {
+            Some(pending) => Input { text: pending.text + "\n" + line, ..pending },
+            None => Input { place, ..Input::new(line.into()) },
+        };
+        let completeness = console.completeness(&input.text);
+        self.is_open = completeness == Completeness::Unfinished;
+        self.unless = if let Completeness::Unless(token) = completeness { Some(token) } else { None };
+        self.pending = Some(input);
+        inputs.extend(self.pending.take_if(|_| completeness == Completeness::Finished));
+        inputs
     }
 
     /// Gives what there is, so that a block left open gets its error.
-    pub fn finish(&mut self) -> Option<Input> {
-        Some(Input { text: self.pending.take()?, place: self.place.take() })
+    pub fn finish(self) -> Option<Input> {
+        self.pending
     }
 }

@@ -1,26 +1,35 @@
-//! The commands that only look.
+//! The commands that look at values and calls.
 
-use super::{Call, Console, Line, LineKind, Reply, Role, number, points};
-use crate::debugger::{CallFrame, Group, Item, Silence, Target, Trigger};
-use crate::host::Place;
-use crate::project::write_listing;
-use crate::source::{Error, Result, plural};
-use crate::vm::Pc;
+use super::{Call, Console, Line, LineKind, Reply, Role, number, split_word};
+use crate::debugger::{CallFrame, Group, Item, Silence};
+use crate::source::{Error, Result, plural, shorten};
 
 /// Where a list shortens a value; `print` gives the whole.
 const WIDEST: usize = 100;
 
-/// The subjects of `info` that every language has.
-pub const TOPICS: [(&str, &str); 5] = [
-    ("breakpoints", "breakpoints, watchpoints and catches"),
-    ("files", "the source files"),
-    ("functions", "the functions and nodes"),
-    ("marks", "the named times"),
-    ("timeline", "how far the run goes, and the choices so far"),
-];
-
 pub fn print(console: &mut Console, call: Call) -> Result<Reply> {
-    Ok(Line::of(Role::Value, console.debugger.look(call.text, usize::MAX, call.listener)?.text).into())
+    let (format, expression) = call.text.strip_prefix('/').map_or(("", call.text), split_word);
+    if !matches!(format, "" | "x" | "o" | "t" | "d" | "c") {
+        let help = "`/x` is hexadecimal, `/o` octal, `/t` binary, `/d` decimal and `/c` a character";
+        return Err(Error::script(format!("there is no format `/{format}`")).help(help));
+    }
+    let (shown, whole) = console.debugger.print(expression, call.listener)?;
+    // A negative int shows its 32 bits, as in C.
+    let bits = |number: i64| i32::try_from(number).map_or(number.cast_unsigned(), |int| int.cast_unsigned().into());
+    let text = match (format, whole) {
+        ("", _) => shown,
+        (_, None) => {
+            return Err(Error::script(format!("`/{format}` needs a whole number, and this is {}", shorten(&shown, 40))));
+        }
+        ("x", Some(number)) => format!("{:#x}", bits(number)),
+        ("o", Some(number)) => format!("{:#o}", bits(number)),
+        ("t", Some(number)) => format!("{:#b}", bits(number)),
+        ("c", Some(number)) if let Some(character) = number.try_into().ok().and_then(char::from_u32) => {
+            format!("{number} {character:?}")
+        }
+        (_, Some(number)) => number.to_string(),
+    };
+    Ok(Line::of(Role::Value, text).into())
 }
 
 pub fn display(console: &mut Console, call: Call) -> Result<Reply> {
@@ -75,7 +84,7 @@ fn child_lines(console: &mut Console, item: &Item) -> Vec<Line> {
     children.iter().map(|child| variable_line(console, child, "    ")).collect()
 }
 
-fn variable_line(console: &mut Console, item: &Item, indent: &str) -> Line {
+pub fn variable_line(console: &mut Console, item: &Item, indent: &str) -> Line {
     let shown = console.debugger.show(item, WIDEST);
     let line = Line::plain(indent).and(Role::Name, &item.name).then(" = ").and(Role::Value, shown.value);
     if shown.type_name.is_empty() { line } else { line.and(Role::Dim, format!("  {}", shown.type_name)) }
@@ -124,7 +133,7 @@ fn frame_line(console: &Console, frame: &CallFrame) -> Line {
         .then(format!("#{} ", frame.number))
         .and(Role::Name, &frame.function)
         .then(format!("{arguments} at "))
-        .and(Role::Place, console.debugger.game().place_text(frame.pc))
+        .and_place(console.debugger.game(), frame.pc)
 }
 
 pub fn frame(console: &mut Console, call: Call) -> Result<Reply> {
@@ -152,116 +161,4 @@ fn select(console: &mut Console, number: usize) -> Result<Reply> {
         .map(|frame| frame_line(console, frame))
         .chain(excerpt)
         .collect())
-}
-
-/// The first instruction of a target; with no text, the selected frame's.
-fn instruction(console: &Console, text: &str) -> Result<Pc> {
-    if text.is_empty() {
-        return Ok(console.debugger.frame_pc());
-    }
-    let sites = console.debugger.resolve(&mut console.debugger.target(text)?)?;
-    sites.first().copied().ok_or_else(|| Error::script(format!("{text} is not loaded yet")))
-}
-
-pub fn list(console: &mut Console, call: Call) -> Result<Reply> {
-    const LINES: u32 = 11;
-    let (debugger, here) = (&console.debugger, console.debugger.place());
-    let centred = |line: u32| line.saturating_sub(LINES / 2).max(1);
-    let (file, first) = match (console.listed.clone().filter(|_| call.text.is_empty()), debugger.target(call.text)) {
-        (Some(listed), _) => listed,
-        (_, Ok(Target::Line { file, line, .. })) => (file, centred(line)),
-        _ if debugger.code().file(call.text).is_ok() => (call.text.into(), 1),
-        _ => match debugger.game().place_near(instruction(console, call.text)?) {
-            Some(place) if debugger.code().file(&place.file).is_ok() => (place.file, centred(place.start.line)),
-            // Typed or computed code is in no file.
-            Some(Place { source: Some(source), start, .. }) => {
-                let first = centred(start.line);
-                let numbers = first..(first + LINES).min(source.line_count() + 1);
-                let gutter = |number| Line::of(Role::Current, if number == start.line { " ▶" } else { "  " });
-                return Ok(numbers.map(|number| console.source_line(gutter(number), &source, number)).collect());
-            }
-            _ => return disasm(console, call),
-        },
-    };
-    let file = debugger.code().file(&file)?;
-    let missing =
-        || Error::script(format!("the source {} was not found", file.name)).help("name its folder with --source-root");
-    let source = file.source.as_ref().ok_or_else(missing)?;
-    if first > source.line_count() {
-        return Err(Error::script(format!("{} has only {}", file.name, plural(source.line_count() as usize, "line"))));
-    }
-    let end = first.saturating_add(LINES).min(source.line_count() + 1);
-    let lines = (first..end).map(|number| {
-        let is_here = |name: &str, line| name == file.name && line == number;
-        let mut triggers =
-            debugger.breakpoints().iter().filter(|point| point.spec.enabled).map(|point| &point.spec.trigger);
-        let has_point = triggers
-            .any(|trigger| matches!(trigger, Trigger::At(Target::Line { file, line, .. }) if is_here(file, *line)));
-        let is_current = here.as_ref().is_some_and(|place| is_here(&place.file, place.start.line));
-        let gutter = Line::of(Role::Error, if has_point { "●" } else { " " })
-            .and(Role::Current, if is_current { "▶" } else { " " });
-        console.source_line(gutter, source, number)
-    });
-    let reply = lines.collect();
-    console.listed = Some((file.name.clone(), end));
-    Ok(reply)
-}
-
-pub fn disasm(console: &mut Console, call: Call) -> Result<Reply> {
-    /// Instructions shown on each side of ours.
-    const AROUND: Pc = 8;
-    let (game, pc) = (console.debugger.game(), instruction(console, call.text)?);
-    let image = game.vm.image();
-    let whole = image
-        .routine_at(pc)
-        .map_or(&image.units[image.unit_at(pc) as usize].code, |routine| &image.routine(routine).code);
-    let code = match console.debugger.target(call.text) {
-        Ok(Target::Function(_)) if !call.text.is_empty() => whole.clone(),
-        _ => pc.saturating_sub(AROUND).max(whole.start)..(pc + AROUND + 1).min(whole.end),
-    };
-    let (mut lines, current) = (Vec::new(), console.debugger.frame_pc());
-    write_listing(game, code, &mut |pc, text| {
-        lines.push(match pc {
-            Some(pc) => Line::of(Role::Current, if pc == current { "▶" } else { " " }).then(text),
-            None => Line::of(Role::Dim, text),
-        });
-    });
-    Ok(lines.into_iter().collect())
-}
-
-pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
-    let (debugger, game) = (&console.debugger, console.debugger.game());
-    let topics = || TOPICS.iter().chain(game.language().topics());
-    if call.text.is_empty() {
-        return Ok(topics().map(|(name, what)| Line::of(Role::Name, format!("info {name:<13}")).then(what)).collect());
-    }
-    let &(topic, _) = topics().find(|(name, _)| name.starts_with(call.text)).ok_or_else(|| {
-        let names: Vec<_> = topics().map(|(name, _)| *name).collect();
-        Error::script(format!("there is no topic `{}`", call.text)).help(format!("info takes {}", names.join(", ")))
-    })?;
-    let reply: Reply = match topic {
-        "breakpoints" => debugger.breakpoints().iter().map(|point| points::describe(console, point)).collect(),
-        "files" => debugger.code().files().iter().map(|file| Line::of(Role::Place, &file.name)).collect(),
-        "functions" => debugger.function_names().map(|name| Line::of(Role::Name, name)).collect(),
-        "marks" => debugger
-            .marks
-            .iter()
-            .map(|(name, time)| Line::of(Role::Name, name).then(format!(" at time {time}")))
-            .collect(),
-        "timeline" => timeline(console),
-        _ => console.debugger.report(topic, call.listener)?.into_iter().map(Line::plain).collect(),
-    };
-    Ok(reply.or(&format!("No {topic}.")))
-}
-
-fn timeline(console: &Console) -> Reply {
-    let (debugger, (snapshots, bytes)) = (&console.debugger, console.debugger.snapshot_usage());
-    let (first, last) = debugger.timeline().into_inner();
-    let choices: Vec<_> = debugger.choices().map(|number| number.to_string()).collect();
-    let lines = [
-        Some(Line::plain(format!("Now at time {}, of {first} to {last}.", debugger.time()))),
-        (!choices.is_empty()).then(|| Line::plain(format!("The way here: --choose {}", choices.join(",")))),
-        Some(Line::of(Role::Dim, format!("{} in {} KiB.", plural(snapshots, "snapshot"), bytes.div_ceil(1024)))),
-    ];
-    lines.into_iter().flatten().collect()
 }

@@ -2,15 +2,15 @@
 //!
 //! This is a convenience: where it cannot be kept, debugging goes on without a word.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use md5::{Digest, Md5};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::storage;
 use crate::debugger::{Debugger, Preferences, Target, Trigger};
-use crate::source::{hex, plural, read_bytes, real_path, write_files};
+use crate::source::{hex, plural, real_path, write_files};
 
 pub struct Memory {
     path: PathBuf,
@@ -19,11 +19,11 @@ pub struct Memory {
     written: Option<Instant>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored<T> {
+#[derive(Serialize)]
+struct Stored {
     version: u32,
     #[serde(flatten)]
-    preferences: T,
+    preferences: Preferences,
 }
 
 impl Memory {
@@ -36,21 +36,13 @@ impl Memory {
             program.update(path.canonicalize().ok()?.as_os_str().as_encoded_bytes());
         }
         let path = storage::folder()?.join("programs").join(hex(&program.finalize())).with_extension("json");
-        let kept = Self::read(&path)?;
+        let kept = storage::read_json::<Preferences>(&path, Self::VERSION)?;
         notes.extend(debugger.adopt_preferences(kept.clone()));
         let (points, displays) = (debugger.breakpoints().len(), debugger.displays.len());
         let counts = [(points, "breakpoint"), (displays, "display")].into_iter().filter(|(count, _)| *count > 0);
         let counts: Vec<_> = counts.map(|(count, noun)| plural(count, noun)).collect();
         notes.extend((!counts.is_empty()).then(|| format!("Remembered from last time: {}.", counts.join(" and "))));
         Some(Self { path, kept, written: None })
-    }
-
-    /// None for what a newer scriptdbg wrote, which is left for it.
-    fn read(path: &Path) -> Option<Preferences> {
-        let bytes = read_bytes(path).unwrap_or_default();
-        let version = serde_json::from_slice::<Stored<()>>(&bytes).map_or(Self::VERSION, |stored| stored.version);
-        let stored = serde_json::from_slice::<Stored<Preferences>>(&bytes);
-        (version == Self::VERSION).then(|| stored.map(|stored| stored.preferences).unwrap_or_default())
     }
 
     /// Keeps pace with a person, so that even a killed run loses nothing, but not with a file of commands.
@@ -67,7 +59,7 @@ impl Memory {
             return;
         }
         let _turn = storage::lock();
-        if let Some(mut preferences) = Self::read(&self.path) {
+        if let Some(mut preferences) = storage::read_json::<Preferences>(&self.path, Self::VERSION) {
             merge(&mut preferences.breakpoints, &self.kept.breakpoints, &ours.breakpoints);
             merge(&mut preferences.displays, &self.kept.displays, &ours.displays);
             let json = serde_json::to_vec_pretty(&Stored { version: Self::VERSION, preferences }).unwrap_or_default();

@@ -1,9 +1,14 @@
 //! The debugger's commands: text in, a structured reply out. Knows nothing of how replies are drawn.
 
+mod changing;
 mod complete;
+mod dispatch;
+mod habits;
 mod help;
 pub mod history;
+mod info;
 mod input;
+mod listing;
 mod looking;
 mod memory;
 mod moving;
@@ -11,25 +16,34 @@ mod past;
 mod points;
 mod reply;
 mod stops;
-mod storage;
+pub mod storage;
 mod table;
 
 pub use input::{Gatherer, Input};
 pub use reply::{Line, LineKind, Piece, Reply, Role};
 
 use crate::debugger::{Debugger, Listener, Motion, Reason, Session};
-use crate::source::{Error, Result, nearest};
+use crate::source::{Error, Result};
 use memory::Memory;
-use table::{COMMANDS, Command, Takes};
+
+const DECLINED: &str = "Nothing was deleted.";
 
 pub struct Console {
     pub debugger: Debugger,
+    /// Someone is typing, and can be asked before all breakpoints are deleted.
+    pub is_attended: bool,
     startup: Startup,
     memory: Option<Memory>,
     /// What an empty line does.
     repeated: Option<String>,
     /// Where a bare `list` goes on: a file and a line.
     listed: Option<(String, u32)>,
+    /// See [`Console::report_leap`].
+    leap: Option<String>,
+    /// The command that `y` would run.
+    unconfirmed: Option<String>,
+    /// The variables that a command has been said to hide.
+    hidden: Vec<String>,
 }
 
 /// What [`Console::open`] does before the first command.
@@ -54,20 +68,21 @@ struct Call<'a> {
 
 impl Console {
     pub fn new(debugger: Debugger, startup: Startup) -> Self {
-        Self { debugger, startup, memory: None, repeated: None, listed: None }
+        let (memory, repeated, listed, leap, unconfirmed, hidden) = Default::default();
+        Self { debugger, is_attended: false, startup, memory, repeated, listed, leap, unconfirmed, hidden }
     }
 
     /// Gives the first pause. To be called once, before any command.
     pub fn open(&mut self, listener: &mut dyn Listener) -> Result<Reply> {
-        let Startup { replay, choices, remember, repl } = std::mem::take(&mut self.startup);
+        let Startup { remember, repl, .. } = self.startup;
+        let (replay, choices) = (self.startup.replay.take(), std::mem::take(&mut self.startup.choices));
         self.debugger.begin(listener);
         let mut notes = replay.as_ref().map_or(Ok(Vec::new()), |session| self.debugger.replay(session, listener))?;
         if !choices.is_empty() {
             self.debugger.script_choices(choices);
         }
         let is_blank = self.debugger.project().recipe.paths.is_empty();
-        let is_story = self.debugger.game().vm.image().node_names().next().is_some();
-        if repl && replay.is_none() && (is_blank || !is_story) {
+        if repl && replay.is_none() && (is_blank || !self.debugger.is_story()) {
             self.debugger.forward(Motion::Continue, listener);
         }
         if remember && !is_blank {
@@ -79,59 +94,32 @@ impl Console {
 
     /// Runs a command, or else input in the script's language. An `Err` has changed nothing.
     pub fn execute(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Reply> {
-        let input = input.trim();
-        let repeated = self.repeated.take();
-        let input = if input.is_empty() { repeated.as_deref().unwrap_or_default() } else { input };
-        let reply = match command_of(input) {
-            _ if input.is_empty() || input.starts_with("# ") => Ok(Reply::default()),
-            Some((command, text)) => self.run_command(command, text, input, listener),
-            None => self.run_script(input, listener),
+        let (input, repeated) = (input.trim(), self.repeated.take());
+        let mut reply = match (self.unconfirmed.take(), input.to_lowercase().as_str()) {
+            (Some(command), "y" | "yes") => self.dispatch(&command, listener),
+            (Some(_), "" | "n" | "no") => Ok(Line::plain(DECLINED).into()),
+            (Some(_), _) => self.dispatch(input, listener).map(|reply| reply.after_notes(vec![DECLINED.into()])),
+            (None, "") => self.dispatch(repeated.as_deref().unwrap_or_default(), listener),
+            (None, _) => self.dispatch(input, listener),
         };
+        if let (Some(loss), Ok(reply)) = (self.debugger.take_loss(), &mut reply) {
+            reply.lines.splice(0..0, changing::describe_loss(&loss));
+            reply.changed_run = true;
+        }
         if let Some(memory) = &mut self.memory {
             memory.keep_up(&self.debugger);
         }
         reply
     }
 
-    /// Whether the input is script with an open block, and so goes on in the next line.
-    pub fn is_unfinished(&self, input: &str) -> bool {
-        command_of(input.trim()).is_none() && self.debugger.game().language().is_unfinished(input)
+    /// Whether the next input is taken as a yes or a no.
+    pub fn awaits_confirmation(&self) -> bool {
+        self.unconfirmed.is_some()
     }
 
-    fn run_command(
-        &mut self,
-        command: &Command,
-        text: &str,
-        input: &str,
-        listener: &mut dyn Listener,
-    ) -> Result<Reply> {
-        let fits = match command.takes {
-            Takes::Nothing => text.is_empty(),
-            _ => !text.is_empty() || command.usage.starts_with('['),
-        };
-        let result = if fits { (command.run)(self, Call { text, listener }) } else { Err(command.misused()) };
-        if result.is_ok() && command.repeats {
-            self.repeated = Some(input.into());
-        }
-        // `n + 1` and `b = 2` only start like commands.
-        if result.is_err() && !text.is_empty() && !input.starts_with("print") && self.debugger.classify(input).is_ok() {
-            return self.run_script(input, listener);
-        }
-        result
-    }
-
-    fn run_script(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Reply> {
-        if matches!(self.debugger.stop().reason, Reason::Menu { .. }) && input.parse::<usize>().is_ok() {
-            return moving::choose(self, Call { text: input, listener });
-        }
-        let word = input.split_whitespace().next().unwrap_or_default();
-        let is_word = word.chars().all(|c| c.is_ascii_lowercase() || c == '-');
-        let near = nearest(word, COMMANDS.iter().map(|command| command.name)).filter(|_| is_word);
-        if let (Some(near), Err(_)) = (near, self.debugger.classify(input)) {
-            return Err(Error::script(format!("there is no command `{word}`")).help(format!("did you mean `{near}`?")));
-        }
-        let value = self.debugger.execute(input, listener)?;
-        Ok(value.map(|value| Line::of(Role::Value, value)).into_iter().collect())
+    fn ask_first(&mut self, question: &str, command: String) -> Reply {
+        self.unconfirmed = Some(command);
+        Line::note(format!("{question} (y or n)")).into()
     }
 }
 
@@ -141,12 +129,6 @@ impl Drop for Console {
             memory.keep(&self.debugger);
         }
     }
-}
-
-/// The command that an input starts with, and the rest. A command is always one line.
-fn command_of(input: &str) -> Option<(&'static Command, &str)> {
-    let (word, rest) = split_word(input);
-    Some((Command::named(word).filter(|_| !input.contains('\n'))?, rest))
 }
 
 fn split_word(text: &str) -> (&str, &str) {

@@ -1,7 +1,6 @@
-//! The commands that move the program or change it.
+//! The commands that move the program.
 
-use super::{Call, Console, Line, Reply, number};
-use crate::compile::SnippetKind;
+use super::{Call, Console, Line, Reply, number, split_word};
 use crate::debugger::{Debugger, Listener, Motion, Outset, Reason};
 use crate::source::{Error, Result};
 use crate::story;
@@ -33,13 +32,21 @@ fn travel(
 }
 
 pub fn until(console: &mut Console, call: Call) -> Result<Reply> {
-    console.debugger.until(console.debugger.target(call.text)?, call.listener)?;
+    console.debugger.until(console.debugger.target_everywhere(call.text)?, call.listener)?;
+    Ok(console.report_leap("ran on", call.listener))
+}
+
+pub fn run(console: &mut Console, call: Call) -> Result<Reply> {
+    if console.debugger.timeline().end() > console.debugger.timeline().start() || console.debugger.has_inputs() {
+        console.debugger.restart(call.listener);
+    }
+    console.debugger.set_off(call.listener);
     Ok(console.report_stop(false, call.listener))
 }
 
 pub fn reach(console: &mut Console, call: Call) -> Result<Reply> {
     let debugger = &mut console.debugger;
-    let mut target = debugger.target(call.text)?;
+    let mut target = debugger.target_everywhere(call.text)?;
     let sites = debugger.resolve(&mut target)?;
     if sites.is_empty() {
         return Err(Error::script(format!("{target} is not loaded yet")));
@@ -51,7 +58,7 @@ pub fn reach(console: &mut Console, call: Call) -> Result<Reply> {
         Outset::Here => format!("Found a way to {target} {how}."),
         Outset::Start => format!("Found no way from here, but one from the start to {target} {how}."),
     };
-    let mut reply = console.report_stop(false, call.listener);
+    let mut reply = console.report_leap("found a way here", call.listener);
     reply.lines.insert(0, Line::plain(note));
     Ok(reply)
 }
@@ -62,24 +69,11 @@ pub fn choose(console: &mut Console, call: Call) -> Result<Reply> {
 }
 
 pub fn answer(console: &mut Console, call: Call) -> Result<Reply> {
-    console.debugger.answer(call.text, call.listener)?;
-    Ok(console.report_stop(false, call.listener))
-}
-
-pub fn set(console: &mut Console, call: Call) -> Result<Reply> {
-    if console.debugger.classify(call.text)? != SnippetKind::Assignment {
-        return Err(Error::script("that is no assignment").help("write `set TARGET = EXPR`"));
-    }
-    console.debugger.execute(call.text, call.listener)?;
-    Ok(console.display_lines(0, call.listener).into_iter().collect())
-}
-
-pub fn jump(console: &mut Console, call: Call) -> Result<Reply> {
-    console.debugger.jump(console.debugger.target(call.text)?, call.listener)?;
-    Ok(console.report_stop(false, call.listener))
-}
-
-pub fn restart(console: &mut Console, call: Call) -> Result<Reply> {
-    console.debugger.restart(call.listener);
+    let (always, expression) = match split_word(call.text) {
+        ("--always", "") => return Err(Error::script("the command is written `answer --always EXPR`")),
+        ("--always", expression) => (true, expression),
+        _ => (false, call.text),
+    };
+    console.debugger.answer(expression, always, call.listener)?;
     Ok(console.report_stop(false, call.listener))
 }

@@ -26,20 +26,21 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
                     "{subject} was set by {}",
                     if let Some(Edit::Game) = written.edit { "the game" } else { "you, at the prompt" }
                 ))
-                .and(Role::Dim, format!(" (time {})", written.time)),
+                .and_time(written.time),
             };
             (vec![head, cause], statement.as_ref())
         }
     };
     let mut reply = Reply::from_iter(lines);
-    reply.lines.extend(statement.and_then(|statement| console.excerpt(statement.pc)));
-    if let Cause::Written(Written { change, edit, .. }, _) = &found.cause {
+    reply.lines.extend(statement.and_then(|statement| excerpt(console, statement)));
+    if let Cause::Written(Written { change, edit, time }, _) = &found.cause {
+        let time = statement.map_or(*time, |statement| statement.time);
         if let Some(Edit::Prompt(text)) = edit {
-            reply.lines.push(Line::plain(format!("       {text}")));
+            reply.lines.push(Line::plain(format!("       {text}")).at(time));
         }
-        reply
-            .lines
-            .push(Line::plain("  wrote  ").and(Role::Value, &change.new).then(" over ").and(Role::Old, &change.old));
+        reply.lines.push(
+            Line::plain("  wrote  ").and(Role::Value, &change.new).then(" over ").and(Role::Old, &change.old).at(time),
+        );
     }
     reply.lines.extend(statement.into_iter().flat_map(|statement| explain(console, statement)));
     if let Some(rebinding) = &found.rebinding {
@@ -51,48 +52,55 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
 }
 
 fn rebinding_lines(console: &Console, Written { time, change, edit }: &Written) -> Vec<Line> {
-    let (place, excerpt) = match edit {
-        Some(Edit::Prompt(text)) => ("the prompt".into(), Some(Line::plain(format!("       {text}")))),
-        Some(Edit::Game) => ("a write by the game".into(), None),
-        None => (console.debugger.game().place_text(change.pc), console.excerpt(change.pc)),
+    let head = Line::plain("It became ").and(Role::Name, &change.name).then(" at ");
+    let (head, excerpt) = match edit {
+        Some(Edit::Prompt(text)) => (head.and(Role::Place, "the prompt"), Some(Line::plain(format!("       {text}")))),
+        Some(Edit::Game) => (head.and(Role::Place, "a write by the game"), None),
+        None => (head.and_place(console.debugger.game(), change.pc), console.excerpt(change.pc)),
     };
-    let head = Line::plain("It became ").and(Role::Name, &change.name).then(" at ").and(Role::Place, place);
     let values =
         Line::plain("  gave   ").and(Role::Value, &change.new).then(" in place of ").and(Role::Old, &change.old);
-    [head.and(Role::Dim, format!(" (time {time})"))].into_iter().chain(excerpt).chain([values]).collect()
+    [head.and_time(*time)].into_iter().chain(excerpt).chain([values]).map(|line| line.at(*time)).collect()
 }
 
 fn place_line(console: &Console, words: &str, statement: &Statement) -> Line {
-    let place = console.debugger.game().place_text(statement.pc);
-    Line::plain(format!("{words} at ")).and(Role::Place, place).and(Role::Dim, format!(" (time {})", statement.time))
+    Line::plain(format!("{words} at ")).and_place(console.debugger.game(), statement.pc).and_time(statement.time)
+}
+
+fn excerpt(console: &Console, statement: &Statement) -> Option<Line> {
+    Some(console.excerpt(statement.pc)?.at(statement.time))
 }
 
 fn inputs_of(statement: &Statement) -> impl Iterator<Item = Line> {
-    let read = |(name, value): &(String, String)| {
-        Line::plain("  read   ").and(Role::Name, name).then(" = ").and(Role::Value, value)
+    let access = |verb| {
+        move |(name, value): &(String, String)| {
+            Line::plain(verb).and(Role::Name, name).then(" = ").and(Role::Value, value)
+        }
     };
-    statement
-        .reads
-        .iter()
-        .map(read)
-        .chain(statement.sources.iter().map(|source| Line::plain(format!("  used   {source}"))))
+    let accesses =
+        statement.reads.iter().map(access("  read   ")).chain(statement.writes.iter().map(access("  wrote  ")));
+    let sources = statement.sources.iter().map(|source| Line::plain(format!("  used   {source}")));
+    accesses.chain(sources).map(|line| line.at(statement.time))
 }
 
 /// What went into a statement, what let it run, and what to ask next.
 fn explain(console: &Console, statement: &Statement) -> Vec<Line> {
     let mut lines: Vec<_> = inputs_of(statement).collect();
-    lines.extend(statement.choice.iter().map(|(time, text)| {
-        Line::plain(format!("  after  the choice \"{text}\"")).and(Role::Dim, format!(" (time {time})"))
-    }));
+    lines.extend(
+        statement
+            .choice
+            .iter()
+            .map(|(time, text)| Line::plain(format!("  after  the choice \"{text}\"")).and_time(*time)),
+    );
     if let Some(guard) = &statement.guard {
         lines.push(place_line(console, "That ran because of the test", guard));
-        lines.extend(console.excerpt(guard.pc).into_iter().chain(inputs_of(guard)));
+        lines.extend(excerpt(console, guard).into_iter().chain(inputs_of(guard)));
     }
     let mut asked = [statement].into_iter().chain(statement.guard.as_deref());
-    lines.push(Line::hint(match asked.find_map(|each| Some((each.time, &each.reads.first()?.0))) {
-        Some((time, name)) => format!("To ask on: `goto {time}`, then `why {name}`."),
-        None => format!("`goto {}` goes there.", statement.time),
-    }));
+    lines.push(match asked.find_map(|each| Some((each.time, &each.reads.first()?.0))) {
+        Some((time, name)) => Line::hint(format!("To ask on: `goto {time}`, then `why {name}`.")).at(time),
+        None => Line::hint(format!("`goto {}` goes there.", statement.time)).at(statement.time),
+    });
     lines
 }
 
@@ -102,13 +110,14 @@ pub fn history(console: &mut Console, call: Call) -> Result<Reply> {
     let note = (dropped > 0)
         .then(|| Line::hint(format!("… {}; go back and ask again for those", plural(dropped, "earlier write"))));
     let lines = writes.into_iter().map(|Written { time, change, edit }| {
-        let place = match edit {
-            Some(Edit::Prompt(_)) => "at the prompt".into(),
-            Some(Edit::Game) => "by the game".into(),
-            None => console.debugger.game().place_text(change.pc),
+        let line = Line::of(Role::Dim, format!("time {time:<width$}  ")).at(time);
+        let line = match edit {
+            Some(Edit::Prompt(_)) => line.and(Role::Place, "at the prompt"),
+            Some(Edit::Game) => line.and(Role::Place, "by the game"),
+            None => line.and_place(console.debugger.game(), change.pc),
         };
-        let line = Line::of(Role::Dim, format!("time {time:<width$}  ")).and(Role::Place, place).then("  ");
-        line.and(Role::Name, change.name)
+        line.then("  ")
+            .and(Role::Name, change.name)
             .then(" = ")
             .and(Role::Value, change.new)
             .and(Role::Dim, "  was ")
@@ -127,8 +136,9 @@ pub fn goto(console: &mut Console, call: Call) -> Result<Reply> {
     let near = || did_you_mean(name, debugger.marks.keys().map(String::as_str).chain(["start", "end"]));
     let time =
         time.ok_or_else(|| Error::script(format!("`{name}` is neither a time nor a mark")).maybe_help(near()))?;
+    let way = if time < debugger.time() { "went back" } else { "went on" };
     debugger.goto(time, call.listener);
-    Ok(console.report_stop(false, call.listener))
+    Ok(console.report_leap(way, call.listener))
 }
 
 pub fn mark(console: &mut Console, call: Call) -> Result<Reply> {
@@ -138,21 +148,17 @@ pub fn mark(console: &mut Console, call: Call) -> Result<Reply> {
             .help("start with a letter, and avoid `start` and `end`"));
     }
     console.debugger.marks.insert(name.into(), time);
-    Ok(Line::plain(format!("Marked time {time}; `goto {name}` comes back here.")).into())
-}
-
-pub fn forget(console: &mut Console, _: Call) -> Result<Reply> {
-    console.debugger.forget_future();
-    Ok(Line::plain("The timeline now ends here.").into())
+    Ok(Line::plain(format!("Marked time {time}; `goto {name}` comes back here.")).at(time).into())
 }
 
 pub fn reload(console: &mut Console, call: Call) -> Result<Reply> {
-    let notes = console.debugger.reload(call.listener)?;
+    let (is_in_place, notes) = console.debugger.reload(call.listener)?;
+    let leap = if is_in_place { "reloaded" } else { "reloaded, but stopped early" };
     let warnings = console.debugger.project().warnings.iter().map(|warning| format!("warning: {}", warning.brief()));
     let notes = warnings.chain(notes).collect();
-    let mut reply = console.report_stop(false, call.listener).after_notes(notes);
+    let mut reply = console.report_leap(leap, call.listener).after_notes(notes);
     reply.lines.insert(0, Line::plain("Reloaded."));
-    Ok(reply)
+    Ok(Reply { changed_run: true, ..reply })
 }
 
 pub fn save(console: &mut Console, call: Call) -> Result<Reply> {

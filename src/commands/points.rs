@@ -1,5 +1,7 @@
 //! The commands for breakpoints, watchpoints and catches.
 
+use std::cmp::Ordering;
+
 use super::{Call, Console, Line, Reply, Role, number, split_word};
 use crate::debugger::{Breakpoint, Catch, Spec, Target, Trigger};
 use crate::source::{Error, Result, plural};
@@ -19,8 +21,27 @@ fn split_condition(text: &str) -> Result<(&str, Option<String>)> {
     }
 }
 
+/// Splits off a place that holds a quote or an `if`, if the text starts with one.
+fn split_place<'a>(console: &Console, text: &'a str) -> Option<(&'a str, &'a str)> {
+    let (debugger, game) = (&console.debugger, console.debugger.game());
+    let ends = text.match_indices(char::is_whitespace).map(|(at, _)| at).chain([text.len()]);
+    let is_place = |place: &str| match (debugger.target(place), place.chars().next()) {
+        (_, Some(quote @ ('"' | '\''))) if place.matches(quote).count() != 2 => false,
+        (Ok(Target::Line { file, .. }), _) => game.language().claims(&file) || debugger.code().file(&file).is_ok(),
+        (Ok(Target::Function(name)), _) => game.vm.image().routine_named(&name).is_some(),
+        _ => false,
+    };
+    /// No file's name has more words, and each that is tried costs a search.
+    const MOST_WORDS: usize = 32;
+    let mut splits = ends.take(MOST_WORDS).map(|end| (&text[..end], text[end..].trim_start()));
+    splits.find(|(place, rest)| is_place(place) && (rest.is_empty() || rest.starts_with('"') || rest.starts_with("if")))
+}
+
 pub fn at(console: &mut Console, call: Call, temporary: bool) -> Result<Reply> {
-    let (place, condition) = split_condition(call.text)?;
+    let (place, condition) = match split_place(console, call.text) {
+        Some((place, rest)) if let ("", condition) = split_condition(rest)? => (place, condition),
+        _ => split_condition(call.text)?,
+    };
     add(console, Spec { condition, temporary, ..Spec::new(Trigger::At(target(console, place)?)) })
 }
 
@@ -28,18 +49,20 @@ pub fn at(console: &mut Console, call: Call, temporary: bool) -> Result<Reply> {
 fn target(console: &Console, text: &str) -> Result<Target> {
     let debugger = &console.debugger;
     match debugger.place() {
-        Some(place) if text.is_empty() => debugger.target(&place.to_string()),
+        Some(_) if text.is_empty() => debugger.target("+0"),
         None if text.is_empty() => Ok(Target::Offset(debugger.game().vm.image().address(debugger.frame_pc()))),
-        _ => debugger.target(text),
+        _ => debugger.target_everywhere(text),
     }
 }
 
 pub fn log(console: &mut Console, call: Call) -> Result<Reply> {
     let unquoted = || Error::script("the text to print goes in quotes").help("as in `log 12 \"gold is {$gold}\"`");
-    let (subject, condition) = split_condition(call.text)?;
+    let (known, rest) = split_place(console, call.text).filter(|(_, rest)| !rest.is_empty()).unwrap_or(("", call.text));
+    let (subject, condition) = split_condition(rest)?;
     let (place, rest) = subject.split_once('"').ok_or_else(unquoted)?;
     let log = Some(rest.strip_suffix('"').ok_or_else(unquoted)?.replace("\\\"", "\""));
-    add(console, Spec { condition, log, ..Spec::new(Trigger::At(target(console, place.trim())?)) })
+    let target = target(console, if known.is_empty() { place.trim() } else { known })?;
+    add(console, Spec { condition, log, ..Spec::new(Trigger::At(target)) })
 }
 
 pub fn watch(console: &mut Console, call: Call) -> Result<Reply> {
@@ -56,13 +79,25 @@ fn add(console: &mut Console, spec: Spec) -> Result<Reply> {
     let asked = spec.trigger.clone();
     let point = console.debugger.add_breakpoint(spec)?.clone();
     let note = match (&asked, &point.spec.trigger) {
-        (Trigger::At(Target::Line { line: asked, .. }), Trigger::At(Target::Line { line, .. })) if asked != line => {
-            Some(format!("Line {asked} has no code, so it moved to line {line}."))
+        (Trigger::At(Target::Line { line: asked, .. }), Trigger::At(Target::Line { line, .. })) => {
+            match asked.cmp(line) {
+                Ordering::Less => Some(format!("Line {asked} has no code, so it moved to line {line}.")),
+                Ordering::Greater => Some(format!("Line {asked} is part of the statement that starts on line {line}.")),
+                Ordering::Equal => None,
+            }
         }
         (Trigger::At(Target::Function(name)), _) if point.is_pending() => console.debugger.near_function(name),
         _ => None,
     };
-    Ok([describe(console, &point)].into_iter().chain(note.map(|note| Line::of(Role::Dim, note))).collect())
+    let sites: Vec<_> = point.sites().collect();
+    let is_twin = |other: &Breakpoint| match &point.spec.trigger {
+        Trigger::At(target) => other.is_at(target, &sites),
+        trigger => other.spec.trigger == *trigger,
+    };
+    let twin = console.debugger.breakpoints().iter().find(|other| other.id != point.id && is_twin(other));
+    let twin = twin.map(|twin| format!("There is one there already: {}.", describe(console, twin).text()));
+    let notes = note.into_iter().chain(twin).map(|note| Line::of(Role::Dim, note));
+    Ok([describe(console, &point)].into_iter().chain(notes).collect())
 }
 
 pub fn describe(console: &Console, point: &Breakpoint) -> Line {
@@ -73,9 +108,14 @@ pub fn describe(console: &Console, point: &Breakpoint) -> Line {
         Trigger::At(target) => {
             let kind = if spec.log.is_some() { "Logpoint" } else { "Breakpoint" };
             let line = Line::plain(format!("{kind} {id} at ")).and(Role::Place, target);
-            match point.sites().next().filter(|_| !matches!(target, Target::Line { .. })) {
-                Some(pc) => line.then(", ").and(Role::Place, console.debugger.game().place_text(pc)),
-                None => line,
+            let game = console.debugger.game();
+            match (point.sites().next(), target.ending()) {
+                (first, Some(_)) => {
+                    Line { place: first.and_then(|pc| game.place(pc)), ..line.then(" in every file of that name") }
+                }
+                (Some(pc), _) if matches!(target, Target::Line { .. }) => Line { place: game.place(pc), ..line },
+                (Some(pc), _) => line.then(", ").and_place(game, pc),
+                (None, _) => line,
             }
         }
     };
@@ -133,6 +173,29 @@ fn chosen(console: &mut Console, text: &str) -> Result<Vec<usize>> {
 
 pub fn delete(console: &mut Console, call: Call) -> Result<Reply> {
     let ids = chosen(console, call.text)?;
+    if call.text.is_empty() && !ids.is_empty() && console.is_attended {
+        let numbers: Vec<_> = ids.iter().map(usize::to_string).collect();
+        let question = if ids.len() == 1 {
+            "Delete the breakpoint?".into()
+        } else {
+            format!("Delete all {} breakpoints?", ids.len())
+        };
+        return Ok(console.ask_first(&question, format!("delete {}", numbers.join(" "))));
+    }
+    remove(console, &ids)
+}
+
+pub fn clear(console: &mut Console, call: Call) -> Result<Reply> {
+    let mut target = target(console, call.text)?;
+    let sites = console.debugger.resolve(&mut target)?;
+    let there = console.debugger.breakpoints().iter().filter(|point| point.is_at(&target, &sites));
+    match &there.map(|point| point.id).collect::<Vec<_>>()[..] {
+        [] => Err(Error::script(format!("there is no breakpoint at {target}")).help("see `info breakpoints`")),
+        ids => remove(console, ids),
+    }
+}
+
+fn remove(console: &mut Console, ids: &[usize]) -> Result<Reply> {
     ids.iter().try_for_each(|&id| console.debugger.delete_breakpoint(id))?;
     Ok(Line::plain(format!("Deleted {}.", plural(ids.len(), "breakpoint"))).into())
 }

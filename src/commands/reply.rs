@@ -1,22 +1,30 @@
 //! What a command says, with each piece named by its role so that a front end can style it.
 
 use crate::compile::TokenClass;
+use crate::host::{Game, Place};
+use crate::vm::{Pc, Time};
 
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
     pub lines: Vec<Line>,
     /// The program stands somewhere else, or is another program.
     pub moved: bool,
+    /// What lay ahead may no longer happen.
+    pub changed_run: bool,
     pub quit: bool,
     /// The command worked, but the script has failed.
     pub failed: bool,
 }
 
 /// Its text may come from a script, and may hold control characters.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Line {
     pub kind: LineKind,
     pub pieces: Vec<Piece>,
+    /// The moment that it tells of, for `goto`.
+    pub time: Option<Time>,
+    /// The source that it tells of.
+    pub place: Option<Place>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,6 +37,8 @@ pub enum LineKind {
     Display,
     /// What to type next.
     Hint,
+    /// What a command did besides, or asks first. It is shown even where the rest is not.
+    Note,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +79,24 @@ impl Line {
         Self::of(Role::Dim, text).of_kind(LineKind::Hint)
     }
 
+    pub fn note(text: impl ToString) -> Self {
+        Self::of(Role::Warning, text).of_kind(LineKind::Note)
+    }
+
+    /// Adds the place of an instruction, as text and as data.
+    pub fn and_place(self, game: &Game, pc: Pc) -> Self {
+        Self { place: game.place_near(pc), ..self.and(Role::Place, game.place_text(pc)) }
+    }
+
+    /// Adds a time, as text and as data.
+    pub fn and_time(self, time: Time) -> Self {
+        self.and(Role::Dim, format!(" (time {time})")).at(time)
+    }
+
+    pub fn at(self, time: Time) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
     pub fn and(mut self, role: Role, text: impl ToString) -> Self {
         self.pieces.extend(Some(Piece { text: text.to_string(), role }).filter(|piece| !piece.text.is_empty()));
         self
@@ -91,7 +119,7 @@ impl Line {
 impl Reply {
     /// Puts warnings ahead of the rest.
     pub(super) fn after_notes(mut self, notes: Vec<String>) -> Self {
-        self.lines.splice(0..0, notes.into_iter().map(|note| Line::of(Role::Warning, note)));
+        self.lines.splice(0..0, notes.into_iter().map(Line::note));
         self
     }
 

@@ -4,32 +4,42 @@ use super::{Console, Line, LineKind, Reply, Role};
 use crate::debugger::{Change, Hit, HitKind, Listener, Reason, Stop};
 use crate::host::transcript_text;
 use crate::project::list_instruction;
-use crate::source::{SourceFile, shorten};
+use crate::source::{SourceFile, plural, shorten};
 use crate::vm::Pc;
 
 impl Console {
     /// A few words on why we stopped, for a status line.
     pub fn status(&self) -> String {
         let stop = self.debugger.stop();
-        match (&stop.reason, stop.hits.first()) {
+        let waiting = match (&stop.reason, stop.hits.first()) {
             (Reason::Failed(fault), _) => format!("error: {}", fault.message()),
             (Reason::Menu { .. }, _) => "waiting for a choice".into(),
             (Reason::Question(question), _) => format!("waiting for an answer to {}", question.name),
+            (Reason::FrameLimit(frames), _) => format!("frame limit, after {}", plural(*frames as usize, "frame")),
             (Reason::Ended, _) => "ended".into(),
             (_, Some(hit)) => hit_title(hit).to_lowercase(),
             (Reason::Start, _) => "at the start".into(),
             (Reason::Interrupted, _) => "interrupted".into(),
+            _ if let Some(leap) = &self.leap => return leap.clone(),
             _ if stop.returned.is_some() => "returned".into(),
             _ if stop.backward => "stepped back".into(),
             _ => "stepped".into(),
-        }
+        };
+        self.leap.as_ref().map_or(waiting.clone(), |leap| format!("{leap}; {waiting}"))
+    }
+
+    /// Reports a move that was no run and no step. `leap` names it in the status.
+    pub(super) fn report_leap(&mut self, leap: impl Into<String>, listener: &mut dyn Listener) -> Reply {
+        let reply = self.report_stop(false, listener);
+        self.leap = Some(leap.into());
+        reply
     }
 
     /// With `instruction`, it shows the next instruction as well as its source.
     pub fn report_stop(&mut self, instruction: bool, listener: &mut dyn Listener) -> Reply {
         let stop = self.debugger.stop().clone();
         let pc = self.debugger.game().vm.pc();
-        self.listed = None;
+        (self.listed, self.leap) = (None, None);
         let mut lines: Vec<_> = stop.hits.iter().flat_map(|hit| self.hit_lines(hit, stop.backward)).collect();
         lines.extend(stop.returned.iter().map(|returned| match &returned.value {
             Some(value) => Line::of(Role::Name, &returned.function).then(" returned ").and(Role::Value, value),
@@ -37,7 +47,7 @@ impl Console {
         }));
         lines.push(self.headline(&stop));
         let excerpt = self.excerpt(self.debugger.frame_pc());
-        if !matches!(stop.reason, Reason::Ended | Reason::Menu { .. }) {
+        if !matches!(stop.reason, Reason::Ended | Reason::FrameLimit(_) | Reason::Menu { .. }) {
             let listed = (instruction || excerpt.is_none())
                 .then(|| Line::of(Role::Dim, list_instruction(self.debugger.game(), pc).text()));
             lines.extend(excerpt.into_iter().chain(listed).map(|line| line.of_kind(LineKind::Excerpt)));
@@ -45,7 +55,7 @@ impl Console {
         lines.extend(self.what_next(&stop));
         lines.extend(self.display_lines(0, listener));
         let failed = matches!(stop.reason, Reason::Failed(_) | Reason::Menu { refused: Some(_) });
-        Reply { lines, moved: true, quit: false, failed }
+        Reply { lines, moved: true, failed, ..Reply::default() }
     }
 
     fn headline(&self, stop: &Stop) -> Line {
@@ -57,6 +67,7 @@ impl Console {
             Reason::Failed(_) => (Role::Error, "Error at"),
             Reason::Menu { .. } => (Role::Heading, "Menu at"),
             Reason::Question(_) => (Role::Heading, "Waiting for the game at"),
+            Reason::FrameLimit(_) => (Role::Heading, "Stopped at the frame limit,"),
             Reason::Ended => (Role::Heading, "The program ended at"),
             Reason::Interrupted => (Role::Warning, "Interrupted at"),
             Reason::Start if stop.backward => (Role::Heading, "Back at the start,"),
@@ -67,10 +78,10 @@ impl Console {
             Reason::Step => (Role::Heading, "Now at"),
         };
         let function = self.debugger.calls(0..1).pop().map(|call| call.function).filter(|name| !name.starts_with('('));
-        let line = Line::of(role, format!("{prefix}{words} "))
-            .and(Role::Place, self.debugger.game().place_text(self.debugger.frame_pc()));
+        let line =
+            Line::of(role, format!("{prefix}{words} ")).and_place(self.debugger.game(), self.debugger.frame_pc());
         let line = function.iter().fold(line, |line, function| line.then(" in ").and(Role::Name, function));
-        line.and(Role::Dim, format!(" (time {})", self.debugger.time()))
+        line.and_time(self.debugger.time())
     }
 
     fn hit_lines(&self, hit: &Hit, backward: bool) -> Vec<Line> {
@@ -86,7 +97,7 @@ impl Console {
                     (false, false) => " changed at ",
                 };
                 vec![
-                    title.and(Role::Name, name).then(verb).and(Role::Place, self.debugger.game().place_text(*pc)),
+                    title.and(Role::Name, name).then(verb).and_place(self.debugger.game(), *pc),
                     Line::plain("  old: ").and(Role::Old, old),
                     Line::plain("  new: ").and(Role::Value, new),
                 ]
@@ -118,8 +129,15 @@ impl Console {
             }
             Reason::Question(question) => vec![
                 Line::plain("What does ").and(Role::Name, &question.text).then(" return?"),
-                Line::hint("Say with `answer VALUE`. A host file (--host) can answer for you."),
+                Line::hint("Type a value, or `answer --always VALUE`. A host file (--host) can answer for you."),
             ],
+            Reason::FrameLimit(frames) => {
+                let more = self.debugger.game().vm.settings.frames.max(1);
+                let frames = plural(*frames as usize, "frame");
+                vec![Line::hint(format!(
+                    "It loops, and has run {frames}. `continue` runs {more} more; --frames sets how many."
+                ))]
+            }
             _ => Vec::new(),
         }
     }
@@ -127,7 +145,8 @@ impl Console {
     /// The source line that an instruction comes from.
     pub(super) fn excerpt(&self, pc: Pc) -> Option<Line> {
         let place = self.debugger.game().place_near(pc)?;
-        Some(self.source_line(Line::default(), place.source.as_ref()?, place.start.line))
+        let line = self.source_line(Line::default(), place.source.as_ref()?, place.start.line);
+        Some(Line { place: Some(place), ..line })
     }
 
     /// Adds a numbered, highlighted line of source to `gutter`.

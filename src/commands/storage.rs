@@ -1,9 +1,13 @@
 //! The user's local data folder, which any number of instances share.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::source::read_bytes;
 
 pub fn folder() -> Option<PathBuf> {
     Some(ProjectDirs::from("", "", "scriptdbg")?.data_local_dir().into())
@@ -14,4 +18,15 @@ pub fn lock() -> Option<File> {
     let folder = folder()?;
     fs::create_dir_all(&folder).ok()?;
     File::create(folder.join("lock")).ok().filter(|file| file.lock().is_ok())
+}
+
+/// The default for a file that is missing or damaged, and None for what a newer scriptdbg wrote, which is left for it.
+pub fn read_json<T: DeserializeOwned + Default>(path: &Path, version: u32) -> Option<T> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+    let bytes = read_bytes(path).unwrap_or_default();
+    let is_ours = serde_json::from_slice::<Header>(&bytes).map_or(true, |header| header.version == version);
+    is_ours.then(|| serde_json::from_slice(&bytes).unwrap_or_default())
 }

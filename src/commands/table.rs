@@ -1,6 +1,6 @@
 //! The one table of commands. Parsing, help, completion and the manual's page all come from it.
 
-use super::{Call, Console, Reply, help, looking, moving, past, points};
+use super::{Call, Console, Reply, changing, help, info, listing, looking, moving, past, points};
 use crate::debugger::Motion;
 use crate::source::{Error, Result};
 
@@ -106,6 +106,7 @@ pub static COMMANDS: &[Command] = &[
     Command::new(Forward, "continue", "run until something stops it", |console, call| moving::forward(console, call, Motion::Continue))
         .short(&["c"]).repeats()
         .details("Over a past that has not changed, the recorded choices and answers are used again."),
+    Command::new(Forward, "run", "start again, and continue", moving::run),
     Command::new(Forward, "step", "run one statement, going into calls", |console, call| moving::forward(console, call, Motion::Step))
         .short(&["s"]).steps(),
     Command::new(Forward, "next", "run one statement, going over calls", |console, call| moving::forward(console, call, Motion::Next))
@@ -116,7 +117,8 @@ pub static COMMANDS: &[Command] = &[
     Command::new(Forward, "stepi", "run one instruction", |console, call| moving::forward(console, call, Motion::Instruction))
         .short(&["si"]).steps(),
     Command::new(Forward, "until", "run to a line, or until this function returns", moving::until)
-        .short(&["u"]).takes(Takes::Target, "WHERE").repeats(),
+        .short(&["u"]).takes(Takes::Target, "WHERE").repeats()
+        .details("A line of this function is meant in this call of it."),
     Command::new(Forward, "reach", "find choices that lead to a line, and go there", moving::reach)
         .takes(Takes::Target, "WHERE")
         .details("It takes the fewest choices from here, or else starts again. They are recorded like your own, and breakpoints on the way are passed."),
@@ -124,7 +126,8 @@ pub static COMMANDS: &[Command] = &[
         .takes(Takes::Other, "N")
         .details("At a menu, the number alone does the same. After going back, another number changes the past."),
     Command::new(Forward, "answer", "answer the game function that is waiting", moving::answer)
-        .takes(Takes::Expression, "EXPR"),
+        .takes(Takes::Expression, "EXPR")
+        .details("A plain value alone does the same. `answer --always EXPR` gives that value to its later calls too, until `undo`, `forget` or `restart`."),
 
     Command::new(Backward, "reverse-continue", "go back until something stops it", |console, call| moving::backward(console, call, Motion::Continue))
         .short(&["rc"]).repeats()
@@ -151,7 +154,7 @@ pub static COMMANDS: &[Command] = &[
 
     Command::new(Stopping, "break", "stop at a line, a node or a function", |console, call| points::at(console, call, false))
         .short(&["b"]).takes(Takes::Target, "[WHERE] [if EXPR]")
-        .details("WHERE is `LINE`, `FILE:LINE`, `NODE`, `FUNCTION` or `*OFFSET`; without it, this line. A line with no code moves to the next that has some."),
+        .details("WHERE is `LINE`, `+LINES`, `-LINES`, `FILE:LINE`, `NODE`, `FUNCTION` or `*OFFSET`; without it, this line. A short FILE means every file that it fits, and `./FILE` only one. A line with no code moves to the statement that it is part of, or else to the next."),
     Command::new(Stopping, "tbreak", "the same, for one stop only", |console, call| points::at(console, call, true))
         .takes(Takes::Target, "[WHERE] [if EXPR]"),
     Command::new(Stopping, "log", "print text at a place, without stopping", points::log)
@@ -168,7 +171,10 @@ pub static COMMANDS: &[Command] = &[
     Command::new(Stopping, "condition", "change or remove the condition of a breakpoint", points::condition)
         .takes(Takes::Expression, "N [EXPR]"),
     Command::new(Stopping, "delete", "remove breakpoints; with no number, all", points::delete)
-        .short(&["d"]).takes(Takes::Other, "[N...]"),
+        .short(&["d"]).takes(Takes::Other, "[N...]")
+        .details("At a terminal, deleting all asks first."),
+    Command::new(Stopping, "clear", "remove the breakpoints at a place", points::clear)
+        .takes(Takes::Target, "[WHERE]"),
     Command::new(Stopping, "disable", "switch breakpoints off", |console, call| points::enable(console, call, false))
         .takes(Takes::Other, "[N...]"),
     Command::new(Stopping, "enable", "switch them on again", |console, call| points::enable(console, call, true))
@@ -176,7 +182,7 @@ pub static COMMANDS: &[Command] = &[
 
     Command::new(Looking, "print", "show a value, and leave no trace", looking::print)
         .short(&["p"]).takes(Takes::Expression, "EXPR")
-        .details("It may call functions: whatever they change is undone. An expression alone does the same, but a bare call is a statement, and its effects stay."),
+        .details("It may call functions: whatever they change is undone. An expression alone does the same, but a bare call is a statement, and its effects stay. `print/x`, `/o`, `/t` and `/c` show a whole number in hexadecimal, octal or binary, or as a character."),
     Command::new(Looking, "display", "show a value at every stop", looking::display)
         .takes(Takes::Expression, "[EXPR]"),
     Command::new(Looking, "undisplay", "stop showing it; with no number, all", looking::undisplay)
@@ -192,22 +198,27 @@ pub static COMMANDS: &[Command] = &[
         .short(&["f"]).takes(Takes::Other, "[N]"),
     Command::new(Looking, "up", "select the caller", |console, _| looking::shift_frame(console, 1)).repeats(),
     Command::new(Looking, "down", "select the call that it made", |console, _| looking::shift_frame(console, -1)).repeats(),
-    Command::new(Looking, "list", "show the source", looking::list)
+    Command::new(Looking, "list", "show the source", listing::list)
         .short(&["l"]).takes(Takes::Target, "[WHERE]")
-        .details("Again, it goes on where it left off."),
-    Command::new(Looking, "disasm", "show the instructions", looking::disasm)
+        .details("Again, it goes on where it left off. `list 1,5` shows those lines."),
+    Command::new(Looking, "search", "list the lines of source that hold a text", listing::search)
+        .takes(Takes::Other, "TEXT"),
+    Command::new(Looking, "disasm", "show the instructions", listing::disasm)
         .takes(Takes::Target, "[WHERE]"),
-    Command::new(Looking, "info", "list breakpoints, marks, files and more", looking::info)
+    Command::new(Looking, "info", "list breakpoints, marks, files and more", info::info)
         .takes(Takes::Topic, "[TOPIC]")
         .details("With no topic, it lists those that this language has."),
 
-    Command::new(Changing, "set", "give a variable a value", moving::set)
+    Command::new(Changing, "set", "give a variable a value", changing::set)
         .takes(Takes::Expression, "TARGET = EXPR")
-        .details("The change is recorded, and drops whatever had happened after this time."),
-    Command::new(Changing, "jump", "go on from another node or line", moving::jump)
+        .details("The change is recorded, and drops whatever had happened after this time. A menu of Yarn Spinner is built again."),
+    Command::new(Changing, "jump", "go on from another node or line", changing::jump)
         .takes(Takes::Target, "WHERE"),
-    Command::new(Changing, "forget", "drop the recorded future, so that menus ask again", past::forget),
-    Command::new(Changing, "restart", "start again, with no choices or changes", moving::restart),
+    Command::new(Changing, "forget", "drop the recorded future, so that menus ask again", changing::forget),
+    Command::new(Changing, "restart", "start again, with no choices or changes", changing::restart),
+    Command::new(Changing, "undo", "take back the latest change, and restore what it dropped", changing::undo)
+        .details("A change is an edit, a jump, another choice or answer, `reach`, `forget` or `restart`. With none left, it takes back the latest choice or answer."),
+    Command::new(Changing, "redo", "take back the latest `undo`", changing::redo),
     Command::new(Changing, "reload", "compile the edited source, and come back to this moment", past::reload)
         .details("Choices are matched by their text, then by their position. Breakpoints follow their lines. On a compile error the old program stays."),
 

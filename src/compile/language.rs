@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Build, Context, Loaded, Loading, Request, Snippet};
-use crate::bytecode::Unit;
+use crate::bytecode::{Global, Unit};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, OutputFile, Result, SourceFile, files_under, read_source};
 use crate::vm::{Image, LoadRequest, Location, Pc, Semantics, Value, Vm};
@@ -53,8 +53,8 @@ pub trait Language: Sync {
         ""
     }
 
-    /// Whether input at the prompt has an open block, and so goes on in the next line.
-    fn is_unfinished(&self, input: &str) -> bool;
+    /// Whether input at the prompt goes on in the next line.
+    fn completeness(&self, input: &str) -> Completeness;
 
     /// In order, and not overlapping. Never fails: the text may be half typed.
     fn highlight(&self, text: &str) -> Vec<Highlight>;
@@ -107,14 +107,19 @@ pub trait Language: Sync {
         None
     }
 
-    /// An expression for an entity; empty if the language has none that means only this one.
-    fn entity_expression(&self, _vm: &Vm, _entity: Value) -> String {
-        String::new()
+    /// The methods that can be called on such an object.
+    fn methods(&self, _vm: &Vm, _object: Value) -> Vec<String> {
+        Vec::new()
     }
 
     /// Every such object that no other holds, for the tree of variables.
     fn roots(&self, _vm: &Vm) -> Vec<Part> {
         Vec::new()
+    }
+
+    /// What the prompt calls a hidden global that is the flag of a `once`.
+    fn once_name(&self, _global: &Global) -> Option<String> {
+        None
     }
 
     /// Whether globals that hold nothing yet are worth showing.
@@ -159,6 +164,21 @@ pub trait Language: Sync {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    Unfinished,
+    /// Finished, unless the next line starts with this token, such as `else`.
+    Unless(&'static str),
+    Finished,
+}
+
+impl Completeness {
+    /// For a language in which nothing follows the end of a block.
+    pub fn of_blocks(is_open: bool) -> Self {
+        if is_open { Self::Unfinished } else { Self::Finished }
+    }
+}
+
 /// A fault of an original toolchain that can be switched on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quirk {
@@ -198,6 +218,8 @@ pub enum TokenClass {
     Comment,
     /// Who speaks a line of dialogue.
     Speaker,
+    /// Of a node.
+    Title,
     /// Structure that is not code: headers, tags, arrows, the brackets of commands.
     Markup,
 }

@@ -6,7 +6,7 @@ mod language;
 mod request;
 
 pub use builder::{Builder, Label};
-pub use language::{Expansion, Highlight, Language, Part, Quirk, TokenClass};
+pub use language::{Completeness, Expansion, Highlight, Language, Part, Quirk, TokenClass};
 pub use request::{
     Build, Context, GameFunction, GameInfo, Loaded, Loading, Problems, Purpose, Request, Snippet, SnippetKind,
 };

@@ -47,6 +47,13 @@ impl Listener for Live<'_, '_> {
         self.link.tell(Event::line(Category::Console, text));
     }
 
+    fn warn(&mut self, text: &str) {
+        // An editor evaluates whatever is under the pointer, and its watches at every stop.
+        if self.deadline.is_none() {
+            self.link.tell(Event::line(Category::Stderr, &format!("warning: {text}")));
+        }
+    }
+
     fn poll(&mut self, _: Progress) -> bool {
         let now = Instant::now();
         if now >= self.next_exchange {

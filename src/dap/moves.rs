@@ -231,6 +231,7 @@ impl Program {
         let stop = self.console.debugger.stop();
         match stop.reason {
             Reason::Ended if !self.is_debugged || (!self.stops_on_exit && stop.hits.is_empty()) => Some(0),
+            Reason::FrameLimit(_) if !self.is_debugged => Some(0),
             Reason::Failed(_) if !self.is_debugged => Some(1),
             _ => None,
         }
@@ -252,6 +253,7 @@ fn reason(debugger: &Debugger) -> &'static str {
         (_, Some((id, _))) if is_on_function(id) => "function breakpoint",
         (_, Some(_)) => "breakpoint",
         (Reason::Start, _) => "entry",
+        (Reason::FrameLimit(_), _) => "frame limit",
         (Reason::Ended, _) => "end",
         (Reason::Interrupted, _) => "pause",
         (Reason::Step | Reason::Hit, _) => "step",

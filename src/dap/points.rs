@@ -148,7 +148,7 @@ impl Point {
     fn add_to(&self, debugger: &mut Debugger) -> Result<usize> {
         let trigger = match &self.wish {
             Wish::Line(line) => Trigger::At(line_target(debugger, self.file().unwrap_or_default(), *line)?),
-            Wish::Function(name) => Trigger::At(debugger.target(name.trim())?),
+            Wish::Function(name) => Trigger::At(debugger.target_everywhere(name.trim())?),
             Wish::Catch(name) => Trigger::Catch(Catch::named(name)?),
             Wish::Data { frame, expression } => {
                 debugger.select_frame(*frame)?;

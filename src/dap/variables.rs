@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Adapter;
 use super::launch::{Program, stopped};
 use super::live::Live;
-use super::protocol::Client;
+use super::protocol::{Category, Client, Event};
+use super::{Adapter, Sequel};
+use crate::commands::LineKind;
 use crate::debugger::{Debugger, Evaluation, Group, Item};
 use crate::source::{Error, Result, printable};
 
@@ -142,7 +143,7 @@ impl Adapter<'_> {
         let group = |group: Group| (group.title(), Holder::Group(group));
         let always =
             [group(Group::Locals), group(Group::Globals), ("Stack", Holder::Stack), ("Option stack", Holder::Options)];
-        let mut others = Vec::from([Group::Objects, Group::Counters].map(group));
+        let mut others = Vec::from([Group::Objects, Group::Counters, Group::Once].map(group));
         others.retain(|(_, holder)| holder.count(&program.console.debugger) > 0);
         let scope = |(name, holder)| Scope {
             name,
@@ -199,8 +200,13 @@ impl Adapter<'_> {
 
     fn assign(&mut self, target: &str, value: &str) -> Result<Shown> {
         let (program, live) = (stopped(&mut self.program)?, &mut Live::for_a_look(&mut self.link));
-        program.console.execute(&format!("set {target} = {value}"), live)?;
+        let mut reply = program.console.execute(&format!("set {target} = {value}"), live)?;
         let found = program.console.debugger.look(target, WIDEST, live)?;
+        reply.lines.retain(|line| line.kind == LineKind::Note);
+        reply.lines.iter().for_each(|note| self.link.tell(Event::line(Category::Console, &note.text())));
+        if reply.moved {
+            self.sequel = Some(Sequel::Settle(reply));
+        }
         Ok(program.show_evaluation(found, &self.client))
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::replay::Travel;
 use super::{Debugger, Hit, HitKind, Listener, Motion, Reason, Stop};
 use crate::host::Halt;
+use crate::source::Result;
 use crate::vm::Time;
 
 /// What a search of the past looks for.
@@ -54,10 +55,16 @@ impl Debugger {
     }
 
     fn arrive(&mut self, found: Travel<(Time, Vec<Hit>)>, listener: &mut dyn Listener) {
-        let Ok((time, hits)) = found.and_then(|(time, hits)| self.seek(time, listener).map(|()| (time, hits))) else {
+        let Ok(hits) = found.and_then(|(time, hits)| self.seek(time, listener).map(|()| hits)) else {
             self.go_home();
             return self.land(Stop::new(Reason::Interrupted));
         };
+        self.arrive_backward(hits, listener);
+    }
+
+    /// Ends a move that has come here from a later time.
+    pub(super) fn arrive_backward(&mut self, hits: Vec<Hit>, listener: &mut dyn Listener) {
+        let time = self.time();
         let reason = match hits.is_empty() {
             false => Reason::Hit,
             true if time == self.timeline.origin() => Reason::Start,
@@ -106,6 +113,17 @@ impl Debugger {
         }
         hits.extend(self.count_hits(passed.into_iter().flat_map(|sighting| sighting.hits).collect(), listener));
         Ok((start, hits))
+    }
+
+    /// When the statement began that showed an entry of the transcript, or when its menu waited. It does not move.
+    pub fn time_of_showing(&mut self, shown: Time, listener: &mut dyn Listener) -> Result<Time> {
+        let last = shown.saturating_sub(1).max(self.timeline.origin());
+        let found = self.seek(last, listener).and_then(|()| match self.game.vm.at_menu() {
+            true => Ok(None),
+            false => self.statement_start(last, listener),
+        });
+        self.go_home();
+        Ok(found?.unwrap_or(last))
     }
 
     /// When the statement began that the instruction at a time belongs to.

@@ -1,29 +1,15 @@
 //! Breakpoints, watchpoints and catches: what the user asked for, and where that lands in the code.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Debugger;
-use super::code::shared_ending;
 use super::hits::{Piece, split_template};
-use crate::bytecode::{RoutineKind, format_address};
-use crate::host::{Compiled, split_line};
-use crate::source::{Error, Result, did_you_mean, files_under, real_path};
-use crate::vm::{Location, Pc, RoutineId, Time, Trap, Watch};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Target {
-    /// `text` is what the line read, by which it is found again after an edit.
-    Line { file: String, line: u32, text: String },
-    /// A function or a node.
-    Function(String),
-    /// Into the code of the program's first unit.
-    Offset(u32),
-}
+use super::{Debugger, Target};
+use crate::host::Compiled;
+use crate::source::{Error, Result};
+use crate::vm::{Location, Pc, Time, Trap, Watch};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -101,6 +87,8 @@ pub struct Breakpoint {
     pub hits: u64,
     pub(super) sites: Vec<Site>,
     pub(super) watched: Option<Watched>,
+    /// What its condition or its text has warned of.
+    pub(super) warned: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -125,6 +113,12 @@ impl Breakpoint {
         matches!(self.spec.trigger, Trigger::At(_)) && self.sites.is_empty()
     }
 
+    /// Whether it was set at a target, or stops at one of that target's instructions.
+    pub fn is_at(&self, target: &Target, sites: &[Pc]) -> bool {
+        matches!(&self.spec.trigger, Trigger::At(own) if own == target)
+            || self.sites().any(|site| sites.contains(&site))
+    }
+
     pub fn sites(&self) -> impl Iterator<Item = Pc> {
         self.sites.iter().map(|site| site.pc)
     }
@@ -143,27 +137,6 @@ pub(super) struct Breakpoints {
     extra: Option<Vec<Pc>>,
 }
 
-impl Target {
-    /// Leaves a name that is no path: that of a file still to be loaded, or of code that was typed.
-    pub fn rename_file(&mut self, rename: impl Fn(&Path) -> PathBuf) {
-        if let Self::Line { file, text, .. } = self
-            && (Path::new(file).is_absolute() || !(text.is_empty() || file.starts_with('(')))
-        {
-            *file = rename(Path::new(file)).to_string_lossy().into();
-        }
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Line { file, line, .. } => write!(formatter, "{file}:{line}"),
-            Self::Function(name) => formatter.write_str(name),
-            Self::Offset(address) => write!(formatter, "*{}", format_address(*address)),
-        }
-    }
-}
-
 impl fmt::Display for Trigger {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -179,92 +152,17 @@ impl Debugger {
         &self.points.all
     }
 
-    /// Reads `LINE`, `FILE:LINE`, `NODE`, `FUNCTION` or `*OFFSET`.
-    pub fn target(&self, text: &str) -> Result<Target> {
-        if let Some(offset) = text.strip_prefix('*') {
-            let (digits, base) =
-                offset.strip_prefix('d').map_or((offset, 0), |rest| (rest, crate::bytecode::DIALOGUE_BASE));
-            let number = digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| u32::from_str_radix(hex, 16));
-            let address = number.ok().and_then(|number: u32| number.checked_add(base));
-            return address.map(Target::Offset).ok_or_else(|| Error::script(format!("`{offset}` is not an offset")));
-        }
-        let is_function = || self.game.vm.image().routine_named(text).is_some();
-        let Some((file, line)) = split_line(text).filter(|(file, _)| file.is_none() || !is_function()) else {
-            return Ok(Target::Function(text.into()));
-        };
-        let current = || self.place().map(|place| place.file).filter(|name| self.code.file(name).is_ok());
-        let file = file.map(String::from).or_else(current).or_else(|| Some(self.code.files().first()?.name.clone()));
-        let file = file.ok_or_else(|| {
-            Error::script("no source lines are known").help("name a node, a function or an offset such as `*12`")
-        })?;
-        Ok(Target::Line { file, line, text: String::new() })
-    }
-
-    /// The instructions that a target stands for; none if its code is still to be loaded. A line
-    /// moves to the next that has code.
-    pub fn resolve(&self, target: &mut Target) -> Result<Vec<Pc>> {
-        let (image, language) = (self.game.vm.image(), self.game.language());
-        match target {
-            Target::Offset(address) => image.pc_at(0, *address).map(|pc| vec![pc]).ok_or_else(|| {
-                Error::script(format!("no instruction starts at offset {}", format_address(*address)))
-                    .help("see `disasm`")
-            }),
-            Target::Function(name) => {
-                let named =
-                    (0..).zip(&image.routines).filter(|(_, routine)| language.function_matches(&routine.name, name));
-                let found: Vec<RoutineId> = named.map(|(id, _)| id).collect();
-                let any_visible = found.iter().any(|&routine| self.code.is_visible(routine));
-                if found.is_empty() && !language.loads_code() {
-                    let kind = if image.node_names().next().is_some() { "node" } else { "function" };
-                    return Err(
-                        Error::script(format!("there is no {kind} `{name}`")).maybe_help(self.near_function(name))
-                    );
-                }
-                let shown = found.into_iter().filter(|&routine| !any_visible || self.code.is_visible(routine));
-                Ok(shown.map(|routine| self.first_statement(routine)).collect())
+    /// The lines of a file that a breakpoint is on.
+    pub fn lines_of(&self, point: &Breakpoint, file: &str) -> Vec<u32> {
+        match &point.spec.trigger {
+            Trigger::At(target @ Target::Line { file: own, line, .. }) if target.ending().is_none() => {
+                (own == file).then_some(*line).into_iter().collect()
             }
-            Target::Line { file, line, text } => {
-                let code = match self.code.file(file) {
-                    Ok(code) if !self.is_another_file(file, &code.name) => code,
-                    Err(error) if !self.is_another_file(file, "") => return Err(error),
-                    _ => return Ok(Vec::new()),
-                };
-                let (moved, sites) = code
-                    .sites(code.follow(*line, text))
-                    .ok_or_else(|| Error::script(format!("{} has no code on or after line {line}", code.name)))?;
-                (*file, *line, *text) = (code.name.clone(), moved, code.line_text(moved).into());
-                Ok(sites)
+            _ => {
+                let places = point.sites().filter_map(|pc| self.game.place(pc));
+                places.filter(|place| place.file == file).map(|place| place.start.line).collect()
             }
         }
-    }
-
-    /// Whether a script that may yet be loaded fits a name better than the one found.
-    pub(super) fn is_another_file(&self, name: &str, found: &str) -> bool {
-        let (root, path) = (&self.game.setup.root, Path::new(name));
-        if !self.game.language().loads_code() || name == found {
-            return false;
-        } else if path.is_file() && real_path(path).starts_with(real_path(root)) {
-            return real_path(path) != real_path(Path::new(found));
-        }
-        let better = |path: &PathBuf| shared_ending(&path.to_string_lossy(), name) > shared_ending(found, name);
-        let whole = name.split(['/', '\\']).count() == shared_ending(found, name);
-        !whole && files_under(&Path::new(".").join(root)).iter().any(better)
-    }
-
-    pub fn near_function(&self, name: &str) -> Option<String> {
-        did_you_mean(name, self.function_names())
-    }
-
-    /// Every function and node that a breakpoint can name.
-    pub fn function_names(&self) -> impl Iterator<Item = &str> {
-        let routines = (0..).zip(&self.game.vm.image().routines);
-        let shown = routines.filter(|(id, routine)| routine.kind == RoutineKind::Node || self.code.is_visible(*id));
-        shown.map(|(_, routine)| routine.name.as_str()).filter(|name| !name.starts_with('('))
-    }
-
-    fn first_statement(&self, routine: RoutineId) -> Pc {
-        let code = &self.game.vm.image().routine(routine).code;
-        code.clone().find(|&pc| self.code.is_statement(pc)).unwrap_or(code.start)
     }
 
     /// Adds a breakpoint, watchpoint or catch. Nothing is added if any part of it is wrong.
@@ -325,7 +223,7 @@ impl Debugger {
             }
             Trigger::Catch(_) => {}
         }
-        Ok(Breakpoint { id, spec, hits: 0, sites, watched })
+        Ok(Breakpoint { id, spec, hits: 0, sites, watched, warned: Vec::new() })
     }
 
     /// New code has come in: breakpoints that name it take hold.
@@ -333,7 +231,7 @@ impl Debugger {
         let mut changed = false;
         for index in 0..self.points.all.len() {
             let old = &self.points.all[index];
-            if old.is_pending() || matches!(old.spec.trigger, Trigger::At(Target::Function(_))) {
+            if old.is_pending() || matches!(&old.spec.trigger, Trigger::At(target) if target.may_grow()) {
                 let (hits, sites) = (old.hits, old.sites.len());
                 if let Some(new) = self.prepare(old.id, old.spec.clone()).ok().filter(|new| new.sites.len() != sites) {
                     self.points.all[index] = Breakpoint { hits, ..new };

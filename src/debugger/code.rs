@@ -1,18 +1,24 @@
 //! Which instructions start statements, and which lines they stand on.
 
-use std::path::Path;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::debuginfo::Region;
 use crate::host::Game;
-use crate::source::{Error, Result, SourceFile, did_you_mean};
-use crate::vm::{Pc, RoutineId, UnitId};
+use crate::source::{Error, Result, SourceFile, did_you_mean, real_path};
+use crate::vm::{Image, Pc, RoutineId, UnitId};
 
 #[derive(Default)]
 pub struct CodeMap {
     /// For each instruction of the image.
     statements: Vec<bool>,
+    /// The first instruction of each later line of a statement.
+    continuations: FxHashSet<Pc>,
+    /// For each global that the program's own code stores to, the first instruction that does.
+    stores: OnceCell<FxHashMap<u32, Pc>>,
     /// For each routine: whether it has a statement, and so is shown among the calls.
     visible: Vec<bool>,
     files: Vec<FileCode>,
@@ -28,11 +34,15 @@ pub struct FileCode {
     pub source: Option<Rc<SourceFile>>,
     /// Ascending by line.
     statements: Vec<LineStatement>,
+    /// The later lines of statements, where they have code of their own, with the first of that.
+    continuations: FxHashMap<u32, Pc>,
+    real_path: OnceCell<PathBuf>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct LineStatement {
     pub line: u32,
+    last_line: u32,
     pub pc: Pc,
     /// Control comes to its line here, from another line or by looping.
     enters_line: bool,
@@ -48,6 +58,17 @@ impl FileCode {
     /// Where a breakpoint on this line goes: the line that it moves to, and its instructions.
     pub fn sites(&self, line: u32) -> Option<(u32, Vec<Pc>)> {
         let statements = self.statements_from(line);
+        if statements.first().is_none_or(|first| first.line != line) {
+            if let Some(&pc) = self.continuations.get(&line) {
+                return Some((line, vec![pc]));
+            }
+            let before = &self.statements[..self.statements.partition_point(|statement| statement.line < line)];
+            let mut nearest =
+                before.iter().rev().take_while(|each| Some(each.line) == before.last().map(|last| last.line));
+            if let Some(holder) = nearest.find(|statement| statement.last_line >= line) {
+                return self.sites(holder.line);
+            }
+        }
         let entries = statements.iter().filter(|statement| statement.enters_line);
         Some((statements.first()?.line, entries.map(|statement| statement.pc).collect()))
     }
@@ -55,6 +76,10 @@ impl FileCode {
     /// Each line that has a statement, once for each.
     pub fn lines(&self) -> impl Iterator<Item = (u32, Pc)> {
         self.statements.iter().map(|statement| (statement.line, statement.pc))
+    }
+
+    fn real_path(&self) -> &Path {
+        self.real_path.get_or_init(|| real_path(Path::new(&self.name)))
     }
 
     pub(super) fn line_text(&self, line: u32) -> &str {
@@ -66,8 +91,9 @@ impl FileCode {
         if text.is_empty() || self.line_text(line) == text {
             return line;
         }
-        let same = self.lines().map(|(line, _)| line).filter(|&other| self.line_text(other) == text);
-        same.min_by_key(|other| other.abs_diff(line)).unwrap_or(line)
+        let lines = self.lines().map(|(line, _)| line).chain(self.continuations.keys().copied());
+        let same = lines.filter(|&other| self.line_text(other) == text);
+        same.min_by_key(|&other| (other.abs_diff(line), other)).unwrap_or(line)
     }
 }
 
@@ -105,15 +131,32 @@ impl CodeMap {
             .iter()
             .map(|file| (!file.name.starts_with('(')).then(|| self.add_file(&file.name, &file.source)))
             .collect();
-        let mut previous = None;
-        for row in statements() {
-            let (Some(region), Some(pc)) = (row.region, image.pc_at(unit, row.address)) else { continue };
+        let (mut previous, mut statement) = (None, None::<(RoutineId, Region)>);
+        for row in &info.rows {
+            let Some(region) = row.region else { continue };
+            let continues = |&(_, own): &(RoutineId, Region)| {
+                own.file == region.file
+                    && (own.start.line.saturating_add(1)..=own.end.line).contains(&region.start.line)
+            };
+            if !row.statement && !statement.as_ref().is_some_and(continues) {
+                continue;
+            }
+            let Some(pc) = image.pc_at(unit, row.address) else { continue };
             let Some(routine) = image.routine_at(pc) else { continue };
+            if !row.statement {
+                if let Some(&Some(file)) = files.get(region.file as usize)
+                    && statement.is_some_and(|(own, _)| own == routine)
+                {
+                    self.continuations.insert(*self.files[file].continuations.entry(region.start.line).or_insert(pc));
+                }
+                continue;
+            }
+            statement = Some((routine, region));
             (self.statements[pc as usize], self.visible[routine as usize]) = (true, true);
             let (line, here) = (region.start.line, Some((routine, region.file, region.start.line)));
             let enters_line = std::mem::replace(&mut previous, here) != here || loops.binary_search(&pc).is_ok();
             if let Some(&Some(file)) = files.get(region.file as usize) {
-                self.files[file].statements.push(LineStatement { line, pc, enters_line });
+                self.files[file].statements.push(LineStatement { line, last_line: region.end.line, pc, enters_line });
                 self.has_lines = true;
             }
         }
@@ -126,13 +169,30 @@ impl CodeMap {
 
     fn add_file(&mut self, name: &str, source: &Option<Rc<SourceFile>>) -> usize {
         *self.by_name.entry(name.into()).or_insert_with(|| {
-            self.files.push(FileCode { name: name.into(), source: source.clone(), statements: Vec::new() });
+            let (statements, continuations, real_path) = Default::default();
+            self.files.push(FileCode {
+                name: name.into(),
+                source: source.clone(),
+                statements,
+                continuations,
+                real_path,
+            });
             self.files.len() - 1
         })
     }
 
     pub fn is_statement(&self, pc: Pc) -> bool {
         !self.has_lines || self.statements.get(pc as usize).is_some_and(|&marked| marked)
+    }
+
+    pub fn is_continuation(&self, pc: Pc) -> bool {
+        self.continuations.contains(&pc)
+    }
+
+    pub fn first_store(&self, image: &Image, global: u32) -> Option<Pc> {
+        let code = image.units.first()?.code.clone();
+        let stores = || code.rev().filter_map(|pc| Some((image.stored_global(pc)?, pc))).collect();
+        self.stores.get_or_init(stores).get(&global).copied()
     }
 
     pub fn is_visible(&self, routine: RoutineId) -> bool {
@@ -148,19 +208,18 @@ impl CodeMap {
         if let Some(&exact) = self.by_name.get(name) {
             return Ok(&self.files[exact]);
         }
+        // Either of the two may be a link, under another name.
+        let real = Path::new(name).canonicalize().ok();
+        if let Some(same) = real.and_then(|real| self.files.iter().find(|file| file.real_path() == real)) {
+            return Ok(same);
+        }
         let scores: Vec<_> = self.files.iter().map(|file| shared_ending(&file.name, name)).collect();
         let best = scores.iter().copied().max().filter(|&best| best > 0);
         let mut found = self.files.iter().zip(scores).filter(|(_, score)| Some(*score) == best).map(|(file, _)| file);
         match (found.next(), found.next()) {
             (Some(file), None) => Ok(file),
-            (Some(one), Some(other)) => {
-                let real = Path::new(name).canonicalize().ok();
-                let same = |file: &&FileCode| real.is_some() && Path::new(&file.name).canonicalize().ok() == real;
-                self.files.iter().find(same).ok_or_else(|| {
-                    Error::script(format!("`{name}` may mean {} or {}", one.name, other.name))
-                        .help("give more of its path")
-                })
-            }
+            (Some(one), Some(other)) => Err(Error::script(format!("`{name}` may mean {} or {}", one.name, other.name))
+                .help("give more of its path")),
             _ => {
                 let names = self.files.iter().filter_map(|file| file.name.rsplit('/').next());
                 Err(Error::script(format!("the program has no file `{name}`")).maybe_help(did_you_mean(name, names)))
@@ -172,4 +231,9 @@ impl CodeMap {
 /// How many last parts two paths have in common.
 pub(super) fn shared_ending(a: &str, b: &str) -> usize {
     a.rsplit(['/', '\\']).zip(b.rsplit(['/', '\\'])).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
+}
+
+/// Whether a path ends with all the parts of a name.
+pub(super) fn ends_with(path: &str, name: &str) -> bool {
+    name.split(['/', '\\']).count() == shared_ending(path, name)
 }

@@ -4,12 +4,12 @@ use indexmap::IndexSet;
 
 use super::naming::PREVIEW;
 use super::timeline::Action;
-use super::{Debugger, Item, Listener, Progress, Reason, Stop};
+use super::{Debugger, Item, Listener, MenuEffect, Progress, Reason, Stop};
 use crate::bytecode::Role;
 use crate::compile::SnippetKind;
 use crate::host::{Compiled, Game, Scope};
 use crate::source::{Error, Result};
-use crate::vm::{Location, Pc, Value, Watch};
+use crate::vm::{Kind, Location, Pc, Value, Watch};
 
 pub struct Evaluation {
     /// Spelled as the language's literals are.
@@ -19,34 +19,97 @@ pub struct Evaluation {
     pub item: Option<Item>,
 }
 
+pub struct Executed {
+    pub value: Option<String>,
+    pub menu: MenuEffect,
+}
+
 impl Debugger {
     /// The value of an expression in the selected frame, cut to `limit` characters.
     pub fn look(&mut self, expression: &str, limit: usize, listener: &mut dyn Listener) -> Result<Evaluation> {
         let code = self.compile_at(expression, self.frame_pc(), true)?;
         let describe =
             |game: &mut Game, value| (value, game.vm.preview(value, limit), super::variables::type_name(game, value));
-        let (value, text, type_name) =
-            self.game.look(code, self.frame, &mut || listener.poll(Progress::Evaluating), describe)?;
+        let (value, text, type_name) = self.evaluate(code, listener, describe)?;
         let lasts = value.handle().is_none() || self.game.vm.object(value).is_some();
         Ok(Evaluation { text, type_name, item: lasts.then(|| Item::of(expression, expression, value)) })
     }
 
-    /// Runs what was typed. An expression that changes nothing is only a look. Gives the value to show.
-    pub fn execute(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Option<String>> {
+    /// Runs a look in the selected frame, and tells of its warnings.
+    pub(super) fn evaluate<T>(
+        &mut self,
+        code: Compiled,
+        listener: &mut dyn Listener,
+        read: impl FnOnce(&mut Game, Value) -> T,
+    ) -> Result<T> {
+        let found = self.game.look(code, self.frame, &mut || listener.poll(Progress::Evaluating), read);
+        self.game.warnings.iter().for_each(|warning| listener.warn(warning));
+        found
+    }
+
+    /// As `print` shows it, and as a number if it is a whole one.
+    pub fn print(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<(String, Option<i64>)> {
+        let code = self.compile_at(expression, self.frame_pc(), true)?;
+        self.print_compiled(expression, code, listener)
+    }
+
+    fn print_compiled(
+        &mut self,
+        text: &str,
+        code: Compiled,
+        listener: &mut dyn Listener,
+    ) -> Result<(String, Option<i64>)> {
+        let place = (code.kind == SnippetKind::Place).then_some(text);
+        let (shown, number, source) = self.evaluate(code, listener, |game, value| {
+            (game.vm.literal(value), whole_number(value), source_of(game, value, place))
+        })?;
+        self.last_result = Some(source);
+        Ok((shown, number))
+    }
+
+    /// An expression that gives the latest result that was shown.
+    pub fn last_result(&self) -> Option<&str> {
+        self.last_result.as_deref()
+    }
+
+    /// Runs what was typed. An expression that changes nothing is only a look.
+    pub fn execute(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Executed> {
         let code = self.compile_at(input, self.frame_pc(), false)?;
         if matches!(code.kind, SnippetKind::Place | SnippetKind::Value) {
-            let interrupt = &mut || listener.poll(Progress::Evaluating);
-            return self.game.look(code, self.frame, interrupt, |game, value| Some(game.vm.literal(value)));
+            return Ok(Executed { value: Some(self.print_compiled(input, code, listener)?.0), menu: MenuEffect::None });
         }
         self.remember_state();
+        if let Some(start) = self.menu_start(listener)? {
+            let (value, menu) = self.edit_before_menu(start, input, code, listener)?;
+            return Ok(Executed { value, menu });
+        }
+        let branch = self.branch_here(format!("`{input}`"));
+        let has_options = !self.game.vm.options().is_empty();
         let result = self.record_edit(input, code, self.frame, listener);
         self.deliver(listener);
-        let value = result?;
+        let value = self.shown_result(code, result?);
+        self.keep_for_undo(branch);
         if matches!(self.stop.reason, Reason::Failed(_) | Reason::Ended) && !self.game.vm.has_ended() {
             self.stop = Stop::new(Reason::Step);
         }
-        let shown = code.kind == SnippetKind::Effect && value != Value::NULL && value != Value::EMPTY;
-        Ok(shown.then(|| self.game.vm.literal(value)))
+        let is_stale = has_options && code.kind != SnippetKind::Effect;
+        Ok(Executed { value, menu: if is_stale { MenuEffect::Stale } else { MenuEffect::None } })
+    }
+
+    /// The value of an edit, if it is worth showing.
+    pub(super) fn shown_result(&mut self, code: Compiled, value: Value) -> Option<String> {
+        (code.kind == SnippetKind::Effect && value != Value::NULL && value != Value::EMPTY).then(|| {
+            self.last_result = Some(source_of(&self.game, value, None));
+            self.game.vm.literal(value)
+        })
+    }
+
+    /// The first of these inputs that would not compile if they were run in turn, with its error. Nothing runs.
+    pub fn first_rejected(&mut self, inputs: &[&str]) -> Option<(usize, Error)> {
+        let scope = Scope { pc: Some(self.frame_pc()), aliases: &[], wants_value: false };
+        self.game.compile_on_trial(|game| {
+            inputs.iter().enumerate().find_map(|(index, input)| Some((index, game.compile(input, &scope).err()?)))
+        })
     }
 
     /// What sort of input this is, if it compiles here.
@@ -100,9 +163,10 @@ impl Debugger {
     /// With it comes a preview of the expression's value.
     pub(super) fn locate(&mut self, expression: &str) -> Result<(Watch, String)> {
         let code = self.compile_at(expression, self.frame_pc(), true)?;
-        self.game.vm.trace_reads();
+        self.game.vm.trace_accesses();
         let looked = self.game.look(code, self.frame, &mut || false, |game, value| game.vm.preview(value, PREVIEW));
-        let mut read = self.game.vm.take_reads();
+        let mut read = self.game.vm.take_accesses();
+        read.retain(|access| !access.is_write);
         if code.kind != SnippetKind::Place {
             return Err(self.never_written(expression, read.into_iter().map(|reading| reading.location)));
         }
@@ -137,10 +201,37 @@ impl Debugger {
     pub(super) fn is_hidden(&self, location: &Location) -> bool {
         match *location {
             Location::Global(index) => {
-                self.game.vm.image().globals.get(index as usize).is_none_or(|global| global.role == Role::Hidden)
+                let global = self.game.vm.image().globals.get(index as usize);
+                global.is_none_or(|global| {
+                    global.role == Role::Hidden && self.game.language().once_name(global).is_none()
+                })
             }
             Location::Slot { frame, .. } => frame as usize >= self.game.vm.depth(),
             _ => false,
         }
     }
+}
+
+fn whole_number(value: Value) -> Option<i64> {
+    let number = match value.kind() {
+        Kind::Int(number) => f64::from(number),
+        Kind::Single(number) => f64::from(number),
+        Kind::Float(number) => number,
+        _ => return None,
+    };
+    Some(number as i64).filter(|&whole| whole as f64 == number)
+}
+
+/// An expression for a value. A collection is best named by its `place`, since a literal would be a copy.
+fn source_of(game: &Game, value: Value, place: Option<&str>) -> String {
+    // In full, with no exponent, and with a point that keeps it from being read as an int.
+    let pointed = |digits: String| if digits.contains('.') { digits } else { digits + ".0" };
+    let source = match (value.kind(), place) {
+        (Kind::Single(number), _) if number.is_finite() => pointed(number.to_string()),
+        (Kind::Float(number), _) if number.is_finite() => pointed(number.to_string()),
+        (Kind::Array(_) | Kind::Hash(_), Some(place)) => place.into(),
+        (Kind::Entity(_), _) if game.vm.living(value).is_some() => game.vm.entity_number(value),
+        _ => game.vm.literal(value),
+    };
+    if source.starts_with('-') { format!("({source})") } else { source }
 }

@@ -6,6 +6,9 @@ use crate::host::Halt;
 use crate::source::{Error, Result};
 use crate::vm::{Pc, RoutineId, Time, Value};
 
+/// Each answer is recorded, so one move stops to ask after giving this many by itself.
+const MOST_ANSWERS: usize = 100_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Motion {
     Continue,
@@ -94,8 +97,12 @@ impl Debugger {
         if sites.is_empty() {
             return Err(Error::script(format!("{target} is not loaded yet")).help("`tbreak` can wait for it"));
         }
+        // A line of this function is meant in this call of it, and not in one that it makes.
+        let routine = |pc| self.game.vm.image().routine_at(pc);
+        let is_ours = sites.iter().all(|&site| routine(site) == routine(self.frame_pc()));
         self.remember_state();
-        self.pursue(Goal::Reach { sites, deepest: usize::MAX, depth: self.frame }, listener);
+        let deepest = if is_ours { self.frame + 1 } else { usize::MAX };
+        self.pursue(Goal::Reach { sites, deepest, depth: self.frame }, listener);
         Ok(())
     }
 
@@ -120,7 +127,10 @@ impl Debugger {
             hits.retain(|hit| matches!(hit.kind, HitKind::Log(_)));
             self.count_hits(hits, listener);
         }
-        let mut stop = Stop::new(Reason::Step);
+        if self.game.vm.at_frame_limit().is_some() && !matches!(goal, Goal::Time(_)) {
+            let _ = self.record_run_on();
+        }
+        let (mut stop, mut answered) = (Stop::new(Reason::Step), 0);
         stop.reason = loop {
             if let Goal::Time(time) = goal {
                 self.skip_silence(time, listener);
@@ -134,6 +144,10 @@ impl Debugger {
             let (depth, (until, floor)) = (self.game.vm.depth(), goal.limits(self.time()));
             self.game.vm.pause_at_depth(floor);
             if self.run_leg(until) != Halt::Paused {
+                answered += 1;
+                if answered <= MOST_ANSWERS && self.take_scripted_answer() {
+                    continue;
+                }
                 self.deliver(listener);
                 break Reason::Step;
             }
@@ -194,7 +208,8 @@ impl Debugger {
             }
             Goal::Reach { sites, deepest, depth } if now <= *depth || (now <= *deepest && sites.contains(&vm.pc())) => {
                 *goal = Goal::STEP;
-                at_statement
+                // A later line of a statement is a place to stop too.
+                at_statement || self.code.is_continuation(vm.pc())
             }
             Goal::Return { .. } | Goal::Reach { .. } => false,
         }

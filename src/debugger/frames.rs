@@ -3,7 +3,7 @@
 use super::Debugger;
 use crate::host::Place;
 use crate::source::{Error, Result};
-use crate::vm::Pc;
+use crate::vm::{Choice, Pc};
 
 pub struct CallFrame {
     /// 0 is the innermost.
@@ -119,18 +119,20 @@ impl Debugger {
 
     /// Oldest first, as a menu numbers them.
     pub fn options(&self) -> impl ExactSizeIterator<Item = OptionEntry> {
-        self.game.vm.options().iter().map(|choice| {
-            let source = || {
-                let place = self.game.place_near(choice.origin)?;
-                Some(place.line_text()?.trim().to_string())
-            };
-            OptionEntry {
-                label: if choice.label.is_empty() { source().unwrap_or_default() } else { choice.label.clone() },
-                available: choice.available,
-                condition: choice.condition.clone(),
-                leads_to: choice.target.and_then(|target| self.destination(target)),
-            }
-        })
+        self.game.vm.options().iter().map(|choice| self.option(choice))
+    }
+
+    pub fn option(&self, choice: &Choice) -> OptionEntry {
+        let source = || {
+            let place = self.game.place_near(choice.origin)?;
+            Some(place.line_text()?.trim().to_string())
+        };
+        OptionEntry {
+            label: if choice.label.is_empty() { source().unwrap_or_default() } else { choice.label.clone() },
+            available: choice.available,
+            condition: choice.condition.clone(),
+            leads_to: choice.target.and_then(|target| self.destination(target)),
+        }
     }
 
     /// The first statement or node that running from an instruction comes to.

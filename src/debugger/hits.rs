@@ -1,9 +1,9 @@
 //! Deciding, between two legs, which breakpoints were hit. The same in both directions.
 
 use super::{Again, Catch, Debugger, Hit, HitKind, Listener, Progress, Trigger};
-use crate::host::{Compiled, transcript_text};
+use crate::host::{Compiled, Game, transcript_text};
 use crate::source::{Error, Result};
-use crate::vm::{Level, Location, Output};
+use crate::vm::{Level, Location, Output, Value};
 
 /// A part of a logpoint's text.
 pub(super) enum Piece {
@@ -115,26 +115,47 @@ impl Debugger {
     ) -> Option<Hit> {
         let holds = condition.map_or(Ok(true), |condition| {
             let (code, frame) = condition?;
-            self.game.look(code, frame, &mut || listener.poll(Progress::Evaluating), |game, value| game.vm.truth(value))
+            self.look_for(index, code, frame, listener, |game, value| game.vm.truth(value))
         });
         let kind = match (holds, self.points.all[index].spec.log.clone()) {
             (Ok(false), _) => return None,
             (Ok(true), None) => kind(self),
-            (Ok(true), Some(template)) => HitKind::Log(self.fill(&template, listener)),
+            (Ok(true), Some(template)) => HitKind::Log(self.fill(index, &template, listener)),
             (Err(error), _) => HitKind::BadCondition(error.message().into()),
         };
         Some(Hit { id: self.points.all[index].id, kind })
     }
 
-    fn fill(&mut self, template: &str, listener: &mut dyn Listener) -> String {
+    /// A look on behalf of a breakpoint, which tells of each warning once.
+    fn look_for<T>(
+        &mut self,
+        index: usize,
+        code: Compiled,
+        frame: usize,
+        listener: &mut dyn Listener,
+        read: impl FnOnce(&mut Game, Value) -> T,
+    ) -> Result<T> {
+        /// Each may name another value, so they are not all the same.
+        const MOST_WARNINGS: usize = 5;
+        let found = self.game.look(code, frame, &mut || listener.poll(Progress::Evaluating), read);
+        let point = &mut self.points.all[index];
+        for warning in self.game.warnings.drain(..) {
+            if point.warned.len() < MOST_WARNINGS && !point.warned.contains(&warning) {
+                listener.warn(&format!("{warning}, in breakpoint {}", point.id));
+                point.warned.push(warning);
+            }
+        }
+        found
+    }
+
+    fn fill(&mut self, index: usize, template: &str, listener: &mut dyn Listener) -> String {
         let (pc, top) = (self.game.vm.pc(), self.game.vm.depth().saturating_sub(1));
         let filled = split_template(template).unwrap_or_default().into_iter().map(|piece| match piece {
             Piece::Text(text) => text,
             Piece::Expression(text) => {
-                let interrupt = &mut || listener.poll(Progress::Evaluating);
                 let code = self.compile_at(&text, pc, true);
                 let value =
-                    code.and_then(|code| self.game.look(code, top, interrupt, |game, value| game.vm.text(value)));
+                    code.and_then(|code| self.look_for(index, code, top, listener, |game, value| game.vm.text(value)));
                 value.unwrap_or_else(|error| format!("<{}>", error.message()))
             }
         });

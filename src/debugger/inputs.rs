@@ -1,31 +1,44 @@
 //! What the user gives the program. Each of these changes the past, and so drops the old future.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::forward::Goal;
+use super::session::SavedValue;
 use super::timeline::{Action, Input};
-use super::{Debugger, Listener, Progress, Reason, Stop, Target};
+use super::{Debugger, Listener, Reason, Stop, Target};
 use crate::host::{Halt, Question};
 use crate::source::{Error, Result};
 use crate::vm::Datum;
 
-/// Choices given in advance: the first for the first menu, and so on.
+/// What is given in advance.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Scripted {
+    /// The first for the first menu, and so on.
     choices: Vec<usize>,
     /// How many inputs came before them.
     after: usize,
+    /// For every call of a function.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    answers: IndexMap<String, SavedValue>,
 }
 
 impl Debugger {
     /// Answers the menus that have no answer yet, counting options from 1.
     pub fn script_choices(&mut self, choices: Vec<usize>) {
-        self.scripted = Scripted { choices, after: self.timeline.inputs.len() };
+        (self.scripted.choices, self.scripted.after) = (choices, self.timeline.inputs.len());
+    }
+
+    /// Records the answer that was given for every call of the function that is waiting. False if none fits.
+    pub(super) fn take_scripted_answer(&mut self) -> bool {
+        let known = self.question().and_then(|asked| self.scripted.answers.get(&self.game.function_key(&asked.name)));
+        let is_new = self.applied == self.timeline.inputs.len();
+        known.filter(|_| is_new).map(SavedValue::datum).is_some_and(|value| self.record_answer(value).is_ok())
     }
 
     /// Records the next scripted choice, if a menu waits with no recorded one.
     pub(super) fn take_scripted_choice(&mut self) -> Result<()> {
-        let Scripted { choices, after } = &self.scripted;
+        let Scripted { choices, after, .. } = &self.scripted;
         if choices.is_empty() || self.applied < self.timeline.inputs.len() || !self.game.vm.at_menu() {
             return Ok(());
         }
@@ -36,7 +49,10 @@ impl Debugger {
 
     /// Answers the menu, and goes on the way that the program was running.
     pub fn choose(&mut self, number: usize, listener: &mut dyn Listener) -> Result<()> {
+        let is_change = self.recorded_choice().is_some_and(|old| old != number);
+        let branch = is_change.then(|| self.branch_here(format!("choosing {number}")));
         self.record_choice(number)?;
+        branch.into_iter().for_each(|branch| self.keep_for_undo(branch));
         self.go_on(listener);
         Ok(())
     }
@@ -78,13 +94,22 @@ impl Debugger {
         }
     }
 
-    /// Answers the game function with the value of an expression, and goes on.
-    pub fn answer(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<()> {
-        self.question().ok_or_else(no_question)?;
+    /// Answers the game function with the value of an expression, and goes on. With `always`, its later calls get that value too.
+    pub fn answer(&mut self, expression: &str, always: bool, listener: &mut dyn Listener) -> Result<()> {
+        let function = self.game.function_key(&self.question().ok_or_else(no_question)?.name);
         let code = self.compile_at(expression, self.frame_pc(), true)?;
-        let interrupt = &mut || listener.poll(Progress::Evaluating);
-        let value = self.game.look(code, self.frame, interrupt, |game, value| game.vm.export(value))?;
-        self.record_answer(value)?;
+        let value = self.evaluate(code, listener, |game, value| game.vm.export(value))?;
+        let was_answered = self.recorded_here().is_some();
+        let is_same = matches!(self.recorded_here(), Some(Action::Answer { value: old, .. }) if *old == value);
+        let branch = self.branch_here(format!("answering `{expression}`"));
+        if always || !is_same {
+            self.record_answer(value.clone())?;
+        }
+        if always || (was_answered && !is_same) {
+            self.keep_for_undo(branch);
+            self.scripted.answers.shift_remove(&function);
+            self.scripted.answers.extend(always.then(|| (function, SavedValue::new(value))));
+        }
         self.go_on(listener);
         Ok(())
     }
@@ -109,7 +134,9 @@ impl Debugger {
 
     /// Goes on from another place, with the variables as they are.
     pub fn jump(&mut self, target: Target, listener: &mut dyn Listener) -> Result<()> {
+        let branch = self.branch_here(format!("the jump to {target}"));
         self.record_jump(target)?;
+        self.keep_for_undo(branch);
         self.remember_state();
         if self.code.is_statement(self.game.vm.pc()) {
             self.deliver(listener);
@@ -129,12 +156,21 @@ impl Debugger {
         let pc =
             entry.map_or_else(|| self.resolve(&mut target).map(|sites| sites.first().copied()), |pc| Ok(Some(pc)))?;
         let pc = pc.ok_or_else(|| Error::script(format!("{target} is not loaded yet")))?;
+        // A later line of a statement means all of it.
+        let pc = if matches!(target, Target::Line { .. }) { self.statement_at_or_before(pc) } else { pc };
         self.game
             .vm
             .jump(pc)
             .map_err(|fault| Error::script(format!("cannot jump to {target}: {}", fault.message())))?;
         self.record(Action::Jump { target, pc });
         self.menu_shown = None;
+        Ok(())
+    }
+
+    /// Allows as many frames again, at the frame limit.
+    pub(super) fn record_run_on(&mut self) -> Result<()> {
+        self.game.vm.run_on().map_err(|fault| Error::script(fault.message()))?;
+        self.record(Action::RunOn);
         Ok(())
     }
 
@@ -149,8 +185,10 @@ impl Debugger {
 
     /// Back to the origin, with every choice, answer and edit forgotten.
     pub fn restart(&mut self, listener: &mut dyn Listener) {
+        self.keep_for_undo(self.branch("`restart`".into(), self.timeline.origin(), 0));
         self.restore(self.timeline.before(0).clone());
         self.forget_future();
+        self.scripted.answers.clear();
         self.timeline.blocked = None;
         listener.rewind(self.time() + 1);
         (self.previous, self.resume, self.menu_shown, self.scripted.after) = (None, None, None, 0);
@@ -159,7 +197,13 @@ impl Debugger {
     }
 
     /// From here on, menus and questions are asked afresh.
-    pub fn forget_future(&mut self) {
+    pub fn forget(&mut self) {
+        self.keep_for_undo(self.branch_here("`forget`".into()));
+        self.forget_future();
+        self.scripted.answers.clear();
+    }
+
+    pub(super) fn forget_future(&mut self) {
         let (now, question) = (self.time(), self.question().cloned());
         self.timeline.cut(now, self.applied);
         self.timeline.blocked = question.map(|question| Halt::Question(Box::new(question)));

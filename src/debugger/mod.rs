@@ -17,6 +17,7 @@ mod forward;
 mod frames;
 mod hits;
 mod inputs;
+mod menu;
 mod naming;
 mod playthrough;
 mod preferences;
@@ -25,26 +26,31 @@ mod report;
 mod session;
 mod statement;
 mod stop;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod undo;
 mod variables;
 mod why;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-pub use breakpoints::{Again, Breakpoint, Catch, Spec, Target, Trigger};
+pub use breakpoints::{Again, Breakpoint, Catch, Spec, Trigger};
 pub use changes::SlotChange;
 pub use code::{CodeMap, FileCode};
 pub use evaluate::Evaluation;
 pub use forward::Motion;
 pub use frames::{CallFrame, OptionEntry};
+pub use menu::MenuEffect;
 pub use playthrough::{Happening, Outset};
 pub use preferences::Preferences;
 pub use session::{GivenOption, Session};
 pub use statement::Statement;
 pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
+pub use targets::Target;
+pub use undo::Loss;
 pub use variables::{Group, Item};
 pub use why::{Cause, Edit, Written};
 
@@ -73,12 +79,15 @@ pub struct Debugger {
     /// How the program was running when it stopped to ask.
     resume: Option<forward::Goal>,
     scripted: inputs::Scripted,
+    undo: undo::History,
     /// The time of the menu whose options are already on the transcript.
     menu_shown: Option<Time>,
     snippets: FxHashMap<(String, Pc, bool), Compiled>,
+    last_result: Option<String>,
     /// The state before the last move, if [`Debugger::track_changes`] asked for it.
     previous: Option<State>,
     tracks_changes: bool,
+    moves: u64,
     /// Expressions to show at every stop.
     pub displays: Vec<String>,
     pub marks: IndexMap<String, Time>,
@@ -113,10 +122,13 @@ impl Debugger {
             points: breakpoints::Breakpoints::default(),
             resume: None,
             scripted: inputs::Scripted::default(),
+            undo: undo::History::default(),
             menu_shown: None,
             snippets: FxHashMap::default(),
+            last_result: None,
             previous: None,
             tracks_changes: false,
+            moves: 0,
             displays: Vec::new(),
             marks: IndexMap::new(),
         })
@@ -169,9 +181,20 @@ impl Debugger {
         self.tracks_changes = true;
     }
 
+    /// Goes up with each move and each edit, and not with a look or a search.
+    pub fn moves(&self) -> u64 {
+        self.moves
+    }
+
+    /// Whether the program is made of nodes.
+    pub fn is_story(&self) -> bool {
+        self.game.vm.image().node_names().next().is_some()
+    }
+
     fn remember_state(&mut self) {
         /// A copy of more than this would make each key press lag.
         const LARGEST: usize = 64 << 20;
+        self.moves += 1;
         let state = self.game.vm.state();
         self.previous = (self.tracks_changes && state.bytes() <= LARGEST).then(|| state.clone());
     }
@@ -182,7 +205,7 @@ impl Debugger {
         let blocked = self.timeline.blocked.as_ref().filter(|_| vm.time() == self.timeline.furthest);
         stop.reason = match (stop.reason, blocked) {
             (Reason::Menu { refused }, _) => Reason::Menu { refused },
-            _ if vm.has_ended() => Reason::Ended,
+            _ if vm.has_ended() => vm.at_frame_limit().map_or(Reason::Ended, Reason::FrameLimit),
             _ if vm.at_menu() => Reason::Menu { refused: None },
             (_, Some(Halt::Question(question))) => Reason::Question(question.clone()),
             (_, Some(Halt::Failed(fault))) => Reason::Failed(fault.clone()),

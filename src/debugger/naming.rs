@@ -12,7 +12,7 @@ impl Debugger {
         let vm = &self.game.vm;
         let inside = write.location.owner().is_some() && write.location.owner() != watched.owner();
         let name = match write.location {
-            Location::Global(index) if write.location != *watched => vm.image().globals[index as usize].name.clone(),
+            Location::Global(index) if write.location != *watched => self.global_name(index),
             _ if inside => self.part_name(expression, &write.location),
             _ => expression.into(),
         };
@@ -27,7 +27,7 @@ impl Debugger {
         let vm = &self.game.vm;
         match *location {
             _ if self.is_hidden(location) => None,
-            Location::Global(index) => Some(vm.image().globals[index as usize].name.clone()),
+            Location::Global(index) => Some(self.global_name(index)),
             Location::Slot { frame, slot, .. } => {
                 let (info, address) =
                     self.game.debug_at(if frame as usize + 1 == vm.depth() { pc } else { vm.frame_pc(frame as usize) });
@@ -41,6 +41,11 @@ impl Debugger {
                 Some(self.part_name(&holder, location))
             }
         }
+    }
+
+    pub(super) fn global_name(&self, index: u32) -> String {
+        let global = &self.game.vm.image().globals[index as usize];
+        self.game.language().once_name(global).unwrap_or_else(|| global.name.clone())
     }
 
     /// The expression for an element, an entry or a property of what `holder` names.

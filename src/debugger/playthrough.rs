@@ -48,6 +48,10 @@ impl Debugger {
                         drop(game.vm.jump(*pc));
                         continue;
                     }
+                    Some(Action::RunOn) => {
+                        drop(game.vm.run_on());
+                        continue;
+                    }
                     Some(Action::Edit { frame, code, .. }) => {
                         tell_changes(game, &mut hear, |game| drop(game.edit(*code, *frame, &mut || false)));
                         continue;
@@ -84,8 +88,10 @@ impl Debugger {
     pub fn follow(&mut self, outset: Outset, choices: Vec<usize>, time: Time, listener: &mut dyn Listener) {
         if outset == Outset::Start {
             self.restart(listener);
+        } else {
+            self.keep_for_undo(self.branch_here("`reach`".into()));
+            self.forget_future();
         }
-        self.forget_future();
         self.remember_state();
         self.script_choices(choices);
         self.pursue(Goal::Time(time), listener);

@@ -81,6 +81,7 @@ impl Debugger {
                 Action::Edit { frame, code, .. } => drop(self.game.edit(code, frame, &mut || false)),
                 Action::Set { ref name, ref value } => drop(self.game.assign(name, value)),
                 Action::Jump { pc, .. } => drop(self.game.vm.jump(pc)),
+                Action::RunOn => drop(self.game.vm.run_on()),
                 Action::Choose { .. } | Action::Answer { .. } => return,
             }
             self.leg.edits.extend(self.game.vm.take_writes().into_iter().map(|write| (self.applied, write)));

@@ -17,6 +17,8 @@ pub struct Statement {
     pub pc: Pc,
     /// The names and values that it read, in order, each once.
     pub reads: Vec<(String, String)>,
+    /// What it wrote on its way, as `if (tries = 3)` does.
+    pub writes: Vec<(String, String)>,
     /// What it got from outside, or from a call.
     pub sources: Vec<String>,
     /// The latest choice before it.
@@ -63,12 +65,12 @@ impl Debugger {
         (start..pc).rev().find(decides).map(|test| self.statement_at_or_before(test))
     }
 
-    fn statement_at_or_before(&self, pc: Pc) -> Pc {
+    pub(super) fn statement_at_or_before(&self, pc: Pc) -> Pc {
         (0..=pc).rev().find(|&pc| self.code.is_statement(pc)).unwrap_or(pc)
     }
 
     /// When an instruction was last about to run with that many frames.
-    fn last_visit(
+    pub(super) fn last_visit(
         &mut self,
         pc: Pc,
         depth: usize,
@@ -87,17 +89,25 @@ impl Debugger {
     /// Runs the statement that we stand at, to its end or to `end`.
     fn trace(&mut self, end: Time, listener: &mut dyn Listener) -> Travel<Statement> {
         let (time, pc, depth) = (self.time(), self.game.vm.pc(), self.game.vm.depth());
-        let mut statement = Statement { time, pc, reads: Vec::new(), sources: Vec::new(), choice: None, guard: None };
+        let mut statement = Statement {
+            time,
+            pc,
+            reads: Vec::new(),
+            writes: Vec::new(),
+            sources: Vec::new(),
+            choice: None,
+            guard: None,
+        };
         let mut holders = Vec::new();
         loop {
             let vm = &mut self.game.vm;
             let (callee, menu) = (vm.frames().get(depth).map(|frame| frame.routine), vm.menu());
             if callee.is_none() {
-                vm.trace_reads();
+                vm.trace_accesses();
             }
             vm.pause_at_depth(depth);
             let halt = self.advance(if callee.is_some() { end } else { self.time() + 1 });
-            self.note_reads(&mut statement.reads, &mut holders);
+            self.note_accesses(&mut statement, &mut holders, self.time() < end);
             let source = self.source(&menu, callee.filter(|_| self.game.vm.depth() <= depth));
             let is_new = |source: &String| statement.sources.len() < MOST_READS && !statement.sources.contains(source);
             statement.sources.extend(source.filter(is_new));
@@ -111,17 +121,19 @@ impl Debugger {
     }
 
     /// `holders` gathers the objects that were read, by which their parts are then named.
-    fn note_reads(&mut self, reads: &mut Vec<(String, String)>, holders: &mut Vec<(Value, String)>) {
-        for reading in self.game.vm.take_reads() {
-            let Some(name) = self.location_name(&reading.location, reading.pc, holders) else { continue };
-            let read = (name.clone(), self.game.vm.preview(reading.value, PREVIEW / 2));
-            // An array that is only being indexed says nothing that its element does not.
-            let is_collection = self.game.vm.size(reading.value).is_ok();
-            if !is_collection && !reads.contains(&read) && reads.len() < MOST_READS {
-                reads.push(read);
+    /// The write that a statement is traced up to is told of already, so that comes without `writes`.
+    fn note_accesses(&mut self, statement: &mut Statement, holders: &mut Vec<(Value, String)>, writes: bool) {
+        for access in self.game.vm.take_accesses().into_iter().filter(|access| writes || !access.is_write) {
+            let Some(name) = self.location_name(&access.location, access.pc, holders) else { continue };
+            let seen = (name.clone(), self.game.vm.preview(access.value, PREVIEW / 2));
+            // What it has just written is no input, and an array that is only being indexed says nothing that its element does not.
+            let is_news = !statement.writes.contains(&seen) && self.game.vm.size(access.value).is_err();
+            let list = if access.is_write { &mut statement.writes } else { &mut statement.reads };
+            if is_news && !list.contains(&seen) && list.len() < MOST_READS {
+                list.push(seen);
             }
-            if reading.value.handle().is_some() && holders.len() < MOST_READS {
-                holders.push((reading.value, name));
+            if access.value.handle().is_some() && holders.len() < MOST_READS {
+                holders.push((access.value, name));
             }
         }
     }

@@ -11,6 +11,9 @@ pub trait Listener {
     /// A logpoint spoke.
     fn log(&mut self, _text: &str) {}
 
+    /// A look or a condition raised a warning.
+    fn warn(&mut self, _text: &str) {}
+
     /// The entries from this time on have not happened after all.
     fn rewind(&mut self, _from: Time) {}
 
@@ -82,6 +85,8 @@ pub enum Reason {
     },
     Question(Box<Question>),
     Failed(Fault),
+    /// A program that loops has run this many frames, and may run on.
+    FrameLimit(u32),
     Ended,
     Interrupted,
 }

@@ -67,6 +67,8 @@ pub enum Action {
         target: Target,
         pc: Pc,
     },
+    /// Past the frame limit.
+    RunOn,
 }
 
 impl Input {
@@ -79,7 +81,7 @@ impl Input {
 impl Action {
     /// Whether it takes no time, where a choice or an answer runs the instruction that waited for it.
     pub fn is_instant(&self) -> bool {
-        matches!(self, Self::Edit { .. } | Self::Set { .. } | Self::Jump { .. })
+        !matches!(self, Self::Choose { .. } | Self::Answer { .. })
     }
 }
 
@@ -176,6 +178,18 @@ impl Timeline {
         self.dropped.extend(moved.into_iter().map(|(_, text)| (applied, text)));
         self.snapshots.truncate(self.after(time).max(1));
         (self.furthest, self.blocked) = (time, None);
+    }
+
+    /// Puts back inputs that were cut.
+    pub fn mend(&mut self, inputs: Vec<Input>) {
+        for input in &inputs {
+            if let Action::Edit { text, .. } = &input.action
+                && let Some(at) = self.dropped.iter().rposition(|(_, dropped)| dropped == text)
+            {
+                self.dropped.remove(at);
+            }
+        }
+        self.inputs.extend(inputs);
     }
 }
 

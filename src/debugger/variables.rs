@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::{Debugger, Silence};
+use super::{Debugger, Listener, Silence};
 use crate::bytecode::{Role, RoutineKind};
 use crate::compile::Part;
 use crate::host::Game;
@@ -21,13 +21,15 @@ pub enum Group {
     Objects,
     /// What the program counts for the script, such as visits.
     Counters,
+    /// Whether each `once` is spent.
+    Once,
 }
 
 impl Group {
-    pub const ALL: [Group; 4] = [Self::Locals, Self::Globals, Self::Objects, Self::Counters];
+    pub const ALL: [Group; 5] = [Self::Locals, Self::Globals, Self::Objects, Self::Counters, Self::Once];
 
     pub fn title(self) -> &'static str {
-        ["Locals", "Globals", "Objects", "Visits"][self as usize]
+        ["Locals", "Globals", "Objects", "Visits", "Once"][self as usize]
     }
 }
 
@@ -36,6 +38,7 @@ pub struct Item {
     pub name: String,
     /// Names it at the prompt; empty if nothing does.
     pub expression: String,
+    pub is_parameter: bool,
     /// Its declared type, where that says more than its value does.
     declared: Option<String>,
     pub(super) location: Option<Location>,
@@ -63,6 +66,7 @@ impl Item {
         Self {
             name: name.into(),
             expression: expression.into(),
+            is_parameter: false,
             declared: None,
             location: None,
             content: Content::Value(value),
@@ -100,13 +104,39 @@ impl Debugger {
                 self.globals(&[Role::Variable, Role::Constant]).into_iter().chain(computed).collect()
             }
             Group::Objects => {
-                let entities = vm
-                    .entities()
-                    .map(|entity| Item::of(&vm.text(entity), &language.entity_expression(vm, entity), entity));
+                let entities = vm.entities().map(|entity| (vm.entity_number(entity), entity));
+                let entities = entities.map(|(number, entity)| Item::of(&number, &number, entity));
                 entities.chain(language.roots(vm).into_iter().map(Item::part)).collect()
             }
             Group::Counters => self.globals(&[Role::Counter]),
+            Group::Once => {
+                let flags = (0..).zip(&vm.image().globals).filter(|(_, global)| language.once_name(global).is_some());
+                flags.map(|(index, _)| self.global(index)).collect()
+            }
         }
+    }
+
+    /// Whether a word means a variable in the selected frame.
+    pub fn has_variable(&self, word: &str) -> bool {
+        let (vm, (info, address)) = (&self.game.vm, self.game.debug_at(self.frame_pc()));
+        let this = vm.frames().get(self.frame).and_then(|frame| vm.living(frame.this));
+        let mut properties = this.iter().flat_map(|this| &vm.image().scripts[usize::from(this.script)].properties);
+        vm.image().global(word).is_some()
+            || info.locals_at(address).any(|local| local.variable.name == word)
+            || properties.any(|property| property.name == word)
+    }
+
+    /// The fields and the methods that may follow an expression and a dot.
+    pub fn members(&mut self, owner: &str, listener: &mut dyn Listener) -> Vec<String> {
+        let Some(item) = self.look(owner, 0, listener).ok().and_then(|found| found.item) else { return Vec::new() };
+        let (vm, Content::Value(value)) = (&self.game.vm, &item.content) else { return Vec::new() };
+        let script = vm.living(*value).map(|entity| &vm.image().scripts[usize::from(entity.script)]);
+        let methods = script.into_iter().flat_map(|script| &script.methods).map(|method| method.name.clone());
+        let has_fields = script.is_some() || self.game.language().expand(vm, *value).is_some();
+        let children = self.children(&item, 0..if has_fields { self.child_count(&item) } else { 0 });
+        let fields = children.iter().filter_map(|child| child.expression.strip_prefix(owner)?.strip_prefix('.'));
+        let names = fields.map(String::from).chain(methods).chain(self.game.language().methods(vm, *value));
+        names.filter(|name| !name.starts_with('(')).collect()
     }
 
     fn locals(&self) -> Vec<Item> {
@@ -124,6 +154,7 @@ impl Debugger {
                 (outer.name, outer.expression) = (format!("{name} (shadowed)"), String::new());
             }
             items.push(Item {
+                is_parameter: local.parameter,
                 declared: Some(local.variable.ty.to_string()),
                 ..Item::of(name, name, value).at(location)
             });
@@ -166,7 +197,8 @@ impl Debugger {
 
     pub(super) fn global(&self, index: u32) -> Item {
         let (global, location) = (&self.game.vm.image().globals[index as usize], Location::Global(index));
-        let item = Item::of(&global.name, &global.name, self.game.vm.peek(&location).unwrap_or(Value::NULL));
+        let name = self.global_name(index);
+        let item = Item::of(&name, &name, self.game.vm.peek(&location).unwrap_or(Value::NULL));
         Item { declared: Some(global.type_name.clone()).filter(|name| !name.is_empty()), ..item.at(location) }
     }
 
@@ -234,6 +266,12 @@ impl Debugger {
     /// Spells an item out, cut to `width` characters.
     pub fn show(&mut self, item: &Item, width: usize) -> Shown {
         let (value, held) = match &item.content {
+            // An entity that is listed by its number needs only its name beside that.
+            Content::Value(value)
+                if self.game.vm.living(*value).is_some() && item.name == self.game.vm.entity_number(*value) =>
+            {
+                (self.game.vm.semantics().quote(&self.game.vm.text(*value)), type_name(&self.game, *value))
+            }
             Content::Value(value) => (self.game.vm.preview(*value, width), type_name(&self.game, *value)),
             Content::Family(members) => (crate::source::plural(members.len(), "variable"), String::new()),
             Content::Computed => match self.look(&item.expression, width, &mut Silence) {
@@ -256,7 +294,15 @@ impl Debugger {
             }
             _ => type_name,
         };
+        let type_name = self.line_of_once(item).map_or(type_name, |line| format!("line {line}"));
         Shown { was: was.filter(|was| *was != value), value, type_name }
+    }
+
+    /// Where the `once` of a flag is written, which says more than its type would.
+    fn line_of_once(&self, item: &Item) -> Option<u32> {
+        let (image, Some(Location::Global(index))) = (self.game.vm.image(), &item.location) else { return None };
+        self.game.language().once_name(&image.globals[*index as usize])?;
+        Some(self.game.place(self.code.first_store(image, *index)?)?.start.line)
     }
 
     /// False for a local whose slot is not yet, or no longer, its own.

@@ -60,6 +60,11 @@ impl Game {
         self.answers.by_name.contains_key(&self.answers.key(&question.name))
     }
 
+    /// The same for all the ways to spell a function.
+    pub fn function_key(&self, name: &str) -> String {
+        self.answers.key(name)
+    }
+
     /// What to say when nobody is there to ask.
     pub fn unanswered(&self, question: &Question) -> Fault {
         let example = match question.wanted.scalar {

@@ -39,6 +39,8 @@ pub struct Game {
     pub outputs: Vec<Entry>,
     /// The call of the game that the latest run ended with.
     pub called: Option<String>,
+    /// What the latest look warned of.
+    pub warnings: Vec<String>,
     pub(super) answers: Answers,
     pub(super) loads: Loads,
     pub(super) folding: Folding,
@@ -68,6 +70,7 @@ impl Game {
             debug: setup.debug.clone(),
             outputs: Vec::new(),
             called: None,
+            warnings: Vec::new(),
             answers: Answers::new(&setup.host, semantics.folds_functions()),
             loads: Loads::default(),
             folding: Folding::default(),

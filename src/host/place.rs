@@ -22,6 +22,12 @@ pub struct Place {
 }
 
 impl Place {
+    /// The start of a line.
+    pub fn line(file: &str, source: &Rc<SourceFile>, line: u32) -> Self {
+        let start = Position { line, column: 1 };
+        Self { file: file.into(), source: Some(source.clone()), start, end: start }
+    }
+
     /// The whole of its first line.
     pub fn line_text(&self) -> Option<&str> {
         Some(self.source.as_ref()?.line(self.start.line))
@@ -65,10 +71,12 @@ impl Game {
         const REACH: usize = 64;
         let image = self.vm.image();
         let code = image.routine_at(pc).map_or(pc..pc + 1, |routine| image.routine(routine).code.clone());
-        let offered =
-            self.vm.options().first().filter(|_| matches!(image.opcode(pc), Opcode::RunOptions | Opcode::Menu));
+        // A menu stands on its first option that can be picked, unless it has a statement of its own.
+        let is_option = |&origin: &Pc| matches!(image.opcode(origin), Opcode::PushOption | Opcode::Offer);
+        let options = if pc == self.vm.pc() && self.vm.at_menu() { self.vm.options() } else { &[] };
+        let offered = options.iter().find(|option| option.available).map(|option| option.origin).filter(is_option);
         let near = (code.start..pc).rev().take(REACH).chain((pc..code.end).take(REACH));
-        [pc].into_iter().chain(offered.map(|option| option.origin)).chain(near).find_map(|pc| self.place(pc))
+        offered.into_iter().chain([pc]).chain(near).find_map(|pc| self.place(pc))
     }
 
     /// `file:line`, or failing that the instruction's offset.

@@ -7,7 +7,7 @@ use super::{Game, Halt};
 use crate::bytecode::Global;
 use crate::compile::{Context, SnippetKind};
 use crate::source::{Error, Result, SourceFile};
-use crate::vm::{Fault, Pc, UnitId, Value};
+use crate::vm::{Fault, Output, Pc, UnitId, Value};
 
 /// How many instructions one evaluation may take.
 const STEP_LIMIT: u64 = 100_000_000;
@@ -54,7 +54,16 @@ impl Game {
         Ok(Compiled { unit, kind: snippet.kind })
     }
 
-    /// Runs code in a frame, lets `read` see its value, and undoes all that it did.
+    /// Lets `attempt` compile input, each piece with those before it in view, and then forgets it all.
+    pub fn compile_on_trial<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> T {
+        let (links, units) = (self.vm.mark_links(), self.debug.len());
+        let result = attempt(self);
+        self.vm.unlink(links);
+        self.debug.truncate(units);
+        result
+    }
+
+    /// Runs code in a frame, lets `read` see its value, and undoes all that it did but its [warnings](Game::warnings).
     pub fn look<T>(
         &mut self,
         code: Compiled,
@@ -62,6 +71,7 @@ impl Game {
         interrupt: Interrupt,
         read: impl FnOnce(&mut Self, Value) -> T,
     ) -> Result<T> {
+        self.warnings.clear();
         self.look_with(code, frame, &[], interrupt, read)
     }
 
@@ -81,8 +91,22 @@ impl Game {
         }
         let result = self.run_aside(code, false, interrupt).map(|value| read(self, value));
         self.vm.end_aside(aside, false);
+        self.keep_only_warnings();
         (self.outputs, self.called) = (shown, called);
         result
+    }
+
+    fn keep_only_warnings(&mut self) {
+        /// A loop may warn without end.
+        const MOST: usize = 5;
+        for entry in self.outputs.drain(..) {
+            if let Output::Log { text, .. } = entry.output
+                && self.warnings.len() < MOST
+                && !self.warnings.contains(&text)
+            {
+                self.warnings.push(text);
+            }
+        }
     }
 
     /// Runs code in a frame and keeps what it did. If it fails, nothing is kept but what it printed.
@@ -114,7 +138,9 @@ impl Game {
                 Halt::Paused if interrupt() => Fault::new("the evaluation was interrupted"),
                 Halt::Paused => {
                     polled = self.vm.time();
-                    self.outputs.retain(|_| audible);
+                    if !audible {
+                        self.keep_only_warnings();
+                    }
                     continue;
                 }
                 Halt::Menu => Fault::new("a menu cannot be shown from the prompt"),

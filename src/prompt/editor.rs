@@ -10,37 +10,49 @@ use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::Hinter;
 use rustyline::history::MemHistory;
-use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::validate::Validator;
 use rustyline::{Behavior, ColorMode, CompletionType, Config, Context, Helper};
 
 use super::paint::token_style;
-use crate::commands::{Console, history};
+use crate::commands::{Console, Input, history};
 use crate::source::printable;
 
 const PROMPT: &str = "(scriptdbg) ";
+const CONTINUATION: &str = "          … ";
 
-pub struct Editor<'a>(rustyline::Editor<Assistant<'a>, MemHistory>);
+pub struct Editor<'a> {
+    editor: rustyline::Editor<Assistant<'a>, MemHistory>,
+    console: &'a RefCell<Console>,
+}
 
 impl<'a> Editor<'a> {
     pub fn new(console: &'a RefCell<Console>, colour: bool) -> io::Result<Self> {
         Self::configure(console, colour).map_err(io::Error::other)
     }
 
-    /// None once the user has pressed Ctrl-D. Ctrl-C only drops what was typed.
+    /// Reads lines until they are finished. None once the user has pressed Ctrl-D. Ctrl-C only drops what was typed.
     pub fn read(&mut self) -> io::Result<Option<String>> {
-        let styled = Style::new().bold().style(PROMPT).to_string();
+        let mut typed = String::new();
         loop {
-            match self.0.readline(&(PROMPT, &styled)) {
-                Ok(typed) => {
-                    if !typed.trim().is_empty() && self.0.add_history_entry(&typed).map_err(io::Error::other)? {
+            let prompt = if typed.is_empty() { PROMPT } else { CONTINUATION };
+            match self.editor.readline(&(prompt, &Style::new().bold().style(prompt).to_string())) {
+                Ok(line) => {
+                    typed += &line;
+                    let console = self.console.borrow();
+                    if Input::split(&typed, &console).last().is_some_and(|last| console.is_unfinished(&last.text)) {
+                        typed.push('\n');
+                        continue;
+                    }
+                    let is_kept = !typed.trim().is_empty() && !console.awaits_confirmation();
+                    if is_kept && self.editor.add_history_entry(&typed).map_err(io::Error::other)? {
                         history::record(&typed);
                     }
                     return Ok(Some(typed));
                 }
-                Err(ReadlineError::Interrupted) => {}
+                Err(ReadlineError::Eof) if typed.is_empty() => return Ok(None),
+                Err(ReadlineError::Interrupted | ReadlineError::Eof) => typed.clear(),
                 // Bytes that are not UTF-8 cost the line, and not the session.
-                Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {}
-                Err(ReadlineError::Eof) => return Ok(None),
+                Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => typed.clear(),
                 Err(error) => return Err(io::Error::other(error)),
             }
         }
@@ -61,7 +73,7 @@ impl<'a> Editor<'a> {
         for entry in history::load() {
             editor.add_history_entry(entry)?;
         }
-        Ok(Self(editor))
+        Ok(Self { editor, console })
     }
 }
 
@@ -78,19 +90,14 @@ impl Completer for Assistant<'_> {
     type Candidate = String;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
-        let (start, mut names) = self.0.borrow().complete(line, cursor);
+        let (start, mut names) = self.0.borrow_mut().complete(line, cursor);
         // Names come from the script, and the editor would send them to the terminal as they are.
         names.retain(|name| printable(name) == *name);
         Ok((start, names))
     }
 }
 
-impl Validator for Assistant<'_> {
-    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        let unfinished = self.0.borrow().is_unfinished(context.input());
-        Ok(if unfinished { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
-    }
-}
+impl Validator for Assistant<'_> {}
 
 impl Highlighter for Assistant<'_> {
     fn highlight<'l>(&self, line: &'l str, _cursor: usize) -> Cow<'l, str> {

@@ -74,21 +74,31 @@ impl<'a> Session<'a> {
 
     fn read_keyboard(&mut self) -> io::Result<()> {
         let mut editor = Editor::new(self.console, self.streams.out.colour)?;
+        self.console.borrow_mut().is_attended = true;
         while let Some(typed) = editor.read()? {
-            // A paste may hold several commands.
-            let inputs = Input::split(&typed, &self.console.borrow());
-            if self.execute_all(&inputs)? == Turn::Quit {
+            if self.execute_typed(&typed)? == Turn::Quit {
                 break;
             }
         }
         Ok(())
     }
 
+    /// A paste may hold several inputs. It ends at the first that is rejected.
+    fn execute_typed(&mut self, typed: &str) -> io::Result<Turn> {
+        let inputs = Input::split(typed, &self.console.borrow());
+        let mut turn = self.turn(|console, _| Input::check_all(&inputs, console).map(|()| Reply::default()))?;
+        let mut inputs = inputs.iter();
+        while let (Turn::Done, Some(input)) = (turn, inputs.next()) {
+            turn = self.execute(input)?;
+        }
+        Ok(turn)
+    }
+
     fn read_pipe(&mut self) -> io::Result<()> {
         let mut gatherer = Gatherer::default();
         while let Some(line) = self.interrupts.while_fatal(read_line)? {
-            let input = gatherer.push(&line, &self.console.borrow());
-            if self.execute_all(input.as_slice())? == Turn::Quit {
+            let inputs = gatherer.push(&line, &self.console.borrow());
+            if self.execute_all(&inputs)? == Turn::Quit {
                 return Ok(());
             }
         }

@@ -1,4 +1,5 @@
-//! How text looks on a terminal. Only the terminal's own palette is used, so any theme suits it.
+//! How text looks on a terminal. Only the terminal's own palette is used, less the yellow that a light
+//! background swallows.
 
 use clap::ColorChoice;
 use owo_colors::{AnsiColors, Style};
@@ -51,7 +52,7 @@ impl Stream {
             Output::Options { .. } => Style::new().green(),
             Output::Choice { .. } => Style::new().green().bold(),
             Output::Log { level: Level::Error, .. } => Style::new().red(),
-            Output::Log { .. } => Style::new().yellow(),
+            Output::Log { .. } => role_style(Role::Warning),
         };
         self.paint(&entry.text(), style)
     }
@@ -79,11 +80,12 @@ pub fn token_style(class: TokenClass) -> Style {
     match class {
         TokenClass::Keyword => style.magenta(),
         TokenClass::Variable => style.cyan(),
-        TokenClass::Function => style.blue(),
-        TokenClass::Number => style.yellow(),
+        TokenClass::Function => style.blue().bold(),
+        TokenClass::Number => style.red(),
         TokenClass::Str => style.green(),
         TokenClass::Comment | TokenClass::Markup => style.dimmed(),
-        TokenClass::Speaker => style.cyan().bold(),
+        TokenClass::Speaker => style.bold(),
+        TokenClass::Title => style.bold().underline(),
     }
 }
 
@@ -91,10 +93,10 @@ fn role_style(role: Role) -> Style {
     let style = Style::new();
     match role {
         Role::Plain => style,
-        Role::Heading => style.bold(),
+        Role::Heading | Role::Value => style.bold(),
         Role::Place => style.green(),
         Role::Name => style.cyan(),
-        Role::Value | Role::Warning => style.yellow(),
+        Role::Warning => style.magenta().bold(),
         Role::Old | Role::Dim => style.dimmed(),
         Role::Current => style.green().bold(),
         Role::Error => style.red().bold(),

@@ -13,7 +13,7 @@ use signal_hook::flag;
 use super::Streams;
 use crate::debugger::{Listener, Progress};
 use crate::host::Entry;
-use crate::vm::Time;
+use crate::vm::{Output, Time};
 
 /// A command that has been silent this long shows that it is still at work.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -113,6 +113,10 @@ impl Listener for Printer<'_> {
 
     fn log(&mut self, text: &str) {
         self.write(|streams| streams.print_text(text));
+    }
+
+    fn warn(&mut self, text: &str) {
+        self.write(|streams| streams.show(&Entry { time: 0, place: None, output: Output::notice(text) }));
     }
 
     fn poll(&mut self, progress: Progress) -> bool {

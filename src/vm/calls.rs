@@ -37,7 +37,7 @@ impl Vm {
                 target.name
             )));
         }
-        (self.state.pc, self.state.ended) = (pc, false);
+        (self.state.pc, self.state.ended, self.state.rest.denied_frame) = (pc, false, None);
         self.state.rest.options.clear();
         Ok(())
     }

@@ -80,6 +80,7 @@ impl Step {
     }
 }
 
+#[derive(Clone)]
 pub struct LinkedUnit {
     pub unit: Rc<Unit>,
     pub code: Range<Pc>,
@@ -88,6 +89,7 @@ pub struct LinkedUnit {
     pub routines: Vec<RoutineId>,
 }
 
+#[derive(Clone)]
 pub struct LinkedRoutine {
     pub name: String,
     pub kind: RoutineKind,
@@ -115,11 +117,13 @@ pub(super) struct Entry {
     pub reach: u32,
 }
 
+#[derive(Clone)]
 pub(super) struct Function {
     pub name: String,
     pub builtin: Option<&'static Builtin>,
 }
 
+#[derive(Clone)]
 pub struct Image {
     pub units: Vec<LinkedUnit>,
     pub routines: Vec<LinkedRoutine>,
@@ -301,6 +305,11 @@ impl Image {
         let found =
             self.steps[code.start as usize..code.end as usize].binary_search_by_key(&address, |step| step.address);
         found.ok().map(|index| code.start + index as Pc)
+    }
+
+    /// The global that an instruction of the extension puts its result in.
+    pub fn stored_global(&self, pc: Pc) -> Option<u32> {
+        self.steps[pc as usize].destination().filter(|result| result.area == Area::Global).map(|result| result.index)
     }
 
     pub fn opcode(&self, pc: Pc) -> Opcode {

@@ -15,12 +15,25 @@ pub fn visited_flag(node: &str) -> String {
     format!("visited({})", super::json_quote(node))
 }
 
+pub struct Links(Image, super::patch::Patches);
+
 impl Vm {
     /// Links a unit, and changes nothing that a script could notice.
     ///
     /// The first routine of a prompt's unit may use the slots of another frame: those below `borrowed`.
     pub fn link(&mut self, unit: Rc<Unit>, borrowed: Option<u32>) -> Result<UnitId, Damage> {
         self.link_without(unit, borrowed, &|_| false)
+    }
+
+    /// The code as it is now. Until [`Vm::unlink`] takes it back, units may be linked, and nothing may run.
+    pub fn mark_links(&mut self) -> Links {
+        Links(self.image.clone(), std::mem::take(&mut self.patches))
+    }
+
+    /// Forgets the units that were linked since the mark.
+    pub fn unlink(&mut self, Links(image, patches): Links) {
+        (self.image, self.patches) = (image, patches);
+        self.state.globals.truncate(self.image.globals.len());
     }
 
     /// Leaves out the initialisers of the globals that are `given` from outside.

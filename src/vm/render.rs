@@ -5,6 +5,14 @@ use super::{Kind, Value, Vm};
 /// Collections nested deeper are shown as `[...]`, as are those that hold themselves.
 pub(super) const MAX_NESTING: usize = 64;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Entities {
+    /// As a script prints them.
+    Named,
+    /// `ball#3 "red"`, which the prompt reads back. Names need not be unique.
+    Numbered,
+}
+
 pub fn json_quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
@@ -22,7 +30,7 @@ impl Vm {
             Kind::Str => out.push_str(self.str(value)),
             Kind::Int(number) => out.push_str(itoa::Buffer::new().format(number)),
             Kind::Array(_) | Kind::Hash(_) | Kind::Entity(_) => {
-                self.write_literal(value, out, self.settings.max_memory, &mut Vec::new())
+                self.write_literal(value, out, self.settings.max_memory, Entities::Named, &mut Vec::new())
             }
             scalar => self.semantics.write_scalar(scalar, out),
         }
@@ -36,12 +44,18 @@ impl Vm {
     /// A literal cut to `limit` characters, at a cost that does not grow with the value.
     pub fn preview(&self, value: Value, limit: usize) -> String {
         let mut text = String::new();
-        self.write_literal(value, &mut text, limit.saturating_mul(4).min(self.settings.max_memory), &mut Vec::new());
+        let bytes = limit.saturating_mul(4).min(self.settings.max_memory);
+        self.write_literal(value, &mut text, bytes, Entities::Numbered, &mut Vec::new());
         crate::source::shorten(&text, limit).into_owned()
     }
 
+    /// `ball#3`.
+    pub fn entity_number(&self, entity: Value) -> String {
+        format!("{}#{}", self.type_name(self.type_of(entity)), entity.handle().unwrap_or_default())
+    }
+
     /// Stops early once `out` is past `limit` bytes.
-    fn write_literal(&self, value: Value, out: &mut String, limit: usize, open: &mut Vec<Value>) {
+    fn write_literal(&self, value: Value, out: &mut String, limit: usize, entities: Entities, open: &mut Vec<Value>) {
         match value.kind() {
             Kind::Str => {
                 let text = self.str(value);
@@ -49,7 +63,14 @@ impl Vm {
             }
             Kind::Int(_) => self.write_text(value, out),
             Kind::Entity(_) => match self.living(value) {
-                Some(entity) => out.push_str(self.str(entity.name)),
+                Some(entity) if entities == Entities::Named => out.push_str(self.str(entity.name)),
+                Some(entity) => {
+                    out.push_str(&self.entity_number(value));
+                    if self.str(entity.name) != self.type_name(self.type_of(value)) {
+                        out.push(' ');
+                        self.write_literal(entity.name, out, limit, entities, open);
+                    }
+                }
                 None => self.semantics.write_literal(Kind::Null, out),
             },
             Kind::Array(_) | Kind::Hash(_) if open.contains(&value) || open.len() >= MAX_NESTING => {
@@ -70,7 +91,7 @@ impl Vm {
                     if let Some(key) = key {
                         *out += &format!("{}: ", self.semantics.quote(key));
                     }
-                    self.write_literal(item, out, limit, open);
+                    self.write_literal(item, out, limit, entities, open);
                 }
                 out.push(']');
                 open.pop();
@@ -81,7 +102,11 @@ impl Vm {
 
     /// `name("text", 2, true)`.
     pub fn call_text(&self, name: &str, arguments: &[Value]) -> String {
-        let spell = |&value: &Value| if value.is_str() { json_quote(self.str(value)) } else { self.literal(value) };
+        let spell = |&value: &Value| match value.kind() {
+            Kind::Str => json_quote(self.str(value)),
+            Kind::Array(_) | Kind::Hash(_) | Kind::Entity(_) => self.text(value),
+            _ => self.literal(value),
+        };
         format!("{name}({})", arguments.iter().map(spell).collect::<Vec<_>>().join(", "))
     }
 }

@@ -40,6 +40,10 @@ pub(super) struct Rest {
     pub world: Option<Rc<dyn World>>,
     /// Bytes held outside the heap.
     pub charged: usize,
+    /// Frames allowed beyond those of the settings.
+    pub more_frames: u32,
+    /// Where the program asked for a frame that it was not allowed.
+    pub denied_frame: Option<Pc>,
 }
 
 /// A base menu, whose options each run up to their label before it can be shown.
@@ -210,6 +214,34 @@ impl Vm {
             return Err(Fault::new(format!("more than {MAX_OPTIONS} options are waiting for a menu")));
         }
         self.state.rest.options.push(choice);
+        Ok(())
+    }
+
+    fn frame_limit(&self) -> u32 {
+        self.settings.frames.saturating_add(self.state.rest.more_frames)
+    }
+
+    /// Whether another frame may follow those that were `made`. If not, the program is to end,
+    /// and [`Vm::run_on`] asks again from the start of this expression.
+    pub fn allows_frame(&mut self, made: u32) -> bool {
+        let is_allowed = made < self.frame_limit();
+        if !is_allowed {
+            let slots = self.image.routine(self.frame().routine).slots;
+            self.state.rest.denied_frame = (0..=self.state.pc).rfind(|&pc| self.image.steps[pc as usize].top == slots);
+        }
+        is_allowed
+    }
+
+    /// How many frames have run, if the program has ended only because no more were allowed.
+    pub fn at_frame_limit(&self) -> Option<u32> {
+        self.state.rest.denied_frame.filter(|_| self.state.ended).map(|_| self.frame_limit())
+    }
+
+    /// Takes the program up again at its frame limit, for as many frames again.
+    pub fn run_on(&mut self) -> Run<()> {
+        let asked = self.state.rest.denied_frame.filter(|_| self.state.ended);
+        self.jump(asked.ok_or_else(|| Fault::new("the program no longer stops at its frame limit"))?)?;
+        self.state.rest.more_frames = self.state.rest.more_frames.saturating_add(self.settings.frames.max(1));
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Reading and writing variables in the general step, where watchpoints, `why` and undoing see it.
+//! Access and writing variables in the general step, where watchpoints, `why` and undoing see it.
 
 use std::rc::Rc;
 
@@ -48,10 +48,12 @@ impl Location {
 }
 
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct Access {
     pub location: Location,
     pub value: Value,
     pub pc: Pc,
+    /// The value was stored there, and not read.
+    pub is_write: bool,
 }
 
 pub(super) struct Observer {
@@ -59,13 +61,13 @@ pub(super) struct Observer {
     pub watched: Vec<Watch>,
     pub has_ways: bool,
     pub writes: Vec<Write>,
-    pub readings: Option<Vec<Reading>>,
+    pub accesses: Option<Vec<Access>>,
     pub returned: Value,
 }
 
 impl Default for Observer {
     fn default() -> Self {
-        Self { watched: Vec::new(), has_ways: false, writes: Vec::new(), readings: None, returned: Value::NULL }
+        Self { watched: Vec::new(), has_ways: false, writes: Vec::new(), accesses: None, returned: Value::NULL }
     }
 }
 
@@ -90,24 +92,28 @@ impl Vm {
     }
 
     /// Starts noting what general steps read.
-    pub fn trace_reads(&mut self) {
-        self.observer.readings = Some(Vec::new());
+    pub fn trace_accesses(&mut self) {
+        self.observer.accesses = Some(Vec::new());
     }
 
-    /// What was read since [`Vm::trace_reads`], which this ends.
-    pub fn take_reads(&mut self) -> Vec<Reading> {
-        self.observer.readings.take().unwrap_or_default()
+    /// What was read and written since [`Vm::trace_accesses`], which this ends.
+    pub fn take_accesses(&mut self) -> Vec<Access> {
+        self.observer.accesses.take().unwrap_or_default()
     }
 
     #[inline]
     pub(super) fn note_read(&mut self, value: Value, location: impl FnOnce(&Self) -> Location) {
+        if self.observer.accesses.is_some() {
+            self.note_access(location(self), value, false);
+        }
+    }
+
+    fn note_access(&mut self, location: Location, value: Value, is_write: bool) {
         /// Plenty for one statement; a function that it calls may read without end.
         const KEPT: usize = 4096;
-        if self.observer.readings.is_some() {
-            let reading = Reading { location: location(self), value, pc: self.state.pc };
-            let readings = self.observer.readings.get_or_insert_default();
-            readings.truncate(KEPT);
-            readings.push(reading);
+        if let Some(accesses) = &mut self.observer.accesses {
+            accesses.truncate(KEPT);
+            accesses.push(Access { location, value, pc: self.state.pc, is_write });
         }
     }
 
@@ -121,9 +127,10 @@ impl Vm {
     ) {
         let ends = self.ends();
         let Some(old) = cell(self).map(|cell| std::mem::replace(cell, value)) else { return };
-        if self.observer.is_watching() || self.aside.is_some() {
+        if self.observer.is_watching() || self.aside.is_some() || self.observer.accesses.is_some() {
             let location = location(self);
             self.journal(&location, old);
+            self.note_access(location.clone(), value, true);
             self.note_write(location, old, value);
             self.note_rebinding(ends);
         }
@@ -204,7 +211,7 @@ impl Vm {
     /// Reads a global by name. An unknown one is null.
     pub fn global_named(&mut self, name: &str) -> Value {
         let index =
-            if self.observer.readings.is_some() { Some(self.name_global(name)) } else { self.image.global(name) };
+            if self.observer.accesses.is_some() { Some(self.name_global(name)) } else { self.image.global(name) };
         index.map_or(Value::NULL, |index| self.global(index))
     }
 

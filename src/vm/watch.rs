@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::store::Reading;
+use super::store::Access;
 use super::{Location, Object, Value, Vm};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,7 +68,7 @@ impl Watch {
 
 impl Vm {
     /// A watch on a place that an expression came to after these readings. It may have begun with an object's `name`.
-    pub fn watch(&mut self, location: Location, mut before: &[Reading], name: &str) -> Watch {
+    pub fn watch(&mut self, location: Location, mut before: &[Access], name: &str) -> Watch {
         let name = Value::text(self.image.intern_text(name));
         let (mut start, mut turns) = (Start::Place(location.clone()), Vec::new());
         while let Start::Place(place) = &start

@@ -27,7 +27,7 @@ use crate::source::{
 };
 use crate::vm::Time;
 use anchor::{Anchor, Moment};
-use value::SavedValue;
+pub(super) use value::SavedValue;
 
 const FORMAT: &str = "scriptdbg-session";
 const VERSION: u32 = 2;
@@ -141,6 +141,7 @@ enum SavedAction {
         to: Target,
         anchor: Anchor,
     },
+    RunOn {},
 }
 
 impl Session {
@@ -210,7 +211,7 @@ impl Session {
                     anchors.push(anchor);
                     targets.push(to);
                 }
-                SavedAction::Choose { .. } | SavedAction::Answer { .. } => {}
+                SavedAction::Choose { .. } | SavedAction::Answer { .. } | SavedAction::RunOn {} => {}
             }
         }
         let anchored = anchors

@@ -4,20 +4,22 @@ use rustc_hash::FxHashMap;
 use similar::{DiffOp, TextDiff};
 
 use super::Session;
+use super::resume::STOPPED_EARLY;
 use crate::debugger::{Debugger, Listener, Target};
 use crate::project::Project;
 use crate::source::{Result, SourceFile, read_source};
 
 impl Debugger {
-    /// Gives notes on whatever did not fit. On an error, the old program stays as it is.
-    pub fn reload(&mut self, listener: &mut dyn Listener) -> Result<Vec<String>> {
+    /// Says whether it came back to this moment, and gives notes on whatever did not fit. On an error, the old program stays as it is.
+    pub fn reload(&mut self, listener: &mut dyn Listener) -> Result<(bool, Vec<String>)> {
         let mut fresh = Debugger::new(Project::open(self.project.recipe.clone())?)?;
         let mut session = self.session(listener)?;
         self.follow_edits(&mut session);
         let (_, notes) = fresh.take_up(&session, listener)?;
         (fresh.points.last_id, fresh.tracks_changes) = (self.points.last_id, self.tracks_changes);
+        fresh.moves += self.moves;
         *self = fresh;
-        Ok(notes)
+        Ok((!notes.iter().any(|note| note.starts_with(STOPPED_EARLY)), notes))
     }
 
     /// Moves every line that a session names to where the edits on disk have put it.

@@ -15,6 +15,9 @@ use crate::vm::Time;
 /// An edit may have made an endless loop there, which the user has not come to.
 const PATIENCE: Time = 50_000_000;
 
+/// Starts the note of a replay that has not come to the session's position.
+pub(super) const STOPPED_EARLY: &str = "Stopped early";
+
 /// How the times of a session fall in this run.
 enum Fit {
     Exact,
@@ -50,7 +53,7 @@ impl Debugger {
             self.forget_future();
             let mut starts = vec![(self.time(), 0)];
             let stop = self.play_by_anchors(session, &mut starts, &mut notes, listener).unwrap_or_else(|Interrupted| {
-                notes.push("Stopped early: the replay was interrupted.".into());
+                notes.push(format!("{STOPPED_EARLY}: the replay was interrupted."));
                 starts.clear();
                 self.time()
             });
@@ -169,14 +172,14 @@ impl Debugger {
                     break;
                 }
                 Err(misfit) => {
-                    notes.push(format!("Stopped early: {}.", misfit.message()));
+                    notes.push(format!("{STOPPED_EARLY}: {}.", misfit.message()));
                     return Ok(self.time());
                 }
             }
         }
         self.define_dropped(session, session.inputs.len());
         if !self.go_to_moment(&session.position, starts, Time::MAX, listener)? {
-            notes.push(format!("Stopped early: {}.", missed(&session.position.anchor).message()));
+            notes.push(format!("{STOPPED_EARLY}: {}.", missed(&session.position.anchor).message()));
         }
         let time = self.time();
         // An input may have led straight to a question or an error, which only trying finds.
@@ -332,6 +335,7 @@ impl Debugger {
                 self.run_quietly(0, listener)?;
                 self.record_answer(value.datum())
             }
+            SavedAction::RunOn {} => return Ok(self.record_run_on()),
             SavedAction::Jump { to, .. } => return Ok(self.record_jump(to.clone())),
             SavedAction::Set { name, value, .. } => return Ok(self.record_set(name, value.datum())),
             SavedAction::Edit { text, frame, .. } => {

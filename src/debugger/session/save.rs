@@ -86,6 +86,7 @@ impl Debugger {
                 Action::Answer { question, value } => {
                     SavedAction::Answer { function: question.name, value: SavedValue::new(value) }
                 }
+                Action::RunOn => SavedAction::RunOn {},
                 Action::Jump { target, .. } => SavedAction::Jump { to: target, anchor: anchor()? },
                 Action::Set { name, value } => {
                     SavedAction::Set { name, value: SavedValue::new(value), anchor: anchor()? }

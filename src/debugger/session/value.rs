@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::vm::Datum;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct SavedValue {
+pub struct SavedValue {
     value: Datum,
     /// JSON writes these numbers as null. Each has its position among the value's scalars, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -29,12 +29,12 @@ fn act(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Genera
     let motion = motions[amount % motions.len()];
     match (&debugger.stop().reason, kind) {
         (Reason::Menu { .. }, 0..3) => drop(debugger.choose(1 + amount % 2, &mut Silence)),
-        (Reason::Question(_), 0..3) => drop(debugger.answer(&amount.to_string(), &mut Silence)),
+        (Reason::Question(_), 0..3) => drop(debugger.answer(&amount.to_string(), amount % 5 == 0, &mut Silence)),
         (_, 0..5) => debugger.forward(motion, &mut Silence),
         (_, 5..7) => debugger.backward(motion, &mut Silence),
         (_, 7) if motions.contains(&Motion::Instruction) => debugger.goto(amount as Time % 200, &mut Silence),
         (_, 8..10) => drop(debugger.execute(program.edits[amount % program.edits.len()], &mut Silence)),
-        (_, 10) if amount % 3 == 0 => debugger.forget_future(),
+        (_, 10) if amount % 3 == 0 => debugger.forget(),
         // A question waits in the middle of a statement, where no anchor of a jump can point.
         (_, 10) if debugger.question().is_some() && !motions.contains(&Motion::Instruction) => {}
         (_, 10) if amount % 3 == 1 => {

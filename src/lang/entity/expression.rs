@@ -188,6 +188,8 @@ impl<'a> Parser<'a, '_> {
         if self.cursor.eat("#") {
             let number = self.cursor.expect_kind(TokenKind::Number, "the entity's number")?;
             let parsed = number.text.parse().map_err(|_| Problem::error(number.span, "no entity has this number"))?;
+            // Its name is shown after it, and may be typed back with it.
+            self.cursor.eat_kind(TokenKind::Str);
             return Ok(Term::Numbered(name, parsed));
         }
         Ok(self.arguments()?.map_or(Term::Name(name), |arguments| Term::Call(name, arguments)))

@@ -15,9 +15,9 @@ mod tree;
 
 use std::rc::Rc;
 
-use crate::compile::{Build, Context, Highlight, Language, Problems, Request, Snippet};
+use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Request, Snippet};
 use crate::source::{Result, SourceFile};
-use crate::vm::{Image, Semantics, Value, Vm};
+use crate::vm::{Image, Semantics};
 
 pub struct Entity;
 
@@ -56,17 +56,12 @@ impl Language for Entity {
         "main {}\n"
     }
 
-    fn is_unfinished(&self, input: &str) -> bool {
-        tokens::is_unfinished(input)
+    fn completeness(&self, input: &str) -> Completeness {
+        tokens::completeness(input)
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {
         tokens::LEXICON.highlight(text, 0)
-    }
-
-    /// Names need not be unique, so the prompt has `ball#3`.
-    fn entity_expression(&self, vm: &Vm, entity: Value) -> String {
-        entity.handle().map_or(String::new(), |number| format!("{}#{number}", vm.type_name(vm.type_of(entity))))
     }
 
     /// A method is also found without its script, but `main` alone is the program's.

@@ -2,6 +2,7 @@
 
 use super::constant::Known;
 use crate::bytecode::Scalar;
+use crate::compile::Completeness;
 use crate::lang::syntax::{Cursor, Lexicon, Parsed, Token, TokenKind, decimal, none, prefix_while};
 use crate::source::{Problem, Span};
 
@@ -100,14 +101,20 @@ pub fn cursor<'a>(text: &'a str, file: u32) -> Cursor<'a> {
     Cursor::over(&LEXICON, LEXICON.scan(text, Span::new(file, 0, 0)).filter_map(counts))
 }
 
-/// Whether a block, a bracket or a comment is still open.
-pub fn is_unfinished(text: &str) -> bool {
-    let depth = |token: Token| match token.text {
-        "(" | "[" => 1,
-        ")" | "]" => -1,
-        _ => 0,
+pub fn completeness(text: &str) -> Completeness {
+    const LEADERS: [&str; 13] =
+        ["if", "else", "while", "for", "foreach", "with", "do", "and", "or", "xor", "not", "as", "is"];
+    let is_type = |token: &Token| {
+        token.kind == TokenKind::Name
+            && (token.text == "void" || scalar_named(token.text).is_some() || !LEXICON.is_keyword(token.text))
     };
-    LEXICON.has_open_brace(text) || LEXICON.scan(text, Span::default()).map(depth).sum::<i64>() > 0
+    // The head of a script, or of a function. Only those have two names on one line before their bracket.
+    let last_line = text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+    let words: Vec<_> = LEXICON.scan(last_line, Span::default()).take(4).collect();
+    let words = &words[usize::from(matches!(words[0].text, "array" | "hash"))..];
+    let is_head = matches!(words, [first, ..] if first.text == "script")
+        || matches!(words, [ty, name, open, ..] if is_type(ty) && name.kind == TokenKind::Name && !LEXICON.is_keyword(name.text) && open.text == "(");
+    LEXICON.completeness(text, &LEADERS, |last| is_head && !last.is_empty())
 }
 
 /// The sign is read with the digits, or the least int could not be written.

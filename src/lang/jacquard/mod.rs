@@ -24,7 +24,7 @@ mod yarn_one;
 use std::rc::Rc;
 
 use crate::bytecode::{BASE_LANGUAGE, Unit};
-use crate::compile::{Build, Context, Highlight, Language, Problems, Purpose, Quirk, Request, Snippet};
+use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Purpose, Quirk, Request, Snippet};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
 use crate::vm::Semantics;
@@ -78,8 +78,8 @@ impl Language for Jacquard {
         "title: Start\n---\n===\n"
     }
 
-    fn is_unfinished(&self, input: &str) -> bool {
-        snippet::is_unfinished(input)
+    fn completeness(&self, input: &str) -> Completeness {
+        Completeness::of_blocks(snippet::is_unfinished(input))
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {

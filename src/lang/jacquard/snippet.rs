@@ -12,7 +12,7 @@ use super::{assemble, parse};
 use crate::bytecode::Opcode;
 use crate::compile::{Context, Problems, Snippet, SnippetKind};
 use crate::lang::syntax::{Parsed, unclosed_comment};
-use crate::source::{Problem, Result, SourceFile, Span};
+use crate::source::{Problem, Result, SourceFile, Span, did_you_mean};
 
 enum Input<'a> {
     Value(Expression<'a>),
@@ -44,6 +44,15 @@ pub fn compile(file: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
     });
     if kind == SnippetKind::Value && flat.calls.iter().any(|call| call.function.text != VISITED) {
         kind = SnippetKind::Effect;
+    }
+    // A host file's `eval` stands in for the game, which gets false as a story does.
+    for call in flat.calls.iter().filter(|call| call.function.text == VISITED && context.routine.is_some()) {
+        if let [Expression { kind: ExpressionKind::Str(node), span, .. }] = call.arguments[..]
+            && context.image.node_names().all(|name| name != node)
+        {
+            let near = did_you_mean(node, context.image.node_names());
+            problems.add(Problem::error(span, format!("there is no node `{node}`")).maybe_help(near));
+        }
     }
     let menu = flat.logic.iter().find(|step| matches!(step.action, Action::Jump(Opcode::PushOption, _)));
     if let Some(option) = menu {

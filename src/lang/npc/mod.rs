@@ -17,7 +17,7 @@ mod tree;
 use std::rc::Rc;
 
 use crate::bytecode::{Arg, Routine, RoutineKind};
-use crate::compile::{Build, Context, Highlight, Language, Problems, Purpose, Request, Snippet};
+use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Purpose, Request, Snippet};
 use crate::source::{Problem, Result, SourceFile, Span};
 use crate::vm::{Image, Semantics};
 use lexer::LEXICON;
@@ -70,8 +70,8 @@ impl Language for Npc {
         "main() {}\n"
     }
 
-    fn is_unfinished(&self, input: &str) -> bool {
-        LEXICON.has_open_brace(input)
+    fn completeness(&self, input: &str) -> Completeness {
+        LEXICON.completeness(input, &["if", "else", "while", "for", "switch", "goto", "int"], |_| false)
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {

@@ -111,7 +111,7 @@ pub fn sleep(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 
 fn next_pass(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let made = given[0].as_int() as u32;
-    let is_due = made < vm.settings.frames;
+    let is_due = vm.allows_frame(made);
     if is_due && made > 0 {
         vm.set_clock(vm.clock() + given[1].as_float());
     }

@@ -22,7 +22,7 @@ mod variables;
 
 use std::rc::Rc;
 
-use crate::compile::{Build, Context, Highlight, Language, Problems, Purpose, Quirk, Request, Snippet};
+use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Purpose, Quirk, Request, Snippet};
 use crate::source::{Error, Result, SourceFile};
 use crate::vm::{Image, Semantics};
 
@@ -65,8 +65,8 @@ impl Language for Pinion {
         snippet::compile(input, context)
     }
 
-    fn is_unfinished(&self, input: &str) -> bool {
-        snippet::is_unfinished(input)
+    fn completeness(&self, input: &str) -> Completeness {
+        Completeness::of_blocks(snippet::is_unfinished(input))
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {

@@ -1,10 +1,11 @@
 //! What the languages' parsers share: a scanner that each configures, a cursor over its tokens,
 //! and precedence climbing.
 
+mod completeness;
 mod cursor;
 mod nodes;
 mod scanner;
 
 pub use cursor::{Chain, Cursor, MAX_NESTING, Operators, Parsed, too_deep};
-pub use nodes::{Head, Header, comment_length, editor_json, ends_node, unclosed_comment};
+pub use nodes::{Head, Header, comment_length, editor_json, ends_node, header_class, unclosed_comment};
 pub use scanner::{Lexicon, Token, TokenKind, ascii_name, decimal, none, prefix_while};

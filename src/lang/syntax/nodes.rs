@@ -64,11 +64,20 @@ impl<'a> Head<'a> {
 
     pub fn highlight(&self) -> Vec<Highlight> {
         let comments = self.comments.iter().map(|span| (span.range(), TokenClass::Comment));
-        let markup = self.headers.iter().map(|header| header.span).chain(self.dashes);
-        let all = comments.chain(markup.map(|span| (span.range(), TokenClass::Markup)));
+        let headers = self.headers.iter().map(|header| (header.span.range(), header_class(header.name)));
+        let all = comments.chain(headers).chain(self.dashes.map(|span| (span.range(), TokenClass::Markup)));
         let mut highlights: Vec<_> = all.map(|(range, class)| Highlight { range, class }).collect();
         highlights.sort_by_key(|highlight| highlight.range.start);
         highlights
+    }
+}
+
+/// Of a header, given its text or only its key.
+pub fn header_class(header: &str) -> TokenClass {
+    if header.split(':').next().is_some_and(|key| key.trim() == "title") {
+        TokenClass::Title
+    } else {
+        TokenClass::Markup
     }
 }
 

@@ -156,15 +156,4 @@ impl Lexicon {
         };
         self.scan(text, Span::new(0, offset, offset)).filter_map(classify).collect()
     }
-
-    /// Whether a text has a `{` or a block comment that is still open.
-    pub fn has_open_brace(&self, text: &str) -> bool {
-        let depth = |token: Token| match (token.kind, token.text) {
-            (TokenKind::Symbol, "{") => 1,
-            (TokenKind::Symbol, "}") => -1,
-            (TokenKind::Unclosed, text) => i64::from(text.starts_with('/')),
-            _ => 0,
-        };
-        self.scan(text, Span::default()).map(depth).sum::<i64>() > 0
-    }
 }

@@ -3,6 +3,7 @@
 use super::lexer::LEXICON;
 use super::runtime::events::{Call, Event, Events, events};
 use super::runtime::functions::{Package, layers, split_routine_name};
+use super::runtime::methods::find_method;
 use super::runtime::objects::{Object, by_id, find, objects};
 use super::runtime::{Rules, variables};
 use crate::compile::{Expansion, Part};
@@ -22,6 +23,13 @@ pub fn expand(vm: &Vm, value: Value) -> Option<Expansion> {
     let object = find(vm, value).filter(|_| value.is_int() || ascii_name(vm.str(value)) > 0)?;
     let members = objects(vm)?.members(object).map(|member| part(vm, member)).collect();
     Some(Expansion { label: object.class.name.clone(), fields: object.fields, members })
+}
+
+pub fn methods(vm: &Vm, object: Value) -> Vec<String> {
+    let Some(object) = find(vm, object) else { return Vec::new() };
+    let names = vocabulary(vm.image());
+    let methods = names.iter().filter_map(|name| Some(name.split_once("::")?.1));
+    methods.filter(|method| find_method(vm, object, method).is_some()).map(String::from).collect()
 }
 
 pub fn roots(vm: &Vm) -> Vec<Part> {

@@ -21,7 +21,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::compile::{
-    Build, Context, Expansion, Highlight, Language, Loaded, Loading, Part, Quirk, Request, Snippet, TokenClass,
+    Build, Completeness, Context, Expansion, Highlight, Language, Loaded, Loading, Part, Quirk, Request, Snippet,
+    TokenClass,
 };
 use crate::source::{Diagnostic, OutputFile, Result, SourceFile};
 use crate::vm::{Image, LoadRequest, Location, Pc, Semantics, Value, Vm};
@@ -67,8 +68,8 @@ impl Language for Torque {
         program::snippet(input, context)
     }
 
-    fn is_unfinished(&self, input: &str) -> bool {
-        LEXICON.has_open_brace(input) || parser::lacks_body(input)
+    fn completeness(&self, input: &str) -> Completeness {
+        parser::completeness(input)
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {
@@ -106,6 +107,10 @@ impl Language for Torque {
 
     fn owner_expression(&self, vm: &Vm, fields: Value) -> Option<String> {
         inspect::owner_expression(vm, fields)
+    }
+
+    fn methods(&self, vm: &Vm, object: Value) -> Vec<String> {
+        inspect::methods(vm, object)
     }
 
     fn roots(&self, vm: &Vm) -> Vec<Part> {

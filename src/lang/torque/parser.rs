@@ -5,6 +5,7 @@ use std::slice;
 
 use super::ast::{Expression, For, Foreach, Form, Function, Item, Link, Name, Statement, StatementKind, Switch};
 use super::lexer::LEXICON;
+use crate::compile::Completeness;
 use crate::compile::Problems;
 use crate::lang::syntax::{Cursor, Operators, Parsed, Token, TokenKind};
 use crate::source::{Problem, Result, SourceFile, Span};
@@ -19,12 +20,16 @@ pub fn input(source: &Rc<SourceFile>) -> Result<Vec<Item>> {
     Parser::new(source, 0, true).items(source)
 }
 
-/// Whether input is the head of a definition, whose `{` is to come on the next line.
-pub fn lacks_body(input: &str) -> bool {
-    let tokens: Vec<_> =
-        LEXICON.scan(input, Span::default()).filter(|token| token.kind != TokenKind::Comment).collect();
-    let words: Vec<_> = tokens.iter().map(|token| token.text).collect();
-    matches!(words[..], ["function", .., ")", ""] | ["package", _, ""])
+pub fn completeness(input: &str) -> Completeness {
+    const LEADERS: [&str; 12] =
+        ["if", "else", "while", "for", "foreach", "foreach$", "switch", "switch$", "do", "SPC", "TAB", "NL"];
+    let mut may_have_fields = false;
+    let found = LEXICON.completeness(input, &LEADERS, |last| {
+        let words: Vec<_> = last.iter().map(|token| token.text).collect();
+        may_have_fields = matches!(words[..], [.., "new" | "singleton", _, "(", ")"]);
+        matches!(words[..], ["function" | "datablock", .., ")"] | ["package", _])
+    });
+    if may_have_fields { Completeness::Unless("{") } else { found }
 }
 
 pub(super) struct Parser<'a> {

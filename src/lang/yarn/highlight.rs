@@ -4,6 +4,7 @@ use super::parse::{LEXICON, Piece, PieceKind, Pieces, keyword};
 use super::snippet::is_statements;
 use super::tree::Slice;
 use crate::compile::{Highlight, TokenClass};
+use crate::lang::syntax::header_class;
 
 pub fn highlight(text: &str) -> Vec<Highlight> {
     let is_file = !is_statements(text) && text.lines().any(|line| line.trim_start().starts_with("---"));
@@ -40,7 +41,7 @@ impl Painter {
         let comment = line.text.find("//").unwrap_or(line.text.len());
         let header = line.part(0..comment).trim();
         let code = if header.text.starts_with("when:") { "when:".len() } else { header.text.len() };
-        self.paint(header.part(0..code), TokenClass::Markup);
+        self.paint(header.part(0..code), header_class(header.text));
         self.keywords_then_code(header.after(code));
         self.paint(line.after(comment), TokenClass::Comment);
         header.text == "---"

@@ -17,8 +17,8 @@ mod tree;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::bytecode::Role;
-use crate::compile::{Build, Context, Highlight, Language, Problems, Purpose, Request, Snippet};
+use crate::bytecode::{Global, Role};
+use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Purpose, Request, Snippet};
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
 use crate::vm::{Image, Location, Pc, Semantics, Value, Vm};
 use check::Checker;
@@ -83,8 +83,8 @@ impl Language for Yarn {
         "title: Start\n---\n<<stop>>\n===\n"
     }
 
-    fn is_unfinished(&self, input: &str) -> bool {
-        snippet::is_unfinished(input)
+    fn completeness(&self, input: &str) -> Completeness {
+        Completeness::of_blocks(snippet::is_unfinished(input))
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {
@@ -100,6 +100,10 @@ impl Language for Yarn {
         let mut cases = globals.filter(|(_, global)| global.type_name == type_name && check::case_of(global).is_some());
         let holds_it = |index| vm.peek(&Location::Global(index)).is_some_and(|raw| vm.text(raw) == vm.text(value));
         cases.find(|&(index, _)| holds_it(index)).map(|(_, case)| case.name.clone())
+    }
+
+    fn once_name(&self, global: &Global) -> Option<String> {
+        runtime::once_name(global)
     }
 
     /// A group's title stands for all its members.

@@ -6,7 +6,7 @@ use std::slice;
 use super::check::{Callee, Checker, Origin, Symbols};
 use super::lower;
 use super::parse::{Code, Keyword, Parser, PieceKind, Pieces, keyword};
-use super::runtime::{VISITED_COUNT, visit_counter};
+use super::runtime::{VISITED_COUNT, uncounted, visit_counter};
 use super::tree::{Destination, Expression, Form, Slice, Statement, StatementKind, Story, walk};
 use crate::compile::{Context, Problems, Snippet, SnippetKind};
 use crate::source::{Problem, Result, SourceFile};
@@ -40,6 +40,13 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
         checker.expression(value);
     }
     let symbols = checker.finish();
+    // A host file's `eval` stands in for the game, which gets false as a story does.
+    for node in symbols.visited.iter().filter(|_| context.routine.is_some()) {
+        problems.extend(
+            uncounted(context.image, node.text)
+                .map(|fault| Problem::error(node.span, fault.message()).maybe_help(fault.advice().map(String::from))),
+        );
+    }
     problems.finish(files)?;
     let kind = match (&value, &statements[..]) {
         (Some(value), _) => kind(value, &symbols, context),

@@ -11,7 +11,7 @@ pub mod intrinsic;
 mod lifetime;
 mod loading;
 mod maths;
-mod methods;
+pub mod methods;
 pub mod objects;
 mod operators;
 mod sets;

@@ -3,6 +3,7 @@
 use super::{Checker, Symbols, Term, Ty};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
 use crate::compile::Context;
+use crate::lang::yarn::runtime::once_name;
 use crate::lang::yarn::tree::{Declaration, Expression, Operator, Slice};
 use crate::lang::yarn::{place, refusal};
 use crate::source::{Problem, Span};
@@ -124,7 +125,13 @@ impl<'a> Checker<'a, '_> {
                 result.unwrap_or(Type::VAR),
                 context.global(&smart_type_holder(name.text)),
             ),
-            _ => context.global(name.text).map(|global| (Origin::Running(global), global.ty, Some(global)))?,
+            _ => {
+                let flag = || context.image.globals.iter().find(|each| once_name(each).as_deref() == Some(name.text));
+                context
+                    .global(name.text)
+                    .or_else(flag)
+                    .map(|global| (Origin::Running(global), global.ty, Some(global)))?
+            }
         };
         let named = holder.and_then(|holder| self.symbols.enums.get_index_of(&*holder.type_name)).map(Ty::Enum);
         let term = named.or(Ty::of_scalar(held.scalar)).map_or_else(|| self.solver.fresh(), Term::Known);

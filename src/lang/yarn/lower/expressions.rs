@@ -4,7 +4,8 @@ use super::{Access, Lowering};
 use crate::bytecode::{Arg, Constant, Literal, Opcode, Test, Type};
 use crate::lang::yarn::check::{Callee, Ty};
 use crate::lang::yarn::runtime::{
-    ADD, DICE, EQUAL, FORMAT, FORMAT_WHOLE, REMAINDER, STRING, VISITED, VISITED_COUNT, WHOLE_REMAINDER, has_whole_style,
+    ADD, COUNTED, DICE, EQUAL, FORMAT, FORMAT_WHOLE, REMAINDER, STRING, VISITED, VISITED_COUNT, WHOLE_REMAINDER,
+    has_whole_style,
 };
 use crate::lang::yarn::tree::{Expression, Form, Operator};
 
@@ -119,6 +120,11 @@ impl Lowering<'_> {
             (Callee::Library(_), VISITED | VISITED_COUNT, [Expression { form: Form::Text(node), .. }]) => {
                 let count = self.counters.get(node).copied().unwrap_or(ZERO);
                 return if name == VISITED { self.builder.compare(Test::GT, Type::BOOL, count, ZERO) } else { count };
+            }
+            (Callee::Library(function), VISITED | VISITED_COUNT, [node]) if self.is_typed => {
+                self.push(node);
+                let node = self.builder.call(Opcode::CallBuiltin, COUNTED, 1, Type::STR);
+                return self.builder.builtin(name, &[node], self.symbols.held(Some(function.result)));
             }
             (Callee::Library(_), FORMAT, [pattern, value])
                 if self.is_whole(value) && !matches!(pattern.form, Form::Text(text) if !has_whole_style(text)) =>

@@ -33,6 +33,8 @@ struct Lowering<'a> {
     counters: FxHashMap<&'a str, Arg>,
     /// Whether a node whose visits count can be waiting for a detour.
     unwinds: bool,
+    /// Whether this was typed at the prompt.
+    is_typed: bool,
     /// The routine being built.
     node: &'a str,
     /// How many hidden globals it has made.
@@ -97,7 +99,8 @@ pub fn snippet(
 ) -> (Unit, DebugInfo) {
     // Each input has `once` flags of its own.
     let name = format!("input {}", context.image.units.len());
-    let mut lowering = Lowering::new(std::slice::from_ref(input), symbols);
+    let mut lowering =
+        Lowering { is_typed: context.routine.is_some(), ..Lowering::new(std::slice::from_ref(input), symbols) };
     let routine = Routine { slots: context.borrowed(), ..Routine::new(input.name(), RoutineKind::Function) };
     let routine = lowering.builder.declare(routine);
     lowering.list_variables();
@@ -129,6 +132,7 @@ impl<'a> Lowering<'a> {
             nodes: FxHashMap::default(),
             counters: FxHashMap::default(),
             unwinds: false,
+            is_typed: false,
             node: "",
             hidden: 0,
             scratch: None,

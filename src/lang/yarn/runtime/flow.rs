@@ -1,26 +1,48 @@
 //! Going to nodes by name, and counting visits.
 
-use crate::bytecode::RoutineKind;
+use crate::bytecode::{Global, RoutineKind};
 use crate::source::did_you_mean;
-use crate::vm::{Builtin, Fault, Outcome, RoutineId, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Image, Outcome, RoutineId, Run, Value, Vm};
 
 pub const JUMP: &str = "(jump)";
 pub const DETOUR: &str = "(detour)";
 /// Counts a visit to each node that waits for a detour to end.
 pub const UNWIND: &str = "(unwind)";
+/// Passes on the name of a node, if its visits are counted.
+pub const COUNTED: &str = "(counted)";
 pub const VISITED: &str = "visited";
 pub const VISITED_COUNT: &str = "visited_count";
 pub const HAS_ANY_CONTENT: &str = "has_any_content";
 
-pub const BUILTINS: [Builtin; 3] = [
+pub const BUILTINS: [Builtin; 4] = [
     Builtin::new(JUMP, 1, |vm, given| Ok(Outcome::Transfer(node(vm, given[0])?))),
     Builtin::new(DETOUR, 1, |vm, given| Ok(Outcome::Call(node(vm, given[0])?, Vec::new()))),
     Builtin::new(UNWIND, 0, unwind),
+    Builtin::new(COUNTED, 1, |vm, given| uncounted(vm.image(), vm.str(given[0])).map_or(Ok(given[0].into()), Err)),
 ];
 
 /// The global that counts a node's visits, named as the expression that reads it.
 pub fn visit_counter(node: &str) -> String {
     format!("{VISITED_COUNT}(\"{node}\")")
+}
+
+/// Why the prompt cannot tell whether a node was visited. To a story, such a node never was.
+pub fn uncounted(image: &Image, node: &str) -> Option<Fault> {
+    if find_node(image, node).is_none() {
+        return Some(no_such_node(image, node));
+    }
+    image.global(&visit_counter(node)).is_none().then(|| {
+        Fault::new(format!("the story does not count visits to `{node}`")).help(format!(
+            "`break {node}` and `reverse-continue` find the last; the header `tracking: always` counts them"
+        ))
+    })
+}
+
+/// `$once_Hall_2`, for the flag of that node's second `once`.
+pub fn once_name(global: &Global) -> Option<String> {
+    let (number, node) = global.name.strip_prefix("(once ")?.strip_suffix(')')?.split_once(" of ")?;
+    // Input at the prompt has flags too, and a name that no node can have.
+    (!node.contains(' ')).then(|| format!("$once_{}_{number}", node.replace(|c: char| !c.is_alphanumeric(), "_")))
 }
 
 /// The routine that tells whether a member of a group passes.
@@ -35,19 +57,21 @@ pub fn visits(vm: &mut Vm, node: Value) -> f32 {
 pub fn has_any_content(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     Ok(match vm.image().routine_named(&content_test(vm.str(given[0]))) {
         Some(test) => Outcome::Call(test, Vec::new()),
-        None => Value::bool(find_node(vm, given[0]).is_some()).into(),
+        None => Value::bool(find_node(vm.image(), vm.str(given[0])).is_some()).into(),
     })
 }
 
-fn find_node(vm: &Vm, name: Value) -> Option<RoutineId> {
-    vm.image().routine_named(vm.str(name)).filter(|&found| vm.image().routine(found).kind == RoutineKind::Node)
+fn find_node(image: &Image, name: &str) -> Option<RoutineId> {
+    image.routine_named(name).filter(|&found| image.routine(found).kind == RoutineKind::Node)
 }
 
 fn node(vm: &Vm, name: Value) -> Run<RoutineId> {
-    find_node(vm, name).ok_or_else(|| {
-        let fault = Fault::new(format!("there is no node `{}`", vm.str(name)));
-        did_you_mean(vm.str(name), vm.image().node_names()).into_iter().fold(fault, Fault::help)
-    })
+    find_node(vm.image(), vm.str(name)).ok_or_else(|| no_such_node(vm.image(), vm.str(name)))
+}
+
+fn no_such_node(image: &Image, name: &str) -> Fault {
+    let fault = Fault::new(format!("there is no node `{name}`"));
+    did_you_mean(name, image.node_names()).into_iter().fold(fault, Fault::help)
 }
 
 fn unwind(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {

@@ -12,7 +12,10 @@ mod text;
 
 use std::sync::LazyLock;
 
-pub use flow::{DETOUR, HAS_ANY_CONTENT, JUMP, UNWIND, VISITED, VISITED_COUNT, content_test, visit_counter};
+pub use flow::{
+    COUNTED, DETOUR, HAS_ANY_CONTENT, JUMP, UNWIND, VISITED, VISITED_COUNT, content_test, once_name, uncounted,
+    visit_counter,
+};
 pub use format::{FORMAT, FORMAT_WHOLE, has_whole_style};
 pub use library::{ASSERT, DICE, Function, LIBRARY, STRING};
 pub use numbers::{ADD, EQUAL, REMAINDER, WHOLE_REMAINDER};

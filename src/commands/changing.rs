@@ -1,0 +1,83 @@
+//! The commands that change the run, and take that back.
+
+use super::{Call, Console, Line, Reply, Role, split_word};
+use crate::compile::SnippetKind;
+use crate::debugger::{Listener, Loss, MenuEffect};
+use crate::source::{Error, Result, plural};
+
+/// Runs input in the script's language.
+pub fn script(console: &mut Console, input: &str, listener: &mut dyn Listener) -> Result<Reply> {
+    let executed = console.debugger.execute(input, listener)?;
+    let mut reply = match executed.menu {
+        MenuEffect::None => Reply::default(),
+        MenuEffect::Rebuilt => console.report_leap("built the menu again", listener),
+        MenuEffect::Stale => Line::note("The options on offer predate this change, and stay as they are.").into(),
+    };
+    reply.lines.splice(0..0, executed.value.map(|value| Line::of(Role::Value, value)));
+    Ok(reply)
+}
+
+pub fn set(console: &mut Console, call: Call) -> Result<Reply> {
+    // gdb's `set var x = 1`.
+    let text = match split_word(call.text) {
+        ("var" | "variable", rest) if !rest.starts_with(|c: char| "=+-*/.[".contains(c)) => rest,
+        _ => call.text,
+    };
+    if console.debugger.classify(text)? != SnippetKind::Assignment {
+        return Err(Error::script("that is no assignment").help("write `set TARGET = EXPR`"));
+    }
+    let mut reply = script(console, text, call.listener)?;
+    if !reply.moved {
+        reply.lines.extend(console.display_lines(0, call.listener));
+    }
+    Ok(reply)
+}
+
+pub fn jump(console: &mut Console, call: Call) -> Result<Reply> {
+    console.debugger.jump(console.debugger.target(call.text)?, call.listener)?;
+    Ok(console.report_leap("jumped", call.listener))
+}
+
+pub fn forget(console: &mut Console, _: Call) -> Result<Reply> {
+    console.debugger.forget();
+    Ok(Line::plain("The timeline now ends here.").into())
+}
+
+pub fn restart(console: &mut Console, call: Call) -> Result<Reply> {
+    console.debugger.restart(call.listener);
+    Ok(console.report_leap("restarted", call.listener))
+}
+
+pub fn undo(console: &mut Console, call: Call) -> Result<Reply> {
+    let what = console.debugger.undo(call.listener)?;
+    let note = format!("Took back {what}. {} `redo` makes it again.", extent(console));
+    Ok(console.report_leap("undone", call.listener).after_notes(vec![note]))
+}
+
+pub fn redo(console: &mut Console, call: Call) -> Result<Reply> {
+    let what = console.debugger.redo(call.listener)?;
+    let note = format!("Brought back {what}. {}", extent(console));
+    Ok(console.report_leap("redone", call.listener).after_notes(vec![note]))
+}
+
+fn extent(console: &Console) -> String {
+    format!("The run goes up to time {}.", console.debugger.timeline().end())
+}
+
+/// None if nothing was lost.
+pub fn describe_loss(loss: &Loss) -> Option<Line> {
+    let counts = [(loss.choices, "choice"), (loss.answers, "answer"), (loss.edits, "edit")];
+    let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| plural(count, noun));
+    let marks = match &loss.marks[..] {
+        [] => None,
+        [name] => Some(format!("the mark `{name}`")),
+        marks => Some(plural(marks.len(), "mark")),
+    };
+    let parts = counts.chain(marks).collect::<Vec<_>>().join(", ");
+    let dropped = match loss.until {
+        Some(time) if parts.is_empty() => format!("the future up to time {time}"),
+        Some(time) => format!("the future up to time {time} ({parts})"),
+        None => Some(parts).filter(|parts| !parts.is_empty())?,
+    };
+    Some(Line::note(format!("Dropped {dropped}. `undo` brings it back.")))
+}

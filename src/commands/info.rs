@@ -1,0 +1,67 @@
+//! `info`.
+
+use super::{Call, Console, Line, Reply, Role, habits, looking, points};
+use crate::debugger::Group;
+use crate::source::{Error, Result, plural};
+
+/// The subjects of `info` that every language has.
+pub const TOPICS: [(&str, &str); 7] = [
+    ("args", "the arguments of the selected call"),
+    ("breakpoints", "breakpoints, watchpoints and catches"),
+    ("files", "the source files"),
+    ("functions", "the functions and nodes, with their places"),
+    ("locals", "the local variables of the selected call"),
+    ("marks", "the named times"),
+    ("timeline", "how far the run goes, and the choices so far"),
+];
+
+pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
+    let (debugger, game) = (&console.debugger, console.debugger.game());
+    let topics = || TOPICS.iter().chain(game.language().topics());
+    if call.text.is_empty() {
+        return Ok(topics().map(|(name, what)| Line::of(Role::Name, format!("info {name:<13}")).then(what)).collect());
+    }
+    let &(topic, _) = topics().find(|(name, _)| name.starts_with(call.text)).ok_or_else(|| {
+        let names: Vec<_> = topics().map(|(name, _)| *name).collect();
+        let help =
+            habits::for_topic(call.text).map_or_else(|| format!("info takes {}", names.join(", ")), String::from);
+        Error::script(format!("there is no topic `{}`", call.text)).help(help)
+    })?;
+    let reply: Reply = match topic {
+        "breakpoints" => debugger.breakpoints().iter().map(|point| points::describe(console, point)).collect(),
+        "files" => debugger.code().files().iter().map(|file| Line::of(Role::Place, &file.name)).collect(),
+        "functions" => debugger
+            .functions()
+            .map(|(name, routine)| {
+                Line::of(Role::Name, name).then(" at ").and_place(game, debugger.first_statement(routine))
+            })
+            .collect(),
+        "args" | "locals" => {
+            let mut items = debugger.variables(Group::Locals);
+            items.retain(|item| topic == "locals" || item.is_parameter);
+            let lines = items.iter().map(|item| looking::variable_line(console, item, ""));
+            let none = if topic == "args" { "No arguments." } else { "No locals. `vars` lists the other variables." };
+            Reply::from_iter(lines).or(none)
+        }
+        "marks" => debugger
+            .marks
+            .iter()
+            .map(|(name, time)| Line::of(Role::Name, name).then(format!(" at time {time}")).at(*time))
+            .collect(),
+        "timeline" => timeline(console),
+        _ => console.debugger.report(topic, call.listener)?.into_iter().map(Line::plain).collect(),
+    };
+    Ok(reply.or(&format!("No {topic}.")))
+}
+
+fn timeline(console: &Console) -> Reply {
+    let (debugger, (snapshots, bytes)) = (&console.debugger, console.debugger.snapshot_usage());
+    let (first, last) = debugger.timeline().into_inner();
+    let choices: Vec<_> = debugger.choices().map(|number| number.to_string()).collect();
+    let lines = [
+        Some(Line::plain(format!("Now at time {}, of {first} to {last}.", debugger.time()))),
+        (!choices.is_empty()).then(|| Line::plain(format!("The way here: --choose {}", choices.join(",")))),
+        Some(Line::of(Role::Dim, format!("{} in {} KiB.", plural(snapshots, "snapshot"), bytes.div_ceil(1024)))),
+    ];
+    lines.into_iter().flatten().collect()
+}

@@ -1,0 +1,83 @@
+//! An edit at a menu. Where the options are offered in one go, the edit is made just before that, and they are offered again.
+
+use super::replay::Travel;
+use super::timeline::Action;
+use super::{Debugger, Listener, Reason, Stop};
+use crate::bytecode::Opcode;
+use crate::host::{Compiled, Halt};
+use crate::source::Result;
+use crate::vm::{Time, Value};
+
+/// What an edit has done to the options that are waiting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MenuEffect {
+    /// There are none, or they came out the same.
+    None,
+    /// They came out differently, or the game must be asked again first.
+    Rebuilt,
+    /// They were offered before the edit, and take no account of it.
+    Stale,
+}
+
+impl Debugger {
+    /// When the first option of the waiting menu began to be worked out, if all since can be done again.
+    pub(super) fn menu_start(&mut self, listener: &mut dyn Listener) -> Travel<Option<Time>> {
+        let vm = &self.game.vm;
+        // Other kinds of option are gathered among the lines and statements of a node.
+        let offered =
+            vm.options().first().filter(|first| vm.at_menu() && vm.image().opcode(first.origin) == Opcode::Offer);
+        let Some(first) = offered.map(|first| self.statement_at_or_before(first.origin)) else { return Ok(None) };
+        let found = self.last_visit(first, vm.depth(), self.timeline.origin()..self.time(), listener);
+        self.go_home();
+        let latest_edit = self.timeline.inputs[..self.applied].iter().rfind(|input| input.action.is_instant());
+        Ok(found?.filter(|&start| latest_edit.is_none_or(|edit| edit.time <= start)))
+    }
+
+    /// Makes an edit at `start`, and comes back to the menu. Gives the edit's value.
+    pub(super) fn edit_before_menu(
+        &mut self,
+        start: Time,
+        text: &str,
+        code: Compiled,
+        listener: &mut dyn Listener,
+    ) -> Result<(Option<String>, MenuEffect)> {
+        let (now, applied, pc, old) = (self.time(), self.applied, self.game.vm.pc(), self.game.vm.menu());
+        let shared = self.timeline.inputs.partition_point(|input| input.done() <= start);
+        let (branch, marks) = (self.branch(format!("`{text}`"), start, shared), self.marks.clone());
+        let mut answers = self.timeline.inputs[shared..applied].to_vec();
+        let edited = self.seek(start, listener).map_err(Into::into);
+        let value = edited.and_then(|()| self.record_edit(text, code, self.frame, listener));
+        let value = value.inspect_err(|_| self.go_home()).map(|value: Value| self.shown_result(code, value))?;
+        self.keep_for_undo_from(branch, now, applied);
+        let has_spoken = !self.game.outputs.is_empty();
+        self.arm_only(&[pc], None);
+        while self.game.vm.pc() != pc {
+            let asked = match self.run_leg(Time::MAX) {
+                Halt::Paused => continue,
+                Halt::Question(question) => question,
+                _ => break,
+            };
+            // The game is not asked again what it has just answered.
+            let same = answers
+                .extract_if(.., |old| matches!(&old.action, Action::Answer { question, .. } if *question == asked));
+            let is_answered = match same.map(|old| old.action).next() {
+                Some(Action::Answer { value, .. }) => self.record_answer(value).is_ok(),
+                _ => self.take_scripted_answer(),
+            };
+            if !is_answered {
+                break;
+            }
+        }
+        let is_same = self.game.vm.at_menu() && self.game.vm.menu() == old;
+        if has_spoken || !is_same || self.time() != now {
+            listener.rewind(start + 1);
+            self.menu_shown = None;
+        }
+        let end = self.time();
+        self.marks =
+            marks.into_iter().filter(|(_, time)| *time <= now).map(|(name, time)| (name, time.min(end))).collect();
+        self.deliver(listener);
+        self.land(Stop::new(Reason::Step));
+        Ok((value, if is_same { MenuEffect::None } else { MenuEffect::Rebuilt }))
+    }
+}

@@ -1,0 +1,186 @@
+//! Places in the code as the user names them, and the instructions that they stand for.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Debugger;
+use super::code::{ends_with, shared_ending};
+use crate::bytecode::{RoutineKind, format_address};
+use crate::host::split_line;
+use crate::source::{Error, Result, did_you_mean, files_under, real_path};
+use crate::vm::{Pc, RoutineId};
+
+/// Before the name of a file, as in a glob: every file whose path ends so.
+const ANYWHERE: &str = "**/";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    /// `text` is what the line read, by which it is found again after an edit.
+    Line { file: String, line: u32, text: String },
+    /// A function or a node.
+    Function(String),
+    /// Into the code of the program's first unit.
+    Offset(u32),
+}
+
+impl Target {
+    /// The end of a path, if it is a line of all the files that have that.
+    pub fn ending(&self) -> Option<&str> {
+        if let Self::Line { file, .. } = self { file.strip_prefix(ANYWHERE) } else { None }
+    }
+
+    /// Whether code that is loaded later may add to its instructions.
+    pub(super) fn may_grow(&self) -> bool {
+        matches!(self, Self::Function(_)) || self.ending().is_some()
+    }
+
+    /// Leaves a name that is no path: that of a file still to be loaded, or of code that was typed.
+    pub fn rename_file(&mut self, rename: impl Fn(&Path) -> PathBuf) {
+        if let Self::Line { file, text, .. } = self
+            && (Path::new(file).is_absolute() || !(text.is_empty() || file.starts_with('(')))
+        {
+            *file = rename(Path::new(file)).to_string_lossy().into();
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line { file, line, .. } => write!(formatter, "{}:{line}", self.ending().unwrap_or(file)),
+            Self::Function(name) => formatter.write_str(name),
+            Self::Offset(address) => write!(formatter, "*{}", format_address(*address)),
+        }
+    }
+}
+
+impl Debugger {
+    /// As [`Debugger::target`], but a short name means every file that it fits, loaded or not.
+    pub fn target_everywhere(&self, text: &str) -> Result<Target> {
+        let mut target = self.target(text)?;
+        if let Target::Line { file, .. } = &mut target
+            && text.contains(':')
+            && !file.starts_with('.')
+            && Path::new(file).is_relative()
+        {
+            let root = Path::new(".").join(&self.game.setup.root);
+            let on_disk = if self.game.language().loads_code() { files_under(&root) } else { Vec::new() };
+            let all = self.code.files().iter().map(|file| PathBuf::from(&file.name)).chain(on_disk);
+            let mut fitting = all.filter(|path| ends_with(&path.to_string_lossy(), file)).map(|path| real_path(&path));
+            if fitting.next().is_some_and(|first| fitting.any(|other| other != first)) {
+                file.insert_str(0, ANYWHERE);
+            }
+        }
+        Ok(target)
+    }
+
+    /// Reads `LINE`, `+LINES`, `-LINES`, `FILE:LINE`, `NODE`, `FUNCTION` or `*OFFSET`. A name, or all of it, may be in quotes.
+    pub fn target(&self, text: &str) -> Result<Target> {
+        let quoted = text.strip_prefix(['"', '\'']).and_then(|rest| rest.split_once(&text[..1]));
+        let text = &quoted.map_or_else(|| text.to_string(), |(inside, after)| format!("{inside}{after}"));
+        if let (true, Ok(by)) = (text.starts_with(['+', '-']), text.parse()) {
+            let here = self.place().ok_or_else(|| Error::script("there is no line here to count from"))?;
+            let line = here.start.line.saturating_add_signed(by).max(1);
+            return Ok(Target::Line { file: here.file, line, text: String::new() });
+        }
+        if let Some(offset) = text.strip_prefix('*') {
+            let (digits, base) =
+                offset.strip_prefix('d').map_or((offset, 0), |rest| (rest, crate::bytecode::DIALOGUE_BASE));
+            let number = digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| u32::from_str_radix(hex, 16));
+            let address = number.ok().and_then(|number: u32| number.checked_add(base));
+            return address.map(Target::Offset).ok_or_else(|| Error::script(format!("`{offset}` is not an offset")));
+        }
+        let is_function = || self.game.vm.image().routine_named(text).is_some();
+        let Some((file, line)) = split_line(text).filter(|(file, _)| file.is_none() || !is_function()) else {
+            return Ok(Target::Function(text.into()));
+        };
+        let current = || self.place().map(|place| place.file).filter(|name| self.code.file(name).is_ok());
+        let file = file.map(String::from).or_else(current).or_else(|| Some(self.code.files().first()?.name.clone()));
+        let file = file.ok_or_else(|| {
+            Error::script("no source lines are known").help("name a node, a function or an offset such as `*12`")
+        })?;
+        Ok(Target::Line { file, line, text: String::new() })
+    }
+
+    /// The instructions that a target stands for; none if its code is still to be loaded. A line
+    /// with no code moves to the statement that it is part of, or else to the next.
+    pub fn resolve(&self, target: &mut Target) -> Result<Vec<Pc>> {
+        let (image, language) = (self.game.vm.image(), self.game.language());
+        match target {
+            Target::Offset(address) => image.pc_at(0, *address).map(|pc| vec![pc]).ok_or_else(|| {
+                Error::script(format!("no instruction starts at offset {}", format_address(*address)))
+                    .help("see `disasm`")
+            }),
+            Target::Function(name) => {
+                let named =
+                    (0..).zip(&image.routines).filter(|(_, routine)| language.function_matches(&routine.name, name));
+                let found: Vec<RoutineId> = named.map(|(id, _)| id).collect();
+                let any_visible = found.iter().any(|&routine| self.code.is_visible(routine));
+                if found.is_empty() && !language.loads_code() {
+                    let kind = if self.is_story() { "node" } else { "function" };
+                    return Err(
+                        Error::script(format!("there is no {kind} `{name}`")).maybe_help(self.near_function(name))
+                    );
+                }
+                let shown = found.into_iter().filter(|&routine| !any_visible || self.code.is_visible(routine));
+                Ok(shown.map(|routine| self.first_statement(routine)).collect())
+            }
+            Target::Line { file, line, .. } if file.starts_with(ANYWHERE) => {
+                let ending = &file[ANYWHERE.len()..];
+                let fitting = self.code.files().iter().filter(|code| ends_with(&code.name, ending));
+                let sites: Vec<_> = fitting.filter_map(|code| code.sites(*line)).flat_map(|(_, sites)| sites).collect();
+                match sites.is_empty() && !language.loads_code() {
+                    true => Err(Error::script(format!("no {ending} has code on or after line {line}"))),
+                    false => Ok(sites),
+                }
+            }
+            Target::Line { file, line, text } => {
+                let code = match self.code.file(file) {
+                    Ok(code) if !self.is_another_file(file, &code.name) => code,
+                    Err(error) if !self.is_another_file(file, "") => return Err(error),
+                    _ => return Ok(Vec::new()),
+                };
+                let (moved, sites) = code
+                    .sites(code.follow(*line, text))
+                    .ok_or_else(|| Error::script(format!("{} has no code on or after line {line}", code.name)))?;
+                (*file, *line, *text) = (code.name.clone(), moved, code.line_text(moved).into());
+                Ok(sites)
+            }
+        }
+    }
+
+    /// Whether a script that may yet be loaded fits a name better than the one found.
+    pub(super) fn is_another_file(&self, name: &str, found: &str) -> bool {
+        let (root, path) = (&self.game.setup.root, Path::new(name));
+        if !self.game.language().loads_code() || name == found {
+            return false;
+        } else if path.is_file() && real_path(path).starts_with(real_path(root)) {
+            return real_path(path) != real_path(Path::new(found));
+        }
+        let better = |path: &PathBuf| shared_ending(&path.to_string_lossy(), name) > shared_ending(found, name);
+        !ends_with(found, name) && files_under(&Path::new(".").join(root)).iter().any(better)
+    }
+
+    pub fn near_function(&self, name: &str) -> Option<String> {
+        did_you_mean(name, self.function_names())
+    }
+
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.functions().map(|(name, _)| name)
+    }
+
+    /// Every function and node that a breakpoint can name.
+    pub fn functions(&self) -> impl Iterator<Item = (&str, RoutineId)> {
+        let routines = (0..).zip(&self.game.vm.image().routines);
+        let shown = routines.filter(|(id, routine)| routine.kind == RoutineKind::Node || self.code.is_visible(*id));
+        shown.map(|(id, routine)| (routine.name.as_str(), id)).filter(|(name, _)| !name.starts_with('('))
+    }
+
+    pub fn first_statement(&self, routine: RoutineId) -> Pc {
+        let code = &self.game.vm.image().routine(routine).code;
+        code.clone().find(|&pc| self.code.is_statement(pc)).unwrap_or(code.start)
+    }
+}

@@ -1,0 +1,182 @@
+//! Taking back a change to the run. Inputs decide a run, so the future that a change drops is kept as its inputs.
+
+use std::collections::VecDeque;
+
+use indexmap::IndexMap;
+
+use super::forward::Goal;
+use super::inputs::Scripted;
+use super::timeline::{Action, Input};
+use super::{Debugger, Listener, Silence};
+use crate::host::Halt;
+use crate::source::{Error, Result};
+use crate::vm::Time;
+
+/// How many changes can be taken back whole.
+const MOST: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct History {
+    undone: Vec<Branch>,
+    /// Oldest first.
+    done: VecDeque<Branch>,
+    loss: Option<Loss>,
+}
+
+/// The run as it was on the other side of a change.
+pub(super) struct Branch {
+    /// Names the change.
+    what: String,
+    /// The two sides are the same up to this time, and in this many inputs.
+    fork: Time,
+    shared: usize,
+    /// Those after the shared ones.
+    inputs: Vec<Input>,
+    position: Time,
+    furthest: Time,
+    blocked: Option<Halt>,
+    marks: IndexMap<String, Time>,
+    scripted: Scripted,
+    /// Where each watchpoint was set, by its number.
+    watches: Vec<(usize, (Time, usize))>,
+}
+
+/// What a change to the run has dropped.
+#[derive(Default)]
+pub struct Loss {
+    /// How far the run had come, if that was further than the change.
+    pub until: Option<Time>,
+    pub choices: usize,
+    pub answers: usize,
+    pub edits: usize,
+    pub marks: Vec<String>,
+}
+
+impl Branch {
+    /// What lies after a time and that many inputs.
+    fn loss(&self, time: Time, applied: usize) -> Loss {
+        let later = self.inputs.iter().skip(applied.saturating_sub(self.shared));
+        let count = |is: fn(&Action) -> bool| later.clone().filter(|input| is(&input.action)).count();
+        Loss {
+            until: (self.furthest > time).then_some(self.furthest),
+            choices: count(|action| matches!(action, Action::Choose { .. })),
+            answers: count(|action| matches!(action, Action::Answer { .. })),
+            edits: count(|action| matches!(action, Action::Edit { .. } | Action::Set { .. } | Action::Jump { .. })),
+            marks: self.marks.iter().filter(|(_, marked)| **marked > time).map(|(name, _)| name.clone()).collect(),
+        }
+    }
+}
+
+impl Debugger {
+    /// Some if the run has been changed since this was last asked.
+    pub fn take_loss(&mut self) -> Option<Loss> {
+        self.undo.loss.take()
+    }
+
+    /// Takes back the latest change, or with none left the latest input, and goes to where that was made. Names it.
+    pub fn undo(&mut self, listener: &mut dyn Listener) -> Result<String> {
+        let branch = self.undo.done.pop_back().or_else(|| self.before_last_input());
+        let left = self.switch_to(branch.ok_or_else(|| Error::script("there is nothing to undo"))?, listener);
+        Ok(self.undo.undone.push_mut(left).what.clone())
+    }
+
+    /// Takes back the latest `undo`.
+    pub fn redo(&mut self, listener: &mut dyn Listener) -> Result<String> {
+        let branch = self.undo.undone.pop().ok_or_else(|| Error::script("there is nothing to redo"))?;
+        let left = self.switch_to(branch, listener);
+        Ok(self.undo.done.push_back_mut(left).what.clone())
+    }
+
+    /// The run as it is, before a change that keeps all that lies behind us.
+    pub(super) fn branch_here(&self, what: String) -> Branch {
+        self.branch(what, self.time(), self.applied)
+    }
+
+    pub(super) fn branch(&self, what: String, fork: Time, shared: usize) -> Branch {
+        let watches = self.points.all.iter().filter_map(|point| Some((point.id, point.watched.as_ref()?.set_at?)));
+        Branch {
+            what,
+            fork,
+            shared,
+            inputs: self.timeline.inputs[shared..].into(),
+            position: self.time(),
+            furthest: self.timeline.furthest,
+            blocked: self.timeline.blocked.clone(),
+            marks: self.marks.clone(),
+            scripted: self.scripted.clone(),
+            watches: watches.collect(),
+        }
+    }
+
+    /// To be called once the change is sure to be made.
+    pub(super) fn keep_for_undo(&mut self, branch: Branch) {
+        let (time, applied) = (branch.fork, branch.shared);
+        self.keep_for_undo_from(branch, time, applied);
+    }
+
+    /// For a change that makes good what it drops up to a time and that many inputs.
+    pub(super) fn keep_for_undo_from(&mut self, branch: Branch, time: Time, applied: usize) {
+        let history = &mut self.undo;
+        history.loss = Some(branch.loss(time, applied));
+        history.undone.clear();
+        if history.done.len() == MOST {
+            history.done.pop_front();
+        }
+        history.done.push_back(branch);
+    }
+
+    fn before_last_input(&self) -> Option<Branch> {
+        let (last, earlier) = self.timeline.inputs.split_last()?;
+        let (what, blocked) = match &last.action {
+            Action::Choose { number, .. } => (format!("choosing {number}"), None),
+            Action::Answer { question, .. } => {
+                (format!("the answer to `{}`", question.text), Some(Halt::Question(question.clone())))
+            }
+            Action::Edit { text, .. } => (format!("`{text}`"), None),
+            Action::Set { name, .. } => (format!("the game's write to `{name}`"), None),
+            Action::Jump { target, .. } => (format!("the jump to {target}"), None),
+            Action::RunOn => ("running on".into(), None),
+        };
+        let mut branch = self.branch(what, last.time, earlier.len());
+        branch.marks.retain(|_, time| *time <= last.time);
+        branch.watches.retain(|(_, (time, _))| *time <= last.time);
+        Some(Branch {
+            inputs: Vec::new(),
+            position: self.time().min(last.time),
+            furthest: last.time,
+            blocked,
+            ..branch
+        })
+    }
+
+    /// Gives the side that it left.
+    fn switch_to(&mut self, branch: Branch, listener: &mut dyn Listener) -> Branch {
+        let left = self.branch(branch.what, branch.fork, branch.shared);
+        self.remember_state();
+        // The transcript holds up to here on both sides. The present is gone, so this cannot be interrupted.
+        let common = branch.fork.min(branch.position).min(self.time());
+        self.timeline.cut(branch.fork, branch.shared);
+        self.timeline.mend(branch.inputs);
+        self.timeline.furthest = branch.furthest;
+        self.game.forget_warnings_after(branch.fork);
+        let _ = self.seek(common, &mut Silence);
+        self.timeline.blocked = branch.blocked;
+        self.arrive_backward(Vec::new(), listener);
+        if common < branch.position {
+            self.pursue(Goal::Time(branch.position), listener);
+        }
+        // Marks are the user's, so those that were made since are kept where they can be.
+        self.marks.retain(|_, time| *time <= branch.fork);
+        for (name, time) in branch.marks {
+            self.marks.entry(name).or_insert(time);
+        }
+        self.scripted = branch.scripted;
+        for point in &mut self.points.all {
+            let Some(watched) = &mut point.watched else { continue };
+            let before = branch.watches.iter().find(|(id, _)| *id == point.id).map(|(_, set_at)| *set_at);
+            watched.set_at = watched.set_at.filter(|(time, _)| *time <= branch.fork).or(before);
+        }
+        self.undo.loss = Some(Loss::default());
+        left
+    }
+}
