@@ -38,7 +38,14 @@ pub static TARGETS: &[Target] = &[
     Target { name: "plan", ending: ".testplan", feed: plan },
     Target { name: "yarn_project", ending: ".yarnproject", feed: yarn_project },
     Target { name: "translation", ending: ".csv", feed: translation },
+    Target { name: "layout", ending: "layout.json", feed: layout },
 ];
+
+fn layout(rig: &Rig, data: &[u8]) -> Result<()> {
+    crate::tui::lay_out_stored(&rig.write("layout.json", data))
+        .then_some(())
+        .ok_or_else(|| Error::script("it is ignored"))
+}
 
 fn tour(recipe: Recipe) -> Result<()> {
     Tour::start(Project::open(recipe)?, Startup::default()).map(Tour::everywhere)
@@ -47,7 +54,7 @@ fn tour(recipe: Recipe) -> Result<()> {
 fn source(rig: &Rig, data: &[u8]) -> Result<()> {
     let path = rig.write(format!("input/game{}", rig.target.ending), data);
     let (language, text) = (lang::of_file(&path).unwrap(), String::from_utf8_lossy(data));
-    language.is_unfinished(&text);
+    language.completeness(&text);
     for line in text.lines() {
         language.highlight_line(line).into_iter().for_each(|piece| _ = &line[piece.range]);
     }

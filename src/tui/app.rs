@@ -9,18 +9,22 @@ use ratatui::style::Style;
 
 use super::device::Device;
 use super::edits::Edits;
-use super::layout::Wishes;
+use super::layout::Needs;
 use super::live::Live;
-use super::panes::{Kind, Panes};
-use super::popups::{Help, Picker};
-use super::prompt::{Field, LABEL, Prompt};
+use super::mouse::Drag;
+use super::panes::{Kind, Link, Panes};
+use super::popups::{Help, PaneList, Picker};
+use super::prompt::{LABEL, Prompt, Recall};
 use super::screen::Screen;
+use super::search::Search;
 use super::status::Status;
 use super::text::file_name;
 use super::theme;
 use crate::commands::{Console, Input, LineKind, Piece, Reply, Role};
 use crate::debugger::{Debugger, Listener};
+use crate::host::Place;
 use crate::source::{Error, Result};
+use crate::vm::Time;
 
 /// How often signals are looked for while nothing happens.
 const TICK: Duration = Duration::from_millis(100);
@@ -47,6 +51,8 @@ pub struct App<D> {
     pub reply_start: Option<usize>,
     /// The last key was a digit that picked an option from the prompt.
     pub has_just_picked: bool,
+    /// The border that the mouse holds.
+    pub drag: Option<Drag>,
     pub is_done: bool,
     /// Commands have run since the panes were updated; true if one of them moved.
     arrears: Option<bool>,
@@ -59,10 +65,13 @@ pub enum Mode {
     Prompt,
     /// To the pane in focus.
     Keys,
-    Search(Field),
+    Search(Search),
+    /// Searching what was typed before.
+    History(Recall),
     /// Each popup knows whether it was opened from the prompt.
     Help(Help, bool),
     Picker(Picker, bool),
+    Panes(PaneList, bool),
 }
 
 /// How much a command says.
@@ -77,16 +86,10 @@ pub enum Voice {
 impl<D: Device> App<D> {
     pub fn new(mut console: Console, device: D, history: Vec<String>, colour: bool) -> Self {
         console.debugger.track_changes();
-        let wishes = Wishes {
-            focus: Kind::Source,
-            is_zoomed: false,
-            has_source: true,
-            prompt_rows: 1,
-            reply_rows: 0,
-            option_rows: 0,
-        };
+        let is_story = console.debugger.is_story();
+        let arrangement = device.arrangement(is_story);
         Self {
-            screen: Screen::new(wishes, Status::of(&console), colour),
+            screen: Screen::new(Needs::new(is_story, &arrangement), arrangement, Status::of(&console), colour),
             console,
             device,
             panes: Panes::default(),
@@ -97,6 +100,7 @@ impl<D: Device> App<D> {
             edits: Edits::default(),
             reply_start: None,
             has_just_picked: false,
+            drag: None,
             is_done: false,
             arrears: Some(true),
             typed: VecDeque::new(),
@@ -107,13 +111,17 @@ impl<D: Device> App<D> {
     pub fn open(&mut self, commands: &[Input]) -> Result<()> {
         let project = self.console.debugger.project();
         for warning in project.warnings.iter().chain(&project.missing) {
-            self.panes.output.add(&[("warning: ", theme::WARNING), (&warning.brief(), theme::PLAIN)], None);
+            let link = warning.place.as_ref().map(|(source, range)| {
+                Link::Place(Place::line(source.name(), source, source.position(range.start as u32).line).into())
+            });
+            self.panes.output.add_reply(&[("warning: ", theme::WARNING), (&warning.brief(), theme::PLAIN)], link);
         }
         let reply = self.listening(Console::open)?;
         self.show_reply(&reply, Voice::Aloud);
         for command in commands {
             self.execute_input(command);
         }
+        self.console.is_attended = true;
         Ok(())
     }
 
@@ -137,12 +145,45 @@ impl<D: Device> App<D> {
         event.map_or(Ok(false), |event| self.handle(event))
     }
 
-    pub fn execute_input(&mut self, input: &Input) {
-        self.execute_with(&input.text, Voice::Aloud, |error| input.locate(error));
+    /// False if it was rejected.
+    pub fn execute_input(&mut self, input: &Input) -> bool {
+        self.execute_with(&input.text, Voice::Aloud, |error| input.locate(error))
     }
 
     pub fn execute(&mut self, command: &str, voice: Voice) {
         self.execute_with(command, voice, |error| error);
+    }
+
+    /// Goes to the moment, or else shows the source, that the selected row of the output tells of.
+    pub fn follow_link(&mut self) {
+        let Some((row, link)) = self.panes.output.selection() else {
+            return self.refuse("This row tells of no moment.");
+        };
+        let time = match link {
+            Link::Place(place) => {
+                self.panes.source.show(Some(*place));
+                return self.focus_source();
+            }
+            Link::Time(time) | Link::Shown(time) if time > *self.console.debugger.timeline().end() => {
+                return self.refuse("That moment is no longer part of the run.");
+            }
+            Link::Time(time) => Ok(time),
+            Link::Shown(time) => self.listening(|console, listener| console.debugger.time_of_showing(time, listener)),
+        };
+        match time {
+            Ok(time) => self.execute(&format!("goto {time}"), Voice::Quiet),
+            Err(error) => self.refuse(error.brief()),
+        }
+        self.panes.output.select_again(row);
+    }
+
+    /// With the rows that a reply had borrowed from it.
+    pub fn focus_source(&mut self) {
+        (self.mode, self.screen.needs.focus, self.screen.needs.reply_rows) = (Mode::Keys, Kind::Source, 0);
+    }
+
+    pub fn inform(&mut self, text: impl Into<String>) {
+        self.notice = Some((text.into(), theme::PLAIN));
     }
 
     /// Says why a key cannot act.
@@ -164,29 +205,34 @@ impl<D: Device> App<D> {
         Ok(())
     }
 
-    fn execute_with(&mut self, command: &str, voice: Voice, locate: impl FnOnce(Error) -> Error) {
+    fn execute_with(&mut self, command: &str, voice: Voice, locate: impl FnOnce(Error) -> Error) -> bool {
         if self.is_done {
-            return;
+            return false;
         }
         if voice == Voice::Aloud {
-            self.panes.output.follow();
-            self.reply_start = Some(self.panes.output.len());
-            self.panes.output.add(&[(LABEL, theme::QUIET), (command, theme::STRONG)], None);
+            self.echo(command);
         }
         let frame = self.console.debugger.selected_frame();
-        let moved = match self.listening(|console, listener| console.execute(command, listener)).map_err(locate) {
+        let result = self.listening(|console, listener| console.execute(command, listener)).map_err(locate);
+        match &result {
             Ok(reply) => {
-                self.show_reply(&reply, voice);
+                self.show_reply(reply, voice);
                 self.is_done = reply.quit;
-                reply.moved
             }
-            Err(error) if voice == Voice::Quiet => return self.refuse(error.brief()),
-            Err(error) => {
-                self.show_error(&error);
-                false
-            }
-        };
+            Err(error) if voice == Voice::Quiet => self.refuse(error.brief()),
+            Err(error) => self.show_error(error),
+        }
+        let moved = result.as_ref().is_ok_and(|reply| reply.moved);
         *self.arrears.get_or_insert(false) |= moved || frame != self.console.debugger.selected_frame();
+        result.is_ok()
+    }
+
+    /// Starts a reply with what was typed.
+    pub fn echo(&mut self, command: &str) {
+        self.panes.output.follow();
+        self.reply_start = Some(self.panes.output.len());
+        let now = Link::Time(self.console.debugger.time());
+        self.panes.output.add_reply(&[(LABEL, theme::QUIET), (command, theme::STRONG)], Some(now));
     }
 
     fn listening<T>(&mut self, act: impl FnOnce(&mut Console, &mut dyn Listener) -> T) -> T {
@@ -198,33 +244,46 @@ impl<D: Device> App<D> {
     }
 
     fn show_reply(&mut self, reply: &Reply, voice: Voice) {
-        let (stop, output) = (self.console.debugger.stop(), &mut self.panes.output);
+        let (debugger, output) = (&self.console.debugger, &mut self.panes.output);
+        output.pass(if reply.changed_run { Time::MAX } else { debugger.time() });
         if reply.moved {
             output.follow();
-            (self.reply_start, self.screen.wishes.reply_rows) = (None, 0);
+            (self.reply_start, self.screen.needs.reply_rows) = (None, 0);
         } else if voice == Voice::Quiet {
             self.notice = reply.lines.first().map(|line| (line.text(), theme::PLAIN));
             return;
         }
         // Of a plain stop, the status line and the source say all that there is.
-        let is_plain = stop.is_plain();
+        let is_plain = debugger.stop().is_plain();
         let shown = reply.lines.iter().filter(|line| match line.kind {
             LineKind::Excerpt => false,
+            LineKind::Note => true,
             _ if !reply.moved => true,
             LineKind::Display => self.screen.layout.slot_of(Kind::Watches).is_none(),
             LineKind::Hint => !is_plain,
             LineKind::Text => !is_plain || voice == Voice::Aloud,
         });
         for line in shown {
-            let pieces: Vec<_> = line.pieces.iter().map(|piece| styled(piece, &self.console.debugger)).collect();
-            output.add(&pieces, reply.moved.then(|| self.console.debugger.time()));
+            let pieces: Vec<_> = line.pieces.iter().map(|piece| styled(piece, debugger)).collect();
+            let link = match (line.time, &line.place) {
+                (None, Some(place)) if !reply.moved => Link::Place(place.clone().into()),
+                (time, _) => Link::Time(time.unwrap_or(debugger.time())),
+            };
+            match reply.moved && line.kind != LineKind::Note {
+                true => output.add_report(&pieces, debugger.time()),
+                false => output.add_reply(&pieces, Some(link)),
+            }
+        }
+        // The run that follows a change may have scrolled the note of it away.
+        if let Some(note) = reply.lines.iter().find(|line| line.kind == LineKind::Note).filter(|_| reply.moved) {
+            self.notice = Some((note.text(), theme::WARNING));
         }
     }
 
-    fn show_error(&mut self, error: &Error) {
+    pub fn show_error(&mut self, error: &Error) {
         for line in error.render(false).lines() {
             let style = if line.starts_with("error") { theme::ERROR } else { theme::PLAIN };
-            self.panes.output.add(&[(line, style)], None);
+            self.panes.output.add_reply(&[(line, style)], Some(Link::Time(self.console.debugger.time())));
         }
     }
 
@@ -234,8 +293,8 @@ impl<D: Device> App<D> {
         self.panes.update(&mut self.console.debugger, moved);
         self.edits.follow(&self.console.debugger);
         // A menu must not wait behind another pane.
-        if moved && self.console.debugger.game().vm.at_menu() && self.screen.wishes.focus == Kind::Breakpoints {
-            self.screen.wishes.focus = Kind::Options;
+        if moved && self.console.debugger.game().vm.at_menu() && self.screen.needs.focus == Kind::Breakpoints {
+            self.screen.needs.focus = Kind::Options;
         }
     }
 }

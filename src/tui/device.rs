@@ -13,7 +13,8 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::layout::Size;
 use ratatui::{Frame, Terminal};
 
-use crate::commands::history;
+use super::arrangement::Arrangement;
+use crate::commands::{history, storage};
 
 /// All that the UI needs of the world outside. Tests stand in for it.
 pub trait Device {
@@ -31,6 +32,10 @@ pub trait Device {
 
     /// Keeps something typed for later sessions.
     fn record(&mut self, input: &str);
+
+    fn arrangement(&self, is_story: bool) -> Arrangement;
+
+    fn keep_arrangement(&mut self, arrangement: &Arrangement, is_story: bool);
 }
 
 pub struct Tty(Terminal<CrosstermBackend<BufWriter<Stdout>>>);
@@ -88,6 +93,15 @@ impl Device for Tty {
 
     fn record(&mut self, input: &str) {
         history::record(input);
+    }
+
+    fn arrangement(&self, is_story: bool) -> Arrangement {
+        Arrangement::path().map(|path| Arrangement::read(&path, is_story)).unwrap_or_default()
+    }
+
+    fn keep_arrangement(&mut self, arrangement: &Arrangement, is_story: bool) {
+        let _turn = storage::lock();
+        Arrangement::path().into_iter().for_each(|path| arrangement.write(&path, is_story));
     }
 }
 

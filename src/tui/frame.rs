@@ -2,13 +2,13 @@
 
 use std::io;
 
-use ratatui::layout::Size;
+use ratatui::layout::{Constraint, Size};
 
 use super::app::{App, Mode};
 use super::device::Device;
 use super::panes::Kind;
 use super::prompt::LABEL;
-use super::screen::room_in;
+use super::screen::{Popup, room_in};
 use super::status::{hint_row, hints, useful_actions};
 use super::text::{Row, file_name};
 use super::theme;
@@ -30,21 +30,29 @@ impl<D: Device> App<D> {
     }
 
     fn arrange(&mut self, size: Size) {
-        let (wishes, vm) = (&mut self.screen.wishes, &self.console.debugger.game().vm);
+        let needs = &mut self.screen.needs;
         let rows = |count: usize| count.min(size.height.into()) as u16;
-        wishes.has_source = self.panes.source.has_file();
-        if !wishes.has_source && wishes.focus == Kind::Bytecode {
-            wishes.focus = Kind::Source;
+        needs.has_source = self.panes.source.has_file();
+        if !needs.has_source && needs.focus == Kind::Bytecode {
+            needs.focus = Kind::Source;
         }
-        wishes.prompt_rows = rows(self.prompt.field.text().split('\n').count());
-        wishes.option_rows = rows(if vm.at_menu() { vm.options().len() * 2 } else { 0 });
-        self.screen.active = matches!(self.mode, Mode::Keys | Mode::Search(_)).then_some(wishes.focus);
+        needs.prompt_rows = rows(self.prompt.field.text().split('\n').count());
+        self.screen.active = matches!(self.mode, Mode::Keys | Mode::Search(_)).then_some(needs.focus);
         if let Some(start) = self.reply_start.take() {
-            self.screen.wishes.reply_rows = 1;
+            self.screen.needs.reply_rows = 1;
             self.screen.arrange(size);
-            let width = self.screen.layout.slot_of(Kind::Output).map_or(size.width, |slot| slot.inner().width);
-            self.screen.wishes.reply_rows = rows(self.panes.output.rows_from(start, width.into(), size.height.into()));
+            let width =
+                self.screen.layout.slot_of(Kind::Output).map_or(size.width, |slot| slot.area.width.saturating_sub(2));
+            self.screen.needs.reply_rows = rows(self.panes.output.rows_from(start, width.into(), size.height.into()));
             self.panes.output.show_from(start);
+        }
+        // Widths do not depend on what the panes need, so a first layout gives those.
+        self.screen.arrange(size);
+        for slot in &self.screen.layout.slots {
+            let wanted = self.panes.rows(slot.shown, &mut self.console.debugger, room_in(slot.area, false).width);
+            // An empty pane in focus says what would fill it.
+            let least = if self.screen.active == Some(slot.shown) { 2 } else { 0 };
+            self.screen.needs.rows[slot.shown as usize] = rows(if wanted == 0 { least } else { wanted });
         }
         self.screen.arrange(size);
     }
@@ -59,28 +67,57 @@ impl<D: Device> App<D> {
             }
             screen.views.insert(slot.shown, view);
         }
-        let room = room_in(screen.popup_area(), true);
-        screen.popup = match &mut self.mode {
+        let area = match self.mode {
+            Mode::Panes(..) => {
+                screen.popup_area().centered(Constraint::Max(24), Constraint::Max(Kind::ALL.len() as u16 + 2))
+            }
+            _ => screen.popup_area(),
+        };
+        let room = room_in(area, true);
+        let popup = match &mut self.mode {
             Mode::Help(help, _) => Some(("Keys", help.view(room))),
             Mode::Picker(picker, _) => Some(("Files", picker.view(debugger, room))),
+            Mode::Panes(list, _) => Some(("Panes", list.view(&screen.arrangement, room))),
             _ => None,
         };
+        screen.popup = popup.map(|(title, view)| Popup { title, area, view });
     }
 
     fn fill_prompt(&mut self) {
         let (limit, height) = (self.screen.line_width(), room_in(self.screen.layout.prompt, false).height.max(1));
+        let found = if let Mode::History(recall) = &mut self.mode { Some(self.prompt.found(recall)) } else { None };
         let (field, label, highlights) = match &self.mode {
-            Mode::Search(field) => (field, "Search: ", Vec::new()),
+            Mode::Search(search) => (&search.field, "Search: ", Vec::new()),
+            Mode::History(recall) => (&recall.field, "History: ", Vec::new()),
             Mode::Picker(picker, _) => (&picker.filter, "File: ", Vec::new()),
             _ => (&self.prompt.field, LABEL, self.console.highlight(self.prompt.field.text())),
         };
         let (mut rows, caret) = field.rows(label, &highlights, limit, height);
-        if let Some(row) = rows.first_mut().filter(|_| field.text().is_empty()) {
-            row.push(&self.placeholder(), theme::QUIET);
+        match (rows.first_mut(), found) {
+            (Some(row), Some(found)) => {
+                row.push("  → ", theme::QUIET);
+                row.push(
+                    found.unwrap_or("nothing typed before holds that"),
+                    found.map_or(theme::QUIET, |_| theme::STRONG),
+                );
+            }
+            (Some(row), None) if field.text().is_empty() => {
+                row.push(&self.placeholder(), theme::QUIET);
+                row.push_right(&self.panes_button(), theme::QUIET);
+            }
+            _ => {}
         }
-        let is_typing = !matches!(self.mode, Mode::Keys | Mode::Help(..));
+        let is_typing = !matches!(self.mode, Mode::Keys | Mode::Help(..) | Mode::Panes(..));
         rows.iter_mut().filter(|_| !is_typing).for_each(Row::fade);
         (self.screen.prompt, self.screen.caret) = (rows, is_typing.then_some(caret));
+    }
+
+    /// Stands at the right of an empty prompt, and opens the list of panes.
+    pub fn panes_button(&self) -> String {
+        match self.screen.arrangement.hidden.len() {
+            0 => "[panes] ".into(),
+            count => format!("[{count} hidden] "),
+        }
     }
 
     /// What an empty prompt suggests.
@@ -89,11 +126,12 @@ impl<D: Device> App<D> {
         match (&self.mode, &debugger.stop().reason) {
             (Mode::Search(_), _) => self.search.0.clone(),
             (Mode::Picker(..), _) => "part of its name".into(),
-            (Mode::Help(..), _) => String::new(),
+            (Mode::Help(..) | Mode::Panes(..), _) => String::new(),
             (Mode::Keys, _) => "press : to type here".into(),
+            _ if self.console.awaits_confirmation() => "type y or n, then Enter".into(),
             (_, Reason::Menu { .. }) if debugger.options().len() > 9 => "type an option's number, then Enter".into(),
             (_, Reason::Menu { .. }) => "press an option's number, or type a command".into(),
-            (_, Reason::Question(question)) => format!("type `answer VALUE` to say what {} returns", question.text),
+            (_, Reason::Question(question)) => format!("type the value that {} returns", question.text),
             (_, Reason::Ended) => "go back with Shift-F8, or type `restart`".into(),
             (_, Reason::Start) => "type an expression, a command or `help`".into(),
             _ => String::new(),
@@ -106,7 +144,23 @@ impl<D: Device> App<D> {
             return Row::new(limit).with(&format!(" {text} "), *style);
         }
         let is_typing = match self.mode {
-            Mode::Search(_) => return hint_row([("Enter", "find"), ("Esc", "cancel")], limit),
+            Mode::Search(ref search) => {
+                let mut row = hint_row([("↑ ↓", "other matches"), ("Enter", "done"), ("Esc", "cancel")], limit);
+                row.push(
+                    &if search.tally.is_empty() { String::new() } else { format!(" {} ", search.tally) },
+                    theme::ATTENTION,
+                );
+                return row;
+            }
+            Mode::History(_) => {
+                return hint_row([("Ctrl-R", "older"), ("Enter", "run"), ("Tab", "edit"), ("Esc", "cancel")], limit);
+            }
+            Mode::Panes(..) => {
+                return hint_row([("↑ ↓", "select"), ("Space", "show or hide"), ("Esc", "close")], limit);
+            }
+            Mode::Prompt if self.prompt.field.text().ends_with('\n') => {
+                return hint_row([("Enter", "runs it, once it is finished"), ("Ctrl-C", "drops it")], limit);
+            }
             Mode::Help(..) => return hint_row([("↑ ↓ PgUp PgDn", "scroll"), ("Esc", "close")], limit),
             Mode::Picker(..) => return hint_row([("↑ ↓", "select"), ("Enter", "open"), ("Esc", "close")], limit),
             Mode::Prompt => true,

@@ -8,7 +8,7 @@ use super::app::{App, Mode, Voice};
 use super::device::Device;
 use super::keys::{self, Action};
 use super::panes::{Kind, Request, Response, Travel};
-use super::prompt::Field;
+use super::prompt::Recall;
 use crate::commands::Input;
 use crate::debugger::Reason;
 
@@ -34,6 +34,9 @@ impl<D: Device> App<D> {
 
     /// Asks something of the row at a pane's cursor.
     pub fn ask(&mut self, kind: Kind, request: Request) {
+        if (kind, request) == (Kind::Output, Request::Open) {
+            return self.follow_link();
+        }
         let debugger = &mut self.console.debugger;
         match self.panes.get(kind).and_then(|pane| pane.respond(request, debugger)) {
             Some(Response::Done) => {}
@@ -43,13 +46,13 @@ impl<D: Device> App<D> {
             }
             Some(Response::Show(pc)) => {
                 self.panes.show(pc, debugger);
-                self.screen.wishes.focus = Kind::Source;
+                self.focus_source();
             }
             Some(Response::Refused(cause)) => self.refuse(cause),
             None => match request {
                 Request::Break | Request::Until if kind != Kind::Source => self.ask(Kind::Source, request),
                 Request::Watch | Request::Why if kind != Kind::Variables => {
-                    self.screen.wishes.focus = Kind::Variables;
+                    self.screen.needs.focus = Kind::Variables;
                     self.refuse("Select a variable with ↑ and ↓, and press that key again.");
                 }
                 Request::Watch | Request::Why => self.refuse("No variable is selected."),
@@ -62,7 +65,7 @@ impl<D: Device> App<D> {
     }
 
     pub fn close_popup(&mut self) {
-        if let Mode::Help(_, from_prompt) | Mode::Picker(_, from_prompt) = self.mode {
+        if let Mode::Help(_, from_prompt) | Mode::Picker(_, from_prompt) | Mode::Panes(_, from_prompt) = self.mode {
             self.mode = if from_prompt { Mode::Prompt } else { Mode::Keys };
         }
     }
@@ -71,32 +74,50 @@ impl<D: Device> App<D> {
         let Mode::Picker(picker, _) = &mut self.mode else { return };
         if let Some(file) = picker.files(&self.console.debugger).get(picker.cursor.at()) {
             self.panes.source.open(&file.name, file.source.clone());
-            (self.mode, self.screen.wishes.focus) = (Mode::Keys, Kind::Source);
+            self.focus_source();
         }
     }
 
     fn press(&mut self, key: KeyEvent) -> io::Result<()> {
         self.notice = None;
         let has_just_picked = std::mem::take(&mut self.has_just_picked);
-        let action = keys::action(&key, !matches!(self.mode, Mode::Keys | Mode::Help(..)));
+        let action = keys::action(&key, !matches!(self.mode, Mode::Keys | Mode::Help(..) | Mode::Panes(..)));
         match (&mut self.mode, action, key.code) {
             (Mode::Help(help, _), Some(Action::Travel(travel)), _) => help.0.slide(travel),
-            (Mode::Help(..), Some(Action::Suspend | Action::Redraw), _) => self.act(action, key)?,
-            (Mode::Help(..), Some(Action::Quit), KeyCode::Char('d')) => self.is_done = true,
-            (Mode::Help(..), ..) | (Mode::Picker(..), Some(Action::Escape | Action::Interrupt), _) => {
-                self.close_popup()
+            (_, Some(Action::Suspend | Action::Redraw), _) | (_, Some(Action::Quit), KeyCode::Char('d')) => {
+                self.act(action, key)?
             }
+            (Mode::Panes(list, _), Some(Action::Travel(travel)), _) => list.0.travel(travel),
+            (Mode::Panes(list, _), Some(Action::Ask(Request::Open | Request::Enable)), _) => {
+                let kind = list.selected();
+                self.toggle_pane(kind);
+            }
+            (Mode::Help(..) | Mode::Panes(..), ..)
+            | (Mode::Picker(..), Some(Action::Escape | Action::Interrupt), _) => self.close_popup(),
             (Mode::Picker(picker, _), Some(Action::Travel(travel)), _) => picker.cursor.travel(travel),
             (Mode::Picker(picker, _), _, KeyCode::Up) => picker.cursor.travel(Travel::Rows(-1)),
             (Mode::Picker(picker, _), _, KeyCode::Down) => picker.cursor.travel(Travel::Rows(1)),
             (Mode::Picker(..), _, KeyCode::Enter) => self.open_picked_file(),
             (Mode::Picker(picker, _), None, _) => picker.filter.edit(key),
-            (Mode::Search(_), Some(Action::Escape | Action::Interrupt), _) => self.mode = Mode::Keys,
-            (Mode::Search(field), _, KeyCode::Enter) => {
-                let query = field.take().to_lowercase();
-                self.find(query);
+            (Mode::Search(_), ..) => self.press_in_search(action, key),
+            (Mode::History(_), Some(Action::Escape | Action::Interrupt), _) => self.mode = Mode::Prompt,
+            (Mode::History(recall), Some(Action::History), _) | (Mode::History(recall), _, KeyCode::Up) => {
+                recall.passed += 1
             }
-            (Mode::Search(field), None, _) => field.edit(key),
+            (Mode::History(recall), _, KeyCode::Down) => recall.passed = recall.passed.saturating_sub(1),
+            (Mode::History(recall), _, KeyCode::Enter | KeyCode::Tab | KeyCode::Left | KeyCode::Right) => {
+                let Some(found) = self.prompt.found(recall).map(String::from) else { return Ok(()) };
+                self.mode = Mode::Prompt;
+                self.prompt.field.take();
+                self.prompt.field.insert(&found);
+                if key.code == KeyCode::Enter {
+                    self.submit();
+                }
+            }
+            (Mode::History(recall), None, _) => {
+                recall.field.edit(key);
+                recall.passed = 0;
+            }
             // The habit of ending a number with Enter must not repeat the last move.
             (Mode::Prompt, _, KeyCode::Enter) if has_just_picked => {}
             (Mode::Prompt, None, _) => self.type_at_prompt(key),
@@ -106,17 +127,18 @@ impl<D: Device> App<D> {
     }
 
     fn type_at_prompt(&mut self, key: KeyEvent) {
-        let (debugger, prompt) = (&self.console.debugger, &mut self.prompt);
+        let prompt = &mut self.prompt;
         match key.code {
             KeyCode::Up | KeyCode::Down => return prompt.recall(key.code == KeyCode::Up),
             KeyCode::Tab | KeyCode::BackTab => {
-                if !prompt.complete(&self.console, if key.code == KeyCode::Tab { 1 } else { -1 }) {
+                if !prompt.complete(&mut self.console, if key.code == KeyCode::Tab { 1 } else { -1 }) {
                     self.refuse("Nothing starts like that.");
                 }
                 return;
             }
             _ => prompt.settle(),
         }
+        let debugger = &self.console.debugger;
         let choices =
             if debugger.game().vm.at_menu() && prompt.field.text().is_empty() { debugger.options().len() } else { 0 };
         match key.code {
@@ -137,17 +159,30 @@ impl<D: Device> App<D> {
         if inputs.last().is_some_and(|last| self.console.is_unfinished(&last.text)) {
             return self.prompt.field.insert("\n");
         }
-        let text = self.prompt.submit();
+        let text = self.prompt.field.take();
         if text.trim().is_empty() {
             return self.execute("", Voice::Quiet);
         }
-        self.device.record(&text);
-        inputs.iter().filter(|input| !input.text.trim().is_empty()).for_each(|input| self.execute_input(input));
+        if !self.console.awaits_confirmation() {
+            self.prompt.add_to_history(&text);
+            self.device.record(&text);
+        }
+        match Input::check_all(&inputs, &mut self.console) {
+            Ok(()) => _ = inputs.iter().all(|input| self.execute_input(input)),
+            Err(error) => {
+                self.echo(&text);
+                self.show_error(&error);
+            }
+        }
     }
 
     fn paste(&mut self, text: &str) {
         match &mut self.mode {
-            Mode::Search(field) => field.insert(text.lines().next().unwrap_or_default()),
+            Mode::Search(search) => {
+                search.field.insert(text.lines().next().unwrap_or_default());
+                self.follow_search();
+            }
+            Mode::History(recall) => recall.field.insert(text.lines().next().unwrap_or_default()),
             Mode::Picker(picker, _) => picker.filter.insert(text.lines().next().unwrap_or_default()),
             _ => {
                 self.mode = Mode::Prompt;
@@ -163,8 +198,8 @@ impl<D: Device> App<D> {
             return Ok(());
         };
         self.prompt.settle();
-        let (at_prompt, wishes) = (matches!(self.mode, Mode::Prompt), &mut self.screen.wishes);
-        let focus = wishes.focus;
+        let (at_prompt, needs) = (matches!(self.mode, Mode::Prompt), &mut self.screen.needs);
+        let focus = needs.focus;
         match action {
             Action::Move(command) => self.go(command),
             Action::Ask(request) => {
@@ -172,25 +207,29 @@ impl<D: Device> App<D> {
             }
             Action::Travel(travel) => match self.panes.get(focus).filter(|_| !at_prompt) {
                 Some(pane) => pane.cursor().travel(travel),
+                None if at_prompt => self.panes.output.scroll(travel),
                 None => self.panes.output.travel(travel),
             },
             Action::Choose => self.execute(&format!("choose {}", key.code), Voice::Quiet),
             Action::Frame(by) => self.execute(if by > 0 { "up" } else { "down" }, Voice::Quiet),
             Action::Recentre => self.panes.show(self.console.debugger.frame_pc(), &self.console.debugger),
             Action::Reload => self.execute("reload", Voice::Aloud),
-            Action::Search => self.mode = Mode::Search(Field::default()),
+            Action::Search => self.begin_search(),
+            Action::History => self.mode = Mode::History(Recall::default()),
+            Action::Arrange(change) => self.rearrange(change),
+            Action::Panes => self.mode = Mode::Panes(Default::default(), at_prompt),
             Action::Pane(by) => {
-                let kinds: Vec<_> =
-                    Kind::ALL.into_iter().filter(|&kind| kind != Kind::Bytecode || wishes.has_source).collect();
+                let kinds: Vec<_> = self.screen.panes().collect();
                 let at = kinds.iter().position(|&kind| kind == focus).unwrap_or(0);
-                wishes.focus = kinds[(at as isize + by).rem_euclid(kinds.len() as isize) as usize];
+                let next = kinds.get((at as isize + by).rem_euclid(kinds.len().max(1) as isize) as usize);
+                self.screen.needs.focus = next.copied().unwrap_or(focus);
             }
-            Action::Zoom => (wishes.is_zoomed, wishes.reply_rows) = (!wishes.is_zoomed, 0),
+            Action::Zoom => (needs.is_zoomed, needs.reply_rows) = (!needs.is_zoomed, 0),
             Action::Files => self.mode = Mode::Picker(Default::default(), at_prompt),
             Action::Help => self.mode = Mode::Help(Default::default(), at_prompt),
             Action::Prompt => self.mode = Mode::Prompt,
-            Action::Escape if at_prompt => (self.mode, wishes.reply_rows) = (Mode::Keys, 0),
-            Action::Escape => (wishes.is_zoomed, wishes.reply_rows, self.search.1) = (false, 0, false),
+            Action::Escape if at_prompt => (self.mode, needs.reply_rows) = (Mode::Keys, 0),
+            Action::Escape => (needs.is_zoomed, needs.reply_rows, self.search.1) = (false, 0, false),
             Action::Interrupt if at_prompt && !self.prompt.field.text().is_empty() => drop(self.prompt.field.take()),
             Action::Interrupt => self.refuse("Nothing is running. Ctrl-D quits."),
             Action::Redraw => self.device.clear()?,
@@ -210,28 +249,11 @@ impl<D: Device> App<D> {
             _ if is_backward => return self.execute(command, Voice::Quiet),
             Reason::Ended => "The program has ended. Go back with Shift-F8, or type `restart`.",
             Reason::Failed(_) => "The script has failed here. Go back with Shift-F8, or mend it and reload.",
-            Reason::Question(_) => "The game must answer first: type `answer VALUE`.",
+            Reason::Question(_) => "The game must answer first: type the value at the prompt.",
             Reason::Menu { refused: None } if debugger.recorded_choice().is_none() => {
                 "A menu is waiting: press the number of an option."
             }
             _ => return self.execute(command, Voice::Quiet),
         });
-    }
-
-    /// An empty query looks for the last one again.
-    fn find(&mut self, query: String) {
-        self.mode = Mode::Keys;
-        if !query.is_empty() {
-            self.search.0 = query;
-        }
-        let (query, debugger) = (&self.search.0, &mut self.console.debugger);
-        self.search.1 = match self.panes.get(self.screen.wishes.focus) {
-            _ if query.is_empty() => return,
-            Some(pane) => pane.find(query, debugger).map(|row| pane.cursor().go_to(row)).is_some(),
-            None => self.panes.output.find(query),
-        };
-        if !self.search.1 {
-            self.refuse(format!("`{}` was not found in {}.", self.search.0, self.screen.wishes.focus.title()));
-        }
     }
 }

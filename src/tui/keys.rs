@@ -2,6 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+use super::arrange::Change;
 use super::panes::{Request, Travel};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +17,9 @@ pub enum Action {
     Recentre,
     Reload,
     Search,
+    History,
+    Arrange(Change),
+    Panes,
     Pane(isize),
     Zoom,
     Files,
@@ -61,8 +65,8 @@ const fn bind(
 }
 
 #[rustfmt::skip]
-pub const GROUPS: [(&str, &[Binding]); 4] = {
-    use {Action::{Ask, Move}, Key::*, KeyCode as Code};
+pub const GROUPS: [(&str, &[Binding]); 5] = {
+    use {Action::{Arrange, Ask, Move}, Key::*, KeyCode as Code};
     [
         ("Running", &[
             bind(Move("continue"), &[F(5)], &[Char('c')], "continue", "continue to a breakpoint, a menu or the end"),
@@ -73,7 +77,7 @@ pub const GROUPS: [(&str, &[Binding]); 4] = {
             bind(Ask(Request::Until), &[], &[Char('u')], "run to here", "run until the line at the cursor"),
             bind(Action::Choose, &[], &[Digit], "pick", "pick an option (also at an empty prompt)"),
             bind(Action::Interrupt, &[Control('c')], &[], "interrupt", "interrupt a run; clear the prompt"),
-            bind(Action::Reload, &[Control('r')], &[Char('r')], "reload", "reload edited files and come back here"),
+            bind(Action::Reload, &[F(2)], &[Char('r')], "reload", "reload edited files and come back here"),
         ]),
         ("Going back", &[
             bind(Move("reverse-continue"), &[ShiftF(5)], &[Char('C')], "rewind", "back to a breakpoint or the start"),
@@ -86,7 +90,7 @@ pub const GROUPS: [(&str, &[Binding]); 4] = {
             bind(Ask(Request::Break), &[F(9)], &[Char('b')], "break", "set or clear a breakpoint"),
             bind(Ask(Request::Watch), &[], &[Char('w')], "watch", "watch the variable, or stop watching it"),
             bind(Ask(Request::Why), &[], &[Char('y')], "why", "ask why the variable has its value"),
-            bind(Ask(Request::Open), &[], &[Other(Code::Enter, "Enter")], "open", "open or print it; pick an option or a call"),
+            bind(Ask(Request::Open), &[], &[Other(Code::Enter, "Enter")], "open", "open or print it; pick it; in Output, go there"),
             bind(Ask(Request::Enable), &[], &[Other(Code::Char(' '), "Space")], "on/off", "enable or disable a breakpoint in its list"),
             bind(Ask(Request::Delete), &[], &[Char('d'), Other(Code::Delete, "Del")], "delete", "delete a breakpoint or a watch from its list"),
         ]),
@@ -95,7 +99,6 @@ pub const GROUPS: [(&str, &[Binding]); 4] = {
             bind(Action::Prompt, &[], &[Char(':')], "prompt", "return to the prompt"),
             bind(Action::Pane(1), &[], &[Other(Code::Tab, "Tab")], "pane", "next pane"),
             bind(Action::Pane(-1), &[], &[Other(Code::BackTab, "Shift-Tab")], "", "previous pane"),
-            bind(Action::Zoom, &[], &[Char('z')], "zoom", "let the pane fill the screen, or undo that"),
             bind(Action::Travel(Travel::Rows(-1)), &[], &[Other(Code::Up, "↑"), Char('k')], "", "up"),
             bind(Action::Travel(Travel::Rows(1)), &[], &[Other(Code::Down, "↓"), Char('j')], "", "down"),
             bind(Ask(Request::Left), &[], &[Other(Code::Left, "←"), Char('h')], "", "scroll left; close a variable"),
@@ -104,7 +107,8 @@ pub const GROUPS: [(&str, &[Binding]); 4] = {
             bind(Action::Travel(Travel::Pages(1)), &[Other(Code::PageDown, "PgDn")], &[], "", "a page down"),
             bind(Action::Travel(Travel::Start), &[], &[Other(Code::Home, "Home"), Char('g')], "", "first row"),
             bind(Action::Travel(Travel::End), &[], &[Other(Code::End, "End"), Char('G')], "", "last row"),
-            bind(Action::Search, &[], &[Char('/')], "search", "search the pane; then Enter alone finds more"),
+            bind(Action::Search, &[Control('f')], &[Char('/')], "search", "search the pane (at the prompt: the source)"),
+            bind(Action::History, &[Control('r')], &[], "history", "search what you typed before"),
             bind(Action::Files, &[Control('o')], &[Char('o')], "file", "open another file"),
             bind(Action::Recentre, &[], &[Char('.')], "here", "show where the program stands"),
             bind(Action::Frame(1), &[], &[Char('<')], "", "select the caller's frame"),
@@ -113,6 +117,16 @@ pub const GROUPS: [(&str, &[Binding]); 4] = {
             bind(Action::Redraw, &[Control('l')], &[], "", "draw the screen again"),
             bind(Action::Suspend, &[Control('z')], &[], "", "suspend to the shell"),
             bind(Action::Quit, &[Control('d')], &[Char('q')], "quit", "quit"),
+        ]),
+        ("Arranging the panes", &[
+            bind(Action::Zoom, &[], &[Char('z')], "zoom", "let the pane fill the screen, or undo that"),
+            bind(Arrange(Change::Rows(1)), &[], &[Char('+')], "", "make it taller"),
+            bind(Arrange(Change::Rows(-1)), &[], &[Char('-')], "", "make it shorter"),
+            bind(Arrange(Change::Divider(-1)), &[], &[Char('[')], "", "move the divider left"),
+            bind(Arrange(Change::Divider(1)), &[], &[Char(']')], "", "move the divider right"),
+            bind(Arrange(Change::Hide), &[], &[Char('x')], "hide", "hide it"),
+            bind(Action::Panes, &[F(3)], &[Char('p')], "panes", "list the panes, to show or hide them"),
+            bind(Arrange(Change::Reset), &[], &[Char('=')], "", "show all, and size them by need"),
         ]),
     ]
 };

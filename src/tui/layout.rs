@@ -1,17 +1,22 @@
 //! Where each pane goes. Neighbours share their borders, so each area includes its own.
 //!
 //! ```text
-//! ┌ Source · Bytecode ┬ Variables · Watches ──┐   ┌ Source ──┬ Variables ────────────┐
-//! │                   ├ Stack · Calls ────────┤   │          ├ Options ──────────────┤
-//! ├ Output ───────────┼ Options · Breakpoints ┤   ├ Bytecode ┼ Stack ──┬ Calls ──────┤
-//! │                   │                       │   ├ Output ──┼ Watches ┼ Breakpoints ┤
-//! ├ status ───────────┴───────────── timeline ┤   ├──────────┴─────────┴─────────────┤
-//! │ prompt                                    │   │                                  │
-//! └ hints ────────────────────────────────────┘   └──────────────────────────────────┘
+//! ┌ Source · Bytecode ┬ Variables · Watches ──┐   ┌ Source ───┬ Variables ────┐
+//! │                   │                       │   │           ├ Watches ──────┤
+//! │                   │                       │   ├ Bytecode ─┼ Stack ────────┤
+//! ├ Output ───────────┼ Stack · Calls ────────┤   ├ Output ───┼ Calls ────────┤
+//! │                   ├ Options · Breakpoints ┤   │           ├ Options ──────┤
+//! │                   │                       │   │           ├ Breakpoints ──┤
+//! ├ status ───────────┴───────────── timeline ┤   ├───────────┴───────────────┤
+//! │ prompt                                    │   │                           │
+//! └ hints ────────────────────────────────────┘   └───────────────────────────┘
 //! ```
+//!
+//! The rows of a column are dealt out by need. A pane that needs none folds to its title.
 
-use ratatui::layout::{Margin, Rect, Size};
+use ratatui::layout::{Rect, Size};
 
+use super::arrangement::Arrangement;
 use super::panes::Kind;
 
 /// One pane with two rows, and the prompt.
@@ -23,17 +28,31 @@ const SMALLEST_SPLIT: Size = Size::new(56, 15);
 /// From this on, every pane has a place of its own.
 const ROOMY: Size = Size::new(110, 32);
 
-/// What has a bearing on the layout, besides the size.
+/// What the top pane of a column keeps, whatever the others ask for: a line with some context.
+const LEAST_ROWS: u16 = 6;
+
+/// Of either column, inside its borders.
+const LEAST_WIDTH: u16 = 16;
+
+/// What has a bearing on the layout, besides the size and the user's arrangement.
 #[derive(Clone, Copy)]
-pub struct Wishes {
+pub struct Needs {
     pub focus: Kind,
     pub is_zoomed: bool,
+    pub is_story: bool,
     pub has_source: bool,
     pub prompt_rows: u16,
     /// A long reply borrows rows from the source.
     pub reply_rows: u16,
-    /// A long menu borrows rows from the variables.
-    pub option_rows: u16,
+    /// How many rows each kind of pane could fill.
+    pub rows: [u16; Kind::ALL.len()],
+}
+
+impl Needs {
+    pub fn new(is_story: bool, arrangement: &Arrangement) -> Self {
+        let focus = Kind::ALL.into_iter().find(|kind| !arrangement.hidden.contains(kind)).unwrap_or(Kind::Source);
+        Self { focus, is_zoomed: false, is_story, has_source: true, prompt_rows: 1, reply_rows: 0, rows: [0; _] }
+    }
 }
 
 #[derive(Clone)]
@@ -45,92 +64,165 @@ pub struct Slot {
 }
 
 impl Slot {
+    /// The pane under whose name its height is remembered.
+    pub fn owner(&self) -> Kind {
+        self.tabs[0]
+    }
+
     pub fn behind(&self) -> Option<Kind> {
         self.tabs.iter().copied().find(|&tab| tab != self.shown)
     }
 
-    pub fn inner(&self) -> Rect {
-        self.area.inner(Margin::new(1, 1))
+    pub fn rows(&self) -> u16 {
+        self.area.height.saturating_sub(2)
     }
 }
 
 #[derive(Default)]
 pub struct Layout {
-    /// Empty if the terminal is too small.
+    /// Column by column, from the top. Empty if the terminal is too small.
     pub slots: Vec<Slot>,
     /// Its top border is the status line, and its bottom border holds the hints.
     pub prompt: Rect,
+    /// Whether this is the usual layout, and not one that a zoom, a long reply or a small terminal has forced.
+    pub is_resizable: bool,
 }
 
 impl Layout {
-    pub fn new(size: Size, wishes: Wishes) -> Self {
+    pub fn new(size: Size, needs: &Needs, arrangement: &Arrangement) -> Self {
         use Kind::*;
         let reaches = |least: Size| size.width >= least.width && size.height >= least.height;
         if !reaches(SMALLEST) {
             return Self::default();
         }
-        let prompt_rows = wishes.prompt_rows.clamp(1, size.height / 4);
+        let prompt_rows = needs.prompt_rows.clamp(1, size.height / 4);
         let (body, prompt) = cut_bottom(Rect::new(0, 0, size.width, size.height), prompt_rows);
-        let slot = |area, tabs: &[Kind]| {
-            let shown = if tabs.contains(&wishes.focus) { wishes.focus } else { tabs[0] };
-            Slot { area, tabs: tabs.into(), shown }
-        };
-        if wishes.is_zoomed || !reaches(SMALLEST_SPLIT) {
-            // Replies must be seen, so the output stays wherever there are rows for it.
-            let wanted = if wishes.is_zoomed { wishes.reply_rows } else { wishes.reply_rows.max(body.height / 3) };
-            let (top, bottom) = cut_bottom(body, wanted.min(body.height / 2));
-            let slots = match wishes.focus {
-                _ if wanted == 0 || body.height < 7 => vec![slot(body, &[wishes.focus])],
-                Output => vec![slot(body, &[Output])],
-                focus => vec![slot(top, &[focus]), slot(bottom, &[Output])],
-            };
-            return Self { slots, prompt };
+        let dealer = Dealer { size, needs, arrangement };
+        if needs.is_zoomed || !reaches(SMALLEST_SPLIT) {
+            return Self { slots: dealer.alone(body), prompt, is_resizable: false };
         }
-        let (rows, is_roomy) = (body.height, reaches(ROOMY));
-        let (left, right) = cut_right(body, (size.width / 5 * 2 + if is_roomy { 4 } else { 0 }).min(80));
-        if wishes.reply_rows > rows.saturating_sub(6)
-            && left.width < 80
-            && matches!(wishes.focus, Source | Variables | Output)
+        let left: &[&[Kind]] = match reaches(ROOMY) && !needs.is_story {
+            true => &[&[Source], &[Bytecode], &[Output]],
+            false => &[&[Source, Bytecode], &[Output]],
+        };
+        let right: &[&[Kind]] = match reaches(ROOMY) {
+            true => &[&[Variables], &[Watches], &[Stack], &[Calls], &[Options], &[Breakpoints]],
+            false => &[&[Variables, Watches], &[Stack, Calls], &[Options, Breakpoints]],
+        };
+        let usual = (size.width / 5 * 2 + if reaches(ROOMY) { 4 } else { 0 }).min(80);
+        let width = arrangement.width.map_or(usual, |share| share.of(size.width));
+        let width = width.clamp(LEAST_WIDTH, size.width - LEAST_WIDTH - 3);
+        let most_rows = body.height.saturating_sub(LEAST_ROWS + 3);
+        if needs.reply_rows > most_rows
+            && size.width - width < 80
+            && matches!(needs.focus, Source | Variables | Output)
+            && (dealer.shows(Source) || dealer.shows(Variables))
         {
             // A reply as long as `help` is written for the whole width, and has it until the next command.
-            let (top, output) = cut_bottom(body, rows.saturating_sub(6));
-            let (source, variables) = cut_right(top, right.width - 2);
-            return Self {
-                slots: vec![slot(source, &[Source]), slot(variables, &[Variables]), slot(output, &[Output])],
-                prompt,
-            };
+            let (top, output) = cut_bottom(body, most_rows);
+            let mut slots = dealer.columns(top, width, &[&[Source]], &[&[Variables]]);
+            slots.push(dealer.slot(output, vec![Output]));
+            return Self { slots, prompt, is_resizable: false };
         }
-        let (code, output) = cut_bottom(left, (rows / 3).max(wishes.reply_rows).min(rows.saturating_sub(6)));
-        let mut slots = vec![slot(output, &[Output])];
-        if !wishes.has_source {
-            slots.push(slot(code, &[Source]));
-        } else if code.height >= 20 {
-            let (source, bytecode) = cut_bottom(code, code.height / 4);
-            slots.extend([slot(source, &[Source]), slot(bytecode, &[Bytecode])]);
-        } else {
-            slots.push(slot(code, &[Source, Bytecode]));
-        }
-        let option_rows = (rows / 6 + 1).max(wishes.option_rows).min(rows / 3);
-        if is_roomy {
-            let (rest, points) = cut_bottom(right, rows / 7);
-            let (rest, stacks) = cut_bottom(rest, rows / 6);
-            let (variables, options) = cut_bottom(rest, option_rows);
-            slots.extend([slot(variables, &[Variables]), slot(options, &[Options])]);
-            for (area, first, second) in [(stacks, Stack, Calls), (points, Watches, Breakpoints)] {
-                let (left, right) = cut_right(area, area.width / 2);
-                slots.extend([slot(left, &[first]), slot(right, &[second])]);
-            }
-        } else {
-            let (rest, options) = cut_bottom(right, option_rows);
-            let (variables, stack) = cut_bottom(rest, rows / 6);
-            slots.push(slot(variables, &[Variables, Watches]));
-            slots.extend([slot(stack, &[Stack, Calls]), slot(options, &[Options, Breakpoints])]);
-        }
-        Self { slots, prompt }
+        Self { slots: dealer.columns(body, width, left, right), prompt, is_resizable: true }
     }
 
     pub fn slot_of(&self, kind: Kind) -> Option<&Slot> {
         self.slots.iter().find(|slot| slot.shown == kind)
+    }
+
+    /// The border between the two columns.
+    pub fn divider(&self) -> Option<u16> {
+        self.slots.iter().map(|slot| slot.area.x).find(|&x| x > 0)
+    }
+}
+
+struct Dealer<'a> {
+    size: Size,
+    needs: &'a Needs,
+    arrangement: &'a Arrangement,
+}
+
+impl Dealer<'_> {
+    /// A hidden pane comes back for as long as it has the focus, or a reply to show.
+    fn shows(&self, kind: Kind) -> bool {
+        let is_called_for = kind == self.needs.focus || (kind == Kind::Output && self.needs.reply_rows > 0);
+        (is_called_for || !self.arrangement.hidden.contains(&kind)) && (kind != Kind::Bytecode || self.needs.has_source)
+    }
+
+    fn slot(&self, area: Rect, tabs: Vec<Kind>) -> Slot {
+        Slot { area, shown: if tabs.contains(&self.needs.focus) { self.needs.focus } else { tabs[0] }, tabs }
+    }
+
+    /// Replies must be seen, so the output stays wherever there are rows for it.
+    fn alone(&self, body: Rect) -> Vec<Slot> {
+        let Needs { focus, is_zoomed, reply_rows, .. } = *self.needs;
+        let wanted = if is_zoomed || !self.shows(Kind::Output) { reply_rows } else { reply_rows.max(body.height / 3) };
+        if wanted == 0 || body.height < 7 || focus == Kind::Output {
+            return vec![self.slot(body, vec![focus])];
+        }
+        let (top, bottom) = cut_bottom(body, wanted.min(body.height / 2));
+        vec![self.slot(top, vec![focus]), self.slot(bottom, vec![Kind::Output])]
+    }
+
+    /// A column with nothing in it leaves its width to the other.
+    fn columns(&self, area: Rect, width: u16, left: &[&[Kind]], right: &[&[Kind]]) -> Vec<Slot> {
+        let [left, right] = [left, right].map(|places| {
+            let tabs =
+                places.iter().map(|tabs| tabs.iter().copied().filter(|&kind| self.shows(kind)).collect::<Vec<_>>());
+            tabs.filter(|tabs| !tabs.is_empty()).map(|tabs| self.slot(Rect::ZERO, tabs)).collect::<Vec<_>>()
+        });
+        let areas = if left.is_empty() || right.is_empty() { (area, area) } else { cut_right(area, width) };
+        [self.column(areas.0, left), self.column(areas.1, right)].concat()
+    }
+
+    fn column(&self, area: Rect, mut slots: Vec<Slot>) -> Vec<Slot> {
+        let (mut left, mut rows) = (area.height.saturating_sub(slots.len() as u16 + 1), vec![0; slots.len()]);
+        // The top pane has no height of its own: it takes what the others leave.
+        let set = |index: usize| {
+            self.arrangement
+                .heights
+                .get(&slots[index].owner())
+                .filter(|_| index > 0)
+                .map(|share| share.of(self.size.height))
+        };
+        for (index, slot) in slots.iter().enumerate() {
+            let reply = if slot.shown == Kind::Output { self.needs.reply_rows } else { 0 };
+            rows[index] = if index == 0 { LEAST_ROWS } else { set(index).unwrap_or(0).max(reply) }.min(left);
+            left -= rows[index];
+        }
+        let is_wanting =
+            |&index: &usize, rows: &[u16]| set(index).is_none() && rows[index] < self.wanted(slots[index].shown);
+        for _ in 0..left {
+            let wanting = (0..slots.len()).filter(|index| is_wanting(index, &rows));
+            let poorest = wanting.min_by_key(|&index| u32::from(rows[index]) * 12 / self.weight(slots[index].shown));
+            rows.get_mut(poorest.unwrap_or(0)).into_iter().for_each(|rows| *rows += 1);
+        }
+        let mut y = area.y;
+        for (slot, rows) in slots.iter_mut().zip(rows) {
+            slot.area = Rect { y, height: rows + 2, ..area };
+            y += rows + 1;
+        }
+        slots
+    }
+
+    fn wanted(&self, kind: Kind) -> u16 {
+        match (kind, self.needs.rows[kind as usize]) {
+            (_, 0) => 0,
+            // It would move the source with each line that it gained.
+            (Kind::Output, _) => u16::MAX,
+            (Kind::Bytecode, rows) if kind != self.needs.focus => rows.min(self.size.height / 6),
+            (_, rows) => rows,
+        }
+    }
+
+    /// Its claim on rows that are scarce.
+    fn weight(&self, kind: Kind) -> u32 {
+        match kind {
+            Kind::Source | Kind::Variables => 4,
+            Kind::Output | Kind::Options if self.needs.is_story => 3,
+            _ => 2,
+        }
     }
 }
 

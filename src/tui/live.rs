@@ -46,7 +46,7 @@ impl<'a> Live<'a> {
     pub fn show_logs(&mut self, time: Time) {
         self.logs
             .drain(..)
-            .for_each(|text| self.output.add(&[("◇ ", theme::BREAKPOINT), (&text, theme::PLAIN)], Some(time)));
+            .for_each(|text| self.output.add_report(&[("◇ ", theme::BREAKPOINT), (&text, theme::PLAIN)], time));
     }
 
     fn serve(&mut self, progress: Progress) -> io::Result<()> {
@@ -93,6 +93,10 @@ impl Listener for Live<'_> {
 
     fn log(&mut self, text: &str) {
         self.logs.push(text.into());
+    }
+
+    fn warn(&mut self, text: &str) {
+        self.output.add_reply(&[("warning: ", theme::WARNING), (text, theme::PLAIN)], None);
     }
 
     fn rewind(&mut self, from: Time) {

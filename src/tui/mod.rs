@@ -5,6 +5,8 @@
 //! a run has the debugger to itself.
 
 mod app;
+mod arrange;
+mod arrangement;
 mod device;
 mod edits;
 mod frame;
@@ -17,6 +19,7 @@ mod panes;
 mod popups;
 mod prompt;
 mod screen;
+mod search;
 #[cfg(unix)]
 mod signals;
 mod status;
@@ -26,6 +29,9 @@ mod text;
 mod theme;
 
 use std::io;
+
+#[cfg(any(test, fuzzing))]
+pub use arrangement::lay_out_stored;
 
 use crate::commands::{Console, Input};
 use crate::source::Result;

@@ -7,13 +7,21 @@ use super::app::{App, Mode, Voice};
 use super::device::Device;
 use super::layout::Slot;
 use super::panes::{Kind, Request, Travel, View};
-use super::screen::Screen;
+use super::screen::{Popup, Screen};
+use super::text::width;
 
 /// The rows that one notch of the wheel scrolls by.
 const NOTCH: isize = 3;
 
 /// The columns of marks and offsets before an instruction.
 const LISTING_GUTTER: usize = 8;
+
+#[derive(Clone, Copy)]
+pub enum Drag {
+    Divider,
+    /// The top border of the slot that this pane owns.
+    Title(Kind),
+}
 
 impl<D: Device> App<D> {
     /// Says whether the screen may have changed.
@@ -23,9 +31,22 @@ impl<D: Device> App<D> {
             MouseEventKind::ScrollUp => self.scroll(at, -NOTCH),
             MouseEventKind::ScrollDown => self.scroll(at, NOTCH),
             MouseEventKind::Down(MouseButton::Left) => self.click(at),
+            MouseEventKind::Drag(MouseButton::Left) if let Some(drag) = self.drag => self.drag_to(drag, at),
+            MouseEventKind::Up(MouseButton::Left) if self.drag.take().is_some() => self.keep_arrangement(),
             _ => return false,
         }
         true
+    }
+
+    fn drag_to(&mut self, drag: Drag, at: Position) {
+        match drag {
+            Drag::Divider => self.move_divider(at.x),
+            Drag::Title(owner) => {
+                let slot = self.screen.layout.slots.iter().find(|slot| slot.owner() == owner);
+                let rows = slot.map(|slot| slot.area.bottom().saturating_sub(at.y.saturating_add(2)));
+                rows.into_iter().for_each(|rows| self.set_rows(owner, rows));
+            }
+        }
     }
 
     fn scroll(&mut self, at: Position, rows: isize) {
@@ -33,18 +54,24 @@ impl<D: Device> App<D> {
         match (&mut self.mode, kind) {
             (Mode::Help(help, _), _) => help.0.scroll(rows),
             (Mode::Picker(picker, _), _) => picker.cursor.scroll(rows),
+            (Mode::Panes(list, _), _) => list.0.scroll(rows),
             (_, kind) => match kind.and_then(|kind| self.panes.get(kind)) {
                 Some(pane) => pane.cursor().scroll(rows),
-                None => self.panes.output.travel(Travel::Rows(rows)),
+                None => self.panes.output.scroll(Travel::Rows(rows)),
             },
         }
     }
 
     fn click(&mut self, at: Position) {
-        self.notice = None;
-        let (popup, prompt, bar) = (self.screen.popup_area(), self.screen.layout.prompt, self.screen.bar());
-        if let Some((_, view)) = &self.screen.popup {
-            match (&mut self.mode, item_at(view, popup.y, at).filter(|_| popup.contains(at))) {
+        (self.notice, self.drag) = (None, None);
+        let (layout, bar) = (&self.screen.layout, self.screen.bar());
+        let (prompt, is_resizable) = (layout.prompt, layout.is_resizable);
+        if let Some(Popup { area, view, .. }) = &self.screen.popup {
+            match (&mut self.mode, item_at(view, area.y, at).filter(|_| area.contains(at))) {
+                (Mode::Panes(list, _), Some(item)) => {
+                    list.0.go_to(item);
+                    self.toggle_pane(Kind::ALL[item]);
+                }
                 (Mode::Picker(picker, _), Some(item)) => {
                     picker.cursor.go_to(item);
                     self.open_picked_file();
@@ -55,8 +82,15 @@ impl<D: Device> App<D> {
             let time = self.screen.status.time_at(usize::from(at.x) - bar.start, bar.len());
             self.execute(&format!("goto {time}"), Voice::Quiet);
         } else if prompt.contains(at) {
-            self.mode = Mode::Prompt;
+            let is_button =
+                usize::from(prompt.right() - at.x) <= width(&self.panes_button()) + 1 && at.y == prompt.y + 1;
+            let opens = is_button && self.prompt.field.text().is_empty();
+            self.mode =
+                if opens { Mode::Panes(Default::default(), matches!(self.mode, Mode::Prompt)) } else { Mode::Prompt };
+        } else if is_resizable && layout.divider() == Some(at.x) {
+            self.drag = Some(Drag::Divider);
         } else if let Some(slot) = self.slot_at(at) {
+            self.drag = (is_resizable && at.y > 0 && at.y == slot.area.y).then(|| Drag::Title(slot.owner()));
             self.click_pane(&slot, at);
         }
     }
@@ -66,7 +100,11 @@ impl<D: Device> App<D> {
         let item = self.screen.views.get(&kind).and_then(|view| item_at(view, slot.area.y, at));
         let has_source = self.panes.source.has_file();
         let gutter = if kind == Kind::Source && has_source { self.panes.source.gutter_width() } else { LISTING_GUTTER };
-        (self.mode, self.screen.wishes.focus) = (Mode::Keys, kind);
+        (self.mode, self.screen.needs.focus) = (Mode::Keys, kind);
+        if let (Kind::Output, Some(item)) = (kind, item) {
+            self.panes.output.select(item);
+            return self.follow_link();
+        }
         let (Some(pane), Some(item)) = (self.panes.get(kind), item) else { return };
         pane.cursor().point_at(item);
         let column = usize::from(at.x - slot.area.x);

@@ -1,7 +1,8 @@
-//! What is shown over the panes: the help, and the picker of files.
+//! What is shown over the panes: the help, the picker of files, and the list of panes.
 
+use super::arrangement::Arrangement;
 use super::keys::{GROUPS, Key};
-use super::panes::{Cursor, Room, View};
+use super::panes::{Cursor, Kind, Room, View};
 use super::prompt::Field;
 use super::text::Row;
 use super::theme;
@@ -25,7 +26,8 @@ impl Help {
         let prose = |text| Row::new(400).with(" ", theme::PLAIN).with(text, theme::PLAIN).wrap(room.width, 1);
         let mut rows = prose(
             "At the prompt, type an expression or a command; `help` lists the commands. Tab completes, and ↑ recalls. \
-             The mouse scrolls, selects, sets a breakpoint at a line's number and moves along the timeline.",
+             The mouse scrolls, selects, sets a breakpoint at a line's number and drags borders. \
+             A click on a row of Output, or on the timeline, goes to that moment.",
         );
         for (title, bindings) in GROUPS {
             rows.push(Row::default());
@@ -65,5 +67,25 @@ impl Picker {
             Row::new(room.width).with(&format!(" {name}  "), theme::PLAIN).with(folder, theme::QUIET)
         });
         View::list(rows, window, &self.cursor, room).counted("No file matches.", room)
+    }
+}
+
+#[derive(Default)]
+pub struct PaneList(pub Cursor);
+
+impl PaneList {
+    pub fn selected(&self) -> Kind {
+        Kind::ALL[self.0.at()]
+    }
+
+    pub fn view(&mut self, arrangement: &Arrangement, room: Room) -> View {
+        self.0.set_count(Kind::ALL.len());
+        let window = self.0.window(room.height);
+        let rows = Kind::ALL[window.clone()].iter().map(|kind| {
+            let (mark, style) =
+                if arrangement.hidden.contains(kind) { (" [ ] ", theme::QUIET) } else { (" [x] ", theme::PLAIN) };
+            Row::new(room.width).with(mark, style).with(&kind.title(), style)
+        });
+        View::list(rows, window, &self.0, room)
     }
 }

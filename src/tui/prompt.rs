@@ -1,6 +1,7 @@
 //! The prompt: editing, history and completion.
 
 use crossterm::event::{Event, KeyEvent};
+use indexmap::IndexSet;
 use ratatui::layout::Position;
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
@@ -75,6 +76,14 @@ pub struct Prompt {
     completion: Option<Completion>,
 }
 
+/// A search of the history.
+#[derive(Default)]
+pub struct Recall {
+    pub field: Field,
+    /// How many matches, counted from the latest, it has passed.
+    pub passed: usize,
+}
+
 struct Completion {
     start: usize,
     words: Vec<String>,
@@ -91,13 +100,10 @@ impl Prompt {
         (self.recalled, self.completion) = (None, None);
     }
 
-    /// Empties the field, and adds what it held to the history.
-    pub fn submit(&mut self) -> String {
-        let text = self.field.take();
-        if !text.trim().is_empty() && self.history.last() != Some(&text) {
-            self.history.push(text.clone());
+    pub fn add_to_history(&mut self, text: &str) {
+        if self.history.last().is_none_or(|last| last != text) {
+            self.history.push(text.into());
         }
-        text
     }
 
     /// Shows an older or a newer entry, among those that start with what was typed.
@@ -113,8 +119,17 @@ impl Prompt {
         self.recalled = Some((at, typed));
     }
 
+    /// The entry that a search has come to. It stays at the oldest that matches.
+    pub fn found(&self, recall: &mut Recall) -> Option<&str> {
+        let wanted = recall.field.text().to_lowercase();
+        let matches = self.history.iter().rev().filter(|entry| entry.to_lowercase().contains(&wanted));
+        let matches: IndexSet<_> = matches.collect();
+        recall.passed = recall.passed.min(matches.len().saturating_sub(1));
+        matches.get_index(recall.passed).map(|entry| entry.as_str())
+    }
+
     /// Completes as far as all candidates agree, and then goes round them. False if there is none.
-    pub fn complete(&mut self, console: &Console, by: isize) -> bool {
+    pub fn complete(&mut self, console: &mut Console, by: isize) -> bool {
         self.recalled = None;
         if let Some(Completion { start, words, chosen }) = &mut self.completion {
             let next =

@@ -9,19 +9,21 @@ use ratatui::symbols::merge::MergeStrategy;
 use ratatui::widgets::{Block, BorderType, Clear, Paragraph, Widget, Wrap};
 use rustc_hash::FxHashMap;
 
-use super::layout::{Layout, SMALLEST, Slot, Wishes};
+use super::arrangement::Arrangement;
+use super::layout::{Layout, Needs, SMALLEST, Slot};
 use super::panes::{Kind, Room, View};
 use super::status::Status;
-use super::text::{Row, width};
+use super::text::{Row, redraw_doubtful_rows, width};
 use super::theme;
 
 pub struct Screen {
-    pub wishes: Wishes,
+    pub needs: Needs,
+    pub arrangement: Arrangement,
     pub layout: Layout,
     /// The pane that single keys act on, unless the prompt has the focus.
     pub active: Option<Kind>,
     pub views: FxHashMap<Kind, View>,
-    pub popup: Option<(&'static str, View)>,
+    pub popup: Option<Popup>,
     pub status: Status,
     pub prompt: Vec<Row>,
     /// Within the prompt.
@@ -31,14 +33,39 @@ pub struct Screen {
     colour: bool,
 }
 
+pub struct Popup {
+    pub title: &'static str,
+    /// With its border.
+    pub area: Rect,
+    pub view: View,
+}
+
 impl Screen {
-    pub fn new(wishes: Wishes, status: Status, colour: bool) -> Self {
+    pub fn new(needs: Needs, arrangement: Arrangement, status: Status, colour: bool) -> Self {
         let (layout, views, prompt, footer) = Default::default();
-        Self { wishes, layout, active: None, views, popup: None, status, prompt, caret: None, footer, colour }
+        Self {
+            needs,
+            arrangement,
+            layout,
+            active: None,
+            views,
+            popup: None,
+            status,
+            prompt,
+            caret: None,
+            footer,
+            colour,
+        }
     }
 
     pub fn arrange(&mut self, size: Size) {
-        self.layout = Layout::new(size, self.wishes);
+        self.layout = Layout::new(size, &self.needs, &self.arrangement);
+    }
+
+    /// Those that Tab visits, in that order.
+    pub fn panes(&self) -> impl Iterator<Item = Kind> {
+        let exists = |kind| kind != Kind::Bytecode || self.needs.has_source;
+        Kind::ALL.into_iter().filter(move |&kind| exists(kind) && !self.arrangement.hidden.contains(&kind))
     }
 
     pub fn room(&self, slot: &Slot) -> Room {
@@ -50,7 +77,7 @@ impl Screen {
         self.layout.prompt.width.saturating_sub(2).into()
     }
 
-    /// With its border.
+    /// The most that a popup may take.
     pub fn popup_area(&self) -> Rect {
         let prompt = self.layout.prompt;
         let width = prompt.width.min(80);
@@ -91,8 +118,7 @@ impl Screen {
             let is_active = self.active == Some(slot.shown);
             paint_pane(slot.area, &slot.shown.title(), is_active, &behind.unwrap_or_default(), view, buffer);
         }
-        if let Some((title, view)) = &self.popup {
-            let area = self.popup_area();
+        if let Some(&Popup { title, area, ref view }) = self.popup.as_ref() {
             Clear.render(area, buffer);
             Block::bordered().border_type(BorderType::Rounded).render(area, buffer);
             paint_pane(area, title, true, "", Some(view), buffer);
@@ -102,6 +128,7 @@ impl Screen {
         if !self.colour {
             theme::remove_colour(buffer);
         }
+        redraw_doubtful_rows(buffer);
     }
 
     fn paint_status(&self, buffer: &mut Buffer) {

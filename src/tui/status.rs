@@ -28,7 +28,7 @@ impl Status {
         let (mark, text, style) = match debugger.stop().reason {
             Reason::Failed(_) => ("✗", text, theme::ERROR),
             Reason::Menu { .. } | Reason::Question(_) => ("?", text, theme::ATTENTION),
-            Reason::Ended => ("■", text, theme::STRONG),
+            Reason::Ended | Reason::FrameLimit(_) => ("■", text, theme::STRONG),
             Reason::Hit => ("●", format!("stopped: {text}"), theme::BREAKPOINT),
             _ if debugger.stop().backward => ("◀", format!("stopped: {text}"), theme::HERE),
             _ => ("▶", format!("stopped: {text}"), theme::HERE),
@@ -102,7 +102,7 @@ pub fn useful_actions(console: &Console, focus: Option<Kind>, is_edited: bool) -
         Some(Kind::Variables) => vec![Ask(Request::Why), Ask(Request::Watch), Ask(Request::Open)],
         Some(Kind::Watches) => vec![Ask(Request::Why), Ask(Request::Delete)],
         Some(Kind::Breakpoints) => vec![Ask(Request::Open), Ask(Request::Enable), Ask(Request::Delete)],
-        Some(Kind::Calls) => vec![Ask(Request::Open)],
+        Some(Kind::Calls | Kind::Output) => vec![Ask(Request::Open)],
         Some(Kind::Bytecode | Kind::Stack) => vec![Move("stepi"), Move("reverse-stepi")],
         _ => Vec::new(),
     });
@@ -119,7 +119,7 @@ pub fn useful_actions(console: &Console, focus: Option<Kind>, is_edited: bool) -
     actions.extend(has_past.then_some(Move("reverse-next")));
     actions.extend((has_past && is_stuck).then_some(Move("reverse-continue")));
     actions.extend(matches!(focus, None | Some(Kind::Source | Kind::Bytecode)).then_some(Ask(Request::Break)));
-    actions.extend([Action::Pane(1), Action::Zoom, Action::Quit, Action::Search]);
+    actions.extend([Action::Pane(1), Action::Search, Action::Zoom, Action::Quit, Action::Panes]);
     actions.extend((debugger.code().files().len() > 1).then_some(Action::Files));
     actions
 }

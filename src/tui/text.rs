@@ -2,13 +2,13 @@
 //! character reaches the terminal, and no more of a text is read than fits.
 
 use std::borrow::Cow;
+use std::num::NonZero;
 use std::ops::Range;
 
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell, CellDiffOption, CellWidth};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
 use super::theme;
 use crate::compile::Highlight;
@@ -65,7 +65,7 @@ impl Row {
                 return;
             }
             for symbol in spell(grapheme, self.column).graphemes(true) {
-                self.add(Glyph { symbol: symbol.into(), width: symbol.width(), style });
+                self.add(Glyph { symbol: symbol.into(), width: cells(symbol), style });
             }
         }
     }
@@ -211,7 +211,57 @@ pub struct Code<'a> {
 /// The columns that a text takes.
 pub fn width(text: &str) -> usize {
     let (measured, rest) = text.split_at(text.floor_char_boundary(MEASURED));
-    measured.graphemes(true).fold(0, |column, grapheme| column + spell(grapheme, column).width()) + rest.len()
+    measured.graphemes(true).fold(0, |column, grapheme| column + cells(&spell(grapheme, column))) + rest.len()
+}
+
+/// As the terminal's library counts them, or the two would disagree on what follows a half-width `ｶﾞ`.
+fn cells(printable: &str) -> usize {
+    printable.cell_width().into()
+}
+
+/// At most `room` columns of a text, ending in an ellipsis if some were cut.
+pub fn fit(text: &str, room: usize) -> Cow<'_, str> {
+    if width(text) <= room {
+        return text.into();
+    }
+    let mut used = 1;
+    let mut graphemes = text.grapheme_indices(true).take(MEASURED);
+    let cut = graphemes.find(|(_, grapheme)| {
+        used += width(grapheme);
+        used > room
+    });
+    format!("{}…", &text[..cut.map_or(0, |(at, _)| at)]).into()
+}
+
+/// As [`fit`], but it gives up its start where that is needed to show how it differs from another text.
+pub fn fit_difference<'a>(text: &'a str, other: &str, room: usize) -> Cow<'a, str> {
+    /// Of what is the same, on each side of what is not.
+    const CONTEXT: usize = 2;
+    let (own, theirs): (Vec<_>, Vec<_>) = (text.graphemes(true).collect(), other.graphemes(true).collect());
+    let prefix = own.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
+    let suffix = own[prefix..].iter().rev().zip(theirs[prefix..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let end = own.len() - suffix.saturating_sub(CONTEXT);
+    let mut used = 1 + usize::from(end < own.len());
+    let fitting = own[..end].iter().rev().take_while(|grapheme| {
+        used += width(grapheme);
+        used <= room
+    });
+    match (end - fitting.count()).min(prefix.saturating_sub(CONTEXT)) {
+        start if start <= 1 || width(text) <= room => fit(text, room),
+        start => format!("…{}", fit(&own[start..].concat(), room.saturating_sub(1))).into(),
+    }
+}
+
+/// Terminals disagree on the width of a flag, a joined emoji and their like. A row that has one is sent
+/// whole, now and in the next frame, so that no part of it is left behind.
+pub fn redraw_doubtful_rows(buffer: &mut Buffer) {
+    let is_doubtful = |cell: &Cell| cell.symbol().chars().nth(1).is_some();
+    let columns = usize::from(buffer.area.width).max(1);
+    for cell in buffer.content.chunks_mut(columns).filter(|row| row.iter().any(is_doubtful)).flatten() {
+        // Otherwise a space is sent after an emoji of this kind, which moves the rest of the row.
+        let forced = NonZero::new(cell.cell_width()).filter(|_| cell.symbol().contains('\u{fe0f}'));
+        cell.set_diff_option(forced.map_or(CellDiffOption::AlwaysUpdate, CellDiffOption::ForcedWidth));
+    }
 }
 
 /// `1,234,567`.
@@ -234,7 +284,7 @@ fn byte_at(line: &str, wanted: usize) -> (usize, usize) {
         if column >= wanted {
             return (at, column);
         }
-        column += spell(grapheme, column).width();
+        column += cells(&spell(grapheme, column));
     }
     (line.ceil_char_boundary(measured + wanted.saturating_sub(column)), wanted)
 }

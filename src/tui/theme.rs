@@ -1,4 +1,5 @@
-//! Styles, named by role. They use only the terminal's own ANSI colours, so they suit any background.
+//! Styles, named by role. They use only the terminal's own ANSI colours, and for text neither yellow nor
+//! a bright one, which a light background swallows.
 
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier, Style};
@@ -25,18 +26,19 @@ pub const NAME: Style = Style::new().cyan();
 pub const PLACE: Style = Style::new().green();
 pub const COMMAND: Style = Style::new().magenta();
 pub const ATTENTION: Style = Style::new().magenta().bold();
-pub const WARNING: Style = Style::new().yellow().bold();
+pub const WARNING: Style = ATTENTION;
 pub const ERROR: Style = Style::new().red().bold();
 
 pub fn token(class: TokenClass) -> Style {
     match class {
         TokenClass::Keyword => PLAIN.magenta(),
         TokenClass::Variable => NAME,
-        TokenClass::Function => PLAIN.light_blue(),
+        TokenClass::Function => PLAIN.blue().bold(),
         TokenClass::Number => PLAIN.red(),
         TokenClass::Str => PLAIN.green(),
         TokenClass::Comment => QUIET.italic(),
         TokenClass::Speaker => STRONG,
+        TokenClass::Title => STRONG.underlined(),
         TokenClass::Markup => QUIET,
     }
 }

@@ -105,7 +105,9 @@ fn mark(point: &Breakpoint) -> (&'static str, Style) {
 fn describe(point: &Breakpoint) -> String {
     let spec = &point.spec;
     let mut text = match &spec.trigger {
-        Trigger::At(Target::Line { file, line, .. }) => format!("{}:{line}", file_name(file)),
+        Trigger::At(target @ Target::Line { file, line, .. }) if target.ending().is_none() => {
+            format!("{}:{line}", file_name(file))
+        }
         trigger => trigger.to_string(),
     };
     let remarks = [

@@ -2,8 +2,7 @@
 
 use super::{Cursor, Pane, Request, Response, Room, View};
 use crate::debugger::{CallFrame, Debugger};
-use crate::source::shorten;
-use crate::tui::text::{Row, file_name, width};
+use crate::tui::text::{Row, file_name, fit, width};
 use crate::tui::theme;
 
 #[derive(Default)]
@@ -35,9 +34,11 @@ impl Pane for Calls {
         debugger.calls(row..row + 1).iter().map(signature).collect()
     }
 
-    fn find(&mut self, query: &str, debugger: &mut Debugger) -> Option<usize> {
+    fn find(&mut self, query: &str, upward: bool, debugger: &mut Debugger) -> Option<usize> {
         let calls = debugger.calls(0..self.0.count());
-        self.0.onward().find(|&row| calls.get(row).is_some_and(|call| signature(call).to_lowercase().contains(query)))
+        self.0
+            .onward(upward)
+            .find(|&row| calls.get(row).is_some_and(|call| signature(call).to_lowercase().contains(query)))
     }
 }
 
@@ -46,7 +47,7 @@ fn row(call: &CallFrame, limit: usize) -> Row {
     row.push(&format!("#{} ", call.number), theme::QUIET);
     // The line says more than the last of the arguments would.
     let room = row.room().saturating_sub(call.place.as_ref().map_or(0, |place| place.start.line.to_string().len() + 3));
-    row.push(&shorten(&signature(call), room), if call.selected { theme::STRONG } else { theme::PLAIN });
+    row.push(&fit(&signature(call), room), if call.selected { theme::STRONG } else { theme::PLAIN });
     if let Some(place) = &call.place {
         let whole = format!("{}:{} ", file_name(&place.file), place.start.line);
         let fitting = if width(&whole) < row.room() { whole } else { format!(":{} ", place.start.line) };

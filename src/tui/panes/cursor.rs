@@ -26,6 +26,7 @@ pub struct Cursor {
     at: usize,
     count: usize,
     top: usize,
+    /// How many items were last in view.
     height: usize,
     /// The wheel has taken the view away from the cursor.
     is_adrift: bool,
@@ -71,21 +72,41 @@ impl Cursor {
         (self.top, self.is_adrift) = (self.top.saturating_add_signed(rows).min(self.count), true);
     }
 
-    /// Every row, from the one after the cursor round to the cursor itself.
-    pub fn onward(&self) -> impl Iterator<Item = usize> + use<> {
-        (self.at + 1..self.count).chain(0..self.count.min(self.at + 1))
+    /// Every row, from the one next to the cursor round to the cursor itself.
+    pub fn onward(&self, upward: bool) -> impl Iterator<Item = usize> + use<> {
+        let (at, count) = (self.at, self.count);
+        (1..=count).map(move |distance| (if upward { at + count - distance } else { at + distance }) % count)
     }
 
-    /// The rows to show. The cursor keeps some context on each side, and is centred after a leap.
+    /// The items to show, one a row.
     pub fn window(&mut self, height: usize) -> Range<usize> {
-        self.height = height;
+        self.window_by(height, |_| 1)
+    }
+
+    /// The items to show, each of so many `rows`. The cursor keeps some context on each side, and is centred after a leap.
+    pub fn window_by(&mut self, height: usize, mut rows: impl FnMut(usize) -> usize) -> Range<usize> {
+        let Some(last) = self.count.checked_sub(1).filter(|_| height > 0) else { return 0..0 };
+        let mut top_to_show = |bottom: usize, room: usize| {
+            let mut used = 0;
+            let fitting = (0..=bottom).rev().take_while(|&item| {
+                used += rows(item);
+                used <= room
+            });
+            fitting.last().unwrap_or(bottom)
+        };
         if !self.is_adrift {
-            let margin = (height / 4).min(4);
-            let is_near = self.at + 1 >= self.top && self.at <= self.top + height;
-            let (lowest, highest) = ((self.at + margin + 1).saturating_sub(height), self.at.saturating_sub(margin));
-            self.top = if is_near { self.top.max(lowest).min(highest) } else { self.at.saturating_sub(height / 2) };
+            let (margin, lowest) = ((height / 4).min(4), top_to_show(self.at, height));
+            let is_near = self.at + 1 >= self.top && self.at <= self.top + self.height;
+            let near =
+                self.top.max(top_to_show(last.min(self.at + margin), height)).min(self.at.saturating_sub(margin));
+            self.top = if is_near { near } else { top_to_show(self.at, height / 2 + 1) }.max(lowest);
         }
-        self.top = self.top.min(self.count.saturating_sub(height));
-        self.top..self.count.min(self.top + height)
+        self.top = self.top.min(top_to_show(last, height));
+        let (mut end, mut used) = (self.top, 0);
+        while end < self.count && used < height {
+            (used, end) = (used + rows(end), end + 1);
+        }
+        self.height = end - self.top;
+        self.top..self.top + self.height
     }
 }

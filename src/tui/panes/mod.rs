@@ -14,15 +14,18 @@ mod watches;
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 pub use cursor::{Cursor, Travel};
-pub use output::Output;
+pub use output::{Link, Output};
 
 use super::text::Row;
 use super::theme;
 use crate::debugger::Debugger;
 use crate::vm::Pc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     Source,
     Variables,
@@ -54,6 +57,11 @@ pub trait Pane {
     /// Catches up after a command. `moved` says that the time or the frame is another.
     fn update(&mut self, debugger: &mut Debugger, moved: bool);
 
+    /// How many rows it could fill at a width. It may stop counting beyond any screen's height.
+    fn rows(&mut self, _debugger: &mut Debugger, _width: usize) -> usize {
+        self.cursor().count()
+    }
+
     fn view(&mut self, debugger: &mut Debugger, room: Room) -> View;
 
     /// None if the request means nothing here.
@@ -65,10 +73,13 @@ pub trait Pane {
     fn text(&mut self, row: usize, debugger: &mut Debugger) -> String;
 
     /// The next row that holds a text, which is given in lower case.
-    fn find(&mut self, query: &str, debugger: &mut Debugger) -> Option<usize> {
-        self.cursor().onward().find(|&row| self.text(row, debugger).to_lowercase().contains(query))
+    fn find(&mut self, query: &str, upward: bool, debugger: &mut Debugger) -> Option<usize> {
+        self.cursor().onward(upward).find(|&row| self.text(row, debugger).to_lowercase().contains(query))
     }
 }
+
+/// More rows than any terminal has.
+const TALLEST: usize = 200;
 
 /// What a key asks of the row at the cursor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +126,17 @@ pub struct View {
 impl View {
     /// One row for each item of the window, with the cursor's selected.
     pub fn list(rows: impl IntoIterator<Item = Row>, window: Range<usize>, cursor: &Cursor, room: Room) -> Self {
-        let rows = rows.into_iter().zip(window.clone()).map(|(mut row, item)| {
+        Self::of_items(window.clone().zip(rows), window, cursor, room)
+    }
+
+    /// Any number of rows for each item.
+    pub fn of_items(
+        rows: impl IntoIterator<Item = (usize, Row)>,
+        window: Range<usize>,
+        cursor: &Cursor,
+        room: Room,
+    ) -> Self {
+        let rows = rows.into_iter().map(|(item, mut row)| {
             row.item = Some(item);
             if room.is_focused && item == cursor.at() {
                 row.select();
@@ -134,7 +155,9 @@ impl View {
     }
 
     fn or_else(mut self, if_none: &str, room: Room) -> Self {
-        if self.total == 0 {
+        if self.total == 0 && room.height == 0 {
+            self.facts = "empty".into();
+        } else if self.total == 0 {
             self.rows = Row::new(200).with(" ", theme::PLAIN).with(if_none, theme::QUIET).wrap(room.width, 1);
         }
         self
@@ -177,6 +200,12 @@ impl Panes {
                 pane.update(debugger, moved);
             }
         }
+    }
+
+    pub fn rows(&mut self, kind: Kind, debugger: &mut Debugger, width: usize) -> usize {
+        // A listing that stands in for the source comes after a few words on why.
+        let preface = if kind == Kind::Source && !self.source.has_file() { 4 } else { 0 };
+        self.get(kind).map(|pane| pane.rows(debugger, width) + preface).unwrap_or(self.output.len())
     }
 
     pub fn view(&mut self, kind: Kind, debugger: &mut Debugger, room: Room) -> View {

@@ -1,8 +1,7 @@
 //! The options that are waiting for a menu, or being shown in one.
 
-use super::{Cursor, Pane, Request, Response, Room, View};
+use super::{Cursor, Pane, Request, Response, Room, TALLEST, View};
 use crate::debugger::{Debugger, OptionEntry};
-use crate::source::shorten;
 use crate::tui::text::{Row, file_name, width};
 use crate::tui::theme;
 
@@ -21,48 +20,20 @@ impl Pane for Options {
         }
     }
 
+    fn rows(&mut self, debugger: &mut Debugger, width: usize) -> usize {
+        (0..self.0.count().min(TALLEST)).map(|index| rows_of(index, debugger, width).len()).sum()
+    }
+
     fn view(&mut self, debugger: &mut Debugger, room: Room) -> View {
-        let (window, at_menu) = (self.0.window(room.height), debugger.game().vm.at_menu());
-        let current = debugger.place().map(|place| format!("{}:", place.file)).unwrap_or_default();
-        let recorded = debugger.recorded_choice().filter(|_| at_menu);
-        let options = debugger.options().zip(1..).skip(window.start).take(window.len());
-        let entries: Vec<_> = options
-            .map(|(option, number)| {
-                let mark = if recorded == Some(number) { "✓" } else { " " };
-                let style = if at_menu && option.available { theme::KEY } else { theme::QUIET };
-                let start = Row::new(room.width).with(mark, theme::HERE).with(&format!("{number} "), style);
-                (start, remark(&option, &current), option)
-            })
-            .collect();
-        // Where a label and its remark would crowd each other, each gets a row if there are enough.
-        let is_crowded = entries.iter().any(|(row, remark, option)| width(&option.label) + width(remark) >= row.room());
-        let is_double = is_crowded && entries.len() * 2 <= room.height;
-        let mut rows = Vec::new();
-        for ((mut row, remark, option), item) in entries.into_iter().zip(window.clone()) {
-            let (label, note) =
-                if option.available { (theme::PLAIN, theme::PLACE) } else { (theme::QUIET, theme::QUIET) };
-            let below = is_double.then(|| Row::new(room.width).with("   ", theme::PLAIN).with(&remark, note));
-            if is_double {
-                row.push(&option.label, label);
-            } else {
-                let remark = shorten(&remark, room.width / 2);
-                row.push(&shorten(&option.label, row.room().saturating_sub(width(&remark) + 1)), label);
-                row.push_right(&remark, note);
-            }
-            if room.is_focused && item == self.0.at() {
-                row.select();
-            }
-            for mut row in [row].into_iter().chain(below) {
-                row.item = Some(item);
-                rows.push(row);
-            }
-        }
+        let window = self.0.window_by(room.height, |index| rows_of(index, debugger, room.width).len());
+        let rows =
+            window.clone().flat_map(|item| rows_of(item, debugger, room.width).into_iter().map(move |row| (item, row)));
         let facts = match self.0.count() {
             0 => String::new(),
-            _ if at_menu => "menu · pick one".into(),
+            _ if debugger.game().vm.at_menu() => "menu · pick one".into(),
             count => format!("{count} · no menu yet"),
         };
-        View { facts, rows, window, total: self.0.count() }.or_else("(empty)", room)
+        View { facts, ..View::of_items(rows, window.clone(), &self.0, room) }.or_else("(empty)", room)
     }
 
     fn respond(&mut self, request: Request, debugger: &mut Debugger) -> Option<Response> {
@@ -75,6 +46,31 @@ impl Pane for Options {
     fn text(&mut self, row: usize, debugger: &mut Debugger) -> String {
         debugger.game().vm.options().get(row).map(|option| option.label.clone()).unwrap_or_default()
     }
+}
+
+/// An option's label, wrapped, and its remark beside that or below it.
+fn rows_of(index: usize, debugger: &Debugger, limit: usize) -> Vec<Row> {
+    /// Rows enough for any label that a game could show.
+    const MOST: usize = 8;
+    let (vm, number) = (&debugger.game().vm, index + 1);
+    let Some(option) = vm.options().get(index).map(|choice| debugger.option(choice)) else { return Vec::new() };
+    let mark = if vm.at_menu() && debugger.recorded_choice() == Some(number) { "✓" } else { " " };
+    let key = if vm.at_menu() && option.available { theme::KEY } else { theme::QUIET };
+    let (label, note) = if option.available { (theme::PLAIN, theme::PLACE) } else { (theme::QUIET, theme::QUIET) };
+    let start = Row::new(limit * MOST).with(mark, theme::HERE).with(&format!("{number} "), key);
+    let indent = start.width();
+    let mut rows = start.with(&option.label, label).wrap(limit, indent);
+    let remark = remark(&option, &debugger.place().map(|place| format!("{}:", place.file)).unwrap_or_default());
+    match rows.last_mut().filter(|last| width(&remark) < last.room() || remark.is_empty()) {
+        Some(last) => last.push_right(&remark, note),
+        None => rows.extend(
+            Row::new(limit * MOST)
+                .with(&" ".repeat(indent), note)
+                .with(remark.trim_end(), note)
+                .wrap(limit, indent + 2),
+        ),
+    }
+    rows
 }
 
 /// Where an option leads, or why it cannot be picked. `current` is this file's name and a colon.

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use ratatui::style::Style;
 
-use super::{Room, Travel, View};
-use crate::host::Entry;
+use super::{Cursor, Room, Travel, View};
+use crate::host::{Entry, Place};
 use crate::source::plural;
 use crate::tui::text::Row;
 use crate::tui::theme;
@@ -20,9 +20,15 @@ const MOST_BYTES: usize = 256 << 20;
 #[derive(Default)]
 pub struct Output {
     lines: VecDeque<Line>,
+    /// The transcript that we have gone back from. It follows the rest, faded, while the pane has the focus.
+    ahead: VecDeque<Line>,
+    is_focused: bool,
     bytes: usize,
-    /// None while the view follows the end.
+    added: u64,
+    /// None while the view follows the present.
     top: Option<Position>,
+    /// None for the last line of the present.
+    selected: Option<usize>,
     width: usize,
     height: usize,
 }
@@ -31,14 +37,44 @@ struct Line {
     text: Box<str>,
     /// Where each style ends. Whatever follows the last is plain.
     styles: Box<[(usize, Style)]>,
-    /// Going back before this time takes it away. A reply has none, and stays.
-    time: Option<Time>,
+    /// Tells it from the others, wherever it moves to.
+    number: u64,
+    life: Life,
+    link: Option<Link>,
 }
+
+/// What going back before its time does to a line.
+#[derive(Clone, Copy)]
+enum Life {
+    Stays,
+    Goes(Time),
+    LiesAhead(Time),
+}
+
+/// Where Enter on a row leads.
+#[derive(Clone)]
+pub enum Link {
+    Time(Time),
+    /// To the statement that had shown it by this time.
+    Shown(Time),
+    Place(Box<Place>),
+}
+
+/// A line, and the row of the pane that it stands on.
+#[derive(Clone, Copy)]
+pub struct Selection(u64, usize);
 
 /// A line, and one of the rows that it wraps to.
 type Position = (usize, usize);
 
 impl Line {
+    fn time(&self) -> Option<Time> {
+        match self.life {
+            Life::Stays => None,
+            Life::Goes(time) | Life::LiesAhead(time) => Some(time),
+        }
+    }
+
     fn bytes(&self) -> usize {
         size_of::<Self>() + self.text.len() + size_of_val(&*self.styles)
     }
@@ -59,7 +95,17 @@ impl Output {
         self.lines.len()
     }
 
-    pub fn add(&mut self, pieces: &[(&str, Style)], time: Option<Time>) {
+    /// Adds what stays, wherever we go.
+    pub fn add_reply(&mut self, pieces: &[(&str, Style)], link: Option<Link>) {
+        self.add(pieces, Life::Stays, link);
+    }
+
+    /// Adds what is said of a moment, and goes when we go back before that.
+    pub fn add_report(&mut self, pieces: &[(&str, Style)], time: Time) {
+        self.add(pieces, Life::Goes(time), Some(Link::Time(time)));
+    }
+
+    fn add(&mut self, pieces: &[(&str, Style)], life: Life, link: Option<Link>) {
         let (mut text, mut styles) = (String::new(), Vec::new());
         for &(mut rest, style) in pieces {
             while !rest.is_empty() {
@@ -70,15 +116,18 @@ impl Output {
                 rest = &rest[part.len()..];
                 if !rest.is_empty() {
                     rest = rest.strip_prefix('\n').unwrap_or(rest);
-                    self.add_line(std::mem::take(&mut text), std::mem::take(&mut styles), time);
+                    self.add_line(std::mem::take(&mut text), std::mem::take(&mut styles), life, link.clone());
                 }
             }
         }
-        self.add_line(text, styles, time);
+        self.add_line(text, styles, life, link);
     }
 
     pub fn add_entry(&mut self, entry: &Entry) {
-        let (whole, time) = (entry.text(), Some(entry.time));
+        self.pass(entry.time);
+        let (whole, life) = (entry.text(), Life::LiesAhead(entry.time));
+        let is_menu = matches!(entry.output, vm::Output::Options { .. });
+        let link = Some(if is_menu { Link::Time(entry.time) } else { Link::Shown(entry.time) });
         let style = match &entry.output {
             vm::Output::Line { text, colours, .. } => {
                 let mut pieces = vec![(whole.strip_suffix(text.as_str()).unwrap_or_default(), theme::STRONG)];
@@ -87,7 +136,7 @@ impl Output {
                 let coloured =
                     starts.zip(ends).filter_map(|((start, colour), end)| Some((text.get(start..end)?, colour)));
                 pieces.extend(coloured.map(|(text, colour)| (text, theme::dialogue(colour))));
-                return self.add(&pieces, time);
+                return self.add(&pieces, life, link);
             }
             vm::Output::Command { .. } | vm::Output::Call { .. } => theme::COMMAND,
             vm::Output::Options { .. } => theme::NAME,
@@ -95,23 +144,53 @@ impl Output {
             vm::Output::Log { level: Level::Error, .. } => theme::ERROR,
             vm::Output::Log { .. } => theme::WARNING,
         };
-        self.add(&[(&whole, style)], time);
+        self.add(&[(&whole, style)], life, link);
     }
 
     /// Takes away what the script showed from this time on.
     pub fn rewind(&mut self, from: Time) {
-        let kept = self.lines.iter().rposition(|line| line.time.is_some_and(|time| time < from));
+        let kept = self.lines.iter().rposition(|line| line.time().is_some_and(|time| time < from));
+        let mut ahead = Vec::new();
         for line in self.lines.split_off(kept.map_or(0, |last| last + 1)) {
-            match line.time {
-                Some(_) => self.bytes -= line.bytes(),
-                None => self.lines.push_back(line),
+            match line.life {
+                Life::Stays => self.lines.push_back(line),
+                Life::Goes(_) => self.bytes -= line.bytes(),
+                Life::LiesAhead(_) => ahead.push(line),
             }
         }
+        ahead.into_iter().rev().for_each(|line| self.ahead.push_front(line));
         self.follow();
     }
 
+    /// What lay ahead up to this time no longer does.
+    pub fn pass(&mut self, time: Time) {
+        while let Some(line) = self.ahead.pop_front_if(|line| line.time() <= Some(time)) {
+            self.bytes -= line.bytes();
+        }
+    }
+
     pub fn follow(&mut self) {
-        self.top = None;
+        (self.top, self.selected) = (None, None);
+    }
+
+    /// Selects a line that is in view, and leaves the view as it is.
+    pub fn select(&mut self, line: usize) {
+        (self.top, self.selected) = (Some(self.top()), Some(line));
+    }
+
+    pub fn selection(&self) -> Option<(Selection, Link)> {
+        let at = self.at();
+        let (line, row) =
+            (self.line(at)?, self.rows_at(self.top()).take(self.height).position(|((line, _), _)| line == at));
+        Some((Selection(line.number, row.unwrap_or(0)), line.link.clone()?))
+    }
+
+    /// After a move, which has sorted the lines anew: selects that line where it stood, if it is still there.
+    pub fn select_again(&mut self, Selection(number, row): Selection) {
+        self.is_focused = true;
+        let found = self.lines.iter().chain(&self.ahead).position(|line| line.number == number);
+        let line = found.unwrap_or(self.len().saturating_sub(1));
+        (self.top, self.selected) = (Some(self.back((line, 0), row)), Some(line));
     }
 
     /// Starts the view at a line, unless the end is then in view too.
@@ -124,66 +203,117 @@ impl Output {
         self.lines.iter().skip(line).flat_map(|line| line.rows(width.saturating_sub(1))).take(most).count()
     }
 
-    pub fn travel(&mut self, travel: Travel) {
-        let (last, rows) = (self.last_page(), travel.rows(self.height));
-        let top = self.top.map_or(last, |top| top.min(last));
+    /// Moves the view and not the selection.
+    pub fn scroll(&mut self, travel: Travel) {
+        let (top, rows) = (self.top(), travel.rows(self.height));
         self.top = match travel {
             Travel::Start => Some((0, 0)),
-            Travel::End => None,
             _ if rows < 0 => Some(self.back(top, rows.unsigned_abs())),
-            _ => self.rows_at(top).nth(rows.unsigned_abs()).map(|(position, _)| position),
+            Travel::End => Some(self.page_to(self.count())),
+            _ => Some(
+                self.rows_at(top).nth(rows.unsigned_abs()).map_or(self.page_to(self.count()), |(position, _)| position),
+            ),
         };
     }
 
-    /// Goes to the latest line above the view that holds a text, which is given in lower case.
-    pub fn find(&mut self, query: &str) -> bool {
-        let from = self.top.map_or(self.len(), |(line, _)| line.min(self.len()));
-        let mut lines = (0..from).rev().chain((from..self.len()).rev());
-        lines
-            .find(|&line| self.lines[line].text.to_lowercase().contains(query))
-            .map(|line| self.show_from(line))
-            .is_some()
+    pub fn travel(&mut self, travel: Travel) {
+        self.is_focused = true;
+        let at = match travel {
+            Travel::Pages(_) => {
+                self.scroll(travel);
+                self.top().0 + 1
+            }
+            _ => self.at().saturating_add_signed(travel.rows(self.height)),
+        };
+        self.reveal(at.min(self.count().saturating_sub(1)));
+    }
+
+    /// Selects the next line that holds a text, which is given in lower case.
+    pub fn find(&mut self, query: &str, upward: bool) -> bool {
+        let mut cursor = Cursor::default();
+        cursor.set_count(self.count());
+        // The last line is yet to be looked at, unless it was selected.
+        cursor.go_to(self.selected.unwrap_or(if upward { 0 } else { self.at() }));
+        let holds = |&line: &usize| self.line(line).is_some_and(|line| line.text.to_lowercase().contains(query));
+        cursor.onward(upward).find(holds).map(|line| self.reveal(line)).is_some()
     }
 
     pub fn view(&mut self, room: Room) -> View {
-        (self.width, self.height) = (room.width.saturating_sub(1), room.height);
-        let last = self.last_page();
-        let top = self.top.map_or(last, |top| top.min(last));
-        let (positions, mut rows): (Vec<_>, Vec<_>) = self.rows_at(top).take(room.height).unzip();
-        rows.iter_mut().for_each(Row::indent);
-        let window = top.0..positions.last().map_or(top.0, |&(line, _)| line + 1);
-        let facts = match self.len() - window.end {
-            _ if top == last => String::new(),
+        (self.width, self.height, self.is_focused) = (room.width.saturating_sub(1), room.height, room.is_focused);
+        let (top, mut rows) = (self.top(), Vec::new());
+        let mut window = top.0..top.0;
+        for ((line, _), mut row) in self.rows_at(top).take(room.height) {
+            row.indent();
+            if line >= self.len() {
+                row.fade();
+            }
+            if room.is_focused && line == self.at() {
+                row.select();
+            }
+            (row.item, window.end) = (Some(line), line + 1);
+            rows.push(row);
+        }
+        let facts = match self.len().saturating_sub(window.end) {
+            _ if room.is_focused => "Enter goes there".into(),
+            _ if top >= self.page_to(self.len()) => String::new(),
             below => format!("{} below · PgDn", plural(below.max(1), "line")),
         };
-        View { facts, rows, window, total: self.len() }.or_else("What the script says will appear here.", room)
+        View { facts, rows, window, total: self.count() }.or_else("What the script says will appear here.", room)
     }
 
-    fn add_line(&mut self, text: String, mut styles: Vec<(usize, Style)>, time: Option<Time>) {
+    /// Of the lines that can be seen.
+    fn count(&self) -> usize {
+        self.len() + if self.is_focused { self.ahead.len() } else { 0 }
+    }
+
+    fn line(&self, index: usize) -> Option<&Line> {
+        self.lines.get(index).or_else(|| self.ahead.get(index - self.len()))
+    }
+
+    fn at(&self) -> usize {
+        self.selected.unwrap_or(self.len().saturating_sub(1)).min(self.count().saturating_sub(1))
+    }
+
+    fn top(&self) -> Position {
+        self.top.map_or(self.page_to(self.len()), |top| top.min(self.page_to(self.count())))
+    }
+
+    fn reveal(&mut self, line: usize) {
+        let lowest = self.page_to(self.count().min(line + 1));
+        (self.top, self.selected) = (Some(self.top().max(lowest).min((line, 0))), Some(line));
+    }
+
+    fn add_line(&mut self, text: String, mut styles: Vec<(usize, Style)>, life: Life, link: Option<Link>) {
         styles.pop_if(|(_, style)| *style == theme::PLAIN);
-        let line = Line { text: text.into(), styles: styles.into(), time };
+        self.added += 1;
+        let line = Line { text: text.into(), styles: styles.into(), number: self.added, life, link };
         self.bytes += line.bytes();
         self.lines.push_back(line);
         while self.bytes > MOST_BYTES {
-            self.bytes -= self.lines.pop_front().map_or(self.bytes, |line| line.bytes());
+            self.bytes -=
+                self.ahead.pop_back().or_else(|| self.lines.pop_front()).map_or(self.bytes, |line| line.bytes());
         }
     }
 
     fn rows_at(&self, (first, skipped): Position) -> impl Iterator<Item = (Position, Row)> {
-        let rows = (first..self.len()).flat_map(|line| {
-            self.lines[line].rows(self.width).into_iter().enumerate().map(move |(index, row)| ((line, index), row))
-        });
+        let rows = (first..self.count())
+            .flat_map(|line| self.rows_of(line).into_iter().enumerate().map(move |(index, row)| ((line, index), row)));
         rows.skip(skipped)
     }
 
-    fn last_page(&self) -> Position {
-        self.back((self.len(), 0), self.height)
+    fn rows_of(&self, line: usize) -> Vec<Row> {
+        self.line(line).map(|line| line.rows(self.width)).unwrap_or_default()
+    }
+
+    /// The top of the view that ends before this line.
+    fn page_to(&self, end: usize) -> Position {
+        self.back((end, 0), self.height)
     }
 
     fn back(&self, (mut line, mut row): Position, rows: usize) -> Position {
         while row < rows && line > 0 {
             line -= 1;
-            row += self.lines[line].rows(self.width).len();
+            row += self.rows_of(line).len();
         }
         (line, row.saturating_sub(rows))
     }

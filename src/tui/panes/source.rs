@@ -1,11 +1,12 @@
 //! The source, with the span about to run.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use super::breakpoints::{Gutter, toggle};
-use super::{Cursor, Pane, Request, Response, Room, View};
+use super::{Cursor, Pane, Request, Response, Room, TALLEST, View};
 use crate::compile::Highlight;
-use crate::debugger::{Breakpoint, Debugger, Reason, Target, Trigger};
+use crate::debugger::{Breakpoint, Debugger, Reason};
 use crate::host::Place;
 use crate::source::SourceFile;
 use crate::tui::text::{Code, Row, file_name, width};
@@ -13,6 +14,9 @@ use crate::tui::theme;
 
 /// The columns that one press of an arrow scrolls by.
 const SIDE_STEP: usize = 8;
+
+/// The most rows that a line of code is wrapped to.
+const WRAPPED: usize = 4;
 
 #[derive(Default)]
 pub struct Source {
@@ -54,24 +58,29 @@ impl Source {
         });
     }
 
-    /// The lines of this file that a breakpoint is on.
-    fn lines_of(&self, point: &Breakpoint, debugger: &Debugger) -> Vec<usize> {
-        match &point.spec.trigger {
-            Trigger::At(Target::Line { file, line, .. }) if *file == self.name => vec![*line as usize],
-            Trigger::At(Target::Line { .. }) => Vec::new(),
-            _ => {
-                let places = point.sites().filter_map(|pc| debugger.game().place(pc));
-                places.filter(|place| place.file == self.name).map(|place| place.start.line as usize).collect()
-            }
-        }
+    /// Which of the lines that hold a text the cursor is on, and how many there are.
+    pub fn tally(&self, query: &str) -> (usize, usize) {
+        let rows: Vec<_> = (0..self.cursor.count()).filter(|&row| self.column_of(query, row).is_some()).collect();
+        (rows.partition_point(|&row| row <= self.cursor.at()), rows.len())
+    }
+
+    /// Where a line holds a text, which is given in lower case.
+    fn column_of(&self, query: &str, row: usize) -> Option<usize> {
+        let line = self.file.as_ref()?.line(row as u32 + 1).to_lowercase();
+        line.find(query).map(|at| width(&line[..at]))
+    }
+
+    /// A line as a command names it. A short name alone would mean its namesakes too.
+    fn target(&self, line: usize) -> String {
+        format!("\"{}\":{line}", Path::new(".").join(&self.name).display())
     }
 
     fn toggle_breakpoint(&self, debugger: &Debugger) -> Response {
         let line = self.cursor.at() + 1;
         let code = debugger.code().file(&self.name).ok().and_then(|file| file.sites(line as u32));
         let line = code.map_or(line, |(moved, _)| moved as usize);
-        let is_here = |point: &Breakpoint| self.lines_of(point, debugger).contains(&line);
-        toggle(debugger, is_here, format!("break {}:{line}", self.name))
+        let is_here = |point: &Breakpoint| debugger.lines_of(point, &self.name).contains(&(line as u32));
+        toggle(debugger, is_here, format!("break {}", self.target(line)))
     }
 
     fn highlights(&mut self, file: &Rc<SourceFile>, debugger: &Debugger) -> usize {
@@ -99,6 +108,19 @@ impl Pane for Source {
         }
     }
 
+    fn rows(&mut self, debugger: &mut Debugger, limit: usize) -> usize {
+        let Some(file) = &self.file else { return 0 };
+        // Generous, since a line is broken between words.
+        let columns = (limit.saturating_sub(self.gutter_width()) * 3 / 4).max(1);
+        let lines =
+            (1..=file.line_count()).take(TALLEST).map(|number| width(file.line(number)).div_ceil(columns).max(1));
+        if debugger.is_story() {
+            lines.sum()
+        } else {
+            self.cursor.count() + lines.max().map_or(0, |rows| rows.min(WRAPPED) - 1)
+        }
+    }
+
     fn view(&mut self, debugger: &mut Debugger, room: Room) -> View {
         let Some(file) = self.file.clone() else { return View::default() };
         let (gutter_width, highlights) = (self.gutter_width(), self.highlights(&file, debugger));
@@ -106,10 +128,15 @@ impl Pane for Source {
         let place = debugger.place().filter(|place| place.file == self.name);
         let marked = place.as_ref().filter(|_| !debugger.game().vm.has_ended()).and_then(Place::range);
         let here = place.map(|place| place.start.line as usize);
-        // The line about to run is wrapped, so that all of it can be read without scrolling.
-        let most_rows = (room.height / 3).clamp(1, 4);
+        // A story is wrapped, and so is the line of code about to run, so that they can be read without scrolling.
+        let is_story = debugger.is_story();
+        let most_rows = |number| match () {
+            _ if is_story => room.height.max(1),
+            _ if here == Some(number) => (room.height / 3).clamp(1, WRAPPED),
+            _ => 1,
+        };
         if let Some(column) = self.sought.take() {
-            let reach = columns * if here == Some(self.cursor.at() + 1) { most_rows } else { 1 };
+            let reach = columns * most_rows(self.cursor.at() + 1);
             self.left = if column < reach * 3 / 4 { 0 } else { column - columns / 4 };
         }
         let code_rows = |number: usize| {
@@ -117,16 +144,16 @@ impl Pane for Source {
             // On the later lines of a span, the indent is no part of it.
             let indent = line.bytes().take(1000).take_while(u8::is_ascii_whitespace).count();
             let marked = marked.as_ref().map_or(0..0, |marked| marked.start.max(offset + indent)..marked.end);
-            let mut row = Row::new(if here == Some(number) { columns * most_rows * 7 / 8 } else { 0 }.max(columns));
+            let mut row = Row::new((columns * most_rows(number) * 7 / 8).max(columns));
             row.push_code(&Code { line, offset, highlights: &self.highlighted[highlights].1, marked }, self.left);
-            row.wrap(columns, 2)
+            row.wrap(columns, width(&line[..indent]).saturating_sub(self.left) + 2)
         };
-        let wrapped = here.map_or(0, |here| code_rows(here).len() - 1);
-        let top = self.cursor.window(room.height.saturating_sub(wrapped)).start;
-        let window = top..self.cursor.count().min(top + room.height);
-        let gutter = Gutter::new(debugger, here, |point| self.lines_of(point, debugger));
+        let window = self.cursor.window_by(room.height, |index| code_rows(index + 1).len());
+        let gutter = Gutter::new(debugger, here, |point| {
+            debugger.lines_of(point, &self.name).into_iter().map(|line| line as usize).collect()
+        });
         let mut rows = Vec::new();
-        for (index, number) in window.clone().zip(top + 1..) {
+        for (index, number) in window.clone().zip(window.start + 1..) {
             let style = match () {
                 _ if room.is_focused && index == self.cursor.at() => theme::SELECTED,
                 _ if here == Some(number) => theme::STRONG,
@@ -155,7 +182,7 @@ impl Pane for Source {
             Request::Left => self.left = self.left.saturating_sub(SIDE_STEP),
             Request::Right => self.left += SIDE_STEP,
             Request::Break => return Some(self.toggle_breakpoint(debugger)),
-            Request::Until => return Some(Response::Command(format!("until {}:{}", self.name, self.cursor.at() + 1))),
+            Request::Until => return Some(Response::Command(format!("until {}", self.target(self.cursor.at() + 1)))),
             _ => return None,
         }
         Some(Response::Done)
@@ -165,12 +192,8 @@ impl Pane for Source {
         self.file.as_ref().map_or("", |file| file.line(row as u32 + 1)).into()
     }
 
-    fn find(&mut self, query: &str, _: &mut Debugger) -> Option<usize> {
-        let file = self.file.as_ref()?;
-        let (row, column) = self.cursor.onward().find_map(|row| {
-            let line = file.line(row as u32 + 1).to_lowercase();
-            line.find(query).map(|at| (row, width(&line[..at])))
-        })?;
+    fn find(&mut self, query: &str, upward: bool, _: &mut Debugger) -> Option<usize> {
+        let (row, column) = self.cursor.onward(upward).find_map(|row| Some((row, self.column_of(query, row)?)))?;
         self.sought = Some(column);
         Some(row)
     }

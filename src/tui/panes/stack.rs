@@ -1,5 +1,6 @@
 //! The selected frame's stack of values, top first.
 
+use super::variables::{COMPARED, push_value};
 use super::{Cursor, Pane, Room, View};
 use crate::debugger::{Debugger, SlotChange};
 use crate::tui::text::Row;
@@ -22,17 +23,18 @@ impl Pane for Stack {
 
     fn view(&mut self, debugger: &mut Debugger, room: Room) -> View {
         let window = self.0.window(room.height);
-        let slots = debugger.stack(window.clone(), room.width).into_iter().zip(window.clone());
+        let slots = debugger.stack(window.clone(), COMPARED).into_iter().zip(window.clone());
         let rows = slots.map(|(slot, depth)| {
-            let change = debugger.slot_change(depth, room.width);
+            let change = debugger.slot_change(depth, COMPARED);
             let mut row = Row::new(room.width).with(if slot.read { "→" } else { " " }, theme::READ);
             row.push(&format!("{depth} "), theme::QUIET);
-            let unchanged = if slot.read { theme::READ } else { theme::PLAIN };
-            row.push(&slot.value, if change.is_some() { theme::CHANGED } else { unchanged });
             match change {
-                Some(SlotChange::Was(old)) => row.push(&format!("  was {old}"), theme::QUIET),
-                Some(SlotChange::Pushed) if row.room() > 5 => row.push("  new", theme::QUIET),
-                _ => {}
+                Some(SlotChange::Was(old)) => push_value(&mut row, &slot.value, Some(&old), true),
+                Some(SlotChange::Pushed) => {
+                    row.push(&slot.value, theme::CHANGED);
+                    row.push(if row.room() > 5 { "  new" } else { "" }, theme::QUIET);
+                }
+                None => row.push(&slot.value, if slot.read { theme::READ } else { theme::PLAIN }),
             }
             if slot.read {
                 row.push_right("read next ", theme::READ);

@@ -6,12 +6,16 @@ use super::breakpoints::toggle;
 use super::tree::{Branch, Node, Path, Tree};
 use super::{Cursor, Pane, Request, Response, Room, View};
 use crate::debugger::{Breakpoint, Debugger, Trigger};
-use crate::source::shorten;
-use crate::tui::text::{Row, grouped, width};
+use crate::tui::text::{Row, fit, fit_difference, grouped, width};
 use crate::tui::theme;
 
 /// A search spells each row out, so among the parts of collections it looks only this far ahead.
 const SEARCH_REACH: usize = 20_000;
+
+/// How much of two values is looked through for their difference.
+pub const COMPARED: usize = 2000;
+
+const WAS: &str = "  was ";
 
 #[derive(Default)]
 pub struct Variables {
@@ -19,6 +23,8 @@ pub struct Variables {
     tree: Tree,
     /// The latest change that was scrolled to.
     change: Option<Path>,
+    /// Of the debugger, as last seen.
+    moves: Option<u64>,
 }
 
 impl Variables {
@@ -40,13 +46,23 @@ impl Variables {
         }
     }
 
-    fn row(&self, branch: &Branch, name_width: usize, debugger: &mut Debugger, limit: usize) -> Row {
+    /// With `has_room`, an old value that does not fit beside the new gets a row of its own.
+    fn rows_of(
+        &self,
+        branch: &Branch,
+        name_width: usize,
+        has_room: bool,
+        debugger: &mut Debugger,
+        limit: usize,
+    ) -> Vec<Row> {
         let (Node { path, item }, run) = match branch {
-            Branch::Heading(group) => return Row::new(limit).with(&format!(" {}", group.title()), theme::QUIET.bold()),
+            Branch::Heading(group) => {
+                return vec![Row::new(limit).with(&format!(" {}", group.title()), theme::QUIET.bold())];
+            }
             Branch::One(node) => (node, None),
             Branch::Run(node, range) => (node, Some(range.len())),
         };
-        let (parts, shown) = (debugger.child_count(item), debugger.show(item, limit));
+        let (parts, shown) = (debugger.child_count(item), debugger.show(item, COMPARED));
         let is_open = parts > 0 && run.is_none() && self.tree.is_open(path);
         let is_watched = debugger.breakpoints().iter().any(|point| watches(point, &item.expression));
         let mut row = Row::new(limit);
@@ -62,19 +78,41 @@ impl Variables {
         if is_open {
             let has_length = !debugger.is_indexed(item) || shown.type_name.ends_with(']');
             let length = if has_length { String::new() } else { format!(" × {}", grouped(parts as u64)) };
-            return row.with(&(shown.type_name + &length), theme::QUIET);
+            return vec![row.with(&(shown.type_name + &length), theme::QUIET)];
         }
         let is_changed =
             shown.was.is_some() || debugger.first_change(item).is_some() || self.change.as_ref() == Some(path);
         let times = run.map(|length| format!(" × {}", grouped(length as u64))).unwrap_or_default();
         // A collection's type tells more than the end of its preview would.
         let kept = if parts > 0 && shown.was.is_none() { width(&shown.type_name) + 2 } else { 0 };
-        let value = shorten(&shown.value, row.room().saturating_sub(width(&times) + kept).max(4));
-        push_value(&mut row, &format!("{value}{times}"), shown.was.as_deref(), is_changed);
+        let (value, start) = (shown.value + &times, row.width());
+        let below = match &shown.was {
+            Some(was) if has_room && width(&value) + width(was) + WAS.len() > row.room() => {
+                // The two stand one above the other, so that the eye finds the difference.
+                row.push(&fit_difference(&value, was, row.room()), theme::CHANGED);
+                let mut below = Row::new(limit).with(&format!("{:>start$}", WAS.trim_start()), theme::QUIET);
+                below.push(&fit_difference(was, &value, below.room()), theme::QUIET);
+                Some(below)
+            }
+            Some(was) => {
+                push_value(&mut row, &value, Some(was), true);
+                None
+            }
+            None => {
+                let room = row.room().saturating_sub(width(&times) + kept).max(4);
+                push_value(
+                    &mut row,
+                    &format!("{}{times}", fit(&value[..value.len() - times.len()], room)),
+                    None,
+                    is_changed,
+                );
+                None
+            }
+        };
         if path.steps.is_empty() || !item.name.starts_with('[') {
             row.push_right(&format!("{} ", shown.type_name), theme::QUIET);
         }
-        row
+        [row].into_iter().chain(below).collect()
     }
 
     /// Opens or closes the row at the cursor.
@@ -113,21 +151,35 @@ impl Pane for Variables {
 
     fn update(&mut self, debugger: &mut Debugger, moved: bool) {
         let selected = self.tree.path_at(self.cursor.at());
-        let change = self.tree.reveal_change(selected.as_ref(), debugger);
-        let is_news = std::mem::replace(&mut self.change, change.clone()) != change || moved;
-        self.rebuild(change.filter(|_| is_news).or(selected).as_ref(), debugger);
+        // A question or a new breakpoint leaves the cursor, and what is open, as they are.
+        let is_news = self.moves.replace(debugger.moves()) != Some(debugger.moves()) || moved;
+        if is_news {
+            self.change = self.tree.reveal_change(selected.as_ref(), debugger);
+        }
+        self.rebuild(self.change.clone().filter(|_| is_news).or(selected).as_ref(), debugger);
+    }
+
+    fn rows(&mut self, _: &mut Debugger, _: usize) -> usize {
+        self.cursor.count() + usize::from(self.change.is_some())
     }
 
     fn view(&mut self, debugger: &mut Debugger, room: Room) -> View {
-        let window = self.cursor.window(room.height);
+        // In a list that scrolls, only the latest change is given a second row.
+        let changed = self.change.as_ref().and_then(|path| self.tree.row_of(path)).filter(|_| room.height > 2);
+        let window = self.cursor.window_by(room.height, |item| 1 + usize::from(Some(item) == changed));
         let branches: Vec<_> = window.clone().map_while(|row| self.tree.branch(row, debugger)).collect();
         let names = branches.iter().filter_map(|branch| match branch {
             Branch::One(node) if node.path.steps.is_empty() => Some(width(&node.item.name)),
             _ => None,
         });
         let name_width = names.filter(|&name| name <= room.width / 3).max().unwrap_or(0);
-        let rows = branches.iter().map(|branch| self.row(branch, name_width, debugger, room.width));
-        View::list(rows, window, &self.cursor, room).or_else("(none yet)", room)
+        let (mut rows, mut spare) = (Vec::new(), room.height.saturating_sub(self.rows(debugger, room.width)));
+        for (branch, item) in branches.iter().zip(window.clone()) {
+            let own = self.rows_of(branch, name_width, spare > 0 || Some(item) == changed, debugger, room.width);
+            spare -= if Some(item) == changed { 0 } else { own.len() - 1 };
+            rows.extend(own.into_iter().map(|row| (item, row)));
+        }
+        View::of_items(rows, window, &self.cursor, room).or_else("(none yet)", room)
     }
 
     fn respond(&mut self, request: Request, debugger: &mut Debugger) -> Option<Response> {
@@ -152,7 +204,7 @@ impl Pane for Variables {
     }
 
     /// `[500]` goes straight to that element of the array at the cursor.
-    fn find(&mut self, query: &str, debugger: &mut Debugger) -> Option<usize> {
+    fn find(&mut self, query: &str, upward: bool, debugger: &mut Debugger) -> Option<usize> {
         let index = query.strip_prefix('[').and_then(|rest| rest.trim_end_matches(']').parse().ok());
         if let (Some(index), Some(Node { path, .. })) = (index, self.node(self.cursor.at(), debugger)) {
             let array = if self.tree.is_open(&path) { Some(path) } else { path.parent() };
@@ -161,17 +213,19 @@ impl Pane for Variables {
             }
         }
         let variables: Vec<_> = self.tree.variable_rows().collect();
-        let mut rows = self.cursor.onward().take(SEARCH_REACH).chain(variables);
+        let mut rows = self.cursor.onward(upward).take(SEARCH_REACH).chain(variables);
         rows.find(|&row| self.text(row, debugger).to_lowercase().contains(query))
     }
 }
 
 /// A value and the one before it, which share the room that is left.
 pub fn push_value(row: &mut Row, value: &str, was: Option<&str>, is_changed: bool) {
-    let was = was.map(|was| format!("  was {was}")).unwrap_or_default();
-    let room = row.room().saturating_sub(width(&was).min(row.room() / 2));
-    row.push(&shorten(value, room), if is_changed { theme::CHANGED } else { theme::PLAIN });
-    row.push(&was, theme::QUIET);
+    let style = if is_changed { theme::CHANGED } else { theme::PLAIN };
+    let Some(was) = was else { return row.push(value, style) };
+    let room = row.room().saturating_sub(WAS.len());
+    row.push(&fit_difference(value, was, room - width(was).min(room / 2)), style);
+    row.push(WAS, theme::QUIET);
+    row.push(&fit_difference(was, value, row.room()), theme::QUIET);
 }
 
 fn name(branch: &Branch) -> String {
@@ -185,7 +239,7 @@ fn name(branch: &Branch) -> String {
 /// Rows such as `visited("Hall")` differ only in their argument, so that is what a narrow pane keeps.
 fn fitted(name: &str, room: usize) -> Cow<'_, str> {
     let argument = name.strip_suffix("\")").and_then(|call| call.split_once("(\""));
-    shorten(argument.filter(|_| width(name) > room).map_or(name, |(_, argument)| argument), room)
+    fit(argument.filter(|_| width(name) > room).map_or(name, |(_, argument)| argument), room)
 }
 
 fn watches(point: &Breakpoint, expression: &str) -> bool {

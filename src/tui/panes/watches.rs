@@ -2,14 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::variables::push_value;
+use super::variables::{COMPARED, push_value};
 use super::{Cursor, Pane, Request, Response, Room, View};
 use crate::debugger::{Debugger, Listener, Progress, Trigger};
 use crate::tui::text::Row;
 use crate::tui::theme;
-
-/// More characters than any pane is wide.
-const LONGEST: usize = 400;
 
 /// A pinned call that never returns must not hold the screen up.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -27,11 +24,17 @@ struct Entry {
     is_watchpoint: bool,
     value: Result<String, String>,
     was: Option<String>,
+    warning: Option<String>,
 }
 
-struct Deadline(Instant);
+/// With the first warning of the latest look.
+struct Deadline(Instant, Option<String>);
 
 impl Listener for Deadline {
+    fn warn(&mut self, text: &str) {
+        self.1.get_or_insert_with(|| text.into());
+    }
+
     fn poll(&mut self, _: Progress) -> bool {
         Instant::now() > self.0
     }
@@ -50,16 +53,16 @@ impl Pane for Watches {
             _ => None,
         });
         let wanted: Vec<_> = pinned.chain(watched).map(|(text, removal, kind)| (text.clone(), removal, kind)).collect();
-        let (before, mut deadline) = (std::mem::take(&mut self.entries), Deadline(Instant::now() + PATIENCE));
+        let (before, mut deadline) = (std::mem::take(&mut self.entries), Deadline(Instant::now() + PATIENCE, None));
         for (expression, removal, is_watchpoint) in wanted {
-            let found = debugger.look(&expression, LONGEST, &mut deadline);
+            let found = debugger.look(&expression, COMPARED, &mut deadline);
             let value = found.map(|found| found.text).map_err(|error| error.message().to_string());
             let was = match before.iter().find(|old| old.expression == expression) {
                 Some(old) if old.value != value => old.value.clone().ok(),
                 Some(old) if !moved => old.was.clone(),
                 _ => None,
             };
-            self.entries.push(Entry { expression, removal, is_watchpoint, value, was });
+            self.entries.push(Entry { expression, removal, is_watchpoint, value, was, warning: deadline.1.take() });
         }
         self.cursor.set_count(self.entries.len());
     }
@@ -73,7 +76,7 @@ impl Pane for Watches {
                 Ok(value) => push_value(&mut row, value, entry.was.as_deref(), entry.was.is_some()),
                 Err(cause) => row.push(cause, theme::QUIET),
             }
-            row
+            entry.warning.iter().fold(row, |row, warning| row.with(&format!("  {warning}"), theme::WARNING))
         });
         View::list(rows, window, &self.cursor, room).counted("`display EXPR` pins a value here.", room)
     }

@@ -41,7 +41,7 @@ fn going_back_to_a_menu_marks_the_choice_that_was_made() {
 #[test]
 fn a_key_that_cannot_act_says_why() {
     let ui = story("One").keys("{Shift-F8}").shows("nothing came before").keys("{F5}{F5}").shows("has ended. Go back");
-    ui.keys("{Esc}x").shows("does nothing here").keys("3").shows("menu").keys("j").shows("? help");
+    ui.keys("{Esc}e").shows("does nothing here").keys("3").shows("menu").keys("j").shows("? help");
 }
 
 #[test]
@@ -148,7 +148,7 @@ fn a_saved_file_is_offered_for_reloading() {
     assert!(!ui.0.edits.check());
     save("Final", 2);
     assert!(ui.0.edits.check());
-    let ui = ui.keys("{F8}").shows("a.yarn.txt was saved: Ctrl-R reload").keys("{Ctrl-r}");
+    let ui = ui.keys("{F8}").shows("a.yarn.txt was saved: F2 reload").keys("{F2}");
     ui.check(Output, "Final", true).lacks("Draft").lacks("was saved");
 }
 

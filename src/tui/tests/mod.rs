@@ -14,11 +14,12 @@ use std::time::Duration;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Cell;
-use ratatui::layout::{Rect, Size};
+use ratatui::layout::{Margin, Rect, Size};
 use ratatui::{Frame, Terminal};
 use unicode_width::UnicodeWidthStr;
 
 use super::app::App;
+use super::arrangement::Arrangement;
 use super::device::Device;
 use super::panes::Kind;
 use crate::commands::{Console, Startup};
@@ -56,6 +57,12 @@ impl Device for Paper {
     }
 
     fn record(&mut self, _: &str) {}
+
+    fn arrangement(&self, _: bool) -> Arrangement {
+        Arrangement::default()
+    }
+
+    fn keep_arrangement(&mut self, _: &Arrangement, _: bool) {}
 }
 
 struct Ui(App<Paper>);
@@ -142,7 +149,7 @@ impl Ui {
     /// Whether a pane holds a text.
     #[track_caller]
     fn check(self, kind: Kind, text: &str, holds: bool) -> Self {
-        let pane = self.0.screen.layout.slot_of(kind).map(|slot| self.text_in(slot.inner()));
+        let pane = self.0.screen.layout.slot_of(kind).map(|slot| self.text_in(slot.area.inner(Margin::new(1, 1))));
         assert_eq!(pane.map(|pane| pane.contains(text)), Some(holds), "{text:?} in {kind:?} of\n{}", self.screen());
         self
     }

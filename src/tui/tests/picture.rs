@@ -64,7 +64,7 @@ fn colour(colour: Color) -> Option<&'static str> {
         Color::Red => "#ef7b7b",
         Color::Green => "#98c379",
         Color::Yellow => "#e5c07b",
-        Color::LightBlue => "#74b3f5",
+        Color::Blue => "#74b3f5",
         Color::Magenta => "#c98ee0",
         Color::Cyan => "#62c4d0",
         _ => return None,
