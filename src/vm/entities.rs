@@ -71,9 +71,11 @@ impl Vm {
                         || self.method(script, step.x).is_some()
                 };
                 let mut members = self.items(group).iter().copied();
-                members
-                    .find(|&member| self.living(member).is_some_and(|entity| has(entity.script)))
-                    .unwrap_or(Value::NULL)
+                let found = members.find(|&member| self.living(member).is_some_and(|entity| has(entity.script)));
+                if found.is_none() {
+                    self.note_unpicked(step, group);
+                }
+                found.unwrap_or(Value::NULL)
             }
             Opcode::LoadMember | Opcode::LoadMemberChecked | Opcode::LoadMemberNamed => {
                 let entity = self.read(second)?;
@@ -132,6 +134,15 @@ impl Vm {
         self.image.methods_by_name.get(&(script, name)).copied()
     }
 
+    /// The method that a send calls in a script.
+    #[inline]
+    pub(super) fn handler(&self, send: &Step, script: u16) -> Option<RoutineId> {
+        match send.opcode {
+            Opcode::SendNamed => self.method(script, send.x),
+            _ => (u32::from(script) == send.x).then_some(send.y),
+        }
+    }
+
     /// An entity that has died is skipped, but through the literal `this` its handler can finish.
     fn script_of_owner(&self, step: &Step, entity: Value) -> Option<u16> {
         let owner = &step.refs[usize::from(step.destination().is_some())];
@@ -177,11 +188,8 @@ impl Vm {
     pub(super) fn send(&mut self, step: &Step) -> Run<Pc> {
         let mut arguments = smallvec::SmallVec::<[Value; 8]>::from_slice(self.arguments(step));
         let receiver = arguments[0];
-        let routine = self.living(receiver).and_then(|entity| match step.opcode {
-            Opcode::SendNamed => self.method(entity.script, step.x),
-            _ => (u32::from(entity.script) == step.x).then_some(step.y),
-        });
-        let Some(routine) = routine else {
+        let Some(routine) = self.living(receiver).and_then(|entity| self.handler(step, entity.script)) else {
+            self.note_skipped(step, receiver);
             let default = self.default_of(step.refs[0].ty);
             self.write(&step.refs[0], default)?;
             return Ok(self.state.pc + 1);

@@ -33,6 +33,7 @@ mod sprint;
 mod state;
 mod store;
 mod table;
+mod unheard;
 mod value;
 mod values;
 mod watch;
