@@ -113,6 +113,12 @@ impl<'a> Parser<'a, '_> {
         self.binary(0)
     }
 
+    /// Takes the token that ends an expression. An assignment is a statement, so a `=` there was meant to compare.
+    pub fn close_value(&mut self, close: &str) -> Parsed<()> {
+        let help = self.cursor.is("=").then(|| "compare with `==`".into());
+        self.cursor.expect(close).map(drop).map_err(|problem| problem.maybe_help(help))
+    }
+
     fn spanning(&self, start: Span, term: Term<'a>) -> Expression<'a> {
         Expression { term, span: self.cursor.since(start) }
     }
@@ -157,7 +163,7 @@ impl<'a> Parser<'a, '_> {
 
     fn enclosed(&mut self, close: &str) -> Parsed<Expression<'a>> {
         let inner = self.nested(Self::expression)?;
-        self.cursor.expect(close)?;
+        self.close_value(close)?;
         Ok(inner)
     }
 

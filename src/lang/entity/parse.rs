@@ -297,8 +297,7 @@ impl<'a> Parser<'a, '_> {
         let start = self.cursor.expect(keyword)?.span;
         self.cursor.expect("(")?;
         let test = self.expression()?;
-        let help = self.cursor.is("=").then(|| "compare with `==`".into());
-        self.cursor.expect(")").map_err(|problem| problem.maybe_help(help))?;
+        self.close_value(")")?;
         Ok(Condition { test, span: self.cursor.since(start) })
     }
 
@@ -334,7 +333,7 @@ impl<'a> Parser<'a, '_> {
         let start = self.clause(";")?;
         let always = Expression { term: Term::Known(Known::Int(1)), span: keyword };
         let test = if self.cursor.is(";") { always } else { self.expression()? };
-        self.cursor.expect(";")?;
+        self.close_value(";")?;
         let (condition, step) = (Condition { span: test.span, test }, self.clause(")")?);
         Ok(Loop { start, condition, tests_first: true, step, body: self.body()? })
     }

@@ -78,8 +78,7 @@ impl<'a> Code<'a> {
     /// An expression that takes all that is left.
     pub fn whole_expression(&mut self) -> Parsed<Expression<'a>> {
         let expression = self.binary(0)?;
-        let help = self.cursor.is("=").then(|| "to compare, write `==`".to_string());
-        self.cursor.expect_kind(TokenKind::End, "an operator").map_err(|problem| problem.maybe_help(help))?;
+        self.cursor.expect_kind(TokenKind::End, "an operator").map_err(|problem| self.after_value(problem))?;
         Ok(expression)
     }
 
@@ -117,9 +116,13 @@ impl<'a> Code<'a> {
         Ok(Call { function: Name { text: function.text, span: function.span }, arguments })
     }
 
+    fn after_value(&self, problem: Problem) -> Problem {
+        problem.maybe_help(self.cursor.is("=").then(|| "to compare, write `==`".into()))
+    }
+
     fn group(&mut self, close: &str) -> Parsed<ExpressionKind<'a>> {
         let inner = self.nested(|code| code.binary(0))?;
-        self.cursor.expect(close)?;
+        self.cursor.expect(close).map_err(|problem| self.after_value(problem))?;
         Ok(inner.kind)
     }
 

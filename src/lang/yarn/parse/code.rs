@@ -119,8 +119,11 @@ impl<'a> Code<'a> {
     }
 
     fn end(&mut self) -> Parsed<()> {
-        let help = self.0.is("=").then(|| "to compare, write `==`".into());
-        self.0.expect_end().map_err(|error| error.maybe_help(help))
+        self.0.expect_end().map_err(|error| self.after_value(error))
+    }
+
+    fn after_value(&self, error: Problem) -> Problem {
+        error.maybe_help(self.0.is("=").then(|| "to compare, write `==`".into()))
     }
 
     fn named(&mut self) -> Parsed<Form<'a>> {
@@ -178,7 +181,7 @@ impl<'a> Operators<'a> for Code<'a> {
             Form::Not(Box::new(self.nested(Self::operand)?))
         } else if self.0.eat("(") {
             let inner = self.nested(|code| code.binary(0))?;
-            self.0.expect(")")?;
+            self.0.expect(")").map_err(|error| self.after_value(error))?;
             Form::Parentheses(Box::new(inner))
         } else if self.0.eat(".") {
             let problem = |error: Problem| error.help("a number has digits on both sides of its point, as in `0.5`");
