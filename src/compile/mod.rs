@@ -1,12 +1,17 @@
 //! What every front end is, and the builder that they emit through. Knows no one language.
 
 mod builder;
+mod condition;
 mod emit;
 mod language;
+mod near;
 mod request;
+mod unset;
 
 pub use builder::{Builder, Label};
+pub use condition::TestedAssignment;
 pub use language::{Expansion, Highlight, Language, Part, Quirk, TokenClass};
 pub use request::{
     Build, Context, GameFunction, GameInfo, Loaded, Loading, Problems, Purpose, Request, Snippet, SnippetKind,
 };
+pub use unset::{SET_OR_LIST, SET_OR_START, Suspects, Uses};

@@ -1,5 +1,6 @@
 //! The integration tests, as one binary so that they link once.
 
+mod check;
 mod cli;
 mod dap;
 mod debug_files;

@@ -60,7 +60,7 @@ fn each_difference_is_told_in_play() {
 #[test]
 fn what_plays_alike_gets_no_warning() {
     let body = "<<stop music>>\n<<call home>>\n{1 or (0 and 0)} {1 and 0 or 1} {visited(\"End\")}\n\
-                <<if true>>\nHm.\n[[A|End]]\n<<if $a>>\n[[B|End]]\n<<endif>>\n[[C|End]]\n<<else>>\nOh.\n[[D|End]]\n<<endif>>";
+                <<if true>>\nHm.\n[[A|End]]\n<<if true>>\n[[B|End]]\n<<endif>>\n[[C|End]]\n<<else>>\nOh.\n[[D|End]]\n<<endif>>";
     run(body, &["check"]).succeeds().never_complains();
 }
 

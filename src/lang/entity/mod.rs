@@ -4,6 +4,7 @@
 //! [`parse`] makes a [`tree`], [`flow`] checks it for missing values, and [`lower`] checks its types
 //! as it emits the code.
 
+mod advice;
 mod constant;
 mod expression;
 mod flow;

@@ -24,6 +24,8 @@ pub struct Flat<'a> {
     pub links: Vec<(Label, Name<'a>)>,
     /// Every call in the story.
     pub calls: Vec<&'a Call<'a>>,
+    /// Every variable in an expression.
+    pub reads: Vec<Name<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -138,7 +140,10 @@ impl<'a> Flattener<'a> {
             }
             ExpressionKind::Str(text) => self.emit(Action::Text(text), span),
             ExpressionKind::Prose(text) => self.emit(Action::Text(text), span),
-            ExpressionKind::Variable(name) => self.emit(Action::Variable(Opcode::VariableLoad, name), span),
+            ExpressionKind::Variable(name) => {
+                self.flat.reads.push(Name { text: name, span });
+                self.emit(Action::Variable(Opcode::VariableLoad, name), span);
+            }
             ExpressionKind::Call(call) => {
                 self.call(Opcode::FunctionReturn, call, span, empty);
                 self.drop_operands(call.arguments.len() as u8, span);

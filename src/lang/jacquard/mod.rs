@@ -2,6 +2,7 @@
 //!
 //! The passes, in order: [`parse`], [`flatten`], [`link`], [`tables`], [`encode`], [`jumps`].
 
+mod advice;
 mod commands;
 mod encode;
 mod expression;
@@ -61,8 +62,11 @@ impl Language for Jacquard {
             let help = "a node is `title: Start`, then `---`, its lines, and `===`";
             problems.add(Problem::error(Span::default(), "this story has no nodes").help(help));
         }
-        yarn_one::warn(&nodes, request.purpose == Purpose::Check, &mut problems);
         let flat = flatten::flatten(&nodes, request.has(REVERSED_ARGUMENTS));
+        if request.purpose == Purpose::Check && !problems.has_errors() {
+            advice::warn(&flat, &request.game, &mut problems);
+        }
+        yarn_one::warn(&nodes, request.purpose == Purpose::Check, &mut problems);
         if request.purpose == Purpose::Check {
             link::check_calls(&flat, &request.game, &mut problems);
         }

@@ -3,6 +3,7 @@
 //! [`parse`] and [`parse_expression`] build a [`tree`], which [`lower`], [`lower_expression`] and
 //! [`lower_call`] turn into one routine of the extension.
 
+mod advice;
 mod format;
 mod lexer;
 mod library;
@@ -50,6 +51,9 @@ impl Language for Npc {
         if script.end.is_none() && !problems.has_errors() {
             let help = "a script is `main() { say(\"Hello.\"); }`";
             problems.add(Problem::error(Span::default(), "this script has no `main()`").help(help));
+        }
+        if request.purpose == Purpose::Check && !problems.has_errors() {
+            advice::warn(&script, request, &mut problems);
         }
         let mut lowering = Lowering::new(&request.files, Routine::new(MAIN, RoutineKind::Function), None, problems);
         lowering.statements(&script.declarations);

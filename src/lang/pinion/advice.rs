@@ -1,8 +1,8 @@
-//! What `check` warns of: scripts that are right here, and would misbehave under the original compiler.
+//! What `check` warns of: likely slips, and what is right here but misbehaves under the original compiler.
 
 use rustc_hash::FxHashSet;
 
-use super::functions;
+use super::functions::{self, GET_LENGTH};
 use super::lexer::Line;
 use super::meta::{KEYS, Meta, Schedule};
 use super::semantics::type_name;
@@ -11,7 +11,7 @@ use super::tree::{
     Statement,
 };
 use crate::bytecode::{Opcode, Scalar};
-use crate::compile::{GameInfo, Problems};
+use crate::compile::{GameInfo, Problems, SET_OR_START, Suspects, Uses};
 use crate::lang::syntax::{Chain, Token};
 use crate::source::{Problem, Severity, Span, nearest, shorten};
 
@@ -29,6 +29,7 @@ pub struct Adviser<'a> {
     /// About the statement at hand.
     found: Vec<Problem>,
     calls: Vec<Call>,
+    uses: Uses,
 }
 
 struct Call {
@@ -40,7 +41,9 @@ struct Call {
 impl<'a> Adviser<'a> {
     pub fn new(source: &'a str, game: &'a GameInfo) -> Self {
         let (arrays, literals, used, found, calls) = Default::default();
-        Self { source, game, arrays, literals, used, found, calls }
+        let mut uses = Uses::default();
+        uses.write_from_host(game, "$");
+        Self { source, game, arrays, literals, used, found, calls, uses }
     }
 
     pub fn meta_line(&self, line: &Line, problems: &mut Problems) {
@@ -80,6 +83,10 @@ impl<'a> Adviser<'a> {
             let help = "to run it once, write `scheduling:InstantOnce`; to loop, add `loop:EveryTime`";
             problems.add(warning(span, "runs a script twice if it has `Update` and does not loop", help));
         }
+        // A line that has an error may be the one that sets it.
+        if !problems.has_errors() {
+            self.uses.warn(Suspects::All, SET_OR_START, problems);
+        }
     }
 
     fn simple(&mut self, simple: &Simple) {
@@ -100,6 +107,7 @@ impl<'a> Adviser<'a> {
                         self.element_write(target, &format!("{element} {} {new}", &operator.symbol[..1]), simple.span);
                     }
                 }
+                self.uses.write(target.name.text);
                 self.place(target, Position::default());
                 self.expression(value, Position { follows_operand: *how != Assigner::Set, in_index: false });
             }
@@ -119,6 +127,9 @@ impl<'a> Adviser<'a> {
                 Some(items.len())
             }
         };
+        if matches!(contents, Contents::Value(_) | Contents::Items(_)) || name.text.starts_with("$$") {
+            self.uses.write(name.text);
+        }
         self.arrays.extend(length.map(|_| name.text.into()));
         self.occupy(*scalar, length.unwrap_or(1), name.span);
     }
@@ -133,8 +144,12 @@ impl<'a> Adviser<'a> {
                     self.occupy(literal.scalar(), 1, span);
                 }
             }
-            ExpressionKind::Place(place) => self.place(place, position),
+            ExpressionKind::Place(place) => {
+                self.uses.read(place.name.text, place.name.span);
+                self.place(place, position);
+            }
             ExpressionKind::Step { target, opcode, .. } => {
+                self.uses.write(target.name.text);
                 let sign = if *opcode == Opcode::Sum { '+' } else { '-' };
                 self.element_write(target, &format!("{} {sign} 1", self.quote(target.span)), span);
                 if position.follows_operand {
@@ -147,6 +162,11 @@ impl<'a> Adviser<'a> {
             ExpressionKind::Call(Token { text, span, .. }, arguments) => {
                 self.calls.push(Call { name: text.to_string(), span: *span, arguments: arguments.len() });
                 for (at, argument) in arguments.iter().enumerate() {
+                    // An array has its length whatever it holds.
+                    if *text == GET_LENGTH && matches!(argument.kind, ExpressionKind::Place(Place { index: None, .. }))
+                    {
+                        continue;
+                    }
                     self.expression(
                         argument,
                         Position { follows_operand: position.follows_operand || at > 0, ..position },

@@ -6,13 +6,24 @@ use super::ast::Form;
 use super::files::Script;
 use super::lower::functions;
 use super::runtime::Rules;
-use super::walk;
+use super::{conditions, unset, walk};
 use crate::compile::{GameInfo, Problems};
 use crate::source::Diagnostic;
 use crate::vm::Semantics;
 
+/// The surest come first, since only so many are shown.
+pub fn warnings(scripts: &[Script], game: &GameInfo) -> Vec<Diagnostic> {
+    let mut problems = Problems::default();
+    for Script { file, items, .. } in scripts {
+        items.iter().for_each(|items| conditions::warn(items, file.text(), &mut problems));
+    }
+    unset::warn(scripts.iter().filter_map(|script| script.items.as_deref().ok()), game, &mut problems);
+    near_misses(scripts, game, &mut problems);
+    problems.finish(&scripts.iter().map(|script| script.file.clone()).collect::<Vec<_>>()).unwrap_or_default()
+}
+
 /// Warns of each function that nobody defines, and whose name is nearly that of one that somebody does.
-pub fn near_misses(scripts: &[Script], game: &GameInfo) -> Vec<Diagnostic> {
+fn near_misses(scripts: &[Script], game: &GameInfo, problems: &mut Problems) {
     /// Each is held against every known name, and a whole game leaves thousands to its engine.
     const MOST_NAMES: usize = 500;
     let trees = || scripts.iter().filter_map(|script| script.items.as_deref().ok());
@@ -31,8 +42,6 @@ pub fn near_misses(scripts: &[Script], game: &GameInfo) -> Vec<Diagnostic> {
             }
         });
     }
-    let mut problems = Problems::default();
     let near = unknown.iter().take(MOST_NAMES).filter_map(|name| game.near_miss(&name.text, name.span, known.clone()));
     near.for_each(|problem| problems.add(problem));
-    problems.finish(&scripts.iter().map(|script| script.file.clone()).collect::<Vec<_>>()).unwrap_or_default()
 }

@@ -5,6 +5,7 @@
 
 mod advice;
 mod ast;
+mod conditions;
 mod files;
 mod inspect;
 mod js;
@@ -15,6 +16,7 @@ mod parser;
 mod parser_expression;
 mod program;
 mod runtime;
+mod unset;
 mod walk;
 
 use std::path::{Path, PathBuf};

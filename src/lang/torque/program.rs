@@ -19,7 +19,7 @@ pub fn compile(request: &Request) -> Result<Build> {
     match request.purpose {
         Purpose::Run => {}
         Purpose::Build => files::add_reached(&mut scripts, request, &mut warnings),
-        Purpose::Check => warnings.extend(advice::near_misses(&scripts, &request.game)),
+        Purpose::Check => warnings.extend(advice::warnings(&scripts, &request.game)),
     }
     let starts = |index| (index == 0).then_some(first_files);
     let compiled = scripts.into_iter().enumerate();

@@ -1,4 +1,4 @@
-//! Visiting every expression of a tree, each before its parts.
+//! Visiting every expression or statement of a tree, each before its parts.
 
 use super::ast::{Expression, Form, Item, Link, Object, Statement, StatementKind};
 
@@ -12,6 +12,11 @@ pub fn items<'a>(items: &'a [Item], visit: Visitor<'_, 'a>) {
             Item::Package { functions, .. } => functions.iter().for_each(|each| statements(&each.body, visit)),
         }
     }
+}
+
+/// The statements of a file that are in no function.
+pub fn top_level(items: &[Item]) -> impl Iterator<Item = &Statement> {
+    items.iter().filter_map(|item| if let Item::Statement(each) = item { Some(each) } else { None })
 }
 
 pub fn statements<'a>(list: &'a [Statement], visit: Visitor<'_, 'a>) {
@@ -35,6 +40,27 @@ pub fn statements<'a>(list: &'a [Statement], visit: Visitor<'_, 'a>) {
                 statements(&switch.default, visit);
             }
             StatementKind::Break | StatementKind::Continue | StatementKind::Return(None) => {}
+        }
+    }
+}
+
+/// Shows `visit` each statement, and then those within it.
+pub fn each_statement<'a>(list: &'a [Statement], visit: &mut dyn FnMut(&'a Statement)) {
+    for statement in list {
+        visit(statement);
+        match &statement.kind {
+            StatementKind::If(branches, otherwise) => {
+                branches.iter().for_each(|(_, body)| each_statement(body, visit));
+                each_statement(otherwise, visit);
+            }
+            StatementKind::While(_, body) | StatementKind::DoWhile(body, _) => each_statement(body, visit),
+            StatementKind::For(each) => each_statement(&each.body, visit),
+            StatementKind::Foreach(each) => each_statement(&each.body, visit),
+            StatementKind::Switch(switch) => {
+                switch.cases.iter().for_each(|(_, body)| each_statement(body, visit));
+                each_statement(&switch.default, visit);
+            }
+            _ => {}
         }
     }
 }

@@ -3,6 +3,7 @@
 //! [`parse`] builds a [`tree`]. [`outline`] names its nodes, [`check`] gives everything a type, and
 //! [`lower`] makes a routine of each node. [`runtime`] is what that code calls.
 
+mod advice;
 mod check;
 mod highlight;
 mod line_ids;
@@ -55,6 +56,9 @@ impl Language for Yarn {
         if !has_nodes && !problems.has_errors() {
             let help = "a node is `title: Start`, then `---`, its lines, and `===`";
             problems.add(Problem::error(Span::default(), "this story has no nodes").help(help));
+        }
+        if request.purpose == Purpose::Check && !problems.has_errors() {
+            advice::warn(&story, &request.game, &mut problems);
         }
         let mut checker = Checker::new(&request.files, &request.game, None, &mut problems);
         checker.definitions = Some(&project.functions);

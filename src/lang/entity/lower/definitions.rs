@@ -8,11 +8,11 @@ use super::{Body, Lowering, Sort, This};
 use crate::bytecode::{
     self, Arg, Constant, Global, Initialiser, Member, Place, Role, Routine, RoutineKind, Scalar, Unit,
 };
-use crate::compile::{Builder, Request};
+use crate::compile::{Builder, Purpose, Request};
 use crate::debuginfo::DebugInfo;
 use crate::lang::entity::constant::Known;
-use crate::lang::entity::flow;
 use crate::lang::entity::tree::{Declaration, Function, MAIN, Program, Script, Term};
+use crate::lang::entity::{advice, flow};
 use crate::lang::syntax::Token;
 use crate::source::{Diagnostic, Problem, Result, Span};
 
@@ -34,6 +34,9 @@ pub fn program<'a>(program: &'a Program<'a>, request: &'a Request) -> Result<((U
         lowering.define(&Pending { routine: main, function, first_values });
     }
     bodies.iter().for_each(|body| lowering.define(body));
+    if request.purpose == Purpose::Check && !lowering.problems.has_errors() {
+        advice::warn(program, &request.game, &mut lowering.problems);
+    }
     let warnings = lowering.problems.finish(&request.files)?;
     Ok((lowering.builder.finish(), warnings))
 }

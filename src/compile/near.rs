@@ -1,0 +1,56 @@
+//! Finds the name that another is a slip for, at a cost that does not grow with the number of names.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+
+use crate::source::nearest;
+
+/// Two names that are one slip apart are the same once each loses at most a letter, so each is filed in those forms.
+pub struct NearNames<'a>(FxHashMap<u64, &'a str>);
+
+impl<'a> NearNames<'a> {
+    /// A form keeps the first name that has it, and a name's whole form comes before all others.
+    pub fn new(names: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let wholes = names.clone().filter_map(|name| Some((forms(name).next()?, name)));
+        let mut filed = FxHashMap::default();
+        for (form, name) in wholes.chain(names.flat_map(|name| forms(name).skip(1).map(move |form| (form, name)))) {
+            filed.entry(form).or_insert(name);
+        }
+        Self(filed)
+    }
+
+    /// Those that differ in letter case, or by a letter that is added, dropped, changed or moved.
+    pub fn around(&self, name: &str) -> impl Iterator<Item = &'a str> {
+        let filed: Vec<_> = forms(name).filter_map(|form| self.0.get(&form).copied()).collect();
+        filed.into_iter().filter(move |&near| nearest(name, [near]).is_some())
+    }
+}
+
+/// The hash of a name in lower case, and then of the same without each letter in turn.
+fn forms(name: &str) -> impl Iterator<Item = u64> + use<> {
+    // The cost is quadratic, and nobody mistypes a name longer than this.
+    const LONGEST: usize = 80;
+    let lower = if name.len() <= LONGEST { name.to_lowercase() } else { String::new() };
+    let gaps: Vec<_> = lower.char_indices().map(|(at, letter)| at..at + letter.len_utf8()).collect();
+    std::iter::once(0..0).chain(gaps).map(move |gap| {
+        let mut hasher = DefaultHasher::new();
+        [&lower[..gap.start], &lower[gap.end..]].concat().hash(&mut hasher);
+        hasher.finish()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_slip_finds_its_name() {
+        let names = NearNames::new(["silver", "golden", "épée"].into_iter());
+        for slip in ["Golden", "gloden", "goldn", "goldden", "goldan"] {
+            assert_eq!(names.around(slip).next(), Some("golden"), "{slip}");
+        }
+        assert_eq!(names.around("Épé").next(), Some("épée"));
+        assert_eq!(names.around("copper").next(), None);
+    }
+}
