@@ -19,7 +19,10 @@ pub fn print(console: &mut Console, call: Call) -> Result<Reply> {
     let text = match (format, whole) {
         ("", _) => shown,
         (_, None) => {
-            return Err(Error::script(format!("`/{format}` needs a whole number, and this is {}", shorten(&shown, 40))));
+            return Err(Error::script(format!(
+                "`/{format}` needs a whole number, and this is {}",
+                shorten(&shown, 40)
+            )));
         }
         ("x", Some(number)) => format!("{:#x}", bits(number)),
         ("o", Some(number)) => format!("{:#o}", bits(number)),
