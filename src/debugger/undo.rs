@@ -166,10 +166,8 @@ impl Debugger {
             self.pursue(Goal::Time(branch.position), listener);
         }
         // Marks are the user's, so those that were made since are kept where they can be.
-        self.marks.retain(|_, time| *time <= branch.fork);
-        for (name, time) in branch.marks {
-            self.marks.entry(name).or_insert(time);
-        }
+        let since = std::mem::replace(&mut self.marks, branch.marks);
+        self.marks.extend(since.into_iter().filter(|(_, time)| *time <= branch.fork));
         self.scripted = branch.scripted;
         for point in &mut self.points.all {
             let Some(watched) = &mut point.watched else { continue };

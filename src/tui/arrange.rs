@@ -1,5 +1,7 @@
 //! Hiding and resizing panes, by key or by mouse.
 
+use ratatui::layout::Size;
+
 use super::app::App;
 use super::arrangement::{Arrangement, Share};
 use super::device::Device;
@@ -82,6 +84,9 @@ impl<D: Device> App<D> {
     }
 
     pub fn keep_arrangement(&mut self) {
+        // The next key may come before the next frame.
+        let prompt = self.screen.layout.prompt;
+        self.screen.arrange(Size::new(prompt.width, prompt.bottom()));
         self.device.keep_arrangement(&self.screen.arrangement, self.screen.needs.is_story);
     }
 }

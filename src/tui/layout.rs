@@ -168,8 +168,9 @@ impl Dealer<'_> {
     /// A column with nothing in it leaves its width to the other.
     fn columns(&self, area: Rect, width: u16, left: &[&[Kind]], right: &[&[Kind]]) -> Vec<Slot> {
         let [left, right] = [left, right].map(|places| {
-            let tabs =
-                places.iter().map(|tabs| tabs.iter().copied().filter(|&kind| self.shows(kind)).collect::<Vec<_>>());
+            // The rows of a hidden pane go to its neighbours, and not to the pane behind it.
+            let places = places.iter().filter(|tabs| self.shows(tabs[0]) || tabs.contains(&self.needs.focus));
+            let tabs = places.map(|tabs| tabs.iter().copied().filter(|&kind| self.shows(kind)).collect::<Vec<_>>());
             tabs.filter(|tabs| !tabs.is_empty()).map(|tabs| self.slot(Rect::ZERO, tabs)).collect::<Vec<_>>()
         });
         let areas = if left.is_empty() || right.is_empty() { (area, area) } else { cut_right(area, width) };

@@ -70,8 +70,15 @@ impl Picker {
     }
 }
 
-#[derive(Default)]
 pub struct PaneList(pub Cursor);
+
+impl Default for PaneList {
+    fn default() -> Self {
+        let mut cursor = Cursor::default();
+        cursor.set_count(Kind::ALL.len());
+        Self(cursor)
+    }
+}
 
 impl PaneList {
     pub fn selected(&self) -> Kind {
@@ -79,7 +86,6 @@ impl PaneList {
     }
 
     pub fn view(&mut self, arrangement: &Arrangement, room: Room) -> View {
-        self.0.set_count(Kind::ALL.len());
         let window = self.0.window(room.height);
         let rows = Kind::ALL[window.clone()].iter().map(|kind| {
             let (mark, style) =

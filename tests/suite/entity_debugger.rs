@@ -79,7 +79,7 @@ fn a_method_is_found_by_its_own_name_and_sees_its_properties() {
 fn a_with_block_sees_its_own_this_and_other() {
     check(
         &["break 14 if self() == \"ball\"", "c", "print [this, other, x, other.x]", "x = 9", "print [x, other.x]"],
-        &["[ball, red, 0, 5]\n", "[9, 5]\n"],
+        &["[ball#3, ball#2 \"red\", 0, 5]\n", "[9, 5]\n"],
     );
 }
 
@@ -112,7 +112,7 @@ fn a_look_leaves_no_trace_and_a_statement_does() {
             "ball.push(1)",
             "with (all) print(self() + x)",
         ],
-        &["new\n", "red1\nred1\nball1\n"],
+        &["ball#4 \"new\"\n", "red1\nred1\nball1\n"],
     );
 }
 
@@ -128,6 +128,6 @@ fn the_prompt_defines_variables_functions_and_scripts() {
                  with (cat) print(scale(lives))\nvar v = nothing\n[v, n]\nint scale(int by) { return 0 }\nscale(1)\nstr n\n";
     Folder::with(&[])
         .run_with_stdin(&["repl", "--lang", "entity"], input)
-        .prints_in_order(&["tom\ncat\n9\n18\n18\n[nothing, 2]\n0\n"])
+        .prints_in_order(&["cat#0 \"tom\"\ncat#1\n9\n18\n18\n[nothing, 2]\n0\n"])
         .complains(&["`n` is already a global of type `int`"]);
 }

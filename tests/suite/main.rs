@@ -1,5 +1,7 @@
 //! The integration tests, as one binary so that they link once.
 
+mod breaking;
+mod changing;
 mod check;
 mod cli;
 mod dap;
@@ -16,6 +18,7 @@ mod jacquard;
 mod javascript;
 mod limits;
 mod manual;
+mod meaning;
 mod npc;
 mod outputs;
 mod pinion;

@@ -122,10 +122,10 @@ fn tab_completes_and_history_outlasts_the_session() {
 
 #[test]
 fn what_is_typed_is_highlighted() {
-    attend(&folder(GATE)).types("print 12").wait_until("a yellow number", |screen| {
+    attend(&folder(GATE)).types("print 12").wait_until("a red number", |screen| {
         let (row, column) = screen.cursor_position();
         let cell = screen.cell(row, column.saturating_sub(1)).unwrap();
-        cell.contents() == "2" && cell.fgcolor() == vt100::Color::Idx(3)
+        cell.contents() == "2" && cell.fgcolor() == vt100::Color::Idx(1)
     });
 }
 

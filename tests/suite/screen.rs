@@ -83,7 +83,7 @@ fn suspending_gives_the_terminal_back_until_it_is_resumed() {
 fn resizing_redraws_at_once_down_to_one_cell() {
     let (mut terminal, _folder) = debugging("One", &[]);
     terminal.resize(20, 4).shows("Needs 24×6").resize(1, 1).types(F8);
-    check_ends_cleanly(terminal.resize(140, 42).shows("F9 or a click").types("\x04"), 0);
+    check_ends_cleanly(terminal.resize(140, 42).shows("Breakpoints · empty").types("\x04"), 0);
 }
 
 #[test]
@@ -101,5 +101,16 @@ fn colour_is_used_unless_it_is_refused() {
 fn a_saved_file_is_noticed() {
     let (mut terminal, folder) = debugging("Draft", &[]);
     folder.write("a.yarn.txt", story("Final"));
-    terminal.shows("a.yarn.txt was saved").types("\x12").shows("3  Final");
+    terminal.shows("a.yarn.txt was saved").types("\x1bOQ").shows("3  Final");
+}
+
+#[test]
+fn the_arrangement_is_remembered_for_stories_and_a_frozen_one_opens() {
+    let (mut terminal, folder) = debugging("One", &[]);
+    terminal.types("\x1bOR").shows("[x] Variables").types("j \x04").exits(0);
+    folder.write("a.npc", "main() {}");
+    Terminal::start(&folder, &["run", "a.yarn.txt"]).shows("[1 hidden]");
+    Terminal::start(&folder, &["run", "a.npc"]).shows("[panes]");
+    folder.write(".home/scriptdbg/layout.json", std::fs::read(repository("tests/formats/v2/layout.json")).unwrap());
+    Terminal::start(&folder, &["run", "a.yarn.txt"]).shows("[2 hidden]");
 }

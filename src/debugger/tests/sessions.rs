@@ -41,6 +41,7 @@ fn act(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Genera
             let line = debugger.target(&(amount % program.text.lines().count()).to_string());
             drop(line.and_then(|line| debugger.jump(line, &mut Silence)));
         }
+        (_, 12) => drop(if amount % 3 == 0 { debugger.redo(&mut Silence) } else { debugger.undo(&mut Silence) }),
         _ => drop(debugger.marks.insert(format!("mark{}", amount % 3), debugger.time())),
     }
 }
@@ -79,7 +80,7 @@ fn tell(debugger: &mut Debugger) -> Vec<String> {
 }
 
 fn actions() -> impl Strategy<Value = Vec<(usize, usize)>> {
-    prop::collection::vec((0..12_usize, 0..1000_usize), 1..30)
+    prop::collection::vec((0..13_usize, 0..1000_usize), 1..30)
 }
 
 proptest! {
@@ -106,6 +107,31 @@ proptest! {
         prop_assert_eq!(reopened.replay(&session, &mut Silence).unwrap(), [""; 0]);
         prop_assert_eq!(reopened.timeline(), debugger.timeline());
         prop_assert_eq!(tell(&mut reopened), tell(&mut debugger));
+    }
+
+    #[test]
+    fn undo_gives_the_run_back_as_it_was(program in program_in_any_language(), actions in actions(), change in (0..11_usize, 0..1000_usize)) {
+        let folder = tempfile::tempdir().unwrap();
+        let [mut changed, mut untouched] = [(); 2].map(|()| start(&program, folder.path(), 0));
+        for debugger in [&mut changed, &mut untouched] {
+            actions.iter().for_each(|&action| act(debugger, action, &program, &MOTIONS));
+        }
+        changed.take_loss();
+        match change {
+            (3..5, _) => changed.restart(&mut Silence),
+            (5..8, amount) => act(&mut changed, (8, amount), &program, &MOTIONS),
+            _ => act(&mut changed, change, &program, &MOTIONS),
+        }
+        if changed.take_loss().is_some() {
+            changed.forward(Motion::Continue, &mut Silence);
+            let after = (changed.timeline(), view(&mut changed));
+            changed.undo(&mut Silence).unwrap();
+            changed.redo(&mut Silence).unwrap();
+            prop_assert_eq!((changed.timeline(), view(&mut changed)), after);
+            changed.undo(&mut Silence).unwrap();
+            prop_assert_eq!(changed.timeline(), untouched.timeline());
+            prop_assert_eq!(tell(&mut changed), tell(&mut untouched));
+        }
     }
 
     #[test]

@@ -124,7 +124,8 @@ impl Pane for Source {
     fn view(&mut self, debugger: &mut Debugger, room: Room) -> View {
         let Some(file) = self.file.clone() else { return View::default() };
         let (gutter_width, highlights) = (self.gutter_width(), self.highlights(&file, debugger));
-        let columns = room.width.saturating_sub(gutter_width);
+        // Wrapped text keeps off the border.
+        let columns = room.width.saturating_sub(gutter_width + usize::from(debugger.is_story()));
         let place = debugger.place().filter(|place| place.file == self.name);
         let marked = place.as_ref().filter(|_| !debugger.game().vm.has_ended()).and_then(Place::range);
         let here = place.map(|place| place.start.line as usize);

@@ -171,3 +171,101 @@ fn a_local_that_has_just_come_into_scope_has_no_old_value() {
         Ui::of(&[("a.gcs", "main {\n{ int old = 5; print(old) }\nint fresh = 1\nprint(fresh)\n}")]).keys("until 4\n");
     ui.check(Variables, "fresh  1", true).check(Variables, "was", false);
 }
+
+#[test]
+fn a_row_of_the_output_leads_to_the_statement_that_showed_it() {
+    let ui = story("One\n<<set $a to 1>>\nTwo\n<<set $a to 2>>\nThree").keys("{F5}").sized(100, 40);
+    let (column, row) = (2, ui.0.screen.layout.slot_of(Output).unwrap().area.y + 3);
+    let click =
+        MouseEvent { kind: MouseEventKind::Down(MouseButton::Left), column, row, modifiers: KeyModifiers::NONE };
+    let ui = ui
+        .send([Event::Mouse(click)])
+        .check(Source, "▶ 5  Two", true)
+        .check(Variables, "$a  1", true)
+        .shows("went back");
+    // What lies ahead stays in view, to come back by.
+    let ui = ui.check(Output, "Three", true).keys("j\n").check(Source, "▶ 7  Three", true).keys("kk\n").check(
+        Source,
+        "▶ 3  One",
+        true,
+    );
+    ui.keys(":")
+        .check(Output, "Three", false)
+        .keys("$a = 5\n{Esc}")
+        .check(Output, "Three", false)
+        .check(Output, "Dropped", true);
+}
+
+#[test]
+fn a_row_of_a_reply_leads_to_its_time_or_else_to_its_place() {
+    let ui = story("<<set $a to 1>>\n<<set $a to 2>>\nDone")
+        .keys("{F5}history $a\n")
+        .click("a.yarn.txt:4  $a")
+        .check(Source, "▶ 4", true);
+    assert_eq!(ui.0.screen.needs.focus, Output);
+    lighthouse()
+        .keys("search sardine\n")
+        .click("Offer a sardine")
+        .check(Source, "Offer a sardine", true)
+        .shows("at the start");
+}
+
+#[test]
+fn the_source_is_searched_from_the_prompt_letter_by_letter() {
+    let body = format!("A cat\n{}A cart\nThe cat", "Filler\n".repeat(40));
+    let ui = story(&body)
+        .keys("{Ctrl-f}car")
+        .check(Source, "A cart", true)
+        .shows("1 of 1 line")
+        .keys("{Esc}")
+        .check(Source, "A cart", false);
+    ui.keys("{Ctrl-f}cat{Up}").shows("2 of 2 lines").keys("\nb").shows("a.yarn.txt:45");
+}
+
+#[test]
+fn ctrl_r_searches_the_history() {
+    let ui = lighthouse()
+        .keys("100 + 1\n7 * 7\n100 + 2\n{Ctrl-r}100")
+        .shows("→ 100 + 2")
+        .keys("{Ctrl-r}")
+        .shows("→ 100 + 1");
+    ui.keys("{Tab}0\n").check(Output, "110", true).keys("{Ctrl-r}7{Esc}").lacks("History");
+}
+
+#[test]
+fn asking_why_leaves_the_cursor_where_it_is() {
+    let ui = story("<<set $a to 1>>\n<<set $b to 2>>\n<<set $c to 3>>").keys("{F5}{Esc}{Tab}jyy").keys("y");
+    ui.check(Output, "why $b", true).check(Output, "why $a", false).keys("jy").keys("y").check(Output, "why $c", true);
+}
+
+#[test]
+fn the_status_names_the_move() {
+    let ui = story("One\nTwo\n-> Three")
+        .keys("jump 4\n")
+        .shows("stopped: jumped")
+        .keys("undo\n")
+        .shows("undone")
+        .lacks("stepped");
+    ui.keys("{F8}").shows("stopped: stepped");
+}
+
+#[test]
+fn a_rejected_paste_runs_nothing_and_a_rejected_command_ends_one() {
+    let ui = lighthouse().send([Event::Paste("$oil = 77\n$oil +* 2".into())]).keys("\n").check(Variables, "77", false);
+    let ui = ui.shows("nothing of the paste").send([Event::Paste("break Nowhere\n$oil = 77".into())]).keys("\n");
+    ui.check(Variables, "77", false).shows("rest of the paste");
+}
+
+#[test]
+fn tab_after_a_dot_offers_the_members() {
+    let ui = Ui::of(&[(
+        "a.gcs",
+        "script cat { int lives\nvoid purr() {} }\nmain { array cat all_cats = [spawn(cat)]\nprint(1) }",
+    )]);
+    ui.keys("{F8}p 1 + all_cats[0].{Tab}").shows("└ lives  purr ─").keys("l{Tab}").shows("all_cats[0].lives");
+    let ui = Ui::of(&[(
+        "a.cs",
+        "function Crate::open() {}\nfunction Door::oil() {}\n$c = new ScriptObject(Crate) { owner = 1; };\n",
+    )]);
+    ui.keys("{F5}$c.o{Tab}").shows("└ open  owner ─");
+}

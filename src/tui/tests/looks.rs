@@ -18,8 +18,44 @@ fn the_four_main_panes_fit_a_small_terminal() {
 
 #[test]
 fn every_pane_has_a_place_on_a_large_terminal() {
-    let ui = lighthouse().sized(140, 42).keys("display $oil\nbreak Lamp\nwatch $minutes\n{F5}{F5}11{Esc}III");
+    let ui = lighthouse().sized(160, 45).keys("display $oil\nbreak Lamp\nwatch $minutes\n{F5}{F5}11{Esc}III");
     assert_snapshot!("large", ui.screen());
+}
+
+#[test]
+fn the_array_bug_can_be_read_at_both_sizes() {
+    let at_the_bug = || demo("array-assign/checkpoints.bin").keys("break 13 if $i == 13\n{F5}{F8}");
+    assert_snapshot!("bug_80x24", at_the_bug().shows("\"checkpoint13\"").shows("was \"checkpoint12\"").screen());
+    assert_snapshot!("bug_160x45", at_the_bug().sized(160, 45).screen());
+}
+
+#[test]
+fn a_story_is_wrapped_and_shows_its_once_flags_at_both_sizes() {
+    let at_a_menu = || demo("night-train").keys("{F5}1");
+    assert_snapshot!("story_80x24", at_a_menu().check(Kind::Source, "…", false).screen());
+    assert_snapshot!(
+        "story_160x45",
+        at_a_menu().sized(160, 45).check(Kind::Variables, "$once_Corridor_1", true).screen()
+    );
+}
+
+#[test]
+fn a_shortened_value_keeps_the_part_that_changed() {
+    let text = |word| format!("<<set $a to \"{0}{word}{0}\">>\n", "旅人 ".repeat(30));
+    story(&(text("old") + &text("new"))).keys("{F8}{F8}").check(Kind::Variables, "new", true).check(
+        Kind::Variables,
+        "old",
+        true,
+    );
+}
+
+#[test]
+fn a_title_is_not_dim_and_no_text_is_yellow() {
+    let ui = lighthouse().keys("{F8}{F8}{Shift-F8}$oil = 1\n");
+    assert!(!ui.cell("title: Start").modifier.contains(Modifier::DIM));
+    assert!(
+        ui.shows("Dropped").0.device.terminal.backend().buffer().content.iter().all(|cell| cell.fg != Color::Yellow)
+    );
 }
 
 #[test]
@@ -66,9 +102,9 @@ fn dialogue_keeps_its_colours() {
 
 #[test]
 fn wide_characters_and_tabs_line_up() {
-    let ui = story(&format!("旅\tone\nab\ttwo\n{}", "旅人".repeat(40))).keys("{F5}");
+    let ui = story(&format!("旅\tone\nｶﾞ\ttwo\n{}", "旅人🇯🇵ﾊﾟ".repeat(8))).keys("{F5}");
     assert_eq!(ui.find("one").0, ui.find("two").0);
-    assert!(ui.screen().lines().all(|line| line.width() == 80 && line.ends_with(['│', '┃', '┐', '┤', '┘'])));
+    assert!(ui.screen().lines().all(|line| line.cell_width() == 80 && line.ends_with(['│', '┃', '┐', '┤', '┘'])));
 }
 
 #[test]
@@ -100,6 +136,7 @@ proptest! {
             prop::sample::select(vec![
                 "{F5}1", "{F7}", "{Shift-F7}", "{F9}", "{F1}", "{Esc}", "{Esc}{Tab}", "{Esc}z", "{Esc}G\n", "{Esc}y", "{Esc}w",
                 "{Esc}/旅\n", "{Esc}o", "{Esc}d", "{PageUp}", "{Right}", ":help\n", ":<<if true>>\n\n\n", ":{Tab}{Tab}",
+                "{Esc}x", "{Esc}+", "{Esc}-", "{Esc}[", "{Esc}]", "{F3} ", "{Ctrl-f}a{Up}", "{Ctrl-r}{Ctrl-r}\n", ":undo\n",
             ]),
             0..110_u16,
             0..32_u16,
@@ -109,7 +146,7 @@ proptest! {
         for (columns, rows, keys, column, row) in turns {
             let click = MouseEvent { kind: MouseEventKind::Down(MouseButton::Left), column, row, modifiers: KeyModifiers::NONE };
             ui = ui.sized(columns, rows).keys(keys).send([Event::Mouse(click)]);
-            prop_assert!(ui.screen().lines().all(|line| line.width() == usize::from(columns)));
+            prop_assert!(ui.screen().lines().all(|line| line.cell_width() == columns));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The UI with no terminal: keys go in, and the test reads the screen.
 
+mod arranging;
 mod keys;
 mod looks;
 #[cfg(unix)]
@@ -8,15 +9,15 @@ mod picture;
 
 use std::collections::VecDeque;
 use std::io;
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::backend::TestBackend;
-use ratatui::buffer::Cell;
+use ratatui::buffer::{Cell, CellWidth};
 use ratatui::layout::{Margin, Rect, Size};
 use ratatui::{Frame, Terminal};
-use unicode_width::UnicodeWidthStr;
 
 use super::app::App;
 use super::arrangement::Arrangement;
@@ -74,6 +75,11 @@ fn lighthouse() -> Ui {
 /// A story of one node, whose body starts on line 3.
 fn story(body: &str) -> Ui {
     Ui::of(&[("a.yarn.txt", &format!("title: Start\n---\n{body}\n===\n"))])
+}
+
+fn demo(path: &str) -> Ui {
+    let paths = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("demos").join(path)];
+    Ui::new(Project::open(Recipe { paths, ..Recipe::default() }).unwrap(), true)
 }
 
 fn pinion(init: &str, main: &str) -> Ui {
@@ -162,7 +168,7 @@ impl Ui {
     #[track_caller]
     fn find(&self, text: &str) -> (u16, u16) {
         let screen = self.screen();
-        let found = screen.lines().zip(0..).find_map(|(line, y)| Some((line[..line.find(text)?].width() as u16, y)));
+        let found = screen.lines().zip(0..).find_map(|(line, y)| Some((line[..line.find(text)?].cell_width(), y)));
         found.unwrap_or_else(|| panic!("expected {text:?} in\n{screen}"))
     }
 
@@ -176,7 +182,7 @@ impl Ui {
             let mut x = area.x;
             while x < area.right() {
                 text += buffer[(x, y)].symbol();
-                x += buffer[(x, y)].symbol().width().max(1) as u16;
+                x += buffer[(x, y)].cell_width().max(1);
             }
             text.push('\n');
         }
