@@ -118,7 +118,7 @@ pub const GROUPS: [(&str, &[Binding]); 5] = {
             bind(Action::Suspend, &[Control('z')], &[], "", "suspend to the shell"),
             bind(Action::Quit, &[Control('d')], &[Char('q')], "quit", "quit"),
         ]),
-        ("Arranging the panes", &[
+        ("The pane in focus", &[
             bind(Action::Zoom, &[], &[Char('z')], "zoom", "let the pane fill the screen, or undo that"),
             bind(Arrange(Change::Rows(1)), &[], &[Char('+')], "", "make it taller"),
             bind(Arrange(Change::Rows(-1)), &[], &[Char('-')], "", "make it shorter"),

@@ -61,6 +61,8 @@ fn rows_of(index: usize, debugger: &Debugger, limit: usize) -> Vec<Row> {
     let indent = start.width();
     let mut rows = start.with(&option.label, label).wrap(limit, indent);
     let remark = remark(&option, &debugger.place().map(|place| format!("{}:", place.file)).unwrap_or_default());
+    let room = rows.last().map_or(0, Row::room);
+    let remark = if width(&remark) < room { remark } else { remark.replace("→ line ", "→ :") };
     match rows.last_mut().filter(|last| width(&remark) < last.room() || remark.is_empty()) {
         Some(last) => last.push_right(&remark, note),
         None => rows.extend(

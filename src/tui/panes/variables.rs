@@ -1,6 +1,6 @@
 //! The variables, with what the last move changed.
 
-use std::borrow::Cow;
+use rustc_hash::FxHashMap;
 
 use super::breakpoints::toggle;
 use super::tree::{Branch, Node, Path, Tree};
@@ -25,11 +25,14 @@ pub struct Variables {
     change: Option<Path>,
     /// Of the debugger, as last seen.
     moves: Option<u64>,
+    /// By item and width, until the tree is built again.
+    heights: FxHashMap<(usize, usize), usize>,
 }
 
 impl Variables {
     fn rebuild(&mut self, wanted: Option<&Path>, debugger: &Debugger) {
         self.tree.rebuild(debugger);
+        self.heights.clear();
         self.cursor.set_count(self.tree.rows());
         if let Some(row) = wanted.and_then(|path| self.tree.row_of(path)).filter(|&row| row != self.cursor.at()) {
             self.cursor.go_to(row);
@@ -46,15 +49,7 @@ impl Variables {
         }
     }
 
-    /// With `has_room`, an old value that does not fit beside the new gets a row of its own.
-    fn rows_of(
-        &self,
-        branch: &Branch,
-        name_width: usize,
-        has_room: bool,
-        debugger: &mut Debugger,
-        limit: usize,
-    ) -> Vec<Row> {
+    fn rows_of(&self, branch: &Branch, name_width: usize, debugger: &mut Debugger, limit: usize) -> Vec<Row> {
         let (Node { path, item }, run) = match branch {
             Branch::Heading(group) => {
                 return vec![Row::new(limit).with(&format!(" {}", group.title()), theme::QUIET.bold())];
@@ -72,47 +67,55 @@ impl Variables {
             _ if parts > 0 => row.push("▸ ", theme::PLAIN),
             _ => row.push(if is_watched { "● " } else { "  " }, theme::BREAKPOINT),
         }
-        row.push(&fitted(&name(branch), limit * 3 / 5), theme::NAME);
-        row.pad_to(if path.steps.is_empty() { name_width + 2 } else { 0 });
-        row.push("  ", theme::PLAIN);
+        row.push(&fit(&name(branch), row.room()), theme::NAME);
+        let times = run.map(|length| format!(" × {}", grouped(length as u64))).unwrap_or_default();
+        let needed = width(&shown.value) + width(&times) + shown.was.as_ref().map_or(0, |was| WAS.len() + width(was));
+        // Values line up, unless that would cost one of them its room.
+        let column = if path.steps.is_empty() { (name_width + 4).min(limit.saturating_sub(needed)) } else { 0 };
+        let is_long = row.width() > limit * 3 / 5;
+        row.pad_to(column.max(row.width() + 2));
         if is_open {
             let has_length = !debugger.is_indexed(item) || shown.type_name.ends_with(']');
             let length = if has_length { String::new() } else { format!(" × {}", grouped(parts as u64)) };
             return vec![row.with(&(shown.type_name + &length), theme::QUIET)];
         }
-        let is_changed =
-            shown.was.is_some() || debugger.first_change(item).is_some() || self.change.as_ref() == Some(path);
-        let times = run.map(|length| format!(" × {}", grouped(length as u64))).unwrap_or_default();
-        // A collection's type tells more than the end of its preview would.
-        let kept = if parts > 0 && shown.was.is_none() { width(&shown.type_name) + 2 } else { 0 };
-        let (value, start) = (shown.value + &times, row.width());
-        let below = match &shown.was {
-            Some(was) if has_room && width(&value) + width(was) + WAS.len() > row.room() => {
-                // The two stand one above the other, so that the eye finds the difference.
+        // A name stays whole, so that it can be typed.
+        let mut rows = Vec::new();
+        if is_long && needed > row.room() {
+            rows.push(std::mem::replace(&mut row, Row::new(limit).with("      ", theme::PLAIN)));
+        }
+        let mut below = None;
+        match &shown.was {
+            Some(was) if needed > row.room() && rows.is_empty() => {
+                // One above the other, so that the eye finds the difference.
+                let (start, value) = (row.width(), shown.value + &times);
                 row.push(&fit_difference(&value, was, row.room()), theme::CHANGED);
-                let mut below = Row::new(limit).with(&format!("{:>start$}", WAS.trim_start()), theme::QUIET);
-                below.push(&fit_difference(was, &value, below.room()), theme::QUIET);
-                Some(below)
+                let old = below.insert(Row::new(limit).with(&format!("{:>start$}", WAS.trim_start()), theme::QUIET));
+                old.push(&fit_difference(was, &value, old.room()), theme::QUIET);
             }
-            Some(was) => {
-                push_value(&mut row, &value, Some(was), true);
-                None
-            }
+            Some(was) => push_value(&mut row, &(shown.value + &times), Some(was), true),
             None => {
-                let room = row.room().saturating_sub(width(&times) + kept).max(4);
-                push_value(
-                    &mut row,
-                    &format!("{}{times}", fit(&value[..value.len() - times.len()], room)),
-                    None,
-                    is_changed,
-                );
-                None
+                let is_changed = self.change.as_ref() == Some(path) || debugger.first_change(item).is_some();
+                // A collection's type tells more than the end of its preview would.
+                let kept = if parts > 0 { width(&shown.type_name) + 2 } else { 0 };
+                let value = fit(&shown.value, row.room().saturating_sub(width(&times) + kept).max(4));
+                push_value(&mut row, &format!("{value}{times}"), None, is_changed);
             }
-        };
+        }
         if path.steps.is_empty() || !item.name.starts_with('[') {
             row.push_right(&format!("{} ", shown.type_name), theme::QUIET);
         }
-        [row].into_iter().chain(below).collect()
+        rows.into_iter().chain([row]).chain(below).collect()
+    }
+
+    /// How many rows an item takes. Lining values up never changes that.
+    fn height(&mut self, row: usize, debugger: &mut Debugger, limit: usize) -> usize {
+        if let Some(&known) = self.heights.get(&(row, limit)) {
+            return known;
+        }
+        let height =
+            self.tree.branch(row, debugger).map_or(1, |branch| self.rows_of(&branch, 0, debugger, limit).len());
+        *self.heights.entry((row, limit)).or_insert(height)
     }
 
     /// Opens or closes the row at the cursor.
@@ -159,26 +162,28 @@ impl Pane for Variables {
         self.rebuild(self.change.clone().filter(|_| is_news).or(selected).as_ref(), debugger);
     }
 
-    fn rows(&mut self, _: &mut Debugger, _: usize) -> usize {
-        self.cursor.count() + usize::from(self.change.is_some())
+    fn rows(&mut self, debugger: &mut Debugger, width: usize) -> usize {
+        /// A longer list wants more rows than it can get, whatever they hold.
+        const MEASURED: usize = 40;
+        match self.cursor.count() {
+            count @ ..=MEASURED => (0..count).map(|row| self.height(row, debugger, width)).sum(),
+            count => count,
+        }
     }
 
     fn view(&mut self, debugger: &mut Debugger, room: Room) -> View {
-        // In a list that scrolls, only the latest change is given a second row.
-        let changed = self.change.as_ref().and_then(|path| self.tree.row_of(path)).filter(|_| room.height > 2);
-        let window = self.cursor.window_by(room.height, |item| 1 + usize::from(Some(item) == changed));
+        let mut cursor = std::mem::take(&mut self.cursor);
+        let window = cursor.window_by(room.height, |row| self.height(row, debugger, room.width));
+        self.cursor = cursor;
         let branches: Vec<_> = window.clone().map_while(|row| self.tree.branch(row, debugger)).collect();
         let names = branches.iter().filter_map(|branch| match branch {
             Branch::One(node) if node.path.steps.is_empty() => Some(width(&node.item.name)),
             _ => None,
         });
         let name_width = names.filter(|&name| name <= room.width / 3).max().unwrap_or(0);
-        let (mut rows, mut spare) = (Vec::new(), room.height.saturating_sub(self.rows(debugger, room.width)));
-        for (branch, item) in branches.iter().zip(window.clone()) {
-            let own = self.rows_of(branch, name_width, spare > 0 || Some(item) == changed, debugger, room.width);
-            spare -= if Some(item) == changed { 0 } else { own.len() - 1 };
-            rows.extend(own.into_iter().map(|row| (item, row)));
-        }
+        let rows = branches.iter().zip(window.clone()).flat_map(|(branch, item)| {
+            self.rows_of(branch, name_width, debugger, room.width).into_iter().map(move |row| (item, row))
+        });
         View::of_items(rows, window, &self.cursor, room).or_else("(none yet)", room)
     }
 
@@ -222,8 +227,10 @@ impl Pane for Variables {
 pub fn push_value(row: &mut Row, value: &str, was: Option<&str>, is_changed: bool) {
     let style = if is_changed { theme::CHANGED } else { theme::PLAIN };
     let Some(was) = was else { return row.push(value, style) };
+    /// Less of the new value than this would say nothing.
+    const LEAST: usize = 8;
     let room = row.room().saturating_sub(WAS.len());
-    row.push(&fit_difference(value, was, room - width(was).min(room / 2)), style);
+    row.push(&fit_difference(value, was, (room - width(was).min(room / 2)).max(LEAST)), style);
     row.push(WAS, theme::QUIET);
     row.push(&fit_difference(was, value, row.room()), theme::QUIET);
 }
@@ -234,12 +241,6 @@ fn name(branch: &Branch) -> String {
         Branch::One(node) => node.item.name.clone(),
         Branch::Run(_, range) => format!("[{}..{}]", range.start, range.end - 1),
     }
-}
-
-/// Rows such as `visited("Hall")` differ only in their argument, so that is what a narrow pane keeps.
-fn fitted(name: &str, room: usize) -> Cow<'_, str> {
-    let argument = name.strip_suffix("\")").and_then(|call| call.split_once("(\""));
-    fit(argument.filter(|_| width(name) > room).map_or(name, |(_, argument)| argument), room)
 }
 
 fn watches(point: &Breakpoint, expression: &str) -> bool {
