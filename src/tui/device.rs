@@ -1,6 +1,7 @@
 //! The terminal: taking it over, and giving it back on every way out.
 
 use std::io::{self, BufWriter, Stdout, Write};
+use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use crossterm::event::{
 use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
+use ratatui::buffer::{Buffer, Cell, CellDiffOption, CellWidth};
 use ratatui::layout::Size;
 use ratatui::{Frame, Terminal};
 
@@ -67,7 +69,11 @@ impl Device for Tty {
     }
 
     fn draw(&mut self, paint: &mut dyn FnMut(&mut Frame)) -> io::Result<()> {
-        self.0.draw(paint).map(drop)
+        let drawn = self.0.draw(|frame| {
+            paint(frame);
+            guard_doubtful_glyphs(frame.buffer_mut());
+        });
+        drawn.map(drop)
     }
 
     fn next_event(&mut self, patience: Duration) -> io::Result<Option<Event>> {
@@ -122,6 +128,23 @@ pub fn give_back(out: &mut impl Write) {
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
         let _ = execute!(out, DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
         let _ = terminal::disable_raw_mode();
+    }
+}
+
+/// Terminals disagree on the width of a flag, a half-width `ｶﾞ` and their like. Such a glyph first erases
+/// its cells, in case it is drawn narrower. The rest of its row is sent again, now and in the next frame,
+/// in case it is drawn wider or in parts.
+fn guard_doubtful_glyphs(buffer: &mut Buffer) {
+    let is_doubtful = |cell: &Cell| cell.symbol().chars().nth(1).is_some();
+    let columns = usize::from(buffer.area.width).max(1);
+    for cell in buffer.content.chunks_mut(columns).filter(|row| row.iter().any(is_doubtful)).flatten() {
+        match NonZero::new(cell.cell_width()).filter(|_| is_doubtful(cell)) {
+            Some(width) => {
+                let symbol = format!("\x1b[{width}X{}", cell.symbol());
+                cell.set_symbol(&symbol).set_diff_option(CellDiffOption::ForcedWidth(width))
+            }
+            None => cell.set_diff_option(CellDiffOption::AlwaysUpdate),
+        };
     }
 }
 

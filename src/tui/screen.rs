@@ -13,7 +13,7 @@ use super::arrangement::Arrangement;
 use super::layout::{Layout, Needs, SMALLEST, Slot};
 use super::panes::{Kind, Room, View};
 use super::status::Status;
-use super::text::{Row, redraw_doubtful_rows, width};
+use super::text::{Row, width};
 use super::theme;
 
 pub struct Screen {
@@ -128,7 +128,6 @@ impl Screen {
         if !self.colour {
             theme::remove_colour(buffer);
         }
-        redraw_doubtful_rows(buffer);
     }
 
     fn paint_status(&self, buffer: &mut Buffer) {

@@ -2,10 +2,9 @@
 //! character reaches the terminal, and no more of a text is read than fits.
 
 use std::borrow::Cow;
-use std::num::NonZero;
 use std::ops::Range;
 
-use ratatui::buffer::{Buffer, Cell, CellDiffOption, CellWidth};
+use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use unicode_segmentation::UnicodeSegmentation;
@@ -249,18 +248,6 @@ pub fn fit_difference<'a>(text: &'a str, other: &str, room: usize) -> Cow<'a, st
     match (end - fitting.count()).min(prefix.saturating_sub(CONTEXT)) {
         start if start <= 1 || width(text) <= room => fit(text, room),
         start => format!("…{}", fit(&own[start..].concat(), room.saturating_sub(1))).into(),
-    }
-}
-
-/// Terminals disagree on the width of a flag, a joined emoji and their like. A row that has one is sent
-/// whole, now and in the next frame, so that no part of it is left behind.
-pub fn redraw_doubtful_rows(buffer: &mut Buffer) {
-    let is_doubtful = |cell: &Cell| cell.symbol().chars().nth(1).is_some();
-    let columns = usize::from(buffer.area.width).max(1);
-    for cell in buffer.content.chunks_mut(columns).filter(|row| row.iter().any(is_doubtful)).flatten() {
-        // Otherwise a space is sent after an emoji of this kind, which moves the rest of the row.
-        let forced = NonZero::new(cell.cell_width()).filter(|_| cell.symbol().contains('\u{fe0f}'));
-        cell.set_diff_option(forced.map_or(CellDiffOption::AlwaysUpdate, CellDiffOption::ForcedWidth));
     }
 }
 

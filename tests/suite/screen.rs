@@ -114,3 +114,17 @@ fn the_arrangement_is_remembered_for_stories_and_a_frozen_one_opens() {
     folder.write(".home/scriptdbg/layout.json", std::fs::read(repository("tests/formats/v2/layout.json")).unwrap());
     Terminal::start(&folder, &["run", "a.yarn.txt"]).shows("[2 hidden]");
 }
+
+#[test]
+fn flags_and_half_width_kana_leave_no_stray_cells() {
+    let lines = ["XXXXXXXXXXXXXXXXXXXX", "🇯🇵ｶﾞ🇫🇷ﾊﾟ❤️ 1", "🇩🇪ｷﾞ 2", "3"].map(|text| format!("<<set $a to \"{text}\">>"));
+    let (mut terminal, _folder) = debugging(&lines.join("\n"), &[]);
+    let row = |terminal: &Terminal| terminal.screen().rows(48, 30).nth(1).unwrap();
+    for (line, end) in [(4, "XXX"), (5, " 1\""), (6, " 2\"")] {
+        terminal
+            .types(F8)
+            .shows(&format!("a.yarn.txt:{line}"))
+            .wait_until(end, |screen| screen.rows(48, 30).nth(1).unwrap().contains(end));
+        assert_eq!(row(&terminal).contains('X'), line == 4, "{}", row(&terminal));
+    }
+}
