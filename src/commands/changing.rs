@@ -49,8 +49,10 @@ pub fn restart(console: &mut Console, call: Call) -> Result<Reply> {
 }
 
 pub fn undo(console: &mut Console, call: Call) -> Result<Reply> {
-    let what = console.debugger.undo(call.listener)?;
-    let note = format!("Took back {what}. {} `redo` makes it again.", extent(console));
+    let (what, later) = console.debugger.undo(call.listener)?;
+    let later =
+        Some(list(&later)).filter(|parts| !parts.is_empty()).map(|parts| format!(" and what followed ({parts})"));
+    let note = format!("Took back {what}{}. {} `redo` makes it again.", later.unwrap_or_default(), extent(console));
     Ok(console.report_leap("undone", call.listener).after_notes(vec![note]))
 }
 
@@ -64,8 +66,8 @@ fn extent(console: &Console) -> String {
     format!("The run goes up to time {}.", console.debugger.timeline().end())
 }
 
-/// None if nothing was lost.
-pub fn describe_loss(loss: &Loss) -> Option<Line> {
+/// As in "2 choices, 1 edit".
+fn list(loss: &Loss) -> String {
     let counts = [(loss.choices, "choice"), (loss.answers, "answer"), (loss.edits, "edit")];
     let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| plural(count, noun));
     let marks = match &loss.marks[..] {
@@ -73,7 +75,12 @@ pub fn describe_loss(loss: &Loss) -> Option<Line> {
         [name] => Some(format!("the mark `{name}`")),
         marks => Some(plural(marks.len(), "mark")),
     };
-    let parts = counts.chain(marks).collect::<Vec<_>>().join(", ");
+    counts.chain(marks).collect::<Vec<_>>().join(", ")
+}
+
+/// None if nothing was lost.
+pub fn describe_loss(loss: &Loss) -> Option<Line> {
+    let parts = list(loss);
     let dropped = match loss.until {
         Some(time) if parts.is_empty() => format!("the future up to time {time}"),
         Some(time) => format!("the future up to time {time} ({parts})"),

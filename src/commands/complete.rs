@@ -87,7 +87,7 @@ impl Console {
                 let items = [Group::Locals, Group::Objects, Group::Once]
                     .into_iter()
                     .flat_map(|group| debugger.variables(group));
-                let callable = functions().filter(|_| !debugger.is_story());
+                let callable = functions().filter(|_| !debugger.has_nodes());
                 let names =
                     globals.map(|global| global.name.clone()).chain(items.map(|item| item.expression)).chain(callable);
                 names.chain(game.language().vocabulary(image)).filter(|name| !name.is_empty()).collect()

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::table::{COMMANDS, Command, Group, Takes};
+use super::table::{COMMANDS, Command, Takes};
 use super::{Call, Console, Line, Reply, changing, habits, moving, split_word};
 use crate::compile::{Completeness, TokenClass};
 use crate::debugger::{Listener, Reason};
@@ -31,19 +31,19 @@ impl Console {
 
     /// Compiles the script among some inputs, as far as that can be done before any of them has run.
     pub(super) fn check_ahead(&mut self, inputs: &[&str]) -> Result<()> {
-        let is_foreseeable = |input: &&str| match self.command_of(input) {
-            Some((command, _)) => {
-                matches!(command.group, Group::Stopping | Group::Looking)
-                    && !["frame", "up", "down"].contains(&command.name)
+        let (trial, mut checked) = (self.debugger.begin_trial(), Ok(()));
+        for input in inputs.iter().map(|input| input.trim()).filter(|input| !is_blank(input)) {
+            match self.command_of(input) {
+                Some((command, _)) if command.keeps_scope() => {}
+                None if checked.is_ok() && !self.is_reply(input) && self.last_results(input).is_empty() => {
+                    let compiled = self.debugger.compile_on_trial(&trial, input);
+                    checked = compiled.map_err(|error| self.no_such_command(input).unwrap_or(error));
+                }
+                _ => break,
             }
-            None => !self.is_reply(input) && self.last_results(input).is_empty(),
-        };
-        let ahead = inputs.iter().map(|input| input.trim()).take_while(is_foreseeable);
-        let script: Vec<_> = ahead.filter(|input| !is_blank(input) && self.command_of(input).is_none()).collect();
-        match self.debugger.first_rejected(&script) {
-            Some((index, error)) => Err(self.no_such_command(script[index]).unwrap_or(error)),
-            None => Ok(()),
         }
+        self.debugger.end_trial(trial);
+        checked
     }
 
     /// The command that an input starts with, and the rest. A command is always one line.
@@ -135,9 +135,15 @@ impl Console {
         }
     }
 
-    /// For input that starts with a slip for a command, or with one of gdb's.
+    /// For input that starts with a slip for a command, with one of gdb's, or with what cannot start one.
     fn no_such_command(&self, input: &str) -> Option<Error> {
         let word = split_word(input).0;
+        if word == "else" {
+            return Some(
+                Error::script("this `else` has no `if`")
+                    .help("an `if` that is finished runs at once: write `} else {` on one line"),
+            );
+        }
         let name = word.split_once('/').map_or(word, |(name, _)| name);
         let is_word = name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
         let is_operand = split_word(input).1.starts_with(|c: char| "=+*/<>".contains(c));

@@ -14,7 +14,7 @@ const COMMANDS: &[(&[&str], &str)] = &[
     (&["commands", "dprintf"], "`log WHERE \"text {EXPR}\"` prints at a place, and `display EXPR` at every stop"),
     (&["call"], "type the call itself, or `print` it to undo what it changes"),
     (&["x", "output", "inspect", "printf"], "use `print EXPR`, or `print/x EXPR`"),
-    (&["disp"], "use `display EXPR`"),
+    (&["disp", "display"], "use `display EXPR`, which takes no format"),
     (&["ptype", "whatis"], "`vars NAME` shows a variable's type"),
     (&["i"], "use `info TOPIC`"),
     (&["disas", "disassemble"], "use `disasm`"),

@@ -78,9 +78,8 @@ fn with_warning(mut error: Error, message: String) -> Error {
 #[derive(Default)]
 pub struct Gatherer {
     pending: Option<Input>,
+    /// Otherwise what is pending is finished, unless the next line carries it on.
     is_open: bool,
-    /// What is pending is finished, unless the next line starts with this.
-    unless: Option<&'static str>,
 }
 
 impl Gatherer {
@@ -95,21 +94,16 @@ impl Gatherer {
         place: Option<(Rc<SourceFile>, Range<usize>)>,
         console: &Console,
     ) -> Vec<Input> {
-        let words = line.trim_start();
-        let goes_on = |token: &str| {
-            let is_longer = |rest: &str| token != "{" && rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-            words.is_empty()
-                || words.starts_with("//")
-                || words.strip_prefix(token).is_some_and(|rest| !is_longer(rest))
-        };
-        let mut inputs = Vec::from_iter(self.pending.take_if(|_| self.unless.is_some_and(|token| !goes_on(token))));
+        if self.pending.is_some() && line.trim_start().starts_with("# ") {
+            return Vec::new();
+        }
+        let mut inputs = Vec::from_iter(self.pending.take_if(|_| !self.is_open && !carries_on(line)));
         let input = match self.pending.take() {
             Some(pending) => Input { text: pending.text + "\n" + line, ..pending },
             None => Input { place, ..Input::new(line.into()) },
         };
         let completeness = console.completeness(&input.text);
         self.is_open = completeness == Completeness::Unfinished;
-        self.unless = if let Completeness::Unless(token) = completeness { Some(token) } else { None };
         self.pending = Some(input);
         inputs.extend(self.pending.take_if(|_| completeness == Completeness::Finished));
         inputs
@@ -119,4 +113,18 @@ impl Gatherer {
     pub fn finish(self) -> Option<Input> {
         self.pending
     }
+}
+
+/// Whether a line cannot be the start of a statement. `-3` and `%local` can.
+fn carries_on(line: &str) -> bool {
+    let words = line.trim_start();
+    let first = words.split(|c: char| c.is_whitespace() || "({\"".contains(c)).next().unwrap_or_default();
+    let is_signed = line.len() > words.len()
+        && words.starts_with(['+', '-'])
+        && !words.starts_with("++")
+        && !words.starts_with("--");
+    words.is_empty()
+        || words.starts_with(['{', '@', '?', ':', '.', '&', '|', '^', '*', '/', '<', '>', '='])
+        || matches!(first, "else" | "+" | "-" | "%" | "!=" | "$=" | "!$=" | "SPC" | "TAB" | "NL")
+        || is_signed
 }

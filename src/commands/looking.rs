@@ -116,6 +116,11 @@ pub fn options(console: &mut Console, _: Call) -> Result<Reply> {
 pub fn backtrace(console: &mut Console, call: Call) -> Result<Reply> {
     /// Runaway recursion is thousands of frames that all look alike.
     const USUAL: usize = 50;
+    if call.text == "full" {
+        return Err(
+            Error::script("there is no `backtrace full`").help("`frame N` and `info locals` show a call's variables")
+        );
+    }
     let count = if call.text.is_empty() { USUAL } else { number(call.text, "a count of frames")? };
     let (total, mut lines) = (console.debugger.call_count(), Vec::new());
     let outermost = if call.text.is_empty() { total.saturating_sub(5).max(count) } else { total };

@@ -82,7 +82,7 @@ impl Console {
             self.debugger.script_choices(choices);
         }
         let is_blank = self.debugger.project().recipe.paths.is_empty();
-        if repl && replay.is_none() && (is_blank || !self.debugger.is_story()) {
+        if repl && replay.is_none() && (is_blank || !self.debugger.has_nodes()) {
             self.debugger.forward(Motion::Continue, listener);
         }
         if remember && !is_blank {

@@ -33,7 +33,7 @@ fn travel(
 
 pub fn until(console: &mut Console, call: Call) -> Result<Reply> {
     console.debugger.until(console.debugger.target_everywhere(call.text)?, call.listener)?;
-    Ok(console.report_leap("ran on", call.listener))
+    Ok(console.report_leap("ran to here", call.listener))
 }
 
 pub fn run(console: &mut Console, call: Call) -> Result<Reply> {

@@ -1,5 +1,6 @@
 //! The commands about the past: asking of it, moving in it, and keeping it.
 
+use std::cmp::Ordering;
 use std::path::Path;
 
 use super::{Call, Console, Line, Reply, Role};
@@ -136,8 +137,13 @@ pub fn goto(console: &mut Console, call: Call) -> Result<Reply> {
     let near = || did_you_mean(name, debugger.marks.keys().map(String::as_str).chain(["start", "end"]));
     let time =
         time.ok_or_else(|| Error::script(format!("`{name}` is neither a time nor a mark")).maybe_help(near()))?;
-    let way = if time < debugger.time() { "went back" } else { "went on" };
+    let before = debugger.time();
     debugger.goto(time, call.listener);
+    let way = match debugger.time().cmp(&before) {
+        Ordering::Less => "moved back",
+        Ordering::Equal => "did not move",
+        Ordering::Greater => "moved forward",
+    };
     Ok(console.report_leap(way, call.listener))
 }
 

@@ -163,9 +163,16 @@ fn chosen(console: &mut Console, text: &str) -> Result<Vec<usize>> {
         return Ok(console.debugger.breakpoints().iter().map(|point| point.id).collect());
     }
     let named = text.split([' ', ',']).filter(|word| !word.is_empty());
-    let mut ids = named
-        .map(|word| Ok(console.debugger.change_breakpoint(number(word, ID)?, |_| {})?.id))
-        .collect::<Result<Vec<_>>>()?;
+    let mut ids = Vec::new();
+    for word in named {
+        match word.split_once('-') {
+            Some((first, last)) => {
+                let range = number(first, ID)?..=number(last, ID)?;
+                ids.extend(console.debugger.breakpoints().iter().map(|point| point.id).filter(|id| range.contains(id)));
+            }
+            None => ids.push(console.debugger.change_breakpoint(number(word, ID)?, |_| {})?.id),
+        }
+    }
     ids.sort_unstable();
     ids.dedup();
     Ok(ids)

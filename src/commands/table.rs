@@ -64,6 +64,11 @@ impl Command {
         format!("{} {}", self.name, self.usage).trim_end().into()
     }
 
+    /// Whether script compiles after it as it did before.
+    pub fn keeps_scope(&self) -> bool {
+        matches!(self.group, Stopping | Looking) && !["frame", "up", "down"].contains(&self.name)
+    }
+
     pub fn misused(&self) -> Error {
         Error::script(format!("the command is written `{}`", self.synopsis())).help(format!("see `help {}`", self.name))
     }
@@ -172,7 +177,7 @@ pub static COMMANDS: &[Command] = &[
         .takes(Takes::Expression, "N [EXPR]"),
     Command::new(Stopping, "delete", "remove breakpoints; with no number, all", points::delete)
         .short(&["d"]).takes(Takes::Other, "[N...]")
-        .details("At a terminal, deleting all asks first."),
+        .details("`2-4` is a range. At a terminal, deleting all asks first."),
     Command::new(Stopping, "clear", "remove the breakpoints at a place", points::clear)
         .takes(Takes::Target, "[WHERE]"),
     Command::new(Stopping, "disable", "switch breakpoints off", |console, call| points::enable(console, call, false))

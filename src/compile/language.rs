@@ -21,6 +21,11 @@ pub trait Language: Sync {
         &[]
     }
 
+    /// Whether its scripts are mostly dialogue.
+    fn tells_stories(&self) -> bool {
+        false
+    }
+
     fn semantics(&self) -> &'static dyn Semantics;
 
     /// Fills `request.files` from the files and folders that the user named.
@@ -85,6 +90,11 @@ pub trait Language: Sync {
     /// Where a program that has ended goes on, if input at the prompt has given it more to do.
     fn sequel(&self, _vm: &Vm) -> Option<Pc> {
         None
+    }
+
+    /// The expression for a variable, which may be an element of an `array` whose names are joined.
+    fn variable_expression(&self, name: &str, _array: Option<&str>) -> String {
+        name.into()
     }
 
     /// The expression for a member of the object that `owner` names.
@@ -167,8 +177,8 @@ pub trait Language: Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Completeness {
     Unfinished,
-    /// Finished, unless the next line starts with this token, such as `else`.
-    Unless(&'static str),
+    /// Finished, unless the next line starts with `else`, a `{` or an operator.
+    MayGoOn,
     Finished,
 }
 

@@ -7,7 +7,7 @@ use super::timeline::Action;
 use super::{Debugger, Item, Listener, MenuEffect, Progress, Reason, Stop};
 use crate::bytecode::Role;
 use crate::compile::SnippetKind;
-use crate::host::{Compiled, Game, Scope};
+use crate::host::{Compiled, Game, Scope, Trial};
 use crate::source::{Error, Result};
 use crate::vm::{Kind, Location, Pc, Value, Watch};
 
@@ -104,12 +104,17 @@ impl Debugger {
         })
     }
 
-    /// The first of these inputs that would not compile if they were run in turn, with its error. Nothing runs.
-    pub fn first_rejected(&mut self, inputs: &[&str]) -> Option<(usize, Error)> {
-        let scope = Scope { pc: Some(self.frame_pc()), aliases: &[], wants_value: false };
-        self.game.compile_on_trial(|game| {
-            inputs.iter().enumerate().find_map(|(index, input)| Some((index, game.compile(input, &scope).err()?)))
-        })
+    /// See [`Game::begin_trial`]. Only [`Debugger::compile_on_trial`] may compile meanwhile.
+    pub fn begin_trial(&mut self) -> Trial {
+        self.game.begin_trial()
+    }
+
+    pub fn compile_on_trial(&mut self, _: &Trial, input: &str) -> Result<()> {
+        self.game.compile(input, &Scope { pc: Some(self.frame_pc()), aliases: &[], wants_value: false }).map(drop)
+    }
+
+    pub fn end_trial(&mut self, trial: Trial) {
+        self.game.end_trial(trial);
     }
 
     /// What sort of input this is, if it compiles here.
@@ -225,10 +230,16 @@ fn whole_number(value: Value) -> Option<i64> {
 /// An expression for a value. A collection is best named by its `place`, since a literal would be a copy.
 fn source_of(game: &Game, value: Value, place: Option<&str>) -> String {
     // In full, with no exponent, and with a point that keeps it from being read as an int.
-    let pointed = |digits: String| if digits.contains('.') { digits } else { digits + ".0" };
+    let float = |digits: String| match digits.as_str() {
+        "inf" => "(1.0 / 0.0)".into(),
+        "-inf" => "-1.0 / 0.0".into(),
+        "NaN" => "(0.0 / 0.0)".into(),
+        _ if digits.contains('.') => digits,
+        _ => digits + ".0",
+    };
     let source = match (value.kind(), place) {
-        (Kind::Single(number), _) if number.is_finite() => pointed(number.to_string()),
-        (Kind::Float(number), _) if number.is_finite() => pointed(number.to_string()),
+        (Kind::Single(number), _) => float(number.to_string()),
+        (Kind::Float(number), _) => float(number.to_string()),
         (Kind::Array(_) | Kind::Hash(_), Some(place)) => place.into(),
         (Kind::Entity(_), _) if game.vm.living(value).is_some() => game.vm.entity_number(value),
         _ => game.vm.literal(value),

@@ -186,8 +186,7 @@ impl Debugger {
         self.moves
     }
 
-    /// Whether the program is made of nodes.
-    pub fn is_story(&self) -> bool {
+    pub fn has_nodes(&self) -> bool {
         self.game.vm.image().node_names().next().is_some()
     }
 

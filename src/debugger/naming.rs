@@ -31,7 +31,7 @@ impl Debugger {
             Location::Slot { frame, slot, .. } => {
                 let (info, address) =
                     self.game.debug_at(if frame as usize + 1 == vm.depth() { pc } else { vm.frame_pc(frame as usize) });
-                info.slot_name(address, slot).map(String::from)
+                info.slot_name(address, slot).map(|name| self.game.language().variable_expression(name, None))
             }
             _ => {
                 let owner = vm.identified(location.owner()?)?;
@@ -45,7 +45,8 @@ impl Debugger {
 
     pub(super) fn global_name(&self, index: u32) -> String {
         let global = &self.game.vm.image().globals[index as usize];
-        self.game.language().once_name(global).unwrap_or_else(|| global.name.clone())
+        let language = self.game.language();
+        language.once_name(global).unwrap_or_else(|| language.variable_expression(&global.name, global.family_name()))
     }
 
     /// The expression for an element, an entry or a property of what `holder` names.

@@ -30,8 +30,17 @@ pub struct Statement {
 impl Debugger {
     /// The statement that holds the instruction at a time, as far as that instruction.
     pub(super) fn statement_up_to(&mut self, last: Time, listener: &mut dyn Listener) -> Travel<Statement> {
-        let time = self.statement_start(last, listener)?.unwrap_or(last);
+        self.seek_before_edits(last, listener)?;
+        let own = self.game.place(self.game.vm.pc());
+        let mut time = self.statement_start(last, listener)?.unwrap_or(last);
         self.seek(time, listener)?;
+        // What is done on picking an option, or on leaving a node, is no part of the statement that ran before.
+        if let (Some(own), Some(statement)) = (own, self.game.place(self.game.vm.pc()))
+            && !(statement.start.line..=statement.end.line).contains(&own.start.line)
+        {
+            time = last;
+            self.seek(time, listener)?;
+        }
         let choice = self.timeline.inputs[..self.applied].iter().rev().find_map(|input| match &input.action {
             Action::Choose { text, .. } => Some((input.time, text.clone())),
             _ => None,

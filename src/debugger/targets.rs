@@ -95,7 +95,17 @@ impl Debugger {
         }
         let is_function = || self.game.vm.image().routine_named(text).is_some();
         let Some((file, line)) = split_line(text).filter(|(file, _)| file.is_none() || !is_function()) else {
-            return Ok(Target::Function(text.into()));
+            return match text.rsplit_once(':').filter(|(file, _)| self.game.language().claims(file)) {
+                _ if is_function() => Ok(Target::Function(text.into())),
+                Some((_, name)) => {
+                    Err(Error::script(format!("`{name}` is no line"))
+                        .help("name a function or a node without its file"))
+                }
+                None if !text.is_empty() && !text.contains(char::is_alphanumeric) => {
+                    Err(Error::script(format!("`{text}` is no place")))
+                }
+                None => Ok(Target::Function(text.into())),
+            };
         };
         let current = || self.place().map(|place| place.file).filter(|name| self.code.file(name).is_ok());
         let file = file.map(String::from).or_else(current).or_else(|| Some(self.code.files().first()?.name.clone()));
@@ -120,7 +130,7 @@ impl Debugger {
                 let found: Vec<RoutineId> = named.map(|(id, _)| id).collect();
                 let any_visible = found.iter().any(|&routine| self.code.is_visible(routine));
                 if found.is_empty() && !language.loads_code() {
-                    let kind = if self.is_story() { "node" } else { "function" };
+                    let kind = if self.has_nodes() { "node" } else { "function" };
                     return Err(
                         Error::script(format!("there is no {kind} `{name}`")).maybe_help(self.near_function(name))
                     );

@@ -73,11 +73,23 @@ impl Debugger {
         self.undo.loss.take()
     }
 
-    /// Takes back the latest change, or with none left the latest input, and goes to where that was made. Names it.
-    pub fn undo(&mut self, listener: &mut dyn Listener) -> Result<String> {
+    /// Whether `undo` or `redo` could bring back any choice, answer or edit.
+    pub(super) fn keeps_dropped_inputs(&self) -> bool {
+        self.undo.done.iter().chain(&self.undo.undone).any(|branch| !branch.inputs.is_empty())
+    }
+
+    /// Takes back the latest change, or with none left the latest input, and goes to where that was made.
+    /// Names it, with what was done after it and went with it.
+    pub fn undo(&mut self, listener: &mut dyn Listener) -> Result<(String, Loss)> {
         let branch = self.undo.done.pop_back().or_else(|| self.before_last_input());
-        let left = self.switch_to(branch.ok_or_else(|| Error::script("there is nothing to undo"))?, listener);
-        Ok(self.undo.undone.push_mut(left).what.clone())
+        let branch = branch.ok_or_else(|| Error::script("there is nothing to undo"))?;
+        // An input that was made at the fork is the change itself.
+        let is_change = self.timeline.inputs.get(branch.shared).is_some_and(|input| input.time == branch.fork);
+        let (fork, change) = (branch.fork, branch.shared + usize::from(is_change));
+        let left = self.switch_to(branch, listener);
+        let told = (left.what.clone(), left.loss(fork, change));
+        self.undo.undone.push(left);
+        Ok(told)
     }
 
     /// Takes back the latest `undo`.

@@ -146,7 +146,8 @@ impl Debugger {
         let living = receivers.into_iter().filter(|(_, value)| vm.living(*value).is_some());
         let mut items: Vec<_> = living.map(|(name, value)| Item::of(name, name, value)).collect();
         for local in info.locals_at(address) {
-            let (name, location) = (&local.variable.name, vm.slot_location(self.frame, local.variable.index));
+            let name = &self.game.language().variable_expression(&local.variable.name, None);
+            let location = vm.slot_location(self.frame, local.variable.index);
             let Some(value) = vm.peek(&location).filter(|_| !receivers.iter().any(|(own, _)| own == name)) else {
                 continue;
             };
@@ -160,6 +161,7 @@ impl Debugger {
             });
         }
         let late = self.game.language().late_locals(vm, self.frame).into_iter();
+        let late = late.map(|(name, at)| (self.game.language().variable_expression(&name, None), at));
         items.extend(late.filter_map(|(name, at)| Some(Item::of(&name, &name, vm.peek(&at)?).at(at))));
         items
     }
@@ -251,8 +253,10 @@ impl Debugger {
                 cells(&entity.properties).into_iter().map(property).collect()
             }
             Some(Object::Hash { table, .. }) => {
-                let name =
-                    |key: &str| if holder == value { format!("[{}]", vm.semantics().quote(key)) } else { key.into() };
+                let name = |key: &str| match holder == value {
+                    true => format!("[{}]", vm.semantics().quote(key)),
+                    false => self.game.language().member_expression("_", key).split_off("_.".len()),
+                };
                 let entries = table.iter_from(range.start).take(range.len());
                 entries.map(|(key, value)| child(&name(key), Location::Entry(owner, key.clone()), value)).collect()
             }
@@ -309,7 +313,8 @@ impl Debugger {
     pub(super) fn is_in_scope(&self, item: &Item) -> bool {
         let Some(Location::Slot { frame, slot, .. }) = item.location else { return true };
         let (info, address) = self.game.debug_at(self.game.vm.frame_pc(frame as usize));
-        info.slot_name(address, slot).is_some_and(|name| item.name.starts_with(name))
+        info.slot_name(address, slot)
+            .is_some_and(|name| item.name.starts_with(&self.game.language().variable_expression(name, None)))
     }
 
     /// Looks at the state as it was before the last move, if that was kept.

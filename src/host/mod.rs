@@ -15,5 +15,5 @@ pub use calls::Question;
 pub use file::HostFile;
 pub use game::{Game, Halt, Setup};
 pub use place::{Place, split_line};
-pub use snippet::{Compiled, Scope};
+pub use snippet::{Compiled, Scope, Trial};
 pub use transcript::{Entry, transcript_text};

@@ -7,7 +7,7 @@ use super::{Game, Halt};
 use crate::bytecode::Global;
 use crate::compile::{Context, SnippetKind};
 use crate::source::{Error, Result, SourceFile};
-use crate::vm::{Fault, Output, Pc, UnitId, Value};
+use crate::vm::{Fault, Links, Output, Pc, UnitId, Value};
 
 /// How many instructions one evaluation may take.
 const STEP_LIMIT: u64 = 100_000_000;
@@ -29,6 +29,9 @@ pub struct Scope<'a> {
     pub aliases: &'a [(String, Global)],
     pub wants_value: bool,
 }
+
+#[must_use]
+pub struct Trial(Links, usize);
 
 impl Game {
     pub fn compile(&mut self, text: &str, scope: &Scope) -> Result<Compiled> {
@@ -54,13 +57,15 @@ impl Game {
         Ok(Compiled { unit, kind: snippet.kind })
     }
 
-    /// Lets `attempt` compile input, each piece with those before it in view, and then forgets it all.
-    pub fn compile_on_trial<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> T {
-        let (links, units) = (self.vm.mark_links(), self.debug.len());
-        let result = attempt(self);
+    /// Until [`Game::end_trial`], input may be compiled, each piece with those before it in view, and nothing may run.
+    pub fn begin_trial(&mut self) -> Trial {
+        Trial(self.vm.mark_links(), self.debug.len())
+    }
+
+    /// Forgets what was compiled on trial.
+    pub fn end_trial(&mut self, Trial(links, units): Trial) {
         self.vm.unlink(links);
         self.debug.truncate(units);
-        result
     }
 
     /// Runs code in a frame, lets `read` see its value, and undoes all that it did but its [warnings](Game::warnings).

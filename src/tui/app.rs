@@ -51,6 +51,8 @@ pub struct App<D> {
     pub reply_start: Option<usize>,
     /// The last key was a digit that picked an option from the prompt.
     pub has_just_picked: bool,
+    /// The last key was a `q` that would have lost a playthrough.
+    pub has_asked_to_quit: bool,
     /// The border that the mouse holds.
     pub drag: Option<Drag>,
     pub is_done: bool,
@@ -86,7 +88,7 @@ pub enum Voice {
 impl<D: Device> App<D> {
     pub fn new(mut console: Console, device: D, history: Vec<String>, colour: bool) -> Self {
         console.debugger.track_changes();
-        let is_story = console.debugger.is_story();
+        let is_story = console.debugger.game().language().tells_stories();
         let arrangement = device.arrangement(is_story);
         Self {
             screen: Screen::new(Needs::new(is_story, &arrangement), arrangement, Status::of(&console), colour),
@@ -100,6 +102,7 @@ impl<D: Device> App<D> {
             edits: Edits::default(),
             reply_start: None,
             has_just_picked: false,
+            has_asked_to_quit: false,
             drag: None,
             is_done: false,
             arrears: Some(true),

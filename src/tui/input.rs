@@ -81,6 +81,7 @@ impl<D: Device> App<D> {
     fn press(&mut self, key: KeyEvent) -> io::Result<()> {
         self.notice = None;
         let has_just_picked = std::mem::take(&mut self.has_just_picked);
+        let has_asked_to_quit = std::mem::take(&mut self.has_asked_to_quit);
         let action = keys::action(&key, !matches!(self.mode, Mode::Keys | Mode::Help(..) | Mode::Panes(..)));
         match (&mut self.mode, action, key.code) {
             (Mode::Help(help, _), Some(Action::Travel(travel)), _) => help.0.slide(travel),
@@ -117,6 +118,11 @@ impl<D: Device> App<D> {
             (Mode::History(recall), None, _) => {
                 recall.field.edit(key);
                 recall.passed = 0;
+            }
+            // It may be one letter of something that was meant for the prompt.
+            (Mode::Keys, Some(Action::Quit), _) if !has_asked_to_quit && self.console.debugger.has_inputs() => {
+                self.has_asked_to_quit = true;
+                self.refuse("Press q again to quit. `save FILE` would keep this playthrough.");
             }
             // The habit of ending a number with Enter must not repeat the last move.
             (Mode::Prompt, _, KeyCode::Enter) if has_just_picked => {}
@@ -210,6 +216,11 @@ impl<D: Device> App<D> {
                 None if at_prompt => self.panes.output.scroll(travel),
                 None => self.panes.output.travel(travel),
             },
+            // The number may have more digits.
+            Action::Choose if self.console.debugger.options().len() > 9 => {
+                self.mode = Mode::Prompt;
+                self.prompt.field.edit(key);
+            }
             Action::Choose => self.execute(&format!("choose {}", key.code), Voice::Quiet),
             Action::Frame(by) => self.execute(if by > 0 { "up" } else { "down" }, Voice::Quiet),
             Action::Recentre => self.panes.show(self.console.debugger.frame_pc(), &self.console.debugger),

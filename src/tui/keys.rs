@@ -116,7 +116,7 @@ pub const GROUPS: [(&str, &[Binding]); 5] = {
             bind(Action::Help, &[F(1)], &[Char('?')], "help", "all keys"),
             bind(Action::Redraw, &[Control('l')], &[], "", "draw the screen again"),
             bind(Action::Suspend, &[Control('z')], &[], "", "suspend to the shell"),
-            bind(Action::Quit, &[Control('d')], &[Char('q')], "quit", "quit"),
+            bind(Action::Quit, &[Control('d')], &[Char('q')], "quit", "quit; q asks, once you have made a choice"),
         ]),
         ("The pane in focus", &[
             bind(Action::Zoom, &[], &[Char('z')], "zoom", "let the pane fill the screen, or undo that"),

@@ -100,21 +100,28 @@ impl<D: Device> App<D> {
         let item = self.screen.views.get(&kind).and_then(|view| item_at(view, slot.area.y, at));
         let has_source = self.panes.source.has_file();
         let gutter = if kind == Kind::Source && has_source { self.panes.source.gutter_width() } else { LISTING_GUTTER };
-        (self.mode, self.screen.needs.focus) = (Mode::Keys, kind);
-        if let (Kind::Output, Some(item)) = (kind, item) {
-            self.panes.output.select(item);
-            return self.follow_link();
-        }
-        let (Some(pane), Some(item)) = (self.panes.get(kind), item) else { return };
-        pane.cursor().point_at(item);
         let column = usize::from(at.x - slot.area.x);
-        match kind {
-            Kind::Source | Kind::Bytecode if column <= gutter => self.ask(kind, Request::Break),
-            Kind::Breakpoints if column <= 1 => self.ask(kind, Request::Enable),
-            Kind::Calls | Kind::Options => self.ask(kind, Request::Open),
-            Kind::Variables => self.ask(kind, Request::Fold),
-            _ => {}
+        let request = match kind {
+            _ if item.is_none() => None,
+            Kind::Source | Kind::Bytecode if column <= gutter => Some(Request::Break),
+            Kind::Breakpoints if column <= 1 => Some(Request::Enable),
+            Kind::Calls | Kind::Options | Kind::Output => Some(Request::Open),
+            _ => None,
+        };
+        // What is typed after a click that acts, or after a drag, is still meant for the prompt.
+        let is_border = at.y == slot.area.y && kind == slot.shown && column > kind.title().len() + 2;
+        if !((is_border || request.is_some()) && matches!(self.mode, Mode::Prompt)) {
+            (self.mode, self.screen.needs.focus) = (Mode::Keys, kind);
         }
+        let Some(item) = item else { return };
+        match self.panes.get(kind) {
+            Some(pane) => pane.cursor().point_at(item),
+            None => self.panes.output.select(item),
+        }
+        request
+            .or((kind == Kind::Variables).then_some(Request::Fold))
+            .into_iter()
+            .for_each(|request| self.ask(kind, request));
     }
 
     /// A border that two panes share belongs to the one below it, or to its right.

@@ -232,6 +232,17 @@ pub fn fit(text: &str, room: usize) -> Cow<'_, str> {
     format!("{}…", &text[..cut.map_or(0, |(at, _)| at)]).into()
 }
 
+/// As [`fit`], but it keeps the end.
+pub fn fit_end(text: &str, room: usize) -> Cow<'_, str> {
+    let starts = text.grapheme_indices(true).map(|(at, _)| at);
+    let start =
+        starts.filter(|at| text.len() - at <= MEASURED).find(|&at| width(&text[at..]) + usize::from(at > 0) <= room);
+    match start.unwrap_or(text.len()) {
+        0 => text.into(),
+        start => format!("…{}", &text[start..]).into(),
+    }
+}
+
 /// As [`fit`], but it gives up its start where that is needed to show how it differs from another text.
 pub fn fit_difference<'a>(text: &'a str, other: &str, room: usize) -> Cow<'a, str> {
     /// Of what is the same, on each side of what is not.

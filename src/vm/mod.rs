@@ -46,7 +46,7 @@ pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Out
 pub use fork::Fork;
 pub use heap::{Entity, Object};
 pub use image::{FunctionId, Image, LinkedRoutine, Pc, RoutineId, UnitId};
-pub use link::visited_flag;
+pub use link::{Links, visited_flag};
 pub use patch::Trap;
 pub use render::json_quote;
 pub use semantics::{Builtin, Outcome, Saliency, Semantics, Settings, World};

@@ -54,7 +54,15 @@ fn undo_repeats_and_redo_takes_it_back() {
     let commands =
         ["$gold = 1", "$gold = 2", "undo", "$gold + 10", "undo", "$gold + 20", "redo", "redo", "$gold + 30", "redo"];
     yarn(SHOP, &commands).exits(1).prints_in_order(&["11\n", "20\n", "32\n"]).complains(&["nothing to redo"]);
+    yarn(SHOP, &["c", "$gold = 9", "1", "undo"])
+        .prints_in_order(&["Took back `$gold = 9` and what followed (1 choice)."]);
     yarn(SHOP, &["c", "undo"]).exits(1).complains(&["nothing to undo"]);
+}
+
+#[test]
+fn reload_says_that_it_ends_what_undo_could_bring_back() {
+    yarn(SHOP, &["c", "2", "restart", "reload"]).succeeds().prints_in_order(&["can no longer be brought back"]);
+    yarn(SHOP, &["c", "2", "$gold = 1", "reload", "save a.testplan"]).succeeds().never_prints("no longer");
 }
 
 #[test]

@@ -25,6 +25,8 @@ fn a_head_waits_for_its_body() {
         ("torque", "$o = new ScriptObject(A)\n{\n  n = 2;\n};\necho(A.n);"),
         ("torque", "function f(%a)\n{\n  echo(%a);\n}\nf(2);"),
         ("torque", "echo(\"\" @\n  2);"),
+        ("torque", "$a = 5\n  - 2\n  -1;\n$b = $a\n  ? \"\" @ $a\n  : 1;\necho($b);"),
+        ("torque", "if (0)\n# why\n  echo(1);\necho(2);"),
         ("npc", "if (0)\n  say(\"1\");\nelse\n  say(\"2\");"),
         ("npc", "switch (2)\n{\ncase 2: say(\"2\");\n}"),
         ("entity", "if (0)\n  print(1)\nelse\n  print(2)"),
@@ -38,9 +40,18 @@ fn a_head_waits_for_its_body() {
 
 #[test]
 fn the_body_of_a_head_that_is_wrong_never_runs() {
-    for input in ["if (0 0)\n  echo(1);\n", "echo(2);\nelse\n  echo(1);\n", "function f(%a %b)\n{\n  echo(1);\n}\n"] {
-        repl("torque", input).never_prints("1").complains(&["error"]);
+    for (language, input) in [
+        ("torque", "if (0 0)\n  echo(1);\n"),
+        ("torque", "if (0))\n  echo(1);\n"),
+        ("torque", "echo(2);\nelse\n  echo(1);\n"),
+        ("torque", "function f(%a %b)\n{\n  echo(1);\n}\n"),
+        ("npc", "main()\n{\n  say(\"1\");\n}\n"),
+        ("entity", "main\n{\n  print(1)\n}\n"),
+        ("pinion", "if false\nLog(\"1\")\nendif\n"),
+    ] {
+        repl(language, input).never_prints("1").complains(&["error"]);
     }
+    repl("jacquard", "/*\n<<set $a to 1>>\n*/\n$a\n").never_prints("1");
 }
 
 #[test]
@@ -53,8 +64,8 @@ fn a_terminal_shows_a_continuation_prompt_and_runs_nothing_of_a_rejected_paste()
     let folder = Folder::with(&[]);
     let mut terminal = Terminal::start(&folder, &["repl", "--lang", "entity"]);
     terminal.shows("(scriptdbg)").types("if (0)\r").shows("…").types("print(3 * 37)\r6 * 7\r").shows("42");
-    terminal.types("\x1b[200~int a = 5\nprint(a * 37)\nprint(b)\x1b[201~\r").shows("nothing of the paste was run");
-    terminal.types("\x1b[200~str a = \"o\"\nprint(a + \"k!\")\x1b[201~\r").shows("ok!");
+    terminal.types("\x1b[200~int n = 5\nn\nprint(n * 37)\nprint(b)\x1b[201~\r").shows("nothing of the paste was run");
+    terminal.types("\x1b[200~str n = \"o\"\nprint(n + \"k!\")\x1b[201~\r").shows("ok!");
     assert!(["111", "185"].iter().all(|result| !terminal.screen().contents().contains(result)));
 }
 
@@ -116,12 +127,36 @@ fn an_entity_and_a_once_flag_are_typed_back_as_they_are_shown() {
 }
 
 #[test]
+fn an_element_with_an_odd_index_is_shown_as_it_is_typed() {
+    let input = "$S[\"Red team\"] = 4;\n$o = new ScriptObject(A) { row[\"-1\"] = 5; };\nvars\nA.row[\"-1\"]\n";
+    repl("torque", input).never_complains().prints_in_order(&["$S[\"Red team\"] = 4", "row[\"-1\"] = 5", "\n5\n"]);
+}
+
+#[test]
+fn so_is_such_an_element_of_a_local_array() {
+    let folder =
+        Folder::with(&[("a.cs", "function f(%k) {\n%b[\"k k\"] = 3;\n%b[%k] = 4;\nreturn;\n}\nf(\"x-y\");\n")]);
+    let ran = folder.debug(&["a.cs"], &["until 4", "vars", "%bk[\" k\"] + %bx[\"-y\"]"]).succeeds();
+    ran.prints_in_order(&["%bk[\" k\"] = 3", "%bx[\"-y\"] = 4", "\n7\n"]);
+}
+
+#[test]
+fn why_finds_the_option_that_spent_a_once_and_the_end_that_counted_a_visit() {
+    let text =
+        story("-> A <<once>>\n    <<detour B>>\n-> C <<if visited(\"B\")>>") + "title: B\n---\n<<set $a = 1>>\n===\n";
+    let ran = Folder::with(&[("a.yarn", &text)])
+        .debug(&["a.yarn"], &["c", "1", "why $once_Start_1", "why visited_count(\"B\")"]);
+    ran.succeeds().prints_in_order(&["written at a.yarn:3", "the choice \"A\"", "written at a.yarn:10"]);
+}
+
+#[test]
 fn an_underscore_is_the_last_result() {
     for (language, input, result) in [
         ("yarn", "1 - 3\n10 - _\n$a = _\n$a + _\n", "24\n"),
         ("yarn", "\"a\"\n_ + \"_\"\n", "\"a_\"\n"),
         ("jacquard", "1 / 3\nprint _ * 3\n", "\n1\n"),
         ("pinion", "1.0 + 2\n_ / 2\n", "1.5\n"),
+        ("pinion", "-1.0 / 0\n_ < 0.0\n", "true\n"),
         ("npc", "6 * 7\n_ + 1\n_ = 5\n1\n_\n", "43\n1\n5\n"),
         ("torque", "new ScriptObject() { hp = 7; }\n_.hp\n_ * 2\n", "7\n14\n"),
         ("entity", "array int a = [1]\na\nappend(_, 2)\na\n", "[1, 2]\n"),
@@ -167,10 +202,11 @@ fn the_habits_of_gdb_work() {
 
 #[test]
 fn the_other_habits_get_a_pointer_even_where_a_bare_word_is_a_value() {
-    repl("torque", "cont\nx/4x 0\ninfo watchpoints\n").prints("").complains(&[
+    repl("torque", "cont\nx/4x 0\ninfo watchpoints\nb a.cs:f\n").prints("").complains(&[
         "`continue`",
         "`print/x EXPR`",
         "`info breakpoints`",
+        "without its file",
     ]);
 }
 

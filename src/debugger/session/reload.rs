@@ -15,7 +15,11 @@ impl Debugger {
         let mut fresh = Debugger::new(Project::open(self.project.recipe.clone())?)?;
         let mut session = self.session(listener)?;
         self.follow_edits(&mut session);
-        let (_, notes) = fresh.take_up(&session, listener)?;
+        let (_, mut notes) = fresh.take_up(&session, listener)?;
+        notes.extend(
+            self.keeps_dropped_inputs()
+                .then(|| "What was dropped before this reload can no longer be brought back.".into()),
+        );
         (fresh.points.last_id, fresh.tracks_changes) = (self.points.last_id, self.tracks_changes);
         fresh.moves += self.moves;
         *self = fresh;

@@ -41,7 +41,8 @@ fn act(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Genera
             let line = debugger.target(&(amount % program.text.lines().count()).to_string());
             drop(line.and_then(|line| debugger.jump(line, &mut Silence)));
         }
-        (_, 12) => drop(if amount % 3 == 0 { debugger.redo(&mut Silence) } else { debugger.undo(&mut Silence) }),
+        (_, 12) if amount % 3 == 0 => drop(debugger.redo(&mut Silence)),
+        (_, 12) => drop(debugger.undo(&mut Silence)),
         _ => drop(debugger.marks.insert(format!("mark{}", amount % 3), debugger.time())),
     }
 }

@@ -112,7 +112,7 @@ pub fn completeness(text: &str) -> Completeness {
     let last_line = text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
     let words: Vec<_> = LEXICON.scan(last_line, Span::default()).take(4).collect();
     let words = &words[usize::from(matches!(words[0].text, "array" | "hash"))..];
-    let is_head = matches!(words, [first, ..] if first.text == "script")
+    let is_head = matches!(words, [first, ..] if matches!(first.text, "script" | "main"))
         || matches!(words, [ty, name, open, ..] if is_type(ty) && name.kind == TokenKind::Name && !LEXICON.is_keyword(name.text) && open.text == "(");
     LEXICON.completeness(text, &LEADERS, |last| is_head && !last.is_empty())
 }

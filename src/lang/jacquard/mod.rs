@@ -49,6 +49,10 @@ impl Language for Jacquard {
         &[FLAT_PRECEDENCE, REVERSED_ARGUMENTS]
     }
 
+    fn tells_stories(&self) -> bool {
+        true
+    }
+
     fn semantics(&self) -> &'static dyn Semantics {
         &semantics::JavaScriptRules
     }

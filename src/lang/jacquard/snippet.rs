@@ -87,7 +87,8 @@ pub fn is_unfinished(input: &str) -> bool {
         PieceKind::Comment => i64::from(unclosed_comment(piece.text, piece.span).is_some()),
         _ => 0,
     };
-    is_statements(input) && loose_pieces(input).iter().map(opened).sum::<i64>() > 0
+    (is_statements(input) || input.trim_start().starts_with("/*"))
+        && loose_pieces(input).iter().map(opened).sum::<i64>() > 0
 }
 
 fn bare<'a>(input: Piece<'a>, context: &Context) -> Parsed<Input<'a>> {

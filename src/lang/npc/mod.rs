@@ -39,6 +39,10 @@ impl Language for Npc {
         &[".npc"]
     }
 
+    fn tells_stories(&self) -> bool {
+        true
+    }
+
     fn semantics(&self) -> &'static dyn Semantics {
         &library::Rules
     }
@@ -75,7 +79,11 @@ impl Language for Npc {
     }
 
     fn completeness(&self, input: &str) -> Completeness {
-        LEXICON.completeness(input, &["if", "else", "while", "for", "switch", "goto", "int"], |_| false)
+        LEXICON.completeness(
+            input,
+            &["if", "else", "while", "for", "switch", "goto", "int"],
+            |last| matches!(last, [name, _, _] if LEXICON.same_word(name.text, "main")),
+        )
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {

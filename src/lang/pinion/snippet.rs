@@ -52,7 +52,8 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
 }
 
 pub fn is_unfinished(input: &str) -> bool {
-    let depths = code_lines(input, 0).map(|line| match line.tokens().next().map(|token| token.text) {
+    // Spaces do not part tokens here, but `if false` is still meant as a head.
+    let depths = input.lines().map(|line| match line.trim_start().split(|c: char| !c.is_alphanumeric()).next() {
         Some("if" | "while" | "for") => 1,
         Some("endif" | "endwhile" | "endfor") => -1,
         _ => 0,

@@ -53,17 +53,24 @@ impl Lexicon {
         });
         let leads = |token: &Token| leaders.iter().any(|word| is(token, word));
         let last = outer.rsplit(|token| matches!(token.text, ";" | "}")).next().unwrap_or_default();
-        let dangles = match last {
+        // A `)` too many is a mistake in the head, and not its body.
+        let stray = last.iter().rev().take_while(|token| token.text == ")").count().saturating_sub(1);
+        let dangles = match &last[..last.len() - stray] {
             [.., word, _, close] if close.text == ")" => HEADS.iter().any(|head| is(word, head)) && leads(word),
             [.., end] if end.kind == TokenKind::Symbol => !matches!(end.text, ")" | "]" | "++" | "--"),
             [.., end] => leads(end),
             [] => false,
         };
+        // Where a line's end means nothing, the value of an assignment with no `;` may go on.
+        let is_assignment =
+            |text: &str| text.ends_with('=') && !matches!(text, "==" | "!=" | "<=" | ">=" | "$=" | "!$=");
+        let assigns =
+            !self.newlines && last.iter().any(|token| token.kind == TokenKind::Symbol && is_assignment(token.text));
         let count = |word| outer.iter().filter(|token| is(token, word)).count();
         match () {
             _ if is_broken => Completeness::Finished,
             _ if dangles || loops > 0 || lacks_body(last) => Completeness::Unfinished,
-            _ if count("if") > count("else") => Completeness::Unless("else"),
+            _ if count("if") > count("else") || assigns => Completeness::MayGoOn,
             _ => Completeness::Finished,
         }
     }

@@ -43,9 +43,18 @@ pub fn owner_expression(vm: &Vm, fields: Value) -> Option<String> {
     object.or_else(|| (0..vm.depth()).any(|frame| variables::hash(vm, frame) == Some(fields)).then(String::new))
 }
 
+/// A joined name that would not be read as one gets an index.
+pub fn variable_expression(name: &str, array: Option<&str>) -> String {
+    let plain = (LEXICON.variable)(name);
+    match name.split_at_checked(array.map_or(plain, str::len)) {
+        Some((array, index)) if (1..name.len()).contains(&plain) => format!("{array}[{}]", Rules.quote(index)),
+        _ => name.into(),
+    }
+}
+
 pub fn member_expression(owner: &str, member: &str) -> String {
     match (owner, ascii_name(member)) {
-        ("", _) => member.into(),
+        ("", _) => variable_expression(member, None),
         (_, plain) if plain == member.len() => format!("{owner}.{member}"),
         (_, 0) => format!("{owner}.getFieldValue({})", Rules.quote(member)),
         (_, plain) => format!("{owner}.{}[{}]", &member[..plain], Rules.quote(&member[plain..])),

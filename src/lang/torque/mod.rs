@@ -99,6 +99,10 @@ impl Language for Torque {
         runtime::events::sequel(vm)
     }
 
+    fn variable_expression(&self, name: &str, array: Option<&str>) -> String {
+        inspect::variable_expression(name, array)
+    }
+
     fn member_expression(&self, owner: &str, member: &str) -> String {
         inspect::member_expression(owner, member)
     }

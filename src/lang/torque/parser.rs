@@ -29,7 +29,7 @@ pub fn completeness(input: &str) -> Completeness {
         may_have_fields = matches!(words[..], [.., "new" | "singleton", _, "(", ")"]);
         matches!(words[..], ["function" | "datablock", .., ")"] | ["package", _])
     });
-    if may_have_fields { Completeness::Unless("{") } else { found }
+    if may_have_fields { Completeness::MayGoOn } else { found }
 }
 
 pub(super) struct Parser<'a> {

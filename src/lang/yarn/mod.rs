@@ -39,6 +39,10 @@ impl Language for Yarn {
         &[project::STORY_ENDING, project::PROJECT_ENDING]
     }
 
+    fn tells_stories(&self) -> bool {
+        true
+    }
+
     fn semantics(&self) -> &'static dyn Semantics {
         &runtime::Rules
     }

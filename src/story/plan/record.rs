@@ -24,7 +24,11 @@ pub fn record(debugger: &mut Debugger, path: &Path, listener: &mut dyn Listener)
     let setup = debugger.game().setup.clone();
     recorder.steps.extend(setup.settings.start.clone().filter(|start| start != "Start").map(Step::Node));
     debugger.retell(listener, |game, happening| recorder.hear(game, happening))?;
-    let Recorder { mut steps, lost, wildcards, .. } = recorder;
+    let Recorder { mut steps, lost, wildcards, stopped, .. } = recorder;
+    // Edits after the end have begun a run that nothing was played of.
+    if stopped && debugger.game().vm.has_ended() {
+        steps.truncate(steps.iter().rposition(|step| matches!(step, Step::Stop)).unwrap_or(steps.len()));
+    }
     if debugger.game().vm.has_ended() {
         steps.push(Step::Stop);
     }

@@ -79,6 +79,7 @@ fn rows_of(index: usize, debugger: &Debugger, limit: usize) -> Vec<Row> {
 fn remark(option: &OptionEntry, current: &str) -> String {
     match &option.leads_to {
         _ if !option.available && option.condition.is_empty() => "unavailable ".into(),
+        _ if !option.available && option.condition == "once" => "✗ already chosen ".into(),
         _ if !option.available => format!("✗ needs {} ", option.condition),
         Some(place) => match place.strip_prefix(current).filter(|_| !current.is_empty()) {
             Some(line) => format!("→ line {line} "),

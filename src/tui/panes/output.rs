@@ -20,9 +20,12 @@ const MOST_BYTES: usize = 256 << 20;
 #[derive(Default)]
 pub struct Output {
     lines: VecDeque<Line>,
-    /// The transcript that we have gone back from. It follows the rest, faded, while the pane has the focus.
+    /// The transcript that we have gone back from. It follows the rest, faded, while the pane has the focus
+    /// or a selection.
     ahead: VecDeque<Line>,
     is_focused: bool,
+    /// The time of a menu that another pane is showing. Here it would push the dialogue out of view.
+    pub menu_elsewhere: Option<Time>,
     bytes: usize,
     added: u64,
     /// None while the view follows the present.
@@ -187,10 +190,10 @@ impl Output {
 
     /// After a move, which has sorted the lines anew: selects that line where it stood, if it is still there.
     pub fn select_again(&mut self, Selection(number, row): Selection) {
-        self.is_focused = true;
         let found = self.lines.iter().chain(&self.ahead).position(|line| line.number == number);
         let line = found.unwrap_or(self.len().saturating_sub(1));
-        (self.top, self.selected) = (Some(self.back((line, 0), row)), Some(line));
+        self.selected = Some(line);
+        self.top = Some(self.back((line, 0), row));
     }
 
     /// Starts the view at a line, unless the end is then in view too.
@@ -247,7 +250,7 @@ impl Output {
             if line >= self.len() {
                 row.fade();
             }
-            if room.is_focused && line == self.at() {
+            if self.is_in_use() && line == self.at() {
                 row.select();
             }
             (row.item, window.end) = (Some(line), line + 1);
@@ -261,9 +264,13 @@ impl Output {
         View { facts, rows, window, total: self.count() }.or_else("What the script says will appear here.", room)
     }
 
+    fn is_in_use(&self) -> bool {
+        self.is_focused || self.selected.is_some()
+    }
+
     /// Of the lines that can be seen.
     fn count(&self) -> usize {
-        self.len() + if self.is_focused { self.ahead.len() } else { 0 }
+        self.len() + if self.is_in_use() { self.ahead.len() } else { 0 }
     }
 
     fn line(&self, index: usize) -> Option<&Line> {
@@ -302,7 +309,9 @@ impl Output {
     }
 
     fn rows_of(&self, line: usize) -> Vec<Row> {
-        self.line(line).map(|line| line.rows(self.width)).unwrap_or_default()
+        let is_elsewhere = |line: &Line| matches!((line.life, &line.link), (Life::LiesAhead(time), Some(Link::Time(_))) if self.menu_elsewhere == Some(time));
+        let shown = self.line(line).filter(|line| self.is_focused || !is_elsewhere(line));
+        shown.map(|line| line.rows(self.width)).unwrap_or_default()
     }
 
     /// The top of the view that ends before this line.

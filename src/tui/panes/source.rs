@@ -9,7 +9,7 @@ use crate::compile::Highlight;
 use crate::debugger::{Breakpoint, Debugger, Reason};
 use crate::host::Place;
 use crate::source::SourceFile;
-use crate::tui::text::{Code, Row, file_name, width};
+use crate::tui::text::{Code, Row, file_name, fit_end, width};
 use crate::tui::theme;
 
 /// The columns that one press of an arrow scrolls by.
@@ -17,6 +17,9 @@ const SIDE_STEP: usize = 8;
 
 /// The most rows that a line of code is wrapped to.
 const WRAPPED: usize = 4;
+
+/// Of the title, what is not the file's name.
+const TITLE_WIDTH: usize = " Source . :999  Bytecode ".len();
 
 #[derive(Default)]
 pub struct Source {
@@ -114,7 +117,7 @@ impl Pane for Source {
         let columns = (limit.saturating_sub(self.gutter_width()) * 3 / 4).max(1);
         let lines =
             (1..=file.line_count()).take(TALLEST).map(|number| width(file.line(number)).div_ceil(columns).max(1));
-        if debugger.is_story() {
+        if debugger.game().language().tells_stories() {
             lines.sum()
         } else {
             self.cursor.count() + lines.max().map_or(0, |rows| rows.min(WRAPPED) - 1)
@@ -125,12 +128,12 @@ impl Pane for Source {
         let Some(file) = self.file.clone() else { return View::default() };
         let (gutter_width, highlights) = (self.gutter_width(), self.highlights(&file, debugger));
         // Wrapped text keeps off the border.
-        let columns = room.width.saturating_sub(gutter_width + usize::from(debugger.is_story()));
+        let columns = room.width.saturating_sub(gutter_width + usize::from(debugger.game().language().tells_stories()));
         let place = debugger.place().filter(|place| place.file == self.name);
         let marked = place.as_ref().filter(|_| !debugger.game().vm.has_ended()).and_then(Place::range);
         let here = place.map(|place| place.start.line as usize);
         // A story is wrapped, and so is the line of code about to run, so that they can be read without scrolling.
-        let is_story = debugger.is_story();
+        let is_story = debugger.game().language().tells_stories();
         let most_rows = |number| match () {
             _ if is_story => room.height.max(1),
             _ if here == Some(number) => (room.height / 3).clamp(1, WRAPPED),
@@ -171,9 +174,11 @@ impl Pane for Source {
                 rows.push(row);
             }
         }
+        // The end of a long name tells it from its neighbours.
+        let name = fit_end(file_name(&self.name), room.width.saturating_sub(TITLE_WIDTH).max(8));
         let facts = match (here, debugger.calls(debugger.selected_frame()..debugger.selected_frame() + 1).first()) {
-            (Some(line), Some(call)) => format!("{}:{line} · {}", file_name(&self.name), call.function),
-            _ => file_name(&self.name).into(),
+            (Some(line), Some(call)) => format!("{name}:{line} · {}", call.function),
+            _ => name.into(),
         };
         View { facts, rows, window, total: self.cursor.count() }
     }

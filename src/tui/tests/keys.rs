@@ -182,18 +182,11 @@ fn a_row_of_the_output_leads_to_the_statement_that_showed_it() {
         .send([Event::Mouse(click)])
         .check(Source, "▶ 5  Two", true)
         .check(Variables, "$a  1", true)
-        .shows("went back");
+        .shows("moved back");
     // What lies ahead stays in view, to come back by.
-    let ui = ui.check(Output, "Three", true).keys("j\n").check(Source, "▶ 7  Three", true).keys("kk\n").check(
-        Source,
-        "▶ 3  One",
-        true,
-    );
-    ui.keys(":")
-        .check(Output, "Three", false)
-        .keys("$a = 5\n{Esc}")
-        .check(Output, "Three", false)
-        .check(Output, "Dropped", true);
+    let ui = ui.check(Output, "Three", true).keys("{Esc}{Tab}{Tab}{Tab}{Tab}j\n").check(Source, "▶ 7  Three", true);
+    let ui = ui.keys("kk\n").check(Source, "▶ 3  One", true).keys(":$a = 5\n{Esc}");
+    ui.check(Output, "Three", false).check(Output, "Dropped", true);
 }
 
 #[test]
@@ -202,7 +195,7 @@ fn a_row_of_a_reply_leads_to_its_time_or_else_to_its_place() {
         .keys("{F5}history $a\n")
         .click("a.yarn.txt:4  $a")
         .check(Source, "▶ 4", true);
-    assert_eq!(ui.0.screen.needs.focus, Output);
+    ui.keys("$a + 40\n").check(Output, "41", true);
     lighthouse()
         .keys("search sardine\n")
         .click("Offer a sardine")
@@ -268,4 +261,18 @@ fn tab_after_a_dot_offers_the_members() {
         "function Crate::open() {}\nfunction Door::oil() {}\n$c = new ScriptObject(Crate) { owner = 1; };\n",
     )]);
     ui.keys("{F5}$c.o{Tab}").shows("└ open  owner ─");
+}
+
+#[test]
+fn a_click_on_an_option_leaves_the_prompt_its_keys_and_q_asks_before_a_playthrough_is_lost() {
+    let ui = lighthouse().keys("{F5}").click("1 What do").keys("$oil + 40\n").check(Output, "41", true);
+    let ui = ui.keys("{Esc}qjq").shows("Press q again");
+    assert!(!ui.0.is_done && ui.keys("q").0.is_done);
+}
+
+#[test]
+fn a_long_menu_leaves_the_dialogue_in_view_and_waits_for_a_whole_number() {
+    let options: String = (1..=14).map(|number| format!("\n-> Option {number}\n    Took {number}.")).collect();
+    let ui = story(&format!("Which one?{options}")).keys("{F5}").check(Output, "Which one?", true);
+    ui.keys("{Esc}12\n").check(Output, "Took 12.", true).check(Output, "[14] Option 14", true);
 }

@@ -169,7 +169,7 @@ void kick(ball b, int times) {
 main { kick(spawn(ball, \"red\"), 1) }";
     let ui = Ui::of(&[("a.gcs", program)]).sized(120, 34).keys("break 5\n{F5}{F8}{F8}");
     assert_snapshot!("entities", ui.screen());
-    ui.click("#2").check(Kind::Source, "▷11", true).check(Kind::Variables, "times", true).keys(">>").shows("▶ 7");
+    ui.click("#2").check(Kind::Source, "▷11", true).check(Kind::Variables, "times", true).keys("{Esc}>>").shows("▶ 7");
 }
 
 #[test]
