@@ -89,12 +89,7 @@ fn add(console: &mut Console, spec: Spec) -> Result<Reply> {
         (Trigger::At(Target::Function(name)), _) if point.is_pending() => console.debugger.near_function(name),
         _ => None,
     };
-    let sites: Vec<_> = point.sites().collect();
-    let is_twin = |other: &Breakpoint| match &point.spec.trigger {
-        Trigger::At(target) => other.is_at(target, &sites),
-        trigger => other.spec.trigger == *trigger,
-    };
-    let twin = console.debugger.breakpoints().iter().find(|other| other.id != point.id && is_twin(other));
+    let twin = console.debugger.twin_of(&point);
     let twin = twin.map(|twin| format!("There is one there already: {}.", describe(console, twin).text()));
     let notes = note.into_iter().chain(twin).map(|note| Line::of(Role::Dim, note));
     Ok([describe(console, &point)].into_iter().chain(notes).collect())

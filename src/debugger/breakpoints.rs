@@ -128,6 +128,8 @@ impl Breakpoint {
 pub(super) struct Breakpoints {
     pub all: Vec<Breakpoint>,
     pub last_id: usize,
+    /// How often a breakpoint has been put at each instruction, which spares most of them the search for a twin.
+    uses: FxHashMap<Pc, usize>,
     // The rest is about what is armed. Its numbers are indexes into `all`.
     pub at: FxHashMap<Pc, Vec<(usize, Option<Compiled>)>>,
     /// In the order of the VM's watches.
@@ -150,6 +152,17 @@ impl fmt::Display for Trigger {
 impl Debugger {
     pub fn breakpoints(&self) -> &[Breakpoint] {
         &self.points.all
+    }
+
+    /// Another that is at the same place, or watches or catches the same.
+    pub fn twin_of(&self, point: &Breakpoint) -> Option<&Breakpoint> {
+        let sites: Vec<_> = point.sites().collect();
+        let is_alone = !sites.is_empty() && sites.iter().all(|site| self.points.uses.get(site) == Some(&1));
+        let others = if is_alone { &[] } else { self.breakpoints() };
+        others.iter().filter(|other| other.id != point.id).find(|other| match &point.spec.trigger {
+            Trigger::At(target) => other.is_at(target, &sites),
+            trigger => other.spec.trigger == *trigger,
+        })
     }
 
     /// The lines of a file that a breakpoint is on.
@@ -223,6 +236,7 @@ impl Debugger {
             }
             Trigger::Catch(_) => {}
         }
+        sites.iter().for_each(|site| *self.points.uses.entry(site.pc).or_default() += 1);
         Ok(Breakpoint { id, spec, hits: 0, sites, watched, warned: Vec::new() })
     }
 

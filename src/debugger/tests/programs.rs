@@ -143,7 +143,7 @@ fn story() -> impl Strategy<Value = Generated> {
         "<<if # > #>>\n<<jump Lap>>\n<<endif>>",
         "<<once>>\nOnly now.\n<<endonce>>",
         "=> One.\n=> Another. <<if # > #>>",
-        "-> Left\n    <<set $a to #>>\n-> Right\n    <<set $b to #>>\nOn we go.",
+        "-> Left\n    <<set $a to #>>\n-> Right\n    <<set $b to #>>\n-> Away {$a} <<if $b < 4>>\nOn we go.",
     ];
     let number = number(&["$a", "$b", "$laps", "visited_count(\"Aside\")"], &["+", "-", "*"]);
     prop::collection::vec(filled(STATEMENTS, number), 1..7).prop_map(|lines| Generated {

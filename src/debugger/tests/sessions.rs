@@ -33,6 +33,8 @@ fn act(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Genera
         (_, 0..5) => debugger.forward(motion, &mut Silence),
         (_, 5..7) => debugger.backward(motion, &mut Silence),
         (_, 7) if motions.contains(&Motion::Instruction) => debugger.goto(amount as Time % 200, &mut Silence),
+        // An error is in the middle of a statement, and an anchor puts a change there at that statement's start.
+        (Reason::Failed(_), 8..=10) if !motions.contains(&Motion::Instruction) => {}
         (_, 8..10) => drop(debugger.execute(program.edits[amount % program.edits.len()], &mut Silence)),
         (_, 10) if amount % 3 == 0 => debugger.forget(),
         // A question waits in the middle of a statement, where no anchor of a jump can point.
