@@ -111,3 +111,11 @@ fn a_plan_of_version_1_passes() {
         Folder::with(&[("game.yarn", &story), ("host.toml", &host), ("game.testplan", &frozen("v1/game.testplan"))]);
     folder.run(&["test", "game.yarn", "--host", "host.toml"]).succeeds().never_complains();
 }
+
+#[test]
+fn a_session_that_ran_past_the_frame_limit_with_a_standing_answer_goes_on() {
+    let script = "#META\nscheduling: Update\nloop: EveryTime\n#END_META\n#INIT\ndeclare(int, $n)\n#END_INIT\n#MAIN\n$n = Add($n, Tip())\n#END_MAIN\n";
+    let folder = Folder::with(&[("a.pinion", script), ("s.json", &frozen("v2/frames.session.json"))]);
+    let ran = folder.debug(&["--replay", "s.json"], &["continue", "$n"]).succeeds();
+    ran.never_prints("another build").prints_in_order(&["run 2 frames", "run 3 frames", "\n15\n"]);
+}
