@@ -71,7 +71,7 @@ impl Device for Tty {
     fn draw(&mut self, paint: &mut dyn FnMut(&mut Frame)) -> io::Result<()> {
         let drawn = self.0.draw(|frame| {
             paint(frame);
-            guard_doubtful_glyphs(frame.buffer_mut());
+            guard_doubtful_glyphs(frame.count(), frame.buffer_mut());
         });
         drawn.map(drop)
     }
@@ -134,13 +134,14 @@ pub fn give_back(out: &mut impl Write) {
 /// Terminals disagree on the width of a flag, a half-width `ｶﾞ` and their like. Such a glyph first erases
 /// its cells, in case it is drawn narrower. The rest of its row is sent again, now and in the next frame,
 /// in case it is drawn wider or in parts.
-fn guard_doubtful_glyphs(buffer: &mut Buffer) {
+fn guard_doubtful_glyphs(frame: usize, buffer: &mut Buffer) {
     let is_doubtful = |cell: &Cell| cell.symbol().chars().nth(1).is_some();
     let columns = usize::from(buffer.area.width).max(1);
     for cell in buffer.content.chunks_mut(columns).filter(|row| row.iter().any(is_doubtful)).flatten() {
         match NonZero::new(cell.cell_width()).filter(|_| is_doubtful(cell)) {
             Some(width) => {
-                let symbol = format!("\x1b[{width}X{}", cell.symbol());
+                // A cell of a forced width is sent only if it differs, which a leading zero in every other frame ensures.
+                let symbol = format!("\x1b[{}{width}X{}", "0".repeat(frame % 2), cell.symbol());
                 cell.set_symbol(&symbol).set_diff_option(CellDiffOption::ForcedWidth(width))
             }
             None => cell.set_diff_option(CellDiffOption::AlwaysUpdate),
