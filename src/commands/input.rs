@@ -45,6 +45,11 @@ impl Input {
         inputs
     }
 
+    /// Whether the last of what was typed or pasted goes on in the next line.
+    pub fn goes_on(inputs: &[Self], console: &Console) -> bool {
+        inputs.last().is_some_and(|last| console.is_unfinished(&last.text))
+    }
+
     /// Rejects a paste whole, before any of it runs, if its script does not compile.
     pub fn check_all(inputs: &[Self], console: &mut Console) -> Result<()> {
         let texts: Vec<_> = inputs.iter().map(|input| input.text.as_str()).collect();

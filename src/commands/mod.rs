@@ -39,7 +39,7 @@ pub struct Console {
     /// Where a bare `list` goes on: a file and a line.
     listed: Option<(String, u32)>,
     /// See [`Console::report_leap`].
-    leap: Option<String>,
+    leap: Option<&'static str>,
     /// The command that `y` would run.
     unconfirmed: Option<String>,
     /// The variables that a command has been said to hide.

@@ -20,18 +20,21 @@ impl Console {
             (_, Some(hit)) => hit_title(hit).to_lowercase(),
             (Reason::Start, _) => "at the start".into(),
             (Reason::Interrupted, _) => "interrupted".into(),
-            _ if let Some(leap) = &self.leap => return leap.clone(),
+            _ if let Some(leap) = self.leap => return leap.into(),
             _ if stop.returned.is_some() => "returned".into(),
             _ if stop.backward => "stepped back".into(),
             _ => "stepped".into(),
         };
-        self.leap.as_ref().map_or(waiting.clone(), |leap| format!("{leap}; {waiting}"))
+        match self.leap {
+            Some(leap) => format!("{leap}; {waiting}"),
+            None => waiting,
+        }
     }
 
     /// Reports a move that was no run and no step. `leap` names it in the status.
-    pub(super) fn report_leap(&mut self, leap: impl Into<String>, listener: &mut dyn Listener) -> Reply {
+    pub(super) fn report_leap(&mut self, leap: &'static str, listener: &mut dyn Listener) -> Reply {
         let reply = self.report_stop(false, listener);
-        self.leap = Some(leap.into());
+        self.leap = Some(leap);
         reply
     }
 

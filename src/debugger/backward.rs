@@ -129,6 +129,12 @@ impl Debugger {
     /// When the statement began that the instruction at a time belongs to.
     pub(super) fn statement_start(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<Option<Time>> {
         self.seek_before_edits(time, listener)?;
+        self.statement_start_here(listener)
+    }
+
+    /// The same, for a search that has come to that time already.
+    pub(super) fn statement_start_here(&mut self, listener: &mut dyn Listener) -> Travel<Option<Time>> {
+        let time = self.time();
         if self.code.is_statement(self.game.vm.pc()) && !self.game.vm.has_ended() {
             return Ok(Some(time));
         }

@@ -61,7 +61,9 @@ impl Debugger {
     ) -> Result<(String, Option<i64>)> {
         let place = (code.kind == SnippetKind::Place).then_some(text);
         let (shown, number, source) = self.evaluate(code, listener, |game, value| {
-            (game.vm.literal(value), whole_number(value), source_of(game, value, place))
+            let shown = game.vm.literal(value);
+            let source = source_of(game, value, &shown, place);
+            (shown, whole_number(value), source)
         })?;
         self.last_result = Some(source);
         Ok((shown, number))
@@ -99,8 +101,9 @@ impl Debugger {
     /// The value of an edit, if it is worth showing.
     pub(super) fn shown_result(&mut self, code: Compiled, value: Value) -> Option<String> {
         (code.kind == SnippetKind::Effect && value != Value::NULL && value != Value::EMPTY).then(|| {
-            self.last_result = Some(source_of(&self.game, value, None));
-            self.game.vm.literal(value)
+            let shown = self.game.vm.literal(value);
+            self.last_result = Some(source_of(&self.game, value, &shown, None));
+            shown
         })
     }
 
@@ -228,7 +231,7 @@ fn whole_number(value: Value) -> Option<i64> {
 }
 
 /// An expression for a value. A collection is best named by its `place`, since a literal would be a copy.
-fn source_of(game: &Game, value: Value, place: Option<&str>) -> String {
+fn source_of(game: &Game, value: Value, literal: &str, place: Option<&str>) -> String {
     // In full, with no exponent, and with a point that keeps it from being read as an int.
     let float = |digits: String| match digits.as_str() {
         "inf" => "(1.0 / 0.0)".into(),
@@ -242,7 +245,7 @@ fn source_of(game: &Game, value: Value, place: Option<&str>) -> String {
         (Kind::Float(number), _) => float(number.to_string()),
         (Kind::Array(_) | Kind::Hash(_), Some(place)) => place.into(),
         (Kind::Entity(_), _) if game.vm.living(value).is_some() => game.vm.entity_number(value),
-        _ => game.vm.literal(value),
+        _ => literal.into(),
     };
     if source.starts_with('-') { format!("({source})") } else { source }
 }

@@ -32,7 +32,7 @@ impl Debugger {
     pub(super) fn statement_up_to(&mut self, last: Time, listener: &mut dyn Listener) -> Travel<Statement> {
         self.seek_before_edits(last, listener)?;
         let own = self.game.place(self.game.vm.pc());
-        let mut time = self.statement_start(last, listener)?.unwrap_or(last);
+        let mut time = self.statement_start_here(listener)?.unwrap_or(last);
         self.seek(time, listener)?;
         // What is done on picking an option, or on leaving a node, is no part of the statement that ran before.
         if let (Some(own), Some(statement)) = (own, self.game.place(self.game.vm.pc()))

@@ -39,7 +39,7 @@ impl<'a> Editor<'a> {
                 Ok(line) => {
                     typed += &line;
                     let console = self.console.borrow();
-                    if Input::split(&typed, &console).last().is_some_and(|last| console.is_unfinished(&last.text)) {
+                    if Input::goes_on(&Input::split(&typed, &console), &console) {
                         typed.push('\n');
                         continue;
                     }

@@ -76,6 +76,13 @@ pub enum Mode {
     Panes(PaneList, bool),
 }
 
+impl Mode {
+    /// Whether letters go into a field, and are no single keys.
+    pub fn is_typing(&self) -> bool {
+        !matches!(self, Self::Keys | Self::Help(..) | Self::Panes(..))
+    }
+}
+
 /// How much a command says.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Voice {

@@ -110,7 +110,7 @@ impl<D: Device> App<D> {
             }
             _ => {}
         }
-        let is_typing = !matches!(self.mode, Mode::Keys | Mode::Help(..) | Mode::Panes(..));
+        let is_typing = self.mode.is_typing();
         rows.iter_mut().filter(|_| !is_typing).for_each(Row::fade);
         (self.screen.prompt, self.screen.caret) = (rows, is_typing.then_some(caret));
     }

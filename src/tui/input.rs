@@ -82,7 +82,7 @@ impl<D: Device> App<D> {
         self.notice = None;
         let has_just_picked = std::mem::take(&mut self.has_just_picked);
         let has_asked_to_quit = std::mem::take(&mut self.has_asked_to_quit);
-        let action = keys::action(&key, !matches!(self.mode, Mode::Keys | Mode::Help(..) | Mode::Panes(..)));
+        let action = keys::action(&key, self.mode.is_typing());
         match (&mut self.mode, action, key.code) {
             (Mode::Help(help, _), Some(Action::Travel(travel)), _) => help.0.slide(travel),
             (_, Some(Action::Suspend | Action::Redraw), _) | (_, Some(Action::Quit), KeyCode::Char('d')) => {
@@ -162,7 +162,7 @@ impl<D: Device> App<D> {
     fn submit(&mut self) {
         // A paste may hold several commands.
         let inputs = Input::split(self.prompt.field.text(), &self.console);
-        if inputs.last().is_some_and(|last| self.console.is_unfinished(&last.text)) {
+        if Input::goes_on(&inputs, &self.console) {
             return self.prompt.field.insert("\n");
         }
         let text = self.prompt.field.take();

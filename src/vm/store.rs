@@ -1,4 +1,4 @@
-//! Access and writing variables in the general step, where watchpoints, `why` and undoing see it.
+//! Reading and writing variables in the general step, where watchpoints, `why` and undoing see it.
 
 use std::rc::Rc;
 
@@ -91,7 +91,7 @@ impl Vm {
         std::mem::take(&mut self.observer.writes)
     }
 
-    /// Starts noting what general steps read.
+    /// Starts noting what general steps read and write.
     pub fn trace_accesses(&mut self) {
         self.observer.accesses = Some(Vec::new());
     }
@@ -103,17 +103,18 @@ impl Vm {
 
     #[inline]
     pub(super) fn note_read(&mut self, value: Value, location: impl FnOnce(&Self) -> Location) {
-        if self.observer.accesses.is_some() {
-            self.note_access(location(self), value, false);
-        }
+        self.note_access(value, false, location);
     }
 
-    fn note_access(&mut self, location: Location, value: Value, is_write: bool) {
+    #[inline]
+    fn note_access(&mut self, value: Value, is_write: bool, location: impl FnOnce(&Self) -> Location) {
         /// Plenty for one statement; a function that it calls may read without end.
         const KEPT: usize = 4096;
-        if let Some(accesses) = &mut self.observer.accesses {
+        if self.observer.accesses.is_some() {
+            let access = Access { location: location(self), value, pc: self.state.pc, is_write };
+            let accesses = self.observer.accesses.get_or_insert_default();
             accesses.truncate(KEPT);
-            accesses.push(Access { location, value, pc: self.state.pc, is_write });
+            accesses.push(access);
         }
     }
 
@@ -130,7 +131,7 @@ impl Vm {
         if self.observer.is_watching() || self.aside.is_some() || self.observer.accesses.is_some() {
             let location = location(self);
             self.journal(&location, old);
-            self.note_access(location.clone(), value, true);
+            self.note_access(value, true, |_| location.clone());
             self.note_write(location, old, value);
             self.note_rebinding(ends);
         }

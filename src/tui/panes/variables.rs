@@ -49,7 +49,8 @@ impl Variables {
         }
     }
 
-    fn rows_of(&self, branch: &Branch, name_width: usize, debugger: &mut Debugger, limit: usize) -> Vec<Row> {
+    /// With no `name_width` the rows are only counted, so no collection is searched for a change to highlight.
+    fn rows_of(&self, branch: &Branch, name_width: Option<usize>, debugger: &mut Debugger, limit: usize) -> Vec<Row> {
         let (Node { path, item }, run) = match branch {
             Branch::Heading(group) => {
                 return vec![Row::new(limit).with(&format!(" {}", group.title()), theme::QUIET.bold())];
@@ -71,7 +72,8 @@ impl Variables {
         let times = run.map(|length| format!(" × {}", grouped(length as u64))).unwrap_or_default();
         let needed = width(&shown.value) + width(&times) + shown.was.as_ref().map_or(0, |was| WAS.len() + width(was));
         // Values line up, unless that would cost one of them its room.
-        let column = if path.steps.is_empty() { (name_width + 4).min(limit.saturating_sub(needed)) } else { 0 };
+        let column =
+            if path.steps.is_empty() { (name_width.unwrap_or(0) + 4).min(limit.saturating_sub(needed)) } else { 0 };
         let is_long = row.width() > limit * 3 / 5;
         row.pad_to(column.max(row.width() + 2));
         if is_open {
@@ -95,7 +97,8 @@ impl Variables {
             }
             Some(was) => push_value(&mut row, &(shown.value + &times), Some(was), true),
             None => {
-                let is_changed = self.change.as_ref() == Some(path) || debugger.first_change(item).is_some();
+                let is_changed = name_width.is_some()
+                    && (self.change.as_ref() == Some(path) || debugger.first_change(item).is_some());
                 // A collection's type tells more than the end of its preview would.
                 let kept = if parts > 0 { width(&shown.type_name) + 2 } else { 0 };
                 let value = fit(&shown.value, row.room().saturating_sub(width(&times) + kept).max(4));
@@ -114,7 +117,7 @@ impl Variables {
             return known;
         }
         let height =
-            self.tree.branch(row, debugger).map_or(1, |branch| self.rows_of(&branch, 0, debugger, limit).len());
+            self.tree.branch(row, debugger).map_or(1, |branch| self.rows_of(&branch, None, debugger, limit).len());
         *self.heights.entry((row, limit)).or_insert(height)
     }
 
@@ -182,7 +185,7 @@ impl Pane for Variables {
         });
         let name_width = names.filter(|&name| name <= room.width / 3).max().unwrap_or(0);
         let rows = branches.iter().zip(window.clone()).flat_map(|(branch, item)| {
-            self.rows_of(branch, name_width, debugger, room.width).into_iter().map(move |row| (item, row))
+            self.rows_of(branch, Some(name_width), debugger, room.width).into_iter().map(move |row| (item, row))
         });
         View::of_items(rows, window, &self.cursor, room).or_else("(none yet)", room)
     }
