@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use md5::{Digest, Md5};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::storage;
@@ -80,11 +81,13 @@ fn merge<T: Clone + PartialEq>(stored: &mut Vec<T>, before: &[T], after: &[T]) {
 fn lasting(debugger: &Debugger) -> Preferences {
     let mut preferences = debugger.preferences();
     preferences.breakpoints.retain(|spec| !spec.temporary && !matches!(spec.trigger, Trigger::At(Target::Offset(_))));
+    // This runs after each command, and many breakpoints share a file.
+    let mut real = FxHashMap::<PathBuf, _>::default();
     for spec in &mut preferences.breakpoints {
         spec.ignore = 0;
         // Another instance may have been started from another folder.
         if let Trigger::At(target) = &mut spec.trigger {
-            target.rename_file(real_path);
+            target.rename_file(|path| real.entry(path.into()).or_insert_with(|| real_path(path)).clone());
         }
     }
     preferences

@@ -38,7 +38,7 @@ impl Target {
     }
 
     /// Leaves a name that is no path: that of a file still to be loaded, or of code that was typed.
-    pub fn rename_file(&mut self, rename: impl Fn(&Path) -> PathBuf) {
+    pub fn rename_file(&mut self, rename: impl FnOnce(&Path) -> PathBuf) {
         if let Self::Line { file, text, .. } = self
             && (Path::new(file).is_absolute() || !(text.is_empty() || file.starts_with('(')))
         {
