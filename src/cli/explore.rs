@@ -171,7 +171,7 @@ impl Report<'_> {
             ),
             Extent::Interrupted => format!("The search is incomplete: it was interrupted after {states}.\n{tried}."),
         }];
-        let seed = self.game.vm.settings.seed;
+        let seed = self.game.vm().settings.seed;
         let effect = if *draws { ": another may lead elsewhere" } else { ", but the story made none" };
         lines.push(format!("Random draws follow one seed (--seed {seed}){effect}."));
         let counts = [(coverage.lines(), "line"), (coverage.options(), "option"), (coverage.nodes(self.game), "node")];

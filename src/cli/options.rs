@@ -10,9 +10,9 @@ use encoding_rs::Encoding;
 
 use crate::compile::Purpose;
 use crate::debugger::GivenOption;
-use crate::lang;
+use crate::lang::{self, Saliency};
 use crate::project::{Host, Recipe};
-use crate::vm::{Saliency, Settings};
+use crate::vm::Settings;
 
 /// What to load.
 #[derive(Args)]
@@ -153,7 +153,9 @@ impl Loading {
     pub fn recipe_to_run(self, running: Running) -> Recipe {
         let Running { start, seed, saliency, frames, until_ms, max_steps, max_depth, max_memory } = running;
         let max_memory = max_memory.unwrap_or(Settings::default().max_memory);
-        let settings = Settings { start, seed, max_steps, max_depth, max_memory, frames, until_ms, saliency };
+        let mut settings =
+            Settings { start, seed, max_steps, max_depth, max_memory, frames, until_ms, ..Settings::default() };
+        saliency.put_in(&mut settings);
         Recipe { settings, ..self.recipe(Purpose::Run) }
     }
 }
@@ -216,7 +218,9 @@ mod tests {
 
     #[test]
     fn a_session_has_a_key_for_every_option() {
-        let stored = serde_json::to_value(Recipe::default()).unwrap();
+        let mut recipe = Recipe::default();
+        Saliency::default().put_in(&mut recipe.settings);
+        let stored = serde_json::to_value(recipe).unwrap();
         let is_kept = |key: &str| stored.get(key).or(stored["settings"].get(key)).is_some();
         let command = recipe_options();
         let keys: Vec<_> = command.get_arguments().map(|option| option.get_id().as_str()).collect();

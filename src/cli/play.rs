@@ -1,5 +1,6 @@
 //! `play`: a run with no debugger.
 
+use std::cell::RefCell;
 use std::io::{self, IsTerminal};
 
 use clap::Args;
@@ -7,10 +8,10 @@ use owo_colors::Style;
 
 use super::options::{Choosing, Loading, Running};
 use super::{Outcome, open};
-use crate::host::{Entry, Game, Halt, Question, Scope};
+use crate::host::{Game, Halt, Input, Need, Observer, Route, Scope, Source};
 use crate::prompt::{Streams, read_line};
 use crate::source::{Diagnostic, Error, Result, plural, printable_json, shorten};
-use crate::vm::{Fault, Time};
+use crate::vm::{Datum, Fault, Time};
 
 /// A few hundredths of a second's work: a script that goes quiet does not leave its last lines in the buffer.
 const BETWEEN_FLUSHES: Time = 1 << 22;
@@ -31,103 +32,92 @@ pub struct Play {
 impl Play {
     pub fn execute(self, streams: &mut Streams) -> Outcome {
         let project = open(self.loading.recipe_to_run(self.running), streams)?;
-        let mut player = Player {
-            game: Game::new(project.setup)?,
-            streams,
-            json: self.json,
-            choices: self.choosing.choices().into_iter(),
-            attended: io::stdin().is_terminal(),
+        let (mut game, route) = (Game::new(project.setup)?, Route { choices: self.choosing.choices() });
+        let streams = RefCell::new(streams);
+        let mut printer = Printer { streams: &streams, json: self.json, next_flush: 0, printed: Ok(()) };
+        let mut player = Player { streams: &streams, route, used: 0, attended: io::stdin().is_terminal() };
+        let fault = match game.play(&mut player, &mut printer) {
+            Halt::Needs(Need::Menu) => Some(
+                Fault::new("the menu needs a choice, and none is left")
+                    .help("list the choices, as in `--choose 2,1,3`, or give one a line on stdin"),
+            ),
+            Halt::Needs(Need::Call(question)) => Some(game.unanswered(&question)),
+            Halt::Failed(fault) => Some(fault),
+            _ => None,
         };
-        let outcome = player.play();
-        let noted = player.note_folded_warnings();
-        outcome.and(noted)
+        printer.printed?;
+        if let count @ 1.. = game.folded_warnings() {
+            streams
+                .borrow_mut()
+                .warn(&[Diagnostic::warning(format!("{} not shown", plural(count, "repeated warning")))])?;
+        }
+        fault.map_or(Ok(()), |fault| Err(Error::from(game.diagnostic(&fault)).into()))
     }
 }
 
-struct Player<'a> {
-    game: Game,
-    streams: &'a mut Streams,
+struct Printer<'a, 's> {
+    streams: &'a RefCell<&'s mut Streams>,
     json: bool,
-    choices: std::vec::IntoIter<usize>,
+    next_flush: Time,
+    printed: io::Result<()>,
+}
+
+impl Observer for Printer<'_, '_> {
+    fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
+        game.outputs.extend(matches!(need, Some(Need::Menu)).then(|| game.menu_entry()));
+        let (mut streams, time) = (self.streams.borrow_mut(), game.vm().time());
+        self.printed = game.outputs.drain(..).try_for_each(|entry| match self.json && !entry.is_log() {
+            true => streams.print(&printable_json(&serde_json::to_string(&entry.output)?)),
+            false => streams.show(&entry),
+        });
+        if time >= self.next_flush && self.printed.is_ok() {
+            (self.printed, self.next_flush) = (streams.flush(), time + BETWEEN_FLUSHES);
+        }
+        self.printed.is_ok().then_some(self.next_flush)
+    }
+}
+
+/// The route, and then stdin.
+struct Player<'a, 's> {
+    streams: &'a RefCell<&'s mut Streams>,
+    route: Route,
+    used: usize,
     /// Whether someone is at the keyboard, who can be asked again after a slip.
     attended: bool,
 }
 
-impl Player<'_> {
-    fn play(&mut self) -> Outcome {
-        let (mut halt, mut next_flush) = (Halt::Paused, BETWEEN_FLUSHES);
-        loop {
-            for entry in std::mem::take(&mut self.game.outputs) {
-                self.show(&entry)?;
-            }
-            if self.game.vm.time() >= next_flush {
-                self.streams.flush()?;
-                next_flush = self.game.vm.time() + BETWEEN_FLUSHES;
-            }
-            halt = match halt {
-                Halt::Paused => self.game.run(next_flush),
-                Halt::Menu => self.choose()?,
-                Halt::Question(question) => self.ask(&question)?,
-                Halt::Failed(fault) => return Err(Error::from(self.game.diagnostic(&fault)).into()),
-                Halt::Ended => return Ok(()),
-            };
+impl Source for Player<'_, '_> {
+    fn next(&mut self, game: &mut Game, need: Option<&Need>) -> Result<Option<Input>> {
+        let Some(need) = need else { return Ok(None) };
+        if let Some(input) = self.route.input(self.used, game, need)? {
+            self.used += 1;
+            return Ok(Some(input));
         }
-    }
-
-    fn show(&mut self, entry: &Entry) -> io::Result<()> {
-        if self.json && !entry.is_log() {
-            self.streams.print(&printable_json(&serde_json::to_string(&entry.output)?))
-        } else {
-            self.streams.show(entry)
-        }
-    }
-
-    fn choose(&mut self) -> Outcome<Halt> {
-        self.show(&self.game.menu_entry())?;
-        let refused = |error: Error| Halt::Failed(Fault::new(error.message()));
-        if let Some(number) = self.choices.next() {
-            return Ok(self.game.choose(number).unwrap_or_else(refused));
-        }
-        while let Some(reply) = self.read_reply("choose:")? {
-            let not_a_number = |_| Error::script(format!("`{}` is not the number of an option", shorten(&reply, 40)));
-            match reply.parse().map_err(not_a_number).and_then(|number| self.game.choose(number)) {
-                Ok(halt) => return Ok(halt),
-                Err(error) if self.attended => self.streams.report(&error)?,
-                Err(error) => return Ok(refused(error)),
+        let prompt = match need {
+            Need::Menu => "choose:".into(),
+            Need::Call(question) if self.attended && game.is_meant_to_ask(question) => format!("{} =", question.text),
+            _ => return Ok(None),
+        };
+        let failed = |error| Error::usage(format!("input or output failed: {error}"));
+        while let Some(reply) = self.read_reply(&prompt).map_err(failed)? {
+            match value_of(&reply, game, need).and_then(|value| need.input(game, value)) {
+                Err(error) if self.attended => self.streams.borrow_mut().report(&error).map_err(failed)?,
+                input => return input.map(Some),
             }
         }
-        let fault = Fault::new("the menu needs a choice, and none is left");
-        Ok(Halt::Failed(fault.help("list the choices, as in `--choose 2,1,3`, or give one a line on stdin")))
+        Ok(None)
     }
+}
 
-    fn ask(&mut self, question: &Question) -> Outcome<Halt> {
-        if self.attended && self.game.is_meant_to_ask(question) {
-            while let Some(reply) = self.read_reply(&format!("{} =", question.text))? {
-                match self.answer(question, &reply) {
-                    Ok(halt) => return Ok(halt),
-                    Err(error) => self.streams.report(&error)?,
-                }
-            }
-        }
-        Ok(Halt::Failed(self.game.unanswered(question)))
-    }
-
-    /// The reply is an expression in the script's language.
-    fn answer(&mut self, question: &Question, reply: &str) -> Result<Halt> {
-        let code = self.game.compile(reply, &Scope { pc: None, aliases: &[], wants_value: true })?;
-        let answer = self.game.look(code, 0, &mut || false, |game, value| game.vm.export(value))?;
-        match self.game.answer(question, answer) {
-            Halt::Failed(fault) => Err(Error::script(fault.message())),
-            halt => Ok(halt),
-        }
-    }
-
+impl Player<'_, '_> {
     /// The next line of stdin that is not blank.
     fn read_reply(&mut self, prompt: &str) -> io::Result<Option<String>> {
-        self.streams.flush()?;
+        let mut streams = self.streams.borrow_mut();
+        // A closed pipe is for the printer to find.
+        drop(streams.flush());
         loop {
             if self.attended {
-                self.streams.prompt(&self.streams.err.paint(prompt, Style::new().bold()));
+                streams.prompt(&streams.err.paint(prompt, Style::new().bold()));
             }
             match read_line()? {
                 Some(line) if line.trim().is_empty() => {}
@@ -135,13 +125,14 @@ impl Player<'_> {
             }
         }
     }
+}
 
-    fn note_folded_warnings(&mut self) -> Outcome {
-        let count = self.game.folded_warnings();
-        if count > 0 {
-            let note = Diagnostic::warning(format!("{} not shown", plural(count, "repeated warning")));
-            self.streams.complain(&note.render(self.streams.err.colour))?;
-        }
-        Ok(())
+/// The number of an option, or an expression in the script's language.
+fn value_of(reply: &str, game: &mut Game, need: &Need) -> Result<Datum> {
+    if *need == Need::Menu {
+        let not_a_number = |_| Error::script(format!("`{}` is not the number of an option", shorten(reply, 40)));
+        return reply.parse::<u32>().map(|number| Datum::Int(number.into())).map_err(not_a_number);
     }
+    let code = game.compile(reply, &Scope { pc: None, aliases: &[], wants_value: true })?;
+    game.look(code, 0, &mut || false, |game, value| game.vm().export(value))
 }

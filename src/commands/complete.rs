@@ -55,7 +55,7 @@ impl Console {
 
     fn members(&mut self, owner: &str) -> Vec<String> {
         let game = self.debugger.game();
-        let words = game.language().vocabulary(game.vm.image());
+        let words = game.language().vocabulary(game.vm().image());
         let cases = words.iter().filter_map(|word| match owner {
             "" => Some(word.split_once('.')?.1),
             _ => word.strip_prefix(owner)?.strip_prefix('.'),
@@ -81,7 +81,7 @@ impl Console {
                 paths.flatten().map(|path| format!("{path}:")).chain(functions()).collect()
             }
             Takes::Expression => {
-                let image = game.vm.image();
+                let image = game.vm().image();
                 let globals =
                     image.globals.iter().filter(|global| matches!(global.role, Role::Variable | Role::Constant));
                 let items = [Group::Locals, Group::Objects, Group::Once]

@@ -107,7 +107,7 @@ impl Console {
 
     fn run_script(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Reply> {
         if self.is_reply(input) {
-            let reply = if self.debugger.game().vm.at_menu() { moving::choose } else { moving::answer };
+            let reply = if self.debugger.game().vm().at_menu() { moving::choose } else { moving::answer };
             return reply(self, Call { text: input, listener });
         }
         // Dialogue and commands may hold a `_` of their own. Only TorqueScript reads it as a value, and a useless one.

@@ -117,7 +117,7 @@ pub fn disasm(console: &mut Console, call: Call) -> Result<Reply> {
     /// Instructions shown on each side of ours.
     const AROUND: Pc = 8;
     let (game, pc) = (console.debugger.game(), instruction(console, call.text)?);
-    let image = game.vm.image();
+    let image = game.vm().image();
     let whole = image
         .routine_at(pc)
         .map_or(&image.units[image.unit_at(pc) as usize].code, |routine| &image.routine(routine).code);

@@ -23,6 +23,7 @@ pub use input::{Gatherer, Input};
 pub use reply::{Line, LineKind, Piece, Reply, Role};
 
 use crate::debugger::{Debugger, Listener, Motion, Reason, Session};
+use crate::host::Route;
 use crate::source::{Error, Result};
 use memory::Memory;
 
@@ -79,7 +80,7 @@ impl Console {
         self.debugger.begin(listener);
         let mut notes = replay.as_ref().map_or(Ok(Vec::new()), |session| self.debugger.replay(session, listener))?;
         if !choices.is_empty() {
-            self.debugger.script_choices(choices);
+            self.debugger.script(Route { choices });
         }
         let is_blank = self.debugger.project().recipe.paths.is_empty();
         if repl && replay.is_none() && (is_blank || !self.debugger.has_nodes()) {

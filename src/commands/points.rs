@@ -28,7 +28,7 @@ fn split_place<'a>(console: &Console, text: &'a str) -> Option<(&'a str, &'a str
     let is_place = |place: &str| match (debugger.target(place), place.chars().next()) {
         (_, Some(quote @ ('"' | '\''))) if place.matches(quote).count() != 2 => false,
         (Ok(Target::Line { file, .. }), _) => game.language().claims(&file) || debugger.code().file(&file).is_ok(),
-        (Ok(Target::Function(name)), _) => game.vm.image().routine_named(&name).is_some(),
+        (Ok(Target::Function(name)), _) => game.vm().image().routine_named(&name).is_some(),
         _ => false,
     };
     /// No file's name has more words, and each that is tried costs a search.
@@ -50,7 +50,7 @@ fn target(console: &Console, text: &str) -> Result<Target> {
     let debugger = &console.debugger;
     match debugger.place() {
         Some(_) if text.is_empty() => debugger.target("+0"),
-        None if text.is_empty() => Ok(Target::Offset(debugger.game().vm.image().address(debugger.frame_pc()))),
+        None if text.is_empty() => Ok(Target::Offset(debugger.game().vm().image().address(debugger.frame_pc()))),
         _ => debugger.target_everywhere(text),
     }
 }

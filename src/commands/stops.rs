@@ -41,7 +41,7 @@ impl Console {
     /// With `instruction`, it shows the next instruction as well as its source.
     pub fn report_stop(&mut self, instruction: bool, listener: &mut dyn Listener) -> Reply {
         let stop = self.debugger.stop().clone();
-        let pc = self.debugger.game().vm.pc();
+        let pc = self.debugger.game().vm().pc();
         (self.listed, self.leap) = (None, None);
         let mut lines: Vec<_> = stop.hits.iter().flat_map(|hit| self.hit_lines(hit, stop.backward)).collect();
         lines.extend(stop.returned.iter().map(|returned| match &returned.value {
@@ -135,7 +135,7 @@ impl Console {
                 Line::hint("Type a value, or `answer --always VALUE`. A host file (--host) can answer for you."),
             ],
             Reason::FrameLimit(frames) => {
-                let more = self.debugger.game().vm.settings.frames.max(1);
+                let more = self.debugger.game().vm().settings.frames.max(1);
                 let frames = plural(*frames as usize, "frame");
                 vec![Line::hint(format!(
                     "It loops, and has run {frames}. `continue` runs {more} more; --frames sets how many."

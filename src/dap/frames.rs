@@ -158,7 +158,7 @@ impl Adapter<'_> {
 }
 
 fn instruction(game: &Game, at: i64, client: &Client) -> Instruction {
-    let (image, address) = (game.vm.image(), address(at));
+    let (image, address) = (game.vm().image(), address(at));
     let Some(pc) = Pc::try_from(at - FIRST_ADDRESS).ok().filter(|&pc| pc < image.len()) else {
         return Instruction { address, presentation_hint: "invalid", ..Instruction::default() };
     };

@@ -33,7 +33,7 @@ struct Sighting {
 
 impl Debugger {
     pub fn backward(&mut self, motion: Motion, listener: &mut dyn Listener) {
-        let (now, origin, frames) = (self.time(), self.timeline.origin(), self.game.vm.frames());
+        let (now, origin, frames) = (self.time(), self.timeline.origin(), self.game.vm().frames());
         let (floor, statements) = match motion {
             Motion::Continue => (origin, Statements::None),
             Motion::Instruction => (now.saturating_sub(1), Statements::None),
@@ -71,7 +71,7 @@ impl Debugger {
             true => Reason::Step,
         };
         listener.rewind(time + 1);
-        (self.menu_shown, self.resume) = (self.game.vm.at_menu().then_some(time), None);
+        (self.menu_shown, self.resume) = (self.game.vm().at_menu().then_some(time), None);
         self.land(Stop { hits, backward: true, ..Stop::new(reason) });
     }
 
@@ -118,7 +118,7 @@ impl Debugger {
     /// When the statement began that showed an entry of the transcript, or when its menu waited. It does not move.
     pub fn time_of_showing(&mut self, shown: Time, listener: &mut dyn Listener) -> Result<Time> {
         let last = shown.saturating_sub(1).max(self.timeline.origin());
-        let found = self.seek(last, listener).and_then(|()| match self.game.vm.at_menu() {
+        let found = self.seek(last, listener).and_then(|()| match self.game.vm().at_menu() {
             true => Ok(None),
             false => self.statement_start(last, listener),
         });
@@ -135,10 +135,10 @@ impl Debugger {
     /// The same, for a search that has come to that time already.
     pub(super) fn statement_start_here(&mut self, listener: &mut dyn Listener) -> Travel<Option<Time>> {
         let time = self.time();
-        if self.code.is_statement(self.game.vm.pc()) && !self.game.vm.has_ended() {
+        if self.code.is_statement(self.game.vm().pc()) && !self.game.vm().has_ended() {
             return Ok(Some(time));
         }
-        let births = self.game.vm.frames().iter().map(|frame| frame.born).collect();
+        let births = self.game.vm().frames().iter().map(|frame| frame.born).collect();
         let search = Search { floor: self.timeline.origin(), statements: Statements::Outside(births), hits_before: 0 };
         self.search_past(search.floor..time, true, |this, window| {
             Ok(this.scan(window, &search, listener)?.last().map(|sighting| sighting.time))
@@ -157,11 +157,11 @@ impl Debugger {
         let mut sightings = Vec::new();
         while self.time() < end {
             let (now, skip) = (self.time(), self.call_to_skip(&search.statements));
-            let is_statement = skip == Some(0) && self.code.is_statement(self.game.vm.pc());
+            let is_statement = skip == Some(0) && self.code.is_statement(self.game.vm().pc());
             let hits = self.hits_here(listener);
             self.sight(&mut sightings, Sighting { time: now, hits, is_statement });
             self.poll_search(listener)?;
-            self.game.vm.pause_at_depth(skip.unwrap_or(0));
+            self.game.pause_at_depth(skip.unwrap_or(0));
             if self.run_leg(if skip == Some(0) { now + 1 } else { end }) != Halt::Paused {
                 break;
             }
@@ -182,7 +182,7 @@ impl Debugger {
             Statements::Any => Some(0),
             Statements::Outside(births) => {
                 let lasting = births.partition_point(|&born| born <= self.time()).max(1);
-                Some((lasting..self.game.vm.depth()).find(|&callee| self.is_frame_visible(callee - 1)).unwrap_or(0))
+                Some((lasting..self.game.vm().depth()).find(|&callee| self.is_frame_visible(callee - 1)).unwrap_or(0))
             }
         }
     }

@@ -231,8 +231,9 @@ impl Debugger {
             Trigger::Watch(expression) => {
                 let (watch, pc) = (self.locate(expression)?.0, self.frame_pc());
                 let condition = spec.condition.as_ref().map(|text| self.compile_at(text, pc, true)).transpose()?;
-                let set_at = Some((self.time(), self.game.vm.frame_from_top(self.frame)));
-                watched = Some(Watched { watch, set_at, frame: self.game.vm.slot_location(self.frame, 0), condition });
+                let set_at = Some((self.time(), self.game.vm().frame_from_top(self.frame)));
+                watched =
+                    Some(Watched { watch, set_at, frame: self.game.vm().slot_location(self.frame, 0), condition });
             }
             Trigger::Catch(_) => {}
         }
@@ -278,13 +279,13 @@ impl Debugger {
             }
         }
         points.extra = Some(extra);
-        self.game.vm.arm(traps, watched);
+        self.game.arm(traps, watched);
     }
 
     /// Runs past every breakpoint, and pauses only at `traps` and after writes to `watched`.
     pub(super) fn arm_only(&mut self, traps: &[Pc], watched: Option<Watch>) {
         let points = &mut self.points;
         (points.at, points.watches, points.catches, points.extra) = Default::default();
-        self.game.vm.arm(traps.iter().map(|&pc| Trap { pc, condition: None }).collect(), watched.into_iter().collect());
+        self.game.arm(traps.iter().map(|&pc| Trap { pc, condition: None }).collect(), watched.into_iter().collect());
     }
 }

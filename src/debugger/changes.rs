@@ -33,9 +33,9 @@ impl Debugger {
             }
         };
         let old =
-            self.before_the_move(|this| Some((this.game.vm.peek(item.location.as_ref()?)?, this.is_in_scope(item))))?;
+            self.before_the_move(|this| Some((this.game.vm().peek(item.location.as_ref()?)?, this.is_in_scope(item))))?;
         let (old, true) = old.unwrap_or((new, true)) else { return Some(Vec::new()) };
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         let mut comparison = Comparison { vm, before: self.previous.as_ref()?, seen: FxHashSet::default() };
         let fields = self.game.language().expand(vm, new).map(|expansion| expansion.fields);
         comparison.differ(old, new, 0).or_else(|| comparison.differ(fields?, fields?, 0))
@@ -43,7 +43,7 @@ impl Debugger {
 
     /// The stretches of an array whose elements are equal, and were equal before the last move too.
     pub fn runs(&self, item: &Item) -> Vec<Range<usize>> {
-        let (vm, Content::Value(array)) = (&self.game.vm, &item.content) else { return Vec::new() };
+        let (vm, Content::Value(array)) = (self.game.vm(), &item.content) else { return Vec::new() };
         let (now, before) = (vm.state(), self.previous.as_ref().unwrap_or(vm.state()));
         let new = vm.items(*array);
         let old = match (before.object(*array), now.object(*array)) {
@@ -63,12 +63,12 @@ impl Debugger {
 
     /// What the last move did to a slot of the stack, counted from the top.
     pub fn slot_change(&mut self, depth: usize, width: usize) -> Option<SlotChange> {
-        let (vm, frame) = (&self.game.vm, self.frame);
+        let (vm, frame) = (self.game.vm(), self.frame);
         let (operands, born) = (vm.operands(frame), vm.frames().get(frame)?.born);
         let index = operands.len().checked_sub(depth + 1)?;
         let new = vm.preview(operands[index], width);
         let old = self.before_the_move(|this| {
-            let vm = &this.game.vm;
+            let vm = this.game.vm();
             vm.frames().get(frame).filter(|frame| frame.born == born)?;
             Some(vm.operands(frame).get(index).map(|&old| vm.preview(old, width)))
         })??;

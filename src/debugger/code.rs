@@ -100,7 +100,7 @@ impl FileCode {
 impl CodeMap {
     /// Takes in the units that are new since the last call, and says whether there were any.
     pub fn update(&mut self, game: &Game) -> bool {
-        let image = game.vm.image();
+        let image = game.vm().image();
         let new = std::mem::replace(&mut self.units, image.units.len())..image.units.len();
         if new.is_empty() {
             return false;
@@ -114,7 +114,7 @@ impl CodeMap {
     }
 
     fn add_unit(&mut self, game: &Game, unit: UnitId) {
-        let (image, info) = (game.vm.image(), &game.debug[unit as usize]);
+        let (image, info) = (game.vm().image(), &game.debug[unit as usize]);
         let code = image.units[unit as usize].code.clone();
         let statements = || info.rows.iter().filter(|row| row.statement);
         let starts: Vec<_> = statements().filter_map(|row| image.pc_at(unit, row.address)).collect();

@@ -3,11 +3,10 @@
 use indexmap::IndexSet;
 
 use super::naming::PREVIEW;
-use super::timeline::Action;
 use super::{Debugger, Item, Listener, MenuEffect, Progress, Reason, Stop};
 use crate::bytecode::Role;
 use crate::compile::SnippetKind;
-use crate::host::{Compiled, Game, Scope, Trial};
+use crate::host::{Compiled, Game, Input, Scope, Trial};
 use crate::source::{Error, Result};
 use crate::vm::{Kind, Location, Pc, Value, Watch};
 
@@ -29,9 +28,9 @@ impl Debugger {
     pub fn look(&mut self, expression: &str, limit: usize, listener: &mut dyn Listener) -> Result<Evaluation> {
         let code = self.compile_at(expression, self.frame_pc(), true)?;
         let describe =
-            |game: &mut Game, value| (value, game.vm.preview(value, limit), super::variables::type_name(game, value));
+            |game: &mut Game, value| (value, game.vm().preview(value, limit), super::variables::type_name(game, value));
         let (value, text, type_name) = self.evaluate(code, listener, describe)?;
-        let lasts = value.handle().is_none() || self.game.vm.object(value).is_some();
+        let lasts = value.handle().is_none() || self.game.vm().object(value).is_some();
         Ok(Evaluation { text, type_name, item: lasts.then(|| Item::of(expression, expression, value)) })
     }
 
@@ -61,7 +60,7 @@ impl Debugger {
     ) -> Result<(String, Option<i64>)> {
         let place = (code.kind == SnippetKind::Place).then_some(text);
         let (shown, number, source) = self.evaluate(code, listener, |game, value| {
-            let shown = game.vm.literal(value);
+            let shown = game.vm().literal(value);
             let source = source_of(game, value, &shown, place);
             (shown, whole_number(value), source)
         })?;
@@ -86,12 +85,12 @@ impl Debugger {
             return Ok(Executed { value, menu });
         }
         let branch = self.branch_here(format!("`{input}`"));
-        let has_options = !self.game.vm.options().is_empty();
+        let has_options = !self.game.vm().options().is_empty();
         let result = self.record_edit(input, code, self.frame, listener);
         self.deliver(listener);
         let value = self.shown_result(code, result?);
         self.keep_for_undo(branch);
-        if matches!(self.stop.reason, Reason::Failed(_) | Reason::Ended) && !self.game.vm.has_ended() {
+        if matches!(self.stop.reason, Reason::Failed(_) | Reason::Ended) && !self.game.vm().has_ended() {
             self.stop = Stop::new(Reason::Step);
         }
         let is_stale = has_options && code.kind != SnippetKind::Effect;
@@ -101,7 +100,7 @@ impl Debugger {
     /// The value of an edit, if it is worth showing.
     pub(super) fn shown_result(&mut self, code: Compiled, value: Value) -> Option<String> {
         (code.kind == SnippetKind::Effect && value != Value::NULL && value != Value::EMPTY).then(|| {
-            let shown = self.game.vm.literal(value);
+            let shown = self.game.vm().literal(value);
             self.last_result = Some(source_of(&self.game, value, &shown, None));
             shown
         })
@@ -132,9 +131,8 @@ impl Debugger {
         frame: usize,
         listener: &mut dyn Listener,
     ) -> Result<Value> {
-        let outward = self.game.vm.frame_from_top(frame);
-        let value = self.game.edit(code, frame, &mut || listener.poll(Progress::Evaluating))?;
-        self.record(Action::Edit { text: text.into(), frame, outward, code });
+        let frame = self.game.vm().frame_from_top(frame);
+        self.give(Input::Edit { text: text.into(), frame, code: Some(code) }, listener)?;
         // It may have declared or defined something, which the same text would now mean.
         if code.kind == SnippetKind::Statement {
             self.snippets.clear();
@@ -142,7 +140,7 @@ impl Debugger {
         if self.code.update(&self.game) {
             self.resolve_pending();
         }
-        Ok(value)
+        Ok(self.game.edited)
     }
 
     /// Compiles once for each place: an image only grows, so each compilation stays in it.
@@ -158,7 +156,7 @@ impl Debugger {
 
     /// An instruction that stands for all those with the same locals in view.
     fn scope_start(&self, pc: Pc) -> Pc {
-        let (image, (info, address)) = (self.game.vm.image(), self.game.debug_at(pc));
+        let (image, (info, address)) = (self.game.vm().image(), self.game.debug_at(pc));
         let locals = info.function_at(address).map_or(&[][..], |function| &function.locals);
         let edges = locals.iter().flat_map(|local| [local.scope.start, local.scope.end]);
         match edges.filter(|&edge| edge <= address).max() {
@@ -171,14 +169,14 @@ impl Debugger {
     /// With it comes a preview of the expression's value.
     pub(super) fn locate(&mut self, expression: &str) -> Result<(Watch, String)> {
         let code = self.compile_at(expression, self.frame_pc(), true)?;
-        self.game.vm.trace_accesses();
-        let looked = self.game.look(code, self.frame, &mut || false, |game, value| game.vm.preview(value, PREVIEW));
-        let mut read = self.game.vm.take_accesses();
+        self.game.trace_accesses();
+        let looked = self.game.look(code, self.frame, &mut || false, |game, value| game.vm().preview(value, PREVIEW));
+        let mut read = self.game.take_accesses();
         read.retain(|access| !access.is_write);
         if code.kind != SnippetKind::Place {
             return Err(self.never_written(expression, read.into_iter().map(|reading| reading.location)));
         }
-        let (shown, vm) = (looked?, &self.game.vm);
+        let (shown, vm) = (looked?, self.game.vm());
         // A field of no object reads as a default, and the last thing read is then only its owner.
         let holds_it = |location: &Location| match *location {
             Location::Global(global) if vm.image().names_family(global) => true,
@@ -191,7 +189,7 @@ impl Debugger {
         read.retain(|reading| !self.is_hidden(&reading.location));
         let location = read.pop().map(|last| last.location).filter(holds_it).ok_or_else(missing)?;
         let first_word = expression.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next();
-        Ok((self.game.vm.watch(location, &read, first_word.unwrap_or_default()), shown))
+        Ok((self.game.watch(location, &read, first_word.unwrap_or_default()), shown))
     }
 
     fn never_written(&self, expression: &str, read: impl Iterator<Item = Location>) -> Error {
@@ -209,12 +207,12 @@ impl Debugger {
     pub(super) fn is_hidden(&self, location: &Location) -> bool {
         match *location {
             Location::Global(index) => {
-                let global = self.game.vm.image().globals.get(index as usize);
+                let global = self.game.vm().image().globals.get(index as usize);
                 global.is_none_or(|global| {
                     global.role == Role::Hidden && self.game.language().once_name(global).is_none()
                 })
             }
-            Location::Slot { frame, .. } => frame as usize >= self.game.vm.depth(),
+            Location::Slot { frame, .. } => frame as usize >= self.game.vm().depth(),
             _ => false,
         }
     }
@@ -244,7 +242,7 @@ fn source_of(game: &Game, value: Value, literal: &str, place: Option<&str>) -> S
         (Kind::Single(number), _) => float(number.to_string()),
         (Kind::Float(number), _) => float(number.to_string()),
         (Kind::Array(_) | Kind::Hash(_), Some(place)) => place.into(),
-        (Kind::Entity(_), _) if game.vm.living(value).is_some() => game.vm.entity_number(value),
+        (Kind::Entity(_), _) if game.vm().living(value).is_some() => game.vm().entity_number(value),
         _ => literal.into(),
     };
     if source.starts_with('-') { format!("({source})") } else { source }

@@ -2,7 +2,7 @@
 
 use super::{Debugger, HitKind, Listener, Progress, Reason, Returned, Stop, Target};
 use crate::bytecode::{Opcode, RoutineKind};
-use crate::host::Halt;
+use crate::host::{Halt, Input, Need};
 use crate::source::{Error, Result};
 use crate::vm::{Pc, RoutineId, Time, Value};
 
@@ -63,7 +63,7 @@ impl Goal {
 
 impl Debugger {
     pub fn forward(&mut self, motion: Motion, listener: &mut dyn Listener) {
-        let (vm, frame) = (&self.game.vm, self.frame);
+        let (vm, frame) = (self.game.vm(), self.frame);
         let goal = match motion {
             Motion::Continue => Goal::None,
             Motion::Instruction => Goal::Instruction,
@@ -98,7 +98,7 @@ impl Debugger {
             return Err(Error::script(format!("{target} is not loaded yet")).help("`tbreak` can wait for it"));
         }
         // A line of this function is meant in this call of it, and not in one that it makes.
-        let routine = |pc| self.game.vm.image().routine_at(pc);
+        let routine = |pc| self.game.vm().image().routine_at(pc);
         let is_ours = sites.iter().all(|&site| routine(site) == routine(self.frame_pc()));
         self.remember_state();
         let deepest = if is_ours { self.frame + 1 } else { usize::MAX };
@@ -127,8 +127,8 @@ impl Debugger {
             hits.retain(|hit| matches!(hit.kind, HitKind::Log(_)));
             self.count_hits(hits, listener);
         }
-        if self.game.vm.at_frame_limit().is_some() && !matches!(goal, Goal::Time(_)) {
-            let _ = self.record_run_on();
+        if self.game.vm().at_frame_limit().is_some() && !matches!(goal, Goal::Time(_)) {
+            let _ = self.give(Input::RunOn {}, listener);
         }
         let (mut stop, mut answered) = (Stop::new(Reason::Step), 0);
         stop.reason = loop {
@@ -138,18 +138,17 @@ impl Debugger {
                     break Reason::Step;
                 }
             }
-            if let Err(refusal) = self.take_scripted_choice() {
-                break Reason::Menu { refused: Some(refusal.message().into()) };
-            }
-            let (depth, (until, floor)) = (self.game.vm.depth(), goal.limits(self.time()));
-            self.game.vm.pause_at_depth(floor);
-            if self.run_leg(until) != Halt::Paused {
-                answered += 1;
-                if answered <= MOST_ANSWERS && self.take_scripted_answer() {
-                    continue;
-                }
+            let (depth, (until, floor)) = (self.game.vm().depth(), goal.limits(self.time()));
+            self.game.pause_at_depth(floor);
+            let halt = self.run_leg(until);
+            if halt != Halt::Paused {
                 self.deliver(listener);
-                break Reason::Step;
+                answered += usize::from(matches!(halt, Halt::Needs(Need::Call(_))));
+                match halt.need().filter(|_| answered <= MOST_ANSWERS).map(|need| self.take_scripted(need)) {
+                    Some(Ok(true)) => continue,
+                    Some(Err(refusal)) => break Reason::Menu { refused: Some(refusal.message().into()) },
+                    _ => break Reason::Step,
+                }
             }
             let reached = self.is_reached(&mut goal, depth, &mut stop);
             let mut hits = self.hits_of_writes(listener);
@@ -183,7 +182,7 @@ impl Debugger {
 
     /// Moves a goal on after a leg that began with `before` frames.
     fn is_reached(&self, goal: &mut Goal, before: usize, stop: &mut Stop) -> bool {
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         let (now, at_statement) = (vm.depth(), self.code.is_statement(vm.pc()));
         match goal {
             Goal::None | Goal::Time(_) => false,

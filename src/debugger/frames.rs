@@ -35,7 +35,7 @@ pub struct OptionEntry {
 impl Debugger {
     /// The instruction that the selected frame is at.
     pub fn frame_pc(&self) -> Pc {
-        self.game.vm.frame_pc(self.frame)
+        self.game.vm().frame_pc(self.frame)
     }
 
     /// The source that the selected frame is at.
@@ -44,7 +44,7 @@ impl Debugger {
     }
 
     pub(super) fn is_frame_visible(&self, frame: usize) -> bool {
-        self.game.vm.frames().get(frame).is_some_and(|frame| self.code.is_visible(frame.routine))
+        self.game.vm().frames().get(frame).is_some_and(|frame| self.code.is_visible(frame.routine))
     }
 
     pub(super) fn innermost_frame(&self) -> usize {
@@ -53,7 +53,7 @@ impl Debugger {
 
     /// Innermost first. Frames with no source are left out, unless there is no other.
     fn shown_frames(&self) -> impl Iterator<Item = usize> {
-        let depth = self.game.vm.depth();
+        let depth = self.game.vm().depth();
         let any = (0..depth).rev().any(|frame| self.is_frame_visible(frame));
         (0..depth).rev().filter(move |&frame| if any { self.is_frame_visible(frame) } else { frame + 1 == depth })
     }
@@ -80,7 +80,7 @@ impl Debugger {
 
     /// Innermost first.
     pub fn calls(&self, numbers: std::ops::Range<usize>) -> Vec<CallFrame> {
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         let describe = |(number, frame): (usize, usize)| {
             let pc = vm.frame_pc(frame);
             let (info, address) = self.game.debug_at(pc);
@@ -104,12 +104,12 @@ impl Debugger {
 
     /// How many values the selected frame has on its stack.
     pub fn stack_depth(&self) -> usize {
-        self.game.vm.operands(self.frame).len()
+        self.game.vm().operands(self.frame).len()
     }
 
     /// Top first, each cut to `width` characters.
     pub fn stack(&self, depths: std::ops::Range<usize>, width: usize) -> Vec<StackSlot> {
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         let read = if self.frame + 1 == vm.depth() && !vm.has_ended() { vm.operands_read() } else { Vec::new() };
         let slots = vm.operands(self.frame).iter().rev().enumerate().skip(depths.start).take(depths.len());
         slots
@@ -119,7 +119,7 @@ impl Debugger {
 
     /// Oldest first, as a menu numbers them.
     pub fn options(&self) -> impl ExactSizeIterator<Item = OptionEntry> {
-        self.game.vm.options().iter().map(|choice| self.option(choice))
+        self.game.vm().options().iter().map(|choice| self.option(choice))
     }
 
     pub fn option(&self, choice: &Choice) -> OptionEntry {
@@ -139,7 +139,7 @@ impl Debugger {
     fn destination(&self, mut pc: Pc) -> Option<String> {
         /// An option shows its label and jumps: that takes only a few instructions.
         const REACH: usize = 32;
-        let image = self.game.vm.image();
+        let image = self.game.vm().image();
         for _ in 0..REACH {
             let entered =
                 image.routine_at(pc).map(|routine| image.routine(routine)).filter(|routine| routine.code.start == pc);

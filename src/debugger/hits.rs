@@ -33,13 +33,13 @@ pub(super) fn split_template(template: &str) -> Result<Vec<Piece>> {
 impl Debugger {
     /// The hits for standing here: breakpoints on the next instruction, and the menu.
     pub(super) fn hits_here(&mut self, listener: &mut dyn Listener) -> Vec<Hit> {
-        let (mut hits, vm) = (Vec::new(), &self.game.vm);
+        let (mut hits, vm) = (Vec::new(), self.game.vm());
         let top = vm.depth().saturating_sub(1);
         let here = self.points.at.get(&vm.pc()).filter(|_| !vm.has_ended()).cloned();
         for (index, condition) in here.unwrap_or_default() {
             hits.extend(self.hit(index, condition.map(|code| Ok((code, top))), listener, |_| HitKind::Breakpoint));
         }
-        if !self.points.catches.is_empty() && self.game.vm.at_menu() {
+        if !self.points.catches.is_empty() && self.game.vm().at_menu() {
             hits.extend(self.caught(Catch::Options, "a menu", listener));
         }
         hits
@@ -96,12 +96,12 @@ impl Debugger {
 
     fn is_running(&self, slot: &Location) -> bool {
         let Location::Slot { frame, born, routine, .. } = *slot else { return false };
-        self.game.vm.frames().get(frame as usize).is_some_and(|frame| (frame.born, frame.routine) == (born, routine))
+        self.game.vm().frames().get(frame as usize).is_some_and(|frame| (frame.born, frame.routine) == (born, routine))
     }
 
     /// A breakpoint's condition, compiled for the innermost frame.
     fn condition_here(&mut self, index: usize) -> Option<Result<(Compiled, usize)>> {
-        let (text, vm) = (self.points.all[index].spec.condition.clone()?, &self.game.vm);
+        let (text, vm) = (self.points.all[index].spec.condition.clone()?, self.game.vm());
         let top = vm.depth().saturating_sub(1);
         Some(self.compile_at(&text, vm.pc(), true).map(|code| (code, top)))
     }
@@ -115,7 +115,7 @@ impl Debugger {
     ) -> Option<Hit> {
         let holds = condition.map_or(Ok(true), |condition| {
             let (code, frame) = condition?;
-            self.look_for(index, code, frame, listener, |game, value| game.vm.truth(value))
+            self.look_for(index, code, frame, listener, |game, value| game.vm().truth(value))
         });
         let kind = match (holds, self.points.all[index].spec.log.clone()) {
             (Ok(false), _) => return None,
@@ -149,13 +149,13 @@ impl Debugger {
     }
 
     fn fill(&mut self, index: usize, template: &str, listener: &mut dyn Listener) -> String {
-        let (pc, top) = (self.game.vm.pc(), self.game.vm.depth().saturating_sub(1));
+        let (pc, top) = (self.game.vm().pc(), self.game.vm().depth().saturating_sub(1));
         let filled = split_template(template).unwrap_or_default().into_iter().map(|piece| match piece {
             Piece::Text(text) => text,
             Piece::Expression(text) => {
                 let code = self.compile_at(&text, pc, true);
-                let value =
-                    code.and_then(|code| self.look_for(index, code, top, listener, |game, value| game.vm.text(value)));
+                let value = code
+                    .and_then(|code| self.look_for(index, code, top, listener, |game, value| game.vm().text(value)));
                 value.unwrap_or_else(|error| format!("<{}>", error.message()))
             }
         });

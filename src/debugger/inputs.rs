@@ -4,19 +4,18 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::forward::Goal;
-use super::session::SavedValue;
-use super::timeline::{Action, Input};
-use super::{Debugger, Listener, Reason, Stop, Target};
-use crate::host::{Halt, Question};
+use super::timeline::Recorded;
+use super::{Debugger, Listener, Progress, Reason, Stop, Target};
+use crate::host::{Halt, Input, Need, Question, Route, SavedValue};
 use crate::source::{Error, Result};
 use crate::vm::Datum;
 
 /// What is given in advance.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Scripted {
-    /// The first for the first menu, and so on.
-    choices: Vec<usize>,
-    /// How many inputs came before them.
+    #[serde(flatten)]
+    route: Route,
+    /// How many inputs came before it.
     after: usize,
     /// For every call of a function.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
@@ -24,27 +23,25 @@ pub(super) struct Scripted {
 }
 
 impl Debugger {
-    /// Answers the menus that have no answer yet, counting options from 1.
-    pub fn script_choices(&mut self, choices: Vec<usize>) {
-        (self.scripted.choices, self.scripted.after) = (choices, self.timeline.inputs.len());
+    /// Meets the needs that have no recorded input yet.
+    pub fn script(&mut self, route: Route) {
+        (self.scripted.route, self.scripted.after) = (route, self.timeline.inputs.len());
     }
 
-    /// Records the answer that was given for every call of the function that is waiting. False if none fits.
-    pub(super) fn take_scripted_answer(&mut self) -> bool {
-        let known = self.question().and_then(|asked| self.scripted.answers.get(&self.game.function_key(&asked.name)));
-        let is_new = self.applied == self.timeline.inputs.len();
-        known.filter(|_| is_new).map(SavedValue::datum).is_some_and(|value| self.record_answer(value).is_ok())
-    }
-
-    /// Records the next scripted choice, if a menu waits with no recorded one.
-    pub(super) fn take_scripted_choice(&mut self) -> Result<()> {
-        let Scripted { choices, after, .. } = &self.scripted;
-        if choices.is_empty() || self.applied < self.timeline.inputs.len() || !self.game.vm.at_menu() {
-            return Ok(());
+    /// Records what was given in advance for a need. False if there is nothing.
+    pub(super) fn take_scripted(&mut self, need: &Need) -> Result<bool> {
+        if self.applied < self.timeline.inputs.len() {
+            return Ok(false);
         }
-        let made =
-            self.timeline.inputs.iter().skip(*after).filter(|input| matches!(input.action, Action::Choose { .. }));
-        choices.get(made.take(choices.len()).count()).copied().map_or(Ok(()), |number| self.record_choice(number))
+        let Scripted { route, after, answers } = &self.scripted;
+        let made = self.timeline.inputs.iter().skip(*after).filter(|made| matches!(made.input, Input::Choose { .. }));
+        let input = match need {
+            Need::Call(asked) => answers
+                .get(&self.game.function_key(&asked.name))
+                .and_then(|answer| need.input(&mut self.game, answer.datum()).ok()),
+            _ => route.input(made.take(route.choices.len()).count(), &mut self.game, need)?,
+        };
+        Ok(input.map(|input| self.record(input)).is_some())
     }
 
     /// Answers the menu, and goes on the way that the program was running.
@@ -59,28 +56,28 @@ impl Debugger {
 
     /// The option that was taken at this menu before we went back to it.
     pub fn recorded_choice(&self) -> Option<usize> {
-        match self.recorded_here()? {
-            Action::Choose { number, .. } => Some(*number),
+        match self.recorded_here()?.input {
+            Input::Choose { number, .. } => Some(number),
             _ => None,
         }
     }
 
     /// The choices that led here.
     pub fn choices(&self) -> impl Iterator<Item = usize> {
-        self.timeline.inputs[..self.applied].iter().filter_map(|input| match input.action {
-            Action::Choose { number, .. } => Some(number),
+        self.timeline.inputs[..self.applied].iter().filter_map(|input| match input.input {
+            Input::Choose { number, .. } => Some(number),
             _ => None,
         })
     }
 
-    fn recorded_here(&self) -> Option<&Action> {
-        self.timeline.inputs.get(self.applied).filter(|input| input.time == self.time()).map(|input| &input.action)
+    fn recorded_here(&self) -> Option<&Recorded> {
+        self.timeline.inputs.get(self.applied).filter(|input| input.time == self.time())
     }
 
     pub fn record_choice(&mut self, number: usize) -> Result<()> {
-        self.game.check_choice(number)?;
+        let input = Need::Menu.input(&mut self.game, (number as i64).into())?;
         if self.recorded_choice() != Some(number) {
-            self.record(Action::Choose { number, text: self.game.vm.options()[number - 1].label.clone() });
+            self.record(input);
         }
         Ok(())
     }
@@ -88,8 +85,8 @@ impl Debugger {
     /// The call that waits for an answer here, or that got one here before we went back.
     pub fn question(&self) -> Option<&Question> {
         match (self.recorded_here(), &self.timeline.blocked) {
-            (Some(Action::Answer { question, .. }), _) => Some(question),
-            (_, Some(Halt::Question(question))) if self.time() == self.timeline.furthest => Some(question),
+            (Some(Recorded { question: Some(question), .. }), _) => Some(question),
+            (_, Some(Halt::Needs(Need::Call(question)))) if self.time() == self.timeline.furthest => Some(question),
             _ => None,
         }
     }
@@ -98,9 +95,9 @@ impl Debugger {
     pub fn answer(&mut self, expression: &str, always: bool, listener: &mut dyn Listener) -> Result<()> {
         let function = self.game.function_key(&self.question().ok_or_else(no_question)?.name);
         let code = self.compile_at(expression, self.frame_pc(), true)?;
-        let value = self.evaluate(code, listener, |game, value| game.vm.export(value))?;
+        let value = self.evaluate(code, listener, |game, value| game.vm().export(value))?;
         let was_answered = self.recorded_here().is_some();
-        let is_same = matches!(self.recorded_here(), Some(Action::Answer { value: old, .. }) if *old == value);
+        let is_same = matches!(self.recorded_here(), Some(Recorded { input: Input::Answer { value: old, .. }, .. }) if *old == value);
         let branch = self.branch_here(format!("answering `{expression}`"));
         if always || !is_same {
             self.record_answer(value.clone())?;
@@ -115,13 +112,9 @@ impl Debugger {
     }
 
     pub fn record_answer(&mut self, value: Datum) -> Result<()> {
-        let question = Box::new(self.question().ok_or_else(no_question)?.clone());
-        // Tried on the side first, so that a wrong answer costs nothing and can be given again.
-        let aside = self.game.vm.begin_aside(self.frame);
-        let fits = self.game.vm.adopt(&value, question.wanted);
-        self.game.vm.end_aside(aside, false);
-        fits.map_err(|fault| Error::script(format!("that cannot answer `{}`: {}", question.name, fault.message())))?;
-        self.record(Action::Answer { question, value });
+        let need = Need::Call(Box::new(self.question().ok_or_else(no_question)?.clone()));
+        let input = need.input(&mut self.game, value)?;
+        self.record(input);
         Ok(())
     }
 
@@ -138,7 +131,7 @@ impl Debugger {
         self.record_jump(target)?;
         self.keep_for_undo(branch);
         self.remember_state();
-        if self.code.is_statement(self.game.vm.pc()) {
+        if self.code.is_statement(self.game.vm().pc()) {
             self.deliver(listener);
             self.land(Stop::new(Reason::Step));
         } else {
@@ -148,7 +141,7 @@ impl Debugger {
     }
 
     pub fn record_jump(&mut self, mut target: Target) -> Result<()> {
-        let image = self.game.vm.image();
+        let image = self.game.vm().image();
         let entry = match &target {
             Target::Function(name) => image.routine_named(name).map(|routine| image.routine(routine).code.start),
             _ => None,
@@ -158,28 +151,15 @@ impl Debugger {
         let pc = pc.ok_or_else(|| Error::script(format!("{target} is not loaded yet")))?;
         // A later line of a statement means all of it.
         let pc = if matches!(target, Target::Line { .. }) { self.statement_at_or_before(pc) } else { pc };
-        self.game
-            .vm
-            .jump(pc)
-            .map_err(|fault| Error::script(format!("cannot jump to {target}: {}", fault.message())))?;
-        self.record(Action::Jump { target, pc });
-        self.menu_shown = None;
-        Ok(())
+        self.give(Input::Jump { to: target, pc }, &mut super::Silence)
     }
 
-    /// Allows as many frames again, at the frame limit.
-    pub(super) fn record_run_on(&mut self) -> Result<()> {
-        self.game.vm.run_on().map_err(|fault| Error::script(fault.message()))?;
-        self.record(Action::RunOn);
-        Ok(())
-    }
-
-    /// Gives a global a value on behalf of the game.
-    pub fn record_set(&mut self, name: &str, value: Datum) -> Result<()> {
-        self.game
-            .assign(name, &value)
-            .map_err(|fault| Error::script(format!("cannot set `{name}`: {}", fault.message())))?;
-        self.record(Action::Set { name: name.into(), value });
+    /// Records an input. One that is instant takes effect at once, and any other in the next leg.
+    pub fn give(&mut self, input: Input, listener: &mut dyn Listener) -> Result<()> {
+        if input.is_instant() {
+            self.game.apply(&input, &mut || listener.poll(Progress::Evaluating))?;
+        }
+        self.record(input);
         Ok(())
     }
 
@@ -206,7 +186,7 @@ impl Debugger {
     pub(super) fn forget_future(&mut self) {
         let (now, question) = (self.time(), self.question().cloned());
         self.timeline.cut(now, self.applied);
-        self.timeline.blocked = question.map(|question| Halt::Question(Box::new(question)));
+        self.timeline.blocked = question.map(|question| Halt::Needs(Need::Call(Box::new(question))));
         self.game.forget_warnings_after(now);
         self.marks.retain(|_, time| *time <= now);
         for watched in self.points.all.iter_mut().filter_map(|point| point.watched.as_mut()) {
@@ -215,14 +195,16 @@ impl Debugger {
         self.scripted.after = self.scripted.after.min(self.applied);
     }
 
-    /// An instant action has already taken effect; any other does so in the next leg.
-    pub(super) fn record(&mut self, action: Action) {
-        // A change to a variable has not run the call that was waiting, though it may have mended one that failed.
-        let stays = matches!(action, Action::Edit { .. } | Action::Set { .. });
+    fn record(&mut self, input: Input) {
+        let question = self.question().filter(|_| !input.is_instant()).cloned().map(Box::new);
         self.forget_future();
-        self.timeline.blocked.take_if(|_| !stays);
-        self.applied += usize::from(action.is_instant());
-        self.timeline.inputs.push(Input { time: self.time(), action });
+        // A change to a variable has not run the call that was waiting, though it may have mended one that failed.
+        if !matches!(input, Input::Edit { .. } | Input::Set { .. }) {
+            self.timeline.blocked = None;
+            self.menu_shown.take_if(|_| input.is_instant());
+        }
+        self.applied += usize::from(input.is_instant());
+        self.timeline.inputs.push(Recorded { time: self.time(), input, question });
     }
 }
 

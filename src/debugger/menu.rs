@@ -1,10 +1,9 @@
 //! An edit at a menu. Where the options are offered in one go, the edit is made just before that, and they are offered again.
 
 use super::replay::Travel;
-use super::timeline::Action;
 use super::{Debugger, Listener, Reason, Stop};
 use crate::bytecode::Opcode;
-use crate::host::{Compiled, Halt};
+use crate::host::{Compiled, Halt, Input, Need};
 use crate::source::Result;
 use crate::vm::{Time, Value};
 
@@ -22,14 +21,14 @@ pub enum MenuEffect {
 impl Debugger {
     /// When the first option of the waiting menu began to be worked out, if all since can be done again.
     pub(super) fn menu_start(&mut self, listener: &mut dyn Listener) -> Travel<Option<Time>> {
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         // Other kinds of option are gathered among the lines and statements of a node.
         let offered =
             vm.options().first().filter(|first| vm.at_menu() && vm.image().opcode(first.origin) == Opcode::Offer);
         let Some(first) = offered.map(|first| self.statement_at_or_before(first.origin)) else { return Ok(None) };
         let found = self.last_visit(first, vm.depth(), self.timeline.origin()..self.time(), listener);
         self.go_home();
-        let latest_edit = self.timeline.inputs[..self.applied].iter().rfind(|input| input.action.is_instant());
+        let latest_edit = self.timeline.inputs[..self.applied].iter().rfind(|input| input.input.is_instant());
         Ok(found?.filter(|&start| latest_edit.is_none_or(|edit| edit.time <= start)))
     }
 
@@ -41,7 +40,7 @@ impl Debugger {
         code: Compiled,
         listener: &mut dyn Listener,
     ) -> Result<(Option<String>, MenuEffect)> {
-        let (now, applied, pc, old) = (self.time(), self.applied, self.game.vm.pc(), self.game.vm.menu());
+        let (now, applied, pc, old) = (self.time(), self.applied, self.game.vm().pc(), self.game.vm().menu());
         let shared = self.timeline.inputs.partition_point(|input| input.done() <= start);
         let (branch, marks) = (self.branch(format!("`{text}`"), start, shared), self.marks.clone());
         let mut answers = self.timeline.inputs[shared..applied].to_vec();
@@ -51,24 +50,23 @@ impl Debugger {
         self.keep_for_undo_from(branch, now, applied);
         let has_spoken = !self.game.outputs.is_empty();
         self.arm_only(&[pc], None);
-        while self.game.vm.pc() != pc {
+        while self.game.vm().pc() != pc {
             let asked = match self.run_leg(Time::MAX) {
                 Halt::Paused => continue,
-                Halt::Question(question) => question,
+                Halt::Needs(Need::Call(question)) => question,
                 _ => break,
             };
             // The game is not asked again what it has just answered.
-            let same = answers
-                .extract_if(.., |old| matches!(&old.action, Action::Answer { question, .. } if *question == asked));
-            let is_answered = match same.map(|old| old.action).next() {
-                Some(Action::Answer { value, .. }) => self.record_answer(value).is_ok(),
-                _ => self.take_scripted_answer(),
+            let same = answers.extract_if(.., |old| old.question.as_ref() == Some(&asked)).next();
+            let is_answered = match same.map(|old| old.input) {
+                Some(Input::Answer { value, .. }) => self.record_answer(value).is_ok(),
+                _ => self.take_scripted(&Need::Call(asked)).unwrap_or(false),
             };
             if !is_answered {
                 break;
             }
         }
-        let is_same = self.game.vm.at_menu() && self.game.vm.menu() == old;
+        let is_same = self.game.vm().at_menu() && self.game.vm().menu() == old;
         if has_spoken || !is_same || self.time() != now {
             listener.rewind(start + 1);
             self.menu_shown = None;

@@ -44,17 +44,17 @@ pub use evaluate::Evaluation;
 pub use forward::Motion;
 pub use frames::{CallFrame, OptionEntry};
 pub use menu::MenuEffect;
-pub use playthrough::{Happening, Outset};
+pub use playthrough::Outset;
 pub use preferences::Preferences;
 pub use session::{GivenOption, Session};
 pub use statement::Statement;
 pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
-pub use targets::Target;
 pub use undo::Loss;
 pub use variables::{Group, Item};
 pub use why::{Cause, Edit, Written};
 
-use crate::host::{Compiled, Game, Halt};
+pub use crate::host::Target;
+use crate::host::{Asks, Compiled, Game, Halt, Need};
 use crate::project::Project;
 use crate::source::Result;
 use crate::vm::{Pc, State, Time};
@@ -79,6 +79,8 @@ pub struct Debugger {
     /// How the program was running when it stopped to ask.
     resume: Option<forward::Goal>,
     scripted: inputs::Scripted,
+    /// What the next leg stops for, beyond the recorded inputs.
+    asks: Asks,
     undo: undo::History,
     /// The time of the menu whose options are already on the transcript.
     menu_shown: Option<Time>,
@@ -101,16 +103,16 @@ impl Debugger {
         let mut game = Game::new(project.setup.clone())?;
         let mut code = CodeMap::default();
         code.update(&game);
-        while !code.is_statement(game.vm.pc()) && game.vm.time() < LONGEST_PRELUDE && game.run(0) == Halt::Paused {
+        while !code.is_statement(game.vm().pc()) && game.vm().time() < LONGEST_PRELUDE && game.step() == Halt::Paused {
             code.update(&game);
         }
         Ok(Self {
             timeline: Timeline::new(Snapshot {
-                state: game.vm.state().clone(),
+                state: game.vm().state().clone(),
                 applied: 0,
                 shown: game.outputs.len() as u64,
             }),
-            frame: game.vm.depth().saturating_sub(1),
+            frame: game.vm().depth().saturating_sub(1),
             stop: Stop::new(Reason::Start),
             project,
             game,
@@ -122,6 +124,7 @@ impl Debugger {
             points: breakpoints::Breakpoints::default(),
             resume: None,
             scripted: inputs::Scripted::default(),
+            asks: Asks::Nothing,
             undo: undo::History::default(),
             menu_shown: None,
             snippets: FxHashMap::default(),
@@ -158,7 +161,7 @@ impl Debugger {
     }
 
     pub fn time(&self) -> Time {
-        self.game.vm.time()
+        self.game.vm().time()
     }
 
     /// From the origin to the furthest time reached.
@@ -187,32 +190,31 @@ impl Debugger {
     }
 
     pub fn has_nodes(&self) -> bool {
-        self.game.vm.image().node_names().next().is_some()
+        self.game.vm().image().node_names().next().is_some()
     }
 
     fn remember_state(&mut self) {
         /// A copy of more than this would make each key press lag.
         const LARGEST: usize = 64 << 20;
         self.moves += 1;
-        let state = self.game.vm.state();
+        let state = self.game.vm().state();
         self.previous = (self.tracks_changes && state.bytes() <= LARGEST).then(|| state.clone());
     }
 
     /// Ends a move. What the program is waiting for, if anything, outranks the reason given.
     fn land(&mut self, mut stop: Stop) {
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         let blocked = self.timeline.blocked.as_ref().filter(|_| vm.time() == self.timeline.furthest);
         stop.reason = match (stop.reason, blocked) {
             (Reason::Menu { refused }, _) => Reason::Menu { refused },
             _ if vm.has_ended() => vm.at_frame_limit().map_or(Reason::Ended, Reason::FrameLimit),
             _ if vm.at_menu() => Reason::Menu { refused: None },
-            (_, Some(Halt::Question(question))) => Reason::Question(question.clone()),
+            (_, Some(Halt::Needs(Need::Call(question)))) => Reason::Question(question.clone()),
             (_, Some(Halt::Failed(fault))) => Reason::Failed(fault.clone()),
             (reason, _) => reason,
         };
-        self.game.vm.pause_at_depth(0);
-        self.game.vm.disarm();
-        self.home = None;
+        self.game.disarm();
+        (self.home, self.asks) = (None, Asks::Nothing);
         self.frame = self.innermost_frame();
         self.stop = stop;
     }

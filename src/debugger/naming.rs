@@ -9,7 +9,7 @@ pub(super) const PREVIEW: usize = 200;
 impl Debugger {
     /// A write to the place that `expression` names, or into what that holds.
     pub(super) fn change(&self, expression: &str, watched: &Location, write: &Write, pc: Pc) -> Change {
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         let inside = write.location.owner().is_some() && write.location.owner() != watched.owner();
         let name = match write.location {
             Location::Global(index) if write.location != *watched => self.global_name(index),
@@ -24,7 +24,7 @@ impl Debugger {
 
     /// `holders` are values that were just reached, each with the expression that reached it.
     pub(super) fn location_name(&self, location: &Location, pc: Pc, holders: &[(Value, String)]) -> Option<String> {
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         match *location {
             _ if self.is_hidden(location) => None,
             Location::Global(index) => Some(self.global_name(index)),
@@ -44,14 +44,14 @@ impl Debugger {
     }
 
     pub(super) fn global_name(&self, index: u32) -> String {
-        let global = &self.game.vm.image().globals[index as usize];
+        let global = &self.game.vm().image().globals[index as usize];
         let language = self.game.language();
         language.once_name(global).unwrap_or_else(|| language.variable_expression(&global.name, global.family_name()))
     }
 
     /// The expression for an element, an entry or a property of what `holder` names.
     pub(super) fn part_name(&self, holder: &str, location: &Location) -> String {
-        let (vm, language) = (&self.game.vm, self.game.language());
+        let (vm, language) = (self.game.vm(), self.game.language());
         let is_object =
             |owner: &Identity| vm.identified(*owner).is_some_and(|hash| language.owner_expression(vm, hash).is_some());
         match location {
@@ -64,7 +64,7 @@ impl Debugger {
     }
 
     pub(super) fn property_name(&self, owner: Identity, index: u32) -> &str {
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         let property = || match vm.object(vm.identified(owner)?)? {
             crate::vm::Object::Entity(entity) => {
                 vm.image().scripts.get(usize::from(entity.script))?.properties.get(index as usize)

@@ -1,24 +1,12 @@
 //! The run as a player would tell it, and other ways that it could go.
 
 use super::forward::Goal;
-use super::replay::STRIDE;
-use super::timeline::Action;
+use super::replay::{Interrupted, STRIDE};
+use super::timeline::Replay;
 use super::{Debugger, Listener, Progress};
-use crate::host::{Game, Halt, Question};
-use crate::source::{Error, Result};
-use crate::vm::{Location, Output, Pc, Time, Value};
-
-/// Those that end in -ing are told just before they take effect.
-pub enum Happening<'a> {
-    Shown(&'a Output),
-    Choosing(usize),
-    Answering(&'a Question),
-    Jumping(Pc),
-    /// With the globals that it changed, and their new values.
-    Edited {
-        changed: &'a [(u32, Value)],
-    },
-}
+use crate::host::{Asks, Game, Input, Need, Observer, Route};
+use crate::source::Result;
+use crate::vm::Time;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outset {
@@ -28,49 +16,12 @@ pub enum Outset {
 
 impl Debugger {
     /// Tells all that has happened up to now, in order, and does not move.
-    pub fn retell(&mut self, listener: &mut dyn Listener, mut hear: impl FnMut(&Game, Happening)) -> Result<()> {
-        let (now, mut inputs) = (self.time(), self.timeline.inputs[..self.applied].iter().peekable());
-        let origin = self.timeline.before(0).state.clone();
-        self.game.rehearse(origin, |game| {
-            loop {
-                let time = game.vm.time();
-                let halt = match inputs.next_if(|input| input.time <= time).map(|input| &input.action) {
-                    Some(Action::Choose { number, .. }) => {
-                        hear(game, Happening::Choosing(*number));
-                        game.choose(*number)?
-                    }
-                    Some(Action::Answer { question, value }) => {
-                        hear(game, Happening::Answering(question));
-                        game.answer(question, value.clone())
-                    }
-                    Some(Action::Jump { pc, .. }) => {
-                        hear(game, Happening::Jumping(*pc));
-                        drop(game.vm.jump(*pc));
-                        continue;
-                    }
-                    Some(Action::RunOn) => {
-                        drop(game.vm.run_on());
-                        continue;
-                    }
-                    Some(Action::Edit { frame, code, .. }) => {
-                        tell_changes(game, &mut hear, |game| drop(game.edit(*code, *frame, &mut || false)));
-                        continue;
-                    }
-                    Some(Action::Set { name, value }) => {
-                        tell_changes(game, &mut hear, |game| drop(game.assign(name, value)));
-                        continue;
-                    }
-                    None if time >= now => return Ok(()),
-                    None => game.run(inputs.peek().map_or(now, |input| input.time).min(time + STRIDE)),
-                };
-                std::mem::take(&mut game.outputs).iter().for_each(|entry| hear(game, Happening::Shown(&entry.output)));
-                if halt != Halt::Paused && game.vm.time() == time {
-                    return Ok(());
-                } else if listener.poll(Progress::Searching { at: time, from: now }) {
-                    return Err(Error::script("interrupted"));
-                }
-            }
-        })
+    pub fn retell(&mut self, listener: &mut dyn Listener, observer: &mut impl Observer) -> Result<()> {
+        let (now, inputs) = (self.time(), &self.timeline.inputs[..self.applied]);
+        let mut retelling = Retelling { observer, listener, now, left: inputs.len(), is_interrupted: false };
+        let mut replay = Replay { inputs, asks: Asks::Nothing };
+        self.game.rehearse(self.timeline.before(0).state.clone(), |game| game.play(&mut replay, &mut retelling));
+        if retelling.is_interrupted { Err(Interrupted.into()) } else { Ok(()) }
     }
 
     /// Whether any choice, answer or edit lies behind us.
@@ -80,12 +31,12 @@ impl Debugger {
 
     /// Lends the game to someone who wants to try things, and leaves no trace of that.
     pub fn rehearse<T>(&mut self, outset: Outset, attempt: impl FnOnce(&mut Game) -> T) -> T {
-        let state = if outset == Outset::Here { self.game.vm.state() } else { &self.timeline.before(0).state };
+        let state = if outset == Outset::Here { self.game.vm().state() } else { &self.timeline.before(0).state };
         self.game.rehearse(state.clone(), attempt)
     }
 
-    /// Drops the future, makes these choices, and stops at a time. Breakpoints are passed.
-    pub fn follow(&mut self, outset: Outset, choices: Vec<usize>, time: Time, listener: &mut dyn Listener) {
+    /// Drops the future, takes this route, and stops at a time. Breakpoints are passed.
+    pub fn follow(&mut self, outset: Outset, route: Route, time: Time, listener: &mut dyn Listener) {
         if outset == Outset::Start {
             self.restart(listener);
         } else {
@@ -93,22 +44,31 @@ impl Debugger {
             self.forget_future();
         }
         self.remember_state();
-        self.script_choices(choices);
+        self.script(route);
         self.pursue(Goal::Time(time), listener);
-        self.script_choices(Vec::new());
+        self.script(Route::default());
     }
 }
 
-fn tell_changes(game: &mut Game, hear: &mut impl FnMut(&Game, Happening), edit: impl FnOnce(&mut Game)) {
-    let before = globals(game);
-    edit(game);
-    let changed: Vec<_> = (0..).zip(globals(game)).filter(|(at, new)| before.get(*at as usize) != Some(new)).collect();
-    hear(game, Happening::Edited { changed: &changed });
-    // What was said at the prompt is not the story's.
-    game.outputs.clear();
+/// Ends a replay at the present.
+struct Retelling<'a, O> {
+    observer: &'a mut O,
+    listener: &'a mut dyn Listener,
+    now: Time,
+    /// How many inputs are still to come.
+    left: usize,
+    is_interrupted: bool,
 }
 
-fn globals(game: &Game) -> Vec<Value> {
-    let indexes = 0..game.vm.image().globals.len() as u32;
-    indexes.map(|index| game.vm.peek(&Location::Global(index)).unwrap_or(Value::NULL)).collect()
+impl<O: Observer> Observer for Retelling<'_, O> {
+    fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
+        let (until, at) = (self.observer.look(game, need)?, game.vm().time());
+        self.is_interrupted = self.listener.poll(Progress::Searching { at, from: self.now });
+        (!self.is_interrupted && (at < self.now || self.left > 0)).then(|| until.min(self.now).min(at + STRIDE))
+    }
+
+    fn input(&mut self, game: &mut Game, input: &Input) {
+        self.left -= 1;
+        self.observer.input(game, input);
+    }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::timeline::{Action, LEAST_INTERVAL, Snapshot, run_up};
+use super::timeline::{LEAST_INTERVAL, Replay, Snapshot, run_up};
 use super::{Debugger, Listener, Progress};
-use crate::host::Halt;
+use crate::host::{Asks, Game, Halt};
 use crate::vm::{Pc, Time, Value, Write};
 
 /// The longest leg: well under a frame of the screen, even at the speed of the general step.
@@ -40,17 +40,14 @@ impl Debugger {
 
     /// A leg that stops short of the edits at its end.
     pub(super) fn advance(&mut self, until: Time) -> Halt {
-        let now = self.time();
-        let next = self.timeline.inputs.get(self.applied);
-        let halt = match next.filter(|input| input.time <= now).map(|input| &input.action) {
-            Some(Action::Choose { number, .. }) => self.game.choose(*number).unwrap_or(Halt::Menu),
-            Some(Action::Answer { question, value }) => self.game.answer(question, value.clone()),
-            _ => self.game.run(until.min(now + STRIDE).min(next.map_or(Time::MAX, |input| input.time))),
-        };
-        let moved = self.time() > now;
-        self.applied += usize::from(moved && next.is_some_and(|input| input.time <= now));
-        let vm = &mut self.game.vm;
-        self.leg = Leg { pc: vm.stepped(), writes: vm.take_writes(), edits: Vec::new(), returned: Some(vm.returned()) };
+        let (now, inputs) = (self.time(), &self.timeline.inputs[self.applied..]);
+        let asks = if inputs.is_empty() && self.home.is_none() { self.asks.clone() } else { Asks::Nothing };
+        let (mut replay, mut once) = (Replay { inputs, asks }, Some(until.min(now + STRIDE)));
+        let halt = self.game.play(&mut replay, &mut |_: &mut Game| once.take());
+        let moved = self.game.vm().time() > now;
+        self.applied += usize::from(moved && replay.inputs.len() < inputs.len());
+        let (pc, returned) = (self.game.vm().stepped(), Some(self.game.vm().returned()));
+        self.leg = Leg { pc, writes: self.game.take_writes(), edits: Vec::new(), returned };
         if self.code.update(&self.game) {
             self.resolve_pending();
         }
@@ -62,29 +59,23 @@ impl Debugger {
             (self.timeline.furthest, self.timeline.blocked) = (self.time(), None);
         }
         // A search passes through, and should not push out the snapshots near its home.
-        if self.home.is_none() && self.timeline.is_due(self.game.vm.state()) {
+        if self.home.is_none() && self.timeline.is_due(self.game.vm().state()) {
             self.keep_snapshot(self.time());
         }
         Halt::Paused
     }
 
     pub(super) fn keep_snapshot(&mut self, focus: Time) {
-        self.timeline.keep(self.game.vm.state(), self.applied, self.shown + self.game.outputs.len() as u64, focus);
+        self.timeline.keep(self.game.vm().state(), self.applied, self.shown + self.game.outputs.len() as u64, focus);
     }
 
     /// Applies the edits that were made at this time.
     pub(super) fn settle(&mut self) {
         let now = self.time();
-        while let Some(input) = self.timeline.inputs.get(self.applied).filter(|input| input.time <= now) {
+        while let Some(recorded) = self.timeline.inputs.get(self.applied).filter(|recorded| recorded.done() <= now) {
             // Each went through when it was made, on this very state.
-            match input.action {
-                Action::Edit { frame, code, .. } => drop(self.game.edit(code, frame, &mut || false)),
-                Action::Set { ref name, ref value } => drop(self.game.assign(name, value)),
-                Action::Jump { pc, .. } => drop(self.game.vm.jump(pc)),
-                Action::RunOn => drop(self.game.vm.run_on()),
-                Action::Choose { .. } | Action::Answer { .. } => return,
-            }
-            self.leg.edits.extend(self.game.vm.take_writes().into_iter().map(|write| (self.applied, write)));
+            drop(self.game.apply(&recorded.input, &mut || false));
+            self.leg.edits.extend(self.game.take_writes().into_iter().map(|write| (self.applied, write)));
             self.applied += 1;
         }
     }
@@ -93,7 +84,7 @@ impl Debugger {
     pub(super) fn deliver(&mut self, listener: &mut dyn Listener) {
         self.game.outputs.iter().for_each(|entry| listener.output(entry));
         self.discard_outputs();
-        if self.game.vm.at_menu() && self.menu_shown.replace(self.time()) != Some(self.time()) {
+        if self.game.vm().at_menu() && self.menu_shown.replace(self.time()) != Some(self.time()) {
             listener.output(&self.game.menu_entry());
         }
     }
@@ -108,7 +99,7 @@ impl Debugger {
         self.discard_outputs();
         (self.leg, self.game.called) = (Leg::default(), None);
         Snapshot {
-            state: self.game.vm.restore(snapshot.state),
+            state: self.game.restore(snapshot.state),
             applied: std::mem::replace(&mut self.applied, snapshot.applied),
             shown: std::mem::replace(&mut self.shown, snapshot.shown),
         }
@@ -125,10 +116,9 @@ impl Debugger {
     pub(super) fn seek_before_edits(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
         let left = self.restore(self.timeline.before(time).clone());
         self.home.get_or_insert(left);
-        self.game.vm.disarm();
-        self.game.vm.pause_at_depth(0);
+        self.game.disarm();
         // Whoever comes a long way will likely step back again, and should not have to wait twice.
-        let run_up = run_up(self.game.vm.state());
+        let run_up = run_up(self.game.vm().state());
         if time.saturating_sub(self.time()) > 4 * run_up {
             self.replay_to(time - run_up, listener)?;
             self.keep_snapshot(time);
@@ -158,7 +148,7 @@ impl Debugger {
         self.seek(within.start, listener)?;
         self.arm_only(pcs, None);
         while self.time() < within.end {
-            if pcs.binary_search(&self.game.vm.pc()).is_ok() {
+            if pcs.binary_search(&self.game.vm().pc()).is_ok() {
                 each(self);
             }
             self.poll_search(listener)?;
@@ -181,8 +171,7 @@ impl Debugger {
         if let Some(home) = self.home.take() {
             self.restore(home);
         }
-        self.game.vm.disarm();
-        self.game.vm.pause_at_depth(0);
+        self.game.disarm();
     }
 
     /// Gives `look` one window of the past after another, latest first, until it finds something.

@@ -6,9 +6,9 @@ use crate::source::Result;
 impl Debugger {
     /// Empty if there is nothing to tell. It does not move.
     pub fn report(&mut self, topic: &str, listener: &mut dyn Listener) -> Result<Vec<String>> {
-        let describe = |this: &Self| this.game.language().report(topic, &this.game.vm, &|pc| this.game.place_text(pc));
+        let describe = |this: &Self| this.game.language().report(topic, this.game.vm(), &|pc| this.game.place_text(pc));
         let Some(builtin) = self.game.language().explained_call(topic) else { return Ok(describe(self)) };
-        let calls = self.game.vm.image().calls_of(builtin);
+        let calls = self.game.vm().image().calls_of(builtin);
         let found = self.search_past(self.timeline.origin()..self.time(), false, |this, window| {
             let mut last = None;
             this.visits(&calls, window, listener, |this| last = Some(this.time()))?;

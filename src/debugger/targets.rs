@@ -1,61 +1,13 @@
-//! Places in the code as the user names them, and the instructions that they stand for.
+//! The instructions that a [`Target`] stands for.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
-
-use serde::{Deserialize, Serialize};
 
 use super::Debugger;
 use super::code::{ends_with, shared_ending};
 use crate::bytecode::{RoutineKind, format_address};
-use crate::host::split_line;
+use crate::host::{ANYWHERE, Target, split_line};
 use crate::source::{Error, Result, did_you_mean, files_under, real_path};
 use crate::vm::{Pc, RoutineId};
-
-/// Before the name of a file, as in a glob: every file whose path ends so.
-const ANYWHERE: &str = "**/";
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Target {
-    /// `text` is what the line read, by which it is found again after an edit.
-    Line { file: String, line: u32, text: String },
-    /// A function or a node.
-    Function(String),
-    /// Into the code of the program's first unit.
-    Offset(u32),
-}
-
-impl Target {
-    /// The end of a path, if it is a line of all the files that have that.
-    pub fn ending(&self) -> Option<&str> {
-        if let Self::Line { file, .. } = self { file.strip_prefix(ANYWHERE) } else { None }
-    }
-
-    /// Whether code that is loaded later may add to its instructions.
-    pub(super) fn may_grow(&self) -> bool {
-        matches!(self, Self::Function(_)) || self.ending().is_some()
-    }
-
-    /// Leaves a name that is no path: that of a file still to be loaded, or of code that was typed.
-    pub fn rename_file(&mut self, rename: impl FnOnce(&Path) -> PathBuf) {
-        if let Self::Line { file, text, .. } = self
-            && (Path::new(file).is_absolute() || !(text.is_empty() || file.starts_with('(')))
-        {
-            *file = rename(Path::new(file)).to_string_lossy().into();
-        }
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Line { file, line, .. } => write!(formatter, "{}:{line}", self.ending().unwrap_or(file)),
-            Self::Function(name) => formatter.write_str(name),
-            Self::Offset(address) => write!(formatter, "*{}", format_address(*address)),
-        }
-    }
-}
 
 impl Debugger {
     /// As [`Debugger::target`], but a short name means every file that it fits, loaded or not.
@@ -93,7 +45,7 @@ impl Debugger {
             let address = number.ok().and_then(|number: u32| number.checked_add(base));
             return address.map(Target::Offset).ok_or_else(|| Error::script(format!("`{offset}` is not an offset")));
         }
-        let is_function = || self.game.vm.image().routine_named(text).is_some();
+        let is_function = || self.game.vm().image().routine_named(text).is_some();
         let Some((file, line)) = split_line(text).filter(|(file, _)| file.is_none() || !is_function()) else {
             return match text.rsplit_once(':').filter(|(file, _)| self.game.language().claims(file)) {
                 _ if is_function() => Ok(Target::Function(text.into())),
@@ -118,7 +70,7 @@ impl Debugger {
     /// The instructions that a target stands for; none if its code is still to be loaded. A line
     /// with no code moves to the statement that it is part of, or else to the next.
     pub fn resolve(&self, target: &mut Target) -> Result<Vec<Pc>> {
-        let (image, language) = (self.game.vm.image(), self.game.language());
+        let (image, language) = (self.game.vm().image(), self.game.language());
         match target {
             Target::Offset(address) => image.pc_at(0, *address).map(|pc| vec![pc]).ok_or_else(|| {
                 Error::script(format!("no instruction starts at offset {}", format_address(*address)))
@@ -184,13 +136,13 @@ impl Debugger {
 
     /// Every function and node that a breakpoint can name.
     pub fn functions(&self) -> impl Iterator<Item = (&str, RoutineId)> {
-        let routines = (0..).zip(&self.game.vm.image().routines);
+        let routines = (0..).zip(&self.game.vm().image().routines);
         let shown = routines.filter(|(id, routine)| routine.kind == RoutineKind::Node || self.code.is_visible(*id));
         shown.map(|(id, routine)| (routine.name.as_str(), id)).filter(|(name, _)| !name.starts_with('('))
     }
 
     pub fn first_statement(&self, routine: RoutineId) -> Pc {
-        let code = &self.game.vm.image().routine(routine).code;
+        let code = &self.game.vm().image().routine(routine).code;
         code.clone().find(|&pc| self.code.is_statement(pc)).unwrap_or(code.start)
     }
 }

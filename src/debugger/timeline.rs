@@ -1,8 +1,8 @@
 //! What is kept of a run: its inputs, and snapshots that thin out with distance.
 
-use super::Target;
-use crate::host::{Compiled, Halt, Question};
-use crate::vm::{Datum, Pc, State, Time};
+use crate::host::{Asks, Game, Halt, Input, Need, Question, Source};
+use crate::source::Result;
+use crate::vm::{State, Time};
 
 /// The snapshots thin out beyond this many bytes.
 const BUDGET: usize = 256 << 20;
@@ -22,7 +22,7 @@ const RUN_PER_COPY: Time = 15;
 
 pub struct Timeline {
     /// In the order that they apply.
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<Recorded>,
     /// Edits of futures that were dropped, each after the number of inputs that were made before it.
     /// What they declared or defined is still known, and later edits may use it.
     pub dropped: Vec<(usize, String)>,
@@ -36,52 +36,38 @@ pub struct Timeline {
 }
 
 #[derive(Clone)]
-pub struct Input {
+pub struct Recorded {
     pub time: Time,
-    pub action: Action,
+    pub input: Input,
+    /// The call that it answered, which going back asks again.
+    pub question: Option<Box<Question>>,
 }
 
-#[derive(Clone)]
-pub enum Action {
-    Choose {
-        number: usize,
-        text: String,
-    },
-    Answer {
-        question: Box<Question>,
-        value: Datum,
-    },
-    Edit {
-        text: String,
-        frame: usize,
-        /// The same frame, counted from the innermost.
-        outward: usize,
-        code: Compiled,
-    },
-    /// By a game that embeds us.
-    Set {
-        name: String,
-        value: Datum,
-    },
-    Jump {
-        target: Target,
-        pc: Pc,
-    },
-    /// Past the frame limit.
-    RunOn,
-}
-
-impl Input {
+impl Recorded {
     /// The first time that has it behind it.
     pub fn done(&self) -> Time {
-        self.time + Time::from(!self.action.is_instant())
+        self.time + Time::from(!self.input.is_instant())
     }
 }
 
-impl Action {
-    /// Whether it takes no time, where a choice or an answer runs the instruction that waited for it.
-    pub fn is_instant(&self) -> bool {
-        !matches!(self, Self::Choose { .. } | Self::Answer { .. })
+/// Gives recorded inputs again, each at its time.
+pub struct Replay<'a> {
+    pub inputs: &'a [Recorded],
+    pub asks: Asks,
+}
+
+impl Source for Replay<'_> {
+    fn next(&mut self, game: &mut Game, _: Option<&Need>) -> Result<Option<Input>> {
+        let is_due = self.due() <= game.vm().time();
+        Ok(is_due.then(|| self.inputs.split_off_first()).flatten().map(|recorded| recorded.input.clone()))
+    }
+
+    fn asks(&self) -> Asks {
+        self.asks.clone()
+    }
+
+    fn due(&self) -> Time {
+        self.inputs.first().map_or(Time::MAX, |recorded| recorded.time)
     }
 }
 
@@ -167,8 +153,8 @@ impl Timeline {
     /// Forgets all that comes after a time and that many inputs.
     pub fn cut(&mut self, time: Time, applied: usize) {
         let later = self.inputs.split_off(applied.min(self.inputs.len())).into_iter().enumerate();
-        let edits = later.filter_map(|(at, input)| match input.action {
-            Action::Edit { text, .. } => Some((applied + at + 1, text)),
+        let edits = later.filter_map(|(at, input)| match input.input {
+            Input::Edit { text, .. } => Some((applied + at + 1, text)),
             _ => None,
         });
         let kept = self.dropped.partition_point(|(before, _)| *before <= applied);
@@ -181,9 +167,9 @@ impl Timeline {
     }
 
     /// Puts back inputs that were cut.
-    pub fn mend(&mut self, inputs: Vec<Input>) {
+    pub fn mend(&mut self, inputs: Vec<Recorded>) {
         for input in &inputs {
-            if let Action::Edit { text, .. } = &input.action
+            if let Input::Edit { text, .. } = &input.input
                 && let Some(at) = self.dropped.iter().rposition(|(_, dropped)| dropped == text)
             {
                 self.dropped.remove(at);

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 
 use super::forward::Goal;
 use super::inputs::Scripted;
-use super::timeline::{Action, Input};
+use super::timeline::Recorded;
 use super::{Debugger, Listener, Silence};
-use crate::host::Halt;
+use crate::host::{Halt, Input, Need};
 use crate::source::{Error, Result};
 use crate::vm::Time;
 
@@ -31,7 +31,7 @@ pub(super) struct Branch {
     fork: Time,
     shared: usize,
     /// Those after the shared ones.
-    inputs: Vec<Input>,
+    inputs: Vec<Recorded>,
     position: Time,
     furthest: Time,
     blocked: Option<Halt>,
@@ -56,12 +56,12 @@ impl Branch {
     /// What lies after a time and that many inputs.
     fn loss(&self, time: Time, applied: usize) -> Loss {
         let later = self.inputs.iter().skip(applied.saturating_sub(self.shared));
-        let count = |is: fn(&Action) -> bool| later.clone().filter(|input| is(&input.action)).count();
+        let count = |is: fn(&Input) -> bool| later.clone().filter(|input| is(&input.input)).count();
         Loss {
             until: (self.furthest > time).then_some(self.furthest),
-            choices: count(|action| matches!(action, Action::Choose { .. })),
-            answers: count(|action| matches!(action, Action::Answer { .. })),
-            edits: count(|action| matches!(action, Action::Edit { .. } | Action::Set { .. } | Action::Jump { .. })),
+            choices: count(|input| matches!(input, Input::Choose { .. })),
+            answers: count(|input| matches!(input, Input::Answer { .. })),
+            edits: count(|input| matches!(input, Input::Edit { .. } | Input::Set { .. } | Input::Jump { .. })),
             marks: self.marks.iter().filter(|(_, marked)| **marked > time).map(|(name, _)| name.clone()).collect(),
         }
     }
@@ -139,15 +139,18 @@ impl Debugger {
 
     fn before_last_input(&self) -> Option<Branch> {
         let (last, earlier) = self.timeline.inputs.split_last()?;
-        let (what, blocked) = match &last.action {
-            Action::Choose { number, .. } => (format!("choosing {number}"), None),
-            Action::Answer { question, .. } => {
-                (format!("the answer to `{}`", question.text), Some(Halt::Question(question.clone())))
+        let blocked = last.question.clone().map(|question| Halt::Needs(Need::Call(question)));
+        let what = match &last.input {
+            Input::Choose { number, .. } => format!("choosing {number}"),
+            Input::Pick { text, .. } => format!("the pick of \"{text}\""),
+            Input::Answer { function, .. } => {
+                format!("the answer to `{}`", last.question.as_ref().map_or(function, |question| &question.text))
             }
-            Action::Edit { text, .. } => (format!("`{text}`"), None),
-            Action::Set { name, .. } => (format!("the game's write to `{name}`"), None),
-            Action::Jump { target, .. } => (format!("the jump to {target}"), None),
-            Action::RunOn => ("running on".into(), None),
+            Input::Start { node } => format!("starting {node}"),
+            Input::Edit { text, .. } => format!("`{text}`"),
+            Input::Set { name, .. } => format!("the game's write to `{name}`"),
+            Input::Jump { to, .. } => format!("the jump to {to}"),
+            Input::RunOn {} => "running on".into(),
         };
         let mut branch = self.branch(what, last.time, earlier.len());
         branch.marks.retain(|_, time| *time <= last.time);

@@ -83,16 +83,16 @@ impl Item {
 }
 
 pub(super) fn type_name(game: &Game, value: Value) -> String {
-    match game.language().expand(&game.vm, value) {
+    match game.language().expand(game.vm(), value) {
         Some(expansion) => expansion.label,
         None if value == Value::NULL => String::new(),
-        None => game.vm.type_name(game.vm.type_of(value)),
+        None => game.vm().type_name(game.vm().type_of(value)),
     }
 }
 
 impl Debugger {
     pub fn variables(&self, group: Group) -> Vec<Item> {
-        let (vm, language) = (&self.game.vm, self.game.language());
+        let (vm, language) = (self.game.vm(), self.game.language());
         match group {
             Group::Locals => self.locals(),
             Group::Globals => {
@@ -118,7 +118,7 @@ impl Debugger {
 
     /// Whether a word means a variable in the selected frame.
     pub fn has_variable(&self, word: &str) -> bool {
-        let (vm, (info, address)) = (&self.game.vm, self.game.debug_at(self.frame_pc()));
+        let (vm, (info, address)) = (self.game.vm(), self.game.debug_at(self.frame_pc()));
         let this = vm.frames().get(self.frame).and_then(|frame| vm.living(frame.this));
         let mut properties = this.iter().flat_map(|this| &vm.image().scripts[usize::from(this.script)].properties);
         vm.image().global(word).is_some()
@@ -129,7 +129,7 @@ impl Debugger {
     /// The fields and the methods that may follow an expression and a dot.
     pub fn members(&mut self, owner: &str, listener: &mut dyn Listener) -> Vec<String> {
         let Some(item) = self.look(owner, 0, listener).ok().and_then(|found| found.item) else { return Vec::new() };
-        let (vm, Content::Value(value)) = (&self.game.vm, &item.content) else { return Vec::new() };
+        let (vm, Content::Value(value)) = (self.game.vm(), &item.content) else { return Vec::new() };
         let script = vm.living(*value).map(|entity| &vm.image().scripts[usize::from(entity.script)]);
         let methods = script.into_iter().flat_map(|script| &script.methods).map(|method| method.name.clone());
         let has_fields = script.is_some() || self.game.language().expand(vm, *value).is_some();
@@ -140,7 +140,7 @@ impl Debugger {
     }
 
     fn locals(&self) -> Vec<Item> {
-        let (vm, (info, address)) = (&self.game.vm, self.game.debug_at(self.frame_pc()));
+        let (vm, (info, address)) = (self.game.vm(), self.game.debug_at(self.frame_pc()));
         let Some(frame) = vm.frames().get(self.frame) else { return Vec::new() };
         let receivers = [("this", frame.this), ("other", frame.other)];
         let living = receivers.into_iter().filter(|(_, value)| vm.living(*value).is_some());
@@ -167,7 +167,7 @@ impl Debugger {
     }
 
     fn globals(&self, roles: &[Role]) -> Vec<Item> {
-        let (vm, language) = (&self.game.vm, self.game.language());
+        let (vm, language) = (self.game.vm(), self.game.language());
         let mut families = IndexMap::new();
         // Input at the prompt names globals too, even by a slip: those are listed once they hold something.
         let own = self.game.file_units().flat_map(|unit| &vm.image().units[unit as usize].globals).max().copied();
@@ -198,14 +198,14 @@ impl Debugger {
     }
 
     pub(super) fn global(&self, index: u32) -> Item {
-        let (global, location) = (&self.game.vm.image().globals[index as usize], Location::Global(index));
+        let (global, location) = (&self.game.vm().image().globals[index as usize], Location::Global(index));
         let name = self.global_name(index);
-        let item = Item::of(&name, &name, self.game.vm.peek(&location).unwrap_or(Value::NULL));
+        let item = Item::of(&name, &name, self.game.vm().peek(&location).unwrap_or(Value::NULL));
         Item { declared: Some(global.type_name.clone()).filter(|name| !name.is_empty()), ..item.at(location) }
     }
 
     pub fn child_count(&self, item: &Item) -> usize {
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         match &item.content {
             Content::Computed => 0,
             Content::Family(members) => members.len(),
@@ -219,11 +219,11 @@ impl Debugger {
 
     /// Whether its children are the elements of an array.
     pub fn is_indexed(&self, item: &Item) -> bool {
-        matches!(item.content, Content::Value(value) if matches!(self.game.vm.object(value), Some(Object::Array(_))))
+        matches!(item.content, Content::Value(value) if matches!(self.game.vm().object(value), Some(Object::Array(_))))
     }
 
     pub fn children(&self, item: &Item, range: Range<usize>) -> Vec<Item> {
-        let vm = &self.game.vm;
+        let vm = self.game.vm();
         let value = match &item.content {
             Content::Computed => return Vec::new(),
             Content::Family(members) => {
@@ -272,11 +272,11 @@ impl Debugger {
         let (value, held) = match &item.content {
             // An entity that is listed by its number needs only its name beside that.
             Content::Value(value)
-                if self.game.vm.living(*value).is_some() && item.name == self.game.vm.entity_number(*value) =>
+                if self.game.vm().living(*value).is_some() && item.name == self.game.vm().entity_number(*value) =>
             {
-                (self.game.vm.semantics().quote(&self.game.vm.text(*value)), type_name(&self.game, *value))
+                (self.game.vm().semantics().quote(&self.game.vm().text(*value)), type_name(&self.game, *value))
             }
-            Content::Value(value) => (self.game.vm.preview(*value, width), type_name(&self.game, *value)),
+            Content::Value(value) => (self.game.vm().preview(*value, width), type_name(&self.game, *value)),
             Content::Family(members) => (crate::source::plural(members.len(), "variable"), String::new()),
             Content::Computed => match self.look(&item.expression, width, &mut Silence) {
                 Ok(found) => (found.text, format!("smart {}", found.type_name)),
@@ -285,16 +285,16 @@ impl Debugger {
         };
         let was = item.location.as_ref().and_then(|location| {
             self.before_the_move(|this| {
-                let old = this.game.vm.peek(location).filter(|_| this.is_in_scope(item))?;
-                Some(this.game.vm.preview(old, width))
+                let old = this.game.vm().peek(location).filter(|_| this.is_in_scope(item))?;
+                Some(this.game.vm().preview(old, width))
             })?
         });
         // A declared type that takes anything says less than the value's own.
-        let any = self.game.vm.type_name(crate::bytecode::Type::VAR);
+        let any = self.game.vm().type_name(crate::bytecode::Type::VAR);
         let type_name = item.declared.clone().filter(|declared| *declared != any).unwrap_or(held);
         let type_name = match item.content {
             Content::Value(value) => {
-                self.game.language().case_name(&self.game.vm, &type_name, value).unwrap_or(type_name)
+                self.game.language().case_name(self.game.vm(), &type_name, value).unwrap_or(type_name)
             }
             _ => type_name,
         };
@@ -304,7 +304,7 @@ impl Debugger {
 
     /// Where the `once` of a flag is written, which says more than its type would.
     fn line_of_once(&self, item: &Item) -> Option<u32> {
-        let (image, Some(Location::Global(index))) = (self.game.vm.image(), &item.location) else { return None };
+        let (image, Some(Location::Global(index))) = (self.game.vm().image(), &item.location) else { return None };
         self.game.language().once_name(&image.globals[*index as usize])?;
         Some(self.game.place(self.code.first_store(image, *index)?)?.start.line)
     }
@@ -312,16 +312,16 @@ impl Debugger {
     /// False for a local whose slot is not yet, or no longer, its own.
     pub(super) fn is_in_scope(&self, item: &Item) -> bool {
         let Some(Location::Slot { frame, slot, .. }) = item.location else { return true };
-        let (info, address) = self.game.debug_at(self.game.vm.frame_pc(frame as usize));
+        let (info, address) = self.game.debug_at(self.game.vm().frame_pc(frame as usize));
         info.slot_name(address, slot)
             .is_some_and(|name| item.name.starts_with(&self.game.language().variable_expression(name, None)))
     }
 
     /// Looks at the state as it was before the last move, if that was kept.
     pub(super) fn before_the_move<T>(&mut self, look: impl FnOnce(&Self) -> T) -> Option<T> {
-        let present = self.game.vm.restore(self.previous.take()?);
+        let present = self.game.restore(self.previous.take()?);
         let found = look(self);
-        self.previous = Some(self.game.vm.restore(present));
+        self.previous = Some(self.game.restore(present));
         Some(found)
     }
 }

@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::replay::{Interrupted, Travel};
-use super::timeline::Action;
 use super::{Change, Debugger, Listener, Statement};
-use crate::host::Halt;
+use crate::host::{Halt, Input};
 use crate::source::{Error, Result};
 use crate::vm::{Location, Time, Watch, Write};
 
@@ -142,7 +141,7 @@ impl Debugger {
     }
 
     fn is_parameter(&self, location: &Location) -> bool {
-        matches!(*location, Location::Slot { routine, slot, .. } if (slot as usize) < self.game.vm.image().routine(routine).parameters.len())
+        matches!(*location, Location::Slot { routine, slot, .. } if (slot as usize) < self.game.vm().image().routine(routine).parameters.len())
     }
 
     fn is_from_host(&self, location: &Location) -> bool {
@@ -174,11 +173,12 @@ impl Debugger {
     }
 
     fn written(&self, expression: &str, location: &Location, write: &Write, input: Option<usize>) -> Written {
-        let edit = input.map(|input| match &self.timeline.inputs[input].action {
-            Action::Edit { text, .. } => Edit::Prompt(text.clone()),
+        let edit = input.map(|input| match &self.timeline.inputs[input].input {
+            Input::Edit { text, .. } => Edit::Prompt(text.clone()),
             _ => Edit::Game,
         });
-        let (time, pc) = if edit.is_some() { (self.time(), self.game.vm.pc()) } else { (self.time() - 1, self.leg.pc) };
+        let (time, pc) =
+            if edit.is_some() { (self.time(), self.game.vm().pc()) } else { (self.time() - 1, self.leg.pc) };
         Written { time, change: self.change(expression, location, write, pc), edit }
     }
 }

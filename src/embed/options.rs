@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::lang::Saliency;
 use crate::project::{Host, Recipe};
 use crate::source::{Error, Result, SourceFile};
 use crate::vm::{Datum, Settings};
@@ -94,11 +95,13 @@ impl Options {
         let functions = self.functions.iter().map(|(name, returns)| (name.clone(), returns.entry().into()));
         let sections = [("variables".to_string(), variables), ("functions".to_string(), functions.collect())];
         let text = toml::Table::from_iter(sections.map(|(name, section)| (name, section.into()))).to_string();
+        let mut settings = self.settings.clone();
+        Saliency::default().put_in(&mut settings);
         Ok(Recipe {
             language: self.language.clone(),
             quirks: self.quirks.clone(),
             locale: self.locale.clone(),
-            settings: self.settings.clone(),
+            settings,
             host: Host::Given(Rc::new(SourceFile::new("(the game's options)", &text))),
             ..Recipe::default()
         })

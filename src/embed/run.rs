@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Choice, Event, Program};
 use crate::debugger::{Debugger, Listener, Motion, Progress, Reason, Silence, Target};
-use crate::host::Entry;
+use crate::host::{Entry, Input};
 use crate::source::Result;
 use crate::vm::{Datum, Location};
 
@@ -50,11 +50,8 @@ impl Run {
 
     /// Has a function of the game called for the script, in place of an [`Event::Call`] or an [`Event::Question`].
     pub fn register<T: Into<Datum>>(&mut self, name: &str, mut function: impl FnMut(&[Datum]) -> T + 'static) {
-        self.functions.insert(self.key(name), Box::new(move |arguments| function(arguments).into()));
-    }
-
-    fn key(&self, name: &str) -> String {
-        if self.debugger.game().vm.semantics().folds_functions() { name.to_ascii_lowercase() } else { name.into() }
+        self.functions
+            .insert(self.debugger.game().function_key(name), Box::new(move |arguments| function(arguments).into()));
     }
 
     /// Runs until the script has something to tell. None is the end; an `Err` is the script's failure,
@@ -69,7 +66,7 @@ impl Run {
                 (Some(event), _) => event,
                 (None, Reason::Menu { .. }) => {
                     let choices =
-                        game.vm.menu().into_iter().map(|item| Choice { text: item.text, available: item.available });
+                        game.vm().menu().into_iter().map(|item| Choice { text: item.text, available: item.available });
                     Event::Menu(choices.collect())
                 }
                 (None, Reason::Question(asked)) => {
@@ -81,7 +78,7 @@ impl Run {
             let (Event::Call { name, arguments } | Event::Question { name, arguments }) = &event else {
                 return Ok(Some(event));
             };
-            let key = self.key(name);
+            let key = self.debugger.game().function_key(name);
             let Some(function) = self.functions.get_mut(&key) else { return Ok(Some(event)) };
             let result = function(arguments);
             if matches!(event, Event::Question { .. }) {
@@ -117,12 +114,12 @@ impl Run {
     /// The value of a global, whose `$` may be left out. None if the program has no such variable.
     pub fn get(&self, name: &str) -> Option<Datum> {
         let game = self.debugger.game();
-        Some(game.vm.export(game.vm.peek(&Location::Global(game.variable(name)?))?))
+        Some(game.vm().export(game.vm().peek(&Location::Global(game.variable(name)?))?))
     }
 
     /// Gives a global a value.
     pub fn set(&mut self, name: &str, value: impl Into<Datum>) -> Result<()> {
-        self.debugger.record_set(name, value.into())
+        self.debugger.give(Input::Set { name: name.into(), value: value.into() }, &mut Silence)
     }
 
     /// Writes the run so far as a file that `scriptdbg run --replay` opens. This replays the run once.

@@ -5,20 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::file::Reply;
-use super::{Compiled, Game, Halt, HostFile, Scope};
+use super::{Asks, Compiled, Game, Halt, HostFile, Need, Question, Scope};
 use crate::bytecode::{Global, Role, Scalar, Type};
 use crate::source::{Diagnostic, Error, Result, did_you_mean};
-use crate::vm::{Datum, Event, Fault, GameCall, Output, Supply, Value};
-
-/// A call whose result is needed, and which the host file does not answer.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Question {
-    pub name: String,
-    pub arguments: Vec<Datum>,
-    /// The call as the language would write it.
-    pub text: String,
-    pub wanted: Type,
-}
+use crate::vm::{Datum, Fault, GameCall, Output, Value};
 
 /// With the globals that stand for its arguments.
 type CompiledEval = (Compiled, Rc<[u32]>);
@@ -48,13 +38,6 @@ impl Answers {
 }
 
 impl Game {
-    /// Answers the question that is waiting. An answer that does not fit fails, and changes nothing.
-    pub fn answer(&mut self, question: &Question, answer: Datum) -> Halt {
-        let event = self.vm.supply(Supply::Answer(answer));
-        self.called = matches!(event, Event::Paused).then(|| question.text.clone());
-        self.serve(event)
-    }
-
     /// Whether the host file wants this question put to the user, and does not merely lack the function.
     pub fn is_meant_to_ask(&self, question: &Question) -> bool {
         self.answers.by_name.contains_key(&self.answers.key(&question.name))
@@ -80,28 +63,26 @@ impl Game {
             .help(format!("{near}put this in a file, and pass it with --host:\n[functions.{key}]\nreturns = {example}"))
     }
 
-    pub(super) fn serve_call(&mut self, call: GameCall) -> Halt {
+    pub(super) fn serve_call(&mut self, call: GameCall, asks: &Asks, given: Option<&Datum>) -> Halt {
         let entry = self.answers.by_name.get(&self.answers.key(&call.name)).copied();
-        if let (None, Some(warning)) = (entry, &call.if_missing) {
+        if let Some(wanted) = call.wanted.filter(|_| self.is_asked(asks, &call.name)) {
+            return Halt::Needs(Need::Call(self.question(&call, wanted)));
+        }
+        if let (None, None, Some(warning)) = (entry, given, &call.if_missing) {
             self.vm.emit(Output::notice(warning));
-            let event = self.vm.supply(Supply::Answer(Datum::Null));
-            return self.serve(event);
+            return self.supply(Datum::Null);
         }
         let text = self.vm.call_text(&call.name, &call.arguments);
-        let arguments = |game: &Self| call.arguments.iter().map(|&argument| game.vm.export(argument)).collect();
         let mut random = self.vm.random_state();
         let answer = match (call.wanted, entry.map(|index| (index, &self.setup.host.functions[index].reply))) {
+            _ if let Some(given) = given => given.clone(),
             (None, _) => {
-                self.vm.emit(Output::Call { name: call.name.clone(), arguments: arguments(self), text: text.clone() });
+                let Question { name, arguments, text, .. } = *self.question(&call, Type::VAR);
+                self.vm.emit(Output::Call { name, arguments, text });
                 Datum::Null
             }
             (Some(wanted), None | Some((_, Reply::Ask))) => {
-                return Halt::Question(Box::new(Question {
-                    arguments: arguments(self),
-                    name: call.name,
-                    text,
-                    wanted,
-                }));
+                return Halt::Needs(Need::Call(self.question(&call, wanted)));
             }
             (_, Some((index, Reply::Each(values)))) => {
                 values.get(self.vm.call_count(index) as usize).or(values.last()).cloned().unwrap_or(Datum::Null)
@@ -111,16 +92,16 @@ impl Game {
                 Err(error) => return Halt::Failed(Fault::new(error.brief())),
             },
         };
-        let event = self.vm.supply(Supply::Answer(answer));
+        let halt = self.supply(answer);
         // Only a call that went through moves the game's own state on.
-        if matches!(event, Event::Paused) {
+        if halt == Halt::Paused {
             self.vm.set_random_state(random);
             if let Some(index) = entry {
                 self.vm.set_call_count(index, self.vm.call_count(index).saturating_add(1));
             }
             self.called = Some(text);
         }
-        self.serve(event)
+        halt
     }
 
     /// Runs an `eval` as a look. Its random draws alone are meant to last, so it hands them back.

@@ -8,12 +8,12 @@ use rustc_hash::FxHashSet;
 use super::calls::Answers;
 use super::loading::Loads;
 use super::transcript::Folding;
-use super::{Entry, HostFile, Question, split_line};
+use super::{Entry, HostFile, split_line};
 use crate::bytecode::{Program, Role, RoutineKind};
 use crate::compile::{Language, Request};
 use crate::debuginfo::DebugInfo;
-use crate::source::{Diagnostic, Error, Result, did_you_mean, plural};
-use crate::vm::{Datum, Event, Fault, Output, Run, Settings, Supply, Time, Vm};
+use crate::source::{Diagnostic, Error, Result, did_you_mean};
+use crate::vm::{Datum, Fault, Output, Run, Settings, Value, Vm};
 
 /// All that it takes to start a program.
 #[derive(Clone)]
@@ -31,7 +31,7 @@ pub struct Setup {
 }
 
 pub struct Game {
-    pub vm: Vm,
+    pub(super) vm: Vm,
     pub setup: Setup,
     /// One for each unit of the image.
     pub debug: Vec<Rc<DebugInfo>>,
@@ -39,23 +39,13 @@ pub struct Game {
     pub outputs: Vec<Entry>,
     /// The call of the game that the latest run ended with.
     pub called: Option<String>,
+    /// The value of the latest edit.
+    pub edited: Value,
     /// What the latest look warned of.
     pub warnings: Vec<String>,
     pub(super) answers: Answers,
     pub(super) loads: Loads,
     pub(super) folding: Folding,
-}
-
-/// Why [`Game::run`] returned. All but the first come again until they are dealt with.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Halt {
-    Paused,
-    /// See [`Game::choose`].
-    Menu,
-    /// See [`Game::answer`].
-    Question(Box<Question>),
-    Failed(Fault),
-    Ended,
 }
 
 impl Game {
@@ -70,6 +60,7 @@ impl Game {
             debug: setup.debug.clone(),
             outputs: Vec::new(),
             called: None,
+            edited: Value::NULL,
             warnings: Vec::new(),
             answers: Answers::new(&setup.host, semantics.folds_functions()),
             loads: Loads::default(),
@@ -83,7 +74,7 @@ impl Game {
                 game.setup.host.locate(Diagnostic::error(message), variable.span)
             })?;
         }
-        game.start(game.setup.settings.start.clone().as_deref())?;
+        game.start_over()?;
         Ok(game)
     }
 
@@ -91,8 +82,13 @@ impl Game {
         self.setup.language
     }
 
+    /// Stands where the run began, with the variables as they are.
+    pub fn start_over(&mut self) -> Result<()> {
+        self.start(self.setup.settings.start.clone().as_deref())
+    }
+
     /// Stands at the start of a node, or at a line; by default, where the program begins.
-    pub fn start(&mut self, wanted: Option<&str>) -> Result<()> {
+    pub(super) fn start(&mut self, wanted: Option<&str>) -> Result<()> {
         let image = self.vm.image();
         let node = |name| image.routine_named(name).filter(|&found| image.routine(found).kind == RoutineKind::Node);
         let first = image.units.first().and_then(|unit| unit.routines.first().copied());
@@ -114,14 +110,15 @@ impl Game {
         started.map_err(|fault| Error::script(format!("cannot start there: {}", fault.message())))
     }
 
-    /// The global that the outside world means by a name, which may leave out its `$`.
+    /// The global that the outside world means by a name, with or without a `$`.
     pub fn variable(&self, name: &str) -> Option<u32> {
         let image = self.vm.image();
-        image.global(name).or_else(|| image.global(&format!("${name}")))
+        let other = || name.strip_prefix('$').map_or_else(|| format!("${name}"), String::from);
+        image.global(name).or_else(|| image.global(&other()))
     }
 
     /// Gives a global a value from outside. One that the program has not named yet is added.
-    pub fn set_variable(&mut self, name: &str, value: &Datum) -> Run<()> {
+    pub(super) fn set_variable(&mut self, name: &str, value: &Datum) -> Run<()> {
         let index = self.variable(name).unwrap_or_else(|| self.vm.name_global(&self.setup.language.global_name(name)));
         let global = &self.vm.image().globals[index as usize];
         if global.role == Role::Constant {
@@ -132,66 +129,8 @@ impl Game {
         Ok(())
     }
 
-    /// As [`Game::set_variable`] in the middle of a run, which a refused value leaves exactly as it was.
-    pub fn assign(&mut self, name: &str, value: &Datum) -> Run<()> {
-        let aside = self.vm.begin_aside(0);
-        let result = self.set_variable(name, value);
-        self.vm.end_aside(aside, result.is_ok());
-        result
-    }
-
-    /// Runs at least one instruction, and on until `until` or anything worth telling.
-    pub fn run(&mut self, until: Time) -> Halt {
-        let limit = self.vm.settings.max_steps.unwrap_or(Time::MAX);
-        if self.vm.time() >= limit && !self.vm.has_ended() {
-            let fault = Fault::new(format!("the script is still running after {}", plural(limit as usize, "step")));
-            return Halt::Failed(fault.help("look for an endless loop, or raise --max-steps"));
-        }
-        self.run_unlimited(until.min(limit))
-    }
-
-    pub(super) fn run_unlimited(&mut self, until: Time) -> Halt {
-        self.called = None;
-        let event = self.vm.run(until);
-        self.serve(event)
-    }
-
-    /// Answers the menu, counting from 1. An `Err` changes nothing.
-    pub fn choose(&mut self, number: usize) -> Result<Halt> {
-        self.check_choice(number)?;
-        self.called = None;
-        let event = self.vm.supply(Supply::Choice(number - 1));
-        Ok(self.serve(event))
-    }
-
-    pub fn check_choice(&self, number: usize) -> Result<()> {
-        let options = self.vm.options();
-        match options.get(number.wrapping_sub(1)) {
-            _ if !self.vm.at_menu() => Err(Error::script("there is no menu to choose from here")),
-            None => {
-                Err(Error::script(format!("cannot choose {number}: the menu has {}", plural(options.len(), "option"))))
-            }
-            Some(option) if !option.available => {
-                Err(Error::script(format!("cannot choose {number}: \"{}\" is unavailable", option.label)))
-            }
-            Some(_) => Ok(()),
-        }
-    }
-
     /// The menu that is waiting, as an entry of the transcript. Running never shows it by itself.
     pub fn menu_entry(&self) -> Entry {
         Entry { time: self.vm.time(), place: None, output: Output::Options { options: self.vm.menu() } }
-    }
-
-    pub(super) fn serve(&mut self, event: Event) -> Halt {
-        self.gather_outputs();
-        match event {
-            Event::Paused => Halt::Paused,
-            Event::Menu => Halt::Menu,
-            Event::Call(call) => self.serve_call(*call),
-            Event::Load(request) => self.serve_load(*request),
-            Event::Failed(fault) => Halt::Failed(fault),
-            Event::Ended => Halt::Ended,
-        }
     }
 }

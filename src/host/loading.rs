@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Game, Halt};
 use crate::compile::{Loaded, Loading};
 use crate::source::{Error, Result};
-use crate::vm::{LoadRequest, Output, Pc, RoutineId, Supply, UnitId};
+use crate::vm::{Datum, LoadRequest, Output, Pc, RoutineId, UnitId};
 
 /// Each request is served once, so that a replay sees the files as the first run did.
 #[derive(Default)]
@@ -40,8 +40,7 @@ impl Game {
         for warning in warnings.into_iter().filter(|warning| !warning.is_empty()) {
             self.vm.emit(Output::notice(warning));
         }
-        let event = self.vm.supply(Supply::Code(code));
-        self.serve(event)
+        self.supply(code.map_or(Datum::Null, |routine| Datum::Int(routine.into())))
     }
 
     /// A probe that finds its file gives some routine, which is not meant to be run.

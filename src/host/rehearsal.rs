@@ -2,7 +2,7 @@
 
 use super::Game;
 use super::file::Reply;
-use crate::vm::{Digester, Fork, State};
+use crate::vm::{Digester, Fork, Settings, State};
 
 impl Game {
     /// Goes to a state, does something there, and comes back with no trace of it.
@@ -13,6 +13,24 @@ impl Game {
         self.vm.restore(state);
         (self.outputs, self.folding, self.called) = kept;
         result
+    }
+
+    /// See [`crate::vm::Vm::fork`].
+    pub fn fork(&mut self, parent: Option<&Fork>) -> Fork {
+        self.vm.fork(parent)
+    }
+
+    pub fn resume(&mut self, fork: &Fork) {
+        self.vm.resume(fork);
+    }
+
+    /// For a run that is not recorded.
+    pub fn change_settings<T>(&mut self, change: impl FnOnce(&mut Settings) -> T) -> T {
+        change(&mut self.vm.settings)
+    }
+
+    pub fn reseed(&mut self, seed: u64) {
+        self.vm.reseed(seed);
     }
 
     pub fn digester(&self) -> Digester {

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use super::{Game, Halt};
+use super::{Game, Halt, Need};
 use crate::bytecode::Global;
 use crate::compile::{Context, SnippetKind};
 use crate::source::{Error, Result, SourceFile};
@@ -115,7 +115,7 @@ impl Game {
     }
 
     /// Runs code in a frame and keeps what it did. If it fails, nothing is kept but what it printed.
-    pub fn edit(&mut self, code: Compiled, frame: usize, interrupt: Interrupt) -> Result<Value> {
+    pub(super) fn edit(&mut self, code: Compiled, frame: usize, interrupt: Interrupt) -> Result<Value> {
         let (time, shown, called) = (self.vm.time(), self.outputs.len(), self.called.take());
         let aside = self.vm.begin_aside(frame);
         let result = self.run_aside(code, true, interrupt);
@@ -132,34 +132,33 @@ impl Game {
         /// About a millisecond's work.
         const BETWEEN_POLLS: u64 = 1 << 15;
         self.vm.call_aside(code.unit).map_err(|fault| self.failure(&fault, code))?;
-        let (start, mut polled) = (self.vm.time(), self.vm.time());
-        loop {
-            let fault = match self.run_unlimited(polled + BETWEEN_POLLS) {
-                Halt::Ended => return Ok(self.vm.aside_result()),
-                Halt::Paused if self.vm.time() - start >= STEP_LIMIT => {
-                    Fault::new("the evaluation was cut at its limit of 100 million instructions")
+        let (start, mut polled, mut cut) = (self.vm.time(), self.vm.time(), "was interrupted");
+        let halt = self.play(&mut None, &mut |game: &mut Self| {
+            if game.vm.time() - start >= STEP_LIMIT {
+                cut = "was cut at its limit of 100 million instructions";
+                return None;
+            } else if game.vm.time() >= polled + BETWEEN_POLLS {
+                polled = Some(game.vm.time()).filter(|_| !interrupt())?;
+                if !audible {
+                    game.keep_only_warnings();
                 }
-                Halt::Paused if self.vm.time() < polled + BETWEEN_POLLS => continue,
-                Halt::Paused if interrupt() => Fault::new("the evaluation was interrupted"),
-                Halt::Paused => {
-                    polled = self.vm.time();
-                    if !audible {
-                        self.keep_only_warnings();
-                    }
-                    continue;
-                }
-                Halt::Menu => Fault::new("a menu cannot be shown from the prompt"),
-                Halt::Question(question) => self.unanswered(&question),
-                Halt::Failed(fault) => fault,
-            };
-            return Err(self.failure(&fault, code));
-        }
+            }
+            Some(polled + BETWEEN_POLLS)
+        });
+        let fault = match halt {
+            Halt::Needs(Need::Start) => return Ok(self.vm.aside_result()),
+            Halt::Needs(Need::Call(question)) => self.unanswered(&question),
+            Halt::Needs(_) => Fault::new("a menu cannot be shown from the prompt"),
+            Halt::Paused => Fault::new(format!("the evaluation {cut}")),
+            Halt::Failed(fault) => fault,
+        };
+        Err(self.failure(&fault, code))
     }
 
     /// Names the place only if the fault lies in the program, and not in what was just typed.
     fn failure(&self, fault: &Fault, code: Compiled) -> Error {
         if self.vm.image().unit_at(self.vm.pc()) == code.unit {
-            Error::script(fault.message()).maybe_help(fault.advice().map(String::from))
+            fault.clone().into()
         } else {
             self.diagnostic(fault).into()
         }

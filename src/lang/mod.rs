@@ -9,6 +9,7 @@ mod torque;
 mod yarn;
 
 pub use syntax::editor_json;
+pub use yarn::Saliency;
 
 use crate::compile::Language;
 

@@ -22,7 +22,7 @@ impl ListedInstruction {
 }
 
 pub fn list_instruction(game: &Game, pc: Pc) -> ListedInstruction {
-    let image = game.vm.image();
+    let image = game.vm().image();
     let linked = &image.units[image.unit_at(pc) as usize];
     let (info, address) = game.debug_at(pc);
     let (code, offset) = linked.unit.code_at(address);
@@ -37,7 +37,7 @@ pub fn list_instruction(game: &Game, pc: Pc) -> ListedInstruction {
 
 /// Calls `line` for each line of the listing of some code.
 pub fn write_listing(game: &Game, code: std::ops::Range<Pc>, line: &mut dyn FnMut(Option<Pc>, String)) {
-    let image = game.vm.image();
+    let image = game.vm().image();
     let (mut routine, mut shown) = (None, None);
     for pc in code.clone() {
         let holder = Some(image.routine_at(pc));

@@ -303,7 +303,7 @@ impl<D: Device> App<D> {
         self.panes.update(&mut self.console.debugger, moved);
         self.edits.follow(&self.console.debugger);
         // A menu must not wait behind another pane.
-        if moved && self.console.debugger.game().vm.at_menu() && self.screen.needs.focus == Kind::Breakpoints {
+        if moved && self.console.debugger.game().vm().at_menu() && self.screen.needs.focus == Kind::Breakpoints {
             self.screen.needs.focus = Kind::Options;
         }
     }

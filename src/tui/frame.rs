@@ -61,7 +61,7 @@ impl<D: Device> App<D> {
         let (screen, debugger) = (&mut self.screen, &mut self.console.debugger);
         screen.views.clear();
         let shows_menu =
-            debugger.game().vm.at_menu() && screen.layout.slot_of(Kind::Options).is_some_and(|slot| slot.rows() > 0);
+            debugger.game().vm().at_menu() && screen.layout.slot_of(Kind::Options).is_some_and(|slot| slot.rows() > 0);
         self.panes.output.menu_elsewhere = shows_menu.then(|| debugger.time());
         for slot in &screen.layout.slots {
             let mut view = self.panes.view(slot.shown, debugger, screen.room(slot));

@@ -146,7 +146,7 @@ impl<D: Device> App<D> {
         }
         let debugger = &self.console.debugger;
         let choices =
-            if debugger.game().vm.at_menu() && prompt.field.text().is_empty() { debugger.options().len() } else { 0 };
+            if debugger.game().vm().at_menu() && prompt.field.text().is_empty() { debugger.options().len() } else { 0 };
         match key.code {
             KeyCode::Char(digit @ '1'..='9') if (digit as usize - '0' as usize..10).contains(&choices) => {
                 self.execute(&format!("choose {digit}"), Voice::Quiet);

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::image::Area;
 use super::state::BaseMenu;
-use super::{Choice, Event, Fault, GameCall, Kind, Outcome, Output, Pc, Run, Supply, Value, Vm};
+use super::{Choice, Event, Fault, GameCall, Kind, Outcome, Output, Pc, Run, Value, Vm};
 use crate::bytecode::{Field, Opcode, Type};
 
 /// Depths are one byte, so nothing deeper is ever read: only code that leaks values gets here.
@@ -190,13 +190,10 @@ impl Vm {
 
     /// The supplied choice, which goes on the transcript, or the event that asks for one.
     pub(super) fn take_pick(&mut self) -> Result<usize, Event> {
-        match self.supplied.take() {
-            Some(Supply::Choice(pick)) if self.options().get(pick).is_some_and(|choice| choice.available) => {
-                self.emit(Output::Choice { number: pick + 1 });
-                Ok(pick)
-            }
-            _ => Err(Event::Menu),
-        }
+        let number = self.supplied.take().and_then(|given| given.number()).unwrap_or(0.0) as usize;
+        self.options().get(number.wrapping_sub(1)).filter(|choice| choice.available).ok_or(Event::Menu)?;
+        self.emit(Output::Choice { number });
+        Ok(number - 1)
     }
 
     fn call_base(&mut self, function: u32, depths: u32, used: bool) -> Result<(), Event> {

@@ -3,9 +3,7 @@
 use smallvec::SmallVec;
 
 use super::image::{Area, Step};
-use super::{
-    Builtin, Event, Fault, Frame, FunctionId, GameCall, Outcome, Pc, RoutineId, Run, Supply, Value, Values, Vm,
-};
+use super::{Builtin, Event, Fault, Frame, FunctionId, GameCall, Outcome, Pc, RoutineId, Run, Value, Values, Vm};
 use crate::bytecode::{Opcode, RoutineKind, Type};
 
 /// Slots kept free above every frame, for a result and for a condition that runs in place.
@@ -149,6 +147,8 @@ impl Vm {
         let arguments = SmallVec::<[Value; 8]>::from_slice(self.arguments(step));
         let (reply, slot) = (&step.refs[0], step.top - step.count);
         let name = |vm: &Self| vm.image.function_name(step.x).to_string();
+        let call =
+            |vm: &Self| GameCall { name: name(vm), arguments: arguments.to_vec(), wanted: None, if_missing: None };
         let mut outcome = match step.opcode {
             Opcode::Call => return Ok(self.enter(step.x, slot, &arguments)?),
             Opcode::CallNamed => match self.binding(step.x) {
@@ -162,12 +162,7 @@ impl Vm {
                     .ok_or_else(|| Fault::new(format!("there is no built-in `{}`", name(self))))?;
                 self.call_builtin(builtin, &arguments)?
             }
-            _ => Outcome::Game(GameCall {
-                name: name(self),
-                arguments: arguments.to_vec(),
-                wanted: None,
-                if_missing: None,
-            }),
+            _ => Outcome::Game(call(self)),
         };
         let result = loop {
             outcome = match outcome {
@@ -183,9 +178,14 @@ impl Vm {
                 }
                 Outcome::Transfer(routine) => return Ok(self.transfer(routine)?),
                 Outcome::End => return Ok(self.end()),
+                Outcome::Chance(chance) => {
+                    // It will warn again when it runs.
+                    self.outbox.clear();
+                    return Err(Event::Chance(Box::new((call(self), chance))));
+                }
                 Outcome::Load(request) => match self.supplied.take() {
-                    Some(Supply::Code(code)) => self.semantics.loaded(self, &request, code)?,
-                    _ => return Err(Event::Load(Box::new(request))),
+                    Some(code) => self.semantics.loaded(self, &request, code.number().map(|id| id as RoutineId))?,
+                    None => return Err(Event::Load(Box::new(request))),
                 },
             };
         };
@@ -207,7 +207,7 @@ impl Vm {
 
     /// The supplied answer, or the event that asks for one.
     pub(super) fn call_game(&mut self, call: GameCall) -> Result<Value, Event> {
-        let Some(Supply::Answer(answer)) = self.supplied.take() else { return Err(Event::Call(Box::new(call))) };
+        let Some(answer) = self.supplied.take() else { return Err(Event::Call(Box::new(call))) };
         let Some(wanted) = call.wanted else { return Ok(Value::NULL) };
         let refused =
             |fault: Fault| Fault::new(format!("the answer of `{}` does not fit here: {}", call.name, fault.message()));

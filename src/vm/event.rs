@@ -3,31 +3,25 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{RoutineId, Value};
+use super::{Chance, Value};
 use crate::bytecode::Type;
+use crate::source::Error;
 
 /// Why [`super::Vm::run`] returned.
 #[derive(Debug)]
 pub enum Event {
     /// At least one instruction ran. There may be outputs or watched writes to take.
     Paused,
-    /// Waiting for [`Supply::Choice`].
+    /// Waiting for the number of an option, from 1.
     Menu,
-    /// Waiting for [`Supply::Answer`].
+    /// Waiting for the answer.
     Call(Box<GameCall>),
-    /// Waiting for [`Supply::Code`].
+    /// Waiting for a number, or null to leave it to the seed. See [`super::Vm::asks_chance`].
+    Chance(Box<(GameCall, Chance)>),
+    /// Waiting for the routine that runs the code, or null if there is none.
     Load(Box<LoadRequest>),
     Failed(Fault),
     Ended,
-}
-
-#[derive(Debug)]
-pub enum Supply {
-    /// Counted from 0.
-    Choice(usize),
-    Answer(Datum),
-    /// The routine that runs the code asked for; None if there is no such code.
-    Code(Option<RoutineId>),
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +69,18 @@ impl Fault {
 
     pub fn advice(&self) -> Option<&str> {
         self.0.1.as_deref()
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::script(fault.message()).maybe_help(fault.0.1)
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self(Box::new((error.message().into(), error.diagnostics.into_iter().find_map(|each| each.help))))
     }
 }
 
@@ -168,6 +174,16 @@ pub enum Datum {
     List(Vec<Datum>),
     /// A hash, in order.
     Map(#[serde(with = "ordered")] Vec<(String, Datum)>),
+}
+
+impl Datum {
+    pub(crate) fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Int(number) => Some(number as f64),
+            Self::Float(number) => Some(number),
+            _ => None,
+        }
+    }
 }
 
 macro_rules! datum_from {

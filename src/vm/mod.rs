@@ -42,16 +42,17 @@ use std::rc::Rc;
 
 pub use arithmetic::{float_arithmetic, int_arithmetic};
 pub use digest::Digester;
-pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Output, Run, Supply};
+pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Output, Run};
 pub use fork::Fork;
 pub use heap::{Entity, Object};
 pub use image::{FunctionId, Image, LinkedRoutine, Pc, RoutineId, UnitId};
 pub use link::{Links, visited_flag};
 pub use patch::Trap;
+pub use random::{Chance, Spread};
 pub use render::json_quote;
-pub use semantics::{Builtin, Outcome, Saliency, Semantics, Settings, World};
+pub use semantics::{Builtin, Outcome, Semantics, Settings, World};
 pub use state::{Choice, Frame, State};
-pub use store::{Identity, Location};
+pub use store::{Access, Identity, Location};
 pub use table::Table;
 pub use value::{Handle, Kind, Value};
 pub use values::{Shortcut, Values};
@@ -70,9 +71,11 @@ pub struct Vm {
     pub settings: Settings,
     /// The functions that the game answers, for a language in which a call may go by several names.
     pub game_functions: Vec<String>,
+    /// Whether a draw or a pick waits to be decided from outside.
+    pub asks_chance: bool,
     /// What the script has shown since it was last taken.
     outbox: Vec<Output>,
-    supplied: Option<Supply>,
+    supplied: Option<Datum>,
     patches: patch::Patches,
     observer: store::Observer,
     aside: Option<aside::Journal>,
@@ -98,6 +101,7 @@ impl Vm {
             semantics,
             settings,
             game_functions: Vec::new(),
+            asks_chance: false,
             outbox: Vec::new(),
             supplied: None,
             patches: patch::Patches::default(),
@@ -197,7 +201,7 @@ impl Vm {
     }
 
     /// Runs the one instruction that was waiting for this input.
-    pub fn supply(&mut self, input: Supply) -> Event {
+    pub fn supply(&mut self, input: Datum) -> Event {
         self.supplied = Some(input);
         let event = self.run(0);
         self.supplied = None;

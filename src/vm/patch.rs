@@ -44,11 +44,6 @@ impl Vm {
         }
     }
 
-    /// Runs with nothing armed. Arming the same things again is then cheap.
-    pub fn disarm(&mut self) {
-        self.arm(Vec::new(), Vec::new());
-    }
-
     #[inline]
     pub(super) fn next_op(&self) -> Op {
         let code = if self.patches.active { &self.patches.code } else { &self.image.quick };

@@ -1,8 +1,44 @@
-//! The script's random numbers.
+//! Chance: random draws, and picks among equals. The seed decides, unless the outside asks to.
 
-use super::{Settings, Vm};
+use super::{Outcome, Run, Settings, Value, Vm};
 
 const STRIDE: u32 = 0x6d2b_79f5;
+
+/// What is left to chance, with the number that the program would take by itself.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Chance {
+    Draw {
+        spread: Spread,
+        own: f64,
+    },
+    /// Counted from 1.
+    Pick {
+        labels: Vec<String>,
+        is_random: bool,
+        own: usize,
+    },
+}
+
+/// The numbers that a draw may give: `count` of them, a `step` apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spread {
+    pub first: f64,
+    pub step: f64,
+    pub count: f64,
+}
+
+impl Spread {
+    /// A negative count goes down.
+    pub fn whole(first: f64, count: f64) -> Self {
+        Self { first, step: 1f64.copysign(count), count: count.abs() }
+    }
+
+    /// From one end up to, but not including, the other, with a precision of that many bits.
+    pub fn between(from: f64, to: f64, bits: u32) -> Self {
+        let count = (1u64 << bits) as f64;
+        Self { first: from, step: (to - from) / count, count }
+    }
+}
 
 impl Settings {
     /// The generator's state before its first draw.
@@ -12,26 +48,49 @@ impl Settings {
 }
 
 impl Vm {
+    /// For a built-in, which goes on in `then` with the number.
+    pub fn draw(&mut self, spread: Spread, then: impl FnOnce(&mut Self, f64) -> Run<Outcome>) -> Run<Outcome> {
+        let own = spread.first + spread.step * (self.next_random() * spread.count).floor();
+        match self.decide(own, true) {
+            Some(number) => then(self, number),
+            None => Ok(Outcome::Chance(Chance::Draw { spread, own })),
+        }
+    }
+
+    /// As [`Vm::draw`], for an index among several that are `tied`. Unless it is random, the first wins.
+    pub fn pick(
+        &mut self,
+        tied: &[Value],
+        is_random: bool,
+        then: impl FnOnce(&mut Self, usize) -> Run<Outcome>,
+    ) -> Run<Outcome> {
+        let own = if is_random { (self.next_random() * tied.len() as f64) as usize + 1 } else { 1 };
+        let Some(number) = self.decide(own as f64, is_random) else {
+            let labels = tied.iter().map(|&label| self.text(label)).collect();
+            return Ok(Outcome::Chance(Chance::Pick { labels, is_random, own }));
+        };
+        then(self, (number as usize).clamp(1, tied.len()) - 1)
+    }
+
+    /// The generator moves on whoever decides, so that one number from outside changes no other.
+    fn decide(&mut self, own: f64, is_random: bool) -> Option<f64> {
+        let number = match self.supplied.take() {
+            Some(given) => given.number().unwrap_or(own),
+            None if self.asks_chance && self.aside.is_none() => return None,
+            None => own,
+        };
+        self.state.rest.random = self.state.rest.random.wrapping_add(if is_random { STRIDE } else { 0 });
+        Some(number)
+    }
+
     /// From 0 up to, but not including, 1.
     ///
     /// This is Mulberry32, written out because saved sessions depend on the exact sequence, and
     /// because transpiled scripts must draw the same numbers in 32-bit JavaScript.
-    pub fn random(&mut self) -> f64 {
-        let drawn = self.next_random();
-        self.state.rest.random = self.state.rest.random.wrapping_add(STRIDE);
-        drawn
-    }
-
-    /// What [`Vm::random`] will give.
     pub fn next_random(&self) -> f64 {
         let state = self.state.rest.random.wrapping_add(STRIDE);
         let mut mixed = (state ^ state >> 15).wrapping_mul(state | 1);
         mixed ^= mixed.wrapping_add((mixed ^ mixed >> 7).wrapping_mul(mixed | 61));
         f64::from(mixed ^ mixed >> 14) / 4_294_967_296.0
-    }
-
-    /// A whole number from 0 up to, but not including, `bound`; 0 if there is none.
-    pub fn random_below(&mut self, bound: i64) -> i64 {
-        (self.random() * bound.max(0) as f64) as i64
     }
 }

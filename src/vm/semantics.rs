@@ -1,11 +1,12 @@
 //! What a language gives the VM: its library, and its rules for text and numbers.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, FunctionId, GameCall, Kind, LoadRequest, RoutineId, Run, Shortcut, Value, Vm};
+use super::{Chance, Fault, FunctionId, GameCall, Kind, LoadRequest, RoutineId, Run, Shortcut, Value, Vm};
 use crate::bytecode::{Scalar, Shape, Type};
 
 pub trait Semantics: Sync {
@@ -117,6 +118,7 @@ pub enum Outcome {
     /// Leave every frame and start a routine.
     Transfer(RoutineId),
     Game(GameCall),
+    Chance(Chance),
     Load(LoadRequest),
     End,
 }
@@ -135,34 +137,6 @@ pub trait World: Any {
     fn each_value(&self, _visit: &mut dyn FnMut(Value)) {}
 }
 
-/// How a story picks among lines or nodes that all could run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Saliency {
-    First,
-    Best,
-    BestLeastRecentlySeen,
-    #[default]
-    RandomBestLeastRecentlySeen,
-}
-
-impl Saliency {
-    pub const NAMES: [(&str, Saliency); 4] = [
-        ("first", Self::First),
-        ("best", Self::Best),
-        ("best_least_recently_seen", Self::BestLeastRecentlySeen),
-        ("random_best_least_recently_seen", Self::RandomBestLeastRecentlySeen),
-    ];
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::NAMES.iter().find(|(known, _)| *known == name.replace('-', "_")).map(|&(_, strategy)| strategy)
-    }
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
-    }
-}
-
 /// What a run depends on, besides its program and its inputs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -177,7 +151,9 @@ pub struct Settings {
     pub frames: u32,
     /// How far scheduled events are run on the virtual clock.
     pub until_ms: u64,
-    pub saliency: Saliency,
+    /// What only one language reads, by the names of the options.
+    #[serde(flatten)]
+    pub language: BTreeMap<String, String>,
 }
 
 impl Default for Settings {
@@ -190,7 +166,7 @@ impl Default for Settings {
             max_memory: 1 << 30,
             frames: 1,
             until_ms: 60_000,
-            saliency: Saliency::default(),
+            language: BTreeMap::new(),
         }
     }
 }

@@ -137,6 +137,11 @@ impl Vm {
         self.state.ended
     }
 
+    /// Nobody sees this read.
+    pub fn globals(&self) -> &[Value] {
+        &self.state.globals
+    }
+
     /// Outermost first.
     pub fn frames(&self) -> &[Frame] {
         &self.state.frames

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::debugger::replay::{Interrupted, Travel};
-use crate::debugger::timeline::{Action, Input};
+use crate::debugger::timeline::Recorded;
 use crate::debugger::{Debugger, Listener, Progress, Target};
-use crate::host::Halt;
+use crate::host::{Halt, Input};
 use crate::vm::{Pc, Time};
 
 /// Counted from the input before it.
@@ -32,7 +32,7 @@ pub(super) struct Moment {
 impl Debugger {
     pub(super) fn moment(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<Moment> {
         let applied = self.timeline.inputs.partition_point(|input| input.done() <= time);
-        let since = self.timeline.inputs[..applied].last().map_or(self.timeline.origin(), Input::done);
+        let since = self.timeline.inputs[..applied].last().map_or(self.timeline.origin(), Recorded::done);
         Ok(Moment { applied, time, anchor: self.anchor(since, time, listener)? })
     }
 
@@ -44,20 +44,20 @@ impl Debugger {
         self.seek_before_edits(time, listener)?;
         // The next anchor is counted from here, and a game may have made thousands.
         self.keep_snapshot(time);
-        if self.game.vm.has_ended() || self.game.vm.at_menu() || self.waits_here() {
+        if self.game.vm().has_ended() || self.game.vm().at_menu() || self.waits_here() {
             return Ok(Anchor::Halt);
         }
         let mut within = time;
         while let Some(start) = self.statement_start(within, listener)?.filter(|&start| start >= since) {
             self.seek_before_edits(start, listener)?;
-            let pc = self.game.vm.pc();
+            let pc = self.game.vm().pc();
             if let Some((at, nth)) = self.line_of(pc) {
                 let mut visit = 1;
                 self.visits(&[pc], since..start, listener, |_| visit += 1)?;
                 return Ok(Anchor::Statement { at, nth, visit });
             }
             // Code that was typed or computed is in no file, so the statement that called it stands in.
-            let Some(call) = self.game.vm.frames().last().and_then(|frame| frame.born.checked_sub(1)) else { break };
+            let Some(call) = self.game.vm().frames().last().and_then(|frame| frame.born.checked_sub(1)) else { break };
             within = call;
         }
         Ok(Anchor::Here)
@@ -68,8 +68,8 @@ impl Debugger {
         let now = self.time();
         let here = || self.timeline.inputs[self.applied..].iter().take_while(|input| input.time == now);
         let blocked = self.timeline.blocked.as_ref().filter(|_| now == self.timeline.furthest);
-        let is_asking = matches!(blocked, Some(Halt::Question(_))) || here().any(|input| !input.action.is_instant());
-        let jumps = here().any(|input| matches!(input.action, Action::Jump { .. }));
+        let is_asking = matches!(blocked, Some(Halt::Needs(_))) || here().any(|input| !input.input.is_instant());
+        let jumps = here().any(|input| matches!(input.input, Input::Jump { .. }));
         if is_asking { !jumps } else { blocked.is_some() && here().next().is_none() }
     }
 
@@ -101,7 +101,7 @@ impl Debugger {
                         site = self.statement_at(at, *nth);
                         self.arm_only(site.as_slice(), None);
                     }
-                    visits += u64::from(site == Some(self.game.vm.pc()) && !self.game.vm.has_ended());
+                    visits += u64::from(site == Some(self.game.vm().pc()) && !self.game.vm().has_ended());
                     if visits >= *visit {
                         return Ok(true);
                     }

@@ -8,18 +8,19 @@ mod open;
 mod reload;
 mod resume;
 mod save;
-mod value;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
 
 pub use open::GivenOption;
 
 use super::inputs::Scripted;
 use super::{Preferences, Target, Trigger};
+use crate::host::Input;
 use crate::project::Recipe;
 use crate::source::{
     Diagnostic, Error, OutputFile, OutputKind, Position, Result, Sign, SourceFile, folder_of, follow_links,
@@ -27,7 +28,6 @@ use crate::source::{
 };
 use crate::vm::Time;
 use anchor::{Anchor, Moment};
-pub(super) use value::SavedValue;
 
 const FORMAT: &str = "scriptdbg-session";
 const VERSION: u32 = 2;
@@ -45,6 +45,7 @@ pub struct Session {
     /// Tells whether the times still mean the same moments.
     build: String,
     loaded: Loaded,
+    #[serde(deserialize_with = "read_inputs")]
     inputs: Vec<SavedInput>,
     /// See [`super::timeline::Timeline::dropped`].
     #[serde(default)]
@@ -109,39 +110,21 @@ struct Point {
 #[derive(Clone, Serialize, Deserialize)]
 struct SavedInput {
     time: Time,
+    /// Where it was made, unless the program waited for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    anchor: Option<Anchor>,
     #[serde(flatten)]
-    action: SavedAction,
+    input: Input,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum SavedAction {
-    Choose {
-        number: usize,
-        text: String,
-    },
-    Answer {
-        function: String,
-        #[serde(flatten)]
-        value: SavedValue,
-    },
-    /// `frame` counts from the innermost.
-    Edit {
-        text: String,
-        frame: usize,
-        anchor: Anchor,
-    },
-    Set {
-        name: String,
-        #[serde(flatten)]
-        value: SavedValue,
-        anchor: Anchor,
-    },
-    Jump {
-        to: Target,
-        anchor: Anchor,
-    },
-    RunOn {},
+/// Version 1 has an input's anchor among its own fields.
+fn read_inputs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<SavedInput>, D::Error> {
+    let read = |mut fields: Map<String, Value>| {
+        let anchor = fields.values_mut().find_map(|input| input.as_object_mut()?.remove("anchor"));
+        fields.extend(anchor.map(|anchor| ("anchor".into(), anchor)));
+        serde_json::from_value(fields.into()).map_err(serde::de::Error::custom)
+    };
+    Vec::deserialize(deserializer)?.into_iter().map(read).collect()
 }
 
 impl Session {
@@ -204,15 +187,9 @@ impl Session {
         let mut anchors: Vec<_> =
             marks.chain(points).chain([&mut self.position]).map(|moment| &mut moment.anchor).collect();
         let mut targets = Vec::new();
-        for input in &mut self.inputs {
-            match &mut input.action {
-                SavedAction::Edit { anchor, .. } | SavedAction::Set { anchor, .. } => anchors.push(anchor),
-                SavedAction::Jump { to, anchor } => {
-                    anchors.push(anchor);
-                    targets.push(to);
-                }
-                SavedAction::Choose { .. } | SavedAction::Answer { .. } | SavedAction::RunOn {} => {}
-            }
+        for SavedInput { anchor, input, .. } in &mut self.inputs {
+            anchors.extend(anchor);
+            targets.extend(if let Input::Jump { to, .. } = input { Some(to) } else { None });
         }
         let anchored = anchors
             .into_iter()

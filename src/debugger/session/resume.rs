@@ -4,10 +4,11 @@ use md5::{Digest, Md5};
 
 use super::anchor::{Anchor, Moment};
 use super::save::build_digest;
-use super::{Loaded, Mark, SavedAction, Session};
+use super::{Loaded, Mark, SavedInput, Session};
 use crate::debugger::forward::Goal;
 use crate::debugger::replay::{Interrupted, Travel};
 use crate::debugger::{Breakpoint, Debugger, Listener};
+use crate::host::{Asks, Halt, Input};
 use crate::source::{Error, Result, hex, read_source};
 use crate::vm::Time;
 
@@ -98,9 +99,9 @@ impl Debugger {
             self.run_up_to(input.time, listener)?;
             self.define_dropped(session, index);
             // Options may have changed places in the dialogue, and left the code as it was.
-            let reworded = matches!(&input.action, SavedAction::Choose { number, text }
-                if self.game.vm.options().get(number.wrapping_sub(1)).is_none_or(|option| option.label != *text));
-            if self.time() != input.time || reworded || self.perform(&input.action, listener)?.is_err() {
+            let reworded = matches!(&input.input, Input::Choose { number, text }
+                if self.game.vm().options().get(number.wrapping_sub(1)).is_none_or(|option| option.label != *text));
+            if self.time() != input.time || reworded || self.perform(&input.input, listener)?.is_err() {
                 return Ok(false);
             }
         }
@@ -123,7 +124,7 @@ impl Debugger {
         // It covers files that were loaded after the position, and does not say how long after.
         let (limit, mut count) = (self.time() + PATIENCE, None);
         loop {
-            let units = Some(self.game.vm.image().units.len());
+            let units = Some(self.game.vm().image().units.len());
             if std::mem::replace(&mut count, units) != units {
                 let mut checksums: Vec<_> = self.loaded_files().map(|(_, checksum)| checksum).collect();
                 checksums.sort_unstable();
@@ -147,7 +148,7 @@ impl Debugger {
         let first = session.dropped.partition_point(|(before, _)| *before < input);
         for (_, text) in session.dropped[first..].iter().take_while(|(before, _)| *before == input) {
             // One that needs the locals of its own time defines nothing that lasts.
-            drop(self.compile_at(text, self.game.vm.pc(), false));
+            drop(self.compile_at(text, self.game.vm().pc(), false));
             self.snippets.clear();
         }
         self.code.update(&self.game);
@@ -165,7 +166,7 @@ impl Debugger {
             let is_ahead = index >= session.position.applied;
             let limit = if is_ahead { self.limit_for(input.time) } else { Time::MAX };
             self.define_dropped(session, index);
-            match self.replay_input(&input.action, limit, notes, listener)? {
+            match self.replay_input(input, limit, notes, listener)? {
                 Ok(()) => starts.push((self.time(), self.applied)),
                 Err(misfit) if is_ahead => {
                     notes.push(format!("Dropped the end of the recorded future: {}.", misfit.message()));
@@ -196,35 +197,29 @@ impl Debugger {
     /// The inner `Err` says why the story no longer fits.
     fn replay_input(
         &mut self,
-        action: &SavedAction,
+        saved: &SavedInput,
         limit: Time,
         notes: &mut Vec<String>,
         listener: &mut dyn Listener,
     ) -> Travel<Result<()>> {
-        let mut action = action.clone();
-        let anchor = match &action {
-            SavedAction::Edit { anchor, .. } | SavedAction::Set { anchor, .. } | SavedAction::Jump { anchor, .. } => {
-                anchor
-            }
-            _ => &Anchor::Halt,
-        };
+        let (anchor, mut input) = (saved.anchor.as_ref().unwrap_or(&Anchor::Halt), saved.input.clone());
         if !self.reach(anchor, limit, listener)? {
             return Ok(Err(missed(anchor)));
         }
-        match &mut action {
-            SavedAction::Choose { text, .. } if !self.game.vm.at_menu() => {
+        match &mut input {
+            Input::Choose { text, .. } if !self.game.vm().at_menu() => {
                 return Ok(Err(Error::script(format!(
                     "the story no longer comes to the menu where \"{text}\" was chosen"
                 ))));
             }
-            SavedAction::Choose { number, text } => *number = self.same_option(*number, text, notes),
+            Input::Choose { number, text } => *number = self.same_option(*number, text, notes),
             // An answer that is no longer asked for does no harm.
-            SavedAction::Answer { function, .. } if self.question().is_none_or(|asked| asked.name != *function) => {
+            Input::Answer { function, .. } if self.question().is_none_or(|asked| asked.name != *function) => {
                 return Ok(Ok(()));
             }
             _ => {}
         }
-        self.perform(&action, listener)
+        self.perform(&input, listener)
     }
 
     /// Runs from the input before a moment to its anchor, and no further than the next input or `limit`.
@@ -286,7 +281,7 @@ impl Debugger {
                 && let Some(time) = self.time_of(moment, fit, listener)?
             {
                 self.seek(time, listener)?;
-                self.frame = self.game.vm.frame_from_top(*outward);
+                self.frame = self.game.vm().frame_from_top(*outward);
                 watch = self.prepare(point.id, spec.clone()).ok();
             }
             placed.push(watch);
@@ -316,7 +311,7 @@ impl Debugger {
 
     /// The option with that text, else the one in that position.
     fn same_option(&self, number: usize, text: &str, notes: &mut Vec<String>) -> usize {
-        let options = self.game.vm.options();
+        let options = self.game.vm().options();
         let same = (1..).zip(options).filter(|(_, option)| option.label == text);
         same.map(|(found, _): (usize, _)| found).min_by_key(|found| found.abs_diff(number)).unwrap_or_else(|| {
             let stand_in = options.get(number.wrapping_sub(1)).filter(|option| option.available);
@@ -327,29 +322,28 @@ impl Debugger {
         })
     }
 
-    /// Records an action here, and runs the instruction that waited for it.
-    fn perform(&mut self, action: &SavedAction, listener: &mut dyn Listener) -> Travel<Result<()>> {
-        let done = match action {
-            SavedAction::Choose { number, .. } => self.record_choice(*number),
-            SavedAction::Answer { value, .. } => {
-                self.run_quietly(0, listener)?;
-                self.record_answer(value.datum())
-            }
-            SavedAction::RunOn {} => return Ok(self.record_run_on()),
-            SavedAction::Jump { to, .. } => return Ok(self.record_jump(to.clone())),
-            SavedAction::Set { name, value, .. } => return Ok(self.record_set(name, value.datum())),
-            SavedAction::Edit { text, frame, .. } => {
-                let frame = self.game.vm.frame_from_top(*frame);
-                let code = self.compile_at(text, self.game.vm.frame_pc(frame), false);
+    /// Records an input here, and runs the instruction that waited for it.
+    fn perform(&mut self, input: &Input, listener: &mut dyn Listener) -> Travel<Result<()>> {
+        let value = match input {
+            Input::Choose { number, .. } | Input::Pick { number, .. } => (*number as i64).into(),
+            Input::Answer { value, .. } => value.clone(),
+            Input::Jump { to, .. } => return Ok(self.record_jump(to.clone())),
+            Input::Edit { text, frame, .. } => {
+                let frame = self.game.vm().frame_from_top(*frame);
+                let code = self.compile_at(text, self.game.vm().frame_pc(frame), false);
                 let done = code.and_then(|code| self.record_edit(text, code, frame, listener));
                 return Ok(done
                     .map(drop)
                     .map_err(|error| Error::script(format!("`{text}` fails now: {}", error.message()))));
             }
+            _ => return Ok(self.give(input.clone(), listener)),
         };
-        if done.is_ok() {
-            self.run_quietly(0, listener)?;
-        }
+        self.asks = input.asks();
+        let halt = self.run_leg(0);
+        self.asks = Asks::Nothing;
+        let Halt::Needs(need) = halt else { return Ok(Err(missed(&Anchor::Halt))) };
+        let done = need.input(&mut self.game, value).and_then(|input| self.give(input, listener));
+        self.run_quietly(0, listener)?;
         Ok(done)
     }
 }

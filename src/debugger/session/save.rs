@@ -6,10 +6,9 @@ use indexmap::IndexMap;
 use md5::{Digest, Md5};
 use rustc_hash::FxHashSet;
 
-use super::value::SavedValue;
-use super::{End, FORMAT, Header, Loaded, Mark, Point, SavedAction, SavedInput, Session, VERSION};
+use super::{End, FORMAT, Header, Loaded, Mark, Point, SavedInput, Session, VERSION};
 use crate::debugger::replay::Travel;
-use crate::debugger::timeline::Action;
+use crate::debugger::timeline::Recorded;
 use crate::debugger::{Debugger, Listener};
 use crate::host::Setup;
 use crate::project::{Host, Project, Recipe};
@@ -78,22 +77,10 @@ impl Debugger {
 
     fn saved_inputs(&mut self, listener: &mut dyn Listener) -> Travel<Vec<SavedInput>> {
         let (mut saved, mut done) = (Vec::new(), self.timeline.origin());
-        for input in self.timeline.inputs.clone() {
-            let (time, since) = (input.time, std::mem::replace(&mut done, input.done()));
-            let mut anchor = || self.anchor(since, time, listener);
-            let action = match input.action {
-                Action::Choose { number, text } => SavedAction::Choose { number, text },
-                Action::Answer { question, value } => {
-                    SavedAction::Answer { function: question.name, value: SavedValue::new(value) }
-                }
-                Action::RunOn => SavedAction::RunOn {},
-                Action::Jump { target, .. } => SavedAction::Jump { to: target, anchor: anchor()? },
-                Action::Set { name, value } => {
-                    SavedAction::Set { name, value: SavedValue::new(value), anchor: anchor()? }
-                }
-                Action::Edit { text, outward, .. } => SavedAction::Edit { text, frame: outward, anchor: anchor()? },
-            };
-            saved.push(SavedInput { time, action });
+        for recorded in self.timeline.inputs.clone() {
+            let (since, Recorded { time, input, .. }) = (std::mem::replace(&mut done, recorded.done()), recorded);
+            let anchor = input.is_instant().then(|| self.anchor(since, time, listener)).transpose()?;
+            saved.push(SavedInput { time, anchor, input });
         }
         Ok(saved)
     }
@@ -101,7 +88,7 @@ impl Debugger {
     /// The name and the checksum of each file that the script has loaded, in any of its futures.
     pub(super) fn loaded_files(&self) -> impl Iterator<Item = (&str, [u8; 16])> {
         self.game.file_units().skip(self.game.setup.program.units.len()).filter_map(|unit| {
-            let name = &self.game.vm.image().units[unit as usize].unit.name;
+            let name = &self.game.vm().image().units[unit as usize].unit.name;
             Some((name.as_str(), self.game.debug[unit as usize].files.first()?.checksum?))
         })
     }

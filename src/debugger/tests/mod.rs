@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{Cause, Debugger, Group, HitKind, Listener, Motion, Reason, Silence, Spec, Trigger};
-use crate::host::{Entry, Game, Halt};
+use crate::host::{Entry, Game, Halt, Need, Route};
 use crate::project::{Project, Recipe};
 use crate::source::SourceFile;
 use crate::vm::{Settings, Time};
@@ -31,13 +31,13 @@ fn project(program: &Generated) -> Project {
 fn debug(program: &Generated) -> Debugger {
     let mut debugger = Debugger::new(project(program)).unwrap();
     debugger.begin(&mut Silence);
-    debugger.script_choices(choices());
+    debugger.script(Route { choices: choices() });
     debugger
 }
 
 /// All that the user can see of the program's state.
 fn state(debugger: &mut Debugger) -> String {
-    let vm = &debugger.game.vm;
+    let vm = debugger.game.vm();
     let mut text = format!("{} {} {} {:?} {:?}", vm.time(), vm.pc(), vm.random_state(), vm.frames(), vm.menu());
     for item in Group::ALL.map(|group| debugger.variables(group)).concat() {
         for item in [debugger.children(&item, 0..100), vec![item]].concat() {
@@ -61,13 +61,12 @@ impl Listener for Transcript {
 }
 
 fn played(program: &Generated) -> Vec<Entry> {
-    let (mut game, mut choices) = (Game::new(project(program).setup).unwrap(), choices().into_iter());
+    let (mut game, mut choices, mut input) = (Game::new(project(program).setup).unwrap(), choices().into_iter(), None);
     loop {
-        match game.run(Time::MAX) {
-            Halt::Paused => {}
-            Halt::Menu => {
+        match game.play(&mut input, &mut |_: &mut Game| Some(Time::MAX)) {
+            Halt::Needs(Need::Menu) => {
                 game.outputs.push(game.menu_entry());
-                game.choose(choices.next().unwrap()).unwrap();
+                input = Need::Menu.input(&mut game, (choices.next().unwrap() as i64).into()).ok();
             }
             _ => return game.outputs,
         }
@@ -139,7 +138,7 @@ proptest! {
                 slow.forward(Motion::Instruction, &mut Silence);
             }
             prop_assert_eq!(state(&mut fast), state(&mut slow));
-            prop_assert_eq!(fast.game.vm.state().bytes(), slow.game.vm.state().bytes());
+            prop_assert_eq!(fast.game.vm().state().bytes(), slow.game.vm().state().bytes());
         }
     }
 

@@ -20,7 +20,7 @@ fn start(program: &Generated, folder: &Path, seed: u64) -> Debugger {
     let recipe = Recipe { paths: vec![folder.join(program.file)], settings, ..Recipe::default() };
     let mut debugger = Debugger::new(Project::open(recipe).unwrap()).unwrap();
     debugger.begin(&mut Silence);
-    debugger.script_choices(vec![2, 1]);
+    debugger.script(crate::host::Route { choices: vec![2, 1] });
     debugger
 }
 
@@ -59,7 +59,7 @@ fn view(debugger: &mut Debugger) -> String {
     }
     rows.sort();
     let (game, calls) = (debugger.game(), debugger.calls(0..100).into_iter().map(|call| call.function));
-    let (vm, question) = (&game.vm, debugger.question().map(|question| &question.text));
+    let (vm, question) = (game.vm(), debugger.question().map(|question| &question.text));
     let place = (vm.time(), game.place_text(vm.pc()), Vec::from_iter(calls), vm.has_ended());
     format!("{place:?} {} {:?} {question:?} {rows:?}", vm.random_state(), vm.menu())
 }

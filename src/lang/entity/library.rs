@@ -2,7 +2,7 @@
 
 use super::tokens::SCALARS;
 use crate::bytecode::{Scalar, Shape};
-use crate::vm::{Builtin, Fault, Kind, Object, Outcome, Output, Run, Semantics, Value, Vm};
+use crate::vm::{Builtin, Fault, Kind, Object, Outcome, Output, Run, Semantics, Spread, Value, Vm};
 
 /// Serves `ball#3`.
 pub const NUMBERED: &str = "(numbered)";
@@ -82,7 +82,9 @@ static BUILTINS: &[Builtin] = &[
     Builtin::new("abs", 1, |vm, given| on_variants(vm, given, abs)).with_shortcut(|_, given| abs(given)),
     Builtin::new("min", 2, |vm, given| on_variants(vm, given, min)).with_shortcut(|_, given| min(given)),
     Builtin::new("max", 2, |vm, given| on_variants(vm, given, max)).with_shortcut(|_, given| max(given)),
-    Builtin::new("random", 1, |vm, given| Ok(Value::int(vm.random_below(given[0].as_int().into()) as i32).into())),
+    Builtin::new("random", 1, |vm, given| {
+        vm.draw(Spread::whole(0.0, given[0].as_int().max(0).into()), |_, drawn| Ok(Value::int(drawn as i32).into()))
+    }),
     Builtin::new(NUMBERED, 1, |vm, given| {
         let number = u32::try_from(given[0].as_int()).ok();
         Ok(vm.entities().find(|entity| entity.handle() == number).unwrap_or(Value::NULL).into())

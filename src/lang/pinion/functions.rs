@@ -2,7 +2,7 @@
 
 use super::library::{self, float, floats, int, number, text};
 use crate::bytecode::{Opcode, Scalar, Test};
-use crate::vm::{Builtin, Level, Outcome, Run, Value, Vm};
+use crate::vm::{Builtin, Level, Outcome, Run, Spread, Value, Vm};
 
 /// It takes an array, as nothing else does, so the checker knows it by name.
 pub const GET_LENGTH: &str = "GetLength";
@@ -146,7 +146,7 @@ static FUNCTIONS: &[Function] = {
         function("Lerp", THREE_FLOATS, Pure(|_, given| library::lerp(floats(given), true))),
         function("LerpUnclamped", THREE_FLOATS, Pure(|_, given| library::lerp(floats(given), false))),
         function("MoveTowards", THREE_FLOATS, Pure(|_, given| library::move_towards(floats(given)))),
-        function("RandomValue", NO_FLOAT, Effect(|vm, _| float(vm.random()))),
+        function("RandomValue", NO_FLOAT, Effect(|vm, _| vm.draw(Spread::between(0.0, 1.0, u32::BITS), |_, drawn| float(drawn)))),
         function("RandomBetween", TWO_NUMBERS, Effect(library::random_between)),
 
         function("ToString", takes![(INT) -> STRING, (FLOAT) -> STRING, (BOOL) -> STRING], Pure(|vm, given| text(vm.text(given[0]), vm))),

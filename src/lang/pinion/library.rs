@@ -1,6 +1,6 @@
 //! The work of the standard API, done as Unity and C# do it.
 
-use crate::vm::{Builtin, Fault, Level, Outcome, Output, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Level, Outcome, Output, Run, Spread, Value, Vm};
 
 /// How long a frame takes on the virtual clock.
 pub const FRAME_SECONDS: f64 = 0.02;
@@ -81,8 +81,10 @@ pub fn move_towards([from, to, step]: [f32; 3]) -> Run<Outcome> {
 
 pub fn random_between(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let (low, high) = (number(given[0]), number(given[1]));
-    let distance = (high - low) * vm.random();
-    if given[0].is_int() { int(low + distance.trunc()) } else { float(low + distance) }
+    match given[0].is_int() {
+        true => vm.draw(Spread::whole(low, high - low), |_, drawn| int(drawn)),
+        false => vm.draw(Spread::between(low, high, u32::BITS), |_, drawn| float(drawn)),
+    }
 }
 
 /// C# changes case a character at a time, and leaves one that would become two, such as `ß`.

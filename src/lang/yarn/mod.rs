@@ -18,6 +18,8 @@ mod tree;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+pub use runtime::Saliency;
+
 use crate::bytecode::{Global, Role};
 use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Purpose, Request, Snippet};
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};

@@ -57,7 +57,7 @@ pub enum GapKind {
 
 impl Coverage {
     pub(super) fn new(game: &Game) -> Self {
-        let image = game.vm.image();
+        let image = game.vm().image();
         let mut code = CodeMap::default();
         code.update(game);
         let mut marks = vec![Mark::default(); image.len() as usize];
@@ -86,7 +86,7 @@ impl Coverage {
 
     /// Nodes first, and then the rest in the order of the source.
     pub fn gaps(&self, game: &Game) -> Vec<Gap> {
-        let image = game.vm.image();
+        let image = game.vm().image();
         let lost: FxHashSet<_> = self.node_ids().filter(|&node| !self.was_entered(game, node)).collect();
         let nodes = self.node_ids().filter(|node| lost.contains(node)).map(|node| image.routine(node));
         let nodes = nodes.map(|node| Gap {
@@ -113,7 +113,7 @@ impl Coverage {
     /// As an LCOV tracefile. Nodes stand as functions, and options as branches.
     pub fn lcov(&self, game: &Game) -> String {
         let mut records: BTreeMap<String, Record> = BTreeMap::new();
-        for node in self.node_ids().map(|node| game.vm.image().routine(node)) {
+        for node in self.node_ids().map(|node| game.vm().image().routine(node)) {
             if let Some(place) = game.place_near(node.code.start) {
                 let hits = node.code.clone().map(|pc| self.mark(pc).hits).find(|&hits| hits > 0).unwrap_or(0);
                 records.entry(place.file).or_default().nodes.push((place.start.line, &node.name, hits));
@@ -168,7 +168,7 @@ impl Coverage {
     }
 
     pub(super) fn was_entered(&self, game: &Game, node: RoutineId) -> bool {
-        game.vm.image().routine(node).code.clone().any(|pc| self.mark(pc).hits > 0)
+        game.vm().image().routine(node).code.clone().any(|pc| self.mark(pc).hits > 0)
     }
 
     fn mark(&self, pc: Pc) -> Mark {

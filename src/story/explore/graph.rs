@@ -71,7 +71,7 @@ enum Standing {
 
 impl Exploration {
     pub fn graph(&self, game: &Game, format: GraphFormat) -> String {
-        let (image, coverage) = (game.vm.image(), &self.coverage);
+        let (image, coverage) = (game.vm().image(), &self.coverage);
         let failures = self.findings.iter().filter(|(_, finding)| finding.trouble == Trouble::Failure);
         let failing: FxHashSet<_> = failures.filter_map(|(&pc, _)| image.routine_at(pc)).collect();
         let standing = |node| match coverage.was_entered(game, node) {

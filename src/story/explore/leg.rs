@@ -3,7 +3,7 @@
 
 use super::search::{Search, Searching};
 use super::{Ending, Extent, Finding, Trouble};
-use crate::host::{Halt, transcript_text};
+use crate::host::{Game, Halt, Input, Need, Observer, transcript_text};
 use crate::vm::{Fault, Output, Pc, Time};
 
 /// Instructions between two polls: about a millisecond.
@@ -23,81 +23,103 @@ struct Landmark {
     looks: usize,
 }
 
-impl Search<'_> {
-    /// Says whether it came to a menu.
-    pub(super) fn leg(&mut self, choice: Option<usize>) -> Searching<bool> {
-        let (started, random) = (self.game.vm.time(), self.game.vm.random_state());
-        self.found.coverage.set_out(self.game.vm.pc());
-        let mut last_words = None;
-        let mut halt = Halt::Paused;
-        if let Some(number) = choice {
-            let option = &self.game.vm.options()[number - 1];
-            self.found.coverage.choose(option.origin);
-            last_words = Some((option.origin, Output::line(&option.label)));
-            halt = self.game.choose(number).unwrap_or(Halt::Menu);
+/// Watches one leg.
+struct Leg<'a, 's> {
+    search: &'a mut Search<'s>,
+    started: Time,
+    /// The instruction that ran last.
+    pc: Pc,
+    last_words: Option<(Pc, Output)>,
+    next_look: Time,
+    landmark: Option<Landmark>,
+    /// Set if it was cut short.
+    outcome: Searching<()>,
+}
+
+impl Leg<'_, '_> {
+    /// Whether to run the next instruction.
+    fn goes_on(&mut self, game: &mut Game) -> Searching<bool> {
+        let (search, pc, steps) = (&mut *self.search, game.vm().pc(), game.vm().time() - self.started);
+        if search.goal.contains(&pc) {
+            return Err(Extent::Arrived);
         }
-        let (mut next_look, mut landmark) = (FIRST_LOOK, None::<Landmark>);
-        while matches!(halt, Halt::Paused) && !self.game.vm.has_ended() {
-            let (pc, steps) = (self.game.vm.pc(), self.game.vm.time() - started);
-            if self.goal.contains(&pc) {
-                return Err(Extent::Arrived);
-            }
-            if let Some(landmark) = landmark.as_mut().filter(|landmark| landmark.pc == pc && landmark.looks > 0) {
-                landmark.looks -= 1;
-                if landmark.digest == self.game.digest(&mut self.digester, None) {
-                    self.note_loop(steps, Fault::new("this loop never ends, and never reaches a menu"));
-                    return Ok(false);
-                }
-            }
-            if steps >= self.longest_leg {
-                let fault = Fault::new(format!("this loop has reached no menu after {steps} steps"));
-                let passed = self.note_loop(steps, fault.help("if it does end, allow it more with --max-steps"));
-                self.runaways.extend(passed);
+        if let Some(landmark) = self.landmark.as_mut().filter(|landmark| landmark.pc == pc && landmark.looks > 0) {
+            landmark.looks -= 1;
+            if landmark.digest == game.digest(&mut search.digester, None) {
+                search.note_loop(game, steps, Fault::new("this loop never ends, and never reaches a menu"));
                 return Ok(false);
             }
-            if steps >= next_look {
-                if steps >= SECOND_CHANCE && self.runaways.contains(&pc) {
-                    return Ok(false);
-                }
-                next_look = steps * 2;
-                landmark = Some(Landmark { pc, digest: self.game.digest(&mut self.digester, None), looks: 256 });
-            }
-            self.found.coverage.visit(pc);
-            halt = self.game.run(0);
-            if !self.game.outputs.is_empty() {
-                last_words = self.take_outputs(pc).or(last_words);
-            }
-            self.work += 1;
-            if self.work >= BETWEEN_POLLS {
-                self.poll()?;
-            }
         }
-        self.game.outputs.clear();
-        self.found.draws |= self.game.vm.random_state() != random;
-        let pc = self.game.vm.pc();
+        if steps >= search.longest_leg {
+            let fault = Fault::new(format!("this loop has reached no menu after {steps} steps"));
+            let passed = search.note_loop(game, steps, fault.help("if it does end, allow it more with --max-steps"));
+            search.runaways.extend(passed);
+            return Ok(false);
+        }
+        if steps >= self.next_look {
+            if steps >= SECOND_CHANCE && search.runaways.contains(&pc) {
+                return Ok(false);
+            }
+            self.next_look = steps * 2;
+            self.landmark = Some(Landmark { pc, digest: game.digest(&mut search.digester, None), looks: 256 });
+        }
+        search.found.coverage.visit(pc);
+        (self.pc, search.work) = (pc, search.work + 1);
+        if search.work >= BETWEEN_POLLS { search.poll().map(|()| true) } else { Ok(true) }
+    }
+}
+
+impl Observer for Leg<'_, '_> {
+    fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
+        if !game.outputs.is_empty() {
+            self.last_words = self.search.take_outputs(game, self.pc).or(self.last_words.take());
+        }
+        if need.is_some() || game.vm().has_ended() {
+            return Some(0);
+        }
+        self.goes_on(game).map_err(|extent| self.outcome = Err(extent)).ok()?.then_some(0)
+    }
+}
+
+impl Search<'_> {
+    /// Gives the need that it came to, if the search goes on from there.
+    pub(super) fn leg(&mut self, game: &mut Game, input: Option<&Input>) -> Searching<Option<Need>> {
+        let (started, pc, random, mut last_words) = (game.vm().time(), game.vm().pc(), game.vm().random_state(), None);
+        self.found.coverage.set_out(pc);
+        if let Some(Input::Choose { number, text }) = input {
+            let origin = game.vm().options()[number - 1].origin;
+            self.found.coverage.choose(origin);
+            last_words = Some((origin, Output::line(text)));
+        }
+        input.into_iter().for_each(|input| drop(game.apply(input, &mut || false)));
+        let mut leg =
+            Leg { search: self, started, pc, last_words, next_look: FIRST_LOOK, landmark: None, outcome: Ok(()) };
+        let halt = game.play(&mut None, &mut leg);
+        let (pc, last_words) = (game.vm().pc(), leg.outcome.map(|()| leg.last_words)?);
+        self.found.draws |= game.vm().random_state() != random;
         match halt {
-            Halt::Menu => {
-                self.found.coverage.offer(self.game.vm.options());
-                return Ok(true);
+            Halt::Paused => {}
+            Halt::Needs(Need::Start) => self.note_ending(pc, last_words),
+            Halt::Needs(Need::Call(question)) => self.note(pc, Trouble::Failure, game.unanswered(&question)),
+            Halt::Needs(need) => {
+                self.found.coverage.offer(game.vm().options());
+                return Ok(Some(need));
             }
-            Halt::Question(question) => self.note(pc, Trouble::Failure, self.game.unanswered(&question)),
             Halt::Failed(fault) => self.note(pc, Trouble::Failure, fault),
-            Halt::Paused | Halt::Ended => self.note_ending(pc, last_words),
         }
-        Ok(false)
+        Ok(None)
     }
 
     /// Gives the last line among them.
-    fn take_outputs(&mut self, pc: Pc) -> Option<(Pc, Output)> {
-        let (mut outputs, mut last) = (std::mem::take(&mut self.game.outputs), None);
-        for entry in outputs.drain(..) {
+    fn take_outputs(&mut self, game: &mut Game, pc: Pc) -> Option<(Pc, Output)> {
+        let mut last = None;
+        for entry in game.outputs.drain(..) {
             match entry.output {
                 Output::Line { .. } => last = Some((pc, entry.output)),
                 Output::Log { text, .. } => self.note(pc, Trouble::Warning, Fault::new(text)),
                 _ => {}
             }
         }
-        self.game.outputs = outputs;
         last
     }
 
@@ -118,19 +140,19 @@ impl Search<'_> {
 
     /// Runs on to learn the loop's instructions, which it gives. It is named by its last one in the
     /// outermost frame, however it was entered: that is the jump which closes it.
-    fn note_loop(&mut self, steps: Time, fault: Fault) -> Vec<Pc> {
+    fn note_loop(&mut self, game: &mut Game, steps: Time, fault: Fault) -> Vec<Pc> {
         let mut passed = Vec::new();
         for _ in 0..steps.clamp(1, 1 << 16) {
-            passed.push((self.game.vm.depth(), self.game.vm.pc()));
-            if self.game.run(0) != Halt::Paused {
+            passed.push((game.vm().depth(), game.vm().pc()));
+            if game.step() != Halt::Paused {
                 break;
             }
         }
-        self.game.outputs.clear();
+        game.outputs.clear();
         passed.sort_unstable_by_key(|&(depth, pc)| (depth, std::cmp::Reverse(pc)));
         passed.dedup();
         let passed: Vec<_> = passed.into_iter().map(|(_, pc)| pc).collect();
-        let is_written = |&&pc: &&Pc| self.game.vm.image().routine_at(pc).is_some() && self.game.place(pc).is_some();
+        let is_written = |&&pc: &&Pc| game.vm().image().routine_at(pc).is_some() && game.place(pc).is_some();
         let closing = passed.iter().find(is_written).or(passed.first());
         self.note(closing.copied().unwrap_or_default(), Trouble::Failure, fault);
         passed

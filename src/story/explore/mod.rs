@@ -105,7 +105,7 @@ impl fmt::Display for Route {
 
 /// Explores from where the game stands. `poll` is called often, and true interrupts.
 pub fn explore(game: &mut Game, budget: Budget, poll: &mut dyn FnMut(Headway) -> bool) -> Exploration {
-    Search::new(game, &[], poll).run(budget).0
+    Search::new(game, &[], poll).run(game, budget).0
 }
 
 /// Finds choices that lead to one of some instructions, and takes the debugger there.
@@ -114,10 +114,10 @@ pub fn reach(debugger: &mut Debugger, sites: &[Pc], listener: &mut dyn Listener)
     let mut outset = Outset::Here;
     loop {
         let poll = &mut |headway: Headway| listener.poll(Progress::Exploring { states: headway.states });
-        let ((found, arrival), time) =
-            debugger.rehearse(outset, |game| (Search::new(game, sites, poll).run(Budget::USUAL), game.vm.time()));
+        let ((found, arrival), time) = debugger
+            .rehearse(outset, |game| (Search::new(game, sites, poll).run(game, Budget::USUAL), game.vm().time()));
         if let Some(route) = arrival {
-            debugger.follow(outset, route.choices.clone(), time, listener);
+            debugger.follow(outset, crate::host::Route { choices: route.choices.clone() }, time, listener);
             return Ok((outset, route));
         }
         let words = match found.extent {

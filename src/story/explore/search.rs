@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Budget, Coverage, Exploration, Extent, Headway, Route};
-use crate::host::Game;
+use crate::host::{Game, Input, Need};
 use crate::vm::{Digester, Fork, Pc, Time};
 
 /// A leg of more instructions than this is taken to loop, unless `--max-steps` says otherwise.
@@ -22,7 +22,6 @@ const LEAST_RANDOM_CHOICES: usize = 10_000;
 pub type Searching<T> = Result<T, Extent>;
 
 pub struct Search<'a> {
-    pub game: &'a mut Game,
     pub found: Exploration,
     pub digester: Digester,
     /// The instructions that it looks for, if any.
@@ -40,13 +39,14 @@ pub struct Search<'a> {
 
 struct Waiting {
     fork: Fork,
+    need: Need,
     /// Its entry in the trail.
     entry: usize,
     depth: usize,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(game: &'a mut Game, goal: &'a [Pc], poll: &'a mut dyn FnMut(Headway) -> bool) -> Self {
+    pub fn new(game: &Game, goal: &'a [Pc], poll: &'a mut dyn FnMut(Headway) -> bool) -> Self {
         let found = Exploration {
             extent: Extent::Complete,
             headway: Headway::default(),
@@ -59,25 +59,26 @@ impl<'a> Search<'a> {
             found,
             digester: game.digester(),
             goal,
-            longest_leg: game.vm.settings.max_steps.unwrap_or(LONGEST_LEG),
+            longest_leg: game.vm().settings.max_steps.unwrap_or(LONGEST_LEG),
             runaways: FxHashSet::default(),
             work: 0,
             poll,
             trail: vec![(0, 0)],
             queue: VecDeque::new(),
-            game,
         }
     }
 
     /// With the route to the goal, where the game then stands.
-    pub fn run(mut self, budget: Budget) -> (Exploration, Option<Route>) {
+    pub fn run(mut self, game: &mut Game, budget: Budget) -> (Exploration, Option<Route>) {
         // Here the limit holds for each leg, and not for a whole route.
-        let limit = self.game.vm.settings.max_steps.take();
-        self.found.extent = match self.breadth_first(budget) {
-            Err(spent @ (Extent::OutOfStates | Extent::OutOfMemory)) => self.at_random(budget).err().unwrap_or(spent),
+        let limit = game.change_settings(|settings| settings.max_steps.take());
+        self.found.extent = match self.breadth_first(game, budget) {
+            Err(spent @ (Extent::OutOfStates | Extent::OutOfMemory)) => {
+                self.at_random(game, budget).err().unwrap_or(spent)
+            }
             searched => searched.err().unwrap_or(Extent::Complete),
         };
-        self.game.vm.settings.max_steps = limit;
+        game.change_settings(|settings| settings.max_steps = limit);
         let arrival = (self.found.extent == Extent::Arrived).then(|| self.route());
         (self.found, arrival)
     }
@@ -95,29 +96,27 @@ impl<'a> Search<'a> {
         if (self.poll)(self.found.headway) { Err(Extent::Interrupted) } else { Ok(()) }
     }
 
-    fn breadth_first(&mut self, budget: Budget) -> Searching<()> {
-        if !self.leg(None)? {
-            return Ok(());
-        }
-        let mut seen = FxHashSet::from_iter([self.game.digest(&mut self.digester, None)]);
-        let fork = self.game.vm.fork(None);
-        let (mut fork_bytes, mut choices) = (fork.own_bytes(), Vec::new());
-        self.queue.push_back(Waiting { fork, entry: 0, depth: 0 });
+    fn breadth_first(&mut self, game: &mut Game, budget: Budget) -> Searching<()> {
+        let Some(need) = self.leg(game, None)? else { return Ok(()) };
+        let mut seen = FxHashSet::from_iter([game.digest(&mut self.digester, None)]);
+        let fork = game.fork(None);
+        let mut fork_bytes = fork.own_bytes();
+        self.queue.push_back(Waiting { fork, need, entry: 0, depth: 0 });
         self.found.headway.states = 1;
         while let Some(parent) = self.queue.pop_front() {
             self.found.headway.depth = parent.depth;
-            self.game.vm.resume(&parent.fork);
-            choices.clear();
-            choices.extend(self.available());
-            for (position, &choice) in choices.iter().enumerate() {
+            game.resume(&parent.fork);
+            for (position, input) in parent.need.alternatives(game).iter().enumerate() {
                 if position > 0 {
-                    self.game.vm.resume(&parent.fork);
+                    game.resume(&parent.fork);
                 }
-                self.trail.push((parent.entry, choice));
-                if !self.leg(Some(choice))? || !seen.insert(self.game.digest(&mut self.digester, Some(&parent.fork))) {
+                self.trail.push((parent.entry, number(input)));
+                let need = self.leg(game, Some(input))?;
+                let Some(need) = need.filter(|_| seen.insert(game.digest(&mut self.digester, Some(&parent.fork))))
+                else {
                     self.trail.pop();
                     continue;
-                }
+                };
                 let tables = seen.capacity() * (size_of::<u128>() + 4)
                     + self.trail.capacity() * size_of::<(usize, usize)>()
                     + self.queue.capacity() * size_of::<Waiting>();
@@ -125,9 +124,9 @@ impl<'a> Search<'a> {
                     self.queue.push_front(parent);
                     return Err(if seen.len() > budget.states { Extent::OutOfStates } else { Extent::OutOfMemory });
                 }
-                let fork = self.game.vm.fork(Some(&parent.fork));
+                let fork = game.fork(Some(&parent.fork));
                 fork_bytes += fork.own_bytes();
-                self.queue.push_back(Waiting { fork, entry: self.trail.len() - 1, depth: parent.depth + 1 });
+                self.queue.push_back(Waiting { fork, need, entry: self.trail.len() - 1, depth: parent.depth + 1 });
                 self.found.headway.states = seen.len();
             }
             fork_bytes = fork_bytes.saturating_sub(parent.fork.own_bytes());
@@ -136,8 +135,8 @@ impl<'a> Search<'a> {
     }
 
     /// Plays on from states that still wait. It takes an option that was never chosen, if it can.
-    fn at_random(&mut self, budget: Budget) -> Searching<()> {
-        let (seed, mut draws) = (self.game.vm.settings.seed, 0u64);
+    fn at_random(&mut self, game: &mut Game, budget: Budget) -> Searching<()> {
+        let (seed, mut draws) = (game.vm().settings.seed, 0u64);
         let mut below = |bound: usize| {
             draws += 1;
             xxh3_64_with_seed(&draws.to_le_bytes(), seed) as usize % bound.max(1)
@@ -149,28 +148,26 @@ impl<'a> Search<'a> {
             self.found.headway.playthroughs += 1;
             self.trail.truncate(kept);
             let start = &self.queue[below(self.queue.len())];
-            self.game.vm.resume(&start.fork);
-            let mut entry = start.entry;
+            game.resume(&start.fork);
+            let (mut entry, mut need) = (start.entry, start.need.clone());
             for _ in 0..longest.min(left) {
-                let (options, coverage) = (self.game.vm.options(), &self.found.coverage);
-                let mut choices: Vec<_> = self.available().collect();
-                let is_new = |choice: &usize| !coverage.was_chosen(options[choice - 1].origin);
-                if choices.iter().any(is_new) {
-                    choices.retain(is_new);
+                let mut inputs = need.alternatives(game);
+                let is_new = |input: &Input| matches!(input, Input::Choose { number, .. } if !self.found.coverage.was_chosen(game.vm().options()[number - 1].origin));
+                if inputs.iter().any(is_new) {
+                    inputs.retain(is_new);
                 }
                 left -= 1;
-                let Some(&choice) = choices.get(below(choices.len())) else { break };
-                self.trail.push((entry, choice));
+                let Some(input) = inputs.get(below(inputs.len())) else { break };
+                self.trail.push((entry, number(input)));
                 entry = self.trail.len() - 1;
-                if !self.leg(Some(choice))? {
-                    break;
-                }
+                let Some(next) = self.leg(game, Some(input))? else { break };
+                need = next;
             }
         }
         Ok(())
     }
+}
 
-    fn available(&self) -> impl Iterator<Item = usize> {
-        (1..).zip(self.game.vm.options()).filter(|(_, option)| option.available).map(|(number, _)| number)
-    }
+fn number(input: &Input) -> usize {
+    if let Input::Choose { number, .. } = input { *number } else { 0 }
 }

@@ -11,8 +11,9 @@ use std::rc::Rc;
 
 pub use record::record;
 
+use crate::host::Input;
+use crate::lang::Saliency;
 use crate::source::{OutputKind, Sign, SourceFile};
-use crate::vm::{Datum, Saliency};
 
 pub const PLAN_ENDING: &str = "testplan";
 
@@ -39,8 +40,7 @@ enum Step {
     Option { text: Text, available: bool },
     Select(usize),
     Stop,
-    Set { variable: String, value: Datum },
-    Node(String),
+    Give(Input),
     Saliency(Saliency),
     Seed(u64),
     NextRun,
@@ -86,8 +86,9 @@ impl fmt::Display for Step {
             Self::Option { text, .. } => write!(formatter, "option: {text} [disabled]"),
             Self::Select(number) => write!(formatter, "select: {number}"),
             Self::Stop => write!(formatter, "stop"),
-            Self::Set { variable, value } => write!(formatter, "set: ${variable} = {}", serde_json::json!(value)),
-            Self::Node(name) => write!(formatter, "node: {name}"),
+            Self::Give(Input::Set { name, value }) => write!(formatter, "set: {name} = {}", serde_json::json!(value)),
+            Self::Give(Input::Start { node }) => write!(formatter, "node: {node}"),
+            Self::Give(input) => write!(formatter, "# {input:?}"),
             Self::Saliency(strategy) => write!(formatter, "saliency: {}", strategy.name()),
             Self::Seed(seed) => write!(formatter, "seed: {seed}"),
             Self::NextRun => write!(formatter, "---"),

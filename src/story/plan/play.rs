@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::{Plan, Step, Text};
-use crate::host::{Game, Halt, Setup, transcript_text};
+use crate::host::{Game, Halt, Input, Need, Setup, transcript_text};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity, did_you_mean, plural};
-use crate::vm::{Datum, Fault, MenuItem, Output, Pc, Time};
+use crate::vm::{Fault, MenuItem, Output, Pc, Time};
 
 /// A story that shows nothing for this many instructions is taken to loop, unless `--max-steps` says more.
 const LONGEST_SILENCE: Time = 100_000_000;
@@ -22,7 +22,8 @@ impl Plan {
         let mut player = Player { plan: self, game: Game::new(setup)?, shown: VecDeque::new() };
         let mut count = 0;
         for run in self.runs() {
-            player.start(player.game.setup.settings.start.clone().as_deref())?;
+            player.shown.clear();
+            player.game.start_over()?;
             let mut menu = Vec::new();
             for (step, range) in run {
                 player.take(step, range, &mut menu)?;
@@ -80,11 +81,6 @@ struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    fn start(&mut self, node: Option<&str>) -> Result<()> {
-        self.shown.clear();
-        self.game.start(node)
-    }
-
     fn take(&mut self, step: &'a Step, range: &'a Range<usize>, menu: &mut Menu<'a>) -> Result<()> {
         let plan = self.plan;
         let here = |mut error: Error| {
@@ -96,10 +92,9 @@ impl<'a> Player<'a> {
         }
         match step {
             Step::Option { .. } => menu.push((step, range)),
-            Step::Set { variable, value } => self.set(variable, value).map_err(here)?,
-            Step::Node(name) => self.start(Some(name)).map_err(here)?,
-            Step::Saliency(strategy) => self.game.vm.settings.saliency = *strategy,
-            Step::Seed(seed) => self.game.vm.reseed(*seed),
+            Step::Give(input) => self.give(input).map_err(here)?,
+            Step::Saliency(strategy) => self.game.change_settings(|settings| strategy.put_in(settings)),
+            Step::Seed(seed) => self.game.reseed(*seed),
             Step::NextRun => {}
             Step::Select(number) => {
                 menu.push((step, range));
@@ -132,7 +127,7 @@ impl<'a> Player<'a> {
         };
         let Some(at) = (0..steps.len()).find(|&at| !fits(at)) else { return Ok((shown.into(), pc)) };
         let expected: Vec<_> = steps.iter().map(|&(step, _)| step).collect();
-        let pc = self.game.vm.options().get(at).map_or(pc, |option| option.origin);
+        let pc = self.game.vm().options().get(at).map_or(pc, |option| option.origin);
         Err(self.mismatch(&expected, steps[at].1, &event, pc))
     }
 
@@ -146,42 +141,39 @@ impl<'a> Player<'a> {
             (_, 0) => {
                 Err(Error::script(format!("cannot choose {number}: no option is available")).help("write `select: 0`"))
             }
-            _ => self.game.choose(number).map(drop),
+            _ => Need::Menu.input(&mut self.game, (number as i64).into()).and_then(|input| self.give(&input)),
         }
     }
 
-    fn set(&mut self, variable: &str, value: &Datum) -> Result<()> {
-        let written = format!("${variable}");
-        let Some(name) = [&written, variable].into_iter().find(|name| self.game.variable(name).is_some()) else {
-            let names = self.game.vm.image().globals.iter().map(|global| global.name.as_str());
-            let error = Error::script(format!("the story has no variable `{written}` that can be set"));
-            return Err(error.maybe_help(did_you_mean(&written, names)));
-        };
-        let set = self.game.set_variable(name, value);
-        set.map_err(|fault| Error::script(format!("cannot set `{written}`: {}", fault.message())))
+    fn give(&mut self, input: &Input) -> Result<()> {
+        match input {
+            Input::Set { name, .. } if self.game.variable(name).is_none() => {
+                let names = self.game.vm().image().globals.iter().map(|global| global.name.as_str());
+                let error = Error::script(format!("the story has no variable `{name}` that can be set"));
+                return Err(error.maybe_help(did_you_mean(name, names)));
+            }
+            Input::Start { .. } => self.shown.clear(),
+            _ => {}
+        }
+        self.game.apply(input, &mut || false).map(drop)
     }
 
     fn next_event(&mut self, range: &Range<usize>) -> Result<(Event, Pc)> {
-        let game = &mut self.game;
-        let deadline = game.vm.settings.max_steps.map_or(game.vm.time() + LONGEST_SILENCE, |_| Time::MAX);
-        let mut halt = Halt::Paused;
-        let fault = loop {
-            let pc = game.vm.stepped();
-            self.shown.extend(game.outputs.drain(..).filter_map(|entry| Some((Event::of(&entry.output)?, pc))));
-            if let Some(next) = self.shown.pop_front() {
-                return Ok(next);
-            }
-            halt = match halt {
-                Halt::Paused if game.vm.time() >= deadline => {
-                    break Fault::new(format!("the script has shown nothing for {LONGEST_SILENCE} steps"))
-                        .help("look for an endless loop, or allow more with --max-steps");
-                }
-                Halt::Paused => game.run(deadline),
-                Halt::Menu => return Ok((Event::Menu(game.vm.menu()), game.vm.pc())),
-                Halt::Ended => return Ok((Event::End, game.vm.pc())),
-                Halt::Question(question) => break game.unanswered(&question),
-                Halt::Failed(fault) => break fault,
-            };
+        let Self { game, shown, .. } = self;
+        let deadline = game.vm().settings.max_steps.map_or(game.vm().time() + LONGEST_SILENCE, |_| Time::MAX);
+        let halt = game.play(&mut None, &mut |game: &mut Game| {
+            let pc = game.vm().stepped();
+            shown.extend(game.outputs.drain(..).filter_map(|entry| Some((Event::of(&entry.output)?, pc))));
+            (shown.is_empty() && game.vm().time() < deadline).then_some(deadline)
+        });
+        let fault = match halt {
+            _ if let Some(next) = shown.pop_front() => return Ok(next),
+            Halt::Paused => Fault::new(format!("the script has shown nothing for {LONGEST_SILENCE} steps"))
+                .help("look for an endless loop, or allow more with --max-steps"),
+            Halt::Needs(Need::Menu) => return Ok((Event::Menu(game.vm().menu()), game.vm().pc())),
+            Halt::Needs(Need::Call(question)) => game.unanswered(&question),
+            Halt::Needs(_) => return Ok((Event::End, game.vm().pc())),
+            Halt::Failed(fault) => fault,
         };
         let waiting = Diagnostic { severity: Severity::Note, ..Diagnostic::error("the plan had come to this step") };
         Err(Error::new(ErrorKind::Script, vec![game.diagnostic(&fault), waiting.at(&self.plan.source, range.clone())]))

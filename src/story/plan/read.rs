@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Plan, Step, Text};
+use crate::host::Input;
+use crate::lang::Saliency;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean, shorten};
-use crate::vm::{Datum, Saliency};
+use crate::vm::Datum;
 
 const KEYWORDS: [&str; 9] = ["line", "option", "select", "command", "stop", "set", "node", "saliency", "seed"];
 
@@ -81,20 +83,20 @@ impl<'a> Reader<'a> {
             "option" => Step::Option { text: self.text()?, available: !self.eat("[disabled]") },
             "select" => Step::Select(self.word("the number of an option", |word| word.parse().ok())?),
             "seed" => Step::Seed(self.word("a whole number", |word| word.parse().ok())?),
-            "node" => Step::Node(self.word("the name of a node", |word| Some(word.into()))?),
+            "node" => Step::Give(Input::Start { node: self.word("the name of a node", |word| Some(word.into()))? }),
             "saliency" => Step::Saliency(self.word("`first`, `best` or `best_least_recently_seen`", Saliency::named)?),
             _ => self.assignment()?,
         })
     }
 
     fn assignment(&mut self) -> Result<Step, Diagnostic> {
-        let variable = self.word("a variable, such as `$gold`", |word| word.strip_prefix('$').map(String::from))?;
+        let name = self.word("a variable, such as `$gold`", |word| word.starts_with('$').then(|| word.into()))?;
         self.expect("=")?;
         let value = self.word("`true`, `false` or a whole number with no sign", |word| {
             let number = word.parse().ok().filter(|_| word.starts_with(|c: char| c.is_ascii_digit()));
             number.map(Datum::Int).or(word.parse().ok().map(Datum::Bool))
         })?;
-        Ok(Step::Set { variable, value })
+        Ok(Step::Give(Input::Set { name, value }))
     }
 
     fn text(&mut self) -> Result<Text, Diagnostic> {

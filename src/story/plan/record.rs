@@ -6,10 +6,11 @@ use std::rc::Rc;
 use super::play::Event;
 use super::{Plan, Step, TEST_SALIENCY, Text};
 use crate::bytecode::{Role, RoutineKind};
-use crate::debugger::{Debugger, Happening, Listener};
-use crate::host::{Game, Setup};
+use crate::debugger::{Debugger, Listener};
+use crate::host::{Game, Input, Need, Observer, Setup};
+use crate::lang::Saliency;
 use crate::source::{Error, Result, SourceFile, plural};
-use crate::vm::{Datum, Saliency, Settings, Time};
+use crate::vm::{Datum, Settings, Time, Value};
 
 pub struct Recording {
     pub text: String,
@@ -22,21 +23,24 @@ pub struct Recording {
 pub fn record(debugger: &mut Debugger, path: &Path, listener: &mut dyn Listener) -> Result<Recording> {
     let mut recorder = Recorder::default();
     let setup = debugger.game().setup.clone();
-    recorder.steps.extend(setup.settings.start.clone().filter(|start| start != "Start").map(Step::Node));
-    debugger.retell(listener, |game, happening| recorder.hear(game, happening))?;
+    recorder.steps.extend(
+        setup.settings.start.clone().filter(|start| start != "Start").map(|node| Step::Give(Input::Start { node })),
+    );
+    debugger.retell(listener, &mut recorder)?;
     let Recorder { mut steps, lost, wildcards, stopped, .. } = recorder;
     // Edits after the end have begun a run that nothing was played of.
-    if stopped && debugger.game().vm.has_ended() {
+    if stopped && debugger.game().vm().has_ended() {
         steps.truncate(steps.iter().rposition(|step| matches!(step, Step::Stop)).unwrap_or(steps.len()));
     }
-    if debugger.game().vm.has_ended() {
+    if debugger.game().vm().has_ended() {
         steps.push(Step::Stop);
     }
     if !steps.iter().any(Step::is_check) {
         return Err(Error::script("nothing has happened yet that a plan could check").help("play on, and then save"));
     }
-    let Settings { saliency, seed, .. } = setup.settings;
-    let settings = Settings { start: None, seed: 0, saliency: TEST_SALIENCY, ..setup.settings.clone() };
+    let (saliency, seed) = (Saliency::of(&setup.settings), setup.settings.seed);
+    let mut settings = Settings { start: None, seed: 0, ..setup.settings.clone() };
+    TEST_SALIENCY.put_in(&mut settings);
     let mut failure = String::new();
     // The plan that Yarn Spinner itself could run is tried first.
     let named = (saliency != TEST_SALIENCY).then_some(Step::Saliency(saliency));
@@ -80,54 +84,66 @@ struct Recorder {
     wildcards: usize,
     /// The run has been closed with `stop`, and the story has not moved since.
     stopped: bool,
+    /// The globals as they were before the edit that has just been made.
+    before: Option<Vec<Value>>,
 }
 
-impl Recorder {
-    fn hear(&mut self, game: &Game, happening: Happening) {
-        let (vm, time) = (&game.vm, game.vm.time());
-        if vm.has_ended() && !self.stopped && matches!(happening, Happening::Edited { .. } | Happening::Jumping(..)) {
+impl Observer for Recorder {
+    fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
+        let outputs = std::mem::take(&mut game.outputs);
+        // What was said at the prompt is not the story's.
+        if let Some(before) = self.before.take() {
+            let now = (0..).zip(game.vm().globals());
+            now.filter(|&(at, new)| before.get(at) != Some(new)).for_each(|(at, &new)| self.set(game, at, new));
+            return Some(Time::MAX);
+        }
+        for event in outputs.iter().filter_map(|entry| Event::of(&entry.output)) {
+            self.expect(&event);
+            self.steps.extend(matches!(event, Event::Menu(_)).then_some(Step::Select(0)));
+        }
+        Some(Time::MAX)
+    }
+
+    fn input(&mut self, game: &mut Game, input: &Input) {
+        let (vm, time) = (game.vm(), game.vm().time());
+        if vm.has_ended() && !self.stopped && !matches!(input, Input::RunOn {}) {
             self.steps.extend([Step::Stop, Step::NextRun]);
             self.stopped = true;
         }
-        match happening {
-            Happening::Shown(output) => {
-                let Some(event) = Event::of(output) else { return };
-                self.expect(&event);
-                self.steps.extend(matches!(event, Event::Menu(_)).then_some(Step::Select(0)));
-            }
-            Happening::Choosing(number) => {
+        match input {
+            Input::Choose { number, .. } => {
                 self.expect(&Event::Menu(vm.menu()));
-                self.steps.push(Step::Select(number));
+                self.steps.push(Step::Select(*number));
                 self.steps.append(&mut self.delayed);
             }
-            Happening::Answering(question) => self.lost.push((time, format!("your answer to `{}`", question.text))),
-            Happening::Edited { changed } => {
-                for &(index, value) in changed {
-                    let global = &vm.image().globals[index as usize];
-                    match plain(vm.export(value)).filter(|_| global.role == Role::Variable) {
-                        Some(value) => {
-                            let steps = if vm.at_menu() { &mut self.delayed } else { &mut self.steps };
-                            steps.push(Step::Set { variable: global.name.trim_start_matches('$').into(), value });
-                        }
-                        None if global.role == Role::Hidden => {}
-                        None => {
-                            let change = format!("{} = {}", global.name, vm.preview(value, 40));
-                            self.lost.push((
-                                time,
-                                format!("`{change}` (it sets only true, false and whole numbers from 0)"),
-                            ));
-                        }
-                    }
-                }
-            }
-            Happening::Jumping(pc) => {
+            Input::Answer { function, .. } => self.lost.push((time, format!("your answer to `{function}`"))),
+            Input::Edit { .. } | Input::Set { .. } => self.before = Some(vm.globals().into()),
+            &Input::Jump { pc, .. } => {
                 self.steps.append(&mut self.delayed);
                 self.stopped = false;
                 let routine = vm.image().routine_at(pc).map(|routine| vm.image().routine(routine));
                 match routine.filter(|routine| routine.kind == RoutineKind::Node && routine.code.start == pc) {
-                    Some(node) => self.steps.push(Step::Node(node.name.clone())),
+                    Some(node) => self.steps.push(Step::Give(Input::Start { node: node.name.clone() })),
                     None => self.lost.push((time, format!("the jump to {}", game.place_text(pc)))),
                 }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Recorder {
+    fn set(&mut self, game: &Game, index: usize, value: Value) {
+        let (vm, global) = (game.vm(), &game.vm().image().globals[index]);
+        match plain(vm.export(value)).filter(|_| global.role == Role::Variable) {
+            Some(value) => {
+                let steps = if vm.at_menu() { &mut self.delayed } else { &mut self.steps };
+                steps.push(Step::Give(Input::Set { name: format!("${}", global.name.trim_start_matches('$')), value }));
+            }
+            None if global.role == Role::Hidden => {}
+            None => {
+                let change = format!("{} = {}", global.name, vm.preview(value, 40));
+                self.lost.push((vm.time(), format!("`{change}` (it sets only true, false and whole numbers from 0)")));
             }
         }
     }

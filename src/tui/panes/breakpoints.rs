@@ -32,7 +32,7 @@ impl Gutter {
             }
         }
         let arrow = match () {
-            _ if debugger.game().vm.has_ended() => "■",
+            _ if debugger.game().vm().has_ended() => "■",
             _ if debugger.selected_frame() > 0 => "▷",
             _ => "▶",
         };

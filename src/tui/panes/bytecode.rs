@@ -16,7 +16,7 @@ pub struct Bytecode {
 
 impl Bytecode {
     pub fn show(&mut self, pc: Pc, debugger: &Debugger) {
-        let image = debugger.game().vm.image();
+        let image = debugger.game().vm().image();
         let code = &image.units[image.unit_at(pc) as usize].code;
         self.first = code.start;
         self.cursor.set_count(code.len());
@@ -59,14 +59,14 @@ impl Pane for Bytecode {
             row.item = Some(index);
             row
         });
-        let image = game.vm.image();
+        let image = game.vm().image();
         let routine = image.routine_at(self.pc(self.cursor.at()));
         let facts = routine.map_or("dialogue", |routine| &image.routine(routine).name).into();
         View { facts, rows: rows.collect(), window, total: self.cursor.count() }
     }
 
     fn respond(&mut self, request: Request, debugger: &mut Debugger) -> Option<Response> {
-        let (pc, image) = (self.pc(self.cursor.at()), debugger.game().vm.image());
+        let (pc, image) = (self.pc(self.cursor.at()), debugger.game().vm().image());
         let target = Target::Offset(image.address(pc));
         Some(match request {
             Request::Break | Request::Until if image.unit_at(pc) != 0 => {

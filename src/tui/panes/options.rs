@@ -30,21 +30,21 @@ impl Pane for Options {
             window.clone().flat_map(|item| rows_of(item, debugger, room.width).into_iter().map(move |row| (item, row)));
         let facts = match self.0.count() {
             0 => String::new(),
-            _ if debugger.game().vm.at_menu() => "menu · pick one".into(),
+            _ if debugger.game().vm().at_menu() => "menu · pick one".into(),
             count => format!("{count} · no menu yet"),
         };
         View { facts, ..View::of_items(rows, window.clone(), &self.0, room) }.or_else("(empty)", room)
     }
 
     fn respond(&mut self, request: Request, debugger: &mut Debugger) -> Option<Response> {
-        (request == Request::Open).then(|| match debugger.game().vm.at_menu() {
+        (request == Request::Open).then(|| match debugger.game().vm().at_menu() {
             true => Response::Command(format!("choose {}", self.0.at() + 1)),
             false => Response::Refused("No menu is waiting yet. F5 runs on to the next."),
         })
     }
 
     fn text(&mut self, row: usize, debugger: &mut Debugger) -> String {
-        debugger.game().vm.options().get(row).map(|option| option.label.clone()).unwrap_or_default()
+        debugger.game().vm().options().get(row).map(|option| option.label.clone()).unwrap_or_default()
     }
 }
 
@@ -52,7 +52,7 @@ impl Pane for Options {
 fn rows_of(index: usize, debugger: &Debugger, limit: usize) -> Vec<Row> {
     /// Rows enough for any label that a game could show.
     const MOST: usize = 8;
-    let (vm, number) = (&debugger.game().vm, index + 1);
+    let (vm, number) = (debugger.game().vm(), index + 1);
     let Some(option) = vm.options().get(index).map(|choice| debugger.option(choice)) else { return Vec::new() };
     let mark = if vm.at_menu() && debugger.recorded_choice() == Some(number) { "✓" } else { " " };
     let key = if vm.at_menu() && option.available { theme::KEY } else { theme::QUIET };

@@ -130,7 +130,7 @@ impl Pane for Source {
         // Wrapped text keeps off the border.
         let columns = room.width.saturating_sub(gutter_width + usize::from(debugger.game().language().tells_stories()));
         let place = debugger.place().filter(|place| place.file == self.name);
-        let marked = place.as_ref().filter(|_| !debugger.game().vm.has_ended()).and_then(Place::range);
+        let marked = place.as_ref().filter(|_| !debugger.game().vm().has_ended()).and_then(Place::range);
         let here = place.map(|place| place.start.line as usize);
         // A story is wrapped, and so is the line of code about to run, so that they can be read without scrolling.
         let is_story = debugger.game().language().tells_stories();

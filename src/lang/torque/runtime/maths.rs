@@ -3,7 +3,7 @@
 use super::values::{made, number, text, whole};
 use super::words::WORD;
 use crate::lang::torque::numbers;
-use crate::vm::{Builtin, Outcome, Run, Value, Vm};
+use crate::vm::{Builtin, Outcome, Run, Spread, Value, Vm};
 
 type Vector = [f64; 3];
 
@@ -68,8 +68,8 @@ fn clamp(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 
 fn random(vm: &mut Vm, ends: &[Value]) -> Run<Outcome> {
     let [a, b] = [0, 1].map(|at| ends.get(at).map_or(0.0, |&end| whole(vm, end) as f64));
-    let fraction = vm.random();
-    number(if ends.is_empty() { fraction } else { a.min(b) + (fraction * ((a - b).abs() + 1.0)).floor() })
+    let whole = Spread::whole(a.min(b), (a - b).abs() + 1.0);
+    vm.draw(if ends.is_empty() { Spread::between(0.0, 1.0, u32::BITS) } else { whole }, |_, drawn| number(drawn))
 }
 
 fn of_vectors(vm: &mut Vm, given: &[Value], apply: impl Fn(Vector, Vector) -> Vector) -> Run<Outcome> {

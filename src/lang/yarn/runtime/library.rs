@@ -7,7 +7,7 @@ use super::format::{FORMAT, format};
 use super::numbers::{self, integer};
 use crate::bytecode::Type;
 use crate::lang::yarn::check::Ty;
-use crate::vm::{Builtin, Fault, Outcome, Output, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Outcome, Output, Run, Spread, Value, Vm};
 
 /// The one function here that Yarn Spinner leaves to the game.
 pub const ASSERT: &str = "assert";
@@ -55,7 +55,7 @@ pub static LIBRARY: [Function; 23] = [
     Function::new(VISITED, &[TEXT], Ty::Bool, |vm, given| truth(visits(vm, given[0]) > 0.0)).reading_counters(),
     Function::new(VISITED_COUNT, &[TEXT], Ty::Number, |vm, given| number(visits(vm, given[0]))).reading_counters(),
     Function::new(HAS_ANY_CONTENT, &[TEXT], Ty::Bool, has_any_content),
-    Function::new("random", &[], Ty::Number, |vm, _| number(fraction(vm))).drawing(),
+    Function::new("random", &[], Ty::Number, fraction).drawing(),
     Function::new(DICE, &[NUMBER], Ty::Number, dice).drawing().whole(),
     Function::new("random_range", &[NUMBER; 2], Ty::Number, random_range).drawing(),
     // Yarn Spinner documents any float in the range, and gives whole steps.
@@ -125,17 +125,15 @@ fn truth(truth: bool) -> Run<Outcome> {
 }
 
 /// With no more bits than a 32-bit float has, so that it cannot round up to 1.
-fn fraction(vm: &mut Vm) -> f32 {
-    const STEPS: i64 = 1 << f32::MANTISSA_DIGITS;
-    vm.random_below(STEPS) as f32 / STEPS as f32
+fn fraction(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
+    vm.draw(Spread::between(0.0, 1.0, f32::MANTISSA_DIGITS), |_, drawn| number(drawn as f32))
 }
 
 fn dice(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let Some(sides @ 0..) = integer(given[0].as_single()) else {
         return Err(Fault::new(format!("`dice` takes 0 to {} sides, not {}", i32::MAX, vm.text(given[0]))));
     };
-    let roll = vm.random_below(sides.into()) + 1;
-    whole(vm, roll as i32)
+    vm.draw(Spread::whole(1.0, sides.into()), |vm, roll| whole(vm, roll as i32))
 }
 
 fn random_range(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
@@ -148,7 +146,8 @@ fn random_range(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
             false => Fault::new(format!("{range} is too wide")).help(format!("it may hold {} numbers", i32::MAX)),
         });
     }
-    number(given[0].as_single() + vm.random_below(steps.into()) as f32)
+    let first = given[0].as_single();
+    vm.draw(Spread::whole(first.into(), steps.into()), |_, drawn| number(first + (drawn - f64::from(first)) as f32))
 }
 
 fn round_places(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {

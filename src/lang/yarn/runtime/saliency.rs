@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::source::{plural, shorten};
-use crate::vm::{Builtin, Location, Outcome, Pc, Run, Saliency, Value, Vm};
+use crate::vm::{Builtin, Location, Outcome, Pc, Run, Settings, Value, Vm};
 
 /// Takes the values of each candidate, and gives the index of one, or -1.
 pub const PICK: &str = "(pick)";
@@ -11,6 +11,47 @@ pub const PICK: &str = "(pick)";
 pub const CANDIDATE_VALUES: usize = 5;
 
 pub const BUILTINS: [Builtin; 1] = [Builtin::new(PICK, 0, pick)];
+
+const SETTING: &str = "saliency";
+
+/// How a story picks among lines or nodes that all could run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Saliency {
+    First,
+    Best,
+    BestLeastRecentlySeen,
+    #[default]
+    RandomBestLeastRecentlySeen,
+}
+
+impl Saliency {
+    pub const NAMES: [(&str, Saliency); 4] = [
+        ("first", Self::First),
+        ("best", Self::Best),
+        ("best_least_recently_seen", Self::BestLeastRecentlySeen),
+        ("random_best_least_recently_seen", Self::RandomBestLeastRecentlySeen),
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|(known, _)| *known == name.replace('-', "_")).map(|&(_, strategy)| strategy)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    pub fn of(settings: &Settings) -> Self {
+        let name = settings.language.get(SETTING);
+        Self::NAMES
+            .iter()
+            .find(|(known, _)| name.is_some_and(|name| name == known))
+            .map_or(Self::default(), |found| found.1)
+    }
+
+    pub fn put_in(self, settings: &mut Settings) {
+        settings.language.insert(SETTING.into(), self.name().into());
+    }
+}
 
 struct Candidate {
     passes: bool,
@@ -54,19 +95,26 @@ fn is_drawn(leaders: &[usize], strategy: Saliency) -> bool {
 }
 
 fn pick(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    let (candidates, strategy) = (Candidate::all(vm, given), vm.settings.saliency);
+    let (candidates, strategy) = (Candidate::all(vm, given), Saliency::of(&vm.settings));
     let leaders = leaders(&candidates, strategy);
-    let position = if is_drawn(&leaders, strategy) { vm.random_below(leaders.len() as i64) as usize } else { 0 };
-    let Some(&winner) = leaders.get(position) else { return Ok(Value::int(-1).into()) };
-    if let Some(counter) = candidates[winner].counter.filter(|_| counts_picks(strategy)) {
-        vm.set_global(counter, Value::int(candidates[winner].picks.saturating_add(1)));
+    let take = |vm: &mut Vm, position: usize| {
+        let Some(&winner) = leaders.get(position) else { return Ok(Value::int(-1).into()) };
+        if let Some(counter) = candidates[winner].counter.filter(|_| counts_picks(strategy)) {
+            vm.set_global(counter, Value::int(candidates[winner].picks.saturating_add(1)));
+        }
+        Ok(Value::int(winner as i32).into())
+    };
+    if leaders.len() < 2 {
+        return take(vm, 0);
     }
-    Ok(Value::int(winner as i32).into())
+    let labels: Vec<_> = leaders.iter().map(|&leader| candidates[leader].label).collect();
+    vm.pick(&labels, is_drawn(&leaders, strategy), take)
 }
 
 /// For a VM that is about to pick.
 pub fn explain_pick(vm: &Vm, place: &dyn Fn(Pc) -> String) -> Vec<String> {
-    let (candidates, strategy) = (Candidate::all(vm, vm.operands(vm.depth().saturating_sub(1))), vm.settings.saliency);
+    let (candidates, strategy) =
+        (Candidate::all(vm, vm.operands(vm.depth().saturating_sub(1))), Saliency::of(&vm.settings));
     let leaders = leaders(&candidates, strategy);
     let position = if is_drawn(&leaders, strategy) { (vm.next_random() * leaders.len() as f64) as usize } else { 0 };
     let winner = leaders.get(position).copied();
@@ -92,7 +140,7 @@ pub fn explain_pick(vm: &Vm, place: &dyn Fn(Pc) -> String) -> Vec<String> {
 
 fn standing(vm: &Vm, candidate: &Candidate) -> String {
     let conditions = Some(vm.str(candidate.conditions)).filter(|text| !text.is_empty()).unwrap_or("always");
-    let picks = if counts_picks(vm.settings.saliency) {
+    let picks = if counts_picks(Saliency::of(&vm.settings)) {
         format!(", picked {} before", plural(candidate.picks as usize, "time"))
     } else {
         String::new()

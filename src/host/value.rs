@@ -1,6 +1,6 @@
-//! A value as a session holds it.
+//! A value as JSON holds it, to the last bit.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::vm::Datum;
 
@@ -42,6 +42,14 @@ impl SavedValue {
         }
         value
     }
+}
+
+pub fn serialize<S: Serializer>(value: &Datum, serializer: S) -> Result<S::Ok, S::Error> {
+    SavedValue::new(value.clone()).serialize(serializer)
+}
+
+pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Datum, D::Error> {
+    Ok(SavedValue::deserialize(deserializer)?.datum())
 }
 
 fn scalars(value: &mut Datum) -> Vec<&mut Datum> {

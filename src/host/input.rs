@@ -1,0 +1,98 @@
+//! What the outside gives a run. With the program, these decide all that happens.
+
+use serde::{Deserialize, Serialize};
+
+use super::snippet::Interrupt;
+use super::{Asks, Compiled, Game, Halt, Target, value};
+use crate::source::{Error, Result};
+use crate::vm::{Datum, Fault, Pc};
+
+/// A saved session holds these as they are. What is skipped there holds only for one build.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Input {
+    /// Counted from 1. The text finds the option again after an edit.
+    Choose {
+        number: usize,
+        text: String,
+    },
+    /// Likewise, among the candidates that tie.
+    Pick {
+        number: usize,
+        text: String,
+    },
+    /// What a function of the game, or a random draw, returns.
+    Answer {
+        function: String,
+        #[serde(flatten, with = "value")]
+        value: Datum,
+    },
+    Start {
+        node: String,
+    },
+    /// A write by the game.
+    Set {
+        name: String,
+        #[serde(flatten, with = "value")]
+        value: Datum,
+    },
+    /// Code from the prompt. `frame` counts from the innermost.
+    Edit {
+        text: String,
+        frame: usize,
+        #[serde(skip)]
+        code: Option<Compiled>,
+    },
+    Jump {
+        to: Target,
+        #[serde(skip)]
+        pc: Pc,
+    },
+    /// Past the frame limit.
+    RunOn {},
+}
+
+impl Input {
+    /// Whether it takes no time, where the others run the instruction that waited for them.
+    pub fn is_instant(&self) -> bool {
+        !matches!(self, Self::Choose { .. } | Self::Pick { .. } | Self::Answer { .. })
+    }
+
+    /// What a source must ask for, to be sure of a chance to give it.
+    pub fn asks(&self) -> Asks {
+        match self {
+            Self::Answer { function, .. } => Asks::Named(function.clone()),
+            Self::Pick { .. } => Asks::Named(super::need::PICK.into()),
+            _ => Asks::Nothing,
+        }
+    }
+}
+
+impl Game {
+    /// An `Err` has changed nothing. One that is not instant must have been made for the need that is waiting.
+    pub fn apply(&mut self, input: &Input, interrupt: Interrupt) -> Result<Halt> {
+        let cannot = |what: String, fault: Fault| Error::script(format!("cannot {what}: {}", fault.message()));
+        match input {
+            Input::Choose { number, .. } | Input::Pick { number, .. } => {
+                self.called = None;
+                return Ok(self.supply(Datum::Int(*number as i64)));
+            }
+            Input::Answer { value, .. } => return Ok(self.run(0, &Asks::Nothing, Some(value))),
+            Input::Start { node } => self.start(Some(node))?,
+            Input::Set { name, value } => {
+                // On the side, so that a refused value leaves no trace.
+                let aside = self.vm.begin_aside(0);
+                let result = self.set_variable(name, value);
+                self.vm.end_aside(aside, result.is_ok());
+                result.map_err(|fault| cannot(format!("set `{name}`"), fault))?;
+            }
+            Input::Edit { text, frame, code } => {
+                let code = code.ok_or_else(|| Error::script(format!("`{text}` is not compiled")))?;
+                self.edited = self.edit(code, self.vm.frame_from_top(*frame), interrupt)?;
+            }
+            Input::Jump { to, pc } => self.vm.jump(*pc).map_err(|fault| cannot(format!("jump to {to}"), fault))?,
+            Input::RunOn {} => self.vm.run_on()?,
+        }
+        Ok(Halt::Paused)
+    }
+}

@@ -1,0 +1,45 @@
+//! What may be done to the VM from outside, besides giving it inputs. None of it changes how a run goes.
+
+use super::Game;
+use crate::vm::{Access, Location, State, Trap, Vm, Watch, Write};
+
+impl Game {
+    pub fn vm(&self) -> &Vm {
+        &self.vm
+    }
+
+    /// Goes to another time, and gives the state that it left.
+    pub fn restore(&mut self, state: State) -> State {
+        self.vm.restore(state)
+    }
+
+    pub fn arm(&mut self, traps: Vec<Trap>, watches: Vec<Watch>) {
+        self.vm.arm(traps, watches);
+    }
+
+    pub fn pause_at_depth(&mut self, depth: usize) {
+        self.vm.pause_at_depth(depth);
+    }
+
+    /// Runs with nothing armed. Arming the same things again is then cheap.
+    pub fn disarm(&mut self) {
+        self.vm.arm(Vec::new(), Vec::new());
+        self.vm.pause_at_depth(0);
+    }
+
+    pub fn watch(&mut self, location: Location, before: &[Access], name: &str) -> Watch {
+        self.vm.watch(location, before, name)
+    }
+
+    pub fn take_writes(&mut self) -> Vec<Write> {
+        self.vm.take_writes()
+    }
+
+    pub fn trace_accesses(&mut self) {
+        self.vm.trace_accesses();
+    }
+
+    pub fn take_accesses(&mut self) -> Vec<Access> {
+        self.vm.take_accesses()
+    }
+}

@@ -1,0 +1,53 @@
+//! A place in the code, as the user names it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::bytecode::format_address;
+
+/// Before the name of a file, as in a glob: every file whose path ends so.
+pub const ANYWHERE: &str = "**/";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    /// `text` is what the line read, by which it is found again after an edit.
+    Line { file: String, line: u32, text: String },
+    /// A function or a node.
+    Function(String),
+    /// Into the code of the program's first unit.
+    Offset(u32),
+}
+
+impl Target {
+    /// The end of a path, if it is a line of all the files that have that.
+    pub fn ending(&self) -> Option<&str> {
+        if let Self::Line { file, .. } = self { file.strip_prefix(ANYWHERE) } else { None }
+    }
+
+    /// Whether code that is loaded later may add to its instructions.
+    pub fn may_grow(&self) -> bool {
+        matches!(self, Self::Function(_)) || self.ending().is_some()
+    }
+
+    /// Leaves a name that is no path: that of a file still to be loaded, or of code that was typed.
+    pub fn rename_file(&mut self, rename: impl FnOnce(&Path) -> PathBuf) {
+        if let Self::Line { file, text, .. } = self
+            && (Path::new(file).is_absolute() || !(text.is_empty() || file.starts_with('(')))
+        {
+            *file = rename(Path::new(file)).to_string_lossy().into();
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line { file, line, .. } => write!(formatter, "{}:{line}", self.ending().unwrap_or(file)),
+            Self::Function(name) => formatter.write_str(name),
+            Self::Offset(address) => write!(formatter, "*{}", format_address(*address)),
+        }
+    }
+}
