@@ -96,6 +96,8 @@ pub enum Role {
     Counter,
     /// Bookkeeping that is not shown.
     Hidden,
+    /// An entry of one of the game's tables. No file has these.
+    Entry,
 }
 
 /// What a global holds before anything runs.

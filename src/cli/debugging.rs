@@ -68,12 +68,16 @@ impl Debugging {
         if recipe.paths.is_empty() && recipe.language.is_none() {
             recipe.language = lang::ALL.first().map(|language| language.name().into());
         }
+        let mut route = self.choosing.route();
         let project = match &replay {
             Some(session) => session.open(recipe, &self.given.0)?,
-            None => Project::open(recipe)?,
+            None => {
+                recipe.open_with(&mut route);
+                Project::open(recipe)?
+            }
         };
         warnings.extend(project.warnings.iter().chain(&project.missing).cloned());
-        let startup = Startup { replay, choices: self.choosing.choices(), remember, repl };
+        let startup = Startup { replay, route, remember, repl };
         let console = Console::new(Debugger::new(project)?, startup);
         Ok(Prepared { commands: self.commands.read(&console, warnings)?, console, batch: self.batch })
     }

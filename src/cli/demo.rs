@@ -29,6 +29,7 @@ const DEMOS: &[Entry] = &[
     Entry { name: "merchant", main: "merchant.npc", about: "NPC script: haggle for a lantern, with no game server" },
     Entry { name: "night-train", main: "train.yarnproject", about: "Yarn Spinner 3: a detective who forgets a clue" },
     Entry { name: "outpost", main: "main.cs", about: "TorqueScript: two flags to one, yet Red loses" },
+    Entry { name: "village-fair", main: "fair.yarnproject", about: "a Yarn Spinner game: three apples make no pie" },
 ];
 
 #[derive(Args)]

@@ -8,11 +8,11 @@ use clap::builder::RangedU64ValueParser;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 use owo_colors::Style;
 
-use super::options::{Loading, Running, Writing, size};
+use super::options::{Loading, Routing, Running, Writing, size};
 use super::{Failure, Outcome, open};
-use crate::host::Game;
+use crate::host::{Game, Route};
 use crate::prompt::{Interrupts, Streams};
-use crate::source::{Diagnostic, OutputFile, Severity, plural, shorten};
+use crate::source::{Diagnostic, Error, OutputFile, Severity, plural, shorten};
 use crate::story::{Budget, Exploration, Extent, GapKind, GraphFormat, Headway, LCOV, Trouble, explore};
 
 /// A quoted line is cut to this many characters.
@@ -36,6 +36,8 @@ pub struct Explore {
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
+    routing: Routing,
+    #[command(flatten)]
     loading: Loading,
     #[command(flatten)]
     running: Running,
@@ -44,7 +46,9 @@ pub struct Explore {
 impl Explore {
     pub fn execute(self, streams: &mut Streams) -> Outcome {
         let graph = self.graph.map(|path| GraphFormat::of(&path).map(|format| (path, format))).transpose()?;
-        let project = open(self.loading.recipe_to_run(self.running), streams)?;
+        let (mut recipe, mut route) = (self.loading.recipe_to_run(self.running), self.routing.route());
+        recipe.open_with(&mut route);
+        let project = open(recipe, streams)?;
         // Refused now, and not after a long search.
         let (lcov, force) = (self.lcov.as_deref().map(|path| (path, LCOV)), self.writing.force);
         project.check_outputs(
@@ -53,7 +57,8 @@ impl Explore {
         )?;
         let budget = Budget { states: self.max_states, bytes: self.search_memory.unwrap_or(Budget::USUAL.bytes) };
         let mut game = Game::new(project.setup.clone())?;
-        let found = search(&mut game, budget)?;
+        let found = search(&mut game, route, budget)?;
+        found.misfit.clone().map_or(Ok(()), |misfit| Err(Error::from(misfit)))?;
         let lcov = self.lcov.map(|path| OutputFile { path, kind: LCOV, bytes: found.coverage.lcov(&game).into() });
         let graph = graph.map(|(path, format)| OutputFile {
             path,
@@ -69,11 +74,11 @@ impl Explore {
 }
 
 /// The bar draws only on a terminal.
-fn search(game: &mut Game, budget: Budget) -> io::Result<Exploration> {
+fn search(game: &mut Game, route: Route, budget: Budget) -> io::Result<Exploration> {
     let interrupts = Interrupts::catch()?;
     let style = ProgressStyle::with_template("{bar:30} {human_pos} of at most {human_len} states, {msg}");
     let bar = ProgressBar::new(budget.states as u64).with_style(style.map_err(io::Error::other)?);
-    let found = explore(game, budget, &mut |Headway { states, depth, playthroughs }| {
+    let found = explore(game, route, budget, &mut |Headway { states, depth, playthroughs }| {
         bar.set_position(states as u64);
         bar.set_message(match playthroughs {
             0 => format!("{} deep", plural(depth, "choice")),

@@ -8,6 +8,7 @@ mod debugging;
 mod demo;
 mod disasm;
 mod explore;
+mod host;
 mod options;
 mod play;
 mod repl;
@@ -62,6 +63,8 @@ enum Command {
     Test(test::Test),
     /// Try every choice, and report what fails, what is never reached, and the endings
     Explore(explore::Explore),
+    /// Print a host file to start from, with each function and command that the scripts need
+    Host(host::Host),
     /// Compile to bytecode, with its debug files beside it
     Build(build::Build),
     /// Compile or verify only, and print what is wrong
@@ -84,6 +87,7 @@ impl Command {
             Self::Play(command) => command.execute(streams),
             Self::Test(command) => command.execute(streams),
             Self::Explore(command) => command.execute(streams),
+            Self::Host(command) => command.execute(streams),
             Self::Build(command) => command.execute(streams),
             Self::Check(command) => command.execute(streams),
             Self::Disasm(command) => command.execute(streams),

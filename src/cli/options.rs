@@ -10,8 +10,9 @@ use encoding_rs::Encoding;
 
 use crate::compile::Purpose;
 use crate::debugger::GivenOption;
+use crate::host::{Route, Step};
 use crate::lang::{self, Saliency};
-use crate::project::{Host, Recipe};
+use crate::project::{Attachment, Recipe};
 use crate::vm::Settings;
 
 /// What to load.
@@ -57,6 +58,12 @@ pub struct Running {
     /// The first node [default: Start, or else the first in the file]
     #[arg(long, value_name = "NAME")]
     start: Option<String>,
+    /// Set a variable before anything runs, as in '$coins=9' (repeatable)
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// Take the variables from a game's save, in JSON
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
     /// The random seed; the same seed gives the same run
     #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
     seed: u64,
@@ -80,9 +87,18 @@ pub struct Running {
     max_memory: Option<usize>,
 }
 
-/// Answers to menus, given ahead.
+#[derive(Args)]
+pub struct Routing {
+    /// A playthrough, as in '@Inn,2,dice=6,$night=true,@Ferry': starts, choices, answers, picks and writes
+    #[arg(long, value_name = "STEP,...", value_parser = |text: &str| Route::parse(text).map(Steps))]
+    route: Vec<Steps>,
+}
+
+/// Inputs that are given ahead.
 #[derive(Args)]
 pub struct Choosing {
+    #[command(flatten)]
+    routing: Routing,
     /// Answers to the menus, counted from 1, as in 2,1,3; when they run out, you are asked
     #[arg(long, value_name = "N,N,...", value_parser = choices)]
     choose: Vec<Choices>,
@@ -98,6 +114,9 @@ pub struct Writing {
 
 #[derive(Clone)]
 struct Choices(Vec<usize>);
+
+#[derive(Clone)]
+struct Steps(Vec<Step>);
 
 /// Those of [`Loading`] and [`Running`] that the user gave, as against those left at their defaults.
 pub struct Given(pub Vec<GivenOption>);
@@ -143,26 +162,34 @@ impl Loading {
             dialogue: self.dialogue,
             sourcemap: self.sourcemap,
             debug: self.debug,
-            host: self.host.map_or(Host::None, Host::File),
-            settings: Settings::default(),
+            host: self.host.map_or(Attachment::None, Attachment::File),
             purpose,
-            access: None,
+            ..Recipe::default()
         }
     }
 
     pub fn recipe_to_run(self, running: Running) -> Recipe {
-        let Running { start, seed, saliency, frames, until_ms, max_steps, max_depth, max_memory } = running;
+        let Running { start, set, load, seed, saliency, frames, until_ms, max_steps, max_depth, max_memory } = running;
         let max_memory = max_memory.unwrap_or(Settings::default().max_memory);
         let mut settings =
             Settings { start, seed, max_steps, max_depth, max_memory, frames, until_ms, ..Settings::default() };
         saliency.put_in(&mut settings);
-        Recipe { settings, ..self.recipe(Purpose::Run) }
+        Recipe { settings, set, load: load.map_or(Attachment::None, Attachment::File), ..self.recipe(Purpose::Run) }
+    }
+}
+
+impl Routing {
+    pub fn route(self) -> Route {
+        Route { steps: self.route.into_iter().flat_map(|Steps(steps)| steps).collect(), ..Route::default() }
     }
 }
 
 impl Choosing {
-    pub fn choices(self) -> Vec<usize> {
-        self.choose.into_iter().flat_map(|Choices(numbers)| numbers).collect()
+    pub fn route(self) -> Route {
+        Route {
+            choices: self.choose.into_iter().flat_map(|Choices(numbers)| numbers).collect(),
+            ..self.routing.route()
+        }
     }
 }
 

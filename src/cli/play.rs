@@ -8,7 +8,7 @@ use owo_colors::Style;
 
 use super::options::{Choosing, Loading, Running};
 use super::{Outcome, open};
-use crate::host::{Game, Halt, Input, Need, Observer, Route, Scope, Source};
+use crate::host::{Asks, Following, Game, Halt, Input, Need, Observer, Scope, Source};
 use crate::prompt::{Streams, read_line};
 use crate::source::{Diagnostic, Error, Result, plural, printable_json, shorten};
 use crate::vm::{Datum, Fault, Time};
@@ -31,11 +31,13 @@ pub struct Play {
 
 impl Play {
     pub fn execute(self, streams: &mut Streams) -> Outcome {
-        let project = open(self.loading.recipe_to_run(self.running), streams)?;
-        let (mut game, route) = (Game::new(project.setup)?, Route { choices: self.choosing.choices() });
+        let (mut recipe, mut route) = (self.loading.recipe_to_run(self.running), self.choosing.route());
+        recipe.open_with(&mut route);
+        let (mut game, route) = (Game::new(open(recipe, streams)?.setup)?, Following::new(route));
         let streams = RefCell::new(streams);
-        let mut printer = Printer { streams: &streams, json: self.json, next_flush: 0, printed: Ok(()) };
-        let mut player = Player { streams: &streams, route, used: 0, attended: io::stdin().is_terminal() };
+        let mut printer =
+            Printer { streams: &streams, json: self.json, next_flush: 0, menu_shown: None, printed: Ok(()) };
+        let mut player = Player { streams: &streams, route, attended: io::stdin().is_terminal() };
         let fault = match game.play(&mut player, &mut printer) {
             Halt::Needs(Need::Menu) => Some(
                 Fault::new("the menu needs a choice, and none is left")
@@ -59,13 +61,16 @@ struct Printer<'a, 's> {
     streams: &'a RefCell<&'s mut Streams>,
     json: bool,
     next_flush: Time,
+    /// A write by the game leaves a menu waiting.
+    menu_shown: Option<Time>,
     printed: io::Result<()>,
 }
 
 impl Observer for Printer<'_, '_> {
     fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
-        game.outputs.extend(matches!(need, Some(Need::Menu)).then(|| game.menu_entry()));
         let (mut streams, time) = (self.streams.borrow_mut(), game.vm().time());
+        let is_new_menu = matches!(need, Some(Need::Menu)) && self.menu_shown.replace(time) != Some(time);
+        game.outputs.extend(is_new_menu.then(|| game.menu_entry()));
         self.printed = game.outputs.drain(..).try_for_each(|entry| match self.json && !entry.is_log() {
             true => streams.print(&printable_json(&serde_json::to_string(&entry.output)?)),
             false => streams.show(&entry),
@@ -80,19 +85,17 @@ impl Observer for Printer<'_, '_> {
 /// The route, and then stdin.
 struct Player<'a, 's> {
     streams: &'a RefCell<&'s mut Streams>,
-    route: Route,
-    used: usize,
+    route: Following,
     /// Whether someone is at the keyboard, who can be asked again after a slip.
     attended: bool,
 }
 
 impl Source for Player<'_, '_> {
     fn next(&mut self, game: &mut Game, need: Option<&Need>) -> Result<Option<Input>> {
-        let Some(need) = need else { return Ok(None) };
-        if let Some(input) = self.route.input(self.used, game, need)? {
-            self.used += 1;
+        if let Some(input) = self.route.next(game, need)? {
             return Ok(Some(input));
         }
+        let Some(need) = need else { return Ok(None) };
         let prompt = match need {
             Need::Menu => "choose:".into(),
             Need::Call(question) if self.attended && game.is_meant_to_ask(question) => format!("{} =", question.text),
@@ -106,6 +109,10 @@ impl Source for Player<'_, '_> {
             }
         }
         Ok(None)
+    }
+
+    fn asks(&self) -> Asks {
+        self.route.asks()
     }
 }
 
@@ -133,6 +140,6 @@ fn value_of(reply: &str, game: &mut Game, need: &Need) -> Result<Datum> {
         let not_a_number = |_| Error::script(format!("`{}` is not the number of an option", shorten(reply, 40)));
         return reply.parse::<u32>().map(|number| Datum::Int(number.into())).map_err(not_a_number);
     }
-    let code = game.compile(reply, &Scope { pc: None, aliases: &[], wants_value: true })?;
+    let code = game.compile(reply, &Scope::VALUE)?;
     game.look(code, 0, &mut || false, |game, value| game.vm().export(value))
 }

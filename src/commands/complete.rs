@@ -68,6 +68,7 @@ impl Console {
         let functions = || debugger.function_names().map(String::from);
         match takes {
             Takes::Nothing | Takes::Other => Vec::new(),
+            Takes::Node => game.vm().image().node_names().map(String::from).collect(),
             Takes::Command => COMMANDS.iter().map(|command| command.name.into()).collect(),
             Takes::Event => Catch::NAMES.iter().map(|(name, _)| name.to_string()).collect(),
             Takes::Topic => TOPICS.iter().chain(game.language().topics()).map(|(name, _)| name.to_string()).collect(),
@@ -84,12 +85,13 @@ impl Console {
                 let image = game.vm().image();
                 let globals =
                     image.globals.iter().filter(|global| matches!(global.role, Role::Variable | Role::Constant));
-                let items = [Group::Locals, Group::Objects, Group::Once]
+                let items = [Group::Locals, Group::Tables, Group::Objects, Group::Once]
                     .into_iter()
                     .flat_map(|group| debugger.variables(group));
                 let callable = functions().filter(|_| !debugger.has_nodes());
                 let names =
                     globals.map(|global| global.name.clone()).chain(items.map(|item| item.expression)).chain(callable);
+                let names = names.chain(game.table_names().map(String::from));
                 names.chain(game.language().vocabulary(image)).filter(|name| !name.is_empty()).collect()
             }
         }

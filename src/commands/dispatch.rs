@@ -124,7 +124,7 @@ impl Console {
     /// Whether the input is a bare number at a menu, or a bare value for a function that is waiting.
     fn is_reply(&self, input: &str) -> bool {
         match self.debugger.stop().reason {
-            Reason::Menu { .. } => input.parse::<usize>().is_ok(),
+            Reason::Menu => input.parse::<usize>().is_ok(),
             Reason::Question(_) => {
                 let unsigned = input.strip_prefix('-').unwrap_or(input);
                 let is_literal = matches!(&self.debugger.game().language().highlight(unsigned)[..],

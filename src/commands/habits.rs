@@ -2,7 +2,7 @@
 
 #[rustfmt::skip]
 const COMMANDS: &[(&[&str], &str)] = &[
-    (&["r", "start", "starti", "kill"], "`run` starts again and runs; `restart` starts again and waits"),
+    (&["r", "starti", "kill"], "`run` starts again and runs; `restart` starts again and waits"),
     (&["cont", "fg"], "use `continue`, or `c`"),
     (&["ni", "nexti"], "use `stepi`, and `finish` to leave a call"),
     (&["advance"], "use `until WHERE`"),

@@ -1,17 +1,20 @@
 //! `info`.
 
-use super::{Call, Console, Line, Reply, Role, habits, looking, points};
+use super::{Call, Console, Line, Reply, Role, conversations, habits, looking, points};
 use crate::debugger::Group;
+use crate::host::route_option;
 use crate::source::{Error, Result, plural};
 
 /// The subjects of `info` that every language has.
-pub const TOPICS: [(&str, &str); 7] = [
+pub const TOPICS: [(&str, &str); 9] = [
     ("args", "the arguments of the selected call"),
     ("breakpoints", "breakpoints, watchpoints and catches"),
     ("files", "the source files"),
     ("functions", "the functions and nodes, with their places"),
     ("locals", "the local variables of the selected call"),
     ("marks", "the named times"),
+    ("route", "the route to the present, for --route"),
+    ("starts", "the conversations that can be started"),
     ("timeline", "how far the run goes, and the choices so far"),
 ];
 
@@ -48,6 +51,8 @@ pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
             .iter()
             .map(|(name, time)| Line::of(Role::Name, name).then(format!(" at time {time}")).at(*time))
             .collect(),
+        "route" => conversations::route(console, call.listener)?,
+        "starts" => conversations::list_starts(console),
         "timeline" => timeline(console),
         _ => console.debugger.report(topic, call.listener)?.into_iter().map(Line::plain).collect(),
     };
@@ -57,10 +62,14 @@ pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
 fn timeline(console: &Console) -> Reply {
     let (debugger, (snapshots, bytes)) = (&console.debugger, console.debugger.snapshot_usage());
     let (first, last) = debugger.timeline().into_inner();
-    let choices: Vec<_> = debugger.choices().map(|number| number.to_string()).collect();
+    let way = match debugger.choices() {
+        Some(choices) if choices.is_empty() => None,
+        Some(choices) => Some(route_option(&choices)),
+        None => Some("see `info route`".into()),
+    };
     let lines = [
         Some(Line::plain(format!("Now at time {}, of {first} to {last}.", debugger.time()))),
-        (!choices.is_empty()).then(|| Line::plain(format!("The way here: --choose {}", choices.join(",")))),
+        way.map(|way| Line::plain(format!("The way here: {way}"))),
         Some(Line::of(Role::Dim, format!("{} in {} KiB.", plural(snapshots, "snapshot"), bytes.div_ceil(1024)))),
     ];
     lines.into_iter().flatten().collect()

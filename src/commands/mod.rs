@@ -2,6 +2,7 @@
 
 mod changing;
 mod complete;
+mod conversations;
 mod dispatch;
 mod habits;
 mod help;
@@ -15,6 +16,7 @@ mod moving;
 mod past;
 mod points;
 mod reply;
+mod saving;
 mod stops;
 pub mod storage;
 mod table;
@@ -51,8 +53,7 @@ pub struct Console {
 #[derive(Default)]
 pub struct Startup {
     pub replay: Option<Session>,
-    /// Answers to menus, counted from 1.
-    pub choices: Vec<usize>,
+    pub route: Route,
     /// Keep breakpoints and displays from one run of the program to the next.
     pub remember: bool,
     /// The prompt is the point, not the program. Unless that is a story, it first runs to its end, so
@@ -76,11 +77,11 @@ impl Console {
     /// Gives the first pause. To be called once, before any command.
     pub fn open(&mut self, listener: &mut dyn Listener) -> Result<Reply> {
         let Startup { remember, repl, .. } = self.startup;
-        let (replay, choices) = (self.startup.replay.take(), std::mem::take(&mut self.startup.choices));
+        let (replay, route) = (self.startup.replay.take(), std::mem::take(&mut self.startup.route));
         self.debugger.begin(listener);
         let mut notes = replay.as_ref().map_or(Ok(Vec::new()), |session| self.debugger.replay(session, listener))?;
-        if !choices.is_empty() {
-            self.debugger.script(Route { choices });
+        if !(route.steps.is_empty() && route.choices.is_empty()) {
+            self.debugger.script(route);
         }
         let is_blank = self.debugger.project().recipe.paths.is_empty();
         if repl && replay.is_none() && (is_blank || !self.debugger.has_nodes()) {

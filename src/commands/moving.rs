@@ -2,6 +2,7 @@
 
 use super::{Call, Console, Line, Reply, number, split_word};
 use crate::debugger::{Debugger, Listener, Motion, Outset, Reason};
+use crate::host::{Step, join_steps};
 use crate::source::{Error, Result};
 use crate::story;
 
@@ -52,8 +53,13 @@ pub fn reach(console: &mut Console, call: Call) -> Result<Reply> {
         return Err(Error::script(format!("{target} is not loaded yet")));
     }
     let (outset, route) = story::reach(debugger, &sites, call.listener)?;
-    let choices: Vec<_> = route.choices.iter().map(usize::to_string).collect();
-    let how = if choices.is_empty() { "with no choice".into() } else { format!("by choosing {}", choices.join(",")) };
+    let how = match &route.steps[..] {
+        [] => "with no choice".into(),
+        steps if steps.iter().all(|step| matches!(step, Step::Choose(_))) => {
+            format!("by choosing {}", join_steps(steps))
+        }
+        steps => format!("by the route {}", join_steps(steps)),
+    };
     let note = match outset {
         Outset::Here => format!("Found a way to {target} {how}."),
         Outset::Start => format!("Found no way from here, but one from the start to {target} {how}."),

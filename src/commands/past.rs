@@ -1,20 +1,26 @@
 //! The commands about the past: asking of it, moving in it, and keeping it.
 
 use std::cmp::Ordering;
-use std::path::Path;
 
 use super::{Call, Console, Line, Reply, Role};
-use crate::debugger::{Cause, Edit, Listener, Session, Statement, Written};
-use crate::project::Host;
-use crate::source::{Error, OutputFile, Result, did_you_mean, plural};
-use crate::story;
+use crate::debugger::{Cause, Edit, Statement, Written};
+use crate::host::Giver;
+use crate::source::{Error, Result, did_you_mean, plural};
 
 pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
     let found = console.debugger.why(call.text, call.listener)?;
     let head = Line::of(Role::Name, call.text).then(" is ").and(Role::Value, &found.value);
     let (lines, statement) = match &found.cause {
         Cause::Never => (vec![head.then(", and was never written: that is its first value.")], None),
-        Cause::HostFile => (vec![head.then(", from the host file, and was never written.")], None),
+        Cause::Given(giver) => {
+            let giver = match giver {
+                Giver::HostFile => "the host file",
+                Giver::Save => "the save",
+                Giver::Set => "--set",
+                Giver::Route => "the start of the route",
+            };
+            (vec![head.then(format!(", from {giver}, and was never written."))], None)
+        }
         Cause::Born(statement) => (
             vec![head.then(", and was never written."), place_line(console, "It came to be so", statement)],
             Some(statement),
@@ -165,45 +171,4 @@ pub fn reload(console: &mut Console, call: Call) -> Result<Reply> {
     let mut reply = console.report_leap(leap, call.listener).after_notes(notes);
     reply.lines.insert(0, Line::plain("Reloaded."));
     Ok(Reply { changed_run: true, ..reply })
-}
-
-pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
-    let forced = match call.text.split_once(char::is_whitespace) {
-        Some(("--force", name)) => Some(name),
-        _ => call.text.rsplit_once(char::is_whitespace).filter(|(_, last)| *last == "--force").map(|(name, _)| name),
-    };
-    let (name, force) = (forced.unwrap_or(call.text).trim(), forced.is_some());
-    if name.starts_with("--") {
-        return Err(Error::script("the command is written `save FILE [--force]`"));
-    }
-    // No shell is here to do it, and a folder named `~` is a trap.
-    let typed = Path::new(name.trim_matches('"'));
-    let at_home = typed.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    let path = at_home.as_deref().unwrap_or(typed);
-    let is_plan = story::is_plan(path);
-    // Refused now, and not after a long replay.
-    console.debugger.project().check_outputs([(path, if is_plan { story::PLAN } else { Session::KIND })], force)?;
-    if is_plan {
-        return save_plan(console, path, force, call.listener);
-    }
-    let file = console.debugger.save(path, call.listener)?;
-    console.debugger.project().write_outputs(&[file], force)?;
-    Ok(Line::plain("Saved ").and(Role::Place, path.display()).then(format!(". Open it with --replay {name}")).into())
-}
-
-fn save_plan(console: &mut Console, path: &Path, force: bool, listener: &mut dyn Listener) -> Result<Reply> {
-    let plan = story::record(&mut console.debugger, path, listener)?;
-    let file = OutputFile { path: path.into(), kind: story::PLAN, bytes: plan.text.into() };
-    console.debugger.project().write_outputs(&[file], force)?;
-    let words = format!(": {}, for `scriptdbg test`.", plural(plan.steps, "step"));
-    let saved = Line::plain("Saved ").and(Role::Place, path.display()).then(words);
-    let recipe = &console.debugger.project().recipe;
-    let needs = [
-        (!matches!(recipe.host, Host::None), "--host"),
-        (recipe.locale.is_some(), "--locale"),
-        (!recipe.quirks.is_empty(), "--quirk"),
-    ];
-    let needs = needs.iter().filter(|(given, _)| *given);
-    let needs = needs.map(|(_, option)| format!("A plan cannot hold {option}: give `test` the same."));
-    Ok([saved].into_iter().chain(plan.notes.into_iter().chain(needs).map(Line::hint)).collect())
 }

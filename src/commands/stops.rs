@@ -1,6 +1,6 @@
 //! Saying where we stopped, and why.
 
-use super::{Console, Line, LineKind, Reply, Role};
+use super::{Console, Line, LineKind, Reply, Role, conversations};
 use crate::debugger::{Change, Hit, HitKind, Listener, Reason, Stop};
 use crate::host::transcript_text;
 use crate::project::list_instruction;
@@ -13,7 +13,8 @@ impl Console {
         let stop = self.debugger.stop();
         let waiting = match (&stop.reason, stop.hits.first()) {
             (Reason::Failed(fault), _) => format!("error: {}", fault.message()),
-            (Reason::Menu { .. }, _) => "waiting for a choice".into(),
+            _ if let Some(fault) = &stop.refused => format!("error: {}", fault.message()),
+            (Reason::Menu, _) => "waiting for a choice".into(),
             (Reason::Question(question), _) => format!("waiting for an answer to {}", question.name),
             (Reason::FrameLimit(frames), _) => format!("frame limit, after {}", plural(*frames as usize, "frame")),
             (Reason::Ended, _) => "ended".into(),
@@ -50,14 +51,20 @@ impl Console {
         }));
         lines.push(self.headline(&stop));
         let excerpt = self.excerpt(self.debugger.frame_pc());
-        if !matches!(stop.reason, Reason::Ended | Reason::FrameLimit(_) | Reason::Menu { .. }) {
+        if !matches!(stop.reason, Reason::Ended | Reason::FrameLimit(_) | Reason::Menu) {
             let listed = (instruction || excerpt.is_none())
                 .then(|| Line::of(Role::Dim, list_instruction(self.debugger.game(), pc).text()));
             lines.extend(excerpt.into_iter().chain(listed).map(|line| line.of_kind(LineKind::Excerpt)));
         }
+        if let Some(fault) = &stop.refused {
+            let advice = fault.advice().into_iter().flat_map(str::lines).map(Line::hint);
+            let way_out = (stop.reason != Reason::Menu).then(|| Line::hint("`forget` drops the rest of the route."));
+            lines.extend([Line::of(Role::Error, fault.message())].into_iter().chain(advice).chain(way_out));
+        }
         lines.extend(self.what_next(&stop));
+        lines.extend((stop.reason == Reason::Ended).then(|| conversations::offer(self)).flatten());
         lines.extend(self.display_lines(0, listener));
-        let failed = matches!(stop.reason, Reason::Failed(_) | Reason::Menu { refused: Some(_) });
+        let failed = matches!(stop.reason, Reason::Failed(_)) || stop.refused.is_some();
         Reply { lines, moved: true, failed, ..Reply::default() }
     }
 
@@ -68,9 +75,10 @@ impl Console {
             if breakpoints.is_empty() { String::new() } else { format!("Breakpoint {}, ", breakpoints.join(", ")) };
         let (role, words) = match &stop.reason {
             Reason::Failed(_) => (Role::Error, "Error at"),
-            Reason::Menu { .. } => (Role::Heading, "Menu at"),
+            Reason::Menu => (Role::Heading, "Menu at"),
             Reason::Question(_) => (Role::Heading, "Waiting for the game at"),
             Reason::FrameLimit(_) => (Role::Heading, "Stopped at the frame limit,"),
+            Reason::Ended if self.debugger.plays_conversations() => (Role::Heading, "The conversation ended at"),
             Reason::Ended => (Role::Heading, "The program ended at"),
             Reason::Interrupted => (Role::Warning, "Interrupted at"),
             Reason::Start if stop.backward => (Role::Heading, "Back at the start,"),
@@ -93,8 +101,10 @@ impl Console {
             HitKind::Breakpoint | HitKind::Log(_) => Vec::new(),
             HitKind::Caught(text) => vec![title.then(text)],
             HitKind::BadCondition(error) => vec![title.and(Role::Error, format!("its condition failed: {error}"))],
-            HitKind::Write(Change { name, old, new, pc }) => {
+            HitKind::Write(Change { name, old, new, pc, is_by_game }) => {
                 let verb = match (backward, old == new) {
+                    (true, _) if *is_by_game => " is about to be set by the game, after ",
+                    _ if *is_by_game => " was set by the game, after ",
                     (true, _) => " is about to be written at ",
                     (false, true) => " was written, unchanged, at ",
                     (false, false) => " changed at ",
@@ -114,7 +124,7 @@ impl Console {
                 let advice = fault.advice().into_iter().flat_map(str::lines).map(Line::hint);
                 [Line::of(Role::Error, fault.message())].into_iter().chain(advice).collect()
             }
-            Reason::Menu { refused } => {
+            Reason::Menu => {
                 // Going forward, the menu is on the transcript already.
                 let menu = if stop.backward {
                     transcript_text(&self.debugger.game().menu_entry().output)
@@ -126,9 +136,7 @@ impl Console {
                     Some(number) => format!("Going on takes {number} again; `choose N` changes the past."),
                     None => "Pick one with `choose N`, or just the number.".into(),
                 };
-                menu.chain(refused.iter().map(|refusal| Line::of(Role::Error, refusal)))
-                    .chain([Line::hint(hint)])
-                    .collect()
+                menu.chain([Line::hint(hint)]).collect()
             }
             Reason::Question(question) => vec![
                 Line::plain("What does ").and(Role::Name, &question.text).then(" return?"),

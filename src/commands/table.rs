@@ -1,6 +1,8 @@
 //! The one table of commands. Parsing, help, completion and the manual's page all come from it.
 
-use super::{Call, Console, Reply, changing, help, info, listing, looking, moving, past, points};
+use super::{
+    Call, Console, Reply, changing, conversations, help, info, listing, looking, moving, past, points, saving,
+};
 use crate::debugger::Motion;
 use crate::source::{Error, Result};
 
@@ -25,6 +27,7 @@ pub enum Takes {
     Nothing,
     /// A line, a function or a node; then, it may be, a condition.
     Target,
+    Node,
     Expression,
     Event,
     Topic,
@@ -217,19 +220,22 @@ pub static COMMANDS: &[Command] = &[
     Command::new(Changing, "set", "give a variable a value", changing::set)
         .takes(Takes::Expression, "TARGET = EXPR")
         .details("The change is recorded, and drops whatever had happened after this time. A menu of Yarn Spinner is built again."),
+    Command::new(Changing, "start", "begin a conversation, with the variables as they are", conversations::start)
+        .takes(Takes::Node, "[NODE]")
+        .details("It pauses before anything of it has run, and going back crosses it. With no NODE, it lists what can be started."),
     Command::new(Changing, "jump", "go on from another node or line", changing::jump)
         .takes(Takes::Target, "WHERE"),
     Command::new(Changing, "forget", "drop the recorded future, so that menus ask again", changing::forget),
     Command::new(Changing, "restart", "start again, with no choices or changes", changing::restart),
     Command::new(Changing, "undo", "take back the latest change, and restore what it dropped", changing::undo)
-        .details("A change is an edit, a jump, another choice or answer, `reach`, `forget` or `restart`. With none left, it takes back the latest choice or answer."),
+        .details("A change is an edit, a start, a jump, another choice or answer, `reach`, `forget` or `restart`. With none left, it takes back the latest choice or answer."),
     Command::new(Changing, "redo", "take back the latest `undo`", changing::redo),
     Command::new(Changing, "reload", "compile the edited source, and come back to this moment", past::reload)
         .details("Choices are matched by their text, then by their position. Breakpoints follow their lines. On a compile error the old program stays."),
 
-    Command::new(Session, "save", "write the session to a file", past::save)
-        .takes(Takes::Other, "FILE [--force]")
-        .details("`--replay FILE` opens it at this moment, on any machine. A name that ends in `.testplan` gets the playthrough so far as a plan for `scriptdbg test`. Only `--force` replaces a plan, or any other file that is not a session."),
+    Command::new(Session, "save", "write the session to a file", saving::save)
+        .takes(Takes::Other, "[--variables] FILE [--force]")
+        .details("`--replay FILE` opens it at this moment, on any machine. A name that ends in `.testplan` gets the playthrough so far as a plan for `scriptdbg test`. With `--variables` it writes the variables alone, as a save for the game or for `--load`. Only `--force` replaces a plan, or any other file that is not a session."),
     Command::new(Session, "help", "list the commands, or explain one", help::help)
         .short(&["h", "?"]).takes(Takes::Command, "[COMMAND]")
         .details("It also explains an instruction, such as `JumpIfFalse`."),

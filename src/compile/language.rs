@@ -97,6 +97,16 @@ pub trait Language: Sync {
         name.into()
     }
 
+    /// What makes a call into a statement between `<<` and `>>`.
+    fn call_keyword(&self) -> &'static str {
+        ""
+    }
+
+    /// What the project's own files say of the game's functions and commands.
+    fn descriptions(&self, _request: &Request) -> Vec<Description> {
+        Vec::new()
+    }
+
     /// The expression for a member of the object that `owner` names.
     fn member_expression(&self, owner: &str, member: &str) -> String {
         format!("{owner}.{member}")
@@ -132,6 +142,16 @@ pub trait Language: Sync {
         None
     }
 
+    /// The globals that its games keep for the script, each with its name in their saves, or an empty one if that is unknown.
+    fn saved_names(&self, _request: &Request, _image: &Image) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// Why a name in a save may match nothing, though the save is of this very story.
+    fn why_unmatched(&self, _saved_name: &str) -> Option<&'static str> {
+        None
+    }
+
     /// Whether globals that hold nothing yet are worth showing.
     fn lists_unset(&self) -> bool {
         true
@@ -157,8 +177,8 @@ pub trait Language: Sync {
         None
     }
 
-    /// `place` gives `file:line` for an instruction.
-    fn report(&self, _topic: &str, _vm: &Vm, _place: &dyn Fn(Pc) -> String) -> Vec<String> {
+    /// `picked` is the pick that the outside gave that call, from 1. `place` gives `file:line` for an instruction.
+    fn report(&self, _topic: &str, _vm: &Vm, _picked: Option<usize>, _place: &dyn Fn(Pc) -> String) -> Vec<String> {
         Vec::new()
     }
 
@@ -194,6 +214,14 @@ impl Completeness {
 pub struct Quirk {
     pub name: &'static str,
     pub effect: &'static str,
+}
+
+pub struct Description {
+    pub name: String,
+    pub is_command: bool,
+    pub text: String,
+    /// Each name, with that of its type.
+    pub parameters: Vec<(String, String)>,
 }
 
 pub struct Expansion {

@@ -40,6 +40,8 @@ pub enum Purpose {
     Build,
     /// Also give advice that would be noise before a run.
     Check,
+    /// As for a build, to learn what the game must have. A function that nobody lists is taken for the game's.
+    Survey,
 }
 
 impl Request {

@@ -121,7 +121,7 @@ impl Adapter<'_> {
 impl Program {
     /// Leaves out the source of a stop, which the editor shows.
     pub(super) fn reply_text(&self, reply: &Reply) -> String {
-        let at_menu = matches!(self.console.debugger.stop().reason, Reason::Menu { .. });
+        let at_menu = matches!(self.console.debugger.stop().reason, Reason::Menu);
         let shown = reply.lines.iter().filter(|line| line.kind != LineKind::Excerpt || !reply.moved || at_menu);
         let text = |line: &Line| {
             let pieces = line.pieces.iter();

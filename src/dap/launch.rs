@@ -52,7 +52,7 @@ pub struct Program {
     /// The commands to run first. None once it has started.
     pub unstarted: Option<Vec<String>>,
     pub stops_on_entry: bool,
-    pub stops_on_exit: bool,
+    pub stops_on_exit: Option<bool>,
     /// False for a run without debugging, which stops only to ask.
     pub is_debugged: bool,
     pub folder: PathBuf,
@@ -171,7 +171,7 @@ impl Adapter<'_> {
             unstarted: Some(commands),
             // The moment that a session was saved at is the reason to open it.
             stops_on_entry: launch.stop_on_entry == Some(true) || is_replay,
-            stops_on_exit: launch.stop_on_exit == Some(true) || is_replay,
+            stops_on_exit: is_replay.then_some(true).or(launch.stop_on_exit),
             is_debugged: launch.no_debug != Some(true),
             folder: launch.folder(),
             halted: None,

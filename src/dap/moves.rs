@@ -194,7 +194,7 @@ impl Adapter<'_> {
         }
         // Of a plain stop, the editor shows all that there is.
         let stop = program.console.debugger.stop();
-        if (stop.is_plain() && !matches!(stop.reason, Reason::Menu { .. })) || program.exit_status() == Some(0) {
+        if (stop.is_plain() && !matches!(stop.reason, Reason::Menu)) || program.exit_status() == Some(0) {
             reply.lines.retain(|line| line.kind == LineKind::Display);
         }
         if !reply.lines.is_empty() {
@@ -229,8 +229,10 @@ impl Program {
     /// Some if the session ends at this stop.
     fn exit_status(&self) -> Option<u8> {
         let stop = self.console.debugger.stop();
+        let stays = self.stops_on_exit.unwrap_or_else(|| self.console.debugger.plays_conversations());
         match stop.reason {
-            Reason::Ended if !self.is_debugged || (!self.stops_on_exit && stop.hits.is_empty()) => Some(0),
+            _ if stop.refused.is_some() && stop.reason != Reason::Menu => (!self.is_debugged).then_some(1),
+            Reason::Ended if !self.is_debugged || (!stays && stop.hits.is_empty()) => Some(0),
             Reason::FrameLimit(_) if !self.is_debugged => Some(0),
             Reason::Failed(_) if !self.is_debugged => Some(1),
             _ => None,
@@ -246,7 +248,7 @@ fn reason(debugger: &Debugger) -> &'static str {
     };
     match (&stop.reason, stop.hits.first().map(|hit| (hit.id, &hit.kind))) {
         (Reason::Failed(_), _) => "exception",
-        (Reason::Menu { .. }, _) => "menu",
+        (Reason::Menu, _) => "menu",
         (Reason::Question(_), _) => "question",
         (_, Some((_, HitKind::Write(_)))) => "data breakpoint",
         (_, Some((_, HitKind::Caught(_)))) => "exception",
@@ -265,7 +267,7 @@ pub fn details(debugger: &Debugger) -> Option<String> {
     let stop = debugger.stop();
     match (&stop.reason, stop.hits.first().map(|hit| &hit.kind)) {
         (Reason::Failed(fault), _) => Some(fault.message().into()),
-        (Reason::Menu { .. }, _) => Some(transcript_text(&debugger.game().menu_entry().output)),
+        (Reason::Menu, _) => Some(transcript_text(&debugger.game().menu_entry().output)),
         (Reason::Question(question), _) => Some(question.text.clone()),
         (_, Some(HitKind::Write(change))) => Some(format!("{}: {} → {}", change.name, change.old, change.new)),
         (_, Some(HitKind::Caught(text) | HitKind::BadCondition(text))) => Some(text.clone()),

@@ -143,7 +143,7 @@ impl Adapter<'_> {
         let group = |group: Group| (group.title(), Holder::Group(group));
         let always =
             [group(Group::Locals), group(Group::Globals), ("Stack", Holder::Stack), ("Option stack", Holder::Options)];
-        let mut others = Vec::from([Group::Objects, Group::Counters, Group::Once].map(group));
+        let mut others = Vec::from([Group::Tables, Group::Objects, Group::Counters, Group::Once].map(group));
         others.retain(|(_, holder)| holder.count(&program.console.debugger) > 0);
         let scope = |(name, holder)| Scope {
             name,

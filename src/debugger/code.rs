@@ -6,10 +6,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::bytecode::RoutineKind;
 use crate::debuginfo::Region;
 use crate::host::Game;
 use crate::source::{Error, Result, SourceFile, did_you_mean, real_path};
-use crate::vm::{Image, Pc, RoutineId, UnitId};
+use crate::vm::{Image, Pc, RoutineId, UnitId, Vm};
 
 #[derive(Default)]
 pub struct CodeMap {
@@ -111,6 +112,14 @@ impl CodeMap {
             self.add_unit(game, unit as UnitId);
         }
         true
+    }
+
+    /// Whether the VM stands in code that the compiler made up ahead of the first statement.
+    /// A node with no statement at all only picks another, and that is for the user to see.
+    pub fn is_prelude(&self, vm: &Vm) -> bool {
+        let routine = vm.image().routine_at(vm.pc());
+        let only_picks = |node| vm.image().routine(node).kind == RoutineKind::Node && !self.is_visible(node);
+        !self.is_statement(vm.pc()) && !routine.is_some_and(only_picks)
     }
 
     fn add_unit(&mut self, game: &Game, unit: UnitId) {

@@ -168,6 +168,10 @@ impl Debugger {
     /// The variable, element or field that an expression names: the last thing that it reads.
     /// With it comes a preview of the expression's value.
     pub(super) fn locate(&mut self, expression: &str) -> Result<(Watch, String)> {
+        if let Some(table) = self.game.table_named(expression.trim()).filter(|_| !self.has_variable(expression.trim()))
+        {
+            return Ok((Location::Global(self.game.whole_table(table)).into(), "a table".into()));
+        }
         let code = self.compile_at(expression, self.frame_pc(), true)?;
         self.game.trace_accesses();
         let looked = self.game.look(code, self.frame, &mut || false, |game, value| game.vm().preview(value, PREVIEW));

@@ -4,7 +4,7 @@ use super::{Debugger, HitKind, Listener, Progress, Reason, Returned, Stop, Targe
 use crate::bytecode::{Opcode, RoutineKind};
 use crate::host::{Halt, Input, Need};
 use crate::source::{Error, Result};
-use crate::vm::{Pc, RoutineId, Time, Value};
+use crate::vm::{Fault, Pc, RoutineId, Time, Value};
 
 /// Each answer is recorded, so one move stops to ask after giving this many by itself.
 const MOST_ANSWERS: usize = 100_000;
@@ -140,21 +140,30 @@ impl Debugger {
             }
             let (depth, (until, floor)) = (self.game.vm().depth(), goal.limits(self.time()));
             self.game.pause_at_depth(floor);
+            self.asks = self.scripted_asks();
             let halt = self.run_leg(until);
-            if halt != Halt::Paused {
+            let (has_moved, has_ended) = (halt == Halt::Paused, self.game.vm().has_ended());
+            // The next conversation is begun at once, as in a replay, so that its first statement is seen.
+            let need = if has_ended { Some(&Need::Start) } else { halt.need() };
+            if !has_moved {
                 self.deliver(listener);
-                answered += usize::from(matches!(halt, Halt::Needs(Need::Call(_))));
-                match halt.need().filter(|_| answered <= MOST_ANSWERS).map(|need| self.take_scripted(need)) {
-                    Some(Ok(true)) => continue,
-                    Some(Err(refusal)) => break Reason::Menu { refused: Some(refusal.message().into()) },
-                    _ => break Reason::Step,
-                }
             }
-            let reached = self.is_reached(&mut goal, depth, &mut stop);
+            answered += usize::from(matches!(need, Some(Need::Call(_))));
+            let is_met = need.filter(|_| answered <= MOST_ANSWERS).map_or(Ok(false), |need| self.meet(need));
+            stop.refused = is_met.as_ref().err().cloned().map(Fault::from);
+            let has_changed = has_moved || has_ended || !self.leg.edits.is_empty();
+            match is_met {
+                Ok(true) if !has_changed => continue,
+                Ok(false) | Err(_) if !has_moved => break Reason::Step,
+                _ => {}
+            }
+            // A write by the game at a menu has not come to that menu anew.
+            let has_arrived = has_moved || has_ended;
+            let reached = has_arrived && self.is_reached(&mut goal, depth, &mut stop);
             let mut hits = self.hits_of_writes(listener);
             hits.extend(self.hits_of_events(listener));
             self.deliver(listener);
-            hits.extend(self.hits_here(listener));
+            hits.extend(if has_arrived { self.hits_here(listener) } else { Vec::new() });
             stop.hits = self.count_hits(hits, listener);
             if !stop.hits.is_empty() {
                 break Reason::Hit;
@@ -168,6 +177,13 @@ impl Debugger {
         };
         self.resume = Some(goal).filter(|goal| !matches!(goal, Goal::Time(_)));
         self.land(stop);
+    }
+
+    /// Takes what was given in advance. At the end, that may be several writes and then a start.
+    fn meet(&mut self, need: &Need) -> Result<bool> {
+        let is_met = self.take_scripted(need)?;
+        while is_met && self.game.vm().has_ended() && self.take_scripted(need)? {}
+        Ok(is_met)
     }
 
     /// Leaps over a known stretch in which the script shows nothing.

@@ -1,7 +1,7 @@
 //! Deciding, between two legs, which breakpoints were hit. The same in both directions.
 
-use super::{Again, Catch, Debugger, Hit, HitKind, Listener, Progress, Trigger};
-use crate::host::{Compiled, Game, transcript_text};
+use super::{Again, Catch, Change, Debugger, Hit, HitKind, Listener, Progress, Trigger};
+use crate::host::{Compiled, Game, Input, transcript_text};
 use crate::source::{Error, Result};
 use crate::vm::{Level, Location, Output, Value};
 
@@ -45,10 +45,14 @@ impl Debugger {
         hits
     }
 
-    /// The hits for what the latest leg's last instruction wrote.
+    /// The hits for what the latest leg's last instruction wrote, and then the game.
     pub(super) fn hits_of_writes(&mut self, listener: &mut dyn Listener) -> Vec<Hit> {
         let mut hits = Vec::new();
-        for write in std::mem::take(&mut self.leg.writes) {
+        let is_set = |(input, _): &(usize, _)| matches!(self.timeline.inputs[*input].input, Input::Set { .. });
+        let sets: Vec<_> = self.leg.edits.drain(..).filter(is_set).map(|(_, write)| (write, true)).collect();
+        for (write, is_by_game) in
+            std::mem::take(&mut self.leg.writes).into_iter().map(|write| (write, false)).chain(sets)
+        {
             let Some(&index) = self.points.watches.get(write.watch) else { continue };
             let point = &self.points.all[index];
             let (Trigger::Watch(expression), Some(watched)) = (point.spec.trigger.clone(), point.watched.clone())
@@ -61,8 +65,12 @@ impl Debugger {
                 }
                 _ => self.condition_here(index),
             };
-            let change =
-                |this: &Self| HitKind::Write(this.change(&expression, &watched.watch.location, &write, this.leg.pc));
+            let change = |this: &Self| {
+                HitKind::Write(Change {
+                    is_by_game,
+                    ..this.change(&expression, &watched.watch.location, &write, this.leg.pc)
+                })
+            };
             hits.extend(self.hit(index, condition, listener, change));
         }
         hits

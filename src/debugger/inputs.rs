@@ -1,49 +1,13 @@
 //! What the user gives the program. Each of these changes the past, and so drops the old future.
 
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
-
 use super::forward::Goal;
 use super::timeline::Recorded;
 use super::{Debugger, Listener, Progress, Reason, Stop, Target};
-use crate::host::{Halt, Input, Need, Question, Route, SavedValue};
+use crate::host::{Halt, Input, Need, Question, SavedValue};
 use crate::source::{Error, Result};
 use crate::vm::Datum;
 
-/// What is given in advance.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Scripted {
-    #[serde(flatten)]
-    route: Route,
-    /// How many inputs came before it.
-    after: usize,
-    /// For every call of a function.
-    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-    answers: IndexMap<String, SavedValue>,
-}
-
 impl Debugger {
-    /// Meets the needs that have no recorded input yet.
-    pub fn script(&mut self, route: Route) {
-        (self.scripted.route, self.scripted.after) = (route, self.timeline.inputs.len());
-    }
-
-    /// Records what was given in advance for a need. False if there is nothing.
-    pub(super) fn take_scripted(&mut self, need: &Need) -> Result<bool> {
-        if self.applied < self.timeline.inputs.len() {
-            return Ok(false);
-        }
-        let Scripted { route, after, answers } = &self.scripted;
-        let made = self.timeline.inputs.iter().skip(*after).filter(|made| matches!(made.input, Input::Choose { .. }));
-        let input = match need {
-            Need::Call(asked) => answers
-                .get(&self.game.function_key(&asked.name))
-                .and_then(|answer| need.input(&mut self.game, answer.datum()).ok()),
-            _ => route.input(made.take(route.choices.len()).count(), &mut self.game, need)?,
-        };
-        Ok(input.map(|input| self.record(input)).is_some())
-    }
-
     /// Answers the menu, and goes on the way that the program was running.
     pub fn choose(&mut self, number: usize, listener: &mut dyn Listener) -> Result<()> {
         let is_change = self.recorded_choice().is_some_and(|old| old != number);
@@ -62,15 +26,7 @@ impl Debugger {
         }
     }
 
-    /// The choices that led here.
-    pub fn choices(&self) -> impl Iterator<Item = usize> {
-        self.timeline.inputs[..self.applied].iter().filter_map(|input| match input.input {
-            Input::Choose { number, .. } => Some(number),
-            _ => None,
-        })
-    }
-
-    fn recorded_here(&self) -> Option<&Recorded> {
+    pub(super) fn recorded_here(&self) -> Option<&Recorded> {
         self.timeline.inputs.get(self.applied).filter(|input| input.time == self.time())
     }
 
@@ -140,6 +96,33 @@ impl Debugger {
         Ok(())
     }
 
+    /// Begins a conversation, and pauses before anything of it has run. One that is under way is cut off.
+    pub fn start(&mut self, node: &str, listener: &mut dyn Listener) -> Result<()> {
+        let (input, branch) =
+            (Need::Start.input(&mut self.game, node.into())?, self.branch_here(format!("starting {node}")));
+        self.remember_state();
+        self.give(input, listener)?;
+        self.keep_for_undo(branch);
+        self.resume = None;
+        if self.code.is_prelude(self.game.vm()) {
+            self.pursue(Goal::STEP, listener);
+        } else {
+            self.land(Stop::new(Reason::Step));
+        }
+        Ok(())
+    }
+
+    /// What the player can start, each with the condition that keeps it closed now, if one does.
+    pub fn starts(&mut self) -> Vec<(String, Option<String>)> {
+        // A prompt with no file stands in a node of our own.
+        let nodes = if self.project.recipe.paths.is_empty() { Vec::new() } else { self.game.starts().to_vec() };
+        let closed = |node: String| {
+            let cause = self.game.closed_by(&node).unwrap_or_else(|error| Some(error.message().into()));
+            (node, cause)
+        };
+        nodes.into_iter().map(closed).collect()
+    }
+
     pub fn record_jump(&mut self, mut target: Target) -> Result<()> {
         let image = self.game.vm().image();
         let entry = match &target {
@@ -159,7 +142,9 @@ impl Debugger {
         if input.is_instant() {
             self.game.apply(&input, &mut || listener.poll(Progress::Evaluating))?;
         }
+        let is_applied = input.is_instant();
         self.record(input);
+        self.applied += usize::from(is_applied);
         Ok(())
     }
 
@@ -172,6 +157,7 @@ impl Debugger {
         self.timeline.blocked = None;
         listener.rewind(self.time() + 1);
         (self.previous, self.resume, self.menu_shown, self.scripted.after) = (None, None, None, 0);
+        self.scripted.counted = None;
         self.points.all.iter_mut().for_each(|point| point.hits = 0);
         self.begin(listener);
     }
@@ -181,10 +167,14 @@ impl Debugger {
         self.keep_for_undo(self.branch_here("`forget`".into()));
         self.forget_future();
         self.scripted.answers.clear();
+        if let Some(used) = self.steps_used() {
+            self.scripted.route.steps.truncate(used);
+        }
     }
 
     pub(super) fn forget_future(&mut self) {
         let (now, question) = (self.time(), self.question().cloned());
+        self.scripted.counted.take_if(|(seen, _)| *seen > self.applied);
         self.timeline.cut(now, self.applied);
         self.timeline.blocked = question.map(|question| Halt::Needs(Need::Call(Box::new(question))));
         self.game.forget_warnings_after(now);
@@ -195,7 +185,8 @@ impl Debugger {
         self.scripted.after = self.scripted.after.min(self.applied);
     }
 
-    fn record(&mut self, input: Input) {
+    /// Adds it at the end of the timeline, which is cut here. It is not applied.
+    pub(super) fn record(&mut self, input: Input) {
         let question = self.question().filter(|_| !input.is_instant()).cloned().map(Box::new);
         self.forget_future();
         // A change to a variable has not run the call that was waiting, though it may have mended one that failed.
@@ -203,7 +194,6 @@ impl Debugger {
             self.timeline.blocked = None;
             self.menu_shown.take_if(|_| input.is_instant());
         }
-        self.applied += usize::from(input.is_instant());
         self.timeline.inputs.push(Recorded { time: self.time(), input, question });
     }
 }

@@ -1,9 +1,10 @@
 //! An edit at a menu. Where the options are offered in one go, the edit is made just before that, and they are offered again.
 
 use super::replay::Travel;
+use super::timeline::Recorded;
 use super::{Debugger, Listener, Reason, Stop};
 use crate::bytecode::Opcode;
-use crate::host::{Compiled, Halt, Input, Need};
+use crate::host::{Asks, Compiled, Halt, Input, Need};
 use crate::source::Result;
 use crate::vm::{Time, Value};
 
@@ -51,16 +52,27 @@ impl Debugger {
         let has_spoken = !self.game.outputs.is_empty();
         self.arm_only(&[pc], None);
         while self.game.vm().pc() != pc {
-            let asked = match self.run_leg(Time::MAX) {
+            self.asks = answers.first().map_or(Asks::Nothing, |old| old.input.asks());
+            let need = match self.run_leg(Time::MAX) {
                 Halt::Paused => continue,
-                Halt::Needs(Need::Call(question)) => question,
+                Halt::Needs(need @ (Need::Call(_) | Need::Draw { .. })) => need,
                 _ => break,
             };
             // The game is not asked again what it has just answered.
-            let same = answers.extract_if(.., |old| old.question.as_ref() == Some(&asked)).next();
-            let is_answered = match same.map(|old| old.input) {
-                Some(Input::Answer { value, .. }) => self.record_answer(value).is_ok(),
-                _ => self.take_scripted(&Need::Call(asked)).unwrap_or(false),
+            let is_same = |old: &mut Recorded| match (&need, &old.input) {
+                (Need::Call(asked), _) => old.question.as_ref() == Some(asked),
+                (_, Input::Answer { function, .. }) => need.name() == Some(function),
+                _ => false,
+            };
+            let same = answers.extract_if(.., is_same).next().and_then(|old| match old.input {
+                Input::Answer { value, .. } => need.input(&mut self.game, value).ok(),
+                _ => None,
+            });
+            let is_answered = match same {
+                Some(input) => self.give(input, listener).is_ok(),
+                // Only asking has made it a need: the seed or the host file decides it after all.
+                None if std::mem::take(&mut self.asks) != Asks::Nothing && self.run_leg(0) == Halt::Paused => true,
+                None => self.take_scripted(&need).unwrap_or(false),
             };
             if !is_answered {
                 break;

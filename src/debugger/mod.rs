@@ -1,8 +1,8 @@
 //! Breakpoints, stepping in both directions, and asking why. Knows no terminal and no one language.
 //!
 //! - **Time** counts the instructions run. The **origin** is the time of the first statement.
-//! - An **input** is what a replay could not work out for itself: a choice, an answer, or an edit
-//!   made at the prompt. The state at a time includes the edits made at that time.
+//! - An **input** is what a replay could not work out for itself. See [`crate::host::Input`]. The state at
+//!   a time includes the instant ones, such as edits, that were made at that time.
 //! - A **leg** is one stretch of running, up to whatever might be worth a stop.
 //! - A **hit** is a breakpoint, watchpoint or catch whose condition held.
 //!
@@ -23,6 +23,8 @@ mod playthrough;
 mod preferences;
 mod replay;
 mod report;
+mod routes;
+mod scripted;
 mod session;
 mod statement;
 mod stop;
@@ -46,6 +48,7 @@ pub use frames::{CallFrame, OptionEntry};
 pub use menu::MenuEffect;
 pub use playthrough::Outset;
 pub use preferences::Preferences;
+pub use routes::Way;
 pub use session::{GivenOption, Session};
 pub use statement::Statement;
 pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
@@ -78,7 +81,7 @@ pub struct Debugger {
     frame: usize,
     /// How the program was running when it stopped to ask.
     resume: Option<forward::Goal>,
-    scripted: inputs::Scripted,
+    scripted: scripted::Scripted,
     /// What the next leg stops for, beyond the recorded inputs.
     asks: Asks,
     undo: undo::History,
@@ -103,7 +106,7 @@ impl Debugger {
         let mut game = Game::new(project.setup.clone())?;
         let mut code = CodeMap::default();
         code.update(&game);
-        while !code.is_statement(game.vm().pc()) && game.vm().time() < LONGEST_PRELUDE && game.step() == Halt::Paused {
+        while code.is_prelude(game.vm()) && game.vm().time() < LONGEST_PRELUDE && game.step() == Halt::Paused {
             code.update(&game);
         }
         Ok(Self {
@@ -123,7 +126,7 @@ impl Debugger {
             home: None,
             points: breakpoints::Breakpoints::default(),
             resume: None,
-            scripted: inputs::Scripted::default(),
+            scripted: scripted::Scripted::default(),
             asks: Asks::Nothing,
             undo: undo::History::default(),
             menu_shown: None,
@@ -206,9 +209,8 @@ impl Debugger {
         let vm = self.game.vm();
         let blocked = self.timeline.blocked.as_ref().filter(|_| vm.time() == self.timeline.furthest);
         stop.reason = match (stop.reason, blocked) {
-            (Reason::Menu { refused }, _) => Reason::Menu { refused },
             _ if vm.has_ended() => vm.at_frame_limit().map_or(Reason::Ended, Reason::FrameLimit),
-            _ if vm.at_menu() => Reason::Menu { refused: None },
+            _ if vm.at_menu() => Reason::Menu,
             (_, Some(Halt::Needs(Need::Call(question)))) => Reason::Question(question.clone()),
             (_, Some(Halt::Failed(fault))) => Reason::Failed(fault.clone()),
             (reason, _) => reason,

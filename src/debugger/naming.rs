@@ -1,6 +1,7 @@
 //! Spelling a place in memory as an expression that names it.
 
 use super::{Change, Debugger};
+use crate::bytecode::Role;
 use crate::vm::{Identity, Location, Pc, Value, Write};
 
 /// Enough to tell two values apart in a message; `print` gives the whole.
@@ -19,7 +20,7 @@ impl Debugger {
         // Code that the compiler made up, such as that which deletes an object, writes for its caller.
         let callers = vm.frames().iter().rev().map(|frame| frame.caller);
         let pc = [pc].into_iter().chain(callers).find(|&pc| self.game.place_near(pc).is_some()).unwrap_or(pc);
-        Change { name, old: vm.preview(write.old, PREVIEW), new: vm.preview(write.new, PREVIEW), pc }
+        Change { name, old: vm.preview(write.old, PREVIEW), new: vm.preview(write.new, PREVIEW), pc, is_by_game: false }
     }
 
     /// `holders` are values that were just reached, each with the expression that reached it.
@@ -46,6 +47,9 @@ impl Debugger {
     pub(super) fn global_name(&self, index: u32) -> String {
         let global = &self.game.vm().image().globals[index as usize];
         let language = self.game.language();
+        if global.role == Role::Entry {
+            return global.name.clone();
+        }
         language.once_name(global).unwrap_or_else(|| language.variable_expression(&global.name, global.family_name()))
     }
 

@@ -15,11 +15,12 @@ pub enum Outset {
 }
 
 impl Debugger {
-    /// Tells all that has happened up to now, in order, and does not move.
-    pub fn retell(&mut self, listener: &mut dyn Listener, observer: &mut impl Observer) -> Result<()> {
+    /// Tells all that has happened up to now, in order, and does not move. What it `asks` for is told as inputs too.
+    pub fn retell(&mut self, asks: Asks, listener: &mut dyn Listener, observer: &mut impl Observer) -> Result<()> {
         let (now, inputs) = (self.time(), &self.timeline.inputs[..self.applied]);
-        let mut retelling = Retelling { observer, listener, now, left: inputs.len(), is_interrupted: false };
-        let mut replay = Replay { inputs, asks: Asks::Nothing };
+        let left = inputs.iter().filter(|recorded| recorded.input.is_instant()).count();
+        let mut retelling = Retelling { observer, listener, now, left, is_interrupted: false };
+        let mut replay = Replay { inputs, asks };
         self.game.rehearse(self.timeline.before(0).state.clone(), |game| game.play(&mut replay, &mut retelling));
         if retelling.is_interrupted { Err(Interrupted.into()) } else { Ok(()) }
     }
@@ -55,7 +56,7 @@ struct Retelling<'a, O> {
     observer: &'a mut O,
     listener: &'a mut dyn Listener,
     now: Time,
-    /// How many inputs are still to come.
+    /// How many instant inputs are still to come.
     left: usize,
     is_interrupted: bool,
 }
@@ -68,7 +69,7 @@ impl<O: Observer> Observer for Retelling<'_, O> {
     }
 
     fn input(&mut self, game: &mut Game, input: &Input) {
-        self.left -= 1;
+        self.left -= usize::from(input.is_instant());
         self.observer.input(game, input);
     }
 }

@@ -41,7 +41,10 @@ impl Debugger {
     /// A leg that stops short of the edits at its end.
     pub(super) fn advance(&mut self, until: Time) -> Halt {
         let (now, inputs) = (self.time(), &self.timeline.inputs[self.applied..]);
-        let asks = if inputs.is_empty() && self.home.is_none() { self.asks.clone() } else { Asks::Nothing };
+        // What has run once was left to the seed and the host file, and must be again.
+        let is_new = now >= self.timeline.furthest;
+        let asks = if inputs.is_empty() && is_new { self.asks.clone() } else { Asks::Nothing };
+        let until = if is_new || self.asks == Asks::Nothing { until } else { until.min(self.timeline.furthest) };
         let (mut replay, mut once) = (Replay { inputs, asks }, Some(until.min(now + STRIDE)));
         let halt = self.game.play(&mut replay, &mut |_: &mut Game| once.take());
         let moved = self.game.vm().time() > now;

@@ -1,12 +1,20 @@
 //! A language's own topics of `info`, some of which are about a moment of the past.
 
 use super::{Debugger, Listener};
+use crate::host::Input;
 use crate::source::Result;
 
 impl Debugger {
     /// Empty if there is nothing to tell. It does not move.
     pub fn report(&mut self, topic: &str, listener: &mut dyn Listener) -> Result<Vec<String>> {
-        let describe = |this: &Self| this.game.language().report(topic, this.game.vm(), &|pc| this.game.place_text(pc));
+        let describe = |this: &Self| {
+            let picked = if let Some(Input::Pick { number, .. }) = this.recorded_here().map(|here| &here.input) {
+                Some(*number)
+            } else {
+                None
+            };
+            this.game.language().report(topic, this.game.vm(), picked, &|pc| this.game.place_text(pc))
+        };
         let Some(builtin) = self.game.language().explained_call(topic) else { return Ok(describe(self)) };
         let calls = self.game.vm().image().calls_of(builtin);
         let found = self.search_past(self.timeline.origin()..self.time(), false, |this, window| {

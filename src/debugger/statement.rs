@@ -40,9 +40,12 @@ impl Debugger {
             time = last;
             self.seek(time, listener)?;
         }
-        let choice = self.timeline.inputs[..self.applied].iter().rev().find_map(|input| match &input.input {
-            Input::Choose { text, .. } => Some((input.time, text.clone())),
-            _ => None,
+        let earlier = self.timeline.inputs[..self.applied].iter().rev();
+        let choice = earlier.take_while(|input| !matches!(input.input, Input::Start { .. })).find_map(|input| {
+            match &input.input {
+                Input::Choose { text, .. } => Some((input.time, text.clone())),
+                _ => None,
+            }
         });
         let (depth, born) = (self.game.vm().depth(), self.game.vm().frames().last().map_or(0, |frame| frame.born));
         let statement = Statement { choice, ..self.trace(last + 1, listener)? };

@@ -56,16 +56,19 @@ pub struct Stop {
     pub returned: Option<Returned>,
     /// We came here from a later time.
     pub backward: bool,
+    /// Why what was given in advance does not fit here.
+    pub refused: Option<Fault>,
 }
 
 impl Stop {
     pub(super) fn new(reason: Reason) -> Self {
-        Self { reason, hits: Vec::new(), returned: None, backward: false }
+        Self { reason, hits: Vec::new(), returned: None, backward: false, refused: None }
     }
 
     /// Whether its place and its reason say all that there is.
     pub fn is_plain(&self) -> bool {
-        matches!(self.reason, Reason::Start | Reason::Step | Reason::Hit | Reason::Menu { refused: None })
+        matches!(self.reason, Reason::Start | Reason::Step | Reason::Hit | Reason::Menu)
+            && self.refused.is_none()
             && self.returned.is_none()
             && self.hits.iter().all(|hit| hit.kind == HitKind::Breakpoint)
     }
@@ -79,10 +82,7 @@ pub enum Reason {
     Step,
     /// See [`Stop::hits`].
     Hit,
-    /// `refused` says why the choice that was given in advance does not fit.
-    Menu {
-        refused: Option<String>,
-    },
+    Menu,
     Question(Box<Question>),
     Failed(Fault),
     /// A program that loops has run this many frames, and may run on.
@@ -116,8 +116,9 @@ pub struct Change {
     pub name: String,
     pub old: String,
     pub new: String,
-    /// The instruction that wrote it.
+    /// The instruction that wrote it, or that was next when the game did.
     pub pc: Pc,
+    pub is_by_game: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

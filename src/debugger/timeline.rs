@@ -50,16 +50,18 @@ impl Recorded {
     }
 }
 
-/// Gives recorded inputs again, each at its time.
+/// Gives recorded inputs again, each at its time. If it asks for chance, it gives what the seed did.
 pub struct Replay<'a> {
     pub inputs: &'a [Recorded],
     pub asks: Asks,
 }
 
 impl Source for Replay<'_> {
-    fn next(&mut self, game: &mut Game, _: Option<&Need>) -> Result<Option<Input>> {
-        let is_due = self.due() <= game.vm().time();
-        Ok(is_due.then(|| self.inputs.split_off_first()).flatten().map(|recorded| recorded.input.clone()))
+    fn next(&mut self, game: &mut Game, need: Option<&Need>) -> Result<Option<Input>> {
+        if self.due() <= game.vm().time() {
+            return Ok(self.inputs.split_off_first().map(|recorded| recorded.input.clone()));
+        }
+        Ok(need.and_then(Need::own).filter(|_| self.asks == Asks::Chance))
     }
 
     fn asks(&self) -> Asks {

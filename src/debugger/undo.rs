@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use indexmap::IndexMap;
 
 use super::forward::Goal;
-use super::inputs::Scripted;
+use super::scripted::Scripted;
 use super::timeline::Recorded;
 use super::{Debugger, Listener, Silence};
 use crate::host::{Halt, Input, Need};
@@ -59,8 +59,8 @@ impl Branch {
         let count = |is: fn(&Input) -> bool| later.clone().filter(|input| is(&input.input)).count();
         Loss {
             until: (self.furthest > time).then_some(self.furthest),
-            choices: count(|input| matches!(input, Input::Choose { .. })),
-            answers: count(|input| matches!(input, Input::Answer { .. })),
+            choices: count(|input| matches!(input, Input::Choose { .. } | Input::Start { .. })),
+            answers: count(|input| matches!(input, Input::Answer { .. } | Input::Pick { .. })),
             edits: count(|input| matches!(input, Input::Edit { .. } | Input::Set { .. } | Input::Jump { .. })),
             marks: self.marks.iter().filter(|(_, marked)| **marked > time).map(|(name, _)| name.clone()).collect(),
         }
@@ -173,6 +173,8 @@ impl Debugger {
         self.timeline.cut(branch.fork, branch.shared);
         self.timeline.mend(branch.inputs);
         self.timeline.furthest = branch.furthest;
+        // Nothing is given in advance on the way there.
+        self.scripted = Scripted::default();
         self.game.forget_warnings_after(branch.fork);
         let _ = self.seek(common, &mut Silence);
         self.timeline.blocked = branch.blocked;
@@ -183,7 +185,7 @@ impl Debugger {
         // Marks are the user's, so those that were made since are kept where they can be.
         let since = std::mem::replace(&mut self.marks, branch.marks);
         self.marks.extend(since.into_iter().filter(|(_, time)| *time <= branch.fork));
-        self.scripted = branch.scripted;
+        self.scripted = Scripted { counted: None, ..branch.scripted };
         for point in &mut self.points.all {
             let Some(watched) = &mut point.watched else { continue };
             let before = branch.watches.iter().find(|(id, _)| *id == point.id).map(|(_, set_at)| *set_at);

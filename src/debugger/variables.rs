@@ -17,6 +17,8 @@ pub enum Group {
     /// Of the selected frame.
     Locals,
     Globals,
+    /// The entries of the game's tables that have been written, or asked about.
+    Tables,
     /// Entities and objects.
     Objects,
     /// What the program counts for the script, such as visits.
@@ -26,10 +28,10 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [Group; 5] = [Self::Locals, Self::Globals, Self::Objects, Self::Counters, Self::Once];
+    pub const ALL: [Group; 6] = [Self::Locals, Self::Globals, Self::Tables, Self::Objects, Self::Counters, Self::Once];
 
     pub fn title(self) -> &'static str {
-        ["Locals", "Globals", "Objects", "Visits", "Once"][self as usize]
+        ["Locals", "Globals", "Tables", "Objects", "Visits", "Once"][self as usize]
     }
 }
 
@@ -103,6 +105,7 @@ impl Debugger {
                 });
                 self.globals(&[Role::Variable, Role::Constant]).into_iter().chain(computed).collect()
             }
+            Group::Tables => self.game.entries().map(|global| self.global(global)).collect(),
             Group::Objects => {
                 let entities = vm.entities().map(|entity| (vm.entity_number(entity), entity));
                 let entities = entities.map(|(number, entity)| Item::of(&number, &number, entity));

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::replay::{Interrupted, Travel};
 use super::{Change, Debugger, Listener, Statement};
-use crate::host::{Halt, Input};
+use crate::host::{Giver, Halt, Input};
 use crate::source::{Error, Result};
 use crate::vm::{Location, Time, Watch, Write};
 
@@ -20,7 +20,7 @@ pub struct Why {
 pub enum Cause {
     /// It has its default, or the value that it was declared with.
     Never,
-    HostFile,
+    Given(Giver),
     /// It came to be with its value: as an argument, or in a literal.
     Born(Statement),
     Written(Written, Option<Statement>),
@@ -85,7 +85,8 @@ impl Debugger {
         listener: &mut dyn Listener,
     ) -> Travel<(Cause, Option<Written>)> {
         let (location, place) = (&watch.location, Watch::from(watch.location.clone()));
-        let (is_parameter, from_host) = (self.is_parameter(location), self.is_from_host(location));
+        let giver = if let Location::Global(global) = *location { self.game.giver_of(global) } else { None };
+        let is_parameter = self.is_parameter(location);
         let (first, now) = (self.first_time(&place), self.time());
         let (found, rebinding) = match self.last_write(expression, watch, first..now, listener)? {
             Some((rebinding, true)) => {
@@ -101,7 +102,7 @@ impl Debugger {
                 let statement = self.statement_up_to(written.time, listener)?;
                 Cause::Written(written, Some(statement))
             }
-            None if from_host => Cause::HostFile,
+            None if let Some(giver) = giver => Cause::Given(giver),
             None if location.born() <= self.timeline.origin() => Cause::Never,
             None if is_parameter => Cause::Born(self.statement_up_to(location.born() - 1, listener)?),
             None if location.owner().is_some() => Cause::Born(self.statement_up_to(location.born(), listener)?),
@@ -142,11 +143,6 @@ impl Debugger {
 
     fn is_parameter(&self, location: &Location) -> bool {
         matches!(*location, Location::Slot { routine, slot, .. } if (slot as usize) < self.game.vm().image().routine(routine).parameters.len())
-    }
-
-    fn is_from_host(&self, location: &Location) -> bool {
-        let given = self.game.setup.request.game.variables.iter().filter_map(|(name, _)| self.game.variable(name));
-        given.map(Location::Global).any(|global| global == *location)
     }
 
     /// Replays from `start` to `end`, the edits at both included. `each` is also given an edit's input.

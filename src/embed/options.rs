@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::lang::Saliency;
-use crate::project::{Host, Recipe};
+use crate::project::{Attachment, Recipe};
 use crate::source::{Error, Result, SourceFile};
 use crate::vm::{Datum, Settings};
 
@@ -102,7 +102,7 @@ impl Options {
             quirks: self.quirks.clone(),
             locale: self.locale.clone(),
             settings,
-            host: Host::Given(Rc::new(SourceFile::new("(the game's options)", &text))),
+            host: Attachment::Given(Rc::new(SourceFile::new("(the game's options)", &text))),
             ..Recipe::default()
         })
     }

@@ -64,7 +64,7 @@ impl Run {
             let game = self.debugger.game();
             let event = match (self.events.0.pop_front(), &self.debugger.stop().reason) {
                 (Some(event), _) => event,
-                (None, Reason::Menu { .. }) => {
+                (None, Reason::Menu) => {
                     let choices =
                         game.vm().menu().into_iter().map(|item| Choice { text: item.text, available: item.available });
                     Event::Menu(choices.collect())

@@ -13,7 +13,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::lang;
-use crate::project::{Host, Recipe};
+use crate::project::{Attachment, Recipe};
 use crate::source::files_under;
 use crate::vm::Settings;
 use targets::{TARGETS, Target};
@@ -28,9 +28,11 @@ impl Rig {
     /// Fills the folder with the samples.
     pub fn new(name: &str, folder: &Path) -> Self {
         let target = TARGETS.iter().find(|target| target.name == name).expect("there is such a target");
-        let (rig, samples) = (Self { target, folder: folder.into() }, repository("tests/formats/v1"));
-        for path in files_under(&samples) {
-            rig.write(path.strip_prefix(&samples).unwrap(), &fs::read(&path).unwrap());
+        let rig = Self { target, folder: folder.into() };
+        for (samples, copy) in [(repository("tests/formats/v1"), ""), (repository("demos/village-fair"), "fair")] {
+            for path in files_under(&samples) {
+                rig.write(Path::new(copy).join(path.strip_prefix(&samples).unwrap()), &fs::read(&path).unwrap());
+            }
         }
         for name in ["game.yarnproject", "de.csv"] {
             rig.write(format!("yarn/{name}"), &fs::read(repository("tests/fuzz/seeds").join(name)).unwrap());
@@ -66,7 +68,7 @@ impl Rig {
     fn recipe(&self, file: impl AsRef<Path>) -> Recipe {
         Recipe {
             paths: vec![self.folder.join(file)],
-            host: Host::File(self.folder.join("host.toml")),
+            host: Attachment::File(self.folder.join("host.toml")),
             settings: Settings { max_steps: Some(2000), max_memory: 1 << 20, ..Settings::default() },
             ..Recipe::default()
         }

@@ -7,8 +7,9 @@ use super::tour::{Tour, check_build, render_warnings};
 use crate::commands::Startup;
 use crate::debugger::Session;
 use crate::debuginfo::dwarf::reseal;
+use crate::host::{Route, join_steps};
 use crate::lang;
-use crate::project::{Host, Project, Recipe};
+use crate::project::{Attachment, Project, Recipe};
 use crate::source::{Error, Result, SourceFile, read_source};
 use crate::story::Plan;
 
@@ -39,6 +40,9 @@ pub static TARGETS: &[Target] = &[
     Target { name: "yarn_project", ending: ".yarnproject", feed: yarn_project },
     Target { name: "translation", ending: ".csv", feed: translation },
     Target { name: "layout", ending: "layout.json", feed: layout },
+    Target { name: "game_host", ending: "fair/host.toml", feed: game_host },
+    Target { name: "save", ending: "save.json", feed: save },
+    Target { name: "route", ending: ".route", feed: route },
 ];
 
 fn layout(rig: &Rig, data: &[u8]) -> Result<()> {
@@ -111,12 +115,37 @@ fn debug_text(rig: &Rig, data: &[u8]) -> Result<()> {
 }
 
 fn host(rig: &Rig, data: &[u8]) -> Result<()> {
-    tour(Recipe { host: Host::File(rig.write("input/host.toml", data)), ..rig.sample_for(data) })
+    tour(Recipe { host: Attachment::File(rig.write("input/host.toml", data)), ..rig.sample_for(data) })
+}
+
+/// The demo of a game, which has a use for all that a host file can say.
+fn fair(rig: &Rig) -> Recipe {
+    Recipe { host: Attachment::File(rig.folder.join("fair/host.toml")), ..rig.recipe("fair/fair.yarnproject") }
+}
+
+fn follow(mut recipe: Recipe, route: &str) -> Result<()> {
+    let mut route = Route { steps: Route::parse(route).map_err(Error::usage)?, ..Route::default() };
+    assert_eq!(Route::parse(&join_steps(&route.steps)).as_ref(), Ok(&route.steps), "a route is spelled as it is read");
+    recipe.open_with(&mut route);
+    Tour::start(Project::open(recipe)?, Startup { route, ..Startup::default() }).map(Tour::everywhere)
+}
+
+fn game_host(rig: &Rig, data: &[u8]) -> Result<()> {
+    rig.write("fair/host.toml", data);
+    follow(fair(rig), "@Goat,@Orchard,1,@Miller,1,@Kitchen")
+}
+
+fn save(rig: &Rig, data: &[u8]) -> Result<()> {
+    follow(Recipe { load: Attachment::File(rig.write("input/save.json", data)), ..fair(rig) }, "@Goat,@Judge")
+}
+
+fn route(rig: &Rig, data: &[u8]) -> Result<()> {
+    follow(fair(rig), &String::from_utf8_lossy(data))
 }
 
 fn session(rig: &Rig, data: &[u8]) -> Result<()> {
     let session = Session::read(&rig.write("input/session.json", data))?;
-    let recipe = Recipe { host: Host::None, ..rig.sample_for(data) };
+    let recipe = Recipe { host: Attachment::None, ..rig.sample_for(data) };
     let mut project = session.open(recipe.clone(), &[])?;
     let settings = &mut project.setup.settings;
     (settings.max_steps, settings.max_memory) = (recipe.settings.max_steps, recipe.settings.max_memory);

@@ -1,11 +1,13 @@
 //! Uses a program in every way that the debugger offers, and checks the promises that need no oracle.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use crate::commands::{Console, Startup};
 use crate::debugger::{Debugger, Group, Listener, Progress};
+use crate::host::{Game, HostFile};
 use crate::project::{Artifact, Project, Recipe};
-use crate::source::Result;
+use crate::source::{Result, SourceFile};
 
 /// Interrupts a command that has gone on for too long, as a person would.
 pub struct Patience(u32);
@@ -58,6 +60,8 @@ impl Tour {
         let names = self.look_around();
         self.enter_all(&["continue", "choose 1", "answer 1", "continue", "choose 2", "continue", "backtrace"]);
         self.check_replay();
+        self.enter_all(&["info route", "info starts"]);
+        self.0.debugger.game().write_save();
         for name in names.iter().take(2) {
             self.enter_all(&["why", "history", "watch"].map(|command| format!("{command} {name}")));
         }
@@ -95,6 +99,10 @@ impl Tour {
 /// Whatever compiles must be written as files that load.
 pub fn check_build(project: &Project) -> Result<()> {
     let project = project.for_build()?;
+    if let Ok(game) = Game::new(project.setup.clone()) {
+        let draft = Rc::new(SourceFile::new("host.toml", &game.draft_host_file()));
+        assert!(HostFile::parse(draft).is_ok(), "a drafted host file can be read");
+    }
     let debug = project.debug_relative_to(Path::new(""));
     let [logic, dialogue, ..] =
         [Artifact::Logic, Artifact::Dialogue, Artifact::Sourcemap, Artifact::DebugText, Artifact::Dwarf].map(

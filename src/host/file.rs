@@ -1,197 +1,154 @@
-//! The host file, which says what the absent game would answer.
+//! The host file, which says what the absent game would do. [`super::written`] reads it.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-use serde::Deserialize;
-use toml::{Spanned, Value};
+use globset::GlobMatcher;
 
 use crate::bytecode::Scalar;
 use crate::compile::{GameFunction, GameInfo};
-use crate::source::{Diagnostic, Error, ErrorKind, Result, SourceFile};
+use crate::source::{Diagnostic, SourceFile};
 use crate::vm::Datum;
 
 #[derive(Clone, Default)]
 pub struct HostFile {
     pub source: Option<Rc<SourceFile>>,
     pub(super) variables: Vec<HostVariable>,
-    pub(super) functions: Vec<HostFunction>,
+    /// Each table is two of these.
+    pub(super) functions: Vec<Rc<HostFunction>>,
+    pub(super) commands: Vec<Rc<Handler>>,
+    pub(super) tables: Vec<HostTable>,
+    pub(super) game: Option<HostGame>,
+}
+
+/// A name or a piece of code, with its place in the file.
+#[derive(Clone)]
+pub(super) struct Quoted {
+    pub text: String,
+    pub span: Range<usize>,
 }
 
 #[derive(Clone)]
 pub(super) struct HostVariable {
-    pub name: String,
-    pub name_span: Range<usize>,
+    pub name: Quoted,
     pub value: Datum,
     pub span: Range<usize>,
 }
 
 #[derive(Clone)]
-pub(super) struct HostFunction {
+pub(super) struct HostTable {
     pub name: String,
-    pub reply: Reply,
-    declared: Option<Declared>,
+    pub default: Datum,
+    pub entries: Vec<HostVariable>,
 }
 
-#[derive(Clone)]
+/// What functions and commands have in common.
+#[derive(Default)]
+pub(super) struct Handler {
+    pub name: String,
+    /// Each with its default, if it has one.
+    pub params: Vec<(String, Option<Datum>)>,
+    /// The statements of its `do`.
+    pub effects: Vec<Quoted>,
+}
+
+pub(super) struct HostFunction {
+    pub handler: Handler,
+    pub reply: Reply,
+    pub result: Option<Scalar>,
+    pub is_void: bool,
+}
+
 pub(super) enum Reply {
     /// One for each call; the last repeats.
     Each(Vec<Datum>),
-    Eval {
-        params: Vec<String>,
-        expression: String,
-        span: Range<usize>,
-    },
+    /// The first, unless a route or a search says otherwise.
+    Any(Vec<Datum>),
+    Eval(Quoted),
     Ask,
+    /// Reads the table with this index.
+    Entry(usize),
+    /// Writes it. Assignments to an entry are compiled as calls of this.
+    Store(usize),
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Written {
-    version: Option<Spanned<u32>>,
-    #[serde(default)]
-    variables: IndexMap<Spanned<String>, Spanned<Value>>,
-    #[serde(default)]
-    functions: IndexMap<Spanned<String>, WrittenFunction>,
+/// What the player can do between conversations.
+#[derive(Clone)]
+pub(super) struct HostGame {
+    pub starts: Option<Vec<Nodes>>,
+    pub goals: Vec<Nodes>,
+    pub when: Vec<(Nodes, Quoted)>,
+    pub sets: Vec<(Quoted, Vec<Datum>)>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with `returns`, `each`, `eval` or `ask`")]
-struct WrittenFunction {
-    returns: Option<Value>,
-    each: Option<Vec<Value>>,
-    #[serde(default)]
-    params: Vec<String>,
-    eval: Option<Spanned<String>>,
-    #[serde(default)]
-    ask: bool,
-    #[serde(rename = "type")]
-    declared: Option<Declared>,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Declared {
-    Int,
-    #[serde(alias = "number")]
-    Float,
-    Bool,
-    #[serde(alias = "str")]
-    String,
-    Void,
+/// The name of a node, or a pattern for several.
+#[derive(Clone)]
+pub(super) struct Nodes {
+    pub name: Quoted,
+    pub pattern: Option<GlobMatcher>,
 }
 
 impl HostFile {
-    /// A file that names no version is of this one.
-    const VERSION: u32 = 1;
-
-    pub fn parse(source: Rc<SourceFile>) -> Result<Self> {
-        let refuse = |span: Range<usize>, message: &str| Diagnostic::error(message).at(&source, span);
-        let written: Written = toml::from_str(source.text()).map_err(|error| {
-            let span = error.span().unwrap_or(0..0);
-            let at_sigil = source.text().get(span.start..).is_some_and(|rest| rest.starts_with('$'));
-            let help = at_sigil.then(|| "a `$` needs quotes around its name, as in `\"$gold\" = 10`".into());
-            Error::from(refuse(span, &format!("bad host file: {}", error.message()))).maybe_help(help)
-        })?;
-        if let Some(version) = written.version.filter(|version| *version.get_ref() != Self::VERSION) {
-            let message = format!("this scriptdbg reads host files of version {}", Self::VERSION);
-            return Err(refuse(version.span(), &message).into());
-        }
-        let (mut functions, mut faults) = (Vec::new(), Vec::new());
-        for (name, entry) in written.functions {
-            let declared = entry.declared;
-            match entry.reply() {
-                Ok(reply) => functions.push(HostFunction { name: name.into_inner(), reply, declared }),
-                Err((fault, help)) => faults.push(refuse(name.span(), &format!("`{name}` {fault}")).help(help)),
-            }
-        }
-        if !faults.is_empty() {
-            return Err(Error::new(ErrorKind::Script, faults));
-        }
-        let variable = |(name, value): (Spanned<String>, Spanned<Value>)| HostVariable {
-            name_span: name.span(),
-            name: name.into_inner(),
-            span: value.span(),
-            value: datum(value.into_inner()),
-        };
-        Ok(Self { variables: written.variables.into_iter().map(variable).collect(), functions, source: Some(source) })
-    }
-
     /// What a compiler may count on.
     pub fn game_info(&self) -> GameInfo {
-        let function = |function: &HostFunction| GameFunction {
-            name: function.name.clone(),
-            result: function.result(),
-            void: function.declared == Some(Declared::Void),
-            answers: if let Reply::Each(values) = &function.reply { values.clone() } else { Vec::new() },
+        let function = |function: &Rc<HostFunction>| GameFunction {
+            name: function.handler.name.clone(),
+            result: function.result,
+            void: function.is_void,
+            answers: match &function.reply {
+                _ if !function.handler.effects.is_empty() => Vec::new(),
+                Reply::Each(values) => values.clone(),
+                Reply::Any(values) => values[..1].into(),
+                _ => Vec::new(),
+            },
         };
+        let variable = |variable: &HostVariable| (variable.name.text.clone(), variable.value.clone());
         GameInfo {
             functions: self.functions.iter().map(function).collect(),
-            variables: self.variables.iter().map(|variable| (variable.name.clone(), variable.value.clone())).collect(),
+            variables: self.variables.iter().map(variable).collect(),
         }
     }
 
-    pub(super) fn locate(&self, diagnostic: Diagnostic, span: Range<usize>) -> Diagnostic {
+    /// Whether it says what the player can start.
+    pub fn describes_game(&self) -> bool {
+        self.game.is_some()
+    }
+
+    pub(super) fn handlers(&self) -> impl Iterator<Item = &Handler> {
+        self.functions.iter().map(|function| &function.handler).chain(self.commands.iter().map(|command| &**command))
+    }
+
+    /// All that it has in the script's language.
+    pub(super) fn code(&self) -> impl Iterator<Item = &Quoted> {
+        let evals = self.functions.iter().filter_map(|function| match &function.reply {
+            Reply::Eval(expression) => Some(expression),
+            _ => None,
+        });
+        let conditions = self.game.iter().flat_map(|game| &game.when).map(|(_, condition)| condition);
+        evals.chain(conditions).chain(self.handlers().flat_map(|handler| &handler.effects))
+    }
+
+    pub(super) fn locate(&self, diagnostic: Diagnostic, span: &Range<usize>) -> Diagnostic {
         match &self.source {
-            Some(source) => diagnostic.at(source, span),
+            Some(source) => diagnostic.at(source, span.clone()),
             None => diagnostic,
         }
     }
 }
 
-impl WrittenFunction {
-    /// An `Err` is the fault, and what to do about it.
-    fn reply(self) -> Result<Reply, (&'static str, &'static str)> {
-        match (self.returns, self.each, self.eval, self.ask) {
-            (Some(value), None, None, false) => Ok(Reply::Each(vec![datum(value)])),
-            (None, Some(values), None, false) if values.is_empty() => {
-                Err(("has an empty `each`", "list one answer for each call, as in `each = [3, 6, 1]`"))
-            }
-            (None, Some(values), None, false) => Ok(Reply::Each(values.into_iter().map(datum).collect())),
-            (None, None, Some(eval), false) => {
-                Ok(Reply::Eval { params: self.params, span: eval.span(), expression: eval.into_inner() })
-            }
-            (None, None, None, false) if self.declared == Some(Declared::Void) => Ok(Reply::Each(vec![Datum::Null])),
-            (None, None, None, _) => Ok(Reply::Ask),
-            _ => Err(("has more than one way to answer", "keep one of `returns`, `each`, `eval` and `ask`")),
-        }
+impl Nodes {
+    pub fn matches(&self, node: &str) -> bool {
+        self.name.text == node || self.pattern.as_ref().is_some_and(|pattern| pattern.is_match(node))
     }
 }
 
-impl HostFunction {
-    fn result(&self) -> Option<Scalar> {
-        let of = |datum: &Datum| match datum {
-            Datum::Bool(_) => Some(Scalar::Bool),
-            Datum::Int(_) => Some(Scalar::Int),
-            Datum::Float(_) => Some(Scalar::Float),
-            Datum::Text(_) => Some(Scalar::Str),
-            _ => None,
-        };
-        let common = |a, b| match (a?, b?) {
-            (Scalar::Int, Scalar::Float) | (Scalar::Float, Scalar::Int) => Some(Scalar::Float),
-            (a, b) => (a == b).then_some(a),
-        };
-        match (self.declared, &self.reply) {
-            (Some(Declared::Int), _) => Some(Scalar::Int),
-            (Some(Declared::Float), _) => Some(Scalar::Float),
-            (Some(Declared::Bool), _) => Some(Scalar::Bool),
-            (Some(Declared::String), _) => Some(Scalar::Str),
-            (None, Reply::Each(values)) => values.iter().map(of).reduce(common)?,
-            _ => None,
-        }
-    }
-}
-
-/// No language has dates, so one is its text. The TOML parser has bounded the nesting.
-fn datum(value: Value) -> Datum {
-    match value {
-        Value::Boolean(truth) => Datum::Bool(truth),
-        Value::Integer(number) => Datum::Int(number),
-        Value::Float(number) => Datum::Float(number),
-        Value::String(text) => Datum::Text(text),
-        Value::Datetime(moment) => Datum::Text(moment.to_string()),
-        Value::Array(items) => Datum::List(items.into_iter().map(datum).collect()),
-        Value::Table(table) => Datum::Map(table.into_iter().map(|(key, item)| (key, datum(item))).collect()),
+/// None for null and for collections.
+pub(super) fn scalar_of(datum: &Datum) -> Option<Scalar> {
+    match datum {
+        Datum::Bool(_) => Some(Scalar::Bool),
+        Datum::Int(_) => Some(Scalar::Int),
+        Datum::Float(_) => Some(Scalar::Float),
+        Datum::Text(_) => Some(Scalar::Str),
+        _ => None,
     }
 }

@@ -3,17 +3,21 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Answers;
+use super::effects::Effects;
 use super::loading::Loads;
+use super::save::Save;
+use super::starts::Starts;
+use super::tables::Tables;
 use super::transcript::Folding;
-use super::{Entry, HostFile, split_line};
-use crate::bytecode::{Program, Role, RoutineKind};
+use super::{Entry, Giver, HostFile, Input, Opening, split_line};
+use crate::bytecode::{Program, RoutineKind};
 use crate::compile::{Language, Request};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, Result, did_you_mean};
-use crate::vm::{Datum, Fault, Output, Run, Settings, Value, Vm};
+use crate::vm::{Output, RoutineId, Settings, Value, Vm};
 
 /// All that it takes to start a program.
 #[derive(Clone)]
@@ -27,6 +31,7 @@ pub struct Setup {
     /// The folder that scripts load other scripts from.
     pub root: PathBuf,
     pub host: HostFile,
+    pub opening: Opening,
     pub settings: Settings,
 }
 
@@ -43,7 +48,16 @@ pub struct Game {
     pub edited: Value,
     /// What the latest look warned of.
     pub warnings: Vec<String>,
+    /// What there is to say of the host file and the save.
+    pub notes: Vec<Diagnostic>,
+    /// Those of `--set`, and those that a route began with.
+    pub first_writes: Vec<Input>,
+    /// For the globals whose first values came from outside.
+    pub(super) givers: FxHashMap<u32, Giver>,
     pub(super) answers: Answers,
+    pub(super) effects: Effects,
+    pub(super) tables: Tables,
+    pub(super) starts: Starts,
     pub(super) loads: Loads,
     pub(super) folding: Folding,
 }
@@ -52,7 +66,8 @@ impl Game {
     /// Stands before the program's first instruction.
     pub fn new(setup: Setup) -> Result<Self> {
         let semantics = setup.language.semantics();
-        let given: FxHashSet<_> = setup.host.variables.iter().map(|variable| variable.name.as_str()).collect();
+        let save = setup.opening.save.as_ref().map(Save::parse).transpose()?;
+        let given: FxHashSet<_> = setup.given_names(save.as_ref()).collect();
         let vm = Vm::new(&setup.program, semantics, setup.settings.clone(), &|name| given.contains(name))
             .map_err(|damage| Error::script(format!("the program cannot be loaded: {damage}")))?;
         let mut game = Self {
@@ -62,19 +77,21 @@ impl Game {
             called: None,
             edited: Value::NULL,
             warnings: Vec::new(),
+            notes: Vec::new(),
+            first_writes: Vec::new(),
+            givers: FxHashMap::default(),
+            effects: Effects::new(&setup.host),
+            tables: Tables::new(&setup.host),
+            starts: Starts::default(),
             answers: Answers::new(&setup.host, semantics.folds_functions()),
             loads: Loads::default(),
             folding: Folding::default(),
             setup,
         };
-        game.vm.game_functions = game.setup.host.functions.iter().map(|function| function.name.clone()).collect();
-        for variable in game.setup.host.variables.clone() {
-            game.set_variable(&variable.name, &variable.value).map_err(|fault| {
-                let message = format!("cannot set `{}`: {}", variable.name, fault.message());
-                game.setup.host.locate(Diagnostic::error(message), variable.span)
-            })?;
-        }
+        game.vm.game_functions = game.setup.host.functions.iter().map(|each| each.handler.name.clone()).collect();
+        game.vm.game_commands = game.effects.command_names().collect();
         game.start_over()?;
+        game.notes = game.open(save.as_ref())?;
         Ok(game)
     }
 
@@ -89,12 +106,11 @@ impl Game {
 
     /// Stands at the start of a node, or at a line; by default, where the program begins.
     pub(super) fn start(&mut self, wanted: Option<&str>) -> Result<()> {
-        let image = self.vm.image();
-        let node = |name| image.routine_named(name).filter(|&found| image.routine(found).kind == RoutineKind::Node);
-        let first = image.units.first().and_then(|unit| unit.routines.first().copied());
+        let (image, first) =
+            (self.vm.image(), self.vm.image().units.first().and_then(|unit| unit.routines.first().copied()));
         let (routine, line) = match wanted {
-            None => (node("Start").or(first), None),
-            Some(name) if node(name).is_some() => (node(name), None),
+            None => (self.first_routine(), None),
+            Some(name) if let Some(node) = self.node(name) => (Some(node), None),
             Some(name) => {
                 let line =
                     split_line(name).and_then(|(file, line)| self.statement_from(file, line)).ok_or_else(|| {
@@ -110,23 +126,9 @@ impl Game {
         started.map_err(|fault| Error::script(format!("cannot start there: {}", fault.message())))
     }
 
-    /// The global that the outside world means by a name, with or without a `$`.
-    pub fn variable(&self, name: &str) -> Option<u32> {
-        let image = self.vm.image();
-        let other = || name.strip_prefix('$').map_or_else(|| format!("${name}"), String::from);
-        image.global(name).or_else(|| image.global(&other()))
-    }
-
-    /// Gives a global a value from outside. One that the program has not named yet is added.
-    pub(super) fn set_variable(&mut self, name: &str, value: &Datum) -> Run<()> {
-        let index = self.variable(name).unwrap_or_else(|| self.vm.name_global(&self.setup.language.global_name(name)));
-        let global = &self.vm.image().globals[index as usize];
-        if global.role == Role::Constant {
-            return Err(Fault::new("it is a constant"));
-        }
-        let value = self.vm.adopt(value, global.ty)?;
-        self.vm.set_global(index, value);
-        Ok(())
+    /// Where the program begins, unless it is told otherwise.
+    pub(super) fn first_routine(&self) -> Option<RoutineId> {
+        self.node("Start").or(self.vm.image().units.first()?.routines.first().copied())
     }
 
     /// The menu that is waiting, as an entry of the transcript. Running never shows it by itself.

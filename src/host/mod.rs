@@ -1,30 +1,40 @@
-//! The stand-in game: it starts a program, answers its calls and gathers its transcript.
+//! The stand-in game: it starts a program, meets its needs and gathers its transcript.
 //! Knows nothing of terminals.
 
 mod calls;
+mod draft;
+mod effects;
 mod file;
 mod game;
 mod input;
 mod loading;
 mod need;
+mod opening;
 mod place;
 mod play;
 mod probes;
 mod rehearsal;
 mod route;
+mod save;
 mod snippet;
+mod starts;
+mod tables;
 mod target;
 mod transcript;
 mod unused;
 mod value;
+mod variables;
+mod written;
 
 pub use file::HostFile;
 pub use game::{Game, Setup};
 pub use input::Input;
 pub use need::{Asks, Need, Question};
+pub use opening::{Giver, Opening};
 pub use place::{Place, split_line};
 pub use play::{Halt, Observer, Source};
-pub use route::Route;
+pub use route::{Following, Route, Step, join_steps, route_option, shell_word, split_assignment};
+pub use save::SAVE;
 pub use snippet::{Compiled, Scope, Trial};
 pub use target::{ANYWHERE, Target};
 pub use transcript::{Entry, transcript_text};

@@ -2,7 +2,7 @@
 
 use super::{Game, Input};
 use crate::bytecode::Type;
-use crate::source::{Error, Result, plural};
+use crate::source::{Error, Result, plural, shorten};
 use crate::vm::{Datum, Spread};
 
 /// What a pick is called, where a call goes by the name of its function.
@@ -44,9 +44,33 @@ pub enum Asks {
     Nothing,
     /// The calls of one function, or the picks.
     Named(String),
+    /// All that is left to the seed.
+    Chance,
+    /// The calls whose answers the host file leaves open.
+    Open,
 }
 
 impl Need {
+    /// What a route calls it, if its step has a name.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Call(question) | Self::Draw { question, .. } => Some(&question.name),
+            Self::Pick { .. } => Some(PICK),
+            Self::Menu | Self::Start => None,
+        }
+    }
+
+    /// What the program would take by itself.
+    pub fn own(&self) -> Option<Input> {
+        match self {
+            Self::Draw { question, own, .. } => {
+                Some(Input::Answer { function: question.name.clone(), value: number(*own) })
+            }
+            Self::Pick { labels, own, .. } => Some(Input::Pick { number: *own, text: labels[own - 1].clone() }),
+            _ => None,
+        }
+    }
+
     /// The input that a value stands for here, if it fits.
     pub fn input(&self, game: &mut Game, value: Datum) -> Result<Input> {
         let number = if let Datum::Int(number @ 0..) = value { number as usize } else { 0 };
@@ -63,28 +87,62 @@ impl Need {
             },
             Self::Pick { labels, .. } => match labels.get(number.wrapping_sub(1)) {
                 Some(label) => Ok(Input::Pick { number, text: label.clone() }),
-                None => refuse(format!("{} tie here", plural(labels.len(), "candidate"))),
-            },
-            Self::Call(question) | Self::Draw { question, .. } => {
-                let aside = game.vm.begin_aside(0);
-                let fits = game.vm.adopt(&value, question.wanted);
-                game.vm.end_aside(aside, false);
-                match fits {
-                    Ok(_) => Ok(Input::Answer { function: question.name.clone(), value }),
-                    Err(fault) => refuse(format!("that cannot answer `{}`: {}", question.name, fault.message())),
+                None => {
+                    let listed = labels
+                        .iter()
+                        .zip(1..)
+                        .take(9)
+                        .map(|(label, at)| format!("{at} for \"{}\"", shorten(label, 40)));
+                    let help = format!("pick {}", listed.collect::<Vec<_>>().join(", "));
+                    Err(Error::script(format!("{} tie here", plural(labels.len(), "candidate"))).help(help))
                 }
+            },
+            Self::Draw { question, spread, .. } if !value.number().is_some_and(|number| spread.holds(number)) => {
+                let (first, last) = (spread.first, spread.last());
+                refuse(match spread.step.abs() == 1.0 {
+                    true => format!("`{}` gives {first} to {last}, in steps of 1", question.text),
+                    false => format!("`{}` gives from {first} to under {}", question.text, spread.nth(spread.count)),
+                })
             }
+            Self::Draw { question, .. } => Ok(Input::Answer { function: question.name.clone(), value }),
+            Self::Call(question) => {
+                game.check_answer(&question.name, &value, question.wanted)?;
+                Ok(Input::Answer { function: question.name.clone(), value })
+            }
+            Self::Start if let Datum::Text(node) = &value => game.start_input(node),
             Self::Start => refuse("the program has ended".into()),
         }
     }
 
-    /// The inputs that a search tries here.
+    /// The inputs that a search tries here. Of a wide draw, they are spread evenly from end to end.
     pub fn alternatives(&self, game: &mut Game) -> Vec<Input> {
-        let count = match self {
-            Self::Menu => game.vm.options().len(),
-            Self::Pick { labels, .. } => labels.len(),
-            _ => 0,
+        const MOST_DRAWS: f64 = 100.0;
+        let values: Vec<Datum> = match self {
+            Self::Menu => (1..=game.vm.options().len() as i64).map(Datum::Int).collect(),
+            Self::Pick { labels, .. } => (1..=labels.len() as i64).map(Datum::Int).collect(),
+            Self::Call(question) => game.open_answers(&question.name).into(),
+            Self::Draw { spread, .. } => {
+                let count = spread.count.clamp(1.0, MOST_DRAWS);
+                let stride = (spread.count - 1.0).max(0.0) / (count - 1.0).max(1.0);
+                (0..count as u32).map(|at| number(spread.nth((f64::from(at) * stride).round()))).collect()
+            }
+            Self::Start => game.starts().iter().map(|node| node.as_str().into()).collect(),
         };
-        (1..=count as i64).filter_map(|number| self.input(game, number.into()).ok()).collect()
+        let writes = game.game_writes().filter(|_| *self == Self::Start).collect::<Vec<_>>();
+        values.into_iter().filter_map(|value| self.input(game, value).ok()).chain(writes).collect()
     }
+}
+
+impl Game {
+    pub(super) fn check_answer(&mut self, function: &str, value: &Datum, wanted: Type) -> Result<()> {
+        let aside = self.vm.begin_aside(0);
+        let fits = self.vm.adopt(value, wanted);
+        self.vm.end_aside(aside, false);
+        fits.map(drop).map_err(|fault| Error::script(format!("that cannot answer `{function}`: {}", fault.message())))
+    }
+}
+
+/// With no point, if it is whole.
+fn number(number: f64) -> Datum {
+    if number as i64 as f64 == number { Datum::Int(number as i64) } else { Datum::Float(number) }
 }

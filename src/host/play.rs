@@ -43,6 +43,17 @@ impl Source for Option<Input> {
     }
 }
 
+/// Gives nothing, and so ends the loop at what it asks for.
+impl Source for Asks {
+    fn next(&mut self, _: &mut Game, _: Option<&Need>) -> Result<Option<Input>> {
+        Ok(None)
+    }
+
+    fn asks(&self) -> Asks {
+        self.clone()
+    }
+}
+
 impl<F: FnMut(&mut Game) -> Option<Time>> Observer for F {
     fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         self(game)
@@ -86,7 +97,7 @@ impl Game {
             let fault = Fault::new(format!("the script is still running after {}", plural(limit as usize, "step")));
             return Halt::Failed(fault.help("look for an endless loop, or raise --max-steps"));
         }
-        (self.called, self.vm.asks_chance) = (None, answer.is_some() || !matches!(asks, Asks::Nothing));
+        (self.called, self.vm.asks_chance) = (None, answer.is_some() || matches!(asks, Asks::Named(_) | Asks::Chance));
         let event = self.vm.run(until.min(limit));
         self.serve(event, asks, answer)
     }
@@ -103,6 +114,7 @@ impl Game {
             Event::Paused => Halt::Paused,
             Event::Menu => Halt::Needs(Need::Menu),
             Event::Call(call) => self.serve_call(*call, asks, answer),
+            Event::Command(text) => self.serve_command(&text),
             Event::Chance(event) => self.serve_chance(*event, asks, answer),
             Event::Load(request) => self.serve_load(*request),
             Event::Failed(fault) => Halt::Failed(fault),
@@ -112,18 +124,24 @@ impl Game {
 
     fn serve_chance(&mut self, (call, chance): (GameCall, Chance), asks: &Asks, answer: Option<&Datum>) -> Halt {
         Halt::Needs(match chance {
-            Chance::Draw { spread, own } if self.is_asked(asks, &call.name) => {
+            Chance::Draw { spread, own } if *asks == Asks::Chance || self.is_asked(asks, &call.name) => {
                 Need::Draw { question: self.question(&call, Type::FLOAT), spread, own }
             }
-            Chance::Pick { labels, is_random, own } if self.is_asked(asks, super::need::PICK) => {
+            Chance::Pick { labels, is_random, own }
+                if (*asks == Asks::Chance && is_random) || self.is_asked(asks, super::need::PICK) =>
+            {
                 Need::Pick { labels, is_random, own }
             }
             _ => return self.supply(answer.cloned().unwrap_or(Datum::Null)),
         })
     }
 
-    pub(super) fn is_asked(&self, asks: &Asks, name: &str) -> bool {
-        matches!(asks, Asks::Named(asked) if self.function_key(asked) == self.function_key(name))
+    pub fn is_asked(&self, asks: &Asks, name: &str) -> bool {
+        match asks {
+            Asks::Named(asked) => self.function_key(asked) == self.function_key(name),
+            Asks::Open => self.open_answers(name).len() > 1,
+            Asks::Nothing | Asks::Chance => false,
+        }
     }
 
     pub(super) fn question(&self, call: &GameCall, wanted: Type) -> Box<Question> {

@@ -34,7 +34,7 @@ impl Game {
     }
 
     pub fn digester(&self) -> Digester {
-        let evaluates = self.setup.host.functions.iter().any(|function| matches!(function.reply, Reply::Eval { .. }));
+        let evaluates = self.setup.host.code().next().is_some() || !self.setup.host.tables.is_empty();
         // Code that is compiled later may read any variable.
         if evaluates || self.language().loads_code() {
             Digester::default()

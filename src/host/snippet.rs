@@ -30,11 +30,28 @@ pub struct Scope<'a> {
     pub wants_value: bool,
 }
 
+impl Scope<'_> {
+    /// For an expression that sees no locals.
+    pub const VALUE: Self = Self { pc: None, aliases: &[], wants_value: true };
+}
+
 #[must_use]
 pub struct Trial(Links, usize);
 
 impl Game {
     pub fn compile(&mut self, text: &str, scope: &Scope) -> Result<Compiled> {
+        let (spelled, kind) = self.spell_entries(text);
+        let is_rewritten = spelled != text && !scope.wants_value;
+        let scope = Scope { wants_value: scope.wants_value || kind == Some(SnippetKind::Place), ..*scope };
+        let mut compiled = self.compile_as_written(if is_rewritten { &spelled } else { text }, &scope);
+        // Nobody wrote that text, so no error points into it.
+        if let (Err(error), true) = (&mut compiled, is_rewritten) {
+            error.diagnostics.iter_mut().for_each(|fault| fault.place = None);
+        }
+        compiled.map(|code| Compiled { kind: kind.unwrap_or(code.kind), ..code })
+    }
+
+    fn compile_as_written(&mut self, text: &str, scope: &Scope) -> Result<Compiled> {
         let image = self.vm.image();
         let locals =
             scope.pc.map(|pc| self.debug_at(pc)).into_iter().flat_map(|(info, address)| info.locals_at(address));

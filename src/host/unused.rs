@@ -3,18 +3,17 @@
 use rustc_hash::FxHashSet;
 
 use super::HostFile;
-use super::file::Reply;
 use crate::bytecode::{Format, Program, Role};
 use crate::compile::Language;
 use crate::source::{Diagnostic, did_you_mean};
 use crate::vm::visited_flag;
 
 impl HostFile {
-    /// A warning for each that neither the program nor an `eval` names.
+    /// A warning for each that only its own line names: under `[variables]`, or in a `do`.
     pub fn unused_variables(&self, program: &Program, language: &dyn Language) -> Vec<Diagnostic> {
         /// Looking for a near name costs a pass over all of them.
         const MOST: usize = 20;
-        if self.variables.is_empty() {
+        if self.variables.is_empty() && self.handlers().all(|handler| handler.effects.is_empty()) {
             return Vec::new();
         }
         let folds = language.semantics().folds_variables();
@@ -23,11 +22,10 @@ impl HostFile {
         let mut known: FxHashSet<_> = globals().map(|global| key(&global.name)).collect();
         let nodes = program.units.iter().filter(|unit| unit.format == Format::Base).flat_map(|unit| &unit.routines);
         known.extend(nodes.map(|node| visited_flag(&node.name)));
-        let evals = self.functions.iter().filter_map(|function| match &function.reply {
-            Reply::Eval { expression, .. } => Some(expression),
-            _ => None,
-        });
-        known.extend(evals.flat_map(|expression| names_in(expression)).map(key));
+        let declared =
+            self.variables.iter().map(|variable| key(&format!("${}", variable.name.text.trim_start_matches('$'))));
+        let in_reach: FxHashSet<_> = known.iter().cloned().chain(declared).collect();
+        known.extend(self.code().flat_map(|code| names_in(&code.text)).map(key));
         // Code that is made as the script runs may spell a name out, or join it from a start and an index.
         let texts = program.units.iter().filter(|_| language.loads_code()).flat_map(|unit| &unit.strings);
         let starts: FxHashSet<_> =
@@ -37,19 +35,26 @@ impl HostFile {
                 || (!starts.is_empty()
                     && (2..=name.len()).any(|end| name.get(..end).is_some_and(|start| starts.contains(start))))
         };
-        let unused = self.variables.iter().filter(|variable| {
-            let name = key(&variable.name);
-            !is_known(&name) && !is_known(&format!("${name}"))
+        let unused = self.variables.iter().map(|variable| (&*variable.name.text, &variable.name.span));
+        let unused = unused.filter(|(name, _)| !is_known(&key(name)) && !is_known(&key(&format!("${name}"))));
+        // Where variables have no sigil, or are made by joining names, a word of code tells nothing.
+        let has_sigils = !language.loads_code() && globals().any(|global| global.name.starts_with('$'));
+        let effects = self
+            .handlers()
+            .filter(|_| has_sigils)
+            .flat_map(|handler| handler.effects.iter().map(move |each| (handler, each)));
+        let written = effects.filter_map(|(handler, effect)| {
+            let name = names_in(&effect.text)
+                .find(|name| !matches!(*name, "" | "set"))
+                .filter(|name| name.starts_with('$'))?;
+            let is_param = handler.params.iter().any(|(param, _)| param.trim_start_matches('$') == &name[1..]);
+            (!is_param && !in_reach.contains(&key(name))).then_some((name, &effect.span))
         });
-        let warnings = unused.take(MOST).map(|variable| {
+        let warnings = unused.chain(written).take(MOST).map(|(name, span)| {
             let names = || globals().filter(|global| global.role != Role::Hidden).map(|global| global.name.as_str());
-            let near =
-                did_you_mean(&variable.name, names()).or_else(|| did_you_mean(&format!("${}", variable.name), names()));
-            let warning = Diagnostic::warning(format!("the program has no variable `{}`", variable.name));
-            self.locate(
-                warning.help(near.unwrap_or("correct the name, or remove it".into())),
-                variable.name_span.clone(),
-            )
+            let near = did_you_mean(name, names()).or_else(|| did_you_mean(&format!("${name}"), names()));
+            let warning = Diagnostic::warning(format!("the program has no variable `{name}`"));
+            self.locate(warning.help(near.unwrap_or("correct the name, or remove it".into())), span)
         });
         warnings.collect()
     }

@@ -15,12 +15,12 @@ use std::rc::Rc;
 
 pub use artifacts::Artifact;
 pub use listing::{list_instruction, write_listing};
-pub use recipe::{Host, Recipe};
+pub use recipe::{Attachment, Recipe};
 
 use crate::bytecode::Program;
 use crate::compile::{Build, Language, Purpose, Request};
 use crate::debuginfo::DebugInfo;
-use crate::host::{HostFile, Setup};
+use crate::host::{Game, HostFile, Opening, Setup};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean, read_bytes};
 use compiled::Given;
 use recipe::language_of;
@@ -90,11 +90,17 @@ impl Project {
 
     /// The same program, holding all the code that it would load as it runs.
     pub fn for_build(&self) -> Result<Self> {
-        let Setup { language, request, host, .. } = self.setup.clone();
+        let Setup { language, request, host, opening, .. } = self.setup.clone();
         if !language.loads_code() || request.files.is_empty() {
             return Ok(self.clone());
         }
-        Self::compile(self.recipe.clone(), language, Request { purpose: Purpose::Build, ..request }, host, Vec::new())
+        Self::compile(
+            self.recipe.clone(),
+            language,
+            Request { purpose: Purpose::Build, ..request },
+            (host, opening),
+            Vec::new(),
+        )
     }
 
     /// The files that it was made from.
@@ -109,8 +115,12 @@ impl Project {
         paths
     }
 
-    /// Warns of each variable that the host file sets in vain.
+    /// Warns of what the host file and the save give in vain.
     fn check_host(mut self) -> Self {
+        if self.setup.opening.save.is_some() || self.setup.host.describes_game() {
+            // An error comes again when the game is made to run.
+            self.warnings.extend(Game::new(self.setup.clone()).into_iter().flat_map(|game| game.notes));
+        }
         // With no files, the variables are there for the prompt.
         if self.setup.request.files.iter().any(|file| file.name() == PROMPT) {
             return self;
@@ -129,7 +139,7 @@ impl Project {
         recipe: Recipe,
         language: &'static dyn Language,
         request: Request,
-        host: HostFile,
+        host: (HostFile, Opening),
         warnings: Vec<Diagnostic>,
     ) -> Result<Self> {
         check_quirks(&recipe.quirks, language)?;
@@ -144,14 +154,14 @@ impl Project {
         language: &'static dyn Language,
         build: Build,
         request: Request,
-        host: HostFile,
+        (host, opening): (HostFile, Opening),
         mut warnings: Vec<Diagnostic>,
     ) -> Self {
         warnings.extend(build.warnings);
         let first = recipe.paths.first().map(|first| Recipe::folder_for(first));
         let root = request.root.as_deref().or(first).unwrap_or(Path::new("")).into();
         let (program, debug) = (Rc::new(build.program), build.debug.into_iter().map(Rc::new).collect());
-        let setup = Setup { language, program, debug, request, root, host, settings: recipe.settings.clone() };
+        let setup = Setup { language, program, debug, request, root, host, opening, settings: recipe.settings.clone() };
         Self { recipe, setup, warnings, missing: Vec::new(), bytecode: None }
     }
 }

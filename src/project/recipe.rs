@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::artifacts::DIALOGUE;
 use super::is_bytecode;
 use crate::compile::{Language, Purpose, Request};
-use crate::host::HostFile;
+use crate::host::{HostFile, Opening, Route, Step};
 use crate::lang;
 use crate::source::{Access, Diagnostic, Error, Result, SourceFile, files_under, folder_of, read_bytes, read_source};
 use crate::vm::Settings;
@@ -31,7 +31,12 @@ pub struct Recipe {
     pub dialogue: Option<PathBuf>,
     pub sourcemap: Option<PathBuf>,
     pub debug: Option<PathBuf>,
-    pub host: Host,
+    pub host: Attachment,
+    /// A game's save.
+    pub load: Attachment,
+    /// See [`Opening`].
+    pub set: Vec<String>,
+    pub opening: Vec<Step>,
     pub settings: Settings,
     #[serde(skip)]
     pub purpose: Purpose,
@@ -40,10 +45,10 @@ pub struct Recipe {
     pub access: Option<Access>,
 }
 
-/// It is stored as its text.
+/// A file that a session stores as its text.
 #[derive(Clone, Default, Deserialize)]
 #[serde(from = "Option<String>")]
-pub enum Host {
+pub enum Attachment {
     #[default]
     None,
     File(PathBuf),
@@ -51,20 +56,20 @@ pub enum Host {
     Given(Rc<SourceFile>),
 }
 
-impl From<Option<String>> for Host {
+impl From<Option<String>> for Attachment {
     fn from(text: Option<String>) -> Self {
-        text.map_or(Self::None, |text| Self::Given(Rc::new(SourceFile::new("(the session's host file)", &text))))
+        text.map_or(Self::None, |text| Self::Given(Rc::new(SourceFile::new("(in the session)", &text))))
     }
 }
 
-impl Serialize for Host {
+impl Serialize for Attachment {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let source = self.read(&mut Vec::new()).map_err(|error| serde::ser::Error::custom(error.message()))?;
         source.as_ref().map(|source| source.text()).serialize(serializer)
     }
 }
 
-impl Host {
+impl Attachment {
     fn read(&self, warnings: &mut Vec<Diagnostic>) -> Result<Option<Rc<SourceFile>>> {
         match self {
             Self::None => Ok(None),
@@ -89,6 +94,9 @@ impl Recipe {
             encoding: _,
             locale: _,
             host: _,
+            load: _,
+            set: _,
+            opening: _,
             settings: _,
             purpose: _,
             access: _,
@@ -113,11 +121,18 @@ impl Recipe {
         logic.with_extension(DIALOGUE)
     }
 
-    pub(super) fn read_host(&self, warnings: &mut Vec<Diagnostic>) -> Result<HostFile> {
-        self.host.read(warnings)?.map_or(Ok(HostFile::default()), HostFile::parse)
+    /// Begins the run with the first steps of a route.
+    pub fn open_with(&mut self, route: &mut Route) {
+        self.opening = route.take_opening(self.settings.start.is_some());
     }
 
-    pub(super) fn request(&self, host: &HostFile) -> Request {
+    /// All that stands in for the game.
+    pub(super) fn read_host(&self, warnings: &mut Vec<Diagnostic>) -> Result<(HostFile, Opening)> {
+        let host = self.host.read(warnings)?.map_or(Ok(HostFile::default()), HostFile::parse)?;
+        Ok((host, Opening { save: self.load.read(warnings)?, sets: self.set.clone(), steps: self.opening.clone() }))
+    }
+
+    pub(super) fn request(&self, (host, _): &(HostFile, Opening)) -> Request {
         Request {
             root: self.source_root.clone(),
             access: self.access.clone(),

@@ -303,7 +303,8 @@ impl<D: Device> App<D> {
         self.panes.update(&mut self.console.debugger, moved);
         self.edits.follow(&self.console.debugger);
         // A menu must not wait behind another pane.
-        if moved && self.console.debugger.game().vm().at_menu() && self.screen.needs.focus == Kind::Breakpoints {
+        let is_waiting = self.console.debugger.game().vm().at_menu() || self.panes.options.offers_starts();
+        if moved && is_waiting && self.screen.needs.focus == Kind::Breakpoints {
             self.screen.needs.focus = Kind::Options;
         }
     }

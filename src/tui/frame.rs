@@ -132,9 +132,12 @@ impl<D: Device> App<D> {
             (Mode::Help(..) | Mode::Panes(..), _) => String::new(),
             (Mode::Keys, _) => "press : to type here".into(),
             _ if self.console.awaits_confirmation() => "type y or n, then Enter".into(),
-            (_, Reason::Menu { .. }) if debugger.options().len() > 9 => "type an option's number, then Enter".into(),
-            (_, Reason::Menu { .. }) => "press an option's number, or type a command".into(),
+            (_, Reason::Menu) if debugger.options().len() > 9 => "type an option's number, then Enter".into(),
+            (_, Reason::Menu) => "press an option's number, or type a command".into(),
             (_, Reason::Question(question)) => format!("type the value that {} returns", question.text),
+            (_, Reason::Ended) if self.panes.options.offers_starts() => {
+                "press a number to start a conversation, or go back with Shift-F8".into()
+            }
             (_, Reason::Ended) => "go back with Shift-F8, or type `restart`".into(),
             (_, Reason::Start) => "type an expression, a command or `help`".into(),
             _ => String::new(),

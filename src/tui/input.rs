@@ -133,6 +133,8 @@ impl<D: Device> App<D> {
     }
 
     fn type_at_prompt(&mut self, key: KeyEvent) {
+        // Keys that come in a burst must find the same on offer as slow ones do.
+        self.catch_up();
         let prompt = &mut self.prompt;
         match key.code {
             KeyCode::Up | KeyCode::Down => return prompt.recall(key.code == KeyCode::Up),
@@ -144,12 +146,14 @@ impl<D: Device> App<D> {
             }
             _ => prompt.settle(),
         }
-        let debugger = &self.console.debugger;
-        let choices =
-            if debugger.game().vm().at_menu() && prompt.field.text().is_empty() { debugger.options().len() } else { 0 };
+        let (debugger, options) = (&self.console.debugger, &self.panes.options);
+        let choices = if debugger.game().vm().at_menu() { debugger.options().len() } else { 0 };
+        let number = key.code.as_char().and_then(|digit| digit.to_digit(10)).unwrap_or(0) as usize;
+        let picks =
+            prompt.field.text().is_empty() && (options.offers_starts() || (number.max(1)..10).contains(&choices));
         match key.code {
-            KeyCode::Char(digit @ '1'..='9') if (digit as usize - '0' as usize..10).contains(&choices) => {
-                self.execute(&format!("choose {digit}"), Voice::Quiet);
+            KeyCode::Char('1'..='9') if let Some(command) = options.command(number, debugger).filter(|_| picks) => {
+                self.execute(&command, Voice::Quiet);
                 self.has_just_picked = true;
             }
             KeyCode::Enter => self.submit(),
@@ -221,7 +225,12 @@ impl<D: Device> App<D> {
                 self.mode = Mode::Prompt;
                 self.prompt.field.edit(key);
             }
-            Action::Choose => self.execute(&format!("choose {}", key.code), Voice::Quiet),
+            Action::Choose => {
+                self.catch_up();
+                let number = key.code.to_string().parse().unwrap_or(0);
+                let command = self.panes.options.command(number, &self.console.debugger);
+                self.execute(&command.unwrap_or(format!("choose {number}")), Voice::Quiet);
+            }
             Action::Frame(by) => self.execute(if by > 0 { "up" } else { "down" }, Voice::Quiet),
             Action::Recentre => self.panes.show(self.console.debugger.frame_pc(), &self.console.debugger),
             Action::Reload => self.execute("reload", Voice::Aloud),
@@ -258,10 +267,13 @@ impl<D: Device> App<D> {
                 "This is the start: nothing came before."
             }
             _ if is_backward => return self.execute(command, Voice::Quiet),
+            Reason::Ended if self.panes.options.offers_starts() => {
+                "The conversation has ended. Go back with Shift-F8, or start one by its number."
+            }
             Reason::Ended => "The program has ended. Go back with Shift-F8, or type `restart`.",
             Reason::Failed(_) => "The script has failed here. Go back with Shift-F8, or mend it and reload.",
             Reason::Question(_) => "The game must answer first: type the value at the prompt.",
-            Reason::Menu { refused: None } if debugger.recorded_choice().is_none() => {
+            Reason::Menu if debugger.recorded_choice().is_none() && debugger.stop().refused.is_none() => {
                 "A menu is waiting: press the number of an option."
             }
             _ => return self.execute(command, Voice::Quiet),

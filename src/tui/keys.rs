@@ -75,7 +75,7 @@ pub const GROUPS: [(&str, &[Binding]); 5] = {
             bind(Move("finish"), &[F(6)], &[Char('f')], "finish", "finish this function or node"),
             bind(Move("stepi"), &[], &[Char('i')], "instruction", "one instruction"),
             bind(Ask(Request::Until), &[], &[Char('u')], "run to here", "run until the line at the cursor"),
-            bind(Action::Choose, &[], &[Digit], "pick", "pick an option (also at an empty prompt)"),
+            bind(Action::Choose, &[], &[Digit], "pick", "pick an option or a start (also at the prompt)"),
             bind(Action::Interrupt, &[Control('c')], &[], "interrupt", "interrupt a run; clear the prompt"),
             bind(Action::Reload, &[F(2)], &[Char('r')], "reload", "reload edited files and come back here"),
         ]),

@@ -27,7 +27,7 @@ impl Status {
         let (debugger, text) = (&console.debugger, console.status());
         let (mark, text, style) = match debugger.stop().reason {
             Reason::Failed(_) => ("✗", text, theme::ERROR),
-            Reason::Menu { .. } | Reason::Question(_) => ("?", text, theme::ATTENTION),
+            Reason::Menu | Reason::Question(_) => ("?", text, theme::ATTENTION),
             Reason::Ended | Reason::FrameLimit(_) => ("■", text, theme::STRONG),
             Reason::Hit => ("●", format!("stopped: {text}"), theme::BREAKPOINT),
             _ if debugger.stop().backward => ("◀", format!("stopped: {text}"), theme::HERE),
@@ -107,7 +107,7 @@ pub fn useful_actions(console: &Console, focus: Option<Kind>, is_edited: bool) -
         _ => Vec::new(),
     });
     let is_stuck = match debugger.stop().reason {
-        Reason::Menu { .. } => {
+        Reason::Menu => {
             actions.push(Action::Choose);
             debugger.recorded_choice().is_none()
         }

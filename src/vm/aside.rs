@@ -28,6 +28,8 @@ pub(super) struct Journal {
     cells: FxHashMap<Location, Value>,
     /// Objects that changed in more than a cell, as they were just before.
     reshaped: FxHashMap<Handle, Object>,
+    /// How many watched writes were waiting to be taken.
+    writes: usize,
     /// An aside may run within another: a host file's `eval` within a `print`.
     outer: Option<Box<Journal>>,
 }
@@ -50,6 +52,7 @@ impl Vm {
             bytes: state.heap.bytes,
             cells: FxHashMap::default(),
             reshaped: FxHashMap::default(),
+            writes: self.observer.writes.len(),
             outer: self.aside.take().map(Box::new),
         });
         Aside(())
@@ -93,7 +96,13 @@ impl Vm {
         if keep {
             let Rest { arguments, block, menu, .. } = journal.rest;
             state.rest = Rest { arguments, block, menu, ..std::mem::take(&mut state.rest) };
-            return;
+            // The aside around this one may still be undone.
+            if let Some(outer) = &mut self.aside {
+                for (handle, object) in journal.reshaped.into_iter().filter(|(at, _)| (*at as usize) < outer.objects) {
+                    outer.reshaped.entry(handle).or_insert(object);
+                }
+            }
+            return journal.cells.into_iter().for_each(|(location, old)| self.journal(&location, old));
         }
         state.rest = journal.rest;
         for (handle, object) in journal.reshaped {
@@ -106,7 +115,7 @@ impl Vm {
         }
         self.state.heap.objects.truncate(journal.objects);
         self.state.heap.bytes = journal.bytes;
-        self.observer.writes.clear();
+        self.observer.writes.truncate(journal.writes);
     }
 
     fn cell(&mut self, location: &Location) -> Option<&mut Value> {

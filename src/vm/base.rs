@@ -65,6 +65,13 @@ impl Vm {
             Opcode::RunCommand => {
                 let words: Vec<_> = self.state.rest.arguments.iter().map(|&word| self.text(word)).collect();
                 let text = words.join(" ");
+                if words.first().is_some_and(|name| self.awaits_game(name)) {
+                    let quoted = |word: &String| format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\""));
+                    let is_plain =
+                        |word: &String| !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || c == '"');
+                    let words = words.iter().map(|word| if is_plain(word) { word.clone() } else { quoted(word) });
+                    return Err(Event::Command(words.collect::<Vec<_>>().join(" ").into()));
+                }
                 self.emit(Output::Command { written: text.clone(), text });
             }
             Opcode::ShowDialogBlock => {

@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use super::image::{Area, Step};
-use super::{Builtin, Event, Fault, Frame, FunctionId, GameCall, Outcome, Pc, RoutineId, Run, Value, Values, Vm};
+use super::{
+    Builtin, Event, Fault, Frame, FunctionId, GameCall, Outcome, Output, Pc, RoutineId, Run, Value, Values, Vm,
+};
 use crate::bytecode::{Opcode, RoutineKind, Type};
 
 /// Slots kept free above every frame, for a result and for a condition that runs in place.
@@ -170,6 +172,13 @@ impl Vm {
                 Outcome::Game(call) => {
                     break self.call_game(GameCall { wanted: self.result_is_used().then_some(reply.ty), ..call })?;
                 }
+                Outcome::Command { text, .. } if self.awaits_game(text.split(' ').next().unwrap_or_default()) => {
+                    return Err(Event::Command(text.into()));
+                }
+                Outcome::Command { text, written } => {
+                    self.emit(Output::Command { text, written });
+                    break Value::NULL;
+                }
                 Outcome::Call(routine, arguments) => return Ok(self.enter(routine, slot, &arguments)?),
                 Outcome::CallThenRepeat(routine, arguments) => {
                     let entry = self.enter(routine, step.top, &arguments)?;
@@ -212,6 +221,11 @@ impl Vm {
         let refused =
             |fault: Fault| Fault::new(format!("the answer of `{}` does not fit here: {}", call.name, fault.message()));
         Ok(self.adopt(&answer, wanted).map_err(refused)?)
+    }
+
+    /// Whether the game has yet to act on the command that starts with this word.
+    pub(super) fn awaits_game(&mut self, command: &str) -> bool {
+        self.game_commands.contains(command) && self.supplied.take().is_none()
     }
 
     /// The number of a function's name, which is added if it is new.

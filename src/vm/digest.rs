@@ -49,12 +49,13 @@ impl Digester {
         xxh3_128(&self.bytes)
     }
 
-    /// Unset globals add nothing, since a look can add more of them.
+    /// Blank globals add nothing, since a look can add more of them.
     fn page(&mut self, vm: &Vm, first: usize, values: &[Value]) -> u128 {
         self.bytes.clear();
         for (index, &value) in (first..).zip(values) {
             let value = self.relevance.get(index).map_or(value, |relevance| relevance.reduce(value));
-            if value != Value::NULL {
+            let blank = vm.image.blanks[index];
+            if value != blank && !(value.is_str() && blank.is_str() && vm.str(value) == vm.str(blank)) {
                 self.word(index as u32);
                 self.value(vm, value);
             }

@@ -16,6 +16,8 @@ pub enum Event {
     Menu,
     /// Waiting for the answer.
     Call(Box<GameCall>),
+    /// Waiting for any value, once the game has acted on this text. See [`super::Vm::game_commands`].
+    Command(Box<str>),
     /// Waiting for a number, or null to leave it to the seed. See [`super::Vm::asks_chance`].
     Chance(Box<(GameCall, Chance)>),
     /// Waiting for the routine that runs the code, or null if there is none.

@@ -146,10 +146,12 @@ impl Vm {
         if self.aside.is_none() {
             let (mut roots, mut visited) = (Vec::new(), 0);
             self.each_root(&mut |value| {
-                // Unset values do not count: a look can add globals, and must not move a collection.
                 visited += usize::from(value != Value::NULL);
                 roots.extend(value.handle());
             });
+            // Blank globals do not count: a look can add more, and must not move a collection.
+            let globals = self.state.globals.iter().zip(&self.image.blanks);
+            visited -= globals.filter(|&(value, blank)| value == blank && *blank != Value::NULL).count();
             let heap = &mut self.state.heap;
             heap.collect(roots);
             heap.bytes += self.state.rest.charged;

@@ -128,6 +128,8 @@ pub struct Image {
     pub units: Vec<LinkedUnit>,
     pub routines: Vec<LinkedRoutine>,
     pub globals: Vec<Global>,
+    /// For each global, what it holds in a state that has never written it. None lies on the heap.
+    pub blanks: Vec<Value>,
     /// Their methods are routines of the image.
     pub scripts: Vec<Script>,
     pub(super) entries: Vec<Entry>,
@@ -165,6 +167,7 @@ impl Image {
             units: Vec::new(),
             routines: Vec::new(),
             globals: Vec::new(),
+            blanks: Vec::new(),
             scripts: Vec::new(),
             entries: Vec::new(),
             steps: Vec::new(),
@@ -229,6 +232,7 @@ impl Image {
         let index = self.globals.len() as u32;
         self.global_ids.insert(folded(&global.name, self.semantics.folds_variables()).into_owned(), index);
         self.globals.push(global);
+        self.blanks.push(Value::NULL);
         index
     }
 
@@ -253,6 +257,10 @@ impl Image {
 
     pub fn function_name(&self, function: FunctionId) -> &str {
         &self.functions[function as usize].name
+    }
+
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.functions.iter().map(|function| function.name.as_str())
     }
 
     pub fn builtin(&self, function: FunctionId) -> Option<&'static Builtin> {

@@ -53,7 +53,7 @@ impl Vm {
         linker.decode();
         let Linker { globals, routines, .. } = linker;
         self.image.units.push(LinkedUnit { unit, code: start..self.image.len(), globals, routines });
-        self.state.globals.resize(self.image.globals.len(), Value::NULL);
+        self.add_new_globals();
         self.patch_new_code(start);
         Ok(self.image.units.len() as UnitId - 1)
     }

@@ -32,6 +32,7 @@ mod semantics;
 mod sprint;
 mod state;
 mod store;
+mod survey;
 mod table;
 mod unheard;
 mod value;
@@ -39,6 +40,8 @@ mod values;
 mod watch;
 
 use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 pub use arithmetic::{float_arithmetic, int_arithmetic};
 pub use digest::Digester;
@@ -53,6 +56,7 @@ pub use render::json_quote;
 pub use semantics::{Builtin, Outcome, Semantics, Settings, World};
 pub use state::{Choice, Frame, State};
 pub use store::{Access, Identity, Location};
+pub use survey::{Asked, GameUse};
 pub use table::Table;
 pub use value::{Handle, Kind, Value};
 pub use values::{Shortcut, Values};
@@ -71,6 +75,8 @@ pub struct Vm {
     pub settings: Settings,
     /// The functions that the game answers, for a language in which a call may go by several names.
     pub game_functions: Vec<String>,
+    /// The commands that the game acts on before they show.
+    pub game_commands: FxHashSet<String>,
     /// Whether a draw or a pick waits to be decided from outside.
     pub asks_chance: bool,
     /// What the script has shown since it was last taken.
@@ -101,6 +107,7 @@ impl Vm {
             semantics,
             settings,
             game_functions: Vec::new(),
+            game_commands: FxHashSet::default(),
             asks_chance: false,
             outbox: Vec::new(),
             supplied: None,
@@ -162,7 +169,7 @@ impl Vm {
     /// Goes back, or forward, to a copy of an earlier [`Vm::state`], and gives the state that it left.
     pub fn restore(&mut self, state: State) -> State {
         let left = std::mem::replace(&mut self.state, state);
-        self.state.globals.resize(self.image.globals.len(), Value::NULL);
+        self.add_new_globals();
         self.outbox.clear();
         self.observer.writes.clear();
         left

@@ -38,6 +38,26 @@ impl Spread {
         let count = (1u64 << bits) as f64;
         Self { first: from, step: (to - from) / count, count }
     }
+
+    pub fn nth(self, index: f64) -> f64 {
+        self.first + self.step * index
+    }
+
+    pub fn last(self) -> f64 {
+        self.nth((self.count - 1.0).max(0.0))
+    }
+
+    /// Where the steps are finer than whole numbers, anything between the ends will do.
+    pub fn holds(self, number: f64) -> bool {
+        let (last, steps) = (self.last(), number - self.first);
+        let is_within = (self.first.min(last)..=self.first.max(last)).contains(&number);
+        // The first may be a 32-bit fraction, which its decimal spelling misses by a little.
+        let is_a_step = (steps - steps.round()).abs() < 1e-5;
+        match self.step.abs() == 1.0 {
+            true => is_a_step && (0.0..self.count.max(1.0)).contains(&(steps.round() * self.step)),
+            false => is_within,
+        }
+    }
 }
 
 impl Settings {
@@ -50,7 +70,7 @@ impl Settings {
 impl Vm {
     /// For a built-in, which goes on in `then` with the number.
     pub fn draw(&mut self, spread: Spread, then: impl FnOnce(&mut Self, f64) -> Run<Outcome>) -> Run<Outcome> {
-        let own = spread.first + spread.step * (self.next_random() * spread.count).floor();
+        let own = spread.nth((self.next_random() * spread.count).floor());
         match self.decide(own, true) {
             Some(number) => then(self, number),
             None => Ok(Outcome::Chance(Chance::Draw { spread, own })),

@@ -96,11 +96,13 @@ pub struct Builtin {
     pub shortcut: Option<Shortcut>,
     /// It may read any of the counters, which no other built-in does.
     pub reads_counters: bool,
+    /// It sends the game a command, whose text is its first argument with `{0}` for the next, and so on.
+    pub is_command: bool,
 }
 
 impl Builtin {
     pub const fn new(name: &'static str, least: usize, run: fn(&mut Vm, &[Value]) -> Run<Outcome>) -> Self {
-        Self { name, least, run, shortcut: None, reads_counters: false }
+        Self { name, least, run, shortcut: None, reads_counters: false, is_command: false }
     }
 
     pub const fn with_shortcut(self, shortcut: Shortcut) -> Self {
@@ -118,6 +120,11 @@ pub enum Outcome {
     /// Leave every frame and start a routine.
     Transfer(RoutineId),
     Game(GameCall),
+    /// See [`super::Output::Command`].
+    Command {
+        text: String,
+        written: String,
+    },
     Chance(Chance),
     Load(LoadRequest),
     End,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::image::{Area, Ref};
-use super::{Handle, Object, Pc, RoutineId, Run, Time, Value, Vm, Watch, Write};
+use super::{Datum, Handle, Object, Pc, RoutineId, Run, Time, Value, Vm, Watch, Write};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
 
 /// One object of the run. Its handle alone may have meant another before, and may again.
@@ -205,14 +205,38 @@ impl Vm {
     /// The number of a global, which is added, unset, if its name is new.
     pub fn add_global(&mut self, global: Global) -> u32 {
         let index = self.image.intern_global(Global { initial: Constant::Unset, ..global });
-        self.state.globals.resize(self.image.globals.len(), Value::NULL);
+        self.add_new_globals();
         index
+    }
+
+    /// Adds a global that has held a [lasting](Vm::lasting) value at all times so far.
+    pub fn add_global_holding(&mut self, global: Global, blank: Value) -> u32 {
+        let index = self.add_global(global);
+        (self.image.blanks[index as usize], self.state.globals[index as usize]) = (blank, blank);
+        index
+    }
+
+    /// A scalar as a value that is good in every state.
+    pub fn lasting(&mut self, scalar: &Datum, ty: Type) -> Run<Value> {
+        match scalar {
+            Datum::Text(text) => Ok(Value::text(self.image.intern_text(text))),
+            _ => self.adopt(scalar, ty),
+        }
+    }
+
+    /// Gives the state the globals that the image has gained.
+    pub(super) fn add_new_globals(&mut self) {
+        self.state.globals.truncate(self.image.blanks.len());
+        self.state.globals.extend_from_slice(&self.image.blanks[self.state.globals.len()..]);
+    }
+
+    pub fn is_tracing(&self) -> bool {
+        self.observer.accesses.is_some()
     }
 
     /// Reads a global by name. An unknown one is null.
     pub fn global_named(&mut self, name: &str) -> Value {
-        let index =
-            if self.observer.accesses.is_some() { Some(self.name_global(name)) } else { self.image.global(name) };
+        let index = if self.is_tracing() { Some(self.name_global(name)) } else { self.image.global(name) };
         index.map_or(Value::NULL, |index| self.global(index))
     }
 

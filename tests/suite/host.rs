@@ -117,7 +117,17 @@ fn a_mistake_is_refused_at_its_line() {
         ("\n[function.f]\nreturns = 1", "`functions`"),
         ("[functions]\nf = 1", "a table with"),
         ("[functions.f]\ntype = 'long'", "`int`"),
-        ("\nversion = 2", "version 1"),
+        ("\nversion = 3", "versions 1 to 2"),
+        ("\nversion = 1\n[tables.bag]\ndefault = 0", "write `version = 2`"),
+        ("[tables.bag]\ndefault = []", "cannot hold"),
+        ("[tables.bag]\nentries = { rope = 1, lamp = 'x' ", "bad host file"),
+        ("[commands.give]\ndefaults = { cuont = 1 }\nparams = ['count']", "did you mean `count`"),
+        ("[commands.give]\ndo = 1", "a statement in quotes"),
+        ("\n[functions.f]\nany = []", "empty `any`"),
+        ("[game]\nstarts = ['Strat']", "did you mean `Start`"),
+        ("[game]\ngoals = ['a[']", "Street_*"),
+        ("[game]\nwhen = { Start = '1 +' }", "expected"),
+        ("[game]\nsets = { '$nihgt' = [true] }", "no variable `$nihgt`"),
         ("[variables]\n$gold = 1", "quotes"),
     ] {
         play(host, "Hello").exits(1).prints("").complains(&["game.toml:2", complaint]);

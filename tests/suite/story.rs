@@ -43,7 +43,7 @@ fn a_mismatch_shows_both_places_and_both_events() {
 
 #[test]
 fn a_broken_plan_names_each_of_its_lines() {
-    let ran = test_gate("line: Halt.\nselct: 1\nset: $paid = -1\n").exits(1);
+    let ran = test_gate("line: Halt.\nselct: 1\nset: $paid = yes\n").exits(1);
     ran.complains(&["a.testplan:1", "backticks", "a.testplan:2", "`select`", "a.testplan:3"]);
 }
 

@@ -16,6 +16,8 @@ pub(super) enum Anchor {
     Here,
     /// The next menu, question, error or end.
     Halt,
+    /// The end, and nothing before it: a conversation is not cut off unless it was the first time.
+    End,
     /// The `visit`th time that the `nth` statement of a line is about to run.
     Statement { at: Target, nth: usize, visit: u64 },
 }
@@ -94,7 +96,7 @@ impl Debugger {
         loop {
             match anchor {
                 Anchor::Here => return Ok(true),
-                Anchor::Halt => {}
+                Anchor::Halt | Anchor::End => {}
                 Anchor::Statement { at, nth, visit } => {
                     // Its file may be loaded on the way.
                     if site.is_none() && std::mem::replace(&mut searched, self.code.files().len()) != searched {
@@ -112,7 +114,7 @@ impl Debugger {
                 return Ok(*anchor == Anchor::Halt && (is_awaited || !self.run_quietly(0, listener)?));
             }
             if !self.run_quietly(limit, listener)? {
-                return Ok(*anchor == Anchor::Halt);
+                return Ok(*anchor == Anchor::Halt || (*anchor == Anchor::End && self.game.vm().has_ended()));
             }
         }
     }

@@ -18,7 +18,7 @@ use serde_json::{Map, Value};
 
 pub use open::GivenOption;
 
-use super::inputs::Scripted;
+use super::scripted::Scripted;
 use super::{Preferences, Target, Trigger};
 use crate::host::Input;
 use crate::project::Recipe;

@@ -79,6 +79,7 @@ impl Session {
                     Value::Null => format!("no {name}"),
                     Value::Array(items) if items.is_empty() => format!("no {name}"),
                     _ if key == "host" => "another host file".into(),
+                    _ if key == "load" => "another save".into(),
                     _ => format!("{name} {}", shorten(stored.to_string().replace(['"', '[', ']'], "").as_str(), 80)),
                 };
                 let error = Error::usage(format!("{name} contradicts the session, which was saved with {was}"));

@@ -8,7 +8,7 @@ use super::{Loaded, Mark, SavedInput, Session};
 use crate::debugger::forward::Goal;
 use crate::debugger::replay::{Interrupted, Travel};
 use crate::debugger::{Breakpoint, Debugger, Listener};
-use crate::host::{Asks, Halt, Input};
+use crate::host::{Asks, Halt, Input, Need};
 use crate::source::{Error, Result, hex, read_source};
 use crate::vm::Time;
 
@@ -166,7 +166,12 @@ impl Debugger {
             let is_ahead = index >= session.position.applied;
             let limit = if is_ahead { self.limit_for(input.time) } else { Time::MAX };
             self.define_dropped(session, index);
-            match self.replay_input(input, limit, notes, listener)? {
+            // A draw or a pick halts the run only if it is asked for.
+            let mut here = session.inputs[index..].iter().take_while(|later| later.time == input.time);
+            self.asks = here.find(|later| !later.input.is_instant()).map_or(Asks::Nothing, |later| later.input.asks());
+            let replayed = self.replay_input(input, limit, notes, listener);
+            self.asks = Asks::Nothing;
+            match replayed? {
                 Ok(()) => starts.push((self.time(), self.applied)),
                 Err(misfit) if is_ahead => {
                     notes.push(format!("Dropped the end of the recorded future: {}.", misfit.message()));
@@ -206,6 +211,7 @@ impl Debugger {
         if !self.reach(anchor, limit, listener)? {
             return Ok(Err(missed(anchor)));
         }
+        let waiting = self.timeline.blocked.as_ref().and_then(Halt::need).cloned();
         match &mut input {
             Input::Choose { text, .. } if !self.game.vm().at_menu() => {
                 return Ok(Err(Error::script(format!(
@@ -213,8 +219,13 @@ impl Debugger {
                 ))));
             }
             Input::Choose { number, text } => *number = self.same_option(*number, text, notes),
-            // An answer that is no longer asked for does no harm.
-            Input::Answer { function, .. } if self.question().is_none_or(|asked| asked.name != *function) => {
+            Input::Pick { number, text } if let Some(Need::Pick { labels, .. }) = &waiting => {
+                let same = (1..).zip(labels).filter(|(_, label)| *label == text).map(|(found, _): (usize, _)| found);
+                *number = same.min_by_key(|found| found.abs_diff(*number)).unwrap_or(*number);
+            }
+            // An answer or a pick that is no longer asked for does no harm.
+            Input::Pick { .. } => return Ok(Ok(())),
+            Input::Answer { function, .. } if waiting.as_ref().and_then(Need::name) != Some(function) => {
                 return Ok(Ok(()));
             }
             _ => {}
@@ -351,6 +362,7 @@ impl Debugger {
 fn missed(anchor: &Anchor) -> Error {
     Error::script(match anchor {
         Anchor::Statement { at, .. } => format!("the program no longer comes to {at} as it did"),
+        Anchor::End => "the conversation no longer ends where it did".into(),
         _ => "the program no longer runs as it did".into(),
     })
 }

@@ -6,12 +6,13 @@ use indexmap::IndexMap;
 use md5::{Digest, Md5};
 use rustc_hash::FxHashSet;
 
+use super::anchor::Anchor;
 use super::{End, FORMAT, Header, Loaded, Mark, Point, SavedInput, Session, VERSION};
 use crate::debugger::replay::Travel;
 use crate::debugger::timeline::Recorded;
 use crate::debugger::{Debugger, Listener};
-use crate::host::Setup;
-use crate::project::{Host, Project, Recipe};
+use crate::host::{Input, Opening, Setup, join_steps};
+use crate::project::{Attachment, Project, Recipe};
 use crate::source::{Access, OutputFile, Result, folder_of, follow_links, hex, read_source};
 
 impl Debugger {
@@ -56,7 +57,8 @@ impl Debugger {
             // As they are now, whatever has become of the host file since.
             recipe: Recipe {
                 language: Some(setup.language.name().into()),
-                host: setup.host.source.clone().map_or(Host::None, Host::Given),
+                host: setup.host.source.clone().map_or(Attachment::None, Attachment::Given),
+                load: setup.opening.save.clone().map_or(Attachment::None, Attachment::Given),
                 settings: setup.settings.clone(),
                 ..self.project.recipe.clone()
             },
@@ -80,6 +82,8 @@ impl Debugger {
         for recorded in self.timeline.inputs.clone() {
             let (since, Recorded { time, input, .. }) = (std::mem::replace(&mut done, recorded.done()), recorded);
             let anchor = input.is_instant().then(|| self.anchor(since, time, listener)).transpose()?;
+            let follows_end = matches!(input, Input::Start { .. } | Input::Set { .. }) && self.game.vm().has_ended();
+            let anchor = anchor.map(|anchor| if anchor == Anchor::Halt && follows_end { Anchor::End } else { anchor });
             saved.push(SavedInput { time, anchor, input });
         }
         Ok(saved)
@@ -99,6 +103,9 @@ pub(super) fn build_digest(setup: &Setup) -> String {
     // Dialogue code takes time to run as well, though no debug file depends on it.
     let dialogue = setup.program.dialogue().map_or(&[][..], |dialogue| &dialogue.code);
     let digest = Md5::new().chain_update(setup.program.write_bare()).chain_update(dialogue).chain_update(host);
+    let Opening { save, sets, steps } = &setup.opening;
+    let opening = save.iter().map(|save| save.text().into()).chain(sets.clone()).chain([join_steps(steps)]);
+    let digest = opening.fold(digest, Digest::chain_update);
     // The initialisers that a host file skips take no time.
     let initialised = setup
         .program

@@ -31,7 +31,7 @@ fn project(program: &Generated) -> Project {
 fn debug(program: &Generated) -> Debugger {
     let mut debugger = Debugger::new(project(program)).unwrap();
     debugger.begin(&mut Silence);
-    debugger.script(Route { choices: choices() });
+    debugger.script(Route { choices: choices(), ..Route::default() });
     debugger
 }
 

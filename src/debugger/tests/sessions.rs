@@ -20,7 +20,7 @@ fn start(program: &Generated, folder: &Path, seed: u64) -> Debugger {
     let recipe = Recipe { paths: vec![folder.join(program.file)], settings, ..Recipe::default() };
     let mut debugger = Debugger::new(Project::open(recipe).unwrap()).unwrap();
     debugger.begin(&mut Silence);
-    debugger.script(crate::host::Route { choices: vec![2, 1] });
+    debugger.script(crate::host::Route { choices: vec![2, 1], ..Default::default() });
     debugger
 }
 
@@ -28,7 +28,7 @@ fn start(program: &Generated, folder: &Path, seed: u64) -> Debugger {
 fn act(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Generated, motions: &[Motion]) {
     let motion = motions[amount % motions.len()];
     match (&debugger.stop().reason, kind) {
-        (Reason::Menu { .. }, 0..3) => drop(debugger.choose(1 + amount % 2, &mut Silence)),
+        (Reason::Menu, 0..3) => drop(debugger.choose(1 + amount % 2, &mut Silence)),
         (Reason::Question(_), 0..3) => drop(debugger.answer(&amount.to_string(), amount % 5 == 0, &mut Silence)),
         (_, 0..5) => debugger.forward(motion, &mut Silence),
         (_, 5..7) => debugger.backward(motion, &mut Silence),

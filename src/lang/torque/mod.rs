@@ -139,7 +139,7 @@ impl Language for Torque {
         inspect::TOPICS
     }
 
-    fn report(&self, topic: &str, vm: &Vm, place: &dyn Fn(Pc) -> String) -> Vec<String> {
+    fn report(&self, topic: &str, vm: &Vm, _: Option<usize>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
         inspect::report(topic, vm, place)
     }
 

@@ -18,7 +18,7 @@ pub fn compile(request: &Request) -> Result<Build> {
     let first_files = scripts.len();
     match request.purpose {
         Purpose::Run => {}
-        Purpose::Build => files::add_reached(&mut scripts, request, &mut warnings),
+        Purpose::Build | Purpose::Survey => files::add_reached(&mut scripts, request, &mut warnings),
         Purpose::Check => warnings.extend(advice::warnings(&scripts, &request.game)),
     }
     let starts = |index| (index == 0).then_some(first_files);

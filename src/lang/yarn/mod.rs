@@ -12,6 +12,7 @@ mod outline;
 mod parse;
 mod project;
 mod runtime;
+mod saves;
 mod snippet;
 mod tree;
 
@@ -21,7 +22,9 @@ use std::rc::Rc;
 pub use runtime::Saliency;
 
 use crate::bytecode::{Global, Role};
-use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Purpose, Request, Snippet};
+use crate::compile::{
+    Build, Completeness, Context, Description, Highlight, Language, Problems, Purpose, Request, Snippet,
+};
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
 use crate::vm::{Image, Location, Pc, Semantics, Value, Vm};
 use check::Checker;
@@ -54,35 +57,7 @@ impl Language for Yarn {
     }
 
     fn compile(&self, request: &Request) -> Result<Build> {
-        let (mut story, mut problems, mut has_nodes) = (Story::default(), Problems::default(), false);
-        let project = Project::of(request, &mut problems)?;
-        for (file, index) in request.files.iter().zip(0..) {
-            has_nodes |= Parser { story: &mut story, problems: &mut problems }.file(Slice::whole(file.text(), index));
-        }
-        if !has_nodes && !problems.has_errors() {
-            let help = "a node is `title: Start`, then `---`, its lines, and `===`";
-            problems.add(Problem::error(Span::default(), "this story has no nodes").help(help));
-        }
-        if request.purpose == Purpose::Check && !problems.has_errors() {
-            advice::warn(&story, &request.game, &mut problems);
-        }
-        let mut checker = Checker::new(&request.files, &request.game, None, &mut problems);
-        checker.definitions = Some(&project.functions);
-        checker.story(&story);
-        if request.purpose == Purpose::Check {
-            checker.warn_of_unknown_functions();
-        }
-        let symbols = checker.finish();
-        let outline = Outline::of(&story.nodes, &symbols, &request.files, &mut problems);
-        let lines = story.lines();
-        project.check_version(&story, &mut problems);
-        line_ids::check(&lines, &request.files, &mut problems);
-        project.translation.iter().for_each(|translation| translation.check(&lines, &mut problems));
-        if request.purpose == Purpose::Check {
-            problems.extend(lines.iter().filter_map(|line| runtime::markup_problem(line)));
-        }
-        let warnings = problems.finish(&[&request.files[..], &request.attachments].concat())?;
-        Ok(Build::single(self.name(), lower::story(&outline, &symbols, &project, &request.files), warnings))
+        Ok(build(request)?.0)
     }
 
     fn compile_snippet(&self, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
@@ -116,6 +91,23 @@ impl Language for Yarn {
         runtime::once_name(global)
     }
 
+    fn call_keyword(&self) -> &'static str {
+        "call "
+    }
+
+    fn descriptions(&self, request: &Request) -> Vec<Description> {
+        request.attachments.iter().flat_map(project::describe).collect()
+    }
+
+    fn saved_names(&self, request: &Request, image: &Image) -> Vec<(String, String)> {
+        // The ids are in no bytecode, so the sources are compiled again.
+        saves::names(image, build(request).map(|(_, owners)| owners).unwrap_or_default())
+    }
+
+    fn why_unmatched(&self, saved_name: &str) -> Option<&'static str> {
+        saves::why_unmatched(saved_name)
+    }
+
     /// A group's title stands for all its members.
     fn function_matches(&self, function: &str, wanted: &str) -> bool {
         function.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '#']))
@@ -129,8 +121,8 @@ impl Language for Yarn {
         Some(runtime::PICK)
     }
 
-    fn report(&self, _topic: &str, vm: &Vm, place: &dyn Fn(Pc) -> String) -> Vec<String> {
-        runtime::explain_pick(vm, place)
+    fn report(&self, _topic: &str, vm: &Vm, picked: Option<usize>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
+        runtime::explain_pick(vm, picked, place)
     }
 
     fn vocabulary(&self, image: &Image) -> Vec<String> {
@@ -139,6 +131,39 @@ impl Language for Yarn {
         let functions = runtime::LIBRARY.iter().map(|function| function.builtin.name.into());
         functions.chain(cases.map(|case| case.name.clone())).collect()
     }
+}
+
+fn build(request: &Request) -> Result<(Build, lower::Owners)> {
+    let (mut story, mut problems, mut has_nodes) = (Story::default(), Problems::default(), false);
+    let project = Project::of(request, &mut problems)?;
+    for (file, index) in request.files.iter().zip(0..) {
+        has_nodes |= Parser { story: &mut story, problems: &mut problems }.file(Slice::whole(file.text(), index));
+    }
+    if !has_nodes && !problems.has_errors() {
+        let help = "a node is `title: Start`, then `---`, its lines, and `===`";
+        problems.add(Problem::error(Span::default(), "this story has no nodes").help(help));
+    }
+    if request.purpose == Purpose::Check && !problems.has_errors() {
+        advice::warn(&story, &request.game, &mut problems);
+    }
+    let mut checker = Checker::new(&request.files, &request.game, None, &mut problems);
+    checker.definitions = Some(&project.functions);
+    checker.story(&story);
+    if request.purpose == Purpose::Check {
+        checker.warn_of_unknown_functions();
+    }
+    let symbols = checker.finish();
+    let outline = Outline::of(&story.nodes, &symbols, &request.files, &mut problems);
+    let lines = story.lines();
+    project.check_version(&story, &mut problems);
+    line_ids::check(&lines, &request.files, &mut problems);
+    project.translation.iter().for_each(|translation| translation.check(&lines, &mut problems));
+    if request.purpose == Purpose::Check {
+        problems.extend(lines.iter().filter_map(|line| runtime::markup_problem(line)));
+    }
+    let warnings = problems.finish(&[&request.files[..], &request.attachments].concat())?;
+    let (owners, code) = lower::story(&outline, &symbols, &project, &request.files);
+    Ok((Build::single(Yarn.name(), code, warnings), owners))
 }
 
 /// Yarn Spinner's compiler stops at this. Here it is a warning, so that the story can still be debugged.

@@ -3,7 +3,7 @@
 
 use super::search::{Search, Searching};
 use super::{Ending, Extent, Finding, Trouble};
-use crate::host::{Game, Halt, Input, Need, Observer, transcript_text};
+use crate::host::{Asks, Game, Halt, Input, Need, Observer, Source, transcript_text};
 use crate::vm::{Fault, Output, Pc, Time};
 
 /// Instructions between two polls: about a millisecond.
@@ -84,25 +84,47 @@ impl Observer for Leg<'_, '_> {
 impl Search<'_> {
     /// Gives the need that it came to, if the search goes on from there.
     pub(super) fn leg(&mut self, game: &mut Game, input: Option<&Input>) -> Searching<Option<Need>> {
+        let mut need = self.stretch(game, input)?;
+        while let Some(waiting) = need.as_ref().filter(|_| self.lead.has_steps()) {
+            need = match self.lead.next(game, Some(waiting)) {
+                Ok(input) => self.stretch(game, input.as_ref())?,
+                Err(misfit) => {
+                    self.found.misfit = Some(game.diagnostic(&misfit.into()));
+                    None
+                }
+            };
+        }
+        Ok(need)
+    }
+
+    fn stretch(&mut self, game: &mut Game, input: Option<&Input>) -> Searching<Option<Need>> {
         let (started, pc, random, mut last_words) = (game.vm().time(), game.vm().pc(), game.vm().random_state(), None);
-        self.found.coverage.set_out(pc);
         if let Some(Input::Choose { number, text }) = input {
             let origin = game.vm().options()[number - 1].origin;
             self.found.coverage.choose(origin);
             last_words = Some((origin, Output::line(text)));
         }
-        input.into_iter().for_each(|input| drop(game.apply(input, &mut || false)));
+        let applied = input.map(|input| game.apply(input, &mut || false));
+        self.found.coverage.set_out(if input.is_some_and(Input::is_instant) { game.vm().pc() } else { pc });
+        if let Some(Ok(Halt::Failed(fault))) = applied {
+            self.note(pc, Trouble::Failure, fault);
+            return Ok(None);
+        }
+        let mut asking = if self.lead.has_steps() { self.lead.asks() } else { Asks::Open };
         let mut leg =
             Leg { search: self, started, pc, last_words, next_look: FIRST_LOOK, landmark: None, outcome: Ok(()) };
-        let halt = game.play(&mut None, &mut leg);
+        let halt = game.play(&mut asking, &mut leg);
         let (pc, last_words) = (game.vm().pc(), leg.outcome.map(|()| leg.last_words)?);
         self.found.draws |= game.vm().random_state() != random;
         match halt {
             Halt::Paused => {}
+            Halt::Needs(need) if need != Need::Menu && self.lead.has_steps() => return Ok(Some(need)),
             Halt::Needs(Need::Start) => self.note_ending(pc, last_words),
-            Halt::Needs(Need::Call(question)) => self.note(pc, Trouble::Failure, game.unanswered(&question)),
+            Halt::Needs(Need::Call(question)) if game.open_answers(&question.name).is_empty() => {
+                self.note(pc, Trouble::Failure, game.unanswered(&question))
+            }
             Halt::Needs(need) => {
-                self.found.coverage.offer(game.vm().options());
+                self.found.coverage.offer(if need == Need::Menu { game.vm().options() } else { &[] });
                 return Ok(Some(need));
             }
             Halt::Failed(fault) => self.note(pc, Trouble::Failure, fault),

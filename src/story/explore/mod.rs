@@ -1,6 +1,6 @@
 //! Trying every choice.
 //!
-//! A **state** is the story as it waits at a menu. A **leg** runs from one state, through one option,
+//! A **state** is the story as it waits at a menu, or for an answer that is open. A **leg** runs from one, through one input,
 //! to the next state or to an end. The search takes the legs breadth first, so the first route that
 //! it finds to anything is a shortest one.
 
@@ -17,8 +17,8 @@ pub use coverage::{Coverage, GapKind, LCOV};
 pub use graph::GraphFormat;
 
 use crate::debugger::{Debugger, Listener, Outset, Progress};
-use crate::host::Game;
-use crate::source::{Error, Result};
+use crate::host::{self, Game, Step, route_option};
+use crate::source::{Diagnostic, Error, Result};
 use crate::vm::{Fault, Pc};
 use search::Search;
 
@@ -43,6 +43,8 @@ pub struct Exploration {
     pub coverage: Coverage,
     /// Whether any path drew a random number.
     pub draws: bool,
+    /// Why the route to the outset could not be followed.
+    pub misfit: Option<Diagnostic>,
 }
 
 /// Why the search ended.
@@ -87,25 +89,29 @@ pub struct Ending {
 
 /// Displays as the option that takes it.
 pub struct Route {
-    pub choices: Vec<usize>,
+    pub steps: Vec<Step>,
     /// If not, a random playthrough found it.
     pub is_shortest: bool,
 }
 
 impl fmt::Display for Route {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.choices.is_empty() {
+        if self.steps.is_empty() {
             return write!(formatter, "with no choice made");
         }
-        let choices: Vec<_> = self.choices.iter().map(usize::to_string).collect();
         let remark = if self.is_shortest { "" } else { " (found at random: there may be a shorter way)" };
-        write!(formatter, "--choose {}{remark}", choices.join(","))
+        write!(formatter, "{}{remark}", route_option(&self.steps))
     }
 }
 
-/// Explores from where the game stands. `poll` is called often, and true interrupts.
-pub fn explore(game: &mut Game, budget: Budget, poll: &mut dyn FnMut(Headway) -> bool) -> Exploration {
-    Search::new(game, &[], poll).run(game, budget).0
+/// Follows a route from where the game stands, and explores from its end. `poll` is called often, and true interrupts.
+pub fn explore(
+    game: &mut Game,
+    route: host::Route,
+    budget: Budget,
+    poll: &mut dyn FnMut(Headway) -> bool,
+) -> Exploration {
+    Search::new(game, route, &[], poll).run(game, budget).0
 }
 
 /// Finds choices that lead to one of some instructions, and takes the debugger there.
@@ -114,10 +120,16 @@ pub fn reach(debugger: &mut Debugger, sites: &[Pc], listener: &mut dyn Listener)
     let mut outset = Outset::Here;
     loop {
         let poll = &mut |headway: Headway| listener.poll(Progress::Exploring { states: headway.states });
-        let ((found, arrival), time) = debugger
-            .rehearse(outset, |game| (Search::new(game, sites, poll).run(game, Budget::USUAL), game.vm().time()));
+        let ((found, arrival), time) = debugger.rehearse(outset, |game| {
+            (Search::new(game, host::Route::default(), sites, poll).run(game, Budget::USUAL), game.vm().time())
+        });
         if let Some(route) = arrival {
-            debugger.follow(outset, crate::host::Route { choices: route.choices.clone() }, time, listener);
+            debugger.follow(
+                outset,
+                host::Route { steps: route.steps.clone(), ..host::Route::default() },
+                time,
+                listener,
+            );
             return Ok((outset, route));
         }
         let words = match found.extent {

@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Budget, Coverage, Exploration, Extent, Headway, Route};
-use crate::host::{Game, Input, Need};
+use crate::host::{self, Following, Game, Input, Need, Step};
 use crate::vm::{Digester, Fork, Pc, Time};
 
 /// A leg of more instructions than this is taken to loop, unless `--max-steps` says otherwise.
@@ -32,8 +32,11 @@ pub struct Search<'a> {
     /// Instructions and legs since the last poll.
     pub work: usize,
     poll: &'a mut dyn FnMut(Headway) -> bool,
-    /// The tree of routes: each entry is its parent and a choice. The first stands for the outset.
+    /// The route to the outset.
+    pub lead: Following,
+    /// The tree of routes: each entry is its parent and an index into `steps`. The first stands for the outset.
     trail: Vec<(usize, usize)>,
+    steps: IndexSet<Step>,
     queue: VecDeque<Waiting>,
 }
 
@@ -46,7 +49,7 @@ struct Waiting {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(game: &Game, goal: &'a [Pc], poll: &'a mut dyn FnMut(Headway) -> bool) -> Self {
+    pub fn new(game: &Game, lead: host::Route, goal: &'a [Pc], poll: &'a mut dyn FnMut(Headway) -> bool) -> Self {
         let found = Exploration {
             extent: Extent::Complete,
             headway: Headway::default(),
@@ -54,6 +57,7 @@ impl<'a> Search<'a> {
             endings: IndexMap::new(),
             coverage: Coverage::new(game),
             draws: false,
+            misfit: None,
         };
         Self {
             found,
@@ -63,7 +67,9 @@ impl<'a> Search<'a> {
             runaways: FxHashSet::default(),
             work: 0,
             poll,
+            lead: Following::new(lead),
             trail: vec![(0, 0)],
+            steps: IndexSet::new(),
             queue: VecDeque::new(),
         }
     }
@@ -83,12 +89,18 @@ impl<'a> Search<'a> {
         (self.found, arrival)
     }
 
-    /// The choices that led to the leg under way.
+    /// The steps that led to the leg under way.
     pub fn route(&self) -> Route {
         let entries = std::iter::successors(Some(self.trail.len() - 1), |&entry| Some(self.trail[entry].0));
-        let mut choices: Vec<_> = entries.take_while(|&entry| entry != 0).map(|entry| self.trail[entry].1).collect();
-        choices.reverse();
-        Route { choices, is_shortest: self.found.headway.playthroughs == 0 }
+        let taken: Vec<_> =
+            entries.take_while(|&entry| entry != 0).map(|entry| &self.steps[self.trail[entry].1]).collect();
+        let steps = self.lead.steps_taken().iter().chain(taken.into_iter().rev()).cloned().collect();
+        Route { steps, is_shortest: self.found.headway.playthroughs == 0 }
+    }
+
+    fn extend_trail(&mut self, parent: usize, input: &Input) {
+        let step = Step::of(input).map_or(0, |step| self.steps.insert_full(step).0);
+        self.trail.push((parent, step));
     }
 
     pub fn poll(&mut self) -> Searching<()> {
@@ -110,7 +122,7 @@ impl<'a> Search<'a> {
                 if position > 0 {
                     game.resume(&parent.fork);
                 }
-                self.trail.push((parent.entry, number(input)));
+                self.extend_trail(parent.entry, input);
                 let need = self.leg(game, Some(input))?;
                 let Some(need) = need.filter(|_| seen.insert(game.digest(&mut self.digester, Some(&parent.fork))))
                 else {
@@ -158,7 +170,7 @@ impl<'a> Search<'a> {
                 }
                 left -= 1;
                 let Some(input) = inputs.get(below(inputs.len())) else { break };
-                self.trail.push((entry, number(input)));
+                self.extend_trail(entry, input);
                 entry = self.trail.len() - 1;
                 let Some(next) = self.leg(game, Some(input))? else { break };
                 need = next;
@@ -166,8 +178,4 @@ impl<'a> Search<'a> {
         }
         Ok(())
     }
-}
-
-fn number(input: &Input) -> usize {
-    if let Input::Choose { number, .. } = input { *number } else { 0 }
 }

@@ -14,6 +14,7 @@ pub use record::record;
 use crate::host::Input;
 use crate::lang::Saliency;
 use crate::source::{OutputKind, Sign, SourceFile};
+use crate::vm::Datum;
 
 pub const PLAN_ENDING: &str = "testplan";
 
@@ -47,6 +48,19 @@ enum Step {
 }
 
 impl Step {
+    /// Whether Yarn Spinner's own test runner reads it.
+    fn is_portable(&self) -> bool {
+        match self {
+            Self::Give(Input::Set { name, value }) => {
+                name.starts_with('$') && !name.contains('(') && matches!(value, Datum::Bool(_) | Datum::Int(0..))
+            }
+            Self::Give(input) => matches!(input, Input::Start { .. }),
+            Self::Saliency(strategy) => *strategy != Saliency::RandomBestLeastRecentlySeen,
+            Self::Seed(_) => false,
+            _ => true,
+        }
+    }
+
     /// Whether it expects something of the story.
     fn is_check(&self) -> bool {
         matches!(self, Self::Line(_) | Self::Command(_) | Self::Option { .. } | Self::Select(_) | Self::Stop)
@@ -88,7 +102,11 @@ impl fmt::Display for Step {
             Self::Stop => write!(formatter, "stop"),
             Self::Give(Input::Set { name, value }) => write!(formatter, "set: {name} = {}", serde_json::json!(value)),
             Self::Give(Input::Start { node }) => write!(formatter, "node: {node}"),
-            Self::Give(input) => write!(formatter, "# {input:?}"),
+            Self::Give(Input::Answer { function, value }) => {
+                write!(formatter, "answer: {function} = {}", serde_json::json!(value))
+            }
+            Self::Give(Input::Pick { number, .. }) => write!(formatter, "pick: {number}"),
+            Self::Give(_) => Ok(()),
             Self::Saliency(strategy) => write!(formatter, "saliency: {}", strategy.name()),
             Self::Seed(seed) => write!(formatter, "seed: {seed}"),
             Self::NextRun => write!(formatter, "---"),

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::{Plan, Step, Text};
-use crate::host::{Game, Halt, Input, Need, Setup, transcript_text};
-use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity, did_you_mean, plural};
+use crate::host::{Asks, Game, Halt, Input, Need, Setup, transcript_text};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity, plural};
 use crate::vm::{Fault, MenuItem, Output, Pc, Time};
 
 /// A story that shows nothing for this many instructions is taken to loop, unless `--max-steps` says more.
@@ -92,6 +92,10 @@ impl<'a> Player<'a> {
         }
         match step {
             Step::Option { .. } => menu.push((step, range)),
+            Step::Give(input) if !input.is_instant() => match self.run_on(input.asks(), range)? {
+                Ok(need) => self.answer(input, &need).map_err(here)?,
+                Err((event, pc)) => return Err(self.mismatch(&[step], range, &event, pc)),
+            },
             Step::Give(input) => self.give(input).map_err(here)?,
             Step::Saliency(strategy) => self.game.change_settings(|settings| strategy.put_in(settings)),
             Step::Seed(seed) => self.game.reseed(*seed),
@@ -147,32 +151,43 @@ impl<'a> Player<'a> {
 
     fn give(&mut self, input: &Input) -> Result<()> {
         match input {
-            Input::Set { name, .. } if self.game.variable(name).is_none() => {
-                let names = self.game.vm().image().globals.iter().map(|global| global.name.as_str());
-                let error = Error::script(format!("the story has no variable `{name}` that can be set"));
-                return Err(error.maybe_help(did_you_mean(name, names)));
-            }
+            Input::Set { name, value } => drop(self.game.set_input(name, value.clone())?),
             Input::Start { .. } => self.shown.clear(),
             _ => {}
         }
         self.game.apply(input, &mut || false).map(drop)
     }
 
+    fn answer(&mut self, input: &Input, need: &Need) -> Result<()> {
+        let value = match input {
+            Input::Answer { value, .. } => value.clone(),
+            Input::Pick { number, .. } | Input::Choose { number, .. } => (*number as i64).into(),
+            _ => return Ok(()),
+        };
+        need.input(&mut self.game, value).and_then(|input| self.give(&input))
+    }
+
     fn next_event(&mut self, range: &Range<usize>) -> Result<(Event, Pc)> {
+        Ok(self.run_on(Asks::Nothing, range)?.err().unwrap_or((Event::End, 0)))
+    }
+
+    /// To what it asks for, or else to the next event.
+    fn run_on(&mut self, mut asks: Asks, range: &Range<usize>) -> Result<Result<Need, (Event, Pc)>> {
         let Self { game, shown, .. } = self;
         let deadline = game.vm().settings.max_steps.map_or(game.vm().time() + LONGEST_SILENCE, |_| Time::MAX);
-        let halt = game.play(&mut None, &mut |game: &mut Game| {
+        let halt = game.play(&mut asks, &mut |game: &mut Game| {
             let pc = game.vm().stepped();
             shown.extend(game.outputs.drain(..).filter_map(|entry| Some((Event::of(&entry.output)?, pc))));
             (shown.is_empty() && game.vm().time() < deadline).then_some(deadline)
         });
         let fault = match halt {
-            _ if let Some(next) = shown.pop_front() => return Ok(next),
+            _ if let Some(next) = shown.pop_front() => return Ok(Err(next)),
             Halt::Paused => Fault::new(format!("the script has shown nothing for {LONGEST_SILENCE} steps"))
                 .help("look for an endless loop, or allow more with --max-steps"),
-            Halt::Needs(Need::Menu) => return Ok((Event::Menu(game.vm().menu()), game.vm().pc())),
+            Halt::Needs(need) if need.name().is_some_and(|name| game.is_asked(&asks, name)) => return Ok(Ok(need)),
+            Halt::Needs(Need::Menu) => return Ok(Err((Event::Menu(game.vm().menu()), game.vm().pc()))),
             Halt::Needs(Need::Call(question)) => game.unanswered(&question),
-            Halt::Needs(_) => return Ok((Event::End, game.vm().pc())),
+            Halt::Needs(_) => return Ok(Err((Event::End, game.vm().pc()))),
             Halt::Failed(fault) => fault,
         };
         let waiting = Diagnostic { severity: Severity::Note, ..Diagnostic::error("the plan had come to this step") };

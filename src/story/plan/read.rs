@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Plan, Step, Text};
-use crate::host::Input;
+use crate::host::{Input, split_assignment};
 use crate::lang::Saliency;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean, shorten};
 use crate::vm::Datum;
 
-const KEYWORDS: [&str; 9] = ["line", "option", "select", "command", "stop", "set", "node", "saliency", "seed"];
+const KEYWORDS: [&str; 11] =
+    ["line", "option", "select", "command", "stop", "set", "node", "saliency", "seed", "answer", "pick"];
 
 /// More than this many say only that the file is no plan.
 const MOST_ERRORS: usize = 20;
@@ -85,18 +86,43 @@ impl<'a> Reader<'a> {
             "seed" => Step::Seed(self.word("a whole number", |word| word.parse().ok())?),
             "node" => Step::Give(Input::Start { node: self.word("the name of a node", |word| Some(word.into()))? }),
             "saliency" => Step::Saliency(self.word("`first`, `best` or `best_least_recently_seen`", Saliency::named)?),
-            _ => self.assignment()?,
+            "pick" => {
+                let number = self.word("the number of a candidate", |word| word.parse().ok())?;
+                Step::Give(Input::Pick { number, text: String::new() })
+            }
+            "answer" => {
+                let function = self.word("the name of a function", |word| Some(word.into()))?;
+                Step::Give(Input::Answer { function, value: self.value()? })
+            }
+            _ => Step::Give(Input::Set { name: self.target()?, value: self.value()? }),
         })
     }
 
-    fn assignment(&mut self) -> Result<Step, Diagnostic> {
-        let name = self.word("a variable, such as `$gold`", |word| word.starts_with('$').then(|| word.into()))?;
+    /// A variable, or what is called like a function: `bag("rope")`.
+    fn target(&mut self) -> Result<String, Diagnostic> {
+        let line = self.rest().lines().next().unwrap_or_default();
+        let call = split_assignment(line).map(|(target, _)| target).filter(|target| target.ends_with(')'));
+        if let Some(call) = call {
+            self.skip_space();
+            self.at += call.len();
+            return Ok(call.into());
+        }
+        self.word("a variable, such as `$gold`", |word| word.starts_with('$').then(|| word.into()))
+    }
+
+    /// An `=`, and JSON.
+    fn value(&mut self) -> Result<Datum, Diagnostic> {
         self.expect("=")?;
-        let value = self.word("`true`, `false` or a whole number with no sign", |word| {
-            let number = word.parse().ok().filter(|_| word.starts_with(|c: char| c.is_ascii_digit()));
-            number.map(Datum::Int).or(word.parse().ok().map(Datum::Bool))
-        })?;
-        Ok(Step::Give(Input::Set { name, value }))
+        let before = self.at;
+        let mut values = serde_json::Deserializer::from_str(self.skip_space()).into_iter();
+        if let (true, Some(Ok(value))) = (self.rest().starts_with(['"', '[', '{']), values.next()) {
+            self.at += values.byte_offset();
+            return Ok(value);
+        }
+        self.at = before;
+        self.word("`true`, `false`, a number, or a text in double quotes", |word| {
+            word.parse().ok().map(Datum::Int).or(serde_json::from_str(word).ok())
+        })
     }
 
     fn text(&mut self) -> Result<Text, Diagnostic> {

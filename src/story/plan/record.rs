@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::play::Event;
 use super::{Plan, Step, TEST_SALIENCY, Text};
-use crate::bytecode::{Role, RoutineKind};
+use crate::bytecode::RoutineKind;
 use crate::debugger::{Debugger, Listener};
-use crate::host::{Game, Input, Need, Observer, Setup};
+use crate::host::{self, Asks, Game, Input, Need, Observer, Opening, Setup};
 use crate::lang::Saliency;
 use crate::source::{Error, Result, SourceFile, plural};
 use crate::vm::{Datum, Settings, Time, Value};
@@ -23,10 +23,17 @@ pub struct Recording {
 pub fn record(debugger: &mut Debugger, path: &Path, listener: &mut dyn Listener) -> Result<Recording> {
     let mut recorder = Recorder::default();
     let setup = debugger.game().setup.clone();
-    recorder.steps.extend(
-        setup.settings.start.clone().filter(|start| start != "Start").map(|node| Step::Give(Input::Start { node })),
-    );
-    debugger.retell(listener, &mut recorder)?;
+    let opened =
+        setup.opening.steps.iter().find_map(|step| if let host::Step::Start(node) = step { Some(node) } else { None });
+    let start = opened.or(setup.settings.start.as_ref()).filter(|start| *start != "Start");
+    recorder.steps.extend(start.map(|node| Step::Give(Input::Start { node: node.clone() })));
+    for input in &debugger.game().first_writes {
+        match input {
+            Input::Edit { text, .. } => recorder.lost.push((0, format!("--set {text}"))),
+            _ => recorder.set(input.clone(), false),
+        }
+    }
+    debugger.retell(Asks::Nothing, listener, &mut recorder)?;
     let Recorder { mut steps, lost, wildcards, stopped, .. } = recorder;
     // Edits after the end have begun a run that nothing was played of.
     if stopped && debugger.game().vm().has_ended() {
@@ -41,6 +48,7 @@ pub fn record(debugger: &mut Debugger, path: &Path, listener: &mut dyn Listener)
     let (saliency, seed) = (Saliency::of(&setup.settings), setup.settings.seed);
     let mut settings = Settings { start: None, seed: 0, ..setup.settings.clone() };
     TEST_SALIENCY.put_in(&mut settings);
+    let opening = Opening { save: setup.opening.save.clone(), ..Opening::default() };
     let mut failure = String::new();
     // The plan that Yarn Spinner itself could run is tried first.
     let named = (saliency != TEST_SALIENCY).then_some(Step::Saliency(saliency));
@@ -50,15 +58,17 @@ pub fn record(debugger: &mut Debugger, path: &Path, listener: &mut dyn Listener)
     for head in [[portable.clone(), None], [portable, seeded.clone()], [named, seeded]] {
         let text: String = head.iter().flatten().chain(&steps).map(|step| format!("{step}\n")).collect();
         let plan = Plan::read(Rc::new(SourceFile::new(path, &text)), &mut Vec::new());
-        match plan.and_then(|plan| plan.play(Setup { settings: settings.clone(), ..setup.clone() })) {
-            Ok(steps) => {
-                let own = head.iter().flatten().filter(|step| is_random || matches!(step, Step::Seed(_)));
+        match plan
+            .and_then(|plan| plan.play(Setup { settings: settings.clone(), opening: opening.clone(), ..setup.clone() }))
+        {
+            Ok(count) => {
+                let own = head.iter().flatten().chain(&steps).filter(|step| !step.is_portable()).take(3);
                 let own = own.map(|step| format!("It needs `{step}`, which only scriptdbg reads."));
                 let left_out = lost.iter().map(|(_, what)| format!("A plan cannot hold {what}; it passes without."));
                 let any = (wildcards > 0).then(|| {
                     format!("A plan cannot hold a backtick, so `*` stands for {}.", plural(wildcards, "text"))
                 });
-                return Ok(Recording { text, steps, notes: own.chain(left_out).chain(any).collect() });
+                return Ok(Recording { text, steps: count, notes: own.chain(left_out).chain(any).collect() });
             }
             Err(error) => failure = error.message().split_whitespace().collect::<Vec<_>>().join(" "),
         }
@@ -93,8 +103,7 @@ impl Observer for Recorder {
         let outputs = std::mem::take(&mut game.outputs);
         // What was said at the prompt is not the story's.
         if let Some(before) = self.before.take() {
-            let now = (0..).zip(game.vm().globals());
-            now.filter(|&(at, new)| before.get(at) != Some(new)).for_each(|(at, &new)| self.set(game, at, new));
+            game.changes_since(&before).into_iter().for_each(|set| self.set(set, game.vm().at_menu()));
             return Some(Time::MAX);
         }
         for event in outputs.iter().filter_map(|entry| Event::of(&entry.output)) {
@@ -116,36 +125,40 @@ impl Observer for Recorder {
                 self.steps.push(Step::Select(*number));
                 self.steps.append(&mut self.delayed);
             }
-            Input::Answer { function, .. } => self.lost.push((time, format!("your answer to `{function}`"))),
+            Input::Answer { .. } | Input::Pick { .. } => self.steps.push(Step::Give(input.clone())),
+            Input::Start { .. } => self.start(input.clone()),
             Input::Edit { .. } | Input::Set { .. } => self.before = Some(vm.globals().into()),
             &Input::Jump { pc, .. } => {
-                self.steps.append(&mut self.delayed);
-                self.stopped = false;
                 let routine = vm.image().routine_at(pc).map(|routine| vm.image().routine(routine));
                 match routine.filter(|routine| routine.kind == RoutineKind::Node && routine.code.start == pc) {
-                    Some(node) => self.steps.push(Step::Give(Input::Start { node: node.name.clone() })),
-                    None => self.lost.push((time, format!("the jump to {}", game.place_text(pc)))),
+                    Some(node) => self.start(Input::Start { node: node.name.clone() }),
+                    None => {
+                        self.lost.push((time, format!("the jump to {}", game.place_text(pc))));
+                        self.steps.append(&mut self.delayed);
+                        self.stopped = false;
+                    }
                 }
             }
-            _ => {}
+            Input::RunOn {} => {}
         }
     }
 }
 
 impl Recorder {
-    fn set(&mut self, game: &Game, index: usize, value: Value) {
-        let (vm, global) = (game.vm(), &game.vm().image().globals[index]);
-        match plain(vm.export(value)).filter(|_| global.role == Role::Variable) {
-            Some(value) => {
-                let steps = if vm.at_menu() { &mut self.delayed } else { &mut self.steps };
-                steps.push(Step::Give(Input::Set { name: format!("${}", global.name.trim_start_matches('$')), value }));
-            }
-            None if global.role == Role::Hidden => {}
-            None => {
-                let change = format!("{} = {}", global.name, vm.preview(value, 40));
-                self.lost.push((vm.time(), format!("`{change}` (it sets only true, false and whole numbers from 0)")));
-            }
-        }
+    fn start(&mut self, input: Input) {
+        self.steps.append(&mut self.delayed);
+        self.steps.push(Step::Give(input));
+        self.stopped = false;
+    }
+
+    fn set(&mut self, input: Input, is_at_menu: bool) {
+        let Input::Set { name, value } = input else { return };
+        let name = if name.ends_with(')') { name } else { format!("${}", name.trim_start_matches('$')) };
+        // Yarn Spinner reads whole numbers alone.
+        let whole =
+            value.number().filter(|&number| number as i64 as f64 == number).map(|whole| Datum::Int(whole as i64));
+        let steps = if is_at_menu { &mut self.delayed } else { &mut self.steps };
+        steps.push(Step::Give(Input::Set { name, value: whole.unwrap_or(value) }));
     }
 
     fn expect(&mut self, event: &Event) {
@@ -154,14 +167,5 @@ impl Recorder {
             self.wildcards += usize::from(!fits);
             if fits { Text::Exactly(text.into()) } else { Text::Any }
         }));
-    }
-}
-
-/// The value as a `set:` step can have it.
-fn plain(value: Datum) -> Option<Datum> {
-    match value {
-        Datum::Bool(_) | Datum::Int(0..) => Some(value),
-        Datum::Float(number) if number >= 0.0 && number as i64 as f64 == number => Some(Datum::Int(number as i64)),
-        _ => None,
     }
 }

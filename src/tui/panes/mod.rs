@@ -171,7 +171,7 @@ pub struct Panes {
     bytecode: bytecode::Bytecode,
     variables: variables::Variables,
     stack: stack::Stack,
-    options: options::Options,
+    pub options: options::Options,
     calls: calls::Calls,
     breakpoints: breakpoints::Breakpoints,
     watches: watches::Watches,

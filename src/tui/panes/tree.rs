@@ -96,7 +96,7 @@ impl Tree {
         for path in self.glimpsed.drain(..) {
             self.open.remove(&path);
         }
-        let groups = [Group::Locals, Group::Globals, Group::Objects];
+        let groups = [Group::Locals, Group::Globals, Group::Tables, Group::Objects];
         let mut nodes: Vec<_> = groups.into_iter().flat_map(|group| roots(group, debugger)).collect();
         let watched = debugger.stop().hits.iter().find_map(|hit| match &hit.kind {
             HitKind::Write(change) => Some(change.name.clone()),

@@ -183,11 +183,14 @@ impl<'a> Lowering<'a> {
         if library::names().any(|known| known == name.text) {
             return self.call_builtin(name, arguments);
         }
-        let function = self.game.function(name.text).ok_or_else(|| self.no_function(name))?;
+        let function = self.game.function(name.text);
+        if function.is_none() && !self.is_survey {
+            return Err(self.no_function(name));
+        }
         self.pass(name, arguments, &vec![Type::VAR; arguments.len()])?;
-        let ty = function.result.map_or(Type::VAR, |scalar| Rules.native(scalar).one());
+        let ty = function.and_then(|function| function.result).map_or(Type::VAR, |scalar| Rules.native(scalar).one());
         let answer = self.builder.call(Opcode::CallGame, name.text, arguments.len(), ty);
-        Ok(self.unless_void(answer, !function.void && usage != Use::Dropped))
+        Ok(self.unless_void(answer, function.is_none_or(|function| !function.void) && usage != Use::Dropped))
     }
 
     fn call_routine(

@@ -19,6 +19,7 @@ use crate::source::{Diagnostic, Problem, Result, Span};
 /// Gives the warnings too.
 pub fn program<'a>(program: &'a Program<'a>, request: &'a Request) -> Result<((Unit, DebugInfo), Vec<Diagnostic>)> {
     let mut lowering = Lowering::new(&request.files, &request.game, None);
+    lowering.is_survey = request.purpose == Purpose::Survey;
     let (mains, functions): (Vec<_>, Vec<_>) = program.functions.iter().partition(|each| each.name.text == MAIN);
     if mains.is_empty() {
         let problem = Problem::error(Span::default(), "this program has no `main` block");

@@ -33,6 +33,8 @@ struct Lowering<'a> {
     builder: Builder,
     problems: Problems,
     game: &'a GameInfo,
+    /// See [`crate::compile::Purpose::Survey`].
+    is_survey: bool,
     /// The running program that the prompt's input adds to.
     image: Option<&'a Image>,
     globals: FxHashMap<&'a str, Binding>,
@@ -102,6 +104,7 @@ impl<'a> Lowering<'a> {
             builder: Builder::new(files),
             problems: Problems::default(),
             game,
+            is_survey: false,
             image,
             globals: FxHashMap::default(),
             functions: FxHashMap::default(),

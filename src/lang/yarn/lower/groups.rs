@@ -8,6 +8,7 @@ use crate::source::Span;
 
 struct Candidate<'c> {
     label: &'c str,
+    id: Option<String>,
     span: Span,
     conditions: Vec<&'c Condition<'c>>,
 }
@@ -16,6 +17,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn line_group(&mut self, items: &[Alternative]) {
         let candidates = items.iter().map(|Alternative { line, span, .. }| Candidate {
             label: line.source.text,
+            id: line.content_id(),
             span: *span,
             conditions: line.condition.as_deref().into_iter().collect(),
         });
@@ -30,6 +32,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn node_group(&mut self, title: &'a str, members: &[(String, &Node)]) {
         let candidates = members.iter().map(|(name, node)| Candidate {
             label: name,
+            id: node.subtitle.map(|_| name.clone()),
             span: node.when[0].span,
             conditions: node.when.iter().collect(),
         });
@@ -77,13 +80,13 @@ impl<'a> Lowering<'a> {
         flags
     }
 
-    fn push_candidate(&mut self, Candidate { label, span, conditions }: &Candidate) -> Option<Arg> {
+    fn push_candidate(&mut self, Candidate { label, id, span, conditions }: &Candidate) -> Option<Arg> {
         self.builder.at(*span);
-        let flag = self.once_flag(conditions.iter().copied());
+        let flag = self.once_flag(conditions.iter().copied(), id.as_deref());
         let passes = self.passes(conditions.iter().copied(), flag);
         self.builder.push(passes);
         self.builder.push(Arg::int(conditions.iter().map(|condition| condition.complexity() as i32).sum()));
-        let (_, picks) = self.hidden("picks", Type::INT);
+        let (_, picks) = self.hidden("picks", Type::INT, id.as_deref());
         self.push_literal(&picks);
         self.push_literal(label);
         self.push_literal(&conditions.iter().map(|condition| condition.text).collect::<Vec<_>>().join(", "));

@@ -39,9 +39,13 @@ struct Lowering<'a> {
     node: &'a str,
     /// How many hidden globals it has made.
     hidden: usize,
+    /// The hidden globals so far that belong to a line or a node with an id, each with that id.
+    owners: Owners,
     /// Its one slot, which holds a value for a few instructions at a time.
     scratch: Option<Arg>,
 }
+
+pub type Owners = Vec<(String, String)>;
 
 #[derive(Clone, Copy)]
 enum Access {
@@ -49,7 +53,12 @@ enum Access {
     Smart(u32, Type),
 }
 
-pub fn story(outline: &Outline, symbols: &Symbols, project: &Project, files: &[Rc<SourceFile>]) -> (Unit, DebugInfo) {
+pub fn story(
+    outline: &Outline,
+    symbols: &Symbols,
+    project: &Project,
+    files: &[Rc<SourceFile>],
+) -> (Owners, (Unit, DebugInfo)) {
     let mut lowering = Lowering { translation: project.translation.as_ref(), ..Lowering::new(files, symbols) };
     for name in outline.0.keys() {
         lowering.nodes.insert(name, lowering.builder.declare(Routine::new(name, RoutineKind::Node)));
@@ -86,7 +95,7 @@ pub fn story(outline: &Outline, symbols: &Symbols, project: &Project, files: &[R
             }),
         }
     }
-    lowering.finish()
+    (std::mem::take(&mut lowering.owners), lowering.finish())
 }
 
 /// Input at the prompt: statements, and then perhaps a value.
@@ -135,6 +144,7 @@ impl<'a> Lowering<'a> {
             is_typed: false,
             node: "",
             hidden: 0,
+            owners: Vec::new(),
             scratch: None,
         }
     }
@@ -210,9 +220,10 @@ impl<'a> Lowering<'a> {
     }
 
     /// A new global of the compiler's own, with its name.
-    fn hidden(&mut self, purpose: &str, ty: Type) -> (Arg, String) {
+    fn hidden(&mut self, purpose: &str, ty: Type, owner: Option<&str>) -> (Arg, String) {
         self.hidden += 1;
         let name = format!("({purpose} {} of {})", self.hidden, self.node);
+        self.owners.extend(owner.map(|owner| (name.clone(), owner.into())));
         let global = Global { role: Role::Hidden, ..Global::new(name, ty) };
         (self.builder.global(&global, None), global.name)
     }

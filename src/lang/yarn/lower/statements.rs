@@ -88,7 +88,7 @@ impl Lowering<'_> {
     }
 
     fn conditional_line(&mut self, line: &Line) {
-        let skip = line.condition.as_ref().map(|condition| self.guard(condition));
+        let skip = line.condition.as_ref().map(|condition| self.guard(condition, line.content_id().as_deref()));
         self.show(line);
         skip.into_iter().for_each(|skip| self.builder.bind(skip));
     }
@@ -97,7 +97,7 @@ impl Lowering<'_> {
         let end = self.builder.label();
         for (position, (condition, body)) in branches.iter().enumerate() {
             self.builder.statement(condition.span);
-            let next = self.guard(condition);
+            let next = self.guard(condition, None);
             self.statements(body);
             if position + 1 < branches.len() || !otherwise.is_empty() {
                 self.builder.jump(end);
@@ -109,16 +109,20 @@ impl Lowering<'_> {
     }
 
     /// Goes to the label that it gives, unless the condition passes.
-    fn guard(&mut self, condition: &Condition) -> Label {
-        let (flag, skip) = (self.once_flag([condition]), self.builder.label());
+    fn guard(&mut self, condition: &Condition, owner: Option<&str>) -> Label {
+        let (flag, skip) = (self.once_flag([condition], owner), self.builder.label());
         let passes = self.passes([condition], flag);
         self.builder.jump_if(passes, false, skip);
         self.spend(flag);
         skip
     }
 
-    pub(super) fn once_flag<'c>(&mut self, conditions: impl IntoIterator<Item = &'c Condition<'c>>) -> Option<Arg> {
-        conditions.into_iter().any(|condition| condition.once).then(|| self.hidden("once", Type::BOOL).0)
+    pub(super) fn once_flag<'c>(
+        &mut self,
+        conditions: impl IntoIterator<Item = &'c Condition<'c>>,
+        owner: Option<&str>,
+    ) -> Option<Arg> {
+        conditions.into_iter().any(|condition| condition.once).then(|| self.hidden("once", Type::BOOL, owner).0)
     }
 
     /// Whether all the conditions hold, and the `once` among them is not spent.
@@ -158,7 +162,8 @@ impl Lowering<'_> {
     fn offer(&mut self, option: &Alternative) -> (Label, Option<Arg>) {
         let (line, condition) = (&option.line, option.line.condition.as_deref());
         self.builder.statement(option.span);
-        let (flag, target, wording) = (self.once_flag(condition), self.builder.label(), self.wording(line));
+        let flag = self.once_flag(condition, condition.and_then(|_| line.content_id()).as_deref());
+        let (target, wording) = (self.builder.label(), self.wording(line));
         let mut available = self.passes(condition, flag);
         let label = if is_plain(&wording) && line.parts.iter().all(|part| part.value().is_none()) {
             self.builder.text(&wording)

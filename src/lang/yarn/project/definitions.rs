@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::parse_json;
+use crate::compile::Description;
 use crate::lang::yarn::check::{Signature, Signatures, Ty};
-use crate::source::{Result, SourceFile};
+use crate::source::{Result, SourceFile, parse_json};
 
 #[derive(Deserialize)]
 #[serde(expecting = "definitions, such as { \"functions\": [] }")]
@@ -52,4 +53,27 @@ pub fn read(source: &Rc<SourceFile>) -> Result<Signatures> {
         (function.yarn_name, signature)
     };
     Ok(parse_json::<Definitions>(source)?.functions.into_iter().map(signature).collect())
+}
+
+/// Prose is read apart from the signatures, so that nothing odd in it keeps a story from compiling.
+pub fn describe(source: &Rc<SourceFile>) -> Vec<Description> {
+    let definitions: Value = parse_json(source).unwrap_or_default();
+    let field = |object: &Value, name: &str| {
+        let found = object.as_object().and_then(|fields| fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)));
+        found.map_or(Value::Null, |(_, value)| value.clone())
+    };
+    let text = |object: &Value, name| field(object, name).as_str().unwrap_or_default().to_string();
+    let list = |object: &Value, name| field(object, name).as_array().cloned().unwrap_or_default();
+    let described = [("functions", false), ("commands", true)].into_iter().flat_map(|(kind, is_command)| {
+        list(&definitions, kind).into_iter().map(move |entry| Description {
+            name: text(&entry, "yarnName"),
+            is_command,
+            text: text(&entry, "documentation"),
+            parameters: list(&entry, "parameters")
+                .iter()
+                .map(|each| (text(each, "name"), text(each, "type")))
+                .collect(),
+        })
+    });
+    described.collect()
 }

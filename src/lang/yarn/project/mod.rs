@@ -11,15 +11,15 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
+pub use definitions::describe;
 pub use translation::Translation;
 
 use super::check::Signatures;
 use super::refusal;
 use super::tree::{StatementKind, Story, walk};
 use crate::compile::{Problems, Request};
-use crate::source::{Diagnostic, Error, Result, SourceFile, files_under, folder_of, real_path};
+use crate::source::{Diagnostic, Error, Result, SourceFile, files_under, folder_of, parse_json, real_path};
 
 pub const STORY_ENDING: &str = ".yarn";
 pub const PROJECT_ENDING: &str = ".yarnproject";
@@ -220,14 +220,6 @@ fn read_project(path: &Path, request: &mut Request, warnings: &mut Vec<Diagnosti
         }
     }
     manifest.sources(request.project.insert(source))
-}
-
-fn parse_json<T: DeserializeOwned>(source: &Rc<SourceFile>) -> Result<T> {
-    serde_json::from_str(source.text()).map_err(|error| {
-        let (line, text) = ((error.line() as u32).min(source.line_count()), error.to_string());
-        let at = source.line_start(line) + source.line(line).floor_char_boundary(error.column().saturating_sub(1));
-        Diagnostic::error(text.rsplit_once(" at line ").map_or(&*text, |(fault, _)| fault)).at(source, at..at).into()
-    })
 }
 
 /// Points at where a JSON file says something, or else at its start.

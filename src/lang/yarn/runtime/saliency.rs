@@ -112,12 +112,12 @@ fn pick(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 }
 
 /// For a VM that is about to pick.
-pub fn explain_pick(vm: &Vm, place: &dyn Fn(Pc) -> String) -> Vec<String> {
+pub fn explain_pick(vm: &Vm, picked: Option<usize>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
     let (candidates, strategy) =
         (Candidate::all(vm, vm.operands(vm.depth().saturating_sub(1))), Saliency::of(&vm.settings));
     let leaders = leaders(&candidates, strategy);
     let position = if is_drawn(&leaders, strategy) { (vm.next_random() * leaders.len() as f64) as usize } else { 0 };
-    let winner = leaders.get(position).copied();
+    let winner = leaders.get(picked.map_or(position, |number| number.wrapping_sub(1))).copied();
     let mut lines = vec![format!("The latest pick was at time {}, by {}:", vm.time(), strategy.name())];
     for (index, candidate) in candidates.iter().enumerate() {
         // The call is followed by the store of its result, and then a branch for each candidate.
@@ -132,9 +132,9 @@ pub fn explain_pick(vm: &Vm, place: &dyn Fn(Pc) -> String) -> Vec<String> {
         lines.push(format!("{mark} {place}  {}", shorten(vm.str(candidate.label), 60)));
         lines.push(format!("    {}", standing(vm, candidate)));
     }
-    lines.push(
-        winner.map_or("None passed, so nothing ran.".into(), |winner| reason(&candidates, &leaders, winner, strategy)),
-    );
+    lines.push(winner.map_or("None passed, so nothing ran.".into(), |winner| {
+        reason(&candidates, &leaders, winner, strategy, picked.is_some())
+    }));
     lines
 }
 
@@ -149,7 +149,7 @@ fn standing(vm: &Vm, candidate: &Candidate) -> String {
     format!("{outcome} `{conditions}`; complexity {}{picks}", candidate.complexity)
 }
 
-fn reason(candidates: &[Candidate], leaders: &[usize], winner: usize, strategy: Saliency) -> String {
+fn reason(candidates: &[Candidate], leaders: &[usize], winner: usize, strategy: Saliency, is_given: bool) -> String {
     let passing = || candidates.iter().filter(|candidate| candidate.passes);
     let (picks, complexity) = candidates[winner].rank(strategy);
     let as_fresh = || passing().filter(|candidate| candidate.rank(strategy).0 == picks);
@@ -157,6 +157,7 @@ fn reason(candidates: &[Candidate], leaders: &[usize], winner: usize, strategy: 
         (as_fresh().count() < passing().count()).then(|| "was picked the fewest times".to_string()),
         as_fresh().any(|other| other.rank(strategy).1 != complexity).then(|| "has the highest complexity".into()),
         (leaders.len() > 1).then(|| match is_drawn(leaders, strategy) {
+            _ if is_given => format!("was the route's pick among {} equals", leaders.len()),
             true => format!("was drawn at random from {} equals", leaders.len()),
             false => "comes first".into(),
         }),

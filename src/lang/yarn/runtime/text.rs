@@ -26,7 +26,7 @@ pub const BUILTINS: [Builtin; 3] = [
         let label = plain(vm, given)?;
         Ok(vm.new_str(&label.text)?.into())
     }),
-    Builtin::new(COMMAND, 1, command),
+    Builtin { is_command: true, ..Builtin::new(COMMAND, 1, command) },
 ];
 
 pub fn template(parts: &[Part]) -> String {
@@ -114,6 +114,5 @@ fn command(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
         }
         previous = character;
     }
-    vm.emit(Output::Command { text, written });
-    Ok(Value::NULL.into())
+    Ok(Outcome::Command { text, written })
 }

@@ -1,0 +1,198 @@
+//! Running the host file's own code: the `eval` of a function, and the `do` of a function or a command.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::file::{Handler, Quoted};
+use super::{Compiled, Entry, Game, Halt, HostFile, Scope};
+use crate::bytecode::{Global, Role, Type};
+use crate::source::{Diagnostic, Error, Result, plural};
+use crate::vm::{Datum, Fault, Value};
+
+/// With the globals that stand for its arguments.
+type Bound = (Compiled, Rc<[u32]>);
+
+pub(super) struct Effects {
+    /// Those that have a `do`.
+    commands: FxHashMap<String, Rc<Handler>>,
+    /// Each piece of code by its place in the file, compiled for the types of its arguments.
+    compiled: FxHashMap<(usize, Vec<Type>), Bound>,
+    /// How many pieces are running inside one another.
+    depth: usize,
+}
+
+impl Effects {
+    pub fn new(host: &HostFile) -> Self {
+        let acting = host.commands.iter().filter(|command| !command.effects.is_empty());
+        let commands = acting.map(|command| (command.name.clone(), command.clone())).collect();
+        Self { commands, compiled: FxHashMap::default(), depth: 0 }
+    }
+
+    pub fn command_names(&self) -> impl Iterator<Item = String> {
+        self.commands.keys().cloned()
+    }
+}
+
+impl Game {
+    pub(super) fn serve_command(&mut self, text: &str) -> Halt {
+        let (name, rest) = text.trim_start().split_once(char::is_whitespace).unwrap_or((text.trim_start(), ""));
+        let Some(command) = self.effects.commands.get(name).cloned() else { return self.supply(Datum::Null) };
+        let words = words_of(rest);
+        if let Some((param, _)) = command.params.iter().skip(words.len()).find(|(_, default)| default.is_none()) {
+            let fault = Fault::new(format!("`{name}` has {}, and none for `{param}`", plural(words.len(), "word")));
+            return Halt::Failed(
+                fault.help(format!("add it, or give `{param}` a value under `defaults` in the host file")),
+            );
+        }
+        let done = self.as_the_game(|game| {
+            let words = words.iter().take(command.params.len()).map(|word| game.vm.adopt(word, Type::VAR));
+            let arguments = words.collect::<Result<Vec<_>, _>>()?;
+            game.run_effects(&command, &arguments)
+        });
+        match done {
+            Ok(((), said)) => self.supply_then_show(Datum::Null, said),
+            Err(error) => Halt::Failed(Fault::new(error.brief())),
+        }
+    }
+
+    /// Does all of some work or none of it, in no time. Gives what it showed, too.
+    pub(super) fn as_the_game<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Vec<Entry>)> {
+        let (shown, aside) = (std::mem::take(&mut self.outputs), self.vm.begin_aside(0));
+        let result = work(self);
+        self.vm.end_aside(aside, result.is_ok());
+        let said = std::mem::replace(&mut self.outputs, shown);
+        Ok((result?, said))
+    }
+
+    /// What the game `said` as it acted follows the call or the command that it acted on.
+    pub(super) fn supply_then_show(&mut self, value: Datum, said: Vec<Entry>) -> Halt {
+        let halt = self.supply(value);
+        self.outputs.extend(said.into_iter().map(|entry| Entry { time: self.vm.time(), ..entry }));
+        halt
+    }
+
+    /// To be called within [`Game::as_the_game`].
+    pub(super) fn run_effects(&mut self, handler: &Handler, arguments: &[Value]) -> Result<()> {
+        handler.effects.iter().try_for_each(|effect| {
+            self.with_code(handler, effect, "do", arguments, |game, code, bound| {
+                // They are put back, so that states do not differ by what was last passed.
+                let before: Vec<_> = bound.iter().map(|&(at, _)| (at, game.vm.globals()[at as usize])).collect();
+                bound.iter().for_each(|&(global, value)| game.vm.set_global(global, value));
+                game.edit(code, 0, &mut || false)?;
+                before.into_iter().for_each(|(global, value)| game.vm.set_global(global, value));
+                Ok(())
+            })
+        })
+    }
+
+    /// Runs as a look, and notes in `random` how far its draws came.
+    pub(super) fn eval(
+        &mut self,
+        handler: &Handler,
+        expression: &Quoted,
+        arguments: &[Value],
+        random: &mut Option<u32>,
+    ) -> Result<Datum> {
+        self.with_code(handler, expression, "eval", arguments, |game, code, bound| {
+            game.look_with(code, 0, bound, &mut || false, |game, value| {
+                *random = Some(game.vm.random_state());
+                game.vm.export(value)
+            })
+        })
+    }
+
+    /// Compiles the value of a `key` for these arguments, and has it run. An error points into the host file.
+    fn with_code<T>(
+        &mut self,
+        handler: &Handler,
+        code: &Quoted,
+        key: &str,
+        given: &[Value],
+        run: impl FnOnce(&mut Self, Compiled, &[(u32, Value)]) -> Result<T>,
+    ) -> Result<T> {
+        /// They nest on Rust's stack, and no stand-in for a game needs more.
+        const MAX_NESTED: usize = 32;
+        self.effects.depth += 1;
+        let result = (|| {
+            if self.effects.depth > MAX_NESTED {
+                return Err(Error::script(format!("more than {MAX_NESTED} of these run inside one another")));
+            }
+            let argument = |(at, (_, default)): (usize, &(String, Option<Datum>))| match (given.get(at), default) {
+                (None, Some(default)) => self.vm.lasting(default, Type::VAR),
+                (given, _) => Ok(given.copied().unwrap_or(Value::NULL)),
+            };
+            let arguments = handler.params.iter().enumerate().map(argument).collect::<Result<Vec<_>, _>>()?;
+            let (compiled, globals) = self.compile_for(handler, code, key == "eval", &arguments)?;
+            run(self, compiled, &globals.iter().copied().zip(arguments).collect::<Vec<_>>())
+        })();
+        self.effects.depth -= 1;
+        if self.effects.depth > 0 {
+            return result;
+        }
+        result.map_err(|error| {
+            let message = format!("the `{key}` of `{}` failed: {}", handler.name, error.message());
+            self.setup.host.locate(Diagnostic::error(message), &code.span).into()
+        })
+    }
+
+    fn compile_for(
+        &mut self,
+        handler: &Handler,
+        code: &Quoted,
+        wants_value: bool,
+        arguments: &[Value],
+    ) -> Result<Bound> {
+        let ty = |&value: &Value| if value == Value::NULL { Type::VAR } else { self.vm.type_of(value) };
+        let key = (code.span.start, arguments.iter().map(ty).collect::<Vec<_>>());
+        if let Some(known) = self.effects.compiled.get(&key) {
+            return Ok(known.clone());
+        }
+        let alias = |((param, _), &ty): (&(String, _), &Type)| {
+            let name = format!("$({param} of code {} as {ty:?})", code.span.start);
+            (param.clone(), Global { role: Role::Hidden, ..Global::new(name, ty) })
+        };
+        let aliases: Vec<_> = handler.params.iter().zip(&key.1).map(alias).collect();
+        let globals: Rc<[u32]> = aliases.iter().map(|(_, global)| self.vm.add_global(global.clone())).collect();
+        let compiled = self.compile(&code.text, &Scope { pc: None, aliases: &aliases, wants_value })?;
+        self.effects.compiled.insert(key, (compiled, globals.clone()));
+        Ok((compiled, globals))
+    }
+}
+
+/// Parted by spaces outside quotes, as Yarn Spinner for Unity parts them. What is in quotes stays text.
+pub(super) fn words_of(text: &str) -> Vec<Datum> {
+    let (mut words, mut characters) = (Vec::new(), text.chars().peekable());
+    while let Some(first) = characters.find(|c| !c.is_whitespace()) {
+        let (mut word, mut is_open, mut is_text, mut next) = (String::new(), false, false, Some(first));
+        while let Some(character) = next.filter(|c| is_open || !c.is_whitespace()) {
+            match character {
+                '"' => (is_open, is_text) = (!is_open, true),
+                '\\' if is_open => word.push(characters.next_if(|c| "\\\"".contains(*c)).unwrap_or('\\')),
+                _ => word.push(character),
+            }
+            next = characters.next();
+        }
+        words.push(plain_value(&word).filter(|_| !is_text).unwrap_or(Datum::Text(word)));
+    }
+    words
+}
+
+/// A number or a truth, if the word reads as one.
+pub(super) fn plain_value(word: &str) -> Option<Datum> {
+    let is_decimal = word.chars().all(|c| c.is_ascii_digit() || "+-.".contains(c));
+    let number = || word.parse().map(Datum::Int).ok().or(word.parse().map(Datum::Float).ok());
+    if is_decimal { number() } else { word.to_ascii_lowercase().parse().map(Datum::Bool).ok() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_is_parted_into_numbers_truths_and_texts() {
+        let words = words_of(r#" arrow  20 -1.5 True "7" "old \"rusty\" key" nan 1e3 - "" a\b"#);
+        let texts = ["7", "old \"rusty\" key", "nan", "1e3", "-", "", "a\\b"].map(Datum::from);
+        assert_eq!(words, [&["arrow".into(), 20.into(), (-1.5).into(), true.into()], &texts[..]].concat());
+    }
+}

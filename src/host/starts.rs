@@ -1,0 +1,126 @@
+//! The conversations that a player can start.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
+use super::file::{HostGame, Nodes};
+use super::{Compiled, Game, Input, Scope};
+use crate::bytecode::RoutineKind;
+use crate::source::{Diagnostic, Error, Result, did_you_mean};
+use crate::vm::RoutineId;
+
+#[derive(Default)]
+pub(super) struct Starts {
+    nodes: OnceCell<Vec<String>>,
+    /// One for each `when` of the host file.
+    conditions: Vec<Compiled>,
+}
+
+impl Game {
+    pub(super) fn node(&self, name: &str) -> Option<RoutineId> {
+        let image = self.vm.image();
+        image.routine_named(name).filter(|&found| image.routine(found).kind == RoutineKind::Node)
+    }
+
+    /// Those of the host file; by default, the first node and each that no other leads to.
+    pub fn starts(&self) -> &[String] {
+        self.starts.nodes.get_or_init(|| {
+            if let Some(listed) = self.setup.host.game.as_ref().and_then(|game| game.starts.as_ref()) {
+                return self.nodes_among(listed);
+            }
+            let image = self.vm.image();
+            let nodes = || (0..).zip(&image.routines).filter(|(_, routine)| routine.kind == RoutineKind::Node);
+            let led_to = nodes().flat_map(|(from, node)| {
+                node.code.clone().filter_map(|pc| image.node_led_to(pc)).filter(move |&to| to != from)
+            });
+            let (led_to, first) = (led_to.collect::<FxHashSet<_>>(), self.first_routine());
+            let open = nodes().filter(|(node, _)| !led_to.contains(node) || Some(*node) == first);
+            open.map(|(_, node)| node.name.clone()).collect()
+        })
+    }
+
+    pub fn goals(&self) -> Vec<String> {
+        self.nodes_among(self.setup.host.game.as_ref().map_or(&[], |game| &game.goals))
+    }
+
+    /// What the game may write between conversations.
+    pub fn game_writes(&self) -> impl Iterator<Item = Input> {
+        let sets = self.setup.host.game.iter().flat_map(|game| &game.sets);
+        sets.flat_map(|(name, values)| {
+            values.iter().map(|value| Input::Set { name: name.text.clone(), value: value.clone() })
+        })
+    }
+
+    /// In the order of the list. A pattern takes a group's title, and not its members.
+    fn nodes_among(&self, listed: &[Nodes]) -> Vec<String> {
+        let is_member = |node: &str| {
+            let title = node.split(['.', '#']).next().filter(|title| *title != node && self.node(title).is_some());
+            title.is_some_and(|title| self.language().function_matches(node, title))
+        };
+        let found = listed.iter().flat_map(|nodes| match nodes.pattern {
+            Some(_) => self.vm.image().node_names().filter(|node| nodes.matches(node) && !is_member(node)).collect(),
+            None => Vec::from_iter(self.node(&nodes.name.text).map(|_| nodes.name.text.as_str())),
+        });
+        found.collect::<indexmap::IndexSet<_>>().into_iter().map(String::from).collect()
+    }
+
+    /// The condition of the host file that keeps a node from being started now, if one does.
+    pub fn closed_by(&mut self, node: &str) -> Result<Option<String>> {
+        let when = self.setup.host.game.iter().flat_map(|game| &game.when).zip(&self.starts.conditions);
+        let own = when.filter(|((nodes, _), _)| nodes.matches(node));
+        for (condition, code) in own.map(|((_, condition), code)| (condition.clone(), *code)).collect::<Vec<_>>() {
+            let holds = self.look(code, 0, &mut || false, |game, value| game.vm.truth(value)).map_err(|error| {
+                let failed = Diagnostic::error(format!("the `when` of `{node}` failed: {}", error.message()));
+                Error::script(self.setup.host.locate(failed, &condition.span).brief())
+            });
+            if !holds? {
+                return Ok(Some(condition.text));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The input that starts a node, if the game could do that now.
+    pub(super) fn start_input(&mut self, node: &str) -> Result<Input> {
+        if self.node(node).is_none() {
+            return Err(self.no_such_node(node).into());
+        }
+        match self.closed_by(node)? {
+            Some(condition) => Err(Error::script(format!("the game starts `{node}` only while `{condition}`"))),
+            None => Ok(Input::Start { node: node.into() }),
+        }
+    }
+
+    fn no_such_node(&self, name: &str) -> Diagnostic {
+        let help = did_you_mean(name, self.vm.image().node_names());
+        Diagnostic { help, ..Diagnostic::error(format!("there is no node `{name}`")) }
+    }
+
+    /// Holds the host file's `[game]` against the program, and gives warnings.
+    pub(super) fn check_game(&mut self) -> Result<Vec<Diagnostic>> {
+        let Some(HostGame { starts, goals, when, sets }) = self.setup.host.game.clone() else { return Ok(Vec::new()) };
+        let mut warnings = Vec::new();
+        for nodes in starts.iter().flatten().chain(&goals).chain(when.iter().map(|(nodes, _)| nodes)) {
+            if nodes.pattern.is_none() && self.node(&nodes.name.text).is_none() {
+                return Err(self.setup.host.locate(self.no_such_node(&nodes.name.text), &nodes.name.span).into());
+            } else if nodes.pattern.is_some() && !self.vm.image().node_names().any(|node| nodes.matches(node)) {
+                let warning = Diagnostic::warning(format!("no node matches `{}`", nodes.name.text));
+                warnings.push(self.setup.host.locate(warning, &nodes.name.span));
+            }
+        }
+        let at = |game: &Self, error: Error, span| {
+            let fault = error.diagnostics.into_iter().next().map(|fault| game.setup.host.locate(fault, span));
+            fault.map_or(Error::script("bad host file"), Error::from)
+        };
+        for (_, condition) in &when {
+            let code =
+                self.compile(&condition.text, &Scope::VALUE).map_err(|error| at(self, error, &condition.span))?;
+            self.starts.conditions.push(code);
+        }
+        for (name, value) in sets.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))) {
+            self.set_input(&name.text, value.clone()).map_err(|error| at(self, error, &name.span))?;
+        }
+        Ok(warnings)
+    }
+}

@@ -1,0 +1,197 @@
+//! The game's tables. An entry is a global, named as the call that reads it, so it rewinds and is watched like any other.
+
+use std::ops::Range;
+
+use super::file::{Reply, scalar_of};
+use super::{Game, HostFile};
+use crate::bytecode::{Global, Role, Scalar, Type};
+use crate::compile::SnippetKind;
+use crate::source::{plural, shorten};
+use crate::vm::{Datum, Fault, Run, Value};
+
+const MOST_ENTRIES: usize = 250_000;
+const LONGEST_KEY: usize = 256;
+
+/// See [`Game::entries`].
+pub(super) struct Tables(Vec<Vec<u32>>);
+
+impl Tables {
+    pub fn new(host: &HostFile) -> Self {
+        Self(vec![Vec::new(); host.tables.len()])
+    }
+}
+
+/// The function that an assignment to an entry calls, with the key, the operator and the value.
+pub(super) fn setter_name(table: &str) -> String {
+    format!("{table}__set")
+}
+
+impl Game {
+    pub fn table_names(&self) -> impl Iterator<Item = &str> {
+        self.setup.host.tables.iter().map(|table| table.name.as_str())
+    }
+
+    /// The global of each key that has been written or asked about, table by table.
+    pub fn entries(&self) -> impl Iterator<Item = u32> {
+        self.tables.0.iter().flatten().copied()
+    }
+
+    pub fn table_named(&self, name: &str) -> Option<usize> {
+        if let Reply::Entry(table) = self.hosted(name)?.1.reply { Some(table) } else { None }
+    }
+
+    /// The global that heads a table's family: a watch on it sees all the entries.
+    pub fn whole_table(&mut self, table: usize) -> u32 {
+        let name = format!("{}(", self.setup.host.tables[table].name);
+        self.vm.add_global(Global { role: Role::Hidden, ..Global::new(name, Type::VAR) })
+    }
+
+    /// The table and the key of `bag("rope")`. The quotes may be left out.
+    pub(super) fn entry_named(&self, name: &str) -> Option<(usize, String)> {
+        let (table, key) = name.strip_suffix(')')?.split_once('(')?;
+        let (table, key) = (self.table_named(table.trim_end())?, key.trim());
+        let unescaped = serde_json::from_str(key).ok().filter(|text: &String| self.vm.semantics().quote(text) == key);
+        let unquoted = key.strip_prefix('"').and_then(|key| key.strip_suffix('"'));
+        let bare = Some(key).filter(|key| key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)));
+        Some((table, unescaped.or(unquoted.or(bare).map(String::from))?))
+    }
+
+    fn entry_name(&self, table: usize, key: &str) -> String {
+        format!("{}({})", self.setup.host.tables[table].name, self.vm.semantics().quote(key))
+    }
+
+    /// The global of an entry, which is added if it is new.
+    pub(super) fn entry(&mut self, table: usize, key: &str) -> Run<u32> {
+        let (name, own) = (self.entry_name(table, key), &self.setup.host.tables[table]);
+        if let Some(known) = self.vm.image().global(&name) {
+            return Ok(known);
+        } else if key.len() > LONGEST_KEY {
+            return Err(Fault::new(format!("a key of `{}` is longer than {LONGEST_KEY} bytes", own.name)));
+        } else if self.tables.0.iter().map(Vec::len).sum::<usize>() >= MOST_ENTRIES {
+            return Err(Fault::new(format!("the tables have more than {MOST_ENTRIES} keys")));
+        }
+        let ty = match scalar_of(&own.default) {
+            Some(Scalar::Str) | None => Type::STR,
+            Some(scalar) => self.vm.semantics().native(scalar).one(),
+        };
+        let (family, blank) = (own.name.len() as u32 + 1, self.vm.lasting(&own.default, ty)?);
+        let global = self.vm.add_global_holding(Global { role: Role::Entry, family, ..Global::new(name, ty) }, blank);
+        self.tables.0[table].push(global);
+        Ok(global)
+    }
+
+    pub(super) fn read_entry(&mut self, table: usize, arguments: &[Value]) -> Run<Datum> {
+        let own = &self.setup.host.tables[table];
+        let &[key] = arguments else {
+            return Err(Fault::new(format!("the table `{}` takes one key, not {}", own.name, arguments.len())));
+        };
+        let key = self.vm.text(key);
+        // Only someone who traces reads needs a global for a key that was never written.
+        if !self.vm.is_tracing() && self.vm.image().global(&self.entry_name(table, &key)).is_none() {
+            return Ok(own.default.clone());
+        }
+        let value = self.entry(table, &key).map(|global| self.vm.global(global))?;
+        Ok(self.vm.export(value))
+    }
+
+    pub(super) fn store_entry(&mut self, table: usize, arguments: &[Value]) -> Run<()> {
+        let &[key, operator, value] = arguments else {
+            let keys = plural(arguments.len().saturating_sub(2), "key");
+            return Err(Fault::new(format!(
+                "an entry of `{}` has one key, not {keys}",
+                self.setup.host.tables[table].name
+            )));
+        };
+        let global = self.entry(table, &self.vm.text(key))?;
+        let (ty, operator) = (self.vm.image().globals[global as usize].ty, self.vm.text(operator));
+        let refuse = |game: &Self, why: &str| {
+            Fault::new(format!("cannot set `{}`: {why}", shorten(&game.vm.image().globals[global as usize].name, 80)))
+        };
+        let given = self.vm.adopt(&self.vm.export(value), ty).map_err(|fault| refuse(self, fault.message()))?;
+        let old = if operator == "=" { given } else { self.vm.global(global) };
+        let (a, b) = (self.vm.number(old), self.vm.number(given));
+        let number = match (operator.as_str(), ty.scalar) {
+            ("=", _) => Err(given),
+            ("+", Scalar::Str) => Err(self.vm.new_str(&(self.vm.text(old) + self.vm.str(given)))?),
+            (_, Scalar::Str | Scalar::Bool) => return Err(refuse(self, &format!("`{operator}=` needs numbers"))),
+            ("/" | "%", Scalar::Int) if b == 0.0 => return Err(refuse(self, "division by zero")),
+            ("+", _) => Ok(a + b),
+            ("-", _) => Ok(a - b),
+            ("*", _) => Ok(a * b),
+            ("/", _) => Ok(a / b),
+            _ => Ok(a % b),
+        };
+        let new = number.map_or_else(Ok, |number| self.vm.convert(Value::float(number), ty))?;
+        self.vm.set_global(global, new);
+        Ok(())
+    }
+
+    /// No language can assign to a call, so each assignment to an entry is spelled as a call of its table's setter.
+    /// Also says what the input is, if it is just an entry or just such an assignment.
+    pub(super) fn spell_entries(&self, input: &str) -> (String, Option<SnippetKind>) {
+        let (mut spelled, mut copied, mut kind) = (String::new(), 0, None);
+        let is_all = |range: Range<usize>| {
+            input[..range.start].trim().is_empty() && input[range.end..].trim_matches([' ', ';']).trim().is_empty()
+        };
+        for (open, _) in outside_quotes(input).filter(|&(_, c)| c == '(' && !self.tables.0.is_empty()) {
+            let head = input[..open].trim_end();
+            let start = head.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
+            let Some(table) = self.table_named(&head[start..]).filter(|_| start >= copied) else { continue };
+            let before = input[..start].trim_end_matches([' ', '\t']);
+            let command = before.strip_suffix("set").filter(|rest| rest.trim_end().ends_with("<<"));
+            let begins = before.is_empty() || before.ends_with([';', '{', '}', ')', '\n']) || before.ends_with("else");
+            if !begins && command.is_none() {
+                continue;
+            }
+            let close = open + 1 + operand_length(&input[open + 1..], false);
+            let Some(after) = input[close..].strip_prefix(')') else { break };
+            let Some((operator, value, rest)) = assignment(after, command.is_some()) else {
+                kind = is_all(start..close + 1).then_some(SnippetKind::Place);
+                continue;
+            };
+            spelled += &command.map_or(input[copied..start].into(), |rest| {
+                format!("{}{}", &rest[copied.min(rest.len())..], self.language().call_keyword())
+            });
+            let (setter, key) = (setter_name(&self.setup.host.tables[table].name), &input[open + 1..close]);
+            spelled += &format!("{setter}({key}, \"{operator}\", {value})");
+            copied = input.len() - rest.len();
+            kind = is_all(start..copied).then_some(SnippetKind::Assignment);
+        }
+        (spelled + &input[copied..], kind)
+    }
+}
+
+/// Given what follows a target: the operator, the value and the rest, if it is an assignment.
+fn assignment(text: &str, is_in_command: bool) -> Option<(char, &str, &str)> {
+    let text = text.trim_start();
+    let operator = text.chars().next().filter(|c| "+-*/%".contains(*c));
+    if let (Some(operator), Some(rest)) = (operator, text.strip_prefix("++").or(text.strip_prefix("--"))) {
+        return (operand_length(rest.trim_start(), is_in_command) == 0).then_some((operator, "1", rest));
+    }
+    let after_sign = text[operator.map_or(0, char::len_utf8)..].strip_prefix('=').filter(|rest| !rest.starts_with('='));
+    let value = after_sign.or(text.strip_prefix("to "))?;
+    let (value, rest) = value.split_at(operand_length(value, is_in_command));
+    Some((operator.unwrap_or('='), value, rest))
+}
+
+/// Up to what ends the statement, or closes a bracket that was open before.
+fn operand_length(text: &str, is_in_command: bool) -> usize {
+    let mut depth = 0;
+    let end = outside_quotes(text).find(|&(at, character)| {
+        depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
+        let ends = character == ';' || text[at..].starts_with("//") || (is_in_command && text[at..].starts_with(">>"));
+        depth < 0 || (depth == 0 && ends)
+    });
+    end.map_or(text.len(), |(at, _)| at)
+}
+
+/// The characters that are no part of a string, with their offsets. An opening quote counts as outside.
+pub(super) fn outside_quotes(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let (mut is_open, mut is_escaped) = (false, false);
+    text.char_indices().filter(move |&(_, character)| {
+        let was_open = is_open;
+        is_open ^= character == '"' && !is_escaped;
+        is_escaped = is_open && character == '\\' && !is_escaped;
+        !was_open
+    })
+}

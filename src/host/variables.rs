@@ -1,0 +1,101 @@
+//! Variables as the outside names and sets them.
+
+use super::effects::plain_value;
+use super::{Game, Input, Scope};
+use crate::bytecode::{Role, RoutineKind, Type};
+use crate::source::{Error, Result, did_you_mean, shorten};
+use crate::vm::{Datum, Fault, Run, Value};
+
+impl Game {
+    /// The global that the outside world means by a name, with or without a `$`.
+    pub fn variable(&self, name: &str) -> Option<u32> {
+        let image = self.vm.image();
+        let other = || name.strip_prefix('$').map_or_else(|| format!("${name}"), String::from);
+        image.global(name).or_else(|| image.global(&other()))
+    }
+
+    /// What the prompt calls a global, if it can name it.
+    pub fn prompt_name(&self, index: u32) -> Option<String> {
+        let global = &self.vm.image().globals[index as usize];
+        if global.role == Role::Hidden { self.language().once_name(global) } else { Some(global.name.clone()) }
+    }
+
+    /// As [`Game::variable`], for all that the prompt can name. An entry of a table is added if it is new.
+    pub(super) fn target(&mut self, name: &str) -> Run<Option<u32>> {
+        let mut flags = (0..).zip(&self.vm.image().globals).filter(|(_, global)| global.role == Role::Hidden);
+        let mut flag = || flags.find(|(_, global)| self.language().once_name(global).as_deref() == Some(name));
+        match self.entry_named(name) {
+            Some((table, key)) => self.entry(table, &key).map(Some),
+            None => Ok(self.variable(name).or_else(|| flag().map(|(index, _)| index))),
+        }
+    }
+
+    /// Gives a global a value from outside. One that the program has not named yet is added.
+    pub(super) fn set_variable(&mut self, name: &str, value: &Datum) -> Run<u32> {
+        let index = self.target(name)?.unwrap_or_else(|| self.vm.name_global(&self.setup.language.global_name(name)));
+        self.set_global(index, value).map(|()| index)
+    }
+
+    pub(super) fn set_global(&mut self, index: u32, value: &Datum) -> Run<()> {
+        let global = &self.vm.image().globals[index as usize];
+        if global.role == Role::Constant {
+            return Err(Fault::new("it is a constant"));
+        }
+        let value = match *value {
+            // A language of floats may keep its own counts in integers.
+            Datum::Int(whole) if let (Type::INT, Ok(whole)) = (global.ty, whole.try_into()) => Value::int(whole),
+            _ => self.vm.adopt(value, global.ty)?,
+        };
+        self.vm.set_global(index, value);
+        Ok(())
+    }
+
+    /// Whether code that is loaded later may have a variable that is not there yet.
+    pub(super) fn may_gain(&self, name: &str) -> bool {
+        self.language().loads_code()
+            && name.trim_start_matches('$').chars().all(|c| c.is_alphanumeric() || "_:".contains(c))
+    }
+
+    /// The input of a write by the game, if the variable exists and the value fits.
+    pub fn set_input(&mut self, name: &str, value: Datum) -> Result<Input> {
+        if self.target(name)?.is_none() && !self.may_gain(name) {
+            return Err(self.no_such_variable(name));
+        }
+        let aside = self.vm.begin_aside(0);
+        let tried = self.set_variable(name, &value);
+        self.vm.end_aside(aside, false);
+        tried.map_err(|fault| Error::script(format!("cannot set `{name}`: {}", fault.message())))?;
+        Ok(Input::Set { name: name.into(), value })
+    }
+
+    fn no_such_variable(&self, name: &str) -> Error {
+        let image = self.vm.image();
+        if image.routine_named(name).is_some_and(|found| image.routine(found).kind == RoutineKind::Computed) {
+            return Error::script(format!("`{name}` is a smart variable")).help("set what it is worked out from");
+        }
+        let names = || image.globals.iter().filter(|global| global.role != Role::Hidden).map(|global| &*global.name);
+        let near = did_you_mean(name, names()).or_else(|| did_you_mean(name.trim_start_matches('$'), names()));
+        Error::script(format!("the program has no variable `{}` that can be set", shorten(name, 80))).maybe_help(near)
+    }
+
+    /// A value as JSON or the script's language spells it. A shell may have taken the quotes off a text.
+    pub fn read_value(&mut self, text: &str) -> Result<Datum> {
+        if let Some(value) = serde_json::from_str(text).ok().or_else(|| plain_value(text)) {
+            return Ok(value);
+        }
+        let is_words = text.chars().all(|c| c.is_alphanumeric() || " _-'".contains(c));
+        match self.compile(text, &Scope::VALUE) {
+            Ok(code) => self.look(code, 0, &mut || false, |game, value| game.vm.export(value)),
+            Err(_) if is_words => Ok(text.into()),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The writes that lead from some earlier globals to the present ones, as far as the prompt can name those.
+    pub fn changes_since(&self, before: &[Value]) -> Vec<Input> {
+        let now = self.vm.globals().iter().zip(&self.vm.image().blanks).enumerate();
+        let changed = now.filter(|&(at, (new, blank))| new != before.get(at).unwrap_or(blank));
+        let set = |(at, (&new, _))| Some(Input::Set { name: self.prompt_name(at as u32)?, value: self.vm.export(new) });
+        changed.filter_map(set).collect()
+    }
+}
