@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::route::split_assignment;
+use super::route::{EATEN, split_assignment};
 use super::save::Save;
 use super::{Game, Input, Need, Scope, Setup, Step};
 use crate::compile::SnippetKind;
@@ -84,7 +84,9 @@ impl Game {
     /// A variable must exist, so that a slip in its name is found. Anything else is left to the language.
     fn take_set(&mut self, text: &str) -> Result<()> {
         let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "$_:".contains(c));
-        if let Some((target, value)) = split_assignment(text)
+        if text.trim_start().starts_with('=') {
+            return Err(Error::script("it has no name").help(EATEN));
+        } else if let Some((target, value)) = split_assignment(text)
             && (is_name(target) || self.target(target)?.is_some())
         {
             let value = if value.is_empty() { value.into() } else { self.read_value(value)? };
@@ -93,7 +95,7 @@ impl Game {
         let (code, before) =
             (self.compile(text, &Scope { wants_value: false, ..Scope::VALUE })?, self.vm.globals().to_vec());
         if code.kind != SnippetKind::Assignment {
-            return Err(Error::script("that is no assignment").help("write --set '$name=VALUE', with single quotes"));
+            return Err(Error::script("that is no assignment").help("write --set '$name=VALUE'"));
         }
         let input = Input::Edit { text: text.into(), frame: 0, code: Some(code) };
         self.take_input(&input, Giver::Set)?;

@@ -13,6 +13,9 @@ use crate::vm::{Datum, json_quote};
 
 const MOST_STEPS: usize = 1_000_000;
 
+/// For an assignment that starts with its `=`.
+pub(super) const EATEN: &str = "use single quotes, or the shell takes `$name` for its own";
+
 /// Inputs that are given in advance.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -204,6 +207,7 @@ impl FromStr for Step {
                 Ok(Self::Answer { name: name.into(), value: value.into() })
             }
             (_, Some((target, value))) => Ok(Self::Set { target: target.into(), value: value.into() }),
+            _ if text.starts_with('=') => Err(format!("`{shown}` has no name; {EATEN}")),
             _ => text.parse().map(Self::Choose).map_err(|_| {
                 format!("`{shown}` is none of @Node, an option's number, function=VALUE, pick=N and $variable=VALUE")
             }),

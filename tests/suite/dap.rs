@@ -431,3 +431,21 @@ fn a_malformed_or_unknown_request_is_refused_and_the_adapter_goes_on() {
     editor.ask("continue", Value::Null);
     editor.exits(0);
 }
+
+#[test]
+fn a_game_waits_between_conversations_and_shows_its_tables() {
+    let demo = repository("demos/village-fair");
+    let mut editor = Editor::with(&[]);
+    let (route, set) = (json!(["@Goat", "@Miller", 1]), "$pennies=5");
+    editor.launch(json!({ "program": demo, "host": demo.join("host.toml"), "route": route, "set": set }));
+    editor.stops("end");
+    assert!(editor.output("console").contains("`start NODE` begins another conversation: Orchard"));
+    let scope = editor.scope("Tables");
+    let tables = editor.variables(&scope);
+    assert_eq!(each(&tables, "name"), ["basket(\"apple\")", "basket(\"flour\")"]);
+    assert_eq!(editor.evaluate("watch", "$pennies"), "3");
+    editor.evaluate("repl", "start Kitchen");
+    assert_eq!(editor.stops("step"), 3);
+    assert!(editor.evaluate("repl", "info route").contains("$pennies=5,@Goat,@Miller,1,@Kitchen"));
+    assert_eq!(editor.go("stepBack", "step"), 43);
+}

@@ -13,10 +13,18 @@ fn play(host: &str, body: &str) -> Ran {
 
 #[test]
 fn the_manuals_example_works() {
-    let example = include_str!("../../docs/host-file.md").split("```").nth(1).unwrap().trim_start_matches("toml");
-    play(example, "{username()} has {$gold}: {roll()} {roll()} {roll()} {roll()} {sum3(1, 2, $gold)}")
+    let example = include_str!("../../docs/host-file.md").split("```toml").nth(1).unwrap().split("```").next().unwrap();
+    let body =
+        "<<give lamp>>\n{username()} has {$gold}: {weather()} {has_item(\"lamp\")} {has_item(\"oar\")} {bag(\"rope\")}";
+    play(example, &format!("{body}\n===\ntitle: Ferryman\n---\nHo"))
         .succeeds()
-        .prints("Ayla has 10: 3 6 1 1 13\n");
+        .prints("<<give lamp>>\nAyla has 10: sun true false 1\n");
+}
+
+#[test]
+fn each_gives_its_answers_in_turn_and_eval_sees_its_arguments() {
+    let host = "[functions.roll]\neach = [3, 6, 1]\n[functions.sum]\nparams = ['a', 'b']\ndefaults = { b = 10 }\neval = '$a + $b'";
+    play(host, "{roll()} {roll()} {roll()} {roll()} {sum(1, 2)} {sum(1)}").succeeds().prints("3 6 1 1 3 11\n");
 }
 
 #[test]

@@ -14,6 +14,11 @@ use tempfile::TempDir;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_scriptdbg");
 
 /// A path within the repository.
+/// The arguments that open [`Folder::fair`], followed by more.
+pub fn fair<'a>(more: &[&'a str]) -> Vec<&'a str> {
+    [&["fair.yarnproject", "--host", "host.toml"], more].concat()
+}
+
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -31,6 +36,15 @@ impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(TempDir::new().unwrap());
         files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    /// A copy of the demo of a whole game. See [`fair`].
+    pub fn fair() -> Self {
+        let folder = Self::with(&[]);
+        for file in repository("demos/village-fair").read_dir().unwrap().map(Result::unwrap) {
+            folder.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
+        }
         folder
     }
 

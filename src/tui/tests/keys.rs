@@ -276,3 +276,19 @@ fn a_long_menu_leaves_the_dialogue_in_view_and_waits_for_a_whole_number() {
     let ui = story(&format!("Which one?{options}")).keys("{F5}").check(Output, "Which one?", true);
     ui.keys("{Esc}12\n").check(Output, "Took 12.", true).check(Output, "[14] Option 14", true);
 }
+
+#[test]
+fn the_end_of_a_conversation_offers_the_others_by_key_and_by_click() {
+    let text =
+        "title: Inn\n---\nWelcome\n===\ntitle: Pier\n---\nAhoy\n<<jump Sea>>\n===\ntitle: Sea\n---\nWaves\n===\n";
+    let ended = || {
+        Ui::of(&[("a.yarn", text)]).keys("{F5}").check(Kind::Options, "2 Pier", true).check(Kind::Options, "Sea", false)
+    };
+    for started in [ended().keys("2"), ended().keys("{Esc}2"), ended().click("2 Pier")] {
+        started.shows("a.yarn:7 · Pier").check(Kind::Output, "Ahoy", false).keys("{F5}").check(
+            Kind::Output,
+            "Waves",
+            true,
+        );
+    }
+}

@@ -60,8 +60,10 @@ pub fn warn(vm: &mut Vm, warning: String) -> Run<Outcome> {
 }
 
 /// Asks the game under the first name that it answers to; if none, the warning is all that comes of it.
-pub fn ask_game(vm: &Vm, mut names: impl Iterator<Item = String>, arguments: &[Value], warning: String) -> Outcome {
-    let known = names.find_map(|name| vm.game_functions.iter().find(|known| known.eq_ignore_ascii_case(&name)));
-    let name = known.cloned().unwrap_or_default();
+pub fn ask_game(vm: &Vm, names: impl Iterator<Item = String>, arguments: &[Value], warning: String) -> Outcome {
+    let mut names: Vec<_> = names.collect();
+    let known = names.iter().find_map(|name| vm.game_functions.iter().find(|known| known.eq_ignore_ascii_case(name)));
+    // A route may answer it by its plainest name.
+    let name = known.cloned().or(names.pop()).unwrap_or_default();
     Outcome::Game(GameCall { name, arguments: arguments.to_vec(), wanted: None, if_missing: Some(warning) })
 }
