@@ -17,7 +17,7 @@ pub enum Group {
     /// Of the selected frame.
     Locals,
     Globals,
-    /// The entries of the game's tables that have been written, or asked about.
+    /// The entries of the game's tables that differ from their defaults.
     Tables,
     /// Entities and objects.
     Objects,

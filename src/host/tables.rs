@@ -12,7 +12,7 @@ use crate::vm::{Datum, Fault, Run, Value};
 const MOST_ENTRIES: usize = 250_000;
 const LONGEST_KEY: usize = 256;
 
-/// See [`Game::entries`].
+/// For each table, the global of each key that has been written or asked about at any time.
 pub(super) struct Tables(Vec<Vec<u32>>);
 
 impl Tables {
@@ -31,9 +31,10 @@ impl Game {
         self.setup.host.tables.iter().map(|table| table.name.as_str())
     }
 
-    /// The global of each key that has been written or asked about, table by table.
+    /// The globals of the entries that differ from their defaults, table by table.
     pub fn entries(&self) -> impl Iterator<Item = u32> {
-        self.tables.0.iter().flatten().copied()
+        let (values, blanks) = (self.vm.globals(), &self.vm.image().blanks);
+        self.tables.0.iter().flatten().copied().filter(move |&at| values[at as usize] != blanks[at as usize])
     }
 
     pub fn table_named(&self, name: &str) -> Option<usize> {

@@ -1,5 +1,6 @@
 //! Properties of time travel, over generated programs and random walks of commands.
 
+mod games;
 mod programs;
 mod sessions;
 

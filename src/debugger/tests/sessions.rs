@@ -50,7 +50,7 @@ fn act(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Genera
 }
 
 /// All that the user can see here. Variables that only the prompt or a late file names have no fixed order.
-fn view(debugger: &mut Debugger) -> String {
+pub fn view(debugger: &mut Debugger) -> String {
     let mut rows = Vec::new();
     for item in Group::ALL.map(|group| debugger.variables(group)).concat() {
         for item in [debugger.children(&item, 0..100), vec![item]].concat() {
