@@ -3,8 +3,9 @@
 use super::{Call, Console, Line, Reply, Role};
 use crate::debugger::{Listener, Way};
 use crate::host::{Step, join_steps, shell_word};
-use crate::project::Attachment;
+use crate::lang::Saliency;
 use crate::source::{Error, Result};
+use crate::vm::Settings;
 
 pub fn start(console: &mut Console, call: Call) -> Result<Reply> {
     if !console.debugger.has_nodes() {
@@ -35,26 +36,28 @@ pub fn list_starts(console: &mut Console) -> Reply {
 
 /// For the end of a conversation.
 pub fn offer(console: &mut Console) -> Option<Line> {
-    /// More than this no longer fit a line or two.
-    const MOST: usize = 8;
+    /// In characters: the names keep to about a line.
+    const ROOM: usize = 50;
     let open = console.debugger.starts().into_iter().filter(|(_, closed_by)| closed_by.is_none());
     let open: Vec<_> = open.map(|(node, _)| node).collect();
-    let more =
-        if open.len() > MOST { format!(" and {} more, which `start` lists", open.len() - MOST) } else { String::new() };
-    (!open.is_empty()).then(|| {
-        Line::hint(format!(
-            "`start NODE` begins another conversation: {}{more}.",
-            open[..open.len().min(MOST)].join(", ")
-        ))
-    })
+    let shown = (1..=open.len()).take_while(|&count| count == 1 || open[..count].join(", ").len() <= ROOM).count();
+    let more = if open.len() > shown {
+        format!(" and {} more, which `start` lists", open.len() - shown)
+    } else {
+        String::new()
+    };
+    (!open.is_empty())
+        .then(|| Line::hint(format!("`start NODE` begins another conversation: {}{more}.", open[..shown].join(", "))))
 }
 
 pub fn route(console: &mut Console, listener: &mut dyn Listener) -> Result<Reply> {
     let Way { steps, start, needs_seed, lost } = console.debugger.route(listener)?;
-    let (recipe, seed) = (&console.debugger.project().recipe, console.debugger.game().vm().settings.seed);
+    let (recipe, usual) = (&console.debugger.project().recipe, Settings::default());
+    let (settings, saliency, seed) = (&recipe.settings, Saliency::of(&recipe.settings), recipe.settings.seed);
     let options = [
         start.map(|start| format!("--start {}", shell_word(&start))),
         (needs_seed && seed != 0).then(|| format!("--seed {seed}")),
+        (saliency != Saliency::default()).then(|| format!("--saliency {}", saliency.name())),
         (!steps.is_empty()).then(|| format!("--route {}", shell_word(&join_steps(&steps)))),
     ];
     let options: Vec<_> = options.into_iter().flatten().collect();
@@ -62,9 +65,10 @@ pub fn route(console: &mut Console, listener: &mut dyn Listener) -> Result<Reply
         [] => Line::plain("The run has had no inputs so far."),
         _ => Line::of(Role::Value, options.join(" ")),
     };
-    let files = [("--host", &recipe.host), ("--load", &recipe.load)].into_iter();
-    let files: Vec<_> = files.filter(|(_, file)| !matches!(file, Attachment::None)).map(|(name, _)| name).collect();
-    let same = (!files.is_empty()).then(|| Line::hint(format!("Give it the same {}.", files.join(" and "))));
+    let others = [(settings.frames != usual.frames, "--frames"), (settings.until_ms != usual.until_ms, "--until-ms")];
+    let others: Vec<_> =
+        recipe.options_given().chain(others.iter().filter(|(given, _)| *given).map(|(_, name)| *name)).collect();
+    let same = (!others.is_empty()).then(|| Line::hint(format!("Give it the same {}.", others.join(" and "))));
     let lost = lost.into_iter().map(|what| {
         Line::note(format!("A route cannot hold {what}, so it may lead elsewhere. `save FILE` holds everything."))
     });

@@ -5,7 +5,6 @@ use std::path::Path;
 use super::{Call, Console, Line, Reply, Role};
 use crate::debugger::{Listener, Session};
 use crate::host::SAVE;
-use crate::project::Attachment;
 use crate::source::{Error, OutputFile, Result, plural};
 use crate::story;
 
@@ -51,14 +50,7 @@ fn save_plan(console: &mut Console, path: &Path, force: bool, listener: &mut dyn
     console.debugger.project().write_outputs(&[file], force)?;
     let words = format!(": {}, for `scriptdbg test`.", plural(plan.steps, "step"));
     let saved = Line::plain("Saved ").and(Role::Place, path.display()).then(words);
-    let recipe = &console.debugger.project().recipe;
-    let needs = [
-        (!matches!(recipe.host, Attachment::None), "--host"),
-        (!matches!(recipe.load, Attachment::None), "--load"),
-        (recipe.locale.is_some(), "--locale"),
-        (!recipe.quirks.is_empty(), "--quirk"),
-    ];
-    let needs = needs.iter().filter(|(given, _)| *given);
-    let needs = needs.map(|(_, option)| format!("A plan cannot hold {option}: give `test` the same."));
+    let needs = console.debugger.project().recipe.options_given();
+    let needs = needs.map(|option| format!("A plan cannot hold {option}: give `test` the same."));
     Ok([saved].into_iter().chain(plan.notes.into_iter().chain(needs).map(Line::hint)).collect())
 }

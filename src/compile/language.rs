@@ -10,6 +10,9 @@ use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, OutputFile, Result, SourceFile, files_under, read_source};
 use crate::vm::{Image, LoadRequest, Location, Pc, Semantics, Value, Vm};
 
+/// In a save, before the name of what a game has no name for. A game keeps such a variable, and pays it no heed.
+pub const OURS: &str = "$scriptdbg.";
+
 pub trait Language: Sync {
     /// As `--lang` and the bytecode's header spell it.
     fn name(&self) -> &'static str;
@@ -142,7 +145,7 @@ pub trait Language: Sync {
         None
     }
 
-    /// The globals that its games keep for the script, each with its name in their saves, or an empty one if that is unknown.
+    /// The globals that its games keep for the script, each with its name in a save.
     fn saved_names(&self, _request: &Request, _image: &Image) -> Vec<(String, String)> {
         Vec::new()
     }
@@ -220,8 +223,15 @@ pub struct Description {
     pub name: String,
     pub is_command: bool,
     pub text: String,
-    /// Each name, with that of its type.
-    pub parameters: Vec<(String, String)>,
+    pub parameters: Vec<Parameter>,
+}
+
+/// Empty where nothing is said.
+#[derive(Clone, Default)]
+pub struct Parameter {
+    pub name: String,
+    pub type_name: String,
+    pub default: String,
 }
 
 pub struct Expansion {

@@ -10,7 +10,9 @@ mod unset;
 
 pub use builder::{Builder, Label};
 pub use condition::TestedAssignment;
-pub use language::{Completeness, Description, Expansion, Highlight, Language, Part, Quirk, TokenClass};
+pub use language::{
+    Completeness, Description, Expansion, Highlight, Language, OURS, Parameter, Part, Quirk, TokenClass,
+};
 pub use request::{
     Build, Context, GameFunction, GameInfo, Loaded, Loading, Problems, Purpose, Request, Snippet, SnippetKind,
 };

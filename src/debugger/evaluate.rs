@@ -26,12 +26,20 @@ pub struct Executed {
 impl Debugger {
     /// The value of an expression in the selected frame, cut to `limit` characters.
     pub fn look(&mut self, expression: &str, limit: usize, listener: &mut dyn Listener) -> Result<Evaluation> {
+        if let Some(table) = self.bare_table(expression) {
+            return Ok(Evaluation { text: self.game.table_text(table, limit), type_name: "table".into(), item: None });
+        }
         let code = self.compile_at(expression, self.frame_pc(), true)?;
         let describe =
             |game: &mut Game, value| (value, game.vm().preview(value, limit), super::variables::type_name(game, value));
         let (value, text, type_name) = self.evaluate(code, listener, describe)?;
         let lasts = value.handle().is_none() || self.game.vm().object(value).is_some();
         Ok(Evaluation { text, type_name, item: lasts.then(|| Item::of(expression, expression, value)) })
+    }
+
+    /// A table's name alone is no expression of any language, and stands for all its entries.
+    fn bare_table(&self, input: &str) -> Option<usize> {
+        self.game.table_named(input.trim()).filter(|_| !self.has_variable(input.trim()))
     }
 
     /// Runs a look in the selected frame, and tells of its warnings.
@@ -48,6 +56,9 @@ impl Debugger {
 
     /// As `print` shows it, and as a number if it is a whole one.
     pub fn print(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<(String, Option<i64>)> {
+        if let Some(table) = self.bare_table(expression) {
+            return Ok((self.game.table_text(table, usize::MAX), None));
+        }
         let code = self.compile_at(expression, self.frame_pc(), true)?;
         self.print_compiled(expression, code, listener)
     }
@@ -75,6 +86,9 @@ impl Debugger {
 
     /// Runs what was typed. An expression that changes nothing is only a look.
     pub fn execute(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Executed> {
+        if self.bare_table(input).is_some() {
+            return Ok(Executed { value: Some(self.print(input, listener)?.0), menu: MenuEffect::None });
+        }
         let code = self.compile_at(input, self.frame_pc(), false)?;
         if matches!(code.kind, SnippetKind::Place | SnippetKind::Value) {
             return Ok(Executed { value: Some(self.print_compiled(input, code, listener)?.0), menu: MenuEffect::None });
@@ -121,6 +135,9 @@ impl Debugger {
 
     /// What sort of input this is, if it compiles here.
     pub fn classify(&mut self, input: &str) -> Result<SnippetKind> {
+        if self.bare_table(input).is_some() {
+            return Ok(SnippetKind::Value);
+        }
         self.compile_at(input, self.frame_pc(), false).map(|code| code.kind)
     }
 
@@ -168,9 +185,8 @@ impl Debugger {
     /// The variable, element or field that an expression names: the last thing that it reads.
     /// With it comes a preview of the expression's value.
     pub(super) fn locate(&mut self, expression: &str) -> Result<(Watch, String)> {
-        if let Some(table) = self.game.table_named(expression.trim()).filter(|_| !self.has_variable(expression.trim()))
-        {
-            return Ok((Location::Global(self.game.whole_table(table)).into(), "a table".into()));
+        if let Some(table) = self.bare_table(expression) {
+            return Ok((Location::Global(self.game.whole_table(table)).into(), self.game.table_text(table, PREVIEW)));
         }
         let code = self.compile_at(expression, self.frame_pc(), true)?;
         self.game.trace_accesses();

@@ -187,7 +187,11 @@ impl Debugger {
 
     /// Adds it at the end of the timeline, which is cut here. It is not applied.
     pub(super) fn record(&mut self, input: Input) {
-        let question = self.question().filter(|_| !input.is_instant()).cloned().map(Box::new);
+        let question = self
+            .question()
+            .filter(|asked| !input.is_instant() && !self.game.answers_itself(asked))
+            .cloned()
+            .map(Box::new);
         self.forget_future();
         // A change to a variable has not run the call that was waiting, though it may have mended one that failed.
         if !matches!(input, Input::Edit { .. } | Input::Set { .. }) {

@@ -60,7 +60,7 @@ impl Debugger {
             };
             // The game is not asked again what it has just answered.
             let is_same = |old: &mut Recorded| match (&need, &old.input) {
-                (Need::Call(asked), _) => old.question.as_ref() == Some(asked),
+                (Need::Call(asked), _) if old.question.is_some() => old.question.as_ref() == Some(asked),
                 (_, Input::Answer { function, .. }) => need.name() == Some(function),
                 _ => false,
             };

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::effects::failed;
 use super::file::{HostFunction, Reply};
 use super::{Asks, Game, Halt, HostFile, Need, Question};
 use crate::bytecode::{Scalar, Type};
@@ -39,6 +40,11 @@ impl Game {
     /// Whether the host file wants this question put to the user, and does not merely lack the function.
     pub fn is_meant_to_ask(&self, question: &Question) -> bool {
         self.hosted(&question.name).is_some()
+    }
+
+    /// Whether the host file has an answer, so that only a route could have asked.
+    pub fn answers_itself(&self, question: &Question) -> bool {
+        self.hosted(&question.name).is_some_and(|(_, function)| !matches!(function.reply, Reply::Ask))
     }
 
     /// What a function may return, if the host file leaves that open.
@@ -96,7 +102,7 @@ impl Game {
         };
         let (answer, said) = match answered {
             Ok(answered) => answered,
-            Err(error) => return Halt::Failed(Fault::new(error.brief())),
+            Err(error) => return failed(error),
         };
         if let Some(Question { name, arguments, text, .. }) = shown.map(|question| *question) {
             self.vm.emit(Output::Call { name, arguments, text });

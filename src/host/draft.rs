@@ -6,10 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Game;
 use super::calls::{toml_key, toml_text};
-use super::effects::words_of;
+use super::effects::{plain_value, words_of};
 use super::written::VERSION;
 use crate::bytecode::{Scalar, Shape, Type};
-use crate::compile::Description;
+use crate::compile::{Description, Parameter};
 use crate::source::{printable, shorten};
 use crate::vm::{Asked, Datum, GameUse, Pc};
 
@@ -28,6 +28,8 @@ struct Needed {
     name: String,
     /// For each position, the types that are known to be passed.
     arguments: Vec<Vec<Type>>,
+    /// The fewest arguments that it is given.
+    least: usize,
     /// Those that are wanted of it.
     results: Vec<Type>,
     places: Vec<Pc>,
@@ -69,7 +71,8 @@ impl Game {
             if name.is_empty() || name.contains('{') {
                 continue;
             }
-            let needed = all.entry(key).or_insert_with(|| Needed { name, ..Needed::default() });
+            let needed = all.entry(key).or_insert_with(|| Needed { name, least: usize::MAX, ..Needed::default() });
+            needed.least = needed.least.min(arguments.len());
             needed.arguments.resize(needed.arguments.len().max(arguments.len()), Vec::new());
             for (known, ty) in needed.arguments.iter_mut().zip(arguments) {
                 known.extend(Some(ty).filter(|ty| *ty != Type::VAR && !known.contains(ty)));
@@ -101,28 +104,46 @@ impl Game {
         }
     }
 
+    fn type_names(&self, types: &[Type]) -> Option<String> {
+        let names: indexmap::IndexSet<_> = types.iter().map(|&ty| self.vm.type_name(ty)).collect();
+        Some(Vec::from_iter(names).join(" or ")).filter(|names| !names.is_empty())
+    }
+
+    /// What is described, filled in from the uses. A default is spelled as TOML.
+    fn parameters(&self, needed: &Needed, described: Option<&Description>) -> Vec<Parameter> {
+        let listed = described.map_or(&[][..], |described| &described.parameters);
+        let mut taken = FxHashSet::default();
+        let parameter = |at: usize| {
+            let Parameter { name, type_name, default } = listed.get(at).cloned().unwrap_or_default();
+            let passed = needed.arguments.get(at).map_or(&[][..], Vec::as_slice);
+            let is_name =
+                name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+            let is_name =
+                is_name && name.trim_end_matches(|c: char| c.is_ascii_digit()) != "arg" && taken.insert(name.clone());
+            let default = match (plain_value(&default), passed.first().map(|ty| ty.scalar)) {
+                (Some(value), _) if type_name != "string" => serde_json::json!(value).to_string(),
+                _ if default.is_empty() && at < needed.least => default,
+                (_, Some(Scalar::Bool)) if default.is_empty() => "false".into(),
+                (_, Some(Scalar::Int | Scalar::Single | Scalar::Float)) if default.is_empty() => "0".into(),
+                _ => toml_text(default.trim_matches('"')),
+            };
+            let type_name = if type_name.is_empty() { self.type_names(passed).unwrap_or_default() } else { type_name };
+            Parameter { name: if is_name { name } else { format!("arg{}", at + 1) }, type_name, default }
+        };
+        (0..needed.arguments.len().max(listed.len())).map(parameter).collect()
+    }
+
     fn draft_entry(&self, needed: &Needed, is_command: bool, described: Option<&Description>) -> String {
         /// Enough to find it by.
         const MOST_PLACES: usize = 3;
-        let names = |types: &[Type]| {
-            let names: indexmap::IndexSet<_> = types.iter().map(|&ty| self.vm.type_name(ty)).collect();
-            Some(Vec::from_iter(names).join(" or ")).filter(|names| !names.is_empty())
-        };
-        let listed = described.map_or(&[][..], |described| &described.parameters);
-        let (mut params, mut typed) = (Vec::new(), Vec::new());
-        for at in 0..needed.arguments.len().max(listed.len()) {
-            let is_name = |name: &&String| {
-                name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-            };
-            let name =
-                listed.get(at).map(|(name, _)| name).filter(is_name).cloned().unwrap_or(format!("arg{}", at + 1));
-            let stated = listed.get(at).map(|(_, ty)| ty.clone()).filter(|ty| !ty.is_empty());
-            let ty = stated.or_else(|| names(needed.arguments.get(at)?));
-            typed.push(ty.map_or(name.clone(), |ty| format!("{name}: {ty}")));
+        let (mut params, mut typed, mut defaults) = (Vec::new(), Vec::new(), Vec::new());
+        for Parameter { name, type_name, default } in self.parameters(needed, described) {
             params.push(toml_text(&name));
+            defaults.extend((!default.is_empty()).then(|| format!("{} = {default}", toml_key(&name))));
+            typed.push(if type_name.is_empty() { name } else { format!("{name}: {type_name}") });
         }
         let known: Vec<_> = needed.results.iter().copied().filter(|&ty| ty != Type::VAR).collect();
-        let signature = match (is_command, names(&known)) {
+        let signature = match (is_command, self.type_names(&known)) {
             (true, _) => format!(
                 "<<{}>>",
                 [needed.name.clone()]
@@ -148,6 +169,7 @@ impl Game {
             comments.map(|text| format!("# {}", printable(&shorten(&text, 400)).replace('\n', " ").trim_end()));
         let head = format!("[{}.{}]", if is_command { "commands" } else { "functions" }, toml_key(&needed.name));
         let params = (!params.is_empty()).then(|| format!("params = [{}]", params.join(", ")));
+        let defaults = (!defaults.is_empty()).then(|| format!("defaults = {{ {} }}", defaults.join(", ")));
         let body = match known.first().or(needed.results.first()) {
             None if is_command => "# do = \"\"",
             None => "type = \"void\"",
@@ -161,6 +183,6 @@ impl Game {
                 _ => "returns = 0",
             },
         };
-        comments.chain([head]).chain(params).chain([body.into()]).collect::<Vec<_>>().join("\n")
+        comments.chain([head]).chain(params).chain(defaults).chain([body.into()]).collect::<Vec<_>>().join("\n")
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::file::{Handler, Quoted};
 use super::{Compiled, Entry, Game, Halt, HostFile, Scope};
 use crate::bytecode::{Global, Role, Type};
-use crate::source::{Diagnostic, Error, Result, plural};
+use crate::source::{Diagnostic, Error, Result, did_you_mean, plural};
 use crate::vm::{Datum, Fault, Value};
 
 /// With the globals that stand for its arguments.
@@ -52,7 +52,7 @@ impl Game {
         });
         match done {
             Ok(((), said)) => self.supply_then_show(Datum::Null, said),
-            Err(error) => Halt::Failed(Fault::new(error.brief())),
+            Err(error) => failed(error),
         }
     }
 
@@ -132,7 +132,8 @@ impl Game {
         }
         result.map_err(|error| {
             let message = format!("the `{key}` of `{}` failed: {}", handler.name, error.message());
-            self.setup.host.locate(Diagnostic::error(message), &code.span).into()
+            let help = error.diagnostics.into_iter().find_map(|fault| fault.help);
+            self.setup.host.locate(Diagnostic { help, ..Diagnostic::error(message) }, &code.span).into()
         })
     }
 
@@ -154,10 +155,20 @@ impl Game {
         };
         let aliases: Vec<_> = handler.params.iter().zip(&key.1).map(alias).collect();
         let globals: Rc<[u32]> = aliases.iter().map(|(_, global)| self.vm.add_global(global.clone())).collect();
-        let compiled = self.compile(&code.text, &Scope { pc: None, aliases: &aliases, wants_value })?;
+        let compiled =
+            self.compile(&code.text, &Scope { pc: None, aliases: &aliases, wants_value }).map_err(|error| {
+                let head = code.text.trim_start().split('(').next().unwrap_or_default();
+                error.maybe_help(did_you_mean(head, self.table_names()).filter(|_| self.table_named(head).is_none()))
+            })?;
         self.effects.compiled.insert(key, (compiled, globals.clone()));
         Ok((compiled, globals))
     }
+}
+
+/// It will be shown at the script's line, so its own place goes into its words.
+pub(super) fn failed(error: Error) -> Halt {
+    let fault = Fault::new(error.brief());
+    Halt::Failed(error.diagnostics.into_iter().find_map(|each| each.help).into_iter().fold(fault, Fault::help))
 }
 
 /// Parted by spaces outside quotes, as Yarn Spinner for Unity parts them. What is in quotes stays text.
@@ -180,7 +191,9 @@ pub(super) fn words_of(text: &str) -> Vec<Datum> {
 
 /// A number or a truth, if the word reads as one.
 pub(super) fn plain_value(word: &str) -> Option<Datum> {
-    let is_decimal = word.chars().all(|c| c.is_ascii_digit() || "+-.".contains(c));
+    // `007` is a name, which would lose its zeros.
+    let is_padded = matches!(word.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let is_decimal = !is_padded && word.chars().all(|c| c.is_ascii_digit() || "+-.".contains(c));
     let number = || word.parse().map(Datum::Int).ok().or(word.parse().map(Datum::Float).ok());
     if is_decimal { number() } else { word.to_ascii_lowercase().parse().map(Datum::Bool).ok() }
 }
@@ -191,8 +204,8 @@ mod tests {
 
     #[test]
     fn a_command_is_parted_into_numbers_truths_and_texts() {
-        let words = words_of(r#" arrow  20 -1.5 True "7" "old \"rusty\" key" nan 1e3 - "" a\b"#);
-        let texts = ["7", "old \"rusty\" key", "nan", "1e3", "-", "", "a\\b"].map(Datum::from);
+        let words = words_of(r#" arrow  20 -1.5 True "7" "old \"rusty\" key" 007 nan 1e3 - "" a\b"#);
+        let texts = ["7", "old \"rusty\" key", "007", "nan", "1e3", "-", "", "a\\b"].map(Datum::from);
         assert_eq!(words, [&["arrow".into(), 20.into(), (-1.5).into(), true.into()], &texts[..]].concat());
     }
 }

@@ -46,6 +46,7 @@ pub(super) struct HostTable {
 #[derive(Default)]
 pub(super) struct Handler {
     pub name: String,
+    pub span: Range<usize>,
     /// Each with its default, if it has one.
     pub params: Vec<(String, Option<Datum>)>,
     /// The statements of its `do`.
@@ -112,6 +113,10 @@ impl HostFile {
     /// Whether it says what the player can start.
     pub fn describes_game(&self) -> bool {
         self.game.is_some()
+    }
+
+    pub fn has_effects(&self) -> bool {
+        self.handlers().any(|handler| !handler.effects.is_empty())
     }
 
     pub(super) fn handlers(&self) -> impl Iterator<Item = &Handler> {

@@ -43,7 +43,7 @@ impl Game {
     /// Gives warnings and notes.
     pub(super) fn open(&mut self, save: Option<&Save>) -> Result<Vec<Diagnostic>> {
         self.take_host_values()?;
-        let mut notes = self.check_game()?;
+        let mut notes = [self.check_game()?, self.missed_commands()].concat();
         notes.extend(save.map(|save| self.load_save(save)).transpose()?.into_iter().flatten());
         let Opening { sets, steps, .. } = self.setup.opening.clone();
         for set in &sets {

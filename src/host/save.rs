@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Game, Giver};
 use crate::bytecode::{Global, Role, Type};
+use crate::compile::OURS;
 use crate::source::{Diagnostic, OutputKind, Result, Severity, Sign, SourceFile, parse_json, plural, shorten};
 use crate::vm::{Datum, Value, json_quote};
 
@@ -14,9 +15,6 @@ use crate::vm::{Datum, Value, json_quote};
 pub const SAVE: OutputKind = OutputKind { name: "a save", sign: Sign::None };
 
 const MOST_BYTES: usize = 64 << 20;
-
-/// Before the name of what a game has no name for. A game keeps such a variable, and pays it no heed.
-const OURS: &str = "$scriptdbg.";
 
 const ARRAYS: [(&str, &str); 3] =
     [("floatKeys", "floatValues"), ("stringKeys", "stringValues"), ("boolKeys", "boolValues")];
@@ -40,6 +38,11 @@ impl Save {
             "a save is JSON: `floatKeys` with `floatValues` and their like, or an object such as {\"$coins\": 3}";
         let mut fields: IndexMap<String, Datum> = parse_json(source).map_err(|error| error.help(help))?;
         let mut save = Self { source: source.clone(), values: Vec::new() };
+        if matches!(fields.get("format"), Some(Datum::Text(format)) if format == "scriptdbg-session") {
+            return Err(save
+                .at(Diagnostic::error("this is a session, and no save").help("open it with `run --replay`"), "format")
+                .into());
+        }
         for (keys, values) in ARRAYS {
             let [names, held] = [keys, values].map(|field| match fields.shift_remove(field) {
                 None | Some(Datum::Null) => Ok(Vec::new()),
@@ -154,8 +157,7 @@ impl Game {
                 Role::Constant => true,
             };
             let own = || format!("{}{}", if global.role == Role::Variable { "" } else { OURS }, global.name);
-            let name =
-                (!is_untouched).then(|| saved.remove(&index).filter(|name| !name.is_empty()).unwrap_or_else(own));
+            let name = (!is_untouched).then(|| saved.remove(&index).unwrap_or_else(own));
             // JSON has no such numbers.
             let value = Some(self.vm.export(value)).filter(|value| value.number().is_none_or(f64::is_finite));
             values.extend(name.zip(value));

@@ -37,6 +37,16 @@ impl Game {
         self.tables.0.iter().flatten().copied().filter(move |&at| values[at as usize] != blanks[at as usize])
     }
 
+    /// Those entries of one table, cut to a number of characters.
+    pub fn table_text(&self, table: usize, limit: usize) -> String {
+        let (globals, name) = (&self.vm.image().globals, &self.setup.host.tables[table].name);
+        let own = self.entries().filter_map(|at| {
+            let key = globals[at as usize].name.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')')?;
+            Some(format!("{key}: {}", self.vm.literal(self.vm.globals()[at as usize])))
+        });
+        shorten(&format!("{{{}}}", own.take(limit).collect::<Vec<_>>().join(", ")), limit).into()
+    }
+
     pub fn table_named(&self, name: &str) -> Option<usize> {
         if let Reply::Entry(table) = self.hosted(name)?.1.reply { Some(table) } else { None }
     }

@@ -1,19 +1,20 @@
-//! Variables that a host file sets in vain, most often by a slip in the name.
+//! What a host file says in vain, most often by a slip in the name.
 
 use rustc_hash::FxHashSet;
 
-use super::HostFile;
+use super::{Game, HostFile};
 use crate::bytecode::{Format, Program, Role};
 use crate::compile::Language;
 use crate::source::{Diagnostic, did_you_mean};
-use crate::vm::visited_flag;
+use crate::vm::{Asked, GameUse, visited_flag};
+
+/// Looking for a near name costs a pass over all of them.
+const MOST: usize = 20;
 
 impl HostFile {
     /// A warning for each that only its own line names: under `[variables]`, or in a `do`.
     pub fn unused_variables(&self, program: &Program, language: &dyn Language) -> Vec<Diagnostic> {
-        /// Looking for a near name costs a pass over all of them.
-        const MOST: usize = 20;
-        if self.variables.is_empty() && self.handlers().all(|handler| handler.effects.is_empty()) {
+        if self.variables.is_empty() && !self.has_effects() {
             return Vec::new();
         }
         let folds = language.semantics().folds_variables();
@@ -57,6 +58,42 @@ impl HostFile {
             self.locate(warning.help(near.unwrap_or("correct the name, or remove it".into())), span)
         });
         warnings.collect()
+    }
+}
+
+impl Game {
+    /// A warning for each `do` that is likely meant for a command of the story, and will never run for it.
+    pub(super) fn missed_commands(&self) -> Vec<Diagnostic> {
+        let host = &self.setup.host;
+        let (mut sent, mut called) = (FxHashSet::default(), FxHashSet::default());
+        for GameUse { what, .. } in host.has_effects().then(|| self.vm.game_uses()).into_iter().flatten() {
+            match what {
+                Asked::Command(text) => sent.extend(text.split_whitespace().next().map(String::from)),
+                Asked::Call { name, .. } => drop(called.insert(name)),
+            }
+        }
+        let listed: FxHashSet<_> = host.commands.iter().map(|command| &command.name).collect();
+        let unlisted = || sent.iter().filter(|name| !listed.contains(name)).map(String::as_str);
+        let commands =
+            host.commands.iter().filter(|command| !sent.contains(&command.name)).take(MOST).filter_map(|command| {
+                let help = match called.contains(&command.name) {
+                    true => format!("it is called as a function, so write `[functions.{}]`", command.name),
+                    false => did_you_mean(&command.name, unlisted())?,
+                };
+                Some((&**command, "the story sends no command", help))
+            });
+        let functions = host.functions.iter().map(|function| &function.handler);
+        let functions = functions
+            .filter(|own| sent.contains(&own.name) && !listed.contains(&own.name) && !called.contains(&own.name));
+        let functions = functions.map(|own| {
+            (own, "the story calls no function", format!("it is a command, so write `[commands.{}]`", own.name))
+        });
+        let missed = commands.chain(functions).filter(|(handler, ..)| !handler.effects.is_empty());
+        missed
+            .map(|(own, what, help)| {
+                host.locate(Diagnostic::warning(format!("{what} `{}`", own.name)).help(help), &own.span)
+            })
+            .collect()
     }
 }
 

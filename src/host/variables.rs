@@ -2,7 +2,7 @@
 
 use super::effects::plain_value;
 use super::{Game, Input, Scope};
-use crate::bytecode::{Role, RoutineKind, Type};
+use crate::bytecode::{Global, Role, RoutineKind, Type};
 use crate::source::{Error, Result, did_you_mean, shorten};
 use crate::vm::{Datum, Fault, Run, Value};
 
@@ -58,9 +58,11 @@ impl Game {
 
     /// The input of a write by the game, if the variable exists and the value fits.
     pub fn set_input(&mut self, name: &str, value: Datum) -> Result<Input> {
-        if self.target(name)?.is_none() && !self.may_gain(name) {
-            return Err(self.no_such_variable(name));
-        }
+        let value = match self.target(name)? {
+            Some(global) => self.as_case(global, value)?,
+            None if self.may_gain(name) => value,
+            None => return Err(self.no_such_variable(name)),
+        };
         let aside = self.vm.begin_aside(0);
         let tried = self.set_variable(name, &value);
         self.vm.end_aside(aside, false);
@@ -68,10 +70,42 @@ impl Game {
         Ok(Input::Set { name: name.into(), value })
     }
 
+    /// A variable of an enum takes only a case: by its value, or by its name.
+    fn as_case(&mut self, global: u32, value: Datum) -> Result<Datum> {
+        let Global { name, type_name, .. } = self.vm.image().globals[global as usize].clone();
+        let words = if type_name.is_empty() { Vec::new() } else { self.language().vocabulary(self.vm.image()) };
+        let case = |word: &String| {
+            let held = self.vm.export(self.vm.globals()[self.vm.image().global(word)? as usize]);
+            Some((word.strip_prefix(&type_name)?.strip_prefix('.')?.to_string(), held))
+        };
+        let cases: Vec<_> = words.iter().filter_map(case).collect();
+        let by_value = cases
+            .iter()
+            .find(|(_, held)| *held == value || held.number().is_some_and(|held| Some(held) == value.number()));
+        let by_name = || {
+            cases.iter().find(|(case, _)| matches!(&value, Datum::Text(text) if text.trim_start_matches('.') == case))
+        };
+        match by_value.or_else(by_name) {
+            Some((_, held)) => Ok(held.clone()),
+            None if cases.is_empty() => Ok(value),
+            None => {
+                let names: Vec<_> = cases.iter().take(20).map(|(case, _)| format!("{type_name}.{case}")).collect();
+                Err(Error::script(format!("`{name}` takes a case of {type_name}"))
+                    .help(format!("it has {}", names.join(", "))))
+            }
+        }
+    }
+
     fn no_such_variable(&self, name: &str) -> Error {
         let image = self.vm.image();
         if image.routine_named(name).is_some_and(|found| image.routine(found).kind == RoutineKind::Computed) {
             return Error::script(format!("`{name}` is a smart variable")).help("set what it is worked out from");
+        }
+        if let Some((function, _)) =
+            name.split_once('(').filter(|(head, _)| image.function(head).is_some_and(|at| image.builtin(at).is_none()))
+        {
+            let help = format!("a route answers its next call, whatever the arguments, with `{function}=VALUE`");
+            return Error::script(format!("`{function}` is a function, and no table")).help(help);
         }
         let names = || image.globals.iter().filter(|global| global.role != Role::Hidden).map(|global| &*global.name);
         let near = did_you_mean(name, names()).or_else(|| did_you_mean(name.trim_start_matches('$'), names()));
@@ -83,7 +117,9 @@ impl Game {
         if let Some(value) = serde_json::from_str(text).ok().or_else(|| plain_value(text)) {
             return Ok(value);
         }
-        let is_words = text.chars().all(|c| c.is_alphanumeric() || " _-'".contains(c));
+        // Which enum `.None` belongs to may depend on the variable.
+        let is_words =
+            text.strip_prefix('.').unwrap_or(text).chars().all(|c| c.is_alphanumeric() || " _-'".contains(c));
         match self.compile(text, &Scope::VALUE) {
             Ok(code) => self.look(code, 0, &mut || false, |game, value| game.vm.export(value)),
             Err(_) if is_words => Ok(text.into()),

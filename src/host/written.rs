@@ -243,7 +243,7 @@ impl Reader<'_> {
             (_, Statements::Many(each)) => each.into_iter().map(quoted).collect(),
         });
         let effects = effects.into_iter().filter(|effect| !effect.text.trim().is_empty()).collect();
-        Handler { name: name.into_inner(), params, effects }
+        Handler { span: name.span(), name: name.into_inner(), params, effects }
     }
 
     fn game(&mut self, WrittenGame { starts, goals, when, sets }: WrittenGame) -> HostGame {

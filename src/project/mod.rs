@@ -117,7 +117,8 @@ impl Project {
 
     /// Warns of what the host file and the save give in vain.
     fn check_host(mut self) -> Self {
-        if self.setup.opening.save.is_some() || self.setup.host.describes_game() {
+        let Setup { opening, host, .. } = &self.setup;
+        if opening.save.is_some() || host.describes_game() || host.has_effects() {
             // An error comes again when the game is made to run.
             self.warnings.extend(Game::new(self.setup.clone()).into_iter().flat_map(|game| game.notes));
         }

@@ -112,6 +112,17 @@ impl Recipe {
         self.clone().paths_mut().map(|(key, path)| (key, std::mem::take(path))).collect()
     }
 
+    /// The options that bear on how a story goes, and that neither a route nor a plan can hold.
+    pub fn options_given(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let options = [
+            (!matches!(self.host, Attachment::None), "--host"),
+            (!matches!(self.load, Attachment::None), "--load"),
+            (self.locale.is_some(), "--locale"),
+            (!self.quirks.is_empty(), "--quirk"),
+        ];
+        options.into_iter().filter(|(given, _)| *given).map(|(_, name)| name)
+    }
+
     /// A folder stands for itself, and a file for the one that it lies in.
     pub fn folder_for(path: &Path) -> &Path {
         if path.is_dir() { path } else { folder_of(path) }

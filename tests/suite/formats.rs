@@ -119,3 +119,19 @@ fn a_session_that_ran_past_the_frame_limit_with_a_standing_answer_goes_on() {
     let ran = folder.debug(&["--replay", "s.json"], &["continue", "$n"]).succeeds();
     ran.never_prints("another build").prints_in_order(&["run 2 frames", "run 3 frames", "\n15\n"]);
 }
+
+#[test]
+fn a_games_host_file_save_session_and_plan_still_open() {
+    let folder = Folder::with(&[]);
+    for ending in ["yarn", "host.toml", "save.json", "session.json", "testplan"] {
+        folder.write(&format!("conversations.{ending}"), frozen(&format!("v2/conversations.{ending}")));
+    }
+    let ran = folder.debug(&["--replay", "conversations.session.json"], &["continue", "$wishes", "purse"]).succeeds();
+    ran.never_prints("another build").prints_in_order(&[
+        "Who is there?\n8 5 20 True\n",
+        "\n11\n",
+        "\"coin\": 3, \"gem\": 1",
+    ]);
+    let loading = ["--host", "conversations.host.toml", "--load", "conversations.save.json"];
+    folder.run(&[&["test", "conversations.yarn"], &loading[..]].concat()).succeeds().never_shows("warning");
+}

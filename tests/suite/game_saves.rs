@@ -55,6 +55,7 @@ fn a_save_that_does_not_fit_is_refused_at_its_line() {
         ("{\n\"boolKeys\": 3}", "not a list"),
         ("{\n\"boolKeys\": [3], \"boolValues\": [true]}", "no name"),
         ("{\n\"$gold\": ", "a save is JSON"),
+        ("{\n\"format\": \"scriptdbg-session\"}", "--replay"),
         ("\n[1]", "a save is JSON"),
     ] {
         load(save).exits(1).prints("").complains(&["s.json:2", words]);
@@ -76,8 +77,8 @@ fn a_saved_story_goes_on_as_the_run_would_have_from_source_and_from_bytecode() {
         );
         assert_eq!(save["floatValues"], json!([0.1, 1.0, 1.0]));
         assert_eq!(
-            save["boolKeys"],
-            json!(["$Yarn.Internal.Once.line:hello", "$scriptdbg.(once 2 of Start)", "$Yarn.Internal.Once.line:ask"])
+            [&save["boolKeys"][0], &save["boolKeys"][2]],
+            ["$Yarn.Internal.Once.line:hello", "$Yarn.Internal.Once.line:ask"]
         );
         let rest =
             folder.run(&["play", file, "--load", "s.json", "--choose", "2"]).succeeds().never_shows("warning").stdout;
@@ -124,4 +125,12 @@ fn the_other_languages_keep_their_variables_too() {
         folder.debug(&[file], &["continue", "save --variables s.json"]).succeeds();
         folder.run(&["play", file, "--load", "s.json"]).succeeds().never_shows("warning").prints_in_order(&[printed]);
     }
+}
+
+#[test]
+fn a_flag_with_no_id_stays_with_its_block_when_another_is_added() {
+    let folder = Folder::with(&[("a.yarn", &story("<<once>>\nA gift\n<<endonce>>\nA wave <<once>>\nEnd"))]);
+    folder.debug(&["a.yarn"], &["continue", "save --variables s.json"]).succeeds();
+    folder.edit("a.yarn", "---\n", "---\n<<once>>\nA greeting\n<<endonce>>\n");
+    folder.run(&["play", "a.yarn", "--load", "s.json"]).succeeds().prints("A greeting\nEnd\n").never_shows("warning");
 }

@@ -109,6 +109,23 @@ fn a_slip_in_the_variable_that_an_effect_writes_is_a_warning() {
 }
 
 #[test]
+fn a_slip_in_the_name_of_a_command_or_of_a_table_is_found() {
+    let body = "<<give lamp>>\n<<call drop()>>";
+    game("[commands.giv]\ndo = 'bag(1)++'", body).run(&PLAY).succeeds().complains(&["h.toml:4", "did you mean `give`"]);
+    game("[functions.give]\ndo = 'bag(1)++'", body).run(&PLAY).succeeds().complains(&["h.toml:4", "`[commands.give]`"]);
+    game("[commands.drop]\ndo = 'bag(1)++'", body).run(&PLAY).succeeds().complains(&["h.toml:4", "`[functions.drop]`"]);
+    game("[commands.shout]\ndo = 'bag(1)++'", body).run(&PLAY).succeeds().never_complains();
+    game("[commands.give]\ndo = 'bags(1)++'", body).run(&PLAY).exits(1).complains(&["h.toml:5", "did you mean `bag`"]);
+}
+
+#[test]
+fn a_tables_name_alone_shows_all_of_it() {
+    let ran =
+        game("", "Hello").debug(&PLAY[1..], &["set bag(\"oar\") = 2", "bag", "set bag(\"rope\") = 0", "display bag"]);
+    ran.succeeds().prints_in_order(&["\n{\"rope\": 1, \"oar\": 2}\n", "bag = {\"oar\": 2}\n"]);
+}
+
+#[test]
 fn a_search_tells_states_apart_by_their_tables_alone() {
     let body = "-> Take <<if bag(\"nut\") < 3>>\n    <<nut 1>>\n-> Drop <<if bag(\"nut\") > 0>>\n    <<nut -1>>\n-> Feast <<if bag(\"nut\") == 3>>\n    <<stop>>\n<<jump Start>>";
     let ran = game("[commands.nut]\nparams = ['n']\ndo = 'bag(\"nut\") += $n'", body)
@@ -170,7 +187,7 @@ fn the_printed_host_file_has_types_and_descriptions_and_keeps_text_as_text() {
         "[functions.is_late]\nany = [false, true]",
         "# <<door.open (arg1: string) (arg2: number) (arg3: bool)>>\n# Used at green.yarn:15\n[commands.\"door.open\"]",
         "# [variables]",
-        "[commands.give]\nparams = [\"item\", \"count\"]",
+        "[commands.give]\nparams = [\"item\", \"count\"]\ndefaults = { count = 1 }",
         "# starts = [\"Kitchen\", \"Judge\", \"Orchard\", \"Goat\", \"Miller\"]",
     ]);
     folder.write("host.toml", &ran.stdout);

@@ -104,6 +104,7 @@ fn a_step_that_does_not_fit_is_named_with_what_the_story_wanted() {
         ("@Orchard,1,dice=2.5", &["step 3", "steps of 1"]),
         ("@Orchard,1,dcie=6", &["step 3", "did you mean `dice`"]),
         ("@Miller,weather=3", &["step 2", "cannot answer `weather`"]),
+        ("@Kitchen,carrying(\"pie\")=1", &["step 2", "is a function", "`carrying=VALUE`"]),
         ("@Goat,pick=2", &["step 2", "none did"]),
         ("@Goat,@Goat,pick=3", &["step 3", "2 candidates", "the hedge"]),
         ("@Goat,$penies=1", &["step 2", "did you mean `$pennies`"]),
@@ -222,6 +223,7 @@ fn the_printed_route_names_what_it_cannot_hold() {
     ran.succeeds().prints_in_order(&["cannot hold your edit", "cannot hold the conversation that was cut off"]);
     let ran = folder.debug(&fair(&["--start", "Judge"]), &["continue", "start Goat", "info route"]);
     ran.succeeds().prints_in_order(&["--start Judge --route '@Goat'\n"]);
+    folder.debug(&fair(&["--saliency", "first"]), &["info route"]).prints_in_order(&["--saliency first --route"]);
     let many =
         Folder::with(&[("a.yarn", &story("<<set $n += dice(6)>>\n<<if $n < 9000>>\n<<jump Start>>\n<<endif>>"))]);
     many.debug(&["a.yarn", "--seed", "5"], &["continue", "info route"])
@@ -267,7 +269,7 @@ fn explore_searches_from_the_end_of_a_route_and_tries_each_open_answer() {
 
 #[test]
 fn set_takes_what_the_prompt_takes_and_refuses_a_slip() {
-    let body = "<<enum Mood>>\n<<case Sad>>\n<<case Glad>>\n<<endenum>>\n<<declare $mood = Mood.Sad>>\n<<declare $name = \"\">>\n<<declare $n = 1>>\n<<declare $big = $n > 1>>";
+    let body = "<<enum Mood>>\n<<case Sad>>\n<<case Glad>>\n<<endenum>>\n<<enum Tune>>\n<<case Glad>>\n<<endenum>>\n<<declare $mood = Mood.Sad>>\n<<declare $name = \"\">>\n<<declare $n = 1>>\n<<declare $big = $n > 1>>";
     let folder = Folder::with(&[(
         "a.yarn",
         &story(&format!("{body}\n{{$mood == Mood.Glad}} {{$name}} {{$n}} {{visited_count(\"Start\")}}")),
@@ -280,6 +282,8 @@ fn set_takes_what_the_prompt_takes_and_refuses_a_slip() {
         .succeeds()
         .prints("True Ayla Jr 3 4\n");
     with(&["$mood = .Glad", "$name=\"a=b\"", "$n=2*3"]).succeeds().prints("True a=b 6 0\n");
+    with(&["$mood=Glad"]).succeeds().prints("True  1 0\n");
+    with(&["$mood=7"]).exits(1).complains(&["takes a case of Mood", "Mood.Sad, Mood.Glad"]);
     with(&["$nmae=1"]).exits(1).complains(&["--set $nmae=1", "did you mean `$name`"]);
     with(&["$n=true"]).exits(1).complains(&["not of type number"]);
     with(&["$big=true"]).exits(1).complains(&["smart variable"]);

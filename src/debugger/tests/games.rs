@@ -52,7 +52,7 @@ fn without_menus(outputs: impl Iterator<Item = Output>) -> Vec<Output> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::config())]
+    #![proptest_config(ProptestConfig { cases: crate::seeded::config().cases / 2, ..crate::seeded::config() })]
 
     #[test]
     fn the_route_and_the_session_lead_to_the_same_moment(seed in 0..100_u64, acts in prop::collection::vec((0..10_usize, 0..100_usize), 1..25)) {

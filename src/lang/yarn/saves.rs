@@ -1,34 +1,48 @@
 //! The names under which Yarn Spinner saves visit counts, `once` flags and pick counts.
 
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::lower::Owners;
+use super::lower::{Owner, Owners};
 use super::runtime::VISITED_COUNT;
+use crate::compile::OURS;
 use crate::vm::Image;
 
-const VISITS: &str = "$Yarn.Internal.Visiting.";
-const ONCE: &str = "$Yarn.Internal.Once.";
-const PICKS: &str = "$Yarn.Internal.Content.ViewCount.";
+const THEIRS: &str = "$Yarn.Internal.";
+const ONCE: &str = "Once.";
+const PICKS: &str = "Content.ViewCount.";
 
 /// See [`crate::compile::Language::saved_names`].
+///
+/// What has no id goes by its words, so that a save puts no flag on another block after an edit. With no sources, and
+/// so no owners, it goes by its position in this very build.
 pub fn names(image: &Image, owners: Owners) -> Vec<(String, String)> {
-    let owners: FxHashMap<_, _> = owners.into_iter().collect();
-    let saved = |name: &str| {
+    // Input at the prompt has flags too, which no later run has.
+    let Some(unit) = image.units.first().map(|first| &first.unit) else { return Vec::new() };
+    let (owners, build, mut twins) = (FxHashMap::from_iter(owners), xxh3_64(&unit.code), FxHashMap::default());
+    let mut saved = |name: &str| {
         if let Some(node) =
             name.strip_prefix(VISITED_COUNT).and_then(|rest| rest.strip_prefix("(\"")?.strip_suffix("\")"))
         {
-            return Some(format!("{VISITS}{node}"));
+            return Some(format!("{THEIRS}Visiting.{node}"));
         }
-        let prefix = [("(once ", ONCE), ("(picks ", PICKS)].iter().find(|(start, _)| name.starts_with(start))?.1;
-        Some(owners.get(name).map_or(String::new(), |id| format!("{prefix}{id}")))
+        let kind = [("(once ", ONCE), ("(picks ", PICKS)].iter().find(|(start, _)| name.starts_with(start))?.1;
+        let node = name.split_once(" of ")?.1.trim_end_matches(')').split('#').next()?;
+        let words = match owners.get(name) {
+            Some(Owner::Id(id)) => return Some(format!("{THEIRS}{kind}{id}")),
+            Some(Owner::Words(words)) => *words,
+            None => build,
+        };
+        let saved = format!("{OURS}{kind}{node}.{:08x}", words as u32);
+        let count: &mut usize = twins.entry(saved.clone()).or_default();
+        *count += 1;
+        Some(if *count == 1 { saved } else { format!("{saved}.{count}") })
     };
-    // Input at the prompt has flags too, which no later run has.
-    let own = image.units.iter().take(1).flat_map(|unit| &unit.unit.globals);
-    own.filter_map(|global| Some((global.name.clone(), saved(&global.name)?))).collect()
+    unit.globals.iter().filter_map(|global| Some((global.name.clone(), saved(&global.name)?))).collect()
 }
 
 pub fn why_unmatched(name: &str) -> Option<&'static str> {
-    (name.starts_with(ONCE) || name.starts_with(PICKS)).then_some(
+    name.strip_prefix(THEIRS).is_some_and(|rest| rest.starts_with(ONCE) || rest.starts_with(PICKS)).then_some(
         "for a block, or a line with no `#line:` tag, or a group's member with no `subtitle:`, Yarn Spinner makes up an id. \
          That is a checksum over the path that it compiled, so it matches a source only by luck",
     )

@@ -124,13 +124,6 @@ pub struct Line<'a> {
     pub is_shadow: bool,
 }
 
-impl Line<'_> {
-    /// What Yarn Spinner knows it by, unless it makes that up.
-    pub fn content_id(&self) -> Option<String> {
-        self.id.filter(|_| !self.is_shadow).map(|id| format!("line:{}", id.text))
-    }
-}
-
 pub enum Part<'a> {
     Text(Cow<'a, str>),
     Value(Expression<'a>),

@@ -142,7 +142,9 @@ pub fn reach(debugger: &mut Debugger, sites: &[Pc], listener: &mut dyn Listener)
             _ => format!("found no way there in {} states, though there may be one", found.headway.states),
         };
         let failed = found.findings.iter().find(|(_, finding)| finding.trouble == Trouble::Failure);
-        return Err(Error::script(words).maybe_help(failed.map(|(&pc, finding)| {
+        let elsewhere = "it searches one conversation: `start` the one that the place is in, and ask again";
+        let error = Error::script(words).maybe_help((debugger.game().starts().len() > 1).then(|| elsewhere.into()));
+        return Err(error.maybe_help(failed.map(|(&pc, finding)| {
             format!("a path stops short at {}: {}", debugger.game().place_text(pc), finding.fault.message())
         })));
     }

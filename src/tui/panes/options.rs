@@ -65,7 +65,7 @@ impl Pane for Options {
             .flat_map(|item| self.rows_of(item, debugger, room.width).into_iter().map(move |row| (item, row)));
         let facts = match self.cursor.count() {
             0 => String::new(),
-            _ if self.offers_starts() => "start one".into(),
+            _ if self.offers_starts() => "start".into(),
             _ if debugger.game().vm().at_menu() => "menu · pick one".into(),
             count => format!("{count} · no menu yet"),
         };

@@ -1,6 +1,6 @@
 //! Line groups and node groups: each candidate is pushed, one is picked, and that one runs.
 
-use super::Lowering;
+use super::{Lowering, Owner};
 use crate::bytecode::{Arg, Opcode, Routine, RoutineKind, Test, Type};
 use crate::lang::yarn::runtime::{CANDIDATE_VALUES, PICK, content_test};
 use crate::lang::yarn::tree::{Alternative, Condition, Node};
@@ -8,7 +8,7 @@ use crate::source::Span;
 
 struct Candidate<'c> {
     label: &'c str,
-    id: Option<String>,
+    owner: Owner,
     span: Span,
     conditions: Vec<&'c Condition<'c>>,
 }
@@ -17,7 +17,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn line_group(&mut self, items: &[Alternative]) {
         let candidates = items.iter().map(|Alternative { line, span, .. }| Candidate {
             label: line.source.text,
-            id: line.content_id(),
+            owner: Owner::of_line(line),
             span: *span,
             conditions: line.condition.as_deref().into_iter().collect(),
         });
@@ -32,13 +32,15 @@ impl<'a> Lowering<'a> {
     pub(super) fn node_group(&mut self, title: &'a str, members: &[(String, &Node)]) {
         let candidates = members.iter().map(|(name, node)| Candidate {
             label: name,
-            id: node.subtitle.map(|_| name.clone()),
+            owner: node.subtitle.map_or_else(|| self.owner_of_block(&node.body), |_| Owner::Id(name.clone())),
             span: node.when[0].span,
             conditions: node.when.iter().collect(),
         });
         let (candidates, mut flags) = (candidates.collect::<Vec<_>>(), Vec::new());
         self.routine(self.nodes[title], title, |lowering| {
             flags = lowering.pick(&candidates, |lowering, picked| lowering.detour(lowering.nodes[&*members[picked].0]));
+            // The end is the group's, and no one member's.
+            lowering.builder.at(members[0].1.title.span);
             lowering.count_visit();
             Arg::NONE
         });
@@ -80,13 +82,13 @@ impl<'a> Lowering<'a> {
         flags
     }
 
-    fn push_candidate(&mut self, Candidate { label, id, span, conditions }: &Candidate) -> Option<Arg> {
+    fn push_candidate(&mut self, Candidate { label, owner, span, conditions }: &Candidate) -> Option<Arg> {
         self.builder.at(*span);
-        let flag = self.once_flag(conditions.iter().copied(), id.as_deref());
+        let flag = self.once_flag(conditions.iter().copied(), &|_| owner.clone());
         let passes = self.passes(conditions.iter().copied(), flag);
         self.builder.push(passes);
         self.builder.push(Arg::int(conditions.iter().map(|condition| condition.complexity() as i32).sum()));
-        let (_, picks) = self.hidden("picks", Type::INT, id.as_deref());
+        let (_, picks) = self.hidden("picks", Type::INT, owner.clone());
         self.push_literal(&picks);
         self.push_literal(label);
         self.push_literal(&conditions.iter().map(|condition| condition.text).collect::<Vec<_>>().join(", "));

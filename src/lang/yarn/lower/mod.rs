@@ -10,12 +10,13 @@ mod statements;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::check::{Origin, Symbols, Ty, Variable, smart_type_holder};
 use super::outline::{Content, Outline};
 use super::project::{Project, Translation};
 use super::runtime::{LOCALE, UNWIND, visit_counter};
-use super::tree::{Expression, Statement, StatementKind, walk};
+use super::tree::{Expression, Line, Statement, StatementKind, walk};
 use crate::bytecode::{Arg, Constant, Global, Literal, Opcode, Role, Routine, RoutineKind, Type, Unit};
 use crate::compile::{Builder, Context};
 use crate::debuginfo::{DebugInfo, TypeInfo};
@@ -39,13 +40,23 @@ struct Lowering<'a> {
     node: &'a str,
     /// How many hidden globals it has made.
     hidden: usize,
-    /// The hidden globals so far that belong to a line or a node with an id, each with that id.
+    files: &'a [Rc<SourceFile>],
     owners: Owners,
     /// Its one slot, which holds a value for a few instructions at a time.
     scratch: Option<Arg>,
 }
 
-pub type Owners = Vec<(String, String)>;
+/// Each hidden global by its name, with what it belongs to.
+pub type Owners = Vec<(String, Owner)>;
+
+/// A line, a block or a group's member, as a save knows it.
+#[derive(Clone)]
+pub enum Owner {
+    /// Yarn Spinner's.
+    Id(String),
+    /// A checksum of its first words.
+    Words(u64),
+}
 
 #[derive(Clone, Copy)]
 enum Access {
@@ -132,7 +143,7 @@ pub fn snippet(
 }
 
 impl<'a> Lowering<'a> {
-    fn new(files: &[Rc<SourceFile>], symbols: &'a Symbols<'a>) -> Self {
+    fn new(files: &'a [Rc<SourceFile>], symbols: &'a Symbols<'a>) -> Self {
         Self {
             builder: Builder::new(files),
             symbols,
@@ -144,6 +155,7 @@ impl<'a> Lowering<'a> {
             is_typed: false,
             node: "",
             hidden: 0,
+            files,
             owners: Vec::new(),
             scratch: None,
         }
@@ -220,12 +232,20 @@ impl<'a> Lowering<'a> {
     }
 
     /// A new global of the compiler's own, with its name.
-    fn hidden(&mut self, purpose: &str, ty: Type, owner: Option<&str>) -> (Arg, String) {
+    fn hidden(&mut self, purpose: &str, ty: Type, owner: Owner) -> (Arg, String) {
         self.hidden += 1;
         let name = format!("({purpose} {} of {})", self.hidden, self.node);
-        self.owners.extend(owner.map(|owner| (name.clone(), owner.into())));
+        self.owners.push((name.clone(), owner));
         let global = Global { role: Role::Hidden, ..Global::new(name, ty) };
         (self.builder.global(&global, None), global.name)
+    }
+
+    fn owner_of_block(&self, body: &[Statement]) -> Owner {
+        let words = body.first().map(|first| {
+            let file = &self.files[first.span.file as usize];
+            file.line(file.position(first.span.start).line).trim()
+        });
+        Owner::Words(xxh3_64(words.unwrap_or_default().as_bytes()))
     }
 
     fn set_aside(&mut self, value: Arg) -> Arg {
@@ -239,5 +259,14 @@ impl<'a> Lowering<'a> {
     fn order(&mut self, name: &str, count: usize) {
         let result = self.builder.call(Opcode::CallBuiltin, name, count, Type::VAR);
         self.builder.discard(result);
+    }
+}
+
+impl Owner {
+    fn of_line(line: &Line) -> Self {
+        match line.id.filter(|_| !line.is_shadow) {
+            Some(id) => Self::Id(format!("line:{}", id.text)),
+            None => Self::Words(xxh3_64(line.source.text.as_bytes())),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Statements, conditions and menus.
 
-use super::Lowering;
+use super::{Lowering, Owner};
 use crate::bytecode::{Arg, Opcode, Type};
 use crate::compile::Label;
 use crate::lang::yarn::runtime::{COMMAND, DETOUR, JUMP, LABEL, LINE, is_plain, template};
@@ -88,7 +88,7 @@ impl Lowering<'_> {
     }
 
     fn conditional_line(&mut self, line: &Line) {
-        let skip = line.condition.as_ref().map(|condition| self.guard(condition, line.content_id().as_deref()));
+        let skip = line.condition.as_ref().map(|condition| self.guard(condition, &|_| Owner::of_line(line)));
         self.show(line);
         skip.into_iter().for_each(|skip| self.builder.bind(skip));
     }
@@ -97,7 +97,7 @@ impl Lowering<'_> {
         let end = self.builder.label();
         for (position, (condition, body)) in branches.iter().enumerate() {
             self.builder.statement(condition.span);
-            let next = self.guard(condition, None);
+            let next = self.guard(condition, &|lowering| lowering.owner_of_block(body));
             self.statements(body);
             if position + 1 < branches.len() || !otherwise.is_empty() {
                 self.builder.jump(end);
@@ -109,7 +109,7 @@ impl Lowering<'_> {
     }
 
     /// Goes to the label that it gives, unless the condition passes.
-    fn guard(&mut self, condition: &Condition, owner: Option<&str>) -> Label {
+    fn guard(&mut self, condition: &Condition, owner: &dyn Fn(&Self) -> Owner) -> Label {
         let (flag, skip) = (self.once_flag([condition], owner), self.builder.label());
         let passes = self.passes([condition], flag);
         self.builder.jump_if(passes, false, skip);
@@ -120,9 +120,9 @@ impl Lowering<'_> {
     pub(super) fn once_flag<'c>(
         &mut self,
         conditions: impl IntoIterator<Item = &'c Condition<'c>>,
-        owner: Option<&str>,
+        owner: &dyn Fn(&Self) -> Owner,
     ) -> Option<Arg> {
-        conditions.into_iter().any(|condition| condition.once).then(|| self.hidden("once", Type::BOOL, owner).0)
+        conditions.into_iter().any(|condition| condition.once).then(|| self.hidden("once", Type::BOOL, owner(self)).0)
     }
 
     /// Whether all the conditions hold, and the `once` among them is not spent.
@@ -162,7 +162,7 @@ impl Lowering<'_> {
     fn offer(&mut self, option: &Alternative) -> (Label, Option<Arg>) {
         let (line, condition) = (&option.line, option.line.condition.as_deref());
         self.builder.statement(option.span);
-        let flag = self.once_flag(condition, condition.and_then(|_| line.content_id()).as_deref());
+        let flag = self.once_flag(condition, &|_| Owner::of_line(line));
         let (target, wording) = (self.builder.label(), self.wording(line));
         let mut available = self.passes(condition, flag);
         let label = if is_plain(&wording) && line.parts.iter().all(|part| part.value().is_none()) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::compile::Description;
+use crate::compile::{Description, Parameter};
 use crate::lang::yarn::check::{Signature, Signatures, Ty};
 use crate::source::{Result, SourceFile, parse_json};
 
@@ -64,15 +64,17 @@ pub fn describe(source: &Rc<SourceFile>) -> Vec<Description> {
     };
     let text = |object: &Value, name| field(object, name).as_str().unwrap_or_default().to_string();
     let list = |object: &Value, name| field(object, name).as_array().cloned().unwrap_or_default();
+    let parameter = move |each: &Value| Parameter {
+        name: text(each, "name"),
+        type_name: text(each, "type"),
+        default: text(each, "defaultValue"),
+    };
     let described = [("functions", false), ("commands", true)].into_iter().flat_map(|(kind, is_command)| {
         list(&definitions, kind).into_iter().map(move |entry| Description {
             name: text(&entry, "yarnName"),
             is_command,
             text: text(&entry, "documentation"),
-            parameters: list(&entry, "parameters")
-                .iter()
-                .map(|each| (text(each, "name"), text(each, "type")))
-                .collect(),
+            parameters: list(&entry, "parameters").iter().map(parameter).collect(),
         })
     });
     described.collect()
