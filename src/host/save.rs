@@ -61,6 +61,10 @@ impl Save {
                 let Datum::Text(name) = name else {
                     return Err(save.at(Diagnostic::error(format!("`{keys}` holds what is no name")), keys).into());
                 };
+                if value == Datum::Null {
+                    let error = Diagnostic::error(format!("`{values}` has null for `{name}`"));
+                    return Err(save.at(error.help("give it a value, or remove it"), &name).into());
+                }
                 save.values.push((name, value));
             }
         }

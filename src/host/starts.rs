@@ -2,9 +2,9 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::file::{HostGame, Nodes};
+use super::file::{HostGame, Nodes, Quoted};
 use super::{Compiled, Game, Input, Scope};
 use crate::bytecode::RoutineKind;
 use crate::source::{Diagnostic, Error, Result, did_you_mean};
@@ -13,8 +13,8 @@ use crate::vm::RoutineId;
 #[derive(Default)]
 pub(super) struct Starts {
     nodes: OnceCell<Vec<String>>,
-    /// One for each `when` of the host file.
-    conditions: Vec<Compiled>,
+    /// Each `when` of the host file, under every node that it is for.
+    conditions: FxHashMap<String, Vec<(Quoted, Compiled)>>,
 }
 
 impl Game {
@@ -67,9 +67,7 @@ impl Game {
 
     /// The condition of the host file that keeps a node from being started now, if one does.
     pub fn closed_by(&mut self, node: &str) -> Result<Option<String>> {
-        let when = self.setup.host.game.iter().flat_map(|game| &game.when).zip(&self.starts.conditions);
-        let own = when.filter(|((nodes, _), _)| nodes.matches(node));
-        for (condition, code) in own.map(|((_, condition), code)| (condition.clone(), *code)).collect::<Vec<_>>() {
+        for (condition, code) in self.starts.conditions.get(node).cloned().unwrap_or_default() {
             let holds = self.look(code, 0, &mut || false, |game, value| game.vm.truth(value)).map_err(|error| {
                 let failed = Diagnostic::error(format!("the `when` of `{node}` failed: {}", error.message()));
                 Error::script(self.setup.host.locate(failed, &condition.span).brief())
@@ -113,10 +111,12 @@ impl Game {
             let fault = error.diagnostics.into_iter().next().map(|fault| game.setup.host.locate(fault, span));
             fault.map_or(Error::script("bad host file"), Error::from)
         };
-        for (_, condition) in &when {
+        for (nodes, condition) in &when {
             let code =
                 self.compile(&condition.text, &Scope::VALUE).map_err(|error| at(self, error, &condition.span))?;
-            self.starts.conditions.push(code);
+            for node in self.nodes_among(std::slice::from_ref(nodes)) {
+                self.starts.conditions.entry(node).or_default().push((condition.clone(), code));
+            }
         }
         for (name, value) in sets.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))) {
             self.set_input(&name.text, value.clone()).map_err(|error| at(self, error, &name.span))?;

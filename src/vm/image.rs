@@ -130,6 +130,8 @@ pub struct Image {
     pub globals: Vec<Global>,
     /// For each global, what it holds in a state that has never written it. None lies on the heap.
     pub blanks: Vec<Value>,
+    /// Those with a [type of their own](Global::type_name), as each unit lists them, first values included.
+    pub typed_globals: Vec<Global>,
     /// Their methods are routines of the image.
     pub scripts: Vec<Script>,
     pub(super) entries: Vec<Entry>,
@@ -168,6 +170,7 @@ impl Image {
             routines: Vec::new(),
             globals: Vec::new(),
             blanks: Vec::new(),
+            typed_globals: Vec::new(),
             scripts: Vec::new(),
             entries: Vec::new(),
             steps: Vec::new(),

@@ -52,6 +52,7 @@ impl Vm {
         linker.add_scripts();
         linker.decode();
         let Linker { globals, routines, .. } = linker;
+        self.image.typed_globals.extend(unit.globals.iter().filter(|global| !global.type_name.is_empty()).cloned());
         self.image.units.push(LinkedUnit { unit, code: start..self.image.len(), globals, routines });
         self.add_new_globals();
         self.patch_new_code(start);

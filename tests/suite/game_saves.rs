@@ -56,6 +56,7 @@ fn a_save_that_does_not_fit_is_refused_at_its_line() {
         ("{\n\"boolKeys\": [3], \"boolValues\": [true]}", "no name"),
         ("{\n\"$gold\": ", "a save is JSON"),
         ("{\n\"format\": \"scriptdbg-session\"}", "--replay"),
+        ("{\n\"floatKeys\": [\"$gold\"], \"floatValues\": [null]}", "null for `$gold`"),
         ("\n[1]", "a save is JSON"),
     ] {
         load(save).exits(1).prints("").complains(&["s.json:2", words]);

@@ -85,7 +85,7 @@ pub fn case_of(global: &Global) -> Option<&str> {
 /// Those of a running program.
 pub fn enums_of(image: &Image) -> Enums<'_> {
     let mut enums = Enums::default();
-    for global in image.units.iter().flat_map(|linked| &linked.unit.globals) {
+    for global in &image.typed_globals {
         if let (Some(case), Some(raw)) = (case_of(global), Ty::of_scalar(global.ty.scalar)) {
             let known =
                 enums.entry(&global.type_name).or_insert(Enum { raw, cases: IndexMap::default(), is_new: false });
