@@ -1,6 +1,6 @@
 //! Starting conversations, and telling the route through them.
 
-use super::{Call, Console, Line, Reply, Role};
+use super::{Call, Console, Line, LineKind, Reply, Role};
 use crate::debugger::{Listener, Way};
 use crate::host::{Step, join_steps, shell_word};
 use crate::lang::Saliency;
@@ -46,8 +46,8 @@ pub fn offer(console: &mut Console) -> Option<Line> {
     } else {
         String::new()
     };
-    (!open.is_empty())
-        .then(|| Line::hint(format!("`start NODE` begins another conversation: {}{more}.", open[..shown].join(", "))))
+    let offer = Line::hint(format!("`start NODE` begins another conversation: {}{more}.", open[..shown].join(", ")));
+    (shown > 0).then(|| offer.of_kind(LineKind::Excerpt))
 }
 
 pub fn route(console: &mut Console, listener: &mut dyn Listener) -> Result<Reply> {

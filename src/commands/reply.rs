@@ -31,7 +31,7 @@ pub struct Line {
 pub enum LineKind {
     #[default]
     Text,
-    /// Shows where we stand, which a screen with a source pane does already.
+    /// Shows where we stand or what is on offer, which the panes of a screen do already.
     Excerpt,
     /// A pinned expression.
     Display,

@@ -121,8 +121,8 @@ impl Adapter<'_> {
 impl Program {
     /// Leaves out the source of a stop, which the editor shows.
     pub(super) fn reply_text(&self, reply: &Reply) -> String {
-        let at_menu = matches!(self.console.debugger.stop().reason, Reason::Menu);
-        let shown = reply.lines.iter().filter(|line| line.kind != LineKind::Excerpt || !reply.moved || at_menu);
+        let has_offer = matches!(self.console.debugger.stop().reason, Reason::Menu | Reason::Ended);
+        let shown = reply.lines.iter().filter(|line| line.kind != LineKind::Excerpt || !reply.moved || has_offer);
         let text = |line: &Line| {
             let pieces = line.pieces.iter();
             pieces

@@ -150,7 +150,9 @@ impl Debugger {
             }
             answered += usize::from(matches!(need, Some(Need::Call(_))));
             let is_met = need.filter(|_| answered <= MOST_ANSWERS).map_or(Ok(false), |need| self.meet(need));
-            stop.refused = is_met.as_ref().err().cloned().map(Fault::from);
+            // At a frame limit, the next step may well fit the next frame.
+            stop.refused =
+                is_met.as_ref().err().filter(|_| self.game.vm().at_frame_limit().is_none()).cloned().map(Fault::from);
             let has_changed = has_moved || has_ended || !self.leg.edits.is_empty();
             match is_met {
                 Ok(true) if !has_changed => continue,

@@ -1,6 +1,7 @@
 //! The stand-in game: it starts a program, meets its needs and gathers its transcript.
 //! Knows nothing of terminals.
 
+mod assignments;
 mod calls;
 mod draft;
 mod effects;
@@ -18,6 +19,7 @@ mod route;
 mod save;
 mod snippet;
 mod starts;
+mod step;
 mod tables;
 mod target;
 mod transcript;
@@ -33,9 +35,10 @@ pub use need::{Asks, Need, Question};
 pub use opening::{Giver, Opening};
 pub use place::{Place, split_line};
 pub use play::{Halt, Observer, Source};
-pub use route::{Following, Route, Step, join_steps, route_option, shell_word, split_assignment};
+pub use route::{Following, Route, join_steps, route_option, shell_word};
 pub use save::SAVE;
 pub use snippet::{Compiled, Scope, Trial};
+pub use step::{Step, split_assignment};
 pub use target::{ANYWHERE, Target};
 pub use transcript::{Entry, transcript_text};
 pub use value::SavedValue;

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::route::{EATEN, split_assignment};
 use super::save::Save;
+use super::step::{EATEN, split_assignment};
 use super::{Game, Input, Need, Scope, Setup, Step};
 use crate::compile::SnippetKind;
 use crate::source::{Diagnostic, Error, Result, SourceFile, shorten};

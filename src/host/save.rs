@@ -154,7 +154,7 @@ impl Game {
         let mut values = Vec::new();
         for ((index, global), &value) in (0..).zip(&image.globals).zip(self.vm.globals()) {
             let is_untouched = match global.role {
-                Role::Variable => value == Value::NULL || global.ty.is_entity(),
+                Role::Variable => value == Value::NULL || global.ty.element().is_entity(),
                 Role::Entry => value == image.blanks[index as usize] && self.giver_of(index).is_none(),
                 Role::Counter => !self.vm.truth(value),
                 Role::Hidden => !self.vm.truth(value) || !saved.contains_key(&index),

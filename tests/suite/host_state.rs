@@ -149,7 +149,7 @@ fn patterns_name_what_can_be_started_and_when_closes_it() {
         "['Judge', 'G*', 'Street_*']",
     );
     let ran = folder.debug(&fair(&[]), &["start", "set $fair_open = true", "start Judge", "continue"]).succeeds();
-    let listed = "Judge  green.yarn:14  needs $fair_open\nGoat   lanes.yarn:22\nThe game may set $fair_open=true\nGoals: Rosette\n";
+    let listed = "Judge  village.yarn:14  needs $fair_open\nGoat   lanes.yarn:22\nThe game may set $fair_open=true\nGoals: Rosette\n";
     ran.prints_in_order(&[listed, "cannot taste", "conversation: Judge, Goat."])
         .complains(&["no node matches `Street_*`"]);
     folder.debug(&fair(&[]), &["start Judge"]).exits(1).complains(&["only while `$fair_open`"]);
@@ -178,17 +178,17 @@ fn the_printed_host_file_has_types_and_descriptions_and_keeps_text_as_text() {
     let folder = Folder::fair();
     folder.edit("game.ysls.json", "Puts items in", "Puts\\n[variables]\\u001b\\r items in");
     folder.edit(
-        "green.yarn",
+        "village.yarn",
         "    <<take pie>>",
         "    <<door.open \"big gate\" {$pennies} true>>\n<<{$pennies} x>>\n<<if is_late()>>\n<<endif>>",
     );
     let ran = folder.run(&["host", "fair.yarnproject"]).succeeds().never_shows("\u{1b}").prints_in_order(&[
         "# carrying(item: string) -> number\n# How many of an item",
         "[functions.is_late]\nany = [false, true]",
-        "# <<door.open (arg1: string) (arg2: number) (arg3: bool)>>\n# Used at green.yarn:15\n[commands.\"door.open\"]",
+        "# <<door.open (arg1: string) (arg2: number) (arg3: bool)>>\n# Used at village.yarn:15\n[commands.\"door.open\"]",
         "# [variables]",
         "[commands.give]\nparams = [\"item\", \"count\"]\ndefaults = { count = 1 }",
-        "# starts = [\"Kitchen\", \"Judge\", \"Orchard\", \"Goat\", \"Miller\"]",
+        "# starts = [\"Orchard\", \"Goat\", \"Miller\", \"Kitchen\", \"Judge\"]",
     ]);
     folder.write("host.toml", &ran.stdout);
     folder.run(&[&["check"], &fair(&[])[..]].concat()).succeeds().never_complains();

@@ -146,10 +146,10 @@ fn going_back_crosses_a_start_and_undo_takes_it_back() {
     let commands = ["continue", "start Kitchen", "reverse-step", "step", "undo", "info route", "redo", "continue"];
     let ran = folder.debug(&fair(&["--start", "Goat"]), &commands).succeeds();
     let parts =
-        ["begins another conversation: Orchard, Goat, Miller, Kitchen.", "green.yarn:3", "Back at lanes.yarn:25"];
+        ["begins another conversation: Orchard, Goat, Miller, Kitchen.", "village.yarn:3", "Back at lanes.yarn:25"];
     ran.prints_in_order(&parts).prints_in_order(&[
         "Back at",
-        "Now at green.yarn:3",
+        "Now at village.yarn:3",
         "Took back starting Kitchen",
         "'@Goat'",
         "Gran",
@@ -172,7 +172,7 @@ fn a_conversation_pauses_before_its_group_picks_and_starts_with_no_detour_waitin
 #[test]
 fn breakpoints_and_watchpoints_see_what_a_route_starts_and_writes() {
     let commands = [
-        "break green.yarn:3",
+        "break village.yarn:3",
         "watch $pennies",
         "continue",
         "why $pennies",
@@ -184,7 +184,7 @@ fn breakpoints_and_watchpoints_see_what_a_route_starts_and_writes() {
     ran.prints_in_order(&[
         "was set by the game",
         "new: 5",
-        "Breakpoint 1, at green.yarn:3",
+        "Breakpoint 1, at village.yarn:3",
         "by the game",
         "about to be set by the game",
     ]);

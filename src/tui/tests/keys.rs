@@ -282,7 +282,11 @@ fn the_end_of_a_conversation_offers_the_others_by_key_and_by_click() {
     let text =
         "title: Inn\n---\nWelcome\n===\ntitle: Pier\n---\nAhoy\n<<jump Sea>>\n===\ntitle: Sea\n---\nWaves\n===\n";
     let ended = || {
-        Ui::of(&[("a.yarn", text)]).keys("{F5}").check(Kind::Options, "2 Pier", true).check(Kind::Options, "Sea", false)
+        Ui::of(&[("a.yarn", text)])
+            .keys("{F5}")
+            .check(Kind::Options, "2 Pier", true)
+            .check(Kind::Options, "Sea", false)
+            .lacks("start NODE")
     };
     for started in [ended().keys("2"), ended().keys("{Esc}2"), ended().click("2 Pier")] {
         started.shows("a.yarn:7 · Pier").check(Kind::Output, "Ahoy", false).keys("{F5}").check(
