@@ -117,7 +117,7 @@ fn the_other_languages_keep_their_variables_too() {
         ("a.pinion", "declare(int, $gold)\nLog($gold)\n$gold = 7", "7\n"),
         (
             "a.gcs",
-            "global array int rows\nglobal array entity all\nglobal int gold = 1\nmain {\nprint(gold)\nprint(rows)\ngold = 7\nrows[0] = 2\n}",
+            "global array int rows\nglobal array entity herd\nglobal int gold = 1\nmain {\nprint(gold)\nprint(rows)\ngold = 7\nrows[0] = 2\n}",
             "7\n[2]",
         ),
         ("a.cs", "echo($gold SPC $rows[0]); $gold = 7; $rows[0] = \"x\";", "7 x\n"),
