@@ -48,6 +48,9 @@ impl Debugger {
     /// The hits for what the latest leg's last instruction wrote, and then the game.
     pub(super) fn hits_of_writes(&mut self, listener: &mut dyn Listener) -> Vec<Hit> {
         let mut hits = Vec::new();
+        if self.points.watches.is_empty() {
+            return hits;
+        }
         let is_set = |(input, _): &(usize, _)| matches!(self.timeline.inputs[*input].input, Input::Set { .. });
         let sets: Vec<_> = self.leg.edits.drain(..).filter(is_set).map(|(_, write)| (write, true)).collect();
         for (write, is_by_game) in

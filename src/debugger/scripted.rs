@@ -46,6 +46,10 @@ impl Debugger {
     }
 
     pub(super) fn scripted_asks(&mut self) -> Asks {
+        // This is asked before every leg, and most runs have no route.
+        if self.scripted.route.steps.is_empty() {
+            return Asks::Nothing;
+        }
         self.steps_used().map_or(Asks::Nothing, |used| self.scripted.route.asks(used))
     }
 

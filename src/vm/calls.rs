@@ -172,7 +172,10 @@ impl Vm {
                 Outcome::Game(call) => {
                     break self.call_game(GameCall { wanted: self.result_is_used().then_some(reply.ty), ..call })?;
                 }
-                Outcome::Command { text, .. } if self.awaits_game(text.split(' ').next().unwrap_or_default()) => {
+                Outcome::Command { text, .. }
+                    if !self.game_commands.is_empty()
+                        && self.awaits_game(text.split(' ').next().unwrap_or_default()) =>
+                {
                     return Err(Event::Command(text.into()));
                 }
                 Outcome::Command { text, written } => {
