@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::replay::Travel;
 use super::{Debugger, Hit, HitKind, Listener, Motion, Reason, Stop};
-use crate::host::Halt;
+use crate::host::{Halt, Input};
 use crate::source::Result;
 use crate::vm::Time;
 
@@ -42,7 +42,11 @@ impl Debugger {
                 (origin, Statements::Outside(frames.iter().take(self.frame + 1).map(|frame| frame.born).collect()))
             }
             Motion::Finish => {
-                (frames.get(self.frame).map_or(0, |frame| frame.born.saturating_sub(1)), Statements::None)
+                // A conversation's outermost frame was called by its start.
+                let mut earlier = self.timeline.inputs[..self.applied].iter().rev();
+                let start = earlier.find(|made| matches!(made.input, Input::Start { .. }) && made.time < now);
+                let call = frames.get(self.frame).map_or(0, |frame| frame.born.saturating_sub(1));
+                (call.max(start.map_or(0, |start| start.time)), Statements::None)
             }
         };
         self.remember_state();

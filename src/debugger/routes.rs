@@ -95,9 +95,11 @@ impl Teller<'_> {
         // A story has nothing but its globals. Any other program has locals and objects too.
         let is_whole =
             vm.image().node_names().next().is_some() || (kind == Some(SnippetKind::Assignment) && steps.len() == 1);
+        // They would undo the edit, and a route's write takes their place.
+        let has_initialisers = game.setup.program.units.iter().any(|unit| !unit.initialisers.is_empty());
         let is_under_way = self.way.steps.iter().any(|step| !matches!(step, Step::Set { .. }));
         match self.conversation.as_mut() {
-            Some(talk) if is_whole && vm.time() <= talk.time => {
+            Some(talk) if is_whole && vm.time() <= talk.time && !has_initialisers => {
                 let at = talk.step.unwrap_or(self.way.steps.len());
                 (talk.step, talk.globals) = (talk.step.map(|step| step + steps.len()), vm.globals().into());
                 self.way.steps.splice(at..at, steps);

@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::save::Save;
 use super::step::{EATEN, split_assignment};
 use super::{Game, Input, Need, Scope, Setup, Step};
 use crate::compile::SnippetKind;
 use crate::source::{Diagnostic, Error, Result, SourceFile, shorten};
+use crate::vm::Location;
 
 /// Each part wins over those before it.
 #[derive(Clone, Default)]
@@ -45,9 +48,9 @@ impl Game {
         self.take_host_values()?;
         let mut notes = [self.check_game()?, self.missed_commands()].concat();
         notes.extend(save.map(|save| self.load_save(save)).transpose()?.into_iter().flatten());
-        let Opening { sets, steps, .. } = self.setup.opening.clone();
+        let (Opening { sets, steps, .. }, unset) = (self.setup.opening.clone(), self.awaiting_initialisers(save));
         for set in &sets {
-            self.take_set(set).map_err(|mut error| {
+            self.avoiding(&unset, |game| game.take_set(set)).map_err(|mut error| {
                 error.diagnostics.iter_mut().take(1).for_each(|fault| {
                     (fault.message, fault.place) = (format!("--set {}: {}", shorten(set, 60), fault.message), None);
                 });
@@ -55,10 +58,35 @@ impl Game {
             })?;
         }
         for (used, step) in steps.iter().enumerate() {
-            let input = step.input(self, &Need::Start).map_err(|error| step.misfit(used, error))?;
+            let input = self
+                .avoiding(&unset, |game| step.input(game, &Need::Start))
+                .map_err(|error| step.misfit(used, error))?;
             self.take_input(&input, Giver::Route)?;
         }
         Ok(notes)
+    }
+
+    /// The globals that get their first values from code, which has not run yet.
+    fn awaiting_initialisers(&self, save: Option<&Save>) -> FxHashSet<u32> {
+        let (image, given) = (self.vm.image(), self.setup.given_names(save).collect::<FxHashSet<_>>());
+        let all = image
+            .units
+            .iter()
+            .flat_map(|own| own.unit.initialisers.iter().map(|each| own.globals[each.global as usize]));
+        all.filter(|&global| !given.contains(&*image.globals[global as usize].name)).collect()
+    }
+
+    /// Fails if the work touches such a global: it would read no value, or write one that is lost.
+    fn avoiding<T>(&mut self, unset: &FxHashSet<u32>, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.vm.trace_accesses();
+        let done = work(self);
+        let touched = self.vm.take_accesses().into_iter().find_map(|access| match access.location {
+            Location::Global(global) if unset.contains(&global) => Some(&self.vm.image().globals[global as usize].name),
+            _ => None,
+        });
+        let Some(name) = touched else { return done };
+        let error = Error::script(format!("`{name}` gets its first value only as the script runs"));
+        Err(error.help(format!("give all of `{name}` a value first, or use `set` in the debugger")))
     }
 
     fn take_host_values(&mut self) -> Result<()> {

@@ -110,7 +110,7 @@ impl Game {
                     self.entry(table, &key).map(|at| vec![(at, value)])
                 }
                 _ if let Some(global) = saved.get(name).copied().or(self.variable(own)) => Ok(vec![(global, value)]),
-                _ if self.may_gain(own) => self.set_variable(own, value).map(|global| vec![(global, value)]),
+                _ if self.language().loads_code() => self.set_variable(own, value).map(|global| vec![(global, value)]),
                 _ => {
                     left.push(name.as_str());
                     continue;
@@ -120,7 +120,8 @@ impl Game {
                 let Global { ty, role, .. } = self.vm.image().globals[global as usize];
                 // The arrays have floats alone.
                 let whole = value.number().filter(|number| ty == Type::INT && number.fract() == 0.0);
-                let set = self.set_global(global, &whole.map_or(value.clone(), |whole| Datum::Int(whole as i64)));
+                let value = whole.map_or(value.clone(), |whole| Datum::Int(whole as i64));
+                let set = self.check_length(global, &value).and_then(|()| self.set_global(global, &value));
                 set.map_err(|fault| refuse(fault.message()).help("correct its value in the save, or remove it"))?;
                 self.givers.insert(global, Giver::Save);
                 counts[match role {

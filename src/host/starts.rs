@@ -30,12 +30,11 @@ impl Game {
                 return self.nodes_among(listed);
             }
             let image = self.vm.image();
-            let nodes = || (0..).zip(&image.routines).filter(|(_, routine)| routine.kind == RoutineKind::Node);
-            let led_to = nodes().flat_map(|(from, node)| {
+            let led_to = image.nodes().flat_map(|(from, node)| {
                 node.code.clone().filter_map(|pc| image.node_led_to(pc)).filter(move |&to| to != from)
             });
             let (led_to, first) = (led_to.collect::<FxHashSet<_>>(), self.first_routine());
-            let open = nodes().filter(|(node, _)| !led_to.contains(node) || Some(*node) == first);
+            let open = image.nodes().filter(|(node, _)| !led_to.contains(node) || Some(*node) == first);
             open.map(|(_, node)| node.name.clone()).collect()
         })
     }

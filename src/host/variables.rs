@@ -2,8 +2,8 @@
 
 use super::effects::plain_value;
 use super::{Game, Input, Scope};
-use crate::bytecode::{Global, Role, RoutineKind, Type};
-use crate::source::{Error, Result, did_you_mean, shorten};
+use crate::bytecode::{Global, Role, RoutineKind, Shape, Type};
+use crate::source::{Error, Result, did_you_mean, plural, shorten};
 use crate::vm::{Datum, Fault, Run, Value};
 
 impl Game {
@@ -50,8 +50,19 @@ impl Game {
         Ok(())
     }
 
+    /// No script can change the length of a fixed array, so neither does a save or a route.
+    pub(super) fn check_length(&self, index: u32, value: &Datum) -> Run<()> {
+        let held = self.vm.items(self.vm.globals()[index as usize]).len();
+        match (self.vm.image().globals[index as usize].ty.shape, value) {
+            (Shape::Fixed, Datum::List(items)) if held > 0 && items.len() != held => {
+                Err(Fault::new(format!("it has {}, not {}", plural(held, "element"), items.len())))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Whether code that is loaded later may have a variable that is not there yet.
-    pub(super) fn may_gain(&self, name: &str) -> bool {
+    fn may_gain(&self, name: &str) -> bool {
         self.language().loads_code()
             && name.trim_start_matches('$').chars().all(|c| c.is_alphanumeric() || "_:".contains(c))
     }
@@ -64,7 +75,8 @@ impl Game {
             None => return Err(self.no_such_variable(name)),
         };
         let aside = self.vm.begin_aside(0);
-        let tried = self.set_variable(name, &value);
+        let fits = self.variable(name).map_or(Ok(()), |global| self.check_length(global, &value));
+        let tried = fits.and_then(|()| self.set_variable(name, &value));
         self.vm.end_aside(aside, false);
         tried.map_err(|fault| Error::script(format!("cannot set `{name}`: {}", fault.message())))?;
         Ok(Input::Set { name: name.into(), value })

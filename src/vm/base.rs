@@ -67,10 +67,15 @@ impl Vm {
                 let text = words.join(" ");
                 if words.first().is_some_and(|name| self.awaits_game(name)) {
                     let quoted = |word: &String| format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\""));
-                    let is_plain =
-                        |word: &String| !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || c == '"');
-                    let words = words.iter().map(|word| if is_plain(word) { word.clone() } else { quoted(word) });
-                    return Err(Event::Command(words.collect::<Vec<_>>().join(" ").into()));
+                    // The compiler has told texts from numbers already, but it takes a bare `true` for a text.
+                    let is_text = |word: &String, value: &Value| {
+                        value.is_str() && word.to_ascii_lowercase().parse::<bool>().is_err()
+                    };
+                    let arguments = words.iter().zip(&self.state.rest.arguments).skip(1);
+                    let arguments =
+                        arguments.map(|(word, value)| if is_text(word, value) { quoted(word) } else { word.clone() });
+                    let words: Vec<_> = words.iter().take(1).cloned().chain(arguments).collect();
+                    return Err(Event::Command(words.join(" ").into()));
                 }
                 self.emit(Output::Command { written: text.clone(), text });
             }

@@ -287,8 +287,14 @@ impl Image {
         self.routines_by_name.get(name).copied()
     }
 
+    /// Without those that input at the prompt was compiled as, which have no name to be found by.
+    pub fn nodes(&self) -> impl Iterator<Item = (RoutineId, &LinkedRoutine)> {
+        let nodes = (0..).zip(&self.routines).filter(|(_, routine)| routine.kind == RoutineKind::Node);
+        nodes.filter(|(_, node)| self.routines_by_name.contains_key(&node.name))
+    }
+
     pub fn node_names(&self) -> impl Iterator<Item = &str> {
-        self.routines.iter().filter(|routine| routine.kind == RoutineKind::Node).map(|routine| routine.name.as_str())
+        self.nodes().map(|(_, node)| node.name.as_str())
     }
 
     pub fn len(&self) -> Pc {

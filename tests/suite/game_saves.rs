@@ -120,7 +120,7 @@ fn the_other_languages_keep_their_variables_too() {
             "global array int rows\nglobal array entity herd\nglobal int gold = 1\nmain {\nprint(gold)\nprint(rows)\ngold = 7\nrows[0] = 2\n}",
             "7\n[2]",
         ),
-        ("a.cs", "echo($gold SPC $rows[0]); $gold = 7; $rows[0] = \"x\";", "7 x\n"),
+        ("a.cs", "echo($gold SPC $rows[$key @ \"a b\"]); $gold = 7; $rows[$key @ \"a b\"] = \"x\";", "7 x\n"),
     ] {
         let folder = Folder::with(&[(file, text)]);
         folder.debug(&[file], &["continue", "save --variables s.json"]).succeeds();
@@ -134,4 +134,12 @@ fn a_flag_with_no_id_stays_with_its_block_when_another_is_added() {
     folder.debug(&["a.yarn"], &["continue", "save --variables s.json"]).succeeds();
     folder.edit("a.yarn", "---\n", "---\n<<once>>\nA greeting\n<<endonce>>\n");
     folder.run(&["play", "a.yarn", "--load", "s.json"]).succeeds().prints("A greeting\nEnd\n").never_shows("warning");
+}
+
+#[test]
+fn a_fixed_array_keeps_its_length() {
+    let folder = Folder::with(&[("a.pinion", "declare(int[], $a, 3)\nLog($a[1])"), ("s.json", "{\"$a\": [7]}")]);
+    folder.run(&["play", "a.pinion", "--load", "s.json"]).exits(1).complains(&["s.json:1", "3 elements, not 1"]);
+    folder.run(&["play", "a.pinion", "--set", "$a=[7]"]).exits(1).complains(&["3 elements, not 1"]);
+    folder.run(&["play", "a.pinion", "--set", "$a=[7,8,9]"]).succeeds().prints("8\n");
 }

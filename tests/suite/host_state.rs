@@ -62,6 +62,18 @@ fn a_command_gives_its_words_to_its_effects_and_still_shows() {
 }
 
 #[test]
+fn a_word_in_quotes_stays_text_in_both_yarns() {
+    let folder = game(
+        "[commands.put]\nparams = ['a', 'b']\ndo = '$r = $a + $b'",
+        "<<set $r to \"\">>\n<<put \"1\" \"2\">>\n{$r}",
+    );
+    folder.write("a.yarn.txt", folder.read("a.yarn"));
+    for file in ["a.yarn", "a.yarn.txt"] {
+        folder.run(&["play", file, "--host", "h.toml"]).succeeds().prints_in_order(&[">>\n12\n"]);
+    }
+}
+
+#[test]
 fn an_assignment_to_an_entry_may_stand_among_other_statements() {
     let host = "[commands.eat]\ndo = \"\"\"\n<<if bag(\"rope\") > 0>>\n<<set bag(\"rope\") -= 1>>\n<<set bag(\"a)b\") to 4>>\n<<endif>>\"\"\"";
     let body = "<<eat>>\n<<eat>>\n{bag(\"rope\")} {bag(\"a)b\")}";

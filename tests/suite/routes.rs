@@ -312,3 +312,30 @@ fn routes_and_set_work_in_every_language() {
             .prints_in_order(&[printed, printed]);
     }
 }
+
+#[test]
+fn set_is_never_lost_to_an_entity_scripts_first_values() {
+    let folder = Folder::with(&[(
+        "a.gcs",
+        "global int g = 1\nglobal int h\nglobal array int a = [1, 2]\nmain { print(h); print(a) }",
+    )]);
+    for set in ["a[1]=9", "g+=4", "h=g+4"] {
+        folder.run(&["play", "a.gcs", "--set", set]).exits(1).complains(&["only as the script runs"]);
+    }
+    let sets = ["--set", "a=[3,4]", "--set", "a[1]=9", "--set", "g=2", "--set", "h=g+4"];
+    folder.run(&[&["play", "a.gcs"], &sets[..]].concat()).succeeds().prints("6\n[3, 9]\n");
+    folder.debug(&["a.gcs"], &["set g = 50", "continue", "info route"]).prints_in_order(&["cannot hold your edit"]);
+}
+
+#[test]
+fn input_at_the_prompt_is_no_node_to_start() {
+    let ran =
+        Folder::with(&[("a.yarn.txt", &story("Hello"))]).debug(&["a.yarn.txt"], &["print 1", "continue", "start"]);
+    ran.succeeds().prints_in_order(&["conversation: Start.\n"]).never_prints("(prompt)");
+}
+
+#[test]
+fn reverse_finish_goes_back_to_the_start_of_this_conversation() {
+    let ran = Folder::fair().debug(&fair(&["--route", "@Goat,@Kitchen"]), &["continue", "reverse-finish"]);
+    ran.succeeds().prints_in_order(&["Menu at", "Back at village.yarn:3 in Kitchen"]);
+}

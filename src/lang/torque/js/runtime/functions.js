@@ -81,14 +81,14 @@ export function definePackage(name, defineAll) {
 /**
  * Stands in for a function of the game.
  * @param {string} name
- * @param {Value[]} answers One for each call; the last repeats. There are none for `eval` and `ask`.
+ * @param {Value[]} answers One for each call; the last repeats. There are none for `eval`, `ask` and `do`.
  */
 export function defineAnswers(name, answers) {
   let calls = 0;
   hostFunctions.set(
     fold(name),
     () =>
-      answers[calls++] ?? answers.at(-1) ?? warn(`in JavaScript, only \`returns\` or \`each\` can answer \`${name}\``),
+      answers[calls++] ?? answers.at(-1) ?? warn(`in JavaScript, only fixed values with no \`do\` answer \`${name}\``),
   );
 }
 
