@@ -11,9 +11,11 @@ mod lower;
 mod outline;
 mod parse;
 mod project;
+mod release;
 mod runtime;
 mod saves;
 mod snippet;
+mod table;
 mod tree;
 
 use std::path::PathBuf;
@@ -137,7 +139,8 @@ fn build(request: &Request) -> Result<(Build, lower::Owners)> {
     let (mut story, mut problems, mut has_nodes) = (Story::default(), Problems::default(), false);
     let project = Project::of(request, &mut problems)?;
     for (file, index) in request.files.iter().zip(0..) {
-        has_nodes |= Parser { story: &mut story, problems: &mut problems }.file(Slice::whole(file.text(), index));
+        has_nodes |= Parser { story: &mut story, problems: &mut problems, release: project.release }
+            .file(Slice::whole(file.text(), index));
     }
     if !has_nodes && !problems.has_errors() {
         let help = "a node is `title: Start`, then `---`, its lines, and `===`";
@@ -155,7 +158,6 @@ fn build(request: &Request) -> Result<(Build, lower::Owners)> {
     let symbols = checker.finish();
     let outline = Outline::of(&story.nodes, &symbols, &request.files, &mut problems);
     let lines = story.lines();
-    project.check_version(&story, &mut problems);
     line_ids::check(&lines, &request.files, &mut problems);
     project.translation.iter().for_each(|translation| translation.check(&lines, &mut problems));
     if request.purpose == Purpose::Check {

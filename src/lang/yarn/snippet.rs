@@ -6,6 +6,7 @@ use std::slice;
 use super::check::{Callee, Checker, Origin, Symbols};
 use super::lower;
 use super::parse::{Code, Keyword, Parser, PieceKind, Pieces, keyword};
+use super::release::Release;
 use super::runtime::{VISITED_COUNT, uncounted, visit_counter};
 use super::tree::{Destination, Expression, Form, Slice, Statement, StatementKind, Story, walk};
 use crate::compile::{Context, Problems, Snippet, SnippetKind};
@@ -19,7 +20,9 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
     match (Code::new(whole), keyword(whole)) {
         (code, _) if context.wants_value => value = problems.keep(code.expression()),
         _ if is_statements(whole.text) => {
-            statements = Parser { story: &mut story, problems: &mut problems }.body(&mut whole).statements;
+            statements = Parser { story: &mut story, problems: &mut problems, release: Release::Three }
+                .body(&mut whole)
+                .statements;
         }
         (_, Some((Keyword::Declare, code))) => story.declarations.extend(problems.keep(Code::new(code).declaration())),
         (code, _) if code.is_assignment() => {

@@ -122,6 +122,8 @@ pub struct Line<'a> {
     /// What follows `#line:` or `#shadow:`.
     pub id: Option<Slice<'a>>,
     pub is_shadow: bool,
+    /// All but its `#line:`, without their `#`.
+    pub tags: Vec<&'a str>,
 }
 
 pub enum Part<'a> {

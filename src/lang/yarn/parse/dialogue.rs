@@ -35,7 +35,7 @@ impl<'a> Parser<'a, '_> {
             self.problems.error(first, "this arrow has no text after it");
         }
         self.notice_mistaken_text(source);
-        let mut dialogue = Line { parts, source, condition: None, id: None, is_shadow: false };
+        let mut dialogue = Line { parts, source, condition: None, id: None, is_shadow: false, tags: Vec::new() };
         let tail = self.tail(&mut dialogue, pieces);
         self.problems.keep(tail);
         pieces.for_each(drop);
@@ -90,6 +90,7 @@ fn tag<'a>(line: &mut Line<'a>, piece: Piece<'a>) -> Parsed<()> {
     if piece.inside.text.is_empty() {
         return Err(Problem::error(piece.whole.span, "this tag is empty").help("for the character, write `\\#`"));
     }
+    line.tags.extend(Some(piece.inside.text).filter(|tag| !tag.starts_with("line:")));
     let Some((kind @ ("line" | "shadow"), _)) = piece.inside.text.split_once(':') else { return Ok(()) };
     if line.id.replace(piece.inside.after(kind.len() + 1)).is_some() {
         return Err(Problem::error(piece.whole.span, "a line has at most one `#line:` or `#shadow:` tag"));

@@ -73,7 +73,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn command(&mut self, piece: Piece<'a>, rest: &mut Peekable<Pieces<'a>>) -> ItemKind<'a> {
-        let found = keyword(piece.inside);
+        let found = keyword(piece.inside).filter(|(keyword, _)| keyword.is_in(self.release));
         if !piece.closed {
             self.problems.add(unclosed(piece));
             // What it opens or closes still counts, so that one slip is one error.

@@ -13,6 +13,7 @@ pub use code::{Code, LEXICON};
 pub use pieces::{Keyword, Piece, PieceKind, Pieces, keyword};
 
 use super::refusal;
+use super::release::Release;
 use super::tree::{Node, Slice, Statement, Story};
 use crate::compile::Problems;
 use crate::lang::syntax::{Head, Header, Parsed, editor_json};
@@ -25,6 +26,7 @@ const CLASSIC: &str = "for a story in classic Yarn, pass `--lang jacquard`";
 pub struct Parser<'a, 'p> {
     pub story: &'p mut Story<'a>,
     pub problems: &'p mut Problems,
+    pub release: Release,
 }
 
 pub struct Body<'a> {

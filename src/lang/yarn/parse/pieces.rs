@@ -1,6 +1,7 @@
 //! Cuts one line of a body into pieces. Nothing in Yarn spans lines.
 
 use crate::lang::syntax::prefix_while;
+use crate::lang::yarn::release::Release;
 use crate::lang::yarn::tree::Slice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +69,14 @@ pub enum Keyword {
     Enum,
     Case,
     EndEnum,
+}
+
+impl Keyword {
+    /// In a release that lacks it, it starts a game command.
+    pub fn is_in(self, release: Release) -> bool {
+        use Keyword::{Call, Declare, Else, ElseIf, EndIf, If, Jump, Set};
+        release == Release::Three || matches!(self, If | ElseIf | Else | EndIf | Set | Declare | Call | Jump)
+    }
 }
 
 /// The keyword that the inside of a command starts with, and the rest, trimmed.

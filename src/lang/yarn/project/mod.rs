@@ -16,8 +16,7 @@ pub use definitions::describe;
 pub use translation::Translation;
 
 use super::check::Signatures;
-use super::refusal;
-use super::tree::{StatementKind, Story, walk};
+use super::release::Release;
 use crate::compile::{Problems, Request};
 use crate::source::{Diagnostic, Error, Result, SourceFile, files_under, folder_of, parse_json, real_path};
 
@@ -31,7 +30,7 @@ pub struct Project {
     pub locale: Option<String>,
     pub translation: Option<Translation>,
     pub functions: Signatures,
-    version: Option<u32>,
+    pub release: Release,
 }
 
 impl Project {
@@ -45,7 +44,11 @@ impl Project {
         let manifest = Manifest::parse(source)?;
         let strings = manifest.strings(source, request.locale.as_deref())?;
         let locale = request.locale.clone().or(manifest.base_language);
-        let mut project = Self { locale, version: manifest.project_file_version, ..Self::default() };
+        let release = match manifest.project_file_version {
+            Some(2) => Release::of_old_project(&request.files, problems),
+            _ => Release::Three,
+        };
+        let mut project = Self { locale, release, ..Self::default() };
         for (file, index) in request.attachments.iter().zip(request.files.len() as u32..) {
             if strings.as_deref() == Some(file.path()) {
                 project.translation = Some(Translation::read(file, index, problems));
@@ -54,29 +57,6 @@ impl Project {
             }
         }
         Ok(project)
-    }
-
-    /// A project of version 2 may not use what came with version 3.
-    pub fn check_version(&self, story: &Story, problems: &mut Problems) {
-        if self.version != Some(2) {
-            return;
-        }
-        let mut uses: Vec<_> = story.enums.iter().map(|each| (each.name.span, "enums")).collect();
-        let smart = story.declarations.iter().filter(|each| !each.value.is_constant());
-        uses.extend(smart.map(|each| (each.value.span, "smart variables")));
-        let conditions = story.lines().into_iter().filter_map(|line| line.condition.as_ref());
-        uses.extend(conditions.filter(|condition| condition.once).map(|condition| (condition.span, "`once`")));
-        for node in &story.nodes {
-            walk(&node.body, &mut |statement| match &statement.kind {
-                StatementKind::LineGroup(_) => uses.push((statement.span, "line groups")),
-                StatementKind::If { branches, .. } if branches[0].0.once => uses.push((statement.span, "`once`")),
-                _ => {}
-            });
-        }
-        // One edit mends them all.
-        if let Some((span, what)) = uses.into_iter().min_by_key(|(span, _)| (span.file, span.start)) {
-            problems.add(refusal(span, format!("{what} in a project of version 2"), "set `projectFileVersion` to 3"));
-        }
     }
 }
 
