@@ -3,15 +3,16 @@
 use fixed_decimal::Decimal;
 use icu_locale_core::Locale;
 use icu_plurals::{PluralCategory, PluralRules};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use crate::lang::syntax::prefix_while;
+use super::markup_tokens::{Property, Token, tokens};
+use crate::lang::syntax::{MAX_NESTING, prefix_while};
 
 /// An `Err` says what is wrong with the markup.
 type Read<T> = Result<T, String>;
 
-/// What a number may hold, and a word may not.
-const SIGNS: [char; 3] = ['-', '+', '.'];
+/// The marker that the game puts around a speaker's name.
+const SPEAKER: &str = "character";
 
 /// Their `one` is a whole part of 1, to which the game leaves its sign, though CLDR drops it.
 const SIGNED_ONE: [&str; 20] = [
@@ -19,174 +20,242 @@ const SIGNED_ONE: [&str; 20] = [
     "ur", "yi",
 ];
 
+#[derive(Default)]
 pub struct Plain {
     pub text: String,
-    /// The offset of the first colon that was not escaped.
+    /// The offset of the colon that ends the speaker's name.
     pub colon: Option<usize>,
+    /// A character that cut a marker short. The game sees no fault, and shows the rest of the marker as text.
+    pub stray: Option<char>,
 }
 
 impl Plain {
     pub fn as_written(text: String) -> Self {
-        Self { colon: text.find(':').filter(|&colon| !text[..colon].ends_with('\\')), text }
-    }
-
-    /// In the quotes of a marker, `%` stands for `value`, and more can be escaped.
-    fn push(&mut self, written: &str, value: Option<&str>) {
-        let escaped = if value.is_some() { "[]:%\"\\" } else { "[]:" };
-        let mut characters = written.chars().peekable();
-        while let Some(character) = characters.next() {
-            match (character, value) {
-                ('\\', _) => self.text.push(characters.next_if(|&next| escaped.contains(next)).unwrap_or('\\')),
-                ('%', Some(value)) => self.text.push_str(value),
-                _ => {
-                    self.colon = self.colon.or((character == ':').then_some(self.text.len()));
-                    self.text.push(character);
-                }
-            }
-        }
+        Self { colon: text.find(':').filter(|&colon| !text[..colon].ends_with('\\')), text, stray: None }
     }
 }
 
-enum Marker<'a> {
-    Open(&'a str),
-    /// With an empty name, it closes all.
-    Close(&'a str),
-    Point(&'a str, Properties<'a>),
+/// Without a locale, the text that a value chooses is not looked for.
+pub fn read(line: &str, locale: Option<&str>) -> Read<Plain> {
+    let read = |line: &str| Reader { locale, ..Reader::default() }.read(&line.replace("\\:", ":"));
+    let Some(marked) = with_speaker_marked(line) else { return read(line) };
+    read(&marked).or_else(|_| {
+        read(line)?;
+        Err("all before the first `:` is taken for a speaker's name, and this cannot be one; write `\\:`".into())
+    })
 }
 
-#[derive(Clone, Copy)]
-struct Property<'a> {
-    text: &'a str,
-    /// If it is written as one, with no quotes.
-    number: Option<f64>,
-}
-
-struct Properties<'a>(Vec<(&'a str, Property<'a>)>);
-
-impl<'a> Properties<'a> {
-    fn get(&self, name: &str) -> Option<Property<'a>> {
-        let name = name.to_lowercase();
-        self.0.iter().find(|(known, _)| known.to_lowercase() == name).map(|&(_, value)| value)
-    }
-}
-
-/// Without a locale, plurals are not looked into.
-pub fn read(mut rest: &str, locale: Option<&str>) -> Read<Plain> {
-    let mut plain = Plain { text: String::new(), colon: None };
-    let mut open = FxHashMap::<&str, usize>::default();
-    while let Some(at) = rest.match_indices('[').map(|(at, _)| at).find(|&at| !rest[..at].ends_with('\\')) {
-        plain.push(&rest[..at], None);
-        rest = &rest[at + 1..];
-        match marker(&mut rest)? {
-            Marker::Open("nomarkup") => plain.push(verbatim(&mut rest)?, None),
-            Marker::Open(name) => *open.entry(name).or_default() += 1,
-            Marker::Close("") => open = FxHashMap::default(),
-            Marker::Close(name) => match open.get_mut(name) {
-                Some(count @ 1..) => *count -= 1,
-                _ => return Err(format!("`[/{name}]` closes nothing")),
-            },
-            Marker::Point(name @ ("select" | "plural" | "ordinal"), properties) => {
-                let value = properties.get("value").ok_or_else(|| format!("`[{name}]` has no `value`"))?;
-                let shown = match value.number {
-                    Some(number) if name == "select" => (number as f32).to_string(),
-                    // The game widens a float here, so 0.1 gains digits.
-                    Some(number) => number.to_string(),
-                    None => value.text.into(),
-                };
-                let wanted = match (value.number, locale) {
-                    _ if name == "select" => &shown,
-                    (None, _) => return Err(format!("`[{name}]` needs a number with no quotes, not `{shown}`")),
-                    (Some(number), Some(locale)) => plural_class(number, locale, name == "ordinal")?,
-                    (Some(_), None) => continue,
-                };
-                let chosen = properties.get(wanted).ok_or_else(|| format!("`[{name}]` has no text for `{wanted}`"))?;
-                plain.push(chosen.text, Some(&shown));
-            }
-            Marker::Point(_, properties) => {
-                if properties.get("trimwhitespace").is_none_or(|trims| !trims.text.eq_ignore_ascii_case("false")) {
-                    rest = rest.strip_prefix(char::is_whitespace).unwrap_or(rest);
-                }
-            }
-        }
-    }
-    plain.push(rest, None);
-    let unclosed = open.into_iter().filter(|&(_, count)| count > 0).min();
-    unclosed.map_or(Ok(plain), |(name, _)| Err(format!("`[{name}]` is never closed")))
-}
-
-/// Takes what follows a `[`, up to and including its `]`.
-fn marker<'a>(rest: &mut &'a str) -> Read<Marker<'a>> {
-    let closes = eat(rest, '/');
-    let (name, mut properties) = (word(rest), Vec::new());
-    let broken = || format!("`[{}{name}` does not go on as a marker", if closes { "/" } else { "" });
-    if closes {
-        return eat(rest, ']').then_some(Marker::Close(name)).ok_or_else(broken);
-    }
-    let mut key = name;
-    while !key.is_empty() {
-        if key.contains(SIGNS) {
-            return Err(format!("a name holds only letters, digits and `_`, unlike `{key}`"));
-        } else if eat(rest, '=') {
-            properties.push((key, value(rest).ok_or_else(broken).and_then(property)?));
-        } else if key != name {
-            return Err(broken());
-        }
-        key = word(rest);
-    }
-    let marker = if eat(rest, '/') { Marker::Point(name, Properties(properties)) } else { Marker::Open(name) };
-    (!name.is_empty() && eat(rest, ']')).then_some(marker).ok_or_else(broken)
-}
-
-fn eat(rest: &mut &str, symbol: char) -> bool {
-    rest.trim_start().strip_prefix(symbol).map(|after| *rest = after).is_some()
-}
-
-/// A name or a number; empty if there is neither.
-fn word<'a>(rest: &mut &'a str) -> &'a str {
-    let text = rest.trim_start();
-    let word;
-    (word, *rest) = text.split_at(prefix_while(text, |c| c.is_alphanumeric() || c == '_' || SIGNS.contains(&c)));
-    word
-}
-
-/// Gives its text, and whether that was in quotes.
-fn value<'a>(rest: &mut &'a str) -> Option<(&'a str, bool)> {
-    if !eat(rest, '"') {
-        return Some((word(rest), false)).filter(|(word, _)| !word.is_empty());
-    }
+/// The game does this before it reads any markup, so a quote or half a marker in the name breaks the line.
+fn with_speaker_marked(line: &str) -> Option<String> {
     let mut escaped = false;
-    let ends = |character| {
+    let colon = line.find(|character| {
         let is_plain = !escaped;
         escaped = is_plain && character == '\\';
-        is_plain && character == '"'
-    };
-    let quoted;
-    (quoted, *rest) = rest.split_once(ends)?;
-    Some((quoted, true))
+        is_plain && character == ':'
+    })?;
+    let (head, speech) = line.split_at(colon + 1 + prefix_while(&line[colon + 1..], char::is_whitespace));
+    let is_marked = line.trim_start().strip_prefix('[').is_some_and(|marker| marker.starts_with(SPEAKER));
+    (!is_marked).then(|| format!("[{SPEAKER} name=\"{}\"]{head}[/{SPEAKER}]{speech}", &line[..colon]))
 }
 
-/// The game's numbers have no exponent here, though it prints large and small ones with one.
-fn property((text, is_quoted): (&str, bool)) -> Read<Property<'_>> {
-    if is_quoted || !(text.contains(SIGNS) || text.starts_with(|c: char| c.is_ascii_digit())) {
-        return Ok(Property { text, number: None });
+struct Marker<'a> {
+    name: &'a str,
+    properties: Vec<(&'a str, Property<'a>)>,
+    /// What [`Reader::progress`] was when it opened.
+    start: usize,
+}
+
+impl<'a> Marker<'a> {
+    fn get(&self, name: &str) -> Option<Property<'a>> {
+        let name = name.to_lowercase();
+        self.properties.iter().find(|(known, _)| known.to_lowercase() == name).map(|&(_, value)| value)
     }
-    let is_plain = !text.contains(|c: char| c == '+' || c.is_alphabetic());
-    let number = text.parse::<i32>().map(f64::from).or_else(|_| text.parse::<f32>().map(f64::from));
-    let number = number.ok().filter(|_| is_plain);
-    let number = number.ok_or_else(|| format!("`{text}` is neither a word nor a plain number"))?;
-    Ok(Property { text, number: Some(number) })
-}
 
-/// Takes the inside of a `[nomarkup]`, and its end.
-fn verbatim<'a>(rest: &mut &'a str) -> Read<&'a str> {
-    let text = *rest;
-    for (at, _) in text.match_indices('[') {
-        *rest = &text[at + 1..];
-        if eat(rest, '/') && word(rest) == "nomarkup" && eat(rest, ']') {
-            return Ok(&text[..at]);
+    /// The text that a `select`, a `plural` or an `ordinal` stands for.
+    fn replacement(&self, locale: Option<&str>) -> Read<String> {
+        let name = self.name;
+        let value = self.get("value").ok_or_else(|| format!("`[{name}]` has no `value`"))?;
+        // The game widens a float in a plural, so 0.1 gains digits.
+        let number = value.number().filter(|_| name != "select");
+        let shown = number.map_or_else(|| value.text(), |number| number.to_string());
+        let wanted = match (number, locale) {
+            (None, _) if name != "select" => {
+                return Err(format!("`[{name}]` needs a number with no quotes, not `{shown}`"));
+            }
+            (_, None) => return Ok(shown),
+            (Some(number), Some(locale)) => plural_class(number, locale, name == "ordinal")?,
+            (None, _) => &shown,
+        };
+        match self.get(wanted).ok_or_else(|| format!("`[{name}]` has no text for `{wanted}`"))? {
+            chosen if number.is_none() || chosen.is_text() => Ok(chosen.text().replace('%', &shown)),
+            _ => Err(format!("`[{name}]` needs quotes around its text for `{wanted}`")),
         }
     }
-    Err("`[nomarkup]` is never closed".into())
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    locale: Option<&'a str>,
+    plain: Plain,
+    /// Innermost last.
+    open: Vec<Marker<'a>>,
+    /// Closed out of turn. The game settles these only when text or a new marker comes.
+    closing: Vec<&'a str>,
+    /// How many markers have closed.
+    closed: usize,
+    /// The next text loses a leading space.
+    trims: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn read(mut self, line: &'a str) -> Read<Plain> {
+        use Token::{Close, Equals, Name, Open, Slash, Stray, Text, Value};
+        let tokens = tokens(line);
+        let mut rest = &tokens[..];
+        while let Some(&first) = rest.first() {
+            let mut taken = 1;
+            match *rest {
+                [Text(text), ..] => self.text(text)?,
+                [Open(_), Slash, Close(_), ..] => {
+                    self.close_all()?;
+                    taken = 3;
+                }
+                [Open(_), Slash, Name(name), Close(_), ..] => {
+                    self.close_named(name)?;
+                    taken = 4;
+                }
+                [Open(_), Name("nomarkup"), Close(start), ..] => {
+                    let end = rest.windows(4).enumerate().find_map(|(index, tokens)| match *tokens {
+                        [Open(end), Slash, Name("nomarkup"), Close(_)] => Some((index, end)),
+                        _ => None,
+                    });
+                    let (index, end) = end.ok_or("`[nomarkup]` is never closed")?;
+                    self.text(&line[start..end])?;
+                    taken = index + 4;
+                }
+                [Open(_), Name(name), Stray(odd), ..] => {
+                    return Err(format!("a name holds only letters, digits and `_`, unlike `{name}{odd}`"));
+                }
+                [Open(_), Name(name), ..] => {
+                    self.open(name)?;
+                    // In `[a=1]`, the name is also that of a property.
+                    taken += usize::from(!matches!(rest.get(2), Some(Equals)));
+                }
+                [Name(key), Equals, Value(value), ..] => {
+                    self.open.last_mut().into_iter().for_each(|marker| marker.properties.push((key, value)));
+                    taken = 3;
+                }
+                [Slash, Close(_), ..] => self.close_innermost(true)?,
+                [Stray(odd), ..] => self.plain.stray = self.plain.stray.or(Some(odd)),
+                [Open(_) | Name(_) | Slash, ..] => return Err(self.fault(first)),
+                _ => {}
+            }
+            rest = &rest[taken..];
+        }
+        // The game overlooks a single one.
+        if self.closing.len() > 1 {
+            self.settle()?;
+        }
+        match self.open.last() {
+            Some(Marker { name, .. }) if self.closing.contains(name) => {
+                Err(format!("`[/{name}]` ends the line out of turn: close the inner marker first"))
+            }
+            Some(Marker { name, .. }) => Err(format!("`[{name}]` is never closed")),
+            None => Ok(self.plain),
+        }
+    }
+
+    /// For a token that has no place where it stands.
+    fn fault(&self, token: Token) -> String {
+        let marker = self.open.last().map_or("", |marker| marker.name);
+        match token {
+            Token::Name(key) => format!("in `[{marker}]`, `{key}` needs `=` and a word, a plain number or quoted text"),
+            Token::Slash => format!("in `[{marker}]`, only `]` may follow a `/`"),
+            _ => "a `[` starts no marker".into(),
+        }
+    }
+
+    /// Grows with each text and each marker.
+    fn progress(&self) -> usize {
+        self.plain.text.len() + self.closed
+    }
+
+    fn text(&mut self, text: &str) -> Read<()> {
+        self.settle()?;
+        let trims = std::mem::take(&mut self.trims);
+        let text = text.strip_prefix(char::is_whitespace).filter(|_| trims).unwrap_or(text);
+        self.plain.text.push_str(&text.replace("\\[", "[").replace("\\]", "]"));
+        Ok(())
+    }
+
+    fn open(&mut self, name: &'a str) -> Read<()> {
+        self.settle()?;
+        if self.open.len() == MAX_NESTING {
+            return Err(format!("more than {MAX_NESTING} markers are open at once"));
+        }
+        self.open.push(Marker { name, properties: Vec::new(), start: self.progress() });
+        Ok(())
+    }
+
+    fn close_named(&mut self, name: &'a str) -> Read<()> {
+        if name == SPEAKER && self.plain.colon.is_none() {
+            self.plain.colon = self.plain.text.trim_end().strip_suffix(':').map(str::len);
+        }
+        match self.open.last() {
+            Some(innermost) if innermost.name == name => return self.close_innermost(false),
+            Some(_) => self.closing.push(name),
+            None => return Err(closes_nothing(name)),
+        }
+        Ok(())
+    }
+
+    fn close_innermost(&mut self, is_point: bool) -> Read<()> {
+        self.open.pop().map_or(Ok(()), |marker| self.close(marker, is_point))
+    }
+
+    fn close_all(&mut self) -> Read<()> {
+        while let Some(marker) = self.open.pop() {
+            self.is_closing(marker.name);
+            self.close(marker, false)?;
+        }
+        self.settle()
+    }
+
+    /// Takes the name off the list, too.
+    fn is_closing(&mut self, name: &str) -> bool {
+        self.closing.iter().position(|&each| each == name).map(|index| self.closing.swap_remove(index)).is_some()
+    }
+
+    fn settle(&mut self) -> Read<()> {
+        for index in (0..self.open.len()).rev() {
+            if self.is_closing(self.open[index].name) {
+                let marker = self.open.remove(index);
+                self.close(marker, false)?;
+            }
+        }
+        self.closing.first().map_or(Ok(()), |name| Err(closes_nothing(name)))
+    }
+
+    fn close(&mut self, marker: Marker, is_point: bool) -> Read<()> {
+        let (name, mut keys) = (marker.name, FxHashSet::default());
+        if let Some((key, _)) = marker.properties.iter().find(|(key, _)| !keys.insert(key)) {
+            return Err(format!("`[{name}]` has `{key}` twice"));
+        }
+        if !matches!(name, "select" | "plural" | "ordinal") {
+            let trims = marker.properties.iter().find(|(key, _)| *key == "trimwhitespace");
+            self.trims = trims.map_or(is_point, |(_, trims)| matches!(trims, Property::Bool(true)));
+            self.closed += 1;
+        } else if marker.start == self.progress() {
+            self.plain.text.push_str(&marker.replacement(self.locale)?);
+        } else {
+            return Err(format!("`[{name}]` holds no text: end it with `/]`"));
+        }
+        Ok(())
+    }
+}
+
+fn closes_nothing(name: &str) -> String {
+    format!("`[/{name}]` closes nothing")
 }
 
 fn plural_class(value: f64, locale: &str, is_ordinal: bool) -> Read<&'static str> {

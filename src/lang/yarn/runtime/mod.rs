@@ -6,6 +6,7 @@ mod flow;
 mod format;
 mod library;
 mod markup;
+mod markup_tokens;
 mod numbers;
 mod saliency;
 mod text;

@@ -93,7 +93,7 @@ fn plain(vm: &mut Vm, given: &[Value]) -> Run<Plain> {
 }
 
 fn line(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    let Plain { mut text, colon } = plain(vm, given)?;
+    let Plain { mut text, colon, .. } = plain(vm, given)?;
     // A transcript puts `: ` back between the two, and must show the line as it was.
     let colon = colon.filter(|&colon| colon > 0 && text[colon..].starts_with(": "));
     let speaker = colon.map(|colon| text[..colon].to_string());
