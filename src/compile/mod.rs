@@ -6,6 +6,7 @@ mod emit;
 mod language;
 mod near;
 mod request;
+mod unread;
 mod unset;
 
 pub use builder::{Builder, Label};

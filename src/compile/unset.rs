@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::near::NearNames;
+use super::unread::Origin;
 use super::{GameInfo, Problems};
 use crate::source::{Problem, Severity, Span, nearest, shorten};
 
@@ -32,14 +33,16 @@ pub struct Uses {
     /// Names ignore ASCII case.
     folds: bool,
     /// By folded name: the first read.
-    reads: IndexMap<String, Read, FxBuildHasher>,
+    pub(super) reads: IndexMap<String, Read, FxBuildHasher>,
     /// By folded name: the first spelling.
     written: IndexMap<String, String, FxBuildHasher>,
-    /// What may be set out of sight, and so is neither warned of nor suggested.
-    excused: FxHashSet<String>,
+    /// By folded name: the declaration, or else the first write, where the front end tells it.
+    pub(super) origins: IndexMap<String, Origin, FxBuildHasher>,
+    /// What may be set or read out of sight, and so is not warned of.
+    pub(super) excused: FxHashSet<String>,
 }
 
-struct Read {
+pub(super) struct Read {
     name: String,
     span: Span,
     /// There is another.
@@ -68,7 +71,9 @@ impl Uses {
     /// Notes the variables of the host file, which may leave out the `sigil` of a name.
     pub fn write_from_host(&mut self, game: &GameInfo, sigil: &str) {
         for (name, _) in &game.variables {
-            self.write(&format!("{}{name}", if name.starts_with(sigil) { "" } else { sigil }));
+            let name = format!("{}{name}", if name.starts_with(sigil) { "" } else { sigil });
+            self.write(&name);
+            self.excuse(&name);
         }
     }
 
@@ -82,8 +87,8 @@ impl Uses {
         words.for_each(|word| self.excuse(&format!("{sigil}{word}")));
     }
 
-    /// Warns once of each. `remedy` says what to do if it is no slip.
-    pub fn warn(&self, suspects: Suspects, remedy: &str, problems: &mut Problems) {
+    /// Warns once of each. `remedy` says what to do if it is no slip. Gives the names that it suggested.
+    pub fn warn(&self, suspects: Suspects, remedy: &str, problems: &mut Problems) -> FxHashSet<&str> {
         /// Up to this many names, each is compared, which also finds one that is two or three slips away.
         const FEW: usize = 2000;
         let index = LazyCell::new(|| NearNames::new(self.names()));
@@ -92,6 +97,7 @@ impl Uses {
         let is_wary = suspects == Suspects::SlipsAndLoneReads;
         let of_the_game = unset.clone().filter(|(_, read)| is_wary && read.is_repeated);
         let families: FxHashSet<_> = of_the_game.filter_map(|(_, read)| family(&read.name)).collect();
+        let mut suggested = FxHashSet::default();
         for (_, Read { name, span, is_repeated }) in unset {
             let needs_near = suspects == Suspects::Slips || (is_wary && *is_repeated);
             let near = match self.written.len() {
@@ -101,16 +107,18 @@ impl Uses {
                 _ => nearest(name, index.around(name)),
             };
             if near.is_some() || !(needs_near || family(name).is_some_and(|family| families.contains(family))) {
-                problems.add(warning(name, *span, near, remedy));
+                problems.add(warning(name, "read and never set", *span, near, remedy));
+                suggested.extend(near);
             }
         }
+        suggested
     }
 
     fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.written.values().map(String::as_str)
     }
 
-    fn key(&self, name: &str) -> String {
+    pub(super) fn key(&self, name: &str) -> String {
         if self.folds { name.to_ascii_lowercase() } else { name.into() }
     }
 }
@@ -121,12 +129,12 @@ fn family(name: &str) -> Option<&str> {
 }
 
 /// Names that are numbered alike, such as `$trigger1` and `$trigger2`, are no slips for each other.
-fn is_sibling(name: &str, near: &str) -> bool {
+pub(super) fn is_sibling(name: &str, near: &str) -> bool {
     let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
     letters(name).eq_ignore_ascii_case(&letters(near)) && !name.eq_ignore_ascii_case(near)
 }
 
-fn warning(name: &str, span: Span, near: Option<&str>, remedy: &str) -> Problem {
+pub(super) fn warning(name: &str, fault: &str, span: Span, near: Option<&str>, remedy: &str) -> Problem {
     let shown = shorten(name, 80);
     let help = match near {
         Some(near) if near.to_lowercase() == name.to_lowercase() => {
@@ -135,5 +143,5 @@ fn warning(name: &str, span: Span, near: Option<&str>, remedy: &str) -> Problem 
         Some(near) => format!("did you mean `{near}`? If not, {remedy}"),
         None => remedy.into(),
     };
-    Problem::warning(span, format!("`{shown}` is read and never set")).help(help)
+    Problem::warning(span, format!("`{shown}` is {fault}")).help(help)
 }

@@ -1,20 +1,40 @@
-//! What `check` warns of: variables that are neither declared nor set, which Yarn Spinner gives a default in silence.
+//! What `check` warns of: variables that are misspelt or unused, which Yarn Spinner makes up in silence.
 
-use super::tree::{self, Condition, Destination, Expression, Form, Line, Part, StatementKind, Story};
+use std::rc::Rc;
+
+use super::tree::{self, Condition, Destination, Expression, Form, Line, Part, Slice, StatementKind, Story};
 use crate::compile::{GameInfo, Problems, Suspects, Uses};
+use crate::source::{SourceFile, Span};
 
-pub fn warn(story: &Story, game: &GameInfo, problems: &mut Problems) {
+pub fn warn(story: &Story, files: &[Rc<SourceFile>], game: &GameInfo, problems: &mut Problems) {
     let mut finder = Finder(Uses::default());
     finder.0.write_from_host(game, "$");
     for declaration in &story.declarations {
-        finder.0.write(declaration.variable.text);
+        let Slice { text: name, span } = declaration.variable;
+        finder.0.declare_at(name, span);
+        if is_documented(files, span) {
+            finder.0.excuse(name);
+        }
         finder.expression(&declaration.value);
     }
     for node in &story.nodes {
         node.when.iter().for_each(|condition| finder.condition(condition));
         tree::walk(&node.body, &mut |statement| finder.statement(&statement.kind));
     }
-    finder.0.warn(Suspects::All, "set it, or if the game does, give it a `<<declare>>`", problems);
+    let suggested = finder.0.warn(Suspects::All, "set it, or if the game does, give it a `<<declare>>`", problems);
+    let remedy = "remove it, or if the game reads it, say so in a `///` comment above its `<<declare>>`";
+    finder.0.warn_of_unread(&suggested, remedy, problems);
+}
+
+/// Whether the declaration of the variable at `span` has a `///` comment, above it or after it.
+fn is_documented(files: &[Rc<SourceFile>], span: Span) -> bool {
+    let file = &files[span.file as usize];
+    let (before, after) = file.text().split_at(span.start as usize);
+    // Neither search passes another command, so many on one line cost no more.
+    let after = after.split(['\n', '<']).next().unwrap_or_default();
+    let above = before.trim_end().strip_suffix("declare").and_then(|text| text.trim_end().strip_suffix("<<"));
+    let above = above.and_then(|text| text.trim_end_matches([' ', '\t']).strip_suffix('\n')?.rsplit('\n').next());
+    after.contains("///") || above.is_some_and(|line| line.trim_start().starts_with("///"))
 }
 
 struct Finder(Uses);
@@ -29,7 +49,7 @@ impl Finder {
                 parts.iter().filter_map(Part::value).for_each(|value| self.expression(value));
             }
             StatementKind::Set { variable, value, .. } => {
-                self.0.write(variable.text);
+                self.0.write_at(variable.text, variable.span);
                 self.expression(value);
             }
             StatementKind::Call(value)

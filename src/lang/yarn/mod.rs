@@ -8,6 +8,7 @@ mod check;
 mod highlight;
 mod line_ids;
 mod lower;
+mod misread;
 mod outline;
 mod parse;
 mod project;
@@ -147,10 +148,11 @@ fn build(request: &Request) -> Result<(Build, lower::Owners)> {
         problems.add(Problem::error(Span::default(), "this story has no nodes").help(help));
     }
     if request.purpose == Purpose::Check && !problems.has_errors() {
-        advice::warn(&story, &request.game, &mut problems);
+        advice::warn(&story, &request.files, &request.game, &mut problems);
     }
     let mut checker = Checker::new(&request.files, &request.game, None, &mut problems);
     checker.definitions = Some(&project.functions);
+    checker.release = project.release;
     checker.story(&story);
     if request.purpose == Purpose::Check {
         checker.warn_of_unknown_functions();
@@ -161,7 +163,7 @@ fn build(request: &Request) -> Result<(Build, lower::Owners)> {
     line_ids::check(&lines, &request.files, &mut problems);
     project.translation.iter().for_each(|translation| translation.check(&lines, &mut problems));
     if request.purpose == Purpose::Check {
-        problems.extend(lines.iter().filter_map(|line| runtime::markup_problem(line)));
+        misread::warn(&story, &symbols, project.release, &request.files, &mut problems);
     }
     let warnings = problems.finish(&[&request.files[..], &request.attachments].concat())?;
     let (owners, code) = lower::story(&outline, &symbols, &project, &request.files);

@@ -45,6 +45,14 @@ impl Release {
 
 const NEWER: &str = "set `projectFileVersion` to 3";
 
+/// The help for what only release 2 lacks, since a project of version 2 does not rule out release 3.
+pub const IF_NEWER: &str = "if the game has release 3, set `projectFileVersion` to 3";
+
+/// What release 2 refuses, and release 3 does not.
+pub fn old_refusal(span: Span, what: impl std::fmt::Display, help: &str) -> Problem {
+    refusal(span, format!("{what}, in release 2"), format!("{help}; {IF_NEWER}"))
+}
+
 type Uses = Vec<(Span, &'static str)>;
 
 fn first_of(uses: Uses) -> Option<(Span, &'static str)> {
@@ -59,10 +67,10 @@ fn refused(story: &Story) -> Uses {
     let conditions = story.lines().into_iter().filter_map(|line| line.condition.as_ref());
     uses.extend(conditions.filter(|condition| condition.once).map(|condition| (condition.span, "`once`")));
     for node in &story.nodes {
-        walk(&node.body, &mut |statement| match &statement.kind {
-            StatementKind::LineGroup(_) => uses.push((statement.span, "line groups")),
-            StatementKind::If { branches, .. } if branches[0].0.once => uses.push((statement.span, "`once`")),
-            _ => {}
+        walk(&node.body, &mut |statement| {
+            if matches!(&statement.kind, StatementKind::If { branches, .. } if branches[0].0.once) {
+                uses.push((statement.span, "`once`"));
+            }
         });
     }
     uses

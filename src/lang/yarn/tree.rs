@@ -57,6 +57,8 @@ pub struct Story<'a> {
     pub nodes: Vec<Node<'a>>,
     pub declarations: Vec<Declaration<'a>>,
     pub enums: Vec<EnumDefinition<'a>>,
+    /// The titles of those that are left out, and were in no group.
+    pub empty_nodes: Vec<Slice<'a>>,
 }
 
 pub struct Node<'a> {

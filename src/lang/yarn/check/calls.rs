@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 
 use super::{Checker, Term, Ty};
+use crate::lang::yarn::release::{IF_NEWER, Release};
 use crate::lang::yarn::runtime::{ASSERT, Function, HAS_ANY_CONTENT, LIBRARY, VISITED, VISITED_COUNT};
 use crate::lang::yarn::tree::{Expression, Form, Slice};
 use crate::lang::yarn::{place, refusal};
@@ -54,9 +55,8 @@ impl<'a> Checker<'a, '_> {
         // Ours stands in for the game's `assert`, if that can be called alike.
         let is_other_assert = name == ASSERT && defined.is_some_and(|signature| !signature.count.contains(&1));
         if let Some(function) = library.filter(|_| hosted.is_none() && !is_other_assert) {
-            if name == ASSERT && defined.is_none() && !self.symbols.functions.contains_key(name) {
-                let help = "if the game does, list it in the project's `definitions`";
-                self.problems.add(refusal(span, "`assert`, unless the game defines it", help));
+            if defined.is_none() && !self.symbols.functions.contains_key(name) {
+                self.problems.extend(missing_from(self.release, name, span));
             }
             let count = function.parameters.len();
             self.arguments(name, &terms, function.parameters, &(count..=count), span);
@@ -66,7 +66,8 @@ impl<'a> Checker<'a, '_> {
         }
         if let Some(signature) = defined {
             self.arguments(name, &terms, &signature.parameters, &signature.count, span);
-        } else if library.is_none() {
+        } else if library.is_none() && (is_used || self.release == Release::Three) {
+            // Release 2 does not look into a `<<call>>`.
             self.usages.entry(name).or_default().push(Usage { span, arguments: terms });
         }
         if is_used && hosted.is_some_and(|function| function.void) {
@@ -175,6 +176,10 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn warn_of_open_results(&mut self) {
+        // Release 2 asks for a type only where a variable needs one.
+        if self.release == Release::Two {
+            return;
+        }
         for (name, Inferred { result, first }) in std::mem::take(&mut self.unknown) {
             let root = self.solver.root(result);
             if matches!(root, Term::Open(_)) && !self.passed.contains(&root) && !self.problems.has_errors() {
@@ -184,4 +189,19 @@ impl<'a> Checker<'a, '_> {
             }
         }
     }
+}
+
+/// A warning, if a function of our library is not in that of a release.
+fn missing_from(release: Release, name: &str, span: Span) -> Option<Problem> {
+    const HELP: &str = "if the game does, list it in the project's `definitions`";
+    let help = match (release, name) {
+        (Release::Three, ASSERT) => return Some(refusal(span, "`assert`, unless the game defines it", HELP)),
+        (Release::Two, ASSERT) => HELP.into(),
+        (Release::Two, "min" | "max" | HAS_ANY_CONTENT) => format!("{HELP}; {IF_NEWER}"),
+        _ => return None,
+    };
+    Some(
+        Problem::warning(span, format!("release 2 has no `{name}`, so this fails unless the game defines it"))
+            .help(help),
+    )
 }

@@ -25,6 +25,11 @@ impl<'a> Checker<'a, '_> {
             Form::Negate(inner) => self.operand(inner, Ty::Number),
             Form::Parentheses(inner) => self.expression(inner),
             Form::Chain(chain) => {
+                if let (Form::Variable(left), Some((Operator::Add | Operator::Equality(_), right))) =
+                    (&chain.first.form, chain.rest.first())
+                {
+                    self.refuse_two_new(left, right);
+                }
                 let (mut left, mut left_span) = (self.expression(&chain.first), chain.first.span);
                 for (operator, right) in &chain.rest {
                     left = self.operation(*operator, left, left_span, right);

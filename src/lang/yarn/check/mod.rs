@@ -20,6 +20,7 @@ pub use enums::case_of;
 pub use types::Ty;
 pub use variables::{Origin, Variable, smart_type_holder};
 
+use super::release::Release;
 use super::tree::{Condition, Destination, Expression, Form, Line, Part, Slice, Statement, StatementKind, Story};
 use crate::bytecode::{Constant, Type};
 use crate::compile::{Context, GameInfo, Problems};
@@ -78,6 +79,7 @@ pub struct Checker<'a, 'p> {
     /// The running program, for input at the prompt.
     context: Option<&'a Context<'a>>,
     pub definitions: Option<&'a Signatures>,
+    pub release: Release,
     problems: &'p mut Problems,
     symbols: Symbols<'a>,
     solver: Solver,
@@ -109,6 +111,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             game,
             context,
             definitions: None,
+            release: Release::default(),
             problems,
             symbols: Symbols { enums, ..Symbols::default() },
             solver: Solver::default(),
@@ -150,6 +153,9 @@ impl<'a, 'p> Checker<'a, 'p> {
                 }
                 StatementKind::Jump(destination) | StatementKind::Detour(destination) => match destination {
                     Destination::Named(name) => self.symbols.mentioned.push(*name),
+                    &Destination::Computed(Expression { form: Form::Text(text), span }) => {
+                        self.symbols.mentioned.push(Slice { text, span });
+                    }
                     Destination::Computed(name) => self.expect(name, Ty::Text),
                 },
                 StatementKind::Return | StatementKind::Stop => {}

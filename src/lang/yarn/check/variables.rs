@@ -3,8 +3,9 @@
 use super::{Checker, Symbols, Term, Ty};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
 use crate::compile::Context;
+use crate::lang::yarn::release::{Release, old_refusal};
 use crate::lang::yarn::runtime::once_name;
-use crate::lang::yarn::tree::{Declaration, Expression, Operator, Slice};
+use crate::lang::yarn::tree::{Declaration, Expression, Form, Operator, Slice};
 use crate::lang::yarn::{place, refusal};
 use crate::source::{Problem, Span};
 use crate::vm::LinkedRoutine;
@@ -139,6 +140,9 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn assignment(&mut self, name: Slice<'a>, operator: Option<Operator>, value: &'a Expression<'a>) {
+        if matches!(operator, None | Some(Operator::Add)) {
+            self.refuse_two_new(name.text, value);
+        }
         let found = operator.is_none().then(|| self.expression(value));
         let Variable { origin, term, .. } = self.variable(name, operator.is_none());
         if let Origin::Smart(_) | Origin::RunningSmart(_) = origin {
@@ -151,6 +155,15 @@ impl<'a> Checker<'a, '_> {
         } else if let Some(Err((found, wanted))) = found.map(|found| self.solver.unify(found, term)) {
             let message = format!("`{}` is {}, so it cannot be set to {}", name.text, self.a(wanted), self.a(found));
             self.problems.add(Problem::error(value.span, message).maybe_help(self.type_origin(name.text)));
+        }
+    }
+
+    /// Release 2 reads a story once, from the top, so one of two variables that meet must have its type by then.
+    pub(super) fn refuse_two_new(&mut self, left: &str, right: &Expression) {
+        let is_new = |name| !self.symbols.variables.contains_key(name);
+        if self.release == Release::Two && matches!(right.form, Form::Variable(name) if is_new(name) && is_new(left)) {
+            let what = format!("this first use of both `{left}` and `{}`", self.source(right.span));
+            self.problems.add(old_refusal(right.span, what, "give one of them a `<<declare>>`"));
         }
     }
 

@@ -38,6 +38,11 @@ impl<'a> Blocks<'a, '_> {
         while let Some(Item { kind, depth, span }) = self.items.next_if(belongs) {
             let kind = match kind {
                 ItemKind::Blank | ItemKind::Comment | ItemKind::Inert => continue,
+                ItemKind::End => {
+                    let indented = || refusal(span, "a `===` in an arrow's body", "remove the spaces before it");
+                    self.problems.extend((floor > 0).then(indented));
+                    continue;
+                }
                 ItemKind::Statement(kind) => kind,
                 ItemKind::Option(line) => StatementKind::Menu(self.alternatives(line, span, depth, floor, true)),
                 ItemKind::GroupItem(line) => {
@@ -138,7 +143,7 @@ impl<'a> Blocks<'a, '_> {
 
     fn left_open(&mut self, word: &str, opener: Span) {
         let problem =
-            match self.items.peek() {
+            match self.items.peek().filter(|next| !matches!(next.kind, ItemKind::End)) {
                 _ if self.gave_up => return,
                 Some(next) => Problem::error(opener, format!("the arrow's body ends before this `<<{word}>>` does"))
                     .help(match next.kind {

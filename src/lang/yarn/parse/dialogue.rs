@@ -7,6 +7,7 @@ use super::items::{condition, value};
 use super::pieces::{Piece, PieceKind, Pieces};
 use super::{CLASSIC, Parser};
 use crate::lang::syntax::Parsed;
+use crate::lang::yarn::release::Release;
 use crate::lang::yarn::tree::{Expression, Form, Line, Part, Slice};
 use crate::source::{Problem, Span};
 
@@ -50,7 +51,7 @@ impl<'a> Parser<'a, '_> {
         for piece in pieces {
             match piece.kind {
                 PieceKind::Tag => {
-                    tag(line, piece)?;
+                    tag(line, piece, self.release)?;
                     last_tag = Some(piece.whole.span);
                 }
                 PieceKind::Comment => {}
@@ -74,11 +75,9 @@ impl<'a> Parser<'a, '_> {
 
     /// Some text is hardly ever meant as dialogue.
     fn notice_mistaken_text(&mut self, source: Slice) {
-        let link = source.text.find("[[").filter(|&at| !source.text[..at].ends_with('\\'));
-        let link = link.and_then(|at| Some(at..at + source.text[at..].find("]]")? + 2));
-        if let Some(link) = link.filter(|_| !source.text.contains("[nomarkup]")) {
+        if let Some(link) = classic_link(source) {
             let help = format!("write `<<jump Node>>` or an `->` option; {CLASSIC}");
-            self.problems.add(Problem::error(source.part(link).span, "this link is classic Yarn").help(help));
+            self.problems.add(Problem::warning(link, "this link is classic Yarn, so it is only text").help(help));
         } else if source.text == "---" {
             let problem = Problem::warning(source.span, "this `---` is inside a node, so it is dialogue");
             self.problems.add(problem.help("end the node before it with `===`"));
@@ -86,12 +85,22 @@ impl<'a> Parser<'a, '_> {
     }
 }
 
-fn tag<'a>(line: &mut Line<'a>, piece: Piece<'a>) -> Parsed<()> {
+/// The first `[[...]]` of a line.
+pub fn classic_link(source: Slice) -> Option<Span> {
+    let start = source.text.find("[[").filter(|&at| !source.text[..at].ends_with('\\'))?;
+    let end = start + source.text[start..].find("]]")? + 2;
+    (!source.text.contains("[nomarkup]")).then(|| source.part(start..end).span)
+}
+
+fn tag<'a>(line: &mut Line<'a>, piece: Piece<'a>, release: Release) -> Parsed<()> {
     if piece.inside.text.is_empty() {
         return Err(Problem::error(piece.whole.span, "this tag is empty").help("for the character, write `\\#`"));
     }
     line.tags.extend(Some(piece.inside.text).filter(|tag| !tag.starts_with("line:")));
     let Some((kind @ ("line" | "shadow"), _)) = piece.inside.text.split_once(':') else { return Ok(()) };
+    if release == Release::Two && (kind == "shadow" || line.id.is_some()) {
+        return Ok(());
+    }
     if line.id.replace(piece.inside.after(kind.len() + 1)).is_some() {
         return Err(Problem::error(piece.whole.span, "a line has at most one `#line:` or `#shadow:` tag"));
     }

@@ -3,9 +3,10 @@
 use std::iter::Peekable;
 
 use super::code::{Code, is_name_character};
-use super::pieces::{Keyword, Piece, PieceKind, Pieces, keyword};
+use super::pieces::{Keyword, Piece, PieceKind, Pieces, keyword, keyword_in};
 use super::{CLASSIC, Parser};
 use crate::lang::syntax::Parsed;
+use crate::lang::yarn::release::{IF_NEWER, Release, old_refusal};
 use crate::lang::yarn::tree::{Condition, Destination, Expression, Form, Line, Part, Slice, StatementKind};
 use crate::source::{Problem, Span};
 
@@ -34,6 +35,8 @@ pub enum ItemKind<'a> {
     Enum(Option<Slice<'a>>),
     Case(Slice<'a>, Option<Expression<'a>>),
     EndEnum,
+    /// The `===`.
+    End,
 }
 
 impl<'a> Parser<'a, '_> {
@@ -41,7 +44,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn items(&mut self, line: Slice<'a>, items: &mut Vec<Item<'a>>) -> Option<Span> {
         let indentation = line.text.bytes().take_while(|byte| b" \t".contains(byte));
         let depth = indentation.map(|byte| if byte == b'\t' { 8 } else { 1 }).sum();
-        let mut pieces = Pieces::of(line).peekable();
+        let mut pieces = Pieces::in_release(line, self.release).peekable();
         if pieces.peek().is_none() {
             items.push(Item { kind: ItemKind::Blank, depth, span: line.span });
         }
@@ -49,7 +52,10 @@ impl<'a> Parser<'a, '_> {
             let mut span = piece.whole.span;
             pieces.next_if(|piece| !matches!(piece.kind, PieceKind::Text | PieceKind::Expression));
             let kind = match piece.kind {
-                PieceKind::End => return Some(span),
+                PieceKind::End => {
+                    items.push(Item { kind: ItemKind::End, depth, span });
+                    return Some(span);
+                }
                 PieceKind::Comment => ItemKind::Comment,
                 PieceKind::Command => self.command(piece, &mut pieces),
                 PieceKind::Tag => {
@@ -60,10 +66,10 @@ impl<'a> Parser<'a, '_> {
                 PieceKind::Arrow | PieceKind::Text | PieceKind::Expression => {
                     let dialogue = self.dialogue(line, span, &mut pieces);
                     span = Span { end: dialogue.source.span.end.max(span.start), ..span };
-                    match piece.whole.text {
-                        "->" => ItemKind::Option(dialogue),
-                        "=>" => ItemKind::GroupItem(dialogue),
-                        _ => ItemKind::Statement(StatementKind::Line(dialogue)),
+                    match (piece.kind, piece.whole.text) {
+                        (PieceKind::Arrow, "->") => ItemKind::Option(dialogue),
+                        (PieceKind::Arrow, _) => ItemKind::GroupItem(dialogue),
+                        _ => ItemKind::Statement(StatementKind::Line(self.plain_line(dialogue))),
                     }
                 }
             };
@@ -72,8 +78,23 @@ impl<'a> Parser<'a, '_> {
         None
     }
 
+    fn plain_line(&mut self, mut line: Line<'a>) -> Line<'a> {
+        if self.release == Release::Three {
+            return line;
+        }
+        if let Some(condition) = line.condition.take() {
+            let problem = Problem::warning(condition.span, "release 2 ignores this condition, and shows the line");
+            self.problems.add(problem.help(format!("put the line between `<<if>>` and `<<endif>>`; {IF_NEWER}")));
+        }
+        if line.source.text.starts_with("=>") {
+            let problem = Problem::warning(line.source.span, "release 2 has no line groups, so this `=>` is text");
+            self.problems.add(problem.help(format!("choose a line with `<<if>>`; {IF_NEWER}")));
+        }
+        line
+    }
+
     fn command(&mut self, piece: Piece<'a>, rest: &mut Peekable<Pieces<'a>>) -> ItemKind<'a> {
-        let found = keyword(piece.inside).filter(|(keyword, _)| keyword.is_in(self.release));
+        let found = keyword_in(self.release, piece.inside);
         if !piece.closed {
             self.problems.add(unclosed(piece));
             // What it opens or closes still counts, so that one slip is one error.
@@ -96,7 +117,16 @@ impl<'a> Parser<'a, '_> {
             Keyword::If | Keyword::Once => return condition(piece).map(ItemKind::Open),
             Keyword::ElseIf => return Ok(ItemKind::ElseIf(test(code, piece.whole.span)?)),
             Keyword::Declare => {
-                self.story.declarations.push(Code::new(code).declaration()?);
+                let declaration = Code::new(code).declaration()?;
+                let Expression { form, span } = &declaration.value;
+                if self.release == Release::Two && matches!(form, Form::Number(number) if number.is_sign_negative()) {
+                    self.problems.add(old_refusal(
+                        *span,
+                        "a negative number in a `declare`",
+                        "declare it as 0, then set it",
+                    ));
+                }
+                self.story.declarations.push(declaration);
                 return Ok(ItemKind::Inert);
             }
             Keyword::Enum => return Ok(ItemKind::Enum(Some(Code::new(code).name("the name of the enum")?))),
@@ -122,7 +152,12 @@ impl<'a> Parser<'a, '_> {
         let (mut parts, mut rest) = (Vec::new(), piece.inside.trim_start());
         match rest.text.trim_end() {
             "" => return Err(Problem::error(piece.whole.span, "this command is empty")),
-            "stop" => return Ok(StatementKind::Stop),
+            "stop" if rest.text == "stop" => return Ok(StatementKind::Stop),
+            "stop" => {
+                let problem =
+                    Problem::warning(piece.whole.span, "with its space, this is a game command, and the story goes on");
+                self.problems.add(problem.help("write `<<stop>>`"));
+            }
             text if text.starts_with('$') && Code::new(rest).is_assignment() => {
                 let problem = Problem::warning(rest.span, "without `set`, this is a game command, and sets nothing");
                 self.problems.add(problem.help(CLASSIC));
@@ -218,7 +253,7 @@ fn once<'a>(whole: Slice<'a>, code: Slice<'a>, span: Span) -> Parsed<Condition<'
     Ok(Condition { once: true, test, text: whole.text, span })
 }
 
-/// Version 2 allowed `.` and `-` in a title.
+/// With the `.` and `-` that release 2 allows in a title.
 pub fn is_title(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| is_name_character(c) || c == '.' || c == '-')
 }

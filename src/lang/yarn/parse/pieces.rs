@@ -71,12 +71,14 @@ pub enum Keyword {
     EndEnum,
 }
 
-impl Keyword {
-    /// In a release that lacks it, it starts a game command.
-    pub fn is_in(self, release: Release) -> bool {
-        use Keyword::{Call, Declare, Else, ElseIf, EndIf, If, Jump, Set};
-        release == Release::Three || matches!(self, If | ElseIf | Else | EndIf | Set | Declare | Call | Jump)
-    }
+/// As [`keyword`]. One that a release lacks starts a game command, and in release 2 so does a bare `<<jump>>`.
+pub fn keyword_in(release: Release, inside: Slice) -> Option<(Keyword, Slice)> {
+    use Keyword::{Call, Declare, Else, ElseIf, EndIf, If, Jump, Set};
+    keyword(inside).filter(|(keyword, _)| match keyword {
+        _ if release == Release::Three => true,
+        If | ElseIf | Set | Declare | Call | Jump => inside.text.trim_start().contains(char::is_whitespace),
+        _ => matches!(keyword, Else | EndIf),
+    })
 }
 
 /// The keyword that the inside of a command starts with, and the rest, trimmed.
@@ -109,11 +111,16 @@ pub struct Pieces<'a> {
     rest: Slice<'a>,
     /// A line of dialogue has begun, so spaces count, and an arrow is only text.
     in_dialogue: bool,
+    release: Release,
 }
 
 impl<'a> Pieces<'a> {
     pub fn of(line: Slice<'a>) -> Self {
-        Self { rest: line, in_dialogue: false }
+        Self::in_release(line, Release::Three)
+    }
+
+    pub fn in_release(line: Slice<'a>, release: Release) -> Self {
+        Self { rest: line, in_dialogue: false, release }
     }
 }
 
@@ -133,7 +140,11 @@ impl<'a> Iterator for Pieces<'a> {
                 Piece { inside: rest.part(start..end), ..Piece::plain(PieceKind::Tag, rest.part(0..end)) }
             }
             [b'=', b'=', b'=', ..] if !self.in_dialogue => Piece::plain(PieceKind::End, rest.part(0..3)),
-            [b'-' | b'=', b'>', ..] if !self.in_dialogue => Piece::plain(PieceKind::Arrow, rest.part(0..2)),
+            [shaft @ (b'-' | b'='), b'>', ..]
+                if !self.in_dialogue && (*shaft == b'-' || self.release == Release::Three) =>
+            {
+                Piece::plain(PieceKind::Arrow, rest.part(0..2))
+            }
             _ => Piece::plain(PieceKind::Text, rest.part(0..text_length(rest.text))),
         };
         self.in_dialogue |= matches!(piece.kind, PieceKind::Arrow | PieceKind::Text | PieceKind::Expression);

@@ -21,7 +21,7 @@ pub use format::{FORMAT, FORMAT_WHOLE, has_whole_style};
 pub use library::{ASSERT, DICE, Function, LIBRARY, STRING};
 pub use numbers::{ADD, EQUAL, REMAINDER, WHOLE_REMAINDER};
 pub use saliency::{CANDIDATE_VALUES, PICK, Saliency, explain_pick};
-pub use text::{COMMAND, LABEL, LINE, LOCALE, is_plain, markup_problem, placeholder, template};
+pub use text::{COMMAND, LABEL, LINE, LOCALE, is_plain, markup_fault, placeholder, template};
 
 use crate::bytecode::Scalar;
 use crate::vm::{Builtin, Kind, Semantics};

@@ -25,7 +25,9 @@ pub const BUILTINS: [Builtin; 4] = [
 
 pub fn text(number: f32) -> String {
     match number.abs() {
-        0.0 | 0.0001..1e9 => number.to_string(),
+        0.0 => number.to_string(),
+        // Of two that are as short and as near, it takes the even one, as .NET does and Rust does not.
+        0.0001..1e9 => ryu_js::Buffer::new().format_finite(number).into(),
         f32::INFINITY => format!("{}Infinity", if number < 0.0 { "-" } else { "" }),
         _ => match format!("{number:e}").split_once('e') {
             Some((digits, exponent)) => format!("{digits}E{:+03}", exponent.parse().unwrap_or(0)),

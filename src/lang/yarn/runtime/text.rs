@@ -6,8 +6,9 @@
 use std::fmt::Write;
 
 use super::markup::{self, Plain};
-use crate::lang::yarn::tree::{Line, Part};
-use crate::source::{Problem, shorten};
+use crate::lang::yarn::release::Release;
+use crate::lang::yarn::tree::Part;
+use crate::source::{Problem, Span, shorten};
 use crate::vm::{Builtin, Outcome, Output, Run, Value, Vm};
 
 pub const LINE: &str = "(line)";
@@ -54,11 +55,19 @@ pub fn is_plain(text: &str) -> bool {
     !text.contains(['[', '\\'])
 }
 
-/// A warning, if a line's markup is bad whenever it runs.
-pub fn markup_problem(line: &Line) -> Option<Problem> {
-    let [Part::Text(text)] = &line.parts[..] else { return None };
-    let fault = markup::read(text, None).err()?;
-    Some(Problem::warning(line.source.span, format!("bad markup: {fault}")).help(MARKUP_HELP))
+/// A warning, if the markup of a text is bad in any language.
+pub fn markup_fault(text: &str, release: Release, span: Span) -> Option<Problem> {
+    // Release 2 looks for a speaker only after the markup, and allows `_` in a word.
+    let is_old = release == Release::Two;
+    let text = if is_old { &text.replace(':', "\\:") } else { text };
+    Some(match markup::read(text, None) {
+        Ok(plain) => {
+            let stray = plain.stray.filter(|&stray| !is_old || stray != '_')?;
+            let message = format!("`{stray}` cuts a marker short, so the game shows the markup");
+            Problem::warning(span, message).help("put the value in quotes, and part properties with spaces alone")
+        }
+        Err(fault) => Problem::warning(span, format!("bad markup: {}", shorten(&fault, 200))).help(MARKUP_HELP),
+    })
 }
 
 fn filled(vm: &Vm, given: &[Value]) -> Run<String> {

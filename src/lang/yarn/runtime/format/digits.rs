@@ -1,5 +1,7 @@
 //! A number as decimal digits, which every style rounds and then lays out.
 
+use crate::lang::yarn::runtime::numbers;
+
 #[derive(Clone, Copy)]
 pub enum Number {
     /// It is finite.
@@ -35,7 +37,7 @@ impl Number {
     /// The fewest that read back as the same number.
     pub fn shortest(self) -> Digits {
         match self {
-            Self::Single(number) => Digits::parse(&format!("{:e}", number.abs())),
+            Self::Single(number) => Digits::parse(&numbers::text(number.abs())),
             Self::Whole(_) => self.fixed(0),
         }
     }
@@ -50,9 +52,9 @@ pub struct Digits {
 }
 
 impl Digits {
-    /// Of an unsigned number as Rust prints it.
+    /// Of an unsigned number as it is printed.
     fn parse(text: &str) -> Self {
-        let (text, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        let (text, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let all = text.replace('.', "");
         let zeros = all.len() - all.trim_start_matches('0').len();
         let point = text.find('.').unwrap_or(text.len()) as isize - zeros as isize;
