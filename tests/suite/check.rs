@@ -53,7 +53,7 @@ fn a_warning_has_its_first_read_and_what_to_do() {
 
 #[test]
 fn only_check_warns_and_a_host_file_sets_a_variable() {
-    let yarn = story("<<set $golds to 1>>\n<<if $gold > 0>>\n<<endif>>");
+    let yarn = story("<<set $golds to 1>>{$golds}\n<<if $gold > 0>>\n<<endif>>");
     for (name, source, host) in [
         ("a.yarn", &*yarn, "gold = 1"),
         ("a.yarn.txt", &yarn, "\"$gold\" = 1"),
@@ -85,7 +85,7 @@ fn a_line_that_does_not_parse_may_be_what_sets_it() {
 fn yarn_spinner_warns_of_what_is_neither_declared_nor_set() {
     let check = |body: &str, expected: &[&str]| check_unset("a.yarn", &story(body), expected);
     check("<<set $haskey to true>>\n<<if $hasKey>>\n<<endif>>", &["$hasKey/$haskey"]);
-    check("-> Go {$a + 1} <<if $b>>\n    <<wait {$c + 1}>>\n<<declare $smart = $d + 1>>", &["$a", "$b", "$c", "$d"]);
+    check("-> Go {$a + 1} <<if $b>>\n    <<wait {$c + 1}>>\n<<declare $e = $d + 1>>{$e}", &["$a", "$b", "$c", "$d"]);
     check("<<declare $a = 1>>\n{$a} {$b}\n<<set $b += 1>>", &[]);
     check("<<ask $name>>\n<<roll luck>>\n{$name + \"!\"} {$luck + 1}", &[]);
     check_unset("a.yarn", "title: Start\nwhen: $ready\n---\nHi\n===\n", &["$ready"]);

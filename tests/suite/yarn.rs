@@ -199,8 +199,8 @@ fn each_mistake_is_named() {
 
 #[test]
 fn classic_syntax_names_the_other_language() {
-    for body in ["[[Go on|Start]]", "[[Start]]", "<<if $a == null>>\n<<endif>>"] {
-        play(body).exits(1).complains(&["a.yarn:3:", "--lang jacquard"]);
+    for (body, status) in [("[[Go on|Start]]", 0), ("[[Start]]", 0), ("<<if $a == null>>\n<<endif>>", 1)] {
+        play(body).exits(status).complains(&["a.yarn:3:", "--lang jacquard"]);
     }
 }
 

@@ -48,9 +48,9 @@ impl Finder {
                 parts.iter().filter_map(Part::text).for_each(|text| self.0.excuse_words(text, "$"));
                 parts.iter().filter_map(Part::value).for_each(|value| self.expression(value));
             }
-            StatementKind::Set { variable, value, .. } => {
-                self.0.write_at(variable.text, variable.span);
-                self.expression(value);
+            StatementKind::Set { variable, operator, value } => {
+                let reads_itself = self.expression_for(variable.text, value);
+                self.0.write_at(variable.text, variable.span, reads_itself || operator.is_some());
             }
             StatementKind::Call(value)
             | StatementKind::Jump(Destination::Computed(value))
@@ -73,10 +73,18 @@ impl Finder {
     }
 
     fn expression(&mut self, expression: &Expression) {
+        self.expression_for("", expression);
+    }
+
+    /// Says whether it reads `target`, the variable that it is assigned to.
+    fn expression_for(&mut self, target: &str, expression: &Expression) -> bool {
+        let mut reads_target = false;
         expression.walk(&mut |part| match part.form {
+            Form::Variable(name) if name == target => reads_target = true,
             Form::Variable(name) => self.0.read(name, part.span),
             Form::Text(text) if text.starts_with('$') => self.0.excuse(text),
             _ => {}
         });
+        reads_target
     }
 }

@@ -48,12 +48,13 @@ impl Finder<'_> {
             return Some(Problem::warning(span, "this `>` is shown as a line").help("a command ends with only two"));
         }
         let inside = text.trim_start_matches('<').trim_end_matches('>');
-        let is_name = inside.starts_with(char::is_alphabetic) && !inside.contains(['<', '>', ':']);
-        let is_bracketed = text.ends_with(">>") || (text.starts_with('<') && text.ends_with('>'));
-        let is_command =
-            (is_name && is_bracketed) || self.keyword_for(inside, span).is_some_and(|word| inside.starts_with(word));
+        // Rich text, as in `<b>Hi</b>`, has more brackets inside.
+        let is_wrapped = text.starts_with('<') && text.ends_with('>') && !inside.contains(['<', '>']);
+        let is_bracketed = (is_wrapped && inside.starts_with(char::is_alphabetic)) || text.ends_with(">>");
+        let is_command = (is_bracketed && !text.contains('\\'))
+            || self.keyword_for(inside, span).is_some_and(|word| inside.starts_with(word));
         let problem = || Problem::warning(span, "this looks like a command, and is shown as a line");
-        is_command.then(|| problem().help("put it between `<<` and `>>`, or start it with `{\"\"}` if it is text"))
+        is_command.then(|| problem().help("put it between `<<` and `>>`, or if it is text, write `\\>` or reword it"))
     }
 
     /// A game command that is a keyword but for a slip.

@@ -50,7 +50,7 @@ impl<'a> Blocks<'a, '_> {
                 }
                 ItemKind::Open(condition) => self.branches(condition, floor),
                 ItemKind::Enum(name) => {
-                    self.enumeration(name, span);
+                    self.enumeration(name, span, floor);
                     continue;
                 }
                 stray => {
@@ -172,7 +172,7 @@ impl<'a> Blocks<'a, '_> {
         self.problems.add(Problem::error(span, format!("no `<<{opener}>>` is open here")).maybe_help(help));
     }
 
-    fn enumeration(&mut self, name: Option<Slice<'a>>, opener: Span) {
+    fn enumeration(&mut self, name: Option<Slice<'a>>, opener: Span, floor: usize) {
         use ItemKind::{Blank, Case, Comment, EndEnum, Inert};
         let mut cases = Vec::new();
         while let Some(item) = self.items.next_if(|item| matches!(item.kind, Case(..) | Blank | Comment | Inert)) {
@@ -184,9 +184,13 @@ impl<'a> Blocks<'a, '_> {
                 _ => {}
             }
         }
-        if self.items.next_if(|item| matches!(item.kind, EndEnum)).is_none() {
-            let problem = Problem::error(opener, "this `<<enum>>` is never closed");
-            self.problems.add(problem.help("list each `<<case Name>>`, then `<<endenum>>`"));
+        match self.items.next_if(|item| matches!(item.kind, EndEnum)) {
+            Some(end) if end.depth >= floor => {}
+            Some(_) => self.problems.add(refusal(opener, "an enum that outlasts an arrow's body", "indent it less")),
+            None => {
+                let problem = Problem::error(opener, "this `<<enum>>` is never closed");
+                self.problems.add(problem.help("list each `<<case Name>>`, then `<<endenum>>`"));
+            }
         }
         self.enums.extend(name.map(|name| EnumDefinition { name, cases }));
     }

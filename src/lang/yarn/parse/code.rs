@@ -30,7 +30,7 @@ pub static LEXICON: Lexicon = Lexicon {
 pub fn is_name_character(character: char) -> bool {
     match character {
         '\0'..='\u{ff}' => character.is_alphanumeric() || character == '_',
-        '\u{200c}' | '\u{200d}' => true,
+        '\u{200b}'..='\u{200d}' => true,
         '\u{2000}'..='\u{206f}' | '\u{2190}'..='\u{22ff}' | '\u{3000}'..='\u{3003}' => false,
         _ => !character.is_whitespace(),
     }

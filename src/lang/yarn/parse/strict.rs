@@ -199,6 +199,10 @@ fn escapes(text: &str) -> impl Iterator<Item = char> {
 }
 
 pub fn name(name: Slice) -> Option<Problem> {
+    if name.text.contains(['\u{200b}', '\u{feff}']) {
+        let problem = Problem::warning(name.span, "this name holds a space of no width, which makes it another name");
+        return Some(problem.help("type it afresh"));
+    }
     let odd = name.text.chars().find(|&c| is_name_character(c) && !fits_name(c))?;
     Some(refusal(name.span, format!("`{odd}` in a name"), "use letters, digits and `_`"))
 }
