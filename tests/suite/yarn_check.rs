@@ -70,7 +70,7 @@ fn misspelt_and_unused_variables_are_named() {
 fn a_variable_that_the_game_may_read_is_spared() {
     for body in [
         "/// For the HUD.\n<<declare $luck = 1>>",
-        "<<declare $luck = 1>> /// For the HUD.",
+        "<<declare $luck = 1>> // For the HUD.",
         "<<set $luck = 1>>\n<<show luck>>",
         "<<set $luck = 1>>\n<<if watch(\"$luck\")>>\n<<endif>>",
         "<<set $luck += 1>>",

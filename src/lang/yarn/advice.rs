@@ -22,11 +22,11 @@ pub fn warn(story: &Story, files: &[Rc<SourceFile>], game: &GameInfo, problems: 
         tree::walk(&node.body, &mut |statement| finder.statement(&statement.kind));
     }
     let suggested = finder.0.warn(Suspects::All, "set it, or if the game does, give it a `<<declare>>`", problems);
-    let remedy = "remove it, or if the game reads it, say so in a `///` comment above its `<<declare>>`";
+    let remedy = "remove it, or if the game reads it, say so in a comment after its `<<declare>>`";
     finder.0.warn_of_unread(&suggested, remedy, problems);
 }
 
-/// Whether the declaration of the variable at `span` has a `///` comment, above it or after it.
+/// Whether the declaration of the variable at `span` has a comment after it, or a `///` comment above it.
 fn is_documented(files: &[Rc<SourceFile>], span: Span) -> bool {
     let file = &files[span.file as usize];
     let (before, after) = file.text().split_at(span.start as usize);
@@ -34,7 +34,7 @@ fn is_documented(files: &[Rc<SourceFile>], span: Span) -> bool {
     let after = after.split(['\n', '<']).next().unwrap_or_default();
     let above = before.trim_end().strip_suffix("declare").and_then(|text| text.trim_end().strip_suffix("<<"));
     let above = above.and_then(|text| text.trim_end_matches([' ', '\t']).strip_suffix('\n')?.rsplit('\n').next());
-    after.contains("///") || above.is_some_and(|line| line.trim_start().starts_with("///"))
+    after.contains("//") || above.is_some_and(|line| line.trim_start().starts_with("///"))
 }
 
 struct Finder(Uses);
