@@ -31,7 +31,7 @@ pub struct Loading {
     /// Behave as an original toolchain does, faults included (repeatable)
     #[arg(long = "quirk", value_name = "NAME", value_parser = quirks(), value_delimiter = ',')]
     quirks: Vec<String>,
-    /// Show a .yarnproject in one of its translations
+    /// Show a .yarnproject in one of its translations; `check` also takes `all`
     #[arg(long, value_name = "CODE")]
     locale: Option<String>,
     /// Of source files [default: UTF-8, or what a byte-order mark says]

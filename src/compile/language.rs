@@ -46,6 +46,11 @@ pub trait Language: Sync {
         Ok(())
     }
 
+    /// If a folder is a game of an engine that it knows, the files there that may be scripts. The rest are the engine's.
+    fn scripts_of_game(&self, _folder: &Path) -> Option<Vec<PathBuf>> {
+        None
+    }
+
     fn claims(&self, file_name: &str) -> bool {
         let name = file_name.to_ascii_lowercase();
         self.endings().iter().any(|ending| name.ends_with(ending))

@@ -26,6 +26,8 @@ pub struct Request {
     pub project: Option<Rc<SourceFile>>,
     /// What the project names besides sources, such as a translation.
     pub attachments: Vec<Rc<SourceFile>>,
+    /// Those attachments that `locale` asks for, by language; or why one could not be read.
+    pub translations: Vec<(String, Result<Rc<SourceFile>>)>,
     pub game: GameInfo,
     pub purpose: Purpose,
     /// For a translation into another language, which has them built in.
@@ -45,6 +47,11 @@ pub enum Purpose {
 }
 
 impl Request {
+    /// Whether every translation is to be checked, and none shown.
+    pub fn wants_all_locales(&self) -> bool {
+        self.locale.as_ref().is_some_and(|locale| locale.eq_ignore_ascii_case("all"))
+    }
+
     pub fn has(&self, quirk: Quirk) -> bool {
         self.quirks.iter().any(|name| name == quirk.name)
     }
@@ -109,16 +116,22 @@ impl Build {
 pub struct Problems {
     found: Vec<Problem>,
     counts: [usize; 2],
+    shows_all: bool,
 }
 
 impl Problems {
     /// More than this many of a kind bury the first, which is the one to read.
     const SHOWN: usize = 50;
 
+    /// For a list to work through, in which no problem follows from another.
+    pub fn unabridged() -> Self {
+        Self { shows_all: true, ..Self::default() }
+    }
+
     pub fn add(&mut self, problem: Problem) {
         let count = &mut self.counts[problem.severity as usize];
         *count += 1;
-        if *count <= Self::SHOWN {
+        if *count <= Self::SHOWN || self.shows_all {
             self.found.push(problem);
         }
     }

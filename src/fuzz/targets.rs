@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Rig;
 use super::tour::{Tour, check_build, render_warnings};
 use crate::commands::Startup;
+use crate::compile::Purpose;
 use crate::debugger::Session;
 use crate::debuginfo::dwarf::reseal;
 use crate::host::{Route, join_steps};
@@ -39,6 +40,8 @@ pub static TARGETS: &[Target] = &[
     Target { name: "plan", ending: ".testplan", feed: plan },
     Target { name: "yarn_project", ending: ".yarnproject", feed: yarn_project },
     Target { name: "translation", ending: ".csv", feed: translation },
+    Target { name: "unity_meta", ending: ".yarnproject.meta", feed: unity_meta },
+    Target { name: "definitions", ending: ".ysls.json", feed: definitions },
     Target { name: "layout", ending: "layout.json", feed: layout },
     Target { name: "game_host", ending: "fair/host.toml", feed: game_host },
     Target { name: "save", ending: "save.json", feed: save },
@@ -175,7 +178,7 @@ fn plan(rig: &Rig, data: &[u8]) -> Result<()> {
 fn yarn_project(rig: &Rig, data: &[u8]) -> Result<()> {
     // The input must not lead out of the rig's folder, in any encoding.
     let source = SourceFile::decode(Path::new("project"), data, None, &mut Vec::new());
-    if ["..", "\"/", "\\"].iter().any(|way_out| source.text().contains(way_out)) {
+    if ["..", "\"/", "\\", "${", "res:"].iter().any(|way_out| source.text().contains(way_out)) {
         return Err(Error::usage("this project may name files elsewhere"));
     }
     rig.write("yarn/game.yarnproject", data);
@@ -187,6 +190,25 @@ fn translation(rig: &Rig, data: &[u8]) -> Result<()> {
     in_german(rig)
 }
 
+fn unity_meta(rig: &Rig, data: &[u8]) -> Result<()> {
+    rig.write("yarn/game.yarnproject", b"title: Program\n---\n===\n");
+    rig.write("yarn/game.yarnproject.meta", data);
+    rig.write("yarn/game.yarn.meta", b"guid: a1");
+    rig.write("yarn/de.csv.meta", b"guid: b2");
+    in_german(rig)
+}
+
+fn definitions(rig: &Rig, data: &[u8]) -> Result<()> {
+    rig.write("yarn/game.yarnproject", br#"{"definitions": "game.ysls.json"}"#);
+    rig.write("yarn/game.ysls.json", data);
+    tour(rig.recipe("yarn/game.yarnproject"))
+}
+
 fn in_german(rig: &Rig) -> Result<()> {
-    tour(Recipe { locale: Some("de".into()), ..rig.recipe("yarn/game.yarnproject") })
+    let recipe = rig.recipe("yarn/game.yarnproject");
+    match Project::open(Recipe { locale: Some("all".into()), purpose: Purpose::Check, ..recipe.clone() }) {
+        Ok(project) => render_warnings(&project),
+        Err(error) => drop(error.render(true)),
+    }
+    tour(Recipe { locale: Some("de".into()), ..recipe })
 }

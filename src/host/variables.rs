@@ -2,7 +2,7 @@
 
 use super::effects::plain_value;
 use super::{Game, Input, Scope};
-use crate::bytecode::{Global, Role, RoutineKind, Shape, Type};
+use crate::bytecode::{Global, Role, RoutineKind, Scalar, Shape, Type};
 use crate::source::{Error, Result, did_you_mean, plural, shorten};
 use crate::vm::{Datum, Fault, Run, Value};
 
@@ -37,7 +37,8 @@ impl Game {
     }
 
     pub(super) fn set_global(&mut self, index: u32, value: &Datum) -> Run<()> {
-        let global = &self.vm.image().globals[index as usize];
+        let case = self.case_named(index, value)?;
+        let (global, value) = (&self.vm.image().globals[index as usize], case.as_ref().unwrap_or(value));
         if global.role == Role::Constant {
             return Err(Fault::new("it is a constant"));
         }
@@ -82,6 +83,20 @@ impl Game {
         Ok(Input::Set { name: name.into(), value })
     }
 
+    /// The value of the case that a text names. A game may keep any other value that fits the variable.
+    fn case_named(&mut self, global: u32, value: &Datum) -> Run<Option<Datum>> {
+        let Global { type_name, ty, .. } = &self.vm.image().globals[global as usize];
+        let Datum::Text(text) = value else { return Ok(None) };
+        if type_name.is_empty() || type_name == self.language().semantics().scalar_name(Scalar::Str) {
+            return Ok(None);
+        }
+        let must_be_case = *ty != Type::STR || text.starts_with(&format!("{type_name}."));
+        match self.as_case(global, value.clone()) {
+            Err(error) if must_be_case => Err(Fault::new(error.brief())),
+            case => Ok(case.ok()),
+        }
+    }
+
     /// A variable of an enum takes only a case: by its value, or by its name.
     fn as_case(&mut self, global: u32, value: Datum) -> Result<Datum> {
         let Global { name, type_name, .. } = self.vm.image().globals[global as usize].clone();
@@ -95,7 +110,9 @@ impl Game {
             .iter()
             .find(|(_, held)| *held == value || held.number().is_some_and(|held| Some(held) == value.number()));
         let by_name = || {
-            cases.iter().find(|(case, _)| matches!(&value, Datum::Text(text) if text.trim_start_matches('.') == case))
+            let Datum::Text(text) = &value else { return None };
+            let bare = text.strip_prefix(&format!("{type_name}.")).unwrap_or(text.trim_start_matches('.'));
+            cases.iter().find(|(case, _)| case == bare)
         };
         match by_value.or_else(by_name) {
             Some((_, held)) => Ok(held.clone()),

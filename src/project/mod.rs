@@ -43,6 +43,11 @@ impl Project {
         let mut warnings = Vec::new();
         let host = recipe.read_host(&mut warnings)?;
         let mut request = recipe.request(&host);
+        if request.wants_all_locales() && request.purpose != Purpose::Check {
+            return Err(
+                Error::usage("`--locale all` is only for `check`").help("name one language, as in `--locale de`")
+            );
+        }
         let first = recipe.paths.first().cloned().unwrap_or_default();
         // A pipe can be read only once, so it is read before anyone knows what it holds.
         let piped = (first.exists() && !first.is_file() && !first.is_dir()).then(|| read_bytes(&first)).transpose()?;

@@ -11,7 +11,9 @@ use super::is_bytecode;
 use crate::compile::{Language, Purpose, Request};
 use crate::host::{HostFile, Opening, Route, Step};
 use crate::lang;
-use crate::source::{Access, Diagnostic, Error, Result, SourceFile, files_under, folder_of, read_bytes, read_source};
+use crate::source::{
+    Access, Diagnostic, Error, Result, SourceFile, files_through_links, files_under, folder_of, read_bytes, read_source,
+};
 use crate::vm::Settings;
 
 /// All that decides a run, but for its inputs. Opening it again picks up edits.
@@ -167,7 +169,7 @@ impl Recipe {
         let mut found: Vec<&'static dyn Language> = Vec::new();
         for path in &self.paths {
             if path.is_dir() {
-                found.extend(files_under(path).iter().filter_map(|file| lang::of_file(file)));
+                found.extend(languages_in(path));
             } else {
                 path.metadata().map(drop).or_else(|_| read_bytes(path).map(drop))?;
                 found.push(language_of(path)?);
@@ -186,6 +188,18 @@ impl Recipe {
             None => Ok(*first),
         }
     }
+}
+
+/// One for each script in a folder.
+fn languages_in(folder: &Path) -> Vec<&'static dyn Language> {
+    let of = |files: Vec<PathBuf>| files.iter().filter_map(|file| lang::of_file(file)).collect::<Vec<_>>();
+    if let Some(scripts) = lang::ALL.iter().find_map(|language| language.scripts_of_game(folder)) {
+        return of(scripts);
+    }
+    // Not every language reads linked folders, so they count only if nothing else tells.
+    Some(of(files_under(folder)))
+        .filter(|found| !found.is_empty())
+        .unwrap_or_else(|| of(files_through_links(folder, |_| true)))
 }
 
 pub(super) fn language_of(path: &Path) -> Result<&'static dyn Language> {

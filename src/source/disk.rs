@@ -1,13 +1,15 @@
 //! Reading users' files, within limits.
 
+use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use encoding_rs::Encoding;
+use rustc_hash::FxHashSet;
 
-use super::{Diagnostic, Error, Result, SourceFile};
+use super::{Diagnostic, Error, Result, SourceFile, folder_of, real_path, tidy};
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -76,9 +78,41 @@ impl SourceFile {
 
 /// Every file below a folder, in name order, leaving out hidden files and folders.
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let shown =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    walk(folder, |_| true).filter(|path| path.is_file()).collect()
+}
+
+/// As [`files_under`], with linked folders too, and only in the folders that `enters` lets in.
+/// Each folder is walked once, by its own name if it has one here. A link that leads back up is left out.
+pub fn files_through_links(folder: &Path, mut enters: impl FnMut(&Path) -> bool) -> Vec<PathBuf> {
+    let (mut files, mut seen, top) = (Vec::new(), FxHashSet::default(), real_path(folder));
+    let mut waiting = VecDeque::from([tidy(folder)]);
+    while let Some(start) = waiting.pop_front() {
+        if !seen.insert(real_path(&start)) {
+            continue;
+        }
+        let mut links = Vec::new();
+        for path in walk(&start, |inner| enters(inner) && seen.insert(real_path(inner))) {
+            if path.is_file() {
+                files.push(path);
+            } else if path != start && path.is_symlink() && path.is_dir() {
+                links.push(path);
+            }
+        }
+        let leads_up =
+            |link: &Path| [&top, &real_path(folder_of(link))].iter().any(|at| at.starts_with(real_path(link)));
+        waiting.extend(links.into_iter().filter(|link| !leads_up(link) && enters(link)));
+    }
+    files.sort();
+    files
+}
+
+/// All that is not hidden, in name order. It follows no link but `folder` itself.
+fn walk(folder: &Path, mut enters: impl FnMut(&Path) -> bool) -> impl Iterator<Item = PathBuf> {
+    let plain = |path: &Path| path.strip_prefix(".").unwrap_or(path).to_path_buf();
+    let shown = move |entry: &walkdir::DirEntry| {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        entry.depth() == 0 || (!is_hidden && (!entry.file_type().is_dir() || enters(&plain(entry.path()))))
+    };
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(shown);
-    let paths = entries.flatten().map(walkdir::DirEntry::into_path).filter(|path| path.is_file());
-    paths.map(|path| path.strip_prefix(".").map_or(path.clone(), Path::to_path_buf)).collect()
+    entries.flatten().map(move |entry| plain(entry.path()))
 }

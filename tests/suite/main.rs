@@ -45,3 +45,4 @@ mod yarn_one;
 mod yarn_project;
 mod yarn_refusals;
 mod yarn_text;
+mod yarn_translations;

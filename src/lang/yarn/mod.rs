@@ -19,7 +19,7 @@ mod snippet;
 mod table;
 mod tree;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use runtime::Saliency;
@@ -57,6 +57,10 @@ impl Language for Yarn {
 
     fn read(&self, paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<()> {
         project::read(paths, request, warnings)
+    }
+
+    fn scripts_of_game(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+        project::Contents::of(folder).scripts()
     }
 
     fn compile(&self, request: &Request) -> Result<Build> {
@@ -138,8 +142,14 @@ impl Language for Yarn {
 
 fn build(request: &Request) -> Result<(Build, lower::Owners)> {
     let (mut story, mut problems, mut has_nodes) = (Story::default(), Problems::default(), false);
-    let project = Project::of(request, &mut problems)?;
+    // `check` audits the translations at the end.
+    let open = if request.purpose == Purpose::Check { Project::untranslated } else { Project::of };
+    let project = open(request, &mut problems)?;
     for (file, index) in request.files.iter().zip(0..) {
+        if project::is_old_project(file) {
+            project::declare(Slice::whole(file.text(), index), &mut story, &mut problems);
+            continue;
+        }
         has_nodes |= Parser { story: &mut story, problems: &mut problems, release: project.release }
             .file(Slice::whole(file.text(), index));
     }
@@ -165,7 +175,10 @@ fn build(request: &Request) -> Result<(Build, lower::Owners)> {
     if request.purpose == Purpose::Check {
         misread::warn(&story, &symbols, project.release, &request.files, &mut problems);
     }
-    let warnings = problems.finish(&[&request.files[..], &request.attachments].concat())?;
+    let mut warnings = problems.finish(&[&request.files[..], &request.attachments].concat())?;
+    if request.purpose == Purpose::Check {
+        warnings = project::audit(request, project.locale.as_deref(), &lines, warnings)?;
+    }
     let (owners, code) = lower::story(&outline, &symbols, &project, &request.files);
     Ok((Build::single(Yarn.name(), code, warnings), owners))
 }

@@ -1,4 +1,4 @@
-//! `.ysls.json` files, which describe the game's functions. Older ones capitalise their keys.
+//! `.ysls.json` files, which describe the game's functions. Their keys may be in any letter case.
 
 use std::rc::Rc;
 
@@ -7,57 +7,51 @@ use serde_json::Value;
 
 use crate::compile::{Description, Parameter};
 use crate::lang::yarn::check::{Signature, Signatures, Ty};
-use crate::source::{Result, SourceFile, parse_json};
+use crate::source::{AnyCase, Result, SourceFile, parse_jsonc};
 
 #[derive(Deserialize)]
 #[serde(expecting = "definitions, such as { \"functions\": [] }")]
 struct Definitions {
-    #[serde(default, alias = "Functions")]
-    functions: Vec<Function>,
+    functions: Option<Vec<AnyCase<Function>>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Function {
-    #[serde(alias = "YarnName")]
     yarn_name: String,
-    #[serde(alias = "Parameters")]
-    parameters: Option<Vec<Typed>>,
-    #[serde(alias = "ReturnType")]
+    parameters: Option<Vec<AnyCase<Typed>>>,
     return_type: Option<String>,
-    r#return: Option<Typed>,
+    r#return: Option<AnyCase<Typed>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Typed {
-    #[serde(alias = "Type")]
     r#type: Option<String>,
-    #[serde(alias = "DefaultValue")]
     default_value: Option<serde::de::IgnoredAny>,
-    #[serde(default, alias = "IsParamsArray")]
+    #[serde(default)]
     is_params_array: bool,
 }
 
 pub fn read(source: &Rc<SourceFile>) -> Result<Signatures> {
     let ty = |name: &Option<String>| name.as_deref().and_then(Ty::named);
-    let signature = |function: Function| {
-        let listed = function.parameters.as_deref().unwrap_or_default();
+    let signature = |AnyCase::<Function>(function)| {
+        let listed: Vec<_> = function.parameters.iter().flatten().map(|each| &each.0).collect();
         let least = listed.iter().filter(|each| each.default_value.is_none() && !each.is_params_array).count();
         let is_open = function.parameters.is_none() || listed.iter().any(|each| each.is_params_array);
         let signature = Signature {
             parameters: listed.iter().map(|each| ty(&each.r#type)).collect(),
             count: least..=if is_open { usize::MAX } else { listed.len() },
-            result: ty(&function.r#return.map_or(function.return_type, |result| result.r#type)),
+            result: ty(&function.r#return.map_or(function.return_type, |result| result.0.r#type)),
         };
         (function.yarn_name, signature)
     };
-    Ok(parse_json::<Definitions>(source)?.functions.into_iter().map(signature).collect())
+    Ok(parse_jsonc::<AnyCase<Definitions>>(source)?.0.functions.into_iter().flatten().map(signature).collect())
 }
 
 /// Prose is read apart from the signatures, so that nothing odd in it keeps a story from compiling.
 pub fn describe(source: &Rc<SourceFile>) -> Vec<Description> {
-    let definitions: Value = parse_json(source).unwrap_or_default();
+    let definitions: Value = parse_jsonc(source).unwrap_or_default();
     let field = |object: &Value, name: &str| {
         let found = object.as_object().and_then(|fields| fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)));
         found.map_or(Value::Null, |(_, value)| value.clone())

@@ -1,34 +1,89 @@
-//! The files that a project's patterns stand for.
+//! The files that a project's patterns stand for, as .NET's FileSystemGlobbing reads them.
 
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use globset::GlobBuilder;
+use rustc_hash::FxHashMap;
 
 use super::at_text;
-use crate::source::{Diagnostic, Result, SourceFile, files_under, folder_of};
+use crate::source::{Diagnostic, Result, SourceFile, files_through_links, tidy};
 
-pub fn expand(globs: &[String], project: &Rc<SourceFile>) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for written in globs {
-        // Only `*` is special in a project, and `**.yarn` looks in all folders.
-        let glob = written.replace('\\', "/").replace("**.", "**/*.");
-        let Some(star) = glob.find('*') else {
-            found.extend(Some(tidy(&folder_of(project.path()).join(glob))).filter(|path| path.is_file()));
-            continue;
-        };
-        let (folder, pattern) = glob.split_at(glob[..star].rfind('/').map_or(0, |slash| slash + 1));
-        let pattern = pattern.split('*').map(globset::escape).collect::<Vec<_>>().join("*");
-        let matcher = GlobBuilder::new(&pattern).literal_separator(true).case_insensitive(true).build();
-        let refuse = |error: globset::Error| at_text(Diagnostic::error(error.kind().to_string()), project, written);
-        let matcher = matcher.map_err(refuse)?.compile_matcher();
-        let folder = tidy(&folder_of(project.path()).join(folder));
-        let files = files_under(&Path::new(".").join(&folder)).into_iter();
-        found.extend(files.filter(|file| file.strip_prefix(&folder).is_ok_and(|within| matcher.is_match(within))));
-    }
-    Ok(found)
+/// Each is tried on every file of its folder.
+const MOST_PATTERNS: usize = 1000;
+
+pub struct Globs<'a> {
+    project: &'a Rc<SourceFile>,
+    /// By folder, and by how many levels of it were walked.
+    walked: FxHashMap<(PathBuf, usize), Vec<PathBuf>>,
+    /// The names in a folder, by their lower case.
+    listed: FxHashMap<PathBuf, FxHashMap<String, PathBuf>>,
+    patterns: usize,
 }
 
-fn tidy(path: &Path) -> PathBuf {
-    path.components().filter(|part| *part != Component::CurDir).collect()
+impl<'a> Globs<'a> {
+    pub fn of(project: &'a Rc<SourceFile>) -> Self {
+        Self { project, walked: FxHashMap::default(), listed: FxHashMap::default(), patterns: 0 }
+    }
+
+    pub fn expand(&mut self, from: &Path, written: &str) -> Result<Vec<PathBuf>> {
+        let found = self.matching(from, written, written)?;
+        // A plain name of a file costs nothing, so a project may list any number.
+        self.patterns += usize::from(written.contains('*') || found.len() != 1);
+        if self.patterns > MOST_PATTERNS {
+            let error = Diagnostic::error(format!("this project is over the limit of {MOST_PATTERNS} patterns"));
+            return Err(at_text(error.help("join some with `**`"), self.project, written).into());
+        }
+        Ok(found)
+    }
+
+    /// As [`Self::expand`], with all that is in the folders that match.
+    pub fn expand_folders(&mut self, from: &Path, written: &str) -> Result<Vec<PathBuf>> {
+        let within = format!("{}/", written.trim_end_matches(['/', '\\']));
+        Ok([self.expand(from, written)?, self.matching(from, &within, written)?].concat())
+    }
+
+    fn matching(&mut self, from: &Path, glob: &str, written: &str) -> Result<Vec<PathBuf>> {
+        // Only `*` is special in a project, `**.yarn` looks in all folders, and `folder/` is all that is in it.
+        let mut glob = glob.replace('\\', "/").replace("**.", "**/*.").replace("/./", "/");
+        if glob.ends_with('/') {
+            glob += "**";
+        }
+        let Some(star) = glob.find('*') else {
+            return Ok(Vec::from_iter(Some(self.locate(from, &glob)).filter(|path| path.is_file())));
+        };
+        let (folder, pattern) = glob.split_at(glob[..star].rfind('/').map_or(0, |slash| slash + 1));
+        let levels = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() };
+        let pattern = pattern.split('*').map(globset::escape).collect::<Vec<_>>().join("*").to_lowercase();
+        let refuse =
+            |error: globset::Error| at_text(Diagnostic::error(error.kind().to_string()), self.project, written);
+        let matcher = GlobBuilder::new(&pattern).literal_separator(true).build().map_err(refuse)?;
+        let matcher = globset::GlobSet::new([matcher]).map_err(refuse)?;
+        let folder = self.locate(from, folder);
+        let within = |path: &'_ Path| path.strip_prefix(&folder).unwrap_or(path).to_path_buf();
+        let walk = || files_through_links(&folder, |inner| within(inner).components().count() <= levels);
+        let files = self.walked.entry((folder.clone(), levels)).or_insert_with(walk).iter();
+        Ok(files.filter(|file| matcher.is_match(within(file).to_string_lossy().to_lowercase())).cloned().collect())
+    }
+
+    /// A path whose parts may be in another letter case than they have on disk. It need not exist.
+    pub fn locate(&mut self, from: &Path, written: &str) -> PathBuf {
+        let (mut path, mut exists) = (tidy(from), true);
+        for part in Path::new(&written.replace('\\', "/")).components() {
+            let mut name = PathBuf::from(&part);
+            if exists && matches!(part, Component::Normal(_)) && !path.join(part).exists() {
+                let lower = |name: &Path| name.to_string_lossy().to_lowercase();
+                let names = self.listed.entry(path.clone()).or_insert_with(|| {
+                    let names = path.read_dir().into_iter().flatten().flatten().map(|each| each.file_name().into());
+                    names.map(|name: PathBuf| (lower(&name), name)).collect()
+                });
+                match names.get(&lower(&name)) {
+                    Some(found) => name = found.clone(),
+                    None => exists = false,
+                }
+            }
+            path.push(name);
+        }
+        tidy(&path)
+    }
 }

@@ -1,24 +1,34 @@
 //! `.yarnproject` files, which list a story's sources, its translations and its game's functions.
 
+mod audit;
+mod choices;
 mod definitions;
 mod encoding;
+mod engine;
 mod globs;
+mod locales;
+mod manifest;
 mod translation;
+mod unity;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use serde::Deserialize;
 
+pub use audit::audit;
 pub use definitions::describe;
+pub use engine::Contents;
 pub use translation::Translation;
+pub use unity::{declare, is_old_project};
 
 use super::check::Signatures;
 use super::release::Release;
 use crate::compile::{Problems, Request};
-use crate::source::{Diagnostic, Error, Result, SourceFile, files_under, folder_of, parse_json, real_path};
+use crate::source::{Diagnostic, Error, Result, SourceFile, real_path};
+use locales::{Locales, Strings};
+use manifest::Manifest;
+use unity::{Assets, META_ENDING, Settings};
 
 pub const STORY_ENDING: &str = ".yarn";
 pub const PROJECT_ENDING: &str = ".yarnproject";
@@ -35,176 +45,122 @@ pub struct Project {
 
 impl Project {
     pub fn of(request: &Request, problems: &mut Problems) -> Result<Self> {
+        let mut project = Self::untranslated(request, problems)?;
+        if request.wants_all_locales() {
+            return Ok(project);
+        }
+        project.locale = request.locale.clone().or(project.locale);
+        if let Some((_, Ok(file))) = request.translations.first() {
+            let attached = request.attachments.iter().take_while(|other| !Rc::ptr_eq(other, file)).count();
+            project.translation = Some(Translation::read(file, (request.files.len() + attached) as u32, problems));
+        }
+        Ok(project)
+    }
+
+    /// In its base language, whatever `--locale` says.
+    pub fn untranslated(request: &Request, problems: &mut Problems) -> Result<Self> {
         let Some(source) = &request.project else {
             return request.locale.as_ref().map_or(Ok(Self::default()), |_| {
                 Err(Error::usage("--locale needs a project, which lists the translations")
                     .help("name the `.yarnproject` file in place of the stories"))
             });
         };
+        if is_old_project(source) {
+            let meta = request.attachments.iter().find(|file| ends_with(file.path(), META_ENDING));
+            let locale = meta.and_then(|meta| Settings::of(meta).language).map(String::from);
+            return Ok(Self { locale, release: Release::of_old_project(&request.files, problems), ..Self::default() });
+        }
         let manifest = Manifest::parse(source)?;
-        let strings = manifest.strings(source, request.locale.as_deref())?;
-        let locale = request.locale.clone().or(manifest.base_language);
         let release = match manifest.project_file_version {
             Some(2) => Release::of_old_project(&request.files, problems),
             _ => Release::Three,
         };
-        let mut project = Self { locale, release, ..Self::default() };
-        for (file, index) in request.attachments.iter().zip(request.files.len() as u32..) {
-            if strings.as_deref() == Some(file.path()) {
-                project.translation = Some(Translation::read(file, index, problems));
-            } else {
-                project.functions.extend(definitions::read(file)?);
-            }
+        let mut project = Self { locale: manifest.base_language, release, ..Self::default() };
+        let translations: Vec<_> = request.translations.iter().flat_map(|(_, file)| file).collect();
+        for file in request.attachments.iter().filter(|file| !translations.iter().any(|it| Rc::ptr_eq(it, file))) {
+            project.functions.extend(definitions::read(file)?);
         }
         Ok(project)
     }
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", expecting = "a project, such as { \"projectFileVersion\": 3 }")]
-struct Manifest {
-    project_file_version: Option<u32>,
-    source_files: Option<Vec<String>>,
-    exclude_files: Option<Vec<String>>,
-    base_language: Option<String>,
-    localisation: Option<BTreeMap<String, Localisation>>,
-    definitions: Option<Paths>,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "a translation, such as { \"strings\": \"de.csv\" }")]
-struct Localisation {
-    strings: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a path, or a list of paths")]
-enum Paths {
-    One(String),
-    Many(Vec<String>),
-}
-
-impl Manifest {
-    fn parse(source: &Rc<SourceFile>) -> Result<Self> {
-        let manifest: Self = parse_json(source)?;
-        match manifest.project_file_version {
-            None | Some(2..=4) => Ok(manifest),
-            Some(version) => {
-                let error =
-                    Diagnostic::error(format!("this project has version {version}")).help("2, 3 and 4 can be read");
-                Err(at_text(error, source, "projectFileVersion").into())
-            }
-        }
-    }
-
-    /// The strings file for a locale, or for its language alone. The base language needs none.
-    fn strings(&self, source: &Rc<SourceFile>, locale: Option<&str>) -> Result<Option<PathBuf>> {
-        let Some(locale) = locale else { return Ok(None) };
-        let base = self.base_language.as_deref().unwrap_or("en");
-        let translated = self.localisation.iter().flatten().filter(|(code, _)| *code != base);
-        let translated = translated.filter_map(|(code, each)| Some((code.as_str(), Some(each.strings.as_deref()?))));
-        let known: Vec<_> = [(base, None)].into_iter().chain(translated).collect();
-        let find = |wanted: &str| known.iter().find(|(code, _)| code.eq_ignore_ascii_case(wanted));
-        let tag = locale.replace('_', "-");
-        let (_, strings) = find(&tag).or_else(|| find(tag.split_once('-')?.0)).ok_or_else(|| {
-            let codes: Vec<_> = known.iter().map(|(code, _)| *code).collect();
-            Error::usage(format!("{} has no strings for `{locale}`", source.name()))
-                .help(format!("--locale takes {}", codes.join(", ")))
-        })?;
-        Ok(strings.map(|path| folder_of(source.path()).join(path.replace('\\', "/"))))
-    }
-
-    fn sources(&self, source: &Rc<SourceFile>) -> Result<Vec<PathBuf>> {
-        let everything = [format!("**/*{STORY_ENDING}")];
-        let mut found = globs::expand(self.source_files.as_deref().unwrap_or(&everything), source)?;
-        // To leave out a folder is to leave out all that is in it.
-        let excluded = self.exclude_files.iter().flatten();
-        let excluded = excluded.flat_map(|glob| [glob.clone(), format!("{}/**", glob.trim_end_matches('/'))]);
-        let excluded = globs::expand(&excluded.collect::<Vec<_>>(), source)?;
-        let excluded: FxHashSet<_> = excluded.iter().map(|path| real_path(path)).collect();
-        found.retain(|path| !excluded.contains(&real_path(path)) && real_path(path) != real_path(source.path()));
-        if found.is_empty() {
-            let error = Diagnostic::error("no file matches this project's `sourceFiles`");
-            return Err(at_text(error.help("paths start from the project's folder"), source, "sourceFiles").into());
-        }
-        Ok(found)
-    }
-}
-
 /// Fills a request from stories, projects and folders. A folder that holds a project stands for that.
 pub fn read(paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-    let mut named = Vec::new();
+    let (mut named, mut seen) = (Vec::new(), FxHashSet::default());
     for path in paths {
-        named.extend(if path.is_dir() { contents(path)? } else { vec![path.clone()] });
+        let found = if path.is_dir() { Contents::of(path).yarn() } else { vec![path.clone()] };
+        if found.is_empty() {
+            return Err(Error::usage(format!("{} holds no {STORY_ENDING} files", path.display())));
+        }
+        named.extend(found);
     }
-    let (projects, mut stories): (Vec<_>, Vec<_>) = named.into_iter().partition(|path| ends_with(path, PROJECT_ENDING));
+    let (mut projects, mut stories): (Vec<_>, Vec<_>) =
+        named.into_iter().partition(|path| ends_with(path, PROJECT_ENDING));
+    projects.retain(|project| seen.insert(real_path(project)));
     match &projects[..] {
         [] => {}
         [project] => stories.extend(read_project(project, request, warnings)?),
-        [one, other, ..] => {
-            return Err(
-                Error::usage(format!("{} and {} are two projects", one.display(), other.display())).help("name one")
-            );
+        several => {
+            let list: String = several.iter().map(|project| format!("\n{}", project.display())).collect();
+            return Err(Error::usage(format!("there are {} projects", several.len())).help(format!("name one:{list}")));
         }
     }
-    let mut seen = FxHashSet::default();
     for story in stories.iter().filter(|story| seen.insert(real_path(story))) {
         request.files.push(encoding::read_story(story, request.encoding, warnings)?);
     }
+    request.files.extend(request.project.clone().filter(|project| is_old_project(project)));
     Ok(())
-}
-
-fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = files_under(folder);
-    let ending = if files.iter().any(|file| ends_with(file, PROJECT_ENDING)) { PROJECT_ENDING } else { STORY_ENDING };
-    files.retain(|file| ends_with(file, ending));
-    if files.is_empty() {
-        Err(Error::usage(format!("{} holds no {STORY_ENDING} files", folder.display())))
-    } else {
-        Ok(files)
-    }
 }
 
 /// Reads a project and its attachments, and gives the paths of its stories.
 fn read_project(path: &Path, request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<Vec<PathBuf>> {
-    let source = encoding::read_as_game(path, warnings)?;
+    let (source, assets) = (encoding::read_as_game(path, warnings)?, &Assets::around(path));
+    request.project = Some(source.clone());
+    if is_old_project(&source) {
+        return read_old_project(&unity::read_meta(&source)?, assets, request, warnings);
+    }
     let manifest = Manifest::parse(&source)?;
-    if let Some(strings) = manifest.strings(&source, request.locale.as_deref())? {
-        let name = strings.file_name().unwrap_or_default().to_string_lossy();
-        let mut faults = Vec::new();
-        let file = encoding::read_as_game(&strings, &mut faults);
-        if let Some(fault) = faults.pop() {
-            let help = "save it as UTF-8, which the game reads: in Excel, Save As with the type \"CSV UTF-8\"";
-            return Err(Diagnostic {
-                place: fault.place,
-                ..Diagnostic::error("this translation is not UTF-8").help(help)
-            }
-            .into());
-        }
-        let blame =
-            |error: Error| Error::new(error.kind(), vec![at_text(Diagnostic::error(error.message()), &source, &name)]);
-        request.attachments.push(file.map_err(blame)?);
+    let translations = manifest.translations().map(|(code, name)| (code, Strings::Named(name))).collect();
+    Locales { listing: &source, base: manifest.base_language.as_deref(), translations, assets }
+        .read(request, warnings)?;
+    for path in manifest.definitions(&source, warnings)? {
+        request.attachments.push(encoding::read_as_game(&path, warnings)?);
     }
-    let definitions = match &manifest.definitions {
-        None => &[],
-        Some(Paths::One(path)) => std::slice::from_ref(path),
-        Some(Paths::Many(paths)) => &paths[..],
-    };
-    for glob in definitions {
-        let found = globs::expand(std::slice::from_ref(glob), &source)?;
-        if found.is_empty() {
-            warnings.push(at_text(Diagnostic::warning(format!("there is no file `{glob}`")), &source, glob));
-        }
-        for path in found {
-            request.attachments.push(encoding::read_as_game(&path, warnings)?);
-        }
-    }
-    manifest.sources(request.project.insert(source))
+    manifest.sources(&source, warnings)
 }
 
-/// Points at where a JSON file says something, or else at its start.
+fn read_old_project(
+    meta: &Rc<SourceFile>,
+    assets: &Assets,
+    request: &mut Request,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<PathBuf>> {
+    let Settings { scripts, language, translations } = Settings::of(meta);
+    request.attachments.push(meta.clone());
+    let translations = translations.into_iter().map(|(code, guid)| (code, Strings::Guid(guid.text))).collect();
+    Locales { listing: meta, base: language, translations, assets }.read(request, warnings)?;
+    let found: Vec<_> = scripts.iter().filter_map(|guid| assets.find(guid.text)).collect();
+    // Unity goes on without a script that is gone.
+    let missing = scripts.iter().filter(|guid| assets.find(guid.text).is_none()).map(|guid| {
+        let kind = if found.is_empty() { Diagnostic::error } else { Diagnostic::warning };
+        let help = "restore the script with its .meta, or take it out of the project's Source Scripts in Unity";
+        kind(assets.missing(guid.text)).help(help).at(meta, guid.span.range())
+    });
+    if found.is_empty() {
+        let none = Diagnostic::error("this project lists no scripts")
+            .help("add them to its Source Scripts in Unity, or name the .yarn files");
+        return Err({ missing }.next().unwrap_or_else(|| at_text(none, meta, "sourceScripts")).into());
+    }
+    warnings.extend(missing);
+    Ok(found)
+}
+
+/// Points at where a file says something, or else at its start.
 fn at_text(diagnostic: Diagnostic, source: &Rc<SourceFile>, text: &str) -> Diagnostic {
-    diagnostic.at(source, source.text().find(text).map_or(0..0, |at| at..at + text.len()))
+    let find = |all: &str, text: &str| all.find(&format!("\"{text}\"")).map(|at| at + 1).or_else(|| all.find(text));
+    let at =
+        find(source.text(), text).or_else(|| find(&source.text().to_ascii_lowercase(), &text.to_ascii_lowercase()));
+    diagnostic.at(source, at.map_or(0..0, |at| at..at + text.len()))
 }
 
 fn ends_with(path: &Path, ending: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::choices::placeholders;
 use crate::compile::Problems;
 use crate::lang::yarn::runtime::placeholder;
 use crate::lang::yarn::table::{Table, bare_id};
@@ -15,8 +16,11 @@ pub struct Translation(FxHashMap<String, (String, Span)>);
 impl Translation {
     /// `index` stands for the file in spans.
     pub fn read(file: &SourceFile, index: u32, problems: &mut Problems) -> Self {
-        let usual = "language,id,text,file,node,lineNumber,lock,comment";
-        let (mut translation, table) = (Self::default(), Table::read(file, index, ["id", "text"], usual, problems));
+        Self::of(&read_table(file, index, problems), problems)
+    }
+
+    pub(super) fn of(table: &Table, problems: &mut Problems) -> Self {
+        let mut translation = Self::default();
         for ([id, text], span) in table.cells(["id", "text"]).filter(|([_, text], _)| !text.trim().is_empty()) {
             if translation.0.insert(bare_id(id).into(), (text.into(), span)).is_some() {
                 problems.error(span, format!("an earlier row translates `{}` already", id.trim()));
@@ -27,12 +31,7 @@ impl Translation {
 
     pub fn check(&self, lines: &[&Line], problems: &mut Problems) {
         for (line, (text, span)) in lines.iter().filter_map(|line| Some((line, self.0.get(line.id?.text)?))) {
-            let count = line.parts.iter().filter_map(Part::value).count();
-            let mut used = text.split('{').skip(1).filter_map(placeholder).map(|(index, _)| index);
-            if let Some(index) = used.find(|&index| index >= count && !line.source.text.contains("\\{")) {
-                let message = format!("this text has `{{{index}}}`, but its line has {}", plural(count, "value"));
-                problems.add(Problem::error(*span, message).help("values are counted from `{0}`"));
-            }
+            problems.extend(unknown_value(line, text, *span));
         }
         let mut missing = lines.iter().filter(|line| line.id.is_none_or(|id| !self.0.contains_key(id.text)));
         if let Some(first) = missing.next().filter(|_| !problems.has_errors()) {
@@ -55,4 +54,17 @@ impl Translation {
             all + if has_values && placeholder(piece).is_none() { "{{" } else { "{" } + piece
         }))
     }
+}
+
+pub(super) fn read_table(file: &SourceFile, index: u32, problems: &mut Problems) -> Table {
+    Table::read(file, index, ["id", "text"], "language,id,text,file,node,lineNumber,lock,comment", problems)
+}
+
+/// An error, if a text asks for a value that its line does not have.
+pub(super) fn unknown_value(line: &Line, text: &str, row: Span) -> Option<Problem> {
+    let count = line.parts.iter().filter_map(Part::value).count();
+    let (index, _) =
+        placeholders(text).find(|&(index, _)| index >= count).filter(|_| !line.source.text.contains("\\{"))?;
+    let message = format!("this text has `{{{index}}}`, but its line has {}", plural(count, "value"));
+    Some(Problem::error(row, message).help("values are counted from `{0}`"))
 }

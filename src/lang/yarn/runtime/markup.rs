@@ -258,7 +258,7 @@ fn closes_nothing(name: &str) -> String {
     format!("`[/{name}]` closes nothing")
 }
 
-fn plural_class(value: f64, locale: &str, is_ordinal: bool) -> Read<&'static str> {
+pub fn plural_class(value: f64, locale: &str, is_ordinal: bool) -> Read<&'static str> {
     let number: Decimal = value.to_string().parse().map_err(|_| format!("`{value}` is not a number"))?;
     let known: Locale = locale.replace('_', "-").parse().unwrap_or(Locale::UNKNOWN);
     if value < 0.0 && !is_ordinal && SIGNED_ONE.contains(&known.id.language.as_str()) {
