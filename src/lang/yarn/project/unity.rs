@@ -53,7 +53,9 @@ pub struct Settings<'a> {
 impl<'a> Settings<'a> {
     pub fn of(meta: &'a SourceFile) -> Self {
         let whole = Slice::whole(meta.text(), 0);
-        let word = |value: Slice<'a>| Some(value.text.trim().trim_matches(['"', '\''])).filter(|word| !word.is_empty());
+        let word = |value: Slice<'a>| {
+            Some(value.text.lines().next()?.trim().trim_matches(['"', '\''])).filter(|word| !word.is_empty())
+        };
         let translation = |entry| {
             let strings = value_of(entry, "stringsFile").or_else(|| value_of(entry, "stringsAsset"))?;
             Some((word(value_of(entry, "languageID")?)?, guids(strings).next()?))
