@@ -285,3 +285,15 @@ fn a_case_has_the_same_spellings_everywhere() {
     game.write("host.toml", "[variables]\nday = \"Day.Wed\"");
     game.run(&["play", "a.yarn", "--host", "host.toml"]).exits(1).complains(&["host.toml:2:", "Day.Mon, Day.Tue"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_session_reads_through_a_link_only_what_it_knew() {
+    let folder = Folder::with(&[("shared/a.yarn", &story("Hi")), ("game/a.yarnproject", "{}")]);
+    std::os::unix::fs::symlink("../shared", folder.path("game/talk")).unwrap();
+    folder.debug(&["game"], &["save game/session.json"]).succeeds();
+    folder.debug(&["--replay", "game/session.json"], &["continue"]).succeeds();
+    folder.write("shared/a.yarn", story("Private"));
+    let ran = folder.debug(&["--replay", "game/session.json"], &["continue"]);
+    ran.exits(2).complains(&["will not read"]).never_shows("Private");
+}
