@@ -1,15 +1,38 @@
 //! The logic file of the extension: a language, then units, each with its tables and its code.
 
+use std::rc::Rc;
+
 use super::wire::{Damage, Read, Reader, Writer};
-use super::{Constant, Global, Initialiser, Member, Program, Role, Routine, RoutineKind, Script, Type, Unit};
+use super::{Constant, Global, Initialiser, LineTags, Member, Program, Role, Routine, RoutineKind, Script, Type, Unit};
 
-pub const VERSION_1: &str = "scriptdbg-1";
-/// Adds a table of initialisers to each unit.
-pub const VERSION_2: &str = "scriptdbg-2";
+/// Each adds a table to every unit.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Version {
+    First,
+    Initialisers,
+    LineTags,
+}
 
-pub fn write(program: &Program, initialisers: bool) -> Vec<u8> {
+impl Version {
+    pub const ALL: [Self; 3] = [Self::First, Self::Initialisers, Self::LineTags];
+
+    pub fn name(self) -> &'static str {
+        ["scriptdbg-1", "scriptdbg-2", "scriptdbg-3"][self as usize]
+    }
+
+    /// The oldest that holds all of a program.
+    pub fn needed_by(program: &Program) -> Self {
+        match &program.units {
+            units if units.iter().any(|unit| !unit.line_tags.is_empty()) => Self::LineTags,
+            units if units.iter().any(|unit| !unit.initialisers.is_empty()) => Self::Initialisers,
+            _ => Self::First,
+        }
+    }
+}
+
+pub fn write(program: &Program, version: Version) -> Vec<u8> {
     let mut out = Program::MAGIC.to_vec();
-    out.string(if initialisers { VERSION_2 } else { VERSION_1 });
+    out.string(version.name());
     out.string(&program.language);
     out.table(&program.units, |out, unit| {
         out.string(&unit.name);
@@ -19,16 +42,23 @@ pub fn write(program: &Program, initialisers: bool) -> Vec<u8> {
         out.table(&unit.routines, write_routine);
         out.table(&unit.scripts, write_script);
         out.bytes(&unit.code);
-        if initialisers {
+        if version >= Version::Initialisers {
             out.table(&unit.initialisers, |out, Initialiser { global, code }| {
                 [*global, code.start, code.end].into_iter().for_each(|number| out.varint(number))
+            });
+        }
+        if version >= Version::LineTags {
+            out.table(&unit.line_tags, |out, (offset, line)| {
+                out.varint(*offset);
+                out.string(&line.id);
+                out.table(&line.tags, |out, tag| out.string(tag));
             });
         }
     });
     out
 }
 
-pub fn read(mut reader: Reader, initialisers: bool) -> Read<Program> {
+pub fn read(mut reader: Reader, version: Version) -> Read<Program> {
     let language = reader.string()?;
     let units = reader.table(|reader| {
         Ok(Unit {
@@ -39,7 +69,8 @@ pub fn read(mut reader: Reader, initialisers: bool) -> Read<Program> {
             routines: reader.table(read_routine)?,
             scripts: reader.table(read_script)?,
             code: reader.bytes()?.to_vec(),
-            initialisers: if initialisers { reader.table(read_initialiser)? } else { Vec::new() },
+            initialisers: if version >= Version::Initialisers { reader.table(read_initialiser)? } else { Vec::new() },
+            line_tags: if version >= Version::LineTags { reader.table(read_line_tags)? } else { Vec::new() },
             ..Unit::default()
         })
     })?;
@@ -51,6 +82,10 @@ pub fn read(mut reader: Reader, initialisers: bool) -> Read<Program> {
 
 fn read_initialiser(reader: &mut Reader) -> Read<Initialiser> {
     Ok(Initialiser { global: reader.number()?, code: reader.number()?..reader.number()? })
+}
+
+fn read_line_tags(reader: &mut Reader) -> Read<(u32, Rc<LineTags>)> {
+    Ok((reader.number()?, Rc::new(LineTags { id: reader.string()?, tags: reader.table(Reader::string)? })))
 }
 
 fn write_global(out: &mut Vec<u8>, global: &Global) {

@@ -21,8 +21,8 @@ pub use listing::{Names, describe, format_address, mnemonic};
 pub use opcode::{Field, Opcode, Scope};
 pub use operand::{Arg, Conversion, Literal, Place, Scalar, Shape, Test, Type};
 pub use program::{
-    BASE_LANGUAGE, Block, Constant, DIALOGUE_BASE, Dialogue, DialogueFit, Format, Global, Initialiser, Member, Program,
-    Role, Routine, RoutineKind, Script, Unit,
+    BASE_LANGUAGE, Block, Constant, DIALOGUE_BASE, Dialogue, DialogueFit, Format, Global, Initialiser, LineTags,
+    Member, Program, Role, Routine, RoutineKind, Script, Unit,
 };
 pub use stamp::Stamp;
 pub use verify::{Verified, verify};

@@ -1,8 +1,10 @@
 //! A program as its files hold it: encoded code, and the names that it needs to run.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use md5::{Digest, Md5};
+use serde::Serialize;
 
 use super::wire::{Damage, Read};
 use super::{Stamp, Type, base_file, extended_file};
@@ -44,6 +46,25 @@ pub struct Unit {
     pub dialogue: Option<Dialogue>,
     /// In code order.
     pub initialisers: Vec<Initialiser>,
+    /// By the offset of the instruction that shows the line, or offers it as an option. Ascending.
+    pub line_tags: Vec<(u32, Rc<LineTags>)>,
+}
+
+/// What a game is told of a line of dialogue, besides its text.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct LineTags {
+    /// As the game spells it, such as `line:hello`. Empty if it has none.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+}
+
+impl std::fmt::Display for LineTags {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let all = [&self.id].into_iter().filter(|id| !id.is_empty()).chain(&self.tags);
+        formatter.write_str(&all.map(|tag| format!("#{tag}")).collect::<Vec<_>>().join(" "))
+    }
 }
 
 /// Code that gives a global its first value. It is left out when the game gives one instead.
@@ -204,24 +225,23 @@ impl Program {
     /// Reads a logic file of either format. Its code is not looked at: see [`super::verify`].
     pub fn read(bytes: &[u8]) -> Read<Self> {
         let (version, reader) = base_file::header(bytes, Self::MAGIC, "logic")?;
-        match version.as_str() {
-            base_file::VERSION => base_file::read_logic(reader, bytes),
-            extended_file::VERSION_1 => extended_file::read(reader, false),
-            extended_file::VERSION_2 => extended_file::read(reader, true),
-            _ => Err(Damage::new(format!(
-                "its format version is {version}; this scriptdbg reads {}, {} and {}",
-                base_file::VERSION,
-                extended_file::VERSION_1,
-                extended_file::VERSION_2
-            ))),
+        if version == base_file::VERSION {
+            return base_file::read_logic(reader, bytes);
         }
+        let known = extended_file::Version::ALL.into_iter().find(|known| known.name() == version);
+        let unknown = || {
+            let names = extended_file::Version::ALL.map(extended_file::Version::name).join(", ");
+            let base = base_file::VERSION;
+            Damage::new(format!("its format version is {version}; this scriptdbg reads {base}, {names}"))
+        };
+        extended_file::read(reader, known.ok_or_else(unknown)?)
     }
 
     /// The logic file.
     pub fn write(&self) -> Vec<u8> {
         match self.units.first() {
             Some(unit) if unit.format == Format::Base => base_file::write_logic(unit, Stamp::of(unit)),
-            _ => extended_file::write(self, self.units.iter().any(|unit| !unit.initialisers.is_empty())),
+            _ => extended_file::write(self, extended_file::Version::needed_by(self)),
         }
     }
 
@@ -230,11 +250,11 @@ impl Program {
         self.dialogue().map_or(Vec::new(), |dialogue| dialogue.write(Stamp::of(&self.units[0])))
     }
 
-    /// The logic file with no stamp and no table of initialisers. Debug files and sessions store digests of this.
+    /// The logic file with no stamp, initialisers or tags. Debug files and sessions store digests of this.
     pub fn write_bare(&self) -> Vec<u8> {
         match self.units.first() {
             Some(unit) if unit.format == Format::Base => base_file::write_logic(unit, None),
-            _ => extended_file::write(self, false),
+            _ => extended_file::write(self, extended_file::Version::First),
         }
     }
 
@@ -271,6 +291,10 @@ impl Program {
 }
 
 impl Unit {
+    pub fn tags_at(&self, offset: u32) -> Option<&Rc<LineTags>> {
+        self.line_tags.binary_search_by_key(&offset, |&(at, _)| at).ok().map(|index| &self.line_tags[index].1)
+    }
+
     /// The code that holds an address, and the offset within it.
     pub fn code_at(&self, address: u32) -> (&[u8], u32) {
         match (&self.dialogue, address.checked_sub(DIALOGUE_BASE)) {

@@ -160,6 +160,10 @@ fn verify_extended(unit: &Unit, verified: &mut Verified) -> Read<()> {
         let end = starts.get(position + 1).map_or(unit.code.len() as u32, |next| next.0);
         verified.frame_sizes[index] = verify_routine(unit, &unit.routines[index], start..end, verified)?;
     }
+    let tagged = || unit.line_tags.iter().map(|&(offset, _)| offset);
+    require(tagged().is_sorted_by(|a, b| a < b) && tagged().all(|at| verified.index_of(at).is_some()), || {
+        "the tags of a line are out of place".into()
+    })?;
     verify_initialisers(unit, starts.get(1).map_or(u32::MAX, |second| second.0), verified)
 }
 

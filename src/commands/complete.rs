@@ -79,7 +79,8 @@ impl Console {
                     .files()
                     .iter()
                     .flat_map(|file| [Some(file.name.as_str()), file.name.rsplit('/').next()]);
-                paths.flatten().map(|path| format!("{path}:")).chain(functions()).collect()
+                let ids = game.line_ids().map(|(id, _)| id.into());
+                paths.flatten().map(|path| format!("{path}:")).chain(functions()).chain(ids).collect()
             }
             Takes::Expression => {
                 let image = game.vm().image();

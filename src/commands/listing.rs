@@ -126,9 +126,9 @@ pub fn disasm(console: &mut Console, call: Call) -> Result<Reply> {
         _ => pc.saturating_sub(AROUND).max(whole.start)..(pc + AROUND + 1).min(whole.end),
     };
     let (mut lines, current) = (Vec::new(), console.debugger.frame_pc());
-    write_listing(game, code, &mut |pc, text| {
-        lines.push(match pc {
-            Some(pc) => Line::of(Role::Current, if pc == current { "▶" } else { " " }).then(text),
+    write_listing(game, code, &mut |pcs, text| {
+        lines.push(match pcs {
+            Some(pcs) => Line::of(Role::Current, if pcs.contains(&current) { "▶" } else { " " }).then(text),
             None => Line::of(Role::Dim, text),
         });
     });

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::bytecode::{Arg, Global, Instruction, Literal, Opcode, Operand, Place, Routine, Type, Unit};
+use crate::bytecode::{Arg, Global, Instruction, LineTags, Literal, Opcode, Operand, Place, Routine, Type, Unit};
 use crate::debuginfo::{DebugInfo, FileInfo, FunctionInfo, Local, Region, Row, TypeInfo, Variable};
 use crate::source::{SourceFile, Span};
 
@@ -208,6 +208,11 @@ impl Builder {
     pub fn emit_to(&mut self, opcode: Opcode, operands: impl IntoIterator<Item = Operand>, target: Label) {
         self.emit(opcode, operands.into_iter().chain([Operand::Index(0)]));
         self.last.iter_mut().for_each(|last| last.target = Some(target));
+    }
+
+    /// The newest instruction shows a line that has these, or offers it.
+    pub fn tag_line(&mut self, tags: LineTags) {
+        self.unit.line_tags.push((self.unit.code.len() as u32, Rc::new(tags)));
     }
 
     /// Whether a statement has begun and has no instruction yet.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Build, Context, Loaded, Loading, Request, Snippet};
+use super::{Build, Context, ForeignFile, Loaded, Loading, Request, Snippet};
 use crate::bytecode::{Global, Unit};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, OutputFile, Result, SourceFile, files_under, read_source};
@@ -57,6 +57,17 @@ pub trait Language: Sync {
     }
 
     fn compile(&self, request: &Request) -> Result<Build>;
+
+    /// Whether a file is bytecode that the language's own toolchain wrote.
+    fn recognises(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// Translates such a file into our instructions. What it reads beside the file goes in `request.attachments`, and
+    /// what it looks for in vain, which only matters to someone who debugs, in `missing`.
+    fn import(&self, file: &ForeignFile, _request: &mut Request, _missing: &mut Vec<Diagnostic>) -> Result<Build> {
+        Err(Error::usage(format!("{} is no bytecode of {}", file.path.display(), self.name())))
+    }
 
     /// Compiles what was typed at the prompt, or a condition, against a running program.
     fn compile_snippet(&self, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet>;

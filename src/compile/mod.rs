@@ -15,6 +15,7 @@ pub use language::{
     Completeness, Description, Expansion, Highlight, Language, OURS, Parameter, Part, Quirk, TokenClass,
 };
 pub use request::{
-    Build, Context, GameFunction, GameInfo, Loaded, Loading, Problems, Purpose, Request, Snippet, SnippetKind,
+    Build, Context, ForeignFile, GameFunction, GameInfo, Loaded, Loading, Problems, Purpose, Request, Snippet,
+    SnippetKind,
 };
 pub use unset::{SET_OR_LIST, SET_OR_START, Suspects, Uses};

@@ -28,10 +28,20 @@ pub struct Request {
     pub attachments: Vec<Rc<SourceFile>>,
     /// Those attachments that `locale` asks for, by language; or why one could not be read.
     pub translations: Vec<(String, Result<Rc<SourceFile>>)>,
+    /// What the program was imported from, in place of `files`.
+    pub foreign: Option<Rc<ForeignFile>>,
     pub game: GameInfo,
     pub purpose: Purpose,
     /// For a translation into another language, which has them built in.
     pub settings: Settings,
+}
+
+/// Bytecode that another toolchain wrote.
+pub struct ForeignFile {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+    /// The file of its dialogue, if the user named one.
+    pub dialogue: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

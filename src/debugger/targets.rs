@@ -29,7 +29,8 @@ impl Debugger {
         Ok(target)
     }
 
-    /// Reads `LINE`, `+LINES`, `-LINES`, `FILE:LINE`, `NODE`, `FUNCTION` or `*OFFSET`. A name, or all of it, may be in quotes.
+    /// Reads `LINE`, `+LINES`, `-LINES`, `FILE:LINE`, `NODE`, `FUNCTION`, `line:ID` or `*OFFSET`.
+    /// A name, or all of it, may be in quotes.
     pub fn target(&self, text: &str) -> Result<Target> {
         let quoted = text.strip_prefix(['"', '\'']).and_then(|rest| rest.split_once(&text[..1]));
         let text = &quoted.map_or_else(|| text.to_string(), |(inside, after)| format!("{inside}{after}"));
@@ -45,7 +46,7 @@ impl Debugger {
             let address = number.ok().and_then(|number: u32| number.checked_add(base));
             return address.map(Target::Offset).ok_or_else(|| Error::script(format!("`{offset}` is not an offset")));
         }
-        let is_function = || self.game.vm().image().routine_named(text).is_some();
+        let is_function = || self.game.vm().image().routine_named(text).is_some() || self.is_line_id(text);
         let Some((file, line)) = split_line(text).filter(|(file, _)| file.is_none() || !is_function()) else {
             return match text.rsplit_once(':').filter(|(file, _)| self.game.language().claims(file)) {
                 _ if is_function() => Ok(Target::Function(text.into())),
@@ -76,6 +77,11 @@ impl Debugger {
                 Error::script(format!("no instruction starts at offset {}", format_address(*address)))
                     .help("see `disasm`")
             }),
+            Target::Function(id) if self.is_line_id(id) => {
+                let help = || did_you_mean(id, self.game.line_ids().map(|(id, _)| id));
+                let unknown = || Error::script(format!("no line has the id `{id}`")).maybe_help(help());
+                self.game.statement_with_id(id).map(|pc| vec![pc]).ok_or_else(unknown)
+            }
             Target::Function(name) => {
                 let named =
                     (0..).zip(&image.routines).filter(|(_, routine)| language.function_matches(&routine.name, name));
@@ -112,6 +118,10 @@ impl Debugger {
                 Ok(sites)
             }
         }
+    }
+
+    fn is_line_id(&self, name: &str) -> bool {
+        name.starts_with("line:") && self.has_nodes() && self.code.file("line").is_err()
     }
 
     /// Whether a script that may yet be loaded fits a name better than the one found.

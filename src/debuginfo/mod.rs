@@ -25,6 +25,18 @@ pub struct DebugInfo {
     pub globals: Vec<Variable>,
     /// Another compiler's remarks on its instructions, by address.
     pub notes: BTreeMap<u32, String>,
+    /// For a unit that was translated from another toolchain's bytecode: that, in its own order. No file has it.
+    pub original: Vec<ForeignInstruction>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForeignInstruction {
+    pub routine: Rc<str>,
+    pub offset: u32,
+    pub mnemonic: &'static str,
+    pub operands: String,
+    /// The translation of the statement that it starts. Empty if it starts none.
+    pub code: Range<u32>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,8 @@
 //! What a running script tells its game.
 
+use crate::bytecode::LineTags;
 use crate::host::Entry;
-use crate::vm::{Datum, Output};
+use crate::vm::{Datum, MenuItem, Output};
 
 /// What [`Run::next_event`](super::Run::next_event) gives.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +15,10 @@ pub enum Event {
         speaker: Option<String>,
         /// Without the speaker.
         text: String,
+        /// Such as `line:hello`, in languages that have them.
+        id: Option<String>,
+        /// Without their `#`.
+        tags: Vec<String>,
     },
     /// A command for the game, as its words.
     Command(String),
@@ -48,13 +53,31 @@ pub struct Choice {
     pub text: String,
     /// False if it is to be shown, but cannot be picked.
     pub available: bool,
+    /// As for a line.
+    pub id: Option<String>,
+    /// As for a line.
+    pub tags: Vec<String>,
+}
+
+impl Choice {
+    pub(super) fn of(MenuItem { text, available, tags }: MenuItem) -> Self {
+        let (id, tags) = id_and_tags(tags.as_deref());
+        Self { text, available, id, tags }
+    }
+}
+
+fn id_and_tags(line: Option<&LineTags>) -> (Option<String>, Vec<String>) {
+    line.map(|line| (Some(line.id.clone()).filter(|id| !id.is_empty()), line.tags.clone())).unwrap_or_default()
 }
 
 impl Event {
     /// None for the entries about menus, which the run reports itself while they wait.
     pub(super) fn of(entry: &Entry) -> Option<Self> {
         Some(match entry.output.clone() {
-            Output::Line { speaker, text, .. } => Self::Line { speaker, text },
+            Output::Line { speaker, text, tags, .. } => {
+                let (id, tags) = id_and_tags(tags.as_deref());
+                Self::Line { speaker, text, id, tags }
+            }
             Output::Command { text, .. } => Self::Command(text),
             Output::Call { name, arguments, .. } => Self::Call { name, arguments },
             Output::Log { .. } => Self::Log(entry.text()),

@@ -65,8 +65,7 @@ impl Run {
             let event = match (self.events.0.pop_front(), &self.debugger.stop().reason) {
                 (Some(event), _) => event,
                 (None, Reason::Menu) => {
-                    let choices =
-                        game.vm().menu().into_iter().map(|item| Choice { text: item.text, available: item.available });
+                    let choices = game.vm().menu().into_iter().map(Choice::of);
                     Event::Menu(choices.collect())
                 }
                 (None, Reason::Question(asked)) => {

@@ -112,11 +112,11 @@ impl Game {
             None => (self.first_routine(), None),
             Some(name) if let Some(node) = self.node(name) => (Some(node), None),
             Some(name) => {
-                let line =
-                    split_line(name).and_then(|(file, line)| self.statement_from(file, line)).ok_or_else(|| {
-                        Error::script(format!("there is no node or line `{name}` to start at"))
-                            .maybe_help(did_you_mean(name, image.node_names()))
-                    })?;
+                let numbered = || split_line(name).and_then(|(file, line)| self.statement_from(file, line));
+                let line = self.statement_with_id(name).or_else(numbered).ok_or_else(|| {
+                    Error::script(format!("there is no node or line `{name}` to start at"))
+                        .maybe_help(did_you_mean(name, image.node_names()))
+                })?;
                 let holder = image.routine_at(line).filter(|&found| image.routine(found).kind == RoutineKind::Node);
                 (holder.or(first), Some(line))
             }

@@ -40,5 +40,5 @@ pub use save::SAVE;
 pub use snippet::{Compiled, Scope, Trial};
 pub use step::{Step, split_assignment};
 pub use target::{ANYWHERE, Target};
-pub use transcript::{Entry, transcript_text};
+pub use transcript::{Entry, option_text, transcript_text};
 pub use value::SavedValue;

@@ -102,6 +102,19 @@ impl Game {
         }
     }
 
+    /// The ids of the program's lines of dialogue, each with the offset of the instruction that shows it.
+    pub fn line_ids(&self) -> impl Iterator<Item = (&str, u32)> {
+        let tagged = self.setup.program.units.iter().take(1).flat_map(|unit| &unit.line_tags);
+        tagged.map(|(offset, line)| (line.id.as_str(), *offset)).filter(|(id, _)| !id.is_empty())
+    }
+
+    /// The statement that shows the line with an id.
+    pub fn statement_with_id(&self, id: &str) -> Option<Pc> {
+        let (_, shown) = self.line_ids().find(|(known, _)| *known == id)?;
+        let start = self.debug.first()?.rows.iter().rfind(|row| row.statement && row.address <= shown);
+        self.vm.image().pc_at(0, start.map_or(shown, |row| row.address))
+    }
+
     /// The first statement on or after a line of the program's first unit.
     pub(super) fn statement_from(&self, file: Option<&str>, line: u32) -> Option<Pc> {
         let info = self.debug.first()?;

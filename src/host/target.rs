@@ -15,7 +15,7 @@ pub const ANYWHERE: &str = "**/";
 pub enum Target {
     /// `text` is what the line read, by which it is found again after an edit.
     Line { file: String, line: u32, text: String },
-    /// A function or a node.
+    /// A function, a node, or the id of a line of dialogue.
     Function(String),
     /// Into the code of the program's first unit.
     Offset(u32),

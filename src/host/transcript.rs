@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Game;
-use crate::vm::{Level, Output, Pc, Time};
+use crate::vm::{Level, MenuItem, Output, Pc, Time};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
@@ -63,15 +63,17 @@ pub fn transcript_text(output: &Output) -> String {
         Output::Line { text, .. } => text.clone(),
         Output::Command { text, .. } | Output::Call { text, .. } => format!("<<{text}>>"),
         Output::Options { options } => {
-            let rows = options.iter().zip(1..).map(|(option, number)| {
-                format!("[{number}] {}{}", option.text, if option.available { "" } else { " (unavailable)" })
-            });
+            let rows = options.iter().zip(1..).map(|(option, number)| option_text(number, option));
             rows.collect::<Vec<_>>().join("\n")
         }
         Output::Choice { number } => format!("> {number}"),
         Output::Log { level: Level::Error, text } => format!("error: {text}"),
         Output::Log { text, .. } => format!("warning: {text}"),
     }
+}
+
+pub fn option_text(number: usize, option: &MenuItem) -> String {
+    format!("[{number}] {}{}", option.text, if option.available { "" } else { " (unavailable)" })
 }
 
 impl Game {

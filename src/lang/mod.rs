@@ -20,6 +20,11 @@ pub fn named(name: &str) -> Option<&'static dyn Language> {
     ALL.iter().copied().find(|language| language.name() == name)
 }
 
+/// The language whose own toolchain wrote a file of bytecode.
+pub fn of_foreign_file(path: &std::path::Path) -> Option<&'static dyn Language> {
+    ALL.iter().copied().find(|language| !path.is_dir() && language.recognises(path))
+}
+
 /// The language that a file's ending stands for.
 pub fn of_file(path: &std::path::Path) -> Option<&'static dyn Language> {
     ALL.iter().copied().find(|language| language.claims(&path.to_string_lossy()))

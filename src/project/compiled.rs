@@ -1,6 +1,7 @@
 //! Loading bytecode, with the files that lie beside it.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
@@ -8,7 +9,7 @@ use super::Recipe;
 use super::artifacts::{DEBUG_TEXT, DWARF, SOURCEMAP};
 use super::sources::SourceSearch;
 use crate::bytecode::{Damage, Dialogue, Format, Instruction, Opcode, Operand, Program, Stamp, verify};
-use crate::compile::{Build, Language, Request};
+use crate::compile::{Build, ForeignFile, Language, Request};
 use crate::debuginfo::{DebugInfo, debug_text, dwarf, sourcemap};
 use crate::lang;
 use crate::source::{Access, Diagnostic, Error, Result, folder_of, read_bytes};
@@ -16,9 +17,9 @@ use crate::source::{Access, Diagnostic, Error, Result, folder_of, read_bytes};
 /// Also gives what was looked for in vain.
 pub fn load(
     path: &Path,
-    bytes: &[u8],
+    bytes: Vec<u8>,
     recipe: &Recipe,
-    request: &Request,
+    request: &mut Request,
 ) -> Result<(&'static dyn Language, Build, Vec<Diagnostic>)> {
     if let Some(extra) = recipe.paths.get(1) {
         return Err(Error::usage(format!(
@@ -27,11 +28,18 @@ pub fn load(
             extra.display()
         )));
     }
+    if let Some(language) = lang::of_foreign_file(path).filter(|_| !bytes.starts_with(Program::MAGIC)) {
+        let (file, mut missing) =
+            (ForeignFile { path: path.into(), bytes, dialogue: recipe.dialogue.clone() }, Vec::new());
+        let build = language.import(&file, request, &mut missing)?;
+        request.foreign = Some(Rc::new(file));
+        return Ok((language, build, missing));
+    }
     let dialogue = recipe.dialogue.clone().unwrap_or_else(|| Recipe::dialogue_beside(path));
     let read = || read_bytes(&dialogue).map_err(|error| error.help("name the story's dialogue file with --dialogue"));
     let (files, mut warnings) = ([path, &dialogue], Vec::new());
     let source = if recipe.dialogue.is_some() { Given::Named } else { Given::Beside(dialogue.exists()) };
-    let (language, program) = read_program(files, bytes, source, read, &mut warnings)?;
+    let (language, program) = read_program(files, &bytes, source, read, &mut warnings)?;
     let mut finder = Finder { path, recipe, request, language, program: &program, warnings, missing: Vec::new() };
     let debug = finder.debug_information()?;
     let Finder { mut warnings, missing, .. } = finder;

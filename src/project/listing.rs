@@ -1,10 +1,13 @@
 //! The annotated listing: instructions with their names, source lines and notes.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use crate::bytecode::{Instruction, Names, describe, format_address, mnemonic};
-use crate::host::Game;
+use crate::host::{Game, Place};
 use crate::vm::Pc;
+
+static DIALOGUE: &str = "dialogue";
 
 pub struct ListedInstruction {
     pub address: String,
@@ -35,31 +38,54 @@ pub fn list_instruction(game: &Game, pc: Pc) -> ListedInstruction {
     ListedInstruction { address: format_address(address), mnemonic, operands, note: info.notes.get(&address).cloned() }
 }
 
-/// Calls `line` for each line of the listing of some code.
-pub fn write_listing(game: &Game, code: std::ops::Range<Pc>, line: &mut dyn FnMut(Option<Pc>, String)) {
+/// Calls `line` for each line of the listing of some code, with the instructions that it stands for if it is no remark.
+/// Code that was imported is listed as its own toolchain wrote it.
+pub fn write_listing(game: &Game, code: Range<Pc>, line: &mut dyn FnMut(Option<Range<Pc>>, String)) {
     let image = game.vm().image();
+    let own = |pc: Pc| {
+        let routine = image.routine_at(pc).map_or(DIALOGUE, |holder| &image.routine(holder).name);
+        (routine, pc..pc + 1, list_instruction(game, pc))
+    };
+    let instructions: Box<dyn Iterator<Item = _>> = match game.debug_at(code.start).0.original.is_empty() {
+        true => Box::new(code.map(own)),
+        false => Box::new(originals(game, code)),
+    };
     let (mut routine, mut shown) = (None, None);
-    for pc in code.clone() {
-        let holder = Some(image.routine_at(pc));
-        if std::mem::replace(&mut routine, holder) != holder {
-            if pc > code.start {
+    for (holder, pcs, listed) in instructions {
+        // Two routines of ours may have one name, as a function and its override do.
+        if routine.is_none_or(|known: &str| !std::ptr::eq(known, holder)) {
+            if routine.replace(holder).is_some() {
                 line(None, String::new());
             }
-            line(None, format!("{}:", holder.flatten().map_or("dialogue", |holder| &image.routine(holder).name)));
+            line(None, format!("{holder}:"));
         }
-        if let Some(place) =
-            game.place(pc).filter(|place| shown.as_ref() != Some(&(place.file.clone(), place.start.line)))
-        {
+        let is_new = |place: &Place| shown.as_ref() != Some(&(place.file.clone(), place.start.line));
+        if let Some(place) = pcs.clone().next().and_then(|pc| game.place(pc)).filter(is_new) {
             let text = place.line_text().unwrap_or_default();
             let text = text[..text.floor_char_boundary(400)].trim();
             line(None, format!("  ; {place}  {}", crate::source::shorten(text, 100)).trim_end().into());
             shown = Some((place.file, place.start.line));
         }
-        let listed = list_instruction(game, pc);
         let mut text = listed.text();
         if let Some(note) = listed.note {
             let _ = write!(text, "{:gap$} ; {note}", "", gap = 52_usize.saturating_sub(text.chars().count()));
         }
-        line(Some(pc), text);
+        line(Some(pcs), text);
     }
+}
+
+/// The instructions that some code was translated from. One that starts no statement goes with the last that did.
+fn originals(game: &Game, code: Range<Pc>) -> impl Iterator<Item = (&str, Range<Pc>, ListedInstruction)> {
+    let (image, mut latest) = (game.vm().image(), 0);
+    let unit = image.unit_at(code.start);
+    game.debug[unit as usize].original.iter().filter_map(move |each| {
+        let pc_at = |address| image.pc_at(unit, address).unwrap_or(image.units[unit as usize].code.end);
+        let pcs = pc_at(each.code.start)..pc_at(each.code.end);
+        let entry = || Some(image.routine(image.routine_named(&each.routine)?).code.start).filter(|_| each.offset == 0);
+        latest = pcs.clone().next().or_else(entry).unwrap_or(latest);
+        code.contains(&latest).then(|| {
+            let (address, mnemonic) = (each.offset.to_string(), each.mnemonic.into());
+            (&*each.routine, pcs, ListedInstruction { address, mnemonic, operands: each.operands.clone(), note: None })
+        })
+    })
 }

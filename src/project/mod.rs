@@ -53,7 +53,7 @@ impl Project {
         let piped = (first.exists() && !first.is_file() && !first.is_dir()).then(|| read_bytes(&first)).transpose()?;
         if piped.as_ref().map_or_else(|| is_bytecode(&first), |bytes| bytes.starts_with(Program::MAGIC)) {
             let bytes = piped.map_or_else(|| read_bytes(&first), Ok)?;
-            let (language, build, missing) = compiled::load(&first, &bytes, &recipe, &request)?;
+            let (language, build, missing) = compiled::load(&first, bytes, &recipe, &mut request)?;
             let project = Self::assemble(recipe, language, build, request, host, warnings);
             return Ok(Self { missing, bytecode: Some(first), ..project.check_host() });
         }
@@ -185,5 +185,6 @@ fn is_bytecode(path: &Path) -> bool {
     let mut magic = [0; Program::MAGIC.len()];
     let mut by_magic =
         || File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == Program::MAGIC;
-    path.is_file() && (path.extension().is_some_and(|ending| ending == "bin" || ending == "jqrdl") || by_magic())
+    let is_named_so = path.extension().is_some_and(|ending| ending == "bin" || ending == "jqrdl");
+    path.is_file() && (is_named_so || crate::lang::of_foreign_file(path).is_some() || by_magic())
 }

@@ -44,7 +44,7 @@ impl Stream {
 
     pub(super) fn entry(self, entry: &Entry) -> String {
         let style = match &entry.output {
-            Output::Line { speaker, text, colours } if self.colour => {
+            Output::Line { speaker, text, colours, .. } if self.colour => {
                 return self.dialogue(speaker.as_deref(), text, colours);
             }
             Output::Line { .. } => Style::new(),

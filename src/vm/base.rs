@@ -164,7 +164,7 @@ impl Vm {
                 let speaker = speaker.map_or(String::new(), |speaker| format!("{speaker}: "));
                 choice.label += &format!("{gap}{speaker}{text}");
             }
-            None => self.emit(Output::Line { speaker, text, colours: Vec::new() }),
+            None => self.emit(Output::Line { speaker, text, colours: Vec::new(), tags: None }),
         }
         Ok(())
     }

@@ -1,10 +1,12 @@
 //! What passes between the VM and the world outside it.
 
+use std::rc::Rc;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Chance, Value};
-use crate::bytecode::Type;
+use crate::bytecode::{LineTags, Type};
 use crate::source::Error;
 
 /// Why [`super::Vm::run`] returned.
@@ -102,6 +104,8 @@ pub enum Output {
         /// Where the colour changes: a byte offset into the text, and a colour from 0 (normal) to 9.
         #[serde(skip)]
         colours: Vec<(usize, u8)>,
+        #[serde(flatten)]
+        tags: Option<Rc<LineTags>>,
     },
     Command {
         /// As the transcript shows it.
@@ -145,11 +149,13 @@ pub enum Level {
 pub struct MenuItem {
     pub text: String,
     pub available: bool,
+    #[serde(flatten)]
+    pub tags: Option<Rc<LineTags>>,
 }
 
 impl Output {
     pub fn line(text: impl Into<String>) -> Self {
-        Self::Line { speaker: None, text: text.into(), colours: Vec::new() }
+        Self::Line { speaker: None, text: text.into(), colours: Vec::new(), tags: None }
     }
 
     pub fn notice(text: impl Into<String>) -> Self {

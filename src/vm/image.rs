@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::quick::Quick;
 use super::{Builtin, Semantics, Value};
-use crate::bytecode::{Field, Global, Opcode, RoutineKind, Script, Test, Type, Unit};
+use crate::bytecode::{Field, Global, LineTags, Opcode, RoutineKind, Script, Test, Type, Unit};
 
 /// The index of an instruction in the image.
 pub type Pc = u32;
@@ -327,6 +327,11 @@ impl Image {
     /// The global that an instruction of the extension puts its result in.
     pub fn stored_global(&self, pc: Pc) -> Option<u32> {
         self.steps[pc as usize].destination().filter(|result| result.area == Area::Global).map(|result| result.index)
+    }
+
+    /// Those of the line that an instruction shows or offers.
+    pub fn line_tags(&self, pc: Pc) -> Option<Rc<LineTags>> {
+        self.units[self.unit_at(pc) as usize].unit.tags_at(self.address(pc)).cloned()
     }
 
     pub fn opcode(&self, pc: Pc) -> Opcode {

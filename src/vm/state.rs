@@ -203,7 +203,11 @@ impl Vm {
     pub fn menu(&self) -> Vec<MenuItem> {
         self.options()
             .iter()
-            .map(|choice| MenuItem { text: choice.label.clone(), available: choice.available })
+            .map(|choice| MenuItem {
+                text: choice.label.clone(),
+                available: choice.available,
+                tags: self.image.line_tags(choice.origin),
+            })
             .collect()
     }
 

@@ -92,7 +92,7 @@ static BUILTINS: &[Builtin] = &[
 ];
 
 fn print(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    vm.emit(Output::Line { speaker: None, text: vm.text(given[0]), colours: Vec::new() });
+    vm.emit(Output::Line { speaker: None, text: vm.text(given[0]), colours: Vec::new(), tags: None });
     NO_VALUE
 }
 

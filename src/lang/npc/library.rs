@@ -95,7 +95,7 @@ impl Speech {
         text.truncate(text.trim_end().len());
         colours.retain(|&(offset, _)| offset < text.len());
         if !text.is_empty() {
-            self.lines.push(Output::Line { speaker: None, text, colours });
+            self.lines.push(Output::Line { speaker: None, text, colours, tags: None });
         }
     }
 }

@@ -6,6 +6,7 @@
 mod advice;
 mod check;
 mod highlight;
+mod import;
 mod line_ids;
 mod lower;
 mod misread;
@@ -26,7 +27,7 @@ pub use runtime::Saliency;
 
 use crate::bytecode::{Global, Role};
 use crate::compile::{
-    Build, Completeness, Context, Description, Highlight, Language, Problems, Purpose, Request, Snippet,
+    Build, Completeness, Context, Description, ForeignFile, Highlight, Language, Problems, Purpose, Request, Snippet,
 };
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
 use crate::vm::{Image, Location, Pc, Semantics, Value, Vm};
@@ -65,6 +66,14 @@ impl Language for Yarn {
 
     fn compile(&self, request: &Request) -> Result<Build> {
         Ok(build(request)?.0)
+    }
+
+    fn recognises(&self, path: &Path) -> bool {
+        import::recognises(path)
+    }
+
+    fn import(&self, file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagnostic>) -> Result<Build> {
+        import::import(file, request, missing)
     }
 
     fn compile_snippet(&self, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
@@ -107,8 +116,12 @@ impl Language for Yarn {
     }
 
     fn saved_names(&self, request: &Request, image: &Image) -> Vec<(String, String)> {
-        // The ids are in no bytecode, so the sources are compiled again.
-        saves::names(image, build(request).map(|(_, owners)| owners).unwrap_or_default())
+        // The ids are in no bytecode of ours, so the program is compiled again.
+        let owners = match &request.foreign {
+            Some(file) => import::owners(file, request),
+            None => build(request).ok().map(|(_, owners)| owners),
+        };
+        saves::names(image, owners.unwrap_or_default())
     }
 
     fn why_unmatched(&self, saved_name: &str) -> Option<&'static str> {

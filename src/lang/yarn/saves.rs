@@ -10,7 +10,23 @@ use crate::vm::Image;
 
 const THEIRS: &str = "$Yarn.Internal.";
 const ONCE: &str = "Once.";
+const VISITS: &str = "Visiting.";
 const PICKS: &str = "Content.ViewCount.";
+
+/// Whether Yarn Spinner made a variable up.
+pub fn is_internal(variable: &str) -> bool {
+    variable.starts_with(THEIRS)
+}
+
+/// The id of what a variable is the `once` flag of.
+pub fn once_id(variable: &str) -> Option<&str> {
+    variable.strip_prefix(THEIRS)?.strip_prefix(ONCE)
+}
+
+/// The node whose visits a variable counts.
+pub fn visited_node(variable: &str) -> Option<&str> {
+    variable.strip_prefix(THEIRS)?.strip_prefix(VISITS)
+}
 
 /// See [`crate::compile::Language::saved_names`].
 ///
@@ -24,7 +40,7 @@ pub fn names(image: &Image, owners: Owners) -> Vec<(String, String)> {
         if let Some(node) =
             name.strip_prefix(VISITED_COUNT).and_then(|rest| rest.strip_prefix("(\"")?.strip_suffix("\")"))
         {
-            return Some(format!("{THEIRS}Visiting.{node}"));
+            return Some(format!("{THEIRS}{VISITS}{node}"));
         }
         let kind = [("(once ", ONCE), ("(picks ", PICKS)].iter().find(|(start, _)| name.starts_with(start))?.1;
         let node = name.split_once(" of ")?.1.trim_end_matches(')').split('#').next()?;

@@ -126,6 +126,16 @@ pub struct Line<'a> {
     pub is_shadow: bool,
     /// All but its `#line:`, without their `#`.
     pub tags: Vec<&'a str>,
+    /// In a compiled program, where every line has an id of its own.
+    pub compiled_id: Option<&'a str>,
+}
+
+impl Line<'_> {
+    /// As the game spells it. Where the writer gave none, the game's depends on the path that it compiled.
+    pub fn own_id(&self) -> Option<String> {
+        let written = || self.id.filter(|_| !self.is_shadow).map(|id| format!("line:{}", id.text));
+        self.compiled_id.map(String::from).or_else(written)
+    }
 }
 
 pub enum Part<'a> {
@@ -134,6 +144,18 @@ pub enum Part<'a> {
 }
 
 impl<'a> Part<'a> {
+    /// Puts values in the places of `{0}`, `{1}` and so on. From one that has no place, they go at the end.
+    pub fn interleave(mut text: &'a str, values: Vec<Expression<'a>>) -> Vec<Self> {
+        let mut parts = Vec::new();
+        for (index, value) in values.into_iter().enumerate() {
+            let (before, after) = text.split_once(&format!("{{{index}}}")).unzip();
+            parts.extend([Self::Text(before.map_or_else(|| format!("{text} ").into(), Cow::from)), Self::Value(value)]);
+            text = after.unwrap_or_default();
+        }
+        parts.push(Self::Text(text.into()));
+        parts
+    }
+
     pub fn text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
@@ -151,17 +173,26 @@ pub struct Alternative<'a> {
 }
 
 /// `if e`, `once`, `once if e`, or with neither part, `always`.
+#[derive(Default)]
 pub struct Condition<'a> {
     pub once: bool,
     pub test: Option<Expression<'a>>,
     /// As the debugger quotes it.
     pub text: &'a str,
     pub span: Span,
+    /// In a compiled program: the id that its `once` is saved under.
+    pub once_id: Option<&'a str>,
+    /// In a compiled program: its complexity, which the test no longer tells once smart variables are written out.
+    pub score: Option<i32>,
 }
 
 impl Condition<'_> {
+    pub fn is_always(&self) -> bool {
+        !self.once && self.test.is_none()
+    }
+
     /// How particular it is, which saliency ranks by.
-    pub fn complexity(&self) -> usize {
+    pub fn complexity(&self) -> i32 {
         let mut score = usize::from(self.once) + usize::from(self.test.is_some());
         self.test.iter().for_each(|test| {
             test.walk(&mut |part| {
@@ -170,7 +201,7 @@ impl Condition<'_> {
                 }
             })
         });
-        score
+        self.score.unwrap_or(score as i32)
     }
 }
 
@@ -242,6 +273,32 @@ impl<'a> Story<'a> {
         }
         lines.sort_by_key(|line| (line.source.span.file, line.source.span.start));
         lines
+    }
+
+    /// Those of headers, lines, options and items, which the debugger quotes.
+    pub fn each_condition(&mut self, visit: &mut impl FnMut(&mut Condition<'a>)) {
+        fn within<'a>(statements: &mut [Statement<'a>], visit: &mut impl FnMut(&mut Condition<'a>)) {
+            for statement in statements {
+                match &mut statement.kind {
+                    StatementKind::Line(line) => line.condition.as_deref_mut().into_iter().for_each(&mut *visit),
+                    StatementKind::If { branches, otherwise } => {
+                        branches.iter_mut().for_each(|(_, body)| within(body, visit));
+                        within(otherwise, visit);
+                    }
+                    StatementKind::Menu(items) | StatementKind::LineGroup(items) => {
+                        for item in items {
+                            item.line.condition.as_deref_mut().into_iter().for_each(&mut *visit);
+                            within(&mut item.body, visit);
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        for node in &mut self.nodes {
+            node.when.iter_mut().for_each(&mut *visit);
+            within(&mut node.body, visit);
+        }
     }
 }
 

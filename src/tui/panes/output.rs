@@ -1,11 +1,13 @@
 //! The script's transcript among the prompt's replies. Lines are wrapped only as they come into view.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use ratatui::style::Style;
 
 use super::{Cursor, Room, Travel, View};
-use crate::host::{Entry, Place};
+use crate::bytecode::LineTags;
+use crate::host::{Entry, Place, option_text};
 use crate::source::plural;
 use crate::tui::text::Row;
 use crate::tui::theme;
@@ -126,23 +128,32 @@ impl Output {
         self.add_line(text, styles, life, link);
     }
 
+    fn add_tagged(&mut self, pieces: Vec<(&str, Style)>, tags: &Option<Rc<LineTags>>, life: Life, link: Option<Link>) {
+        let tags = tags.as_ref().map(|tags| format!("  {tags}")).unwrap_or_default();
+        self.add(&[&pieces[..], &[(&tags, theme::QUIET)]].concat(), life, link);
+    }
+
     pub fn add_entry(&mut self, entry: &Entry) {
         self.pass(entry.time);
         let (whole, life) = (entry.text(), Life::LiesAhead(entry.time));
         let is_menu = matches!(entry.output, vm::Output::Options { .. });
         let link = Some(if is_menu { Link::Time(entry.time) } else { Link::Shown(entry.time) });
         let style = match &entry.output {
-            vm::Output::Line { text, colours, .. } => {
+            vm::Output::Line { text, colours, tags, .. } => {
                 let mut pieces = vec![(whole.strip_suffix(text.as_str()).unwrap_or_default(), theme::STRONG)];
                 let starts = [(0, 0)].into_iter().chain(colours.iter().copied());
                 let ends = colours.iter().map(|&(start, _)| start).chain([text.len()]);
                 let coloured =
                     starts.zip(ends).filter_map(|((start, colour), end)| Some((text.get(start..end)?, colour)));
                 pieces.extend(coloured.map(|(text, colour)| (text, theme::dialogue(colour))));
-                return self.add(&pieces, life, link);
+                return self.add_tagged(pieces, tags, life, link);
+            }
+            vm::Output::Options { options } => {
+                return options.iter().zip(1..).for_each(|(option, number)| {
+                    self.add_tagged(vec![(&option_text(number, option), theme::NAME)], &option.tags, life, link.clone())
+                });
             }
             vm::Output::Command { .. } | vm::Output::Call { .. } => theme::COMMAND,
-            vm::Output::Options { .. } => theme::NAME,
             vm::Output::Choice { .. } => theme::KEY,
             vm::Output::Log { level: Level::Error, .. } => theme::ERROR,
             vm::Output::Log { .. } => theme::WARNING,

@@ -94,7 +94,7 @@ fn without_colour_marks_are_reversed() {
 #[test]
 fn dialogue_keeps_its_colours() {
     let mut ui = lighthouse();
-    let output = Output::Line { speaker: None, text: "a red word".into(), colours: vec![(2, 2), (5, 0)] };
+    let output = Output::Line { speaker: None, text: "a red word".into(), colours: vec![(2, 2), (5, 0)], tags: None };
     ui.0.panes.output.add_entry(&Entry { time: 0, place: None, output });
     let ui = ui.send([]);
     assert_eq!((ui.cell("red word").fg, ui.cell(" word").fg), (Color::Indexed(1), Color::Reset));

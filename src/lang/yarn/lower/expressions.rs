@@ -3,6 +3,7 @@
 use super::{Access, Lowering};
 use crate::bytecode::{Arg, Constant, Literal, Opcode, Test, Type};
 use crate::lang::yarn::check::{Callee, Ty};
+use crate::lang::yarn::release::Release;
 use crate::lang::yarn::runtime::{
     ADD, COUNTED, DICE, EQUAL, FORMAT, FORMAT_WHOLE, REMAINDER, STRING, VISITED, VISITED_COUNT, WHOLE_REMAINDER,
     has_whole_style,
@@ -145,6 +146,7 @@ impl Lowering<'_> {
             Form::Parentheses(inner) => self.is_whole(inner),
             Form::Call(name, _) => {
                 matches!(self.symbols.functions[name], Callee::Library(function) if function.is_whole)
+                    && (self.release == Release::Three || *name == DICE)
             }
             Form::Chain(chain) => matches!(chain.rest.last(), Some((Operator::Remainder, _))),
             _ => false,

@@ -87,7 +87,7 @@ impl<'a> Lowering<'a> {
         let flag = self.once_flag(conditions.iter().copied(), &|_| owner.clone());
         let passes = self.passes(conditions.iter().copied(), flag);
         self.builder.push(passes);
-        self.builder.push(Arg::int(conditions.iter().map(|condition| condition.complexity() as i32).sum()));
+        self.builder.push(Arg::int(conditions.iter().map(|condition| condition.complexity()).sum()));
         let (_, picks) = self.hidden("picks", Type::INT, owner.clone());
         self.push_literal(&picks);
         self.push_literal(label);

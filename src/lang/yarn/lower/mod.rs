@@ -15,7 +15,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::check::{Origin, Symbols, Ty, Variable, smart_type_holder};
 use super::outline::{Content, Outline};
 use super::project::{Project, Translation};
-use super::runtime::{LOCALE, UNWIND, visit_counter};
+use super::release::Release;
+use super::runtime::{ANY_FLOAT, LOCALE, RANDOM_FLOAT, UNWIND, visit_counter};
 use super::tree::{Expression, Line, Statement, StatementKind, walk};
 use crate::bytecode::{Arg, Constant, Global, Literal, Opcode, Role, Routine, RoutineKind, Type, Unit};
 use crate::compile::{Builder, Context};
@@ -28,6 +29,7 @@ struct Lowering<'a> {
     builder: Builder,
     symbols: &'a Symbols<'a>,
     translation: Option<&'a Translation>,
+    release: Release,
     variables: FxHashMap<&'a str, Access>,
     nodes: FxHashMap<&'a str, u32>,
     /// The visit counts, by node.
@@ -70,7 +72,11 @@ pub fn story(
     project: &Project,
     files: &[Rc<SourceFile>],
 ) -> (Owners, (Unit, DebugInfo)) {
-    let mut lowering = Lowering { translation: project.translation.as_ref(), ..Lowering::new(files, symbols) };
+    let mut lowering = Lowering {
+        translation: project.translation.as_ref(),
+        release: project.release,
+        ..Lowering::new(files, symbols)
+    };
     for name in outline.0.keys() {
         lowering.nodes.insert(name, lowering.builder.declare(Routine::new(name, RoutineKind::Node)));
     }
@@ -84,6 +90,9 @@ pub fn story(
         let global =
             Global { role: Role::Hidden, initial: Constant::Str(locale.clone()), ..Global::new(LOCALE, Type::STR) };
         lowering.builder.global(&global, None);
+    }
+    if project.release == Release::Two && symbols.functions.contains_key(RANDOM_FLOAT) {
+        lowering.builder.global(&Global { role: Role::Hidden, ..Global::new(ANY_FLOAT, Type::BOOL) }, None);
     }
     for (name, stop) in outline.0.iter().filter(|(_, stop)| stop.is_counted) {
         let counter = Global { role: Role::Counter, ..Global::new(visit_counter(name), Type::SINGLE) };
@@ -148,6 +157,7 @@ impl<'a> Lowering<'a> {
             builder: Builder::new(files),
             symbols,
             translation: None,
+            release: Release::Three,
             variables: FxHashMap::default(),
             nodes: FxHashMap::default(),
             counters: FxHashMap::default(),
@@ -264,9 +274,6 @@ impl<'a> Lowering<'a> {
 
 impl Owner {
     fn of_line(line: &Line) -> Self {
-        match line.id.filter(|_| !line.is_shadow) {
-            Some(id) => Self::Id(format!("line:{}", id.text)),
-            None => Self::Words(xxh3_64(line.source.text.as_bytes())),
-        }
+        line.own_id().map_or_else(|| Self::Words(xxh3_64(line.source.text.as_bytes())), Self::Id)
     }
 }

@@ -1,8 +1,9 @@
 //! Statements, conditions and menus.
 
 use super::{Lowering, Owner};
-use crate::bytecode::{Arg, Opcode, Type};
+use crate::bytecode::{Arg, LineTags, Opcode, Type};
 use crate::compile::Label;
+use crate::lang::yarn::release::Release;
 use crate::lang::yarn::runtime::{COMMAND, DETOUR, JUMP, LABEL, LINE, is_plain, template};
 use crate::lang::yarn::tree::{Alternative, Condition, Destination, Line, Part, Statement, StatementKind};
 use crate::source::Span;
@@ -32,7 +33,9 @@ impl Lowering<'_> {
                     self.builder.leave(Arg::NONE);
                 }
                 StatementKind::Stop => {
-                    self.count_all_visits();
+                    if self.release == Release::Three {
+                        self.count_all_visits();
+                    }
                     self.builder.emit(Opcode::StopExecution, []);
                 }
                 StatementKind::If { branches, otherwise } => self.branches(branches, otherwise),
@@ -43,8 +46,14 @@ impl Lowering<'_> {
     }
 
     fn jump(&mut self, destination: &Destination) {
+        // A computed destination sees this visit in release 2, and not in 3.
+        if self.release == Release::Two {
+            self.count_visit();
+        }
         let node = self.destination(destination);
-        self.count_all_visits();
+        if self.release == Release::Three {
+            self.count_all_visits();
+        }
         match node {
             Some(node) => self.builder.emit(Opcode::Transfer, [node.into()]),
             None => self.order(JUMP, 1),
@@ -85,6 +94,14 @@ impl Lowering<'_> {
     pub(super) fn show(&mut self, line: &Line) {
         let count = self.push_text(&self.wording(line), &line.parts);
         self.order(LINE, count);
+        self.tag(line);
+    }
+
+    fn tag(&mut self, line: &Line) {
+        let id = line.own_id().unwrap_or_default();
+        if !id.is_empty() || !line.tags.is_empty() {
+            self.builder.tag_line(LineTags { id, tags: line.tags.iter().map(|&tag| tag.into()).collect() });
+        }
     }
 
     fn conditional_line(&mut self, line: &Line) {
@@ -122,7 +139,9 @@ impl Lowering<'_> {
         conditions: impl IntoIterator<Item = &'c Condition<'c>>,
         owner: &dyn Fn(&Self) -> Owner,
     ) -> Option<Arg> {
-        conditions.into_iter().any(|condition| condition.once).then(|| self.hidden("once", Type::BOOL, owner(self)).0)
+        let once = conditions.into_iter().find(|condition| condition.once)?;
+        let owner = once.once_id.map_or_else(|| owner(self), |id| Owner::Id(id.into()));
+        Some(self.hidden("once", Type::BOOL, owner).0)
     }
 
     /// Whether all the conditions hold, and the `once` among them is not spent.
@@ -175,6 +194,7 @@ impl Lowering<'_> {
         };
         let condition = self.builder.text(condition.map_or("", |condition| condition.text));
         self.builder.emit_to(Opcode::Offer, [label.into(), available.into(), condition.into()], target);
+        self.tag(line);
         (target, flag)
     }
 }

@@ -36,7 +36,8 @@ impl<'a> Parser<'a, '_> {
             self.problems.error(first, "this arrow has no text after it");
         }
         self.notice_mistaken_text(source);
-        let mut dialogue = Line { parts, source, condition: None, id: None, is_shadow: false, tags: Vec::new() };
+        let mut dialogue =
+            Line { parts, source, condition: None, id: None, is_shadow: false, tags: Vec::new(), compiled_id: None };
         let tail = self.tail(&mut dialogue, pieces);
         self.problems.keep(tail);
         pieces.for_each(drop);

@@ -200,7 +200,7 @@ fn clause(keyword: Keyword, condition: Condition) -> ItemKind {
 }
 
 fn broken_condition(keyword: Keyword, piece: Piece) -> Condition {
-    Condition { once: keyword == Keyword::Once, test: None, text: "", span: piece.whole.span }
+    Condition { once: keyword == Keyword::Once, span: piece.whole.span, ..Condition::default() }
 }
 
 fn unclosed(piece: Piece) -> Problem {
@@ -232,7 +232,7 @@ pub fn condition(piece: Piece) -> Parsed<Condition> {
 pub fn when(value: Slice, span: Span) -> Parsed<Condition> {
     match keyword(value) {
         Some((Keyword::Once, code)) => once(value, code, span),
-        _ if value.text == "always" => Ok(Condition { once: false, test: None, text: value.text, span }),
+        _ if value.text == "always" => Ok(Condition { text: value.text, span, ..Condition::default() }),
         _ if value.text.is_empty() => Err(Problem::error(span, "this `when:` has no condition")
             .help("write `always`, `once`, or a test such as `$gold > 5`")),
         _ => test(value, span),
@@ -240,7 +240,7 @@ pub fn when(value: Slice, span: Span) -> Parsed<Condition> {
 }
 
 fn test(code: Slice, span: Span) -> Parsed<Condition> {
-    Ok(Condition { once: false, test: Some(Code::new(code).expression()?), text: code.text, span })
+    Ok(Condition { test: Some(Code::new(code).expression()?), text: code.text, span, ..Condition::default() })
 }
 
 /// `code` is what follows the word `once` in `whole`.
@@ -250,7 +250,7 @@ fn once<'a>(whole: Slice<'a>, code: Slice<'a>, span: Span) -> Parsed<Condition<'
         _ if code.text.is_empty() => None,
         _ => return Err(Problem::error(code.span, "expected `if`, or nothing more, after `once`")),
     };
-    Ok(Condition { once: true, test, text: whole.text, span })
+    Ok(Condition { once: true, test, text: whole.text, span, ..Condition::default() })
 }
 
 /// With the `.` and `-` that release 2 allows in a title.

@@ -12,6 +12,9 @@ use crate::vm::{Builtin, Fault, Outcome, Output, Run, Spread, Value, Vm};
 /// The one function here that Yarn Spinner leaves to the game.
 pub const ASSERT: &str = "assert";
 pub const DICE: &str = "dice";
+pub const RANDOM_FLOAT: &str = "random_range_float";
+/// A program of release 2 has this global, since there that function gives any float. Release 3 gives whole steps.
+pub const ANY_FLOAT: &str = "(any float)";
 pub const STRING: &str = "string";
 
 pub struct Function {
@@ -58,8 +61,7 @@ pub static LIBRARY: [Function; 23] = [
     Function::new("random", &[], Ty::Number, fraction).drawing(),
     Function::new(DICE, &[NUMBER], Ty::Number, dice).drawing().whole(),
     Function::new("random_range", &[NUMBER; 2], Ty::Number, random_range).drawing(),
-    // Yarn Spinner documents any float in the range, and gives whole steps.
-    Function::new("random_range_float", &[NUMBER; 2], Ty::Number, random_range).drawing(),
+    Function::new(RANDOM_FLOAT, &[NUMBER; 2], Ty::Number, random_float).drawing(),
     Function::new("round", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::round_ties_even)).whole(),
     Function::new("round_places", &[NUMBER; 2], Ty::Number, round_places),
     Function::new("floor", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::floor)).whole(),
@@ -148,6 +150,14 @@ fn random_range(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     }
     let first = given[0].as_single();
     vm.draw(Spread::whole(first.into(), steps.into()), |_, drawn| number(first + (drawn - f64::from(first)) as f32))
+}
+
+fn random_float(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    if vm.image().global(ANY_FLOAT).is_none() {
+        return random_range(vm, given);
+    }
+    let [a, b] = [given[0], given[1]].map(|bound| f64::from(bound.as_single()));
+    vm.draw(Spread::between(a.min(b), a.max(b), f32::MANTISSA_DIGITS), |_, drawn| number(drawn as f32))
 }
 
 fn round_places(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {

@@ -107,7 +107,7 @@ fn line(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let colon = colon.filter(|&colon| colon > 0 && text[colon..].starts_with(": "));
     let speaker = colon.map(|colon| text[..colon].to_string());
     text.drain(..colon.map_or(0, |colon| colon + ": ".len()));
-    vm.emit(Output::Line { speaker, text, colours: Vec::new() });
+    vm.emit(Output::Line { speaker, text, colours: Vec::new(), tags: vm.image().line_tags(vm.pc()) });
     Ok(Value::NULL.into())
 }
 

@@ -1,0 +1,171 @@
+//! The tables beside a compiled program, which hold its lines and their tags.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::code::{Code, Op};
+use crate::compile::Problems;
+use crate::lang::yarn::runtime::placeholder;
+use crate::lang::yarn::table::{Table, bare_id};
+use crate::lang::yarn::tree::{Expression, Line, Part, Slice};
+use crate::source::{Diagnostic, Problem, Result, SourceFile, Span, folder_of, plural, read_source, shorten};
+
+/// Empty where a table is missing. Both go by an id without its `line:`.
+#[derive(Default)]
+pub struct Tables {
+    pub lines_file: Option<Rc<SourceFile>>,
+    pub tags_file: Option<Rc<SourceFile>>,
+    rows: IndexMap<String, Row, FxBuildHasher>,
+    tags: FxHashMap<String, Vec<String>>,
+}
+
+pub struct Row {
+    text: String,
+    node: String,
+    /// As the machine that compiled it named it.
+    pub file: String,
+    pub line: u32,
+    pub span: Span,
+}
+
+const AGAIN: &str = "compile the story again, and keep the files of one build together";
+
+impl Tables {
+    pub fn beside(program: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        let mut tables = Self::default();
+        // Early tools wrote `NAME.csv`, and some games keep the tables under such names of their own.
+        let mut read =
+            |endings: &[&str]| find(program, endings).map(|path| read_source(&path, None, warnings)).transpose();
+        tables.lines_file = read(&["-lines.csv", ".lines.csv", "_lines.csv", ".csv"])?;
+        tables.tags_file = read(&["-metadata.csv", ".metadata.csv", "_metadata.csv"])?;
+        if let Some(file) = &tables.lines_file {
+            let table = parse(file, "text", "id,text,file,node,lineNumber")?;
+            for ([id, text, source, node, line], span) in table.cells(["id", "text", "file", "node", "lineNumber"]) {
+                let (text, line) = (text.into(), line.trim().parse().unwrap_or(0));
+                let row = Row { text, node: node.trim().into(), file: source.trim().replace('\\', "/"), line, span };
+                if tables.rows.insert(bare_id(id).into(), row).is_some() {
+                    let problem = Problem::error(span, format!("an earlier row has `{id}` already")).help(AGAIN);
+                    return Err(problem.in_files(std::slice::from_ref(file)).into());
+                }
+            }
+        }
+        if let Some(file) = &tables.tags_file {
+            tables.tags = read_tags(file)?;
+        }
+        Ok(tables)
+    }
+
+    pub fn row(&self, id: &str) -> Option<&Row> {
+        self.rows.get(bare_id(id))
+    }
+
+    /// The sources that they name, once each.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let mut seen = FxHashSet::default();
+        self.rows.values().map(|row| row.file.as_str()).filter(move |file| !file.is_empty() && seen.insert(*file))
+    }
+
+    /// With no row, it reads as its id and its values.
+    pub fn line<'a>(&'a self, id: &'a str, values: Vec<Expression<'a>>, span: Span) -> Line<'a> {
+        let tags = self.tags.get(bare_id(id)).into_iter().flatten().map(String::as_str);
+        let tags: Vec<_> = tags.filter(|tag| !tag.starts_with("line:")).collect();
+        let shadowed = tags.iter().find_map(|tag| tag.strip_prefix("shadow:"));
+        let text = self.row(shadowed.unwrap_or(id)).map(|row| row.text.as_str()).filter(|text| !text.is_empty());
+        Line {
+            parts: Part::interleave(text.unwrap_or(id), values),
+            source: Slice { text: text.unwrap_or(id), span },
+            condition: None,
+            id: Some(Slice { text: shadowed.unwrap_or(bare_id(id)), span }),
+            is_shadow: shadowed.is_some(),
+            tags,
+            compiled_id: Some(id),
+        }
+    }
+
+    /// A made-up id counts the lines before it, so a table of another build may put the wrong words in any mouth.
+    pub fn misfit(&self, code: &Code, program: &Path) -> Option<Diagnostic> {
+        let shown = code.nodes.iter().flat_map(|node| {
+            node.ops.iter().filter_map(|op| match *op {
+                Op::Line(id, values) | Op::Option { id, values, .. } => Some((id, values, node.name)),
+                _ => None,
+            })
+        });
+        let Some(file) = &self.lines_file else {
+            let name = format!("{}-Lines.csv", stem(program));
+            let warning = Diagnostic::warning(format!(
+                "there is no {name} beside {}, so lines are shown as their ids",
+                program.display()
+            ));
+            return shown.clone().next().map(|_| warning.help("put it there, or name it with --dialogue"));
+        };
+        let fault = |(id, values, node): (&str, usize, &str)| {
+            let Some(row) = self.row(id) else {
+                return Some((
+                    Span::default(),
+                    format!("it has no row for `{}`, which is shown as that id", shorten(id, 60)),
+                ));
+            };
+            let is_used = |index| row.text.split('{').skip(1).filter_map(placeholder).any(|(used, _)| used == index);
+            match () {
+                _ if !row.node.is_empty() && row.node != node.trim() => {
+                    Some(format!("this line is in `{}` there", shorten(node, 60)))
+                }
+                _ if values > 0 && !is_used(values - 1) => {
+                    Some(format!("this line has {} there", plural(values, "value")))
+                }
+                _ if row.text.is_empty() && self.tags_file.is_none() => {
+                    Some(format!("this shadow line is shown as its id, for lack of {}-Metadata.csv", stem(program)))
+                }
+                _ => None,
+            }
+            .map(|cause| (row.span, cause))
+        };
+        let mut faults = shown.filter_map(fault);
+        let (span, cause) = faults.next()?;
+        let more = Some(faults.count()).filter(|&count| count > 0).map(|count| format!(" (and {count} more)"));
+        let message = format!("this table does not fit {}: {cause}{}", program.display(), more.unwrap_or_default());
+        Some(Diagnostic::warning(message).help(AGAIN).at(file, span.range()))
+    }
+}
+
+fn parse(file: &Rc<SourceFile>, needed: &str, usual: &str) -> Result<Table> {
+    let mut problems = Problems::default();
+    let table = Table::read(file, 0, ["id", needed], usual, &mut problems);
+    problems.finish(std::slice::from_ref(file)).map(|_| table)
+}
+
+fn read_tags(file: &Rc<SourceFile>) -> Result<FxHashMap<String, Vec<String>>> {
+    let table = parse(file, "tags", "id,node,lineNumber,tags")?;
+    let entry =
+        |([id, tags], _): ([&str; 2], _)| (bare_id(id).into(), tags.split_whitespace().map(String::from).collect());
+    Ok(table.cells(["id", "tags"]).map(entry).collect())
+}
+
+/// `Game` for `Game.yarnc`, and for `Game.yarnc.bytes`.
+pub fn stem(program: &Path) -> String {
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    name[..name.to_ascii_lowercase().rfind(super::ENDING).unwrap_or(name.len())].into()
+}
+
+/// The file beside a program that has its name and the first of these endings, in any letter case.
+pub fn find(program: &Path, endings: &[&str]) -> Option<PathBuf> {
+    let (beside, stem) = (files_in(folder_of(program)), stem(program));
+    endings.iter().find_map(|ending| {
+        let named = |path: &&PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            name.strip_prefix(&stem).is_some_and(|rest| rest.eq_ignore_ascii_case(ending))
+        };
+        beside.iter().find(named).cloned()
+    })
+}
+
+/// In name order, and not those of its subfolders.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+    let mut files: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).filter(|path| path.is_file()).collect();
+    files.sort();
+    files
+}
