@@ -40,7 +40,7 @@ pub struct Loading {
     /// Where sources are looked for, and the folder that `exec` may not leave
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     source_root: Option<PathBuf>,
-    /// The bytecode's dialogue file [default: the .jqrdd beside it]
+    /// The bytecode's dialogue file [default: the .jqrdd or -Lines.csv beside it]
     #[arg(long, value_name = "FILE")]
     dialogue: Option<PathBuf>,
     /// The bytecode's sourcemap [default: the .jqrd.sourcemap beside it]

@@ -91,6 +91,17 @@ struct Instruction {
     presentation_hint: &'static str,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SourceQuestion {
+    source_reference: u32,
+}
+
+#[derive(Serialize)]
+pub struct SourceText {
+    content: String,
+}
+
 impl Program {
     /// Selects the frame with this id, or else the innermost.
     pub(super) fn select(&mut self, frame_id: Option<usize>) -> Result<()> {
@@ -140,6 +151,14 @@ impl Adapter<'_> {
         };
         let lines: Vec<_> = details(debugger).into_iter().chain(advice.map(String::from)).collect();
         Ok(ExceptionInfo { exception_id, description: printable(&lines.join("\n")).into(), break_mode })
+    }
+
+    pub(super) fn source(&mut self, wanted: SourceQuestion) -> Result<SourceText> {
+        let files = launched(&mut self.program)?.console.debugger.code().files();
+        let mut sources = files.iter().filter_map(|file| file.source.as_ref());
+        let source = sources.find(|source| Source::of(source.path()).source_reference == Some(wanted.source_reference));
+        let source = source.ok_or_else(|| Error::usage("the program has no such source"))?;
+        Ok(SourceText { content: source.text().into() })
     }
 
     pub(super) fn disassemble(&mut self, wanted: Disassemble) -> Result<Disassembly> {

@@ -110,6 +110,7 @@ impl Adapter<'_> {
             "threads" => self.answer(request, Self::threads),
             "stackTrace" => self.answer(request, Self::stack_trace),
             "exceptionInfo" => self.answer(request, Self::exception_info),
+            "source" => self.answer(request, Self::source),
             "disassemble" => self.answer(request, Self::disassemble),
 
             "scopes" => self.answer(request, Self::scopes),

@@ -1,13 +1,15 @@
 //! The messages' envelopes, the events, and the types that several families of request share.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::host::Place;
-use crate::source::{Error, Position, Result, printable};
+use crate::source::{Error, Position, Result, printable, real_path};
 
 /// A script has one thread.
 pub const THREAD: u32 = 1;
@@ -161,9 +163,13 @@ pub struct Breakpoint {
 }
 
 #[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Source {
     name: String,
     pub path: String,
+    /// For a file that lies within another, whose text the editor must ask us for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_reference: Option<u32>,
 }
 
 impl Source {
@@ -171,9 +177,13 @@ impl Source {
     pub fn of(path: &Path) -> Self {
         let climbs = path.components().any(|part| part == Component::ParentDir);
         let whole = if climbs { path.canonicalize() } else { std::path::absolute(path) };
+        let whole = whole.unwrap_or_else(|_| real_path(path)).to_string_lossy().into_owned();
+        let is_inner = !path.exists() && path.ancestors().any(Path::is_file);
         Self {
+            // From 1, and within 31 bits.
+            source_reference: is_inner.then(|| (xxh3_64(whole.as_bytes()) >> 34) as u32 + 1),
             name: path.file_name().unwrap_or_default().to_string_lossy().into(),
-            path: whole.unwrap_or_else(|_| PathBuf::from(path)).to_string_lossy().into(),
+            path: whole,
         }
     }
 

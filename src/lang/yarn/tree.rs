@@ -187,10 +187,6 @@ pub struct Condition<'a> {
 }
 
 impl Condition<'_> {
-    pub fn is_always(&self) -> bool {
-        !self.once && self.test.is_none()
-    }
-
     /// How particular it is, which saliency ranks by.
     pub fn complexity(&self) -> i32 {
         let mut score = usize::from(self.once) + usize::from(self.test.is_some());

@@ -92,7 +92,8 @@ impl<'a> Code<'a> {
         let is_new = |entry: &schema::NodeEntry| entry.node.as_ref().is_some_and(|node| !node.instructions.is_empty());
         let release = if program.nodes.iter().any(is_new) { Release::Three } else { Release::Two };
         let (mut nodes, mut instructions) = (Vec::new(), Vec::new());
-        for schema::NodeEntry { name, node } in &program.nodes {
+        // Previews of release 2 made a node with no name of what followed the last.
+        for schema::NodeEntry { name, node } in program.nodes.iter().filter(|entry| !entry.name.is_empty()) {
             let decoded = node.as_ref().map(|node| (node, decode(node, release)));
             let Some((node, decoded)) = decoded.filter(|(_, decoded)| !decoded.is_empty()) else {
                 return Err(format!("`{}` has no instructions", shorten(name, 60)));

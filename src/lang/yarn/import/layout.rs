@@ -30,8 +30,10 @@ pub struct Layout {
     /// What only sources know, if all are there: each enum's cases, and the enum of each variable.
     pub cases: Vec<Global>,
     pub enums: FxHashMap<String, String>,
-    /// Why some nodes are not shown in their sources.
-    pub notes: Vec<Diagnostic>,
+    /// A warning for each source that has changed.
+    pub stale: Vec<Diagnostic>,
+    /// For the nodes that have no source.
+    pub lost: Option<Diagnostic>,
 }
 
 pub struct Search<'a> {
@@ -88,13 +90,11 @@ impl Search<'_> {
             ours.iter().zip(&twins).filter(|(_, twin)| twin.is_none()).map(|(block, _)| &block[..]).collect();
         for (block, places) in rest.iter().zip(listing::write(&rest, self.tables, self.program, &mut layout.files)) {
             for (row, place) in block.iter().zip(places) {
-                let text =
-                    row.condition.as_ref().map(|(condition, text)| if condition.is_always() { "always" } else { text });
-                layout.put(row, place, text);
+                layout.put(row, place, row.condition.as_ref().map(|(_, text)| text.as_str()));
             }
         }
-        layout.notes = self.explain(&rest);
-        if layout.notes.is_empty() {
+        self.explain(&rest, &mut layout);
+        if layout.stale.is_empty() && layout.lost.is_none() {
             layout.take_enums(&symbols, lifted);
         }
         layout
@@ -127,36 +127,33 @@ impl Search<'_> {
         twins.into_iter().map(|twin| twin.filter(|twin| may_show[file_of(twin)])).collect()
     }
 
-    fn explain(&self, rebuilt: &[&[Row]]) -> Vec<Diagnostic> {
+    fn explain(&self, rebuilt: &[&[Row]], layout: &mut Layout) {
         let mut by_file = IndexMap::<_, Vec<_>>::new();
         for block in rebuilt {
             let origin = block.iter().find_map(|row| self.tables.row(row.line?.compiled_id?));
             // The parser leaves an empty node out.
-            if let Some(title) = block[0].text.strip_prefix("title: ").filter(|_| block.len() > 3) {
+            if let Some(title) = block[0].title.filter(|_| block.len() > 3) {
                 by_file
                     .entry(origin.and_then(|origin| self.candidates.named.get(&*origin.file)))
                     .or_default()
                     .push(title);
             }
         }
-        let note = |(file, titles): (Option<&usize>, Vec<&str>)| {
+        for (file, titles) in by_file {
             let (program, first) = (self.program.display(), shorten(titles[0], 40));
-            let nodes = match titles.len() {
-                1 => format!("`{first}` is"),
-                count => format!("`{first}` and {} are", plural(count - 1, "more node")),
+            let shown = match titles.len() {
+                1 => format!("`{first}` is rebuilt from the bytecode"),
+                count => format!("`{first}` and {} are rebuilt from the bytecode", plural(count - 1, "more node")),
             };
-            match file.map(|&file| self.candidates.files[file].name()) {
-                Some(name) => Diagnostic::warning(format!(
-                    "{name} has changed since {program} was compiled, so {nodes} shown as rebuilt from the bytecode"
-                ))
-                .help("compile it again, or debug the source itself"),
-                None => Diagnostic::warning(format!(
-                    "no source matches {program}, so {nodes} shown as rebuilt from the bytecode"
-                ))
-                .help("name the folder of its sources with --source-root"),
+            if let Some(name) = file.map(|&file| self.candidates.files[file].name()) {
+                let warning =
+                    Diagnostic::warning(format!("{name} has changed since {program} was compiled, so {shown}"));
+                layout.stale.push(warning.help("compile it again, or debug the source itself"));
+            } else {
+                let warning = Diagnostic::warning(format!("cannot find the source of {program}, so {shown}"));
+                layout.lost = Some(warning.help("name its folder with --source-root"));
             }
-        };
-        by_file.into_iter().map(note).collect()
+        }
     }
 }
 

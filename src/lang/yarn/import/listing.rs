@@ -53,12 +53,7 @@ fn one_line(text: &str) -> String {
 
 fn remarks(row: &Row) -> String {
     let Some(line) = row.line else {
-        return if row.spans.is_empty() && row.text.starts_with("title:") {
-            "  // rebuilt from the bytecode"
-        } else {
-            ""
-        }
-        .into();
+        return row.title.map_or("", |_| "  // rebuilt from the bytecode").into();
     };
     let id = line.compiled_id.filter(|&id| !line.is_shadow && id != line.source.text);
     id.iter().chain(&line.tags).map(|tag| format!(" #{tag}")).collect()
@@ -68,8 +63,7 @@ fn remarks(row: &Row) -> String {
 fn gaps<'r>(rows: impl ExactSizeIterator<Item = (&'r Row<'r>, Option<usize>)>) -> Vec<usize> {
     let (mut budget, mut gaps, mut line, mut slack) = (rows.len().saturating_add(100) * MOST_PADDING, Vec::new(), 0, 0);
     for (index, (row, wanted)) in rows.enumerate() {
-        let is_apart = row.spans.is_empty() && row.text.starts_with("title:") && row.indent == 0;
-        slack = if is_apart { index } else { slack };
+        slack = if row.title.is_some() { index } else { slack };
         gaps.push(0);
         line += 1;
         if let Some(wanted) = wanted {

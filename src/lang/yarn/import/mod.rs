@@ -27,7 +27,7 @@ use super::{Yarn, runtime};
 use crate::bytecode::Unit;
 use crate::compile::{Build, ForeignFile, Language, Problems, Purpose, Request};
 use crate::debuginfo::DebugInfo;
-use crate::source::{Access, Diagnostic, Error, Result, folder_of, read_source};
+use crate::source::{Access, Diagnostic, Error, ErrorKind, Problem, Result, Severity, folder_of, read_source};
 use code::{Code, Op, RELEASE_1};
 use layout::Search;
 use nodes::Lifted;
@@ -59,9 +59,10 @@ pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagn
     let access = request.access.clone().unwrap_or_else(named);
     let mut layout = Search { program: path, code: &code, tables: &tables, candidates, access }.lay_out(&lifted.story);
     // A stale build is the fault to find before a commit. Having no sources is none.
-    let is_stale = |note: &mut Diagnostic| request.purpose == Purpose::Check && note.message.contains("has changed");
-    warnings.extend(layout.notes.extract_if(.., is_stale));
-    missing.append(&mut layout.notes);
+    if request.purpose == Purpose::Check {
+        warnings.append(&mut layout.stale);
+    }
+    missing.extend(layout.stale.drain(..).chain(layout.lost.take()));
 
     lifted.story.each_condition(&mut |condition| {
         condition.text = layout.conditions.get(&condition.span.start).map_or("", String::as_str);
@@ -113,6 +114,10 @@ fn wording(
     request: &mut Request,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(Project, Request)> {
+    if request.wants_all_locales() {
+        let error = Error::usage(format!("{} is bytecode, which has no translations of its own", file.path.display()));
+        return Err(error.help("check them with the `.yarnproject`"));
+    }
     let needs_project = request.locale.is_some() && file.dialogue.is_none();
     let asked = Request {
         locale: request.locale.clone().filter(|_| needs_project),
@@ -153,11 +158,8 @@ fn lower_story(
     problems.finish(files).map_err(|error| {
         let cause = format!("cannot load {}: its types do not agree", code.disassembly.name());
         let help = "see what the host file says of these, or compile the story again";
-        let errors = error.diagnostics.into_iter().filter(|each| each.severity == crate::source::Severity::Error);
-        Error::new(
-            crate::source::ErrorKind::Script,
-            [Diagnostic::error(cause).help(help)].into_iter().chain(errors).collect(),
-        )
+        let errors = error.diagnostics.into_iter().filter(|each| each.severity == Severity::Error);
+        Error::new(ErrorKind::Script, [Diagnostic::error(cause).help(help)].into_iter().chain(errors).collect())
     })?;
     Ok(lower::story(&lifted.outline(), &symbols, &Project { release: code.release, ..project }, files))
 }
@@ -181,11 +183,8 @@ fn bad_markup(story: &Story, tables: &Tables) -> Vec<Diagnostic> {
     let mut problems = Problems::default();
     for line in story.lines() {
         let row = line.compiled_id.and_then(|id| tables.row(id));
-        problems.extend(
-            runtime::markup_problem(line)
-                .zip(row)
-                .map(|(problem, row)| crate::source::Problem { span: row.span, ..problem }),
-        );
+        problems
+            .extend(runtime::markup_problem(line).zip(row).map(|(problem, row)| Problem { span: row.span, ..problem }));
     }
     problems.finish(slice::from_ref(file)).unwrap_or_default()
 }

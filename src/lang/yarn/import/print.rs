@@ -20,6 +20,7 @@ pub struct Row<'t> {
     pub text: String,
     /// What the code that it stands for points to.
     pub spans: Vec<Span>,
+    pub title: Option<&'t str>,
     pub line: Option<&'t Line<'t>>,
     /// With its text.
     pub condition: Option<(&'t Condition<'t>, String)>,
@@ -42,9 +43,9 @@ impl<'t> Printer<'t> {
     }
 
     pub fn node(&mut self, node: &'t Node<'t>) -> Vec<Row<'t>> {
-        self.row(format!("title: {}", node.title.text.trim()), []);
+        self.row(format!("title: {}", node.title.text.trim()), []).title = Some(node.title.text);
         for when in &node.when {
-            let text = self.condition(when);
+            let text = Some(self.condition(when)).filter(|text| text != "true").unwrap_or("always".into());
             self.row(format!("when: {text}"), [when.span]).condition = Some((when, text.clone()));
         }
         self.row("---".into(), []);
@@ -59,7 +60,14 @@ impl<'t> Printer<'t> {
     }
 
     fn row<const N: usize>(&mut self, text: String, spans: [Span; N]) -> &mut Row<'t> {
-        self.rows.push_mut(Row { indent: self.indent, text, spans: spans.into(), line: None, condition: None })
+        self.rows.push_mut(Row {
+            indent: self.indent,
+            text,
+            spans: spans.into(),
+            title: None,
+            line: None,
+            condition: None,
+        })
     }
 
     fn inner(&mut self, statements: &'t [Statement<'t>]) {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tables::{Tables, files_in, find};
 use crate::compile::Request;
-use crate::lang::yarn::project::{self, PROJECT_ENDING, STORY_ENDING};
+use crate::lang::yarn::project::{self, PROJECT_ENDING, STORY_ENDING, ends_with};
 use crate::source::{Error, Result, SourceFile, files_under, folder_of, read_source, real_path, tidy};
 
 #[derive(Default)]
@@ -70,8 +70,4 @@ fn locate(name: &str, bases: &[&Path]) -> Option<PathBuf> {
     let whole =
         || Some(PathBuf::from(name)).filter(|path| !name.starts_with("//") && path.is_absolute() && path.is_file());
     within.find(|path| path.is_file()).or_else(whole)
-}
-
-fn ends_with(path: &Path, ending: &str) -> bool {
-    path.to_string_lossy().to_ascii_lowercase().ends_with(ending)
 }

@@ -104,12 +104,13 @@ impl<'a, 'c> Lifter<'a, 'c> {
             self.expressions(end)?;
             let op = self.next(end);
             let operands = self.stack.take(op.map_or(0, operand_count))?;
-            // `<<call>>` leaves its result where it is.
+            // `<<call>>` leaves its result where it is, and an enum the raw values of its cases.
             for left in self.stack.take_all() {
-                if !matches!(left.form, Form::Call(..)) {
-                    return Err("a value is pushed and never used".into());
+                match left.form {
+                    Form::Call(..) => statements.push(Statement { span: left.span, kind: StatementKind::Call(left) }),
+                    Form::Text(_) | Form::Number(_) | Form::Negate(_) => {}
+                    _ => return Err("a value is pushed and never used".into()),
                 }
-                statements.push(Statement { span: left.span, kind: StatementKind::Call(left) });
             }
             let span = op.map(|_| operands.first().map_or(self.span(), |first| first.span.to(self.span())));
             match op.zip(span) {

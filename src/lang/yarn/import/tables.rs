@@ -109,8 +109,11 @@ impl Tables {
                 ));
             };
             let is_used = |index| row.text.split('{').skip(1).filter_map(placeholder).any(|(used, _)| used == index);
+            // A group's member has the title of the group there.
+            let is_within =
+                node.trim().strip_prefix(&row.node).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
             match () {
-                _ if !row.node.is_empty() && row.node != node.trim() => {
+                _ if !row.node.is_empty() && !is_within => {
                     Some(format!("this line is in `{}` there", shorten(node, 60)))
                 }
                 _ if values > 0 && !is_used(values - 1) => {

@@ -163,6 +163,6 @@ fn at_text(diagnostic: Diagnostic, source: &Rc<SourceFile>, text: &str) -> Diagn
     diagnostic.at(source, at.map_or(0..0, |at| at..at + text.len()))
 }
 
-fn ends_with(path: &Path, ending: &str) -> bool {
+pub fn ends_with(path: &Path, ending: &str) -> bool {
     path.to_string_lossy().to_ascii_lowercase().ends_with(ending)
 }

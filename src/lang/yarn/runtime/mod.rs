@@ -18,8 +18,8 @@ pub use flow::{
     visit_counter,
 };
 pub use format::{FORMAT, FORMAT_WHOLE, has_whole_style};
-pub use markup::{plural_class, read as read_markup};
 pub use library::{ANY_FLOAT, ASSERT, DICE, Function, LIBRARY, RANDOM_FLOAT, STRING};
+pub use markup::{plural_class, read as read_markup};
 pub use numbers::{ADD, EQUAL, REMAINDER, WHOLE_REMAINDER};
 pub use saliency::{CANDIDATE_VALUES, PICK, Saliency, explain_pick};
 pub use text::{COMMAND, LABEL, LINE, LOCALE, is_plain, markup_fault, placeholder, template};
