@@ -92,10 +92,8 @@ impl Finder<'_> {
     }
 
     fn markup(&self, line: &Line) -> Option<Problem> {
-        // `1` passes for a number, a word and a name alike.
-        let text: String = line.parts.iter().map(|part| part.text().unwrap_or("1")).collect();
         // The parser has warned of a link.
-        classic_link(line.source).is_none().then(|| markup_fault(&text, self.release, line.source.span))?
+        classic_link(line.source).is_none().then(|| markup_problem(line, self.release, line.source.span))?
     }
 
     fn bare_variable(&self, line: &Line) -> Option<Problem> {
@@ -107,6 +105,11 @@ impl Finder<'_> {
         let problem = Problem::warning(line.source.span, format!("`{name}` is shown as it is written"));
         Some(problem.help(format!("for its value, write `{{{name}}}`")))
     }
+}
+
+pub fn markup_problem(line: &Line, release: Release, span: Span) -> Option<Problem> {
+    // `1` passes for a number, a word and a name alike.
+    markup_fault(&line.parts.iter().map(|part| part.text().unwrap_or("1")).collect::<String>(), release, span)
 }
 
 /// The game numbers the values of a line, and cannot tell those numbers from escaped text.

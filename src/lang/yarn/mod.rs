@@ -190,7 +190,7 @@ fn build(request: &Request) -> Result<(Build, lower::Owners)> {
     }
     let mut warnings = problems.finish(&[&request.files[..], &request.attachments].concat())?;
     if request.purpose == Purpose::Check {
-        warnings = project::audit(request, project.locale.as_deref(), &lines, warnings)?;
+        warnings = project::audit(request, &project, &lines, warnings)?;
     }
     let (owners, code) = lower::story(&outline, &symbols, &project, &request.files);
     Ok((Build::single(Yarn.name(), code, warnings), owners))

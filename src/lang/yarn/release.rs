@@ -9,6 +9,10 @@ use super::refusal;
 use super::tree::{Destination, Slice, StatementKind, Story, walk};
 use crate::compile::Problems;
 use crate::source::{Problem, SourceFile, Span};
+use crate::vm::Image;
+
+/// A program of release 2 has this global.
+pub const RELEASE_2: &str = "(release 2)";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Release {
@@ -18,8 +22,13 @@ pub enum Release {
 }
 
 impl Release {
-    /// For a project of version 2. Release 3 still opens those, so a story that needs it is taken at its word.
-    pub fn of_old_project(files: &[Rc<SourceFile>], problems: &mut Problems) -> Self {
+    pub fn of_program(image: &Image) -> Self {
+        if image.global(RELEASE_2).is_some() { Self::Two } else { Self::Three }
+    }
+
+    /// For a project of version 2. Release 3 still opens those, so it is taken if the game is known to have it, or if
+    /// the story needs it.
+    pub fn of_version_2(files: &[Rc<SourceFile>], game_has_3: bool, problems: &mut Problems) -> Self {
         let (mut story, mut faults) = (Story::default(), Problems::default());
         for (file, index) in files.iter().zip(0..) {
             Parser { story: &mut story, problems: &mut faults, release: Self::Three }
@@ -29,14 +38,14 @@ impl Release {
         let Some(warning) = first_of(refused(&story))
             .map(|(span, what)| refusal(span, format!("{what} in a project of version 2"), NEWER))
             .or_else(|| {
-                let (span, what) = first_of(accepted(&story))?;
+                let (span, what) = first_of(accepted(&story)).filter(|_| !game_has_3)?;
                 let message =
                     format!("release 2 has no {what}, so this project of version 2 is read as release 3 does");
                 Some(Problem::warning(span, message).help(NEWER))
             })
             .filter(|_| !faults.has_errors())
         else {
-            return Self::Two;
+            return if game_has_3 { Self::Three } else { Self::Two };
         };
         problems.add(warning);
         Self::Three

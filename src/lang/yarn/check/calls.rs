@@ -52,9 +52,9 @@ impl<'a> Checker<'a, '_> {
         let terms: Vec<_> = arguments.iter().map(|argument| (self.expression(argument), argument.span)).collect();
         let (hosted, defined) = (self.game.function(name), self.definitions.and_then(|known| known.get(name)));
         let library = LIBRARY.iter().find(|function| function.builtin.name == name);
-        // Ours stands in for the game's `assert`, if that can be called alike.
-        let is_other_assert = name == ASSERT && defined.is_some_and(|signature| !signature.count.contains(&1));
-        if let Some(function) = library.filter(|_| hosted.is_none() && !is_other_assert) {
+        // Ours stands in for the game's own of that name, such as `assert`, if that can be called alike.
+        let is_alike = |ours: &Function| defined.is_none_or(|theirs| theirs.count.contains(&ours.parameters.len()));
+        if let Some(function) = library.filter(|ours| hosted.is_none() && is_alike(ours)) {
             if defined.is_none() && !self.symbols.functions.contains_key(name) {
                 self.problems.extend(missing_from(self.release, name, span));
             }

@@ -19,15 +19,17 @@ use std::slice;
 
 use prost::Message;
 
+use super::Yarn;
 use super::check::{Checker, Signature, Signatures};
 use super::lower::{self, Owners};
+use super::misread::markup_problem;
 use super::project::{Project, Translation};
+use super::release::Release;
 use super::tree::Story;
-use super::{Yarn, runtime};
 use crate::bytecode::Unit;
 use crate::compile::{Build, ForeignFile, Language, Problems, Purpose, Request};
 use crate::debuginfo::DebugInfo;
-use crate::source::{Access, Diagnostic, Error, ErrorKind, Problem, Result, Severity, folder_of, read_source};
+use crate::source::{Access, Diagnostic, Error, ErrorKind, Result, Severity, folder_of, read_source};
 use code::{Code, Op, RELEASE_1};
 use layout::Search;
 use nodes::Lifted;
@@ -72,10 +74,10 @@ pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagn
         layout.enums.get(&global.name).into_iter().for_each(|name| global.type_name.clone_from(name));
     }
     unit.globals.extend_from_slice(&layout.cases);
-    layout.apply(&mut info, code, unit.code.len() as u32);
     if request.purpose == Purpose::Check {
-        warnings.extend(bad_markup(&lifted.story, &tables));
+        warnings.extend(bad_markup(&lifted.story, &tables, code.release));
     }
+    layout.apply(&mut info, code, unit.code.len() as u32);
     Ok(Build::single(Yarn.name(), (unit, info), warnings))
 }
 
@@ -178,13 +180,12 @@ fn signatures(code: &Code) -> Signatures {
     signatures
 }
 
-fn bad_markup(story: &Story, tables: &Tables) -> Vec<Diagnostic> {
+fn bad_markup(story: &Story, tables: &Tables, release: Release) -> Vec<Diagnostic> {
     let Some(file) = &tables.lines_file else { return Vec::new() };
     let mut problems = Problems::default();
     for line in story.lines() {
         let row = line.compiled_id.and_then(|id| tables.row(id));
-        problems
-            .extend(runtime::markup_problem(line).zip(row).map(|(problem, row)| Problem { span: row.span, ..problem }));
+        problems.extend(row.and_then(|row| markup_problem(line, release, row.span)));
     }
     problems.finish(slice::from_ref(file)).unwrap_or_default()
 }

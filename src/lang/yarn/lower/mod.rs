@@ -15,8 +15,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::check::{Origin, Symbols, Ty, Variable, smart_type_holder};
 use super::outline::{Content, Outline};
 use super::project::{Project, Translation};
-use super::release::Release;
-use super::runtime::{ANY_FLOAT, LOCALE, RANDOM_FLOAT, UNWIND, visit_counter};
+use super::release::{RELEASE_2, Release};
+use super::runtime::{LOCALE, UNWIND, visit_counter};
 use super::tree::{Expression, Line, Statement, StatementKind, walk};
 use crate::bytecode::{Arg, Constant, Global, Literal, Opcode, Role, Routine, RoutineKind, Type, Unit};
 use crate::compile::{Builder, Context};
@@ -91,8 +91,8 @@ pub fn story(
             Global { role: Role::Hidden, initial: Constant::Str(locale.clone()), ..Global::new(LOCALE, Type::STR) };
         lowering.builder.global(&global, None);
     }
-    if project.release == Release::Two && symbols.functions.contains_key(RANDOM_FLOAT) {
-        lowering.builder.global(&Global { role: Role::Hidden, ..Global::new(ANY_FLOAT, Type::BOOL) }, None);
+    if project.release == Release::Two {
+        lowering.builder.global(&Global { role: Role::Hidden, ..Global::new(RELEASE_2, Type::BOOL) }, None);
     }
     for (name, stop) in outline.0.iter().filter(|(_, stop)| stop.is_counted) {
         let counter = Global { role: Role::Counter, ..Global::new(visit_counter(name), Type::SINGLE) };

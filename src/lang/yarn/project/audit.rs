@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
-use super::Translation;
 use super::choices::{Choice, Kind, choices, placeholders};
 use super::locales::DEFAULT_LANGUAGE;
 use super::translation::{read_table, unknown_value};
+use super::{Project, Translation};
 use crate::compile::{Problems, Request};
+use crate::lang::yarn::release::Release;
 use crate::lang::yarn::runtime::{plural_class, read_markup};
 use crate::lang::yarn::table::{Table, bare_id};
 use crate::lang::yarn::tree::{Line, Part};
@@ -22,7 +23,7 @@ const NEEDS_UPDATE: &str = "(NEEDS UPDATE)";
 /// Adds the faults of each translation of the request to the story's own warnings.
 pub fn audit(
     request: &Request,
-    base: Option<&str>,
+    project: &Project,
     lines: &[&Line],
     mut found: Vec<Diagnostic>,
 ) -> Result<Vec<Diagnostic>> {
@@ -43,11 +44,12 @@ pub fn audit(
         let checked = file.clone().and_then(|file| {
             let mut problems = Problems::unabridged();
             let table = read_table(&file, files.len() as u32, &mut problems);
-            let plurals = Plurals { locales: [base.unwrap_or(DEFAULT_LANGUAGE), locale], known: Default::default() };
+            let base = project.locale.as_deref().unwrap_or(DEFAULT_LANGUAGE);
+            let plurals = Plurals { locales: [base, locale], known: Default::default() };
             let is_sound = !problems.has_errors();
             // It reports the rows that are there twice.
             Translation::of(&table, &mut problems);
-            let mut audit = Audit { originals: &originals, plurals, problems: &mut problems };
+            let mut audit = Audit { originals: &originals, plurals, release: project.release, problems: &mut problems };
             audit.layout(&table, file.text());
             let listed = audit.rows(&table);
             // A row that could not be read is not missing too.
@@ -109,6 +111,7 @@ fn keys_of(choice: &Choice) -> impl Iterator<Item = String> {
 struct Audit<'a> {
     originals: &'a BTreeMap<&'a str, Original<'a>>,
     plurals: Plurals<'a>,
+    release: Release,
     problems: &'a mut Problems,
 }
 
@@ -201,9 +204,9 @@ impl Audit<'_> {
     }
 
     fn markup(&mut self, original: &Original, text: &str, span: Span) {
-        if let Some(fault) = markup_fault(text) {
+        if let Some(fault) = markup_fault(text, self.release) {
             // If the line fails too, the stand-ins for its values may be to blame.
-            if placeholders(text).next().is_none() || markup_fault(&original.text).is_none() {
+            if placeholders(text).next().is_none() || markup_fault(&original.text, self.release).is_none() {
                 let message = format!("bad markup: {}", shorten(&fault, 200));
                 self.warn(span, message, "mend the marker; for a plain bracket, write `\\[`");
             }
@@ -234,7 +237,7 @@ fn list(items: impl Iterator<Item = impl AsRef<str>>) -> Option<String> {
 }
 
 /// Reads a text with 1 for each value, which fits anywhere but in a `[select]`. That gets its first key.
-fn markup_fault(text: &str) -> Option<String> {
+fn markup_fault(text: &str, release: Release) -> Option<String> {
     let selects = choices(text).into_iter().filter(|choice| choice.kind == Kind::Select);
     let keys: FxHashMap<_, _> = selects.filter_map(|choice| Some((choice.offset, choice.forms.first()?.0))).collect();
     let (mut filled, mut copied) = (String::new(), 0);
@@ -242,7 +245,7 @@ fn markup_fault(text: &str) -> Option<String> {
         filled.extend([&text[copied..at.start], keys.get(&at.start).unwrap_or(&"1")]);
         copied = at.end;
     }
-    read_markup(&(filled + &text[copied..]), None).err()
+    read_markup(&(filled + &text[copied..]), None, release).err()
 }
 
 /// A number, with its form in the base language and in the translation's.

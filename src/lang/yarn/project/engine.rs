@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::{PROJECT_ENDING, STORY_ENDING, ends_with};
-use crate::source::{files_through_links, folder_of, real_path, tidy};
+use crate::source::{files_through_links, folder_of, parse_json, read_source, real_path, tidy};
 
 const GODOT_PROJECT: &str = "project.godot";
 
@@ -34,6 +34,17 @@ pub fn upward(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 /// Of the game that a folder lies in.
 pub fn root_above(folder: &Path) -> Option<PathBuf> {
     upward(folder).find(|at| is_root(at))
+}
+
+/// Whether a project lies in a Unity game that asks for that version of Yarn Spinner's package, or for such a tag.
+pub fn has_release_3(project: &Path) -> bool {
+    let version = || {
+        let path =
+            Some(root_above(folder_of(project))?.join("Packages/manifest.json")).filter(|path| path.is_file())?;
+        let manifest: serde_json::Value = parse_json(&read_source(&path, None, &mut Vec::new()).ok()?).ok()?;
+        manifest["dependencies"]["dev.yarnspinner.unity"].as_str().map(String::from)
+    };
+    version().is_some_and(|version| version.starts_with("3.") || version.contains("#v3."))
 }
 
 /// The files below a folder, less those that the engine of a game there does not see.

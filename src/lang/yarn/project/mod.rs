@@ -68,11 +68,11 @@ impl Project {
         if is_old_project(source) {
             let meta = request.attachments.iter().find(|file| ends_with(file.path(), META_ENDING));
             let locale = meta.and_then(|meta| Settings::of(meta).language).map(String::from);
-            return Ok(Self { locale, release: Release::of_old_project(&request.files, problems), ..Self::default() });
+            return Ok(Self { locale, release: Release::Two, ..Self::default() });
         }
         let manifest = Manifest::parse(source)?;
         let release = match manifest.project_file_version {
-            Some(2) => Release::of_old_project(&request.files, problems),
+            Some(2) => Release::of_version_2(&request.files, engine::has_release_3(source.path()), problems),
             _ => Release::Three,
         };
         let mut project = Self { locale: manifest.base_language, release, ..Self::default() };

@@ -7,14 +7,12 @@ use super::format::{FORMAT, format};
 use super::numbers::{self, integer};
 use crate::bytecode::Type;
 use crate::lang::yarn::check::Ty;
+use crate::lang::yarn::release::Release;
 use crate::vm::{Builtin, Fault, Outcome, Output, Run, Spread, Value, Vm};
 
 /// The one function here that Yarn Spinner leaves to the game.
 pub const ASSERT: &str = "assert";
 pub const DICE: &str = "dice";
-pub const RANDOM_FLOAT: &str = "random_range_float";
-/// A program of release 2 has this global, since there that function gives any float. Release 3 gives whole steps.
-pub const ANY_FLOAT: &str = "(any float)";
 pub const STRING: &str = "string";
 
 pub struct Function {
@@ -61,7 +59,7 @@ pub static LIBRARY: [Function; 23] = [
     Function::new("random", &[], Ty::Number, fraction).drawing(),
     Function::new(DICE, &[NUMBER], Ty::Number, dice).drawing().whole(),
     Function::new("random_range", &[NUMBER; 2], Ty::Number, random_range).drawing(),
-    Function::new(RANDOM_FLOAT, &[NUMBER; 2], Ty::Number, random_float).drawing(),
+    Function::new("random_range_float", &[NUMBER; 2], Ty::Number, random_float).drawing(),
     Function::new("round", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::round_ties_even)).whole(),
     Function::new("round_places", &[NUMBER; 2], Ty::Number, round_places),
     Function::new("floor", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::floor)).whole(),
@@ -152,8 +150,9 @@ fn random_range(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     vm.draw(Spread::whole(first.into(), steps.into()), |_, drawn| number(first + (drawn - f64::from(first)) as f32))
 }
 
+/// Any float is what is documented, and release 3 gives whole steps.
 fn random_float(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    if vm.image().global(ANY_FLOAT).is_none() {
+    if Release::of_program(vm.image()) == Release::Three {
         return random_range(vm, given);
     }
     let [a, b] = [given[0], given[1]].map(|bound| f64::from(bound.as_single()));

@@ -6,10 +6,12 @@ use icu_plurals::{PluralCategory, PluralRules};
 use rustc_hash::FxHashSet;
 
 use super::markup_tokens::{Property, Token, tokens};
+use super::old_markup;
 use crate::lang::syntax::{MAX_NESTING, prefix_while};
+use crate::lang::yarn::release::Release;
 
 /// An `Err` says what is wrong with the markup.
-type Read<T> = Result<T, String>;
+pub type Read<T> = Result<T, String>;
 
 /// The marker that the game puts around a speaker's name.
 const SPEAKER: &str = "character";
@@ -36,7 +38,10 @@ impl Plain {
 }
 
 /// Without a locale, the text that a value chooses is not looked for.
-pub fn read(line: &str, locale: Option<&str>) -> Read<Plain> {
+pub fn read(line: &str, locale: Option<&str>, release: Release) -> Read<Plain> {
+    if release == Release::Two {
+        return old_markup::read(line, locale);
+    }
     let read = |line: &str| Reader { locale, ..Reader::default() }.read(&line.replace("\\:", ":"));
     let Some(marked) = with_speaker_marked(line) else { return read(line) };
     read(&marked).or_else(|_| {
@@ -58,26 +63,31 @@ fn with_speaker_marked(line: &str) -> Option<String> {
     (!is_marked).then(|| format!("[{SPEAKER} name=\"{}\"]{head}[/{SPEAKER}]{speech}", &line[..colon]))
 }
 
-struct Marker<'a> {
-    name: &'a str,
+pub struct Marker<'a> {
+    pub name: &'a str,
     properties: Vec<(&'a str, Property<'a>)>,
     /// What [`Reader::progress`] was when it opened.
     start: usize,
 }
 
 impl<'a> Marker<'a> {
-    fn get(&self, name: &str) -> Option<Property<'a>> {
+    pub fn new(name: &'a str, properties: Vec<(&'a str, Property<'a>)>) -> Self {
+        Self { name, properties, start: 0 }
+    }
+
+    pub fn get(&self, name: &str) -> Option<Property<'a>> {
         let name = name.to_lowercase();
         self.properties.iter().find(|(known, _)| known.to_lowercase() == name).map(|&(_, value)| value)
     }
 
     /// The text that a `select`, a `plural` or an `ordinal` stands for.
-    fn replacement(&self, locale: Option<&str>) -> Read<String> {
+    pub fn replacement(&self, locale: Option<&str>, release: Release) -> Read<String> {
         let name = self.name;
         let value = self.get("value").ok_or_else(|| format!("`[{name}]` has no `value`"))?;
-        // The game widens a float in a plural, so 0.1 gains digits.
-        let number = value.number().filter(|_| name != "select");
-        let shown = number.map_or_else(|| value.text(), |number| number.to_string());
+        // Release 2 goes by the value's text. Release 3 widens a float in a plural, so 0.1 gains digits.
+        let is_old = release == Release::Two;
+        let number = if is_old { value.text().parse().ok() } else { value.number() }.filter(|_| name != "select");
+        let shown = number.filter(|_| !is_old).map_or_else(|| value.text(), |number: f64| number.to_string());
         let wanted = match (number, locale) {
             (None, _) if name != "select" => {
                 return Err(format!("`[{name}]` needs a number with no quotes, not `{shown}`"));
@@ -87,7 +97,7 @@ impl<'a> Marker<'a> {
             (None, _) => &shown,
         };
         match self.get(wanted).ok_or_else(|| format!("`[{name}]` has no text for `{wanted}`"))? {
-            chosen if number.is_none() || chosen.is_text() => Ok(chosen.text().replace('%', &shown)),
+            chosen if is_old || number.is_none() || chosen.is_text() => Ok(chosen.text().replace('%', &shown)),
             _ => Err(format!("`[{name}]` needs quotes around its text for `{wanted}`")),
         }
     }
@@ -246,7 +256,7 @@ impl<'a> Reader<'a> {
             self.trims = trims.map_or(is_point, |(_, trims)| matches!(trims, Property::Bool(true)));
             self.closed += 1;
         } else if marker.start == self.progress() {
-            self.plain.text.push_str(&marker.replacement(self.locale)?);
+            self.plain.text.push_str(&marker.replacement(self.locale, Release::Three)?);
         } else {
             return Err(format!("`[{name}]` holds no text: end it with `/]`"));
         }
@@ -254,7 +264,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn closes_nothing(name: &str) -> String {
+pub fn closes_nothing(name: &str) -> String {
     format!("`[/{name}]` closes nothing")
 }
 

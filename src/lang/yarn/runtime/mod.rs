@@ -8,6 +8,7 @@ mod library;
 mod markup;
 mod markup_tokens;
 mod numbers;
+mod old_markup;
 mod saliency;
 mod text;
 
@@ -18,7 +19,7 @@ pub use flow::{
     visit_counter,
 };
 pub use format::{FORMAT, FORMAT_WHOLE, has_whole_style};
-pub use library::{ANY_FLOAT, ASSERT, DICE, Function, LIBRARY, RANDOM_FLOAT, STRING};
+pub use library::{ASSERT, DICE, Function, LIBRARY, STRING};
 pub use markup::{plural_class, read as read_markup};
 pub use numbers::{ADD, EQUAL, REMAINDER, WHOLE_REMAINDER};
 pub use saliency::{CANDIDATE_VALUES, PICK, Saliency, explain_pick};

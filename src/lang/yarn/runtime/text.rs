@@ -57,12 +57,9 @@ pub fn is_plain(text: &str) -> bool {
 
 /// A warning, if the markup of a text is bad in any language.
 pub fn markup_fault(text: &str, release: Release, span: Span) -> Option<Problem> {
-    // Release 2 looks for a speaker only after the markup, and allows `_` in a word.
-    let is_old = release == Release::Two;
-    let text = if is_old { &text.replace(':', "\\:") } else { text };
-    Some(match markup::read(text, None) {
+    Some(match markup::read(text, None, release) {
         Ok(plain) => {
-            let stray = plain.stray.filter(|&stray| !is_old || stray != '_')?;
+            let stray = plain.stray?;
             let message = format!("`{stray}` cuts a marker short, so the game shows the markup");
             Problem::warning(span, message).help("put the value in quotes, and part properties with spaces alone")
         }
@@ -95,7 +92,8 @@ fn plain(vm: &mut Vm, given: &[Value]) -> Run<Plain> {
         return Ok(Plain::as_written(text));
     }
     let locale = vm.image().global(LOCALE).map(|locale| vm.global(locale));
-    Ok(markup::read(&text, Some(locale.map_or(DEFAULT_LOCALE, |locale| vm.str(locale)))).unwrap_or_else(|fault| {
+    let locale = Some(locale.map_or(DEFAULT_LOCALE, |locale| vm.str(locale)));
+    Ok(markup::read(&text, locale, Release::of_program(vm.image())).unwrap_or_else(|fault| {
         vm.emit(Output::notice(format!("bad markup: {} ({MARKUP_HELP})", shorten(&fault, 200))));
         Plain::as_written(text)
     }))
