@@ -162,7 +162,7 @@ pub static COMMANDS: &[Command] = &[
 
     Command::new(Stopping, "break", "stop at a line, a node or a function", |console, call| points::at(console, call, false))
         .short(&["b"]).takes(Takes::Target, "[WHERE] [if EXPR]")
-        .details("WHERE is `LINE`, `+LINES`, `-LINES`, `FILE:LINE`, `NODE`, `FUNCTION` or `*OFFSET`; without it, this line. A short FILE means every file that it fits, and `./FILE` only one. A line with no code moves to the statement that it is part of, or else to the next."),
+        .details("WHERE is `LINE`, `+LINES`, `-LINES`, `FILE:LINE`, `NODE`, `FUNCTION`, `line:ID` or `*OFFSET`; without it, this line. A short FILE means every file that it fits, and `./FILE` only one. A line with no code moves to the statement that it is part of, or else to the next."),
     Command::new(Stopping, "tbreak", "the same, for one stop only", |console, call| points::at(console, call, true))
         .takes(Takes::Target, "[WHERE] [if EXPR]"),
     Command::new(Stopping, "log", "print text at a place, without stopping", points::log)

@@ -29,7 +29,8 @@ impl Rig {
     pub fn new(name: &str, folder: &Path) -> Self {
         let target = TARGETS.iter().find(|target| target.name == name).expect("there is such a target");
         let rig = Self { target, folder: folder.into() };
-        for (samples, copy) in [(repository("tests/formats/v1"), ""), (repository("demos/village-fair"), "fair")] {
+        for (samples, copy) in [("tests/formats/v1", ""), ("demos/village-fair", "fair"), ("tests/yarnc/v3", "yarnc")] {
+            let samples = repository(samples);
             for path in files_under(&samples) {
                 rig.write(Path::new(copy).join(path.strip_prefix(&samples).unwrap()), &fs::read(&path).unwrap());
             }
@@ -42,7 +43,7 @@ impl Rig {
 
     /// Inputs that the target accepts, to start from.
     pub fn seeds(&self) -> Vec<Vec<u8>> {
-        let folders = ["tests/formats", "tests/jacquard", "tests/fuzz/seeds", "demos"];
+        let folders = ["tests/formats", "tests/jacquard", "tests/yarnc", "tests/fuzz/seeds", "demos"];
         let files = folders.into_iter().flat_map(|folder| files_under(&repository(folder)));
         let files = files.filter(|path| path.to_string_lossy().ends_with(self.target.ending));
         files.map(|path| fs::read(path).unwrap()).collect()

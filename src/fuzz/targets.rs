@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::Rig;
 use super::tour::{Tour, check_build, render_warnings};
+use crate::bytecode::verify;
 use crate::commands::Startup;
 use crate::compile::Purpose;
 use crate::debugger::Session;
@@ -46,6 +47,9 @@ pub static TARGETS: &[Target] = &[
     Target { name: "game_host", ending: "fair/host.toml", feed: game_host },
     Target { name: "save", ending: "save.json", feed: save },
     Target { name: "route", ending: ".route", feed: route },
+    Target { name: "yarnc", ending: ".yarnc", feed: yarnc },
+    Target { name: "yarnc_lines", ending: "-Lines.csv", feed: yarnc },
+    Target { name: "yarnc_tags", ending: "-Metadata.csv", feed: yarnc },
 ];
 
 fn layout(rig: &Rig, data: &[u8]) -> Result<()> {
@@ -68,6 +72,16 @@ fn source(rig: &Rig, data: &[u8]) -> Result<()> {
     let project = Project::open(rig.recipe(path))?;
     check_build(&project)?;
     _ = language.transpile(&project.setup.request, Path::new("game.js"));
+    Tour::start(project, Startup::default()).map(Tour::everywhere)
+}
+
+/// The program, or one of its tables.
+fn yarnc(rig: &Rig, data: &[u8]) -> Result<()> {
+    rig.write(format!("yarnc/shop{}", rig.target.ending), data);
+    let project = Project::open(rig.recipe("yarnc/shop.yarnc"))?;
+    for unit in &project.setup.program.units {
+        assert_eq!(verify(unit).err().map(|damage| damage.to_string()), None, "a translation is sound");
+    }
     Tour::start(project, Startup::default()).map(Tour::everywhere)
 }
 

@@ -53,6 +53,13 @@ fn frozen_bytecode_and_host_files_play_as_they_did() {
 }
 
 #[test]
+fn frozen_bytecode_keeps_its_ids_and_tags() {
+    let (game, host) = (repository("tests/formats/v3/yarn/game.bin"), repository("tests/formats/v3/host.toml"));
+    let ran = Folder::with(&[]).run(&["play", game.to_str().unwrap(), "--json", "--host", host.to_str().unwrap()]);
+    ran.prints_in_order(&[r#""id":"line:halt","tags":["mood:stern"]"#, r#""id":"line:pay","tags":["coin"]"#]);
+}
+
+#[test]
 fn frozen_dwarf_and_sourcemaps_each_give_the_lines() {
     for dropped in [["game.jqrd.sourcemap", "game.jqrd.debug"].as_slice(), &["game.dwarf"]] {
         for sample in samples() {

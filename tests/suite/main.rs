@@ -44,5 +44,8 @@ mod yarn_debugger;
 mod yarn_one;
 mod yarn_project;
 mod yarn_refusals;
+mod yarn_tags;
 mod yarn_text;
 mod yarn_translations;
+mod yarn_two;
+mod yarnc;

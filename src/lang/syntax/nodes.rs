@@ -44,6 +44,13 @@ impl<'a> Head<'a> {
                 }
                 ("", _) => break,
                 ("---", _) => head.dashes = Some(span),
+                // Yarn Spinner, which has no block comments, starts the body right after the third dash.
+                _ if !block_comments && line.starts_with("---") => {
+                    head.end = from + "---".len();
+                    head.dashes = Some(Span::new(start.file, from, head.end));
+                    let problem = Problem::warning(span, "what follows this `---` is the node's first line");
+                    problems.add(problem.help("write three dashes, on a line of their own"));
+                }
                 ("===", _) => {
                     stray = stray.or(Some(span));
                     break;

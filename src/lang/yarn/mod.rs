@@ -158,12 +158,13 @@ fn build(request: &Request) -> Result<(Build, lower::Owners)> {
     // `check` audits the translations at the end.
     let open = if request.purpose == Purpose::Check { Project::untranslated } else { Project::of };
     let project = open(request, &mut problems)?;
+    let is_early = request.project.as_deref().is_some_and(project::is_old_project);
     for (file, index) in request.files.iter().zip(0..) {
         if project::is_old_project(file) {
             project::declare(Slice::whole(file.text(), index), &mut story, &mut problems);
             continue;
         }
-        has_nodes |= Parser { story: &mut story, problems: &mut problems, release: project.release }
+        has_nodes |= Parser { is_early, ..Parser::new(&mut story, &mut problems, project.release) }
             .file(Slice::whole(file.text(), index));
     }
     if !has_nodes && !problems.has_errors() {

@@ -31,8 +31,7 @@ impl Release {
     pub fn of_version_2(files: &[Rc<SourceFile>], game_has_3: bool, problems: &mut Problems) -> Self {
         let (mut story, mut faults) = (Story::default(), Problems::default());
         for (file, index) in files.iter().zip(0..) {
-            Parser { story: &mut story, problems: &mut faults, release: Self::Three }
-                .file(Slice::whole(file.text(), index));
+            Parser::new(&mut story, &mut faults, Self::Three).file(Slice::whole(file.text(), index));
         }
         // One edit mends them all.
         let Some(warning) = first_of(refused(&story))

@@ -20,9 +20,7 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
     match (Code::new(whole), keyword(whole)) {
         (code, _) if context.wants_value => value = problems.keep(code.expression()),
         _ if is_statements(whole.text) => {
-            statements = Parser { story: &mut story, problems: &mut problems, release: Release::Three }
-                .body(&mut whole)
-                .statements;
+            statements = Parser::new(&mut story, &mut problems, Release::Three).body(&mut whole).statements;
         }
         (_, Some((Keyword::Declare, code))) => story.declarations.extend(problems.keep(Code::new(code).declaration())),
         (code, _) if code.is_assignment() => {

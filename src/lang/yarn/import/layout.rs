@@ -17,6 +17,7 @@ use crate::compile::{GameInfo, Problems};
 use crate::debuginfo::{DebugInfo, FileInfo, Region};
 use crate::lang::yarn::check::{Checker, Symbols, Ty};
 use crate::lang::yarn::parse::Parser;
+use crate::lang::yarn::release::Release;
 use crate::lang::yarn::tree::{Slice, Story};
 use crate::source::{Access, Diagnostic, SourceFile, Span, plural, shorten};
 
@@ -61,10 +62,18 @@ fn file_of(block: &Block) -> usize {
 
 impl Search<'_> {
     pub fn lay_out(&self, lifted: &Story) -> Layout {
+        // A program does not tell its minor release.
+        let usual = self.lay_out_as(lifted, false);
+        let early =
+            (self.code.release == Release::Two && !usual.stale.is_empty()).then(|| self.lay_out_as(lifted, true));
+        early.filter(|early| early.stale.len() < usual.stale.len()).unwrap_or(usual)
+    }
+
+    fn lay_out_as(&self, lifted: &Story, is_early: bool) -> Layout {
         // What is wrong with a source only keeps it from matching.
         let (files, mut story, mut ignored) = (&self.candidates.files, Story::default(), Problems::default());
         for (file, index) in files.iter().zip(0..) {
-            Parser { story: &mut story, problems: &mut ignored, release: self.code.release }
+            Parser { is_early, ..Parser::new(&mut story, &mut ignored, self.code.release) }
                 .file(Slice::whole(file.text(), index));
         }
         let game = GameInfo::default();

@@ -81,6 +81,14 @@ impl<'a> Lifted<'a> {
             };
             lifted.declare(&entry.name, form, Span::default())?;
         }
+        // They come last in the file, which is whole protobuf if it is cut off before any.
+        let mut read = code.nodes.iter().flat_map(|node| &node.ops).filter_map(|op| match *op {
+            Op::PushVariable(name) => Some(name),
+            _ => None,
+        });
+        if let Some(name) = read.find(|name| !is_internal(name) && !declared.contains(name)) {
+            return Err(format!("`{}` has no first value, so the file may be cut short", shorten(name, 60)));
+        }
         if lifted.story.nodes.is_empty() { Err("it has no nodes".into()) } else { Ok(lifted) }
     }
 

@@ -13,16 +13,19 @@ use crate::source::{Problem, Span};
 pub fn nest<'a>(
     items: Vec<Item<'a>>,
     enums: &mut Vec<EnumDefinition<'a>>,
+    is_early: bool,
     problems: &mut Problems,
 ) -> Vec<Statement<'a>> {
     let items = items.into_iter().peekable();
-    Blocks { items, enums, problems, level: 0, cut_short: 0, gave_up: false }.block(0, false)
+    Blocks { items, enums, is_early, problems, level: 0, cut_short: 0, gave_up: false }.block(0, false)
 }
 
 struct Blocks<'a, 'p> {
     items: Peekable<vec::IntoIter<Item<'a>>>,
     enums: &'p mut Vec<EnumDefinition<'a>>,
     problems: &'p mut Problems,
+    /// See [`super::Parser::is_early`].
+    is_early: bool,
     level: usize,
     /// Blocks that were reported as left open, whose ends may still come.
     cut_short: usize,
@@ -85,9 +88,11 @@ impl<'a> Blocks<'a, '_> {
         is_menu: bool,
     ) -> Vec<Alternative<'a>> {
         let mut alternatives = vec![Alternative { line, span, body: self.body(span, depth) }];
+        let is_early = self.is_early;
         let goes_on = |item: &Item| match item.kind {
             _ if item.depth < floor => false,
             ItemKind::Comment => true,
+            ItemKind::Blank => is_early,
             ItemKind::Option(_) => is_menu,
             ItemKind::GroupItem(_) => !is_menu,
             _ => false,

@@ -28,6 +28,8 @@ pub struct Parser<'a, 'p> {
     pub story: &'p mut Story<'a>,
     pub problems: &'p mut Problems,
     pub release: Release,
+    /// Before release 2.3, a menu goes on after an empty line.
+    pub is_early: bool,
 }
 
 pub struct Body<'a> {
@@ -38,7 +40,11 @@ pub struct Body<'a> {
     is_empty: bool,
 }
 
-impl<'a> Parser<'a, '_> {
+impl<'a, 'p> Parser<'a, 'p> {
+    pub fn new(story: &'p mut Story<'a>, problems: &'p mut Problems, release: Release) -> Self {
+        Self { story, problems, release, is_early: false }
+    }
+
     /// Says whether the file has any node.
     pub fn file(&mut self, file: Slice<'a>) -> bool {
         if let Some(problem) = editor_json(file.text, file.span.file) {
@@ -81,6 +87,6 @@ impl<'a> Parser<'a, '_> {
         }
         let is_empty =
             items.iter().all(|item| matches!(item.kind, ItemKind::Blank | ItemKind::Comment | ItemKind::End));
-        Body { statements: blocks::nest(items, &mut self.story.enums, self.problems), end, is_empty }
+        Body { statements: blocks::nest(items, &mut self.story.enums, self.is_early, self.problems), end, is_empty }
     }
 }

@@ -29,7 +29,7 @@ pub fn is_old_project(file: &SourceFile) -> bool {
 pub fn declare<'a>(project: Slice<'a>, story: &mut Story<'a>, problems: &mut Problems) {
     if project.text.lines().any(|line| line.trim_start().starts_with("<<")) {
         let before = story.nodes.len();
-        Parser { story, problems, release: Release::Two }.file(project);
+        Parser::new(story, problems, Release::Two).file(project);
         story.nodes.truncate(before);
     }
 }
