@@ -207,6 +207,7 @@ fn translation(rig: &Rig, data: &[u8]) -> Result<()> {
 fn unity_meta(rig: &Rig, data: &[u8]) -> Result<()> {
     rig.write("yarn/game.yarnproject", b"title: Program\n---\n===\n");
     rig.write("yarn/game.yarnproject.meta", data);
+    rig.write("yarn/game.yarn", b"title: Start\n---\nHalt, {1} and {2}. #line:halt\n===\n");
     rig.write("yarn/game.yarn.meta", b"guid: a1");
     rig.write("yarn/de.csv.meta", b"guid: b2");
     in_german(rig)

@@ -46,7 +46,7 @@ fn a_faulty_row_is_named() {
         ("{1}", "de", "[b]{0}", "never closed"),
         (COINS, "de", r#"[plural value="{0}" one="%" other="%" /]"#, "no quotes"),
         (COINS, "pl", r#"[plural value={0} one="%" other="%" /]"#, "`few` for 2, `many` for 5"),
-        ("{1}", "sv", r#"[ordinal value={0} other="%:e" /]"#, "`one` for 1"),
+        ("{1}", "sv", r#"[ordinal value={0} other="%e" /]"#, "`one` for 1"),
         (PRONOUN, "de", r#"[select value={0} m="Er" w="Sie" /]"#, "no text for `f`"),
         ("Hi", "de", "(NEEDS UPDATE) Na", "marked"),
         ("Hi", "de", "", "no text"),

@@ -69,7 +69,7 @@ fn with_no_source_each_line_stands_where_its_table_says() {
 fn a_source_is_shown_for_the_nodes_that_it_still_matches() {
     let folder = sample("v3", "shop", 4);
     folder.edit("shop.yarn", "title: Start", "// A new first line.\ntitle: Start");
-    let commands = ["break Counter", "continue", "list 13,22"];
+    let commands = ["break Counter", "continue", "list 13,23"];
     folder
         .debug(&["shop.yarnc"], &commands)
         .never_complains()
