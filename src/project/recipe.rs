@@ -176,6 +176,11 @@ impl Recipe {
             }
         }
         let Some(first) = found.first() else {
+            let mut within = self.paths.iter().flat_map(|path| files_under(path));
+            if let Some(compiled) = within.find(|file| lang::of_foreign_file(file).is_some()) {
+                let error = Error::usage(format!("{} holds no script", self.paths[0].display()));
+                return Err(error.help(format!("name its bytecode, {}", compiled.display())));
+            }
             let what =
                 self.paths.first().map_or("no file".into(), |path| format!("{} holds no script", path.display()));
             return Err(Error::usage(format!("{what}, so the language is unknown")).help(name_the_language()));

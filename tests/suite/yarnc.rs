@@ -66,18 +66,41 @@ fn with_no_source_each_line_stands_where_its_table_says() {
 }
 
 #[test]
-fn a_source_is_shown_for_the_nodes_that_it_still_matches() {
-    let folder = sample("v3", "shop", 4);
-    folder.edit("shop.yarn", "title: Start", "// A new first line.\ntitle: Start");
+fn a_source_is_shown_only_while_it_is_what_was_compiled() {
     let commands = ["break Counter", "continue", "list 13,23"];
-    folder
-        .debug(&["shop.yarnc"], &commands)
-        .never_complains()
-        .prints_in_order(&[" shop.yarn:14", "// never affordable"]);
-    folder.edit("shop.yarn", "$coins -= 4", "$coins -= 5");
-    let ran = folder.debug(&["shop.yarnc"], &commands).complains(&["shop.yarn has changed", "`Counter`"]);
-    ran.prints_in_order(&[" shop.yarn:8", "shop.yarnc/shop.yarn:13", "$coins - 4"]).never_prints("affordable");
-    folder.run(&["check", "shop.yarnc", "--deny", "warnings"]).exits(1).complains(&["has changed"]);
+    let edited = |old, new| {
+        let folder = sample("v3", "shop", 4);
+        folder.edit("shop.yarn", old, new);
+        folder
+    };
+    let ran = edited("title: Start", "// A new first line.\ntitle: Start").debug(&["shop.yarnc"], &commands);
+    ran.never_complains().prints_in_order(&[" shop.yarn:14", "// never affordable"]);
+    for (old, new) in [
+        ("$coins -= 4", "$coins -= 5"),
+        ("-> Nothing more", "<<set $coins\n-> Nothing more"),
+        ("Brown paper", "Blue paper"),
+        ("$coins = 7", "$coins = 70"),
+        ("#line:hello", "#line:hi"),
+        ("#mood:warm", "#mood:cold"),
+        ("position: 40,-12", "tracking: always"),
+        ("title: Counter", "title: New\n---\nHi\n===\ntitle: Counter"),
+    ] {
+        let folder = edited(old, new);
+        let ran = folder.debug(&["shop.yarnc"], &commands).complains_of_nothing_but("shop.yarn has changed");
+        ran.prints_in_order(&["shop.yarnc/shop.yarn:13", "$coins - 4"]).never_prints("affordable");
+        folder.run(&["check", "shop.yarnc", "--deny", "warnings"]).exits(1).complains(&["has changed"]);
+    }
+}
+
+#[test]
+fn a_copy_of_a_game_goes_by_its_own_sources() {
+    let (folder, sample) = (Folder::with(&[]), sample("v3", "shop", 4));
+    for file in ENDINGS.map(|ending| format!("shop{ending}")) {
+        ["old", "new"].iter().for_each(|copy| folder.write(&format!("{copy}/{file}"), sample.read(&file)));
+    }
+    let lines = String::from_utf8(sample.read("shop-Lines.csv")).unwrap();
+    folder.write("new/shop-Lines.csv", lines.replace("shop.yarn", folder.path("old/shop.yarn").to_str().unwrap()));
+    folder.debug(&["new/shop.yarnc"], &[]).never_complains().prints_in_order(&["new/shop.yarn:7"]);
 }
 
 #[test]
@@ -119,17 +142,29 @@ fn a_table_of_another_build_is_warned_of() {
     let folder = sample("v3", "shop", 3);
     folder.edit("shop-Lines.csv", "have {0} coins", "have coins");
     folder.run(&["check", "shop.yarnc"]).succeeds().complains(&["shop-Lines.csv:3", "1 value"]);
+    let folder = sample("v3", "shop", 3);
+    folder.edit("shop-Lines.csv", "line:hello", "line:new,Hi,shop.yarn,Start,6\nline:hello");
+    folder.run(&["check", "shop.yarnc"]).succeeds().complains(&["shop-Lines.csv:2", "no such line"]);
+}
+
+#[test]
+fn a_table_that_is_named_stands_for_the_one_beside_it() {
+    let folder = sample("v3", "shop", 3);
+    fs::rename(folder.path("shop-Lines.csv"), folder.path("words.csv")).unwrap();
+    let ran = folder.debug(&["shop.yarnc", "--dialogue", "words.csv"], &["list shop.yarn:13"]).succeeds();
+    ran.prints_in_order(&["13  Pell: You have {$coins} coins."]);
 }
 
 #[test]
 fn a_translation_comes_from_the_project_or_is_named() {
-    let folder = sample("v3", "shop", 4);
+    let folder = sample("v3", "shop", 3);
     folder.write("de.csv", "id,text\nline:hello,Pell: Willkommen.\n");
     folder.run(&["play", "shop.yarnc", "--locale", "de"]).exits(2).complains(&["--dialogue"]);
     folder.write("a.yarnproject", r#"{"localisation": {"de": {"strings": "de.csv"}}}"#);
     for option in [["--locale", "de"], ["--dialogue", "de.csv"]] {
         let ran = folder.run(&[&["play", "shop.yarnc", "--choose", "3"], &option[..]].concat()).succeeds();
-        ran.prints_in_order(&["Pell: Willkommen.\nPell: You have 7 coins."]);
+        ran.prints_in_order(&["Pell: Willkommen.\nPell: You have 7 coins."]).complains(&["no translation"]);
+        folder.run(&[&["check", "shop.yarnc"], &option[..]].concat()).complains(&["de.csv has no row"]);
     }
 }
 

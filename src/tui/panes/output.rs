@@ -46,6 +46,8 @@ struct Line {
     number: u64,
     life: Life,
     link: Option<Link>,
+    /// Shown where they take no row, since in a translated game every line has an id.
+    tags: Option<Rc<LineTags>>,
 }
 
 /// What going back before its time does to a line.
@@ -91,7 +93,11 @@ impl Line {
             row.push(&self.text[start..end], style);
             start = end;
         }
-        row.wrap(width, 2)
+        let mut rows = row.wrap(width, 2);
+        if let Some((last, tags)) = rows.last_mut().zip(self.tags.as_ref()) {
+            last.push_right(&tags.to_string(), theme::QUIET);
+        }
+        rows
     }
 }
 
@@ -128,9 +134,9 @@ impl Output {
         self.add_line(text, styles, life, link);
     }
 
-    fn add_tagged(&mut self, pieces: Vec<(&str, Style)>, tags: &Option<Rc<LineTags>>, life: Life, link: Option<Link>) {
-        let tags = tags.as_ref().map(|tags| format!("  {tags}")).unwrap_or_default();
-        self.add(&[&pieces[..], &[(&tags, theme::QUIET)]].concat(), life, link);
+    fn add_tagged(&mut self, pieces: &[(&str, Style)], tags: &Option<Rc<LineTags>>, life: Life, link: Option<Link>) {
+        self.add(pieces, life, link);
+        self.lines.back_mut().into_iter().for_each(|line| line.tags.clone_from(tags));
     }
 
     pub fn add_entry(&mut self, entry: &Entry) {
@@ -146,11 +152,11 @@ impl Output {
                 let coloured =
                     starts.zip(ends).filter_map(|((start, colour), end)| Some((text.get(start..end)?, colour)));
                 pieces.extend(coloured.map(|(text, colour)| (text, theme::dialogue(colour))));
-                return self.add_tagged(pieces, tags, life, link);
+                return self.add_tagged(&pieces, tags, life, link);
             }
             vm::Output::Options { options } => {
                 return options.iter().zip(1..).for_each(|(option, number)| {
-                    self.add_tagged(vec![(&option_text(number, option), theme::NAME)], &option.tags, life, link.clone())
+                    self.add_tagged(&[(&option_text(number, option), theme::NAME)], &option.tags, life, link.clone())
                 });
             }
             vm::Output::Command { .. } | vm::Output::Call { .. } => theme::COMMAND,
@@ -304,7 +310,7 @@ impl Output {
     fn add_line(&mut self, text: String, mut styles: Vec<(usize, Style)>, life: Life, link: Option<Link>) {
         styles.pop_if(|(_, style)| *style == theme::PLAIN);
         self.added += 1;
-        let line = Line { text: text.into(), styles: styles.into(), number: self.added, life, link };
+        let line = Line { text: text.into(), styles: styles.into(), number: self.added, life, link, tags: None };
         self.bytes += line.bytes();
         self.lines.push_back(line);
         while self.bytes > MOST_BYTES {

@@ -101,6 +101,16 @@ fn dialogue_keeps_its_colours() {
 }
 
 #[test]
+fn tags_stand_beside_a_line_where_they_fit() {
+    let text =
+        "title: Start\n---\n{1 + 1} #line:a #warm\n{2 + 2} is a line that fills the whole of its row #line:b\n===\n";
+    let ui = Ui::of(&[("a.yarn", text)]).sized(80, 24).keys("{F5}");
+    let screen = ui.screen();
+    let row = |start: &str| screen.lines().find(|row| row.starts_with(start)).unwrap();
+    assert!(row("│ 2 ").contains("#line:a #warm") && !row("│ 4 is").contains('#'), "{screen}");
+}
+
+#[test]
 fn wide_characters_and_tabs_line_up() {
     let ui = story(&format!("旅\tone\nｶﾞ\ttwo\n{}", "旅人🇯🇵ﾊﾟ".repeat(8))).keys("{F5}");
     assert_eq!(ui.find("one").0, ui.find("two").0);

@@ -114,6 +114,16 @@ impl<'a> Code<'a> {
         Ok(Self { release, nodes, instructions, disassembly: Rc::new(SourceFile::new(path, &text)) })
     }
 
+    /// Each line and option: its id, how many values it has, and its node.
+    pub fn lines(&self) -> impl Iterator<Item = (&'a str, usize, &'a str)> {
+        self.nodes.iter().flat_map(|node| {
+            node.ops.iter().filter_map(|op| match *op {
+                Op::Line(id, values) | Op::Option { id, values, .. } => Some((id, values, node.name)),
+                _ => None,
+            })
+        })
+    }
+
     /// Of some of a node's instructions.
     pub fn span(&self, node: &NodeCode, ops: Range<usize>) -> Span {
         let start = |index: usize| self.disassembly.line_start((node.first + index + 1) as u32);
@@ -211,6 +221,8 @@ fn decode_old<'a>(instruction: &'a OldInstruction, labels: &FxHashMap<&str, i32>
         (9, _) => return Err(RELEASE_1.into()),
         (10, _) => (Op::GotoUnless(label(0)?), "JUMP_IF_FALSE"),
         (11, _) => (Op::Pop, "POP"),
+        // There an operator has no type before its name.
+        (12, _) if matches!(text(0)?, "EqualTo" | "NotEqualTo" | "UnaryMinus") => return Err(RELEASE_1.into()),
         (12, _) => (Op::Call(text(0)?), "CALL_FUNC"),
         (13, _) => (Op::PushVariable(text(0)?), "PUSH_VARIABLE"),
         (14, _) => (Op::Store(text(0)?), "STORE_VARIABLE"),

@@ -1,15 +1,14 @@
 //! Gives each statement of a lifted story a place: in its source where that is the same story, or else in a listing.
 
-use std::collections::VecDeque;
 use std::path::Path;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::Code;
 use super::listing;
-use super::print::{Printer, Row};
+use super::matching::{Matching, redeclared};
+use super::print::{Block, Printer, Row};
 use super::sources::Candidates;
 use super::tables::Tables;
 use crate::bytecode::Global;
@@ -19,7 +18,7 @@ use crate::lang::yarn::check::{Checker, Symbols, Ty};
 use crate::lang::yarn::parse::Parser;
 use crate::lang::yarn::release::Release;
 use crate::lang::yarn::tree::{Slice, Story};
-use crate::source::{Access, Diagnostic, SourceFile, Span, plural, shorten};
+use crate::source::{Diagnostic, SourceFile, Span, plural, shorten};
 
 /// The maps go by where a span of the lifted story starts.
 #[derive(Default)]
@@ -42,22 +41,6 @@ pub struct Search<'a> {
     pub code: &'a Code<'a>,
     pub tables: &'a Tables,
     pub candidates: Candidates<'a>,
-    pub access: Access,
-}
-
-/// The rows of a node, or of a smart variable.
-type Block<'t> = Vec<Row<'t>>;
-
-fn blocks<'t>(story: &'t Story<'t>, mut printer: Printer<'t>) -> Vec<Block<'t>> {
-    let mut blocks: Vec<_> = story.nodes.iter().map(|node| printer.node(node)).collect();
-    blocks.extend(
-        story.declarations.iter().filter(|each| !each.value.is_constant()).map(|each| printer.declaration(each)),
-    );
-    blocks
-}
-
-fn file_of(block: &Block) -> usize {
-    block.iter().rev().find_map(|row| row.spans.first()).map_or(0, |span| span.file as usize)
 }
 
 impl Search<'_> {
@@ -70,24 +53,31 @@ impl Search<'_> {
     }
 
     fn lay_out_as(&self, lifted: &Story, is_early: bool) -> Layout {
-        // What is wrong with a source only keeps it from matching.
-        let (files, mut story, mut ignored) = (&self.candidates.files, Story::default(), Problems::default());
-        for (file, index) in files.iter().zip(0..) {
-            Parser { is_early, ..Parser::new(&mut story, &mut ignored, self.code.release) }
-                .file(Slice::whole(file.text(), index));
+        let (files, mut story, mut broken) = (&self.candidates.files, Story::default(), FxHashSet::default());
+        for (index, file) in files.iter().enumerate() {
+            let mut problems = Problems::default();
+            Parser { is_early, ..Parser::new(&mut story, &mut problems, self.code.release) }
+                .file(Slice::whole(file.text(), index as u32));
+            broken.extend(problems.has_errors().then_some(index));
         }
-        let game = GameInfo::default();
+        // Neighbours of other stories may clash with ours.
+        let (game, mut ignored) = (GameInfo::default(), Problems::default());
         let mut checker = Checker::new(files, &game, None, &mut ignored);
         checker.story(&story);
         let (symbols, has_words) = (checker.finish(), self.tables.lines_file.is_some());
-        let theirs = blocks(&story, Printer::new(Some(&symbols), 4 * self.code.instructions.len() + 10_000, has_words));
-        let twins = self.twins(&blocks(lifted, Printer::new(None, 0, has_words)), &theirs);
+        let theirs = Printer::new(Some(&symbols), 4 * self.code.instructions.len() + 10_000, has_words).blocks(&story);
+        let (ours, wordless) = (
+            Printer::new(None, 0, true).blocks(lifted),
+            (!has_words).then(|| Printer::new(None, 0, false).blocks(lifted)),
+        );
+        broken.extend(redeclared(lifted, &story, &symbols));
+        let Matching { twins, changed } =
+            Matching::of(wordless.as_ref().unwrap_or(&ours), &theirs, &broken, &self.candidates, self.tables);
 
-        let (ours, mut layout) = (blocks(lifted, Printer::new(None, 0, true)), Layout::default());
-        let mut shown = FxHashMap::default();
-        for (block, twin) in ours.iter().zip(&twins).filter_map(|(block, twin)| Some((block, (*twin)?))) {
-            let file = *shown.entry(file_of(twin)).or_insert_with(|| {
-                layout.files.push(files[file_of(twin)].clone());
+        let (mut layout, mut shown) = (Layout::default(), FxHashMap::default());
+        for (block, (source, twin)) in ours.iter().zip(&twins).filter_map(|(block, twin)| Some((block, (*twin)?))) {
+            let file = *shown.entry(source).or_insert_with(|| {
+                layout.files.push(files[source].clone());
                 layout.files.len() as u32 - 1
             });
             for (row, source) in block.iter().zip(twin) {
@@ -95,74 +85,42 @@ impl Search<'_> {
                 layout.put(row, place, source.condition.as_ref().map(|(condition, _)| condition.text));
             }
         }
-        let rest: Vec<_> =
-            ours.iter().zip(&twins).filter(|(_, twin)| twin.is_none()).map(|(block, _)| &block[..]).collect();
+        let rest: Vec<_> = ours.iter().zip(&twins).filter(|(_, twin)| twin.is_none()).map(|(block, _)| block).collect();
         for (block, places) in rest.iter().zip(listing::write(&rest, self.tables, self.program, &mut layout.files)) {
             for (row, place) in block.iter().zip(places) {
                 layout.put(row, place, row.condition.as_ref().map(|(_, text)| text.as_str()));
             }
         }
-        self.explain(&rest, &mut layout);
+        layout.stale = changed.into_iter().map(|file| self.stale(&files[file])).collect();
+        layout.lost = self.lost(&rest, layout.stale.is_empty());
         if layout.stale.is_empty() && layout.lost.is_none() {
             layout.take_enums(&symbols, lifted);
         }
         layout
     }
 
-    /// For each of our blocks, the one of a source that reads the same.
-    fn twins<'b, 't>(&self, ours: &[Block], theirs: &'b [Block<'t>]) -> Vec<Option<&'b Block<'t>>> {
-        fn key<'k>(block: &'k Block) -> Vec<(usize, &'k str)> {
-            block.iter().map(|row| (row.indent, row.text.as_str())).collect()
-        }
-        let (mut waiting, mut balance) = (FxHashMap::<_, VecDeque<_>>::default(), vec![0; self.candidates.files.len()]);
-        for block in theirs {
-            waiting.entry(key(block)).or_default().push_back(block);
-            balance[file_of(block)] -= 1;
-        }
-        // With no words to go by, the ids that a writer gave must do.
-        let has_same_ids = |ours: &Block, theirs: &Block| {
-            let mut lines =
-                ours.iter().zip(theirs).filter_map(|(ours, theirs)| Some((ours.line?, theirs.line?.own_id()?)));
-            self.tables.lines_file.is_some() || lines.all(|(ours, id)| ours.compiled_id == Some(&id))
-        };
-        let twins: Vec<_> = ours
-            .iter()
-            .map(|block| waiting.get_mut(&key(block))?.pop_front_if(|twin| has_same_ids(block, twin)))
-            .collect();
-        twins.iter().flatten().for_each(|twin| balance[file_of(twin)] += 2);
-        // A file outside the folders that the user named is shown only if most of it is this very story.
-        let files = self.candidates.files.iter().zip(balance);
-        let may_show: Vec<_> = files.map(|(file, balance)| balance > 0 || self.access.allows(file.path())).collect();
-        twins.into_iter().map(|twin| twin.filter(|twin| may_show[file_of(twin)])).collect()
+    fn stale(&self, source: &SourceFile) -> Diagnostic {
+        let (name, program) = (source.name(), self.program.display());
+        Diagnostic::warning(format!("{name} has changed since {program} was compiled, so its text is not shown"))
+            .help("compile it again, or debug the source itself")
     }
 
-    fn explain(&self, rebuilt: &[&[Row]], layout: &mut Layout) {
-        let mut by_file = IndexMap::<_, Vec<_>>::new();
-        for block in rebuilt {
-            let origin = block.iter().find_map(|row| self.tables.row(row.line?.compiled_id?));
-            // The parser leaves an empty node out.
-            if let Some(title) = block[0].title.filter(|_| block.len() > 3) {
-                by_file
-                    .entry(origin.and_then(|origin| self.candidates.named.get(&*origin.file)))
-                    .or_default()
-                    .push(title);
-            }
-        }
-        for (file, titles) in by_file {
-            let (program, first) = (self.program.display(), shorten(titles[0], 40));
-            let shown = match titles.len() {
-                1 => format!("`{first}` is rebuilt from the bytecode"),
-                count => format!("`{first}` and {} are rebuilt from the bytecode", plural(count - 1, "more node")),
-            };
-            if let Some(name) = file.map(|&file| self.candidates.files[file].name()) {
-                let warning =
-                    Diagnostic::warning(format!("{name} has changed since {program} was compiled, so {shown}"));
-                layout.stale.push(warning.help("compile it again, or debug the source itself"));
-            } else {
-                let warning = Diagnostic::warning(format!("cannot find the source of {program}, so {shown}"));
-                layout.lost = Some(warning.help("name its folder with --source-root"));
-            }
-        }
+    /// A node with no lines may be of any source that has changed.
+    fn lost(&self, rebuilt: &[&Block], is_fresh: bool) -> Option<Diagnostic> {
+        let is_lost = |block: &&&Block| {
+            self.tables.origin(block).map_or(is_fresh, |row| !self.candidates.named.contains_key(&*row.file))
+        };
+        // The parser leaves an empty node out.
+        let mut nodes =
+            rebuilt.iter().filter(is_lost).filter_map(|block| block[0].node).filter(|node| !node.body.is_empty());
+        let first = shorten(nodes.next()?.title.text, 40);
+        let shown = match nodes.count() {
+            0 => format!("`{first}` is"),
+            more => format!("`{first}` and {} are", plural(more, "more node")),
+        };
+        let message =
+            format!("cannot find the source of {}, so {shown} rebuilt from the bytecode", self.program.display());
+        Some(Diagnostic::warning(message).help("name its folder with --source-root"))
     }
 }
 
@@ -173,17 +131,16 @@ impl Layout {
             .extend(row.condition.as_ref().zip(condition).map(|((own, _), text)| (own.span.start, text.into())));
     }
 
-    /// A variable is of an enum only if it starts as its source says, since a case may have been renumbered.
     fn take_enums(&mut self, symbols: &Symbols, lifted: &Story) {
-        for declaration in &lifted.declarations {
-            if let Some(known) = symbols.variables.get(declaration.variable.text)
-                && let Some(ty @ Ty::Enum(_)) = known.ty
-                && symbols.constant(&declaration.value) == Some(symbols.first_value(known))
-            {
-                self.enums.insert(declaration.variable.text.into(), symbols.type_name(ty).into());
+        for name in lifted.declarations.iter().map(|each| each.variable.text) {
+            if let Some(ty @ Ty::Enum(_)) = symbols.variables.get(name).and_then(|known| known.ty) {
+                self.enums.insert(name.into(), symbols.type_name(ty).into());
             }
         }
-        self.cases = symbols.enums.iter().flat_map(|(name, each)| each.globals(name)).collect();
+        // A neighbour may be of another story.
+        let used: FxHashSet<_> = self.enums.values().map(String::as_str).collect();
+        let enums = symbols.enums.iter().filter(|(name, _)| used.contains(*name));
+        self.cases = enums.flat_map(|(name, each)| each.globals(name)).collect();
     }
 
     /// Takes information that points into the disassembly.

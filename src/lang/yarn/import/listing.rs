@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::print::Row;
-use super::tables::{self, Tables};
+use super::print::{Block, Row};
+use super::tables::{Tables, is_made_up, written_tags};
 use crate::source::{SourceFile, Span};
 
 /// For what no line ties to a file.
@@ -16,12 +16,11 @@ const ELSEWHERE: &str = "rebuilt.yarn";
 const MOST_PADDING: usize = 50;
 
 /// Adds the files, named as if they lay within the program. Gives each block's rows their spans there.
-pub fn write(blocks: &[&[Row]], tables: &Tables, program: &Path, files: &mut Vec<Rc<SourceFile>>) -> Vec<Vec<Span>> {
+pub fn write(blocks: &[&Block], tables: &Tables, program: &Path, files: &mut Vec<Rc<SourceFile>>) -> Vec<Vec<Span>> {
     let origin = |row: &Row| tables.row(row.line?.compiled_id?);
     let mut by_file = IndexMap::<&str, Vec<(u32, usize)>>::new();
     for (index, rows) in blocks.iter().enumerate() {
-        let (file, line) =
-            rows.iter().find_map(origin).map_or(("", 0), |first: &tables::Row| (&first.file, first.line));
+        let (file, line) = tables.origin(rows).map_or(("", 0), |first| (&first.file, first.line));
         by_file.entry(file).or_default().push((line, index));
     }
     let (shared, mut spans) = (shared_folder(tables), vec![Vec::new(); blocks.len()]);
@@ -53,17 +52,18 @@ fn one_line(text: &str) -> String {
 
 fn remarks(row: &Row) -> String {
     let Some(line) = row.line else {
-        return row.title.map_or("", |_| "  // rebuilt from the bytecode").into();
+        return row.node.map_or("", |_| "  // rebuilt").into();
     };
-    let id = line.compiled_id.filter(|&id| !line.is_shadow && id != line.source.text);
-    id.iter().chain(&line.tags).map(|tag| format!(" #{tag}")).collect()
+    // What the compiler adds would be noise, and changes with every line that is put in.
+    let id = line.compiled_id.filter(|&id| !is_made_up(id) && id != line.source.text);
+    id.into_iter().chain(written_tags(line)).map(|tag| format!(" #{tag}")).collect()
 }
 
 /// The blank lines before each row, given the line that some should be on. They go between nodes where they can.
 fn gaps<'r>(rows: impl ExactSizeIterator<Item = (&'r Row<'r>, Option<usize>)>) -> Vec<usize> {
     let (mut budget, mut gaps, mut line, mut slack) = (rows.len().saturating_add(100) * MOST_PADDING, Vec::new(), 0, 0);
     for (index, (row, wanted)) in rows.enumerate() {
-        slack = if row.title.is_some() { index } else { slack };
+        slack = if row.node.is_some() { index } else { slack };
         gaps.push(0);
         line += 1;
         if let Some(wanted) = wanted {

@@ -6,6 +6,7 @@
 mod code;
 mod layout;
 mod listing;
+mod matching;
 mod nodes;
 mod print;
 mod schema;
@@ -13,6 +14,7 @@ mod sources;
 mod stack;
 mod statements;
 mod tables;
+mod wording;
 
 use std::path::Path;
 use std::slice;
@@ -22,23 +24,21 @@ use prost::Message;
 use super::Yarn;
 use super::check::{Checker, Signature, Signatures};
 use super::lower::{self, Owners};
-use super::misread::markup_problem;
-use super::project::{Project, Translation};
-use super::release::Release;
-use super::tree::Story;
+use super::project::Project;
 use crate::bytecode::Unit;
-use crate::compile::{Build, ForeignFile, Language, Problems, Purpose, Request};
+use crate::compile::{Build, ForeignFile, Language, Problems, Request};
 use crate::debuginfo::DebugInfo;
-use crate::source::{Access, Diagnostic, Error, ErrorKind, Result, Severity, folder_of, read_source};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity};
 use code::{Code, Op, RELEASE_1};
 use layout::Search;
 use nodes::Lifted;
-use sources::{Candidates, project_beside};
+use sources::Candidates;
 use tables::Tables;
+use wording::Wording;
 
 const ENDING: &str = ".yarnc";
 
-/// Some 400,000 lines. Decoded, a hostile file takes fifty times its size.
+/// Many times the largest game. Decoded, a hostile file takes fifty times its size.
 const MAX_BYTES: usize = 32 << 20;
 
 /// Unity loads a binary file only if it ends in `.bytes`.
@@ -50,33 +50,30 @@ pub fn recognises(path: &Path) -> bool {
 pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagnostic>) -> Result<Build> {
     let (path, program, mut warnings) = (&*file.path, decode(file)?, Vec::new());
     let code = Code::of(&program, path).map_err(|cause| damaged(path, &cause))?;
-    let tables = Tables::beside(path, &mut warnings)?;
-    let mut lifted = Lifted::of(&program, &code, &tables).map_err(|cause| damaged(path, &cause))?;
-    warnings.extend(tables.misfit(&code, path).filter(|_| tables.lines_file.is_some() || file.dialogue.is_none()));
+    let (mut project, stories) = wording::read_project(file, request, &mut warnings)?;
+    project.release = code.release;
+    let tables = Tables::of(file, request.encoding, &mut warnings)?;
+    warnings.extend(tables.misfit(&code, path));
     request.attachments.extend(tables.lines_file.iter().chain(&tables.tags_file).cloned());
-    let (project, of_project) = wording(file, &tables, request, &mut warnings)?;
+    let mut lifted = Lifted::of(&program, &code, &tables).map_err(|cause| damaged(path, &cause))?;
+    Wording { file, code: &code, tables: &tables, lines: &lifted.story.lines() }.translate(
+        &mut project,
+        request,
+        &mut warnings,
+    )?;
 
-    let candidates = Candidates::find(path, &tables, &of_project.files, request);
-    let named = || Access::under([folder_of(path)].into_iter().chain(request.root.as_deref()));
-    let access = request.access.clone().unwrap_or_else(named);
-    let mut layout = Search { program: path, code: &code, tables: &tables, candidates, access }.lay_out(&lifted.story);
-    // A stale build is the fault to find before a commit. Having no sources is none.
-    if request.purpose == Purpose::Check {
-        warnings.append(&mut layout.stale);
-    }
-    missing.extend(layout.stale.drain(..).chain(layout.lost.take()));
-
+    let candidates = Candidates::find(path, &tables, &stories, request);
+    let mut layout = Search { program: path, code: &code, tables: &tables, candidates }.lay_out(&lifted.story);
+    warnings.append(&mut layout.stale);
+    missing.extend(layout.lost.take());
     lifted.story.each_condition(&mut |condition| {
         condition.text = layout.conditions.get(&condition.span.start).map_or("", String::as_str);
     });
-    let (_, (mut unit, mut info)) = lower_story(&lifted, &code, project, request)?;
+    let (_, (mut unit, mut info)) = lower_story(&lifted, &code, &project, request)?;
     for global in &mut unit.globals {
         layout.enums.get(&global.name).into_iter().for_each(|name| global.type_name.clone_from(name));
     }
     unit.globals.extend_from_slice(&layout.cases);
-    if request.purpose == Purpose::Check {
-        warnings.extend(bad_markup(&lifted.story, &tables, code.release));
-    }
     layout.apply(&mut info, code, unit.code.len() as u32);
     Ok(Build::single(Yarn.name(), (unit, info), warnings))
 }
@@ -86,7 +83,7 @@ pub fn owners(file: &ForeignFile, request: &Request) -> Option<Owners> {
     let (program, tables) = (decode(file).ok()?, Tables::default());
     let code = Code::of(&program, &file.path).ok()?;
     let lifted = Lifted::of(&program, &code, &tables).ok()?;
-    Some(lower_story(&lifted, &code, Project::default(), request).ok()?.0)
+    Some(lower_story(&lifted, &code, &Project::default(), request).ok()?.0)
 }
 
 fn decode(file: &ForeignFile) -> Result<schema::Program> {
@@ -109,46 +106,10 @@ fn damaged(path: &Path, cause: &str) -> Error {
     Error::script(format!("cannot load {}: {cause}", path.display())).help("compile it again from its sources")
 }
 
-/// The language and the words to show, and the request of the project beside the program, which is empty if there is none.
-fn wording(
-    file: &ForeignFile,
-    tables: &Tables,
-    request: &mut Request,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<(Project, Request)> {
-    if request.wants_all_locales() {
-        let error = Error::usage(format!("{} is bytecode, which has no translations of its own", file.path.display()));
-        return Err(error.help("check them with the `.yarnproject`"));
-    }
-    let needs_project = request.locale.is_some() && file.dialogue.is_none();
-    let asked = Request {
-        locale: request.locale.clone().filter(|_| needs_project),
-        attachments: Vec::new(),
-        ..request.clone()
-    };
-    let read = project_beside(&file.path, &asked).and_then(|beside| {
-        let mut problems = Problems::default();
-        let project = Project::of(&beside, &mut problems)?;
-        problems.finish(&[&beside.files[..], &beside.attachments].concat()).map(|_| (project, beside))
-    });
-    let (mut project, beside) = if needs_project { read? } else { read.unwrap_or_default() };
-    request.attachments.extend(beside.attachments.iter().chain(&beside.project).cloned());
-    project.locale = request.locale.clone().or(project.locale);
-    let named = file.dialogue.as_ref().map(|path| read_source(path, None, warnings)).transpose()?;
-    request.attachments.extend(named.clone());
-    // The table's own text is taken in the same way, since it may put a line's values in any order.
-    if let Some(table) = named.as_ref().or(tables.lines_file.as_ref()).filter(|_| project.translation.is_none()) {
-        let mut problems = Problems::default();
-        project.translation = Some(Translation::read(table, 0, &mut problems));
-        problems.finish(slice::from_ref(table))?;
-    }
-    Ok((project, beside))
-}
-
 fn lower_story(
     lifted: &Lifted,
     code: &Code,
-    project: Project,
+    project: &Project,
     request: &Request,
 ) -> Result<(Owners, (Unit, DebugInfo))> {
     let (files, signatures, mut problems) = (slice::from_ref(&code.disassembly), signatures(code), Problems::default());
@@ -163,7 +124,7 @@ fn lower_story(
         let errors = error.diagnostics.into_iter().filter(|each| each.severity == Severity::Error);
         Error::new(ErrorKind::Script, [Diagnostic::error(cause).help(help)].into_iter().chain(errors).collect())
     })?;
-    Ok(lower::story(&lifted.outline(), &symbols, &Project { release: code.release, ..project }, files))
+    Ok(lower::story(&lifted.outline(), &symbols, project, files))
 }
 
 /// The game's compiler knew the game's functions, so each takes what it is given.
@@ -178,14 +139,4 @@ fn signatures(code: &Code) -> Signatures {
         }
     }
     signatures
-}
-
-fn bad_markup(story: &Story, tables: &Tables, release: Release) -> Vec<Diagnostic> {
-    let Some(file) = &tables.lines_file else { return Vec::new() };
-    let mut problems = Problems::default();
-    for line in story.lines() {
-        let row = line.compiled_id.and_then(|id| tables.row(id));
-        problems.extend(row.and_then(|row| markup_problem(line, release, row.span)));
-    }
-    problems.finish(slice::from_ref(file)).unwrap_or_default()
 }

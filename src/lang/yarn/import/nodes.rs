@@ -18,6 +18,9 @@ const COUNTER_HEADER: &str = "$Yarn.Internal.TrackingVariable";
 const CONDITIONS_HEADER: &str = "$Yarn.Internal.ContentSaliencyVariables";
 const COMPLEXITY_HEADER: &str = "$Yarn.Internal.ContentSaliencyComplexity";
 
+/// Of all lines, each as often as it is used.
+const MAX_TEXT: usize = 64 << 20;
+
 #[derive(Default)]
 pub struct Lifted<'a> {
     pub story: Story<'a>,
@@ -29,17 +32,22 @@ pub struct Lifted<'a> {
 
 impl<'a> Lifted<'a> {
     pub fn of(program: &'a Program, code: &Code<'a>, tables: &'a Tables) -> Read<Self> {
+        if code.lines().try_fold(MAX_TEXT, |left, (id, ..)| left.checked_sub(tables.weight(id))).is_none() {
+            return Err(format!("its lines come to more than the limit of {} MiB", MAX_TEXT >> 20));
+        }
         let mut by_name = FxHashMap::default();
         if let Some(second) = code.nodes.iter().find(|node| by_name.insert(node.name, *node).is_some()) {
             return Err(format!("it has two nodes named `{}`", shorten(second.name, 60)));
         }
         let (mut lifted, mut titles) = (Self::default(), FxHashMap::default());
         for hub in code.nodes.iter().filter(|node| is_hub(node)) {
-            let members = members(hub)?;
+            let mut members = members(hub)?;
+            // The compiler leaves an empty one out, and still offers it.
+            members.retain(|member| by_name.contains_key(member));
             for member in &members {
                 let is_plain = by_name.get(member).is_some_and(|node| !is_hub(node) && !is_smart(node));
                 if !is_plain || titles.insert(*member, hub.name).is_some() {
-                    return Err(hub.fault(0, &format!("the group's member `{}` is missing", shorten(member, 60))));
+                    return Err(hub.fault(0, &format!("the group's member `{}` is no plain node", shorten(member, 60))));
                 }
             }
             lifted.groups.insert(hub.name, (is_counted(hub), members));

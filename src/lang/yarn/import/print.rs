@@ -7,7 +7,7 @@ use crate::bytecode::Constant;
 use crate::lang::syntax::MAX_NESTING;
 use crate::lang::yarn::check::{Origin, Symbols};
 use crate::lang::yarn::tree::{
-    Condition, Declaration, Destination, Expression, Form, Line, Node, Operator, Part, Statement, StatementKind,
+    Condition, Declaration, Destination, Expression, Form, Line, Node, Operator, Part, Statement, StatementKind, Story,
 };
 use crate::source::Span;
 
@@ -20,11 +20,15 @@ pub struct Row<'t> {
     pub text: String,
     /// What the code that it stands for points to.
     pub spans: Vec<Span>,
-    pub title: Option<&'t str>,
+    /// For its `title:`.
+    pub node: Option<&'t Node<'t>>,
     pub line: Option<&'t Line<'t>>,
     /// With its text.
     pub condition: Option<(&'t Condition<'t>, String)>,
 }
+
+/// The rows of a node, or of a smart variable.
+pub type Block<'t> = Vec<Row<'t>>;
 
 pub struct Printer<'t> {
     /// For a source: its smart variables and cases are written out, as the compiler does.
@@ -42,8 +46,16 @@ impl<'t> Printer<'t> {
         Self { symbols, fuel: Cell::new(fuel), has_words, rows: Vec::new(), indent: 0 }
     }
 
-    pub fn node(&mut self, node: &'t Node<'t>) -> Vec<Row<'t>> {
-        self.row(format!("title: {}", node.title.text.trim()), []).title = Some(node.title.text);
+    pub fn blocks(mut self, story: &'t Story<'t>) -> Vec<Block<'t>> {
+        let mut blocks: Vec<_> = story.nodes.iter().map(|node| self.node(node)).collect();
+        blocks.extend(
+            story.declarations.iter().filter(|each| !each.value.is_constant()).map(|each| self.declaration(each)),
+        );
+        blocks
+    }
+
+    fn node(&mut self, node: &'t Node<'t>) -> Block<'t> {
+        self.row(format!("title: {}", node.title.text.trim()), []).node = Some(node);
         for when in &node.when {
             let text = Some(self.condition(when)).filter(|text| text != "true").unwrap_or("always".into());
             self.row(format!("when: {text}"), [when.span]).condition = Some((when, text.clone()));
@@ -54,7 +66,7 @@ impl<'t> Printer<'t> {
         std::mem::take(&mut self.rows)
     }
 
-    pub fn declaration(&mut self, Declaration { variable, value, .. }: &Declaration) -> Vec<Row<'t>> {
+    fn declaration(&mut self, Declaration { variable, value, .. }: &Declaration) -> Block<'t> {
         self.row(format!("<<declare {} = {}>>", variable.text, self.code(value)), [value.span]);
         std::mem::take(&mut self.rows)
     }
@@ -64,7 +76,7 @@ impl<'t> Printer<'t> {
             indent: self.indent,
             text,
             spans: spans.into(),
-            title: None,
+            node: None,
             line: None,
             condition: None,
         })
@@ -205,7 +217,8 @@ impl<'t> Printer<'t> {
             }
             Form::Number(number) => number.to_string(),
             Form::Bool(truth) => truth.to_string(),
-            Form::Text(text) => format!("\"{text}\""),
+            // The compiler takes every quote off the end, even one that is escaped.
+            Form::Text(text) => format!("\"{}\"", text.trim_end_matches('"')),
             Form::Case(..) | Form::Broken => match self.symbols.and_then(|symbols| symbols.constant(expression)) {
                 Some(Constant::Single(number)) => number.to_string(),
                 Some(Constant::Str(text)) => format!("\"{text}\""),

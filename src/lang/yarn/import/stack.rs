@@ -1,6 +1,6 @@
 //! Runs pushes and calls on a stack of expressions.
 
-use super::code::{Op, RELEASE_1, Read};
+use super::code::{Op, Read};
 use crate::bytecode::{Opcode, Test};
 use crate::lang::syntax::{Chain, MAX_NESTING};
 use crate::lang::yarn::tree::{Expression, Form, Operator};
@@ -69,7 +69,6 @@ impl<'a> Stack<'a> {
         let operator =
             |method| OPERATORS.iter().find(|(known, ..)| *known == method).map(|&(_, operator, ..)| operator);
         let form = match (name.split_once('.').map(|(_, method)| method), given.len()) {
-            (None, 2) if operator(name).is_some() && name.ends_with("To") => return Err(RELEASE_1.into()),
             (None, _) => Form::Call(name, given.into_iter().map(|(argument, _)| argument).collect()),
             (Some("Not"), 1) => Form::Not(Box::new(given.remove(0).0)),
             (Some("UnaryMinus"), 1) => Form::Negate(Box::new(given.remove(0).0)),

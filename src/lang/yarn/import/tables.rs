@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use encoding_rs::Encoding;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::code::{Code, Op};
-use crate::compile::Problems;
+use super::code::Code;
+use super::print::Block;
+use crate::compile::{ForeignFile, Problems};
 use crate::lang::yarn::runtime::placeholder;
 use crate::lang::yarn::table::{Table, bare_id};
 use crate::lang::yarn::tree::{Expression, Line, Part, Slice};
@@ -34,13 +36,19 @@ pub struct Row {
 const AGAIN: &str = "compile the story again, and keep the files of one build together";
 
 impl Tables {
-    pub fn beside(program: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
-        let mut tables = Self::default();
+    /// A file that the user names is the table of lines if none lies beside the program, and else a translation.
+    pub fn of(
+        program: &ForeignFile,
+        encoding: Option<&'static Encoding>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
+        let find = |endings: &[&str]| find(&program.path, endings);
+        let mut read = |path: Option<PathBuf>| path.map(|path| read_source(&path, encoding, warnings)).transpose();
         // Early tools wrote `NAME.csv`, and some games keep the tables under such names of their own.
-        let mut read =
-            |endings: &[&str]| find(program, endings).map(|path| read_source(&path, None, warnings)).transpose();
-        tables.lines_file = read(&["-lines.csv", ".lines.csv", "_lines.csv", ".csv"])?;
-        tables.tags_file = read(&["-metadata.csv", ".metadata.csv", "_metadata.csv"])?;
+        let lines =
+            find(&["-lines.csv", ".lines.csv", "_lines.csv"]).or(program.dialogue.clone()).or_else(|| find(&[".csv"]));
+        let tags = find(&["-metadata.csv", ".metadata.csv", "_metadata.csv"]);
+        let mut tables = Self { lines_file: read(lines)?, tags_file: read(tags)?, ..Self::default() };
         if let Some(file) = &tables.lines_file {
             let table = parse(file, "text", "id,text,file,node,lineNumber")?;
             for ([id, text, source, node, line], span) in table.cells(["id", "text", "file", "node", "lineNumber"]) {
@@ -62,6 +70,28 @@ impl Tables {
         self.rows.get(bare_id(id))
     }
 
+    /// The row of a node's first line.
+    pub fn origin(&self, block: &Block) -> Option<&Row> {
+        block.iter().find_map(|row| self.row(row.line?.compiled_id?))
+    }
+
+    /// How much text a line comes to, which many may share.
+    pub fn weight(&self, id: &str) -> usize {
+        self.text(id).map_or(0, str::len) + self.tags(id).map(str::len).sum::<usize>()
+    }
+
+    fn tags(&self, id: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.tags.get(bare_id(id)).into_iter().flatten().map(String::as_str).filter(|tag| !tag.starts_with("line:"))
+    }
+
+    fn shadowed(&self, id: &str) -> Option<&str> {
+        self.tags(id).find_map(|tag| tag.strip_prefix("shadow:"))
+    }
+
+    fn text(&self, id: &str) -> Option<&str> {
+        self.row(self.shadowed(id).unwrap_or(id)).map(|row| row.text.as_str()).filter(|text| !text.is_empty())
+    }
+
     /// The sources that they name, once each.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let mut seen = FxHashSet::default();
@@ -70,36 +100,27 @@ impl Tables {
 
     /// With no row, it reads as its id and its values.
     pub fn line<'a>(&'a self, id: &'a str, values: Vec<Expression<'a>>, span: Span) -> Line<'a> {
-        let tags = self.tags.get(bare_id(id)).into_iter().flatten().map(String::as_str);
-        let tags: Vec<_> = tags.filter(|tag| !tag.starts_with("line:")).collect();
-        let shadowed = tags.iter().find_map(|tag| tag.strip_prefix("shadow:"));
-        let text = self.row(shadowed.unwrap_or(id)).map(|row| row.text.as_str()).filter(|text| !text.is_empty());
+        let (text, shadowed) = (self.text(id), self.shadowed(id));
         Line {
             parts: Part::interleave(text.unwrap_or(id), values),
             source: Slice { text: text.unwrap_or(id), span },
             condition: None,
             id: Some(Slice { text: shadowed.unwrap_or(bare_id(id)), span }),
             is_shadow: shadowed.is_some(),
-            tags,
+            tags: self.tags(id).collect(),
             compiled_id: Some(id),
         }
     }
 
     /// A made-up id counts the lines before it, so a table of another build may put the wrong words in any mouth.
     pub fn misfit(&self, code: &Code, program: &Path) -> Option<Diagnostic> {
-        let shown = code.nodes.iter().flat_map(|node| {
-            node.ops.iter().filter_map(|op| match *op {
-                Op::Line(id, values) | Op::Option { id, values, .. } => Some((id, values, node.name)),
-                _ => None,
-            })
-        });
         let Some(file) = &self.lines_file else {
             let name = format!("{}-Lines.csv", stem(program));
             let warning = Diagnostic::warning(format!(
                 "there is no {name} beside {}, so lines are shown as their ids",
                 program.display()
             ));
-            return shown.clone().next().map(|_| warning.help("put it there, or name it with --dialogue"));
+            return code.lines().next().map(|_| warning.help("put it there, or name it with --dialogue"));
         };
         let fault = |(id, values, node): (&str, usize, &str)| {
             let Some(row) = self.row(id) else {
@@ -126,12 +147,28 @@ impl Tables {
             }
             .map(|cause| (row.span, cause))
         };
-        let mut faults = shown.filter_map(fault);
+        // Release 2 also has a row for the text of a `rawText` node.
+        let used = code.lines().map(|(id, ..)| bare_id(id)).chain(code.nodes.iter().map(|node| node.name));
+        let used: FxHashSet<_> = used.collect();
+        let unused = self.rows.iter().filter(|(id, _)| !used.contains(id.as_str()));
+        let unused = unused.map(|(_, row)| (row.span, "the program has no such line".to_string()));
+        let mut faults = code.lines().filter_map(fault).chain(unused);
         let (span, cause) = faults.next()?;
         let more = Some(faults.count()).filter(|&count| count > 0).map(|count| format!(" (and {count} more)"));
         let message = format!("this table does not fit {}: {cause}{}", program.display(), more.unwrap_or_default());
         Some(Diagnostic::warning(message).help(AGAIN).at(file, span.range()))
     }
+}
+
+/// A checksum, or in early releases a path and a count.
+pub fn is_made_up(id: &str) -> bool {
+    let checksum = bare_id(id).trim_start_matches("sh_");
+    (checksum.len() == 8 && checksum.bytes().all(|byte| byte.is_ascii_hexdigit())) || id.contains(".yarn-")
+}
+
+/// Those that the compiler does not add.
+pub fn written_tags<'l>(line: &'l Line) -> impl Iterator<Item = &'l str> {
+    line.tags.iter().copied().filter(|tag| *tag != "lastline")
 }
 
 fn parse(file: &Rc<SourceFile>, needed: &str, usual: &str) -> Result<Table> {
@@ -159,9 +196,10 @@ pub fn find(program: &Path, endings: &[&str]) -> Option<PathBuf> {
     endings.iter().find_map(|ending| {
         let named = |path: &&PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name.strip_prefix(&stem).is_some_and(|rest| rest.eq_ignore_ascii_case(ending))
+            name.eq_ignore_ascii_case(&format!("{stem}{ending}"))
         };
-        beside.iter().find(named).cloned()
+        // Where letter case counts, two programs may differ only in that.
+        beside.iter().filter(named).min_by_key(|path| !path.to_string_lossy().contains(&stem)).cloned()
     })
 }
 

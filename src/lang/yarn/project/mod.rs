@@ -99,7 +99,7 @@ pub fn read(paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnos
     projects.retain(|project| seen.insert(real_path(project)));
     match &projects[..] {
         [] => {}
-        [project] => stories.extend(read_project(project, request, warnings)?),
+        [project] => stories.extend(read_project(project, request, warnings)??),
         several => {
             let list: String = several.iter().map(|project| format!("\n{}", project.display())).collect();
             return Err(Error::usage(format!("there are {} projects", several.len())).help(format!("name one:{list}")));
@@ -112,8 +112,12 @@ pub fn read(paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnos
     Ok(())
 }
 
-/// Reads a project and its attachments, and gives the paths of its stories.
-fn read_project(path: &Path, request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<Vec<PathBuf>> {
+/// Reads a project and its attachments, and gives the paths of its stories, or why it has none.
+pub fn read_project(
+    path: &Path,
+    request: &mut Request,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Result<Vec<PathBuf>>> {
     let (source, assets) = (encoding::read_as_game(path, warnings)?, &Assets::around(path));
     request.project = Some(source.clone());
     if is_old_project(&source) {
@@ -126,7 +130,7 @@ fn read_project(path: &Path, request: &mut Request, warnings: &mut Vec<Diagnosti
     for path in manifest.definitions(&source, warnings)? {
         request.attachments.push(encoding::read_as_game(&path, warnings)?);
     }
-    manifest.sources(&source, warnings)
+    Ok(manifest.sources(&source, warnings))
 }
 
 fn read_old_project(
@@ -134,7 +138,7 @@ fn read_old_project(
     assets: &Assets,
     request: &mut Request,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Vec<PathBuf>> {
+) -> Result<Result<Vec<PathBuf>>> {
     let Settings { scripts, language, translations } = Settings::of(meta);
     request.attachments.push(meta.clone());
     let translations = translations.into_iter().map(|(code, guid)| (code, Strings::Guid(guid.text))).collect();
@@ -149,10 +153,10 @@ fn read_old_project(
     if found.is_empty() {
         let none = Diagnostic::error("this project lists no scripts")
             .help("add them to its Source Scripts in Unity, or name the .yarn files");
-        return Err({ missing }.next().unwrap_or_else(|| at_text(none, meta, "sourceScripts")).into());
+        return Ok(Err({ missing }.next().unwrap_or_else(|| at_text(none, meta, "sourceScripts")).into()));
     }
     warnings.extend(missing);
-    Ok(found)
+    Ok(Ok(found))
 }
 
 /// Points at where a file says something, or else at its start.

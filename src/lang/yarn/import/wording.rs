@@ -1,0 +1,106 @@
+//! The language and the words that a compiled program is shown in, and what `check` finds in them.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::slice;
+
+use super::code::Code;
+use super::tables::{Tables, files_in, find};
+use crate::compile::{ForeignFile, Problems, Purpose, Request};
+use crate::lang::yarn::misread::markup_problem;
+use crate::lang::yarn::project::{self, PROJECT_ENDING, Project, Translation, ends_with};
+use crate::lang::yarn::tree::Line;
+use crate::source::{Diagnostic, Error, Result, SourceFile, folder_of, read_source};
+
+/// Reads the project beside a program into the request, and gives it with the paths of its stories.
+pub fn read_project(
+    file: &ForeignFile,
+    request: &mut Request,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(Project, Vec<PathBuf>)> {
+    let locale = request.locale.clone().filter(|_| file.dialogue.is_none());
+    let Some(path) = project_beside(&file.path) else {
+        let message = format!("--locale needs a project beside {}, which lists the translations", file.path.display());
+        let missing = Error::usage(message).help("or name a translation's CSV file with --dialogue");
+        return locale.map_or(Ok(Default::default()), |_| Err(missing));
+    };
+    let mut beside = Request { locale, ..request.clone() };
+    // Whoever has only the build has none of its stories.
+    let read = project::read_project(&path, &mut beside, &mut Vec::new()).and_then(|stories| {
+        Ok((Project::untranslated(&beside, &mut Problems::default())?, stories.unwrap_or_default()))
+    });
+    match read {
+        Ok(_) => (request.project, request.translations) = (beside.project, beside.translations),
+        Err(error) if beside.locale.is_none() => {
+            warnings.push(Diagnostic::warning(format!("ignoring {}: {}", path.display(), error.message())));
+            return Ok(Default::default());
+        }
+        Err(_) => {}
+    }
+    request.attachments = beside.attachments;
+    read
+}
+
+/// The one of its name, or else the only one.
+fn project_beside(program: &Path) -> Option<PathBuf> {
+    find(program, &[PROJECT_ENDING]).or_else(|| {
+        let mut projects = files_in(folder_of(program));
+        projects.retain(|path| ends_with(path, PROJECT_ENDING));
+        projects.pop().filter(|_| projects.is_empty())
+    })
+}
+
+pub struct Wording<'a> {
+    pub file: &'a ForeignFile,
+    pub code: &'a Code<'a>,
+    pub tables: &'a Tables,
+    pub lines: &'a [&'a Line<'a>],
+}
+
+impl Wording<'_> {
+    /// Gives the project the language and the text that were asked for.
+    pub fn translate(
+        &self,
+        project: &mut Project,
+        request: &mut Request,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<()> {
+        let is_base = |path: &&PathBuf| self.tables.lines_file.as_ref().is_some_and(|base| base.path() == *path);
+        if let Some(path) = self.file.dialogue.as_ref().filter(|path| !is_base(path)) {
+            let named = read_source(path, request.encoding, warnings)?;
+            request.attachments.push(named.clone());
+            let locale = request.locale.as_ref().or(project.locale.as_ref());
+            request.translations = vec![(locale.map_or("en", String::as_str).into(), Ok(named))];
+        }
+        let mut shown = None;
+        if request.purpose == Purpose::Check {
+            let request = Request { files: vec![self.code.disassembly.clone()], ..request.clone() };
+            *warnings =
+                project::audit(&request, project, self.lines, [&warnings[..], &self.bad_markup(project)].concat())?;
+        } else if let Some((_, Ok(file))) = request.translations.first() {
+            shown = Some(file);
+        }
+        // The program's own table is taken in the same way, since it may have a line's values in any order.
+        if let Some(table) = shown.or(self.tables.lines_file.as_ref()) {
+            let (files, mut problems): ([Rc<SourceFile>; 2], _) =
+                ([self.code.disassembly.clone(), table.clone()], Problems::default());
+            let translation = project.translation.insert(Translation::read(table, 1, &mut problems));
+            if shown.is_some() {
+                translation.check(self.lines, &mut problems);
+            }
+            warnings.extend(problems.finish(&files)?);
+        }
+        project.locale = request.locale.clone().filter(|_| !request.wants_all_locales()).or(project.locale.take());
+        Ok(())
+    }
+
+    fn bad_markup(&self, project: &Project) -> Vec<Diagnostic> {
+        let Some(file) = &self.tables.lines_file else { return Vec::new() };
+        let mut problems = Problems::default();
+        for line in self.lines {
+            let row = line.compiled_id.and_then(|id| self.tables.row(id));
+            problems.extend(row.and_then(|row| markup_problem(line, project.release, row.span)));
+        }
+        problems.finish(slice::from_ref(file)).unwrap_or_default()
+    }
+}
