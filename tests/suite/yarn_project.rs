@@ -125,7 +125,7 @@ fn taken(project: &str, stories: &[&str]) -> Vec<String> {
 #[test]
 fn patterns_read_as_in_yarn_spinner() {
     let all @ [a, b, c, sample, outside] =
-        ["game/a.yarn", "game/Talk/b.yarn", "game/Talk/Été/c.YARN", "game/Old~/in/d.yarn", "shared/e.yarn"];
+        ["game/a.yarn", "game/Talk/b.yarn", "game/Talk/Été/c.YARN", "game/Old~/in/d.yarn", "common/e.yarn"];
     for (sources, excluded, expected) in [
         (r#""talk/""#, "", &[b, c][..]),
         (r#""Talk""#, "", &[b, c]),
@@ -167,9 +167,9 @@ fn too_many_patterns_are_refused() {
 #[test]
 fn a_linked_folder_is_read_once() {
     let stray = story("Stray");
-    let folder = Folder::with(&[("shared/a.yarn", &story("Hi")), ("stray.yarn", &stray), ("game/notes.txt", "")]);
+    let folder = Folder::with(&[("common/a.yarn", &story("Hi")), ("stray.yarn", &stray), ("game/notes.txt", "")]);
     for (link, target) in
-        [("game/one", "../shared"), ("game/two", "one"), ("game/up", ".."), ("shared/back", "../game")]
+        [("game/one", "../common"), ("game/two", "one"), ("game/up", ".."), ("common/back", "../game")]
     {
         std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
     }
@@ -289,11 +289,11 @@ fn a_case_has_the_same_spellings_everywhere() {
 #[cfg(unix)]
 #[test]
 fn a_session_reads_through_a_link_only_what_it_knew() {
-    let folder = Folder::with(&[("shared/a.yarn", &story("Hi")), ("game/a.yarnproject", "{}")]);
-    std::os::unix::fs::symlink("../shared", folder.path("game/talk")).unwrap();
+    let folder = Folder::with(&[("common/a.yarn", &story("Hi")), ("game/a.yarnproject", "{}")]);
+    std::os::unix::fs::symlink("../common", folder.path("game/talk")).unwrap();
     folder.debug(&["game"], &["save game/session.json"]).succeeds();
     folder.debug(&["--replay", "game/session.json"], &["continue"]).succeeds();
-    folder.write("shared/a.yarn", story("Private"));
+    folder.write("common/a.yarn", story("Private"));
     let ran = folder.debug(&["--replay", "game/session.json"], &["continue"]);
     ran.exits(2).complains(&["will not read"]).never_shows("Private");
 }
