@@ -133,7 +133,7 @@ fn patterns_read_as_in_yarn_spinner() {
         (r#""TALK/*""#, "", &[b]),
         (r#"".\\talk\\ÉTÉ\\C.yarn""#, "", &[c]),
         (r#""*/ÉTÉ/*.yarn""#, "", &[c]),
-        (r#""../Shared/*.yarn", "./*.yarn""#, "", &[a, outside]),
+        (r#""../Common/*.yarn", "./*.yarn""#, "", &[a, outside]),
         (r#""**.yarn""#, r#""talk/*""#, &[a, sample]),
         (r#""**/*.yarn""#, r#""**/*~/*", "**/été""#, &[a, b]),
     ] {
