@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use crate::bytecode::{Instruction, Names, describe, format_address, mnemonic};
 use crate::host::{Game, Place};
-use crate::vm::Pc;
+use crate::vm::{Pc, RoutineId};
 
-static DIALOGUE: &str = "dialogue";
+/// Two routines of ours may have one name, as a function and its override do. Another toolchain's have no id.
+type Heading<'a> = (Option<RoutineId>, &'a str);
 
 pub struct ListedInstruction {
     pub address: String,
@@ -43,21 +44,24 @@ pub fn list_instruction(game: &Game, pc: Pc) -> ListedInstruction {
 pub fn write_listing(game: &Game, code: Range<Pc>, line: &mut dyn FnMut(Option<Range<Pc>>, String)) {
     let image = game.vm().image();
     let own = |pc: Pc| {
-        let routine = image.routine_at(pc).map_or(DIALOGUE, |holder| &image.routine(holder).name);
-        (routine, pc..pc + 1, list_instruction(game, pc))
+        let routine = image.routine_at(pc);
+        (
+            (routine, routine.map_or("dialogue", |holder| &image.routine(holder).name)),
+            pc..pc + 1,
+            list_instruction(game, pc),
+        )
     };
     let instructions: Box<dyn Iterator<Item = _>> = match game.debug_at(code.start).0.original.is_empty() {
         true => Box::new(code.map(own)),
         false => Box::new(originals(game, code)),
     };
     let (mut routine, mut shown) = (None, None);
-    for (holder, pcs, listed) in instructions {
-        // Two routines of ours may have one name, as a function and its override do.
-        if routine.is_none_or(|known: &str| !std::ptr::eq(known, holder)) {
+    for (holder @ (_, name), pcs, listed) in instructions {
+        if routine != Some(holder) {
             if routine.replace(holder).is_some() {
                 line(None, String::new());
             }
-            line(None, format!("{holder}:"));
+            line(None, format!("{name}:"));
         }
         let is_new = |place: &Place| shown.as_ref() != Some(&(place.file.clone(), place.start.line));
         if let Some(place) = pcs.clone().next().and_then(|pc| game.place(pc)).filter(is_new) {
@@ -75,7 +79,7 @@ pub fn write_listing(game: &Game, code: Range<Pc>, line: &mut dyn FnMut(Option<R
 }
 
 /// The instructions that some code was translated from. One that starts no statement goes with the last that did.
-fn originals(game: &Game, code: Range<Pc>) -> impl Iterator<Item = (&str, Range<Pc>, ListedInstruction)> {
+fn originals(game: &Game, code: Range<Pc>) -> impl Iterator<Item = (Heading<'_>, Range<Pc>, ListedInstruction)> {
     let (image, mut latest) = (game.vm().image(), 0);
     let unit = image.unit_at(code.start);
     game.debug[unit as usize].original.iter().filter_map(move |each| {
@@ -85,7 +89,11 @@ fn originals(game: &Game, code: Range<Pc>) -> impl Iterator<Item = (&str, Range<
         latest = pcs.clone().next().or_else(entry).unwrap_or(latest);
         code.contains(&latest).then(|| {
             let (address, mnemonic) = (each.offset.to_string(), each.mnemonic.into());
-            (&*each.routine, pcs, ListedInstruction { address, mnemonic, operands: each.operands.clone(), note: None })
+            (
+                (None, &*each.routine),
+                pcs,
+                ListedInstruction { address, mnemonic, operands: each.operands.clone(), note: None },
+            )
         })
     })
 }

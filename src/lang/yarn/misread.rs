@@ -8,7 +8,7 @@ use super::check::Symbols;
 use super::parse::{Code, LEXICON, classic_link};
 use super::refusal;
 use super::release::Release;
-use super::runtime::{markup_fault, placeholder};
+use super::runtime::{markup_fault, placeholders};
 use super::tree::{Line, Part, Slice, StatementKind, Story, walk};
 use crate::compile::Problems;
 use crate::source::{Problem, SourceFile, Span, nearest};
@@ -115,8 +115,8 @@ pub fn markup_problem(line: &Line, release: Release, span: Span) -> Option<Probl
 /// The game numbers the values of a line, and cannot tell those numbers from escaped text.
 fn false_placeholder(line: &Line) -> Option<Problem> {
     let values = line.parts.iter().filter_map(Part::value).count();
-    let starts = line.parts.iter().filter_map(Part::text).flat_map(|text| text.split('{').skip(1));
-    let (index, _) = starts.filter_map(placeholder).find(|&(index, _)| index < values)?;
+    let mut written = line.parts.iter().filter_map(Part::text).flat_map(placeholders);
+    let (index, _) = written.find(|&(index, _)| index < values)?;
     let problem =
         Problem::warning(line.source.span, format!("the game puts a value of this line in place of `{{{index}}}`"));
     Some(problem.help("put a space inside the braces"))

@@ -3,6 +3,7 @@
 //! Their [`code`] is lifted back to a story, which is checked and lowered like one that was parsed. So all that the
 //! debugger can do with a source it can do with these. [`layout`] then ties the result to sources, or to a listing.
 
+mod beside;
 mod code;
 mod layout;
 mod listing;
@@ -29,6 +30,7 @@ use crate::bytecode::Unit;
 use crate::compile::{Build, ForeignFile, Language, Problems, Request};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity};
+use beside::Beside;
 use code::{Code, Op, RELEASE_1};
 use layout::Search;
 use nodes::Lifted;
@@ -50,9 +52,10 @@ pub fn recognises(path: &Path) -> bool {
 pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagnostic>) -> Result<Build> {
     let (path, program, mut warnings) = (&*file.path, decode(file)?, Vec::new());
     let code = Code::of(&program, path).map_err(|cause| damaged(path, &cause))?;
-    let (mut project, stories) = wording::read_project(file, request, &mut warnings)?;
-    project.release = code.release;
-    let tables = Tables::of(file, request.encoding, &mut warnings)?;
+    let beside = Beside::of(path);
+    let (project, stories) = wording::read_project(file, beside.project(), request, &mut warnings)?;
+    let (tables, translation) = Tables::of(file, &beside, request.encoding, &mut warnings)?;
+    let mut project = Project { release: code.release, translation, ..project };
     warnings.extend(tables.misfit(&code, path));
     request.attachments.extend(tables.lines_file.iter().chain(&tables.tags_file).cloned());
     let mut lifted = Lifted::of(&program, &code, &tables).map_err(|cause| damaged(path, &cause))?;

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tables::{Tables, files_in};
+use super::beside::files_in;
+use super::tables::Tables;
 use crate::compile::Request;
 use crate::lang::yarn::project::{STORY_ENDING, ends_with};
 use crate::source::{SourceFile, files_under, folder_of, read_source, real_path, tidy};

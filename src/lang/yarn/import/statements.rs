@@ -242,11 +242,8 @@ impl<'a, 'c> Lifter<'a, 'c> {
         let mut items = Vec::new();
         for Offer { line, condition, target, span } in offers {
             let start = self.at;
-            let (mut body, own_exit) = self.block(end)?;
-            if start != target
-                || own_exit.is_none()
-                || *exit.get_or_insert(own_exit.unwrap_or(end)) != own_exit.unwrap_or(end)
-            {
+            let (mut body, Some(own_exit)) = self.block(end)? else { return Err(ASTRAY.into()) };
+            if start != target || *exit.get_or_insert(own_exit) != own_exit {
                 return Err(ASTRAY.into());
             }
             spend(condition.as_ref(), &mut body)?;

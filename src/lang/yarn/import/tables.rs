@@ -7,13 +7,15 @@ use encoding_rs::Encoding;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::beside::{Beside, stem};
 use super::code::Code;
 use super::print::Block;
 use crate::compile::{ForeignFile, Problems};
-use crate::lang::yarn::runtime::placeholder;
+use crate::lang::yarn::project::Translation;
+use crate::lang::yarn::runtime::placeholders;
 use crate::lang::yarn::table::{Table, bare_id};
 use crate::lang::yarn::tree::{Expression, Line, Part, Slice};
-use crate::source::{Diagnostic, Problem, Result, SourceFile, Span, folder_of, plural, read_source, shorten};
+use crate::source::{Diagnostic, Problem, Result, SourceFile, Span, plural, read_source, shorten};
 
 /// Empty where a table is missing. Both go by an id without its `line:`.
 #[derive(Default)]
@@ -37,18 +39,22 @@ const AGAIN: &str = "compile the story again, and keep the files of one build to
 
 impl Tables {
     /// A file that the user names is the table of lines if none lies beside the program, and else a translation.
+    /// Also gives the lines as a translation has them, since the table may have a line's values in any order.
     pub fn of(
         program: &ForeignFile,
+        beside: &Beside,
         encoding: Option<&'static Encoding>,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Self> {
-        let find = |endings: &[&str]| find(&program.path, endings);
+    ) -> Result<(Self, Option<Translation>)> {
         let mut read = |path: Option<PathBuf>| path.map(|path| read_source(&path, encoding, warnings)).transpose();
         // Early tools wrote `NAME.csv`, and some games keep the tables under such names of their own.
-        let lines =
-            find(&["-lines.csv", ".lines.csv", "_lines.csv"]).or(program.dialogue.clone()).or_else(|| find(&[".csv"]));
-        let tags = find(&["-metadata.csv", ".metadata.csv", "_metadata.csv"]);
+        let lines = beside
+            .find(&["-lines.csv", ".lines.csv", "_lines.csv"])
+            .or(program.dialogue.clone())
+            .or_else(|| beside.find(&[".csv"]));
+        let tags = beside.find(&["-metadata.csv", ".metadata.csv", "_metadata.csv"]);
         let mut tables = Self { lines_file: read(lines)?, tags_file: read(tags)?, ..Self::default() };
+        let mut wording = None;
         if let Some(file) = &tables.lines_file {
             let table = parse(file, "text", "id,text,file,node,lineNumber")?;
             for ([id, text, source, node, line], span) in table.cells(["id", "text", "file", "node", "lineNumber"]) {
@@ -59,11 +65,13 @@ impl Tables {
                     return Err(problem.in_files(std::slice::from_ref(file)).into());
                 }
             }
+            // Its one fault, a row that is there twice, has been refused above.
+            wording = Some(Translation::of(&table, &mut Problems::default()));
         }
         if let Some(file) = &tables.tags_file {
             tables.tags = read_tags(file)?;
         }
-        Ok(tables)
+        Ok((tables, wording))
     }
 
     pub fn row(&self, id: &str) -> Option<&Row> {
@@ -129,7 +137,7 @@ impl Tables {
                     format!("it has no row for `{}`, which is shown as that id", shorten(id, 60)),
                 ));
             };
-            let is_used = |index| row.text.split('{').skip(1).filter_map(placeholder).any(|(used, _)| used == index);
+            let is_used = |index| placeholders(&row.text).any(|(used, _)| used == index);
             // A group's member has the title of the group there.
             let is_within =
                 node.trim().strip_prefix(&row.node).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
@@ -182,31 +190,4 @@ fn read_tags(file: &Rc<SourceFile>) -> Result<FxHashMap<String, Vec<String>>> {
     let entry =
         |([id, tags], _): ([&str; 2], _)| (bare_id(id).into(), tags.split_whitespace().map(String::from).collect());
     Ok(table.cells(["id", "tags"]).map(entry).collect())
-}
-
-/// `Game` for `Game.yarnc`, and for `Game.yarnc.bytes`.
-pub fn stem(program: &Path) -> String {
-    let name = program.file_name().unwrap_or_default().to_string_lossy();
-    name[..name.to_ascii_lowercase().rfind(super::ENDING).unwrap_or(name.len())].into()
-}
-
-/// The file beside a program that has its name and the first of these endings, in any letter case.
-pub fn find(program: &Path, endings: &[&str]) -> Option<PathBuf> {
-    let (beside, stem) = (files_in(folder_of(program)), stem(program));
-    endings.iter().find_map(|ending| {
-        let named = |path: &&PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name.eq_ignore_ascii_case(&format!("{stem}{ending}"))
-        };
-        // Where letter case counts, two programs may differ only in that.
-        beside.iter().filter(named).min_by_key(|path| !path.to_string_lossy().contains(&stem)).cloned()
-    })
-}
-
-/// In name order, and not those of its subfolders.
-pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
-    let mut files: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).filter(|path| path.is_file()).collect();
-    files.sort();
-    files
 }

@@ -1,25 +1,25 @@
 //! The language and the words that a compiled program is shown in, and what `check` finds in them.
 
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::path::PathBuf;
 use std::slice;
 
 use super::code::Code;
-use super::tables::{Tables, files_in, find};
+use super::tables::Tables;
 use crate::compile::{ForeignFile, Problems, Purpose, Request};
 use crate::lang::yarn::misread::markup_problem;
-use crate::lang::yarn::project::{self, PROJECT_ENDING, Project, Translation, ends_with};
+use crate::lang::yarn::project::{self, Project, Translation};
 use crate::lang::yarn::tree::Line;
-use crate::source::{Diagnostic, Error, Result, SourceFile, folder_of, read_source};
+use crate::source::{Diagnostic, Error, Result, read_source};
 
 /// Reads the project beside a program into the request, and gives it with the paths of its stories.
 pub fn read_project(
     file: &ForeignFile,
+    path: Option<PathBuf>,
     request: &mut Request,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(Project, Vec<PathBuf>)> {
     let locale = request.locale.clone().filter(|_| file.dialogue.is_none());
-    let Some(path) = project_beside(&file.path) else {
+    let Some(path) = path else {
         let message = format!("--locale needs a project beside {}, which lists the translations", file.path.display());
         let missing = Error::usage(message).help("or name a translation's CSV file with --dialogue");
         return locale.map_or(Ok(Default::default()), |_| Err(missing));
@@ -39,15 +39,6 @@ pub fn read_project(
     }
     request.attachments = beside.attachments;
     read
-}
-
-/// The one of its name, or else the only one.
-fn project_beside(program: &Path) -> Option<PathBuf> {
-    find(program, &[PROJECT_ENDING]).or_else(|| {
-        let mut projects = files_in(folder_of(program));
-        projects.retain(|path| ends_with(path, PROJECT_ENDING));
-        projects.pop().filter(|_| projects.is_empty())
-    })
 }
 
 pub struct Wording<'a> {
@@ -72,23 +63,14 @@ impl Wording<'_> {
             let locale = request.locale.as_ref().or(project.locale.as_ref());
             request.translations = vec![(locale.map_or("en", String::as_str).into(), Ok(named))];
         }
-        let mut shown = None;
         if request.purpose == Purpose::Check {
             let request = Request { files: vec![self.code.disassembly.clone()], ..request.clone() };
             *warnings =
                 project::audit(&request, project, self.lines, [&warnings[..], &self.bad_markup(project)].concat())?;
         } else if let Some((_, Ok(file))) = request.translations.first() {
-            shown = Some(file);
-        }
-        // The program's own table is taken in the same way, since it may have a line's values in any order.
-        if let Some(table) = shown.or(self.tables.lines_file.as_ref()) {
-            let (files, mut problems): ([Rc<SourceFile>; 2], _) =
-                ([self.code.disassembly.clone(), table.clone()], Problems::default());
-            let translation = project.translation.insert(Translation::read(table, 1, &mut problems));
-            if shown.is_some() {
-                translation.check(self.lines, &mut problems);
-            }
-            warnings.extend(problems.finish(&files)?);
+            let mut problems = Problems::default();
+            project.translation.insert(Translation::read(file, 1, &mut problems)).check(self.lines, &mut problems);
+            warnings.extend(problems.finish(&[self.code.disassembly.clone(), file.clone()])?);
         }
         project.locale = request.locale.clone().filter(|_| !request.wants_all_locales()).or(project.locale.take());
         Ok(())

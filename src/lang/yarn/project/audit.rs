@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
-use super::choices::{Choice, Kind, choices, placeholders};
+use super::choices::{Choice, Kind, choices};
 use super::locales::DEFAULT_LANGUAGE;
 use super::translation::{read_table, unknown_value};
 use super::{Project, Translation};
 use crate::compile::{Problems, Request};
 use crate::lang::yarn::release::Release;
-use crate::lang::yarn::runtime::{plural_class, read_markup};
+use crate::lang::yarn::runtime::{placeholders, plural_class, read_markup};
 use crate::lang::yarn::table::{Table, bare_id};
 use crate::lang::yarn::tree::{Line, Part};
 use crate::source::{Diagnostic, Error, ErrorKind, Problem, Result, Severity, Span, hex, shorten};

@@ -2,10 +2,8 @@
 //!
 //! Markup is read only when the values are in place, so this finds what a value could be, and leaves faults to that.
 
-use std::ops::Range;
-
 use crate::lang::syntax::prefix_while;
-use crate::lang::yarn::runtime::placeholder;
+use crate::lang::yarn::runtime::placeholders;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -32,12 +30,6 @@ pub struct Choice<'a> {
     pub offset: usize,
     /// Each key with its text.
     pub forms: Vec<(&'a str, &'a str)>,
-}
-
-/// The number and the place of each `{0}`.
-pub fn placeholders(text: &str) -> impl Iterator<Item = (usize, Range<usize>)> {
-    let each = text.match_indices('{').filter_map(|(at, _)| Some((at, placeholder(&text[at + 1..])?)));
-    each.map(|(at, (index, rest))| (index, at..text.len() - rest.len()))
 }
 
 pub fn choices(text: &str) -> Vec<Choice<'_>> {

@@ -46,9 +46,6 @@ pub struct Project {
 impl Project {
     pub fn of(request: &Request, problems: &mut Problems) -> Result<Self> {
         let mut project = Self::untranslated(request, problems)?;
-        if request.wants_all_locales() {
-            return Ok(project);
-        }
         project.locale = request.locale.clone().or(project.locale);
         if let Some((_, Ok(file))) = request.translations.first() {
             let attached = request.attachments.iter().take_while(|other| !Rc::ptr_eq(other, file)).count();

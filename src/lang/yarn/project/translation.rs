@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::choices::placeholders;
 use crate::compile::Problems;
-use crate::lang::yarn::runtime::placeholder;
+use crate::lang::yarn::runtime::{placeholder, placeholders};
 use crate::lang::yarn::table::{Table, bare_id};
 use crate::lang::yarn::tree::{Line, Part};
 use crate::source::{Problem, SourceFile, Span, plural};
@@ -19,7 +18,7 @@ impl Translation {
         Self::of(&read_table(file, index, problems), problems)
     }
 
-    pub(super) fn of(table: &Table, problems: &mut Problems) -> Self {
+    pub fn of(table: &Table, problems: &mut Problems) -> Self {
         let mut translation = Self::default();
         for ([id, text], span) in table.cells(["id", "text"]).filter(|([_, text], _)| !text.trim().is_empty()) {
             if translation.0.insert(bare_id(id).into(), (text.into(), span)).is_some() {

@@ -5,7 +5,7 @@ use icu_locale_core::Locale;
 use icu_plurals::{PluralCategory, PluralRules};
 use rustc_hash::FxHashSet;
 
-use super::markup_tokens::{Property, Token, tokens};
+use super::markup_tokens::{Property, Token, tokens, unescape_brackets};
 use super::old_markup;
 use crate::lang::syntax::{MAX_NESTING, prefix_while};
 use crate::lang::yarn::release::Release;
@@ -194,7 +194,7 @@ impl<'a> Reader<'a> {
         self.settle()?;
         let trims = std::mem::take(&mut self.trims);
         let text = text.strip_prefix(char::is_whitespace).filter(|_| trims).unwrap_or(text);
-        self.plain.text.push_str(&text.replace("\\[", "[").replace("\\]", "]"));
+        self.plain.text.push_str(&unescape_brackets(text));
         Ok(())
     }
 

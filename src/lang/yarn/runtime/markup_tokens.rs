@@ -66,8 +66,7 @@ pub fn tokens(line: &str) -> Vec<Token<'_>> {
         let (token, length) = match first {
             '[' if in_text => (Token::Open(at), 1),
             _ if in_text => {
-                let open = rest.match_indices('[').map(|(at, _)| at).find(|&at| !rest[..at].ends_with('\\'));
-                let length = open.unwrap_or(rest.len());
+                let length = find_unescaped(rest, '[').unwrap_or(rest.len());
                 (Token::Text(&rest[..length]), length)
             }
             _ if matches!(last, Some(Token::Equals)) => {
@@ -88,6 +87,15 @@ pub fn tokens(line: &str) -> Vec<Token<'_>> {
     }
 }
 
+/// The first that has no backslash before it.
+pub fn find_unescaped(text: &str, wanted: char) -> Option<usize> {
+    text.match_indices(wanted).map(|(at, _)| at).find(|&at| !text[..at].ends_with('\\'))
+}
+
+pub fn unescape_brackets(text: &str) -> String {
+    text.replace("\\[", "[").replace("\\]", "]")
+}
+
 /// The value that `source` starts with, and its length.
 fn value(first: char, source: &str) -> (Option<Property<'_>>, usize) {
     let (start, rest) = (first.len_utf8(), &source[first.len_utf8()..]);
@@ -98,8 +106,7 @@ fn value(first: char, source: &str) -> (Option<Property<'_>>, usize) {
             (text.parse().map(Property::Whole).or_else(|_| text.parse().map(Property::Single)).ok(), text.len())
         }
         '"' => {
-            let mut quotes = rest.match_indices('"').map(|(at, _)| at);
-            let end = quotes.find(|&at| !rest[..at].ends_with('\\')).or_else(|| rest.find('"'));
+            let end = find_unescaped(rest, '"').or_else(|| rest.find('"'));
             end.map_or((None, start), |end| (Some(Property::Quoted(&rest[..end])), end + 2))
         }
         '{' => match rest.split_once('}') {

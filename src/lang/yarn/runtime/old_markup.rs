@@ -3,15 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::markup::{Marker, Plain, Read, closes_nothing};
-use super::markup_tokens::Property;
+use super::markup_tokens::{Property, find_unescaped, unescape_brackets};
 use crate::lang::syntax::prefix_while;
 use crate::lang::yarn::release::Release;
 
 pub fn read(mut rest: &str, locale: Option<&str>) -> Read<Plain> {
     let (mut text, mut open, mut after_marker) = (String::new(), FxHashMap::<&str, usize>::default(), false);
-    let unescaped = |text: &str| text.replace("\\[", "[").replace("\\]", "]");
-    while let Some(at) = rest.match_indices('[').map(|(at, _)| at).find(|&at| !rest[..at].ends_with('\\')) {
-        text += &unescaped(&rest[..at]);
+    while let Some(at) = find_unescaped(rest, '[') {
+        text += &unescape_brackets(&rest[..at]);
         let is_after_space = text.is_empty() || (!(after_marker && at == 0) && text.ends_with(char::is_whitespace));
         (rest, after_marker) = (&rest[at + 1..], true);
         if eat(&mut rest, '/') {
@@ -39,7 +38,7 @@ pub fn read(mut rest: &str, locale: Option<&str>) -> Read<Plain> {
             rest = rest.strip_prefix(char::is_whitespace).unwrap_or(rest);
         }
     }
-    Ok(Plain::as_written(text + &unescaped(rest)))
+    Ok(Plain::as_written(text + &unescape_brackets(rest)))
 }
 
 /// Takes what follows a `[`, through its `]`. Also says whether it closes itself.
@@ -67,7 +66,7 @@ fn value<'a>(rest: &mut &'a str) -> Option<Property<'a>> {
         return digits.parse().map(Property::Whole).or_else(|_| digits.parse().map(Property::Single)).ok();
     }
     if let Some(inside) = text.strip_prefix('"') {
-        let end = inside.match_indices('"').map(|(at, _)| at).find(|&at| !inside[..at].ends_with('\\'))?;
+        let end = find_unescaped(inside, '"')?;
         *rest = &inside[end + 1..];
         return Some(Property::Quoted(&inside[..end]));
     }

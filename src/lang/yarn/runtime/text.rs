@@ -4,6 +4,7 @@
 //! first and `{{` for a brace; if none, it is the text itself.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use super::markup::{self, Plain};
 use crate::lang::yarn::release::Release;
@@ -48,6 +49,12 @@ pub fn template(parts: &[Part]) -> String {
 pub fn placeholder(text: &str) -> Option<(usize, &str)> {
     let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
     digits.parse().ok().zip(rest.strip_prefix('}'))
+}
+
+/// The number and the place of each `{0}`.
+pub fn placeholders(text: &str) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let each = text.match_indices('{').filter_map(|(at, _)| Some((at, placeholder(&text[at + 1..])?)));
+    each.map(|(at, (index, rest))| (index, at..text.len() - rest.len()))
 }
 
 /// Whether reading markup would leave a text as it is.
