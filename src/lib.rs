@@ -28,6 +28,7 @@ mod prompt;
 mod seeded;
 mod source;
 mod story;
+mod trace;
 #[cfg(feature = "terminal")]
 mod tui;
 mod vm;

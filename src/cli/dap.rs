@@ -40,7 +40,8 @@ fn load(launch: &Launch, warnings: &mut Vec<Diagnostic>) -> Result<Loaded> {
     })?;
     let prepared = options.debugging.load(false, false, warnings)?;
     let commands = prepared.commands.into_iter().map(|input| input.text).collect();
-    Ok(Loaded { console: prepared.console, commands, is_replay: is_given("replay") })
+    let is_replay = is_given("replay") || prepared.console.debugger.playthrough().is_some();
+    Ok(Loaded { console: prepared.console, commands, is_replay })
 }
 
 /// Keys that name no option are the editor's own, or slips.

@@ -1,19 +1,20 @@
-//! What `run` and `repl` share: from their options to a console.
+//! What `run`, `repl` and `attach` share: from their options to a console.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Outcome;
 use super::options::{Choosing, Given, Loading, Running};
 use super::startup::StartupCommands;
+use super::{Outcome, refuse_route};
 use crate::commands::{Console, Input, Startup};
 use crate::debugger::{Debugger, Session};
 use crate::lang;
 use crate::project::Project;
 use crate::prompt::{self, Streams};
 use crate::source::{Diagnostic, Result};
+use crate::tui;
 
 #[derive(Args)]
 pub struct Debugging {
@@ -21,13 +22,7 @@ pub struct Debugging {
     #[command(flatten)]
     given: Given,
     #[command(flatten)]
-    commands: StartupCommands,
-    /// Exit after those commands, with status 1 if one of them or the script failed
-    #[arg(long)]
-    batch: bool,
-    /// Use the line prompt even on a terminal
-    #[arg(long)]
-    pub plain: bool,
+    front: FrontEnd,
     /// Start from a session that `save` wrote
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
@@ -39,17 +34,43 @@ pub struct Debugging {
     running: Running,
 }
 
+#[derive(Args)]
+pub struct FrontEnd {
+    #[command(flatten)]
+    commands: StartupCommands,
+    /// Exit after those commands, with status 1 if one of them or the script failed
+    #[arg(long)]
+    pub batch: bool,
+    /// Use the line prompt even on a terminal
+    #[arg(long)]
+    plain: bool,
+}
+
 /// A console that has not been opened yet.
 pub struct Prepared {
     pub console: Console,
     pub commands: Vec<Input>,
     batch: bool,
+    wants_screen: bool,
 }
 
-impl Debugging {
+impl FrontEnd {
     /// Whether someone will type at a terminal.
     pub fn is_attended(&self) -> bool {
         !self.batch && io::stdin().is_terminal()
+    }
+
+    pub fn prepare(self, project: Project, startup: Startup, warnings: &mut Vec<Diagnostic>) -> Result<Prepared> {
+        warnings.extend(project.warnings.iter().chain(&project.missing).cloned());
+        let (console, wants_screen) =
+            (Console::new(Debugger::new(project)?, startup), self.is_attended() && !self.plain);
+        Ok(Prepared { commands: self.commands.read(&console, warnings)?, console, batch: self.batch, wants_screen })
+    }
+}
+
+impl Debugging {
+    pub fn is_attended(&self) -> bool {
+        self.front.is_attended()
     }
 
     /// See [`Startup::repl`].
@@ -76,14 +97,21 @@ impl Debugging {
                 Project::open(recipe)?
             }
         };
-        warnings.extend(project.warnings.iter().chain(&project.missing).cloned());
-        let startup = Startup { replay, route, remember, repl };
-        let console = Console::new(Debugger::new(project)?, startup);
-        Ok(Prepared { commands: self.commands.read(&console, warnings)?, console, batch: self.batch })
+        refuse_route(&project, &route)?;
+        self.front.prepare(project, Startup { replay, route, remember, repl }, warnings)
     }
 }
 
 impl Prepared {
+    /// On the screen, if there is one.
+    pub fn run(self, streams: &mut Streams) -> Outcome {
+        let has_screen = io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+        if !(has_screen && self.wants_screen) {
+            return self.run_line_prompt(streams);
+        }
+        Ok(tui::run(self.console, &self.commands, streams.out.colour)??)
+    }
+
     pub fn run_line_prompt(self, streams: &mut Streams) -> Outcome {
         let run = if self.batch { prompt::run_batch } else { prompt::run };
         run(self.console, &self.commands, streams)?.into()

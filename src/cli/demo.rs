@@ -11,6 +11,7 @@ use super::Outcome;
 use super::run::Run;
 use crate::prompt::Streams;
 use crate::source::{Error, Result, did_you_mean, write_files};
+use crate::trace::is_trace_file;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/demos");
 
@@ -29,6 +30,7 @@ const DEMOS: &[Entry] = &[
     Entry { name: "merchant", main: "merchant.npc", about: "NPC script: haggle for a lantern, with no game server" },
     Entry { name: "night-train", main: "train.yarnproject", about: "Yarn Spinner 3: a detective who forgets a clue" },
     Entry { name: "outpost", main: "main.cs", about: "TorqueScript: two flags to one, yet Red loses" },
+    Entry { name: "playtest", main: "bug.trace", about: "a tester's trace of a Yarn Spinner game, and its bug" },
     Entry { name: "village-fair", main: "fair.yarnproject", about: "a Yarn Spinner game: three apples make no pie" },
 ];
 
@@ -54,6 +56,8 @@ impl Demo {
         let note = if written { "wrote the demo to" } else { "opening your copy of the demo in" };
         streams.complain(&streams.err.paint(&format!("{note} {}", folder.display()), Style::new().dimmed()))?;
         loading.files = vec![folder.join(demo.main)];
+        // A trace is shown with its sources.
+        loading.files.extend(Some(folder.clone()).filter(|_| is_trace_file(&folder.join(demo.main))));
         loading.host = loading.host.take().or(Some(folder.join("host.toml")).filter(|host| host.exists()));
         self.run.execute(streams)
     }

@@ -1,5 +1,6 @@
 //! The command line. A subcommand is a file here, a variant of [`Command`] and an arm of [`Command::execute`].
 
+mod attach;
 mod build;
 mod check;
 mod completions;
@@ -11,6 +12,7 @@ mod explore;
 mod host;
 mod options;
 mod play;
+mod recorder;
 mod repl;
 mod run;
 mod startup;
@@ -21,7 +23,8 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
-use crate::project::{Project, Recipe};
+use crate::host::Route;
+use crate::project::{Playtest, Project, Recipe};
 use crate::prompt::{Streams, Verdict};
 use crate::source::{Error, ErrorKind, HeldSignals};
 
@@ -53,13 +56,17 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Debug a program, paused before its first statement
+    /// Debug a program, paused before its first statement; or a trace, at its end
     Run(run::Run),
+    /// Follow a running game, or a trace that grows, in the debugger
+    Attach(attach::Attach),
+    /// Write the C# file with which a Yarn Spinner game records traces
+    Recorder(recorder::Recorder),
     /// Try expressions, statements and definitions at the line prompt
     Repl(repl::Repl),
     /// Run to the end with no debugger, and print the transcript
     Play(play::Play),
-    /// Play a story against a .testplan, or against every plan in a folder
+    /// Play a story against a .testplan or a trace, or against all in a folder
     Test(test::Test),
     /// Try every choice, and report what fails, what is never reached, and the endings
     Explore(explore::Explore),
@@ -83,6 +90,8 @@ impl Command {
     fn execute(self, streams: &mut Streams) -> Outcome {
         match self {
             Self::Run(command) => command.execute(streams),
+            Self::Attach(command) => command.execute(streams),
+            Self::Recorder(command) => command.execute(streams),
             Self::Repl(command) => command.execute(streams),
             Self::Play(command) => command.execute(streams),
             Self::Test(command) => command.execute(streams),
@@ -143,4 +152,14 @@ fn open(recipe: Recipe, streams: &mut Streams) -> Outcome<Project> {
     let project = Project::open(recipe)?;
     streams.warn(&project.warnings)?;
     Ok(project)
+}
+
+/// A trace has all of its inputs.
+fn refuse_route(project: &Project, route: &Route) -> Result<(), Error> {
+    match &project.playtest {
+        Some(_) if !route.is_empty() => {
+            Err(Playtest::refuse(if route.steps.is_empty() { "--choose" } else { "--route" }))
+        }
+        _ => Ok(()),
+    }
 }

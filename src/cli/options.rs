@@ -19,7 +19,7 @@ use crate::vm::Settings;
 #[derive(Args)]
 #[command(next_help_heading = "Loading")]
 pub struct Loading {
-    /// Source files, folders of sources, or one bytecode file
+    /// Source files, folders of sources, one bytecode file, or a trace
     #[arg(value_name = "FILE", required = true, help_heading = None)]
     pub files: Vec<PathBuf>,
     /// The language, where the files' endings do not tell

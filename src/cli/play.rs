@@ -2,15 +2,17 @@
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal};
+use std::rc::Rc;
 
 use clap::Args;
 use owo_colors::Style;
 
 use super::options::{Choosing, Loading, Running};
-use super::{Outcome, open};
+use super::{Failure, Outcome, open, refuse_route};
 use crate::host::{Asks, Following, Game, Halt, Input, Need, Observer, Scope, Source};
+use crate::project::{Playing, Playtest, Recipe};
 use crate::prompt::{Streams, read_line};
-use crate::source::{Diagnostic, Error, Result, plural, printable_json, shorten};
+use crate::source::{Diagnostic, Error, Result, Severity, plural, printable_json, shorten};
 use crate::vm::{Datum, Fault, Time};
 
 /// A few hundredths of a second's work: a script that goes quiet does not leave its last lines in the buffer.
@@ -33,10 +35,15 @@ impl Play {
     pub fn execute(self, streams: &mut Streams) -> Outcome {
         let (mut recipe, mut route) = (self.loading.recipe_to_run(self.running), self.choosing.route());
         recipe.open_with(&mut route);
-        let (mut game, route) = (Game::new(open(recipe, streams)?.setup)?, Following::new(route));
+        let project =
+            open(Recipe { playing: Some(Playing { on_sources: true, ..Playing::default() }), ..recipe }, streams)?;
+        refuse_route(&project, &route)?;
         let streams = RefCell::new(streams);
-        let mut printer =
-            Printer { streams: &streams, json: self.json, next_flush: 0, menu_shown: None, printed: Ok(()) };
+        if let Some((playtest, _)) = &project.playtest {
+            return play_trace(playtest, &streams, self.json);
+        }
+        let (mut game, route) = (Game::new(project.setup)?, Following::new(route));
+        let mut printer = Printer::new(&streams, self.json);
         let mut player = Player { streams: &streams, route, attended: io::stdin().is_terminal() };
         let fault = match game.play(&mut player, &mut printer) {
             Halt::Needs(Need::Menu) => Some(
@@ -57,6 +64,35 @@ impl Play {
     }
 }
 
+/// Each part in turn, up to the first difference. It fails too if the game threw.
+fn play_trace(playtest: &Rc<Playtest>, streams: &RefCell<&mut Streams>, json: bool) -> Outcome {
+    let mut has_thrown = false;
+    for part in 0..playtest.trace().parts.len() {
+        let project = playtest.project(part, true)?;
+        let playthrough = playtest.play(part, project.reruns_trace().then_some(&project.setup))?;
+        let (mut game, mut printer) = (Game::new(project.setup)?, Printer::new(streams, json));
+        let end = playthrough.difference.as_ref().map_or(playthrough.end, |difference| difference.time);
+        let errors = playthrough.errors.iter().map(|error| (error, Severity::Error));
+        let remarks = errors.chain(playthrough.warnings.iter().map(|warning| (warning, Severity::Warning)));
+        let mut remarks: Vec<_> = remarks.filter(|(remark, _)| remark.time <= end).collect();
+        remarks.sort_by_key(|(remark, _)| std::cmp::Reverse(remark.time));
+        playthrough.play(&mut game, end, &mut |game: &mut Game| {
+            let until = printer.look(game, None)?;
+            while let Some((remark, severity)) = remarks.pop_if(|(remark, _)| remark.time <= game.vm().time()) {
+                printer.printed = streams.borrow_mut().warn(&[remark.diagnostic(game, severity)]);
+            }
+            Some(remarks.last().map_or(until, |(next, _)| until.min(next.time)))
+        });
+        printer.printed?;
+        if let Some(difference) = playthrough.difference {
+            return Err(Error::from(difference.diagnostic(&game, Severity::Error)).into());
+        }
+        has_thrown |= !playthrough.errors.is_empty();
+    }
+    playtest.trace().damage.clone().map_or(Ok(()), Err)?;
+    if has_thrown { Err(Failure::Reported) } else { Ok(()) }
+}
+
 struct Printer<'a, 's> {
     streams: &'a RefCell<&'s mut Streams>,
     json: bool,
@@ -66,10 +102,16 @@ struct Printer<'a, 's> {
     printed: io::Result<()>,
 }
 
+impl<'a, 's> Printer<'a, 's> {
+    fn new(streams: &'a RefCell<&'s mut Streams>, json: bool) -> Self {
+        Self { streams, json, next_flush: 0, menu_shown: None, printed: Ok(()) }
+    }
+}
+
 impl Observer for Printer<'_, '_> {
-    fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
+    fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         let (mut streams, time) = (self.streams.borrow_mut(), game.vm().time());
-        let is_new_menu = matches!(need, Some(Need::Menu)) && self.menu_shown.replace(time) != Some(time);
+        let is_new_menu = game.vm().at_menu() && self.menu_shown.replace(time) != Some(time);
         game.outputs.extend(is_new_menu.then(|| game.menu_entry()));
         self.printed = game.outputs.drain(..).try_for_each(|entry| match self.json && !entry.is_log() {
             true => streams.print(&printable_json(&serde_json::to_string(&entry.output)?)),

@@ -1,12 +1,12 @@
 //! `info`.
 
-use super::{Call, Console, Line, Reply, Role, conversations, habits, looking, points};
+use super::{Call, Console, Line, Reply, Role, conversations, habits, looking, points, traces};
 use crate::debugger::Group;
 use crate::host::route_option;
 use crate::source::{Error, Result, plural};
 
 /// The subjects of `info` that every language has.
-pub const TOPICS: [(&str, &str); 9] = [
+pub const TOPICS: [(&str, &str); 10] = [
     ("args", "the arguments of the selected call"),
     ("breakpoints", "breakpoints, watchpoints and catches"),
     ("files", "the source files"),
@@ -16,6 +16,7 @@ pub const TOPICS: [(&str, &str); 9] = [
     ("route", "the route to the present, for --route"),
     ("starts", "the conversations that can be started"),
     ("timeline", "how far the run goes, and the choices so far"),
+    ("trace", "the parts of the trace, and what the game threw"),
 ];
 
 pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
@@ -53,6 +54,7 @@ pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
             .collect(),
         "route" => conversations::route(console, call.listener)?,
         "starts" => conversations::list_starts(console),
+        "trace" => traces::describe(console),
         "timeline" => timeline(console),
         _ => console.debugger.report(topic, call.listener)?.into_iter().map(Line::plain).collect(),
     };

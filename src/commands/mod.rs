@@ -1,5 +1,6 @@
 //! The debugger's commands: text in, a structured reply out. Knows nothing of how replies are drawn.
 
+mod attached;
 mod changing;
 mod complete;
 mod conversations;
@@ -20,7 +21,9 @@ mod saving;
 mod stops;
 pub mod storage;
 mod table;
+mod traces;
 
+pub use attached::Attached;
 pub use input::{Gatherer, Input};
 pub use reply::{Line, LineKind, Piece, Reply, Role};
 
@@ -36,6 +39,7 @@ pub struct Console {
     /// Someone is typing, and can be asked before all breakpoints are deleted.
     pub is_attended: bool,
     startup: Startup,
+    attached: Option<Attached>,
     memory: Option<Memory>,
     /// What an empty line does.
     repeated: Option<String>,
@@ -70,8 +74,8 @@ struct Call<'a> {
 
 impl Console {
     pub fn new(debugger: Debugger, startup: Startup) -> Self {
-        let (memory, repeated, listed, leap, unconfirmed, hidden) = Default::default();
-        Self { debugger, is_attended: false, startup, memory, repeated, listed, leap, unconfirmed, hidden }
+        let (attached, memory, repeated, listed, leap, unconfirmed, hidden) = Default::default();
+        Self { debugger, is_attended: false, startup, attached, memory, repeated, listed, leap, unconfirmed, hidden }
     }
 
     /// Gives the first pause. To be called once, before any command.
@@ -80,7 +84,10 @@ impl Console {
         let (replay, route) = (self.startup.replay.take(), std::mem::take(&mut self.startup.route));
         self.debugger.begin(listener);
         let mut notes = replay.as_ref().map_or(Ok(Vec::new()), |session| self.debugger.replay(session, listener))?;
-        if !(route.steps.is_empty() && route.choices.is_empty()) {
+        if replay.is_none() {
+            self.debugger.rejoin_trace(listener);
+        }
+        if !route.is_empty() {
             self.debugger.script(route);
         }
         let is_blank = self.debugger.project().recipe.paths.is_empty();
@@ -91,7 +98,8 @@ impl Console {
             self.memory = Memory::recall(&mut self.debugger, &mut notes);
         }
         let quiet = repl && self.debugger.stop().reason == Reason::Ended;
-        Ok(if quiet { Reply::default() } else { self.report_stop(false, listener) }.after_notes(notes))
+        let reply = if quiet { Reply::default() } else { self.report_stop(false, listener) };
+        Ok(traces::introduce(self, reply).after_notes(notes))
     }
 
     /// Runs a command, or else input in the script's language. An `Err` has changed nothing.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Call, Console, Line, Reply, Role};
+use super::{Call, Console, Line, Reply, Role, traces};
 use crate::debugger::{Cause, Edit, Statement, Written};
 use crate::host::Giver;
 use crate::source::{Error, Result, did_you_mean, plural};
@@ -31,7 +31,13 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
                 Some(statement) => place_line(console, &format!("{subject} was written"), statement),
                 None => Line::plain(format!(
                     "{subject} was set by {}",
-                    if let Some(Edit::Game) = written.edit { "the game" } else { "you, at the prompt" }
+                    match (&written.edit, &console.debugger.project().playtest) {
+                        (Some(Edit::Game(Some(line))), Some((playtest, _))) => {
+                            format!("the game, at {}:{line}", playtest.trace().name.display())
+                        }
+                        (Some(Edit::Game(_)), _) => "the game".into(),
+                        _ => "you, at the prompt".into(),
+                    }
                 ))
                 .and_time(written.time),
             };
@@ -62,7 +68,7 @@ fn rebinding_lines(console: &Console, Written { time, change, edit }: &Written) 
     let head = Line::plain("It became ").and(Role::Name, &change.name).then(" at ");
     let (head, excerpt) = match edit {
         Some(Edit::Prompt(text)) => (head.and(Role::Place, "the prompt"), Some(Line::plain(format!("       {text}")))),
-        Some(Edit::Game) => (head.and(Role::Place, "a write by the game"), None),
+        Some(Edit::Game(_)) => (head.and(Role::Place, "a write by the game"), None),
         None => (head.and_place(console.debugger.game(), change.pc), console.excerpt(change.pc)),
     };
     let values =
@@ -120,7 +126,7 @@ pub fn history(console: &mut Console, call: Call) -> Result<Reply> {
         let line = Line::of(Role::Dim, format!("time {time:<width$}  ")).at(time);
         let line = match edit {
             Some(Edit::Prompt(_)) => line.and(Role::Place, "at the prompt"),
-            Some(Edit::Game) => line.and(Role::Place, "by the game"),
+            Some(Edit::Game(_)) => line.and(Role::Place, "by the game"),
             None => line.and_place(console.debugger.game(), change.pc),
         };
         line.then("  ")
@@ -134,6 +140,9 @@ pub fn history(console: &mut Console, call: Call) -> Result<Reply> {
 }
 
 pub fn goto(console: &mut Console, call: Call) -> Result<Reply> {
+    if call.text == "end" && console.is_attached() {
+        return console.follow_again(call.listener);
+    }
     let (debugger, name) = (&mut console.debugger, call.text);
     let time = match name {
         "start" => Some(*debugger.timeline().start()),
@@ -168,7 +177,8 @@ pub fn reload(console: &mut Console, call: Call) -> Result<Reply> {
     let leap = if is_in_place { "reloaded" } else { "reloaded, but stopped early" };
     let warnings = console.debugger.project().warnings.iter().map(|warning| format!("warning: {}", warning.brief()));
     let notes = warnings.chain(notes).collect();
-    let mut reply = console.report_leap(leap, call.listener).after_notes(notes);
+    let reply = console.report_leap(leap, call.listener);
+    let mut reply = traces::reloaded(console, reply).after_notes(notes);
     reply.lines.insert(0, Line::plain("Reloaded."));
     Ok(Reply { changed_run: true, ..reply })
 }

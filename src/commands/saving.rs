@@ -1,4 +1,4 @@
-//! `save`: a session, a test plan, or the variables alone.
+//! `save`: a session, a test plan, a trace, or the variables alone.
 
 use std::path::Path;
 
@@ -7,6 +7,7 @@ use crate::debugger::{Listener, Session};
 use crate::host::SAVE;
 use crate::source::{Error, OutputFile, Result, plural};
 use crate::story;
+use crate::trace;
 
 pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
     let mut name = call.text;
@@ -33,7 +34,24 @@ pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
         let words = format!(": {}, for the game or for --load.", plural(count, "value"));
         return Ok(Line::plain("Saved ").and(Role::Place, path.display()).then(words).into());
     }
-    let is_plan = story::is_plan(path);
+    let (is_plan, is_trace) = (story::is_plan(path), path.extension().is_some_and(|ending| ending == trace::ENDING));
+    match &console.attached {
+        Some(attached) if is_trace => {
+            let file = OutputFile { path: path.into(), kind: trace::TRACE, bytes: attached.received().into() };
+            console.debugger.project().write_outputs(&[file], force)?;
+            let words = format!(". Open it with `scriptdbg run {name}`");
+            return Ok(Line::plain("Saved ").and(Role::Place, path.display()).then(words).into());
+        }
+        Some(_) if !is_plan => {
+            let error = Error::script("a session names its trace, and this one is still growing");
+            return Err(error.help("keep the trace with `save NAME.trace`"));
+        }
+        None if is_trace => {
+            let error = Error::script("only a running game makes a trace");
+            return Err(error.help("save a session, as in `save bug.json`"));
+        }
+        _ => {}
+    }
     // Refused now, and not after a long replay.
     console.debugger.project().check_outputs([(path, if is_plan { story::PLAN } else { Session::KIND })], force)?;
     if is_plan {

@@ -1,6 +1,6 @@
 //! Saying where we stopped, and why.
 
-use super::{Console, Line, LineKind, Reply, Role, conversations};
+use super::{Console, Line, LineKind, Reply, Role, conversations, traces};
 use crate::debugger::{Change, Hit, HitKind, Listener, Reason, Stop};
 use crate::host::transcript_text;
 use crate::project::list_instruction;
@@ -11,6 +11,9 @@ impl Console {
     /// A few words on why we stopped, for a status line.
     pub fn status(&self) -> String {
         let stop = self.debugger.stop();
+        if let Some(status) = traces::status(self) {
+            return status;
+        }
         let waiting = match (&stop.reason, stop.hits.first()) {
             (Reason::Failed(fault), _) => format!("error: {}", fault.message()),
             _ if let Some(fault) = &stop.refused => format!("error: {}", fault.message()),
@@ -61,8 +64,12 @@ impl Console {
             let way_out = (stop.reason != Reason::Menu).then(|| Line::hint("`forget` drops the rest of the route."));
             lines.extend([Line::of(Role::Error, fault.message())].into_iter().chain(advice).chain(way_out));
         }
-        lines.extend(self.what_next(&stop));
-        lines.extend((stop.reason == Reason::Ended).then(|| conversations::offer(self)).flatten());
+        // It is for the game to go on.
+        if !self.is_following() || matches!(stop.reason, Reason::Failed(_)) {
+            lines.extend(self.what_next(&stop));
+            lines.extend((stop.reason == Reason::Ended).then(|| conversations::offer(self)).flatten());
+        }
+        lines.extend(traces::end_lines(self));
         lines.extend(self.display_lines(0, listener));
         let failed = matches!(stop.reason, Reason::Failed(_)) || stop.refused.is_some();
         Reply { lines, moved: true, failed, ..Reply::default() }
@@ -80,6 +87,7 @@ impl Console {
             Reason::FrameLimit(_) => (Role::Heading, "Stopped at the frame limit,"),
             Reason::Ended if self.debugger.plays_conversations() => (Role::Heading, "The conversation ended at"),
             Reason::Ended => (Role::Heading, "The program ended at"),
+            _ if stop.ends_trace => (Role::Heading, "Now at"),
             Reason::Interrupted => (Role::Warning, "Interrupted at"),
             Reason::Start if stop.backward => (Role::Heading, "Back at the start,"),
             Reason::Start => (Role::Heading, "Paused at the start,"),

@@ -1,7 +1,7 @@
 //! The one table of commands. Parsing, help, completion and the manual's page all come from it.
 
 use super::{
-    Call, Console, Reply, changing, conversations, help, info, listing, looking, moving, past, points, saving,
+    Call, Console, Reply, changing, conversations, help, info, listing, looking, moving, past, points, saving, traces,
 };
 use crate::debugger::Motion;
 use crate::source::{Error, Result};
@@ -156,7 +156,10 @@ pub static COMMANDS: &[Command] = &[
         .details("Oldest first, each with a time to `goto`. For an array, it lists the writes to all its elements."),
     Command::new(Backward, "goto", "go to a time, in either direction", past::goto)
         .takes(Takes::Time, "TIME")
-        .details("A time counts instructions. `start`, `end` and the name of a mark serve too. Breakpoints are passed."),
+        .details("A time counts instructions. `start`, `end` and the name of a mark serve too. Breakpoints are passed. When attached, `goto end` follows the game again."),
+    Command::new(Backward, "part", "open another part of the trace", traces::part)
+        .takes(Takes::Other, "N")
+        .details("A trace has a part for each time that the game changed its program, or was started again. `info trace` lists them. Changes that you made to this part are dropped."),
     Command::new(Backward, "mark", "name this time, for `goto`", past::mark)
         .takes(Takes::Other, "NAME"),
 
@@ -231,11 +234,11 @@ pub static COMMANDS: &[Command] = &[
         .details("A change is an edit, a start, a jump, another choice or answer, `reach`, `forget` or `restart`. With none left, it takes back the latest choice or answer."),
     Command::new(Changing, "redo", "take back the latest `undo`", changing::redo),
     Command::new(Changing, "reload", "compile the edited source, and come back to this moment", past::reload)
-        .details("Choices are matched by their text, then by their position. Breakpoints follow their lines. On a compile error the old program stays."),
+        .details("Choices are matched by their text, then by their position. Breakpoints follow their lines. On a compile error the old program stays. With a trace, it plays the same inputs on the sources."),
 
     Command::new(Session, "save", "write the session to a file", saving::save)
         .takes(Takes::Other, "[--variables] FILE [--force]")
-        .details("`--replay FILE` opens it at this moment, on any machine. A name that ends in `.testplan` gets the playthrough so far as a plan for `scriptdbg test`. With `--variables` it writes the variables alone, as a save for the game or for `--load`. Only `--force` replaces a plan, or any other file that is not a session."),
+        .details("`--replay FILE` opens it at this moment, on any machine. A name that ends in `.testplan` gets the playthrough so far as a plan for `scriptdbg test`. When attached, a name that ends in `.trace` gets all that the game has sent. With `--variables` it writes the variables alone, as a save for the game or for `--load`. Only `--force` replaces a plan, or any other file that is not a session."),
     Command::new(Session, "help", "list the commands, or explain one", help::help)
         .short(&["h", "?"]).takes(Takes::Command, "[COMMAND]")
         .details("It also explains an instruction, such as `JumpIfFalse`."),

@@ -196,8 +196,8 @@ pub trait Language: Sync {
         None
     }
 
-    /// `picked` is the pick that the outside gave that call, from 1. `place` gives `file:line` for an instruction.
-    fn report(&self, _topic: &str, _vm: &Vm, _picked: Option<usize>, _place: &dyn Fn(Pc) -> String) -> Vec<String> {
+    /// `picked` is what the outside gave that call. `place` gives `file:line` for an instruction.
+    fn report(&self, _topic: &str, _vm: &Vm, _picked: Option<Picked>, _place: &dyn Fn(Pc) -> String) -> Vec<String> {
         Vec::new()
     }
 
@@ -211,6 +211,14 @@ pub trait Language: Sync {
     fn transpile(&self, _request: &Request, _output: &Path) -> Result<Vec<OutputFile>> {
         Err(Error::usage(format!("{} cannot be turned into JavaScript", self.name())))
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Picked {
+    /// Among the candidates that tie, from 1.
+    Tied(usize),
+    /// Among them all, from 0, by a strategy of the game's own.
+    Overruled(Option<usize>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

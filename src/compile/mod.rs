@@ -12,10 +12,10 @@ mod unset;
 pub use builder::{Builder, Label};
 pub use condition::TestedAssignment;
 pub use language::{
-    Completeness, Description, Expansion, Highlight, Language, OURS, Parameter, Part, Quirk, TokenClass,
+    Completeness, Description, Expansion, Highlight, Language, OURS, Parameter, Part, Picked, Quirk, TokenClass,
 };
 pub use request::{
-    Build, Context, ForeignFile, GameFunction, GameInfo, Loaded, Loading, Problems, Purpose, Request, Snippet,
+    Build, Context, ForeignFile, GameFunction, GameInfo, Lines, Loaded, Loading, Problems, Purpose, Request, Snippet,
     SnippetKind,
 };
 pub use unset::{SET_OR_LIST, SET_OR_START, Suspects, Uses};

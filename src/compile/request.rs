@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use encoding_rs::Encoding;
+use rustc_hash::FxHashMap;
 
 use super::Quirk;
 use crate::bytecode::{Global, Program, Scalar, Unit};
@@ -42,6 +43,14 @@ pub struct ForeignFile {
     pub bytes: Vec<u8>,
     /// The file of its dialogue, if the user named one.
     pub dialogue: Option<PathBuf>,
+    /// For one that came in a trace. Nothing is then read from the disk, and its sources may be among `Request::files`.
+    pub lines: Option<Lines>,
+}
+
+pub struct Lines {
+    pub locale: Option<String>,
+    /// By id.
+    pub texts: FxHashMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -131,7 +131,12 @@ impl Debugger {
             let _ = self.give(Input::RunOn {}, listener);
         }
         let (mut stop, mut answered) = (Stop::new(Reason::Step), 0);
+        let horizon =
+            self.horizon().filter(|_| !matches!(goal, Goal::Time(_)) || self.is_attached()).unwrap_or(Time::MAX);
         stop.reason = loop {
+            if self.time() >= horizon {
+                break Reason::Step;
+            }
             if let Goal::Time(time) = goal {
                 self.skip_silence(time, listener);
                 if self.time() >= time {
@@ -141,7 +146,7 @@ impl Debugger {
             let (depth, (until, floor)) = (self.game.vm().depth(), goal.limits(self.time()));
             self.game.pause_at_depth(floor);
             self.asks = self.scripted_asks();
-            let halt = self.run_leg(until);
+            let halt = self.run_leg(until.min(horizon));
             let (has_moved, has_ended) = (halt == Halt::Paused, self.game.vm().has_ended());
             // The next conversation is begun at once, as in a replay, so that its first statement is seen.
             let need = if has_ended { Some(&Need::Start) } else { halt.need() };

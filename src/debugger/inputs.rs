@@ -1,9 +1,8 @@
 //! What the user gives the program. Each of these changes the past, and so drops the old future.
 
 use super::forward::Goal;
-use super::timeline::Recorded;
 use super::{Debugger, Listener, Progress, Reason, Stop, Target};
-use crate::host::{Halt, Input, Need, Question, SavedValue};
+use crate::host::{Halt, Input, Need, Question, Recorded, SavedValue};
 use crate::source::{Error, Result};
 use crate::vm::Datum;
 
@@ -148,9 +147,19 @@ impl Debugger {
         Ok(())
     }
 
-    /// Back to the origin, with every choice, answer and edit forgotten.
+    /// Back to the origin, with every choice, answer and edit forgotten that no trace gave.
     pub fn restart(&mut self, listener: &mut dyn Listener) {
-        self.keep_for_undo(self.branch("`restart`".into(), self.timeline.origin(), 0));
+        let (origin, traced) = (self.timeline.origin(), self.traced_inputs());
+        let end = self.playthrough().map_or(origin, |trace| trace.end);
+        self.keep_for_undo_from(self.branch("`restart`".into(), origin, 0), end, traced);
+        self.start_afresh(listener);
+        if self.playthrough().is_some() {
+            self.take_trace(0, listener);
+            self.land(Stop::new(Reason::Start));
+        }
+    }
+
+    pub(super) fn start_afresh(&mut self, listener: &mut dyn Listener) {
         self.restore(self.timeline.before(0).clone());
         self.forget_future();
         self.scripted.answers.clear();
@@ -198,7 +207,7 @@ impl Debugger {
             self.timeline.blocked = None;
             self.menu_shown.take_if(|_| input.is_instant());
         }
-        self.timeline.inputs.push(Recorded { time: self.time(), input, question });
+        self.timeline.inputs.push(Recorded { time: self.time(), input, question, traced: None });
     }
 }
 

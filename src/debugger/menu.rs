@@ -1,10 +1,9 @@
 //! An edit at a menu. Where the options are offered in one go, the edit is made just before that, and they are offered again.
 
 use super::replay::Travel;
-use super::timeline::Recorded;
 use super::{Debugger, Listener, Reason, Stop};
 use crate::bytecode::Opcode;
-use crate::host::{Asks, Compiled, Halt, Input, Need};
+use crate::host::{Asks, Compiled, Halt, Input, Need, Recorded};
 use crate::source::Result;
 use crate::vm::{Time, Value};
 

@@ -32,6 +32,7 @@ mod targets;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod traced;
 mod undo;
 mod variables;
 mod why;
@@ -68,6 +69,7 @@ pub struct Debugger {
     game: Game,
     code: CodeMap,
     timeline: Timeline,
+    traced: Option<traced::Traced>,
     /// How many of the timeline's inputs lie behind us.
     applied: usize,
     /// How many entries of the transcript lie behind us.
@@ -106,7 +108,10 @@ impl Debugger {
         let mut game = Game::new(project.setup.clone())?;
         let mut code = CodeMap::default();
         code.update(&game);
-        while code.is_prelude(game.vm()) && game.vm().time() < LONGEST_PRELUDE && game.step() == Halt::Paused {
+        // A trace starts its own conversations.
+        let (traced, longest) =
+            (traced::Traced::of(&project)?, project.playtest.as_ref().map_or(LONGEST_PRELUDE, |_| 0));
+        while code.is_prelude(game.vm()) && game.vm().time() < longest && game.step() == Halt::Paused {
             code.update(&game);
         }
         Ok(Self {
@@ -117,6 +122,7 @@ impl Debugger {
             }),
             frame: game.vm().depth().saturating_sub(1),
             stop: Stop::new(Reason::Start),
+            traced,
             project,
             game,
             code,
@@ -215,6 +221,7 @@ impl Debugger {
             (_, Some(Halt::Failed(fault))) => Reason::Failed(fault.clone()),
             (reason, _) => reason,
         };
+        stop.ends_trace = stop.hits.is_empty() && !stop.backward && self.is_at_end_of_trace();
         self.game.disarm();
         (self.home, self.asks) = (None, Asks::Nothing);
         self.frame = self.innermost_frame();

@@ -2,9 +2,8 @@
 
 use super::forward::Goal;
 use super::replay::{Interrupted, STRIDE};
-use super::timeline::Replay;
 use super::{Debugger, Listener, Progress};
-use crate::host::{Asks, Game, Input, Need, Observer, Route};
+use crate::host::{Asks, Game, Input, Need, Observer, Replay, Route};
 use crate::source::Result;
 use crate::vm::Time;
 
@@ -18,10 +17,9 @@ impl Debugger {
     /// Tells all that has happened up to now, in order, and does not move. What it `asks` for is told as inputs too.
     pub fn retell(&mut self, asks: Asks, listener: &mut dyn Listener, observer: &mut impl Observer) -> Result<()> {
         let (now, inputs) = (self.time(), &self.timeline.inputs[..self.applied]);
-        let left = inputs.iter().filter(|recorded| recorded.input.is_instant()).count();
-        let mut retelling = Retelling { observer, listener, now, left, is_interrupted: false };
-        let mut replay = Replay { inputs, asks };
-        self.game.rehearse(self.timeline.before(0).state.clone(), |game| game.play(&mut replay, &mut retelling));
+        let (mut retelling, replay) =
+            (Retelling { observer, listener, now, is_interrupted: false }, Replay { inputs, asks });
+        self.game.rehearse(self.timeline.before(0).state.clone(), |game| replay.play_up_to(game, now, &mut retelling));
         if retelling.is_interrupted { Err(Interrupted.into()) } else { Ok(()) }
     }
 
@@ -39,7 +37,8 @@ impl Debugger {
     /// Drops the future, takes this route, and stops at a time. Breakpoints are passed.
     pub fn follow(&mut self, outset: Outset, route: Route, time: Time, listener: &mut dyn Listener) {
         if outset == Outset::Start {
-            self.restart(listener);
+            self.keep_for_undo(self.branch("`restart`".into(), self.timeline.origin(), 0));
+            self.start_afresh(listener);
         } else {
             self.keep_for_undo(self.branch_here("`reach`".into()));
             self.forget_future();
@@ -51,13 +50,11 @@ impl Debugger {
     }
 }
 
-/// Ends a replay at the present.
+/// Lets the listener interrupt a replay.
 struct Retelling<'a, O> {
     observer: &'a mut O,
     listener: &'a mut dyn Listener,
     now: Time,
-    /// How many instant inputs are still to come.
-    left: usize,
     is_interrupted: bool,
 }
 
@@ -65,11 +62,10 @@ impl<O: Observer> Observer for Retelling<'_, O> {
     fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
         let (until, at) = (self.observer.look(game, need)?, game.vm().time());
         self.is_interrupted = self.listener.poll(Progress::Searching { at, from: self.now });
-        (!self.is_interrupted && (at < self.now || self.left > 0)).then(|| until.min(self.now).min(at + STRIDE))
+        (!self.is_interrupted).then(|| until.min(at + STRIDE))
     }
 
     fn input(&mut self, game: &mut Game, input: &Input) {
-        self.left -= usize::from(input.is_instant());
         self.observer.input(game, input);
     }
 }

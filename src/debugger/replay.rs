@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::timeline::{LEAST_INTERVAL, Replay, Snapshot, run_up};
+use super::timeline::{LEAST_INTERVAL, Snapshot, run_up};
 use super::{Debugger, Listener, Progress};
-use crate::host::{Asks, Game, Halt};
+use crate::host::{Asks, Game, Halt, Replay};
 use crate::vm::{Pc, Time, Value, Write};
 
 /// The longest leg: well under a frame of the screen, even at the speed of the general step.

@@ -1,17 +1,19 @@
 //! A language's own topics of `info`, some of which are about a moment of the past.
 
 use super::{Debugger, Listener};
+use crate::compile::Picked;
 use crate::host::Input;
 use crate::source::Result;
+use crate::vm::Datum;
 
 impl Debugger {
     /// Empty if there is nothing to tell. It does not move.
     pub fn report(&mut self, topic: &str, listener: &mut dyn Listener) -> Result<Vec<String>> {
         let describe = |this: &Self| {
-            let picked = if let Some(Input::Pick { number, .. }) = this.recorded_here().map(|here| &here.input) {
-                Some(*number)
-            } else {
-                None
+            let picked = match this.recorded_here().map(|here| &here.input) {
+                Some(&Input::Pick { number, .. }) => Some(Picked::Tied(number)),
+                Some(&Input::Overrule { value: Datum::Int(at), .. }) => Some(Picked::Overruled(at.try_into().ok())),
+                _ => None,
             };
             this.game.language().report(topic, this.game.vm(), picked, &|pc| this.game.place_text(pc))
         };

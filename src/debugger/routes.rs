@@ -52,10 +52,12 @@ struct Teller<'a> {
     code: &'a CodeMap,
     /// How many more inputs it will hear of.
     room: usize,
-    /// The globals as they were before the edit that has just been made, and its kind.
-    before: Option<(Vec<Value>, Option<SnippetKind>)>,
+    before: Option<Before>,
     conversation: Option<Conversation>,
 }
+
+/// The globals as they were before the edit that has just been made, its kind, and what to call it.
+type Before = (Vec<Value>, Option<SnippetKind>, &'static str);
 
 struct Conversation {
     /// The index of the step that began it, if one did.
@@ -90,7 +92,7 @@ impl Teller<'_> {
     }
 
     /// A route writes where the story waits. Before a conversation has done anything, that is as good as before it.
-    fn write(&mut self, game: &Game, (before, kind): (Vec<Value>, Option<SnippetKind>)) {
+    fn write(&mut self, game: &Game, (before, kind, what): Before) {
         let (vm, steps) = (game.vm(), game.changes_since(&before).iter().filter_map(Step::of).collect::<Vec<_>>());
         // A story has nothing but its globals. Any other program has locals and objects too.
         let is_whole =
@@ -107,7 +109,7 @@ impl Teller<'_> {
             _ if is_whole && (steps.is_empty() || (is_under_way && (vm.has_ended() || vm.at_menu()))) => {
                 self.way.steps.extend(steps)
             }
-            _ => self.way.lost.push(format!("your edit at time {}", vm.time())),
+            _ => self.way.lost.push(format!("{what} at time {}", vm.time())),
         }
     }
 
@@ -149,8 +151,15 @@ impl Observer for Teller<'_> {
                 self.cut_off(game);
                 self.begin(game, Step::of(input));
             }
-            Input::Edit { code, .. } => self.before = Some((game.vm().globals().into(), code.map(|code| code.kind))),
+            Input::Edit { code, .. } => {
+                self.before = Some((game.vm().globals().into(), code.map(|code| code.kind), "your edit"))
+            }
             Input::Jump { to, .. } => self.way.lost.push(format!("the jump to {}", shorten(&to.to_string(), 60))),
+            Input::Overrule { what, .. } => self.way.lost.push(what.clone()),
+            // A route writes only where the story waits, and only what the prompt can name.
+            Input::Set { name, .. } if name.starts_with('(') || !(game.vm().has_ended() || game.vm().at_menu()) => {
+                self.before = Some((game.vm().globals().into(), Some(SnippetKind::Assignment), "the game's write"));
+            }
             Input::RunOn {} => self.way.lost.push("running on past the frame limit".into()),
             _ => self.way.steps.extend(Step::of(input)),
         }

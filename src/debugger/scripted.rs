@@ -77,6 +77,7 @@ impl Debugger {
     /// Whether this is a run of several conversations, so that the end of one is no reason to leave.
     pub fn plays_conversations(&self) -> bool {
         self.game.setup.host.describes_game()
+            || self.playthrough().is_some()
             || self.scripted.route.steps.iter().any(|step| matches!(step, Step::Start(_)))
             || self.timeline.inputs.iter().any(|recorded| matches!(recorded.input, Input::Start { .. }))
     }

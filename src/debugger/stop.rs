@@ -58,11 +58,13 @@ pub struct Stop {
     pub backward: bool,
     /// Why what was given in advance does not fit here.
     pub refused: Option<Fault>,
+    /// We have come as far as the trace does, and will go on as it grows.
+    pub ends_trace: bool,
 }
 
 impl Stop {
     pub(super) fn new(reason: Reason) -> Self {
-        Self { reason, hits: Vec::new(), returned: None, backward: false, refused: None }
+        Self { reason, hits: Vec::new(), returned: None, backward: false, refused: None, ends_trace: false }
     }
 
     /// Whether its place and its reason say all that there is.

@@ -1,7 +1,6 @@
 //! What is kept of a run: its inputs, and snapshots that thin out with distance.
 
-use crate::host::{Asks, Game, Halt, Input, Need, Question, Source};
-use crate::source::Result;
+use crate::host::{Halt, Input, Recorded};
 use crate::vm::{State, Time};
 
 /// The snapshots thin out beyond this many bytes.
@@ -33,44 +32,6 @@ pub struct Timeline {
     pub furthest: Time,
     /// The question or the failure that was met at the furthest time.
     pub blocked: Option<Halt>,
-}
-
-#[derive(Clone)]
-pub struct Recorded {
-    pub time: Time,
-    pub input: Input,
-    /// The call that it answered, which going back asks again.
-    pub question: Option<Box<Question>>,
-}
-
-impl Recorded {
-    /// The first time that has it behind it.
-    pub fn done(&self) -> Time {
-        self.time + Time::from(!self.input.is_instant())
-    }
-}
-
-/// Gives recorded inputs again, each at its time. If it asks for chance, it gives what the seed did.
-pub struct Replay<'a> {
-    pub inputs: &'a [Recorded],
-    pub asks: Asks,
-}
-
-impl Source for Replay<'_> {
-    fn next(&mut self, game: &mut Game, need: Option<&Need>) -> Result<Option<Input>> {
-        if self.due() <= game.vm().time() {
-            return Ok(self.inputs.split_off_first().map(|recorded| recorded.input.clone()));
-        }
-        Ok(need.and_then(Need::own).filter(|_| self.asks == Asks::Chance))
-    }
-
-    fn asks(&self) -> Asks {
-        self.asks.clone()
-    }
-
-    fn due(&self) -> Time {
-        self.inputs.first().map_or(Time::MAX, |recorded| recorded.time)
-    }
 }
 
 /// A time, before the edits made at that time.

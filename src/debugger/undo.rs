@@ -6,9 +6,8 @@ use indexmap::IndexMap;
 
 use super::forward::Goal;
 use super::scripted::Scripted;
-use super::timeline::Recorded;
 use super::{Debugger, Listener, Silence};
-use crate::host::{Halt, Input, Need};
+use crate::host::{Halt, Input, Need, Recorded};
 use crate::source::{Error, Result};
 use crate::vm::Time;
 
@@ -60,7 +59,7 @@ impl Branch {
         Loss {
             until: (self.furthest > time).then_some(self.furthest),
             choices: count(|input| matches!(input, Input::Choose { .. } | Input::Start { .. })),
-            answers: count(|input| matches!(input, Input::Answer { .. } | Input::Pick { .. })),
+            answers: count(|input| matches!(input, Input::Answer { .. } | Input::Pick { .. } | Input::Overrule { .. })),
             edits: count(|input| matches!(input, Input::Edit { .. } | Input::Set { .. } | Input::Jump { .. })),
             marks: self.marks.iter().filter(|(_, marked)| **marked > time).map(|(name, _)| name.clone()).collect(),
         }
@@ -146,6 +145,7 @@ impl Debugger {
             Input::Answer { function, .. } => {
                 format!("the answer to `{}`", last.question.as_ref().map_or(function, |question| &question.text))
             }
+            Input::Overrule { what, .. } => what.clone(),
             Input::Start { node } => format!("starting {node}"),
             Input::Edit { text, .. } => format!("`{text}`"),
             Input::Set { name, .. } => format!("the game's write to `{name}`"),

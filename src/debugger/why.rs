@@ -37,7 +37,8 @@ pub struct Written {
 pub enum Edit {
     /// What was typed.
     Prompt(String),
-    Game,
+    /// With its line, if a trace tells of it.
+    Game(Option<u32>),
 }
 
 impl From<Interrupted> for Error {
@@ -171,7 +172,7 @@ impl Debugger {
     fn written(&self, expression: &str, location: &Location, write: &Write, input: Option<usize>) -> Written {
         let edit = input.map(|input| match &self.timeline.inputs[input].input {
             Input::Edit { text, .. } => Edit::Prompt(text.clone()),
-            _ => Edit::Game,
+            _ => Edit::Game(self.timeline.inputs[input].traced),
         });
         let (time, pc) =
             if edit.is_some() { (self.time(), self.game.vm().pc()) } else { (self.time() - 1, self.leg.pc) };

@@ -186,7 +186,7 @@ fn commands(rig: &Rig, data: &[u8]) -> Result<()> {
 fn plan(rig: &Rig, data: &[u8]) -> Result<()> {
     let plan =
         Plan::read(read_source(&rig.write("input/game.testplan", data), None, &mut Vec::new())?, &mut Vec::new())?;
-    plan.play(Project::open(rig.recipe("yarn/game.yarn"))?.setup).map(drop)
+    plan.play(Project::open(rig.recipe("yarn/game.yarn"))?.setup, None).map(drop)
 }
 
 fn yarn_project(rig: &Rig, data: &[u8]) -> Result<()> {

@@ -72,7 +72,7 @@ impl Game {
     pub(super) fn serve_call(&mut self, call: GameCall, asks: &Asks, given: Option<&Datum>) -> Halt {
         let entry = self.hosted(&call.name).map(|(index, function)| (index, function.clone()));
         if let Some(wanted) = call.wanted.filter(|_| self.is_asked(asks, &call.name)) {
-            return Halt::Needs(Need::Call(self.question(&call, wanted)));
+            return Halt::Needs(Need::Call(self.question(&call.name, &call.arguments, wanted)));
         }
         if let (None, None, Some(warning)) = (&entry, given, &call.if_missing) {
             self.vm.emit(Output::notice(warning));
@@ -80,11 +80,11 @@ impl Game {
         }
         let reply = entry.as_ref().map_or(&Reply::Ask, |(_, function)| &function.reply);
         if let (Some(wanted), None, Reply::Ask) = (call.wanted, given, reply) {
-            return Halt::Needs(Need::Call(self.question(&call, wanted)));
+            return Halt::Needs(Need::Call(self.question(&call.name, &call.arguments, wanted)));
         }
         let (text, mut random) = (self.vm.call_text(&call.name, &call.arguments), None);
         let is_shown = call.wanted.is_none() && !matches!(reply, Reply::Store(_));
-        let shown = is_shown.then(|| self.question(&call, Type::VAR));
+        let shown = is_shown.then(|| self.question(&call.name, &call.arguments, Type::VAR));
         let mut answer = |game: &mut Self| match (given, &entry) {
             (Some(given), _) => Ok(given.clone()),
             (_, Some((index, function))) if !is_shown => game.reply(*index, function, &call, &mut random),

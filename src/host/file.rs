@@ -90,6 +90,11 @@ pub(super) struct Nodes {
 }
 
 impl HostFile {
+    /// With no first values for the script's variables.
+    pub fn without_values(self) -> Self {
+        Self { variables: Vec::new(), ..self }
+    }
+
     /// What a compiler may count on.
     pub fn game_info(&self) -> GameInfo {
         let function = |function: &Rc<HostFunction>| GameFunction {

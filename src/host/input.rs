@@ -27,6 +27,14 @@ pub enum Input {
         #[serde(flatten, with = "value")]
         value: Datum,
     },
+    /// What a real game did where the program's own rules say otherwise: the result of the built-in that is about to
+    /// be called, or the number of an option that is unavailable, or 0 for none. Only a trace has these.
+    #[serde(skip)]
+    Overrule {
+        /// Names it to the user.
+        what: String,
+        value: Datum,
+    },
     Start {
         node: String,
     },
@@ -55,7 +63,7 @@ pub enum Input {
 impl Input {
     /// Whether it takes no time, where the others run the instruction that waited for them.
     pub fn is_instant(&self) -> bool {
-        !matches!(self, Self::Choose { .. } | Self::Pick { .. } | Self::Answer { .. })
+        !matches!(self, Self::Choose { .. } | Self::Pick { .. } | Self::Answer { .. } | Self::Overrule { .. })
     }
 
     /// What a source must ask for, to be sure of a chance to give it.
@@ -78,6 +86,7 @@ impl Game {
                 return Ok(self.supply(Datum::Int(*number as i64)));
             }
             Input::Answer { value, .. } => return Ok(self.run(0, &Asks::Nothing, Some(value))),
+            Input::Overrule { value, .. } => return Ok(self.overrule(value.clone())),
             Input::Start { node } => self.start(Some(node))?,
             Input::Set { name, value } => {
                 // On the side, so that a refused value leaves no trace.

@@ -3,7 +3,7 @@
 use super::{Asks, Game, Input, Need, Question};
 use crate::bytecode::Type;
 use crate::source::{Result, plural};
-use crate::vm::{Chance, Datum, Event, Fault, GameCall, Time};
+use crate::vm::{Chance, Datum, Event, Fault, GameCall, Time, Value};
 
 /// Why a run has stopped. All but the first come again until they are dealt with.
 #[derive(Clone, Debug, PartialEq)]
@@ -108,6 +108,12 @@ impl Game {
         self.serve(event, &Asks::Nothing, None)
     }
 
+    pub(super) fn overrule(&mut self, value: Datum) -> Halt {
+        self.called = None;
+        let event = self.vm.overrule(value);
+        self.serve(event, &Asks::Nothing, None)
+    }
+
     fn serve(&mut self, event: Event, asks: &Asks, answer: Option<&Datum>) -> Halt {
         self.gather_outputs();
         match event {
@@ -125,7 +131,7 @@ impl Game {
     fn serve_chance(&mut self, (call, chance): (GameCall, Chance), asks: &Asks, answer: Option<&Datum>) -> Halt {
         Halt::Needs(match chance {
             Chance::Draw { spread, own } if *asks == Asks::Chance || self.is_asked(asks, &call.name) => {
-                Need::Draw { question: self.question(&call, Type::FLOAT), spread, own }
+                Need::Draw { question: self.question(&call.name, &call.arguments, Type::FLOAT), spread, own }
             }
             Chance::Pick { labels, is_random, own }
                 if (*asks == Asks::Chance && is_random) || self.is_asked(asks, super::need::PICK) =>
@@ -144,13 +150,9 @@ impl Game {
         }
     }
 
-    pub(super) fn question(&self, call: &GameCall, wanted: Type) -> Box<Question> {
-        let arguments = call.arguments.iter().map(|&argument| self.vm.export(argument)).collect();
-        Box::new(Question {
-            name: call.name.clone(),
-            arguments,
-            text: self.vm.call_text(&call.name, &call.arguments),
-            wanted,
-        })
+    pub fn question(&self, name: &str, arguments: &[Value], wanted: Type) -> Box<Question> {
+        let text = self.vm.call_text(name, arguments);
+        let arguments = arguments.iter().map(|&argument| self.vm.export(argument)).collect();
+        Box::new(Question { name: name.into(), arguments, text, wanted })
     }
 }

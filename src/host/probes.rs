@@ -1,7 +1,7 @@
 //! What may be done to the VM from outside, besides giving it inputs. None of it changes how a run goes.
 
 use super::Game;
-use crate::vm::{Access, Location, State, Trap, Vm, Watch, Write};
+use crate::vm::{Access, Datum, Location, Outcome, State, Trap, Vm, Watch, Write};
 
 impl Game {
     pub fn vm(&self) -> &Vm {
@@ -29,6 +29,19 @@ impl Game {
 
     pub fn watch(&mut self, location: Location, before: &[Access], name: &str) -> Watch {
         self.vm.watch(location, before, name)
+    }
+
+    /// What the built-in that is about to be called would give by itself, if that is a plain value.
+    pub fn own_result(&mut self) -> Option<Datum> {
+        let (name, arguments) = self.vm.next_call()?;
+        let (builtin, arguments) = (self.vm.image().builtin(self.vm.image().function(name)?)?, arguments.to_vec());
+        let aside = self.vm.begin_aside(0);
+        let outcome = self.vm.call_builtin(builtin, &arguments);
+        let result = if let Ok(Outcome::Value(value)) = outcome { Some(self.vm.export(value)) } else { None };
+        self.vm.end_aside(aside, false);
+        // It will warn again when it runs.
+        self.vm.take_outputs();
+        result
     }
 
     pub fn take_writes(&mut self) -> Vec<Write> {

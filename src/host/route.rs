@@ -40,6 +40,10 @@ impl Route {
         Ok(steps)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty() && self.choices.is_empty()
+    }
+
     /// The writes and the start that it begins with. They come before the first instruction, so that a run with
     /// this route never stands in another conversation. If a node is `named` already, that one comes first.
     pub fn take_opening(&mut self, named: bool) -> Vec<Step> {

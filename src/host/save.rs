@@ -85,7 +85,7 @@ impl Save {
 
 impl Game {
     /// The language's names for the globals that its games keep for the script.
-    fn saved_names(&self) -> Vec<(u32, String)> {
+    pub fn saved_names(&self) -> Vec<(u32, String)> {
         let mut request = self.setup.request.clone();
         if request.files.is_empty() {
             let files = self.setup.debug.iter().flat_map(|info| &info.files).map(|file| file.source.clone());

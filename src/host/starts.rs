@@ -80,13 +80,15 @@ impl Game {
 
     /// The input that starts a node, if the game could do that now.
     pub(super) fn start_input(&mut self, node: &str) -> Result<Input> {
-        if self.node(node).is_none() {
-            return Err(self.no_such_node(node).into());
-        }
+        self.check_node(node)?;
         match self.closed_by(node)? {
             Some(condition) => Err(Error::script(format!("the game starts `{node}` only while `{condition}`"))),
             None => Ok(Input::Start { node: node.into() }),
         }
+    }
+
+    pub fn check_node(&self, name: &str) -> Result<()> {
+        self.node(name).map(drop).ok_or_else(|| self.no_such_node(name).into())
     }
 
     fn no_such_node(&self, name: &str) -> Diagnostic {

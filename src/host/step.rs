@@ -44,7 +44,7 @@ impl Step {
                 let sigil = if is_function(name) { "$" } else { "" };
                 Self::Set { target: format!("{sigil}{name}"), value: spelled(value) }
             }
-            Input::Edit { .. } | Input::Jump { .. } | Input::RunOn {} => return None,
+            Input::Overrule { .. } | Input::Edit { .. } | Input::Jump { .. } | Input::RunOn {} => return None,
         })
     }
 

@@ -42,11 +42,7 @@ impl Game {
         if global.role == Role::Constant {
             return Err(Fault::new("it is a constant"));
         }
-        let value = match *value {
-            // A language of floats may keep its own counts in integers.
-            Datum::Int(whole) if let (Type::INT, Ok(whole)) = (global.ty, whole.try_into()) => Value::int(whole),
-            _ => self.vm.adopt(value, global.ty)?,
-        };
+        let value = self.vm.adopt_own(value, global.ty)?;
         self.vm.set_global(index, value);
         Ok(())
     }

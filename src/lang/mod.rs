@@ -9,7 +9,7 @@ mod torque;
 mod yarn;
 
 pub use syntax::editor_json;
-pub use yarn::Saliency;
+pub use yarn::{Saliency, traced};
 
 use crate::compile::Language;
 

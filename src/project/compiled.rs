@@ -30,7 +30,7 @@ pub fn load(
     }
     if let Some(language) = lang::of_foreign_file(path).filter(|_| !bytes.starts_with(Program::MAGIC)) {
         let (file, mut missing) =
-            (ForeignFile { path: path.into(), bytes, dialogue: recipe.dialogue.clone() }, Vec::new());
+            (ForeignFile { path: path.into(), bytes, dialogue: recipe.dialogue.clone(), lines: None }, Vec::new());
         let build = language.import(&file, request, &mut missing)?;
         request.foreign = Some(Rc::new(file));
         return Ok((language, build, missing));

@@ -5,6 +5,7 @@ mod compiled;
 mod evidence;
 mod listing;
 mod outputs;
+mod playtest;
 mod recipe;
 mod sources;
 
@@ -15,7 +16,9 @@ use std::rc::Rc;
 
 pub use artifacts::Artifact;
 pub use listing::{list_instruction, write_listing};
-pub use recipe::{Attachment, Recipe};
+pub use outputs::write_outputs;
+pub use playtest::Playtest;
+pub use recipe::{Attachment, Playing, Recipe};
 
 use crate::bytecode::Program;
 use crate::compile::{Build, Language, Purpose, Request};
@@ -34,12 +37,20 @@ pub struct Project {
     pub warnings: Vec<Diagnostic>,
     /// For bytecode: what was looked for in vain. This only matters to someone who debugs.
     pub missing: Vec<Diagnostic>,
-    /// The logic file, if the program was not compiled from source.
+    /// The logic file or the trace, if the program was not compiled from source.
     pub bytecode: Option<PathBuf>,
+    /// The trace that gives it its inputs, and which part of that.
+    pub playtest: Option<(Rc<Playtest>, usize)>,
 }
 
 impl Project {
     pub fn open(recipe: Recipe) -> Result<Self> {
+        let first = recipe.paths.first().cloned().unwrap_or_default();
+        // A pipe can be read only once, so it is read before anyone knows what it holds.
+        let piped = (first.exists() && !first.is_file() && !first.is_dir()).then(|| read_bytes(&first)).transpose()?;
+        if let Some(playtest) = Playtest::named_in(&recipe, piped.as_deref())? {
+            return playtest.as_asked();
+        }
         let mut warnings = Vec::new();
         let host = recipe.read_host(&mut warnings)?;
         let mut request = recipe.request(&host);
@@ -48,9 +59,6 @@ impl Project {
                 Error::usage("`--locale all` is only for `check`").help("name one language, as in `--locale de`")
             );
         }
-        let first = recipe.paths.first().cloned().unwrap_or_default();
-        // A pipe can be read only once, so it is read before anyone knows what it holds.
-        let piped = (first.exists() && !first.is_file() && !first.is_dir()).then(|| read_bytes(&first)).transpose()?;
         if piped.as_ref().map_or_else(|| is_bytecode(&first), |bytes| bytes.starts_with(Program::MAGIC)) {
             let bytes = piped.map_or_else(|| read_bytes(&first), Ok)?;
             let (language, build, missing) = compiled::load(&first, bytes, &recipe, &mut request)?;
@@ -168,7 +176,7 @@ impl Project {
         let root = request.root.as_deref().or(first).unwrap_or(Path::new("")).into();
         let (program, debug) = (Rc::new(build.program), build.debug.into_iter().map(Rc::new).collect());
         let setup = Setup { language, program, debug, request, root, host, opening, settings: recipe.settings.clone() };
-        Self { recipe, setup, warnings, missing: Vec::new(), bytecode: None }
+        Self { recipe, setup, warnings, missing: Vec::new(), bytecode: None, playtest: None }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the user asked for.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -14,6 +15,7 @@ use crate::lang;
 use crate::source::{
     Access, Diagnostic, Error, Result, SourceFile, files_through_links, files_under, folder_of, read_bytes, read_source,
 };
+use crate::trace::Trace;
 use crate::vm::Settings;
 
 /// All that decides a run, but for its inputs. Opening it again picks up edits.
@@ -22,7 +24,7 @@ use crate::vm::Settings;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Recipe {
-    /// Sources, folders of sources, or one logic file. None at all gives a program that does nothing.
+    /// Sources, folders of sources, one logic file, or a trace with or without sources. None at all gives a program that does nothing.
     #[serde(rename = "files")]
     pub paths: Vec<PathBuf>,
     pub language: Option<String>,
@@ -40,11 +42,25 @@ pub struct Recipe {
     pub set: Vec<String>,
     pub opening: Vec<Step>,
     pub settings: Settings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub playing: Option<Playing>,
     #[serde(skip)]
     pub purpose: Purpose,
     /// See [`Request::access`].
     #[serde(skip)]
     pub access: Option<Access>,
+}
+
+/// How a trace is played.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Playing {
+    /// An index. By default, the last.
+    pub part: Option<usize>,
+    /// On a build of the sources, and not on the program that it carries.
+    pub on_sources: bool,
+    /// Once it has been read. Its file may since have been written anew, or there may be none.
+    #[serde(skip)]
+    pub trace: Option<Rc<RefCell<Trace>>>,
 }
 
 /// A file that a session stores as its text.
@@ -100,6 +116,7 @@ impl Recipe {
             set: _,
             opening: _,
             settings: _,
+            playing: _,
             purpose: _,
             access: _,
         } = self;

@@ -8,12 +8,13 @@ mod streams;
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal};
+use std::time::Duration;
 
 pub use printer::Interrupts;
 pub use stdin::read_line;
 pub use streams::Streams;
 
-use crate::commands::{Console, Gatherer, Input, Reply};
+use crate::commands::{Console, Gatherer, Input, Line, Reply};
 use crate::debugger::Listener;
 use crate::source::Result;
 use editor::Editor;
@@ -75,10 +76,48 @@ impl<'a> Session<'a> {
     fn read_keyboard(&mut self) -> io::Result<()> {
         let mut editor = Editor::new(self.console, self.streams.out.colour)?;
         self.console.borrow_mut().is_attended = true;
-        while let Some(typed) = editor.read()? {
-            if self.execute_typed(&typed)? == Turn::Quit {
-                break;
+        let mut moves = None;
+        loop {
+            // A question that is asked at the end of the trace leaves the user at the prompt.
+            if moves != Some(self.console.borrow().debugger.moves()) {
+                self.watch_game()?;
             }
+            let Some(typed) = editor.read()? else { return Ok(()) };
+            self.catch_up()?;
+            moves = Some(self.console.borrow().debugger.moves());
+            if self.execute_typed(&typed)? == Turn::Quit {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Prints what an attached game does, for as long as we follow it.
+    fn watch_game(&mut self) -> io::Result<()> {
+        if !self.console.borrow().awaits_game() {
+            return Ok(());
+        }
+        self.turn(|_, _| {
+            Ok(Line::hint("Following the game. Ctrl-C gives the prompt, and `continue` follows again.").into())
+        })?;
+        while self.console.borrow().awaits_game() && !self.interrupts.was_pressed() {
+            self.turn(|console, listener| {
+                Ok(console.follow(Duration::from_millis(100), listener).unwrap_or_default())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Takes in what an attached game has sent meanwhile.
+    fn catch_up(&mut self) -> io::Result<()> {
+        /// A game may send faster than we can take it in.
+        const MOST_TURNS: usize = 100;
+        let (mut has_news, mut turns) = (self.console.borrow().is_attached(), 0..MOST_TURNS);
+        while has_news && turns.next().is_some() {
+            self.turn(|console, listener| {
+                let reply = console.follow(Duration::ZERO, listener);
+                has_news = reply.is_some();
+                Ok(reply.unwrap_or_default())
+            })?;
         }
         Ok(())
     }
@@ -97,6 +136,7 @@ impl<'a> Session<'a> {
     fn read_pipe(&mut self) -> io::Result<()> {
         let mut gatherer = Gatherer::default();
         while let Some(line) = self.interrupts.while_fatal(read_line)? {
+            self.catch_up()?;
             let inputs = gatherer.push(&line, &self.console.borrow());
             if self.execute_all(&inputs)? == Turn::Quit {
                 return Ok(());

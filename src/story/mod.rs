@@ -1,7 +1,9 @@
 //! Testing a story: against a plan, or along every path. Knows no terminal and no one language.
 
+mod coverage;
 mod explore;
 mod plan;
 
-pub use explore::{Budget, Exploration, Extent, GapKind, GraphFormat, Headway, LCOV, Trouble, explore, reach};
+pub use coverage::{Coverage, GapKind, LCOV};
+pub use explore::{Budget, Exploration, Extent, GraphFormat, Headway, Trouble, explore, reach};
 pub use plan::{PLAN, PLAN_ENDING, Plan, TEST_SALIENCY, is_plan, record};

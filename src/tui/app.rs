@@ -29,6 +29,9 @@ use crate::vm::Time;
 /// How often signals are looked for while nothing happens.
 const TICK: Duration = Duration::from_millis(100);
 
+/// How often an attached game is listened to.
+const GAME_CHECKS: Duration = Duration::from_millis(25);
+
 /// How often the disk is looked at for edits.
 const EDIT_CHECKS: Duration = Duration::from_millis(500);
 
@@ -204,7 +207,7 @@ impl<D: Device> App<D> {
     /// Returns when there is something new to draw.
     fn wait(&mut self) -> io::Result<()> {
         let mut checked = Instant::now();
-        while !self.take_event(TICK)? {
+        while !self.follow_game() && !self.take_event(if self.console.is_attached() { GAME_CHECKS } else { TICK })? {
             if checked.elapsed() >= EDIT_CHECKS {
                 checked = Instant::now();
                 if self.edits.check() {
@@ -213,6 +216,18 @@ impl<D: Device> App<D> {
             }
         }
         Ok(())
+    }
+
+    /// Says whether an attached game has sent anything.
+    fn follow_game(&mut self) -> bool {
+        let follow = |console: &mut Console, listener: &mut dyn Listener| console.follow(Duration::ZERO, listener);
+        let Some(reply) = self.console.is_attached().then(|| self.listening(follow)).flatten() else { return false };
+        // Whoever has scrolled up is left to read.
+        if !reply.lines.is_empty() || reply.changed_run {
+            self.show_reply(&reply, Voice::Aloud);
+        }
+        *self.arrears.get_or_insert(false) |= reply.moved;
+        true
     }
 
     fn execute_with(&mut self, command: &str, voice: Voice, locate: impl FnOnce(Error) -> Error) -> bool {

@@ -27,6 +27,8 @@ impl Status {
         let (debugger, text) = (&console.debugger, console.status());
         let (mark, text, style) = match debugger.stop().reason {
             Reason::Failed(_) => ("✗", text, theme::ERROR),
+            _ if console.awaits_game() => ("◉", text, theme::HERE),
+            _ if debugger.stop().ends_trace && debugger.is_on_trace() => ("■", text, theme::STRONG),
             Reason::Menu | Reason::Question(_) => ("?", text, theme::ATTENTION),
             Reason::Ended | Reason::FrameLimit(_) => ("■", text, theme::STRONG),
             Reason::Hit => ("●", format!("stopped: {text}"), theme::BREAKPOINT),

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::image::{Area, Step};
 use super::{
-    Builtin, Event, Fault, Frame, FunctionId, GameCall, Outcome, Output, Pc, RoutineId, Run, Value, Values, Vm,
+    Builtin, Datum, Event, Fault, Frame, FunctionId, GameCall, Outcome, Output, Pc, RoutineId, Run, Value, Values, Vm,
 };
 use crate::bytecode::{Opcode, RoutineKind, Type};
 
@@ -145,6 +145,13 @@ impl Vm {
         self.image.steps[self.state.pc as usize].refs[0].ty
     }
 
+    /// The name and the arguments of the built-in, or the function of the game, that the next instruction calls.
+    pub fn next_call(&self) -> Option<(&str, &[Value])> {
+        let step = &self.image.steps[self.state.pc as usize];
+        matches!(step.opcode, Opcode::CallBuiltin | Opcode::CallGame)
+            .then(|| (self.image.function_name(step.x), self.arguments(step)))
+    }
+
     pub(super) fn step_call(&mut self, step: &Step) -> Result<Pc, Event> {
         let arguments = SmallVec::<[Value; 8]>::from_slice(self.arguments(step));
         let (reply, slot) = (&step.refs[0], step.top - step.count);
@@ -157,6 +164,10 @@ impl Vm {
                 Some(routine) => return Ok(self.enter(routine, slot, &arguments)?),
                 None => self.semantics.call_unbound(self, step.x, &arguments)?,
             },
+            Opcode::CallBuiltin if self.is_overruled => {
+                let result = self.supplied.take().unwrap_or(Datum::Null);
+                self.adopt_own(&result, reply.ty)?.into()
+            }
             Opcode::CallBuiltin => {
                 let builtin = self
                     .image

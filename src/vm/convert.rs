@@ -147,6 +147,14 @@ impl Vm {
         self.convert(value, wanted)
     }
 
+    /// As [`Vm::adopt`], where a language of floats may keep a count of its own in an integer.
+    pub fn adopt_own(&mut self, datum: &Datum, wanted: Type) -> Run<Value> {
+        match *datum {
+            Datum::Int(whole) if let (Type::INT, Ok(whole)) = (wanted, whole.try_into()) => Ok(Value::int(whole)),
+            _ => self.adopt(datum, wanted),
+        }
+    }
+
     /// A copy of a value for the game. An entity is given by its name.
     pub fn export(&self, value: Value) -> Datum {
         self.export_within(value, &mut Vec::new())

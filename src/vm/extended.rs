@@ -124,10 +124,17 @@ impl Vm {
 
     fn step_menu(&mut self, result: &Ref) -> Result<Pc, Event> {
         let pc = self.state.pc;
-        let pick = if self.options().iter().any(|choice| choice.available) { Some(self.take_pick()?) } else { None };
-        if pick.is_none() && !self.options().is_empty() {
+        let is_open = self.options().iter().any(|choice| choice.available);
+        if !is_open && !self.options().is_empty() {
             self.emit(Output::Options { options: self.menu() });
         }
+        let pick = if self.is_overruled {
+            let number = self.supplied.take().and_then(|given| given.number()).unwrap_or(0.0) as usize;
+            let pick = number.checked_sub(1).filter(|&pick| pick < self.options().len());
+            pick.inspect(|_| self.emit(Output::Choice { number }))
+        } else {
+            is_open.then(|| self.take_pick()).transpose()?
+        };
         let options = std::mem::take(&mut self.state.rest.options);
         self.write(result, Value::int(pick.map_or(0, |pick| pick as i32 + 1)))?;
         // An option left behind by another routine cannot lead there: this frame would not fit.

@@ -82,6 +82,8 @@ pub struct Vm {
     /// What the script has shown since it was last taken.
     outbox: Vec<Output>,
     supplied: Option<Datum>,
+    /// What is supplied takes the place of the next instruction's own result.
+    is_overruled: bool,
     patches: patch::Patches,
     observer: store::Observer,
     aside: Option<aside::Journal>,
@@ -111,6 +113,7 @@ impl Vm {
             asks_chance: false,
             outbox: Vec::new(),
             supplied: None,
+            is_overruled: false,
             patches: patch::Patches::default(),
             observer: store::Observer::default(),
             aside: None,
@@ -212,6 +215,14 @@ impl Vm {
         self.supplied = Some(input);
         let event = self.run(0);
         self.supplied = None;
+        event
+    }
+
+    /// Runs the call of a built-in, or the menu, that is next, with a result that it would not give or take by itself.
+    pub fn overrule(&mut self, result: Datum) -> Event {
+        self.is_overruled = true;
+        let event = self.supply(result);
+        self.is_overruled = false;
         event
     }
 

@@ -15,6 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["compile"],
     &["lang"],
     &["host"],
+    &["trace"],
     &["project"],
     &["debugger"],
     &["story", "embed"],

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::debugger::replay::{Interrupted, Travel};
-use crate::debugger::timeline::Recorded;
 use crate::debugger::{Debugger, Listener, Progress, Target};
-use crate::host::{Halt, Input};
+use crate::host::{Halt, Input, Recorded};
 use crate::vm::{Pc, Time};
 
 /// Counted from the input before it.
@@ -18,6 +17,8 @@ pub(super) enum Anchor {
     Halt,
     /// The end, and nothing before it: a conversation is not cut off unless it was the first time.
     End,
+    /// Where the trace ends.
+    Trace,
     /// The `visit`th time that the `nth` statement of a line is about to run.
     Statement { at: Target, nth: usize, visit: u64 },
 }
@@ -40,7 +41,9 @@ impl Debugger {
 
     /// The anchor for a time, where `since` is the time just after the input before it.
     pub(super) fn anchor(&mut self, since: Time, time: Time, listener: &mut dyn Listener) -> Travel<Anchor> {
-        if time <= since {
+        if self.playthrough().is_some_and(|trace| trace.end == time && since <= time) && self.has_whole_trace() {
+            return Ok(Anchor::Trace);
+        } else if time <= since {
             return Ok(Anchor::Here);
         }
         self.seek_before_edits(time, listener)?;
@@ -96,6 +99,7 @@ impl Debugger {
         loop {
             match anchor {
                 Anchor::Here => return Ok(true),
+                Anchor::Trace => return self.reach_end_of_trace(limit, listener),
                 Anchor::Halt | Anchor::End => {}
                 Anchor::Statement { at, nth, visit } => {
                     // Its file may be loaded on the way.

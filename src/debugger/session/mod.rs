@@ -8,6 +8,7 @@ mod open;
 mod reload;
 mod resume;
 mod save;
+mod traced;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -45,6 +46,9 @@ pub struct Session {
     /// Tells whether the times still mean the same moments.
     build: String,
     loaded: Loaded,
+    /// What a trace gave. That comes before `inputs`, and counts wherever inputs are counted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    traced: Option<Traced>,
     #[serde(deserialize_with = "read_inputs")]
     inputs: Vec<SavedInput>,
     /// See [`super::timeline::Timeline::dropped`].
@@ -70,6 +74,13 @@ pub struct Session {
 struct Header {
     format: String,
     version: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Traced {
+    /// Of each input.
+    lines: Vec<u32>,
+    is_whole: bool,
 }
 
 /// The files that the script loaded as it ran.
@@ -134,6 +145,10 @@ impl Session {
             serde_json::from_slice::<Header>(bytes).is_ok_and(|header| header.format == FORMAT)
         }),
     };
+
+    fn traced_inputs(&self) -> usize {
+        self.traced.as_ref().map_or(0, |traced| traced.lines.len())
+    }
 
     pub fn read(path: &Path) -> Result<Self> {
         let mut session = Self::parse(&read_source(path, None, &mut Vec::new())?)?;

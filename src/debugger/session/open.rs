@@ -35,7 +35,7 @@ impl Session {
         // A folder or a project leads to more files. They are vouched for if the user named it.
         let read: Vec<_> = match &opened {
             _ if !asked.paths.is_empty() => Vec::new(),
-            Ok(project) if project.bytecode.is_none() => project.inputs(),
+            Ok(project) if project.bytecode.is_none() || project.playtest.is_some() => project.inputs(),
             Ok(project) => project.setup.request.attachments.iter().map(|file| file.path().into()).collect(),
             Err(error) => {
                 error.diagnostics.iter().filter_map(|each| Some(each.place.as_ref()?.0.path().into())).collect()

@@ -12,7 +12,9 @@ use crate::source::{Result, SourceFile, read_source};
 impl Debugger {
     /// Says whether it came back to this moment, and gives notes on whatever did not fit. On an error, the old program stays as it is.
     pub fn reload(&mut self, listener: &mut dyn Listener) -> Result<(bool, Vec<String>)> {
-        let mut fresh = Debugger::new(Project::open(self.project.recipe.clone())?)?;
+        let mut recipe = self.project.recipe.clone();
+        recipe.playing.iter_mut().for_each(|playing| playing.on_sources = true);
+        let mut fresh = Debugger::new(Project::open(recipe)?)?;
         let mut session = self.session(listener)?;
         self.follow_edits(&mut session);
         let (_, mut notes) = fresh.take_up(&session, listener)?;

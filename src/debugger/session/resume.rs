@@ -46,7 +46,8 @@ impl Debugger {
     /// Also says whether the session's times held.
     pub(super) fn take_up(&mut self, session: &Session, listener: &mut dyn Listener) -> Result<(bool, Vec<String>)> {
         let mut notes = Vec::new();
-        let exact = self.has_same_code(session) && self.play_by_times(session, listener)?;
+        let exact =
+            self.has_same_code(session) && self.adopt_traced(session) && self.play_by_times(session, listener)?;
         let (fit, time) = if exact {
             (Fit::Exact, session.position.time)
         } else {
@@ -138,13 +139,14 @@ impl Debugger {
         }
     }
 
-    fn run_up_to(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
+    pub(super) fn run_up_to(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
         while self.time() < time && self.run_quietly(time, listener)? {}
         Ok(())
     }
 
-    /// Compiles, and does not run, the edits that were dropped before an input was made.
+    /// Compiles, and does not run, the edits that were dropped before one of the session's own inputs was made.
     fn define_dropped(&mut self, session: &Session, input: usize) {
+        let input = session.traced_inputs() + input;
         let first = session.dropped.partition_point(|(before, _)| *before < input);
         for (_, text) in session.dropped[first..].iter().take_while(|(before, _)| *before == input) {
             // One that needs the locals of its own time defines nothing that lasts.
@@ -162,8 +164,14 @@ impl Debugger {
         notes: &mut Vec<String>,
         listener: &mut dyn Listener,
     ) -> Travel<Time> {
-        for (index, input) in session.inputs.iter().enumerate() {
-            let is_ahead = index >= session.position.applied;
+        let fits = self.play_traced(session, starts, listener)?;
+        if !fits && starts.get(session.position.applied).is_none() {
+            notes.push(format!("{STOPPED_EARLY}: the rest of the trace no longer fits."));
+            self.reach_end_of_trace(Time::MAX, listener)?;
+            return Ok(self.time());
+        }
+        for (index, input) in session.inputs.iter().enumerate().filter(|_| fits) {
+            let is_ahead = session.traced_inputs() + index >= session.position.applied;
             let limit = if is_ahead { self.limit_for(input.time) } else { Time::MAX };
             self.define_dropped(session, index);
             // A draw or a pick halts the run only if it is asked for.

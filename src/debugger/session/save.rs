@@ -9,9 +9,8 @@ use rustc_hash::FxHashSet;
 use super::anchor::Anchor;
 use super::{End, FORMAT, Header, Loaded, Mark, Point, SavedInput, Session, VERSION};
 use crate::debugger::replay::Travel;
-use crate::debugger::timeline::Recorded;
 use crate::debugger::{Debugger, Listener};
-use crate::host::{Input, Opening, Setup, join_steps};
+use crate::host::{Input, Opening, Recorded, Setup, join_steps};
 use crate::project::{Attachment, Project, Recipe};
 use crate::source::{Access, OutputFile, Result, folder_of, follow_links, hex, read_source};
 
@@ -65,6 +64,7 @@ impl Debugger {
             sources: Vec::new(),
             build: build_digest(setup),
             loaded: Loaded::Files(self.loaded_files().map(|(name, checksum)| (name.into(), hex(&checksum))).collect()),
+            traced: self.traced(),
             inputs,
             dropped: self.timeline.dropped.clone(),
             scripted: self.scripted.clone(),
@@ -78,8 +78,9 @@ impl Debugger {
     }
 
     fn saved_inputs(&mut self, listener: &mut dyn Listener) -> Travel<Vec<SavedInput>> {
-        let (mut saved, mut done) = (Vec::new(), self.timeline.origin());
-        for recorded in self.timeline.inputs.clone() {
+        let (traced, own) = self.timeline.inputs.split_at(self.traced_inputs());
+        let (mut saved, mut done) = (Vec::new(), traced.last().map_or(self.timeline.origin(), Recorded::done));
+        for recorded in Vec::from(own) {
             let (since, Recorded { time, input, .. }) = (std::mem::replace(&mut done, recorded.done()), recorded);
             let anchor = input.is_instant().then(|| self.anchor(since, time, listener)).transpose()?;
             let follows_end = matches!(input, Input::Start { .. } | Input::Set { .. }) && self.game.vm().has_ended();

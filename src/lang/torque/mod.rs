@@ -23,8 +23,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::compile::{
-    Build, Completeness, Context, Expansion, Highlight, Language, Loaded, Loading, Part, Quirk, Request, Snippet,
-    TokenClass,
+    Build, Completeness, Context, Expansion, Highlight, Language, Loaded, Loading, Part, Picked, Quirk, Request,
+    Snippet, TokenClass,
 };
 use crate::source::{Diagnostic, OutputFile, Result, SourceFile};
 use crate::vm::{Image, LoadRequest, Location, Pc, Semantics, Value, Vm};
@@ -139,7 +139,7 @@ impl Language for Torque {
         inspect::TOPICS
     }
 
-    fn report(&self, topic: &str, vm: &Vm, _: Option<usize>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
+    fn report(&self, topic: &str, vm: &Vm, _: Option<Picked>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
         inspect::report(topic, vm, place)
     }
 

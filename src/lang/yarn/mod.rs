@@ -18,6 +18,7 @@ mod runtime;
 mod saves;
 mod snippet;
 mod table;
+pub mod traced;
 mod tree;
 
 use std::path::{Path, PathBuf};
@@ -27,7 +28,8 @@ pub use runtime::Saliency;
 
 use crate::bytecode::{Global, Role};
 use crate::compile::{
-    Build, Completeness, Context, Description, ForeignFile, Highlight, Language, Problems, Purpose, Request, Snippet,
+    Build, Completeness, Context, Description, ForeignFile, Highlight, Language, Picked, Problems, Purpose, Request,
+    Snippet,
 };
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
 use crate::vm::{Image, Location, Pc, Semantics, Value, Vm};
@@ -141,7 +143,7 @@ impl Language for Yarn {
         Some(runtime::PICK)
     }
 
-    fn report(&self, _topic: &str, vm: &Vm, picked: Option<usize>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
+    fn report(&self, _topic: &str, vm: &Vm, picked: Option<Picked>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
         runtime::explain_pick(vm, picked, place)
     }
 

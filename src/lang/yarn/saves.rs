@@ -23,6 +23,16 @@ pub fn once_id(variable: &str) -> Option<&str> {
     variable.strip_prefix(THEIRS)?.strip_prefix(ONCE)
 }
 
+/// The id of the candidate whose picks a variable counts.
+pub fn picked_id(variable: &str) -> Option<&str> {
+    variable.strip_prefix(THEIRS)?.strip_prefix(PICKS)
+}
+
+/// The other way round.
+pub fn pick_counter(id: &str) -> String {
+    format!("{THEIRS}{PICKS}{id}")
+}
+
 /// The node whose visits a variable counts.
 pub fn visited_node(variable: &str) -> Option<&str> {
     variable.strip_prefix(THEIRS)?.strip_prefix(VISITS)

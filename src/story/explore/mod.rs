@@ -4,7 +4,6 @@
 //! to the next state or to an end. The search takes the legs breadth first, so the first route that
 //! it finds to anything is a shortest one.
 
-mod coverage;
 mod graph;
 mod leg;
 mod search;
@@ -13,9 +12,9 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-pub use coverage::{Coverage, GapKind, LCOV};
 pub use graph::GraphFormat;
 
+use super::Coverage;
 use crate::debugger::{Debugger, Listener, Outset, Progress};
 use crate::host::{self, Game, Step, route_option};
 use crate::source::{Diagnostic, Error, Result};

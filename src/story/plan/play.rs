@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::{Plan, Step, Text};
-use crate::host::{Asks, Game, Halt, Input, Need, Setup, transcript_text};
+use crate::host::{Asks, Game, Halt, Input, Need, Observer, Setup, transcript_text};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity, plural};
+use crate::story::coverage::{Coverage, Tally};
 use crate::vm::{Fault, MenuItem, Output, Pc, Time};
 
 /// A story that shows nothing for this many instructions is taken to loop, unless `--max-steps` says more.
@@ -18,8 +19,9 @@ type Menu<'a> = Vec<(&'a Step, &'a Range<usize>)>;
 
 impl Plan {
     /// Gives the number of steps that held, or the first mismatch.
-    pub fn play(&self, setup: Setup) -> Result<usize> {
-        let mut player = Player { plan: self, game: Game::new(setup)?, shown: VecDeque::new() };
+    pub fn play(&self, setup: Setup, coverage: Option<&mut Coverage>) -> Result<usize> {
+        let tally = coverage.map(Tally::new);
+        let mut player = Player { plan: self, game: Game::new(setup)?, shown: VecDeque::new(), tally };
         let mut count = 0;
         for run in self.runs() {
             player.shown.clear();
@@ -78,6 +80,7 @@ struct Player<'a> {
     game: Game,
     /// One instruction may show several lines.
     shown: VecDeque<(Event, Pc)>,
+    tally: Option<Tally<'a>>,
 }
 
 impl<'a> Player<'a> {
@@ -155,6 +158,7 @@ impl<'a> Player<'a> {
             Input::Start { .. } => self.shown.clear(),
             _ => {}
         }
+        self.tally.iter_mut().for_each(|tally| tally.input(&mut self.game, input));
         self.game.apply(input, &mut || false).map(drop)
     }
 
@@ -173,12 +177,13 @@ impl<'a> Player<'a> {
 
     /// To what it asks for, or else to the next event.
     fn run_on(&mut self, mut asks: Asks, range: &Range<usize>) -> Result<Result<Need, (Event, Pc)>> {
-        let Self { game, shown, .. } = self;
+        let Self { game, shown, tally, .. } = self;
         let deadline = game.vm().settings.max_steps.map_or(game.vm().time() + LONGEST_SILENCE, |_| Time::MAX);
         let halt = game.play(&mut asks, &mut |game: &mut Game| {
             let pc = game.vm().stepped();
             shown.extend(game.outputs.drain(..).filter_map(|entry| Some((Event::of(&entry.output)?, pc))));
-            (shown.is_empty() && game.vm().time() < deadline).then_some(deadline)
+            tally.iter_mut().for_each(|tally| tally.count(game));
+            (shown.is_empty() && game.vm().time() < deadline).then_some(if tally.is_some() { 0 } else { deadline })
         });
         let fault = match halt {
             _ if let Some(next) = shown.pop_front() => return Ok(Err(next)),

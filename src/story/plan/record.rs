@@ -58,9 +58,9 @@ pub fn record(debugger: &mut Debugger, path: &Path, listener: &mut dyn Listener)
     for head in [[portable.clone(), None], [portable, seeded.clone()], [named, seeded]] {
         let text: String = head.iter().flatten().chain(&steps).map(|step| format!("{step}\n")).collect();
         let plan = Plan::read(Rc::new(SourceFile::new(path, &text)), &mut Vec::new());
-        match plan
-            .and_then(|plan| plan.play(Setup { settings: settings.clone(), opening: opening.clone(), ..setup.clone() }))
-        {
+        match plan.and_then(|plan| {
+            plan.play(Setup { settings: settings.clone(), opening: opening.clone(), ..setup.clone() }, None)
+        }) {
             Ok(count) => {
                 let own = head.iter().flatten().chain(&steps).filter(|step| !step.is_portable()).take(3);
                 let own = own.map(|step| format!("It needs `{step}`, which only scriptdbg reads."));
@@ -126,6 +126,7 @@ impl Observer for Recorder {
                 self.steps.append(&mut self.delayed);
             }
             Input::Answer { .. } | Input::Pick { .. } => self.steps.push(Step::Give(input.clone())),
+            Input::Overrule { what, .. } => self.lost.push((time, what.clone())),
             Input::Start { .. } => self.start(input.clone()),
             Input::Edit { .. } | Input::Set { .. } => self.before = Some(vm.globals().into()),
             &Input::Jump { pc, .. } => {

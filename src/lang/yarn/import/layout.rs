@@ -93,7 +93,7 @@ impl Search<'_> {
         }
         layout.stale = changed.into_iter().map(|file| self.stale(&files[file])).collect();
         layout.lost = self.lost(&rest, layout.stale.is_empty());
-        if layout.stale.is_empty() && layout.lost.is_none() {
+        if layout.stale.is_empty() && layout.lost.is_none() && !files.is_empty() {
             layout.take_enums(&symbols, lifted);
         }
         layout
@@ -101,8 +101,12 @@ impl Search<'_> {
 
     fn stale(&self, source: &SourceFile) -> Diagnostic {
         let (name, program) = (source.name(), self.program.display());
-        Diagnostic::warning(format!("{name} has changed since {program} was compiled, so its text is not shown"))
-            .help("compile it again, or debug the source itself")
+        let (made, help) = match self.tables.is_traced {
+            true => ("recorded", "`reload` plays the same inputs on it"),
+            false => ("compiled", "compile it again, or debug the source itself"),
+        };
+        Diagnostic::warning(format!("{name} has changed since {program} was {made}, so its text is not shown"))
+            .help(help)
     }
 
     /// A node with no lines may be of any source that has changed.
@@ -113,14 +117,17 @@ impl Search<'_> {
         // The parser leaves an empty node out.
         let mut nodes =
             rebuilt.iter().filter(is_lost).filter_map(|block| block[0].node).filter(|node| !node.body.is_empty());
-        let first = shorten(nodes.next()?.title.text, 40);
+        // A trace is meant to be enough.
+        let is_alone = self.tables.is_traced && self.candidates.files.is_empty();
+        let first = shorten(nodes.next().filter(|_| !is_alone)?.title.text, 40);
         let shown = match nodes.count() {
             0 => format!("`{first}` is"),
             more => format!("`{first}` and {} are", plural(more, "more node")),
         };
         let message =
             format!("cannot find the source of {}, so {shown} rebuilt from the bytecode", self.program.display());
-        Some(Diagnostic::warning(message).help("name its folder with --source-root"))
+        let help = if self.tables.is_traced { "name its project too" } else { "name its folder with --source-root" };
+        Some(Diagnostic::warning(message).help(help))
     }
 }
 

@@ -17,7 +17,7 @@ const MOST_PADDING: usize = 50;
 
 /// Adds the files, named as if they lay within the program. Gives each block's rows their spans there.
 pub fn write(blocks: &[&Block], tables: &Tables, program: &Path, files: &mut Vec<Rc<SourceFile>>) -> Vec<Vec<Span>> {
-    let origin = |row: &Row| tables.row(row.line?.compiled_id?);
+    let origin = |row: &Row| tables.row(row.line?.compiled_id?).filter(|_| !tables.is_traced);
     let mut by_file = IndexMap::<&str, Vec<(u32, usize)>>::new();
     for (index, rows) in blocks.iter().enumerate() {
         let (file, line) = tables.origin(rows).map_or(("", 0), |first| (&first.file, first.line));

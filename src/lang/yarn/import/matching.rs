@@ -94,7 +94,13 @@ fn agree(ours: &Row, theirs: &Row, tables: &Tables) -> bool {
         theirs.own_id().is_none_or(|id| ours.compiled_id == Some(&id))
             && (tables.tags_file.is_none() || written_tags(ours).eq(written_tags(theirs)))
     };
-    is_tracked_alike && ours.line.zip(theirs.line).is_none_or(is_tagged_alike)
+    // A trace's rows are compared without their words. Those count where there are some, and no tag tells the line.
+    let is_worded_alike = |(ours, theirs): (&Line, &Line)| {
+        let words = |line: &Line| line.parts.iter().map(|part| part.text().unwrap_or("{}")).collect::<String>();
+        let has_words = tables.is_traced && ours.compiled_id.is_some_and(|id| tables.row(id).is_some());
+        !has_words || theirs.id.is_some() || words(ours).trim() == words(theirs).trim()
+    };
+    is_tracked_alike && ours.line.zip(theirs.line).is_none_or(|lines| is_tagged_alike(lines) && is_worded_alike(lines))
 }
 
 /// The files that give a variable another first value than the program has.

@@ -52,11 +52,17 @@ pub fn recognises(path: &Path) -> bool {
 pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagnostic>) -> Result<Build> {
     let (path, program, mut warnings) = (&*file.path, decode(file)?, Vec::new());
     let code = Code::of(&program, path).map_err(|cause| damaged(path, &cause))?;
-    let beside = Beside::of(path);
-    let (project, stories) = wording::read_project(file, beside.project(), request, &mut warnings)?;
-    let (tables, translation) = Tables::of(file, &beside, request.encoding, &mut warnings)?;
+    let (project, stories, (tables, translation)) = match &file.lines {
+        Some(lines) => (Project { locale: lines.locale.clone(), ..Project::default() }, None, Tables::traced(lines)),
+        None => {
+            let beside = Beside::of(path);
+            let (project, stories) = wording::read_project(file, beside.project(), request, &mut warnings)?;
+            let tables = Tables::of(file, &beside, request.encoding, &mut warnings)?;
+            warnings.extend(tables.0.misfit(&code, path));
+            (project, Some(stories), tables)
+        }
+    };
     let mut project = Project { release: code.release, translation, ..project };
-    warnings.extend(tables.misfit(&code, path));
     request.attachments.extend(tables.lines_file.iter().chain(&tables.tags_file).cloned());
     let mut lifted = Lifted::of(&program, &code, &tables).map_err(|cause| damaged(path, &cause))?;
     Wording { file, code: &code, tables: &tables, lines: &lifted.story.lines() }.translate(
@@ -65,7 +71,10 @@ pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagn
         &mut warnings,
     )?;
 
-    let candidates = Candidates::find(path, &tables, &stories, request);
+    let candidates = match stories {
+        Some(stories) => Candidates::find(path, &tables, &stories, request),
+        None => Candidates::given(&request.files),
+    };
     let mut layout = Search { program: path, code: &code, tables: &tables, candidates }.lay_out(&lifted.story);
     warnings.append(&mut layout.stale);
     missing.extend(layout.lost.take());

@@ -25,6 +25,11 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
+    /// Those that the user named.
+    pub fn given(files: &[Rc<SourceFile>]) -> Self {
+        Self { files: files.into(), of_project: (0..files.len()).collect(), ..Self::default() }
+    }
+
     /// Those that the table names, then the project's. With no project, their neighbours may hold nodes with no lines.
     pub fn find(program: &Path, tables: &'a Tables, of_project: &[PathBuf], request: &Request) -> Self {
         let folder = folder_of(program);

@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::beside::{Beside, stem};
 use super::code::Code;
 use super::print::Block;
-use crate::compile::{ForeignFile, Problems};
+use crate::compile::{ForeignFile, Lines, Problems};
 use crate::lang::yarn::project::Translation;
 use crate::lang::yarn::runtime::placeholders;
 use crate::lang::yarn::table::{Table, bare_id};
@@ -22,10 +22,13 @@ use crate::source::{Diagnostic, Problem, Result, SourceFile, Span, plural, read_
 pub struct Tables {
     pub lines_file: Option<Rc<SourceFile>>,
     pub tags_file: Option<Rc<SourceFile>>,
+    /// The rows come from a trace. They have no places, and may be in any language.
+    pub is_traced: bool,
     rows: IndexMap<String, Row, FxBuildHasher>,
     tags: FxHashMap<String, Vec<String>>,
 }
 
+#[derive(Default)]
 pub struct Row {
     text: String,
     node: String,
@@ -74,13 +77,19 @@ impl Tables {
         Ok((tables, wording))
     }
 
+    pub fn traced(lines: &Lines) -> (Self, Option<Translation>) {
+        let texts = || lines.texts.iter().filter(|(_, text)| !text.is_empty()).map(|(id, text)| (bare_id(id), &**text));
+        let rows = texts().map(|(id, text)| (id.into(), Row { text: text.into(), ..Row::default() })).collect();
+        (Self { is_traced: true, rows, ..Self::default() }, Some(texts().collect()))
+    }
+
     pub fn row(&self, id: &str) -> Option<&Row> {
         self.rows.get(bare_id(id))
     }
 
     /// The row of a node's first line.
     pub fn origin(&self, block: &Block) -> Option<&Row> {
-        block.iter().find_map(|row| self.row(row.line?.compiled_id?))
+        block.iter().find_map(|row| self.row(row.line?.compiled_id?)).filter(|_| !self.is_traced)
     }
 
     /// How much text a line comes to, which many may share.

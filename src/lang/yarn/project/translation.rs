@@ -55,6 +55,12 @@ impl Translation {
     }
 }
 
+impl<'a> FromIterator<(&'a str, &'a str)> for Translation {
+    fn from_iter<T: IntoIterator<Item = (&'a str, &'a str)>>(texts: T) -> Self {
+        Self(texts.into_iter().map(|(id, text)| (id.into(), (text.into(), Span::default()))).collect())
+    }
+}
+
 pub(super) fn read_table(file: &SourceFile, index: u32, problems: &mut Problems) -> Table {
     Table::read(file, index, ["id", "text"], "language,id,text,file,node,lineNumber,lock,comment", problems)
 }

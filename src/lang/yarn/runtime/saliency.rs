@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use crate::compile::Picked;
 use crate::source::{plural, shorten};
 use crate::vm::{Builtin, Location, Outcome, Pc, Run, Settings, Value, Vm};
 
@@ -53,12 +54,13 @@ impl Saliency {
     }
 }
 
-struct Candidate {
-    passes: bool,
+pub struct Candidate {
+    pub passes: bool,
     complexity: i32,
-    counter: Option<u32>,
+    /// The global that counts its picks.
+    pub counter: Option<u32>,
     picks: i32,
-    label: Value,
+    pub label: Value,
     conditions: Value,
 }
 
@@ -94,9 +96,15 @@ fn is_drawn(leaders: &[usize], strategy: Saliency) -> bool {
     leaders.len() > 1 && strategy == Saliency::RandomBestLeastRecentlySeen
 }
 
+/// From the arguments of a pick. Also gives the indexes of those that tie for the lead.
+pub fn candidates(vm: &Vm, given: &[Value]) -> (Vec<Candidate>, Vec<usize>) {
+    let candidates = Candidate::all(vm, given);
+    let leaders = leaders(&candidates, Saliency::of(&vm.settings));
+    (candidates, leaders)
+}
+
 fn pick(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    let (candidates, strategy) = (Candidate::all(vm, given), Saliency::of(&vm.settings));
-    let leaders = leaders(&candidates, strategy);
+    let ((candidates, leaders), strategy) = (candidates(vm, given), Saliency::of(&vm.settings));
     let take = |vm: &mut Vm, position: usize| {
         let Some(&winner) = leaders.get(position) else { return Ok(Value::int(-1).into()) };
         if let Some(counter) = candidates[winner].counter.filter(|_| counts_picks(strategy)) {
@@ -112,13 +120,16 @@ fn pick(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 }
 
 /// For a VM that is about to pick.
-pub fn explain_pick(vm: &Vm, picked: Option<usize>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
-    let (candidates, strategy) =
-        (Candidate::all(vm, vm.operands(vm.depth().saturating_sub(1))), Saliency::of(&vm.settings));
-    let leaders = leaders(&candidates, strategy);
+pub fn explain_pick(vm: &Vm, picked: Option<Picked>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
+    let (candidates, leaders) = candidates(vm, vm.operands(vm.depth().saturating_sub(1)));
+    let strategy = Saliency::of(&vm.settings);
     let position = if is_drawn(&leaders, strategy) { (vm.next_random() * leaders.len() as f64) as usize } else { 0 };
-    let winner = leaders.get(picked.map_or(position, |number| number.wrapping_sub(1))).copied();
-    let mut lines = vec![format!("The latest pick was at time {}, by {}:", vm.time(), strategy.name())];
+    let (winner, picker) = match picked {
+        None => (leaders.get(position).copied(), strategy.name()),
+        Some(Picked::Tied(number)) => (leaders.get(number.wrapping_sub(1)).copied(), strategy.name()),
+        Some(Picked::Overruled(winner)) => (winner, "the game"),
+    };
+    let mut lines = vec![format!("The latest pick was at time {}, by {picker}:", vm.time())];
     for (index, candidate) in candidates.iter().enumerate() {
         // The call is followed by the store of its result, and then a branch for each candidate.
         let place = place((vm.pc() + 2 + index as Pc).min(vm.image().len() - 1));
@@ -132,9 +143,11 @@ pub fn explain_pick(vm: &Vm, picked: Option<usize>, place: &dyn Fn(Pc) -> String
         lines.push(format!("{mark} {place}  {}", shorten(vm.str(candidate.label), 60)));
         lines.push(format!("    {}", standing(vm, candidate)));
     }
-    lines.push(winner.map_or("None passed, so nothing ran.".into(), |winner| {
-        reason(&candidates, &leaders, winner, strategy, picked.is_some())
-    }));
+    lines.push(match (picked, winner) {
+        (Some(Picked::Overruled(_)), _) => format!("The game's strategy went another way than {}.", strategy.name()),
+        (_, Some(winner)) => reason(&candidates, &leaders, winner, strategy, picked.is_some()),
+        (_, None) => "None passed, so nothing ran.".into(),
+    });
     lines
 }
 
@@ -157,7 +170,7 @@ fn reason(candidates: &[Candidate], leaders: &[usize], winner: usize, strategy: 
         (as_fresh().count() < passing().count()).then(|| "was picked the fewest times".to_string()),
         as_fresh().any(|other| other.rank(strategy).1 != complexity).then(|| "has the highest complexity".into()),
         (leaders.len() > 1).then(|| match is_drawn(leaders, strategy) {
-            _ if is_given => format!("was the route's pick among {} equals", leaders.len()),
+            _ if is_given => format!("was the given pick among {} equals", leaders.len()),
             true => format!("was drawn at random from {} equals", leaders.len()),
             false => "comes first".into(),
         }),

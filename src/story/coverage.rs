@@ -1,15 +1,17 @@
-//! What the search has passed, and what it never came to.
+//! What a search or a test has passed, and what it never came to.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
 use crate::bytecode::{Opcode, RoutineKind};
 use crate::debugger::{CodeMap, FileCode};
-use crate::host::{Game, Place};
+use crate::host::{Game, Input, Need, Observer, Place};
 use crate::source::{OutputKind, Sign};
-use crate::vm::{Choice, Pc, RoutineId};
+use crate::trace::Playthrough;
+use crate::vm::{Choice, Pc, RoutineId, Time};
 
 pub const LCOV: OutputKind = OutputKind {
     name: "a coverage file",
@@ -56,7 +58,7 @@ pub enum GapKind {
 }
 
 impl Coverage {
-    pub(super) fn new(game: &Game) -> Self {
+    pub fn new(game: &Game) -> Self {
         let image = game.vm().image();
         let mut code = CodeMap::default();
         code.update(game);
@@ -131,6 +133,11 @@ impl Coverage {
         text
     }
 
+    /// Adds what the tester of a trace has seen, for a game that stands at its start.
+    pub fn add(&mut self, game: &mut Game, playthrough: &Playthrough) {
+        playthrough.play(game, playthrough.end, &mut Tally { unseen: &playthrough.unseen, ..Tally::new(self) });
+    }
+
     pub(super) fn set_out(&mut self, pc: Pc) {
         self.current = self.mark(pc).node.filter(|_| self.mark(pc).hits > 0);
     }
@@ -183,6 +190,46 @@ impl Coverage {
             *known = (self.mark(pc).hits, pc).max(*known);
         }
         lines
+    }
+}
+
+/// Counts each instruction of a run once it has run.
+pub(super) struct Tally<'a> {
+    coverage: &'a mut Coverage,
+    /// Stretches that do not count. Ascending.
+    unseen: &'a [Range<Time>],
+    last: Option<(Time, Pc)>,
+}
+
+impl Observer for Tally<'_> {
+    fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
+        game.outputs.clear();
+        self.count(game);
+        Some(0)
+    }
+
+    fn input(&mut self, game: &mut Game, input: &Input) {
+        if let Input::Choose { number, .. } = input {
+            game.vm().options().get(number.wrapping_sub(1)).into_iter().for_each(|it| self.coverage.choose(it.origin));
+        }
+    }
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(coverage: &'a mut Coverage) -> Self {
+        Self { coverage, unseen: &[], last: None }
+    }
+
+    /// To be called after each instruction and each input.
+    pub fn count(&mut self, game: &Game) {
+        let vm = game.vm();
+        if let Some((time, pc)) = self.last.replace((vm.time(), vm.pc())).filter(|(time, _)| *time < vm.time()) {
+            self.unseen = &self.unseen[self.unseen.iter().take_while(|stretch| stretch.end <= time).count()..];
+            if !self.unseen.first().is_some_and(|stretch| stretch.contains(&time)) {
+                self.coverage.visit(pc);
+                self.coverage.offer(if vm.at_menu() { vm.options() } else { &[] });
+            }
+        }
     }
 }
 

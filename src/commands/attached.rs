@@ -1,0 +1,201 @@
+//! Following a game as it is played.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use super::{Console, Reply, traces};
+use crate::debugger::Listener;
+use crate::source::Result;
+use crate::trace::{Feed, News, Trace};
+
+/// How long one turn takes in news, before keys have theirs.
+const TURN: Duration = Duration::from_millis(30);
+
+pub struct Attached {
+    feed: Feed,
+    trace: Rc<RefCell<Trace>>,
+    received: String,
+    /// A game is connected; or of a file, there is more to read.
+    is_sending: bool,
+    /// What to tell the user.
+    notes: Vec<String>,
+    /// Each is told once, since what caused it may well come again and again.
+    told: Vec<String>,
+    /// The line of the latest part that could not be opened.
+    refused: u32,
+}
+
+impl Attached {
+    pub fn new(feed: Feed, name: &Path) -> Self {
+        let (received, notes, told) = Default::default();
+        Self { feed, trace: Rc::new(Trace::growing(name).into()), received, is_sending: false, notes, told, refused: 0 }
+    }
+
+    pub fn trace(&self) -> Rc<RefCell<Trace>> {
+        self.trace.clone()
+    }
+
+    pub(super) fn received(&self) -> &str {
+        &self.received
+    }
+
+    /// Until there is a program, and with `all`, until the game has gone. `tell` hears of what is dropped meanwhile.
+    pub fn wait(&mut self, all: bool, mut tell: impl FnMut(&str)) -> Result<()> {
+        // What a file holds already is the past, and not to be followed line by line.
+        let all = all || self.feed.port.is_none();
+        while self.trace.borrow().parts.last().is_none_or(|last| last.line <= self.refused) || (all && self.is_sending)
+        {
+            self.take_in(Duration::from_secs(1), all);
+            let trace = self.trace.borrow();
+            if let Some(damage) = trace.damage.as_ref().filter(|_| self.feed.port.is_none() && trace.parts.is_empty()) {
+                return Err(damage.clone());
+            }
+            self.notes.drain(..).for_each(|note| tell(&note));
+        }
+        Ok(())
+    }
+
+    /// Notes that a part cannot be opened, and says whether another game may yet connect.
+    pub fn refuse(&mut self, part: usize) -> bool {
+        self.refused = self.trace.borrow().parts[part].line;
+        self.feed.port.is_some()
+    }
+
+    /// Whether anything came. With `to_rest`, it takes nothing after a rest.
+    fn take_in(&mut self, patience: Duration, to_rest: bool) -> bool {
+        let (mut patience, mut deadline) = (patience, None);
+        while let Some(news) = self.feed.next(std::mem::take(&mut patience)) {
+            match news {
+                News::Lines(lines) if lines.is_empty() => continue,
+                News::Lines(lines) => {
+                    self.trace.borrow_mut().push(&lines);
+                    self.received += &lines;
+                    self.is_sending = true;
+                }
+                News::Began => self.is_sending = true,
+                News::Rested => self.is_sending = false,
+                News::Dropped(what) => self.tell(format!("Dropped {what}.")),
+            }
+            if *deadline.get_or_insert(Instant::now() + TURN) < Instant::now() || (to_rest && !self.is_sending) {
+                break;
+            }
+        }
+        let damage =
+            self.trace.borrow().damage.as_ref().map(|damage| format!("Dropped the rest: {}", damage.message()));
+        damage.into_iter().for_each(|damage| self.tell(damage));
+        deadline.is_some()
+    }
+
+    fn tell(&mut self, note: String) {
+        /// Whoever has made so many kinds of trouble has been noticed.
+        const MOST: usize = 100;
+        if !self.told.contains(&note) && self.told.len() < MOST {
+            self.told.push(note.clone());
+            self.notes.push(note);
+        }
+    }
+
+    fn has_game(&self) -> bool {
+        self.is_sending || self.feed.port.is_none()
+    }
+
+    pub(super) fn status(&self, has_begun: bool) -> &'static str {
+        match () {
+            _ if !self.has_game() => "the game has gone; waiting for another",
+            _ if !has_begun => "waiting for a conversation",
+            _ => "following the game",
+        }
+    }
+}
+
+impl Console {
+    pub fn attach(&mut self, attached: Attached) {
+        self.attached = Some(attached);
+    }
+
+    pub fn is_attached(&self) -> bool {
+        self.attached.is_some()
+    }
+
+    /// Whether we stand where the game does, and move as it does.
+    pub fn is_following(&self) -> bool {
+        let debugger = &self.debugger;
+        self.is_attached() && debugger.stop().ends_trace && debugger.is_on_trace() && !debugger.project().reruns_trace()
+    }
+
+    /// Whether more may come from the game that we follow.
+    pub fn awaits_game(&self) -> bool {
+        let is_whole = self.debugger.playthrough().is_some_and(|playthrough| playthrough.is_whole);
+        self.is_following() && is_whole && self.attached.as_ref().is_some_and(Attached::has_game)
+    }
+
+    /// Takes in what has come, and goes along if we are following. None if nothing has.
+    pub fn follow(&mut self, patience: Duration, listener: &mut dyn Listener) -> Option<Reply> {
+        let attached = self.attached.as_mut()?;
+        attached.take_in(patience, false).then_some(())?;
+        let (mut notes, has_game) = (std::mem::take(&mut attached.notes), attached.has_game());
+        let said = self.debugger.playthrough().map_or(0, |playthrough| playthrough.errors.len());
+        let (was_following, later) = (self.is_following(), self.later_part());
+        let is_last = !has_game || later.is_some();
+        let mut reply = Reply::default();
+        if !self.debugger.is_superseded() {
+            reply.moved = self.debugger.follow_trace(is_last, listener);
+            let errors =
+                self.debugger.playthrough().into_iter().flat_map(|playthrough| playthrough.errors.iter().skip(said));
+            reply.lines.extend(errors.flat_map(|error| traces::lines(self, error)));
+        }
+        match later {
+            Some(part) if self.debugger.is_superseded() || (was_following && self.is_following()) => {
+                notes.extend(self.switch_to(part, listener).unwrap_or_else(|error| vec![error.brief()]));
+                (reply.moved, reply.changed_run) = (true, true);
+            }
+            Some(part) => {
+                let note = format!("The game has gone on to part {} of the trace. `goto end` follows it.", part + 1);
+                self.attached.iter_mut().for_each(|attached| attached.tell(note.clone()));
+                notes.extend(self.attached.iter_mut().flat_map(|attached| attached.notes.drain(..)));
+            }
+            None => {}
+        }
+        // The transcript says all that there is of a move that only kept up.
+        let is_whole = self.debugger.playthrough().is_some_and(|playthrough| playthrough.is_whole);
+        if reply.moved && !(self.is_following() && is_whole) {
+            reply.lines.extend(self.report_stop(false, listener).lines);
+        }
+        Some(reply.after_notes(notes))
+    }
+
+    /// `goto end`.
+    pub(super) fn follow_again(&mut self, listener: &mut dyn Listener) -> Result<Reply> {
+        let project = self.debugger.project();
+        let own = project.playtest.as_ref().map(|(_, part)| *part).filter(|_| project.reruns_trace());
+        let Some(part) = self.later_part().or(own) else {
+            self.debugger.rejoin_trace(listener);
+            return Ok(self.report_stop(false, listener));
+        };
+        let notes = self.debugger.open_part(part, listener)?;
+        self.debugger.rejoin_trace(listener);
+        Ok(Reply { changed_run: true, ..self.report_stop(false, listener).after_notes(notes) })
+    }
+
+    /// The last part, if it is not the open one and is worth going to.
+    fn later_part(&self) -> Option<usize> {
+        let (playtest, open) = self.debugger.project().playtest.as_ref()?;
+        let trace = playtest.trace();
+        let worth = |at: &usize| trace.parts[*at].conversations > 0 || self.debugger.is_superseded();
+        let last = (*open..trace.parts.len()).rev().find(worth)?;
+        let is_new = last > *open || self.debugger.is_superseded();
+        (is_new && trace.parts[last].line != self.attached.as_ref()?.refused).then_some(last)
+    }
+
+    /// Follows it from its start, so that breakpoints stop in it.
+    fn switch_to(&mut self, part: usize, listener: &mut dyn Listener) -> Result<Vec<String>> {
+        let mut notes = self.debugger.open_part(part, listener).inspect_err(|_| {
+            self.attached.as_mut().map(|attached| attached.refuse(part));
+        })?;
+        self.debugger.play_trace(listener);
+        notes.extend((part > 0).then(|| format!("This is part {} of the trace. `part {part}` goes back.", part + 1)));
+        Ok(notes)
+    }
+}

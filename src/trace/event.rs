@@ -1,0 +1,131 @@
+//! The lines of a trace. This file is the format.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use crate::vm::Datum;
+
+pub const FORMAT: &str = "scriptdbg-trace";
+pub const VERSION: u32 = 1;
+
+/// In bytes: of the first line, of any other, and of a whole trace. The program is one line.
+pub const LONGEST_HEADER: usize = 4 << 10;
+pub const LONGEST_LINE: usize = 64 << 20;
+pub const MOST_BYTES: usize = 256 << 20;
+
+#[derive(Deserialize)]
+pub struct Header {
+    format: String,
+    pub version: u32,
+    #[serde(default)]
+    pub locale: Option<String>,
+}
+
+impl Header {
+    pub fn parse(line: &str) -> Option<Self> {
+        serde_json::from_str::<Self>(line).ok().filter(|header| header.format == FORMAT)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    Program {
+        yarnc: String,
+        #[serde(default)]
+        lines: Option<Box<FxHashMap<String, Option<String>>>>,
+    },
+    Start {
+        node: String,
+    },
+    Set {
+        name: String,
+        value: Datum,
+    },
+    Answer(Answer),
+    Pick {
+        id: Option<String>,
+        /// It only asked whether there is content.
+        #[serde(default)]
+        query: bool,
+    },
+    Choice {
+        number: usize,
+    },
+    Line(Said),
+    Options {
+        options: Vec<Said>,
+    },
+    Command {
+        text: String,
+    },
+    Write {
+        name: String,
+        value: Datum,
+    },
+    End {
+        /// Whether the game cut the conversation off, if its recorder can tell.
+        stopped: Option<bool>,
+    },
+    Error {
+        #[serde(default)]
+        message: String,
+    },
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Answer {
+    pub name: String,
+    #[serde(default)]
+    pub arguments: Vec<Datum>,
+    #[serde(default = "nothing")]
+    pub value: Datum,
+}
+
+/// A line, or an option.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Said {
+    pub id: String,
+    #[serde(default)]
+    pub values: Vec<String>,
+    #[serde(default = "yes")]
+    pub available: bool,
+    /// As it is shown. Only the script's side has it.
+    #[serde(skip)]
+    pub text: String,
+}
+
+fn nothing() -> Datum {
+    Datum::Null
+}
+
+fn yes() -> bool {
+    true
+}
+
+impl Event {
+    /// Whether the game decided it at some moment between two others, which a trace does not tell.
+    pub fn is_untimed(&self) -> bool {
+        matches!(self, Self::Set { .. } | Self::Answer(_) | Self::Pick { .. })
+    }
+}
+
+/// By its first bytes.
+pub fn is_trace(bytes: &[u8]) -> bool {
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(LONGEST_HEADER)]);
+    text.trim_start().split(['\r', '\n']).next().and_then(Header::parse).is_some()
+}
+
+/// Or by its name, so that a damaged one is called damaged.
+pub fn is_trace_file(path: &Path) -> bool {
+    let mut head = Vec::new();
+    let mut read = || File::open(path).and_then(|file| file.take(LONGEST_HEADER as u64).read_to_end(&mut head)).is_ok();
+    let is_named_so = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(super::ENDING));
+    if path.is_file() { is_named_so || (read() && is_trace(&head)) } else { is_named_so && !path.is_dir() }
+}

@@ -1,0 +1,190 @@
+//! From a trace's lines to its parts. It can be read as it grows.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use rustc_hash::FxHashMap;
+use serde_json::error::Category;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::event::{Event, FORMAT, Header, LONGEST_LINE, VERSION};
+use crate::compile::{ForeignFile, Lines};
+use crate::lang::traced::picked_id;
+use crate::source::{Diagnostic, Error, Result, shorten};
+use crate::vm::Datum;
+
+/// Each costs as much to open as its program.
+const MOST_PARTS: usize = 10_000;
+
+const AGAIN: &str = "ask for the file again, as the recorder wrote it";
+
+#[derive(Default)]
+pub struct Trace {
+    pub name: PathBuf,
+    pub parts: Vec<Part>,
+    /// The latest line that could not be read. What follows it is left out, up to the next header.
+    pub damage: Option<Error>,
+    is_skipping: bool,
+    pub warnings: Vec<Diagnostic>,
+    /// It comes from a [`super::Feed`].
+    pub is_growing: bool,
+    lines: u32,
+    /// The line of the latest header, and its locale.
+    header: Option<(u32, Option<String>)>,
+    /// By a checksum of its line.
+    programs: FxHashMap<u128, Rc<ForeignFile>>,
+    /// For each variable, what it held as parts ended, with the line that said so. Ascending.
+    values: FxHashMap<String, Vec<(u32, Datum)>>,
+}
+
+/// What happened under one program.
+pub struct Part {
+    pub program: Rc<ForeignFile>,
+    /// Of its `program` event.
+    pub line: u32,
+    /// Of the header of its run of the game.
+    header: u32,
+    pub events: Vec<(u32, Event)>,
+    pub conversations: usize,
+}
+
+impl Trace {
+    pub fn growing(name: &Path) -> Self {
+        Self { name: name.into(), is_growing: true, ..Self::default() }
+    }
+
+    /// A whole one, with at least one part.
+    pub fn parse(name: &Path, bytes: &[u8]) -> Result<Self> {
+        let (mut trace, (text, ..)) = (Self { name: name.into(), ..Self::default() }, encoding_rs::UTF_8.decode(bytes));
+        // A disk that lost power may leave zeros where the last lines were to be.
+        let text = text.trim_end_matches(|c: char| c == '\0' || c.is_whitespace());
+        let (whole, last) = text.split_at(text.rfind(['\r', '\n']).map_or(0, |end| end + 1));
+        trace.push(whole);
+        let was_sound = trace.damage.is_none();
+        if trace.push_line(last) == Some(Category::Eof) && was_sound && !trace.parts.is_empty() {
+            let message = trace.at(trace.lines, "the last line is cut short, as by a crash, and is left out");
+            (trace.damage, trace.warnings) = (None, vec![Diagnostic::warning(message)]);
+        }
+        if trace.parts.is_empty() {
+            let empty = || Error::script(trace.at(trace.lines.max(1), "the trace ends before its program")).help(AGAIN);
+            return Err(trace.damage.clone().unwrap_or_else(empty));
+        }
+        let has_others = trace.parts.len() > 1;
+        trace.parts.pop_if(|last| last.conversations == 0 && has_others);
+        Ok(trace)
+    }
+
+    /// Takes whole lines.
+    pub fn push(&mut self, text: &str) {
+        for line in text.lines().flat_map(|line| line.split('\r')) {
+            self.push_line(line);
+        }
+    }
+
+    /// Puts `file:line` before a message.
+    pub fn at(&self, line: u32, message: &str) -> String {
+        format!("{}:{line}: {message}", self.name.display())
+    }
+
+    /// What a variable held as a part began, if an earlier one of the same run has said.
+    pub fn carried(&self, part: &Part, name: &str) -> Option<&Datum> {
+        let values = self.values.get(name)?;
+        let (line, value) = values[..values.partition_point(|(line, _)| *line < part.line)].last()?;
+        (*line > part.header).then_some(value)
+    }
+
+    /// Gives the kind of fault, if it is no event.
+    fn push_line(&mut self, line: &str) -> Option<Category> {
+        self.lines = self.lines.saturating_add(1);
+        let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        if line.len() > LONGEST_LINE {
+            self.refuse(&format!("this line is over the limit of {} MiB", LONGEST_LINE >> 20), AGAIN);
+        } else if !line.is_empty() {
+            let event = serde_json::from_str(line);
+            match event {
+                Err(_) if let Some(header) = Header::parse(line) => self.begin(header),
+                _ if self.is_skipping => {}
+                _ if self.header.is_none() => self.refuse(
+                    &format!("this is no trace, whose first line has the format \"{FORMAT}\""),
+                    "a game writes one through `scriptdbg recorder`",
+                ),
+                Ok(event) => self.add(event, line),
+                Err(error) => {
+                    let cause = error.to_string();
+                    let cause = shorten(cause.split(" at line ").next().unwrap_or_default(), 100);
+                    self.refuse(&format!("this line is no event of a trace: {cause}"), AGAIN);
+                    return Some(error.classify());
+                }
+            }
+        }
+        None
+    }
+
+    fn refuse(&mut self, message: &str, help: &str) {
+        if !std::mem::replace(&mut self.is_skipping, true) {
+            self.damage = Some(Error::script(self.at(self.lines, message)).help(help));
+        }
+    }
+
+    /// Several runs of a game may follow one another.
+    fn begin(&mut self, Header { version, locale, .. }: Header) {
+        (self.header, self.is_skipping) = (Some((self.lines, locale)), false);
+        if version != VERSION {
+            let message = format!("this trace has version {version}, which this scriptdbg does not read");
+            self.refuse(&message, "use a newer scriptdbg");
+        }
+    }
+
+    fn add(&mut self, event: Event, text: &str) {
+        let (line, header) = (self.lines, self.header.as_ref().map_or(0, |(line, _)| *line));
+        match (event, self.parts.last_mut().filter(|part| part.header == header)) {
+            (Event::Unknown | Event::Pick { query: true, .. }, _) => {}
+            // The strategy counts its picks, and no script does.
+            (Event::Write { name, .. }, _) if picked_id(&name).is_some() => {}
+            (Event::Program { yarnc, lines }, _) => self.change_program(&yarnc, lines.unwrap_or_default(), text),
+            (_, None) => self.refuse("this event comes before any program", AGAIN),
+            (event, Some(part)) => {
+                part.conversations += usize::from(matches!(event, Event::Start { .. }));
+                part.events.push((line, event));
+            }
+        }
+    }
+
+    #[expect(clippy::boxed_local, reason = "it is boxed to keep events small")]
+    fn change_program(&mut self, yarnc: &str, texts: Box<FxHashMap<String, Option<String>>>, text: &str) {
+        let (header, locale) = self.header.clone().unwrap_or_default();
+        let key = xxh3_128(text.as_bytes()) ^ xxh3_128(locale.as_deref().unwrap_or_default().as_bytes());
+        if !self.programs.contains_key(&key) {
+            let Ok(bytes) = BASE64_STANDARD.decode(yarnc) else {
+                return self.refuse("this program is not in base64", AGAIN);
+            };
+            let texts = texts.into_iter().filter_map(|(id, text)| Some((id, text?))).collect();
+            let lines = Some(Lines { locale: locale.filter(|locale| !locale.is_empty()), texts });
+            self.programs.insert(key, Rc::new(ForeignFile { path: self.name.clone(), bytes, dialogue: None, lines }));
+        }
+        let program = self.programs[&key].clone();
+        if self.parts.last().is_some_and(|last| last.header == header && Rc::ptr_eq(&last.program, &program)) {
+            return;
+        } else if self.parts.len() == MOST_PARTS {
+            let message = format!("the program changes more often than the limit of {MOST_PARTS} times");
+            return self.refuse(&message, "record a shorter run");
+        }
+        self.close_part();
+        self.parts.push(Part { program, line: self.lines, header, events: Vec::new(), conversations: 0 });
+    }
+
+    /// One with no conversation leaves only its values.
+    fn close_part(&mut self) {
+        let Some(part) = self.parts.last() else { return };
+        for (line, event) in &part.events {
+            if let Event::Set { name, value } | Event::Write { name, value } = event {
+                let values = self.values.entry(name.clone()).or_default();
+                values.pop_if(|(earlier, _)| *earlier > part.line);
+                values.push((*line, value.clone()));
+            }
+        }
+        self.parts.pop_if(|part| part.conversations == 0);
+    }
+}

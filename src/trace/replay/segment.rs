@@ -1,0 +1,345 @@
+//! One segment of a trace: an event that has a moment of its own, after those that the game gave on the way there.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::{Guess, Logged, Replayer};
+use crate::host::Question;
+use crate::lang::traced::pick_counter;
+use crate::source::shorten;
+use crate::trace::event::{Answer, Event, Said};
+use crate::trace::playthrough::{Remark, sides};
+use crate::trace::read::{Part, Trace};
+use crate::trace::script::{Act, Callee, Candidate, LONGEST_SILENCE, Step, Wait};
+use crate::trace::values::{converted, same_command, same_texts, same_value, same_values, spelled};
+use crate::vm::{Datum, Pc, Time};
+
+/// How far ahead an answer or a pick is looked for, past those that the game asked for itself.
+const REACH: usize = 64;
+
+/// How many reads of a variable may come before the game's write to it.
+const MOST_READS: usize = 8;
+
+/// With whether the script is blocked there.
+type Differs<T = ()> = Result<T, (Remark, bool)>;
+
+pub struct Segment<'a> {
+    replayer: &'a mut Replayer,
+    trace: &'a Trace,
+    part: &'a Part,
+    /// It begins with those that it is to make.
+    pub guesses: Vec<Guess>,
+    guessed: usize,
+    /// The writes by the game that are still to be made.
+    sets: Vec<Set<'a>>,
+    answers: FxHashMap<&'a str, VecDeque<(u32, &'a Answer)>>,
+    picks: VecDeque<(u32, Option<&'a str>)>,
+    /// For each variable that the game writes: how often it has been read, and the guesses at when it was written.
+    reads: FxHashMap<u32, (usize, Vec<usize>)>,
+}
+
+struct Set<'a> {
+    line: u32,
+    global: u32,
+    value: &'a Datum,
+    /// How many reads of the old value come first.
+    reads: usize,
+}
+
+impl<'a> Segment<'a> {
+    pub fn new(replayer: &'a mut Replayer, trace: &'a Trace, part: &'a Part, guesses: Vec<Guess>) -> Self {
+        let (sets, answers, picks, reads) = Default::default();
+        Self { replayer, trace, part, guesses, guessed: 0, sets, answers, picks, reads }
+    }
+
+    pub fn play(&mut self, events: &'a [(u32, Event)]) -> Differs {
+        // A recorder may have been attached in the middle of a conversation.
+        let has_begun = self.replayer.state.has_begun;
+        for &(line, ref event) in events {
+            match event {
+                Event::Set { name, value } => self.add_set(line, name, value),
+                Event::Write { name, value } if !has_begun => self.add_set(line, name, value),
+                Event::Answer(answer) => self.answers.entry(&answer.name).or_default().push_back((line, answer)),
+                Event::Pick { id, .. } => self.picks.push_back((line, id.as_deref())),
+                _ => {}
+            }
+        }
+        let Some(&(line, ref closing)) = events.last() else { return Ok(()) };
+        let is_over = self.replayer.state.is_over;
+        match closing {
+            Event::Start { node } => self.start(line, node),
+            _ if !has_begun || closing.is_untimed() => self.write_sets(),
+            Event::End { .. } if is_over => self.write_sets(),
+            &Event::Choice { number } => self.choose(line, number),
+            Event::Error { message } => self.throw(line, message),
+            Event::End { stopped: Some(true) } => self.cut_off(),
+            Event::End { stopped: None } => self.end(line),
+            _ => self.run_to(line, closing),
+        }
+    }
+
+    /// One of some ways, the first at first.
+    fn guess(&mut self, ways: usize) -> usize {
+        if self.guessed == self.guesses.len() {
+            self.guesses.push(Guess { taken: 0, ways });
+        }
+        self.guessed += 1;
+        self.guesses[self.guessed - 1].taken
+    }
+
+    fn log(&mut self, line: u32, logged: impl FnOnce() -> Logged) {
+        if let Some(log) = &mut self.replayer.log {
+            log.push((line, logged()));
+        }
+    }
+
+    /// A variable that the program lacks is another program's.
+    fn add_set(&mut self, line: u32, name: &str, value: &'a Datum) {
+        self.sets.extend(self.replayer.script.global(name).map(|global| Set { line, global, value, reads: 0 }));
+    }
+
+    /// Those that are due.
+    fn write_sets(&mut self) -> Differs {
+        let is_due = |set: &mut Set| set.reads <= self.reads.get(&set.global).map_or(0, |(reads, _)| *reads);
+        for Set { line, global, value, reads } in self.sets.extract_if(.., is_due).collect::<Vec<_>>() {
+            if let Err(error) = self.replayer.script.set(line, global, value) {
+                return Err(self.differ(line, [format!("set {}", spelled(value)), error.message().into()], None));
+            }
+            self.log(line, || Logged::Set { global, value: value.clone(), reads });
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, line: u32, node: &str) -> Differs {
+        self.cut_off()?;
+        if self.replayer.script.start(line, node).is_err() {
+            return Err(self.differ(line, [format!("started {}", shorten(node, 60)), "has no such node".into()], None));
+        }
+        self.log(line, || Logged::Start(node.into()));
+        let state = &mut self.replayer.state;
+        (state.has_begun, state.is_over, state.is_blocked) = (true, false, false);
+        (state.acted, state.written) = (self.replayer.script.game.vm().pc(), Vec::new());
+        Ok(())
+    }
+
+    fn cut_off(&mut self) -> Differs {
+        if std::mem::take(&mut self.replayer.state.is_offered) {
+            self.replayer.script.show_closed_menu();
+        }
+        self.replayer.state.is_over = true;
+        self.write_sets()
+    }
+
+    /// Where the recorder does not say who ended the conversation.
+    fn end(&mut self, line: u32) -> Differs {
+        if self.guess(2) == 1 {
+            let warning = self.remark(line, "the conversation ends early here, so the game must have stopped it");
+            self.replayer.warnings.push(Remark { pc: self.replayer.state.acted, ..warning });
+            return self.cut_off();
+        }
+        self.replayer.state.written.clear();
+        self.run_to(line, &Event::End { stopped: None })?;
+        // Unless it counted a visit that the game did not, it makes no difference.
+        self.guesses[0].ways = 1 + usize::from(!self.replayer.state.written.is_empty());
+        Ok(())
+    }
+
+    /// The script may be about to fail too, or to call what threw. If not, what it did last has thrown.
+    fn throw(&mut self, line: u32, message: &str) -> Differs {
+        let is_ahead = !self.replayer.state.is_over && !self.replayer.state.is_offered && self.guess(2) == 0;
+        if is_ahead {
+            self.run_to(line, &Event::Error { message: message.into() })?;
+            self.guesses[0].ways = 1;
+        }
+        let error = self.remark(line, &format!("the game threw here: {}", shorten(message.trim(), 400)));
+        self.replayer.errors.push(Remark { pc: self.replayer.state.acted, ..error });
+        self.write_sets()
+    }
+
+    fn choose(&mut self, line: u32, number: usize) -> Differs {
+        self.write_sets()?;
+        let offered = self.replayer.script.game.vm().options().len();
+        if !std::mem::take(&mut self.replayer.state.is_offered) || number > offered {
+            let words = if offered == 0 { "is at no menu".into() } else { Act::Options(self.options()).words() };
+            return Err(self.differ(line, [format!("chose option {number}"), words], None));
+        }
+        self.replayer.script.choose(line, number);
+        self.log(line, || Logged::Choice(number));
+        Ok(())
+    }
+
+    fn options(&self) -> Vec<Said> {
+        self.replayer.script.options()
+    }
+
+    /// Runs until the script does something, which must be this.
+    fn run_to(&mut self, line: u32, event: &Event) -> Differs {
+        for at in 0..self.sets.len() {
+            self.sets[at].reads = self.guess(1);
+            self.reads.entry(self.sets[at].global).or_default().1.push(self.guessed - 1);
+        }
+        let outcome = self.run(line, event);
+        // After a wrong turn, the right way may have had one more read.
+        for (reads, guesses) in self.reads.values() {
+            let ways = MOST_READS.min(reads + usize::from(outcome.is_err() && *reads > 0));
+            guesses.iter().for_each(|&guess| self.guesses[guess].ways = ways);
+        }
+        // A write by the game is traced as it is read, so one that is put off past the last read is a wrong guess.
+        let is_unread = |(reads, guesses): &(usize, Vec<usize>)| {
+            guesses.iter().any(|&guess| self.guesses[guess].taken >= (*reads).max(1))
+        };
+        match outcome {
+            Ok(()) if self.reads.values().any(is_unread) => {
+                Err(self.differ(line, ["wrote a variable".into(), "did not read it".into()], None))
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn run(&mut self, line: u32, event: &Event) -> Differs {
+        let hidden = match event {
+            Event::Write { name, value } => match self.replayer.script.global(name) {
+                Some(global) => Some((global, value)).filter(|_| !self.replayer.script.is_variable(global)),
+                // A flag or a count that nothing reads.
+                None if name.contains('.') => return self.write_sets(),
+                None => None,
+            },
+            _ => None,
+        };
+        let deadline = self.replayer.script.time() + LONGEST_SILENCE;
+        while self.replayer.script.time() < deadline {
+            self.write_sets()?;
+            let Replayer { script, state, .. } = &mut *self.replayer;
+            let (time, pc) = (script.time(), script.game.vm().pc());
+            if let Some((global, value)) = hidden
+                && let Some(at) = state.written.iter().position(|&written| written == global)
+                && same_value(value, &script.value(global))
+            {
+                state.written.swap_remove(at);
+                return Ok(());
+            }
+            let step = match script.wait() {
+                Some(Wait::Menu) if state.is_offered => self.guess_choice(line),
+                Some(Wait::Menu) => return self.check(line, event, Act::Options(self.options()), (time, pc)),
+                Some(Wait::End) => return self.check(line, event, Act::End, (time, pc)),
+                Some(Wait::Call(question, callee)) => self.answer(question, callee),
+                Some(Wait::Pick(candidates)) => self.pick(candidates),
+                None => script.step(),
+            };
+            for global in step.reads() {
+                self.reads.entry(global).and_modify(|(reads, _)| *reads += 1);
+            }
+            if let Some(act) = step.act {
+                return self.check(line, event, act, (time, pc));
+            }
+            let written = &mut self.replayer.state.written;
+            written.extend(step.writes());
+            written.drain(..written.len().saturating_sub(REACH));
+        }
+        Err(self.differ(line, [self.theirs(event).words(), "went round in silence".into()], None))
+    }
+
+    fn guess_choice(&mut self, line: u32) -> Step {
+        let options = self.replayer.script.game.vm().options();
+        let open: Vec<_> = (1..).zip(options).filter(|(_, option)| option.available).map(|(at, _)| at).collect();
+        let number = open.get(self.guess(open.len())).copied().unwrap_or(0);
+        self.replayer.state.is_offered = false;
+        self.log(line, || Logged::Choice(number));
+        self.replayer.script.choose(line, number)
+    }
+
+    /// A game converts arguments to its own types, so they only have to match where ours might do as well.
+    fn answer(&mut self, question: Box<Question>, callee: Callee) -> Step {
+        let answer = self.answers.get_mut(question.name.as_str()).and_then(|answers| {
+            let same = answers.iter().take(REACH).position(|(_, it)| same_values(&it.arguments, &question.arguments));
+            answers.remove(same.or((callee != Callee::Library).then_some(0))?)
+        });
+        let Some((line, answer)) = answer else { return self.replayer.script.step() };
+        self.log(line, || {
+            let value = converted(&answer.value, question.wanted);
+            Logged::Answer(Answer { name: answer.name.clone(), arguments: question.arguments.clone(), value })
+        });
+        self.replayer.script.answer(line, question, callee, &answer.value)
+    }
+
+    /// The likeliest comes first: one that passes, then none, then one that fails.
+    fn pick(&mut self, candidates: Vec<Candidate>) -> Step {
+        let kept = &self.replayer.script.kept;
+        let index = |id: &str| {
+            let counter = kept.get(&pick_counter(id))?;
+            candidates.iter().position(|candidate| candidate.counter == Some(*counter))
+        };
+        let picks = self.picks.iter().take(REACH).enumerate();
+        let mut ways: Vec<_> = picks
+            .filter_map(|(at, (_, id))| Some((at, if let Some(id) = id { Some(index(id)?) } else { None })))
+            .collect();
+        ways.sort_by_key(|(_, picked)| picked.map_or(1, |at| if candidates[at].passes { 0 } else { 2 }));
+        let Some(&(at, picked)) = ways.get(self.guess(ways.len())) else { return self.replayer.script.step() };
+        let line = self.picks[at].0;
+        self.picks.drain(..=at);
+        let step = self.replayer.script.pick(line, &candidates, picked);
+        self.log(line, || Logged::Pick(candidates, picked));
+        step
+    }
+
+    fn check(&mut self, line: u32, event: &Event, act: Act, (time, pc): (Time, Pc)) -> Differs {
+        let same = |a: &Said, b: &Said| a.id == b.id && a.available == b.available && same_texts(&a.values, &b.values);
+        let is_same = match (event, &act) {
+            (Event::Line(theirs), Act::Line(ours)) => same(theirs, ours),
+            (Event::Options { options }, Act::Options(ours)) => {
+                options.len() == ours.len() && options.iter().zip(ours).all(|(theirs, ours)| same(theirs, ours))
+            }
+            (Event::Command { text }, Act::Command(ours)) => same_command(text, ours),
+            (Event::Write { name, value }, Act::Write(ours, own)) => name == ours && same_value(value, own),
+            (Event::End { .. }, Act::End) | (Event::Error { .. }, Act::Failure(_) | Act::Call(_)) => true,
+            _ => false,
+        };
+        if !is_same {
+            let (words, option) = self.theirs(event).contrast(&act, same);
+            let option = option.and_then(|at| self.replayer.script.game.vm().options().get(at));
+            let pc = option.map_or(pc, |option| option.origin);
+            return Err((self.differ(line, words, Some((time, pc))).0, act.blocks()));
+        }
+        let state = &mut self.replayer.state;
+        (state.is_offered, state.is_blocked) = (matches!(act, Act::Options(_)), act.blocks());
+        (state.is_over, state.acted) = (matches!(act, Act::End), pc);
+        if !state.is_over {
+            state.written.clear();
+        }
+        self.log(line, || Logged::Did(act));
+        Ok(())
+    }
+
+    /// What the script did in the game.
+    fn theirs(&self, event: &Event) -> Act {
+        let worded = |said: &Said| {
+            let texts = self.part.program.lines.as_ref().map(|lines| &lines.texts);
+            let template = texts.and_then(|texts| texts.get(&said.id)).unwrap_or(&said.id);
+            let fill = |text: String, (at, value): (usize, &String)| {
+                shorten(&text, 200).replace(&format!("{{{at}}}"), &shorten(value, 100))
+            };
+            Said { text: said.values.iter().take(REACH).enumerate().fold(template.clone(), fill), ..said.clone() }
+        };
+        match event {
+            Event::Line(line) => Act::Line(worded(line)),
+            Event::Options { options } => Act::Options(options.iter().map(worded).collect()),
+            Event::Command { text } => Act::Command(text.clone()),
+            Event::Write { name, value } => Act::Write(name.clone(), value.clone()),
+            Event::Error { message } => Act::Failure(shorten(message, 100).into()),
+            _ => Act::End,
+        }
+    }
+
+    fn remark(&self, line: u32, text: &str) -> Remark {
+        let vm = self.replayer.script.game.vm();
+        Remark { time: vm.time(), pc: vm.pc(), text: self.trace.at(line, text) }
+    }
+
+    /// Here, unless a moment is given.
+    fn differ(&self, line: u32, [game, script]: [String; 2], moment: Option<(Time, Pc)>) -> (Remark, bool) {
+        let remark = self.remark(line, &sides("the replay differs from the trace", &game, &script));
+        let (time, pc) = moment.unwrap_or((remark.time, remark.pc));
+        (Remark { time, pc, ..remark }, false)
+    }
+}

@@ -1,0 +1,336 @@
+//! Playing a trace's inputs on sources, which may have been edited since.
+//!
+//! The trace is first replayed on its own program, which settles all that it leaves open. The sources are then held
+//! against that log. The first difference is noted, and the inputs go on for as long as they fit.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::event::{Answer, Said};
+use super::playthrough::{Playthrough, Remark, sides};
+use super::read::Trace;
+use super::replay::{Logged, Replayer};
+use super::script::{Act, Callee, Candidate, LONGEST_SILENCE, Script, Step, Wait};
+use super::twins::Twins;
+use super::values::{quoted, same_values, spelled};
+use crate::host::{Question, Setup};
+use crate::source::{Error, Result, Severity, shorten};
+use crate::vm::{Datum, Pc, Time};
+
+/// How far ahead in the log the script is looked for, once it has gone another way.
+const REACH: usize = 256;
+
+/// `own` is the program of that part of the trace. It is an error if the trace does not hold even there.
+pub fn rerun(own: Setup, trace: &Trace, part: usize, sources: Setup) -> Result<Playthrough> {
+    let (mut replayer, mut first) = (Replayer::new(own, trace, part)?, Playthrough::default());
+    replayer.keep_log();
+    replayer.advance(trace, &trace.parts[part], true, &mut first);
+    if let Some(difference) = first.difference {
+        return Err(Error::from(difference.diagnostic(&replayer.script.game, Severity::Error)));
+    }
+    let (script, log) = (Script::new(sources)?, replayer.log.take().unwrap_or_default());
+    let twins = Twins::new(&replayer.script, trace.parts[part].program.lines.as_ref(), &script);
+    let (at, unchanged, acted, sets, used, latest, result) = Default::default();
+    let mut rerun = Rerun { trace, log: &log, twins, script, at, unchanged, acted, sets, used, latest, result };
+    rerun.result.is_whole = rerun.run().is_ok();
+    let Rerun { script, result, .. } = rerun;
+    Ok(Playthrough { end: script.time(), inputs: script.inputs, ..result })
+}
+
+struct Rerun<'a> {
+    trace: &'a Trace,
+    log: &'a [(u32, Logged)],
+    twins: Twins<'a>,
+    script: Script,
+    /// The next act of the log that the script is to do.
+    at: usize,
+    /// Since this entry, the game has had no command and no new conversation.
+    unchanged: usize,
+    /// When the script last did something.
+    acted: Time,
+    /// Writes by the game that wait for some reads: each one's line, global and value, and how many.
+    sets: Vec<(u32, u32, &'a Datum, usize)>,
+    /// The answers and picks that have been given.
+    used: FxHashSet<usize>,
+    /// The latest answer to each call, of those that lie behind us.
+    latest: FxHashMap<String, usize>,
+    result: Playthrough,
+}
+
+/// The rest of the inputs cannot be given.
+struct Stuck;
+
+impl<'a> Rerun<'a> {
+    fn run(&mut self) -> Result<(), Stuck> {
+        let mut matched = (self.at, 0);
+        loop {
+            self.pass_inputs()?;
+            if self.at == self.log.len() {
+                return Ok(());
+            }
+            let (time, pc) = (self.script.time(), self.script.game.vm().pc());
+            if matched.0 != self.at {
+                matched = (self.at, time);
+            } else if time - matched.1 > LONGEST_SILENCE {
+                return self.stop("the script goes round, and never comes to this", pc);
+            }
+            let step = match self.script.wait() {
+                Some(Wait::Menu) => self.menu(pc).map(|()| None)?,
+                Some(Wait::End) => self.leave_conversation(&Act::End, pc).map(|()| None)?,
+                Some(Wait::Call(question, callee)) => Some(self.answer(question, callee)),
+                Some(Wait::Pick(candidates)) => Some(self.pick(&candidates)),
+                None => Some(self.script.step()),
+            };
+            let Some(step) = step else { continue };
+            for global in step.reads() {
+                self.sets.iter_mut().filter(|set| set.1 == global).for_each(|set| set.3 = set.3.saturating_sub(1));
+            }
+            match step.act {
+                Some(act) if act.blocks() => self.fail(&act, step.pc)?,
+                Some(act) => self.act(&act, (step.time, step.pc))?,
+                None => {}
+            }
+        }
+    }
+
+    /// Up to the next act or choice.
+    fn pass_inputs(&mut self) -> Result<(), Stuck> {
+        while let Some((_, logged)) = self.log.get(self.at)
+            && !matches!(logged, Logged::Did(_) | Logged::Choice(_))
+        {
+            self.pass(self.at + 1)?;
+        }
+        self.write_sets(0)
+    }
+
+    /// Gives the starts and the writes before an entry.
+    fn pass(&mut self, end: usize) -> Result<(), Stuck> {
+        while self.at < end {
+            let (line, logged) = &self.log[self.at];
+            match logged {
+                Logged::Set { global, value, reads } => {
+                    self.sets.extend(self.twins.global(*global).map(|global| (*line, global, value, *reads)));
+                }
+                Logged::Start(node) => {
+                    self.write_sets(usize::MAX)?;
+                    if self.script.start(*line, self.twins.node(node)).is_err() {
+                        let text = format!("the game started {}, which is gone", shorten(node, 60));
+                        return self.stop(&text, self.script.game.vm().pc());
+                    }
+                    (self.unchanged, self.acted, self.result.is_blocked) = (self.at, self.script.time(), false);
+                }
+                Logged::Answer(answer) => drop(self.latest.insert(call(&answer.name, &answer.arguments), self.at)),
+                Logged::Did(Act::Command(_)) => self.unchanged = self.at,
+                _ => {}
+            }
+            self.at += 1;
+        }
+        Ok(())
+    }
+
+    /// Those that wait for at most that many reads.
+    fn write_sets(&mut self, most: usize) -> Result<(), Stuck> {
+        for (line, global, value, _) in self.sets.extract_if(.., |set| set.3 <= most).collect::<Vec<_>>() {
+            if let Err(error) = self.script.set(line, global, value) {
+                let text = format!("the game's write no longer fits: {}", error.message());
+                return self.stop(&text, self.script.game.vm().pc());
+            }
+        }
+        Ok(())
+    }
+
+    /// The entries from the next on that are within reach and in this conversation, with their indexes.
+    fn ahead(&self) -> impl Iterator<Item = (usize, &'a Logged)> + use<'a> {
+        let entries = (self.at..).zip(self.log[self.at..].iter().map(|(_, logged)| logged));
+        entries.take(REACH).take_while(|(_, logged)| !matches!(logged, Logged::Start(_)))
+    }
+
+    /// Those that come before the next choice.
+    fn before_choice(&self) -> impl Iterator<Item = (usize, &'a Logged)> + use<'a> {
+        self.ahead().take_while(|(_, logged)| !matches!(logged, Logged::Choice(_)))
+    }
+
+    /// Notes it if it is the first difference, and says whether it is what the game saw next.
+    fn check(&mut self, ours: &Act, (time, mut pc): (Time, Pc)) -> bool {
+        let theirs = if let Some((_, Logged::Did(act))) = self.log.get(self.at) { act } else { &Act::End };
+        let is_same = self.twins.same_act(theirs, ours);
+        if !is_same && self.result.difference.is_none() {
+            let ([game, script], option) = theirs.contrast(ours, |theirs, ours| self.twins.same_line(theirs, ours));
+            pc = option.and_then(|at| self.script.game.vm().options().get(at)).map_or(pc, |option| option.origin);
+            let remark = self.remark(&sides("the story now goes differently", &game, &script), pc);
+            self.result.difference = Some(Remark { time, ..remark });
+        }
+        is_same
+    }
+
+    /// The script has done what the entry at an index did, or something that the game never saw.
+    fn settle(&mut self, found: Option<usize>) -> Result<(), Stuck> {
+        let stretch = std::mem::replace(&mut self.acted, self.script.time())..self.acted;
+        match found {
+            Some(index) => self.pass(index + 1).and_then(|()| self.write_sets(usize::MAX)),
+            None => {
+                self.result.unseen.push(stretch);
+                Ok(())
+            }
+        }
+    }
+
+    fn act(&mut self, ours: &Act, moment: (Time, Pc)) -> Result<(), Stuck> {
+        let is_it = |this: &Self, (index, logged): &(usize, &Logged)| match (logged, ours) {
+            (Logged::Did(Act::Line(theirs)), Act::Line(ours)) => this.twins.is_line(theirs, ours),
+            (Logged::Did(Act::Write(theirs, _)), Act::Write(name, _)) if *index == this.at => theirs == name,
+            (Logged::Did(theirs), _) => this.twins.same_act(theirs, ours),
+            _ => false,
+        };
+        self.check(ours, moment);
+        self.settle(self.before_choice().find(|entry| is_it(self, entry)).map(|(index, _)| index))
+    }
+
+    /// Goes on with the next conversation.
+    fn leave_conversation(&mut self, ours: &Act, pc: Pc) -> Result<(), Stuck> {
+        let is_seen = self.check(ours, (self.script.time(), pc));
+        self.settle(is_seen.then_some(self.at))?;
+        let rest = self.log[self.at..].iter().position(|(_, logged)| matches!(logged, Logged::Start(_)));
+        self.pass(rest.map_or(self.log.len(), |rest| self.at + rest))?;
+        self.write_sets(usize::MAX)
+    }
+
+    fn fail(&mut self, ours: &Act, pc: Pc) -> Result<(), Stuck> {
+        self.result.is_blocked = true;
+        if self.check(ours, (self.script.time(), pc)) {
+            let error = self.remark("the game threw here, and the script still does the same", pc);
+            self.result.errors.push(error);
+            return self.leave_conversation(ours, pc);
+        }
+        self.stop(&format!("the script {}", ours.words()), pc)
+    }
+
+    fn menu(&mut self, pc: Pc) -> Result<(), Stuck> {
+        let ours = self.script.options();
+        let shares = |theirs: &[Said]| theirs.iter().any(|a| ours.iter().take(REACH).any(|b| self.twins.is_line(a, b)));
+        let found = self.ahead().find_map(|(index, logged)| match logged {
+            Logged::Did(Act::Options(theirs)) if shares(theirs) || (index == self.at && theirs.len() == ours.len()) => {
+                Some((index, theirs))
+            }
+            _ => None,
+        });
+        let act = Act::Options(ours.clone());
+        self.check(&act, (self.script.time(), pc));
+        let Some((index, theirs)) = found else {
+            let was_finished = self.ahead().any(|(_, it)| matches!(it, Logged::Choice(_) | Logged::Did(Act::End)));
+            return match (self.script.game.vm().at_menu(), was_finished) {
+                (false, _) => self.settle(None).map(|()| drop(self.script.step())),
+                (true, false) => self.leave_conversation(&act, pc),
+                (true, true) => self.stop("the game never came to this menu", pc),
+            };
+        };
+        self.settle(Some(index))?;
+        let next = self.ahead().find(|(_, logged)| !matches!(logged, Logged::Set { .. }));
+        let Some((index, &Logged::Choice(number))) = next else {
+            self.script.show_closed_menu();
+            return Ok(());
+        };
+        self.pass(index)?;
+        self.write_sets(usize::MAX)?;
+        let number = match theirs.get(number.wrapping_sub(1)) {
+            None => 0,
+            Some(chosen) => match self.same_option(theirs, number - 1, &ours) {
+                Some(at) if ours[at].available || !chosen.available => at + 1,
+                Some(at) => {
+                    let pc = self.script.game.vm().options()[at].origin;
+                    return self.stop(&format!("{} was chosen, and is now unavailable", quoted(&chosen.text)), pc);
+                }
+                None => return self.stop(&format!("{} was chosen, and is gone", quoted(&chosen.text)), pc),
+            },
+        };
+        self.script.choose(self.log[index].0, number);
+        self.pass(index + 1)
+    }
+
+    /// The nearest that is the same line; or else the one in its position, if that is no other's.
+    fn same_option(&self, theirs: &[Said], chosen: usize, ours: &[Said]) -> Option<usize> {
+        let same = (0..ours.len()).filter(|&at| self.twins.is_line(&theirs[chosen], &ours[at]));
+        let is_reworded =
+            || theirs.len() == ours.len() && !theirs.iter().any(|it| self.twins.is_line(it, &ours[chosen]));
+        same.min_by_key(|at| at.abs_diff(chosen)).or_else(|| is_reworded().then_some(chosen))
+    }
+
+    /// The first that has not been used: of those that came since the latest act, or else before the next choice.
+    fn take<T>(&mut self, fits: impl Fn(&Self, &'a Logged) -> Option<T>) -> Option<(u32, T)> {
+        let is_act =
+            |(_, logged): &(u32, Logged)| matches!(logged, Logged::Did(_) | Logged::Choice(_) | Logged::Start(_));
+        let behind = self.log[..self.at].iter().rev().take_while(|entry| !is_act(entry)).count();
+        let entries = (self.at - behind..self.at).map(|index| (index, &self.log[index].1)).chain(self.before_choice());
+        let mut unused = entries.filter(|(index, _)| !self.used.contains(index));
+        let (index, found) = unused.find_map(|(index, logged)| Some((index, fits(self, logged)?)))?;
+        self.used.insert(index);
+        Some((self.log[index].0, found))
+    }
+
+    fn answer(&mut self, question: Box<Question>, callee: Callee) -> Step {
+        let fits = |_: &Self, logged: &'a Logged| match logged {
+            Logged::Answer(it) if it.name == question.name && same_values(&it.arguments, &question.arguments) => {
+                Some(it)
+            }
+            _ => None,
+        };
+        let answer = self.take(fits).or_else(|| self.earlier_answer(&question).filter(|_| callee == Callee::Game));
+        match answer {
+            Some((line, answer)) => self.script.answer(line, question, callee, &answer.value),
+            None => self.script.step(),
+        }
+    }
+
+    /// For a call that is new here. Once the game has gone on, that is a guess, and the host file knows better.
+    fn earlier_answer(&mut self, question: &Question) -> Option<(u32, &'a Answer)> {
+        let index = *self.latest.get(&call(&question.name, &question.arguments))?;
+        let (line, Logged::Answer(answer)) = &self.log[index] else { return None };
+        if index < self.unchanged {
+            if self.script.game.answers_itself(question) {
+                return None;
+            }
+            let (time, pc) = (self.script.time(), self.script.game.vm().pc());
+            self.check(&Act::Call(question.text.clone()), (time, pc));
+            let text = format!("took {} to be {}, as it was at line {line}", question.text, spelled(&answer.value));
+            let warning = self.remark(&text, pc);
+            self.result.warnings.push(warning);
+        }
+        Some((*line, answer))
+    }
+
+    /// What our strategy would have picked too is left to it, if an edit has made another candidate better.
+    fn pick(&mut self, ours: &[Candidate]) -> Step {
+        let fits = |this: &Self, logged: &Logged| {
+            let Logged::Pick(theirs, picked) = logged else { return None };
+            let Some(picked) = picked.map(|at| &theirs[at]) else {
+                this.twins.candidate(theirs.first()?, ours)?;
+                return Some(theirs.iter().any(|candidate| candidate.passes).then_some(None));
+            };
+            let at = this.twins.candidate(picked, ours)?;
+            let holds = if picked.leads { ours[at].leads } else { ours[at].passes || !picked.passes };
+            Some(holds.then_some(Some(at)))
+        };
+        match self.take(fits) {
+            Some((line, Some(picked))) => self.script.pick(line, ours, picked),
+            _ => self.script.step(),
+        }
+    }
+
+    fn remark(&self, text: &str, pc: Pc) -> Remark {
+        let line = self.log.get(self.at).or(self.log.last()).map_or(1, |(line, _)| *line);
+        Remark { time: self.script.time(), pc, text: self.trace.at(line, text) }
+    }
+
+    fn stop(&mut self, text: &str, pc: Pc) -> Result<(), Stuck> {
+        let remark = Some(self.remark(text, pc));
+        if self.result.difference.is_none() {
+            self.result.difference = remark
+        } else {
+            self.result.obstacle = remark
+        }
+        Err(Stuck)
+    }
+}
+
+fn call(name: &str, arguments: &[Datum]) -> String {
+    format!("{name}{arguments:?}")
+}

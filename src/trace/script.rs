@@ -1,0 +1,303 @@
+//! The script's side of a replay. It runs one instruction at a time and sees each, so the VM's hot loop needs to know
+//! nothing of traces.
+
+use rustc_hash::FxHashMap;
+
+use super::event::Said;
+use super::values::{converted, quoted, same_value, spelled};
+use crate::bytecode::{Opcode, Role};
+use crate::host::{Game, Halt, Input, Need, Question, Recorded, Setup, transcript_text};
+use crate::lang::traced::{self, Builtin};
+use crate::source::{Result, plural, shorten};
+use crate::vm::{Access, Datum, Location, MenuItem, Output, Pc, Time};
+
+/// A story writes a variable in every loop that ends, so no real one is silent for this many instructions.
+pub const LONGEST_SILENCE: Time = 1 << 20;
+
+pub struct Script {
+    pub game: Game,
+    /// Those that it has been given.
+    pub inputs: Vec<Recorded>,
+    /// The globals that a game keeps for the script, by the game's names.
+    pub kept: FxHashMap<String, u32>,
+    /// The values of each option that is on offer, and then those of the text that was made last.
+    pub values: Vec<Vec<String>>,
+}
+
+/// What a trace may have a say in, if the next instruction is such.
+pub enum Wait {
+    Call(Box<Question>, Callee),
+    Pick(Vec<Candidate>),
+    Menu,
+    End,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Callee {
+    Game,
+    Draw,
+    Library,
+}
+
+#[derive(Clone)]
+pub struct Candidate {
+    /// The global that counts its picks, by which it is known.
+    pub counter: Option<u32>,
+    pub label: String,
+    pub passes: bool,
+    pub leads: bool,
+}
+
+/// What a game can see a script do.
+#[derive(Clone)]
+pub enum Act {
+    Line(Said),
+    Options(Vec<Said>),
+    Command(String),
+    Write(String, Datum),
+    End,
+    /// A call that nothing answers.
+    Call(String),
+    Failure(String),
+}
+
+/// What one instruction came to.
+pub struct Step {
+    /// When and where it began.
+    pub time: Time,
+    pub pc: Pc,
+    pub act: Option<Act>,
+    accesses: Vec<Access>,
+}
+
+impl Step {
+    pub fn reads(&self) -> impl Iterator<Item = u32> {
+        self.globals(false)
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = u32> {
+        self.globals(true)
+    }
+
+    /// A host file's `do` has instructions of its own.
+    fn globals(&self, is_write: bool) -> impl Iterator<Item = u32> {
+        let own = self.accesses.iter().filter(move |access| access.is_write == is_write && access.pc == self.pc);
+        own.filter_map(|access| if let Location::Global(global) = access.location { Some(global) } else { None })
+    }
+}
+
+impl Script {
+    pub fn new(setup: Setup) -> Result<Self> {
+        let game = Game::new(setup)?;
+        let kept = game.saved_names().into_iter().map(|(global, name)| (name, global)).collect();
+        Ok(Self { game, inputs: Vec::new(), kept, values: Vec::new() })
+    }
+
+    pub fn time(&self) -> Time {
+        self.game.vm().time()
+    }
+
+    /// The global that a game calls this.
+    pub fn global(&self, name: &str) -> Option<u32> {
+        self.kept.get(name).copied().or_else(|| self.game.vm().image().global(name).filter(|&at| self.is_variable(at)))
+    }
+
+    /// Whether the writer named it, and not the compiler.
+    pub fn is_variable(&self, global: u32) -> bool {
+        self.game.vm().image().globals[global as usize].role == Role::Variable
+    }
+
+    pub fn value(&self, global: u32) -> Datum {
+        self.game.vm().export(self.game.vm().globals()[global as usize])
+    }
+
+    pub fn wait(&self) -> Option<Wait> {
+        let vm = self.game.vm();
+        let call = |name, given, callee| Some(Wait::Call(self.game.question(name, given, vm.result_type()), callee));
+        match (vm.opcode(), vm.next_call()) {
+            _ if vm.has_ended() => Some(Wait::End),
+            (Opcode::Menu, _) => Some(Wait::Menu),
+            (Opcode::CallGame, Some((name, given))) if vm.result_is_used() => call(name, given, Callee::Game),
+            (Opcode::CallBuiltin, Some((name, given))) => match traced::builtin(name) {
+                Builtin::Draw => call(name, given, Callee::Draw),
+                Builtin::Library => call(name, given, Callee::Library),
+                Builtin::Pick => {
+                    let (candidates, leaders) = traced::candidates(vm, given);
+                    let each = candidates.iter().enumerate().map(|(at, candidate)| Candidate {
+                        counter: candidate.counter,
+                        label: vm.text(candidate.label),
+                        passes: candidate.passes,
+                        leads: leaders.binary_search(&at).is_ok(),
+                    });
+                    Some(Wait::Pick(each.collect()))
+                }
+                Builtin::Text | Builtin::Internal => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Those of the menu that waits.
+    pub fn options(&self) -> Vec<Said> {
+        let said = |(at, option): (usize, MenuItem)| Said {
+            id: option.tags.map(|tags| tags.id.clone()).unwrap_or_default(),
+            values: self.values.get(at).cloned().unwrap_or_default(),
+            available: option.available,
+            text: option.text,
+        };
+        self.game.vm().menu().into_iter().enumerate().map(said).collect()
+    }
+
+    pub fn step(&mut self) -> Step {
+        self.run(None)
+    }
+
+    /// Makes the call that is next give what it gave in the game.
+    pub fn answer(&mut self, line: u32, question: Box<Question>, callee: Callee, value: &Datum) -> Step {
+        let value = converted(value, question.wanted);
+        if callee != Callee::Library {
+            let input = Input::Answer { function: question.name.clone(), value };
+            return self.run(Some((line, input, Some(question).filter(|_| callee == Callee::Game))));
+        }
+        let is_ours = self.game.own_result().is_some_and(|own| same_value(&value, &own));
+        let what = format!("the game's own result of `{}`", question.text);
+        self.run((!is_ours).then_some((line, Input::Overrule { what, value }, None)))
+    }
+
+    /// `picked` is an index.
+    pub fn pick(&mut self, line: u32, candidates: &[Candidate], picked: Option<usize>) -> Step {
+        let leaders = |within: &[Candidate]| within.iter().filter(|candidate| candidate.leads).count();
+        let input = match (picked, leaders(candidates)) {
+            (None, 0) => None,
+            (Some(at), tied) if candidates[at].leads => (tied > 1)
+                .then(|| Input::Pick { number: leaders(&candidates[..=at]), text: candidates[at].label.clone() }),
+            _ => {
+                let label = picked.map_or("nothing".into(), |at| quoted(&candidates[at].label));
+                let value = Datum::Int(picked.map_or(-1, |at| at as i64));
+                Some(Input::Overrule { what: format!("the game's own pick of {label}"), value })
+            }
+        };
+        self.run(input.map(|input| (line, input, None)))
+    }
+
+    /// A game may take an option that is unavailable, or none.
+    pub fn choose(&mut self, line: u32, number: usize) -> Step {
+        let input = match Need::Menu.input(&mut self.game, (number as i64).into()) {
+            Ok(input) => Some(input),
+            Err(_) if number == 0 && !self.game.vm().at_menu() => None,
+            Err(_) => {
+                let which = if number == 0 { "no option" } else { "an unavailable option" };
+                Some(Input::Overrule { what: format!("the game's choice of {which}"), value: (number as i64).into() })
+            }
+        };
+        self.run(input.map(|input| (line, input, None)))
+    }
+
+    /// A menu in which nothing can be chosen shows only as it is passed.
+    pub fn show_closed_menu(&mut self) {
+        if matches!(self.wait(), Some(Wait::Menu)) && !self.game.vm().at_menu() {
+            self.step();
+        }
+    }
+
+    pub fn set(&mut self, line: u32, global: u32, value: &Datum) -> Result<()> {
+        let known = &self.game.vm().image().globals[global as usize];
+        let input = Input::Set { name: known.name.clone(), value: converted(value, known.ty) };
+        self.give(line, input)
+    }
+
+    pub fn start(&mut self, line: u32, node: &str) -> Result<()> {
+        self.game.check_node(node)?;
+        self.values.clear();
+        self.give(line, Input::Start { node: node.into() })
+    }
+
+    fn give(&mut self, line: u32, input: Input) -> Result<()> {
+        self.game.apply(&input, &mut || false)?;
+        self.record(self.time(), (line, input, None));
+        Ok(())
+    }
+
+    /// Lines never go down, though answers may be taken in another order than they came.
+    fn record(&mut self, time: Time, (line, input, question): (u32, Input, Option<Box<Question>>)) {
+        let traced = Some(line).max(self.inputs.last().and_then(|last| last.traced));
+        self.inputs.push(Recorded { time, input, question, traced });
+    }
+
+    fn run(&mut self, given: Option<(u32, Input, Option<Box<Question>>)>) -> Step {
+        let vm = self.game.vm();
+        let (time, pc, offered) = (vm.time(), vm.pc(), vm.options().len());
+        let is_text = |(name, _): &(&str, _)| traced::builtin(name) == Builtin::Text;
+        if let Some((_, [_, values @ ..])) = vm.next_call().filter(is_text) {
+            self.values.resize(offered, Vec::new());
+            self.values.push(values.iter().map(|&value| vm.text(value)).collect());
+        }
+        self.game.trace_accesses();
+        let (mut source, mut once) = (given.as_ref().map(|(_, input, _)| input.clone()), Some(0));
+        let halt = self.game.play(&mut source, &mut |_: &mut Game| once.take());
+        let mut step = Step { time, pc, act: None, accesses: self.game.take_accesses() };
+        let shown = std::mem::take(&mut self.game.outputs).into_iter().find_map(|entry| match entry.output {
+            Output::Line { ref tags, .. } => Some(Act::Line(Said {
+                id: tags.as_ref().map(|tags| tags.id.clone()).unwrap_or_default(),
+                values: self.values.pop().unwrap_or_default(),
+                available: true,
+                text: transcript_text(&entry.output),
+            })),
+            Output::Command { written, .. } => Some(Act::Command(written)),
+            _ => None,
+        });
+        if self.game.vm().options().len() < offered {
+            self.values.clear();
+        }
+        step.act = match halt {
+            Halt::Failed(fault) => Some(Act::Failure(fault.message().into())),
+            Halt::Needs(Need::Call(question)) => Some(Act::Call(question.text)),
+            _ => {
+                given.into_iter().for_each(|given| self.record(time, given));
+                let name = |global: u32| self.game.vm().image().globals[global as usize].name.clone();
+                let written = step.writes().find(|&global| self.is_variable(global));
+                shown.or_else(|| written.map(|global| Act::Write(name(global), self.value(global))))
+            }
+        };
+        step
+    }
+}
+
+impl Act {
+    /// Whether its instruction has not run.
+    pub fn blocks(&self) -> bool {
+        matches!(self, Self::Call(_) | Self::Failure(_))
+    }
+
+    /// Completes "the script …".
+    pub fn words(&self) -> String {
+        match self {
+            Self::Line(line) => format!("said {}", quoted(&line.text)),
+            Self::Options(options) => format!("offered {}", plural(options.len(), "option")),
+            Self::Command(text) => format!("ran <<{}>>", shorten(text, 100)),
+            Self::Write(name, value) => format!("wrote {} = {}", shorten(name, 100), spelled(value)),
+            Self::End => "ended the conversation".into(),
+            Self::Call(text) => format!("called {}, with no answer", shorten(text, 100)),
+            Self::Failure(message) => format!("failed: {message}"),
+        }
+    }
+
+    /// The words for two acts that differ. Of menus, those are of the first option that does, which it gives too.
+    pub fn contrast(&self, ours: &Self, same: impl Fn(&Said, &Said) -> bool) -> ([String; 2], Option<usize>) {
+        match (self, ours) {
+            (Self::Options(theirs), Self::Options(ours)) => {
+                let at = theirs.iter().zip(ours).take_while(|(theirs, ours)| same(theirs, ours)).count();
+                let words = |options: &[Said]| match options.get(at) {
+                    Some(option) if option.available => format!("offered [{}] {}", at + 1, quoted(&option.text)),
+                    Some(option) => format!("offered [{}] {} (unavailable)", at + 1, quoted(&option.text)),
+                    None => format!("offered only {}", plural(at, "option")),
+                };
+                ([words(theirs), words(ours)], Some(at))
+            }
+            (Self::Line(a), Self::Line(b)) if a.text == b.text => {
+                ([(self, a), (ours, b)].map(|(act, line)| format!("{} #{}", act.words(), line.id)), None)
+            }
+            _ => ([self.words(), ours.words()], None),
+        }
+    }
+}

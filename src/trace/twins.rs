@@ -1,0 +1,97 @@
+//! Finds what a trace's own program has in a build of its sources, which lacks the ids that the compiler made up.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::event::Said;
+use super::script::{Act, Candidate, Script};
+use super::values::{same_command, same_texts, same_value};
+use crate::compile::Lines;
+use crate::lang::traced::{node_keys, split_hidden};
+
+pub struct Twins<'a> {
+    lines: Option<&'a Lines>,
+    /// Those of the sources' lines.
+    ids: FxHashSet<String>,
+    /// From the trace's program to the sources'.
+    nodes: FxHashMap<String, String>,
+    globals: Vec<Option<u32>>,
+    /// The globals of the trace's program that were found by an id, and not by their position.
+    identified: FxHashSet<u32>,
+}
+
+impl<'a> Twins<'a> {
+    pub fn new(theirs: &Script, lines: Option<&'a Lines>, ours: &Script) -> Self {
+        let (old, new) = (theirs.game.vm().image(), ours.game.vm().image());
+        let keyed: FxHashMap<_, _> = node_keys(new).into_iter().map(|(name, key)| (key, name)).collect();
+        let twin = |(name, key): (&str, String)| {
+            let twin = if new.routine_named(name).is_some() { name } else { keyed.get(&key)? };
+            Some((name.to_string(), twin.to_string()))
+        };
+        let nodes: FxHashMap<_, _> = node_keys(old).into_iter().filter_map(twin).collect();
+        let by_position = |name: &str| match split_hidden(name) {
+            Some((which, node)) => new.global(&format!("({which} of {})", nodes.get(node)?)),
+            None => new.global(name),
+        };
+        let by_id = theirs.kept.iter().filter_map(|(name, &global)| Some((global, *ours.kept.get(name)?)));
+        let by_id: FxHashMap<_, _> = by_id.collect();
+        let taken: FxHashSet<_> = by_id.values().collect();
+        let globals = (0..).zip(&old.globals).map(|(at, global)| {
+            by_id.get(&at).copied().or_else(|| by_position(&global.name).filter(|twin| !taken.contains(twin)))
+        });
+        let (globals, ids) = (globals.collect(), ours.game.line_ids().map(|(id, _)| id.into()).collect());
+        Self { lines, ids, nodes, globals, identified: by_id.into_keys().collect() }
+    }
+
+    pub fn node<'n>(&'n self, name: &'n str) -> &'n str {
+        self.nodes.get(name).map_or(name, String::as_str)
+    }
+
+    pub fn global(&self, theirs: u32) -> Option<u32> {
+        *self.globals.get(theirs as usize)?
+    }
+
+    /// By its id, or else by its words, or else by its position.
+    pub fn candidate(&self, theirs: &Candidate, ours: &[Candidate]) -> Option<usize> {
+        let twin = theirs.counter.and_then(|counter| self.global(counter));
+        let placed = ours.iter().position(|candidate| candidate.counter == twin && twin.is_some());
+        let label = self.node(&theirs.label);
+        match placed {
+            Some(at) if ours[at].label == label || theirs.counter.is_some_and(|it| self.identified.contains(&it)) => {
+                placed
+            }
+            _ => ours.iter().position(|candidate| candidate.label == label).or(placed),
+        }
+    }
+
+    /// Whether it is the same line of the script, whatever its values. One with no tag is known by its words.
+    pub fn is_line(&self, theirs: &Said, ours: &Said) -> bool {
+        match self.lines.and_then(|lines| lines.texts.get(&theirs.id)) {
+            _ if self.ids.contains(&theirs.id) => theirs.id == ours.id,
+            None => ours.id.is_empty() && theirs.values.len() == ours.values.len(),
+            Some(_) => theirs.text == ours.text || (!theirs.values.is_empty() && frame(theirs) == frame(ours)),
+        }
+    }
+
+    pub fn same_line(&self, theirs: &Said, ours: &Said) -> bool {
+        self.is_line(theirs, ours) && theirs.available == ours.available && same_texts(&theirs.values, &ours.values)
+    }
+
+    pub fn same_act(&self, theirs: &Act, ours: &Act) -> bool {
+        match (theirs, ours) {
+            (Act::Line(theirs), Act::Line(ours)) => self.same_line(theirs, ours),
+            (Act::Options(theirs), Act::Options(ours)) => {
+                theirs.len() == ours.len() && theirs.iter().zip(ours).all(|(a, b)| self.same_line(a, b))
+            }
+            (Act::Command(theirs), Act::Command(ours)) => same_command(theirs, ours),
+            (Act::Write(name, value), Act::Write(ours, own)) => name == ours && same_value(value, own),
+            (Act::Call(theirs), Act::Call(ours)) => theirs == ours,
+            (Act::End, Act::End) | (Act::Failure(_), Act::Failure(_)) => true,
+            _ => false,
+        }
+    }
+}
+
+/// Its words without its values.
+fn frame(said: &Said) -> String {
+    said.values.iter().fold(said.text.clone(), |text, value| text.replacen(value, "", 1))
+}
