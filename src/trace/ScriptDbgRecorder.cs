@@ -94,6 +94,9 @@ namespace ScriptDbg
                 this.textOfLine = textOfLine;
             }
 
+            /// <summary>The events while there is a conversation to record, and otherwise null.</summary>
+            private Events Live => inConversation ? events : null;
+
             private bool ScriptIsRunning => actor != Actor.Game && machine.IsRunning;
 
             public void Begin(Program program, string target, string locale)
@@ -179,7 +182,8 @@ namespace ScriptDbg
                 });
                 Hook(() => d.DialogueCompleteHandler, h => d.DialogueCompleteHandler = h, game => () =>
                 {
-                    Live?.End(stopped: !nodeCompleted);
+                    // Stop() forgets the node, which also tells a failed jump from the script's own end.
+                    Live?.End(stopped: !nodeCompleted || machine.Node is null);
                     inConversation = false;
                     Run(Actor.Game, () => game?.Invoke());
                 });
@@ -195,9 +199,6 @@ namespace ScriptDbg
                 Hook(() => d.LogDebugMessage, h => d.LogDebugMessage = h, game =>
                     game == null ? game : message => Run(Actor.Game, () => game(message)));
             }
-
-            /// <summary>The events while there is a conversation to record, and otherwise null.</summary>
-            private Events Live => inConversation ? events : null;
 
             private void Hook<T>(Func<T> get, Action<T> set, Func<T, T> wrap)
                 where T : Delegate
@@ -234,7 +235,7 @@ namespace ScriptDbg
                 return false;
             }
 
-            /// <summary>Sees the runtime's own exceptions, which pass through none of the hooks.</summary>
+            /// <summary>Sees the runtime's own exceptions, which pass through no hook. Mono never calls it.</summary>
             private void OnFirstChance(object sender, FirstChanceExceptionEventArgs args)
             {
                 if (!inConversation || actor != Actor.Script || events.Thread != Environment.CurrentManagedThreadId)
@@ -243,13 +244,12 @@ namespace ScriptDbg
                 }
                 // The runtime stops before it throws for a missing node, and turns a missing key into a better error.
                 Exception e = args.Exception;
-                if (machine.IsRunning ? e is not KeyNotFoundException : e is DialogueException && !IsAtNode)
+                bool missingNode = e is DialogueException && dialogue.CurrentNode == null;
+                if (missingNode || (machine.IsRunning && e is not KeyNotFoundException))
                 {
                     Quietly(() => Fail(e));
                 }
             }
-
-            private bool IsAtNode => dialogue.CurrentNode != null;
 
             private void OnNodeStart(string node)
             {
@@ -323,16 +323,13 @@ namespace ScriptDbg
         // Variables: the script's writes, and the game's, which show as values that the trace does not predict.
         private sealed partial class Recording
         {
-            private const int SweptPerEvent = 8;
+            private const int SweptPerEvent = 4;
             private const int SweepMilliseconds = 100;
 
             private readonly Dictionary<string, object> traced = new Dictionary<string, object>();
             private readonly Stopwatch sinceSweep = new Stopwatch();
             private long eventsAtSweep;
             private StorageSpy spy;
-
-            /// <summary>The stored variables behind the smart variable or condition being evaluated.</summary>
-            private string[] inputs = Array.Empty<string>();
 
             private void HookStorage()
             {
@@ -372,14 +369,6 @@ namespace ScriptDbg
                 if (TryPeek(name, out object value))
                 {
                     Observe(name, value);
-                }
-            }
-
-            private void CheckInputs()
-            {
-                for (int i = 0; inConversation && i < inputs.Length; i++)
-                {
-                    Check(inputs[i]);
                 }
             }
 
@@ -434,17 +423,18 @@ namespace ScriptDbg
                 T value = default;
                 bool found = false;
                 void read() => found = spy.Storage.TryGetValue(name, out value);
+#if !YARN_SPINNER_2
                 if (inConversation && script.IsSmart(name))
                 {
                     Evaluate(name, read);
+                    result = value;
+                    return found;
                 }
-                else
+#endif
+                Run(Actor.Game, read);
+                if (inConversation)
                 {
-                    Run(Actor.Game, read);
-                    if (inConversation)
-                    {
-                        Observe(name, found ? (object)value : null);
-                    }
+                    Observe(name, found ? (object)value : null);
                 }
                 result = value;
                 return found;
@@ -458,22 +448,6 @@ namespace ScriptDbg
                     events.Write(name, value);
                 }
                 Run(Actor.Game, store);
-            }
-
-            /// <summary>Evaluates a smart variable or a group's conditions, whose reads bypass the spy.</summary>
-            private void Evaluate(string name, Action evaluate)
-            {
-                string[] outer = inputs;
-                inputs = inConversation ? script.InputsOf(name) : outer;
-                try
-                {
-                    CheckInputs();
-                    Run(Actor.Evaluator, evaluate);
-                }
-                finally
-                {
-                    inputs = outer;
-                }
             }
 
             private void OnMarker(string marker)
@@ -518,100 +492,6 @@ namespace ScriptDbg
 
                 public void Clear() => Storage.Clear();
             }
-
-#if !YARN_SPINNER_2
-            private sealed partial class StorageSpy : ISmartVariableEvaluator
-            {
-                public Program Program
-                {
-                    get => Storage.Program;
-                    set => Storage.Program = value;
-                }
-
-                public ISmartVariableEvaluator SmartVariableEvaluator
-                {
-                    get => Storage.SmartVariableEvaluator == null ? null : this;
-                    set => Storage.SmartVariableEvaluator = value;
-                }
-
-                public VariableKind GetVariableKind(string name) => Storage.GetVariableKind(name);
-
-                public bool TryGetSmartVariable<T>(string name, out T result)
-                {
-                    T value = default;
-                    bool found = false;
-                    Recording.Evaluate(
-                        name, () => found = Storage.SmartVariableEvaluator.TryGetSmartVariable(name, out value));
-                    result = value;
-                    return found;
-                }
-            }
-
-            /// <summary>Takes the strategy's place for one pick, so that the game can replace or cast it.</summary>
-            private sealed class StrategySpy : IContentSaliencyStrategy
-            {
-                private readonly Recording recording;
-                private readonly bool isQuery;
-                private IContentSaliencyStrategy strategy;
-
-                public StrategySpy(Recording recording, bool isQuery)
-                {
-                    this.recording = recording;
-                    this.isQuery = isQuery;
-                }
-
-                public void Install()
-                {
-                    strategy = recording.dialogue.ContentSaliencyStrategy;
-                    recording.dialogue.ContentSaliencyStrategy = this;
-                }
-
-                public void Remove()
-                {
-                    if (recording.dialogue.ContentSaliencyStrategy == this)
-                    {
-                        recording.dialogue.ContentSaliencyStrategy = strategy;
-                    }
-                }
-
-                public ContentSaliencyOption QueryBestContent(IEnumerable<ContentSaliencyOption> content)
-                {
-                    if (recording.actor == Actor.Game)
-                    {
-                        return strategy.QueryBestContent(content);
-                    }
-                    Remove();
-                    if (!isQuery && recording.inConversation)
-                    {
-                        foreach (ContentSaliencyOption passing in content.Where(c => c.FailingConditionValueCount == 0))
-                        {
-                            recording.Check(passing.ViewCountKey);
-                        }
-                    }
-                    ContentSaliencyOption pick = null;
-                    recording.Run(Actor.Game, () => pick = strategy.QueryBestContent(content));
-                    recording.Live?.Pick(pick?.ContentID, isQuery);
-                    if (!isQuery && content.Contains(pick))
-                    {
-                        Install();
-                    }
-                    return pick;
-                }
-
-                public void ContentWasSelected(ContentSaliencyOption content)
-                {
-                    Remove();
-                    recording.Run(Actor.Game, () => strategy.ContentWasSelected(content));
-
-                    // Replay counts the view by itself.
-                    string key = content.ViewCountKey;
-                    if (recording.inConversation && recording.TryPeek(key, out object count))
-                    {
-                        recording.traced[key] = Normalize(count) ?? 0f;
-                    }
-                }
-            }
-#endif
         }
 
         // Functions: the answers that replay cannot work out by itself.
@@ -706,6 +586,8 @@ namespace ScriptDbg
                 return value;
             }
 
+            partial void CheckInputs();
+
             private object Conversion(string name, Callee callee, object[] arguments)
             {
                 object value = Call(callee, arguments);
@@ -733,7 +615,47 @@ namespace ScriptDbg
                 return Call(callee, arguments);
             }
 
+            private sealed class Function
+            {
+                public string Name { get; set; }
+
+                public Delegate Original { get; set; }
+
+                public Delegate Wrapper { get; set; }
+            }
+        }
+
 #if !YARN_SPINNER_2
+        // Smart variables and groups, which are new in Yarn Spinner 3.
+        private sealed partial class Recording
+        {
+            /// <summary>The stored variables behind the smart variable or condition being evaluated.</summary>
+            private string[] inputs = Array.Empty<string>();
+
+            /// <summary>Evaluates a smart variable or a group's conditions, whose reads bypass the spy.</summary>
+            private void Evaluate(string name, Action evaluate)
+            {
+                string[] outer = inputs;
+                inputs = inConversation ? script.InputsOf(name) : outer;
+                try
+                {
+                    CheckInputs();
+                    Run(Actor.Evaluator, evaluate);
+                }
+                finally
+                {
+                    inputs = outer;
+                }
+            }
+
+            partial void CheckInputs()
+            {
+                for (int i = 0; inConversation && i < inputs.Length; i++)
+                {
+                    Check(inputs[i]);
+                }
+            }
+
             private object HasAnyContent(Callee callee, object[] arguments)
             {
                 var strategy = new StrategySpy(this, isQuery: true);
@@ -749,17 +671,100 @@ namespace ScriptDbg
                     strategy.Remove();
                 }
             }
-#endif
 
-            private sealed class Function
+            private sealed partial class StorageSpy : ISmartVariableEvaluator
             {
-                public string Name { get; set; }
+                public Program Program
+                {
+                    get => Storage.Program;
+                    set => Storage.Program = value;
+                }
 
-                public Delegate Original { get; set; }
+                public ISmartVariableEvaluator SmartVariableEvaluator
+                {
+                    get => Storage.SmartVariableEvaluator == null ? null : this;
+                    set => Storage.SmartVariableEvaluator = value;
+                }
 
-                public Delegate Wrapper { get; set; }
+                public VariableKind GetVariableKind(string name) => Storage.GetVariableKind(name);
+
+                public bool TryGetSmartVariable<T>(string name, out T result)
+                {
+                    T value = default;
+                    bool found = false;
+                    Recording.Evaluate(
+                        name, () => found = Storage.SmartVariableEvaluator.TryGetSmartVariable(name, out value));
+                    result = value;
+                    return found;
+                }
+            }
+
+            /// <summary>Takes the strategy's place for one pick, so that the game can replace or cast it.</summary>
+            private sealed class StrategySpy : IContentSaliencyStrategy
+            {
+                private readonly Recording recording;
+                private readonly bool isQuery;
+                private IContentSaliencyStrategy strategy;
+
+                public StrategySpy(Recording recording, bool isQuery)
+                {
+                    this.recording = recording;
+                    this.isQuery = isQuery;
+                }
+
+                public void Install()
+                {
+                    strategy = recording.dialogue.ContentSaliencyStrategy;
+                    recording.dialogue.ContentSaliencyStrategy = this;
+                }
+
+                public void Remove()
+                {
+                    if (recording.dialogue.ContentSaliencyStrategy == this)
+                    {
+                        recording.dialogue.ContentSaliencyStrategy = strategy;
+                    }
+                }
+
+                public ContentSaliencyOption QueryBestContent(IEnumerable<ContentSaliencyOption> content)
+                {
+                    if (recording.actor == Actor.Game)
+                    {
+                        return strategy.QueryBestContent(content);
+                    }
+                    Remove();
+                    if (!isQuery && recording.inConversation)
+                    {
+                        foreach (ContentSaliencyOption passing in content.Where(c => c.FailingConditionValueCount == 0))
+                        {
+                            recording.Check(passing.ViewCountKey);
+                        }
+                    }
+                    ContentSaliencyOption pick = null;
+                    recording.Run(Actor.Game, () => pick = strategy.QueryBestContent(content));
+                    recording.Live?.Pick(pick?.ContentID, isQuery);
+                    if (!isQuery && content.Contains(pick))
+                    {
+                        Install();
+                    }
+                    return pick;
+                }
+
+                public void ContentWasSelected(ContentSaliencyOption content)
+                {
+                    Remove();
+                    recording.Run(Actor.Game, () => strategy.ContentWasSelected(content));
+
+                    // Replay counts the view by itself.
+                    string key = content.ViewCountKey;
+                    if (recording.inConversation && recording.TryPeek(key, out object count))
+                    {
+                        recording.traced[key] = Normalize(count) ?? 0f;
+                    }
+                }
             }
         }
+#endif
 
         /// <summary>A library function, called as the machine calls it, with no code made at run time.</summary>
         private sealed class Callee
@@ -803,10 +808,16 @@ namespace ScriptDbg
                         (a, b, c, d, e, f, g) => of(a, b, c, d, e, f, g)),
                     (8, null) => new Func<object, object, object, object, object, object, object, object, object>(
                         (a, b, c, d, e, f, g, h) => of(a, b, c, d, e, f, g, h)),
-                    (0, _) => new Func<object[], object>(rest => with(rest)),
-                    (1, _) => new Func<object, object[], object>((a, rest) => with(rest, a)),
-                    (2, _) => new Func<object, object, object[], object>((a, b, rest) => with(rest, a, b)),
-                    (3, _) => new Func<object, object, object, object[], object>(
+                    (9, null) =>
+                        new Func<object, object, object, object, object, object, object, object, object, object>(
+                            (a, b, c, d, e, f, g, h, i) => of(a, b, c, d, e, f, g, h, i)),
+                    (10, null) => new Func<
+                        object, object, object, object, object, object, object, object, object, object, object>(
+                        (a, b, c, d, e, f, g, h, i, j) => of(a, b, c, d, e, f, g, h, i, j)),
+                    (0, not null) => new Func<object[], object>(rest => with(rest)),
+                    (1, not null) => new Func<object, object[], object>((a, rest) => with(rest, a)),
+                    (2, not null) => new Func<object, object, object[], object>((a, b, rest) => with(rest, a, b)),
+                    (3, not null) => new Func<object, object, object, object[], object>(
                         (a, b, c, rest) => with(rest, a, b, c)),
                     _ => function,
                 };
@@ -970,8 +981,6 @@ namespace ScriptDbg
                 InitialValues.TryGetValue(name, out object value) ? value
                 : name.StartsWith("$Yarn.Internal.", StringComparison.Ordinal) ? Zero : null;
 
-            public bool IsSmart(string name) => nodes.ContainsKey(name) && !InitialValues.ContainsKey(name);
-
             /// <summary>
             /// A copy of the node that reads a marker after each choice and before each pick, as the runtime has no
             /// hook for them. The additions go at the end, so that every instruction keeps its place.
@@ -1014,8 +1023,6 @@ namespace ScriptDbg
         // The instructions of Yarn Spinner 2.
         private sealed partial class Script
         {
-            public string[] InputsOf(string name) => Array.Empty<string>();
-
             /// <summary>Makes the markers harmless, for a conversation that outlives the recording.</summary>
             public void Disarm() => markers.ForEach(marker => marker.Opcode = OpCode.PushString);
 
@@ -1082,6 +1089,8 @@ namespace ScriptDbg
 
             private readonly Dictionary<string, string[]> inputs = new Dictionary<string, string[]>();
             private ILookup<string, Node> groups;
+
+            public bool IsSmart(string name) => nodes.ContainsKey(name) && !InitialValues.ContainsKey(name);
 
             /// <summary>The stored variables that a smart variable reads, or the conditions of a group.</summary>
             public string[] InputsOf(string name)
@@ -1280,12 +1289,16 @@ namespace ScriptDbg
                 null => Raw("null"),
                 string text => Text(text),
                 bool flag => Raw(flag ? "true" : "false"),
+                float number when IsWhole(number) => Raw(((int)number).ToString(CultureInfo.InvariantCulture)),
                 float number => Number(number, number.ToString("R", CultureInfo.InvariantCulture)),
                 double number => Number(number, number.ToString("R", CultureInfo.InvariantCulture)),
                 decimal or int or uint or long or ulong or short or ushort or byte or sbyte =>
                     Raw(Convert.ToString(value, CultureInfo.InvariantCulture)),
                 _ => Text(value.GetType().Name),
             };
+
+            // The usual case, and far cheaper to print on Mono.
+            private static bool IsWhole(float number) => number is >= 1 and < 1e7f && number == (int)number;
 
             private Events Number(double number, string text) =>
                 double.IsNaN(number) || double.IsInfinity(number) ? Text(text) : Raw(text);

@@ -42,7 +42,7 @@ namespace ScriptDbg.Tests
     internal sealed class Game
     {
         private static readonly string[] Nicknames = { "\"Boots\"", "Tab\tBell\a", "Zoë 🐐", "A\\Z" };
-        private static readonly string[] Starts = { "Door", "Door", "Guest", "Table", "Road" };
+        private static readonly string[] Starts = { "Door", "Door", "Guest", "Table", "Road", "Cellar" };
 
         private readonly MemoryVariableStore storage = new MemoryVariableStore();
         private readonly Dialogue dialogue;
@@ -108,8 +108,8 @@ namespace ScriptDbg.Tests
 
         public void Play(int conversations)
         {
-            var starts = Starts.Concat(Has(Habits.Throws) ? new[] { "Cellar" } : Array.Empty<string>())
-                .Where(dialogue.NodeExists).ToList();
+            var starts = Starts.Where(dialogue.NodeExists).Where(node => node != "Cellar" || Has(Habits.Throws))
+                .ToList();
             for (int i = 0; i < conversations; i++)
             {
                 if (Sometimes(Habits.Saves))
@@ -165,7 +165,8 @@ namespace ScriptDbg.Tests
             menu = set.Options;
             for (int i = 0; i < menu.Length; i++)
             {
-                transcript.WriteLine($"[{i + 1}] {Expand(menu[i].Line)}{(menu[i].IsAvailable ? "" : " (unavailable)")}");
+                string note = menu[i].IsAvailable ? "" : " (unavailable)";
+                transcript.WriteLine($"[{i + 1}] {Expand(menu[i].Line)}{note}");
             }
             if (Below(2) == 0)
             {
@@ -312,8 +313,8 @@ namespace ScriptDbg.Tests
             // The stories' texts hold commas, but no quotes or line breaks.
             foreach (string row in File.ReadLines(Path.ChangeExtension(path, null) + "-Lines.csv").Skip(1))
             {
-                string[] cells = row.Split(new[] { ',' }, 2);
-                Lines[cells[0]] = cells[1][0] == '"' ? cells[1].Split('"')[1] : cells[1].Split(',')[0];
+                string[] cells = row.Split(',');
+                Lines[cells[0]] = cells[1][0] == '"' ? row.Split('"')[1] : cells[1];
             }
         }
 
