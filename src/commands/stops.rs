@@ -24,12 +24,13 @@ impl Console {
             (_, Some(hit)) => hit_title(hit).to_lowercase(),
             (Reason::Start, _) => "at the start".into(),
             (Reason::Interrupted, _) => "interrupted".into(),
-            _ if let Some(leap) = self.leap => return leap.into(),
+            _ if let Some(leap) = self.leap.filter(|_| !self.is_attached()) => return leap.into(),
             _ if stop.returned.is_some() => "returned".into(),
             _ if stop.backward => "stepped back".into(),
             _ => "stepped".into(),
         };
         match self.leap {
+            _ if self.is_attached() && !self.is_following() => format!("{waiting}; `goto end` follows"),
             Some(leap) => format!("{leap}; {waiting}"),
             None => waiting,
         }
@@ -52,7 +53,8 @@ impl Console {
             Some(value) => Line::of(Role::Name, &returned.function).then(" returned ").and(Role::Value, value),
             None => Line::of(Role::Name, &returned.function).then(" returned"),
         }));
-        lines.push(self.headline(&stop));
+        // The place will not last, and the screen shows it anyway.
+        lines.push(self.headline(&stop).of_kind(if self.awaits_game() { LineKind::Excerpt } else { LineKind::Text }));
         let excerpt = self.excerpt(self.debugger.frame_pc());
         if !matches!(stop.reason, Reason::Ended | Reason::FrameLimit(_) | Reason::Menu) {
             let listed = (instruction || excerpt.is_none())

@@ -30,7 +30,8 @@ pub struct Playthrough {
 #[derive(Clone)]
 pub struct Remark {
     pub time: Time,
-    pub pc: Pc,
+    /// None if it is of no place in the script.
+    pub pc: Option<Pc>,
     /// It starts with the trace's `file:line`.
     pub text: String,
 }
@@ -50,7 +51,8 @@ impl Playthrough {
 
 impl Remark {
     pub fn diagnostic(&self, game: &Game, severity: Severity) -> Diagnostic {
-        Diagnostic { severity, ..game.diagnostic_at(self.pc, &self.text) }
+        let placed = self.pc.map(|pc| game.diagnostic_at(pc, &self.text));
+        Diagnostic { severity, ..placed.unwrap_or_else(|| Diagnostic::error(&*self.text)) }
     }
 }
 

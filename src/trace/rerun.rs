@@ -114,7 +114,7 @@ impl<'a> Rerun<'a> {
                     self.write_sets(usize::MAX)?;
                     if self.script.start(*line, self.twins.node(node)).is_err() {
                         let text = format!("the game started {}, which is gone", shorten(node, 60));
-                        return self.stop(&text, self.script.game.vm().pc());
+                        return self.stop(&text, None);
                     }
                     (self.unchanged, self.acted, self.result.is_blocked) = (self.at, self.script.time(), false);
                 }
@@ -132,7 +132,7 @@ impl<'a> Rerun<'a> {
         for (line, global, value, _) in self.sets.extract_if(.., |set| set.3 <= most).collect::<Vec<_>>() {
             if let Err(error) = self.script.set(line, global, value) {
                 let text = format!("the game's write no longer fits: {}", error.message());
-                return self.stop(&text, self.script.game.vm().pc());
+                return self.stop(&text, None);
             }
         }
         Ok(())
@@ -315,12 +315,12 @@ impl<'a> Rerun<'a> {
         }
     }
 
-    fn remark(&self, text: &str, pc: Pc) -> Remark {
+    fn remark(&self, text: &str, pc: impl Into<Option<Pc>>) -> Remark {
         let line = self.log.get(self.at).or(self.log.last()).map_or(1, |(line, _)| *line);
-        Remark { time: self.script.time(), pc, text: self.trace.at(line, text) }
+        Remark { time: self.script.time(), pc: pc.into(), text: self.trace.at(line, text) }
     }
 
-    fn stop(&mut self, text: &str, pc: Pc) -> Result<(), Stuck> {
+    fn stop(&mut self, text: &str, pc: impl Into<Option<Pc>>) -> Result<(), Stuck> {
         let remark = Some(self.remark(text, pc));
         if self.result.difference.is_none() {
             self.result.difference = remark

@@ -222,8 +222,9 @@ impl<D: Device> App<D> {
     fn follow_game(&mut self) -> bool {
         let follow = |console: &mut Console, listener: &mut dyn Listener| console.follow(Duration::ZERO, listener);
         let Some(reply) = self.console.is_attached().then(|| self.listening(follow)).flatten() else { return false };
-        // Whoever has scrolled up is left to read.
-        if !reply.lines.is_empty() || reply.changed_run {
+        // Whoever reads the output is left to, unless there is something to say.
+        let is_reading = matches!(self.mode, Mode::Keys) && self.screen.needs.focus == Kind::Output;
+        if !reply.lines.is_empty() || reply.changed_run || (reply.moved && !is_reading) {
             self.show_reply(&reply, Voice::Aloud);
         }
         *self.arrears.get_or_insert(false) |= reply.moved;

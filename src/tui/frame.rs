@@ -132,6 +132,7 @@ impl<D: Device> App<D> {
             (Mode::Help(..) | Mode::Panes(..), _) => String::new(),
             (Mode::Keys, _) => "press : to type here".into(),
             _ if self.console.awaits_confirmation() => "type y or n, then Enter".into(),
+            _ if self.console.awaits_game() => "ask `why $name`, set a breakpoint, or go back".into(),
             (_, Reason::Menu) if debugger.options().len() > 9 => "type an option's number, then Enter".into(),
             (_, Reason::Menu) => "press an option's number, or type a command".into(),
             (_, Reason::Question(question)) => format!("type the value that {} returns", question.text),

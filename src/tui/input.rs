@@ -122,7 +122,8 @@ impl<D: Device> App<D> {
             // It may be one letter of something that was meant for the prompt.
             (Mode::Keys, Some(Action::Quit), _) if !has_asked_to_quit && self.console.debugger.has_inputs() => {
                 self.has_asked_to_quit = true;
-                self.refuse("Press q again to quit. `save FILE` would keep this playthrough.");
+                let file = if self.console.is_attached() { "NAME.trace" } else { "FILE" };
+                self.refuse(format!("Press q again to quit. `save {file}` would keep this playthrough."));
             }
             // The habit of ending a number with Enter must not repeat the last move.
             (Mode::Prompt, _, KeyCode::Enter) if has_just_picked => {}

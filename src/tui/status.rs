@@ -25,15 +25,17 @@ pub struct Status {
 impl Status {
     pub fn of(console: &Console) -> Self {
         let (debugger, text) = (&console.debugger, console.status());
+        // An attached game has not.
+        let stopped = if console.is_attached() { text.clone() } else { format!("stopped: {text}") };
         let (mark, text, style) = match debugger.stop().reason {
             Reason::Failed(_) => ("✗", text, theme::ERROR),
             _ if console.awaits_game() => ("◉", text, theme::HERE),
             _ if debugger.stop().ends_trace && debugger.is_on_trace() => ("■", text, theme::STRONG),
             Reason::Menu | Reason::Question(_) => ("?", text, theme::ATTENTION),
             Reason::Ended | Reason::FrameLimit(_) => ("■", text, theme::STRONG),
-            Reason::Hit => ("●", format!("stopped: {text}"), theme::BREAKPOINT),
-            _ if debugger.stop().backward => ("◀", format!("stopped: {text}"), theme::HERE),
-            _ => ("▶", format!("stopped: {text}"), theme::HERE),
+            Reason::Hit => ("●", stopped, theme::BREAKPOINT),
+            _ if debugger.stop().backward => ("◀", stopped, theme::HERE),
+            _ => ("▶", stopped, theme::HERE),
         };
         let marks = debugger.marks.values().copied().collect();
         Self { mark, text, style, time: debugger.time(), timeline: debugger.timeline(), marks }

@@ -14,6 +14,7 @@ mod support;
 #[allow(dead_code, reason = "the test suite uses the rest")]
 #[path = "../suite/terminal.rs"]
 mod terminal;
+mod traces;
 mod travel;
 
 const SECTIONS: &[(&str, fn())] = &[
@@ -22,6 +23,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("explore", stories::explore),
     ("missions", missions::compile_and_load),
     ("travel", travel::going_back),
+    ("traces", traces::opening),
     ("memory", travel::memory),
     ("scale", scale::ten_times_the_size),
 ];

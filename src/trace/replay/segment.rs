@@ -135,7 +135,7 @@ impl<'a> Segment<'a> {
     fn end(&mut self, line: u32) -> Differs {
         if self.guess(2) == 1 {
             let warning = self.remark(line, "the conversation ends early here, so the game must have stopped it");
-            self.replayer.warnings.push(Remark { pc: self.replayer.state.acted, ..warning });
+            self.replayer.warnings.push(Remark { pc: Some(self.replayer.state.acted), ..warning });
             return self.cut_off();
         }
         self.replayer.state.written.clear();
@@ -153,7 +153,7 @@ impl<'a> Segment<'a> {
             self.guesses[0].ways = 1;
         }
         let error = self.remark(line, &format!("the game threw here: {}", shorten(message.trim(), 400)));
-        self.replayer.errors.push(Remark { pc: self.replayer.state.acted, ..error });
+        self.replayer.errors.push(Remark { pc: Some(self.replayer.state.acted), ..error });
         self.write_sets()
     }
 
@@ -333,13 +333,16 @@ impl<'a> Segment<'a> {
 
     fn remark(&self, line: u32, text: &str) -> Remark {
         let vm = self.replayer.script.game.vm();
-        Remark { time: vm.time(), pc: vm.pc(), text: self.trace.at(line, text) }
+        Remark {
+            time: vm.time(),
+            pc: Some(vm.pc()).filter(|_| !self.replayer.state.is_over),
+            text: self.trace.at(line, text),
+        }
     }
 
     /// Here, unless a moment is given.
     fn differ(&self, line: u32, [game, script]: [String; 2], moment: Option<(Time, Pc)>) -> (Remark, bool) {
         let remark = self.remark(line, &sides("the replay differs from the trace", &game, &script));
-        let (time, pc) = moment.unwrap_or((remark.time, remark.pc));
-        (Remark { time, pc, ..remark }, false)
+        (moment.into_iter().fold(remark, |remark, (time, pc)| Remark { time, pc: Some(pc), ..remark }), false)
     }
 }

@@ -101,12 +101,12 @@ impl Search<'_> {
 
     fn stale(&self, source: &SourceFile) -> Diagnostic {
         let (name, program) = (source.name(), self.program.display());
-        let (made, help) = match self.tables.is_traced {
-            true => ("recorded", "`reload` plays the same inputs on it"),
-            false => ("compiled", "compile it again, or debug the source itself"),
-        };
-        Diagnostic::warning(format!("{name} has changed since {program} was {made}, so its text is not shown"))
-            .help(help)
+        if self.tables.is_traced {
+            let message = format!("{name} has changed since the trace was recorded; what changed is shown as it was");
+            return Diagnostic::warning(message).help("`reload` plays the same inputs on the new text");
+        }
+        Diagnostic::warning(format!("{name} has changed since {program} was compiled, so its text is not shown"))
+            .help("compile it again, or debug the source itself")
     }
 
     /// A node with no lines may be of any source that has changed.

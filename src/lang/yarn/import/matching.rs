@@ -2,6 +2,8 @@
 //!
 //! A file counts whole or not at all, so that a line number has one meaning in it. That also keeps a table from having
 //! any other file shown: one that matches says nothing but its comments that the program does not.
+//!
+//! With a trace, each node counts for itself. The user has named the files, and what is rebuilt has a name of its own.
 
 use std::collections::VecDeque;
 
@@ -50,21 +52,21 @@ impl<'t> Matching<'t> {
             for &block in blocks {
                 /// Only members of a group can read the same, and they mostly come in order.
                 const TRIED: usize = 16;
-                let Some(alike) = waiting.get_mut(&key(block)) else { break };
+                let Some(alike) = waiting.get_mut(&key(block)) else { continue };
                 let fits =
                     |&index: &usize| ours[index].iter().zip(block).all(|(ours, theirs)| agree(ours, theirs, tables));
-                taken.extend(alike.iter().take(TRIED).position(fits).and_then(|at| alike.remove(at)));
+                let twin = alike.iter().take(TRIED).position(fits).and_then(|at| alike.remove(at));
+                taken.extend(twin.map(|index| (index, block)));
             }
-            let paid = taken.iter().filter(|&&index| homes[index] == Some(file)).count();
-            if taken.len() == blocks.len() && paid >= owed[file] && !broken.contains(&file) {
-                taken.into_iter().zip(blocks).for_each(|(index, &block)| twins[index] = Some((file, block)));
-            } else {
-                taken
-                    .into_iter()
-                    .rev()
-                    .for_each(|index| waiting.entry(key(&ours[index])).or_default().push_front(index));
-                failed.push(file);
+            let paid = taken.iter().filter(|(index, _)| homes[*index] == Some(file)).count();
+            let is_whole = taken.len() == blocks.len() && paid >= owed[file] && !broken.contains(&file);
+            for (index, block) in taken.into_iter().rev() {
+                match is_whole || tables.is_traced {
+                    true => twins[index] = Some((file, block)),
+                    false => waiting.entry(key(&ours[index])).or_default().push_front(index),
+                }
             }
+            failed.extend((!is_whole).then_some(file));
         }
 
         // A mere neighbour is of this story if it has a node that the table ties to no file. Every story has a `Start`,
