@@ -452,8 +452,6 @@ namespace ScriptDbg
 
             private void OnMarker(string marker)
             {
-                // The game may have continued from inside its options handler.
-                actor = Actor.Script;
 #if !YARN_SPINNER_2
                 if (marker == Script.PickMarker)
                 {
@@ -1542,7 +1540,9 @@ namespace ScriptDbg
                         }
                         File.Move(path, aside);
                     }
-                    return new FileStream(path, FileMode.OpenOrCreate, FileAccess.Write, FileShare.Read);
+
+                    // Opening a FIFO only to write waits for a reader, and Mono cannot exit during that wait.
+                    return new FileStream(path, FileMode.OpenOrCreate, FileAccess.ReadWrite, FileShare.Read);
                 }
             }
 

@@ -81,9 +81,10 @@ namespace ScriptDbg.Tests
             Process.Start("mkfifo", "fifo").WaitForExit();
             var output = new Output("fifo");
             output.Append(Line("one"));
+            output.Append(new byte[Megabyte]);
             output.Dispose();
             using var reader = new StreamReader(File.Open("fifo", FileMode.Open, FileAccess.Read, FileShare.ReadWrite));
-            Equal("one\n", reader.ReadToEnd());
+            Equal("one", reader.ReadLine());
         }
 
         private static void EachListenerGetsTheWholeTrace()
