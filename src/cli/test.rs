@@ -9,6 +9,7 @@ use owo_colors::Style;
 
 use super::options::{Given, Loading, Running, Writing};
 use super::{Failure, Outcome, open};
+use crate::compile::Language;
 use crate::host::Game;
 use crate::lang::{self, Saliency, traced};
 use crate::project::{Playtest, Project, Recipe};
@@ -54,8 +55,12 @@ impl Test {
             let error = Error::usage("a trace is tested against the sources");
             return Err(error.help("name them, as in `scriptdbg test Game.yarnproject --plan traces`").into());
         }
-        let recipe = self.loading.recipe_to_run(self.running);
+        let mut recipe = self.loading.recipe_to_run(self.running);
         let (cases, lcov, force) = (cases(&self.plan, &recipe)?, self.lcov.as_deref(), self.writing.force);
+        let is_traced = |language: &dyn Language| language.name() == traced::LANGUAGE.name();
+        if cases.iter().any(|(plan, _)| is_trace_file(plan)) && recipe.language().is_ok_and(is_traced) {
+            recipe.quirks = traced::quirks();
+        }
         // A game picks as its runtime does by default, and not as a plan expects.
         let is_given = self.given.0.iter().any(|option| option.key == "saliency");
         let saliency = if is_given { Saliency::of(&recipe.settings) } else { Saliency::default() };
@@ -129,15 +134,9 @@ impl Subject {
     /// Those of its parts that are of this program.
     fn play_trace(&mut self, path: &Path, saliency: Saliency, streams: &mut Streams) -> Outcome<String> {
         let Project { recipe, setup, .. } = &self.project;
-        if setup.language.name() != traced::LANGUAGE.name() {
-            return Err(
-                Error::usage(format!("{} is of Yarn Spinner, and these sources are not", path.display())).into()
-            );
-        }
         let mut settings = Settings { start: None, ..recipe.settings.clone() };
         saliency.put_in(&mut settings);
-        let alone = Recipe { paths: vec![path.into()], host: recipe.host.clone(), settings, ..Recipe::default() };
-        let playtest = Playtest::named_in(&alone, None)?.ok_or_else(|| Error::usage("that is no trace"))?;
+        let playtest = Playtest::against(path, &self.project, settings)?;
         streams.warn(&playtest.trace().warnings)?;
         let (trace, mut first, mut conversations, mut errors) = (playtest.trace(), None, 0, 0);
         let parts: Vec<_> = (0..trace.parts.len()).filter(|&part| playtest.is_of(setup, part)).collect();

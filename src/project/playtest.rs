@@ -3,7 +3,7 @@
 //! Those are read once, as it is opened. So nothing that a trace holds, or comes to hold, has any file read.
 
 use std::cell::{OnceCell, Ref, RefCell};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,9 +12,10 @@ use super::{Playing, Project, Recipe};
 use crate::bytecode::RoutineKind;
 use crate::compile::{ForeignFile, Request};
 use crate::host::{HostFile, Opening, Setup};
-use crate::lang::traced::LANGUAGE;
+use crate::lang::traced::{LANGUAGE, quirks};
 use crate::source::{Diagnostic, Error, Result, plural, read_bytes};
 use crate::trace::{Playthrough, Replayer, Trace, is_trace, is_trace_file, rerun};
+use crate::vm::Settings;
 
 pub struct Playtest {
     trace: Rc<RefCell<Trace>>,
@@ -49,10 +50,21 @@ impl Playtest {
             (None, []) => return Ok(None),
         };
         let sources: Vec<_> = sources.into_iter().map(|(_, path)| path.clone()).collect();
-        Self::open(recipe.clone(), trace, &sources).map(Some)
+        Self::open(recipe.clone(), trace, &sources).map(|playtest| Some(playtest.into()))
     }
 
-    fn open(recipe: Recipe, trace: Rc<RefCell<Trace>>, sources: &[PathBuf]) -> Result<Rc<Self>> {
+    /// For sources that are open already.
+    pub fn against(path: &Path, sources: &Project, settings: Settings) -> Result<Self> {
+        if sources.setup.language.name() != LANGUAGE.name() {
+            return Err(Error::usage(format!("{} is of Yarn Spinner, and these sources are not", path.display())));
+        }
+        let recipe = Recipe { host: sources.recipe.host.clone(), settings, ..Recipe::default() };
+        let mut playtest = Self::open(recipe, Rc::new(Trace::parse(path, &read_bytes(path)?)?.into()), &[])?;
+        playtest.request.files.clone_from(&sources.setup.request.files);
+        Ok(playtest)
+    }
+
+    fn open(recipe: Recipe, trace: Rc<RefCell<Trace>>, sources: &[PathBuf]) -> Result<Self> {
         let mut warnings = trace.borrow().warnings.clone();
         let host = recipe.read_host(&mut warnings)?;
         let Opening { save, sets, steps } = &host.1;
@@ -68,21 +80,14 @@ impl Playtest {
             return Err(Self::refuse(option));
         }
         // The trace has all that the game set.
-        let (mut request, host) = (recipe.request(&host), (host.0.without_values(), host.1));
+        let (mut request, host) =
+            (Request { quirks: quirks(), ..recipe.request(&host) }, (host.0.without_values(), host.1));
         if let Some(other) = sources.iter().find(|path| path.is_file() && !LANGUAGE.claims(&path.to_string_lossy())) {
             let error = Error::usage(format!("{} is no source of Yarn Spinner", other.display()));
             return Err(error.help("a trace carries its program; name its .yarnproject, or the folder of its stories"));
         }
         LANGUAGE.read(sources, &mut request, &mut warnings)?;
-        Ok(Rc::new(Self {
-            trace,
-            recipe,
-            request,
-            host,
-            warnings,
-            programs: Default::default(),
-            sources: OnceCell::new(),
-        }))
+        Ok(Self { trace, recipe, request, host, warnings, programs: Default::default(), sources: OnceCell::new() })
     }
 
     /// For an option that would give the run what its trace does.

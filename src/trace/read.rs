@@ -160,7 +160,8 @@ impl Trace {
             let Ok(bytes) = BASE64_STANDARD.decode(yarnc) else {
                 return self.refuse("this program is not in base64", AGAIN);
             };
-            let texts = texts.into_iter().filter_map(|(id, text)| Some((id, text?))).collect();
+            let texts =
+                texts.into_iter().filter_map(|(id, text)| Some((id, text.filter(|text| !text.is_empty())?))).collect();
             let lines = Some(Lines { locale: locale.filter(|locale| !locale.is_empty()), texts });
             self.programs.insert(key, Rc::new(ForeignFile { path: self.name.clone(), bytes, dialogue: None, lines }));
         }

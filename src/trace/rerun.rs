@@ -9,7 +9,7 @@ use super::event::{Answer, Said};
 use super::playthrough::{Playthrough, Remark, sides};
 use super::read::Trace;
 use super::replay::{Logged, Replayer};
-use super::script::{Act, Callee, Candidate, LONGEST_SILENCE, Script, Step, Wait};
+use super::script::{Act, Callee, Candidate, LONGEST_SILENCE, Script, Step, Uses, Wait};
 use super::twins::Twins;
 use super::values::{quoted, same_values, spelled};
 use crate::host::{Question, Setup};
@@ -29,8 +29,8 @@ pub fn rerun(own: Setup, trace: &Trace, part: usize, sources: Setup) -> Result<P
     }
     let (script, log) = (Script::new(sources)?, replayer.log.take().unwrap_or_default());
     let twins = Twins::new(&replayer.script, trace.parts[part].program.lines.as_ref(), &script);
-    let (at, unchanged, acted, sets, used, latest, result) = Default::default();
-    let mut rerun = Rerun { trace, log: &log, twins, script, at, unchanged, acted, sets, used, latest, result };
+    let (at, unchanged, acted, uses, sets, used, latest, result) = Default::default();
+    let mut rerun = Rerun { trace, log: &log, twins, script, at, unchanged, acted, uses, sets, used, latest, result };
     rerun.result.is_whole = rerun.run().is_ok();
     let Rerun { script, result, .. } = rerun;
     Ok(Playthrough { end: script.time(), inputs: script.inputs, ..result })
@@ -47,13 +47,23 @@ struct Rerun<'a> {
     unchanged: usize,
     /// When the script last did something.
     acted: Time,
-    /// Writes by the game that wait for some reads: each one's line, global and value, and how many.
-    sets: Vec<(u32, u32, &'a Datum, usize)>,
+    /// Since then.
+    uses: Uses,
+    /// Writes by the game that are still to be made.
+    sets: Vec<Set<'a>>,
     /// The answers and picks that have been given.
     used: FxHashSet<usize>,
     /// The latest answer to each call, of those that lie behind us.
     latest: FxHashMap<String, usize>,
     result: Playthrough,
+}
+
+struct Set<'a> {
+    line: u32,
+    global: u32,
+    value: &'a Datum,
+    /// How many uses of the variable come first.
+    uses: usize,
 }
 
 /// The rest of the inputs cannot be given.
@@ -81,9 +91,7 @@ impl<'a> Rerun<'a> {
                 None => Some(self.script.step()),
             };
             let Some(step) = step else { continue };
-            for global in step.reads() {
-                self.sets.iter_mut().filter(|set| set.1 == global).for_each(|set| set.3 = set.3.saturating_sub(1));
-            }
+            self.uses.add(&step);
             match step.act {
                 Some(act) if act.blocks() => self.fail(&act, step.pc)?,
                 Some(act) => self.act(&act, (step.time, step.pc))?,
@@ -99,7 +107,7 @@ impl<'a> Rerun<'a> {
         {
             self.pass(self.at + 1)?;
         }
-        self.write_sets(0)
+        self.write_sets(false)
     }
 
     /// Gives the starts and the writes before an entry.
@@ -107,11 +115,11 @@ impl<'a> Rerun<'a> {
         while self.at < end {
             let (line, logged) = &self.log[self.at];
             match logged {
-                Logged::Set { global, value, reads } => {
-                    self.sets.extend(self.twins.global(*global).map(|global| (*line, global, value, *reads)));
+                &Logged::Set { global, ref value, uses } => {
+                    self.sets.extend(self.twins.global(global).map(|global| Set { line: *line, global, value, uses }));
                 }
                 Logged::Start(node) => {
-                    self.write_sets(usize::MAX)?;
+                    self.write_sets(true)?;
                     if self.script.start(*line, self.twins.node(node)).is_err() {
                         let text = format!("the game started {}, which is gone", shorten(node, 60));
                         return self.stop(&text, None);
@@ -127,9 +135,14 @@ impl<'a> Rerun<'a> {
         Ok(())
     }
 
-    /// Those that wait for at most that many reads.
-    fn write_sets(&mut self, most: usize) -> Result<(), Stuck> {
-        for (line, global, value, _) in self.sets.extract_if(.., |set| set.3 <= most).collect::<Vec<_>>() {
+    /// Those that are due, or `all`. After those, uses are counted afresh.
+    fn write_sets(&mut self, all: bool) -> Result<(), Stuck> {
+        let is_due = |set: &mut Set| all || set.uses <= self.uses.of(set.global);
+        let due: Vec<_> = self.sets.extract_if(.., is_due).collect();
+        if all {
+            self.uses = Uses::default();
+        }
+        for Set { line, global, value, .. } in due {
             if let Err(error) = self.script.set(line, global, value) {
                 let text = format!("the game's write no longer fits: {}", error.message());
                 return self.stop(&text, None);
@@ -166,7 +179,7 @@ impl<'a> Rerun<'a> {
     fn settle(&mut self, found: Option<usize>) -> Result<(), Stuck> {
         let stretch = std::mem::replace(&mut self.acted, self.script.time())..self.acted;
         match found {
-            Some(index) => self.pass(index + 1).and_then(|()| self.write_sets(usize::MAX)),
+            Some(index) => self.pass(index + 1).and_then(|()| self.write_sets(true)),
             None => {
                 self.result.unseen.push(stretch);
                 Ok(())
@@ -191,7 +204,7 @@ impl<'a> Rerun<'a> {
         self.settle(is_seen.then_some(self.at))?;
         let rest = self.log[self.at..].iter().position(|(_, logged)| matches!(logged, Logged::Start(_)));
         self.pass(rest.map_or(self.log.len(), |rest| self.at + rest))?;
-        self.write_sets(usize::MAX)
+        self.write_sets(true)
     }
 
     fn fail(&mut self, ours: &Act, pc: Pc) -> Result<(), Stuck> {
@@ -230,7 +243,7 @@ impl<'a> Rerun<'a> {
             return Ok(());
         };
         self.pass(index)?;
-        self.write_sets(usize::MAX)?;
+        self.write_sets(true)?;
         let number = match theirs.get(number.wrapping_sub(1)) {
             None => 0,
             Some(chosen) => match self.same_option(theirs, number - 1, &ours) {

@@ -70,6 +70,20 @@ pub struct Step {
     accesses: Vec<Access>,
 }
 
+/// How often each global has been read or written.
+#[derive(Clone, Default)]
+pub struct Uses(FxHashMap<u32, usize>);
+
+impl Uses {
+    pub fn add(&mut self, step: &Step) {
+        step.reads().chain(step.writes()).for_each(|global| *self.0.entry(global).or_default() += 1);
+    }
+
+    pub fn of(&self, global: u32) -> usize {
+        self.0.get(&global).copied().unwrap_or(0)
+    }
+}
+
 impl Step {
     pub fn reads(&self) -> impl Iterator<Item = u32> {
         self.globals(false)

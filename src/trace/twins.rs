@@ -1,18 +1,21 @@
 //! Finds what a trace's own program has in a build of its sources, which lacks the ids that the compiler made up.
 
+use std::collections::VecDeque;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::event::Said;
 use super::script::{Act, Candidate, Script};
 use super::values::{same_command, same_texts, same_value};
 use crate::compile::Lines;
-use crate::lang::traced::{node_keys, split_hidden};
+use crate::host::Game;
+use crate::lang::traced::{kept_for_members, split_hidden, split_kept, unnamed_member};
 
 pub struct Twins<'a> {
     lines: Option<&'a Lines>,
     /// Those of the sources' lines.
     ids: FxHashSet<String>,
-    /// From the trace's program to the sources'.
+    /// The members of groups that the two name differently.
     nodes: FxHashMap<String, String>,
     globals: Vec<Option<u32>>,
     /// The globals of the trace's program that were found by an id, and not by their position.
@@ -22,17 +25,21 @@ pub struct Twins<'a> {
 impl<'a> Twins<'a> {
     pub fn new(theirs: &Script, lines: Option<&'a Lines>, ours: &Script) -> Self {
         let (old, new) = (theirs.game.vm().image(), ours.game.vm().image());
-        let keyed: FxHashMap<_, _> = node_keys(new).into_iter().map(|(name, key)| (key, name)).collect();
-        let twin = |(name, key): (&str, String)| {
-            let twin = if new.routine_named(name).is_some() { name } else { keyed.get(&key)? };
-            Some((name.to_string(), twin.to_string()))
-        };
-        let nodes: FxHashMap<_, _> = node_keys(old).into_iter().filter_map(twin).collect();
+        let nodes = members(&theirs.game, &ours.game);
         let by_position = |name: &str| match split_hidden(name) {
-            Some((which, node)) => new.global(&format!("({which} of {})", nodes.get(node)?)),
+            Some((which, node)) => {
+                new.global(&format!("({which} of {})", nodes.get(node).map_or(node, String::as_str)))
+            }
             None => new.global(name),
         };
-        let by_id = theirs.kept.iter().filter_map(|(name, &global)| Some((global, *ours.kept.get(name)?)));
+        let of_members = kept_for_members(new);
+        let of_member = |name| {
+            let (kind, member) = split_kept(name)?;
+            of_members.get(&(kind.into(), nodes.get(member)?.clone()))
+        };
+        let by_id = theirs.kept.iter();
+        let by_id =
+            by_id.filter_map(|(name, &global)| Some((global, *ours.kept.get(name).or_else(|| of_member(name))?)));
         let by_id: FxHashMap<_, _> = by_id.collect();
         let taken: FxHashSet<_> = by_id.values().collect();
         let globals = (0..).zip(&old.globals).map(|(at, global)| {
@@ -94,4 +101,28 @@ impl<'a> Twins<'a> {
 /// Its words without its values.
 fn frame(said: &Said) -> String {
     said.values.iter().fold(said.text.clone(), |text, value| text.replacen(value, "", 1))
+}
+
+/// One that is unchanged has its place in the sources. Those that were edited are paired in order.
+fn members(theirs: &Game, ours: &Game) -> FxHashMap<String, String> {
+    fn all(game: &Game) -> impl Iterator<Item = (&str, &str, Option<(String, u32)>)> {
+        game.vm().image().nodes().filter_map(|(_, node)| {
+            let end = game.place_near(node.code.end - 1).map(|place| (place.file, place.start.line));
+            Some((unnamed_member(&node.name)?, node.name.as_str(), end))
+        })
+    }
+    let placed: FxHashMap<_, _> = all(ours).filter_map(|(_, name, end)| Some((end?, name))).collect();
+    let mut twins: FxHashMap<_, _> =
+        all(theirs).filter_map(|(_, name, end)| Some((name, *placed.get(&end?)?))).collect();
+    let (taken, mut edited) =
+        (twins.values().copied().collect::<FxHashSet<_>>(), FxHashMap::<_, VecDeque<_>>::default());
+    for (title, name, _) in all(ours).filter(|(_, name, _)| !taken.contains(name)) {
+        edited.entry(title).or_default().push_back(name);
+    }
+    for (title, name, _) in all(theirs) {
+        if !twins.contains_key(name) {
+            twins.extend(edited.get_mut(title).and_then(VecDeque::pop_front).map(|twin| (name, twin)));
+        }
+    }
+    twins.into_iter().map(|(theirs, ours)| (theirs.into(), ours.into())).collect()
 }

@@ -28,8 +28,8 @@ pub use runtime::Saliency;
 
 use crate::bytecode::{Global, Role};
 use crate::compile::{
-    Build, Completeness, Context, Description, ForeignFile, Highlight, Language, Picked, Problems, Purpose, Request,
-    Snippet,
+    Build, Completeness, Context, Description, ForeignFile, Highlight, Language, Picked, Problems, Purpose, Quirk,
+    Request, Snippet,
 };
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
 use crate::vm::{Image, Location, Pc, Semantics, Value, Vm};
@@ -48,6 +48,10 @@ impl Language for Yarn {
 
     fn endings(&self) -> &'static [&'static str] {
         &[project::STORY_ENDING, project::PROJECT_ENDING]
+    }
+
+    fn quirks(&self) -> &'static [Quirk] {
+        &[outline::OVERLOOKED_VISITS]
     }
 
     fn tells_stories(&self) -> bool {
@@ -184,7 +188,7 @@ fn build(request: &Request) -> Result<(Build, lower::Owners)> {
         checker.warn_of_unknown_functions();
     }
     let symbols = checker.finish();
-    let outline = Outline::of(&story.nodes, &symbols, &request.files, &mut problems);
+    let outline = Outline::of(&story.nodes, &symbols, request, &mut problems);
     let lines = story.lines();
     line_ids::check(&lines, &request.files, &mut problems);
     project.translation.iter().for_each(|translation| translation.check(&lines, &mut problems));

@@ -3,13 +3,16 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::check::Symbols;
 use super::place;
 use super::tree::Node;
-use crate::compile::Problems;
+use crate::compile::{Problems, Quirk, Request};
 use crate::source::{Problem, Severity, SourceFile, did_you_mean};
+
+pub const OVERLOOKED_VISITS: Quirk =
+    Quirk { name: "overlooked-visits", effect: "`visited` in a `when:` header, or within a call, has no node counted" };
 
 /// By name, in source order. A group's members follow its title.
 pub struct Outline<'a>(pub IndexMap<String, Stop<'a>, FxBuildHasher>);
@@ -26,20 +29,28 @@ pub enum Content<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(nodes: &'a [Node<'a>], symbols: &Symbols, files: &[Rc<SourceFile>], problems: &mut Problems) -> Self {
+    pub fn of(nodes: &'a [Node<'a>], symbols: &Symbols, request: &Request, problems: &mut Problems) -> Self {
         let mut titles = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
         nodes.iter().for_each(|node| titles.entry(node.title.text).or_default().push(node));
         let asked: FxHashSet<_> = symbols.visited.iter().map(|name| name.text).collect();
+        let overlooked: FxHashMap<_, _> = symbols.overlooked.iter().map(|name| (name.text, name.span)).collect();
         let mut outline = Self(IndexMap::default());
         let mut add = |name: String, content, node: &Node, tracking: Option<bool>, problems: &mut Problems| {
-            let is_counted = tracking.unwrap_or(asked.contains(&*name));
+            let missed = overlooked.get(&*name).filter(|_| tracking.is_none() && !asked.contains(&*name));
+            problems.extend(missed.map(|&span| {
+                let message =
+                    format!("the game will count no visit to `{name}`, since its compiler does not look here");
+                Problem::warning(span, message).help(format!("give `{name}` the header `tracking: always`"))
+            }));
+            let is_counted =
+                tracking.unwrap_or(asked.contains(&*name)) || (missed.is_some() && !request.has(OVERLOOKED_VISITS));
             if let (index, Some(_)) = outline.0.insert_full(name, Stop { content, is_counted }) {
                 let name = outline.0.get_index(index).map_or("", |(name, _)| name);
                 problems.error(node.subtitle.unwrap_or(node.title).span, format!("another node is named `{name}`"));
             }
         };
         for (title, nodes) in titles {
-            problems.extend(clashes(&nodes, files));
+            problems.extend(clashes(&nodes, &request.files));
             if nodes[0].when.is_empty() {
                 add(title.into(), Content::Node(nodes[0]), nodes[0], nodes[0].tracking, problems);
                 continue;
@@ -65,7 +76,8 @@ impl<'a> Outline<'a> {
         if problems.has_errors() {
             return;
         }
-        for name in symbols.mentioned.iter().chain(&symbols.visited).filter(|name| !self.0.contains_key(name.text)) {
+        let named = symbols.mentioned.iter().chain(symbols.all_visited());
+        for name in named.filter(|name| !self.0.contains_key(name.text)) {
             let names = self.0.keys().map(String::as_str);
             let help = (!problems.is_full(Severity::Warning)).then(|| did_you_mean(name.text, names)).flatten();
             problems.add(Problem::warning(name.span, format!("there is no node `{}`", name.text)).maybe_help(help));

@@ -23,6 +23,11 @@ pub fn once_id(variable: &str) -> Option<&str> {
     variable.strip_prefix(THEIRS)?.strip_prefix(ONCE)
 }
 
+/// The other way round.
+pub fn once_flag(id: &str) -> String {
+    format!("{THEIRS}{ONCE}{id}")
+}
+
 /// The id of the candidate whose picks a variable counts.
 pub fn picked_id(variable: &str) -> Option<&str> {
     variable.strip_prefix(THEIRS)?.strip_prefix(PICKS)

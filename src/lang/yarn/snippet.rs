@@ -42,7 +42,7 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
     }
     let symbols = checker.finish();
     // A host file's `eval` stands in for the game, which gets false as a story does.
-    for node in symbols.visited.iter().filter(|_| context.routine.is_some()) {
+    for node in symbols.all_visited().filter(|_| context.routine.is_some()) {
         problems.extend(
             uncounted(context.image, node.text)
                 .map(|fault| Problem::error(node.span, fault.message()).maybe_help(fault.advice().map(String::from))),

@@ -1,9 +1,12 @@
 //! What the replay of a trace must know of the code that a story becomes.
 
+use rustc_hash::FxHashMap;
+
+use super::import::is_made_up;
 pub use super::runtime::candidates;
 use super::runtime::{LABEL, LIBRARY, LINE, PICK};
+use super::saves::{once_flag, once_id};
 pub use super::saves::{pick_counter, picked_id};
-use crate::bytecode::RoutineKind;
 use crate::compile::Language;
 use crate::vm::Image;
 
@@ -32,20 +35,40 @@ pub fn builtin(name: &str) -> Builtin {
     }
 }
 
-/// Each node's name in a spelling that a source and its compiled program share. The compiler names a member of a group
-/// by a checksum if it has no subtitle, so members go by their position.
-pub fn node_keys(image: &Image) -> Vec<(&str, String)> {
-    let (mut title, mut position) = ("", 0);
-    let nodes = image.routines.iter().filter(|routine| routine.kind == RoutineKind::Node);
-    let keyed = nodes.map(|node| {
-        let is_member = !title.is_empty() && LANGUAGE.function_matches(&node.name, title);
-        (title, position) = if is_member { (title, position + 1) } else { (&*node.name, 0) };
-        (&*node.name, format!("{title}#{position}"))
-    });
-    keyed.collect()
+/// The title of a group, if a node is a member of one and has no subtitle. Its compiler then names it by a checksum, and
+/// we by its position.
+pub fn unnamed_member(node: &str) -> Option<&str> {
+    let (title, suffix) = node.split_once(['.', '#'])?;
+    (node.contains('#') || is_made_up(suffix)).then_some(title)
 }
 
 /// For a global of the compiler's own: which of its node's it is, and that node.
 pub fn split_hidden(global: &str) -> Option<(&str, &str)> {
     global.strip_prefix('(')?.strip_suffix(')')?.split_once(" of ")
+}
+
+/// For sources that are held against a real game, which has its compiler's faults.
+pub fn quirks() -> Vec<String> {
+    LANGUAGE.quirks().iter().map(|quirk| quirk.name.into()).collect()
+}
+
+/// For a build of sources: the `once` flags and pick counts of its unnamed members, by how a game's names for them
+/// begin and by the member. A group has them in the order of its members, and each member's end with its pick count.
+pub fn kept_for_members(image: &Image) -> FxHashMap<(String, String), u32> {
+    let mut passed = FxHashMap::<_, usize>::default();
+    let each = (0..).zip(&image.globals).filter_map(|(index, global)| {
+        let (which, title) = split_hidden(&global.name)?;
+        let (passed, is_count) = (passed.entry(title).or_default(), which.starts_with("picks"));
+        let member = format!("{title}#{}", *passed + 1);
+        *passed += usize::from(is_count);
+        image.routine_named(&member)?;
+        Some(((if is_count { pick_counter("") } else { once_flag("") }, member), index))
+    });
+    each.collect()
+}
+
+/// A game's name for a `once` flag or a pick count, as its beginning and the id of what it is for.
+pub fn split_kept(name: &str) -> Option<(&str, &str)> {
+    let id = once_id(name).or(picked_id(name))?;
+    Some((&name[..name.len() - id.len()], id))
 }

@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use super::event::{Answer, Event};
 use super::playthrough::{Playthrough, Remark};
 use super::read::{Part, Trace};
-use super::script::{Act, Candidate, Script};
+use super::script::{Act, Candidate, Script, Uses};
 use crate::host::{Input, Setup};
 use crate::source::Result;
 use crate::vm::{Datum, Fork, Pc};
@@ -45,11 +45,11 @@ pub struct Replayer {
 #[derive(Clone)]
 pub(super) enum Logged {
     Start(String),
-    /// `reads` of the old value came first.
+    /// Since the latest act, the script had read or written it `uses` times.
     Set {
         global: u32,
         value: Datum,
-        reads: usize,
+        uses: usize,
     },
     Answer(Answer),
     /// With the index of the one that was picked.
@@ -73,6 +73,8 @@ struct State {
     acted: Pc,
     /// The compiler's own globals that were written since then, which a game may write in another order.
     written: Vec<u32>,
+    /// Since then too. It is kept only for the log.
+    uses: Uses,
 }
 
 /// Before a segment, with the guesses that it made.
@@ -120,7 +122,7 @@ impl Replayer {
         let carried = self.script.inputs.iter().filter_map(|recorded| {
             let Input::Set { name, value } = &recorded.input else { return None };
             let global = self.script.game.vm().image().global(name)?;
-            Some((recorded.traced?, Logged::Set { global, value: value.clone(), reads: 0 }))
+            Some((recorded.traced?, Logged::Set { global, value: value.clone(), uses: 0 }))
         });
         self.log = Some(carried.collect());
     }

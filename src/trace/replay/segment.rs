@@ -11,7 +11,7 @@ use crate::source::shorten;
 use crate::trace::event::{Answer, Event, Said};
 use crate::trace::playthrough::{Remark, sides};
 use crate::trace::read::{Part, Trace};
-use crate::trace::script::{Act, Callee, Candidate, LONGEST_SILENCE, Step, Wait};
+use crate::trace::script::{Act, Callee, Candidate, LONGEST_SILENCE, Step, Uses, Wait};
 use crate::trace::values::{converted, same_command, same_texts, same_value, same_values, spelled};
 use crate::vm::{Datum, Pc, Time};
 
@@ -72,9 +72,9 @@ impl<'a> Segment<'a> {
             _ if !has_begun || closing.is_untimed() => self.write_sets(),
             Event::End { .. } if is_over => self.write_sets(),
             &Event::Choice { number } => self.choose(line, number),
-            Event::Error { message } => self.throw(line, message),
+            Event::Error { message } => self.throw(line, closing, message),
             Event::End { stopped: Some(true) } => self.cut_off(),
-            Event::End { stopped: None } => self.end(line),
+            Event::End { stopped: None } => self.end(line, closing),
             _ => self.run_to(line, closing),
         }
     }
@@ -102,11 +102,12 @@ impl<'a> Segment<'a> {
     /// Those that are due.
     fn write_sets(&mut self) -> Differs {
         let is_due = |set: &mut Set| set.reads <= self.reads.get(&set.global).map_or(0, |(reads, _)| *reads);
-        for Set { line, global, value, reads } in self.sets.extract_if(.., is_due).collect::<Vec<_>>() {
+        for Set { line, global, value, .. } in self.sets.extract_if(.., is_due).collect::<Vec<_>>() {
             if let Err(error) = self.replayer.script.set(line, global, value) {
                 return Err(self.differ(line, [format!("set {}", spelled(value)), error.message().into()], None));
             }
-            self.log(line, || Logged::Set { global, value: value.clone(), reads });
+            let uses = self.replayer.state.uses.of(global);
+            self.log(line, || Logged::Set { global, value: value.clone(), uses });
         }
         Ok(())
     }
@@ -127,29 +128,29 @@ impl<'a> Segment<'a> {
         if std::mem::take(&mut self.replayer.state.is_offered) {
             self.replayer.script.show_closed_menu();
         }
-        self.replayer.state.is_over = true;
+        (self.replayer.state.is_over, self.replayer.state.uses) = (true, Uses::default());
         self.write_sets()
     }
 
     /// Where the recorder does not say who ended the conversation.
-    fn end(&mut self, line: u32) -> Differs {
+    fn end(&mut self, line: u32, event: &'a Event) -> Differs {
         if self.guess(2) == 1 {
             let warning = self.remark(line, "the conversation ends early here, so the game must have stopped it");
             self.replayer.warnings.push(Remark { pc: Some(self.replayer.state.acted), ..warning });
             return self.cut_off();
         }
         self.replayer.state.written.clear();
-        self.run_to(line, &Event::End { stopped: None })?;
+        self.run_to(line, event)?;
         // Unless it counted a visit that the game did not, it makes no difference.
         self.guesses[0].ways = 1 + usize::from(!self.replayer.state.written.is_empty());
         Ok(())
     }
 
     /// The script may be about to fail too, or to call what threw. If not, what it did last has thrown.
-    fn throw(&mut self, line: u32, message: &str) -> Differs {
+    fn throw(&mut self, line: u32, event: &'a Event, message: &str) -> Differs {
         let is_ahead = !self.replayer.state.is_over && !self.replayer.state.is_offered && self.guess(2) == 0;
         if is_ahead {
-            self.run_to(line, &Event::Error { message: message.into() })?;
+            self.run_to(line, event)?;
             self.guesses[0].ways = 1;
         }
         let error = self.remark(line, &format!("the game threw here: {}", shorten(message.trim(), 400)));
@@ -174,7 +175,7 @@ impl<'a> Segment<'a> {
     }
 
     /// Runs until the script does something, which must be this.
-    fn run_to(&mut self, line: u32, event: &Event) -> Differs {
+    fn run_to(&mut self, line: u32, event: &'a Event) -> Differs {
         for at in 0..self.sets.len() {
             self.sets[at].reads = self.guess(1);
             self.reads.entry(self.sets[at].global).or_default().1.push(self.guessed - 1);
@@ -197,7 +198,7 @@ impl<'a> Segment<'a> {
         }
     }
 
-    fn run(&mut self, line: u32, event: &Event) -> Differs {
+    fn run(&mut self, line: u32, event: &'a Event) -> Differs {
         let hidden = match event {
             Event::Write { name, value } => match self.replayer.script.global(name) {
                 Some(global) => Some((global, value)).filter(|_| !self.replayer.script.is_variable(global)),
@@ -207,6 +208,10 @@ impl<'a> Segment<'a> {
             },
             _ => None,
         };
+        // One instruction of ours counts the visits to several nodes, between which the game has its turns.
+        if let Some((global, counted)) = hidden.filter(|(global, _)| self.replayer.state.written.contains(global)) {
+            self.sets.iter_mut().filter(|set| set.global == global).for_each(|set| set.value = counted);
+        }
         let deadline = self.replayer.script.time() + LONGEST_SILENCE;
         while self.replayer.script.time() < deadline {
             self.write_sets()?;
@@ -229,6 +234,9 @@ impl<'a> Segment<'a> {
             };
             for global in step.reads() {
                 self.reads.entry(global).and_modify(|(reads, _)| *reads += 1);
+            }
+            if self.replayer.log.is_some() {
+                self.replayer.state.uses.add(&step);
             }
             if let Some(act) = step.act {
                 return self.check(line, event, act, (time, pc));
@@ -303,7 +311,7 @@ impl<'a> Segment<'a> {
         }
         let state = &mut self.replayer.state;
         (state.is_offered, state.is_blocked) = (matches!(act, Act::Options(_)), act.blocks());
-        (state.is_over, state.acted) = (matches!(act, Act::End), pc);
+        (state.is_over, state.acted, state.uses) = (matches!(act, Act::End), pc, Uses::default());
         if !state.is_over {
             state.written.clear();
         }

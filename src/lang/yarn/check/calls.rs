@@ -49,7 +49,9 @@ pub struct Crossing {
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn call(&mut self, name: &'a str, arguments: &'a [Expression<'a>], span: Span, is_used: bool) -> Term {
+        let before = self.symbols.visited.len();
         let terms: Vec<_> = arguments.iter().map(|argument| (self.expression(argument), argument.span)).collect();
+        self.symbols.overlooked.extend(self.symbols.visited.drain(before..));
         let (hosted, defined) = (self.game.function(name), self.definitions.and_then(|known| known.get(name)));
         let library = LIBRARY.iter().find(|function| function.builtin.name == name);
         // Ours stands in for the game's own of that name, such as `assert`, if that can be called alike.

@@ -38,11 +38,17 @@ pub struct Symbols<'a> {
     cases: FxHashMap<(u32, u32), Constant>,
     /// The nodes whose visits are asked for by name.
     pub visited: Vec<Slice<'a>>,
+    /// Likewise, where Yarn Spinner's compiler does not look: in a `when:` header, or in the arguments of a call.
+    pub overlooked: Vec<Slice<'a>>,
     /// The nodes that are named in any other way.
     pub mentioned: Vec<Slice<'a>>,
 }
 
-impl Symbols<'_> {
+impl<'a> Symbols<'a> {
+    pub fn all_visited(&self) -> impl Iterator<Item = &Slice<'a>> {
+        self.visited.iter().chain(&self.overlooked)
+    }
+
     /// How the VM holds a value. A type that stayed open travels with the value.
     pub fn held(&self, ty: Option<Ty>) -> Type {
         ty.map_or(Type::VAR, |ty| self.raw(ty).held())
@@ -135,7 +141,9 @@ impl<'a, 'p> Checker<'a, 'p> {
         }
         self.declare(&story.declarations);
         for node in &story.nodes {
+            let before = self.symbols.visited.len();
             node.when.iter().for_each(|condition| self.condition(condition));
+            self.symbols.overlooked.extend(self.symbols.visited.drain(before..));
             self.statements(&node.body);
         }
     }

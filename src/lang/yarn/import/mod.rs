@@ -36,6 +36,7 @@ use layout::Search;
 use nodes::Lifted;
 use sources::Candidates;
 use tables::Tables;
+pub use tables::is_made_up;
 use wording::Wording;
 
 const ENDING: &str = ".yarnc";

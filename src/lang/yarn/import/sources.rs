@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::beside::files_in;
 use super::tables::Tables;
 use crate::compile::Request;
-use crate::lang::yarn::project::{STORY_ENDING, ends_with};
+use crate::lang::yarn::project::{STORY_ENDING, ends_with, is_old_project};
 use crate::source::{SourceFile, files_under, folder_of, read_source, real_path, tidy};
 
 #[derive(Default)]
@@ -27,7 +27,8 @@ pub struct Candidates<'a> {
 impl<'a> Candidates<'a> {
     /// Those that the user named.
     pub fn given(files: &[Rc<SourceFile>]) -> Self {
-        Self { files: files.into(), of_project: (0..files.len()).collect(), ..Self::default() }
+        let files: Vec<_> = files.iter().filter(|file| !is_old_project(file)).cloned().collect();
+        Self { of_project: (0..files.len()).collect(), files, ..Self::default() }
     }
 
     /// Those that the table names, then the project's. With no project, their neighbours may hold nodes with no lines.

@@ -78,7 +78,7 @@ impl Tables {
     }
 
     pub fn traced(lines: &Lines) -> (Self, Option<Translation>) {
-        let texts = || lines.texts.iter().filter(|(_, text)| !text.is_empty()).map(|(id, text)| (bare_id(id), &**text));
+        let texts = || lines.texts.iter().map(|(id, text)| (bare_id(id), &**text));
         let rows = texts().map(|(id, text)| (id.into(), Row { text: text.into(), ..Row::default() })).collect();
         (Self { is_traced: true, rows, ..Self::default() }, Some(texts().collect()))
     }

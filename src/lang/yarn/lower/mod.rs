@@ -133,7 +133,7 @@ pub fn snippet(
     let routine = Routine { slots: context.borrowed(), ..Routine::new(input.name(), RoutineKind::Function) };
     let routine = lowering.builder.declare(routine);
     lowering.list_variables();
-    for node in &symbols.visited {
+    for node in symbols.all_visited() {
         if let Some(counter) = context.global(&visit_counter(node.text)) {
             lowering.counters.insert(node.text, lowering.builder.global(counter, None));
         }
