@@ -38,12 +38,13 @@ impl Rig {
         for name in ["game.yarnproject", "de.csv"] {
             rig.write(format!("yarn/{name}"), &fs::read(repository("tests/fuzz/seeds").join(name)).unwrap());
         }
+        rig.write("inn.yarn", &fs::read(repository("tests/recorder/inn3.yarn")).unwrap());
         rig
     }
 
     /// Inputs that the target accepts, to start from.
     pub fn seeds(&self) -> Vec<Vec<u8>> {
-        let folders = ["tests/formats", "tests/jacquard", "tests/yarnc", "tests/fuzz/seeds", "demos"];
+        let folders = ["tests/formats", "tests/jacquard", "tests/yarnc", "tests/traces", "tests/fuzz/seeds", "demos"];
         let files = folders.into_iter().flat_map(|folder| files_under(&repository(folder)));
         let files = files.filter(|path| path.to_string_lossy().ends_with(self.target.ending));
         files.map(|path| fs::read(path).unwrap()).collect()

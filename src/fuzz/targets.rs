@@ -14,6 +14,7 @@ use crate::lang;
 use crate::project::{Attachment, Project, Recipe};
 use crate::source::{Error, Result, SourceFile, read_source};
 use crate::story::Plan;
+use crate::trace::{Playthrough, Replayer};
 
 pub struct Target {
     pub name: &'static str,
@@ -50,6 +51,7 @@ pub static TARGETS: &[Target] = &[
     Target { name: "yarnc", ending: ".yarnc", feed: yarnc },
     Target { name: "yarnc_lines", ending: "-Lines.csv", feed: yarnc },
     Target { name: "yarnc_tags", ending: "-Metadata.csv", feed: yarnc },
+    Target { name: "trace", ending: ".trace", feed: trace },
 ];
 
 fn layout(rig: &Rig, data: &[u8]) -> Result<()> {
@@ -83,6 +85,33 @@ fn yarnc(rig: &Rig, data: &[u8]) -> Result<()> {
         assert_eq!(verify(unit).err().map(|damage| damage.to_string()), None, "a translation is sound");
     }
     Tour::start(project, Startup::default()).map(Tour::everywhere)
+}
+
+/// Read whole, and a line at a time as `attach` does, which must come to the same; and then on its sources.
+fn trace(rig: &Rig, data: &[u8]) -> Result<()> {
+    let mut recipe = Recipe { host: Attachment::None, ..rig.recipe(rig.write("input/game.trace", data)) };
+    recipe.paths.push(rig.folder.join("inn.yarn"));
+    let project = Project::open(recipe)?;
+    let (playtest, part) = project.playtest.clone().expect("it is named as a trace");
+    let (whole, trace) = (playtest.play(part, None)?, playtest.trace());
+    let (mut replayer, mut growing) = (Replayer::new(project.setup.clone(), &trace, part)?, Playthrough::default());
+    let (mut come, events) = (trace.parts[part].clone(), &trace.parts[part].events);
+    come.events.clear();
+    for event in events {
+        come.events.push(event.clone());
+        let before = growing.inputs.clone();
+        let kept = replayer.advance(&trace, &come, false, &mut growing);
+        assert!(before[..kept].iter().zip(&growing.inputs).all(|(old, new)| old.time == new.time), "kept inputs stay");
+    }
+    replayer.advance(&trace, &come, true, &mut growing);
+    assert_eq!((whole.end, whole.inputs.len()), (growing.end, growing.inputs.len()), "a trace that grows is the same");
+    drop(trace);
+    let mut tour = Tour::start(project, Startup::default())?;
+    for command in ["info trace", "info route", "reverse-next", "reload", "goto end", "restart", "continue"] {
+        tour.enter(command);
+    }
+    tour.everywhere();
+    Ok(())
 }
 
 fn logic(rig: &Rig, data: &[u8]) -> Result<()> {

@@ -40,6 +40,7 @@ pub struct Trace {
 }
 
 /// What happened under one program.
+#[derive(Clone)]
 pub struct Part {
     pub program: Rc<ForeignFile>,
     /// Of its `program` event.

@@ -286,7 +286,10 @@ impl<'a> Rerun<'a> {
             }
             _ => None,
         };
-        let answer = self.take(fits).or_else(|| self.earlier_answer(&question).filter(|_| callee == Callee::Game));
+        let has_thrown =
+            matches!(self.log.get(self.at), Some((_, Logged::Did(Act::Call(text)))) if *text == question.text);
+        let may_reuse = callee == Callee::Game && !has_thrown;
+        let answer = self.take(fits).or_else(|| may_reuse.then(|| self.earlier_answer(&question)).flatten());
         match answer {
             Some((line, answer)) => self.script.answer(line, question, callee, &answer.value),
             None => self.script.step(),

@@ -1,5 +1,6 @@
 //! The integration tests, as one binary so that they link once.
 
+mod attach;
 mod breaking;
 mod changing;
 mod check;
@@ -37,6 +38,8 @@ mod support;
 mod terminal;
 mod torque;
 mod torque_debugger;
+mod traces;
+mod traces_on_sources;
 mod watching;
 mod yarn;
 mod yarn_check;

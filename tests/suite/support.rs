@@ -13,12 +13,12 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_scriptdbg");
 
-/// A path within the repository.
 /// The arguments that open [`Folder::fair`], followed by more.
 pub fn fair<'a>(more: &[&'a str]) -> Vec<&'a str> {
     [&["fair.yarnproject", "--host", "host.toml"], more].concat()
 }
 
+/// A path within the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -41,8 +41,13 @@ impl Folder {
 
     /// A copy of the demo of a whole game. See [`fair`].
     pub fn fair() -> Self {
+        Self::copy_of("demos/village-fair")
+    }
+
+    /// Of a folder of the repository that has only files.
+    pub fn copy_of(path: &str) -> Self {
         let folder = Self::with(&[]);
-        for file in repository("demos/village-fair").read_dir().unwrap().map(Result::unwrap) {
+        for file in repository(path).read_dir().unwrap().map(Result::unwrap) {
             folder.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
         }
         folder
@@ -63,6 +68,11 @@ impl Folder {
         fs::read(self.path(name)).unwrap()
     }
 
+    #[track_caller]
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Ran {
         self.run_with_stdin(arguments, "")
     }
@@ -75,7 +85,7 @@ impl Folder {
 
     #[track_caller]
     pub fn edit(&self, name: &str, old: &str, new: &str) {
-        let text = String::from_utf8(self.read(name)).unwrap();
+        let text = self.text(name);
         assert!(text.contains(old), "{name} lacks {old:?}:\n{text}");
         self.write(name, text.replace(old, new));
     }
