@@ -323,7 +323,6 @@ namespace ScriptDbg
         // Variables: the script's writes, and the game's, which show as values that the trace does not predict.
         private sealed partial class Recording
         {
-            private const int SweptPerEvent = 4;
             private const int SweepMilliseconds = 100;
 
             private readonly Dictionary<string, object> traced = new Dictionary<string, object>();
@@ -352,7 +351,7 @@ namespace ScriptDbg
             /// </summary>
             private void Sweep()
             {
-                bool paid = (events.Count - eventsAtSweep) * SweptPerEvent >= script.InitialValues.Count;
+                bool paid = events.Count - eventsAtSweep >= script.InitialValues.Count;
                 if (paid || !sinceSweep.IsRunning || sinceSweep.ElapsedMilliseconds >= SweepMilliseconds)
                 {
                     foreach (string name in script.InitialValues.Keys)
