@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::{Console, Reply, traces};
 use crate::debugger::Listener;
-use crate::source::Result;
+use crate::source::{Error, Result};
 use crate::trace::{Feed, News, Trace};
 
 /// How long one turn takes in news, before keys have theirs.
@@ -48,9 +48,12 @@ impl Attached {
         while self.trace.borrow().parts.last().is_none_or(|last| last.line <= self.refused) || (all && self.is_sending)
         {
             self.take_in(Duration::from_secs(1), all);
+            // Another game may connect, but no other file will come.
             let trace = self.trace.borrow();
-            if let Some(damage) = trace.damage.as_ref().filter(|_| self.feed.port.is_none() && trace.parts.is_empty()) {
-                return Err(damage.clone());
+            if self.feed.port.is_none() && trace.parts.is_empty() && !self.notes.is_empty() {
+                let stranger = Error::script(trace.at(1, "this is no trace"))
+                    .help("a game writes one through `scriptdbg recorder`");
+                return Err(trace.damage.clone().unwrap_or(stranger));
             }
             self.notes.drain(..).for_each(|note| tell(&note));
         }

@@ -29,8 +29,8 @@ pub struct Request {
     pub attachments: Vec<Rc<SourceFile>>,
     /// Those attachments that `locale` asks for, by language; or why one could not be read.
     pub translations: Vec<(String, Result<Rc<SourceFile>>)>,
-    /// What the program was imported from, in place of `files`.
-    pub foreign: Option<Rc<ForeignFile>>,
+    /// For a program that was imported: its [saved names](super::Language::saved_names).
+    pub imported_names: Option<Rc<[(String, String)]>>,
     pub game: GameInfo,
     pub purpose: Purpose,
     /// For a translation into another language, which has them built in.

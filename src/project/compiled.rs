@@ -1,7 +1,6 @@
 //! Loading bytecode, with the files that lie beside it.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
@@ -32,7 +31,6 @@ pub fn load(
         let (file, mut missing) =
             (ForeignFile { path: path.into(), bytes, dialogue: recipe.dialogue.clone(), lines: None }, Vec::new());
         let build = language.import(&file, request, &mut missing)?;
-        request.foreign = Some(Rc::new(file));
         return Ok((language, build, missing));
     }
     let dialogue = recipe.dialogue.clone().unwrap_or_else(|| Recipe::dialogue_beside(path));

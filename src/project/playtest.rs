@@ -166,7 +166,6 @@ impl Playtest {
             let message = format!("cannot load this program: {}", cause.unwrap_or(error.message()));
             Error::script(self.trace().at(line, &message)).help("ask for the file again, as the recorder wrote it")
         })?;
-        request.foreign = Some(file.clone());
         let (recipe, host, warnings) = (self.recipe.clone(), self.host.clone(), self.warnings.clone());
         let project = Project::assemble(recipe, LANGUAGE, build, request, host, warnings);
         let project = Project { missing, bytecode: Some(file.path.clone()), ..project };

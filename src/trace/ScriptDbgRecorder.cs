@@ -256,11 +256,7 @@ namespace ScriptDbg
                 nodeCompleted = false;
                 try
                 {
-                    if (ScriptIsRunning)
-                    {
-                        Live?.CountJump();
-                    }
-                    else if (!ended)
+                    if (!ScriptIsRunning && !ended)
                     {
                         Start(node);
                     }
@@ -283,7 +279,6 @@ namespace ScriptDbg
                     End(null);
                     return;
                 }
-                events.ForgetJumps();
                 Load(machine.Program);
                 Sweep();
                 events.Start(node);
@@ -1178,7 +1173,6 @@ namespace ScriptDbg
         {
             private readonly Output output;
             private StringBuilder json = new StringBuilder();
-            private int jumps;
 
             public Events(Output output, string locale)
             {
@@ -1191,10 +1185,6 @@ namespace ScriptDbg
             /// <summary>The thread of the last event, which is the one that runs the script.</summary>
             public int Thread { get; private set; }
 
-            public void CountJump() => jumps++;
-
-            public void ForgetJumps() => jumps = 0;
-
             public void Program(byte[] bytes, List<string> lineIds, Func<string, string> textOf)
             {
                 var lines = lineIds.Select(id => (id, text: textOf(id))).Where(line => line.text != null).ToList();
@@ -1206,13 +1196,7 @@ namespace ScriptDbg
 
             public void Start(string node) => Begin("start").Pair("node", node).Send();
 
-            public void Set(string name, object value)
-            {
-                Begin("set").Pair("name", name).Pair("value", value);
-
-                // Jumps have no events, but the game's node handlers run at each, and can write between two reads.
-                (jumps > 0 ? Pair("jumps", jumps) : this).Send();
-            }
+            public void Set(string name, object value) => Begin("set").Pair("name", name).Pair("value", value).Send();
 
             public void Write(string name, object value) =>
                 Begin("write").Pair("name", name).Pair("value", value).Send();
@@ -1254,7 +1238,6 @@ namespace ScriptDbg
                 // The encoder turns a lone surrogate into U+FFFD.
                 output.Append(Encoding.UTF8.GetBytes(json.Append("}\n").ToString()));
                 json.Clear();
-                jumps = 0;
                 Count++;
                 Thread = Environment.CurrentManagedThreadId;
             }

@@ -5,12 +5,13 @@ use std::io::Read;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use crate::vm::Datum;
 
 pub const FORMAT: &str = "scriptdbg-trace";
-pub const VERSION: u32 = 1;
+pub const VERSION: f64 = 1.0;
 
 /// In bytes: of the first line, of any other, and of a whole trace. The program is one line.
 pub const LONGEST_HEADER: usize = 4 << 10;
@@ -20,7 +21,7 @@ pub const MOST_BYTES: usize = 256 << 20;
 #[derive(Deserialize)]
 pub struct Header {
     format: String,
-    pub version: u32,
+    pub version: Datum,
     #[serde(default)]
     pub locale: Option<String>,
 }
@@ -54,6 +55,7 @@ pub enum Event {
         query: bool,
     },
     Choice {
+        #[serde(deserialize_with = "whole")]
         number: usize,
     },
     Line(Said),
@@ -99,6 +101,14 @@ pub struct Said {
     /// As it is shown. Only the script's side has it.
     #[serde(skip)]
     pub text: String,
+}
+
+/// Godot's JSON writes each number with a point.
+fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    let number = f64::deserialize(deserializer)?;
+    Some(number as usize)
+        .filter(|&whole| whole as f64 == number)
+        .ok_or_else(|| D::Error::custom("that is no option's number"))
 }
 
 fn nothing() -> Datum {

@@ -10,6 +10,7 @@ use serde_json::error::Category;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::event::{Event, FORMAT, Header, LONGEST_LINE, VERSION};
+use super::values::spelled;
 use crate::compile::{ForeignFile, Lines};
 use crate::lang::traced::picked_id;
 use crate::source::{Diagnostic, Error, Result, shorten};
@@ -74,6 +75,9 @@ impl Trace {
         }
         let has_others = trace.parts.len() > 1;
         trace.parts.pop_if(|last| last.conversations == 0 && has_others);
+        if let [Part { conversations: 0, line, .. }] = trace.parts[..] {
+            trace.warnings.push(Diagnostic::warning(trace.at(line, "the game started no conversation")));
+        }
         Ok(trace)
     }
 
@@ -132,8 +136,8 @@ impl Trace {
     /// Several runs of a game may follow one another.
     fn begin(&mut self, Header { version, locale, .. }: Header) {
         (self.header, self.is_skipping) = (Some((self.lines, locale)), false);
-        if version != VERSION {
-            let message = format!("this trace has version {version}, which this scriptdbg does not read");
+        if version.number() != Some(VERSION) {
+            let message = format!("this trace has version {}, which this scriptdbg does not read", spelled(&version));
             self.refuse(&message, "use a newer scriptdbg");
         }
     }

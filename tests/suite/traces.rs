@@ -138,6 +138,19 @@ fn the_game_may_pick_and_choose_against_our_rules() {
 }
 
 #[test]
+fn a_visit_count_that_the_story_does_not_keep_may_come_from_a_save_or_from_the_games_own_function() {
+    for count in [
+        "'set','name':'$Yarn.Internal.Visiting.Table','value':1",
+        "'answer','name':'visited','arguments':['Table'],'value':true",
+    ] {
+        let events = ["'start','node':'Guest'", "'answer','name':'knock','value':0", count, "'pick','id':'Guest.cat'"];
+        let folder = inn(&[&events[..], &["'line','id':'line:cat'"]].concat());
+        folder.debug(&["a.trace"], &["info saliency"]).succeeds().prints_in_order(&["passed `visited(\"Table\")`"]);
+        folder.run(&["test", "inn.yarn", "--plan", "a.trace"]).succeeds();
+    }
+}
+
+#[test]
 fn an_error_in_the_game_is_shown_where_it_was_thrown() {
     let options = "'options','options':[{'id':'line:hatch'},{'id':'line:count'},{'id':'line:call'}]";
     let events = [
@@ -178,6 +191,7 @@ fn a_trace_as_people_save_it_plays_the_same() {
     let (text, transcript) = (folder.text("bug.trace"), folder.run(&["play", "bug.trace"]).stdout);
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let newer = text.replace(r#"{"event":"start","#, "{\"event\":\"frame\",\"id\":3}\n{\"id\":[],\"event\":\"start\",");
+    let newer = newer.replace(r#""version":1"#, r#""version":1.0"#).replace(r#""number":2"#, r#""number":2.0"#);
     let texts =
         [text.replace('\n', "\r\n"), text.replace('\n', "\n\n"), text.trim_end().into(), text.clone() + "\0\0", newer];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {

@@ -122,12 +122,15 @@ impl Language for Yarn {
     }
 
     fn saved_names(&self, request: &Request, image: &Image) -> Vec<(String, String)> {
-        // The ids are in no bytecode of ours, so the program is compiled again.
-        let owners = match &request.foreign {
-            Some(file) => import::owners(file, request),
-            None => build(request).ok().map(|(_, owners)| owners),
-        };
-        saves::names(image, owners.unwrap_or_default())
+        // Input at the prompt has flags too, which no later run has.
+        match (&request.imported_names, image.units.first()) {
+            (Some(names), _) => names.to_vec(),
+            // The ids are in no bytecode of ours, so the program is compiled again.
+            (None, Some(first)) => {
+                saves::names(&first.unit, build(request).map(|(_, owners)| owners).unwrap_or_default())
+            }
+            (None, None) => Vec::new(),
+        }
     }
 
     fn why_unmatched(&self, saved_name: &str) -> Option<&'static str> {
@@ -163,7 +166,8 @@ fn build(request: &Request) -> Result<(Build, lower::Owners)> {
     let (mut story, mut problems, mut has_nodes) = (Story::default(), Problems::default(), false);
     // `check` audits the translations at the end.
     let open = if request.purpose == Purpose::Check { Project::untranslated } else { Project::of };
-    let project = open(request, &mut problems)?;
+    let project =
+        Project { keeps_all_visits: request.has(outline::OVERLOOKED_VISITS), ..open(request, &mut problems)? };
     let is_early = request.project.as_deref().is_some_and(project::is_old_project);
     for (file, index) in request.files.iter().zip(0..) {
         if project::is_old_project(file) {

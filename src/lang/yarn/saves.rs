@@ -5,8 +5,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::lower::{Owner, Owners};
 use super::runtime::VISITED_COUNT;
+use crate::bytecode::Unit;
 use crate::compile::OURS;
-use crate::vm::Image;
 
 const THEIRS: &str = "$Yarn.Internal.";
 const ONCE: &str = "Once.";
@@ -38,6 +38,11 @@ pub fn pick_counter(id: &str) -> String {
     format!("{THEIRS}{PICKS}{id}")
 }
 
+/// What counts the visits to a node.
+pub fn visit_count(node: &str) -> String {
+    format!("{THEIRS}{VISITS}{node}")
+}
+
 /// The node whose visits a variable counts.
 pub fn visited_node(variable: &str) -> Option<&str> {
     variable.strip_prefix(THEIRS)?.strip_prefix(VISITS)
@@ -47,15 +52,13 @@ pub fn visited_node(variable: &str) -> Option<&str> {
 ///
 /// What has no id goes by its words, so that a save puts no flag on another block after an edit. With no sources, and
 /// so no owners, it goes by its position in this very build.
-pub fn names(image: &Image, owners: Owners) -> Vec<(String, String)> {
-    // Input at the prompt has flags too, which no later run has.
-    let Some(unit) = image.units.first().map(|first| &first.unit) else { return Vec::new() };
+pub fn names(unit: &Unit, owners: Owners) -> Vec<(String, String)> {
     let (owners, build, mut twins) = (FxHashMap::from_iter(owners), xxh3_64(&unit.code), FxHashMap::default());
     let mut saved = |name: &str| {
         if let Some(node) =
             name.strip_prefix(VISITED_COUNT).and_then(|rest| rest.strip_prefix("(\"")?.strip_suffix("\")"))
         {
-            return Some(format!("{THEIRS}{VISITS}{node}"));
+            return Some(visit_count(node));
         }
         let kind = [("(once ", ONCE), ("(picks ", PICKS)].iter().find(|(start, _)| name.starts_with(start))?.1;
         let node = name.split_once(" of ")?.1.trim_end_matches(')').split('#').next()?;

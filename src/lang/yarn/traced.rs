@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::import::is_made_up;
 pub use super::runtime::candidates;
-use super::runtime::{LABEL, LIBRARY, LINE, PICK};
-use super::saves::{once_flag, once_id};
+use super::runtime::{LABEL, LIBRARY, LINE, PICK, VISITED, VISITED_COUNT};
+use super::saves::{once_flag, once_id, visit_count};
 pub use super::saves::{pick_counter, picked_id};
 use crate::compile::Language;
-use crate::vm::Image;
+use crate::vm::{Datum, Image};
 
 pub const LANGUAGE: &dyn Language = &super::Yarn;
 
@@ -71,4 +71,10 @@ pub fn kept_for_members(image: &Image) -> FxHashMap<(String, String), u32> {
 pub fn split_kept(name: &str) -> Option<(&str, &str)> {
     let id = once_id(name).or(picked_id(name))?;
     Some((&name[..name.len() - id.len()], id))
+}
+
+/// Release 2.0 has no `visited`, so its games bring their own. An answer of that stands for a write of the count.
+pub fn as_visit_count(function: &str, arguments: &[Datum]) -> Option<String> {
+    let (VISITED | VISITED_COUNT, [Datum::Text(node)]) = (function, arguments) else { return None };
+    Some(visit_count(node))
 }

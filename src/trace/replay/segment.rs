@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Guess, Logged, Replayer};
 use crate::host::Question;
-use crate::lang::traced::pick_counter;
+use crate::lang::traced::{as_visit_count, pick_counter};
 use crate::source::shorten;
 use crate::trace::event::{Answer, Event, Said};
 use crate::trace::playthrough::{Remark, sides};
@@ -60,7 +60,11 @@ impl<'a> Segment<'a> {
             match event {
                 Event::Set { name, value } => self.add_set(line, name, value),
                 Event::Write { name, value } if !has_begun => self.add_set(line, name, value),
-                Event::Answer(answer) => self.answers.entry(&answer.name).or_default().push_back((line, answer)),
+                Event::Answer(answer) => {
+                    let count = as_visit_count(&answer.name, &answer.arguments);
+                    count.into_iter().for_each(|count| self.add_set(line, &count, &answer.value));
+                    self.answers.entry(&answer.name).or_default().push_back((line, answer));
+                }
                 Event::Pick { id, .. } => self.picks.push_back((line, id.as_deref())),
                 _ => {}
             }

@@ -22,10 +22,10 @@ use std::slice;
 
 use prost::Message;
 
-use super::Yarn;
 use super::check::{Checker, Signature, Signatures};
 use super::lower::{self, Owners};
 use super::project::Project;
+use super::{Yarn, saves};
 use crate::bytecode::Unit;
 use crate::compile::{Build, ForeignFile, Language, Problems, Request};
 use crate::debuginfo::DebugInfo;
@@ -63,7 +63,7 @@ pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagn
             (project, Some(stories), tables)
         }
     };
-    let mut project = Project { release: code.release, translation, ..project };
+    let mut project = Project { release: code.release, translation, keeps_all_visits: true, ..project };
     request.attachments.extend(tables.lines_file.iter().chain(&tables.tags_file).cloned());
     let mut lifted = Lifted::of(&program, &code, &tables).map_err(|cause| damaged(path, &cause))?;
     Wording { file, code: &code, tables: &tables, lines: &lifted.story.lines() }.translate(
@@ -82,21 +82,14 @@ pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagn
     lifted.story.each_condition(&mut |condition| {
         condition.text = layout.conditions.get(&condition.span.start).map_or("", String::as_str);
     });
-    let (_, (mut unit, mut info)) = lower_story(&lifted, &code, &project, request)?;
+    let (owners, (mut unit, mut info)) = lower_story(&lifted, &code, &project, request)?;
+    request.imported_names = Some(saves::names(&unit, owners).into());
     for global in &mut unit.globals {
         layout.enums.get(&global.name).into_iter().for_each(|name| global.type_name.clone_from(name));
     }
     unit.globals.extend_from_slice(&layout.cases);
     layout.apply(&mut info, code, unit.code.len() as u32);
     Ok(Build::single(Yarn.name(), (unit, info), warnings))
-}
-
-/// They depend on the file alone.
-pub fn owners(file: &ForeignFile, request: &Request) -> Option<Owners> {
-    let (program, tables) = (decode(file).ok()?, Tables::default());
-    let code = Code::of(&program, &file.path).ok()?;
-    let lifted = Lifted::of(&program, &code, &tables).ok()?;
-    Some(lower_story(&lifted, &code, &Project::default(), request).ok()?.0)
 }
 
 fn decode(file: &ForeignFile) -> Result<schema::Program> {

@@ -119,7 +119,7 @@ impl Lowering<'_> {
         let (opcode, name, result) = match (self.symbols.functions[name], name, arguments) {
             // Read in plain code, a count tells an explorer how little of it matters.
             (Callee::Library(_), VISITED | VISITED_COUNT, [Expression { form: Form::Text(node), .. }]) => {
-                let count = self.counters.get(node).copied().unwrap_or(ZERO);
+                let count = self.counters.get(node).or(self.uncounted.get(node)).copied().unwrap_or(ZERO);
                 return if name == VISITED { self.builder.compare(Test::GT, Type::BOOL, count, ZERO) } else { count };
             }
             (Callee::Library(function), VISITED | VISITED_COUNT, [node]) if self.is_typed => {

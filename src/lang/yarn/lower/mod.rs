@@ -34,6 +34,8 @@ struct Lowering<'a> {
     nodes: FxHashMap<&'a str, u32>,
     /// The visit counts, by node.
     counters: FxHashMap<&'a str, Arg>,
+    /// Those that are read, and that only the game or a save can set.
+    uncounted: FxHashMap<&'a str, Arg>,
     /// Whether a node whose visits count can be waiting for a detour.
     unwinds: bool,
     /// Whether this was typed at the prompt.
@@ -104,6 +106,12 @@ pub fn story(
             }
         }
     }
+    for name in symbols.all_visited().map(|name| name.text).filter(|_| project.keeps_all_visits) {
+        let counter = Global { role: Role::Hidden, ..Global::new(visit_counter(name), Type::SINGLE) };
+        if !lowering.counters.contains_key(name) && !lowering.uncounted.contains_key(name) {
+            lowering.uncounted.insert(name, lowering.builder.global(&counter, None));
+        }
+    }
     for (name, stop) in &outline.0 {
         match &stop.content {
             Content::Group(members) => lowering.node_group(name, members),
@@ -161,6 +169,7 @@ impl<'a> Lowering<'a> {
             variables: FxHashMap::default(),
             nodes: FxHashMap::default(),
             counters: FxHashMap::default(),
+            uncounted: FxHashMap::default(),
             unwinds: false,
             is_typed: false,
             node: "",

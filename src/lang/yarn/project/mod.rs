@@ -41,6 +41,8 @@ pub struct Project {
     pub translation: Option<Translation>,
     pub functions: Signatures,
     pub release: Release,
+    /// As in a real game, a node that the story does not count may have a count from a save or from another project.
+    pub keeps_all_visits: bool,
 }
 
 impl Project {

@@ -1,6 +1,6 @@
 //! Going to nodes by name, and counting visits.
 
-use crate::bytecode::{Global, RoutineKind};
+use crate::bytecode::{Global, Role, RoutineKind};
 use crate::source::did_you_mean;
 use crate::vm::{Builtin, Fault, Image, Outcome, RoutineId, Run, Value, Vm};
 
@@ -77,7 +77,8 @@ fn no_such_node(image: &Image, name: &str) -> Fault {
 fn unwind(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
     for frame in 1..vm.depth() {
         let waiting = vm.image().routine(vm.frames()[frame - 1].routine);
-        if let Some(counter) = vm.image().global(&visit_counter(&waiting.name)) {
+        let is_counted = |&counter: &u32| vm.image().globals[counter as usize].role == Role::Counter;
+        if let Some(counter) = vm.image().global(&visit_counter(&waiting.name)).filter(is_counted) {
             let count = vm.global(counter).as_single();
             vm.set_global(counter, Value::single(count + 1.0));
         }
