@@ -1,6 +1,6 @@
 //! Opening a long trace, which is `stall.trace` with its two conversations played again and again.
 
-use crate::measure::{BINARY, scratch, side_by_side, workloads};
+use crate::measure::{BINARY, once, scratch, side_by_side, workloads};
 
 fn trace(events: usize, keeps: fn(&&str) -> bool) -> String {
     let text = std::fs::read_to_string(workloads().join("stall.trace")).unwrap();
@@ -31,4 +31,6 @@ pub fn opening() {
         let ratio = long.seconds / short.seconds;
         println!("| {job} | {:.2} s | {:.2} s | {ratio:.1} | {:.0} MiB |", short.seconds, long.seconds, long.mebibytes);
     }
+    let game = std::env::var("RECORDER_BENCH").ok().and_then(|line| once(&line.split_whitespace().collect::<Vec<_>>()));
+    println!("\nThe recorder: {}", game.map_or("not measured".into(), |cost| cost.stdout));
 }

@@ -142,3 +142,12 @@ fn a_games_host_file_save_session_and_plan_still_open() {
     let loading = ["--host", "conversations.host.toml", "--load", "conversations.save.json"];
     folder.run(&[&["test", "conversations.yarn"], &loading[..]].concat()).succeeds().never_shows("warning");
 }
+
+#[test]
+fn a_trace_of_version_1_plays_and_a_session_of_it_opens() {
+    let folder = Folder::with(&[("v1/game.trace", &frozen("v1/game.trace"))]);
+    folder.run(&["play", "v1/game.trace"]).succeeds().never_complains().prints(&frozen("v1/game.trace.txt"));
+    folder.write("v2/s.json", frozen("v2/traced.session.json"));
+    let ran = folder.debug(&["--replay", "v2/s.json"], &["history $clock"]).succeeds().never_prints("another build");
+    ran.prints_in_order(&["by the game", "at the prompt  $clock = 41"]);
+}
