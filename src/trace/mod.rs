@@ -7,6 +7,7 @@
 //!
 //! A trace has no times. A [`Playthrough`] has, so whoever plays it needs to know nothing more of traces.
 
+mod act;
 mod event;
 mod feed;
 mod playthrough;

@@ -55,8 +55,3 @@ impl Remark {
         Diagnostic { severity, ..placed.unwrap_or_else(|| Diagnostic::error(&*self.text)) }
     }
 }
-
-/// Both sides of a difference, one above the other.
-pub fn sides(headline: &str, game: &str, script: &str) -> String {
-    format!("{headline}\nthe game    {game}\nthe script  {script}")
-}

@@ -3,13 +3,16 @@
 //! The trace is first replayed on its own program, which settles all that it leaves open. The sources are then held
 //! against that log. The first difference is noted, and the inputs go on for as long as they fit.
 
+use std::collections::VecDeque;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::act::{Act, sides};
 use super::event::{Answer, Said};
-use super::playthrough::{Playthrough, Remark, sides};
+use super::playthrough::{Playthrough, Remark};
 use super::read::Trace;
 use super::replay::{Logged, Replayer};
-use super::script::{Act, Callee, Candidate, LONGEST_SILENCE, Script, Step, Uses, Wait};
+use super::script::{Callee, Candidate, LONGEST_SILENCE, Script, Step, Uses, Wait};
 use super::twins::Twins;
 use super::values::{quoted, same_values, spelled};
 use crate::host::{Question, Setup};
@@ -18,6 +21,9 @@ use crate::vm::{Datum, Pc, Time};
 
 /// How far ahead in the log the script is looked for, once it has gone another way.
 const REACH: usize = 256;
+
+/// A script that does this many new things in a row has been given an endless loop.
+const MOST_UNSEEN: usize = 5000;
 
 /// `own` is the program of that part of the trace. It is an error if the trace does not hold even there.
 pub fn rerun(own: Setup, trace: &Trace, part: usize, sources: Setup) -> Result<Playthrough> {
@@ -29,8 +35,9 @@ pub fn rerun(own: Setup, trace: &Trace, part: usize, sources: Setup) -> Result<P
     }
     let (script, log) = (Script::new(sources)?, replayer.log.take().unwrap_or_default());
     let twins = Twins::new(&replayer.script, trace.parts[part].program.lines.as_ref(), &script);
-    let (at, unchanged, acted, uses, sets, used, latest, result) = Default::default();
-    let mut rerun = Rerun { trace, log: &log, twins, script, at, unchanged, acted, uses, sets, used, latest, result };
+    let (at, unchanged, acted, uses, sets, waiting, used, latest, result) = Default::default();
+    let mut rerun =
+        Rerun { trace, log: &log, twins, script, at, unchanged, acted, uses, sets, waiting, used, latest, result };
     rerun.result.is_whole = rerun.run().is_ok();
     let Rerun { script, result, .. } = rerun;
     Ok(Playthrough { end: script.time(), inputs: script.inputs, ..result })
@@ -51,7 +58,9 @@ struct Rerun<'a> {
     uses: Uses,
     /// Writes by the game that are still to be made.
     sets: Vec<Set<'a>>,
-    /// The answers and picks that have been given.
+    /// The answers and picks that have come since the latest act, and wait to be given.
+    waiting: VecDeque<usize>,
+    /// Those ahead that have been given early.
     used: FxHashSet<usize>,
     /// The latest answer to each call, of those that lie behind us.
     latest: FxHashMap<String, usize>,
@@ -71,16 +80,17 @@ struct Stuck;
 
 impl<'a> Rerun<'a> {
     fn run(&mut self) -> Result<(), Stuck> {
-        let mut matched = (self.at, 0);
+        // The entry that is awaited, and since when: in time, and in acts that the game never saw.
+        let mut awaited = (self.at, 0, 0);
         loop {
             self.pass_inputs()?;
             if self.at == self.log.len() {
                 return Ok(());
             }
             let (time, pc) = (self.script.time(), self.script.game.vm().pc());
-            if matched.0 != self.at {
-                matched = (self.at, time);
-            } else if time - matched.1 > LONGEST_SILENCE {
+            if awaited.0 != self.at {
+                awaited = (self.at, time, self.result.unseen.len());
+            } else if time - awaited.1 > LONGEST_SILENCE || self.result.unseen.len() - awaited.2 > MOST_UNSEEN {
                 return self.stop("the script goes round, and never comes to this", pc);
             }
             let step = match self.script.wait() {
@@ -128,6 +138,11 @@ impl<'a> Rerun<'a> {
                 }
                 Logged::Answer(answer) => drop(self.latest.insert(call(&answer.name, &answer.arguments), self.at)),
                 Logged::Did(Act::Command(_)) => self.unchanged = self.at,
+                _ => {}
+            }
+            match logged {
+                Logged::Answer(_) | Logged::Pick(..) if !self.used.remove(&self.at) => self.waiting.push_back(self.at),
+                Logged::Start(_) | Logged::Choice(_) | Logged::Did(_) => self.waiting.clear(),
                 _ => {}
             }
             self.at += 1;
@@ -195,7 +210,14 @@ impl<'a> Rerun<'a> {
             _ => false,
         };
         self.check(ours, moment);
-        self.settle(self.before_choice().find(|entry| is_it(self, entry)).map(|(index, _)| index))
+        let found = self.before_choice().find(|entry| is_it(self, entry)).map(|(index, _)| index);
+        if let (Some(index), Act::Write(name, _)) = (found, ours) {
+            // What the game wrote before this has been written over.
+            self.pass(index)?;
+            let written = self.script.global(name);
+            self.sets.retain(|set| Some(set.global) != written);
+        }
+        self.settle(found)
     }
 
     /// Goes on with the next conversation.
@@ -269,13 +291,14 @@ impl<'a> Rerun<'a> {
 
     /// The first that has not been used: of those that came since the latest act, or else before the next choice.
     fn take<T>(&mut self, fits: impl Fn(&Self, &'a Logged) -> Option<T>) -> Option<(u32, T)> {
-        let is_act =
-            |(_, logged): &(u32, Logged)| matches!(logged, Logged::Did(_) | Logged::Choice(_) | Logged::Start(_));
-        let behind = self.log[..self.at].iter().rev().take_while(|entry| !is_act(entry)).count();
-        let entries = (self.at - behind..self.at).map(|index| (index, &self.log[index].1)).chain(self.before_choice());
-        let mut unused = entries.filter(|(index, _)| !self.used.contains(index));
-        let (index, found) = unused.find_map(|(index, logged)| Some((index, fits(self, logged)?)))?;
-        self.used.insert(index);
+        let ahead = self.before_choice().map(|(index, _)| index).filter(|index| !self.used.contains(index));
+        let mut unused = self.waiting.iter().copied().take(REACH).chain(ahead).enumerate();
+        let (at, index, found) = unused.find_map(|(at, index)| Some((at, index, fits(self, &self.log[index].1)?)))?;
+        if index < self.at {
+            self.waiting.remove(at);
+        } else {
+            self.used.insert(index);
+        }
         Some((self.log[index].0, found))
     }
 

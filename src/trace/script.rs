@@ -3,12 +3,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::act::Act;
 use super::event::Said;
-use super::values::{converted, quoted, same_value, spelled};
+use super::values::{converted, quoted, same_value};
 use crate::bytecode::{Opcode, Role};
 use crate::host::{Game, Halt, Input, Need, Question, Recorded, Setup, transcript_text};
 use crate::lang::traced::{self, Builtin};
-use crate::source::{Result, plural, shorten};
+use crate::source::Result;
 use crate::vm::{Access, Datum, Location, MenuItem, Output, Pc, Time};
 
 /// A story writes a variable in every loop that ends, so no real one is silent for this many instructions.
@@ -46,19 +47,6 @@ pub struct Candidate {
     pub label: String,
     pub passes: bool,
     pub leads: bool,
-}
-
-/// What a game can see a script do.
-#[derive(Clone)]
-pub enum Act {
-    Line(Said),
-    Options(Vec<Said>),
-    Command(String),
-    Write(String, Datum),
-    End,
-    /// A call that nothing answers.
-    Call(String),
-    Failure(String),
 }
 
 /// What one instruction came to.
@@ -274,44 +262,5 @@ impl Script {
             }
         };
         step
-    }
-}
-
-impl Act {
-    /// Whether its instruction has not run.
-    pub fn blocks(&self) -> bool {
-        matches!(self, Self::Call(_) | Self::Failure(_))
-    }
-
-    /// Completes "the script …".
-    pub fn words(&self) -> String {
-        match self {
-            Self::Line(line) => format!("said {}", quoted(&line.text)),
-            Self::Options(options) => format!("offered {}", plural(options.len(), "option")),
-            Self::Command(text) => format!("ran <<{}>>", shorten(text, 100)),
-            Self::Write(name, value) => format!("wrote {} = {}", shorten(name, 100), spelled(value)),
-            Self::End => "ended the conversation".into(),
-            Self::Call(text) => format!("called {}, with no answer", shorten(text, 100)),
-            Self::Failure(message) => format!("failed: {message}"),
-        }
-    }
-
-    /// The words for two acts that differ. Of menus, those are of the first option that does, which it gives too.
-    pub fn contrast(&self, ours: &Self, same: impl Fn(&Said, &Said) -> bool) -> ([String; 2], Option<usize>) {
-        match (self, ours) {
-            (Self::Options(theirs), Self::Options(ours)) => {
-                let at = theirs.iter().zip(ours).take_while(|(theirs, ours)| same(theirs, ours)).count();
-                let words = |options: &[Said]| match options.get(at) {
-                    Some(option) if option.available => format!("offered [{}] {}", at + 1, quoted(&option.text)),
-                    Some(option) => format!("offered [{}] {} (unavailable)", at + 1, quoted(&option.text)),
-                    None => format!("offered only {}", plural(at, "option")),
-                };
-                ([words(theirs), words(ours)], Some(at))
-            }
-            (Self::Line(a), Self::Line(b)) if a.text == b.text => {
-                ([(self, a), (ours, b)].map(|(act, line)| format!("{} #{}", act.words(), line.id)), None)
-            }
-            _ => ([self.words(), ours.words()], None),
-        }
     }
 }

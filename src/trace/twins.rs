@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::act::Act;
 use super::event::Said;
-use super::script::{Act, Candidate, Script};
+use super::script::{Candidate, Script};
 use super::values::{same_command, same_texts, same_value};
 use crate::compile::Lines;
 use crate::host::Game;

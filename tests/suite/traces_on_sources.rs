@@ -95,6 +95,15 @@ fn reload_stops_at_a_choice_that_can_no_longer_be_made() {
 }
 
 #[test]
+fn an_edit_that_loops_for_ever_is_found() {
+    for body in ["", "Again.\n"] {
+        let folder = playtest();
+        folder.edit("marsh.yarn", "title: Tea\n---\n", &format!("title: Tea\n---\n{body}<<jump Tea>>\n"));
+        reloaded(&folder, &["reload"]).succeeds().prints_in_order(&["Reloaded", "the script goes round"]);
+    }
+}
+
+#[test]
 fn test_tells_which_playtests_go_differently_and_where() {
     let folder = playtest();
     let text = folder.text("bug.trace");

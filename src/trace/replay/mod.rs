@@ -8,17 +8,19 @@ mod segment;
 
 use std::collections::VecDeque;
 
+use super::act::Act;
 use super::event::{Answer, Event};
 use super::playthrough::{Playthrough, Remark};
 use super::read::{Part, Trace};
-use super::script::{Act, Candidate, Script, Uses};
+use super::script::{Candidate, Script, Uses};
 use crate::host::{Input, Setup};
 use crate::source::Result;
 use crate::vm::{Datum, Fork, Pc};
 use segment::Segment;
 
-/// A wrong guess shows within a few events, so only this many segments with guesses are kept open.
+/// A wrong guess shows within a few events, so only this many segments with guesses are kept open, for this many events.
 const MOST_OPEN: usize = 32;
+const OPEN_FOR: usize = 1000;
 
 /// How many events may be replayed again: this many at once, and more with each new one. So a real difference is
 /// found soon, however many guesses lie before it.
@@ -35,7 +37,7 @@ pub struct Replayer {
     furthest: usize,
     fuel: usize,
     /// What the attempt that came furthest gave, from the oldest checkpoint on.
-    best: Option<(usize, Playthrough)>,
+    best: Option<(Lengths, Playthrough)>,
     errors: Vec<Remark>,
     warnings: Vec<Remark>,
     /// How many of the script's inputs the playthrough has.
@@ -82,10 +84,12 @@ struct Checkpoint {
     fork: Fork,
     state: State,
     values: Vec<Vec<String>>,
-    /// The lengths of the inputs, the log, the errors and the warnings.
-    lengths: [usize; 4],
+    lengths: Lengths,
     guesses: Vec<Guess>,
 }
+
+/// Of the inputs, the log, the errors and the warnings.
+type Lengths = [usize; 4];
 
 #[derive(Clone, Copy)]
 struct Guess {
@@ -182,13 +186,16 @@ impl Replayer {
         }
     }
 
+    fn lengths(&self) -> Lengths {
+        [self.script.inputs.len(), self.log.as_ref().map_or(0, Vec::len), self.errors.len(), self.warnings.len()]
+    }
+
     fn checkpoint(&mut self) -> Checkpoint {
-        let logged = self.log.as_ref().map_or(0, Vec::len);
         Checkpoint {
             fork: self.script.game.fork(self.open.back().map(|latest| &latest.fork)),
             state: self.state.clone(),
             values: self.script.values.clone(),
-            lengths: [self.script.inputs.len(), logged, self.errors.len(), self.warnings.len()],
+            lengths: self.lengths(),
             guesses: Vec::new(),
         }
     }
@@ -198,23 +205,23 @@ impl Replayer {
         if self.state.at > self.furthest {
             self.fuel = MOST_FUEL.min(self.fuel + FUEL_PER_EVENT * (self.state.at - self.furthest));
             (self.furthest, self.best) = (self.state.at, None);
-            self.open.drain(..self.open.len().saturating_sub(MOST_OPEN));
+            let stale = self.open.partition_point(|checkpoint| checkpoint.state.at + OPEN_FOR < self.furthest);
+            self.open.drain(..stale.max(self.open.len().saturating_sub(MOST_OPEN)));
         }
     }
 
     /// Goes back to the latest segment that has another way, and gives the guesses that take it.
     fn take_back(&mut self, (difference, is_blocked): (Remark, bool)) -> Option<Vec<Guess>> {
         if self.best.is_none() {
-            let shared = self.open.front().map_or(self.script.inputs.len(), |oldest| oldest.lengths[0]);
-            // The instruction that differs has not run yet, where the playthrough ends.
-            let inputs = self.script.inputs[shared..].iter().filter(|input| input.done() <= difference.time).cloned();
+            let shared @ [inputs, _, errors, warnings] =
+                self.open.front().map_or(self.lengths(), |first| first.lengths);
             let best = Playthrough {
-                inputs: inputs.collect(),
+                inputs: self.script.inputs[inputs..].into(),
                 end: difference.time,
                 is_blocked,
                 difference: Some(difference),
-                errors: self.errors.clone(),
-                warnings: self.warnings.clone(),
+                errors: self.errors[errors..].into(),
+                warnings: self.warnings[warnings..].into(),
                 ..Playthrough::default()
             };
             self.best = Some((shared, best));
@@ -234,9 +241,12 @@ impl Replayer {
     }
 
     fn give_up(&mut self, playthrough: &mut Playthrough) -> usize {
-        let (shared, mut best) = self.best.take().unwrap_or_default();
-        let earlier = self.script.inputs.iter().take(shared).filter(|input| input.done() <= best.end).cloned();
-        best.inputs.splice(0..0, earlier.collect::<Vec<_>>());
+        let ([shared, _, errors, warnings], mut best) = self.best.take().unwrap_or_default();
+        best.inputs.splice(0..0, self.script.inputs.drain(..shared));
+        best.errors.splice(0..0, self.errors.drain(..errors));
+        best.warnings.splice(0..0, self.warnings.drain(..warnings));
+        // The instruction that differs has not run yet, where the playthrough ends.
+        best.inputs.retain(|input| input.done() <= best.end);
         *playthrough = best;
         self.published.min(shared).min(playthrough.inputs.len())
     }

@@ -8,10 +8,11 @@ use super::{Guess, Logged, Replayer};
 use crate::host::Question;
 use crate::lang::traced::{as_visit_count, pick_counter};
 use crate::source::shorten;
+use crate::trace::act::{Act, sides};
 use crate::trace::event::{Answer, Event, Said};
-use crate::trace::playthrough::{Remark, sides};
+use crate::trace::playthrough::Remark;
 use crate::trace::read::{Part, Trace};
-use crate::trace::script::{Act, Callee, Candidate, LONGEST_SILENCE, Step, Uses, Wait};
+use crate::trace::script::{Callee, Candidate, LONGEST_SILENCE, Step, Uses, Wait};
 use crate::trace::values::{converted, same_command, same_texts, same_value, same_values, spelled};
 use crate::vm::{Datum, Pc, Time};
 
