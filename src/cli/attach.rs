@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Outcome;
-use super::debugging::FrontEnd;
+use super::debugging::{FrontEnd, Prepared};
 use crate::commands::{Attached, Startup};
 use crate::lang::traced::LANGUAGE;
-use crate::project::{Attachment, Playing, Playtest, Recipe};
+use crate::project::{Attachment, Playing, Playtest, Project, Recipe};
 use crate::prompt::Streams;
 use crate::source::{Diagnostic, Error, printable};
 use crate::trace::{DEFAULT_PORT, Feed};
@@ -36,12 +36,20 @@ impl Attach {
         let (feed, name) = self.feed()?;
         let waiting = match feed.port {
             Some(port) => format!("Listening on 127.0.0.1:{port}. Start the game with its recorder sending there."),
-            None => format!("Following {}.", name.display()),
+            None if name.exists() => format!("Following {}.", name.display()),
+            None => format!("Waiting for a game to write {}, which is not there yet.", name.display()),
         };
+        let host = self.host.map_or(Attachment::None, Attachment::File);
+        // There is nothing to wait for.
+        if self.front.batch && feed.port.is_none() {
+            let project =
+                Project::open(Recipe { paths: [vec![name], self.sources].concat(), host, ..Recipe::default() })?;
+            return prepare(self.front, project, streams)?.run(streams);
+        }
         let mut attached = Attached::new(feed, &name);
         let recipe = Recipe {
             paths: self.sources,
-            host: self.host.map_or(Attachment::None, Attachment::File),
+            host,
             playing: Some(Playing { trace: Some(attached.trace()), ..Playing::default() }),
             ..Recipe::default()
         };
@@ -58,11 +66,7 @@ impl Attach {
                 project => break project?,
             }
         };
-        let (startup, mut warnings) =
-            (Startup { remember: self.front.is_attended(), ..Startup::default() }, Vec::new());
-        let prepared = self.front.prepare(project, startup, &mut warnings);
-        streams.warn(&warnings)?;
-        let mut prepared = prepared?;
+        let mut prepared = prepare(self.front, project, streams)?;
         prepared.console.attach(attached);
         prepared.run(streams)
     }
@@ -84,4 +88,11 @@ impl Attach {
         let port = port.parse().map_err(|_| Error::usage(format!("{port} is no port")).help("they go up to 65535"))?;
         Ok((Feed::listen(Some(port))?, "game".into()))
     }
+}
+
+fn prepare(front: FrontEnd, project: Project, streams: &mut Streams) -> Outcome<Prepared> {
+    let (startup, mut warnings) = (Startup { remember: front.is_attended(), ..Startup::default() }, Vec::new());
+    let prepared = front.prepare(project, startup, &mut warnings);
+    streams.warn(&warnings)?;
+    Ok(prepared?)
 }

@@ -103,7 +103,7 @@ impl Test {
             let lines = covered.iter().map(|(coverage, _)| coverage.lines());
             let (seen, all) = lines.fold((0, 0), |sum, lines| (sum.0 + lines.0, sum.1 + lines.1));
             streams.print_text(&format!(
-                "They came to {seen} of {}. {} has the rest.",
+                "They came to {seen} of {}. Wrote {}.",
                 plural(all, "line"),
                 path.display()
             ))?;

@@ -13,6 +13,10 @@ use crate::trace::{Feed, News, Trace};
 /// How long one turn takes in news, before keys have theirs.
 const TURN: Duration = Duration::from_millis(30);
 
+/// What comes with no longer gaps than this, as the game connects, has happened before.
+const BACKLOG_GAP: Duration = Duration::from_millis(50);
+const LONGEST_BACKLOG: Duration = Duration::from_secs(3);
+
 pub struct Attached {
     feed: Feed,
     trace: Rc<RefCell<Trace>>,
@@ -25,12 +29,23 @@ pub struct Attached {
     told: Vec<String>,
     /// The line of the latest part that could not be opened.
     refused: u32,
+    /// The user has opened an earlier part.
+    pub(super) is_left_behind: bool,
 }
 
 impl Attached {
     pub fn new(feed: Feed, name: &Path) -> Self {
-        let (received, notes, told) = Default::default();
-        Self { feed, trace: Rc::new(Trace::growing(name).into()), received, is_sending: false, notes, told, refused: 0 }
+        let (received, is_sending, notes, told, refused, is_left_behind) = Default::default();
+        Self {
+            feed,
+            trace: Rc::new(Trace::growing(name).into()),
+            received,
+            is_sending,
+            notes,
+            told,
+            refused,
+            is_left_behind,
+        }
     }
 
     pub fn trace(&self) -> Rc<RefCell<Trace>> {
@@ -57,6 +72,9 @@ impl Attached {
             }
             self.notes.drain(..).for_each(|note| tell(&note));
         }
+        // A game may have kept a long past for a debugger that came late. One that never pauses is joined all the same.
+        let deadline = Instant::now() + LONGEST_BACKLOG;
+        while !all && Instant::now() < deadline && self.take_in(BACKLOG_GAP, false) {}
         Ok(())
     }
 
@@ -125,7 +143,8 @@ impl Console {
     /// Whether we stand where the game does, and move as it does.
     pub fn is_following(&self) -> bool {
         let debugger = &self.debugger;
-        self.is_attached() && debugger.stop().ends_trace && debugger.is_on_trace() && !debugger.project().reruns_trace()
+        let is_there = debugger.stop().ends_trace && debugger.is_on_trace() && !debugger.project().reruns_trace();
+        is_there && self.attached.as_ref().is_some_and(|attached| !attached.is_left_behind)
     }
 
     /// Whether more may come from the game that we follow.
@@ -171,13 +190,16 @@ impl Console {
 
     /// `goto end`.
     pub(super) fn follow_again(&mut self, listener: &mut dyn Listener) -> Result<Reply> {
+        self.attached.iter_mut().for_each(|attached| attached.is_left_behind = false);
         let project = self.debugger.project();
         let own = project.playtest.as_ref().map(|(_, part)| *part).filter(|_| project.reruns_trace());
         let Some(part) = self.later_part().or(own) else {
+            // A part that was parked has not kept up.
+            self.debugger.follow_trace(!self.attached.as_ref().is_some_and(Attached::has_game), listener);
             self.debugger.rejoin_trace(listener);
             return Ok(self.report_stop(false, listener));
         };
-        let notes = self.debugger.open_part(part, listener)?;
+        let notes = self.open_part(part, None, listener)?;
         self.debugger.rejoin_trace(listener);
         Ok(Reply { changed_run: true, ..self.report_stop(false, listener).after_notes(notes) })
     }
@@ -194,7 +216,7 @@ impl Console {
 
     /// Follows it from its start, so that breakpoints stop in it.
     fn switch_to(&mut self, part: usize, listener: &mut dyn Listener) -> Result<Vec<String>> {
-        let mut notes = self.debugger.open_part(part, listener).inspect_err(|_| {
+        let mut notes = self.open_part(part, None, listener).inspect_err(|_| {
             self.attached.as_mut().map(|attached| attached.refuse(part));
         })?;
         self.debugger.play_trace(listener);

@@ -40,6 +40,8 @@ pub struct Console {
     pub is_attended: bool,
     startup: Startup,
     attached: Option<Attached>,
+    /// Other parts of the trace, in which the user has gone another way.
+    parked: Vec<Debugger>,
     memory: Option<Memory>,
     /// What an empty line does.
     repeated: Option<String>,
@@ -74,8 +76,20 @@ struct Call<'a> {
 
 impl Console {
     pub fn new(debugger: Debugger, startup: Startup) -> Self {
-        let (attached, memory, repeated, listed, leap, unconfirmed, hidden) = Default::default();
-        Self { debugger, is_attended: false, startup, attached, memory, repeated, listed, leap, unconfirmed, hidden }
+        let (attached, parked, memory, repeated, listed, leap, unconfirmed, hidden) = Default::default();
+        Self {
+            debugger,
+            is_attended: false,
+            startup,
+            attached,
+            parked,
+            memory,
+            repeated,
+            listed,
+            leap,
+            unconfirmed,
+            hidden,
+        }
     }
 
     /// Gives the first pause. To be called once, before any command.

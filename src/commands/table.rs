@@ -159,7 +159,7 @@ pub static COMMANDS: &[Command] = &[
         .details("A time counts instructions. `start`, `end` and the name of a mark serve too. Breakpoints are passed. When attached, `goto end` follows the game again."),
     Command::new(Backward, "part", "open another part of the trace", traces::part)
         .takes(Takes::Other, "N")
-        .details("A trace has a part for each time that the game changed its program, or was started again. `info trace` lists them. Changes that you made to this part are dropped."),
+        .details("A trace has a part for each time that the game changed its program, or was started again. `info trace` lists them."),
     Command::new(Backward, "mark", "name this time, for `goto`", past::mark)
         .takes(Takes::Other, "NAME"),
 

@@ -1,7 +1,8 @@
 //! What there is to say of a trace, and moving between its parts.
 
 use super::{Call, Console, Line, LineKind, Reply, Role, number};
-use crate::debugger::Reason;
+use crate::debugger::{Debugger, Listener, Reason};
+use crate::host::Input;
 use crate::source::{Error, Result, plural};
 use crate::trace::Remark;
 
@@ -15,10 +16,38 @@ pub fn part(console: &mut Console, call: Call) -> Result<Reply> {
     if !(1..=count).contains(&wanted) {
         return Err(Error::script(format!("the trace has {}", plural(count, "part"))).help("`info trace` lists them"));
     }
-    let notes = console.debugger.open_part(wanted - 1, call.listener)?;
-    console.debugger.rejoin_trace(call.listener);
+    let parked = console.parked.iter().rposition(|parked| part_of(parked) == Some(wanted - 1));
+    let parked = parked.map(|at| console.parked.remove(at));
+    let (is_new, notes) = (parked.is_none(), console.open_part(wanted - 1, parked, call.listener)?);
+    if is_new {
+        console.debugger.rejoin_trace(call.listener);
+    }
+    console.attached.iter_mut().for_each(|attached| attached.is_left_behind = wanted < count);
     let reply = console.report_stop(false, call.listener);
     Ok(Reply { changed_run: true, ..introduce(console, reply).after_notes(notes) })
+}
+
+fn part_of(debugger: &Debugger) -> Option<usize> {
+    debugger.project().playtest.as_ref().map(|(_, part)| *part)
+}
+
+impl Console {
+    /// As it was parked; or else on the program that the trace carries, and with no inputs yet. Gives notes.
+    pub(super) fn open_part(
+        &mut self,
+        part: usize,
+        parked: Option<Debugger>,
+        listener: &mut dyn Listener,
+    ) -> Result<Vec<String>> {
+        let Some((playtest, open)) = self.debugger.project().playtest.clone() else { return Ok(Vec::new()) };
+        let next = parked.map_or_else(|| Debugger::new(playtest.project(part, false)?), Ok)?;
+        let (left, mut notes) = self.debugger.make_way(next, listener);
+        if left.has_own_inputs() && !left.is_superseded() {
+            notes.push(format!("Your own way through part {0} is kept. `part {0}` goes back to it.", open + 1));
+            self.parked.push(left);
+        }
+        Ok(notes)
+    }
 }
 
 /// `info trace`.
@@ -72,11 +101,16 @@ pub fn reloaded(console: &Console, mut reply: Reply) -> Reply {
         return reply;
     };
     let note = match (project.reruns_trace(), &playthrough.difference) {
+        (false, _) if project.playtest.as_ref().is_some_and(|(playtest, _)| playtest.has_sources()) => {
+            Some("This part of the trace is of another project than the sources.")
+        }
         (false, _) => Some("To try a fix, name the sources along with the trace."),
         (true, None) => Some("The sources do just what the game did."),
         (true, Some(_)) => None,
     };
-    reply.lines.splice(0..0, note.map(Line::note));
+    let way_back =
+        (console.is_attached() && project.reruns_trace()).then_some("`goto end` follows the game's own build again.");
+    reply.lines.splice(0..0, note.into_iter().chain(way_back).map(Line::note));
     introduce(console, reply)
 }
 
@@ -98,18 +132,24 @@ pub fn status(console: &Console) -> Option<String> {
     let (playthrough, stop) = (console.debugger.playthrough()?, console.debugger.stop());
     let words = match &console.attached {
         _ if !stop.ends_trace || matches!(stop.reason, Reason::Failed(_) | Reason::Question(_)) => return None,
+        Some(_) if !console.is_following() => return None,
         _ if !playthrough.is_whole => "the replay can go no further",
-        Some(attached) if console.is_following() => attached.status(!playthrough.inputs.is_empty()),
-        _ => "at the end of the trace",
+        Some(attached) => attached.status(!playthrough.inputs.is_empty()),
+        None => "at the end of the trace",
     };
     Some(words.into())
 }
 
 pub fn lines(console: &Console, remark: &Remark) -> Vec<Line> {
     let debugger = &console.debugger;
-    // The game may have started another conversation at that very time.
-    let is_last = debugger.playthrough().is_some_and(|playthrough| playthrough.end == remark.time);
-    let time = remark.time.saturating_sub((!is_last).into());
+    // At the very time that the game started another conversation, that one is what is seen.
+    let inputs = debugger.playthrough().map_or(&[][..], |playthrough| &playthrough.inputs);
+    let later = &inputs[inputs.partition_point(|input| input.time < remark.time)..];
+    let is_cut = later
+        .iter()
+        .take_while(|input| input.time == remark.time)
+        .any(|recorded| matches!(recorded.input, Input::Start { .. }));
+    let time = remark.time.saturating_sub(is_cut.into());
     let mut lines: Vec<_> = remark.text.lines().map(String::from).collect();
     lines.iter_mut().skip(1).for_each(|line| line.insert_str(0, "  "));
     let place =

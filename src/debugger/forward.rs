@@ -115,6 +115,17 @@ impl Debugger {
         self.pursue(Goal::Time(time), listener);
     }
 
+    /// Goes to a time once more, aloud, so that the transcript is this run's.
+    pub(super) fn show_from_origin(&mut self, time: Time, listener: &mut dyn Listener) {
+        self.home = None;
+        self.restore(self.timeline.before(0).clone());
+        listener.rewind(0);
+        self.menu_shown = None;
+        self.settle();
+        self.deliver(listener);
+        self.pursue(Goal::Time(time), listener);
+    }
+
     pub(super) fn pursue(&mut self, mut goal: Goal, listener: &mut dyn Listener) {
         match &goal {
             Goal::Time(_) => self.arm_only(&[], None),

@@ -65,7 +65,12 @@ impl Debugger {
 
     /// Whether the run is the trace's, unchanged.
     pub fn is_on_trace(&self) -> bool {
-        self.has_whole_trace() && self.traced_inputs() == self.timeline.inputs.len()
+        self.has_whole_trace() && !self.has_own_inputs()
+    }
+
+    /// Whether the run has inputs that the trace did not give.
+    pub fn has_own_inputs(&self) -> bool {
+        self.traced_inputs() < self.timeline.inputs.len()
     }
 
     pub(super) fn is_at_end_of_trace(&self) -> bool {
@@ -88,7 +93,7 @@ impl Debugger {
         };
         let (shared, end) = (self.timeline.inputs.iter().zip(&trace.inputs).take_while(same).count(), trace.end);
         let end = end + Time::from(trace.is_blocked);
-        if self.traced_inputs() < self.timeline.inputs.len() {
+        if self.has_own_inputs() {
             self.keep_for_undo(self.branch("following the game again".into(), self.fork(shared), shared));
         }
         self.remember_state();
@@ -150,15 +155,12 @@ impl Debugger {
         }
     }
 
-    /// Takes up another part of the trace, on the program that it carries, and with no inputs yet. Gives notes on what did not fit.
-    pub fn open_part(&mut self, part: usize, listener: &mut dyn Listener) -> Result<Vec<String>> {
-        let Some((playtest, _)) = &self.project.playtest else { return Ok(Vec::new()) };
-        let mut fresh = Debugger::new(playtest.project(part, false)?)?;
-        (fresh.tracks_changes, fresh.moves) = (self.tracks_changes, self.moves + 1);
-        listener.rewind(0);
-        let notes = fresh.adopt_preferences(self.preferences());
-        *self = fresh;
-        Ok(notes)
+    /// Has another debugger take this one's place and its breakpoints. Gives this one, and notes on what did not fit.
+    pub fn make_way(&mut self, mut next: Debugger, listener: &mut dyn Listener) -> (Debugger, Vec<String>) {
+        (next.tracks_changes, next.moves) = (self.tracks_changes, self.moves + 1);
+        let notes = next.adopt_preferences(self.preferences());
+        next.show_from_origin(next.time(), listener);
+        (std::mem::replace(self, next), notes)
     }
 
     /// The time up to which the run is the trace's, if they share that many inputs.

@@ -12,7 +12,7 @@ use super::{Playing, Project, Recipe};
 use crate::bytecode::RoutineKind;
 use crate::compile::{ForeignFile, Request};
 use crate::host::{HostFile, Opening, Setup};
-use crate::lang::traced::{LANGUAGE, quirks};
+use crate::lang::traced::{LANGUAGE, quirks, unnamed_member};
 use crate::source::{Diagnostic, Error, Result, plural, read_bytes};
 use crate::trace::{Playthrough, Replayer, Trace, is_trace, is_trace_file, rerun};
 use crate::vm::Settings;
@@ -128,7 +128,10 @@ impl Playtest {
     pub fn is_of(&self, sources: &Setup, part: usize) -> bool {
         let nodes = |setup: &Setup| -> FxHashSet<String> {
             let routines = setup.program.units.iter().flat_map(|unit| &unit.routines);
-            routines.filter(|routine| routine.kind == RoutineKind::Node).map(|node| node.name.clone()).collect()
+            routines
+                .filter(|routine| routine.kind == RoutineKind::Node && unnamed_member(&routine.name).is_none())
+                .map(|node| node.name.clone())
+                .collect()
         };
         let trace = self.trace();
         let is_alone = trace.parts.iter().all(|other| Rc::ptr_eq(&other.program, &trace.parts[part].program));

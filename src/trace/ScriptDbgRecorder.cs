@@ -87,6 +87,7 @@ namespace ScriptDbg
             private bool ended;
             private bool inConversation;
             private bool nodeCompleted;
+            private bool paused;
 
             public Recording(Dialogue dialogue, Func<string, string> textOfLine)
             {
@@ -165,13 +166,15 @@ namespace ScriptDbg
                 });
                 Hook(() => d.LineHandler, h => d.LineHandler = h, game => line =>
                 {
+                    Resume();
                     Live?.Line(line);
-                    Run(Actor.Game, () => game?.Invoke(line));
+                    Pause(() => game?.Invoke(line));
                 });
                 Hook(() => d.CommandHandler, h => d.CommandHandler = h, game => command =>
                 {
+                    Resume();
                     Live?.Command(command.Text);
-                    Run(Actor.Game, () => game?.Invoke(command));
+                    Pause(() => game?.Invoke(command));
                     WrapFunctions();
                 });
                 Hook(() => d.NodeCompleteHandler, h => d.NodeCompleteHandler = h, game => node =>
@@ -191,8 +194,9 @@ namespace ScriptDbg
                 // The runtime behaves differently without these, so they stay null if they are.
                 Hook(() => d.OptionsHandler, h => d.OptionsHandler = h, game => game == null ? game : set =>
                 {
+                    Resume();
                     Live?.Options(set.Options);
-                    Run(Actor.Game, () => game(set));
+                    Pause(() => game(set));
                 });
                 Hook(() => d.PrepareForLinesHandler, h => d.PrepareForLinesHandler = h, game =>
                     game == null ? game : ids => Run(Actor.Game, () => game(ids)));
@@ -209,8 +213,26 @@ namespace ScriptDbg
                 undo.Push(() => set(ReferenceEquals(get(), wrapper) ? original : get()));
             }
 
+            /// <summary>Calls a handler after which the game may take its time.</summary>
+            private void Pause(Action handler)
+            {
+                Run(Actor.Game, handler);
+                paused = true;
+            }
+
+            /// <summary>Comes first in every hook, so what the game wrote in a pause is told in order.</summary>
+            private void Resume(int allowance = 0)
+            {
+                if (paused && inConversation)
+                {
+                    paused = false;
+                    Sweep(allowance);
+                }
+            }
+
             private void Run(Actor who, Action action)
             {
+                Resume();
                 Actor previous = actor;
                 actor = who;
                 try
@@ -280,7 +302,8 @@ namespace ScriptDbg
                     return;
                 }
                 Load(machine.Program);
-                Sweep();
+                Sweep(FewVariables);
+                paused = false;
                 events.Start(node);
                 inConversation = true;
                 WrapFunctions();
@@ -320,6 +343,9 @@ namespace ScriptDbg
         {
             private const int SweepMilliseconds = 100;
 
+            /// <summary>So many are always checked at a start and at a choice.</summary>
+            private const int FewVariables = 16;
+
             private readonly Dictionary<string, object> traced = new Dictionary<string, object>();
             private readonly Stopwatch sinceSweep = new Stopwatch();
             private long eventsAtSweep;
@@ -341,12 +367,12 @@ namespace ScriptDbg
             }
 
             /// <summary>
-            /// Checks the variables that the script may never read, so that the debugger shows them truly. Replay does
-            /// not need this, so it is skipped when conversations come too fast to pay for it.
+            /// Checks the variables that the script may not read, which the debugger shows and an edited script may.
+            /// Replay does not need this, so it is skipped when events come too fast to pay for it.
             /// </summary>
-            private void Sweep()
+            private void Sweep(int allowance)
             {
-                bool paid = events.Count - eventsAtSweep >= script.InitialValues.Count;
+                bool paid = events.Count - eventsAtSweep + allowance >= script.InitialValues.Count;
                 if (paid || !sinceSweep.IsRunning || sinceSweep.ElapsedMilliseconds >= SweepMilliseconds)
                 {
                     foreach (string name in script.InitialValues.Keys)
@@ -436,6 +462,7 @@ namespace ScriptDbg
 
             private void Write(string name, object value, Action store)
             {
+                Resume();
                 if (inConversation)
                 {
                     traced[name] = value;
@@ -453,6 +480,7 @@ namespace ScriptDbg
                     return;
                 }
 #endif
+                Resume(FewVariables);
                 Live?.Choice(marker.Remove(0, Script.Marker.Length));
             }
 

@@ -19,7 +19,7 @@ use crate::host::{Question, Setup};
 use crate::source::{Error, Result, Severity, shorten};
 use crate::vm::{Datum, Pc, Time};
 
-/// How far ahead in the log the script is looked for, once it has gone another way.
+/// How far ahead in the log a line or an answer is looked for, once the script has gone another way.
 const REACH: usize = 256;
 
 /// A script that does this many new things in a row has been given an endless loop.
@@ -166,15 +166,15 @@ impl<'a> Rerun<'a> {
         Ok(())
     }
 
-    /// The entries from the next on that are within reach and in this conversation, with their indexes.
+    /// The entries from the next on that are in this conversation, with their indexes.
     fn ahead(&self) -> impl Iterator<Item = (usize, &'a Logged)> + use<'a> {
         let entries = (self.at..).zip(self.log[self.at..].iter().map(|(_, logged)| logged));
-        entries.take(REACH).take_while(|(_, logged)| !matches!(logged, Logged::Start(_)))
+        entries.take_while(|(_, logged)| !matches!(logged, Logged::Start(_)))
     }
 
-    /// Those that come before the next choice.
+    /// Those within reach that come before the next choice.
     fn before_choice(&self) -> impl Iterator<Item = (usize, &'a Logged)> + use<'a> {
-        self.ahead().take_while(|(_, logged)| !matches!(logged, Logged::Choice(_)))
+        self.ahead().take(REACH).take_while(|(_, logged)| !matches!(logged, Logged::Choice(_)))
     }
 
     /// Notes it if it is the first difference, and says whether it is what the game saw next.
@@ -242,7 +242,9 @@ impl<'a> Rerun<'a> {
     fn menu(&mut self, pc: Pc) -> Result<(), Stuck> {
         let ours = self.script.options();
         let shares = |theirs: &[Said]| theirs.iter().any(|a| ours.iter().take(REACH).any(|b| self.twins.is_line(a, b)));
-        let found = self.ahead().find_map(|(index, logged)| match logged {
+        // One that waits must be found, however much was cut before it. Any other is passed, and may come often.
+        let reach = if self.script.game.vm().at_menu() { usize::MAX } else { REACH };
+        let found = self.ahead().take(reach).find_map(|(index, logged)| match logged {
             Logged::Did(Act::Options(theirs)) if shares(theirs) || (index == self.at && theirs.len() == ours.len()) => {
                 Some((index, theirs))
             }
@@ -251,7 +253,8 @@ impl<'a> Rerun<'a> {
         let act = Act::Options(ours.clone());
         self.check(&act, (self.script.time(), pc));
         let Some((index, theirs)) = found else {
-            let was_finished = self.ahead().any(|(_, it)| matches!(it, Logged::Choice(_) | Logged::Did(Act::End)));
+            let was_finished =
+                self.ahead().take(reach).any(|(_, it)| matches!(it, Logged::Choice(_) | Logged::Did(Act::End)));
             return match (self.script.game.vm().at_menu(), was_finished) {
                 (false, _) => self.settle(None).map(|()| drop(self.script.step())),
                 (true, false) => self.leave_conversation(&act, pc),

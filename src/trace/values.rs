@@ -39,9 +39,8 @@ pub fn same_texts(theirs: &[String], ours: &[String]) -> bool {
 }
 
 pub fn same_command(theirs: &str, ours: &str) -> bool {
-    let words = |text: &str| -> Vec<String> {
-        text.split(|c: char| c.is_whitespace() || c == '"').filter(|word| !word.is_empty()).map(String::from).collect()
-    };
+    let words =
+        |text: &str| -> Vec<String> { text.replace('"', " \" ").split_whitespace().map(String::from).collect() };
     theirs == ours || same_texts(&words(theirs), &words(ours))
 }
 
@@ -89,6 +88,6 @@ mod tests {
         for (theirs, ours) in [("1000001", "1000000"), ("0.333", "0.33333334"), ("7", "007"), ("a", "b")] {
             assert!(!same_text(theirs, ours), "{theirs}");
         }
-        assert!(same_command("wait  \"0,5\"", "wait \"0.5\"") && !same_command("wait 1", "wait 1 2"));
+        assert!(same_command("wait  \"0,5\"", "wait \"0.5\"") && !same_command("wave a b", "wave \"a b\""));
     }
 }

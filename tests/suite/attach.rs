@@ -79,6 +79,22 @@ fn another_way_is_kept_for_undo_when_one_follows_the_game_again() {
 }
 
 #[test]
+fn an_earlier_part_stays_open_and_keeps_ones_own_way_through_it() {
+    let folder = playtest();
+    let (mut terminal, address) = listening(&folder, &[]);
+    let mut game = Game::new(TcpStream::connect(&address).unwrap());
+    game.plays_to("\"options\"");
+    terminal.shows("Shout that the post").types("1").shows("Patience, in a postman");
+    drop(game);
+    let mut game = Game::new(TcpStream::connect(&address).unwrap());
+    game.plays_to("\"node\":\"Mole\"");
+    terminal.shows("gone on to part 2").types("goto end\r").shows("part 1 is kept").shows("following the game");
+    terminal.types("part 1\r").shows("Patience, in a postman").shows("`goto end` follows");
+    game.plays_to("$dusk").plays_to("\"options\"");
+    terminal.types("$thanks * 1000\r").shows("1000").types("goto end\r").shows("Ask for the brass");
+}
+
+#[test]
 fn what_is_no_trace_is_dropped_and_one_game_is_heard_at_a_time() {
     let folder = playtest();
     let (mut terminal, address) = listening(&folder, &[]);
@@ -112,7 +128,7 @@ fn a_line_past_the_limit_ends_the_connection_and_not_the_session() {
 fn a_file_is_followed_as_it_grows_and_when_the_game_starts_it_anew() {
     let folder = playtest();
     let mut terminal = Terminal::start(&folder, &["attach", "live.trace"]);
-    terminal.shows("Following live.trace");
+    terminal.shows("not there yet");
     let open = || OpenOptions::new().create(true).append(true).open(folder.path("live.trace")).unwrap();
     let mut game = Game::new(open());
     game.plays_to("\"options\"");

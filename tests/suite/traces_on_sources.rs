@@ -95,6 +95,14 @@ fn reload_stops_at_a_choice_that_can_no_longer_be_made() {
 }
 
 #[test]
+fn two_builds_of_one_story_are_both_held_against_its_sources() {
+    let folder = playtest();
+    let text = folder.text("bug.trace");
+    folder.write("bug.trace", text.replace("a reed", "a rush") + &text);
+    folder.run(&["test", ".", "--plan", "bug.trace"]).exits(1).complains(&["a rush", "a reed"]);
+}
+
+#[test]
 fn an_edit_that_loops_for_ever_is_found() {
     for body in ["", "Again.\n"] {
         let folder = playtest();

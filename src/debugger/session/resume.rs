@@ -5,7 +5,6 @@ use md5::{Digest, Md5};
 use super::anchor::{Anchor, Moment};
 use super::save::build_digest;
 use super::{Loaded, Mark, SavedInput, Session};
-use crate::debugger::forward::Goal;
 use crate::debugger::replay::{Interrupted, Travel};
 use crate::debugger::{Breakpoint, Debugger, Listener};
 use crate::host::{Asks, Halt, Input, Need};
@@ -66,14 +65,7 @@ impl Debugger {
             session.dropped.iter().map(|(before, text)| (made.min(*before), text.clone())).collect();
         self.place_marks(session, &fit, time, &mut notes, listener)?;
         let watches = self.place_watches(session, &fit, listener)?;
-        // Once more from the origin, aloud, so that the transcript is this program's.
-        self.home = None;
-        self.restore(self.timeline.before(0).clone());
-        listener.rewind(0);
-        self.menu_shown = None;
-        self.settle();
-        self.deliver(listener);
-        self.pursue(Goal::Time(time), listener);
+        self.show_from_origin(time, listener);
         self.scripted = session.scripted.clone();
         self.displays.clone_from(&session.preferences.displays);
         self.place_breakpoints(session, watches, exact, &mut notes);
@@ -194,6 +186,10 @@ impl Debugger {
         self.define_dropped(session, session.inputs.len());
         if !self.go_to_moment(&session.position, starts, Time::MAX, listener)? {
             notes.push(format!("{STOPPED_EARLY}: {}.", missed(&session.position.anchor).message()));
+            // The search has run on to the trace's next input, which may well begin another conversation.
+            if let Some(&(since, _)) = starts.get(session.position.applied).filter(|_| session.traced.is_some()) {
+                self.seek(since, listener)?;
+            }
         }
         let time = self.time();
         // An input may have led straight to a question or an error, which only trying finds.

@@ -79,6 +79,10 @@ pub fn record(debugger: &mut Debugger, path: &Path, listener: &mut dyn Listener)
                 "save from before time {time}, or put it in a host file; a session (`save FILE.json`) holds everything"
             ))
         }
+        None if debugger.playthrough().is_some() => {
+            Error::script("a plan cannot say all that the game did in this trace")
+                .help("the trace is a test as it is: `scriptdbg test PROJECT --plan TRACE`")
+        }
         None => Error::script(format!("a plan cannot repeat this playthrough: {failure}"))
             .help("its `set:` and `node:` act right after a line, a command or a choice, so make your changes there"),
     })

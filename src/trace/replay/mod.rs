@@ -147,7 +147,7 @@ impl Replayer {
                 .extend(checkpoint.filter(|_| is_open).map(|checkpoint| Checkpoint { guesses: made, ..checkpoint }));
             match outcome {
                 Ok(()) => self.pass(events.len()),
-                Err(difference) => match self.take_back(difference) {
+                Err(difference) => match self.take_back(difference, events.len()) {
                     Some(next) => guesses = next,
                     None => return self.give_up(playthrough),
                 },
@@ -211,7 +211,7 @@ impl Replayer {
     }
 
     /// Goes back to the latest segment that has another way, and gives the guesses that take it.
-    fn take_back(&mut self, (difference, is_blocked): (Remark, bool)) -> Option<Vec<Guess>> {
+    fn take_back(&mut self, (difference, is_blocked): (Remark, bool), tried: usize) -> Option<Vec<Guess>> {
         if self.best.is_none() {
             let shared @ [inputs, _, errors, warnings] =
                 self.open.front().map_or(self.lengths(), |first| first.lengths);
@@ -228,7 +228,7 @@ impl Replayer {
         }
         let Checkpoint { fork, state, values, lengths: [inputs, logged, errors, warnings], mut guesses } =
             self.open.pop_back()?;
-        self.fuel = self.fuel.checked_sub(self.state.at + 1 - state.at)?;
+        self.fuel = self.fuel.checked_sub(self.state.at + tried - state.at)?;
         self.script.game.resume(&fork);
         (self.state, self.script.values, self.published) = (state, values, self.published.min(inputs));
         self.script.inputs.truncate(inputs);

@@ -126,7 +126,11 @@ impl Search<'_> {
         };
         let message =
             format!("cannot find the source of {}, so {shown} rebuilt from the bytecode", self.program.display());
-        let help = if self.tables.is_traced { "name its project too" } else { "name its folder with --source-root" };
+        let help = if self.tables.is_traced {
+            "name the project that the game was built from"
+        } else {
+            "name its folder with --source-root"
+        };
         Some(Diagnostic::warning(message).help(help))
     }
 }
