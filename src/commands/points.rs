@@ -78,7 +78,11 @@ pub fn catch(console: &mut Console, call: Call) -> Result<Reply> {
 fn add(console: &mut Console, spec: Spec) -> Result<Reply> {
     let asked = spec.trigger.clone();
     let point = console.debugger.add_breakpoint(spec)?.clone();
+    let is_edited = |file, line| console.debugger.code().file(file).is_ok_and(|code| code.is_edited(line));
     let note = match (&asked, &point.spec.trigger) {
+        (_, Trigger::At(Target::Line { file, line, .. })) if is_edited(file, *line) => {
+            Some("That node has changed since the trace. `reload` loads it; until then, break in rebuilt.yarn.".into())
+        }
         (Trigger::At(Target::Line { line: asked, .. }), Trigger::At(Target::Line { line, .. })) => {
             match asked.cmp(line) {
                 Ordering::Less => Some(format!("Line {asked} has no code, so it moved to line {line}.")),

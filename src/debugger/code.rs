@@ -1,13 +1,14 @@
 //! Which instructions start statements, and which lines they stand on.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bytecode::RoutineKind;
-use crate::debuginfo::Region;
+use crate::debuginfo::{FileInfo, Region};
 use crate::host::Game;
 use crate::source::{Error, Result, SourceFile, did_you_mean, real_path};
 use crate::vm::{Image, Pc, RoutineId, UnitId, Vm};
@@ -33,6 +34,7 @@ pub struct FileCode {
     pub name: String,
     /// None where the file was not found.
     pub source: Option<Rc<SourceFile>>,
+    edited: Vec<Range<u32>>,
     /// Ascending by line.
     statements: Vec<LineStatement>,
     /// The later lines of statements, where they have code of their own, with the first of that.
@@ -72,6 +74,11 @@ impl FileCode {
         }
         let entries = statements.iter().filter(|statement| statement.enters_line);
         Some((statements.first()?.line, entries.map(|statement| statement.pc).collect()))
+    }
+
+    /// Whether a line is of a node that the program has in an earlier form.
+    pub fn is_edited(&self, line: u32) -> bool {
+        self.edited.iter().any(|lines| lines.contains(&line))
     }
 
     /// Each line that has a statement, once for each.
@@ -135,11 +142,8 @@ impl CodeMap {
         let mut loops: Vec<_> = code.filter_map(head).collect();
         loops.sort_unstable();
         // Text that was typed or computed has a name in brackets, and is no file to break in.
-        let files: Vec<_> = info
-            .files
-            .iter()
-            .map(|file| (!file.name.starts_with('(')).then(|| self.add_file(&file.name, &file.source)))
-            .collect();
+        let files: Vec<_> =
+            info.files.iter().map(|file| (!file.name.starts_with('(')).then(|| self.add_file(file))).collect();
         let (mut previous, mut statement) = (None, None::<(RoutineId, Region)>);
         for row in &info.rows {
             let Some(region) = row.region else { continue };
@@ -176,12 +180,13 @@ impl CodeMap {
         self.has_lines |= !game.setup.request.files.is_empty();
     }
 
-    fn add_file(&mut self, name: &str, source: &Option<Rc<SourceFile>>) -> usize {
+    fn add_file(&mut self, FileInfo { name, source, edited, .. }: &FileInfo) -> usize {
         *self.by_name.entry(name.into()).or_insert_with(|| {
             let (statements, continuations, real_path) = Default::default();
             self.files.push(FileCode {
                 name: name.into(),
                 source: source.clone(),
+                edited: edited.clone(),
                 statements,
                 continuations,
                 real_path,

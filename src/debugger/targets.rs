@@ -111,8 +111,9 @@ impl Debugger {
                     Err(error) if !self.is_another_file(file, "") => return Err(error),
                     _ => return Ok(Vec::new()),
                 };
-                let (moved, sites) = code
-                    .sites(code.follow(*line, text))
+                let followed = code.follow(*line, text);
+                let (moved, sites) = (code.is_edited(followed).then_some((followed, Vec::new())))
+                    .or_else(|| code.sites(followed))
                     .ok_or_else(|| Error::script(format!("{} has no code on or after line {line}", code.name)))?;
                 (*file, *line, *text) = (code.name.clone(), moved, code.line_text(moved).into());
                 Ok(sites)

@@ -46,11 +46,17 @@ pub struct FileInfo {
     pub checksum: Option<[u8; 16]>,
     /// None where the file was not found.
     pub source: Option<Rc<SourceFile>>,
+    /// The lines of nodes that were edited after the program was built. No debug file has them.
+    pub edited: Vec<Range<u32>>,
 }
 
 impl FileInfo {
+    pub fn new(name: String, checksum: Option<[u8; 16]>) -> Self {
+        Self { name, checksum, source: None, edited: Vec::new() }
+    }
+
     pub fn of(source: &Rc<SourceFile>) -> Self {
-        Self { name: source.name().into(), checksum: Some(source.checksum()), source: Some(source.clone()) }
+        Self { source: Some(source.clone()), ..Self::new(source.name().into(), Some(source.checksum())) }
     }
 }
 

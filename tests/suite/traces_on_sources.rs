@@ -44,6 +44,20 @@ fn run_shows_the_testers_build_until_reload_tries_the_fix() {
 }
 
 #[test]
+fn a_breakpoint_in_a_node_that_has_changed_waits_for_reload() {
+    let folder = playtest();
+    folder.edit("marsh.yarn", BUG, FIX);
+    let commands = ["break marsh.yarn:55", "break marsh.yarn:21", "delete 2", "reload", "reverse-continue"];
+    reloaded(&folder, &commands).succeeds().prints_in_order(&[
+        "Breakpoint 1 at marsh.yarn:55 (waiting",
+        "That node has changed",
+        "Breakpoint 2 at marsh.yarn:21\n",
+        "Reloaded",
+        "Breakpoint 1, at marsh.yarn:55 in Tea",
+    ]);
+}
+
+#[test]
 fn reload_comes_back_to_the_same_moment_and_keeps_what_lies_ahead() {
     let folder = playtest();
     folder.edit("marsh.yarn", BUG, FIX);

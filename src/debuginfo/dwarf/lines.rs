@@ -48,7 +48,7 @@ pub fn write(info: &DebugInfo, placement: Placement) -> (LineProgram, FileId) {
 pub fn read_files(header: &gimli::LineProgramHeader<Slice>) -> Result<Vec<FileInfo>, Refusal> {
     let files = header.file_names().iter().map(|file| {
         let checksum = Some(*file.md5()).filter(|&checksum| checksum != NO_CHECKSUM);
-        Ok(FileInfo { name: names::decode(Some(file.path_name()))?, checksum, source: None })
+        Ok(FileInfo::new(names::decode(Some(file.path_name()))?, checksum))
     });
     files.collect()
 }

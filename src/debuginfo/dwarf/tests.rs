@@ -80,7 +80,7 @@ fn info(has_dialogue: bool) -> impl Strategy<Value = DebugInfo> {
             (rows(files.len(), 0), rows(files.len(), DIALOGUE_BASE), functions, vec(variable(0..GLOBALS), 0..4));
         parts.prop_map(move |(logic, dialogue, functions, globals)| DebugInfo {
             original: Vec::new(),
-            files: files.iter().cloned().map(|(name, checksum)| FileInfo { name, checksum, source: None }).collect(),
+            files: files.iter().cloned().map(|(name, checksum)| FileInfo::new(name, checksum)).collect(),
             rows: logic.into_iter().chain(dialogue.into_iter().filter(|_| has_dialogue)).collect(),
             functions,
             globals,

@@ -135,7 +135,7 @@ fn read_unit(map: &Map, unit: &Unit) -> Result<DebugInfo, String> {
             rows.push(row);
         }
     }
-    let files = files.into_iter().map(|name| FileInfo { name: name.into(), checksum: None, source: None });
+    let files = files.into_iter().map(|name| FileInfo::new(name.into(), None));
     Ok(DebugInfo { files: files.collect(), rows, functions, ..DebugInfo::default() })
 }
 

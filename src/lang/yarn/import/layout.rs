@@ -1,5 +1,6 @@
 //! Gives each statement of a lifted story a place: in its source where that is the same story, or else in a listing.
 
+use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -24,6 +25,8 @@ use crate::source::{Diagnostic, SourceFile, Span, plural, shorten};
 #[derive(Default)]
 pub struct Layout {
     files: Vec<Rc<SourceFile>>,
+    /// For each of the files that is a source, as [`FileInfo::edited`].
+    edited: FxHashMap<u32, Vec<Range<u32>>>,
     places: FxHashMap<u32, Span>,
     /// The text of each condition.
     pub conditions: FxHashMap<u32, String>,
@@ -83,6 +86,15 @@ impl Search<'_> {
             for (row, source) in block.iter().zip(twin) {
                 let place = Span { file, ..source.spans.first().copied().unwrap_or_default() };
                 layout.put(row, place, source.condition.as_ref().map(|(condition, _)| condition.text));
+            }
+        }
+        let title = |block: &Block| block[0].node.map(|node| (node.title.span.file, node.title.span.start));
+        let built: FxHashSet<_> = twins.iter().flatten().filter_map(|(_, twin)| title(twin)).collect();
+        for node in &story.nodes {
+            let Span { file: source, start, .. } = node.title.span;
+            if let Some(&file) = shown.get(&(source as usize)).filter(|_| !built.contains(&(source, start))) {
+                let line = |offset| files[source as usize].position(offset).line;
+                layout.edited.entry(file).or_default().push(line(start)..line(node.end.start) + 1);
             }
         }
         let rest: Vec<_> = ours.iter().zip(&twins).filter(|(_, twin)| twin.is_none()).map(|(block, _)| block).collect();
@@ -171,7 +183,10 @@ impl Layout {
                 Region { file: place.file, start: file.position(place.start), end: file.position(place.end) }
             });
         }
-        (info.files, info.original) = (self.files.iter().map(FileInfo::of).collect(), original);
+        let edited = |index| self.edited.get(&index).cloned().unwrap_or_default();
+        let files =
+            (0..).zip(&self.files).map(|(index, file)| FileInfo { edited: edited(index), ..FileInfo::of(file) });
+        (info.files, info.original) = (files.collect(), original);
         for variable in &mut info.globals {
             self.enums.get(&variable.name).into_iter().for_each(|name| variable.ty.name.clone_from(name));
         }
