@@ -10,6 +10,8 @@ use crate::terminal::Terminal;
 use crate::traces::playtest;
 
 const F5: &str = "\x1b[15~";
+/// The text of an option is in the Source pane before its menu has come.
+const MENU: &str = "Options · menu";
 
 /// Sends the demo's trace, a stretch at a time.
 struct Game<W> {
@@ -54,13 +56,13 @@ fn the_screen_follows_the_game_while_one_goes_back_and_asks() {
     game.plays_to("yarnc");
     terminal.shows("waiting for a conversation");
     game.plays_to("\"options\"");
-    terminal.shows("following the game").shows("Shout that the post").types("break Tea\r").shows("Breakpoint 1");
+    terminal.shows("following the game").shows(MENU).types("break Tea\r").shows("Breakpoint 1");
     game.plays_to("\"node\":\"Toad\"").plays_to("\"node\":\"Otter\"");
     terminal.shows("breakpoint 1; `goto end` follows").types("$thanks * 1000\r").shows("2000");
     game.plays_to("$dusk");
     terminal.types("goto start\r").shows("post.yarn:11").types("delete 1\r").types(F5).shows("following the game");
     game.plays_to("\"options\"");
-    terminal.shows("Ask for the brass").types("why $dusk\r").shows("set by the game");
+    terminal.shows("needs $thanks >= 4").types("why $dusk\r").shows("set by the game");
     drop(game);
     terminal.shows("the game has gone").types("save kept.trace\r").shows("Saved").types("\x04").exits(0);
     assert_eq!(folder.text("kept.trace"), folder.text("bug.trace"));
@@ -72,7 +74,7 @@ fn another_way_is_kept_for_undo_when_one_follows_the_game_again() {
     let (mut terminal, address) = listening(&folder, &[]);
     let mut game = Game::new(TcpStream::connect(&address).unwrap());
     game.plays_to("\"options\"");
-    terminal.shows("Shout that the post").types("1").shows("Patience, in a postman");
+    terminal.shows(MENU).types("1").shows("> 1");
     game.plays_to("\"node\":\"Mole\"");
     terminal.shows("`goto end` follows").types("goto end\r").shows("That was my lunch").shows("following the game");
     terminal.types("undo\r").shows("Took back following the game").types("$thanks * 1000\r").shows("1000");
@@ -84,7 +86,7 @@ fn an_earlier_part_stays_open_and_keeps_ones_own_way_through_it() {
     let (mut terminal, address) = listening(&folder, &[]);
     let mut game = Game::new(TcpStream::connect(&address).unwrap());
     game.plays_to("\"options\"");
-    terminal.shows("Shout that the post").types("1").shows("Patience, in a postman");
+    terminal.shows(MENU).types("1").shows("> 1");
     drop(game);
     let mut game = Game::new(TcpStream::connect(&address).unwrap());
     game.plays_to("\"node\":\"Mole\"");
