@@ -69,7 +69,7 @@ fn play_trace(playtest: &Rc<Playtest>, streams: &RefCell<&mut Streams>, json: bo
     let mut has_thrown = false;
     for part in 0..playtest.trace().parts.len() {
         let project = playtest.project(part, true)?;
-        let playthrough = playtest.play(part, project.reruns_trace().then_some(&project.setup))?;
+        let playthrough = playtest.play_on(part, &project)?;
         let (mut game, mut printer) = (Game::new(project.setup)?, Printer::new(streams, json));
         let end = playthrough.difference.as_ref().map_or(playthrough.end, |difference| difference.time);
         let errors = playthrough.errors.iter().map(|error| (error, Severity::Error));

@@ -149,8 +149,12 @@ impl Console {
 
     /// Whether more may come from the game that we follow.
     pub fn awaits_game(&self) -> bool {
-        let is_whole = self.debugger.playthrough().is_some_and(|playthrough| playthrough.is_whole);
-        self.is_following() && is_whole && self.attached.as_ref().is_some_and(Attached::has_game)
+        self.keeps_up() && self.attached.as_ref().is_some_and(Attached::has_game)
+    }
+
+    /// Whether we follow, and the replay has come as far as the trace.
+    fn keeps_up(&self) -> bool {
+        self.is_following() && self.debugger.playthrough().is_some_and(|playthrough| playthrough.is_whole)
     }
 
     /// Takes in what has come, and goes along if we are following. None if nothing has.
@@ -181,8 +185,7 @@ impl Console {
             None => {}
         }
         // The transcript says all that there is of a move that only kept up.
-        let is_whole = self.debugger.playthrough().is_some_and(|playthrough| playthrough.is_whole);
-        if reply.moved && !(self.is_following() && is_whole) {
+        if reply.moved && !self.keeps_up() {
             reply.lines.extend(self.report_stop(false, listener).lines);
         }
         Some(reply.after_notes(notes))
@@ -191,8 +194,7 @@ impl Console {
     /// `goto end`.
     pub(super) fn follow_again(&mut self, listener: &mut dyn Listener) -> Result<Reply> {
         self.attached.iter_mut().for_each(|attached| attached.is_left_behind = false);
-        let project = self.debugger.project();
-        let own = project.playtest.as_ref().map(|(_, part)| *part).filter(|_| project.reruns_trace());
+        let own = traces::part_of(&self.debugger).filter(|_| self.debugger.project().reruns_trace());
         let Some(part) = self.later_part().or(own) else {
             // A part that was parked has not kept up.
             self.debugger.follow_trace(!self.attached.as_ref().is_some_and(Attached::has_game), listener);

@@ -27,7 +27,7 @@ pub fn part(console: &mut Console, call: Call) -> Result<Reply> {
     Ok(Reply { changed_run: true, ..introduce(console, reply).after_notes(notes) })
 }
 
-fn part_of(debugger: &Debugger) -> Option<usize> {
+pub fn part_of(debugger: &Debugger) -> Option<usize> {
     debugger.project().playtest.as_ref().map(|(_, part)| *part)
 }
 
@@ -119,12 +119,12 @@ pub fn end_lines(console: &Console) -> Vec<Line> {
     let Some(playthrough) = console.debugger.playthrough().filter(|_| console.debugger.stop().ends_trace) else {
         return Vec::new();
     };
-    let hint = match playthrough.stop() {
-        Some(stop) => return [lines(console, stop), vec![Line::note("The replay can go no further.")]].concat(),
-        None if console.is_following() => return Vec::new(),
-        None => "The trace ends here. `why $name` and `reverse-next` look back.",
-    };
-    vec![Line::of(Role::Heading, hint).of_kind(LineKind::Note)]
+    let hint = "The trace ends here. `why $name` and `reverse-next` look back.";
+    match playthrough.stop() {
+        Some(stop) => [lines(console, stop), vec![Line::note("The replay can go no further.")]].concat(),
+        None if console.is_following() => Vec::new(),
+        None => vec![Line::of(Role::Heading, hint).of_kind(LineKind::Note)],
+    }
 }
 
 /// Where a trace is the reason that we stand here.

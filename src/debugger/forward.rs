@@ -143,7 +143,7 @@ impl Debugger {
         }
         let (mut stop, mut answered) = (Stop::new(Reason::Step), 0);
         let horizon =
-            self.horizon().filter(|_| !matches!(goal, Goal::Time(_)) || self.is_attached()).unwrap_or(Time::MAX);
+            self.horizon().filter(|_| !matches!(goal, Goal::Time(_)) || self.trace_may_grow()).unwrap_or(Time::MAX);
         stop.reason = loop {
             if self.time() >= horizon {
                 break Reason::Step;

@@ -19,8 +19,7 @@ impl Traced {
         let Some((playtest, part)) = &project.playtest else { return Ok(None) };
         let trace = playtest.trace();
         if !trace.is_growing || project.reruns_trace() {
-            let playthrough = playtest.play(*part, project.reruns_trace().then_some(&project.setup))?;
-            return Ok(Some(Self { playthrough, replayer: None }));
+            return Ok(Some(Self { playthrough: playtest.play_on(*part, project)?, replayer: None }));
         }
         let (mut replayer, mut playthrough) =
             (Replayer::new(project.setup.clone(), &trace, *part)?, Playthrough::default());
@@ -35,7 +34,7 @@ impl Debugger {
     }
 
     /// Whether more of this part of the trace may come.
-    pub fn is_attached(&self) -> bool {
+    pub(super) fn trace_may_grow(&self) -> bool {
         self.traced.as_ref().is_some_and(|traced| traced.replayer.is_some())
     }
 
@@ -80,7 +79,7 @@ impl Debugger {
     /// The time that a move forward stops at. Another goes on past it, unless the game itself may yet do that.
     pub(super) fn horizon(&self) -> Option<Time> {
         let trace =
-            self.playthrough().filter(|trace| self.time() < trace.end || (self.is_attached() && trace.is_whole))?;
+            self.playthrough().filter(|trace| self.time() < trace.end || (self.trace_may_grow() && trace.is_whole))?;
         // Only trying finds what blocks it.
         self.is_on_trace().then_some(trace.end + Time::from(trace.is_blocked))
     }

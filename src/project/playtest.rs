@@ -14,7 +14,7 @@ use crate::compile::{ForeignFile, Request};
 use crate::host::{HostFile, Opening, Setup};
 use crate::lang::traced::{LANGUAGE, quirks, unnamed_member};
 use crate::source::{Diagnostic, Error, Result, plural, read_bytes};
-use crate::trace::{Playthrough, Replayer, Trace, is_trace, is_trace_file, rerun};
+use crate::trace::{AGAIN, Playthrough, Replayer, Trace, is_trace, is_trace_file, rerun};
 use crate::vm::Settings;
 
 pub struct Playtest {
@@ -158,6 +158,11 @@ impl Playtest {
         Ok(playthrough)
     }
 
+    /// The same, on whichever of the two [`Playtest::project`] gave.
+    pub fn play_on(&self, part: usize, project: &Project) -> Result<Playthrough> {
+        self.play(part, project.reruns_trace().then_some(&project.setup))
+    }
+
     fn own(&self, part: usize) -> Result<Project> {
         let (file, line) = (self.trace().parts[part].program.clone(), self.trace().parts[part].line);
         if let Some(known) = self.programs.borrow().get(&Rc::as_ptr(&file)) {
@@ -167,7 +172,7 @@ impl Playtest {
         let build = LANGUAGE.import(&file, &mut request, &mut missing).map_err(|error| {
             let cause = error.message().strip_prefix(&format!("cannot load {}: ", file.path.display()));
             let message = format!("cannot load this program: {}", cause.unwrap_or(error.message()));
-            Error::script(self.trace().at(line, &message)).help("ask for the file again, as the recorder wrote it")
+            Error::script(self.trace().at(line, &message)).help(AGAIN)
         })?;
         let (recipe, host, warnings) = (self.recipe.clone(), self.host.clone(), self.warnings.clone());
         let project = Project::assemble(recipe, LANGUAGE, build, request, host, warnings);

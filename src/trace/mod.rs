@@ -21,7 +21,7 @@ mod values;
 pub use event::{is_trace, is_trace_file};
 pub use feed::{DEFAULT_PORT, Feed, News};
 pub use playthrough::{Playthrough, Remark};
-pub use read::Trace;
+pub use read::{AGAIN, Trace};
 pub use replay::Replayer;
 pub use rerun::rerun;
 

@@ -19,7 +19,8 @@ use crate::vm::Datum;
 /// Each costs as much to open as its program.
 const MOST_PARTS: usize = 10_000;
 
-const AGAIN: &str = "ask for the file again, as the recorder wrote it";
+/// What to do about any damage.
+pub const AGAIN: &str = "ask for the file again, as the recorder wrote it";
 
 #[derive(Default)]
 pub struct Trace {
