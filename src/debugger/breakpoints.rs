@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hits::{Piece, split_template};
 use super::{Debugger, Target};
-use crate::host::Compiled;
+use crate::host::{Compiled, Game};
 use crate::source::{Error, Result};
 use crate::vm::{Location, Pc, Time, Trap, Watch};
 
@@ -130,12 +130,14 @@ pub(super) struct Breakpoints {
     pub last_id: usize,
     /// How often a breakpoint has been put at each instruction, which spares most of them the search for a twin.
     uses: FxHashMap<Pc, usize>,
+    /// How many units the image had when they were last placed.
+    units: usize,
     // The rest is about what is armed. Its numbers are indexes into `all`.
     pub at: FxHashMap<Pc, Vec<(usize, Option<Compiled>)>>,
     /// In the order of the VM's watches.
     pub watches: Vec<usize>,
     pub catches: Vec<(usize, Catch)>,
-    /// The places that the move itself wants a pause at; None while a search has the VM to itself.
+    /// The places that the move itself wants a pause at; None while no breakpoint is armed.
     extra: Option<Vec<Pc>>,
 }
 
@@ -217,10 +219,11 @@ impl Debugger {
                 let mut first_error = None;
                 for pc in self.resolve(target)? {
                     let printed = pieces.iter().try_for_each(|piece| match piece {
-                        Piece::Expression(text) => self.compile_at(text, pc, true).map(drop),
+                        Piece::Expression(text) => self.game.compile_at(text, pc, true).map(drop),
                         Piece::Text(_) => Ok(()),
                     });
-                    let condition = spec.condition.as_ref().map(|text| self.compile_at(text, pc, true)).transpose();
+                    let condition =
+                        spec.condition.as_ref().map(|text| self.game.compile_at(text, pc, true)).transpose();
                     match printed.and(condition) {
                         Ok(condition) => sites.push(Site { pc, condition }),
                         Err(error) => drop(first_error.get_or_insert(error)),
@@ -230,7 +233,7 @@ impl Debugger {
             }
             Trigger::Watch(expression) => {
                 let (watch, pc) = (self.locate(expression)?.0, self.frame_pc());
-                let condition = spec.condition.as_ref().map(|text| self.compile_at(text, pc, true)).transpose()?;
+                let condition = spec.condition.as_ref().map(|text| self.game.compile_at(text, pc, true)).transpose()?;
                 let set_at = Some((self.time(), self.game.vm().frame_from_top(self.frame)));
                 watched =
                     Some(Watched { watch, set_at, frame: self.game.vm().slot_location(self.frame, 0), condition });
@@ -241,8 +244,13 @@ impl Debugger {
         Ok(Breakpoint { id, spec, hits: 0, sites, watched, warned: Vec::new() })
     }
 
-    /// New code has come in: breakpoints that name it take hold.
-    pub(super) fn resolve_pending(&mut self) {
+    /// If new code has come in, breakpoints that name it take hold.
+    pub(super) fn take_in_code(&mut self) {
+        self.code.update(&self.game);
+        let units = self.game.vm().image().units.len();
+        if std::mem::replace(&mut self.points.units, units) == units {
+            return;
+        }
         let mut changed = false;
         for index in 0..self.points.all.len() {
             let old = &self.points.all[index];
@@ -254,38 +262,41 @@ impl Debugger {
                 }
             }
         }
-        if let Some(extra) = self.points.extra.take_if(|_| changed && self.home.is_none()) {
-            self.arm(extra);
+        if let Some(extra) = self.points.extra.take_if(|_| changed) {
+            self.points.arm(&mut self.game, extra);
         }
     }
+}
 
+impl Breakpoints {
     /// Arms every enabled breakpoint, and a plain pause at each of `extra`.
-    pub(super) fn arm(&mut self, extra: Vec<Pc>) {
-        let points = &mut self.points;
-        (points.at, points.watches, points.catches) = Default::default();
-        let mut traps: Vec<_> = extra.iter().map(|&pc| Trap { pc, condition: None }).collect();
+    pub(super) fn arm(&mut self, game: &mut Game, extra: Vec<Pc>) {
+        (self.at, self.watches, self.catches) = Default::default();
+        let mut traps: Vec<_> = extra.iter().map(|&pc| Trap::at(pc)).collect();
         let mut watched = Vec::new();
-        for (index, point) in points.all.iter().enumerate().filter(|(_, point)| point.spec.enabled) {
+        for (index, point) in self.all.iter().enumerate().filter(|(_, point)| point.spec.enabled) {
             for site in &point.sites {
-                points.at.entry(site.pc).or_default().push((index, site.condition));
-                traps.push(Trap { pc: site.pc, condition: site.condition.map(|condition| condition.unit) });
+                self.at.entry(site.pc).or_default().push((index, site.condition));
+                traps.push(Trap {
+                    condition: site.condition.map(|condition| (condition.unit, true)),
+                    ..Trap::at(site.pc)
+                });
             }
             if let Some(Watched { watch, .. }) = &point.watched {
-                points.watches.push(index);
+                self.watches.push(index);
                 watched.push(watch.clone());
             }
             if let Trigger::Catch(kind) = point.spec.trigger {
-                points.catches.push((index, kind));
+                self.catches.push((index, kind));
             }
         }
-        points.extra = Some(extra);
-        self.game.arm(traps, watched);
+        self.extra = Some(extra);
+        game.arm(traps, watched);
     }
 
-    /// Runs past every breakpoint, and pauses only at `traps` and after writes to `watched`.
-    pub(super) fn arm_only(&mut self, traps: &[Pc], watched: Option<Watch>) {
-        let points = &mut self.points;
-        (points.at, points.watches, points.catches, points.extra) = Default::default();
-        self.game.arm(traps.iter().map(|&pc| Trap { pc, condition: None }).collect(), watched.into_iter().collect());
+    /// Runs past every breakpoint, and pauses only at `traps`.
+    pub(super) fn arm_only(&mut self, game: &mut Game, traps: &[Pc]) {
+        (self.at, self.watches, self.catches, self.extra) = Default::default();
+        game.arm(traps.iter().map(|&pc| Trap::at(pc)).collect(), Vec::new());
     }
 }

@@ -106,19 +106,18 @@ impl FileCode {
 }
 
 impl CodeMap {
-    /// Takes in the units that are new since the last call, and says whether there were any.
-    pub fn update(&mut self, game: &Game) -> bool {
+    /// Takes in the units that are new since the last call.
+    pub fn update(&mut self, game: &Game) {
         let image = game.vm().image();
         let new = std::mem::replace(&mut self.units, image.units.len())..image.units.len();
         if new.is_empty() {
-            return false;
+            return;
         }
         self.statements.resize(image.len() as usize, false);
         self.visible.resize(image.routines.len(), false);
         for unit in new {
             self.add_unit(game, unit as UnitId);
         }
-        true
     }
 
     /// Whether the VM stands in code that the compiler made up ahead of the first statement.
@@ -197,6 +196,10 @@ impl CodeMap {
 
     pub fn is_statement(&self, pc: Pc) -> bool {
         !self.has_lines || self.statements.get(pc as usize).is_some_and(|&marked| marked)
+    }
+
+    pub fn statement_at_or_before(&self, pc: Pc) -> Pc {
+        (0..=pc).rev().find(|&pc| self.is_statement(pc)).unwrap_or(pc)
     }
 
     pub fn is_continuation(&self, pc: Pc) -> bool {

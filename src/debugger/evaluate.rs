@@ -2,13 +2,11 @@
 
 use indexmap::IndexSet;
 
-use super::naming::PREVIEW;
-use super::{Debugger, Item, Listener, MenuEffect, Progress, Reason, Stop};
-use crate::bytecode::Role;
+use super::{Debugger, Item, Listener, MenuEffect, PREVIEW, Progress, Reason, Stop};
 use crate::compile::SnippetKind;
 use crate::host::{Compiled, Game, Input, Scope, Trial};
 use crate::source::{Error, Result};
-use crate::vm::{Kind, Location, Pc, Value, Watch};
+use crate::vm::{Kind, Location, Value, Watch};
 
 pub struct Evaluation {
     /// Spelled as the language's literals are.
@@ -29,7 +27,7 @@ impl Debugger {
         if let Some(table) = self.bare_table(expression) {
             return Ok(Evaluation { text: self.game.table_text(table, limit), type_name: "table".into(), item: None });
         }
-        let code = self.compile_at(expression, self.frame_pc(), true)?;
+        let code = self.game.compile_at(expression, self.frame_pc(), true)?;
         let describe =
             |game: &mut Game, value| (value, game.vm().preview(value, limit), super::variables::type_name(game, value));
         let (value, text, type_name) = self.evaluate(code, listener, describe)?;
@@ -59,7 +57,7 @@ impl Debugger {
         if let Some(table) = self.bare_table(expression) {
             return Ok((self.game.table_text(table, usize::MAX), None));
         }
-        let code = self.compile_at(expression, self.frame_pc(), true)?;
+        let code = self.game.compile_at(expression, self.frame_pc(), true)?;
         self.print_compiled(expression, code, listener)
     }
 
@@ -89,7 +87,7 @@ impl Debugger {
         if self.bare_table(input).is_some() {
             return Ok(Executed { value: Some(self.print(input, listener)?.0), menu: MenuEffect::None });
         }
-        let code = self.compile_at(input, self.frame_pc(), false)?;
+        let code = self.game.compile_at(input, self.frame_pc(), false)?;
         if matches!(code.kind, SnippetKind::Place | SnippetKind::Value) {
             return Ok(Executed { value: Some(self.print_compiled(input, code, listener)?.0), menu: MenuEffect::None });
         }
@@ -138,7 +136,7 @@ impl Debugger {
         if self.bare_table(input).is_some() {
             return Ok(SnippetKind::Value);
         }
-        self.compile_at(input, self.frame_pc(), false).map(|code| code.kind)
+        self.game.compile_at(input, self.frame_pc(), false).map(|code| code.kind)
     }
 
     pub(super) fn record_edit(
@@ -150,36 +148,11 @@ impl Debugger {
     ) -> Result<Value> {
         let frame = self.game.vm().frame_from_top(frame);
         self.give(Input::Edit { text: text.into(), frame, code: Some(code) }, listener)?;
-        // It may have declared or defined something, which the same text would now mean.
         if code.kind == SnippetKind::Statement {
-            self.snippets.clear();
+            self.game.forget_snippets();
         }
-        if self.code.update(&self.game) {
-            self.resolve_pending();
-        }
+        self.take_in_code();
         Ok(self.game.edited)
-    }
-
-    /// Compiles once for each place: an image only grows, so each compilation stays in it.
-    pub(super) fn compile_at(&mut self, text: &str, pc: Pc, wants_value: bool) -> Result<Compiled> {
-        let key = (text.to_string(), self.scope_start(pc), wants_value);
-        if let Some(&known) = self.snippets.get(&key) {
-            return Ok(known);
-        }
-        let code = self.game.compile(text, &Scope { pc: Some(pc), aliases: &[], wants_value })?;
-        self.snippets.insert(key, code);
-        Ok(code)
-    }
-
-    /// An instruction that stands for all those with the same locals in view.
-    fn scope_start(&self, pc: Pc) -> Pc {
-        let (image, (info, address)) = (self.game.vm().image(), self.game.debug_at(pc));
-        let locals = info.function_at(address).map_or(&[][..], |function| &function.locals);
-        let edges = locals.iter().flat_map(|local| [local.scope.start, local.scope.end]);
-        match edges.filter(|&edge| edge <= address).max() {
-            Some(edge) => image.pc_at(image.unit_at(pc), edge).unwrap_or(pc),
-            None => image.routine_at(pc).map_or(pc, |routine| image.routine(routine).code.start),
-        }
     }
 
     /// The variable, element or field that an expression names: the last thing that it reads.
@@ -188,7 +161,7 @@ impl Debugger {
         if let Some(table) = self.bare_table(expression) {
             return Ok((Location::Global(self.game.whole_table(table)).into(), self.game.table_text(table, PREVIEW)));
         }
-        let code = self.compile_at(expression, self.frame_pc(), true)?;
+        let code = self.game.compile_at(expression, self.frame_pc(), true)?;
         self.game.trace_accesses();
         let looked = self.game.look(code, self.frame, &mut || false, |game, value| game.vm().preview(value, PREVIEW));
         let mut read = self.game.take_accesses();
@@ -206,7 +179,7 @@ impl Debugger {
             Error::script(format!("`{expression}` is not stored anywhere now: what should hold it does not exist"))
                 .help("stop where it does, and ask there; of a local array, name one element")
         };
-        read.retain(|reading| !self.is_hidden(&reading.location));
+        read.retain(|reading| !self.game.is_hidden(&reading.location));
         let location = read.pop().map(|last| last.location).filter(holds_it).ok_or_else(missing)?;
         let first_word = expression.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next();
         Ok((self.game.watch(location, &read, first_word.unwrap_or_default()), shown))
@@ -214,27 +187,13 @@ impl Debugger {
 
     fn never_written(&self, expression: &str, read: impl Iterator<Item = Location>) -> Error {
         let names: IndexSet<_> =
-            read.filter_map(|location| self.location_name(&location, self.frame_pc(), &[])).collect();
+            read.filter_map(|location| self.game.location_name(&location, self.frame_pc(), &[])).collect();
         let names: Vec<_> = names.iter().take(6).map(|name| format!("`{name}`")).collect();
         let help = match &names[..] {
             [] => "ask about a variable, an element or a field".into(),
             _ => format!("ask about what it reads: {}", names.join(", ")),
         };
         Error::script(format!("`{expression}` is worked out each time, and never written")).help(help)
-    }
-
-    /// Whether a place is the compiler's or the prompt's own.
-    pub(super) fn is_hidden(&self, location: &Location) -> bool {
-        match *location {
-            Location::Global(index) => {
-                let global = self.game.vm().image().globals.get(index as usize);
-                global.is_none_or(|global| {
-                    global.role == Role::Hidden && self.game.language().once_name(global).is_none()
-                })
-            }
-            Location::Slot { frame, .. } => frame as usize >= self.game.vm().depth(),
-            _ => false,
-        }
     }
 }
 

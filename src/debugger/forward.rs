@@ -82,9 +82,9 @@ impl Debugger {
 
     /// Continues for someone who has not been shown this place, so that its own breakpoints stop the run.
     pub fn set_off(&mut self, listener: &mut dyn Listener) {
-        self.arm(Vec::new());
-        let hits = self.hits_here(listener);
-        let hits = self.count_hits(hits, listener);
+        self.points.arm(&mut self.game, Vec::new());
+        let hits = self.points.hits_here(&mut self.game, listener);
+        let hits = self.points.count_hits(hits, listener);
         self.land(Stop { hits, ..Stop::new(Reason::Hit) });
         if self.stop.hits.is_empty() {
             self.forward(Motion::Continue, listener);
@@ -117,8 +117,7 @@ impl Debugger {
 
     /// Goes to a time once more, aloud, so that the transcript is this run's.
     pub(super) fn show_from_origin(&mut self, time: Time, listener: &mut dyn Listener) {
-        self.home = None;
-        self.restore(self.timeline.before(0).clone());
+        self.rewind();
         listener.rewind(0);
         self.menu_shown = None;
         self.settle();
@@ -128,15 +127,15 @@ impl Debugger {
 
     pub(super) fn pursue(&mut self, mut goal: Goal, listener: &mut dyn Listener) {
         match &goal {
-            Goal::Time(_) => self.arm_only(&[], None),
-            Goal::Reach { sites, .. } => self.arm(sites.clone()),
-            _ => self.arm(Vec::new()),
+            Goal::Time(_) => self.points.arm_only(&mut self.game, &[]),
+            Goal::Reach { sites, .. } => self.points.arm(&mut self.game, sites.clone()),
+            _ => self.points.arm(&mut self.game, Vec::new()),
         }
         // Nothing arrives at the origin, so its logpoints speak as it is left.
         if self.stop.reason == Reason::Start && !self.stop.backward {
-            let mut hits = self.hits_here(listener);
+            let mut hits = self.points.hits_here(&mut self.game, listener);
             hits.retain(|hit| matches!(hit.kind, HitKind::Log(_)));
-            self.count_hits(hits, listener);
+            self.points.count_hits(hits, listener);
         }
         if self.game.vm().at_frame_limit().is_some() && !matches!(goal, Goal::Time(_)) {
             let _ = self.give(Input::RunOn {}, listener);
@@ -169,7 +168,7 @@ impl Debugger {
             // At a frame limit, the next step may well fit the next frame.
             stop.refused =
                 is_met.as_ref().err().filter(|_| self.game.vm().at_frame_limit().is_none()).cloned().map(Fault::from);
-            let has_changed = has_moved || has_ended || !self.leg.edits.is_empty();
+            let has_changed = has_moved || has_ended || !self.head.leg.edits.is_empty();
             match is_met {
                 Ok(true) if !has_changed => continue,
                 Ok(false) | Err(_) if !has_moved => break Reason::Step,
@@ -178,11 +177,12 @@ impl Debugger {
             // A write by the game at a menu has not come to that menu anew.
             let has_arrived = has_moved || has_ended;
             let reached = has_arrived && self.is_reached(&mut goal, depth, &mut stop);
-            let mut hits = self.hits_of_writes(listener);
-            hits.extend(self.hits_of_events(listener));
+            let mut hits =
+                self.points.hits_of_writes(&mut self.game, &mut self.head.leg, &self.timeline.inputs, listener);
+            hits.extend(self.points.hits_of_events(&mut self.game, listener));
             self.deliver(listener);
-            hits.extend(if has_arrived { self.hits_here(listener) } else { Vec::new() });
-            stop.hits = self.count_hits(hits, listener);
+            hits.extend(if has_arrived { self.points.hits_here(&mut self.game, listener) } else { Vec::new() });
+            stop.hits = self.points.count_hits(hits, listener);
             if !stop.hits.is_empty() {
                 break Reason::Hit;
             } else if reached {
@@ -207,8 +207,8 @@ impl Debugger {
     /// Leaps over a known stretch in which the script shows nothing.
     fn skip_silence(&mut self, time: Time, listener: &mut dyn Listener) {
         let ahead = self.timeline.between(self.time(), time);
-        if let Some(snapshot) = ahead.iter().take_while(|snapshot| snapshot.shown == self.shown).last() {
-            self.restore(snapshot.clone());
+        if let Some(snapshot) = ahead.iter().take_while(|snapshot| snapshot.shown == self.head.shown).last() {
+            self.head.restore(&mut self.game, snapshot.clone());
             self.settle();
             self.deliver(listener);
         }
@@ -232,8 +232,8 @@ impl Debugger {
             }
             Goal::Return { depth, routine } if now <= *depth => {
                 let routine = vm.image().routine(*routine);
-                let returned = vm.image().opcode(self.leg.pc) == Opcode::Return;
-                let value = self.leg.returned.filter(|&value| value != Value::NULL || routine.result.is_some());
+                let returned = vm.image().opcode(self.head.leg.pc) == Opcode::Return;
+                let value = self.head.leg.returned.filter(|&value| value != Value::NULL || routine.result.is_some());
                 stop.returned = returned
                     .then(|| Returned { function: routine.name.clone(), value: value.map(|value| vm.literal(value)) });
                 *goal = Goal::STEP;

@@ -1,7 +1,9 @@
 //! Deciding, between two legs, which breakpoints were hit. The same in both directions.
 
-use super::{Again, Catch, Change, Debugger, Hit, HitKind, Listener, Progress, Trigger};
-use crate::host::{Compiled, Game, Input, transcript_text};
+use super::breakpoints::Breakpoints;
+use super::replay::Leg;
+use super::{Again, Catch, Change, Hit, HitKind, Listener, Progress, Trigger};
+use crate::host::{Compiled, Game, Input, Recorded, transcript_text};
 use crate::source::{Error, Result};
 use crate::vm::{Level, Location, Output, Value};
 
@@ -30,58 +32,73 @@ pub(super) fn split_template(template: &str) -> Result<Vec<Piece>> {
     Ok(pieces)
 }
 
-impl Debugger {
+/// An expression that fails shows its error in its place.
+pub(super) fn fill_template(template: &str, mut value: impl FnMut(&str) -> Result<String>) -> String {
+    let filled = split_template(template).unwrap_or_default().into_iter().map(|piece| match piece {
+        Piece::Text(text) => text,
+        Piece::Expression(text) => value(&text).unwrap_or_else(|error| format!("<{}>", error.message())),
+    });
+    filled.collect()
+}
+
+impl Breakpoints {
     /// The hits for standing here: breakpoints on the next instruction, and the menu.
-    pub(super) fn hits_here(&mut self, listener: &mut dyn Listener) -> Vec<Hit> {
-        let (mut hits, vm) = (Vec::new(), self.game.vm());
+    pub(super) fn hits_here(&mut self, game: &mut Game, listener: &mut dyn Listener) -> Vec<Hit> {
+        let (mut hits, vm) = (Vec::new(), game.vm());
         let top = vm.depth().saturating_sub(1);
-        let here = self.points.at.get(&vm.pc()).filter(|_| !vm.has_ended()).cloned();
+        let here = self.at.get(&vm.pc()).filter(|_| !vm.has_ended()).cloned();
         for (index, condition) in here.unwrap_or_default() {
-            hits.extend(self.hit(index, condition.map(|code| Ok((code, top))), listener, |_| HitKind::Breakpoint));
+            hits.extend(
+                self.hit(game, index, condition.map(|code| Ok((code, top))), listener, |_| HitKind::Breakpoint),
+            );
         }
-        if !self.points.catches.is_empty() && self.game.vm().at_menu() {
-            hits.extend(self.caught(Catch::Options, "a menu", listener));
+        if !self.catches.is_empty() && game.vm().at_menu() {
+            hits.extend(self.caught(game, Catch::Options, "a menu", listener));
         }
         hits
     }
 
     /// The hits for what the latest leg's last instruction wrote, and then the game.
-    pub(super) fn hits_of_writes(&mut self, listener: &mut dyn Listener) -> Vec<Hit> {
+    pub(super) fn hits_of_writes(
+        &mut self,
+        game: &mut Game,
+        leg: &mut Leg,
+        inputs: &[Recorded],
+        listener: &mut dyn Listener,
+    ) -> Vec<Hit> {
         let mut hits = Vec::new();
-        if self.points.watches.is_empty() {
+        if self.watches.is_empty() {
             return hits;
         }
-        let is_set = |(input, _): &(usize, _)| matches!(self.timeline.inputs[*input].input, Input::Set { .. });
-        let sets: Vec<_> = self.leg.edits.drain(..).filter(is_set).map(|(_, write)| (write, true)).collect();
-        for (write, is_by_game) in
-            std::mem::take(&mut self.leg.writes).into_iter().map(|write| (write, false)).chain(sets)
-        {
-            let Some(&index) = self.points.watches.get(write.watch) else { continue };
-            let point = &self.points.all[index];
+        let is_set = |(input, _): &(usize, _)| matches!(inputs[*input].input, Input::Set { .. });
+        let sets: Vec<_> = leg.edits.drain(..).filter(is_set).map(|(_, write)| (write, true)).collect();
+        for (write, is_by_game) in std::mem::take(&mut leg.writes).into_iter().map(|write| (write, false)).chain(sets) {
+            let Some(&index) = self.watches.get(write.watch) else { continue };
+            let point = &self.all[index];
             let (Trigger::Watch(expression), Some(watched)) = (point.spec.trigger.clone(), point.watched.clone())
             else {
                 continue;
             };
             let condition = match (watched.condition, &watched.frame) {
-                (Some(code), Location::Slot { frame, .. }) if self.is_running(&watched.frame) => {
+                (Some(code), Location::Slot { frame, .. }) if is_running(game, &watched.frame) => {
                     Some(Ok((code, *frame as usize)))
                 }
-                _ => self.condition_here(index),
+                _ => self.condition_here(game, index),
             };
-            let change = |this: &Self| {
+            let change = |game: &Game| {
                 HitKind::Write(Change {
                     is_by_game,
-                    ..this.change(&expression, &watched.watch.location, &write, this.leg.pc)
+                    ..Change::new(game, &expression, &watched.watch.location, &write, leg.pc)
                 })
             };
-            hits.extend(self.hit(index, condition, listener, change));
+            hits.extend(self.hit(game, index, condition, listener, change));
         }
         hits
     }
 
     /// The hits for what the latest leg's last instruction showed or called.
-    pub(super) fn hits_of_events(&mut self, listener: &mut dyn Listener) -> Vec<Hit> {
-        if self.points.catches.is_empty() {
+    pub(super) fn hits_of_events(&mut self, game: &mut Game, listener: &mut dyn Listener) -> Vec<Hit> {
+        if self.catches.is_empty() {
             return Vec::new();
         }
         let kind = |output: &Output| match output {
@@ -91,55 +108,52 @@ impl Debugger {
             _ => None,
         };
         let shown =
-            self.game.outputs.iter().filter_map(|entry| Some((kind(&entry.output)?, transcript_text(&entry.output))));
-        let events: Vec<_> = shown.chain(self.game.called.clone().map(|call| (Catch::Call, call))).collect();
-        events.into_iter().flat_map(|(kind, text)| self.caught(kind, &text, listener)).collect()
+            game.outputs.iter().filter_map(|entry| Some((kind(&entry.output)?, transcript_text(&entry.output))));
+        let events: Vec<_> = shown.chain(game.called.clone().map(|call| (Catch::Call, call))).collect();
+        events.into_iter().flat_map(|(kind, text)| self.caught(game, kind, &text, listener)).collect()
     }
 
-    fn caught(&mut self, kind: Catch, text: &str, listener: &mut dyn Listener) -> Vec<Hit> {
-        let catches = self.points.catches.clone().into_iter().filter(|(_, catch)| *catch == kind);
+    fn caught(&mut self, game: &mut Game, kind: Catch, text: &str, listener: &mut dyn Listener) -> Vec<Hit> {
+        let catches = self.catches.clone().into_iter().filter(|(_, catch)| *catch == kind);
         let hit = |(index, _)| {
-            let condition = self.condition_here(index);
-            self.hit(index, condition, listener, |_| HitKind::Caught(text.into()))
+            let condition = self.condition_here(game, index);
+            self.hit(game, index, condition, listener, |_| HitKind::Caught(text.into()))
         };
         catches.filter_map(hit).collect()
     }
 
-    fn is_running(&self, slot: &Location) -> bool {
-        let Location::Slot { frame, born, routine, .. } = *slot else { return false };
-        self.game.vm().frames().get(frame as usize).is_some_and(|frame| (frame.born, frame.routine) == (born, routine))
-    }
-
     /// A breakpoint's condition, compiled for the innermost frame.
-    fn condition_here(&mut self, index: usize) -> Option<Result<(Compiled, usize)>> {
-        let (text, vm) = (self.points.all[index].spec.condition.clone()?, self.game.vm());
+    fn condition_here(&mut self, game: &mut Game, index: usize) -> Option<Result<(Compiled, usize)>> {
+        let (text, vm) = (self.all[index].spec.condition.clone()?, game.vm());
         let top = vm.depth().saturating_sub(1);
-        Some(self.compile_at(&text, vm.pc(), true).map(|code| (code, top)))
+        Some(game.compile_at(&text, vm.pc(), true).map(|code| (code, top)))
     }
 
     fn hit(
         &mut self,
+        game: &mut Game,
         index: usize,
         condition: Option<Result<(Compiled, usize)>>,
         listener: &mut dyn Listener,
-        kind: impl FnOnce(&Self) -> HitKind,
+        kind: impl FnOnce(&Game) -> HitKind,
     ) -> Option<Hit> {
         let holds = condition.map_or(Ok(true), |condition| {
             let (code, frame) = condition?;
-            self.look_for(index, code, frame, listener, |game, value| game.vm().truth(value))
+            self.look_for(game, index, code, frame, listener, |game, value| game.vm().truth(value))
         });
-        let kind = match (holds, self.points.all[index].spec.log.clone()) {
+        let kind = match (holds, self.all[index].spec.log.clone()) {
             (Ok(false), _) => return None,
-            (Ok(true), None) => kind(self),
-            (Ok(true), Some(template)) => HitKind::Log(self.fill(index, &template, listener)),
+            (Ok(true), None) => kind(game),
+            (Ok(true), Some(template)) => HitKind::Log(self.fill(game, index, &template, listener)),
             (Err(error), _) => HitKind::BadCondition(error.message().into()),
         };
-        Some(Hit { id: self.points.all[index].id, kind })
+        Some(Hit { id: self.all[index].id, kind })
     }
 
     /// A look on behalf of a breakpoint, which tells of each warning once.
     fn look_for<T>(
         &mut self,
+        game: &mut Game,
         index: usize,
         code: Compiled,
         frame: usize,
@@ -148,9 +162,9 @@ impl Debugger {
     ) -> Result<T> {
         /// Each may name another value, so they are not all the same.
         const MOST_WARNINGS: usize = 5;
-        let found = self.game.look(code, frame, &mut || listener.poll(Progress::Evaluating), read);
-        let point = &mut self.points.all[index];
-        for warning in self.game.warnings.drain(..) {
+        let found = game.look(code, frame, &mut || listener.poll(Progress::Evaluating), read);
+        let point = &mut self.all[index];
+        for warning in game.warnings.drain(..) {
             if point.warned.len() < MOST_WARNINGS && !point.warned.contains(&warning) {
                 listener.warn(&format!("{warning}, in breakpoint {}", point.id));
                 point.warned.push(warning);
@@ -159,30 +173,24 @@ impl Debugger {
         found
     }
 
-    fn fill(&mut self, index: usize, template: &str, listener: &mut dyn Listener) -> String {
-        let (pc, top) = (self.game.vm().pc(), self.game.vm().depth().saturating_sub(1));
-        let filled = split_template(template).unwrap_or_default().into_iter().map(|piece| match piece {
-            Piece::Text(text) => text,
-            Piece::Expression(text) => {
-                let code = self.compile_at(&text, pc, true);
-                let value = code
-                    .and_then(|code| self.look_for(index, code, top, listener, |game, value| game.vm().text(value)));
-                value.unwrap_or_else(|error| format!("<{}>", error.message()))
-            }
-        });
-        filled.collect()
+    fn fill(&mut self, game: &mut Game, index: usize, template: &str, listener: &mut dyn Listener) -> String {
+        let (pc, top) = (game.vm().pc(), game.vm().depth().saturating_sub(1));
+        fill_template(template, |text| {
+            let code = game.compile_at(text, pc, true)?;
+            self.look_for(game, index, code, top, listener, |game, value| game.vm().text(value))
+        })
     }
 
     /// Whether a hit would stop a move, were it the next to be counted.
     pub(super) fn would_stop(&self, hit: &Hit) -> bool {
-        let ignored = self.points.all.iter().any(|point| point.id == hit.id && point.spec.ignore > 0);
+        let ignored = self.all.iter().any(|point| point.id == hit.id && point.spec.ignore > 0);
         !ignored && !matches!(hit.kind, HitKind::Log(_))
     }
 
     /// Counts hits as they are passed, in either direction, and keeps those that stop the move.
     pub(super) fn count_hits(&mut self, mut hits: Vec<Hit>, listener: &mut dyn Listener) -> Vec<Hit> {
         hits.retain(|hit| {
-            let Some(point) = self.points.all.iter_mut().find(|point| point.id == hit.id && point.spec.enabled) else {
+            let Some(point) = self.all.iter_mut().find(|point| point.id == hit.id && point.spec.enabled) else {
                 return false;
             };
             point.hits += 1;
@@ -200,8 +208,13 @@ impl Debugger {
             false
         });
         if !hits.is_empty() {
-            self.points.all.retain(|point| !point.spec.temporary || hits.iter().all(|hit| hit.id != point.id));
+            self.all.retain(|point| !point.spec.temporary || hits.iter().all(|hit| hit.id != point.id));
         }
         hits
     }
+}
+
+fn is_running(game: &Game, slot: &Location) -> bool {
+    let Location::Slot { frame, born, routine, .. } = *slot else { return false };
+    game.vm().frames().get(frame as usize).is_some_and(|frame| (frame.born, frame.routine) == (born, routine))
 }

@@ -26,7 +26,7 @@ impl Debugger {
     }
 
     pub(super) fn recorded_here(&self) -> Option<&Recorded> {
-        self.timeline.inputs.get(self.applied).filter(|input| input.time == self.time())
+        self.timeline.inputs.get(self.head.applied).filter(|input| input.time == self.time())
     }
 
     pub fn record_choice(&mut self, number: usize) -> Result<()> {
@@ -49,7 +49,7 @@ impl Debugger {
     /// Answers the game function with the value of an expression, and goes on. With `always`, its later calls get that value too.
     pub fn answer(&mut self, expression: &str, always: bool, listener: &mut dyn Listener) -> Result<()> {
         let function = self.game.function_key(&self.question().ok_or_else(no_question)?.name);
-        let code = self.compile_at(expression, self.frame_pc(), true)?;
+        let code = self.game.compile_at(expression, self.frame_pc(), true)?;
         let value = self.evaluate(code, listener, |game, value| game.vm().export(value))?;
         let was_answered = self.recorded_here().is_some();
         let is_same = matches!(self.recorded_here(), Some(Recorded { input: Input::Answer { value: old, .. }, .. }) if *old == value);
@@ -132,7 +132,7 @@ impl Debugger {
             entry.map_or_else(|| self.resolve(&mut target).map(|sites| sites.first().copied()), |pc| Ok(Some(pc)))?;
         let pc = pc.ok_or_else(|| Error::script(format!("{target} is not loaded yet")))?;
         // A later line of a statement means all of it.
-        let pc = if matches!(target, Target::Line { .. }) { self.statement_at_or_before(pc) } else { pc };
+        let pc = if matches!(target, Target::Line { .. }) { self.code.statement_at_or_before(pc) } else { pc };
         self.give(Input::Jump { to: target, pc }, &mut super::Silence)
     }
 
@@ -143,7 +143,7 @@ impl Debugger {
         }
         let is_applied = input.is_instant();
         self.record(input);
-        self.applied += usize::from(is_applied);
+        self.head.applied += usize::from(is_applied);
         Ok(())
     }
 
@@ -160,7 +160,7 @@ impl Debugger {
     }
 
     pub(super) fn start_afresh(&mut self, listener: &mut dyn Listener) {
-        self.restore(self.timeline.before(0).clone());
+        self.rewind();
         self.forget_future();
         self.scripted.answers.clear();
         self.timeline.blocked = None;
@@ -183,15 +183,15 @@ impl Debugger {
 
     pub(super) fn forget_future(&mut self) {
         let (now, question) = (self.time(), self.question().cloned());
-        self.scripted.counted.take_if(|(seen, _)| *seen > self.applied);
-        self.timeline.cut(now, self.applied);
+        self.scripted.counted.take_if(|(seen, _)| *seen > self.head.applied);
+        self.timeline.cut(now, self.head.applied);
         self.timeline.blocked = question.map(|question| Halt::Needs(Need::Call(Box::new(question))));
         self.game.forget_warnings_after(now);
         self.marks.retain(|_, time| *time <= now);
         for watched in self.points.all.iter_mut().filter_map(|point| point.watched.as_mut()) {
             watched.set_at.take_if(|(time, _)| *time > now);
         }
-        self.scripted.after = self.scripted.after.min(self.applied);
+        self.scripted.after = self.scripted.after.min(self.head.applied);
     }
 
     /// Adds it at the end of the timeline, which is cut here. It is not applied.

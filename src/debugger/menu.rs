@@ -1,11 +1,11 @@
 //! An edit at a menu. Where the options are offered in one go, the edit is made just before that, and they are offered again.
 
-use super::replay::Travel;
-use super::{Debugger, Listener, Reason, Stop};
+use super::past::Travel;
+use super::{Debugger, Listener, Reason, Silence, Stop};
 use crate::bytecode::Opcode;
 use crate::host::{Asks, Compiled, Halt, Input, Need, Recorded};
 use crate::source::Result;
-use crate::vm::{Time, Value};
+use crate::vm::Time;
 
 /// What an edit has done to the options that are waiting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,11 +25,11 @@ impl Debugger {
         // Other kinds of option are gathered among the lines and statements of a node.
         let offered =
             vm.options().first().filter(|first| vm.at_menu() && vm.image().opcode(first.origin) == Opcode::Offer);
-        let Some(first) = offered.map(|first| self.statement_at_or_before(first.origin)) else { return Ok(None) };
-        let found = self.last_visit(first, vm.depth(), self.timeline.origin()..self.time(), listener);
-        self.go_home();
-        let latest_edit = self.timeline.inputs[..self.applied].iter().rfind(|input| input.input.is_instant());
-        Ok(found?.filter(|&start| latest_edit.is_none_or(|edit| edit.time <= start)))
+        let Some(first) = offered.map(|first| self.code.statement_at_or_before(first.origin)) else { return Ok(None) };
+        let (depth, within) = (vm.depth(), self.timeline.origin()..self.time());
+        let found = self.past(listener).last_visit(&[first], within, |vm| vm.depth() == depth)?.map(|(time, _)| time);
+        let latest_edit = self.timeline.inputs[..self.head.applied].iter().rfind(|input| input.input.is_instant());
+        Ok(found.filter(|&start| latest_edit.is_none_or(|edit| edit.time <= start)))
     }
 
     /// Makes an edit at `start`, and comes back to the menu. Gives the edit's value.
@@ -40,16 +40,17 @@ impl Debugger {
         code: Compiled,
         listener: &mut dyn Listener,
     ) -> Result<(Option<String>, MenuEffect)> {
-        let (now, applied, pc, old) = (self.time(), self.applied, self.game.vm().pc(), self.game.vm().menu());
+        let (now, applied, pc, old) = (self.time(), self.head.applied, self.game.vm().pc(), self.game.vm().menu());
         let shared = self.timeline.inputs.partition_point(|input| input.done() <= start);
         let (branch, marks) = (self.branch(format!("`{text}`"), start, shared), self.marks.clone());
         let mut answers = self.timeline.inputs[shared..applied].to_vec();
-        let edited = self.seek(start, listener).map_err(Into::into);
-        let value = edited.and_then(|()| self.record_edit(text, code, self.frame, listener));
-        let value = value.inspect_err(|_| self.go_home()).map(|value: Value| self.shown_result(code, value))?;
+        self.seek(start, listener)?;
+        let edited = self.record_edit(text, code, self.frame, listener);
+        let value = edited.inspect_err(|_| drop(self.seek(now, &mut Silence)))?;
+        let value = self.shown_result(code, value);
         self.keep_for_undo_from(branch, now, applied);
         let has_spoken = !self.game.outputs.is_empty();
-        self.arm_only(&[pc], None);
+        self.points.arm_only(&mut self.game, &[pc]);
         while self.game.vm().pc() != pc {
             self.asks = answers.first().map_or(Asks::Nothing, |old| old.input.asks());
             let need = match self.run_leg(Time::MAX) {

@@ -6,7 +6,8 @@
 //! - A **leg** is one stretch of running, up to whatever might be worth a stop.
 //! - A **hit** is a breakpoint, watchpoint or catch whose condition held.
 //!
-//! Going back restores a snapshot and replays in silence. Nothing is logged per instruction.
+//! Going back restores a snapshot and replays in silence. Nothing is logged per instruction. Whatever searches the
+//! past does so on a [`past::Past`], and the [`questions`] are built on that alone.
 
 mod backward;
 mod breakpoints;
@@ -18,15 +19,15 @@ mod frames;
 mod hits;
 mod inputs;
 mod menu;
-mod naming;
+mod past;
 mod playthrough;
 mod preferences;
+mod questions;
 mod replay;
 mod report;
 mod routes;
 mod scripted;
 mod session;
-mod statement;
 mod stop;
 mod targets;
 #[cfg(test)]
@@ -35,10 +36,8 @@ mod timeline;
 mod traced;
 mod undo;
 mod variables;
-mod why;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 
 pub use breakpoints::{Again, Breakpoint, Catch, Spec, Trigger};
 pub use changes::SlotChange;
@@ -49,20 +48,22 @@ pub use frames::{CallFrame, OptionEntry};
 pub use menu::MenuEffect;
 pub use playthrough::Outset;
 pub use preferences::Preferences;
+pub use questions::*;
 pub use routes::Way;
 pub use session::{GivenOption, Session};
-pub use statement::Statement;
 pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
 pub use undo::Loss;
 pub use variables::{Group, Item};
-pub use why::{Cause, Edit, Written};
 
 pub use crate::host::Target;
-use crate::host::{Asks, Compiled, Game, Halt, Need};
+use crate::host::{Asks, Game, Halt, Need};
 use crate::project::Project;
 use crate::source::Result;
-use crate::vm::{Pc, State, Time};
+use crate::vm::{State, Time};
 use timeline::{Snapshot, Timeline};
+
+/// Enough to tell two values apart in a message; `print` gives the whole.
+const PREVIEW: usize = 200;
 
 pub struct Debugger {
     project: Project,
@@ -70,13 +71,7 @@ pub struct Debugger {
     code: CodeMap,
     timeline: Timeline,
     traced: Option<traced::Traced>,
-    /// How many of the timeline's inputs lie behind us.
-    applied: usize,
-    /// How many entries of the transcript lie behind us.
-    shown: u64,
-    leg: replay::Leg,
-    /// Where we were, while a search looks at other times.
-    home: Option<Snapshot>,
+    head: replay::Playhead,
     points: breakpoints::Breakpoints,
     stop: Stop,
     /// The frame that looks and edits run in.
@@ -89,7 +84,6 @@ pub struct Debugger {
     undo: undo::History,
     /// The time of the menu whose options are already on the transcript.
     menu_shown: Option<Time>,
-    snippets: FxHashMap<(String, Pc, bool), Compiled>,
     last_result: Option<String>,
     /// The state before the last move, if [`Debugger::track_changes`] asked for it.
     previous: Option<State>,
@@ -126,17 +120,13 @@ impl Debugger {
             project,
             game,
             code,
-            applied: 0,
-            shown: 0,
-            leg: replay::Leg::default(),
-            home: None,
+            head: replay::Playhead::default(),
             points: breakpoints::Breakpoints::default(),
             resume: None,
             scripted: scripted::Scripted::default(),
             asks: Asks::Nothing,
             undo: undo::History::default(),
             menu_shown: None,
-            snippets: FxHashMap::default(),
             last_result: None,
             previous: None,
             tracks_changes: false,
@@ -223,7 +213,7 @@ impl Debugger {
         };
         stop.ends_trace = stop.hits.is_empty() && !stop.backward && self.is_at_end_of_trace();
         self.game.disarm();
-        (self.home, self.asks) = (None, Asks::Nothing);
+        self.asks = Asks::Nothing;
         self.frame = self.innermost_frame();
         self.stop = stop;
     }

@@ -1,7 +1,8 @@
 //! The run as a player would tell it, and other ways that it could go.
 
 use super::forward::Goal;
-use super::replay::{Interrupted, STRIDE};
+use super::past::Interrupted;
+use super::replay::STRIDE;
 use super::{Debugger, Listener, Progress};
 use crate::host::{Asks, Game, Input, Need, Observer, Replay, Route};
 use crate::source::Result;
@@ -16,7 +17,7 @@ pub enum Outset {
 impl Debugger {
     /// Tells all that has happened up to now, in order, and does not move. What it `asks` for is told as inputs too.
     pub fn retell(&mut self, asks: Asks, listener: &mut dyn Listener, observer: &mut impl Observer) -> Result<()> {
-        let (now, inputs) = (self.time(), &self.timeline.inputs[..self.applied]);
+        let (now, inputs) = (self.time(), &self.timeline.inputs[..self.head.applied]);
         let (mut retelling, replay) =
             (Retelling { observer, listener, now, is_interrupted: false }, Replay { inputs, asks });
         self.game.rehearse(self.timeline.before(0).state.clone(), |game| replay.play_up_to(game, now, &mut retelling));
@@ -25,7 +26,7 @@ impl Debugger {
 
     /// Whether any choice, answer or edit lies behind us.
     pub fn has_inputs(&self) -> bool {
-        self.applied > 0
+        self.head.applied > 0
     }
 
     /// Lends the game to someone who wants to try things, and leaves no trace of that.

@@ -24,7 +24,7 @@ pub struct Way {
 impl Debugger {
     /// It spells out the draws and the picks, so that it outlasts an edit of the story. It does not move.
     pub fn route(&mut self, listener: &mut dyn Listener) -> Result<Way> {
-        let (code, room) = (std::mem::take(&mut self.code), self.applied + MOST_DRAWS);
+        let (code, room) = (std::mem::take(&mut self.code), self.head.applied + MOST_DRAWS);
         let mut tell = |asks, room| {
             let mut teller = Teller { way: Way::default(), code: &code, room, before: None, conversation: None };
             self.retell(asks, listener, &mut teller).map(|()| (teller.room > 0).then_some(teller.way))
@@ -39,7 +39,7 @@ impl Debugger {
 
     /// The choices that led here, unless it takes more of a route than those.
     pub fn choices(&self) -> Option<Vec<Step>> {
-        let steps = self.timeline.inputs[..self.applied].iter().filter_map(|recorded| Step::of(&recorded.input));
+        let steps = self.timeline.inputs[..self.head.applied].iter().filter_map(|recorded| Step::of(&recorded.input));
         steps
             .chain(self.game.setup.opening.steps.clone())
             .map(|step| matches!(step, Step::Choose(_)).then_some(step))

@@ -55,7 +55,7 @@ impl Debugger {
 
     /// Records what was given in advance for a need. False if there is nothing.
     pub(super) fn take_scripted(&mut self, need: &Need) -> Result<bool> {
-        if self.applied < self.timeline.inputs.len() {
+        if self.head.applied < self.timeline.inputs.len() {
             return Ok(false);
         }
         let used = self.steps_used();

@@ -1,7 +1,8 @@
 //! What the debugger tells a front end: as it runs, and when it stops.
 
-use crate::host::{Entry, Question};
-use crate::vm::{Fault, Pc, Time};
+use super::PREVIEW;
+use crate::host::{Entry, Game, Question};
+use crate::vm::{Fault, Location, Pc, Time, Write};
 
 /// Hears of a move while it is under way.
 pub trait Listener {
@@ -121,6 +122,23 @@ pub struct Change {
     /// The instruction that wrote it, or that was next when the game did.
     pub pc: Pc,
     pub is_by_game: bool,
+}
+
+impl Change {
+    /// A write to the place that `expression` names, or into what that holds.
+    pub(super) fn new(game: &Game, expression: &str, watched: &Location, write: &Write, pc: Pc) -> Self {
+        let vm = game.vm();
+        let inside = write.location.owner().is_some() && write.location.owner() != watched.owner();
+        let name = match write.location {
+            Location::Global(index) if write.location != *watched => game.global_name(index),
+            _ if inside => game.part_name(expression, &write.location),
+            _ => expression.into(),
+        };
+        // Code that the compiler made up, such as that which deletes an object, writes for its caller.
+        let callers = vm.frames().iter().rev().map(|frame| frame.caller);
+        let pc = [pc].into_iter().chain(callers).find(|&pc| game.place_near(pc).is_some()).unwrap_or(pc);
+        Self { name, old: vm.preview(write.old, PREVIEW), new: vm.preview(write.new, PREVIEW), pc, is_by_game: false }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

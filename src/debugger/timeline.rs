@@ -1,6 +1,7 @@
 //! What is kept of a run: its inputs, and snapshots that thin out with distance.
 
-use crate::host::{Halt, Input, Recorded};
+use super::replay::Playhead;
+use crate::host::{Game, Halt, Input, Recorded};
 use crate::vm::{State, Time};
 
 /// The snapshots thin out beyond this many bytes.
@@ -85,7 +86,8 @@ impl Timeline {
     }
 
     /// Adds a snapshot, and makes room for it far from `focus`, where someone stands.
-    pub fn keep(&mut self, state: &State, applied: usize, shown: u64, focus: Time) {
+    pub fn keep(&mut self, game: &Game, head: &Playhead, focus: Time) {
+        let (state, applied, shown) = (game.vm().state(), head.applied, head.shown + game.outputs.len() as u64);
         if self.snapshots[0].state.bytes() + state.bytes() > self.budget
             || self.before(state.time()).time() == state.time()
         {
@@ -127,6 +129,12 @@ impl Timeline {
         self.dropped.extend(moved.into_iter().map(|(_, text)| (applied, text)));
         self.snapshots.truncate(self.after(time).max(1));
         (self.furthest, self.blocked) = (time, None);
+    }
+
+    /// Has every state from the origin on count the runs of each instruction.
+    pub fn count_runs(&mut self) {
+        self.snapshots.truncate(1);
+        self.snapshots[0].state.count_runs();
     }
 
     /// Puts back inputs that were cut.

@@ -124,10 +124,10 @@ impl Debugger {
             self.go_along(kept, listener);
             return true;
         }
-        let place = (self.applied, self.time());
+        let place = (self.head.applied, self.time());
         self.take_trace(kept, listener);
         // What the game did at this very time has happened here too.
-        let has_moved = place != (self.applied, self.time());
+        let has_moved = place != (self.head.applied, self.time());
         if has_moved {
             self.moves += 1;
             self.land(Stop { backward: true, ..Stop::new(Reason::Step) });
@@ -136,16 +136,16 @@ impl Debugger {
     }
 
     fn go_along(&mut self, shared: usize, listener: &mut dyn Listener) {
-        let applied = self.applied;
+        let applied = self.head.applied;
         self.remember_state();
-        self.arm(Vec::new());
+        self.points.arm(&mut self.game, Vec::new());
         self.take_trace(shared, listener);
-        let mut hits = self.hits_of_writes(listener);
-        let news = self.timeline.inputs.get(applied..self.applied).unwrap_or_default();
+        let mut hits = self.points.hits_of_writes(&mut self.game, &mut self.head.leg, &self.timeline.inputs, listener);
+        let news = self.timeline.inputs.get(applied..self.head.applied).unwrap_or_default();
         if news.iter().any(|recorded| matches!(recorded.input, Input::Start { .. })) {
-            hits.extend(self.hits_here(listener));
+            hits.extend(self.points.hits_here(&mut self.game, listener));
         }
-        let hits = self.count_hits(hits, listener);
+        let hits = self.points.count_hits(hits, listener);
         self.land(Stop { hits, ..Stop::new(Reason::Hit) });
         match self.playthrough().filter(|_| self.stop.hits.is_empty()) {
             Some(trace) if self.time() < trace.end || trace.is_blocked => self.pursue(Goal::None, listener),
@@ -177,15 +177,15 @@ impl Debugger {
         self.timeline.inputs.extend_from_slice(&playthrough.inputs[shared..]);
         self.timeline.furthest = playthrough.end;
         self.marks.retain(|_, time| *time <= fork);
-        self.leg = Default::default();
-        if self.time() > fork || self.applied > shared {
+        self.head.leg = Default::default();
+        if self.time() > fork || self.head.applied > shared {
             // The present is gone, so this cannot be interrupted.
             let _ = self.seek(fork, &mut Silence);
             self.arrive_backward(Vec::new(), listener);
         }
-        let applied = self.applied;
+        let applied = self.head.applied;
         self.settle();
-        if self.applied > applied && !self.game.vm().at_menu() {
+        if self.head.applied > applied && !self.game.vm().at_menu() {
             self.menu_shown = None;
         }
         self.deliver(listener);

@@ -100,7 +100,7 @@ impl Debugger {
 
     /// The run as it is, before a change that keeps all that lies behind us.
     pub(super) fn branch_here(&self, what: String) -> Branch {
-        self.branch(what, self.time(), self.applied)
+        self.branch(what, self.time(), self.head.applied)
     }
 
     pub(super) fn branch(&self, what: String, fork: Time, shared: usize) -> Branch {

@@ -202,7 +202,7 @@ impl Debugger {
 
     pub(super) fn global(&self, index: u32) -> Item {
         let (global, location) = (&self.game.vm().image().globals[index as usize], Location::Global(index));
-        let name = self.global_name(index);
+        let name = self.game.global_name(index);
         let item = Item::of(&name, &name, self.game.vm().peek(&location).unwrap_or(Value::NULL));
         Item { declared: Some(global.type_name.clone()).filter(|name| !name.is_empty()), ..item.at(location) }
     }
@@ -237,8 +237,11 @@ impl Debugger {
         let (holder, members) =
             self.game.language().expand(vm, value).map_or((value, Vec::new()), |found| (found.fields, found.members));
         let child = |name: &str, location: Location, value| {
-            let expression =
-                if item.expression.is_empty() { String::new() } else { self.part_name(&item.expression, &location) };
+            let expression = if item.expression.is_empty() {
+                String::new()
+            } else {
+                self.game.part_name(&item.expression, &location)
+            };
             Item::of(name, &expression, value).at(location)
         };
         let (owner, indexes) = (vm.identity(holder), range.start as u32..range.end.min(u32::MAX as usize) as u32);
@@ -251,8 +254,9 @@ impl Debugger {
                 .map(|(index, value)| child(&format!("[{index}]"), Location::Element(owner, index), value))
                 .collect(),
             Some(Object::Entity(entity)) if entity.alive => {
-                let property =
-                    |(index, value)| child(self.property_name(owner, index), Location::Property(owner, index), value);
+                let property = |(index, value)| {
+                    child(self.game.property_name(owner, index), Location::Property(owner, index), value)
+                };
                 cells(&entity.properties).into_iter().map(property).collect()
             }
             Some(Object::Hash { table, .. }) => {

@@ -12,12 +12,12 @@ use super::save::Save;
 use super::starts::Starts;
 use super::tables::Tables;
 use super::transcript::Folding;
-use super::{Entry, Giver, HostFile, Input, Opening, split_line};
+use super::{Compiled, Entry, Giver, HostFile, Input, Opening, split_line};
 use crate::bytecode::{Program, RoutineKind};
 use crate::compile::{Language, Request};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, Result, did_you_mean};
-use crate::vm::{Output, RoutineId, Settings, Value, Vm};
+use crate::vm::{Output, Pc, RoutineId, Settings, Value, Vm};
 
 /// All that it takes to start a program.
 #[derive(Clone)]
@@ -60,6 +60,8 @@ pub struct Game {
     pub(super) starts: Starts,
     pub(super) loads: Loads,
     pub(super) folding: Folding,
+    /// By their text, their scope and whether a value is wanted.
+    pub(super) snippets: FxHashMap<(String, Pc, bool), Compiled>,
 }
 
 impl Game {
@@ -86,6 +88,7 @@ impl Game {
             answers: Answers::new(&setup.host, semantics.folds_functions()),
             loads: Loads::default(),
             folding: Folding::default(),
+            snippets: FxHashMap::default(),
             setup,
         };
         game.vm.game_functions = game.setup.host.functions.iter().map(|each| each.handler.name.clone()).collect();

@@ -1,7 +1,7 @@
 //! What may be done to the VM from outside, besides giving it inputs. None of it changes how a run goes.
 
 use super::Game;
-use crate::vm::{Access, Datum, Location, Outcome, State, Trap, Vm, Watch, Write};
+use crate::vm::{Access, Datum, Location, Outcome, State, Tally, Trap, Vm, Watch, Write};
 
 impl Game {
     pub fn vm(&self) -> &Vm {
@@ -42,6 +42,10 @@ impl Game {
         // It will warn again when it runs.
         self.vm.take_outputs();
         result
+    }
+
+    pub fn swap_tally(&mut self, tally: Option<Tally>) -> Option<Tally> {
+        self.vm.swap_tally(tally)
     }
 
     pub fn take_writes(&mut self) -> Vec<Write> {

@@ -51,6 +51,33 @@ impl Game {
         compiled.map(|code| Compiled { kind: kind.unwrap_or(code.kind), ..code })
     }
 
+    /// Compiles once for each place: an image only grows, so each compilation stays in it.
+    pub fn compile_at(&mut self, text: &str, pc: Pc, wants_value: bool) -> Result<Compiled> {
+        let key = (text.to_string(), self.scope_start(pc), wants_value);
+        if let Some(&known) = self.snippets.get(&key) {
+            return Ok(known);
+        }
+        let code = self.compile(text, &Scope { pc: Some(pc), aliases: &[], wants_value })?;
+        self.snippets.insert(key, code);
+        Ok(code)
+    }
+
+    /// An instruction that stands for all those with the same locals in view.
+    fn scope_start(&self, pc: Pc) -> Pc {
+        let (image, (info, address)) = (self.vm().image(), self.debug_at(pc));
+        let locals = info.function_at(address).map_or(&[][..], |function| &function.locals);
+        let edges = locals.iter().flat_map(|local| [local.scope.start, local.scope.end]);
+        match edges.filter(|&edge| edge <= address).max() {
+            Some(edge) => image.pc_at(image.unit_at(pc), edge).unwrap_or(pc),
+            None => image.routine_at(pc).map_or(pc, |routine| image.routine(routine).code.start),
+        }
+    }
+
+    /// For when input has declared or defined something, which the same text would now mean.
+    pub fn forget_snippets(&mut self) {
+        self.snippets.clear();
+    }
+
     fn compile_as_written(&mut self, text: &str, scope: &Scope) -> Result<Compiled> {
         let image = self.vm.image();
         let locals =

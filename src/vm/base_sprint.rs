@@ -97,6 +97,12 @@ impl Vm {
                 Opcode::Not => push!(truth(step.x).map(|a| Value::bool(!a))),
                 _ => {}
             }
+            if next != pc + 1
+                && let Some(tally) = &mut state.tally
+            {
+                tally.cover(code.len());
+                tally.leap(pc + 1, next);
+            }
             (pc, time) = (next, time + 1);
         }
         (state.pc, state.time, state.rest.arguments) = (pc as u32, time, stack);

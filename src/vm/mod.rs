@@ -34,6 +34,7 @@ mod state;
 mod store;
 mod survey;
 mod table;
+mod tally;
 mod unheard;
 mod value;
 mod values;
@@ -58,6 +59,7 @@ pub use state::{Choice, Frame, State};
 pub use store::{Access, Identity, Location};
 pub use survey::{Asked, GameUse};
 pub use table::Table;
+pub use tally::Tally;
 pub use value::{Handle, Kind, Value};
 pub use values::{Shortcut, Values};
 pub use watch::{Watch, Write};
@@ -195,15 +197,17 @@ impl Vm {
             if self.aside.is_some() {
                 continue;
             }
+            let (start, counts) = (self.state.pc, self.state.tally.is_some());
             match self.next_op() {
                 Op::Slow => continue,
                 Op::Base => self.sprint_base(until),
                 Op::Trap => return Event::Paused,
                 _ => {
                     self.refresh_shields();
-                    self.sprint(until);
+                    if counts { self.sprint::<true>(until) } else { self.sprint::<false>(until) }
                 }
             }
+            self.count(start..self.state.pc);
             if self.state.time >= until || matches!(self.next_op(), Op::Trap | Op::Filter) {
                 return Event::Paused;
             }
@@ -249,9 +253,11 @@ impl Vm {
         if self.state.heap.is_due() && step.allocates {
             self.collect_garbage()?;
         }
-        self.stepped = self.state.pc;
+        let pc = self.state.pc;
+        self.stepped = pc;
         self.state.pc = if base { self.step_base(opcode, x, y)? } else { self.step_extended()? };
         self.state.time += 1;
+        self.count(pc..pc + 1);
         Ok(())
     }
 

@@ -11,8 +11,14 @@ use crate::bytecode::Opcode;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trap {
     pub pc: Pc,
-    /// A prompt's unit, compiled for this place. The run need not pause while that is false.
-    pub condition: Option<UnitId>,
+    /// A prompt's unit, compiled for this place, and a truth. The run need not pause until it has that.
+    pub condition: Option<(UnitId, bool)>,
+}
+
+impl Trap {
+    pub fn at(pc: Pc) -> Self {
+        Self { pc, condition: None }
+    }
 }
 
 #[derive(Default)]
@@ -25,8 +31,8 @@ pub(super) struct Patches {
     /// The objects whose stores must go slow.
     pub shielded: Vec<Handle>,
     traps: Vec<Trap>,
-    /// The variables that are watched, or that lead to what is.
-    watched: Vec<Location>,
+    /// The variables that are watched, or that lead to what is, each with the stores that it ignores.
+    watched: Vec<(Location, Vec<Pc>)>,
     /// Whether stores of elements, and stores of properties, have shields.
     shields: (bool, bool),
     patched: Vec<Pc>,
@@ -36,7 +42,7 @@ impl Vm {
     /// Replaces what is armed.
     pub fn arm(&mut self, traps: Vec<Trap>, watches: Vec<Watch>) {
         self.patches.active = !traps.is_empty() || !watches.is_empty();
-        let watched: Vec<_> = watches.iter().map(|watch| watch.start().clone()).collect();
+        let watched: Vec<_> = watches.iter().map(|watch| (watch.start().clone(), watch.ignored.clone())).collect();
         (self.observer.has_ways, self.observer.watched) = (watches.iter().any(Watch::has_way), watches);
         if self.patches.active && (traps != self.patches.traps || watched != self.patches.watched) {
             (self.patches.traps, self.patches.watched, self.patches.shields) = (traps, watched, (false, false));
@@ -101,8 +107,11 @@ impl Vm {
         for position in 0..self.patches.traps.len() {
             let Trap { pc, condition } = self.patches.traps[position];
             let shared = matches!(self.patches.code[pc as usize].op, Op::Trap | Op::Filter);
-            match condition.and_then(|unit| self.filter_entry(unit, pc)).filter(|_| !shared) {
-                Some(entry) => self.displace(pc, Quick { a: entry, ..Quick::bare(Op::Filter) }),
+            match condition.and_then(|(unit, wanted)| Some((self.filter_entry(unit, pc)?, wanted))).filter(|_| !shared)
+            {
+                Some((entry, wanted)) => {
+                    self.displace(pc, Quick { a: entry, c: (!wanted).into(), ..Quick::bare(Op::Filter) })
+                }
                 None => self.patch(pc, Quick::bare(Op::Trap)),
             }
         }
@@ -143,11 +152,13 @@ impl Vm {
     }
 
     fn writes_watched_variable(&self, step: &Step, pc: Pc) -> bool {
+        let mut watched =
+            self.patches.watched.iter().filter(|(_, ignored)| !ignored.contains(&pc)).map(|(place, _)| place);
         if matches!(step.opcode, Opcode::VariableSet | Opcode::NodeEntry) {
-            return self.patches.watched.contains(&Location::Global(step.x));
+            return watched.any(|location| *location == Location::Global(step.x));
         }
         let Some(result) = step.destination() else { return false };
-        self.patches.watched.iter().any(|location| match (location, result.area) {
+        watched.any(|location| match (location, result.area) {
             (Location::Global(index), Area::Global) => self.image.is_within(result.index, *index),
             (Location::Slot { routine, slot, .. }, Area::Slot) => {
                 *slot == result.index && self.image.routine(*routine).code.contains(&pc)

@@ -15,7 +15,8 @@ pub(super) enum Op {
     Base,
     /// A breakpoint.
     Trap,
-    /// A breakpoint whose condition, at `a`, runs in place. `b` indexes the displaced instruction.
+    /// A breakpoint whose condition, at `a`, runs in place. `b` indexes the displaced instruction, which runs
+    /// if the truth is `c`.
     Filter,
     /// The end of such a condition.
     Verdict,

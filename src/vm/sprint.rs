@@ -12,6 +12,7 @@
 //! - **Globals and constants.** The linker made those indexes, and neither table shrinks below them.
 //! - **Properties.** A routine's `reach` bounds its property operands, and it only sprints while
 //!   `this` has that many. An entity's properties never move, and nothing is freed during a sprint.
+//! - **The tally** is made to cover every instruction, and one more, before the loop starts.
 //!
 //! Types need no guarantee: a value of the wrong type gives a wrong number or a failed look-up.
 
@@ -40,9 +41,9 @@ fn properties(heap: &mut Heap, this: Value, reach: u32) -> Option<*mut Value> {
 }
 
 impl Vm {
-    /// Runs until `until`, or until an instruction that it cannot run.
+    /// Runs until `until`, or until an instruction that it cannot run. If it `COUNTS`, each leap goes on the tally.
     #[inline(never)]
-    pub(super) fn sprint(&mut self, until: Time) {
+    pub(super) fn sprint<const COUNTS: bool>(&mut self, until: Time) {
         let max_frames = self.max_frames();
         let Self { image, state, patches, floor, settings, .. } = self;
         let Some(top) = state.frames.last().copied() else { return };
@@ -52,6 +53,14 @@ impl Vm {
         let this = match properties(&mut state.heap, top.this, reach) {
             None if reach > 0 => return,
             found => found.unwrap_or(stack),
+        };
+        let tally = match &mut state.tally {
+            Some(tally) if COUNTS => {
+                tally.cover(image.quick.len());
+                tally.steps.as_mut_ptr()
+            }
+            None if COUNTS => return,
+            _ => std::ptr::null_mut(),
         };
         let mut fuel = until - state.time;
         // While a condition runs in place: the breakpoint's instruction, and the fuel left there.
@@ -97,6 +106,18 @@ impl Vm {
                         continue 'run;
                     }};
                 }
+                macro_rules! leap {
+                    ($target:expr) => {{
+                        let target: *const Quick = $target;
+                        if COUNTS {
+                            let (end, start) =
+                                (tally.offset(ip.offset_from(code) + 1), tally.offset(target.offset_from(code)));
+                            *end = (*end).wrapping_sub(1);
+                            *start = (*start).wrapping_add(1);
+                        }
+                        go!(target)
+                    }};
+                }
                 macro_rules! set {
                     ($value:expr) => {{
                         a!() = $value;
@@ -116,7 +137,7 @@ impl Vm {
                         if $taken {
                             // Keeps this a real branch: a conditional move would stall the next fetch.
                             std::hint::black_box(());
-                            go!(ip.offset(quick.c as i32 as isize))
+                            leap!(ip.offset(quick.c as i32 as isize))
                         }
                         go!(ip.add(1))
                     }};
@@ -186,7 +207,7 @@ impl Vm {
                         state.frames.as_mut_ptr().add(depth).write(frame);
                         state.frames.set_len(depth + 1);
                         zones[usize::from(FRAME)] = slots;
-                        go!(code.add(entry.pc as usize))
+                        leap!(code.add(entry.pc as usize))
                     }};
                 }
                 macro_rules! frame {
@@ -227,8 +248,10 @@ impl Vm {
                         quick = &*ip;
                     }
                     Op::Verdict => {
-                        let verdict = a!();
-                        if !(verdict == Value::int(0) || verdict == Value::bool(false) || verdict == Value::float(0.0))
+                        let (verdict, passes) = (a!(), (*some!(filtering).0).c as i32);
+                        if !(verdict == Value::int(passes)
+                            || verdict == Value::bool(passes != 0)
+                            || verdict == Value::float(passes.into()))
                         {
                             break;
                         }
@@ -288,7 +311,7 @@ impl Vm {
                     Op::TestFloat => test!(Some(some!(b!().as_float().partial_cmp(&c!().as_float())))),
                     Op::TestSingle => test!(b!().as_single().partial_cmp(&c!().as_single())),
                     Op::TestStr => test!(order(text!(b!()), text!(c!()), Test((quick.a >> 24) as u8 & 15))),
-                    Op::Jump => go!(ip.offset(quick.c as i32 as isize)),
+                    Op::Jump => leap!(ip.offset(quick.c as i32 as isize)),
                     Op::JumpIf => branch!(a!().as_int() != 0),
                     Op::JumpUnless => branch!(a!().as_int() == 0),
                     Op::JumpOnNumber => branch!((some!(a!().as_number()) != 0.0) == (quick.zones[2] != 0)),
@@ -336,7 +359,7 @@ impl Vm {
                         zones[usize::from(FRAME)] = stack.add(caller.base as usize);
                         let resume = code.add(callee.caller as usize + 1);
                         state.frames.set_len(depth);
-                        go!(resume)
+                        leap!(resume)
                     }
                     // `Vm::transfer` also clears a block, a menu and arguments, which only base code sets.
                     Op::Transfer => {
@@ -354,7 +377,7 @@ impl Vm {
                             // Volatile, as in a call.
                             stack.add(slot as usize).write_volatile(Value::NULL);
                         }
-                        go!(code.add(entry.pc as usize))
+                        leap!(code.add(entry.pc as usize))
                     }
                     Op::Size => match state.heap.get(b!()) {
                         Some(Object::Array(array)) => set!(Value::int(array.items.len() as i32)),

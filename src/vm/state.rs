@@ -4,7 +4,7 @@ use std::any::Any;
 use std::rc::Rc;
 
 use super::heap::Heap;
-use super::{Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Run, Settings, Time, Value, Vm, World};
+use super::{Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Run, Settings, Tally, Time, Value, Vm, World};
 use crate::bytecode::Opcode;
 
 #[derive(Clone)]
@@ -18,6 +18,8 @@ pub struct State {
     pub(super) globals: Vec<Value>,
     pub(super) heap: Heap,
     pub(super) rest: Rest,
+    /// No script can see it.
+    pub(super) tally: Option<Tally>,
 }
 
 /// The part of the state that is small, or shared until written, and so is cheap to copy whole.
@@ -108,6 +110,7 @@ impl State {
             globals: Vec::new(),
             heap: Heap::new(settings.max_memory),
             rest: Rest { random: settings.random_state(), ..Rest::default() },
+            tally: None,
         }
     }
 
@@ -126,7 +129,10 @@ impl State {
 
     /// Roughly what a copy costs to make and to keep.
     pub fn bytes(&self) -> usize {
-        let values = self.stack.len() + self.globals.len() + self.rest.arguments.len();
+        let values = self.stack.len()
+            + self.globals.len()
+            + self.rest.arguments.len()
+            + self.tally.as_ref().map_or(0, |tally| tally.steps.len());
         let tables = self.frames.len() * size_of::<Frame>() + self.heap.free.len() * size_of::<Object>();
         size_of::<Self>() + values * size_of::<Value>() + tables + self.heap.bytes
     }

@@ -6,12 +6,14 @@
 use std::rc::Rc;
 
 use super::store::Access;
-use super::{Location, Object, Value, Vm};
+use super::{Location, Object, Pc, Value, Vm};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Watch {
     /// Where it was when it was set, and where it stays while the start of its way does not exist.
     pub location: Location,
+    /// Instructions whose writes it does not see, and which so run at full speed.
+    pub ignored: Vec<Pc>,
     way: Option<Rc<(Start, Vec<Turn>)>>,
 }
 
@@ -48,7 +50,7 @@ pub(super) type Ends = Vec<(Option<Location>, Option<Value>)>;
 
 impl From<Location> for Watch {
     fn from(location: Location) -> Self {
-        Self { location, way: None }
+        Self { location, ignored: Vec::new(), way: None }
     }
 }
 
@@ -86,7 +88,7 @@ impl Vm {
             };
             turns.insert(0, turn);
         }
-        Watch { location, way: (!turns.is_empty()).then(|| Rc::new((start, turns))) }
+        Watch { way: (!turns.is_empty()).then(|| Rc::new((start, turns))), ..location.into() }
     }
 
     /// The object that a place lies in, and the turn from there to it.
@@ -160,7 +162,8 @@ impl Vm {
     pub(super) fn note_write(&mut self, written: Location, old: Value, new: Value) {
         for watch in 0..self.observer.watched.len() {
             let own = &self.observer.watched[watch];
-            let Some(watched) = self.follow(own, drop) else { continue };
+            let is_ignored = self.aside.is_none() && own.ignored.contains(&self.state.pc);
+            let Some(watched) = self.follow(own, drop).filter(|_| !is_ignored) else { continue };
             let is_inside = || {
                 let held = self.peek(&watched).and_then(Value::handle);
                 written.owner().is_some_and(|owner| held == Some(owner.handle))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::debugger::replay::{Interrupted, Travel};
+use crate::debugger::past::{Interrupted, Past, Travel};
 use crate::debugger::{Debugger, Listener, Progress, Target};
 use crate::host::{Halt, Input, Recorded};
 use crate::vm::{Pc, Time};
@@ -36,53 +36,46 @@ impl Debugger {
     pub(super) fn moment(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<Moment> {
         let applied = self.timeline.inputs.partition_point(|input| input.done() <= time);
         let since = self.timeline.inputs[..applied].last().map_or(self.timeline.origin(), Recorded::done);
-        Ok(Moment { applied, time, anchor: self.anchor(since, time, listener)? })
+        Ok(Moment { applied, time, anchor: self.anchor(since, time, false, listener)? })
     }
 
-    /// The anchor for a time, where `since` is the time just after the input before it.
-    pub(super) fn anchor(&mut self, since: Time, time: Time, listener: &mut dyn Listener) -> Travel<Anchor> {
+    /// The anchor for a time, where `since` is the time just after the input before it. It is
+    /// [`Anchor::End`] only if it `may_be_end`.
+    pub(super) fn anchor(
+        &mut self,
+        since: Time,
+        time: Time,
+        may_be_end: bool,
+        listener: &mut dyn Listener,
+    ) -> Travel<Anchor> {
         if self.playthrough().is_some_and(|trace| trace.end == time && since <= time) && self.has_whole_trace() {
             return Ok(Anchor::Trace);
         } else if time <= since {
             return Ok(Anchor::Here);
         }
-        self.seek_before_edits(time, listener)?;
+        let mut past = self.past(listener);
+        past.seek_before_edits(time)?;
         // The next anchor is counted from here, and a game may have made thousands.
-        self.keep_snapshot(time);
-        if self.game.vm().has_ended() || self.game.vm().at_menu() || self.waits_here() {
+        past.keep_snapshot(time);
+        if past.vm().has_ended() && may_be_end {
+            return Ok(Anchor::End);
+        } else if past.vm().has_ended() || past.vm().at_menu() || waits_here(&past) {
             return Ok(Anchor::Halt);
         }
         let mut within = time;
-        while let Some(start) = self.statement_start(within, listener)?.filter(|&start| start >= since) {
-            self.seek_before_edits(start, listener)?;
-            let pc = self.game.vm().pc();
-            if let Some((at, nth)) = self.line_of(pc) {
+        while let Some(start) = past.statement_start(within)?.filter(|&start| start >= since) {
+            past.seek_before_edits(start)?;
+            let pc = past.vm().pc();
+            if let Some((at, nth)) = line_of(&past, pc) {
                 let mut visit = 1;
-                self.visits(&[pc], since..start, listener, |_| visit += 1)?;
+                past.visits(&[pc], since..start, |_| visit += 1)?;
                 return Ok(Anchor::Statement { at, nth, visit });
             }
             // Code that was typed or computed is in no file, so the statement that called it stands in.
-            let Some(call) = self.game.vm().frames().last().and_then(|frame| frame.born.checked_sub(1)) else { break };
+            let Some(call) = past.vm().frames().last().and_then(|frame| frame.born.checked_sub(1)) else { break };
             within = call;
         }
         Ok(Anchor::Here)
-    }
-
-    /// Whether the program halts here by itself, and not for what an edit or a jump at this time did.
-    fn waits_here(&self) -> bool {
-        let now = self.time();
-        let here = || self.timeline.inputs[self.applied..].iter().take_while(|input| input.time == now);
-        let blocked = self.timeline.blocked.as_ref().filter(|_| now == self.timeline.furthest);
-        let is_asking = matches!(blocked, Some(Halt::Needs(_))) || here().any(|input| !input.input.is_instant());
-        let jumps = here().any(|input| matches!(input.input, Input::Jump { .. }));
-        if is_asking { !jumps } else { blocked.is_some() && here().next().is_none() }
-    }
-
-    fn line_of(&self, pc: Pc) -> Option<(Target, usize)> {
-        let place = self.game.place(pc)?;
-        let (file, line) = (self.code.file(&place.file).ok()?, place.start.line);
-        let nth = file.statements_from(line).iter().position(|statement| statement.pc == pc)?;
-        Some((Target::Line { file: place.file, line, text: file.line_text(line).into() }, nth))
     }
 
     fn statement_at(&self, at: &Target, nth: usize) -> Option<Pc> {
@@ -95,7 +88,7 @@ impl Debugger {
     /// Runs in silence to an anchor. False if the program halts, or `limit` comes, before it gets there.
     pub(super) fn reach(&mut self, anchor: &Anchor, limit: Time, listener: &mut dyn Listener) -> Travel<bool> {
         let (mut visits, mut site, mut searched) = (0, None, 0);
-        self.arm_only(&[], None);
+        self.points.arm_only(&mut self.game, &[]);
         loop {
             match anchor {
                 Anchor::Here => return Ok(true),
@@ -105,7 +98,7 @@ impl Debugger {
                     // Its file may be loaded on the way.
                     if site.is_none() && std::mem::replace(&mut searched, self.code.files().len()) != searched {
                         site = self.statement_at(at, *nth);
-                        self.arm_only(site.as_slice(), None);
+                        self.points.arm_only(&mut self.game, site.as_slice());
                     }
                     visits += u64::from(site == Some(self.game.vm().pc()) && !self.game.vm().has_ended());
                     if visits >= *visit {
@@ -114,7 +107,7 @@ impl Debugger {
                 }
             }
             if self.time() >= limit {
-                let is_awaited = self.timeline.inputs.get(self.applied).is_some_and(|input| input.time == limit);
+                let is_awaited = self.timeline.inputs.get(self.head.applied).is_some_and(|input| input.time == limit);
                 return Ok(*anchor == Anchor::Halt && (is_awaited || !self.run_quietly(0, listener)?));
             }
             if !self.run_quietly(limit, listener)? {
@@ -126,7 +119,24 @@ impl Debugger {
     /// Runs one leg that nobody sees, and says whether it made progress.
     pub(super) fn run_quietly(&mut self, until: Time, listener: &mut dyn Listener) -> Travel<bool> {
         let moved = self.run_leg(until) == Halt::Paused;
-        self.discard_outputs();
+        self.head.discard_outputs(&mut self.game);
         if listener.poll(Progress::Running(self.time())) { Err(Interrupted) } else { Ok(moved) }
     }
+}
+
+/// Whether the program halts here by itself, and not for what an edit or a jump at this time did.
+fn waits_here(past: &Past) -> bool {
+    let (now, timeline) = (past.time(), past.timeline());
+    let here = || past.inputs().1.iter().take_while(|input| input.time == now);
+    let blocked = timeline.blocked.as_ref().filter(|_| now == timeline.furthest);
+    let is_asking = matches!(blocked, Some(Halt::Needs(_))) || here().any(|input| !input.input.is_instant());
+    let jumps = here().any(|input| matches!(input.input, Input::Jump { .. }));
+    if is_asking { !jumps } else { blocked.is_some() && here().next().is_none() }
+}
+
+fn line_of(past: &Past, pc: Pc) -> Option<(Target, usize)> {
+    let place = past.game.place(pc)?;
+    let (file, line) = (past.code().file(&place.file).ok()?, place.start.line);
+    let nth = file.statements_from(line).iter().position(|statement| statement.pc == pc)?;
+    Some((Target::Line { file: place.file, line, text: file.line_text(line).into() }, nth))
 }

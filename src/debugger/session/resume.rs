@@ -5,7 +5,7 @@ use md5::{Digest, Md5};
 use super::anchor::{Anchor, Moment};
 use super::save::build_digest;
 use super::{Loaded, Mark, SavedInput, Session};
-use crate::debugger::replay::{Interrupted, Travel};
+use crate::debugger::past::{Interrupted, Travel};
 use crate::debugger::{Breakpoint, Debugger, Listener};
 use crate::host::{Asks, Halt, Input, Need};
 use crate::source::{Error, Result, hex, read_source};
@@ -50,7 +50,7 @@ impl Debugger {
         let (fit, time) = if exact {
             (Fit::Exact, session.position.time)
         } else {
-            self.restore(self.timeline.before(0).clone());
+            self.rewind();
             self.forget_future();
             let mut starts = vec![(self.time(), 0)];
             let stop = self.play_by_anchors(session, &mut starts, &mut notes, listener).unwrap_or_else(|Interrupted| {
@@ -142,8 +142,8 @@ impl Debugger {
         let first = session.dropped.partition_point(|(before, _)| *before < input);
         for (_, text) in session.dropped[first..].iter().take_while(|(before, _)| *before == input) {
             // One that needs the locals of its own time defines nothing that lasts.
-            drop(self.compile_at(text, self.game.vm().pc(), false));
-            self.snippets.clear();
+            drop(self.game.compile_at(text, self.game.vm().pc(), false));
+            self.game.forget_snippets();
         }
         self.code.update(&self.game);
     }
@@ -172,7 +172,7 @@ impl Debugger {
             let replayed = self.replay_input(input, limit, notes, listener);
             self.asks = Asks::Nothing;
             match replayed? {
-                Ok(()) => starts.push((self.time(), self.applied)),
+                Ok(()) => starts.push((self.time(), self.head.applied)),
                 Err(misfit) if is_ahead => {
                     notes.push(format!("Dropped the end of the recorded future: {}.", misfit.message()));
                     break;
@@ -246,9 +246,8 @@ impl Debugger {
         listener: &mut dyn Listener,
     ) -> Travel<bool> {
         let Some(&(since, made)) = starts.get(moment.applied) else { return Ok(false) };
-        if (since, made) != (self.time(), self.applied) {
+        if (since, made) != (self.time(), self.head.applied) {
             self.seek(since, listener)?;
-            self.home = None;
         }
         let next = self.timeline.inputs.get(made).map_or(limit, |input| input.time);
         self.reach(&moment.anchor, next, listener)
@@ -345,7 +344,7 @@ impl Debugger {
             Input::Jump { to, .. } => return Ok(self.record_jump(to.clone())),
             Input::Edit { text, frame, .. } => {
                 let frame = self.game.vm().frame_from_top(*frame);
-                let code = self.compile_at(text, self.game.vm().frame_pc(frame), false);
+                let code = self.game.compile_at(text, self.game.vm().frame_pc(frame), false);
                 let done = code.and_then(|code| self.record_edit(text, code, frame, listener));
                 return Ok(done
                     .map(drop)

@@ -6,9 +6,8 @@ use indexmap::IndexMap;
 use md5::{Digest, Md5};
 use rustc_hash::FxHashSet;
 
-use super::anchor::Anchor;
 use super::{End, FORMAT, Header, Loaded, Mark, Point, SavedInput, Session, VERSION};
-use crate::debugger::replay::Travel;
+use crate::debugger::past::Travel;
 use crate::debugger::{Debugger, Listener};
 use crate::host::{Input, Opening, Recorded, Setup, join_steps};
 use crate::project::{Attachment, Project, Recipe};
@@ -32,12 +31,6 @@ impl Debugger {
 
     /// Takes a replay, to find the anchors.
     pub(super) fn session(&mut self, listener: &mut dyn Listener) -> Result<Session> {
-        let session = self.describe(listener);
-        self.go_home();
-        Ok(session?)
-    }
-
-    fn describe(&mut self, listener: &mut dyn Listener) -> Travel<Session> {
         let (now, end) = (self.time(), End { time: self.timeline.furthest, blocked: self.timeline.blocked.is_some() });
         let inputs = self.saved_inputs(listener)?;
         let (mut marks, mut points) = (IndexMap::new(), Vec::new());
@@ -46,7 +39,8 @@ impl Debugger {
         }
         for point in self.points.all.clone() {
             let set_at = point.watched.and_then(|watched| watched.set_at);
-            let set_at = set_at.map(|(time, frame)| Ok((self.moment(time, listener)?, frame))).transpose()?;
+            let set_at =
+                set_at.map(|(time, frame)| self.moment(time, listener).map(|moment| (moment, frame))).transpose()?;
             points.push(Point { id: point.id, hits: point.hits, set_at });
         }
         let position = self.moment(now, listener)?;
@@ -82,9 +76,8 @@ impl Debugger {
         let (mut saved, mut done) = (Vec::new(), traced.last().map_or(self.timeline.origin(), Recorded::done));
         for recorded in Vec::from(own) {
             let (since, Recorded { time, input, .. }) = (std::mem::replace(&mut done, recorded.done()), recorded);
-            let anchor = input.is_instant().then(|| self.anchor(since, time, listener)).transpose()?;
-            let follows_end = matches!(input, Input::Start { .. } | Input::Set { .. }) && self.game.vm().has_ended();
-            let anchor = anchor.map(|anchor| if anchor == Anchor::Halt && follows_end { Anchor::End } else { anchor });
+            let may_follow_end = matches!(input, Input::Start { .. } | Input::Set { .. });
+            let anchor = input.is_instant().then(|| self.anchor(since, time, may_follow_end, listener)).transpose()?;
             saved.push(SavedInput { time, anchor, input });
         }
         Ok(saved)

@@ -1,7 +1,7 @@
 //! The inputs that a session has from a trace. They are not stored, but found again by their lines there.
 
 use super::{Session, Traced};
-use crate::debugger::replay::Travel;
+use crate::debugger::past::Travel;
 use crate::debugger::{Debugger, Listener};
 use crate::vm::Time;
 

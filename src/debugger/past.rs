@@ -1,0 +1,345 @@
+//! A replay of its own, on which the past is searched.
+//!
+//! It borrows the game, whose code every time shares, and sets the present aside. Dropping it puts the present
+//! back, however the search ended. It cannot reach the breakpoints, the stop or the session's playhead, and
+//! all that it may add to the timeline is a snapshot.
+
+use std::ops::Range;
+
+use super::replay::{Leg, Playhead};
+use super::timeline::{LEAST_INTERVAL, Timeline, run_up};
+use super::{CodeMap, Debugger, Listener, Progress};
+use crate::host::{Asks, Entry, Game, Halt, Recorded};
+use crate::source::Error;
+use crate::vm::{Pc, State, Tally, Time, Trap, Vm, Watch};
+
+/// Most searches end within this many instructions.
+pub const FIRST_WINDOW: Time = 256;
+
+/// The listener asked for a stop.
+pub struct Interrupted;
+
+pub type Travel<T> = Result<T, Interrupted>;
+
+impl From<Interrupted> for Error {
+    fn from(_: Interrupted) -> Self {
+        Error::script("the search was interrupted")
+    }
+}
+
+pub struct Past<'a> {
+    pub game: &'a mut Game,
+    pub listener: &'a mut dyn Listener,
+    /// Where the session stands.
+    pub now: Time,
+    code: &'a mut CodeMap,
+    timeline: &'a mut Timeline,
+    head: Playhead,
+    /// None until the first seek.
+    present: Option<(State, Vec<Entry>, Option<String>)>,
+    /// Long stretches that it has replayed, each with the code that ran there, so that later searches can skip them.
+    surveys: Vec<(Range<Time>, Vec<Range<Pc>>)>,
+}
+
+/// Where a [scan](Past::scan) has paused.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pause {
+    /// At the end of a leg, before the edits that were made there.
+    Ran,
+    Settled,
+}
+
+/// Which statements a search stops at.
+pub enum Statements {
+    None,
+    Any,
+    /// Those that are not inside a call that has ended since. Holds the birth of each frame that has not.
+    Outside(Vec<Time>),
+}
+
+impl Debugger {
+    pub(super) fn past<'a>(&'a mut self, listener: &'a mut dyn Listener) -> Past<'a> {
+        Past::new(&mut self.game, &mut self.code, &mut self.timeline, listener)
+    }
+
+    /// Moves to a time of the past, in silence and with nothing armed. If it is interrupted, nothing has moved.
+    pub(super) fn seek(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
+        let mut past = self.past(listener);
+        past.seek(time)?;
+        self.head = past.stay();
+        self.take_in_code();
+        Ok(())
+    }
+}
+
+impl Drop for Past<'_> {
+    fn drop(&mut self) {
+        if let Some((state, outputs, called)) = self.present.take() {
+            self.game.restore(state);
+            (self.game.outputs, self.game.called) = (outputs, called);
+        }
+        self.game.take_accesses();
+        self.game.disarm();
+    }
+}
+
+impl<'a> Past<'a> {
+    pub fn new(
+        game: &'a mut Game,
+        code: &'a mut CodeMap,
+        timeline: &'a mut Timeline,
+        listener: &'a mut dyn Listener,
+    ) -> Self {
+        let (now, head) = (game.vm().time(), Playhead::default());
+        Self { game, listener, now, code, timeline, head, present: None, surveys: Vec::new() }
+    }
+
+    /// Gives up the present for the time that it has come to. This is how a move backward ends.
+    pub fn stay(mut self) -> Playhead {
+        self.present = None;
+        std::mem::take(&mut self.head)
+    }
+
+    pub fn vm(&self) -> &Vm {
+        self.game.vm()
+    }
+
+    pub fn time(&self) -> Time {
+        self.vm().time()
+    }
+
+    pub fn code(&self) -> &CodeMap {
+        self.code
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        self.timeline
+    }
+
+    pub fn origin(&self) -> Time {
+        self.timeline.origin()
+    }
+
+    pub fn leg(&self) -> &Leg {
+        &self.head.leg
+    }
+
+    /// The inputs that lie behind it, and those that lie ahead.
+    pub fn inputs(&self) -> (&[Recorded], &[Recorded]) {
+        self.timeline.inputs.split_at(self.head.applied)
+    }
+
+    /// What it takes to tell which breakpoints the latest leg hit.
+    pub fn parts(&mut self) -> (&mut Game, &mut Leg, &[Recorded], &mut dyn Listener) {
+        (self.game, &mut self.head.leg, &self.timeline.inputs, self.listener)
+    }
+
+    /// Replays to a time, with nothing armed.
+    pub fn seek(&mut self, time: Time) -> Travel<()> {
+        self.seek_before_edits(time)?;
+        self.settle();
+        self.head.discard_outputs(self.game);
+        Ok(())
+    }
+
+    pub fn seek_before_edits(&mut self, time: Time) -> Travel<()> {
+        let snapshot = self.timeline.before(time);
+        if self.present.is_none() || !(snapshot.time()..time).contains(&self.time()) {
+            let (outputs, called) = (std::mem::take(&mut self.game.outputs), self.game.called.take());
+            let left = self.head.restore(self.game, snapshot.clone());
+            self.present.get_or_insert((left, outputs, called));
+        }
+        self.game.disarm();
+        // Whoever comes a long way will likely look just before it, and should not have to wait twice.
+        let run_up = run_up(self.vm().state());
+        if time.saturating_sub(self.time()) > 4 * run_up {
+            self.replay_to(time - run_up)?;
+            self.keep_snapshot(time);
+        }
+        self.replay_to(time)
+    }
+
+    /// To be called before the edits of this time. Room is made for it far from `focus`.
+    pub fn keep_snapshot(&mut self, focus: Time) {
+        self.timeline.keep(self.game, &self.head, focus);
+    }
+
+    fn replay_to(&mut self, time: Time) -> Travel<()> {
+        while self.time() < time {
+            self.settle();
+            if !self.advance(time)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs one leg, which stops short of the edits at its end, and says whether it made progress.
+    pub fn advance(&mut self, until: Time) -> Travel<bool> {
+        self.head.discard_outputs(self.game);
+        if self.listener.poll(Progress::Searching { at: self.time(), from: self.now }) {
+            return Err(Interrupted);
+        }
+        let halt = self.head.advance(self.game, &self.timeline.inputs, Asks::Nothing, until);
+        self.code.update(self.game);
+        Ok(halt == Halt::Paused)
+    }
+
+    pub fn settle(&mut self) {
+        self.head.settle(self.game, &self.timeline.inputs);
+    }
+
+    /// Replays a window with some things armed, the edits at both its ends included, and calls `each` at every pause.
+    /// That ends the scan by giving false.
+    pub fn scan(
+        &mut self,
+        window: Range<Time>,
+        (traps, watches): (Vec<Trap>, Vec<Watch>),
+        mut each: impl FnMut(&mut Self, Pause) -> bool,
+    ) -> Travel<()> {
+        self.seek_before_edits(window.start)?;
+        self.head.leg = Leg::default();
+        self.head.discard_outputs(self.game);
+        self.game.arm(traps, watches);
+        let mut replay = |past: &mut Self| loop {
+            past.settle();
+            let goes_on = each(past, Pause::Settled) && past.time() < window.end && past.advance(window.end)?;
+            if !goes_on || !each(past, Pause::Ran) {
+                return Ok(());
+            }
+        };
+        if window.end.saturating_sub(window.start) < LEAST_INTERVAL / 2 {
+            return replay(self);
+        }
+        let tally = self.counting(replay)?;
+        self.surveys.push((window.start..self.time(), tally.stretches()));
+        Ok(())
+    }
+
+    /// Counts the instructions that some replaying runs.
+    pub fn counting(&mut self, replay: impl FnOnce(&mut Self) -> Travel<()>) -> Travel<Tally> {
+        let outer = self.game.swap_tally(Some(Tally::default()));
+        replay(self)?;
+        let inner = self.game.swap_tally(None).unwrap_or_default();
+        self.game.swap_tally(outer.map(|outer| outer.plus(&inner)));
+        Ok(inner)
+    }
+
+    /// Replays a window, and calls `each` whenever one of these instructions, which are in order, is about to run.
+    pub fn visits(&mut self, pcs: &[Pc], window: Range<Time>, mut each: impl FnMut(&mut Self)) -> Travel<()> {
+        let end = window.end;
+        self.scan(window, (pcs.iter().map(|&pc| Trap::at(pc)).collect(), Vec::new()), |past, pause| {
+            if pause == Pause::Settled && past.time() < end && pcs.binary_search(&past.vm().pc()).is_ok() {
+                each(past);
+            }
+            true
+        })
+    }
+
+    /// When one of these instructions, which are in order, was last about to run where `counts` holds.
+    pub fn last_visit(
+        &mut self,
+        pcs: &[Pc],
+        within: Range<Time>,
+        counts: impl Fn(&Vm) -> bool,
+    ) -> Travel<Option<(Time, Pc)>> {
+        self.search(within, 16, |past, window| {
+            let mut last = None;
+            if past.may_have_run(pcs, &window) {
+                past.visits(pcs, window, |past| {
+                    last = counts(past.vm()).then(|| (past.time(), past.vm().pc())).or(last)
+                })?;
+            }
+            Ok(last)
+        })
+    }
+
+    fn may_have_run(&self, pcs: &[Pc], window: &Range<Time>) -> bool {
+        let holds =
+            |ran: &Range<Pc>| pcs.get(pcs.partition_point(|&pc| pc < ran.start)).is_some_and(|pc| ran.contains(pc));
+        let mut end = window.end;
+        let reaching =
+            |end| self.surveys.iter().find(|(own, ran)| own.start < end && end <= own.end && !ran.iter().any(holds));
+        while let Some((clear, _)) = reaching(end).filter(|_| end > window.start) {
+            end = clear.start;
+        }
+        end > window.start && !pcs.is_empty()
+    }
+
+    /// Gives `look` one window after another, latest first, until it finds something.
+    ///
+    /// They start short, since most searches end soon, and grow by `factor` until each is the gap between two
+    /// snapshots, so that the past is replayed once.
+    pub fn search<T>(
+        &mut self,
+        within: Range<Time>,
+        factor: Time,
+        mut look: impl FnMut(&mut Self, Range<Time>) -> Travel<Option<T>>,
+    ) -> Travel<Option<T>> {
+        let (mut end, mut length) = (within.end, FIRST_WINDOW);
+        loop {
+            let start = self.window_start(end, length).max(within.start).min(end);
+            let found = look(self, start..end)?;
+            if found.is_some() || start <= within.start.max(self.origin()) {
+                return Ok(found);
+            }
+            (end, length) = (start, length.saturating_mul(factor));
+        }
+    }
+
+    /// For a window of about that length. It never reaches past a snapshot.
+    pub fn window_start(&self, end: Time, length: Time) -> Time {
+        let (snapshot, start) = (self.timeline.before(end.saturating_sub(1)).time(), end.saturating_sub(length));
+        if start.saturating_sub(snapshot) < length { snapshot } else { start }
+    }
+
+    /// When the statement began that the instruction at a time belongs to.
+    pub fn statement_start(&mut self, time: Time) -> Travel<Option<Time>> {
+        self.seek_before_edits(time)?;
+        if self.code.is_statement(self.vm().pc()) && !self.vm().has_ended() {
+            return Ok(Some(time));
+        }
+        let sought = Statements::Outside(self.vm().frames().iter().map(|frame| frame.born).collect());
+        self.search(self.origin()..time, 16, |past, window| {
+            let mut last = None;
+            past.seek(window.start)?;
+            while past.time() < window.end {
+                last = past.is_at(&sought).then(|| past.time()).or(last);
+                if !past.run_towards(&sought, window.end)? {
+                    break;
+                }
+            }
+            Ok(last)
+        })
+    }
+
+    pub fn is_at(&self, sought: &Statements) -> bool {
+        self.call_to_skip(sought) == Some(0) && self.code.is_statement(self.vm().pc())
+    }
+
+    /// Runs a leg that passes none of those statements, with the edits at its end, and says whether it made progress.
+    pub fn run_towards(&mut self, sought: &Statements, end: Time) -> Travel<bool> {
+        let skip = self.call_to_skip(sought);
+        self.game.pause_at_depth(skip.unwrap_or(0));
+        let has_moved = self.advance(if skip == Some(0) { self.time() + 1 } else { end })?;
+        self.settle();
+        Ok(has_moved)
+    }
+
+    /// None if statements are not sought; 0 if one here would do; else the depth to run back out to.
+    fn call_to_skip(&self, sought: &Statements) -> Option<usize> {
+        match sought {
+            Statements::None => None,
+            Statements::Any => Some(0),
+            Statements::Outside(births) => {
+                let (lasting, frames) =
+                    (births.partition_point(|&born| born <= self.time()).max(1), self.vm().frames());
+                Some(
+                    (lasting..frames.len())
+                        .find(|&callee| self.code.is_visible(frames[callee - 1].routine))
+                        .unwrap_or(0),
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Finding the writes to a place, by replaying with a watch on it.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::statement::{self, Statement};
+use crate::debugger::Change;
+use crate::debugger::past::{FIRST_WINDOW, Past, Pause, Travel};
+use crate::host::{Giver, Input};
+use crate::vm::{Location, Time, Watch, Write};
+
+pub struct Why {
+    /// What the expression gives now.
+    pub value: String,
+    pub cause: Cause,
+    /// The later write that made the expression mean this place, as `a = b` does for `a[0]`.
+    pub rebinding: Option<Written>,
+}
+
+pub enum Cause {
+    /// It has its default, or the value that it was declared with.
+    Never,
+    Given(Giver),
+    /// It came to be with its value: as an argument, or in a literal.
+    Born(Statement),
+    Written(Written, Option<Statement>),
+}
+
+pub struct Written {
+    /// Going to this time stands just before the write; for an edit, just after.
+    pub time: Time,
+    pub change: Change,
+    /// None if the script itself wrote it.
+    pub edit: Option<Edit>,
+}
+
+pub enum Edit {
+    /// What was typed.
+    Prompt(String),
+    /// With its line, if a trace tells of it.
+    Game(Option<u32>),
+}
+
+/// A search for the last write to a place. Any number of them share one replay of the past.
+pub struct Search {
+    pub watch: Watch,
+    /// Writes into what the place holds do not count.
+    pub is_exact: bool,
+    /// What is still to be looked at, the edits at both ends included. None once it is over.
+    left: Option<Range<Time>>,
+    length: Time,
+    /// The first time that has the write behind it, and the input if an edit made it.
+    pub found: Option<(Time, Option<usize>)>,
+}
+
+impl Search {
+    /// Back from a time, as far as the place existed.
+    pub fn new(past: &Past, watch: Watch, before: Time) -> Self {
+        let left = Some(watch.location.born().max(past.origin()).min(before)..before);
+        Self { watch, is_exact: false, left, length: FIRST_WINDOW, found: None }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.left.is_none()
+    }
+
+    /// Replays one window for those that have most left to look at. They then go on together with the next.
+    pub fn narrow(past: &mut Past, searches: &mut [&mut Self]) -> Travel<()> {
+        let end_of = |search: &Self| search.left.as_ref().map(|left| left.end);
+        let Some(end) = searches.iter().filter_map(|search| end_of(search)).max() else { return Ok(()) };
+        let next = searches.iter().filter_map(|search| end_of(search)).filter(|&other| other < end).max();
+        let mut due: Vec<_> = searches.iter_mut().filter(|search| end_of(search) == Some(end)).collect();
+        let length = due.iter().map(|search| search.length).min().unwrap_or(FIRST_WINDOW);
+        let floor = due.iter().filter_map(|search| search.left.as_ref()).map(|left| left.start).min();
+        let start = past.window_start(end, length).max(floor.max(next).unwrap_or(0)).min(end);
+        let watches = due.iter().map(|search| search.watch.clone()).collect();
+        scan_writes(past, watches, start..end, |past, write, input| {
+            let search = &mut due[write.watch];
+            if !search.is_exact || write.location == search.watch.location {
+                search.found = Some((past.time(), input));
+            }
+        })?;
+        for search in due {
+            let floor = search.left.take().map(|left| left.start);
+            search.left = floor.filter(|&floor| search.found.is_none() && floor < start).map(|floor| floor..start);
+            search.length = search.length.saturating_mul(16);
+        }
+        Ok(())
+    }
+
+    pub fn finish(past: &mut Past, searches: &mut [&mut Self]) -> Travel<()> {
+        while !searches.iter().all(|search| search.is_over()) {
+            Self::narrow(past, searches)?;
+        }
+        Ok(())
+    }
+
+    /// Spells out what it found, which would cost too much for each write on the way. Also says whether that [rebinds](Write::rebinds).
+    pub fn written(&self, past: &mut Past, name: &str) -> Travel<Option<(Written, bool)>> {
+        let Some((after, by)) = self.found else { return Ok(None) };
+        let (start, mut found) = (if by.is_some() { after } else { after - 1 }, None);
+        scan_writes(past, vec![self.watch.clone()], start..after, |past, write, input| {
+            if !self.is_exact || write.location == self.watch.location {
+                found = Some((written(past, name, &self.watch.location, write, input), write.rebinds));
+            }
+        })?;
+        Ok(found)
+    }
+}
+
+fn last_write(past: &mut Past, name: &str, watch: Watch, before: Time) -> Travel<Option<(Written, bool)>> {
+    let mut search = Search::new(past, watch, before);
+    Search::finish(past, &mut [&mut search])?;
+    search.written(past, name)
+}
+
+/// Why a place has its present value, and the later write that made `expression` mean that place.
+pub fn cause(past: &mut Past, expression: &str, watch: &Watch) -> Travel<(Cause, Option<Written>)> {
+    let location = &watch.location;
+    let (found, rebinding) = match last_write(past, expression, watch.clone(), past.now)? {
+        Some((rebinding, true)) => {
+            let before = last_write(past, expression, location.clone().into(), rebinding.time)?;
+            (before.map(|(written, _)| written), Some(rebinding))
+        }
+        last => (last.map(|(written, _)| written), None),
+    };
+    let cause = match found {
+        Some(written) if written.edit.is_some() => Cause::Written(written, None),
+        Some(written) => {
+            let statement = statement::with_causes(past, written.time)?;
+            Cause::Written(written, Some(statement))
+        }
+        None if let Some(giver) = giver_of(past, location) => Cause::Given(giver),
+        None if let Some(time) = birth(past, location) => Cause::Born(statement::with_causes(past, time)?),
+        None => Cause::Never,
+    };
+    // A statement that makes an array and stores it is told of once.
+    let began = rebinding.as_ref().map(|later| past.statement_start(later.time)).transpose()?.flatten();
+    let is_told = match &cause {
+        Cause::Born(statement) | Cause::Written(_, Some(statement)) => Some(statement.time) == began,
+        _ => false,
+    };
+    Ok((cause, rebinding.filter(|later| later.edit.is_some() || !is_told)))
+}
+
+pub fn giver_of(past: &Past, location: &Location) -> Option<Giver> {
+    if let Location::Global(global) = *location { past.game.giver_of(global) } else { None }
+}
+
+/// The time of the instruction that a place came from with its value: a call, or what made an object.
+pub fn birth(past: &Past, location: &Location) -> Option<Time> {
+    match *location {
+        _ if location.born() <= past.origin() => None,
+        Location::Slot { routine, slot, born, .. } => {
+            ((slot as usize) < past.vm().image().routine(routine).parameters.len()).then(|| born - 1)
+        }
+        _ => Some(location.born()),
+    }
+}
+
+pub fn history(past: &mut Past, expression: &str, watch: &Watch) -> Travel<(usize, Vec<Written>)> {
+    /// More than anyone reads, and few enough to hold in memory.
+    const MOST: usize = 100_000;
+    let born = if watch.has_way() { 0 } else { watch.location.born() };
+    let (mut dropped, mut writes) = (0, VecDeque::new());
+    scan_writes(past, vec![watch.clone()], born.max(past.origin()).min(past.now)..past.now, |past, write, input| {
+        if writes.len() == MOST {
+            dropped += usize::from(writes.pop_front().is_some());
+        }
+        writes.push_back(written(past, expression, &watch.location, write, input));
+    })?;
+    Ok((dropped, writes.into()))
+}
+
+/// `each` is also given an edit's input.
+pub fn scan_writes(
+    past: &mut Past,
+    watches: Vec<Watch>,
+    window: Range<Time>,
+    mut each: impl FnMut(&Past, &Write, Option<usize>),
+) -> Travel<()> {
+    past.scan(window, (Vec::new(), watches), |past, pause| {
+        match pause {
+            Pause::Ran => past.leg().writes.iter().for_each(|write| each(past, write, None)),
+            Pause::Settled => past.leg().edits.iter().for_each(|(input, write)| each(past, write, Some(*input))),
+        }
+        true
+    })
+}
+
+pub fn written(past: &Past, expression: &str, location: &Location, write: &Write, input: Option<usize>) -> Written {
+    let edit = input.map(|input| Edit::of(past, input));
+    let (time, pc) = if edit.is_some() { (past.time(), past.vm().pc()) } else { (past.time() - 1, past.leg().pc) };
+    Written { time, change: Change::new(past.game, expression, location, write, pc), edit }
+}
+
+impl Edit {
+    pub(super) fn of(past: &Past, input: usize) -> Self {
+        let recorded = &past.timeline().inputs[input];
+        match &recorded.input {
+            Input::Edit { text, .. } => Self::Prompt(text.clone()),
+            _ => Self::Game(recorded.traced),
+        }
+    }
+}
