@@ -176,6 +176,16 @@ opcodes! {
 }
 
 impl Opcode {
+    /// Whether it goes to its target, or on, by the values that it is given.
+    pub fn is_test(self) -> bool {
+        matches!(self, Self::Branch | Self::GotoIf | Self::GotoUnless | Self::JumpIfFalse | Self::JumpIfTrue)
+    }
+
+    /// Whether it adds an option to a menu.
+    pub fn offers(self) -> bool {
+        matches!(self, Self::Offer | Self::PushOption)
+    }
+
     /// Whether the next instruction never runs straight after this one.
     pub fn diverts(self) -> bool {
         matches!(

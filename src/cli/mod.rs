@@ -7,6 +7,7 @@ mod completions;
 mod dap;
 mod debugging;
 mod demo;
+mod diff;
 mod disasm;
 mod explore;
 mod host;
@@ -68,6 +69,8 @@ enum Command {
     Play(play::Play),
     /// Play a story against a .testplan or a trace, or against all in a folder
     Test(test::Test),
+    /// Say where two sessions or traces part, and why
+    Diff(diff::Diff),
     /// Try every choice, and report what fails, what is never reached, and the endings
     Explore(explore::Explore),
     /// Print a host file to start from, with each function and command that the scripts need
@@ -95,6 +98,7 @@ impl Command {
             Self::Repl(command) => command.execute(streams),
             Self::Play(command) => command.execute(streams),
             Self::Test(command) => command.execute(streams),
+            Self::Diff(command) => command.execute(streams),
             Self::Explore(command) => command.execute(streams),
             Self::Host(command) => command.execute(streams),
             Self::Build(command) => command.execute(streams),

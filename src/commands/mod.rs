@@ -16,6 +16,7 @@ mod memory;
 mod moving;
 mod past;
 mod points;
+mod questions;
 mod reply;
 mod saving;
 mod stops;
@@ -25,6 +26,7 @@ mod traces;
 
 pub use attached::Attached;
 pub use input::{Gatherer, Input};
+pub use questions::describe_difference;
 pub use reply::{Line, LineKind, Piece, Reply, Role};
 
 use crate::debugger::{Debugger, Listener, Motion, Reason, Session};

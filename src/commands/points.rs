@@ -55,14 +55,30 @@ fn target(console: &Console, text: &str) -> Result<Target> {
     }
 }
 
-pub fn log(console: &mut Console, call: Call) -> Result<Reply> {
-    let unquoted = || Error::script("the text to print goes in quotes").help("as in `log 12 \"gold is {$gold}\"`");
-    let (known, rest) = split_place(console, call.text).filter(|(_, rest)| !rest.is_empty()).unwrap_or(("", call.text));
+/// Reads `WHERE ["text"] [if EXPR]`.
+pub fn split_logpoint(console: &Console, text: &str) -> Result<(Target, Option<String>, Option<String>)> {
+    let (known, rest) = split_place(console, text).unwrap_or(("", text));
     let (subject, condition) = split_condition(rest)?;
-    let (place, rest) = subject.split_once('"').ok_or_else(unquoted)?;
-    let log = Some(rest.strip_suffix('"').ok_or_else(unquoted)?.replace("\\\"", "\""));
-    let target = target(console, if known.is_empty() { place.trim() } else { known })?;
-    add(console, Spec { condition, log, ..Spec::new(Trigger::At(target)) })
+    let (place, template) = match subject.split_once('"') {
+        Some((place, rest)) => (place, Some(rest.strip_suffix('"').ok_or_else(unquoted)?.replace("\\\"", "\""))),
+        None => (subject, None),
+    };
+    Ok((target(console, if known.is_empty() { place.trim() } else { known })?, template, condition))
+}
+
+fn unquoted() -> Error {
+    Error::script("the text to print goes in quotes").help("as in `log 12 \"gold is {$gold}\"`")
+}
+
+pub fn log(console: &mut Console, call: Call) -> Result<Reply> {
+    // A text alone is printed here, even if it reads as the name of a place.
+    let is_text_alone = split_place(console, call.text).is_some_and(|(_, rest)| rest.is_empty());
+    let text = if is_text_alone && call.text.starts_with('"') { &format!(" {}", call.text) } else { call.text };
+    if !text.contains('"') {
+        return Err(unquoted());
+    }
+    let (target, log, condition) = split_logpoint(console, text)?;
+    add(console, Spec { condition, log: Some(log.ok_or_else(unquoted)?), ..Spec::new(Trigger::At(target)) })
 }
 
 pub fn watch(console: &mut Console, call: Call) -> Result<Reply> {

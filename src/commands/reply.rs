@@ -1,5 +1,7 @@
 //! What a command says, with each piece named by its role so that a front end can style it.
 
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
 use crate::compile::TokenClass;
 use crate::host::{Game, Place};
 use crate::vm::{Pc, Time};
@@ -109,6 +111,32 @@ impl Line {
 
     pub fn of_kind(self, kind: LineKind) -> Self {
         Self { kind, ..self }
+    }
+
+    pub fn indented(mut self, columns: usize) -> Self {
+        self.pieces.insert(0, Piece { text: " ".repeat(columns), role: Role::Plain });
+        self
+    }
+
+    /// In columns.
+    pub fn width(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.text.width()).sum()
+    }
+
+    /// Ends it with an ellipsis, if it is wider.
+    pub fn cut(mut self, columns: usize) -> Self {
+        if self.width() <= columns {
+            return self;
+        }
+        let mut room = Some(columns - 1);
+        for piece in &mut self.pieces {
+            piece.text.retain(|character| {
+                room = room.and_then(|room| room.checked_sub(character.width().unwrap_or(1)));
+                room.is_some()
+            });
+        }
+        self.pieces.retain(|piece| !piece.text.is_empty());
+        self.and(Role::Dim, "…")
     }
 
     pub fn text(&self) -> String {

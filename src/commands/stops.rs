@@ -172,10 +172,14 @@ impl Console {
 
     /// Adds a numbered, highlighted line of source to `gutter`.
     pub(super) fn source_line(&self, gutter: Line, source: &SourceFile, number: u32) -> Line {
+        self.and_code(gutter.and(Role::Dim, format!("{number:>5}  ")), source.line(number))
+    }
+
+    /// Adds one line of a script, highlighted.
+    pub(super) fn and_code(&self, mut line: Line, code: &str) -> Line {
         /// A generated file may be one line of megabytes.
         const WIDEST: usize = 240;
-        let text = shorten(source.line(number), WIDEST).replace('\t', "    ");
-        let (mut line, mut at) = (gutter.and(Role::Dim, format!("{number:>5}  ")), 0);
+        let (text, mut at) = (shorten(code, WIDEST).replace('\t', "    "), 0);
         for token in self.debugger.game().language().highlight_line(&text) {
             let (Some(before), Some(inside)) = (text.get(at..token.range.start), text.get(token.range.clone())) else {
                 break;

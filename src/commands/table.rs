@@ -1,7 +1,8 @@
 //! The one table of commands. Parsing, help, completion and the manual's page all come from it.
 
 use super::{
-    Call, Console, Reply, changing, conversations, help, info, listing, looking, moving, past, points, saving, traces,
+    Call, Console, Reply, changing, conversations, help, info, listing, looking, moving, past, points, questions,
+    saving, traces,
 };
 use crate::debugger::Motion;
 use crate::source::{Error, Result};
@@ -40,6 +41,7 @@ pub enum Takes {
 pub enum Group {
     Forward,
     Backward,
+    Asking,
     Stopping,
     Looking,
     Changing,
@@ -47,9 +49,10 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [(Group, &str); 6] = [
+    pub const ALL: [(Group, &str); 7] = [
         (Self::Forward, "Going forward"),
         (Self::Backward, "Going back"),
+        (Self::Asking, "Asking about the run"),
         (Self::Stopping, "Stopping"),
         (Self::Looking, "Looking"),
         (Self::Changing, "Changing the run"),
@@ -69,7 +72,7 @@ impl Command {
 
     /// Whether script compiles after it as it did before.
     pub fn keeps_scope(&self) -> bool {
-        matches!(self.group, Stopping | Looking) && !["frame", "up", "down"].contains(&self.name)
+        matches!(self.group, Asking | Stopping | Looking) && !["frame", "up", "down"].contains(&self.name)
     }
 
     pub fn misused(&self) -> Error {
@@ -107,7 +110,7 @@ impl Command {
     }
 }
 
-use Group::{Backward, Changing, Forward, Looking, Session, Stopping};
+use Group::{Asking, Backward, Changing, Forward, Looking, Session, Stopping};
 
 #[rustfmt::skip]
 pub static COMMANDS: &[Command] = &[
@@ -148,12 +151,6 @@ pub static COMMANDS: &[Command] = &[
         .short(&["rfin"]).repeats(),
     Command::new(Backward, "reverse-stepi", "go back one instruction", |console, call| moving::backward(console, call, Motion::Instruction))
         .short(&["rsi"]).steps(),
-    Command::new(Backward, "why", "find the write that gave a variable its value", past::why)
-        .takes(Takes::Expression, "EXPR")
-        .details("It takes a variable, an element or a field, and shows the statement, the old value and what the statement read. It does not move."),
-    Command::new(Backward, "history", "list every write to a variable so far", past::history)
-        .takes(Takes::Expression, "EXPR")
-        .details("Oldest first, each with a time to `goto`. For an array, it lists the writes to all its elements."),
     Command::new(Backward, "goto", "go to a time, in either direction", past::goto)
         .takes(Takes::Time, "TIME")
         .details("A time counts instructions. `start`, `end` and the name of a mark serve too. Breakpoints are passed. When attached, `goto end` follows the game again."),
@@ -162,6 +159,31 @@ pub static COMMANDS: &[Command] = &[
         .details("A trace has a part for each time that the game changed its program, or was started again. `info trace` lists them."),
     Command::new(Backward, "mark", "name this time, for `goto`", past::mark)
         .takes(Takes::Other, "NAME"),
+
+    Command::new(Asking, "why", "say what gave a value, or what let a line run", questions::why)
+        .takes(Takes::Expression, "EXPR|WHERE")
+        .details("Of a variable, an element or a field, it shows the last write, the old value and what that statement read. Of another expression or a smart variable, each part. Of a place, the tests, choices, picks and calls that led there, latest first. No question moves."),
+    Command::new(Asking, "whynot", "say why a line has not run, or an option is closed", questions::whynot)
+        .takes(Takes::Target, "WHERE|option N")
+        .details("It shows where the run last turned away, marks the parts of that test which decided, and says where their values came from. `option N` is of the menu that is waiting."),
+    Command::new(Asking, "origin", "follow a value all the way back", questions::origin)
+        .takes(Takes::Expression, "EXPR")
+        .details("Each row comes from the row beneath it, or from the rows that branch off it: through copies, arithmetic, arguments, results and elements. A loop's rounds are one row."),
+    Command::new(Asking, "history", "list every write to a variable so far", questions::history)
+        .takes(Takes::Expression, "EXPR")
+        .details("Oldest first, each with a time to `goto`. For an array, it lists the writes to all its elements."),
+    Command::new(Asking, "when", "list the times at which something became true", questions::when)
+        .takes(Takes::Expression, "EXPR")
+        .details("Each with the statement that made it so. If it names a local, only the selected call is searched."),
+    Command::new(Asking, "hits", "list the times at which a place has run", questions::hits)
+        .takes(Takes::Target, "WHERE [\"text {EXPR}\"] [if EXPR]")
+        .details("It is `log` after the fact: the text is as it would have been printed then."),
+    Command::new(Asking, "calls", "show the tree of calls so far", questions::calls)
+        .takes(Takes::Target, "[FUNCTION]")
+        .details("With arguments, results and times; nodes and the game's functions too. With FUNCTION, its calls and all within them."),
+    Command::new(Asking, "find", "find a phrase or a line id, and when it was shown", questions::find)
+        .takes(Takes::Other, "TEXT")
+        .details("It looks in the scripts, their translations and the transcript. Letter case, punctuation, markup and filled-in values do not count. `search` is for code."),
 
     Command::new(Stopping, "break", "stop at a line, a node or a function", |console, call| points::at(console, call, false))
         .short(&["b"]).takes(Takes::Target, "[WHERE] [if EXPR]")

@@ -1,6 +1,25 @@
-//! The warning for an assignment that is tested as a condition.
+//! Conditions: their parts, and the warning for one that assigns.
 
 use crate::source::{Problem, Span};
+
+/// A condition, or a part of one, in the script's own words.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Term {
+    /// An expression with no `and` or `or` of its own. If it compares, `operands` are the sides that are no literals.
+    Test {
+        text: String,
+        operands: Vec<String>,
+    },
+    /// Holds until its flag, which the same statement reads, is set.
+    Once,
+    Not(Box<Term>),
+    /// By `or` if `any`, and else by `and`. A lazy one stops at the first term that decides it.
+    Joined {
+        any: bool,
+        is_lazy: bool,
+        terms: Vec<Term>,
+    },
+}
 
 /// A plain `=` whose result decides a branch.
 pub struct TestedAssignment {

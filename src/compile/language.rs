@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Build, Context, ForeignFile, Loaded, Loading, Request, Snippet};
+use super::{Build, Context, ForeignFile, Loaded, Loading, Request, Snippet, Term};
 use crate::bytecode::{Global, Unit};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, OutputFile, Result, SourceFile, files_under, read_source};
@@ -86,6 +86,22 @@ pub trait Language: Sync {
     /// One line of a file, seen alone. It differs where a prompt takes other input than a file does.
     fn highlight_line(&self, line: &str) -> Vec<Highlight> {
         self.highlight(line)
+    }
+
+    /// The condition in the source of a statement that tests one. If it finds other text, that must not compile.
+    fn tested_in<'a>(&self, statement: &'a str) -> Option<&'a str>;
+
+    /// The parts of such a condition, of an option's, of a candidate's, or of any expression. Never fails.
+    fn terms(&self, condition: &str) -> Term;
+
+    /// If the next instruction picks one of several candidates, how. `picked` is what the outside gives it.
+    fn pick(&self, _vm: &Vm, _picked: Option<Picked>) -> Option<Pick> {
+        None
+    }
+
+    /// Every line of every translation that the project has, as far as they can be read.
+    fn translations(&self, _request: &Request) -> Vec<Translated> {
+        Vec::new()
     }
 
     /// Adds the positions that another compiler's sourcemap leaves out, from the source.
@@ -219,6 +235,34 @@ pub enum Picked {
     Tied(usize),
     /// Among them all, from 0, by a strategy of the game's own.
     Overruled(Option<usize>),
+}
+
+pub struct Pick {
+    pub candidates: Vec<Candidate>,
+    pub winner: Option<usize>,
+    /// A sentence on why that one won.
+    pub reason: String,
+}
+
+pub struct Candidate {
+    pub label: String,
+    pub passes: bool,
+    /// Empty if it has none.
+    pub condition: String,
+    /// The code that tests that.
+    pub test: Range<Pc>,
+    /// The instruction that jumps to it if it wins.
+    pub branch: Pc,
+}
+
+/// One row of a translation.
+pub struct Translated {
+    pub locale: String,
+    pub file: Rc<SourceFile>,
+    pub line: u32,
+    /// With its `line:`.
+    pub id: String,
+    pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,9 +10,10 @@ mod unread;
 mod unset;
 
 pub use builder::{Builder, Label};
-pub use condition::TestedAssignment;
+pub use condition::{Term, TestedAssignment};
 pub use language::{
-    Completeness, Description, Expansion, Highlight, Language, OURS, Parameter, Part, Picked, Quirk, TokenClass,
+    Candidate, Completeness, Description, Expansion, Highlight, Language, OURS, Parameter, Part, Pick, Picked, Quirk,
+    TokenClass, Translated,
 };
 pub use request::{
     Build, Context, ForeignFile, GameFunction, GameInfo, Lines, Loaded, Loading, Problems, Purpose, Request, Snippet,

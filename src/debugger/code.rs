@@ -86,6 +86,11 @@ impl FileCode {
         self.statements.iter().map(|statement| (statement.line, statement.pc))
     }
 
+    /// Each line that has a statement, once for each at which control comes to it.
+    pub fn entries(&self) -> impl Iterator<Item = (u32, Pc)> {
+        self.statements.iter().filter(|statement| statement.enters_line).map(|statement| (statement.line, statement.pc))
+    }
+
     fn real_path(&self) -> &Path {
         self.real_path.get_or_init(|| real_path(Path::new(&self.name)))
     }
@@ -202,6 +207,13 @@ impl CodeMap {
         (0..=pc).rev().find(|&pc| self.is_statement(pc)).unwrap_or(pc)
     }
 
+    /// The instructions of the statement that holds one. In code with no statements, that is its whole routine.
+    pub fn statement_around(&self, image: &Image, pc: Pc) -> Range<Pc> {
+        let code = image.routine_at(pc).map_or(pc..pc + 1, |routine| image.routine(routine).code.clone());
+        let start = (code.start..=pc).rfind(|&pc| self.is_statement(pc)).unwrap_or(code.start);
+        start..(pc + 1..code.end).find(|&pc| self.is_statement(pc)).unwrap_or(code.end)
+    }
+
     pub fn is_continuation(&self, pc: Pc) -> bool {
         self.continuations.contains(&pc)
     }
@@ -218,6 +230,12 @@ impl CodeMap {
 
     pub fn files(&self) -> &[FileCode] {
         &self.files
+    }
+
+    /// The last part of a file's name, if that is enough to tell it from the others.
+    pub fn short_name<'a>(&self, name: &'a str) -> &'a str {
+        let is_alone = self.files.iter().all(|other| other.name == name || shared_ending(&other.name, name) == 0);
+        name.rsplit(['/', '\\']).next().filter(|_| is_alone && !name.starts_with('(')).unwrap_or(name)
     }
 
     /// The file that a name most likely means: a path from anywhere, or its last parts.

@@ -89,7 +89,7 @@ impl Debugger {
                 Some(format!("{} = {}", local.variable.name, vm.preview(value, 30)))
             });
             // Base code goes from node to node in one frame.
-            let routine = vm.image().routine_at(pc).or_else(|| vm.image().routine_at(vm.block_return()?));
+            let routine = vm.image().routine_at(vm.routine_pc(frame));
             CallFrame {
                 number,
                 function: vm.image().routine(routine.unwrap_or(vm.frames()[frame].routine)).name.clone(),

@@ -59,7 +59,7 @@ pub use crate::host::Target;
 use crate::host::{Asks, Game, Halt, Need};
 use crate::project::Project;
 use crate::source::Result;
-use crate::vm::{State, Time};
+use crate::vm::{State, Tally, Time};
 use timeline::{Snapshot, Timeline};
 
 /// Enough to tell two values apart in a message; `print` gives the whole.
@@ -178,9 +178,18 @@ impl Debugger {
         self.timeline.budget = bytes;
     }
 
-    /// From now on, [`Shown::was`] tells what each move changed.
+    /// From now on, [`Shown::was`] tells what each move changed, and [`Vm::tally`](crate::vm::Vm::tally) how often each
+    /// instruction has run. Only a screen shows those, and without one they cost nothing.
     pub fn track_changes(&mut self) {
-        self.tracks_changes = true;
+        if std::mem::replace(&mut self.tracks_changes, true) {
+            return;
+        }
+        self.timeline.count_runs();
+        if self.time() == self.timeline.origin() {
+            self.game.swap_tally(Some(Tally::default()));
+        } else {
+            let _ = self.seek(self.time(), &mut Silence);
+        }
     }
 
     /// Goes up with each move and each edit, and not with a look or a search.

@@ -217,12 +217,19 @@ impl<'a> Past<'a> {
     }
 
     /// Counts the instructions that some replaying runs.
-    pub fn counting(&mut self, replay: impl FnOnce(&mut Self) -> Travel<()>) -> Travel<Tally> {
+    fn counting(&mut self, replay: impl FnOnce(&mut Self) -> Travel<()>) -> Travel<Tally> {
         let outer = self.game.swap_tally(Some(Tally::default()));
         replay(self)?;
         let inner = self.game.swap_tally(None).unwrap_or_default();
         self.game.swap_tally(outer.map(|outer| outer.plus(&inner)));
         Ok(inner)
+    }
+
+    /// How often these instructions, which are in order, ran before a time.
+    pub fn runs_before(&mut self, pcs: &[Pc], end: Time) -> Travel<u64> {
+        self.seek_before_edits(self.origin())?;
+        let tally = self.counting(|past| past.replay_to(end))?;
+        Ok((0..).zip(tally.counts()).filter(|(pc, _)| pcs.binary_search(pc).is_ok()).map(|(_, count)| count).sum())
     }
 
     /// Replays a window, and calls `each` whenever one of these instructions, which are in order, is about to run.
@@ -285,6 +292,34 @@ impl<'a> Past<'a> {
             }
             (end, length) = (start, length.saturating_mul(factor));
         }
+    }
+
+    /// The latest things that `gather` finds, oldest first, and whether there may be earlier ones.
+    ///
+    /// It is given a window and a limit, and may give up once it is past that. So a busy stretch is never gathered whole.
+    pub fn latest<T>(
+        &mut self,
+        within: Range<Time>,
+        most: usize,
+        mut gather: impl FnMut(&mut Self, Range<Time>, usize) -> Travel<Vec<T>>,
+    ) -> Travel<(Vec<T>, bool)> {
+        let mut found = Vec::new();
+        self.search(within, 16, |past, window| {
+            let mut windows = vec![window];
+            while let Some(window) = windows.pop().filter(|_| found.len() <= most) {
+                let middle = window.start.midpoint(window.end);
+                let limit = if middle > window.start { 4 * most } else { usize::MAX };
+                match gather(past, window.clone(), limit)? {
+                    some if some.len() > limit => windows.extend([window.start..middle, middle..window.end]),
+                    all => found.extend(all.into_iter().rev()),
+                }
+            }
+            Ok((found.len() > most).then_some(()))
+        })?;
+        let has_more = found.len() > most;
+        found.truncate(most);
+        found.reverse();
+        Ok((found, has_more))
     }
 
     /// For a window of about that length. It never reaches past a snapshot.

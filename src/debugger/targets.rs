@@ -121,7 +121,7 @@ impl Debugger {
         }
     }
 
-    fn is_line_id(&self, name: &str) -> bool {
+    pub(super) fn is_line_id(&self, name: &str) -> bool {
         name.starts_with("line:") && self.has_nodes() && self.code.file("line").is_err()
     }
 

@@ -156,7 +156,8 @@ impl Debugger {
 
     /// Has another debugger take this one's place and its breakpoints. Gives this one, and notes on what did not fit.
     pub fn make_way(&mut self, mut next: Debugger, listener: &mut dyn Listener) -> (Debugger, Vec<String>) {
-        (next.tracks_changes, next.moves) = (self.tracks_changes, self.moves + 1);
+        next.moves = self.moves + 1;
+        self.tracks_changes.then(|| next.track_changes());
         let notes = next.adopt_preferences(self.preferences());
         next.show_from_origin(next.time(), listener);
         (std::mem::replace(self, next), notes)

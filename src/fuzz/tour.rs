@@ -63,8 +63,13 @@ impl Tour {
         self.enter_all(&["info route", "info starts"]);
         self.0.debugger.game().write_save();
         for name in names.iter().take(2) {
-            self.enter_all(&["why", "history", "watch"].map(|command| format!("{command} {name}")));
+            self.enter_all(&["why", "history", "origin", "when", "watch"].map(|command| format!("{command} {name}")));
+            self.enter(&format!("why {name} && {name} == 1"));
         }
+        for line in [2, 4, 7] {
+            self.enter_all(&["why", "whynot", "hits"].map(|command| format!("{command} {line}")));
+        }
+        self.enter_all(&["whynot option 1", "whynot *0", "why *0", "calls", "find a 1"]);
         self.enter_all(&["reverse-continue", "reverse-step 2", "reverse-stepi", "reverse-finish", "finish", "up"]);
         self.look_around();
     }

@@ -26,7 +26,7 @@ impl Game {
     }
 
     /// Computed code is in no file that one can open, so it is known by the call that led to it.
-    pub(super) fn written_origin(&self, pc: Pc) -> Pc {
+    pub fn written_origin(&self, pc: Pc) -> Pc {
         let mut way = [pc].into_iter().chain(self.vm.frames().iter().rev().map(|frame| frame.caller));
         way.find(|&pc| !self.loads.computed.contains(&self.vm.image().unit_at(pc))).unwrap_or(pc)
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Game;
-use crate::bytecode::{Opcode, format_address};
+use crate::bytecode::format_address;
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Position, SourceFile};
 use crate::vm::{Fault, Pc};
@@ -31,6 +31,11 @@ impl Place {
     /// The whole of its first line.
     pub fn line_text(&self) -> Option<&str> {
         Some(self.source.as_ref()?.line(self.start.line))
+    }
+
+    /// The stretch itself.
+    pub fn text(&self) -> Option<&str> {
+        self.source.as_ref()?.text().get(self.range()?)
     }
 
     /// In bytes of the source.
@@ -72,7 +77,7 @@ impl Game {
         let image = self.vm.image();
         let code = image.routine_at(pc).map_or(pc..pc + 1, |routine| image.routine(routine).code.clone());
         // A menu stands on its first option that can be picked, unless it has a statement of its own.
-        let is_option = |&origin: &Pc| matches!(image.opcode(origin), Opcode::PushOption | Opcode::Offer);
+        let is_option = |&origin: &Pc| image.opcode(origin).offers();
         let options = if pc == self.vm.pc() && self.vm.at_menu() { self.vm.options() } else { &[] };
         let offered = options.iter().find(|option| option.available).map(|option| option.origin).filter(is_option);
         let near = (code.start..pc).rev().take(REACH).chain((pc..code.end).take(REACH));

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use super::{Game, Halt, Need};
+use super::{Game, Halt, Need, Source};
 use crate::bytecode::Global;
 use crate::compile::{Context, SnippetKind};
 use crate::source::{Error, Result, SourceFile};
@@ -133,15 +133,37 @@ impl Game {
         interrupt: Interrupt,
         read: impl FnOnce(&mut Self, Value) -> T,
     ) -> Result<T> {
+        self.suppose(frame, |game| {
+            for &(index, value) in globals {
+                game.vm.set_global(index, value);
+            }
+            game.run_aside(code, false, &mut None, interrupt).map(|value| read(game, value))
+        })
+    }
+
+    /// Undoes all that an attempt did, but its warnings.
+    pub fn suppose<T>(&mut self, frame: usize, attempt: impl FnOnce(&mut Self) -> T) -> T {
         let (shown, called) = (std::mem::take(&mut self.outputs), self.called.take());
         let aside = self.vm.begin_aside(frame);
-        for &(index, value) in globals {
-            self.vm.set_global(index, value);
-        }
-        let result = self.run_aside(code, false, interrupt).map(|value| read(self, value));
+        let result = attempt(self);
         self.vm.end_aside(aside, false);
         self.keep_only_warnings();
         (self.outputs, self.called) = (shown, called);
+        result
+    }
+
+    /// Runs code as part of what is [supposed](Game::suppose), where later code sees its effects.
+    pub fn run_supposed(
+        &mut self,
+        code: Compiled,
+        frame: usize,
+        answers: &mut impl Source,
+        interrupt: Interrupt,
+    ) -> Result<Value> {
+        debug_assert!(self.vm.is_aside());
+        let aside = self.vm.begin_aside(frame);
+        let result = self.run_aside(code, false, answers, interrupt);
+        self.vm.end_aside(aside, true);
         result
     }
 
@@ -162,7 +184,7 @@ impl Game {
     pub(super) fn edit(&mut self, code: Compiled, frame: usize, interrupt: Interrupt) -> Result<Value> {
         let (time, shown, called) = (self.vm.time(), self.outputs.len(), self.called.take());
         let aside = self.vm.begin_aside(frame);
-        let result = self.run_aside(code, true, interrupt);
+        let result = self.run_aside(code, true, &mut None, interrupt);
         self.vm.end_aside(aside, result.is_ok());
         self.outputs[shown..].iter_mut().for_each(|entry| entry.time = time);
         self.called = called;
@@ -172,12 +194,18 @@ impl Game {
         result
     }
 
-    fn run_aside(&mut self, code: Compiled, audible: bool, interrupt: Interrupt) -> Result<Value> {
+    fn run_aside(
+        &mut self,
+        code: Compiled,
+        audible: bool,
+        answers: &mut impl Source,
+        interrupt: Interrupt,
+    ) -> Result<Value> {
         /// About a millisecond's work.
         const BETWEEN_POLLS: u64 = 1 << 15;
         self.vm.call_aside(code.unit).map_err(|fault| self.failure(&fault, code))?;
         let (start, mut polled, mut cut) = (self.vm.time(), self.vm.time(), "was interrupted");
-        let halt = self.play(&mut None, &mut |game: &mut Self| {
+        let halt = self.play(answers, &mut |game: &mut Self| {
             if game.vm.time() - start >= STEP_LIMIT {
                 cut = "was cut at its limit of 100 million instructions";
                 return None;

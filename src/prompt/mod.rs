@@ -174,9 +174,7 @@ impl<'a> Session<'a> {
         if reply.failed || interrupted {
             self.verdict = Verdict::Failed;
         }
-        for line in &reply.lines {
-            self.streams.print(&self.streams.out.reply_line(line))?;
-        }
+        self.streams.reply(&reply)?;
         // A program at the other end of a pipe may wait for this before it sends more.
         self.streams.flush()?;
         Ok(if reply.quit { Turn::Quit } else { Turn::Done })

@@ -6,6 +6,7 @@ use clap::ColorChoice;
 use owo_colors::Style;
 
 use super::paint::Stream;
+use crate::commands::Reply;
 use crate::host::Entry;
 use crate::source::{Diagnostic, Error};
 
@@ -53,6 +54,10 @@ impl Streams {
 
     pub fn report(&mut self, error: &Error) -> io::Result<()> {
         self.complain(&error.render(self.err.colour))
+    }
+
+    pub fn reply(&mut self, reply: &Reply) -> io::Result<()> {
+        reply.lines.iter().try_for_each(|line| self.print(&self.out.reply_line(line)))
     }
 
     /// Prints one event of the transcript.

@@ -41,7 +41,7 @@ impl<D: Device> App<D> {
         match self.panes.get(kind).and_then(|pane| pane.respond(request, debugger)) {
             Some(Response::Done) => {}
             Some(Response::Command(command)) => {
-                let has_answer = command.starts_with("why ") || command.starts_with("print ");
+                let has_answer = ["why ", "whynot ", "print "].iter().any(|word| command.starts_with(word));
                 self.execute(&command, if has_answer { Voice::Aloud } else { Voice::Quiet });
             }
             Some(Response::Show(pc)) => {
@@ -51,6 +51,9 @@ impl<D: Device> App<D> {
             Some(Response::Refused(cause)) => self.refuse(cause),
             None => match request {
                 Request::Break | Request::Until if kind != Kind::Source => self.ask(Kind::Source, request),
+                Request::Why if kind == Kind::Source && self.panes.source.has_file() => {
+                    self.refuse("No code starts on this line. Tab leads to the variables.")
+                }
                 Request::Watch | Request::Why if kind != Kind::Variables => {
                     self.screen.needs.focus = Kind::Variables;
                     self.refuse("Select a variable with ↑ and ↓, and press that key again.");

@@ -89,7 +89,7 @@ pub const GROUPS: [(&str, &[Binding]); 5] = {
         ("The row at the cursor", &[
             bind(Ask(Request::Break), &[F(9)], &[Char('b')], "break", "set or clear a breakpoint"),
             bind(Ask(Request::Watch), &[], &[Char('w')], "watch", "watch the variable, or stop watching it"),
-            bind(Ask(Request::Why), &[], &[Char('y')], "why", "ask why the variable has its value"),
+            bind(Ask(Request::Why), &[], &[Char('y')], "why", "ask why, or why not, of a variable, line or option"),
             bind(Ask(Request::Open), &[], &[Other(Code::Enter, "Enter")], "open", "open or print it; pick it; in Output, go there"),
             bind(Ask(Request::Enable), &[], &[Other(Code::Char(' '), "Space")], "on/off", "enable or disable a breakpoint in its list"),
             bind(Ask(Request::Delete), &[], &[Char('d'), Other(Code::Delete, "Del")], "delete", "delete a breakpoint or a watch from its list"),

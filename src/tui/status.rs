@@ -105,6 +105,7 @@ pub fn useful_actions(console: &Console, focus: Option<Kind>, is_edited: bool) -
     actions.extend(match focus {
         Some(Kind::Variables) => vec![Ask(Request::Why), Ask(Request::Watch), Ask(Request::Open)],
         Some(Kind::Watches) => vec![Ask(Request::Why), Ask(Request::Delete)],
+        Some(Kind::Options) if !debugger.game().vm().options().is_empty() => vec![Ask(Request::Why)],
         Some(Kind::Breakpoints) => vec![Ask(Request::Open), Ask(Request::Enable), Ask(Request::Delete)],
         Some(Kind::Calls | Kind::Output) => vec![Ask(Request::Open)],
         Some(Kind::Bytecode | Kind::Stack) => vec![Move("stepi"), Move("reverse-stepi")],
@@ -123,6 +124,7 @@ pub fn useful_actions(console: &Console, focus: Option<Kind>, is_edited: bool) -
     actions.extend(has_past.then_some(Move("reverse-next")));
     actions.extend((has_past && is_stuck).then_some(Move("reverse-continue")));
     actions.extend(matches!(focus, None | Some(Kind::Source | Kind::Bytecode)).then_some(Ask(Request::Break)));
+    actions.extend((focus == Some(Kind::Source)).then_some(Ask(Request::Why)));
     actions.extend([Action::Pane(1), Action::Search, Action::Zoom, Action::Quit, Action::Panes]);
     actions.extend((debugger.code().files().len() > 1).then_some(Action::Files));
     actions

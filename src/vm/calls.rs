@@ -231,10 +231,17 @@ impl Vm {
     /// The supplied answer, or the event that asks for one.
     pub(super) fn call_game(&mut self, call: GameCall) -> Result<Value, Event> {
         let Some(answer) = self.supplied.take() else { return Err(Event::Call(Box::new(call))) };
+        self.observer.answered = Value::NULL;
         let Some(wanted) = call.wanted else { return Ok(Value::NULL) };
         let refused =
             |fault: Fault| Fault::new(format!("the answer of `{}` does not fit here: {}", call.name, fault.message()));
-        Ok(self.adopt(&answer, wanted).map_err(refused)?)
+        self.observer.answered = self.adopt(&answer, wanted).map_err(refused)?;
+        Ok(self.observer.answered)
+    }
+
+    /// The result of the call of the game that the run last paused for. Null if it was not used.
+    pub fn answered(&self) -> Value {
+        self.observer.answered
     }
 
     /// Whether the game has yet to act on the command that starts with this word.

@@ -98,13 +98,11 @@ impl Vm {
             return;
         }
         let ends = self.ends();
-        if self.observer.is_watching() {
-            let absent = self.absent_entry(self.type_of(hash).scalar);
-            self.note_write(
-                Location::Entry(self.identity(hash), key.clone()),
-                old.unwrap_or(absent),
-                value.unwrap_or(absent),
-            );
+        if self.observer.is_watching() || self.is_tracing() {
+            let (absent, place) =
+                (self.absent_entry(self.type_of(hash).scalar), Location::Entry(self.identity(hash), key.clone()));
+            self.note_access(value.unwrap_or(absent), true, |_| place.clone());
+            self.note_write(place, old.unwrap_or(absent), value.unwrap_or(absent));
         }
         self.state.heap.bytes += if old.is_none() { key.len() + ENTRY_BYTES } else { 0 };
         if let Some(Object::Hash { table, .. }) = self.object_to_change(hash) {

@@ -324,11 +324,6 @@ impl Image {
         found.ok().map(|index| code.start + index as Pc)
     }
 
-    /// The global that an instruction of the extension puts its result in.
-    pub fn stored_global(&self, pc: Pc) -> Option<u32> {
-        self.steps[pc as usize].destination().filter(|result| result.area == Area::Global).map(|result| result.index)
-    }
-
     /// Those of the line that an instruction shows or offers.
     pub fn line_tags(&self, pc: Pc) -> Option<Rc<LineTags>> {
         self.units[self.unit_at(pc) as usize].unit.tags_at(self.address(pc)).cloned()

@@ -158,6 +158,11 @@ impl Vm {
         self.state.frames.get(frame + 1).map_or(self.state.pc, |callee| callee.caller)
     }
 
+    /// As [`Vm::frame_pc`], but within a routine, where a block of dialogue is in none.
+    pub fn routine_pc(&self, frame: usize) -> Pc {
+        self.block_return().filter(|_| frame + 1 == self.depth()).unwrap_or(self.frame_pc(frame))
+    }
+
     /// The values on a frame's stack, bottom first.
     pub fn operands(&self, frame: usize) -> &[Value] {
         let step = &self.image.steps[self.frame_pc(frame) as usize];

@@ -63,11 +63,13 @@ pub(super) struct Observer {
     pub writes: Vec<Write>,
     pub accesses: Option<Vec<Access>>,
     pub returned: Value,
+    pub answered: Value,
 }
 
 impl Default for Observer {
     fn default() -> Self {
-        Self { watched: Vec::new(), has_ways: false, writes: Vec::new(), accesses: None, returned: Value::NULL }
+        let (returned, answered) = (Value::NULL, Value::NULL);
+        Self { watched: Vec::new(), has_ways: false, writes: Vec::new(), accesses: None, returned, answered }
     }
 }
 
@@ -107,7 +109,7 @@ impl Vm {
     }
 
     #[inline]
-    fn note_access(&mut self, value: Value, is_write: bool, location: impl FnOnce(&Self) -> Location) {
+    pub(super) fn note_access(&mut self, value: Value, is_write: bool, location: impl FnOnce(&Self) -> Location) {
         /// Plenty for one statement; a function that it calls may read without end.
         const KEPT: usize = 4096;
         if self.observer.accesses.is_some() {

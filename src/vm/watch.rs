@@ -55,6 +55,10 @@ impl From<Location> for Watch {
 }
 
 impl Watch {
+    pub fn ignoring(self, ignored: Vec<Pc>) -> Self {
+        Self { ignored, ..self }
+    }
+
     pub fn has_way(&self) -> bool {
         self.way.is_some()
     }

@@ -1,27 +1,26 @@
 //! Replaying one run of a statement to see what went into it.
 
+use super::control::Approach;
+use super::readings::{MOST_READS, Reading, Readings};
 use crate::bytecode::Opcode;
 use crate::debugger::PREVIEW;
 use crate::debugger::past::{Past, Travel};
 use crate::host::Input;
-use crate::vm::{MenuItem, Output, Pc, RoutineId, Time, Value};
-
-/// One statement may hold a loop, and read without end.
-const MOST_READS: usize = 24;
+use crate::vm::{MenuItem, Output, Pc, RoutineId, Time, Value, Vm};
 
 /// One run of a statement.
 pub struct Statement {
     pub time: Time,
     pub pc: Pc,
-    /// The names and values that it read, in order, each once.
-    pub reads: Vec<(String, String)>,
+    /// In order, each once.
+    pub reads: Vec<Reading>,
     /// What it wrote on its way, as `if (tries = 3)` does.
-    pub writes: Vec<(String, String)>,
+    pub writes: Vec<Reading>,
     /// What it got from outside, or from a call.
     pub sources: Vec<String>,
     /// The latest choice before it.
     pub choice: Option<(Time, String)>,
-    /// The test of the innermost `if` that let it run.
+    /// The latest test that let it run. That of a loop does not count.
     pub guard: Option<Box<Statement>>,
 }
 
@@ -55,11 +54,15 @@ pub fn with_causes(past: &mut Past, last: Time) -> Travel<Statement> {
     });
     let statement = Statement { choice, ..statement };
     let (depth, born) = (past.vm().depth(), past.vm().frames().last().map_or(0, |frame| frame.born));
-    let Some(test) = guard_of(past, statement.pc) else { return Ok(statement) };
-    let Some((tested, _)) = past.last_visit(&[test], born..statement.time, |vm| vm.depth() == depth)? else {
+    let Some(approach) = Approach::to(past, vec![statement.pc]) else { return Ok(statement) };
+    let (image, is_own) = (past.vm().image(), |test| past.code().statement_at_or_before(test) == statement.pc);
+    let is_guard = |&test: &Pc| image.opcode(test).is_test() && !is_own(test);
+    let tests: Vec<_> = approach.tests.iter().copied().filter(is_guard).collect();
+    let Some((tested, _)) = past.last_visit(&tests, born..statement.time, |vm| vm.depth() == depth)? else {
         return Ok(statement);
     };
-    past.seek(tested)?;
+    let start = start_of(past, tested)?;
+    past.seek(start)?;
     Ok(Statement { guard: Some(Box::new(trace(past, statement.time)?)), ..statement })
 }
 
@@ -69,86 +72,70 @@ pub fn time_of_showing(past: &mut Past, shown: Time) -> Travel<Time> {
     Ok(if past.vm().at_menu() { last } else { past.statement_start(last)?.unwrap_or(last) })
 }
 
-/// The statement with the nearest test that decides whether an instruction runs. Loops do not count.
-fn guard_of(past: &Past, pc: Pc) -> Option<Pc> {
-    let image = past.vm().image();
-    let start = image.routine(image.routine_at(pc)?).code.start;
-    let decides = |&test: &Pc| {
-        use Opcode::{Branch, GotoIf, GotoUnless, JumpIfFalse, JumpIfTrue};
-        let is_test = matches!(image.opcode(test), Branch | GotoIf | GotoUnless | JumpIfFalse | JumpIfTrue);
-        // The instruction before its target ends the body: a loop jumps back, an `else` is jumped over.
-        image.target(test).filter(|&target| is_test && target > test).is_some_and(|target| {
-            match image.target(target - 1) {
-                Some(onward) if onward == test + 1 || (onward <= test && !past.code().is_statement(target - 1)) => {
-                    false
-                }
-                Some(onward) if target <= pc => onward > pc && image.opcode(target - 1).diverts(),
-                _ => target > pc,
-            }
-        })
-    };
-    (start..pc).rev().find(decides).map(|test| past.code().statement_at_or_before(test))
-}
-
 /// Runs the statement that we stand at, to its end or to `end`.
 pub fn trace(past: &mut Past, end: Time) -> Travel<Statement> {
     let (time, pc, depth) = (past.time(), past.vm().pc(), past.vm().depth());
-    let mut statement =
-        Statement { time, pc, reads: Vec::new(), writes: Vec::new(), sources: Vec::new(), choice: None, guard: None };
-    let mut holders = Vec::new();
+    let (mut seen, mut sources) = (Readings::default(), Vec::new());
     loop {
-        let vm = past.vm();
-        let (callee, menu) = (vm.frames().get(depth).map(|frame| frame.routine), vm.menu());
+        let callee = past.vm().frames().get(depth).map(|frame| frame.routine);
         if callee.is_none() {
             past.game.trace_accesses();
         }
         past.game.pause_at_depth(depth);
+        let before = Before::of(past.vm());
         let has_moved = past.advance(if callee.is_some() { end } else { past.time() + 1 })?;
-        note_accesses(past, &mut statement, &mut holders, past.time() < end);
-        let source = source(past, &menu, callee.filter(|_| past.vm().depth() <= depth));
-        let is_new = |source: &String| statement.sources.len() < MOST_READS && !statement.sources.contains(source);
-        statement.sources.extend(source.filter(is_new));
+        // The write that a statement is traced up to is told of already.
+        for access in past.game.take_accesses().into_iter().filter(|access| past.time() < end || !access.is_write) {
+            seen.note(past.game, &access, access.pc);
+        }
+        let source = match callee {
+            Some(callee) => before.outside(past, false).or_else(|| result_of(past, callee, depth)),
+            None => before.outside(past, true),
+        };
+        sources.extend(source.filter(|source| sources.len() < MOST_READS && !sources.contains(source)));
         past.settle();
         let is_done = past.vm().depth() <= depth && past.code().is_statement(past.vm().pc());
         if !has_moved || past.time() >= end || is_done {
-            return Ok(statement);
+            let Readings { reads, writes, .. } = seen;
+            return Ok(Statement { time, pc, reads, writes, sources, choice: None, guard: None });
         }
     }
 }
 
-/// `holders` gathers the objects that were read, by which their parts are then named.
-/// The write that a statement is traced up to is told of already, so that comes without `writes`.
-fn note_accesses(past: &mut Past, statement: &mut Statement, holders: &mut Vec<(Value, String)>, writes: bool) {
-    for access in past.game.take_accesses().into_iter().filter(|access| writes || !access.is_write) {
-        let Some(name) = past.game.location_name(&access.location, access.pc, holders) else { continue };
-        let seen = (name.clone(), past.vm().preview(access.value, PREVIEW / 2));
-        // What it has just written is no input, and an array that is only being indexed says nothing that its element does not.
-        let is_news = !statement.writes.contains(&seen) && past.vm().size(access.value).is_err();
-        let list = if access.is_write { &mut statement.writes } else { &mut statement.reads };
-        if is_news && !list.contains(&seen) && list.len() < MOST_READS {
-            list.push(seen);
-        }
-        if access.value.handle().is_some() && holders.len() < MOST_READS {
-            holders.push((access.value, name));
-        }
-    }
-}
-
-/// What the latest leg brought in: a pick from `menu`, the game's answer, or the result of a call that has `ended`.
-fn source(past: &Past, menu: &[MenuItem], ended: Option<RoutineId>) -> Option<String> {
+/// What a call gave, if the latest leg ended it.
+fn result_of(past: &Past, callee: RoutineId, depth: usize) -> Option<String> {
     let vm = past.vm();
-    let picked = past.game.outputs.iter().find_map(|entry| match entry.output {
-        Output::Choice { number } => menu.get(number - 1),
-        _ => None,
-    });
-    let returned =
-        past.leg().returned.filter(|&value| value != Value::NULL && vm.image().opcode(past.leg().pc) == Opcode::Return);
-    match (picked, &past.game.called, ended.zip(returned)) {
-        (Some(option), _, _) => Some(format!("the player's choice, \"{}\"", option.text)),
-        (_, Some(call), _) => Some(format!("the game's answer to {call}")),
-        (_, _, Some((routine, value))) => {
-            Some(format!("{}, which returned {}", vm.image().routine(routine).name, vm.preview(value, PREVIEW / 2)))
+    let has_returned = vm.depth() <= depth && vm.image().opcode(past.leg().pc) == Opcode::Return;
+    let value = past.leg().returned.filter(|&value| has_returned && value != Value::NULL)?;
+    Some(format!("{}, which returned {}", vm.image().routine(callee).name, vm.preview(value, PREVIEW / 2)))
+}
+
+/// What must be known from before a leg, to say afterwards what it took from outside.
+pub struct Before {
+    menu: Vec<MenuItem>,
+    random: u32,
+    call: Option<String>,
+}
+
+impl Before {
+    pub fn of(vm: &Vm) -> Self {
+        // What the compiler calls for itself has a name in brackets.
+        let call = vm.next_call().filter(|(name, _)| !name.starts_with('('));
+        let menu = if vm.at_menu() { vm.menu() } else { Vec::new() };
+        Self { menu, random: vm.random_state(), call: call.map(|(name, given)| vm.call_text(name, given)) }
+    }
+
+    /// A choice or the game's answer; or a draw, if the leg was one instruction.
+    pub fn outside(&self, past: &Past, is_one: bool) -> Option<String> {
+        let picked = past.game.outputs.iter().find_map(|entry| match entry.output {
+            Output::Choice { number } => self.menu.get(number - 1),
+            _ => None,
+        });
+        match (picked, &past.game.called, &self.call) {
+            (Some(option), ..) => Some(format!("the player's choice, \"{}\"", option.text)),
+            (_, Some(call), _) => Some(format!("the game's answer to {call}")),
+            (.., Some(call)) if is_one && self.random != past.vm().random_state() => Some(format!("the draw {call}")),
+            _ => None,
         }
-        _ => None,
     }
 }

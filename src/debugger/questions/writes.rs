@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::readings::Reading;
 use super::statement::{self, Statement};
-use crate::debugger::Change;
 use crate::debugger::past::{FIRST_WINDOW, Past, Pause, Travel};
+use crate::debugger::{Change, PREVIEW};
 use crate::host::{Giver, Input};
-use crate::vm::{Location, Time, Watch, Write};
+use crate::vm::{Location, Pc, Time, Watch, Write};
 
 pub struct Why {
     /// What the expression gives now.
@@ -26,6 +27,14 @@ pub enum Cause {
     Written(Written, Option<Statement>),
 }
 
+/// As a [`Cause`], without the statement.
+pub enum Source {
+    Never,
+    Given(Giver),
+    Born(Time, Pc),
+    Written(Written),
+}
+
 pub struct Written {
     /// Going to this time stands just before the write; for an edit, just after.
     pub time: Time,
@@ -34,6 +43,7 @@ pub struct Written {
     pub edit: Option<Edit>,
 }
 
+#[derive(Clone, PartialEq)]
 pub enum Edit {
     /// What was typed.
     Prompt(String),
@@ -45,7 +55,7 @@ pub enum Edit {
 pub struct Search {
     pub watch: Watch,
     /// Writes into what the place holds do not count.
-    pub is_exact: bool,
+    is_exact: bool,
     /// What is still to be looked at, the edits at both ends included. None once it is over.
     left: Option<Range<Time>>,
     length: Time,
@@ -58,6 +68,10 @@ impl Search {
     pub fn new(past: &Past, watch: Watch, before: Time) -> Self {
         let left = Some(watch.location.born().max(past.origin()).min(before)..before);
         Self { watch, is_exact: false, left, length: FIRST_WINDOW, found: None }
+    }
+
+    pub fn exact(past: &Past, watch: Watch, before: Time) -> Self {
+        Self { is_exact: true, ..Self::new(past, watch, before) }
     }
 
     pub fn is_over(&self) -> bool {
@@ -93,6 +107,19 @@ impl Search {
             Self::narrow(past, searches)?;
         }
         Ok(())
+    }
+
+    /// For one that is over.
+    pub fn source(&self, past: &mut Past, name: &str) -> Travel<Source> {
+        Ok(match self.written(past, name)? {
+            Some((written, _)) => Source::Written(written),
+            None if let Some(giver) = giver_of(past, &self.watch.location) => Source::Given(giver),
+            None if let Some(time) = birth(past, &self.watch.location) => {
+                past.seek(time)?;
+                Source::Born(time, past.vm().pc())
+            }
+            None => Source::Never,
+        })
     }
 
     /// Spells out what it found, which would cost too much for each write on the way. Also says whether that [rebinds](Write::rebinds).
@@ -143,12 +170,20 @@ pub fn cause(past: &mut Past, expression: &str, watch: &Watch) -> Travel<(Cause,
     Ok((cause, rebinding.filter(|later| later.edit.is_some() || !is_told)))
 }
 
-pub fn giver_of(past: &Past, location: &Location) -> Option<Giver> {
+/// Where each value came from that was read at a time.
+pub fn sources(past: &mut Past, readings: &[Reading], time: Time) -> Travel<Vec<Source>> {
+    let search = |reading: &Reading| Search::exact(past, reading.location.clone().into(), time);
+    let mut searches: Vec<_> = readings.iter().map(search).collect();
+    Search::finish(past, &mut searches.iter_mut().collect::<Vec<_>>())?;
+    searches.iter().zip(readings).map(|(search, reading)| search.source(past, &reading.name)).collect()
+}
+
+fn giver_of(past: &Past, location: &Location) -> Option<Giver> {
     if let Location::Global(global) = *location { past.game.giver_of(global) } else { None }
 }
 
 /// The time of the instruction that a place came from with its value: a call, or what made an object.
-pub fn birth(past: &Past, location: &Location) -> Option<Time> {
+fn birth(past: &Past, location: &Location) -> Option<Time> {
     match *location {
         _ if location.born() <= past.origin() => None,
         Location::Slot { routine, slot, born, .. } => {
@@ -202,4 +237,25 @@ impl Edit {
             _ => Self::Game(recorded.traced),
         }
     }
+}
+
+/// A write since a time that changed a place to what it holds now, if that is not what was `read` then.
+pub fn change_since(past: &mut Past, read: &Reading, time: Time) -> Travel<Option<Written>> {
+    let held = |past: &Past| past.vm().peek(&read.location).map(|value| past.vm().preview(value, PREVIEW / 2));
+    past.seek(past.now)?;
+    let Some(now) = held(past).filter(|now| *now != read.value) else { return Ok(None) };
+    // A window that starts with that value need not be replayed.
+    past.search(time..past.now, 1 << 20, |past, window| {
+        past.seek_before_edits(window.start)?;
+        let mut last = None;
+        if held(past).as_ref() != Some(&now) {
+            scan_writes(past, vec![read.location.clone().into()], window, |past, write, input| {
+                if write.location == read.location && write.old != write.new {
+                    last = Some((past.time(), input));
+                }
+            })?;
+        }
+        Search { found: last, ..Search::exact(past, read.location.clone().into(), time) }.written(past, &read.name)
+    })
+    .map(|found| found.map(|(written, _)| written))
 }

@@ -10,6 +10,7 @@ use super::save::{build_digest, checksum_on_disk};
 use super::{Loaded, Session};
 use crate::project::{Project, Recipe};
 use crate::source::{Access, Error, Result, real_path, relative_to, shorten, tidy};
+use crate::trace::is_trace_file;
 
 /// An option that the user gave along with a session.
 pub struct GivenOption {
@@ -56,6 +57,16 @@ impl Session {
             refuse_any(reached.filter(|path| under_root.allows(path)).chain(loaded).filter(|path| is_foreign(path)))?;
         }
         Ok(project)
+    }
+
+    /// With other sources in place of its own, if any are given. Its trace is then played on those.
+    pub fn open_on(&self, sources: &[PathBuf]) -> Result<Project> {
+        let (mut session, mut paths) = (self.clone(), sources.to_vec());
+        if let Some(playing) = session.recipe.playing.as_mut().filter(|_| !sources.is_empty()) {
+            playing.on_sources = true;
+            paths.splice(0..0, self.recipe.paths.iter().filter(|path| is_trace_file(path)).cloned());
+        }
+        session.open(Recipe { paths, ..Recipe::default() }, &[])
     }
 
     fn refuse_contradictions(&self, asked: &Recipe, given: &[GivenOption]) -> Result<()> {

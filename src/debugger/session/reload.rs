@@ -15,6 +15,7 @@ impl Debugger {
         let mut recipe = self.project.recipe.clone();
         recipe.playing.iter_mut().for_each(|playing| playing.on_sources = true);
         let mut fresh = Debugger::new(Project::open(recipe)?)?;
+        self.tracks_changes.then(|| fresh.track_changes());
         let mut session = self.session(listener)?;
         self.follow_edits(&mut session);
         let (_, mut notes) = fresh.take_up(&session, listener)?;
@@ -22,7 +23,7 @@ impl Debugger {
             self.keeps_dropped_inputs()
                 .then(|| "What was dropped before this reload can no longer be brought back.".into()),
         );
-        (fresh.points.last_id, fresh.tracks_changes) = (self.points.last_id, self.tracks_changes);
+        fresh.points.last_id = self.points.last_id;
         fresh.moves += self.moves;
         *self = fresh;
         Ok((!notes.iter().any(|note| note.starts_with(STOPPED_EARLY)), notes))

@@ -73,7 +73,7 @@ impl Debugger {
     }
 
     /// As far as can be told before anything runs.
-    fn has_same_code(&self, session: &Session) -> bool {
+    pub fn has_same_code(&self, session: &Session) -> bool {
         let setup = &self.game.setup;
         let is_unchanged = |(name, checksum): (&String, &String)| {
             let path = Some(setup.root.join(name)).filter(|path| path.is_file());

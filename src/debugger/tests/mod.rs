@@ -1,7 +1,9 @@
 //! Properties of time travel, over generated programs and random walks of commands.
 
 mod games;
+mod model;
 mod programs;
+mod questions;
 mod sessions;
 
 use std::collections::BTreeMap;
@@ -114,7 +116,7 @@ fn walk(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Gener
         0..3 => debugger.forward(MOTIONS[amount % 5], listener),
         3..5 => debugger.backward(MOTIONS[amount % 5], listener),
         5 => debugger.goto(amount as Time % 400, listener),
-        6 => drop(debugger.why(place, listener).unwrap()),
+        6 => questions::ask(debugger, place, amount, listener),
         _ => drop(debugger.look(program.edits[amount % program.edits.len()], 100, listener)),
     }
 }

@@ -16,7 +16,7 @@ mod tree;
 
 use std::rc::Rc;
 
-use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Request, Snippet};
+use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Request, Snippet, Term};
 use crate::source::{Result, SourceFile};
 use crate::vm::{Image, Semantics};
 
@@ -59,6 +59,14 @@ impl Language for Entity {
 
     fn completeness(&self, input: &str) -> Completeness {
         tokens::completeness(input)
+    }
+
+    fn tested_in<'a>(&self, statement: &'a str) -> Option<&'a str> {
+        tokens::LOGIC.tested_in(statement)
+    }
+
+    fn terms(&self, condition: &str) -> Term {
+        tokens::LOGIC.terms(condition)
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {

@@ -3,8 +3,11 @@
 use super::constant::Known;
 use crate::bytecode::Scalar;
 use crate::compile::Completeness;
-use crate::lang::syntax::{Cursor, Lexicon, Parsed, Token, TokenKind, decimal, none, prefix_while};
+use crate::lang::syntax::{Cursor, Lexicon, Logic, Parsed, Token, TokenKind, decimal, none, prefix_while};
 use crate::source::{Problem, Span};
+
+pub static LOGIC: Logic =
+    Logic { lexicon: &LEXICON, ranks: &[&["or", "||"], &["xor", "^^"], &["and", "&&"]], is_lazy: true };
 
 pub static LEXICON: Lexicon = Lexicon {
     name,

@@ -1,7 +1,7 @@
 //! Parses what stands between `<<` and `>>`.
 
 use super::expression::{Code, LEXICON, name, variable};
-use super::pieces::{Piece, group_length};
+use super::pieces::{Piece, PieceKind, group_length, loose_pieces};
 use super::tree::{Call, Expression, ExpressionKind, StatementKind};
 use crate::lang::syntax::{Parsed, comment_length, decimal, prefix_while};
 use crate::source::{Problem, Span};
@@ -116,4 +116,10 @@ fn argument((word, is_code): (Piece<'_>, bool), flat: bool) -> Parsed<Expression
         return Code::new(word, flat).whole_expression();
     }
     Ok(Expression { span: word.span, kind: ExpressionKind::Str(word.text) })
+}
+
+/// The condition of the `<<if>>` or `<<elseif>>` in the source of a statement.
+pub fn tested_in(statement: &str) -> Option<&str> {
+    let commands = loose_pieces(statement).into_iter().filter(|piece| piece.kind == PieceKind::Command);
+    commands.filter_map(clause_keyword).map(|(_, rest)| rest.text.trim()).find(|rest| !rest.is_empty())
 }

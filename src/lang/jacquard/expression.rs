@@ -2,8 +2,11 @@
 
 use super::pieces::Piece;
 use super::tree::{Assignment, Call, Expression, ExpressionKind, Name, Operator};
-use crate::lang::syntax::{Chain, Cursor, Lexicon, Operators, Parsed, TokenKind, decimal, prefix_while};
+use crate::lang::syntax::{Chain, Cursor, Lexicon, Logic, Operators, Parsed, TokenKind, decimal, prefix_while};
 use crate::source::{Problem, Span, shorten};
+
+pub static LOGIC: Logic =
+    Logic { lexicon: &LEXICON, ranks: &[&["^", "xor"], &["||", "or"], &["&&", "and"]], is_lazy: false };
 
 pub static LEXICON: Lexicon = Lexicon {
     name,

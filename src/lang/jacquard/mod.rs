@@ -25,7 +25,9 @@ mod yarn_one;
 use std::rc::Rc;
 
 use crate::bytecode::{BASE_LANGUAGE, Unit};
-use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Purpose, Quirk, Request, Snippet};
+use crate::compile::{
+    Build, Completeness, Context, Highlight, Language, Problems, Purpose, Quirk, Request, Snippet, Term,
+};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
 use crate::vm::Semantics;
@@ -88,6 +90,14 @@ impl Language for Jacquard {
 
     fn completeness(&self, input: &str) -> Completeness {
         Completeness::of_blocks(snippet::is_unfinished(input))
+    }
+
+    fn tested_in<'a>(&self, statement: &'a str) -> Option<&'a str> {
+        commands::tested_in(statement)
+    }
+
+    fn terms(&self, condition: &str) -> Term {
+        expression::LOGIC.terms(condition)
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {

@@ -1,7 +1,9 @@
 //! The tokens of NPC script, and the values of its literals.
 
-use crate::lang::syntax::{Lexicon, Parsed, Token, ascii_name, none, prefix_while};
+use crate::lang::syntax::{Lexicon, Logic, Parsed, Token, ascii_name, none, prefix_while};
 use crate::source::{Problem, Span, shorten};
+
+pub static LOGIC: Logic = Logic { lexicon: &LEXICON, ranks: &[&["||"], &["&&"], &["|", "^", "&"]], is_lazy: true };
 
 pub static LEXICON: Lexicon = Lexicon {
     name: ascii_name,

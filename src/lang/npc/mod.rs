@@ -18,10 +18,10 @@ mod tree;
 use std::rc::Rc;
 
 use crate::bytecode::{Arg, Routine, RoutineKind};
-use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Purpose, Request, Snippet};
+use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Purpose, Request, Snippet, Term};
 use crate::source::{Problem, Result, SourceFile, Span};
 use crate::vm::{Image, Semantics};
-use lexer::LEXICON;
+use lexer::{LEXICON, LOGIC};
 use library::{SAY, WAIT};
 use lower::Lowering;
 use parse::Parser;
@@ -84,6 +84,14 @@ impl Language for Npc {
             &["if", "else", "while", "for", "switch", "goto", "int"],
             |last| matches!(last, [name, _, _] if LEXICON.same_word(name.text, "main")),
         )
+    }
+
+    fn tested_in<'a>(&self, statement: &'a str) -> Option<&'a str> {
+        LOGIC.tested_in(statement)
+    }
+
+    fn terms(&self, condition: &str) -> Term {
+        LOGIC.terms(condition)
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use crate::compile::{Highlight, TokenClass};
-use crate::lang::syntax::{Cursor, Lexicon, Token, prefix_while};
+use crate::lang::syntax::{Cursor, Lexicon, Logic, Token, prefix_while};
 use crate::source::Span;
+
+pub static LOGIC: Logic = Logic { lexicon: &LEXICON, ranks: &[&["&&", "||"]], is_lazy: false };
 
 pub static LEXICON: Lexicon = Lexicon {
     name,

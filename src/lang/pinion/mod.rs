@@ -22,7 +22,9 @@ mod variables;
 
 use std::rc::Rc;
 
-use crate::compile::{Build, Completeness, Context, Highlight, Language, Problems, Purpose, Quirk, Request, Snippet};
+use crate::compile::{
+    Build, Completeness, Context, Highlight, Language, Problems, Purpose, Quirk, Request, Snippet, Term,
+};
 use crate::source::{Error, Result, SourceFile};
 use crate::vm::{Image, Semantics};
 
@@ -67,6 +69,17 @@ impl Language for Pinion {
 
     fn completeness(&self, input: &str) -> Completeness {
         Completeness::of_blocks(snippet::is_unfinished(input))
+    }
+
+    fn tested_in<'a>(&self, statement: &'a str) -> Option<&'a str> {
+        match statement.starts_with('?') {
+            true => Some(statement.split_once(',')?.1),
+            false => lexer::LOGIC.tested_in(statement),
+        }
+    }
+
+    fn terms(&self, condition: &str) -> Term {
+        lexer::LOGIC.terms(condition)
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {

@@ -1,7 +1,9 @@
 //! The tokens of TorqueScript, and the values of its literals.
 
 use super::numbers;
-use crate::lang::syntax::{Lexicon, ascii_name, prefix_while};
+use crate::lang::syntax::{Lexicon, Logic, ascii_name, prefix_while};
+
+pub static LOGIC: Logic = Logic { lexicon: &LEXICON, ranks: &[&["||"], &["&&"], &["|", "^", "&"]], is_lazy: true };
 
 pub static LEXICON: Lexicon = Lexicon {
     name: name_length,

@@ -24,11 +24,11 @@ use std::rc::Rc;
 
 use crate::compile::{
     Build, Completeness, Context, Expansion, Highlight, Language, Loaded, Loading, Part, Picked, Quirk, Request,
-    Snippet, TokenClass,
+    Snippet, Term, TokenClass,
 };
 use crate::source::{Diagnostic, OutputFile, Result, SourceFile};
 use crate::vm::{Image, LoadRequest, Location, Pc, Semantics, Value, Vm};
-use lexer::{LEXICON, SOFT_KEYWORDS};
+use lexer::{LEXICON, LOGIC, SOFT_KEYWORDS};
 
 const NAME: &str = "torque";
 
@@ -72,6 +72,14 @@ impl Language for Torque {
 
     fn completeness(&self, input: &str) -> Completeness {
         parser::completeness(input)
+    }
+
+    fn tested_in<'a>(&self, statement: &'a str) -> Option<&'a str> {
+        LOGIC.tested_in(statement)
+    }
+
+    fn terms(&self, condition: &str) -> Term {
+        LOGIC.terms(condition)
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {

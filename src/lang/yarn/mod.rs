@@ -5,6 +5,7 @@
 
 mod advice;
 mod check;
+mod conditions;
 mod highlight;
 mod import;
 mod line_ids;
@@ -28,8 +29,8 @@ pub use runtime::Saliency;
 
 use crate::bytecode::{Global, Role};
 use crate::compile::{
-    Build, Completeness, Context, Description, ForeignFile, Highlight, Language, Picked, Problems, Purpose, Quirk,
-    Request, Snippet,
+    Build, Completeness, Context, Description, ForeignFile, Highlight, Language, Pick, Picked, Problems, Purpose,
+    Quirk, Request, Snippet, Term, Translated,
 };
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
 use crate::vm::{Image, Location, Pc, Semantics, Value, Vm};
@@ -94,12 +95,28 @@ impl Language for Yarn {
         Completeness::of_blocks(snippet::is_unfinished(input))
     }
 
+    fn tested_in<'a>(&self, statement: &'a str) -> Option<&'a str> {
+        conditions::tested_in(statement)
+    }
+
+    fn terms(&self, condition: &str) -> Term {
+        conditions::terms(condition)
+    }
+
     fn highlight(&self, text: &str) -> Vec<Highlight> {
         highlight::highlight(text)
     }
 
     fn highlight_line(&self, line: &str) -> Vec<Highlight> {
         highlight::highlight_line(line)
+    }
+
+    fn pick(&self, vm: &Vm, picked: Option<Picked>) -> Option<Pick> {
+        vm.next_call().filter(|(name, _)| *name == runtime::PICK).map(|_| runtime::next_pick(vm, picked))
+    }
+
+    fn translations(&self, request: &Request) -> Vec<Translated> {
+        project::translations(request)
     }
 
     fn case_name(&self, vm: &Vm, type_name: &str, value: Value) -> Option<String> {

@@ -3,6 +3,7 @@
 mod breakpoints;
 mod bytecode;
 mod calls;
+mod counts;
 mod cursor;
 mod options;
 mod output;

@@ -1,7 +1,7 @@
 //! The options that are waiting for a menu, or being shown in one. Between conversations: those that can be started.
 
 use super::{Cursor, Pane, Request, Response, Room, TALLEST, View};
-use crate::debugger::{Debugger, OptionEntry};
+use crate::debugger::{Debugger, OptionEntry, Target};
 use crate::tui::text::{Row, file_name, width};
 use crate::tui::theme;
 
@@ -73,6 +73,19 @@ impl Pane for Options {
     }
 
     fn respond(&mut self, request: Request, debugger: &mut Debugger) -> Option<Response> {
+        if request == Request::Why && !self.offers_starts() {
+            let (game, option) = (debugger.game(), debugger.game().vm().options().get(self.cursor.at())?);
+            let offer = match game.place(option.origin) {
+                Some(place) => format!("{}:{}", debugger.code().short_name(&place.file), place.start.line),
+                None => Target::Offset(game.vm().image().address(option.origin)).to_string(),
+            };
+            let number = self.cursor.at() + 1;
+            return Some(Response::Command(if option.available {
+                format!("why {offer}")
+            } else {
+                format!("whynot option {number}")
+            }));
+        }
         let refusal = Response::Refused("No menu is waiting yet. F5 runs on to the next.");
         (request == Request::Open)
             .then(|| self.command(self.cursor.at() + 1, debugger).map_or(refusal, Response::Command))

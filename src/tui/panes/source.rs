@@ -4,6 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::breakpoints::{Gutter, toggle};
+use super::counts::{self, Counts};
 use super::{Cursor, Pane, Request, Response, Room, TALLEST, View};
 use crate::compile::Highlight;
 use crate::debugger::{Breakpoint, Debugger, Reason};
@@ -33,6 +34,7 @@ pub struct Source {
     sought: Option<usize>,
     /// A file is lexed once, and whole: any line may be inside a comment.
     highlighted: Vec<(Rc<SourceFile>, Vec<Highlight>)>,
+    counts: Counts,
 }
 
 impl Source {
@@ -42,7 +44,7 @@ impl Source {
 
     /// The columns of marks and numbers before the text.
     pub fn gutter_width(&self) -> usize {
-        self.cursor.count().to_string().len().max(2) + 4
+        self.cursor.count().to_string().len().max(2) + 4 + self.counts.width
     }
 
     pub fn open(&mut self, name: &str, file: Option<Rc<SourceFile>>) {
@@ -113,6 +115,7 @@ impl Pane for Source {
 
     fn rows(&mut self, debugger: &mut Debugger, limit: usize) -> usize {
         let Some(file) = &self.file else { return 0 };
+        self.counts.update(debugger, &self.name);
         // Generous, since a line is broken between words.
         let columns = (limit.saturating_sub(self.gutter_width()) * 3 / 4).max(1);
         let lines =
@@ -126,6 +129,7 @@ impl Pane for Source {
 
     fn view(&mut self, debugger: &mut Debugger, room: Room) -> View {
         let Some(file) = self.file.clone() else { return View::default() };
+        self.counts.update(debugger, &self.name);
         let (gutter_width, highlights) = (self.gutter_width(), self.highlights(&file, debugger));
         // Wrapped text keeps off the border.
         let columns = room.width.saturating_sub(gutter_width + usize::from(debugger.game().language().tells_stories()));
@@ -164,9 +168,14 @@ impl Pane for Source {
                 _ => theme::QUIET,
             };
             let mut start = gutter.row(number, room.width);
-            start.push(&format!("{number:>digits$} ", digits = gutter_width - 4), style);
+            start.push(&format!("{number:>digits$} ", digits = gutter_width - 4 - self.counts.width), style);
+            let count = self.counts.of(number);
+            start.push(&format!("{:>1$}", counts::label(count.unwrap_or(0)), self.counts.width), theme::PLACE.dim());
             start.push(if self.left > 0 { "‹" } else { " " }, theme::QUIET);
-            for code in code_rows(number) {
+            for mut code in code_rows(number) {
+                if count == Some(0) && here != Some(number) {
+                    code.fade();
+                }
                 let mut row = std::mem::replace(&mut start, Row::new(room.width));
                 row.pad_to(gutter_width);
                 row.append(code);
@@ -189,6 +198,17 @@ impl Pane for Source {
             Request::Right => self.left += SIDE_STEP,
             Request::Break => return Some(self.toggle_breakpoint(debugger)),
             Request::Until => return Some(Response::Command(format!("until {}", self.target(self.cursor.at() + 1)))),
+            Request::Why => {
+                let (line, name) = (self.cursor.at() + 1, debugger.code().short_name(&self.name));
+                let question = if self.counts.of(line)? == 0 { "whynot" } else { "why" };
+                let is_plain = name != self.name || !name.contains(['/', '\\']);
+                let place = if is_plain && !name.contains([' ', '"', '\'']) {
+                    format!("{name}:{line}")
+                } else {
+                    self.target(line)
+                };
+                return Some(Response::Command(format!("{question} {place}")));
+            }
             _ => return None,
         }
         Some(Response::Done)

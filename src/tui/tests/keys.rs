@@ -47,8 +47,8 @@ fn a_key_that_cannot_act_says_why() {
 #[test]
 fn a_breakpoint_is_toggled_by_key_and_by_click() {
     let ui = story("One\n\nTwo").keys("{Esc}jb").check(Source, "●  5", true).keys("b").check(Source, "●", false);
-    let ui = ui.click("5  Two").check(Source, "●  5", true).keys("c").shows("stopped: breakpoint 2");
-    ui.click("5  Two").check(Source, "●", false);
+    let ui = ui.click("5    Two").check(Source, "●  5", true).keys("c").shows("stopped: breakpoint 2");
+    ui.click("5    Two").check(Source, "●", false);
 }
 
 #[test]

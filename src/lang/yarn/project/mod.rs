@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 pub use audit::audit;
 pub use definitions::describe;
 pub use engine::Contents;
-pub use translation::Translation;
+pub use translation::{Translation, translations};
 pub use unity::{declare, is_old_project};
 
 use super::check::Signatures;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::compile::Problems;
+use crate::compile::{Problems, Request, Translated};
 use crate::lang::yarn::runtime::{placeholder, placeholders};
 use crate::lang::yarn::table::{Table, bare_id};
 use crate::lang::yarn::tree::{Line, Part};
@@ -59,6 +59,25 @@ impl<'a> FromIterator<(&'a str, &'a str)> for Translation {
     fn from_iter<T: IntoIterator<Item = (&'a str, &'a str)>>(texts: T) -> Self {
         Self(texts.into_iter().map(|(id, text)| (id.into(), (text.into(), Span::default()))).collect())
     }
+}
+
+/// A run has read one at most, so the project is read again. What is wrong with it is for `check` to say.
+pub fn translations(request: &Request) -> Vec<Translated> {
+    let mut all = Request { locale: Some("all".into()), ..Request::default() };
+    let _ = request.project.as_ref().map(|project| super::read_project(project.path(), &mut all, &mut Vec::new()));
+    let files = all.translations.into_iter().filter_map(|(locale, file)| Some((locale, file.ok()?)));
+    let mut rows = Vec::new();
+    for (locale, file) in files.filter(|(_, file)| request.access.as_ref().is_none_or(|it| it.allows(file.path()))) {
+        let table = read_table(&file, 0, &mut Problems::default());
+        rows.extend(table.cells(["id", "text"]).map(|([id, text], row)| Translated {
+            locale: locale.clone(),
+            file: file.clone(),
+            line: file.position(row.start).line,
+            id: format!("line:{}", bare_id(id)),
+            text: text.into(),
+        }));
+    }
+    rows
 }
 
 pub(super) fn read_table(file: &SourceFile, index: u32, problems: &mut Problems) -> Table {

@@ -22,7 +22,7 @@ pub use format::{FORMAT, FORMAT_WHOLE, has_whole_style};
 pub use library::{ASSERT, DICE, Function, LIBRARY, STRING};
 pub use markup::{plural_class, read as read_markup};
 pub use numbers::{ADD, EQUAL, REMAINDER, WHOLE_REMAINDER};
-pub use saliency::{CANDIDATE_VALUES, PICK, Saliency, candidates, explain_pick};
+pub use saliency::{CANDIDATE_VALUES, PICK, Saliency, candidates, explain_pick, next_pick};
 pub use text::{COMMAND, LABEL, LINE, LOCALE, is_plain, markup_fault, placeholder, placeholders, template};
 
 use crate::bytecode::Scalar;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::compile::Picked;
+use crate::compile::{self, Pick, Picked};
 use crate::source::{plural, shorten};
 use crate::vm::{Builtin, Location, Outcome, Pc, Run, Settings, Value, Vm};
 
@@ -120,34 +120,49 @@ fn pick(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 }
 
 /// For a VM that is about to pick.
-pub fn explain_pick(vm: &Vm, picked: Option<Picked>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
-    let (candidates, leaders) = candidates(vm, vm.operands(vm.depth().saturating_sub(1)));
+pub fn next_pick(vm: &Vm, picked: Option<Picked>) -> Pick {
+    let (candidates, leaders) = candidates(vm, vm.next_call().map_or(&[], |(_, given)| given));
     let strategy = Saliency::of(&vm.settings);
     let position = if is_drawn(&leaders, strategy) { (vm.next_random() * leaders.len() as f64) as usize } else { 0 };
-    let (winner, picker) = match picked {
-        None => (leaders.get(position).copied(), strategy.name()),
-        Some(Picked::Tied(number)) => (leaders.get(number.wrapping_sub(1)).copied(), strategy.name()),
-        Some(Picked::Overruled(winner)) => (winner, "the game"),
+    let winner = match picked {
+        None => leaders.get(position).copied(),
+        Some(Picked::Tied(number)) => leaders.get(number.wrapping_sub(1)).copied(),
+        Some(Picked::Overruled(winner)) => winner.filter(|&winner| winner < candidates.len()),
     };
-    let mut lines = vec![format!("The latest pick was at time {}, by {picker}:", vm.time())];
-    for (index, candidate) in candidates.iter().enumerate() {
+    let reason = match (picked, winner) {
+        (Some(Picked::Overruled(_)), _) => format!("The game's strategy went another way than {}.", strategy.name()),
+        (_, Some(winner)) => reason(&candidates, &leaders, winner, strategy, picked.is_some()),
+        (_, None) => "None passed, so nothing ran.".into(),
+    };
+    let starts = vm.image().argument_starts(vm.pc());
+    let describe = |(index, candidate): (usize, &Candidate)| compile::Candidate {
+        label: vm.str(candidate.label).into(),
+        passes: candidate.passes,
+        condition: vm.str(candidate.conditions).into(),
+        test: starts[index * CANDIDATE_VALUES]..starts[index * CANDIDATE_VALUES + 1],
         // The call is followed by the store of its result, and then a branch for each candidate.
-        let place = place((vm.pc() + 2 + index as Pc).min(vm.image().len() - 1));
-        let mark = if winner == Some(index) {
+        branch: (vm.pc() + 2 + index as Pc).min(vm.image().len() - 1),
+    };
+    Pick { candidates: candidates.iter().enumerate().map(describe).collect(), winner, reason }
+}
+
+/// Likewise.
+pub fn explain_pick(vm: &Vm, picked: Option<Picked>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
+    let (pick, standings) = (next_pick(vm, picked), Candidate::all(vm, vm.next_call().map_or(&[], |(_, given)| given)));
+    let picker = if let Some(Picked::Overruled(_)) = picked { "the game" } else { Saliency::of(&vm.settings).name() };
+    let mut lines = vec![format!("The latest pick was at time {}, by {picker}:", vm.time())];
+    for (index, (candidate, own)) in pick.candidates.iter().zip(&standings).enumerate() {
+        let mark = if pick.winner == Some(index) {
             "▶"
         } else if candidate.passes {
             " "
         } else {
             "✗"
         };
-        lines.push(format!("{mark} {place}  {}", shorten(vm.str(candidate.label), 60)));
-        lines.push(format!("    {}", standing(vm, candidate)));
+        lines.push(format!("{mark} {}  {}", place(candidate.branch), shorten(&candidate.label, 60)));
+        lines.push(format!("    {}", standing(vm, own)));
     }
-    lines.push(match (picked, winner) {
-        (Some(Picked::Overruled(_)), _) => format!("The game's strategy went another way than {}.", strategy.name()),
-        (_, Some(winner)) => reason(&candidates, &leaders, winner, strategy, picked.is_some()),
-        (_, None) => "None passed, so nothing ran.".into(),
-    });
+    lines.push(pick.reason);
     lines
 }
 

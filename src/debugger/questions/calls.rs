@@ -1,0 +1,147 @@
+//! The tree of calls so far.
+
+use std::ops::Range;
+
+use super::whynot::is_entering;
+use crate::bytecode::{Opcode, RoutineKind};
+use crate::debugger::past::{Past, Pause, Travel};
+use crate::vm::{Pc, RoutineId, Time, Trap, Value, Vm};
+
+/// For an argument or a result, of which a row has several.
+const WIDEST_VALUE: usize = 24;
+
+pub struct Called {
+    pub time: Time,
+    /// How many of the others it is within.
+    pub level: usize,
+    /// With its arguments.
+    pub text: String,
+    pub result: Option<String>,
+    /// Where it was called, if a script did that.
+    pub caller: Option<Pc>,
+    pub is_of_game: bool,
+    /// It has not returned yet.
+    pub is_running: bool,
+    depth: usize,
+}
+
+enum Event {
+    Began(Called),
+    Returned { depth: usize, result: Option<String> },
+}
+
+struct Recorder<'a> {
+    /// In order. Their calls are wanted, and all within them.
+    roots: &'a [RoutineId],
+    of_game: Option<&'a str>,
+    /// At the start of each root.
+    outer: Vec<Trap>,
+    /// At the start and the returns of each routine.
+    inner: Vec<Trap>,
+}
+
+/// The latest, oldest first, and whether there are earlier ones. `of_game` asks for one function of the game alone.
+pub fn calls(past: &mut Past, roots: &[RoutineId], of_game: Option<&str>, most: usize) -> Travel<(Vec<Called>, bool)> {
+    let (vm, image) = (past.vm(), past.vm().image());
+    let depth = if vm.has_ended() { 0 } else { vm.depth() };
+    let births: Vec<_> = vm.frames()[..depth].iter().map(|frame| frame.born).collect();
+    let shown = (0..image.routines.len() as RoutineId).filter(|&routine| is_shown(past, routine));
+    let edges = shown
+        .map(|routine| image.routine(routine).code.clone())
+        .flat_map(|code| code.clone().filter(move |&pc| pc == code.start || image.opcode(pc) == Opcode::Return));
+    let outer = roots.iter().map(|&root| Trap::at(image.routine(root).code.start)).collect();
+    let recorder = Recorder { roots, of_game, outer, inner: edges.map(Trap::at).collect() };
+    let (events, has_more) =
+        past.latest(past.origin()..past.now, 2 * most, |past, window, limit| recorder.events(past, window, limit))?;
+    let (mut calls, mut open) = (Vec::<Called>::new(), Vec::<usize>::new());
+    for event in events {
+        match event {
+            Event::Began(call) => {
+                open.truncate(open.partition_point(|&at| calls[at].depth < call.depth));
+                let is_running = !call.is_of_game && call.depth > 1 && births.get(call.depth - 1) == Some(&call.time);
+                open.push(calls.len());
+                calls.push(Called { level: open.len() - 1, is_running, ..call });
+            }
+            Event::Returned { depth, result } => {
+                open.truncate(open.partition_point(|&at| calls[at].depth <= depth));
+                if let Some(at) = open.pop_if(|at| calls[*at].depth == depth) {
+                    calls[at].result = result;
+                }
+            }
+        }
+    }
+    Ok((calls, has_more))
+}
+
+fn is_shown(past: &Past, routine: RoutineId) -> bool {
+    let own = past.vm().image().routine(routine);
+    (own.kind == RoutineKind::Node || past.code().is_visible(routine)) && !own.name.starts_with('(')
+}
+
+impl Recorder<'_> {
+    fn events(&self, past: &mut Past, window: Range<Time>, limit: usize) -> Travel<Vec<Event>> {
+        past.seek(window.start)?;
+        let (vm, end, origin) = (past.vm(), window.end, past.origin());
+        let wants_all = self.roots.is_empty() && self.of_game.is_none();
+        let is_root = |routine: Option<RoutineId>| routine.is_some_and(|it| self.roots.binary_search(&it).is_ok());
+        // The depth of the outermost call that is wanted.
+        let mut inside = (1..=vm.depth()).find(|depth| is_root(vm.image().routine_at(vm.routine_pc(depth - 1))));
+        let armed = |inside: Option<usize>| if inside.is_some() || wants_all { &self.inner } else { &self.outer };
+        let mut events = Vec::new();
+        past.scan(window, (armed(inside).clone(), Vec::new()), |past, pause| {
+            let (vm, was_inside) = (past.vm(), inside.is_some());
+            let routine = vm
+                .image()
+                .routine_at(vm.pc())
+                .filter(|&routine| pause == Pause::Settled && past.time() < end && is_shown(past, routine));
+            // The first node has begun before the first statement.
+            let is_first = |routine| past.time() == origin && vm.image().routine(routine).kind == RoutineKind::Node;
+            let entered = routine.filter(|&routine| is_entering(vm, routine) && past.time() > 0 || is_first(routine));
+            inside = inside.filter(|&depth| vm.depth() >= depth + usize::from(entered.is_some()));
+            inside = inside.or(is_root(entered).then(|| vm.depth()));
+            let is_named =
+                |text: &str| text.split('(').next().zip(self.of_game).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+            let called = past.game.called.as_deref().filter(|text| inside.is_some() || wants_all || is_named(text));
+            events.extend(called.filter(|_| pause == Pause::Ran).map(|text| answer(past, text)));
+            if inside.is_some() || wants_all {
+                events.extend(entered.map(|routine| beginning(past, routine)));
+                if routine.is_some() && vm.opcode() == Opcode::Return {
+                    let result = vm.flow().inputs.first().and_then(|&(_, value)| shown(vm, value));
+                    events.push(Event::Returned { depth: vm.depth(), result });
+                }
+            }
+            if inside.is_some() != was_inside {
+                past.game.arm(armed(inside).clone(), Vec::new());
+            }
+            events.len() <= limit
+        })?;
+        Ok(events)
+    }
+}
+
+fn shown(vm: &Vm, value: Value) -> Option<String> {
+    (value != Value::NULL && value != Value::EMPTY).then(|| vm.preview(value, WIDEST_VALUE))
+}
+
+fn beginning(past: &Past, routine: RoutineId) -> Event {
+    let (vm, own) = (past.vm(), past.vm().image().routine(routine));
+    let (depth, slots) = (vm.depth(), 0..own.parameters.len() as u32);
+    let arguments = slots.filter_map(|slot| vm.peek(&vm.slot_location(depth - 1, slot)));
+    let arguments: Vec<_> = arguments.map(|value| vm.preview(value, WIDEST_VALUE)).collect();
+    let is_bare = own.kind == RoutineKind::Node || past.code().file(&own.name).is_ok_and(|_| own.name.contains('.'));
+    let text = if is_bare {
+        past.code().short_name(&own.name).into()
+    } else {
+        format!("{}({})", own.name, arguments.join(", "))
+    };
+    let caller = vm.frames().last().filter(|_| depth > 1).map(|frame| frame.caller);
+    let caller = caller.filter(|&pc| vm.image().routine_at(pc).is_some_and(|caller| past.code().is_visible(caller)));
+    let (time, result) = (past.time(), None);
+    Event::Began(Called { time, level: 0, text, result, caller, is_of_game: false, is_running: false, depth })
+}
+
+fn answer(past: &Past, text: &str) -> Event {
+    let (vm, time, caller) = (past.vm(), past.time() - 1, Some(past.leg().pc));
+    let (text, result, depth) = (text.into(), shown(vm, vm.answered()), vm.depth() + 1);
+    Event::Began(Called { time, level: 0, text, result, caller, is_of_game: true, is_running: false, depth })
+}

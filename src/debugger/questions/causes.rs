@@ -1,0 +1,123 @@
+//! Why a place ran: the tests, choices, picks and calls that let it.
+
+use super::control::Approach;
+use super::decisions::{Decision, Outcome};
+use crate::bytecode::{Opcode, RoutineKind};
+use crate::debugger::past::{Past, Travel};
+use crate::host::Input;
+use crate::vm::{Pc, Time};
+
+/// A story that goes round a hub has causes without end.
+const MOST_LINKS: usize = 10;
+
+pub struct Chain {
+    /// When it last ran.
+    pub time: Time,
+    pub site: Pc,
+    /// Latest first.
+    pub links: Vec<Link>,
+    /// It goes back to where the conversation, or the program, began.
+    pub is_whole: bool,
+}
+
+pub enum Link {
+    Decided(Box<Decision>),
+    /// A call of a routine, or a jump to it.
+    Entered {
+        time: Time,
+        pc: Pc,
+        name: String,
+        is_jump: bool,
+    },
+    /// By no line of a script.
+    Started {
+        time: Time,
+        name: String,
+    },
+    /// By the `jump` command.
+    Moved {
+        time: Time,
+    },
+}
+
+/// None if it has not run.
+pub fn chain(past: &mut Past, sites: &[Pc]) -> Travel<Option<Chain>> {
+    let Some((time, site)) = past.last_visit(sites, past.origin()..past.now, |_| true)? else { return Ok(None) };
+    let (mut links, mut at, mut unexplained) = (Vec::new(), Some((time, site)), None);
+    while let Some((time, pc)) = at.filter(|_| links.len() < MOST_LINKS) {
+        let Some(approach) = Approach::to(past, vec![pc]) else { break };
+        let (entered, by) = entry(past, &approach, time)?;
+        let told = links.len();
+        decisions(past, &approach, entered..time, &mut links)?;
+        let name = past.vm().image().routine(approach.routine).name.clone();
+        // A routine with no lines is only spoken of if it has decided something.
+        if past.code().is_visible(approach.routine) || links.len() > told {
+            unexplained = Some((entered, name));
+        }
+        at = None;
+        if let Some(Input::Jump { .. }) = by {
+            unexplained = None;
+            links.push(Link::Moved { time: entered });
+        } else if by.is_none() && entered > past.origin() {
+            past.seek(entered - 1)?;
+            let (vm, pc) = (past.vm(), past.vm().pc());
+            let is_jump = matches!(vm.opcode(), Opcode::Jump | Opcode::Transfer);
+            let is_seen = vm.image().routine_at(pc).is_some_and(|caller| past.code().is_visible(caller));
+            let name = unexplained.take_if(|_| is_seen).map(|(_, name)| name);
+            links.extend(name.map(|name| Link::Entered { time: entered - 1, pc, name, is_jump }));
+            at = Some((entered - 1, pc));
+        }
+    }
+    let is_whole = at.is_none();
+    links.extend(unexplained.filter(|_| is_whole).map(|(time, name)| Link::Started { time, name }));
+    Ok(Some(Chain { time, site, links, is_whole }))
+}
+
+/// When the run of a routine began that was under way at a time, and the input that began it, if one did.
+fn entry(past: &mut Past, approach: &Approach, time: Time) -> Travel<(Time, Option<Input>)> {
+    past.seek(time)?;
+    let (vm, is_move) = (past.vm(), |input: &Input| matches!(input, Input::Start { .. } | Input::Jump { .. }));
+    let born = vm.frames().last().map_or(0, |frame| frame.born).max(past.origin());
+    let moved = past.inputs().0.iter().rev().take_while(|given| given.time >= born).find(|given| is_move(&given.input));
+    let (floor, by) = moved.map_or((born, None), |given| (given.time, Some(given.input.clone())));
+    // One frame goes from node to node.
+    if vm.depth() == 1 && vm.image().routine(approach.routine).kind == RoutineKind::Node {
+        let entered = past.last_visit(&[approach.code.start], floor..time + 1, |vm| vm.depth() == 1)?;
+        if let Some((entered, _)) = entered.filter(|&(entered, _)| entered > floor) {
+            return Ok((entered, None));
+        }
+    }
+    Ok((floor, by))
+}
+
+/// Adds those of one run of a routine.
+fn decisions(past: &mut Past, approach: &Approach, within: std::ops::Range<Time>, links: &mut Vec<Link>) -> Travel<()> {
+    past.seek(within.end)?;
+    let (depth, site, mut end) = (past.vm().depth(), approach.sites[0], within.end);
+    let own = past.code().statement_around(past.vm().image(), site);
+    let mut tests = [&approach.tests[..], &approach.loop_tests].concat();
+    tests.retain(|&test| test < site || !own.contains(&test));
+    tests.sort_unstable();
+    if past.vm().opcode().offers() && end < past.now {
+        let offered = Decision::at(past, approach, (end, site), past.now)?;
+        links.extend((!offered.parts.is_empty()).then(|| Link::Decided(offered.into())));
+    }
+    let mut chosen = None;
+    while links.len() < MOST_LINKS
+        && let Some((time, pc)) = past.last_visit(&tests, within.start..end, |vm| vm.depth() == depth)?
+    {
+        let decision = Decision::at(past, approach, (time, pc), within.end)?;
+        // What lies further on belongs to an earlier round of a loop.
+        let statement = past.code().statement_around(past.vm().image(), pc);
+        tests.retain(|&test| test < statement.start || (pc > site && !statement.contains(&test)));
+        end = time;
+        let is_new = match decision.outcome {
+            Outcome::Chosen { time, .. } => chosen.replace(time) != Some(time),
+            _ => true,
+        };
+        if is_new && decision.leads_on {
+            links.push(Link::Decided(decision.into()));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,202 @@
+//! One moment at which the run could go two ways: a test, a menu or a pick.
+
+use std::ops::Range;
+
+use super::control::{Approach, body_of};
+use super::parts::{Answers, Part, Trial};
+use super::readings::Reading;
+use super::statement::{self, Statement};
+use crate::bytecode::Opcode;
+use crate::debugger::past::{Past, Travel};
+use crate::debugger::report::picked_here;
+use crate::host::Input;
+use crate::vm::{Datum, Pc, Time};
+
+/// A longer test is not run again part by part, which would take many times as long as it did.
+const LONGEST_TEST: Time = 100_000;
+
+pub struct Decision {
+    pub time: Time,
+    pub pc: Pc,
+    pub outcome: Outcome,
+    /// It went towards the place that is asked about.
+    pub leads_on: bool,
+    /// Of its condition. Empty if it has none, or if they cannot be told.
+    pub parts: Vec<Part>,
+    /// In the latter case, what the whole test read.
+    pub whole: Option<Statement>,
+}
+
+pub enum Outcome {
+    Tested,
+    /// An option, by its text.
+    Unavailable(String),
+    /// The player chose this, which may not be the option at the decision's place.
+    Chosen {
+        text: String,
+        time: Time,
+    },
+    /// The option is on a menu that has not been answered.
+    Waiting,
+    /// It was offered, and no choice was made.
+    Unanswered,
+    /// The decision's place is that of the candidate which leads on, or else of the winner.
+    Picked {
+        winner: Option<(String, Pc)>,
+        reason: String,
+        label: String,
+        passes: bool,
+    },
+}
+
+impl Decision {
+    /// Of one of the tests or the sites of an approach, which ran at a time. Nothing from `limit` on is known.
+    pub fn at(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), limit: Time) -> Travel<Self> {
+        if past.vm().image().opcode(pc).offers() {
+            return option(past, approach, (time, pc), limit);
+        }
+        past.seek_before_edits(time + 1)?;
+        let (went, image) = (past.vm().pc(), past.vm().image());
+        let leads_on = approach.is_ahead_of(went);
+        let code = past.code().statement_around(image, pc);
+        // A condition that holds goes on past its last test, or else jumps back, at the foot of a loop.
+        let last = code.clone().rfind(|&pc| image.opcode(pc).is_test()).unwrap_or(pc);
+        let holds = went == image.target(last).filter(|&target| target <= last).unwrap_or(last + 1);
+        if let Some(picked) = pick(past, approach, (time, pc), leads_on)? {
+            return Ok(picked);
+        }
+        let source = past.game.place(code.start).and_then(|place| place.text().map(String::from));
+        let condition = source.as_deref().and_then(|source| past.game.language().tested_in(source));
+        let start = statement::start_of(past, time)?;
+        let decision = Self::new(start, code.start, Outcome::Tested, leads_on);
+        decision.with_condition(past, condition, code, time + 1, holds)
+    }
+
+    fn new(time: Time, pc: Pc, outcome: Outcome, leads_on: bool) -> Self {
+        Self { time, pc, outcome, leads_on, parts: Vec::new(), whole: None }
+    }
+
+    /// The condition's code ran from the decision's time to `end`.
+    fn with_condition(
+        self,
+        past: &mut Past,
+        text: Option<&str>,
+        code: Range<Pc>,
+        end: Time,
+        holds: bool,
+    ) -> Travel<Self> {
+        if let Some(parts) = text.map(|text| parts(past, text, code, self.time..end, holds)).transpose()?.flatten() {
+            return Ok(Self { parts, ..self });
+        }
+        past.seek(self.time)?;
+        Ok(Self { whole: Some(statement::trace(past, end)?), ..self })
+    }
+
+    /// The variables that decided it.
+    pub fn grounds(&self) -> Vec<Reading> {
+        self.whole.as_ref().map_or_else(|| Part::grounds(&self.parts), |whole| whole.reads.clone())
+    }
+}
+
+fn parts(past: &mut Past, text: &str, code: Range<Pc>, ran: Range<Time>, holds: bool) -> Travel<Option<Vec<Part>>> {
+    past.seek(ran.start)?;
+    let given = past.inputs().1.iter().take_while(|input| input.time < ran.end).map(|given| given.input.clone());
+    let answers = Answers(given.collect());
+    if ran.end - ran.start > LONGEST_TEST || !answers.0.iter().all(|input| matches!(input, Input::Answer { .. })) {
+        return Ok(None);
+    }
+    let frame = past.vm().depth().saturating_sub(1);
+    Ok(Trial { game: past.game, listener: past.listener, frame, code, answers }.parts(text, holds))
+}
+
+fn option(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), limit: Time) -> Travel<Decision> {
+    let is_site = approach.sites.contains(&pc);
+    let is_wanted = is_site || approach.is_ahead_of(body_of(past.vm().image(), pc));
+    let start = statement::start_of(past, time)?;
+    past.seek_before_edits(time + 1)?;
+    let offered = past.vm().options().last().filter(|choice| choice.origin == pc).cloned();
+    let (outcome, chosen) = match offered.as_ref().filter(|choice| is_wanted && !choice.available) {
+        Some(choice) => (Outcome::Unavailable(choice.label.clone()), None),
+        None => choice_after(past, pc, limit)?,
+    };
+    // A real game may take an option that is unavailable.
+    let (outcome, chosen) = match outcome {
+        Outcome::Unavailable(_)
+            if let (taken, Some(own)) = choice_after(past, pc, limit)?
+                && own == pc =>
+        {
+            (taken, Some(own))
+        }
+        _ => (outcome, chosen),
+    };
+    let leads_on = match (&outcome, chosen) {
+        (_, Some(chosen)) if is_site => chosen == pc,
+        (_, Some(chosen)) => approach.is_ahead_of(body_of(past.vm().image(), chosen)),
+        (Outcome::Unanswered, _) => !is_wanted,
+        _ => false,
+    };
+    let is_told = matches!(outcome, Outcome::Unavailable(_)) || chosen == Some(pc) && leads_on;
+    let decision = Decision::new(start, chosen.unwrap_or(pc), outcome, leads_on);
+    let code = past.code().statement_around(past.vm().image(), pc);
+    match offered.filter(|choice| is_told && !choice.condition.is_empty()) {
+        Some(choice) => decision.with_condition(past, Some(&choice.condition), code, time, choice.available),
+        None => Ok(decision),
+    }
+}
+
+/// What came of the menu that an option has just been offered for, and the offer of the option that was taken.
+fn choice_after(past: &mut Past, offer: Pc, limit: Time) -> Travel<(Outcome, Option<Pc>)> {
+    let number = |input: &Input| match input {
+        Input::Choose { number, .. } => Some(*number),
+        Input::Overrule { value: Datum::Int(number), .. } => usize::try_from(*number).ok(),
+        _ => None,
+    };
+    let ahead = past.inputs().1.iter().take_while(|input| input.time < limit);
+    let mut choices: Vec<_> = ahead.filter_map(|given| Some((given.time, number(&given.input)?))).take(8).collect();
+    choices.push((limit, 0));
+    for (time, number) in choices {
+        past.seek(time)?;
+        let (vm, is_last) = (past.vm(), time == limit);
+        if is_last || matches!(vm.opcode(), Opcode::Menu | Opcode::RunOptions) {
+            let is_on_it = vm.options().iter().any(|choice| choice.origin == offer);
+            return Ok(match vm.options().get(number.wrapping_sub(1)) {
+                Some(choice) if is_on_it => (Outcome::Chosen { text: choice.label.clone(), time }, Some(choice.origin)),
+                _ if is_on_it && is_last => (Outcome::Waiting, None),
+                _ => (Outcome::Unanswered, None),
+            });
+        }
+    }
+    Ok((Outcome::Unanswered, None))
+}
+
+/// If a test only follows up the pick that a built-in has just made, that pick.
+fn pick(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), leads_on: bool) -> Travel<Option<Decision>> {
+    let image = past.vm().image();
+    let is_follow_up = |pc| image.opcode(pc).is_test() || matches!(image.opcode(pc), Opcode::Move | Opcode::Convert);
+    let call = (approach.code.start..pc).rfind(|&pc| !is_follow_up(pc));
+    let Some(call) = call.filter(|&call| image.opcode(call) == Opcode::CallBuiltin) else { return Ok(None) };
+    let picked = time.saturating_sub((pc - call).into());
+    past.seek(picked)?;
+    let pick = past.game.language().pick(past.vm(), picked_here(past.game, past.inputs().1));
+    let Some(pick) = pick.filter(|_| past.vm().pc() == call) else { return Ok(None) };
+    let (image, depth) = (past.vm().image(), past.vm().depth());
+    let winner = pick.winner.map(|winner| &pick.candidates[winner]);
+    let mut wanted =
+        pick.candidates.iter().filter(|it| image.target(it.branch).is_some_and(|to| approach.is_ahead_of(to)));
+    let own = winner.filter(|_| leads_on).or_else(|| wanted.next()).or(winner);
+    let outcome = Outcome::Picked {
+        winner: winner.map(|winner| (winner.label.clone(), winner.branch)),
+        reason: pick.reason.clone(),
+        label: own.map(|own| own.label.clone()).unwrap_or_default(),
+        passes: own.is_some_and(|own| own.passes),
+    };
+    let mut decision = Decision::new(picked, own.map_or(call, |own| own.branch), outcome, leads_on);
+    if let Some(own) = own.filter(|own| !own.condition.is_empty())
+        && let Some((end, _)) = past.last_visit(&[own.test.end], past.origin()..picked, |vm| vm.depth() == depth)?
+        && let Some((start, _)) = past.last_visit(&[own.test.start], past.origin()..end, |vm| vm.depth() == depth)?
+    {
+        decision.time = start;
+        decision = decision.with_condition(past, Some(&own.condition), own.test.clone(), end, own.passes)?;
+    }
+    Ok(Some(decision))
+}

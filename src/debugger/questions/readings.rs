@@ -1,0 +1,55 @@
+//! What some code read and wrote, by name.
+
+use crate::debugger::PREVIEW;
+use crate::host::Game;
+use crate::vm::{Access, Location, Pc, Value};
+
+/// One statement may hold a loop, and read without end.
+pub const MOST_READS: usize = 24;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    pub name: String,
+    pub value: String,
+    pub location: Location,
+}
+
+#[derive(Default)]
+pub struct Readings {
+    /// In order, each once.
+    pub reads: Vec<Reading>,
+    pub writes: Vec<Reading>,
+    /// The latest objects that were read, by which their parts are then named.
+    holders: Vec<(Value, String)>,
+}
+
+impl Readings {
+    /// None for what only the compiler knows of. `pc` says which locals are in view.
+    pub fn name(&mut self, game: &Game, access: &Access, pc: Pc) -> Option<Reading> {
+        let name = game.location_name(&access.location, pc, &self.holders)?;
+        if access.value.handle().is_some() && !access.value.is_str() {
+            self.holders.drain(..self.holders.len().saturating_sub(MOST_READS));
+            self.holders.push((access.value, name.clone()));
+        }
+        Some(Reading { name, value: game.vm().preview(access.value, PREVIEW / 2), location: access.location.clone() })
+    }
+
+    /// What a look that has just ended read, but for what it made for itself.
+    pub fn of_look(game: &Game, accesses: &[Access], pc: Pc) -> Vec<Reading> {
+        let (mut seen, time) = (Self::default(), game.vm().time());
+        for access in accesses.iter().filter(|access| access.location.owner().is_none_or(|owner| owner.born < time)) {
+            seen.note(game, access, pc);
+        }
+        seen.reads
+    }
+
+    pub fn note(&mut self, game: &Game, access: &Access, pc: Pc) {
+        let Some(seen) = self.name(game, access, pc) else { return };
+        // What it has just written is no input, and an array that is only being indexed says nothing that its element does not.
+        let is_news = !self.writes.contains(&seen) && game.vm().size(access.value).is_err();
+        let list = if access.is_write { &mut self.writes } else { &mut self.reads };
+        if is_news && !list.contains(&seen) && list.len() < MOST_READS {
+            list.push(seen);
+        }
+    }
+}

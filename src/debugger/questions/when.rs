@@ -1,0 +1,225 @@
+//! Each time at which an expression became true.
+//!
+//! It can only change when something that it last read does, so those places are watched. A store that runs often
+//! is then left to run at full speed, with the expression behind it as the condition of a trap.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::writes::Edit;
+use crate::compile::SnippetKind;
+use crate::debugger::Progress;
+use crate::debugger::past::{Past, Pause, Travel};
+use crate::host::{Compiled, Game};
+use crate::source::Result;
+use crate::vm::{Access, Kind, Location, Pc, RoutineId, Time, Trap, UnitId, Watch};
+
+/// Arming anew costs as much as a few stops do.
+const HOT: usize = if cfg!(test) { 2 } else { 64 };
+/// An expression that goes through an array keeps reading other places.
+const MOST_WATCHES: usize = 64;
+
+pub struct Onset {
+    pub time: Time,
+    pub by: Agent,
+}
+
+pub enum Agent {
+    /// It was true from the start of the run, or of the call whose locals it names.
+    Start,
+    Script(Pc),
+    Edit(Edit),
+    /// It became true by this time, through something that cannot be watched.
+    Unknown,
+}
+
+pub struct Condition<'a> {
+    text: &'a str,
+    code: Compiled,
+    /// The call whose locals it names, if any.
+    frame: Option<usize>,
+    /// Those that it names, with their names if they are locals, whose slots may serve others too.
+    variables: Vec<(Location, Option<String>)>,
+    /// It reads nothing else.
+    is_plain: bool,
+    holds: bool,
+    watches: Vec<Watch>,
+    /// It may change with no write, at any call or death of an entity.
+    is_volatile: bool,
+    /// How often each store has stopped the run.
+    stops: FxHashMap<Pc, usize>,
+    /// The instructions after hot stores, each with the expression as it is compiled there.
+    filters: Vec<(Pc, UnitId)>,
+    /// Those after calls, once they are needed.
+    after_calls: Vec<Pc>,
+}
+
+impl<'a> Condition<'a> {
+    /// For a past that has not moved yet. Fails if it cannot be worked out now.
+    pub fn new(past: &mut Past, text: &'a str, frame: usize) -> Result<Self> {
+        let pc = past.vm().frame_pc(frame);
+        let code = past.game.compile_at(text, pc, true)?;
+        let (holds, reads) = evaluate(past, code, frame);
+        let (vm, own) = (past.vm(), routine_of(past.game, code.unit));
+        let instructions = vm.image().routine(own).code.clone();
+        let is_local =
+            |read: &Access| matches!(read.location, Location::Slot { frame: own, .. } if own as usize == frame);
+        let uses_frame = instructions.clone().any(|pc| vm.image().uses_frame(pc)) || reads.iter().any(is_local);
+        let named = |place: Location| {
+            let name = matches!(place, Location::Slot { .. }).then(|| past.game.location_name(&place, pc, &[]));
+            (place, name.flatten())
+        };
+        Ok(Self {
+            frame: uses_frame.then_some(frame),
+            variables: vm.variables_in(own, frame).into_iter().map(named).collect(),
+            is_plain: !instructions.into_iter().any(|pc| vm.image().is_indirect(pc)),
+            holds: holds?,
+            text,
+            code,
+            watches: Vec::new(),
+            is_volatile: false,
+            stops: FxHashMap::default(),
+            filters: Vec::new(),
+            after_calls: Vec::new(),
+        })
+    }
+
+    /// The latest, and whether there are earlier ones. Also gives when the call began whose locals it names.
+    pub fn onsets(mut self, past: &mut Past, most: usize) -> Travel<(Vec<Onset>, bool, Option<Time>)> {
+        let born = self.frame.map(|frame| past.vm().frames()[frame].born).filter(|&born| born > past.origin());
+        let floor = born.unwrap_or(past.origin());
+        let (onsets, has_more) = past.latest(floor..past.now, most, |past, window, limit| {
+            let mut onsets = Vec::new();
+            if window.start == floor {
+                past.seek_before_edits(floor)?
+            } else {
+                past.seek(window.start)?
+            }
+            self.update(past);
+            onsets.extend((self.holds && window.start == floor).then_some(Onset { time: floor, by: Agent::Start }));
+            self.scan(past, window, limit, &mut onsets).map(|()| onsets)
+        })?;
+        Ok((onsets, has_more, born))
+    }
+
+    fn scan(&mut self, past: &mut Past, window: Range<Time>, limit: usize, onsets: &mut Vec<Onset>) -> Travel<()> {
+        let (start, end) = (window.start, window.end);
+        past.scan(window, self.armed(), |past, pause| {
+            let (leg, pc) = (past.leg(), past.vm().pc());
+            let onset = match pause {
+                Pause::Settled
+                    if let Some(last) =
+                        past.inputs().0.last().filter(|last| last.input.is_instant() && last.time == past.time()) =>
+                {
+                    let input = leg.edits.last().map_or(past.inputs().0.len() - 1, |(input, _)| *input);
+                    Onset { time: last.time, by: Agent::Edit(Edit::of(past, input)) }
+                }
+                Pause::Settled if past.time() == end && end > start => Onset { time: end, by: Agent::Unknown },
+                Pause::Settled => return true,
+                Pause::Ran if !leg.writes.is_empty() => Onset { time: past.time() - 1, by: Agent::Script(leg.pc) },
+                Pause::Ran if self.is_trapped(pc) => Onset { time: past.time() - 1, by: Agent::Script(pc - 1) },
+                Pause::Ran => return true,
+            };
+            let is_hot = pause == Pause::Ran && self.note_stop(past);
+            let held = self.holds;
+            if self.update(past) || is_hot || (held != self.holds && !self.filters.is_empty()) {
+                let (traps, watches) = self.armed();
+                past.game.arm(traps, watches);
+            }
+            onsets.extend((self.holds && !held).then_some(onset));
+            onsets.len() <= limit
+        })
+    }
+
+    fn is_trapped(&self, pc: Pc) -> bool {
+        self.filters.iter().any(|&(own, _)| own == pc)
+            || self.is_volatile && self.after_calls.binary_search(&pc).is_ok()
+    }
+
+    fn armed(&self) -> (Vec<Trap>, Vec<Watch>) {
+        let filters = self.filters.iter().map(|&(pc, unit)| Trap { pc, condition: Some((unit, !self.holds)) });
+        let calls = self.after_calls.iter().filter(|_| self.is_volatile).map(|&pc| Trap::at(pc));
+        let ignored: Vec<_> = self.filters.iter().map(|(pc, _)| pc - 1).collect();
+        let watches = self.watches.iter().map(|watch| watch.clone().ignoring(ignored.clone()));
+        (filters.chain(calls).collect(), watches.collect())
+    }
+
+    /// Works it out, and says whether other things must now be armed. Where it fails, it does not hold.
+    fn update(&mut self, past: &mut Past) -> bool {
+        let top = past.vm().depth().saturating_sub(1);
+        let (holds, reads) = evaluate(past, self.code, self.frame.unwrap_or(top));
+        let is_in_view = |(place, name): &(Location, Option<String>)| {
+            name.is_none() || past.game.location_name(place, past.vm().pc(), &[]) == *name
+        };
+        self.holds = holds.unwrap_or(false) && self.variables.iter().all(is_in_view);
+        let has_part = reads.iter().any(|read| read.location.owner().is_some());
+        let is_volatile = !self.is_plain && (self.code.kind == SnippetKind::Effect || !has_part)
+            || reads.iter().any(|read| matches!(read.value.kind(), Kind::Entity(_)));
+        let has_changed = std::mem::replace(&mut self.is_volatile, is_volatile) != is_volatile;
+        if is_volatile && self.after_calls.is_empty() {
+            let image = past.vm().image();
+            self.after_calls = (1..image.len()).filter(|&pc| image.may_change_unseen(pc - 1)).collect();
+        }
+        if self.is_plain && !self.watches.is_empty() {
+            return has_changed;
+        }
+        let name = self.text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+        let mut needed: Vec<Watch> = self.variables.iter().map(|(place, _)| place.clone().into()).collect();
+        needed.extend(
+            reads.iter().enumerate().map(|(at, read)| past.game.watch(read.location.clone(), &reads[..at], name)),
+        );
+        if needed.iter().all(|watch| self.watches.contains(watch)) {
+            return has_changed;
+        } else if self.watches.len() > MOST_WATCHES {
+            self.watches.clear();
+        }
+        for watch in needed {
+            if !self.watches.contains(&watch) {
+                self.watches.push(watch);
+            }
+        }
+        true
+    }
+
+    /// Says whether the store that has just stopped the run has become hot, and has been given a filter.
+    fn note_stop(&mut self, past: &mut Past) -> bool {
+        let (store, next) = (past.leg().pc, past.vm().pc());
+        let Some(write) = past.leg().writes.first().filter(|_| self.is_plain && next == store + 1) else {
+            return false;
+        };
+        let stops = self.stops.entry(store).or_default();
+        *stops += 1;
+        // A filter runs in the frame of the store, so that must be the frame whose locals are meant.
+        let is_in_frame = self.frame.is_none() || matches!(write.location, Location::Slot { .. });
+        if *stops != HOT || !is_in_frame || past.vm().image().is_indirect(store) || self.is_volatile {
+            return false;
+        }
+        let (top, Ok(code)) = (past.vm().depth() - 1, past.game.compile_at(self.text, next, true)) else {
+            return false;
+        };
+        let named = past.vm().variables_in(routine_of(past.game, code.unit), top);
+        let means_the_same = named.iter().eq(self.variables.iter().map(|(place, _)| place));
+        self.filters.extend(means_the_same.then_some((next, code.unit)));
+        means_the_same
+    }
+}
+
+fn routine_of(game: &Game, unit: UnitId) -> RoutineId {
+    game.vm().image().units[unit as usize].routines.first().copied().unwrap_or(0)
+}
+
+/// With what it read of the run's own places.
+fn evaluate(past: &mut Past, code: Compiled, frame: usize) -> (Result<bool>, Vec<Access>) {
+    past.game.trace_accesses();
+    let holds = past
+        .game
+        .look(code, frame, &mut || past.listener.poll(Progress::Evaluating), |game, value| game.vm().truth(value));
+    let mut reads = past.game.take_accesses();
+    let is_lasting = |place: &Location| match *place {
+        Location::Slot { frame, .. } => (frame as usize) < past.vm().depth(),
+        _ => place.owner().is_none_or(|owner| owner.born < past.time()),
+    };
+    reads.retain(|read| !read.is_write && is_lasting(&read.location));
+    (holds, reads)
+}

@@ -1,0 +1,257 @@
+//! Why a place has not run: the latest moment at which the run turned away from it.
+
+use std::ops::Range;
+
+use super::control::{Approach, body_of};
+use super::decisions::{Decision, Outcome};
+use super::readings::Reading;
+use super::writes::{self, Source, Written};
+use crate::bytecode::{Role, RoutineKind};
+use crate::debugger::past::{Past, Travel};
+use crate::vm::{Location, Pc, RoutineId, Time, Vm};
+
+/// How many calls or jumps away it looks for where the run came nearest.
+const FARTHEST: usize = 6;
+/// How many routines it looks at, at each of those distances.
+const WIDEST: usize = 32;
+/// How many variables of a test, and how many stores to each, are explained.
+const MOST_EXPLAINED: usize = 3;
+
+pub struct WhyNot {
+    pub site: Pc,
+    /// When it last did run, or was offered.
+    pub ran: Option<Time>,
+    /// The call or the jump that the fate is of, if it is not of the place itself.
+    pub through: Option<Pc>,
+    pub fate: Fate,
+    /// For each variable that decided.
+    pub grounds: Vec<Ground>,
+}
+
+pub enum Fate {
+    /// At this time, and the run has not turned away since.
+    Ran(Time),
+    Turned(Box<Decision>),
+    /// The run is on its way there.
+    Ahead,
+    /// It was, up to this statement, from which it did not come back.
+    Cut(Time, Pc),
+    /// No way through its routine leads there.
+    Unreachable,
+    /// Its routine has never run, nor any near it. These lead there.
+    Far(Vec<Pc>),
+}
+
+pub struct Ground {
+    pub reading: Reading,
+    pub source: Source,
+    /// A write since, which gave it the value that it has now.
+    pub change: Option<Written>,
+    /// Some of the statements that would write it and have never run, each with the changes since to what kept it from that.
+    pub stores: Vec<(WhyNot, Vec<Written>)>,
+    /// How many statements write it, if all are known.
+    pub store_count: Option<usize>,
+}
+
+pub struct Inquiry<'a, 'b> {
+    past: &'a mut Past<'b>,
+    /// Where each call under way stands at present.
+    live: Vec<Pc>,
+}
+
+impl<'a, 'b> Inquiry<'a, 'b> {
+    /// For a past that has not moved yet.
+    pub fn new(past: &'a mut Past<'b>) -> Self {
+        let vm = past.vm();
+        let live = (0..vm.depth()).filter(|_| !vm.has_ended()).map(|frame| vm.routine_pc(frame)).collect();
+        Self { past, live }
+    }
+
+    pub fn why_not(&mut self, sites: Vec<Pc>) -> Travel<WhyNot> {
+        let mut found = self.nearest(sites)?;
+        if let Fate::Turned(decision) = &found.fate {
+            let readings: Vec<_> = decision.grounds().into_iter().take(MOST_EXPLAINED).collect();
+            for (source, reading) in writes::sources(self.past, &readings, decision.time)?.into_iter().zip(readings) {
+                found.grounds.push(self.ground(reading, source, decision)?);
+            }
+        }
+        Ok(found)
+    }
+
+    fn whole(&self) -> Range<Time> {
+        self.past.origin()..self.past.now
+    }
+
+    fn nearest(&mut self, sites: Vec<Pc>) -> Travel<WhyNot> {
+        let (site, mut approaches) = (sites[0], self.approaches(&sites));
+        let mut found = WhyNot { site, ran: None, through: None, fate: Fate::Unreachable, grounds: Vec::new() };
+        let (mut within, mut seen) = (self.whole(), Vec::new());
+        if approaches.is_empty() {
+            found.fate = Fate::Far(Vec::new());
+        }
+        for distance in 0..FARTHEST {
+            match (self.fate(&approaches, within.clone())?, distance) {
+                (Some((_, Fate::Ran(time))), 0) => {
+                    (found.fate, found.ran, within.start) = (Fate::Ran(time), Some(time), time);
+                }
+                // What has run once may have been passed over since, by its caller.
+                (Some((lead, fate)), _) if found.ran.is_none() || matches!(&fate, Fate::Turned(it) if Some(it.time) > found.ran) => {
+                    (found.fate, found.through) = (fate, (distance > 0).then_some(lead));
+                    break;
+                }
+                _ if found.ran.is_some() => break,
+                _ if distance == 0 && !approaches.iter().any(|it| it.can_follow(it.code.start)) => break,
+                _ => {}
+            }
+            seen.extend(approaches.iter().map(|approach| approach.routine));
+            let leads = self.leads(&approaches, &seen);
+            approaches = self.approaches(&leads);
+            if distance == 0 && found.ran.is_none() {
+                found.fate = Fate::Far(leads);
+            }
+        }
+        if found.ran.is_none() && found.through.is_none() && !matches!(found.fate, Fate::Far(_)) {
+            found.ran = self.past.last_visit(&sites, self.whole(), |_| true)?.map(|(time, _)| time);
+        }
+        Ok(found)
+    }
+
+    /// One for each routine that some of these are in.
+    fn approaches(&self, sites: &[Pc]) -> Vec<Approach> {
+        let image = self.past.vm().image();
+        let routines = sites.chunk_by(|&a, &b| image.routine_at(a) == image.routine_at(b));
+        routines.take(WIDEST).filter_map(|sites| Approach::to(self.past, sites.into())).collect()
+    }
+
+    /// The calls of these routines, and the jumps to them, from any that has not been `seen`. Where one has none,
+    /// whatever has its name as a text.
+    fn leads(&self, approaches: &[Approach], seen: &[RoutineId]) -> Vec<Pc> {
+        let (vm, language) = (self.past.vm(), self.past.game.language());
+        let is_new =
+            |pc: &Pc| is_script(self.past, *pc) && vm.image().routine_at(*pc).is_some_and(|it| !seen.contains(&it));
+        let mut leads = Vec::new();
+        for &Approach { routine, .. } in approaches {
+            let is_its_name = |name: &str| language.function_matches(&vm.image().routine(routine).name, name);
+            let direct: Vec<_> =
+                (0..vm.image().len()).filter(|&pc| vm.image().leads_to(pc, routine, is_its_name)).collect();
+            let naming = (0..vm.image().len()).filter(|&pc| direct.is_empty() && vm.texts_in(pc).any(is_its_name));
+            leads.extend(direct.iter().copied().chain(naming).filter(is_new));
+        }
+        leads.sort_unstable();
+        leads.dedup();
+        leads
+    }
+
+    /// What came of the latest run of one of these routines, with a site of it. None if none has run.
+    fn fate(&mut self, approaches: &[Approach], within: Range<Time>) -> Travel<Option<(Pc, Fate)>> {
+        let own = approaches.iter().flat_map(|it| it.sites.iter().chain(&it.tests).chain([&it.code.start]));
+        let mut pcs: Vec<_> = own.copied().collect();
+        pcs.sort_unstable();
+        let holding = |pc| approaches.iter().find(|approach| approach.code.contains(&pc));
+        // A loop may start where its function does.
+        let counts = |vm: &Vm| {
+            let is_listed = |it: &Approach| it.sites.contains(&vm.pc()) || it.tests.binary_search(&vm.pc()).is_ok();
+            holding(vm.pc()).is_some_and(|approach| is_listed(approach) || is_entering(vm, approach.routine))
+        };
+        let latest = match self.past.last_visit(&pcs, within.clone(), counts)? {
+            None if within.start == self.past.origin() => {
+                self.past.seek(within.start)?;
+                let vm = self.past.vm();
+                let running = (0..vm.depth()).rev().map(|frame| vm.routine_pc(frame)).chain(self.live.iter().copied());
+                { running }.find_map(holding).map(|approach| (None, approach))
+            }
+            latest => latest.and_then(|(time, pc)| Some((Some((time, pc)), holding(pc)?))),
+        };
+        let Some((event, approach)) = latest else { return Ok(None) };
+        let (fate, image) = (self.fate_after(approach, event, within)?, self.past.vm().image());
+        let from = event.map_or(0, |(_, pc)| if image.opcode(pc).offers() { body_of(image, pc) } else { pc });
+        let next = approach.sites.iter().find(|&&site| site >= from).unwrap_or(&approach.sites[0]);
+        Ok(Some((*next, fate)))
+    }
+
+    fn fate_after(&mut self, approach: &Approach, event: Option<(Time, Pc)>, within: Range<Time>) -> Travel<Fate> {
+        let now = self.past.now;
+        if let Some((time, pc)) = event {
+            let is_site = approach.sites.contains(&pc);
+            if is_site && !self.past.vm().image().opcode(pc).offers() {
+                return Ok(Fate::Ran(time));
+            } else if is_site || approach.tests.contains(&pc) {
+                let decision = Decision::at(self.past, approach, (time, pc), now)?;
+                match decision.outcome {
+                    Outcome::Chosen { time, .. } if is_site && decision.leads_on => return Ok(Fate::Ran(time)),
+                    _ if !decision.leads_on => return Ok(Fate::Turned(decision.into())),
+                    _ => {}
+                }
+            }
+        }
+        if self.live.iter().any(|&pc| approach.is_ahead_of(pc)) {
+            return Ok(Fate::Ahead);
+        }
+        let since = event.map_or(within.start, |(time, _)| time)..now;
+        if let Some(test) = self.past.last_visit(&approach.loop_tests, since.clone(), |_| true)? {
+            let decision = Decision::at(self.past, approach, test, now)?;
+            if !decision.leads_on {
+                return Ok(Fate::Turned(decision.into()));
+            }
+        }
+        if self.live.iter().any(|&pc| approach.can_follow(pc)) {
+            return Ok(Fate::Ahead);
+        }
+        let on_the_way =
+            approach.code.clone().filter(|&pc| approach.can_follow(pc) && self.past.code().is_statement(pc));
+        Ok(match self.past.last_visit(&on_the_way.collect::<Vec<_>>(), since.clone(), |_| true)? {
+            Some((time, pc)) => Fate::Cut(time, pc),
+            None if approach.can_follow(approach.code.start) => {
+                Fate::Cut(since.start, event.map_or(approach.code.start, |(_, pc)| pc))
+            }
+            None => Fate::Unreachable,
+        })
+    }
+
+    fn ground(&mut self, reading: Reading, source: Source, decision: &Decision) -> Travel<Ground> {
+        let change = writes::change_since(self.past, &reading, decision.time)?;
+        let (image, mut stores) = (self.past.vm().image(), Vec::new());
+        let global = match reading.location {
+            Location::Global(global) if change.is_none() => Some(global),
+            _ => None,
+        };
+        let storing = (0..image.len()).filter(|&pc| global.is_some() && image.stored_global(pc) == global);
+        let storing: Vec<_> = storing.filter(|&pc| is_script(self.past, pc)).collect();
+        // Code that is yet to be loaded, and the game's own tables, may be written from anywhere.
+        let is_known = |&global: &u32| image.globals[global as usize].role != Role::Entry;
+        let store_count =
+            global.filter(is_known).filter(|_| !self.past.game.language().loads_code()).map(|_| storing.len());
+        for &store in storing.iter().take(WIDEST) {
+            if stores.len() == MOST_EXPLAINED || self.past.last_visit(&[store], self.whole(), |_| true)?.is_some() {
+                continue;
+            }
+            let (found, mut changes) = (self.nearest(vec![store])?, Vec::new());
+            match &found.fate {
+                // It lies behind this very test.
+                Fate::Turned(own) if (own.time, own.pc) == (decision.time, decision.pc) => continue,
+                Fate::Turned(own) => {
+                    for read in own.grounds().iter().take(MOST_EXPLAINED) {
+                        changes.extend(writes::change_since(self.past, read, own.time)?);
+                    }
+                }
+                _ => {}
+            }
+            stores.push((found, changes));
+        }
+        Ok(Ground { reading, source, change, stores, store_count })
+    }
+}
+
+/// Whether the next instruction is the first of a run of its routine.
+pub fn is_entering(vm: &Vm, routine: RoutineId) -> bool {
+    let routine = vm.image().routine(routine);
+    let is_new = vm.frames().last().is_some_and(|frame| frame.born == vm.time());
+    vm.pc() == routine.code.start && (is_new || routine.kind == RoutineKind::Node)
+}
+
+/// Whether code is of the program, and not what was typed.
+pub fn is_script(past: &Past, pc: Pc) -> bool {
+    let unit = past.vm().image().unit_at(pc) as usize;
+    unit < past.game.setup.program.units.len()
+        || past.game.place_near(pc).is_some_and(|place| !place.file.starts_with('('))
+}
