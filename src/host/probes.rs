@@ -35,6 +35,7 @@ impl Game {
     pub fn own_result(&mut self) -> Option<Datum> {
         let (name, arguments) = self.vm.next_call()?;
         let (builtin, arguments) = (self.vm.image().builtin(self.vm.image().function(name)?)?, arguments.to_vec());
+        self.vm.asks_chance = false;
         let aside = self.vm.begin_aside(0);
         let outcome = self.vm.call_builtin(builtin, &arguments);
         let result = if let Ok(Outcome::Value(value)) = outcome { Some(self.vm.export(value)) } else { None };

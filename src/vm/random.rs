@@ -96,7 +96,7 @@ impl Vm {
     fn decide(&mut self, own: f64, is_random: bool) -> Option<f64> {
         let number = match self.supplied.take() {
             Some(given) => given.number().unwrap_or(own),
-            None if self.asks_chance && self.aside.is_none() => return None,
+            None if self.asks_chance => return None,
             None => own,
         };
         self.state.rest.random = self.state.rest.random.wrapping_add(if is_random { STRIDE } else { 0 });

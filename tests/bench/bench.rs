@@ -5,6 +5,7 @@
 
 mod measure;
 mod missions;
+mod questions;
 mod scale;
 mod speed;
 mod stories;
@@ -23,6 +24,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("explore", stories::explore),
     ("missions", missions::compile_and_load),
     ("travel", travel::going_back),
+    ("questions", questions::on_a_long_run),
     ("traces", traces::opening),
     ("memory", travel::memory),
     ("scale", scale::ten_times_the_size),

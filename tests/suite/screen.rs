@@ -101,7 +101,7 @@ fn colour_is_used_unless_it_is_refused() {
 fn a_saved_file_is_noticed() {
     let (mut terminal, folder) = debugging("Draft", &[]);
     folder.write("a.yarn.txt", story("Final"));
-    terminal.shows("a.yarn.txt was saved").types("\x1bOQ").shows("3  Final");
+    terminal.shows("a.yarn.txt was saved").types("\x1bOQ").shows("3    Final");
 }
 
 #[test]

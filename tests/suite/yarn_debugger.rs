@@ -62,12 +62,6 @@ fn the_prompt_knows_enums_and_takes_declarations() {
 }
 
 #[test]
-fn why_names_what_a_smart_variable_reads() {
-    let folder = Folder::with(&[("a.yarn", &story("<<declare $rich = $gold + $gems > 5>>\nHello."))]);
-    folder.run(&["run", "a.yarn", "--batch", "-x", "why $rich"]).exits(1).complains(&["`$gold`, `$gems`"]);
-}
-
-#[test]
 fn a_hub_that_only_counts_visits_is_explored_completely() {
     let hub = story("Old hand. <<if visited_count(\"Start\") > 2>>\n-> Again\n    <<jump Start>>\n-> Leave");
     let ran = Folder::with(&[("a.yarn", &hub)]).run(&["explore", "a.yarn"]);

@@ -102,7 +102,7 @@ pub fn find(console: &mut Console, call: Call) -> Result<Reply> {
     }
     let rows = found.into_iter().take(MOST).flat_map(|found| found_lines(console, found));
     let more = (count > MOST).then(|| Line::hint(format!("… {}", plural(count - MOST, "more line"))));
-    let unshown = (!is_shown).then(|| Line::of(Role::Dim, "It has not been shown so far."));
+    let unshown = (!is_shown).then(|| Line::of(Role::Dim, "That text has not been shown so far."));
     Ok(wrapped(head.into_iter().chain(rows).chain(more).chain(unshown)))
 }
 

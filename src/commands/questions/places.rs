@@ -73,12 +73,7 @@ fn routine_name(console: &Console, pc: Pc) -> &str {
 fn fate_lines(console: &Console, found: &WhyNot) -> Vec<Line> {
     let name = routine_name(console, found.site);
     let at = |words: &str, pc| console.and_short_place(Line::plain(words), pc);
-    let is_seen = |&pc: &Pc| {
-        console
-            .debugger
-            .code()
-            .is_statement(console.debugger.code().statement_around(console.debugger.game().vm().image(), pc).start)
-    };
+    let is_seen = |&pc: &Pc| console.debugger.code().is_written(console.debugger.game(), pc);
     let lead =
         found.through.filter(is_seen).map(|pc| console.and_source(at(&format!("A way to {name} is through "), pc), pc));
     let rest = match &found.fate {

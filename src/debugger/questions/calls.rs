@@ -135,7 +135,7 @@ fn beginning(past: &Past, routine: RoutineId) -> Event {
         format!("{}({})", own.name, arguments.join(", "))
     };
     let caller = vm.frames().last().filter(|_| depth > 1).map(|frame| frame.caller);
-    let caller = caller.filter(|&pc| vm.image().routine_at(pc).is_some_and(|caller| past.code().is_visible(caller)));
+    let caller = caller.filter(|&pc| past.code().is_written(past.game, pc));
     let (time, result) = (past.time(), None);
     Event::Began(Called { time, level: 0, text, result, caller, is_of_game: false, is_running: false, depth })
 }

@@ -29,7 +29,7 @@ pub enum Link {
         name: String,
         is_jump: bool,
     },
-    /// By no line of a script.
+    /// By no line of a script: by the game, or as a scheduled call.
     Started {
         time: Time,
         name: String,
@@ -50,8 +50,8 @@ pub fn chain(past: &mut Past, sites: &[Pc]) -> Travel<Option<Chain>> {
         let told = links.len();
         decisions(past, &approach, entered..time, &mut links)?;
         let name = past.vm().image().routine(approach.routine).name.clone();
-        // A routine with no lines is only spoken of if it has decided something.
-        if past.code().is_visible(approach.routine) || links.len() > told {
+        // Code that the compiler made up is only spoken of if it has decided something.
+        if past.code().is_written(past.game, pc) || links.is_empty() && pc == site || links.len() > told {
             unexplained = Some((entered, name));
         }
         at = None;
@@ -62,7 +62,7 @@ pub fn chain(past: &mut Past, sites: &[Pc]) -> Travel<Option<Chain>> {
             past.seek(entered - 1)?;
             let (vm, pc) = (past.vm(), past.vm().pc());
             let is_jump = matches!(vm.opcode(), Opcode::Jump | Opcode::Transfer);
-            let is_seen = vm.image().routine_at(pc).is_some_and(|caller| past.code().is_visible(caller));
+            let is_seen = past.code().is_written(past.game, pc);
             let name = unexplained.take_if(|_| is_seen).map(|(_, name)| name);
             links.extend(name.map(|name| Link::Entered { time: entered - 1, pc, name, is_jump }));
             at = Some((entered - 1, pc));
@@ -95,8 +95,9 @@ fn decisions(past: &mut Past, approach: &Approach, within: std::ops::Range<Time>
     past.seek(within.end)?;
     let (depth, site, mut end) = (past.vm().depth(), approach.sites[0], within.end);
     let own = past.code().statement_around(past.vm().image(), site);
+    let is_told = |test| past.game.place(test).is_some() || past.code().is_written(past.game, test);
     let mut tests = [&approach.tests[..], &approach.loop_tests].concat();
-    tests.retain(|&test| test < site || !own.contains(&test));
+    tests.retain(|&test| (test < site || !own.contains(&test)) && is_told(test));
     tests.sort_unstable();
     if past.vm().opcode().offers() && end < past.now {
         let offered = Decision::at(past, approach, (end, site), past.now)?;

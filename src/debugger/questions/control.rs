@@ -106,12 +106,31 @@ fn with_neighbours(code: &CodeMap, image: &Image, tests: Vec<Pc>) -> Vec<Pc> {
     all
 }
 
+/// The condition that a statement tests, in the script's words. That of a story's line comes after the statement itself.
+pub fn condition_of(game: &Game, statement: Pc) -> Option<String> {
+    let (place, language) = (game.place(statement)?, game.language());
+    let onward = place.source.as_ref()?.text().get(place.range()?.start..)?.lines().next();
+    language.tested_in(place.text()?).or_else(|| language.tested_in(onward?)).map(String::from)
+}
+
+/// Whether a test is the first of a loop that has the others at its foot.
+pub fn enters_loop(code: &CodeMap, image: &Image, test: Pc) -> bool {
+    let body = code.statement_around(image, test).end;
+    image.target(body - 1).is_some_and(|exit| exit > body && image.target(exit - 1) == Some(body))
+}
+
 /// Where the code of an option starts.
 pub fn body_of(image: &Image, offer: Pc) -> Pc {
     image.target(offer).filter(|_| image.opcode(offer) == Opcode::Offer).unwrap_or(offer + 1)
 }
 
 impl CodeMap {
+    /// Whether an instruction comes from a script, as far as is known, and is not the compiler's own.
+    pub fn is_written(&self, game: &Game, pc: Pc) -> bool {
+        let is_visible = game.vm().image().routine_at(pc).is_some_and(|routine| self.is_visible(routine));
+        is_visible && (self.is_statement(pc) || game.place(pc).is_some())
+    }
+
     /// The instruction that runs when a line does that starts with this statement. A story's line may first have to
     /// pass its own condition, or be picked from its group.
     pub fn core_of(&self, game: &Game, statement: Pc) -> Pc {
@@ -120,7 +139,7 @@ impl CodeMap {
         let Some(test) = code.clone().rfind(|&pc| image.opcode(pc).is_test()) else { return statement };
         let starts_here =
             |pc| pc < image.len() && game.place(pc).is_some_and(|it| it.start == place.start && it.file == place.file);
-        let has_condition = || place.text().and_then(|text| game.language().tested_in(text)).is_some();
+        let has_condition = || condition_of(game, statement).is_some();
         match code.end {
             shown if starts_here(shown) => shown,
             end if test + 1 < end && !image.opcode(test + 1).diverts() && starts_here(test + 1) && has_condition() => {

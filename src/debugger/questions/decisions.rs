@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::control::{Approach, body_of};
+use super::control::{Approach, body_of, condition_of};
 use super::parts::{Answers, Part, Trial};
 use super::readings::Reading;
 use super::statement::{self, Statement};
 use crate::bytecode::Opcode;
 use crate::debugger::past::{Past, Travel};
 use crate::debugger::report::picked_here;
-use crate::host::Input;
+use crate::host::{Asks, Input, Replay};
 use crate::vm::{Datum, Pc, Time};
 
 /// A longer test is not run again part by part, which would take many times as long as it did.
@@ -65,11 +65,10 @@ impl Decision {
         if let Some(picked) = pick(past, approach, (time, pc), leads_on)? {
             return Ok(picked);
         }
-        let source = past.game.place(code.start).and_then(|place| place.text().map(String::from));
-        let condition = source.as_deref().and_then(|source| past.game.language().tested_in(source));
+        let condition = condition_of(past.game, code.start);
         let start = statement::start_of(past, time)?;
         let decision = Self::new(start, code.start, Outcome::Tested, leads_on);
-        decision.with_condition(past, condition, code, time + 1, holds)
+        decision.with_condition(past, condition.as_deref(), code, time + 1, holds)
     }
 
     fn new(time: Time, pc: Pc, outcome: Outcome, leads_on: bool) -> Self {
@@ -100,10 +99,15 @@ impl Decision {
 
 fn parts(past: &mut Past, text: &str, code: Range<Pc>, ran: Range<Time>, holds: bool) -> Travel<Option<Vec<Part>>> {
     past.seek(ran.start)?;
-    let given = past.inputs().1.iter().take_while(|input| input.time < ran.end).map(|given| given.input.clone());
-    let answers = Answers(given.collect());
-    if ran.end - ran.start > LONGEST_TEST || !answers.0.iter().all(|input| matches!(input, Input::Answer { .. })) {
+    let given: Vec<_> = past.inputs().1.iter().take_while(|input| input.time < ran.end).cloned().collect();
+    if ran.end - ran.start > LONGEST_TEST || !given.iter().all(|given| matches!(given.input, Input::Answer { .. })) {
         return Ok(None);
+    }
+    // Where some draws were given, those that the seed made are noted too, so that each goes to its own call.
+    let mut answers = Answers::default();
+    if !given.is_empty() {
+        let (state, replay) = (past.vm().state().clone(), Replay { inputs: &given, asks: Asks::Chance });
+        past.game.rehearse(state, |game| replay.play_up_to(game, ran.end, &mut answers));
     }
     let frame = past.vm().depth().saturating_sub(1);
     Ok(Trial { game: past.game, listener: past.listener, frame, code, answers }.parts(text, holds))

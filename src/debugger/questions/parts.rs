@@ -9,9 +9,9 @@ use super::readings::{Reading, Readings};
 use crate::bytecode::RoutineKind;
 use crate::compile::{SnippetKind, Term};
 use crate::debugger::{Listener, PREVIEW, Progress};
-use crate::host::{Asks, Game, Input, Need, Source};
+use crate::host::{Asks, Game, Input, Need, Observer, Source};
 use crate::source::Result;
-use crate::vm::{Access, Location, Pc};
+use crate::vm::{Access, Location, Pc, Time};
 
 pub struct Part {
     pub text: String,
@@ -40,10 +40,20 @@ pub struct Trial<'a> {
 
 /// What the outside answered, in order.
 #[derive(Clone, Default)]
-pub struct Answers(pub VecDeque<Input>);
+pub struct Answers(VecDeque<Input>);
 
 /// Of smart variables within smart variables.
 const DEEPEST: usize = 3;
+
+impl Observer for Answers {
+    fn look(&mut self, _: &mut Game, _: Option<&Need>) -> Option<Time> {
+        Some(Time::MAX)
+    }
+
+    fn input(&mut self, _: &mut Game, input: &Input) {
+        self.0.push_back(input.clone());
+    }
+}
 
 impl Source for Answers {
     fn next(&mut self, game: &mut Game, need: Option<&Need>) -> Result<Option<Input>> {
@@ -57,11 +67,11 @@ impl Source for Answers {
 }
 
 impl Trial<'_> {
-    /// None unless every part can be worked out, and together they give what is known to have come out.
+    /// None unless every part can be worked out, they use up the answers, and they give what is known to have come out.
     pub fn parts(&mut self, condition: &str, outcome: bool) -> Option<Vec<Part>> {
-        self.on_the_side(|trial| trial.whole(condition, 0))
-            .filter(|(holds, _)| *holds == outcome)
-            .map(|(_, parts)| parts)
+        let (holds, parts) =
+            self.on_the_side(|trial| trial.whole(condition, 0).filter(|_| trial.answers.0.is_empty()))?;
+        (holds == outcome).then_some(parts)
     }
 
     fn on_the_side<T>(&mut self, attempt: impl FnOnce(&mut Trial) -> T) -> T {

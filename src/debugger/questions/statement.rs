@@ -1,6 +1,6 @@
 //! Replaying one run of a statement to see what went into it.
 
-use super::control::Approach;
+use super::control::{Approach, enters_loop};
 use super::readings::{MOST_READS, Reading, Readings};
 use crate::bytecode::Opcode;
 use crate::debugger::PREVIEW;
@@ -56,7 +56,7 @@ pub fn with_causes(past: &mut Past, last: Time) -> Travel<Statement> {
     let (depth, born) = (past.vm().depth(), past.vm().frames().last().map_or(0, |frame| frame.born));
     let Some(approach) = Approach::to(past, vec![statement.pc]) else { return Ok(statement) };
     let (image, is_own) = (past.vm().image(), |test| past.code().statement_at_or_before(test) == statement.pc);
-    let is_guard = |&test: &Pc| image.opcode(test).is_test() && !is_own(test);
+    let is_guard = |&test: &Pc| image.opcode(test).is_test() && !is_own(test) && !enters_loop(past.code(), image, test);
     let tests: Vec<_> = approach.tests.iter().copied().filter(is_guard).collect();
     let Some((tested, _)) = past.last_visit(&tests, born..statement.time, |vm| vm.depth() == depth)? else {
         return Ok(statement);

@@ -95,7 +95,9 @@ impl<'a, 'b> Inquiry<'a, 'b> {
                     (found.fate, found.ran, within.start) = (Fate::Ran(time), Some(time), time);
                 }
                 // What has run once may have been passed over since, by its caller.
-                (Some((lead, fate)), _) if found.ran.is_none() || matches!(&fate, Fate::Turned(it) if Some(it.time) > found.ran) => {
+                (Some((lead, fate)), _)
+                    if found.ran.is_none() || matches!(&fate, Fate::Turned(it) if Some(it.time) > found.ran) =>
+                {
                     (found.fate, found.through) = (fate, (distance > 0).then_some(lead));
                     break;
                 }

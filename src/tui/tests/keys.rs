@@ -180,12 +180,12 @@ fn a_row_of_the_output_leads_to_the_statement_that_showed_it() {
         MouseEvent { kind: MouseEventKind::Down(MouseButton::Left), column, row, modifiers: KeyModifiers::NONE };
     let ui = ui
         .send([Event::Mouse(click)])
-        .check(Source, "▶ 5  Two", true)
+        .check(Source, "▶ 5    Two", true)
         .check(Variables, "$a  1", true)
         .shows("moved back");
     // What lies ahead stays in view, to come back by.
-    let ui = ui.check(Output, "Three", true).keys("{Esc}{Tab}{Tab}{Tab}{Tab}j\n").check(Source, "▶ 7  Three", true);
-    let ui = ui.keys("kk\n").check(Source, "▶ 3  One", true).keys(":$a = 5\n{Esc}");
+    let ui = ui.check(Output, "Three", true).keys("{Esc}{Tab}{Tab}{Tab}{Tab}j\n").check(Source, "▶ 7    Three", true);
+    let ui = ui.keys("kk\n").check(Source, "▶ 3    One", true).keys(":$a = 5\n{Esc}");
     ui.check(Output, "Three", false).check(Output, "Dropped", true);
 }
 
@@ -295,4 +295,15 @@ fn the_end_of_a_conversation_offers_the_others_by_key_and_by_click() {
             true,
         );
     }
+}
+
+#[test]
+fn the_gutter_counts_runs_and_y_asks_why_or_why_not_of_a_line() {
+    let ui =
+        story("<<set $n += 1>>\n<<if $n < 3>>\n[[Start]]\n<<endif>>\n<<if $n > 5>>\nNever\n<<endif>>").keys("{F5}");
+    let ui =
+        ui.check(Source, "3 3× <<set", true).check(Source, "5 2× [[Start]]", true).check(Source, "8    Never", true);
+    let ui = ui.keys("{Esc}gjjjjy").check(Output, "why a.yarn.txt:5", true).check(Output, "$n < 3  true", true);
+    let ui = ui.keys("jjjy").check(Output, "whynot a.yarn.txt:8", true).check(Output, "$n > 5  false", true);
+    ui.keys(":goto start\n").check(Source, "×", false);
 }
