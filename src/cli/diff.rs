@@ -9,7 +9,7 @@ use crate::commands::{Console, Line, Role, Startup, describe_difference};
 use crate::debugger::{Debugger, Session, Silence};
 use crate::project::{Playing, Project, Recipe};
 use crate::prompt::Streams;
-use crate::source::{Diagnostic, Error};
+use crate::source::{Diagnostic, Error, ErrorKind};
 use crate::trace::is_trace_file;
 
 #[derive(Args)]
@@ -32,14 +32,15 @@ impl Diff {
     pub fn execute(self, streams: &mut Streams) -> Outcome {
         // Status 1 means that they differ, and nothing else.
         self.compare(streams).map_err(|failure| match failure {
-            Failure::Refused(error) => Error::new(crate::source::ErrorKind::Usage, error.diagnostics).into(),
+            Failure::Refused(error) => Error::new(ErrorKind::Usage, error.diagnostics).into(),
             other => other,
         })
     }
 
     fn compare(self, streams: &mut Streams) -> Outcome {
         let second = self.second.as_ref().unwrap_or(&self.first);
-        let (mut a, mut b) = (play(&self.first, &[], streams)?, play(second, &self.against, streams)?);
+        let mut a = play(&self.first, &self.against, false, streams)?;
+        let mut b = play(second, &self.against, !self.against.is_empty(), streams)?;
         let Some(difference) = Debugger::difference([&mut a.debugger, &mut b.debugger])? else {
             return Ok(streams.reply(&Line::plain("The runs are the same.").into())?);
         };
@@ -54,29 +55,31 @@ impl Diff {
     }
 }
 
-/// To where the session was saved, or to the end of the trace: on `sources`, if there are any.
-fn play(path: &Path, sources: &[PathBuf], streams: &mut Streams) -> Outcome<Console> {
-    let playing = (!sources.is_empty()).then(|| Playing { on_sources: true, ..Playing::default() });
+/// To where the session was saved, or to the end of the trace. Unless it is played `on_sources`, those only lend a
+/// trace their places.
+fn play(path: &Path, sources: &[PathBuf], on_sources: bool, streams: &mut Streams) -> Outcome<Console> {
+    let playing = Some(Playing { on_sources, ..Playing::default() });
     let session = (!is_trace_file(path)).then(|| Session::read(path)).transpose()?;
     let project = match &session {
-        Some(session) => session.open_on(sources)?,
+        Some(session) => session.open_on(if on_sources { sources } else { &[] })?,
         None => Project::open(Recipe { paths: [&[path.into()], sources].concat(), playing, ..Recipe::default() })?,
     };
-    if !sources.is_empty() && project.playtest.is_some() && !project.reruns_trace() {
+    if on_sources && project.playtest.is_some() && !project.reruns_trace() {
         return Err(Error::usage(format!("{} is not of these sources", path.display())).into());
     }
     let mut debugger = Debugger::new(project)?;
     debugger.begin(&mut Silence);
+    let is_other = session.as_ref().is_some_and(|session| !debugger.has_same_code(session));
     match &session {
         // It would be compared as it runs now, which may be just like the other.
-        Some(session) if sources.is_empty() && !debugger.has_same_code(session) => {
+        Some(_) if is_other && !on_sources => {
             let error = Error::usage(format!("the scripts of {} have changed since it was saved", path.display()));
             return Err(error
                 .help("put them back as they were, and name the new ones, in another folder, with --against")
                 .into());
         }
         Some(session) => {
-            let notes = debugger.replay(session, &mut Silence)?.into_iter().skip(usize::from(!sources.is_empty()));
+            let notes = debugger.replay(session, &mut Silence)?.into_iter().skip(usize::from(is_other));
             streams.warn(&notes.map(Diagnostic::warning).collect::<Vec<_>>())?;
         }
         None => debugger.rejoin_trace(&mut Silence),

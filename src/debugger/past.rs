@@ -37,9 +37,12 @@ pub struct Past<'a> {
     head: Playhead,
     /// None until the first seek.
     present: Option<(State, Vec<Entry>, Option<String>)>,
-    /// Long stretches that it has replayed, each with the code that ran there, so that later searches can skip them.
-    surveys: Vec<(Range<Time>, Vec<Range<Pc>>)>,
+    /// None unless [`Past::keep_surveys`] has asked for them.
+    surveys: Option<Vec<Survey>>,
 }
+
+/// A long stretch that has been replayed, with the code that ran there.
+type Survey = (Range<Time>, Vec<Range<Pc>>);
 
 /// Where a [scan](Past::scan) has paused.
 #[derive(Clone, Copy, PartialEq)]
@@ -91,13 +94,18 @@ impl<'a> Past<'a> {
         listener: &'a mut dyn Listener,
     ) -> Self {
         let (now, head) = (game.vm().time(), Playhead::default());
-        Self { game, listener, now, code, timeline, head, present: None, surveys: Vec::new() }
+        Self { game, listener, now, code, timeline, head, present: None, surveys: None }
     }
 
     /// Gives up the present for the time that it has come to. This is how a move backward ends.
     pub fn stay(mut self) -> Playhead {
         self.present = None;
         std::mem::take(&mut self.head)
+    }
+
+    /// From now on it notes which code runs, at a small cost, so that later searches for code can skip what lacks it.
+    pub fn keep_surveys(&mut self) {
+        self.surveys.get_or_insert_default();
     }
 
     pub fn vm(&self) -> &Vm {
@@ -208,11 +216,12 @@ impl<'a> Past<'a> {
                 return Ok(());
             }
         };
-        if window.end.saturating_sub(window.start) < LEAST_INTERVAL / 2 {
+        if self.surveys.is_none() || window.end.saturating_sub(window.start) < LEAST_INTERVAL / 2 {
             return replay(self);
         }
         let tally = self.counting(replay)?;
-        self.surveys.push((window.start..self.time(), tally.stretches()));
+        let survey = (window.start..self.time(), tally.stretches());
+        self.surveys.get_or_insert_default().push(survey);
         Ok(())
     }
 
@@ -265,8 +274,9 @@ impl<'a> Past<'a> {
         let holds =
             |ran: &Range<Pc>| pcs.get(pcs.partition_point(|&pc| pc < ran.start)).is_some_and(|pc| ran.contains(pc));
         let mut end = window.end;
-        let reaching =
-            |end| self.surveys.iter().find(|(own, ran)| own.start < end && end <= own.end && !ran.iter().any(holds));
+        let reaching = |end| {
+            self.surveys.iter().flatten().find(|(own, ran)| own.start < end && end <= own.end && !ran.iter().any(holds))
+        };
         while let Some((clear, _)) = reaching(end).filter(|_| end > window.start) {
             end = clear.start;
         }

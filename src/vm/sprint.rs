@@ -26,6 +26,7 @@ use super::calls::SPARE_SLOTS;
 use super::convert::{scalar_default, truth_as};
 use super::heap::Heap;
 use super::quick::{FRAME, Op, PROPERTIES, Quick, TRUTHS};
+use super::tally::Edge;
 use super::{Frame, Object, Pc, Time, Value, Values, Vm};
 use crate::bytecode::Test;
 
@@ -57,7 +58,9 @@ impl Vm {
         let tally = match &mut state.tally {
             Some(tally) if COUNTS => {
                 tally.cover(image.quick.len());
-                tally.steps.as_mut_ptr()
+                // So that adding an instruction's address gives its edge, with no index to work out.
+                const { assert!(size_of::<Edge>() == size_of::<Quick>()) };
+                tally.steps.as_mut_ptr().wrapping_byte_sub(code.addr())
             }
             None if COUNTS => return,
             _ => std::ptr::null_mut(),
@@ -110,10 +113,8 @@ impl Vm {
                     ($target:expr) => {{
                         let target: *const Quick = $target;
                         if COUNTS {
-                            let (end, start) =
-                                (tally.offset(ip.offset_from(code) + 1), tally.offset(target.offset_from(code)));
-                            *end = (*end).wrapping_sub(1);
-                            *start = (*start).wrapping_add(1);
+                            (*tally.wrapping_byte_add(ip.addr()).add(1)).ends += 1;
+                            (*tally.wrapping_byte_add(target.addr())).starts += 1;
                         }
                         go!(target)
                     }};

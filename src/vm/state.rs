@@ -132,7 +132,7 @@ impl State {
         let values = self.stack.len()
             + self.globals.len()
             + self.rest.arguments.len()
-            + self.tally.as_ref().map_or(0, |tally| tally.steps.len());
+            + self.tally.as_ref().map_or(0, |tally| 2 * tally.steps.len());
         let tables = self.frames.len() * size_of::<Frame>() + self.heap.free.len() * size_of::<Object>();
         size_of::<Self>() + values * size_of::<Value>() + tables + self.heap.bytes
     }

@@ -8,15 +8,22 @@ use super::{Pc, State, Vm};
 
 #[derive(Clone, Default)]
 pub struct Tally {
-    /// For each instruction, how much more often it has run than the one before. Wraps.
-    pub(super) steps: Vec<u64>,
+    /// One for each instruction.
+    pub(super) steps: Vec<Edge>,
+}
+
+/// How many stretches began at an instruction, and how many ended just before it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Edge {
+    pub starts: u64,
+    pub ends: u64,
 }
 
 impl Tally {
     /// For each instruction from the first, as far as any has run.
     pub fn counts(&self) -> impl Iterator<Item = u64> {
-        self.steps.iter().scan(0_u64, |count, &step| {
-            *count = count.wrapping_add(step);
+        self.steps.iter().scan(0_u64, |count, edge| {
+            *count = count.wrapping_add(edge.starts).wrapping_sub(edge.ends);
             Some(*count)
         })
     }
@@ -35,7 +42,9 @@ impl Tally {
 
     pub fn plus(mut self, other: &Self) -> Self {
         self.cover(other.steps.len().saturating_sub(1));
-        self.steps.iter_mut().zip(&other.steps).for_each(|(own, &more)| *own = own.wrapping_add(more));
+        for (own, more) in self.steps.iter_mut().zip(&other.steps) {
+            *own = Edge { starts: own.starts + more.starts, ends: own.ends + more.ends };
+        }
         self
     }
 
@@ -43,15 +52,15 @@ impl Tally {
     #[inline]
     pub(super) fn cover(&mut self, length: usize) {
         if self.steps.len() <= length {
-            self.steps.resize(length + 1, 0);
+            self.steps.resize(length + 1, Edge::default());
         }
     }
 
     /// One stretch ends before `end`, and the next begins at `start`. Both must be covered.
     #[inline]
     pub(super) fn leap(&mut self, end: usize, start: usize) {
-        self.steps[end] = self.steps[end].wrapping_sub(1);
-        self.steps[start] = self.steps[start].wrapping_add(1);
+        self.steps[end].ends += 1;
+        self.steps[start].starts += 1;
     }
 }
 

@@ -58,7 +58,7 @@ fn a_trace_is_held_against_sources() {
     folder.run(&arguments).exits(1).prints_in_order(&[
         "(unavailable)",
         "A had $thanks",
-        "marsh.yarn:55",
+        "marsh.yarn:64",
         "B had $thanks = 4",
     ]);
 }

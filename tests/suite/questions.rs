@@ -61,7 +61,7 @@ fn a_smart_variable_and_a_once_are_opened() {
 fn a_value_that_came_too_late_is_told_of() {
     let body = "<<declare $key = false>>\nIt opens. <<if $key>>\n<<set $key = true>>";
     let ran = yarn(body, &[], &["whynot 4", "hits 4"]);
-    ran.prints_in_order(&["a.yarn:4 has not run", "$key became true only later, at a.yarn:5", "It has not run;"]);
+    ran.prints_in_order(&["a.yarn:4 has not run", "$key became true later, at a.yarn:5", "It has not run;"]);
 }
 
 #[test]

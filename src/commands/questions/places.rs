@@ -71,11 +71,14 @@ fn routine_name(console: &Console, pc: Pc) -> &str {
 }
 
 fn fate_lines(console: &Console, found: &WhyNot) -> Vec<Line> {
-    let name = routine_name(console, found.site);
+    let is_far = matches!(found.fate, Fate::Far(_));
+    let name = routine_name(console, found.through.filter(|_| is_far).unwrap_or(found.site));
     let at = |words: &str, pc| console.and_short_place(Line::plain(words), pc);
     let is_seen = |&pc: &Pc| console.debugger.code().is_written(console.debugger.game(), pc);
-    let lead =
-        found.through.filter(is_seen).map(|pc| console.and_source(at(&format!("A way to {name} is through "), pc), pc));
+    let lead = found.through.filter(is_seen).map(|pc| {
+        let is_sure = console.debugger.game().vm().texts_in(pc).next().is_none();
+        console.and_source(at(&format!("A way to {name} {} through ", if is_sure { "is" } else { "may be" }), pc), pc)
+    });
     let rest = match &found.fate {
         Fate::Turned(decision) => decision_lines(console, decision),
         &Fate::Ran(time) => vec![Line::plain("That ran").and_time(time).then(format!(", but {name} has not, so far."))],
@@ -125,7 +128,9 @@ fn decision_lines(console: &Console, decision: &Decision) -> Vec<Line> {
             vec![at("The menu is still waiting, with its option".into()).at(time)]
         }
         Outcome::Waiting | Outcome::Unanswered if leads_on => vec![at("It was offered".into()).and_time(time)],
-        Outcome::Waiting | Outcome::Unanswered => vec![at("No choice was made of the option".into()).and_time(time)],
+        Outcome::Waiting | Outcome::Unanswered => {
+            vec![at("The menu was left with no choice made".into()).and_time(time)]
+        }
         Outcome::Picked { reason, label, .. } if leads_on => {
             vec![
                 at(format!("{} was picked", quote(label))).and_time(time),
@@ -172,8 +177,8 @@ fn ground_lines(console: &Console, Ground { reading, source, change, stores, sto
 fn change_line(console: &Console, Written { time, change, edit }: &Written) -> Line {
     let head = Line::of(Role::Name, &change.name).then(" became ").and(Role::Value, &change.new);
     match edit {
-        Some(edit) => head.then(format!(" only later, set by {}", editor(console, edit))),
-        None => console.and_short_place(head.then(" only later, at "), change.pc),
+        Some(edit) => head.then(format!(" later, set by {}", editor(console, edit))),
+        None => console.and_short_place(head.then(" later, at "), change.pc),
     }
     .and_time(*time)
 }

@@ -46,13 +46,14 @@ impl Console {
 pub fn wrapped(lines: impl IntoIterator<Item = Line>) -> Reply {
     let mut all = Vec::new();
     for mut line in lines {
+        let indent = 4 + line.text().chars().take_while(|&character| " ▶│".contains(character)).take(WIDTH / 4).count();
         let (mut width, mut rest) = (0, std::mem::take(&mut line.pieces).into_iter());
         all.push(line.clone());
         for mut piece in rest.by_ref() {
-            if width + piece.text.width() > WIDTH && width > WIDTH / 4 {
+            if width + piece.text.width() > WIDTH && width > indent + 8 {
                 piece.text = piece.text.trim_start_matches([' ', ',']).into();
-                all.push(line.clone().then("      "));
-                width = 6;
+                all.push(line.clone().then(" ".repeat(indent)));
+                width = indent;
             }
             width += piece.text.width();
             all.last_mut().into_iter().for_each(|last| last.pieces.push(piece.clone()));

@@ -42,6 +42,7 @@ pub enum Link {
 
 /// None if it has not run.
 pub fn chain(past: &mut Past, sites: &[Pc]) -> Travel<Option<Chain>> {
+    past.keep_surveys();
     let Some((time, site)) = past.last_visit(sites, past.origin()..past.now, |_| true)? else { return Ok(None) };
     let (mut links, mut at, mut unexplained) = (Vec::new(), Some((time, site)), None);
     while let Some((time, pc)) = at.filter(|_| links.len() < MOST_LINKS) {
@@ -95,7 +96,9 @@ fn decisions(past: &mut Past, approach: &Approach, within: std::ops::Range<Time>
     past.seek(within.end)?;
     let (depth, site, mut end) = (past.vm().depth(), approach.sites[0], within.end);
     let own = past.code().statement_around(past.vm().image(), site);
-    let is_told = |test| past.game.place(test).is_some() || past.code().is_written(past.game, test);
+    // A node with no statements picks from a group. Other such code is the compiler's own.
+    let is_node = past.vm().image().routine(approach.routine).kind == RoutineKind::Node;
+    let is_told = |test| is_node || past.code().is_written(past.game, test);
     let mut tests = [&approach.tests[..], &approach.loop_tests].concat();
     tests.retain(|&test| (test < site || !own.contains(&test)) && is_told(test));
     tests.sort_unstable();

@@ -4,7 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::readings::Reading;
+use super::readings::{Reading, spelled};
 use super::tape::{Ingredient, Read, Step, Tape};
 use super::writes::{Edit, Search, Source};
 use crate::bytecode::Opcode;
@@ -227,7 +227,7 @@ fn value_after(past: &mut Past, hop: &Hop, place: &Location) -> Travel<String> {
         Hop::Edited(time, _) => past.seek(*time)?,
         _ => past.seek_before_edits(hop.moment().map_or(place.born(), |(time, _)| time + 1).max(past.origin()))?,
     }
-    Ok(past.vm().peek(place).map(|value| past.vm().preview(value, crate::debugger::PREVIEW / 2)).unwrap_or_default())
+    Ok(past.vm().peek(place).map(|value| spelled(past.game, place, value)).unwrap_or_default())
 }
 
 /// Which input of the instruction that made a place went into it.

@@ -115,29 +115,27 @@ impl Trial<'_> {
     fn test(&mut self, text: &str, operands: &[String], depth: usize) -> Option<Part> {
         let definition = self.definition(text).filter(|_| depth < DEEPEST);
         let inner = definition.and_then(|source| self.on_the_side(|trial| trial.whole(&source, depth + 1)));
-        let before = self.operands(operands);
-        self.game.trace_accesses();
-        let (found, accesses) = (self.run(text), self.game.take_accesses());
-        let (holds, value) = found?;
-        let reads = Readings::of_look(self.game, &accesses, self.code.start);
+        let before: Vec<_> = operands.iter().filter_map(|side| Some((side.clone(), self.operand(side)?))).collect();
+        let (holds, value, reads) = self.run(text)?;
         // A side that changes something may change the other, and which runs first is the language's own affair.
-        let effects = operands.iter().filter(|operand| self.has_effect(operand)).count();
-        let is_sure = |(at, (operand, value)): &(usize, (String, String))| {
-            effects == 0
-                || effects == 1
-                    && (self.has_effect(operand)
-                        || self.operands(&operands[*at..=*at]).iter().any(|(_, now)| now == value))
+        let effects = operands.iter().filter(|side| self.has_effect(side)).count();
+        let is_sure = |(side, value): &(String, String)| {
+            effects == 0 || effects == 1 && (self.has_effect(side) || self.operand(side).as_ref() == Some(value))
         };
-        let operands = before.into_iter().enumerate().filter(is_sure).map(|(_, operand)| operand).collect();
+        let operands = before.into_iter().filter(is_sure).collect();
         let value = Some(value).filter(|value| !["true", "false", "1", "0"].contains(&&*value.to_lowercase()));
         let parts = inner.filter(|(own, _)| *own == holds).map_or(Vec::new(), |(_, parts)| parts);
         Some(Part { text: text.into(), holds: Some(holds), value, operands, decides: true, reads, parts })
     }
 
-    /// Empty if one of them fails.
-    fn operands(&mut self, operands: &[String]) -> Vec<(String, String)> {
-        let value = |operand: &String| Some((operand.clone(), self.on_the_side(|trial| trial.run(operand))?.1));
-        operands.iter().map(value).collect::<Option<_>>().unwrap_or_default()
+    /// None if it fails, or is a constant.
+    fn operand(&mut self, text: &str) -> Option<String> {
+        let (_, value, reads) = self.on_the_side(|trial| trial.run(text))?;
+        match &reads[..] {
+            [only] if only.name == text => Some(only.value.clone()),
+            [] if !text.contains('(') => None,
+            _ => Some(value),
+        }
     }
 
     fn has_effect(&mut self, text: &str) -> bool {
@@ -145,12 +143,18 @@ impl Trial<'_> {
         !matches!(kind, Ok(SnippetKind::Place | SnippetKind::Value))
     }
 
-    /// Its truth, and its value.
-    fn run(&mut self, text: &str) -> Option<(bool, String)> {
+    /// Its truth, its value, and what it read.
+    fn run(&mut self, text: &str) -> Option<(bool, String, Vec<Reading>)> {
         let code = self.game.compile_at(text, self.code.start, true).ok()?;
         let interrupt = &mut || self.listener.poll(Progress::Evaluating);
-        let value = self.game.run_supposed(code, self.frame, &mut self.answers, interrupt).ok()?;
-        Some((self.game.vm().truth(value), self.game.vm().preview(value, PREVIEW / 2)))
+        self.game.trace_accesses();
+        let value = self.game.run_supposed(code, self.frame, &mut self.answers, interrupt);
+        let (accesses, value, vm) = (self.game.take_accesses(), value.ok()?, self.game.vm());
+        Some((
+            vm.truth(value),
+            vm.preview(value, PREVIEW / 2),
+            Readings::of_look(self.game, &accesses, self.code.start),
+        ))
     }
 
     /// The source of a smart variable.

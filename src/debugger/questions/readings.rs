@@ -31,7 +31,7 @@ impl Readings {
             self.holders.drain(..self.holders.len().saturating_sub(MOST_READS));
             self.holders.push((access.value, name.clone()));
         }
-        Some(Reading { name, value: game.vm().preview(access.value, PREVIEW / 2), location: access.location.clone() })
+        Some(Reading { name, value: spelled(game, &access.location, access.value), location: access.location.clone() })
     }
 
     /// What a look that has just ended read, but for what it made for itself.
@@ -52,4 +52,15 @@ impl Readings {
             list.push(seen);
         }
     }
+}
+
+/// A value of a place, as the script would write it: for an enum, by its case.
+pub fn spelled(game: &Game, place: &Location, value: Value) -> String {
+    let (vm, language) = (game.vm(), game.language());
+    let case = match *place {
+        Location::Global(global) => vm.image().globals.get(global as usize).filter(|it| !it.type_name.is_empty()),
+        _ => None,
+    };
+    case.and_then(|global| language.case_name(vm, &global.type_name, value))
+        .unwrap_or_else(|| vm.preview(value, PREVIEW / 2))
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
-use super::readings::Readings;
+use super::readings::{MOST_READS, Readings, spelled};
 use super::statement::Before;
 use crate::bytecode::Opcode;
 use crate::debugger::PREVIEW;
@@ -177,7 +177,7 @@ fn step(past: &mut Past, names: &mut Readings) -> Travel<Option<Step>> {
         let access = Access { location: location.clone(), value, pc, is_write: false };
         let is_part = location.owner().is_some() && !past.game.is_hidden(location);
         let name = names.name(past.game, &access, pc).map(|it| it.name).or(is_part.then(|| "an element".into()));
-        Read { location: access.location, name, value: past.vm().preview(value, PREVIEW / 2), time }
+        Read { location: access.location, name, value: spelled(past.game, location, value), time }
     };
     let held = flow.variables.iter().map(|place| read(past, place, vm.peek(place).unwrap_or(Value::NULL)));
     let mut reads: Vec<_> = held.collect();
@@ -188,7 +188,7 @@ fn step(past: &mut Past, names: &mut Readings) -> Travel<Option<Step>> {
             reads.iter().any(|read| read.location == location) || writes.iter().any(|(it, _)| *it == location);
         match is_write {
             true => writes.push((location, value)),
-            false if !is_known && reads.len() < super::readings::MOST_READS => reads.push(read(past, &location, value)),
+            false if !is_known && reads.len() < MOST_READS => reads.push(read(past, &location, value)),
             false => {}
         }
     }

@@ -6,7 +6,7 @@ use super::control::{Approach, body_of};
 use super::decisions::{Decision, Outcome};
 use super::readings::Reading;
 use super::writes::{self, Source, Written};
-use crate::bytecode::{Role, RoutineKind};
+use crate::bytecode::{Opcode, Role, RoutineKind};
 use crate::debugger::past::{Past, Travel};
 use crate::vm::{Location, Pc, RoutineId, Time, Vm};
 
@@ -62,6 +62,7 @@ pub struct Inquiry<'a, 'b> {
 impl<'a, 'b> Inquiry<'a, 'b> {
     /// For a past that has not moved yet.
     pub fn new(past: &'a mut Past<'b>) -> Self {
+        past.keep_surveys();
         let vm = past.vm();
         let live = (0..vm.depth()).filter(|_| !vm.has_ended()).map(|frame| vm.routine_pc(frame)).collect();
         Self { past, live }
@@ -108,8 +109,12 @@ impl<'a, 'b> Inquiry<'a, 'b> {
             seen.extend(approaches.iter().map(|approach| approach.routine));
             let leads = self.leads(&approaches, &seen);
             approaches = self.approaches(&leads);
-            if distance == 0 && found.ran.is_none() {
-                found.fate = Fate::Far(leads);
+            // A member of a group is entered by way of the group's own node.
+            let is_group = |leads: &[Pc]| leads.len() == 1 && !self.past.code().is_written(self.past.game, leads[0]);
+            match &found.fate {
+                Fate::Far(known) if is_group(known) => (found.through, found.fate) = (Some(known[0]), Fate::Far(leads)),
+                _ if distance == 0 && found.ran.is_none() => found.fate = Fate::Far(leads),
+                _ => {}
             }
         }
         if found.ran.is_none() && found.through.is_none() && !matches!(found.fate, Fate::Far(_)) {
@@ -136,7 +141,12 @@ impl<'a, 'b> Inquiry<'a, 'b> {
             let is_its_name = |name: &str| language.function_matches(&vm.image().routine(routine).name, name);
             let direct: Vec<_> =
                 (0..vm.image().len()).filter(|&pc| vm.image().leads_to(pc, routine, is_its_name)).collect();
-            let naming = (0..vm.image().len()).filter(|&pc| direct.is_empty() && vm.texts_in(pc).any(is_its_name));
+            let is_passed_on = |pc| {
+                let is_compared = vm.image().opcode(pc).is_test() || vm.image().opcode(pc) == Opcode::Compare;
+                !is_compared && self.past.code().is_written(self.past.game, pc)
+            };
+            let naming = (0..vm.image().len())
+                .filter(|&pc| direct.is_empty() && vm.texts_in(pc).any(is_its_name) && is_passed_on(pc));
             leads.extend(direct.iter().copied().chain(naming).filter(is_new));
         }
         leads.sort_unstable();
@@ -223,12 +233,19 @@ impl<'a, 'b> Inquiry<'a, 'b> {
         let is_known = |&global: &u32| image.globals[global as usize].role != Role::Entry;
         let store_count =
             global.filter(is_known).filter(|_| !self.past.game.language().loads_code()).map(|_| storing.len());
+        // A node counts a visit at each of its ways out, and one of those says as much as all.
+        let most = match (global.map(|global| image.globals[global as usize].role), &source) {
+            (Some(Role::Counter), Source::Written(_)) => 0,
+            (Some(Role::Counter), _) => 1,
+            _ => MOST_EXPLAINED,
+        };
         for &store in storing.iter().take(WIDEST) {
-            if stores.len() == MOST_EXPLAINED || self.past.last_visit(&[store], self.whole(), |_| true)?.is_some() {
+            if stores.len() == most || self.past.last_visit(&[store], self.whole(), |_| true)?.is_some() {
                 continue;
             }
             let (found, mut changes) = (self.nearest(vec![store])?, Vec::new());
             match &found.fate {
+                Fate::Unreachable => continue,
                 // It lies behind this very test.
                 Fate::Turned(own) if (own.time, own.pc) == (decision.time, decision.pc) => continue,
                 Fate::Turned(own) => {

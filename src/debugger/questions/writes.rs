@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::readings::Reading;
+use super::readings::{Reading, spelled};
 use super::statement::{self, Statement};
+use crate::debugger::Change;
 use crate::debugger::past::{FIRST_WINDOW, Past, Pause, Travel};
-use crate::debugger::{Change, PREVIEW};
 use crate::host::{Giver, Input};
 use crate::vm::{Location, Pc, Time, Watch, Write};
 
@@ -241,7 +241,7 @@ impl Edit {
 
 /// A write since a time that changed a place to what it holds now, if that is not what was `read` then.
 pub fn change_since(past: &mut Past, read: &Reading, time: Time) -> Travel<Option<Written>> {
-    let held = |past: &Past| past.vm().peek(&read.location).map(|value| past.vm().preview(value, PREVIEW / 2));
+    let held = |past: &Past| past.vm().peek(&read.location).map(|value| spelled(past.game, &read.location, value));
     past.seek(past.now)?;
     let Some(now) = held(past).filter(|now| *now != read.value) else { return Ok(None) };
     // A window that starts with that value need not be replayed.
@@ -257,5 +257,5 @@ pub fn change_since(past: &mut Past, read: &Reading, time: Time) -> Travel<Optio
         }
         Search { found: last, ..Search::exact(past, read.location.clone().into(), time) }.written(past, &read.name)
     })
-    .map(|found| found.map(|(written, _)| written))
+    .map(|found| found.map(|(written, _)| Written { change: Change { new: now.clone(), ..written.change }, ..written }))
 }
