@@ -64,13 +64,14 @@ pub fn on_a_long_run() {
         println!("| `{question}` | {entity:.2} runs | {torque:.2} runs |");
     }
     println!("\n| workload | `continue` on the screen / at the prompt |\n|---|---|");
-    let shipped =
-        ["fib.gcs", "sieve.gcs", "laps.yarn", "mix.npc"].map(|name| workloads().join(name).display().to_string());
-    for file in files.iter().chain(&shipped) {
-        let ratio =
-            median((0..2 * ROUNDS + 1).map(|_| on_screen(file) / Prompt::open(file).time("continue")).collect());
+    let shipped = ["fib.gcs", "sieve.gcs", "sort.gcs", "fib.cs", "laps.yarn", "mix.npc", "mix.pinion"];
+    let shipped = shipped.map(|name| workloads().join(name).display().to_string());
+    let ratios = files.iter().chain(&shipped).map(|file| {
+        let ratio = median((0..3 * ROUNDS).map(|_| on_screen(file) / Prompt::open(file).time("continue")).collect());
         println!("| `{}` | {ratio:.2} |", file.rsplit('/').next().unwrap());
-    }
+        ratio.ln()
+    });
+    println!("| geometric mean | {:.2} |", (ratios.sum::<f64>() / (files.len() + shipped.len()) as f64).exp());
 }
 
 fn on_screen(file: &str) -> f64 {

@@ -95,6 +95,13 @@ fn a_loop_that_never_went_round_and_a_switch_are_explained() {
     let script = "$n = 0;\nwhile ($n > 0)\n   $n--;\nswitch ($n) {\n   case 1: echo(1);\n   default: echo(2);\n}\n";
     let ran = ask("a.cs", script, &[], &["whynot 3", "whynot 5"]).succeeds();
     ran.prints_in_order(&["▶ $n > 0  false", "turned away at a.cs:4", "read   $n = 0"]);
+    // The test of a later case is no part of the statement before it.
+    let cases = "function f(%n) {\nswitch (%n) {\ncase 1:\nreturn %n ? 1 : 2;\ncase 2:\nreturn 2;\n}\n}\nf(3);\n";
+    ask("a.cs", cases, &[], &["whynot 6"])
+        .prints_in_order(&["turned away at a.cs:2", "read   %n = 3"])
+        .never_prints("a.cs:4");
+    let each = "global int b\nmain {\nforeach (int each in [1, 2]) {\nprint(1)\nb += each\n}\n}\n";
+    ask("a.gcs", each, &[], &["why 4"]).prints_in_order(&["test at a.gcs:3"]).never_prints("b += each");
     let npc = "main() {\nsay(\"<Left> <Right>\");\nswitch (wait(0)) {\n1: say(\"L\"); break;\n2: say(\"R\");\n}\n}\n";
     ask("a.npc", npc, &["--choose", "1"], &["whynot 5"]).prints_in_order(&["a.npc:3", "the player's choice, \"Left\""]);
 }

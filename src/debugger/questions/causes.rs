@@ -95,7 +95,7 @@ fn entry(past: &mut Past, approach: &Approach, time: Time) -> Travel<(Time, Opti
 fn decisions(past: &mut Past, approach: &Approach, within: std::ops::Range<Time>, links: &mut Vec<Link>) -> Travel<()> {
     past.seek(within.end)?;
     let (depth, site, mut end) = (past.vm().depth(), approach.sites[0], within.end);
-    let own = past.code().statement_around(past.vm().image(), site);
+    let own = past.code().code_of_test(past.game, site);
     // A node with no statements picks from a group. Other such code is the compiler's own.
     let is_node = past.vm().image().routine(approach.routine).kind == RoutineKind::Node;
     let is_told = |test| is_node || past.code().is_written(past.game, test);
@@ -112,7 +112,7 @@ fn decisions(past: &mut Past, approach: &Approach, within: std::ops::Range<Time>
     {
         let decision = Decision::at(past, approach, (time, pc), within.end)?;
         // What lies further on belongs to an earlier round of a loop.
-        let statement = past.code().statement_around(past.vm().image(), pc);
+        let statement = past.code().code_of_test(past.game, pc);
         tests.retain(|&test| test < statement.start || (pc > site && !statement.contains(&test)));
         end = time;
         let is_new = match decision.outcome {

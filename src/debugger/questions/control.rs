@@ -51,7 +51,7 @@ impl Approach {
                 loop_tests.push(test);
             }
         }
-        let [tests, mut loop_tests] = [tests, loop_tests].map(|tests| with_neighbours(past.code(), image, tests));
+        let [tests, mut loop_tests] = [tests, loop_tests].map(|tests| with_neighbours(past, tests));
         loop_tests.retain(|test| tests.binary_search(test).is_err());
         Some(Self { routine, code, sites, tests, loop_tests, soon, ever })
     }
@@ -90,13 +90,13 @@ fn leading_to(sites: &[Pc], code: &Range<Pc>, mut edges: Vec<(Pc, Pc)>) -> Vec<b
 }
 
 /// Adds the other tests of the same statements: `a || b` is decided by whichever ran last.
-fn with_neighbours(code: &CodeMap, image: &Image, tests: Vec<Pc>) -> Vec<Pc> {
-    let (mut all, mut done) = (Vec::new(), 0);
+fn with_neighbours(past: &Past, tests: Vec<Pc>) -> Vec<Pc> {
+    let (image, mut all, mut done) = (past.vm().image(), Vec::new(), 0);
     for test in tests {
         if image.opcode(test).offers() {
             all.push(test);
         } else if test >= done {
-            let statement = code.statement_around(image, test);
+            let statement = past.code().code_of_test(past.game, test);
             done = statement.end;
             all.extend(statement.filter(|&pc| image.opcode(pc).is_test()));
         }
@@ -106,7 +106,7 @@ fn with_neighbours(code: &CodeMap, image: &Image, tests: Vec<Pc>) -> Vec<Pc> {
     all
 }
 
-/// The condition that a statement tests, in the script's words. That of a story's line comes after the statement itself.
+/// The condition that a statement tests, in the script's words. That of a story's line stands after the line's own text.
 pub fn condition_of(game: &Game, statement: Pc) -> Option<String> {
     let (place, language) = (game.place(statement)?, game.language());
     let onward = place.source.as_ref()?.text().get(place.range()?.start..)?.lines().next();
@@ -129,6 +129,22 @@ impl CodeMap {
     pub fn is_written(&self, game: &Game, pc: Pc) -> bool {
         let is_visible = game.vm().image().routine_at(pc).is_some_and(|routine| self.is_visible(routine));
         is_visible && (self.is_statement(pc) || game.place(pc).is_some())
+    }
+
+    /// The code that a test is part of. That is its statement, unless it only follows that statement, as the test of the
+    /// next `case` does.
+    pub(super) fn code_of_test(&self, game: &Game, test: Pc) -> Range<Pc> {
+        let (image, code) = (game.vm().image(), self.statement_around(game.vm().image(), test));
+        let region = |pc| Some(game.debug_at(pc)).and_then(|(info, address)| info.region_at(address));
+        let Some(own) = region(code.start).filter(|_| self.is_statement(code.start)) else { return code };
+        let is_own =
+            |pc| region(pc).is_some_and(|it| it.file == own.file && own.start <= it.start && it.end <= own.end);
+        if is_own(test) {
+            return code.start..code.rev().find(|&pc| is_own(pc)).unwrap_or(test) + 1;
+        }
+        let before = (code.start..test).rfind(|&pc| is_own(pc) || image.opcode(pc).diverts());
+        let after = (test..code.end).find(|&pc| image.opcode(pc).diverts());
+        before.map_or(code.start, |last| last + 1)..after.unwrap_or(code.end)
     }
 
     /// The instruction that runs when a line does that starts with this statement. A story's line may first have to

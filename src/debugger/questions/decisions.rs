@@ -58,15 +58,20 @@ impl Decision {
         past.seek_before_edits(time + 1)?;
         let (went, image) = (past.vm().pc(), past.vm().image());
         let leads_on = approach.is_ahead_of(went);
-        let code = past.code().statement_around(image, pc);
+        let code = past.code().code_of_test(past.game, pc);
         // A condition that holds goes on past its last test, or else jumps back, at the foot of a loop.
         let last = code.clone().rfind(|&pc| image.opcode(pc).is_test()).unwrap_or(pc);
         let holds = went == image.target(last).filter(|&target| target <= last).unwrap_or(last + 1);
         if let Some(picked) = pick(past, approach, (time, pc), leads_on)? {
             return Ok(picked);
         }
-        let condition = condition_of(past.game, code.start);
-        let start = statement::start_of(past, time)?;
+        if !past.code().is_statement(code.start) {
+            let depth = past.seek_before_edits(time).map(|()| past.vm().depth())?;
+            let start = past.last_visit(&[code.start], past.origin()..time + 1, |vm| vm.depth() == depth)?;
+            let decision = Self::new(start.map_or(time, |(start, _)| start), pc, Outcome::Tested, leads_on);
+            return decision.with_condition(past, None, code, time + 1, holds);
+        }
+        let (condition, start) = (condition_of(past.game, code.start), statement::start_of(past, time)?);
         let decision = Self::new(start, code.start, Outcome::Tested, leads_on);
         decision.with_condition(past, condition.as_deref(), code, time + 1, holds)
     }
