@@ -57,7 +57,9 @@ fn target(console: &Console, text: &str) -> Result<Target> {
 
 /// Reads `WHERE ["text"] [if EXPR]`.
 pub fn split_logpoint(console: &Console, text: &str) -> Result<(Target, Option<String>, Option<String>)> {
-    let (known, rest) = split_place(console, text).unwrap_or(("", text));
+    // A text alone is one to print, even if it reads as the name of a place.
+    let is_text = |(place, rest): &(&str, &str)| rest.is_empty() && place.starts_with('"') && place.ends_with('"');
+    let (known, rest) = split_place(console, text).filter(|split| !is_text(split)).unwrap_or(("", text));
     let (subject, condition) = split_condition(rest)?;
     let (place, template) = match subject.split_once('"') {
         Some((place, rest)) => (place, Some(rest.strip_suffix('"').ok_or_else(unquoted)?.replace("\\\"", "\""))),
@@ -71,13 +73,7 @@ fn unquoted() -> Error {
 }
 
 pub fn log(console: &mut Console, call: Call) -> Result<Reply> {
-    // A text alone is printed here, even if it reads as the name of a place.
-    let is_text_alone = split_place(console, call.text).is_some_and(|(_, rest)| rest.is_empty());
-    let text = if is_text_alone && call.text.starts_with('"') { &format!(" {}", call.text) } else { call.text };
-    if !text.contains('"') {
-        return Err(unquoted());
-    }
-    let (target, log, condition) = split_logpoint(console, text)?;
+    let (target, log, condition) = split_logpoint(console, call.text)?;
     add(console, Spec { condition, log: Some(log.ok_or_else(unquoted)?), ..Spec::new(Trigger::At(target)) })
 }
 

@@ -238,6 +238,8 @@ impl<D: Device> App<D> {
         if voice == Voice::Aloud {
             self.echo(command);
         }
+        let output = self.screen.layout.slot_of(Kind::Output).filter(|slot| slot.area.width > 2);
+        self.console.width = output.map_or(usize::MAX, |slot| usize::from(slot.area.width) - 3);
         let frame = self.console.debugger.selected_frame();
         let result = self.listening(|console, listener| console.execute(command, listener)).map_err(locate);
         match &result {

@@ -74,6 +74,9 @@ fn every_language_is_debugged_from_source_and_from_bytecode() {
             editor.go("continue", "data breakpoint");
             assert_eq!(editor.evaluate("hover", variable), "7");
             assert!(editor.evaluate("repl", &format!("why {variable}")).contains("wrote  7 over 5"));
+            assert!(editor.evaluate("repl", &format!("origin {variable}")).contains("set by you"));
+            assert!(editor.evaluate("repl", &format!("when {variable} == 7")).contains(&format!("{file}:{line}")));
+            assert!(editor.evaluate("repl", &format!("whynot {file}:{line}")).contains("has run"));
             assert_eq!(editor.go("reverseContinue", "data breakpoint"), line);
             assert_eq!(editor.evaluate("watch", variable), "5");
 

@@ -100,6 +100,9 @@ fn a_loop_that_never_went_round_and_a_switch_are_explained() {
     ask("a.cs", cases, &[], &["whynot 6"])
         .prints_in_order(&["turned away at a.cs:2", "read   %n = 3"])
         .never_prints("a.cs:4");
+    let texts = "switch$ (\"c\" @ $t) {\ncase \"a\": echo(1);\ncase \"b\": echo(2);\ncase \"c\": echo(3);\n}\n";
+    let ran = ask("a.cs", texts, &[], &["why 4"]).prints_in_order(&["test at a.cs:1", "read   $t"]);
+    assert_eq!(ran.stdout.matches("let through").count(), 1, "{}", ran.stdout);
     let each = "global int b\nmain {\nforeach (int each in [1, 2]) {\nprint(1)\nb += each\n}\n}\n";
     ask("a.gcs", each, &[], &["why 4"]).prints_in_order(&["test at a.gcs:3"]).never_prints("b += each");
     let npc = "main() {\nsay(\"<Left> <Right>\");\nswitch (wait(0)) {\n1: say(\"L\"); break;\n2: say(\"R\");\n}\n}\n";

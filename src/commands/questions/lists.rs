@@ -29,7 +29,11 @@ pub fn when(console: &mut Console, call: Call) -> Result<Reply> {
         }
     });
     let lines = has_more.then(|| earlier("earlier times")).into_iter().chain(rows);
-    Ok(wrapped(lines).or(if born.is_some() { "It has not been true in this call." } else { "It has never been true." }))
+    Ok(wrapped(console, lines).or(if born.is_some() {
+        "It has not been true in this call."
+    } else {
+        "It has never been true."
+    }))
 }
 
 pub fn hits(console: &mut Console, call: Call) -> Result<Reply> {
@@ -79,9 +83,9 @@ pub fn calls(console: &mut Console, call: Call) -> Result<Reply> {
         } else {
             ""
         };
-        let line = if line.width() + remark.len() <= WIDTH { line.and(Role::Dim, remark) } else { line };
+        let line = if line.width() + remark.len() <= console.room() { line.and(Role::Dim, remark) } else { line };
         let placed = caller.map(|pc| console.and_short_place(line.clone().then("  "), pc));
-        placed.filter(|placed| placed.width() <= WIDTH).unwrap_or(line).cut(WIDTH)
+        placed.filter(|placed| placed.width() <= console.room()).unwrap_or(line).cut(WIDTH)
     });
     let none = if call.text.is_empty() { "Nothing has been called." } else { "It has not been called." };
     Ok(Reply::from_iter(has_more.then(|| earlier("earlier calls")).into_iter().chain(rows)).or(none))
@@ -103,7 +107,7 @@ pub fn find(console: &mut Console, call: Call) -> Result<Reply> {
     let rows = found.into_iter().take(MOST).flat_map(|found| found_lines(console, found));
     let more = (count > MOST).then(|| Line::hint(format!("… {}", plural(count - MOST, "more line"))));
     let unshown = (!is_shown).then(|| Line::of(Role::Dim, "That text has not been shown so far."));
-    Ok(wrapped(head.into_iter().chain(rows).chain(more).chain(unshown)))
+    Ok(wrapped(console, head.into_iter().chain(rows).chain(more).chain(unshown)))
 }
 
 fn found_lines(console: &Console, found: &Found) -> Vec<Line> {

@@ -8,7 +8,7 @@ use crate::host::Giver;
 use crate::source::shorten;
 use crate::vm::{Pc, Time};
 
-/// The columns that an answer keeps to. The screen's pane has a border.
+/// The columns that an answer keeps to. In a narrower pane it leaves out the source beside its rows.
 pub const WIDTH: usize = 78;
 
 impl Console {
@@ -24,33 +24,39 @@ impl Console {
         }
     }
 
+    /// The columns that there are.
+    pub(super) fn room(&self) -> usize {
+        self.width.clamp(WIDTH / 2, WIDTH)
+    }
+
     /// Adds as much of an instruction's line as there is room for.
     pub(super) fn and_source(&self, line: Line, pc: Pc) -> Line {
         /// Less would say nothing.
         const LEAST: usize = 12;
-        let place = self.debugger.game().place_near(pc).filter(|_| line.width() + 2 + LEAST <= WIDTH);
+        let place = self.debugger.game().place_near(pc).filter(|_| line.width() + 2 + LEAST <= self.room());
         match place.as_ref().and_then(|place| place.line_text()) {
-            Some(text) => self.and_code(line.then("  "), text.trim()).cut(WIDTH),
+            Some(text) => self.and_code(line.then("  "), text.trim()).cut(self.room()),
             None => line,
         }
     }
 
     /// An instruction's line, as a row of its own.
     pub(super) fn quoted(&self, pc: Pc, time: Option<Time>) -> Option<Line> {
-        let line = self.and_source(Line::plain("  "), pc);
-        (line.width() > 2).then(|| Line { time, place: self.debugger.game().place_near(pc), ..line })
+        let place = self.debugger.game().place_near(pc)?;
+        let line = self.and_code(Line::plain("    "), place.line_text()?.trim()).cut(WIDTH);
+        Some(Line { time, place: Some(place), ..line })
     }
 }
 
 /// Goes on in the next line, between two pieces, where one is too long.
-pub fn wrapped(lines: impl IntoIterator<Item = Line>) -> Reply {
+pub fn wrapped(console: &Console, lines: impl IntoIterator<Item = Line>) -> Reply {
     let mut all = Vec::new();
     for mut line in lines {
         let indent = 4 + line.text().chars().take_while(|&character| " ▶│".contains(character)).take(WIDTH / 4).count();
         let (mut width, mut rest) = (0, std::mem::take(&mut line.pieces).into_iter());
         all.push(line.clone());
         for mut piece in rest.by_ref() {
-            if width + piece.text.width() > WIDTH && width > indent + 8 {
+            if width + piece.text.width() > console.room() && width > indent + 8 {
                 piece.text = piece.text.trim_start_matches([' ', ',']).into();
                 all.push(line.clone().then(" ".repeat(indent)));
                 width = indent;

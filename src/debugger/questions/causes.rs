@@ -1,5 +1,7 @@
 //! Why a place ran: the tests, choices, picks and calls that let it.
 
+use rustc_hash::FxHashSet;
+
 use super::control::Approach;
 use super::decisions::{Decision, Outcome};
 use crate::bytecode::{Opcode, RoutineKind};
@@ -106,7 +108,7 @@ fn decisions(past: &mut Past, approach: &Approach, within: std::ops::Range<Time>
         let offered = Decision::at(past, approach, (end, site), past.now)?;
         links.extend((!offered.parts.is_empty()).then(|| Link::Decided(offered.into())));
     }
-    let mut chosen = None;
+    let mut switch = None;
     while links.len() < MOST_LINKS
         && let Some((time, pc)) = past.last_visit(&tests, within.start..end, |vm| vm.depth() == depth)?
     {
@@ -116,7 +118,18 @@ fn decisions(past: &mut Past, approach: &Approach, within: std::ops::Range<Time>
         tests.retain(|&test| test < statement.start || (pc > site && !statement.contains(&test)));
         end = time;
         let is_new = match decision.outcome {
-            Outcome::Chosen { time, .. } => chosen.replace(time) != Some(time),
+            Outcome::Chosen { time, .. } => {
+                past.seek(time)?;
+                let menu: FxHashSet<_> = past.vm().options().iter().map(|option| option.origin).collect();
+                tests.retain(|test| !menu.contains(test));
+                true
+            }
+            // A `switch` is told of once, though it tests case after case.
+            Outcome::Tested => {
+                let line = past.game.place(decision.pc).map(|place| place.to_string());
+                let is_case = !past.code().is_statement(statement.start);
+                std::mem::replace(&mut switch, line.clone().filter(|_| is_case)).is_none_or(|told| Some(told) != line)
+            }
             _ => true,
         };
         if is_new && decision.leads_on {

@@ -142,7 +142,8 @@ impl CodeMap {
         if is_own(test) {
             return code.start..code.rev().find(|&pc| is_own(pc)).unwrap_or(test) + 1;
         }
-        let before = (code.start..test).rfind(|&pc| is_own(pc) || image.opcode(pc).diverts());
+        let before = (code.start..test).rfind(|&pc| image.opcode(pc).diverts());
+        let before = before.or_else(|| (code.start..test).rfind(|&pc| is_own(pc)));
         let after = (test..code.end).find(|&pc| image.opcode(pc).diverts());
         before.map_or(code.start, |last| last + 1)..after.unwrap_or(code.end)
     }

@@ -120,14 +120,17 @@ pub static SPELLINGS: [Spelling; 6] = [
     },
 ];
 
+/// The truth of each part of a condition, with whether it decided.
+pub type Parts = Vec<(Option<bool>, bool)>;
+
 /// One run of one statement.
 #[derive(Debug)]
 pub struct Event {
     pub line: u32,
     /// Of the variables, just before.
     pub values: [i32; 3],
-    /// For a test: its outcome, and each part's truth with whether it decided.
-    pub tested: Option<(bool, Vec<(Option<bool>, bool)>)>,
+    /// For a test: its outcome, and its parts.
+    pub tested: Option<(bool, Parts)>,
 }
 
 #[derive(Default)]
@@ -235,7 +238,7 @@ impl Condition {
     }
 
     /// A part decides if it came out as everything around it did.
-    fn parts(&self, values: [i32; 3], is_lazy: bool, is_tested: bool, counts: bool) -> Vec<(Option<bool>, bool)> {
+    fn parts(&self, values: [i32; 3], is_lazy: bool, is_tested: bool, counts: bool) -> Parts {
         let Self::Joined(any, a, b) = self else {
             return vec![(is_tested.then(|| self.holds(values)), is_tested && counts)];
         };

@@ -5,17 +5,18 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::model::{Model, SPELLINGS, VARIABLES, statements};
+use super::model::{Model, Parts, SPELLINGS, VARIABLES, statements};
 use super::programs::{Generated, any_program, program_with_parts};
-use super::{debug, is_over};
-use crate::debugger::{Agent, Debugger, Decision, Fate, Hop, Link, Listener, Motion, Silence};
+use super::{debug, is_over, state};
+use crate::debugger::{Agent, Debugger, Decision, Fate, Hop, Link, Listener, Motion, Progress, Silence};
 use crate::vm::{Pc, Time};
 
 /// One question, of any kind.
 pub fn ask(debugger: &mut Debugger, place: &str, which: usize, listener: &mut dyn Listener) {
     let (line, test) = (debugger.target(&(which / 9 % 30).to_string()).unwrap(), format!("{place} == {place}"));
     let _ = match which % 9 {
-        0 | 1 => Ok(drop(debugger.why(place, listener).unwrap())),
+        0 => debugger.why(place, listener).map(drop),
+        1 => debugger.why_compound(&test, listener).map(drop),
         2 => debugger.why_ran(&line, listener).map(drop),
         3 => debugger.why_not(&line, listener).map(drop),
         4 => debugger.origin(place, listener).map(drop),
@@ -24,6 +25,16 @@ pub fn ask(debugger: &mut Debugger, place: &str, which: usize, listener: &mut dy
         7 => debugger.call_tree(None, listener).map(drop),
         _ => debugger.find("it is", listener).map(drop),
     };
+}
+
+/// Asks for a stop after that many polls.
+struct Impatience(usize);
+
+impl Listener for Impatience {
+    fn poll(&mut self, _: Progress) -> bool {
+        self.0 = self.0.saturating_sub(1);
+        self.0 == 0
+    }
 }
 
 fn line_of(debugger: &Debugger, pc: Pc) -> u32 {
@@ -36,7 +47,7 @@ fn ended(file: &'static str, text: &str) -> Debugger {
     debugger
 }
 
-fn parts_of(decision: &Decision) -> Vec<(Option<bool>, bool)> {
+fn parts_of(decision: &Decision) -> Parts {
     decision.parts.iter().map(|part| (part.holds, part.decides)).collect()
 }
 
@@ -108,6 +119,17 @@ proptest! {
             let found = debugger.visits(&target, &text, Some(&test), &mut Silence).unwrap().visits;
             let runs = model.events.iter().filter(|event| event.line == *line && event.values[0] < 2);
             prop_assert_eq!(found.into_iter().map(|it| it.text.unwrap()).collect::<Vec<_>>(), runs.map(|it| it.values[2].to_string()).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn a_question_that_is_interrupted_leaves_all_as_it_was(program in any_program(), time in 0..300_u64, which in 0..270_usize, polls in 0..40_usize) {
+        let (mut asked, mut left_alone) = (debug(&program), debug(&program));
+        [&mut asked, &mut left_alone].into_iter().for_each(|debugger| debugger.goto(time, &mut Silence));
+        ask(&mut asked, program.places[0], which, &mut Impatience(polls));
+        for _ in 0..2 {
+            prop_assert_eq!(state(&mut asked), state(&mut left_alone));
+            [&mut asked, &mut left_alone].into_iter().for_each(|debugger| debugger.forward(Motion::Continue, &mut Silence));
         }
     }
 

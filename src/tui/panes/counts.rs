@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use crate::bytecode::Program;
 use crate::debugger::Debugger;
-use crate::vm::Pc;
+use crate::vm::{Pc, Time};
 
 #[derive(Default)]
 pub struct Counts {
     /// What `points` is of: a program, a file, and how many statements that had.
     known: Option<(Rc<Program>, String, usize)>,
+    /// What `counts` is of: the number of moves, and the time.
+    counted: Option<(u64, Time)>,
     /// The instructions that stand for each line, ascending by line.
     points: Vec<(u32, Pc)>,
     /// For each line that has code, ascending.
@@ -20,7 +22,11 @@ pub struct Counts {
 
 impl Counts {
     pub fn update(&mut self, debugger: &Debugger, name: &str) {
-        let (game, code) = (debugger.game(), debugger.code());
+        let (game, code, now) = (debugger.game(), debugger.code(), Some((debugger.moves(), debugger.time())));
+        if std::mem::replace(&mut self.counted, now) == now && self.known.as_ref().is_some_and(|known| known.1 == name)
+        {
+            return;
+        }
         let entries = || code.file(name).into_iter().flat_map(|file| file.entries());
         let (program, size) = (&game.setup.program, entries().count());
         if self.known.as_ref().is_none_or(|known| !Rc::ptr_eq(&known.0, program) || known.1 != name || known.2 != size)
