@@ -99,8 +99,8 @@ pub trait Language: Sync {
         None
     }
 
-    /// Every line of every translation that the project has, as far as they can be read.
-    fn translations(&self, _request: &Request) -> Vec<Translated> {
+    /// Every line of every translation that the project has. `unread` gains the languages that could not be read whole.
+    fn translations(&self, _request: &Request, _unread: &mut Vec<String>) -> Vec<Translated> {
         Vec::new()
     }
 

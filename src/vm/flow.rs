@@ -141,6 +141,14 @@ impl Image {
         }
     }
 
+    /// Whether an instruction writes an element or a property.
+    pub fn stores_part(&self, pc: Pc) -> bool {
+        use Opcode::{StoreElement, StoreMember, StoreMemberChecked, StoreMemberNamed};
+        let step = &self.steps[pc as usize];
+        matches!(step.opcode, StoreElement | StoreMember | StoreMemberChecked | StoreMemberNamed)
+            || step.destination().is_some_and(|result| result.area == Area::Property)
+    }
+
     /// Whether an instruction may change what no watch sees, such as a clock, or which objects there are.
     pub fn may_change_unseen(&self, pc: Pc) -> bool {
         use Opcode::{CallBuiltin, CallGame, FunctionNoReturn, FunctionReturn, Spawn};

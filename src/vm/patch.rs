@@ -136,6 +136,7 @@ impl Vm {
         for pc in start..self.image.len() {
             let (step, op) = (&self.image.steps[pc as usize], self.image.quick[pc as usize].op);
             let stores_into = match op {
+                _ if self.patches.watched.iter().all(|(_, ignored)| ignored.binary_search(&pc).is_ok()) => continue,
                 Op::Slow => continue,
                 Op::StoreElement | Op::StoreEntry => elements,
                 Op::StoreMember => properties,
@@ -152,8 +153,12 @@ impl Vm {
     }
 
     fn writes_watched_variable(&self, step: &Step, pc: Pc) -> bool {
-        let mut watched =
-            self.patches.watched.iter().filter(|(_, ignored)| !ignored.contains(&pc)).map(|(place, _)| place);
+        let mut watched = self
+            .patches
+            .watched
+            .iter()
+            .filter(|(_, ignored)| ignored.binary_search(&pc).is_err())
+            .map(|(place, _)| place);
         if matches!(step.opcode, Opcode::VariableSet | Opcode::NodeEntry) {
             return watched.any(|location| *location == Location::Global(step.x));
         }
@@ -169,7 +174,7 @@ impl Vm {
 
     /// Where a condition starts, if it can run in the frame of the code at `site`: it writes only
     /// slots above that frame, stays within the spare ones, calls nothing and cannot loop.
-    fn filter_entry(&self, unit: UnitId, site: Pc) -> Option<Pc> {
+    pub fn filter_entry(&self, unit: UnitId, site: Pc) -> Option<Pc> {
         let routine = *self.image.units[unit as usize].routines.first()?;
         let (condition, host) =
             (self.image.entries[routine as usize], self.image.entries[self.image.routine_at(site)? as usize]);

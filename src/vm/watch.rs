@@ -12,7 +12,7 @@ use super::{Location, Object, Pc, Value, Vm};
 pub struct Watch {
     /// Where it was when it was set, and where it stays while the start of its way does not exist.
     pub location: Location,
-    /// Instructions whose writes it does not see, and which so run at full speed.
+    /// Instructions whose writes it does not see, and which so run at full speed. In order.
     pub ignored: Vec<Pc>,
     way: Option<Rc<(Start, Vec<Turn>)>>,
 }
@@ -55,7 +55,8 @@ impl From<Location> for Watch {
 }
 
 impl Watch {
-    pub fn ignoring(self, ignored: Vec<Pc>) -> Self {
+    pub fn ignoring(self, mut ignored: Vec<Pc>) -> Self {
+        ignored.sort_unstable();
         Self { ignored, ..self }
     }
 
@@ -166,7 +167,7 @@ impl Vm {
     pub(super) fn note_write(&mut self, written: Location, old: Value, new: Value) {
         for watch in 0..self.observer.watched.len() {
             let own = &self.observer.watched[watch];
-            let is_ignored = self.aside.is_none() && own.ignored.contains(&self.state.pc);
+            let is_ignored = self.aside.is_none() && own.ignored.binary_search(&self.state.pc).is_ok();
             let Some(watched) = self.follow(own, drop).filter(|_| !is_ignored) else { continue };
             let is_inside = || {
                 let held = self.peek(&watched).and_then(Value::handle);

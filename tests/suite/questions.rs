@@ -188,6 +188,8 @@ fn find_looks_in_translations_and_in_what_was_put_together() {
         let ran = folder.debug(&["a.yarnproject"], &["continue", &format!("find {phrase}")]).succeeds();
         ran.prints_in_order(&["a.yarn:3  line:coins  shown at time", "de, de.csv:2"]);
     }
+    folder.write("de.csv", "no,such,columns\n");
+    folder.debug(&["a.yarnproject"], &["find münzen"]).complains(&["`de` could not be searched"]);
     let script = "$a = \"Game\";\n$b = \"over\";\necho($a SPC $b);\n";
     ask("a.cs", script, &[], &["find game over", "find no such words"])
         .prints_in_order(&["a.cs:3  shown at time", "No line has that."]);

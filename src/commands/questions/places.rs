@@ -89,7 +89,7 @@ fn fate_lines(console: &Console, found: &WhyNot) -> Vec<Line> {
         }
         Fate::Unreachable => vec![Line::plain("Nothing leads there: the code before it always goes elsewhere.")],
         Fate::Far(leads) if leads.is_empty() => {
-            let head = Line::of(Role::Name, name).then(" was never entered, and no script names it.");
+            let head = Line::of(Role::Name, name).then(" was never entered, and no script is known to lead there.");
             let start = console
                 .debugger
                 .has_nodes()

@@ -46,7 +46,8 @@ pub fn find(past: &mut Past, text: &str, phrase: &Phrase) -> Travel<(Vec<Found>,
     } else {
         finds.in_scripts(past, phrase);
     }
-    for row in game.language().translations(&game.setup.request) {
+    let mut unread = Vec::new();
+    for row in game.language().translations(&game.setup.request, &mut unread) {
         let pc = ids.get(&*row.id).copied();
         let fit = if by_id.is_some() { (pc == by_id).then_some(whole) } else { phrase.fit(&row.text) };
         if let (Some(pc), Some(fit)) = (pc, fit) {
@@ -55,6 +56,10 @@ pub fn find(past: &mut Past, text: &str, phrase: &Phrase) -> Travel<(Vec<Found>,
     }
     for (id, &pc) in &ids {
         finds.0.get_mut(&key(game, pc)).into_iter().for_each(|found| found.id = Some(id.to_string()));
+    }
+    for locale in unread {
+        past.listener
+            .warn(&format!("the translation `{locale}` could not be searched whole; `check --locale all` says why"));
     }
     finds.in_transcript(past, by_id.is_none().then_some(phrase))?;
     let best = finds.0.values().map(|found| found.fit).max();

@@ -3,10 +3,12 @@
 //! It can only change when something that it last read does, so those places are watched. A store that runs often
 //! is then left to run at full speed, with the expression behind it as the condition of a trap.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::whynot::is_script;
 use super::writes::Edit;
 use crate::compile::SnippetKind;
 use crate::debugger::Progress;
@@ -49,8 +51,10 @@ pub struct Condition<'a> {
     is_volatile: bool,
     /// How often each store has stopped the run.
     stops: FxHashMap<Pc, usize>,
-    /// The instructions after hot stores, each with the expression as it is compiled there.
-    filters: Vec<(Pc, UnitId)>,
+    /// The instructions after hot stores, each with the expression as it is compiled there, if it can be.
+    filters: BTreeMap<Pc, Option<UnitId>>,
+    /// See [`Condition::filter_all_parts`].
+    has_all_filters: bool,
     /// Those after calls, once they are needed.
     after_calls: Vec<Pc>,
 }
@@ -80,7 +84,8 @@ impl<'a> Condition<'a> {
             watches: Vec::new(),
             is_volatile: false,
             stops: FxHashMap::default(),
-            filters: Vec::new(),
+            filters: BTreeMap::new(),
+            has_all_filters: false,
             after_calls: Vec::new(),
         })
     }
@@ -133,14 +138,14 @@ impl<'a> Condition<'a> {
     }
 
     fn is_trapped(&self, pc: Pc) -> bool {
-        self.filters.iter().any(|&(own, _)| own == pc)
-            || self.is_volatile && self.after_calls.binary_search(&pc).is_ok()
+        self.filters.contains_key(&pc) || self.is_volatile && self.after_calls.binary_search(&pc).is_ok()
     }
 
     fn armed(&self) -> (Vec<Trap>, Vec<Watch>) {
-        let filters = self.filters.iter().map(|&(pc, unit)| Trap { pc, condition: Some((unit, !self.holds)) });
+        let filters =
+            self.filters.iter().map(|(&pc, unit)| Trap { pc, condition: unit.map(|unit| (unit, !self.holds)) });
         let calls = self.after_calls.iter().filter(|_| self.is_volatile).map(|&pc| Trap::at(pc));
-        let ignored: Vec<_> = self.filters.iter().map(|(pc, _)| pc - 1).collect();
+        let ignored: Vec<_> = self.filters.keys().map(|pc| pc - 1).collect();
         let watches = self.watches.iter().map(|watch| watch.clone().ignoring(ignored.clone()));
         (filters.chain(calls).collect(), watches.collect())
     }
@@ -153,6 +158,9 @@ impl<'a> Condition<'a> {
             name.is_none() || past.game.location_name(place, past.vm().pc(), &[]) == *name
         };
         self.holds = holds.unwrap_or(false) && self.variables.iter().all(is_in_view);
+        if self.has_all_filters {
+            return false;
+        }
         let has_part = reads.iter().any(|read| read.location.owner().is_some());
         let is_volatile = !self.is_plain && (self.code.kind == SnippetKind::Effect || !has_part)
             || reads.iter().any(|read| matches!(read.value.kind(), Kind::Entity(_)));
@@ -185,23 +193,41 @@ impl<'a> Condition<'a> {
     /// Says whether the store that has just stopped the run has become hot, and has been given a filter.
     fn note_stop(&mut self, past: &mut Past) -> bool {
         let (store, next) = (past.leg().pc, past.vm().pc());
-        let Some(write) = past.leg().writes.first().filter(|_| self.is_plain && next == store + 1) else {
-            return false;
-        };
+        let Some(write) = past.leg().writes.first().filter(|_| next == store + 1) else { return false };
         let stops = self.stops.entry(store).or_default();
         *stops += 1;
         // A filter runs in the frame of the store, so that must be the frame whose locals are meant.
-        let is_in_frame = self.frame.is_none() || matches!(write.location, Location::Slot { .. });
-        if *stops != HOT || !is_in_frame || past.vm().image().is_indirect(store) || self.is_volatile {
-            return false;
-        }
-        let (top, Ok(code)) = (past.vm().depth() - 1, past.game.compile_at(self.text, next, true)) else {
+        let is_in_frame = self.frame.is_none() || self.is_plain && matches!(write.location, Location::Slot { .. });
+        let Some(unit) = (*stops == HOT && is_in_frame).then(|| self.filter_at(past, next)).flatten() else {
             return false;
         };
-        let named = past.vm().variables_in(routine_of(past.game, code.unit), top);
+        if (!self.is_plain || self.is_volatile) && !self.has_all_filters {
+            self.filter_all_parts(past);
+        }
+        self.filters.entry(next).or_insert(Some(unit));
+        true
+    }
+
+    /// A filtered store may lead the expression to other elements or properties, unseen. So none is watched any more,
+    /// and all that could change one gets a filter too.
+    fn filter_all_parts(&mut self, past: &mut Past) {
+        let image = past.vm().image();
+        let changes = |&pc: &Pc| image.stores_part(pc) || image.may_change_unseen(pc);
+        let stores: Vec<_> = (0..image.len() - 1).filter(changes).filter(|&pc| is_script(past, pc)).collect();
+        for next in stores.into_iter().map(|store| store + 1) {
+            let unit = self.frame.is_none().then(|| self.filter_at(past, next)).flatten();
+            self.filters.insert(next, unit);
+        }
+        self.watches = self.variables.iter().map(|(place, _)| place.clone().into()).collect();
+        (self.is_volatile, self.has_all_filters) = (false, true);
+    }
+
+    /// The expression as it is compiled for an instruction, if it means the same there and can run in place.
+    fn filter_at(&self, past: &mut Past, pc: Pc) -> Option<UnitId> {
+        let unit = past.game.compile_at(self.text, pc, true).ok()?.unit;
+        let named = past.vm().variables_in(routine_of(past.game, unit), past.vm().depth() - 1);
         let means_the_same = named.iter().eq(self.variables.iter().map(|(place, _)| place));
-        self.filters.extend(means_the_same.then_some((next, code.unit)));
-        means_the_same
+        (means_the_same && past.vm().filter_entry(unit, pc).is_some()).then_some(unit)
     }
 }
 

@@ -115,8 +115,8 @@ impl Language for Yarn {
         vm.next_call().filter(|(name, _)| *name == runtime::PICK).map(|_| runtime::next_pick(vm, picked))
     }
 
-    fn translations(&self, request: &Request) -> Vec<Translated> {
-        project::translations(request)
+    fn translations(&self, request: &Request, unread: &mut Vec<String>) -> Vec<Translated> {
+        project::translations(request, unread)
     }
 
     fn case_name(&self, vm: &Vm, type_name: &str, value: Value) -> Option<String> {

@@ -1,5 +1,7 @@
 //! A strings file: the CSV that holds a story's lines in another language.
 
+use std::path::Path;
+
 use rustc_hash::FxHashMap;
 
 use crate::compile::{Problems, Request, Translated};
@@ -62,13 +64,18 @@ impl<'a> FromIterator<(&'a str, &'a str)> for Translation {
 }
 
 /// A run has read one at most, so the project is read again. What is wrong with it is for `check` to say.
-pub fn translations(request: &Request) -> Vec<Translated> {
+pub fn translations(request: &Request, unread: &mut Vec<String>) -> Vec<Translated> {
     let mut all = Request { locale: Some("all".into()), ..Request::default() };
     let _ = request.project.as_ref().map(|project| super::read_project(project.path(), &mut all, &mut Vec::new()));
-    let files = all.translations.into_iter().filter_map(|(locale, file)| Some((locale, file.ok()?)));
-    let mut rows = Vec::new();
-    for (locale, file) in files.filter(|(_, file)| request.access.as_ref().is_none_or(|it| it.allows(file.path()))) {
-        let table = read_table(&file, 0, &mut Problems::default());
+    let (mut rows, is_allowed) = (Vec::new(), |path: &Path| request.access.as_ref().is_none_or(|it| it.allows(path)));
+    for (locale, file) in all.translations {
+        let Some(file) = file.ok().filter(|file| is_allowed(file.path())) else {
+            unread.push(locale);
+            continue;
+        };
+        let mut problems = Problems::default();
+        let table = read_table(&file, 0, &mut problems);
+        unread.extend(problems.has_errors().then(|| locale.clone()));
         rows.extend(table.cells(["id", "text"]).map(|([id, text], row)| Translated {
             locale: locale.clone(),
             file: file.clone(),
