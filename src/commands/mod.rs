@@ -40,8 +40,6 @@ pub struct Console {
     pub debugger: Debugger,
     /// Someone is typing, and can be asked before all breakpoints are deleted.
     pub is_attended: bool,
-    /// The columns that replies are shown in, where those are fewer than a terminal has.
-    pub width: usize,
     startup: Startup,
     attached: Option<Attached>,
     /// Other parts of the trace, in which the user has gone another way.
@@ -84,7 +82,6 @@ impl Console {
         Self {
             debugger,
             is_attended: false,
-            width: questions::WIDTH,
             startup,
             attached,
             parked,

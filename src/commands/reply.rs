@@ -13,6 +13,8 @@ pub struct Reply {
     pub moved: bool,
     /// What lay ahead may no longer happen.
     pub changed_run: bool,
+    /// It is laid out for the width of a terminal, and reads badly if it is wrapped.
+    pub has_columns: bool,
     pub quit: bool,
     /// The command worked, but the script has failed.
     pub failed: bool,

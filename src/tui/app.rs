@@ -20,7 +20,7 @@ use super::search::Search;
 use super::status::Status;
 use super::text::file_name;
 use super::theme;
-use crate::commands::{Console, Input, LineKind, Piece, Reply, Role};
+use crate::commands::{Console, Input, Line, LineKind, Piece, Reply, Role};
 use crate::debugger::{Debugger, Listener};
 use crate::host::Place;
 use crate::source::{Error, Result};
@@ -238,8 +238,6 @@ impl<D: Device> App<D> {
         if voice == Voice::Aloud {
             self.echo(command);
         }
-        let output = self.screen.layout.slot_of(Kind::Output).filter(|slot| slot.area.width > 2);
-        self.console.width = output.map_or(usize::MAX, |slot| usize::from(slot.area.width) - 3);
         let frame = self.console.debugger.selected_frame();
         let result = self.listening(|console, listener| console.execute(command, listener)).map_err(locate);
         match &result {
@@ -281,6 +279,8 @@ impl<D: Device> App<D> {
             self.notice = reply.lines.first().map(|line| (line.text(), theme::PLAIN));
             return;
         }
+        let widths = reply.lines.iter().filter(|_| reply.has_columns).map(Line::width);
+        self.screen.needs.reply_columns = widths.max().unwrap_or(0).min(1000) as u16;
         // Of a plain stop, the status line and the source say all that there is.
         let is_plain = debugger.stop().is_plain();
         let shown = reply.lines.iter().filter(|line| match line.kind {

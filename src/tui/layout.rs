@@ -44,6 +44,8 @@ pub struct Needs {
     pub prompt_rows: u16,
     /// A long reply borrows rows from the source.
     pub reply_rows: u16,
+    /// Of that reply, if it is not to be wrapped.
+    pub reply_columns: u16,
     /// How many rows each kind of pane could fill.
     pub rows: [u16; Kind::ALL.len()],
 }
@@ -51,7 +53,16 @@ pub struct Needs {
 impl Needs {
     pub fn new(is_story: bool, arrangement: &Arrangement) -> Self {
         let focus = Kind::ALL.into_iter().find(|kind| !arrangement.hidden.contains(kind)).unwrap_or(Kind::Source);
-        Self { focus, is_zoomed: false, is_story, has_source: true, prompt_rows: 1, reply_rows: 0, rows: [0; _] }
+        Self {
+            focus,
+            is_zoomed: false,
+            is_story,
+            has_source: true,
+            prompt_rows: 1,
+            reply_rows: 0,
+            reply_columns: 0,
+            rows: [0; _],
+        }
     }
 }
 
@@ -113,13 +124,14 @@ impl Layout {
         let width = arrangement.width.map_or(usual, |share| share.of(size.width));
         let width = width.clamp(LEAST_WIDTH, size.width - LEAST_WIDTH - 3);
         let most_rows = body.height.saturating_sub(LEAST_ROWS + 3);
-        if needs.reply_rows > most_rows
+        let is_too_wide = needs.reply_rows > 0 && needs.reply_columns + 4 > size.width - width;
+        if (needs.reply_rows > most_rows || is_too_wide)
             && size.width - width < 80
             && matches!(needs.focus, Source | Variables | Output)
             && (dealer.shows(Source) || dealer.shows(Variables))
         {
-            // A reply as long as `help` is written for the whole width, and has it until the next command.
-            let (top, output) = cut_bottom(body, most_rows);
+            // An answer in columns, or a reply as long as `help`, is written for the whole width, and has it until the next command.
+            let (top, output) = cut_bottom(body, most_rows.min(needs.reply_rows.max(LEAST_ROWS)));
             let mut slots = dealer.columns(top, width, &[&[Source]], &[&[Variables]]);
             slots.push(dealer.slot(output, vec![Output]));
             return Self { slots, prompt, is_resizable: false };

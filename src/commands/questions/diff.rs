@@ -45,5 +45,5 @@ pub fn describe_difference(runs: [&Console; 2], Difference { parting, cause, var
         line.and(Role::Value, theirs).then(" in B")
     }));
     lines.extend((variables.len() > MOST).then(|| Line::hint(format!("  … and {} more", variables.len() - MOST))));
-    wrapped(runs[0], lines)
+    wrapped(lines)
 }

@@ -1,6 +1,6 @@
 //! The answers that list moments: `when`, `hits`, `calls` and `find`.
 
-use super::rows::{WIDTH, editor, wrapped};
+use super::rows::{WIDTH, editor, laid_out, wrapped};
 use crate::commands::{Call, Console, Line, Reply, Role, points};
 use crate::debugger::{Agent, Called, Found, Onset, Visits};
 use crate::source::{Result, plural, shorten};
@@ -29,11 +29,7 @@ pub fn when(console: &mut Console, call: Call) -> Result<Reply> {
         }
     });
     let lines = has_more.then(|| earlier("earlier times")).into_iter().chain(rows);
-    Ok(wrapped(console, lines).or(if born.is_some() {
-        "It has not been true in this call."
-    } else {
-        "It has never been true."
-    }))
+    Ok(wrapped(lines).or(if born.is_some() { "It has not been true in this call." } else { "It has never been true." }))
 }
 
 pub fn hits(console: &mut Console, call: Call) -> Result<Reply> {
@@ -60,7 +56,7 @@ pub fn hits(console: &mut Console, call: Call) -> Result<Reply> {
     } else {
         format!("It has not run; `whynot {target}` says why.")
     };
-    Ok(Reply::from_iter(left_out.into_iter().chain(rows)).or(&none))
+    Ok(laid_out(left_out.into_iter().chain(rows)).or(&none))
 }
 
 pub fn calls(console: &mut Console, call: Call) -> Result<Reply> {
@@ -83,12 +79,12 @@ pub fn calls(console: &mut Console, call: Call) -> Result<Reply> {
         } else {
             ""
         };
-        let line = if line.width() + remark.len() <= console.room() { line.and(Role::Dim, remark) } else { line };
+        let line = if line.width() + remark.len() <= WIDTH { line.and(Role::Dim, remark) } else { line };
         let placed = caller.map(|pc| console.and_short_place(line.clone().then("  "), pc));
-        placed.filter(|placed| placed.width() <= console.room()).unwrap_or(line).cut(WIDTH)
+        placed.filter(|placed| placed.width() <= WIDTH).unwrap_or(line).cut(WIDTH)
     });
     let none = if call.text.is_empty() { "Nothing has been called." } else { "It has not been called." };
-    Ok(Reply::from_iter(has_more.then(|| earlier("earlier calls")).into_iter().chain(rows)).or(none))
+    Ok(laid_out(has_more.then(|| earlier("earlier calls")).into_iter().chain(rows)).or(none))
 }
 
 pub fn find(console: &mut Console, call: Call) -> Result<Reply> {
@@ -107,7 +103,7 @@ pub fn find(console: &mut Console, call: Call) -> Result<Reply> {
     let rows = found.into_iter().take(MOST).flat_map(|found| found_lines(console, found));
     let more = (count > MOST).then(|| Line::hint(format!("… {}", plural(count - MOST, "more line"))));
     let unshown = (!is_shown).then(|| Line::of(Role::Dim, "That text has not been shown so far."));
-    Ok(wrapped(console, head.into_iter().chain(rows).chain(more).chain(unshown)))
+    Ok(wrapped(head.into_iter().chain(rows).chain(more).chain(unshown)))
 }
 
 fn found_lines(console: &Console, found: &Found) -> Vec<Line> {

@@ -9,7 +9,6 @@ mod values;
 pub use diff::describe_difference;
 pub use lists::{calls, find, hits, when};
 pub use places::whynot;
-pub use rows::WIDTH;
 pub use values::{history, origin};
 
 use super::{Call, Console, Reply};

@@ -26,7 +26,7 @@ pub fn whynot(console: &mut Console, call: Call) -> Result<Reply> {
         },
         None => console.debugger.why_not(&console.debugger.target_everywhere(call.text)?, call.listener)?,
     };
-    Ok(wrapped(console, why_not_lines(console, &found)))
+    Ok(wrapped(why_not_lines(console, &found)))
 }
 
 fn quote(label: &str) -> String {
@@ -210,5 +210,5 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
         }
     }
     let more = format!("… those are the latest {}; go back, and ask on from there", plural(links.len(), "cause"));
-    Ok(wrapped(console, lines.into_iter().chain((!is_whole).then(|| Line::hint(more)))))
+    Ok(wrapped(lines.into_iter().chain((!is_whole).then(|| Line::hint(more)))))
 }

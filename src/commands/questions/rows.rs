@@ -8,8 +8,8 @@ use crate::host::Giver;
 use crate::source::shorten;
 use crate::vm::{Pc, Time};
 
-/// The columns that an answer keeps to. In a narrower pane it leaves out the source beside its rows.
-pub const WIDTH: usize = 78;
+/// The columns that an answer keeps to. The screen's pane has a border.
+pub const WIDTH: usize = 77;
 
 impl Console {
     /// As [`Line::and_place`], without the folders where those are not needed.
@@ -24,18 +24,13 @@ impl Console {
         }
     }
 
-    /// The columns that there are.
-    pub(super) fn room(&self) -> usize {
-        self.width.clamp(WIDTH / 2, WIDTH)
-    }
-
     /// Adds as much of an instruction's line as there is room for.
     pub(super) fn and_source(&self, line: Line, pc: Pc) -> Line {
         /// Less would say nothing.
         const LEAST: usize = 12;
-        let place = self.debugger.game().place_near(pc).filter(|_| line.width() + 2 + LEAST <= self.room());
+        let place = self.debugger.game().place_near(pc).filter(|_| line.width() + 2 + LEAST <= WIDTH);
         match place.as_ref().and_then(|place| place.line_text()) {
-            Some(text) => self.and_code(line.then("  "), text.trim()).cut(self.room()),
+            Some(text) => self.and_code(line.then("  "), text.trim()).cut(WIDTH),
             None => line,
         }
     }
@@ -48,15 +43,19 @@ impl Console {
     }
 }
 
+pub fn laid_out(lines: impl IntoIterator<Item = Line>) -> Reply {
+    Reply { has_columns: true, ..Reply::from_iter(lines) }
+}
+
 /// Goes on in the next line, between two pieces, where one is too long.
-pub fn wrapped(console: &Console, lines: impl IntoIterator<Item = Line>) -> Reply {
+pub fn wrapped(lines: impl IntoIterator<Item = Line>) -> Reply {
     let mut all = Vec::new();
     for mut line in lines {
         let indent = 4 + line.text().chars().take_while(|&character| " ▶│".contains(character)).take(WIDTH / 4).count();
         let (mut width, mut rest) = (0, std::mem::take(&mut line.pieces).into_iter());
         all.push(line.clone());
         for mut piece in rest.by_ref() {
-            if width + piece.text.width() > console.room() && width > indent + 8 {
+            if width + piece.text.width() > WIDTH && width > indent + 8 {
                 piece.text = piece.text.trim_start_matches([' ', ',']).into();
                 all.push(line.clone().then(" ".repeat(indent)));
                 width = indent;
@@ -65,7 +64,7 @@ pub fn wrapped(console: &Console, lines: impl IntoIterator<Item = Line>) -> Repl
             all.last_mut().into_iter().for_each(|last| last.pieces.push(piece.clone()));
         }
     }
-    all.into_iter().map(|line| line.cut(WIDTH)).collect()
+    laid_out(all.into_iter().map(|line| line.cut(WIDTH)))
 }
 
 pub fn giver(giver: Giver) -> &'static str {

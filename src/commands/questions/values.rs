@@ -1,7 +1,7 @@
 //! Where a value came from: `why EXPR`, `history` and `origin`.
 
 use super::lists::{earlier, timed};
-use super::rows::{editor, giver, part_lines, source_of, wrapped};
+use super::rows::{WIDTH, editor, giver, part_lines, source_of, wrapped};
 use crate::commands::{Call, Console, Line, Reply, Role};
 use crate::debugger::{Cause, Edit, Hop, Node, Reading, Statement, Written};
 use crate::source::{Result, plural, shorten};
@@ -131,7 +131,7 @@ pub fn why_compound(console: &mut Console, call: Call) -> Result<Reply> {
         source_of(console, head, source)
     }));
     lines.extend(found.sources.is_empty().then(|| Line::of(Role::Dim, "It reads no variable.")));
-    Ok(wrapped(console, lines))
+    Ok(wrapped(lines))
 }
 
 pub fn origin(console: &mut Console, call: Call) -> Result<Reply> {
@@ -146,14 +146,14 @@ pub fn origin(console: &mut Console, call: Call) -> Result<Reply> {
     let mut rows = Vec::new();
     branch_out(&below, 0, "", &mut rows);
     let labels: Vec<_> = rows.iter().map(|(stem, node)| label(stem, &origin.nodes[*node])).collect();
-    let column = labels.iter().map(Line::width).filter(|&width| width <= console.room() / 2).max().unwrap_or(0) + 2;
+    let column = labels.iter().map(Line::width).filter(|&width| width <= WIDTH / 2).max().unwrap_or(0) + 2;
     let head = value.map(|value| Line::of(Role::Name, call.text).then(" = ").and(Role::Value, value));
     let lines = labels.into_iter().zip(rows).map(|(label, (_, node))| {
         let gap = " ".repeat(column.saturating_sub(label.width()).max(2));
         hop(console, label.then(gap), &origin.nodes[node])
     });
     let rest = (!origin.is_whole).then(|| Line::hint("… and more; go to a row's time, and ask of its variable"));
-    Ok(wrapped(console, head.into_iter().chain(lines).chain(rest)))
+    Ok(wrapped(head.into_iter().chain(lines).chain(rest)))
 }
 
 /// Draws the nodes under one, counted from 1. An only child stands right beneath, so a long chain keeps its room.
