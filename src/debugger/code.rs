@@ -82,7 +82,7 @@ impl FileCode {
     }
 
     /// Each line that has a statement, once for each.
-    pub fn lines(&self) -> impl Iterator<Item = (u32, Pc)> {
+    pub fn lines(&self) -> impl ExactSizeIterator<Item = (u32, Pc)> {
         self.statements.iter().map(|statement| (statement.line, statement.pc))
     }
 

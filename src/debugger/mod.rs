@@ -205,8 +205,10 @@ impl Debugger {
         /// A copy of more than this would make each key press lag.
         const LARGEST: usize = 64 << 20;
         self.moves += 1;
-        let state = self.game.vm().state();
+        // The counts of a large program are most of its state, and are not compared.
+        let (tally, state) = (self.game.swap_tally(None), self.game.vm().state());
         self.previous = (self.tracks_changes && state.bytes() <= LARGEST).then(|| state.clone());
+        self.game.swap_tally(tally);
     }
 
     /// Ends a move. What the program is waiting for, if anything, outranks the reason given.

@@ -1,5 +1,6 @@
 //! How often each line of a file has run so far.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::bytecode::Program;
@@ -10,12 +11,14 @@ use crate::vm::{Pc, Time};
 pub struct Counts {
     /// What `points` is of: a program, a file, and how many statements that had.
     known: Option<(Rc<Program>, String, usize)>,
-    /// What `counts` is of: the number of moves, and the time.
+    /// What `runs` is of: the number of moves, and the time.
     counted: Option<(u64, Time)>,
     /// The instructions that stand for each line, ascending by line.
     points: Vec<(u32, Pc)>,
-    /// For each line that has code, ascending.
-    counts: Vec<(u32, u64)>,
+    /// From the first of those to the last.
+    code: Range<usize>,
+    /// For each instruction, as far as the last of those.
+    runs: Vec<u64>,
     /// Of the widest label.
     pub width: usize,
 }
@@ -27,24 +30,35 @@ impl Counts {
         {
             return;
         }
-        let entries = || code.file(name).into_iter().flat_map(|file| file.entries());
-        let (program, size) = (&game.setup.program, entries().count());
+        let (program, file) = (&game.setup.program, code.file(name).ok());
+        let size = file.map_or(0, |file| file.lines().len());
         if self.known.as_ref().is_none_or(|known| !Rc::ptr_eq(&known.0, program) || known.1 != name || known.2 != size)
         {
-            self.points = entries().map(|(line, pc)| (line, code.core_of(game, pc))).collect();
+            let entries = file.into_iter().flat_map(|file| file.entries());
+            self.points = entries.map(|(line, pc)| (line, code.core_of(game, pc))).collect();
+            let pcs = self.points.iter().map(|&(_, pc)| pc as usize);
+            self.code = pcs.clone().min().unwrap_or(0)..pcs.max().map_or(0, |last| last + 1);
             self.known = Some((program.clone(), name.into(), size));
         }
-        let runs: Vec<_> = game.vm().tally().into_iter().flat_map(|tally| tally.counts()).collect();
-        let total = |points: &[(u32, Pc)]| points.iter().filter_map(|&(_, pc)| runs.get(pc as usize)).sum();
-        self.counts = self.points.chunk_by(|a, b| a.0 == b.0).map(|points| (points[0].0, total(points))).collect();
-        let digits =
-            |count: u64| if count < 1000 { count.max(1).ilog10() as usize + 2 } else { label(count).chars().count() };
-        self.width = self.counts.iter().map(|&(_, count)| digits(count)).max().unwrap_or(0);
+        self.runs.clear();
+        game.vm().tally().into_iter().for_each(|tally| self.runs.extend(tally.counts().take(self.code.end)));
+        // Room for a loop's head, which is tested once more than its body runs, and for any lesser count.
+        let most = self.runs.iter().skip(self.code.start).max().map_or(1, |&most| most + 1);
+        let widest = if most >= 100_000 {
+            999_000
+        } else if most >= 1000 {
+            999
+        } else {
+            most
+        };
+        self.width = if self.points.is_empty() { 0 } else { label(widest).chars().count() };
     }
 
     /// None for a line with no code of its own.
     pub fn of(&self, line: usize) -> Option<u64> {
-        self.counts.binary_search_by_key(&line, |&(own, _)| own as usize).ok().map(|at| self.counts[at].1)
+        let from = &self.points[self.points.partition_point(|&(own, _)| (own as usize) < line)..];
+        let own = from.iter().take_while(|&&(own, _)| own as usize == line);
+        own.map(|&(_, pc)| self.runs.get(pc as usize).copied().unwrap_or(0)).reduce(|a, b| a + b)
     }
 }
 
