@@ -53,7 +53,7 @@ pub enum Scope {
 
 macro_rules! opcodes {
     ($($variant:ident = $byte:literal, $name:literal, $scope:ident, [$($field:ident),*], $effect:literal, $meaning:literal;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[repr(u8)]
         pub enum Opcode { $(#[doc = $meaning] $variant = $byte,)* }
 

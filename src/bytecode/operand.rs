@@ -290,7 +290,7 @@ impl Literal {
 
 /// A comparison, as the set of outcomes for which it holds: less 1, equal 2, greater 4,
 /// unordered 8. So every test has an exact opposite, even where a NaN takes part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Test(pub u8);
 
 impl Test {

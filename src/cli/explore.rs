@@ -1,38 +1,57 @@
-//! `explore`: every path through a story, and a report on them.
+//! `explore`: what a player can reach, and the files that tell of it.
+
+mod printed;
 
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
-use owo_colors::Style;
+use clap::{Args, ValueEnum};
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::options::{Loading, Routing, Running, Writing, size};
 use super::{Failure, Outcome, open};
-use crate::host::{Game, Route};
+use crate::host::{Game, shell_word};
+use crate::project::Recipe;
 use crate::prompt::{Interrupts, Streams};
-use crate::source::{Diagnostic, Error, OutputFile, Severity, plural, shorten};
-use crate::story::{Budget, Exploration, Extent, GapKind, GraphFormat, Headway, LCOV, Trouble, explore};
-
-/// A quoted line is cut to this many characters.
-const EXCERPT: usize = 72;
+use crate::source::{Error, OutputFile, Result, Severity, plural, printable_json};
+use crate::story::{Brief, Budget, Exploration, Extent, GraphFormat, Headway, LCOV, PAGE, Page, Report, explore};
+use printed::Printed;
 
 #[derive(Args)]
 #[command(mut_arg("max_steps", |option| option.help("Give up on a path after this many instructions with no menu [default: 10000000]")))]
 pub struct Explore {
-    /// Go on with random playthroughs after this many states
-    #[arg(long, value_name = "N", default_value_t = Budget::USUAL.states, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
-    max_states: usize,
-    /// Or when the search holds this much memory [default: 512M]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
-    search_memory: Option<usize>,
+    /// Search a whole game: every conversation that can be started, in any order, again and again
+    #[arg(long)]
+    game: bool,
+    /// Find soft locks: states from which this node can no longer be reached. Repeatable: any one will do
+    #[arg(long, value_name = "NODE")]
+    goal: Vec<String>,
+    /// Stop after this long, as in 30s or 5m [default with --game: 10s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time: Option<Duration>,
+    /// Exit with status 1 if there are any of these
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    deny: Vec<Denied>,
+    /// Print one JSON object, with a verdict on each line and option
+    #[arg(long)]
+    json: bool,
+    /// Write the map and the verdicts as one page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Write what was reached as an LCOV tracefile
     #[arg(long, value_name = "FILE")]
     lcov: Option<PathBuf>,
     /// Write the graph of nodes, as Mermaid (.mmd, .md) or for Graphviz (.dot)
     #[arg(long, value_name = "FILE")]
     graph: Option<PathBuf>,
+    /// Leave the rest to the solver after this many states
+    #[arg(long, value_name = "N", default_value_t = Budget::USUAL.states, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    max_states: usize,
+    /// Or when the search holds this much memory [default: 512M]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    search_memory: Option<usize>,
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
@@ -43,46 +62,113 @@ pub struct Explore {
     running: Running,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Denied {
+    Impossible,
+    Undecided,
+    Warnings,
+}
+
+/// A bare number is seconds.
+fn duration(text: &str) -> Result<Duration, String> {
+    let bare = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    bare.or(humantime::parse_duration(text).ok()).ok_or("write a number and a unit, as in 10s or 5m".into())
+}
+
 impl Explore {
     pub fn execute(self, streams: &mut Streams) -> Outcome {
         let graph = self.graph.map(|path| GraphFormat::of(&path).map(|format| (path, format))).transpose()?;
-        let (mut recipe, mut route) = (self.loading.recipe_to_run(self.running), self.routing.route());
-        recipe.open_with(&mut route);
+        let (mut recipe, mut lead) = (self.loading.recipe_to_run(self.running), self.routing.route());
+        recipe.open_with(&mut lead);
+        let (title, command) = (title(&recipe), play_command());
         let project = open(recipe, streams)?;
         // Refused now, and not after a long search.
-        let (lcov, force) = (self.lcov.as_deref().map(|path| (path, LCOV)), self.writing.force);
-        project.check_outputs(
-            lcov.into_iter().chain(graph.iter().map(|(path, format)| (&**path, format.kind()))),
-            force,
-        )?;
-        let budget = Budget { states: self.max_states, bytes: self.search_memory.unwrap_or(Budget::USUAL.bytes) };
+        let outputs = [self.lcov.as_deref().zip(Some(LCOV)), self.html.as_deref().zip(Some(PAGE))];
+        let outputs = outputs.into_iter().flatten().chain(graph.iter().map(|(path, format)| (&**path, format.kind())));
+        project.check_outputs(outputs, self.writing.force)?;
+
         let mut game = Game::new(project.setup.clone())?;
-        let found = search(&mut game, route, budget)?;
+        let goals = if self.goal.is_empty() && self.game { game.goals() } else { self.goal };
+        goals.iter().try_for_each(|goal| game.check_node(goal))?;
+        let budget = Budget {
+            states: self.max_states,
+            bytes: self.search_memory.unwrap_or(Budget::USUAL.bytes),
+            time: self.time.or(self.game.then_some(Budget::USUAL_TIME)),
+        };
+        let brief = Brief {
+            is_game: self.game,
+            lead,
+            goals: goals.iter().filter_map(|goal| game.node(goal)).collect(),
+            budget,
+        };
+        let found = search(&mut game, &brief)?;
         found.misfit.clone().map_or(Ok(()), |misfit| Err(Error::from(misfit)))?;
-        let lcov = self.lcov.map(|path| OutputFile { path, kind: LCOV, bytes: found.coverage.lcov(&game).into() });
-        let graph = graph.map(|(path, format)| OutputFile {
-            path,
-            kind: format.kind(),
-            bytes: found.graph(&game, format).into(),
-        });
+
+        let report = found.report(&game, self.json || self.html.is_some());
+        let page = || {
+            let files = game.debug.first().into_iter().flat_map(|info| &info.files);
+            let sources: Vec<_> = files.filter_map(|file| Some((&*file.name, file.source.as_ref()?.text()))).collect();
+            Page { title: &title, command: &command, report: &report, graph: &found.graph(&game), sources: &sources }
+                .html()
+        };
+        let files = [
+            self.lcov.map(|path| (path, LCOV, found.coverage.lcov(&game))),
+            self.html.map(|path| (path, PAGE, page())),
+            graph.map(|(path, format)| (path, format.kind(), found.graph(&game).draw(format))),
+        ];
+        let files = files.into_iter().flatten().map(|(path, kind, text)| OutputFile { path, kind, bytes: text.into() });
         // A file that cannot be written must not cost the report, nor a closed pipe the files.
-        let written = project.write_outputs(&lcov.into_iter().chain(graph).collect::<Vec<_>>(), force);
-        let printed = Report { found: &found, game: &game, budget, streams }.print();
+        let written = project.write_outputs(&files.collect::<Vec<_>>(), self.writing.force);
+        let printed = match self.json {
+            true => print_json(&report, streams),
+            false => Printed { found: &found, report: &report, game: &game, brief: &brief, streams }.print(),
+        };
         written?;
-        if failures(&found) > 0 || found.extent == Extent::Interrupted { Err(Failure::Reported) } else { Ok(printed?) }
+        if !report.failures.is_empty() || !report.soft_locks.is_empty() || found.cut == Some(Extent::Interrupted) {
+            return Err(Failure::Reported);
+        }
+        let warnings = project.warnings.iter().filter(|each| each.severity == Severity::Warning).count();
+        self.deny.iter().try_for_each(|denied| denied.check(&report, warnings))?;
+        Ok(printed?)
     }
 }
 
+impl Denied {
+    fn check(self, report: &Report, other_warnings: usize) -> Result<()> {
+        let [_, impossible, undecided] = report.counts();
+        let (name, found, noun) = match self {
+            Self::Impossible => ("impossible", impossible, "impossible line"),
+            Self::Undecided => ("undecided", undecided, "undecided line"),
+            Self::Warnings => ("warnings", report.warnings.len() + other_warnings, "warning"),
+        };
+        if found == 0 {
+            Ok(())
+        } else {
+            Err(Error::script(format!("found {}, and `--deny {name}` allows none", plural(found, noun))))
+        }
+    }
+}
+
+fn print_json(report: &Report, streams: &mut Streams) -> io::Result<()> {
+    streams.print(&printable_json(&serde_json::to_string(report)?))?;
+    streams.flush()
+}
+
 /// The bar draws only on a terminal.
-fn search(game: &mut Game, route: Route, budget: Budget) -> io::Result<Exploration> {
+fn search(game: &mut Game, brief: &Brief) -> io::Result<Exploration> {
     let interrupts = Interrupts::catch()?;
-    let style = ProgressStyle::with_template("{bar:30} {human_pos} of at most {human_len} states, {msg}");
-    let bar = ProgressBar::new(budget.states as u64).with_style(style.map_err(io::Error::other)?);
-    let found = explore(game, route, budget, &mut |Headway { states, depth, playthroughs }| {
-        bar.set_position(states as u64);
-        bar.set_message(match playthroughs {
-            0 => format!("{} deep", plural(depth, "choice")),
-            _ => format!("then {}", plural(playthroughs, "playthrough")),
+    let style = ProgressStyle::with_template("{elapsed:>3} {bar:30} {msg}");
+    let bar = ProgressBar::new(0).with_style(style.map_err(io::Error::other)?);
+    let found = explore(game, brief, &mut |Headway { states, depth, questions }| {
+        let (done, all) = questions.unwrap_or((states, brief.budget.states));
+        bar.update(|state| {
+            state.set_len(all as u64);
+            state.set_pos(done as u64);
+        });
+        let [done, all] = [done, all].map(|count| HumanCount(count as u64));
+        bar.set_message(match questions {
+            None => format!("{done} states, {} deep", plural(depth, "step")),
+            Some(_) => format!("deciding {done} of {all} places"),
         });
         interrupts.was_pressed()
     });
@@ -90,103 +176,34 @@ fn search(game: &mut Game, route: Route, budget: Budget) -> io::Result<Explorati
     Ok(found)
 }
 
-fn failures(found: &Exploration) -> usize {
-    found.findings.values().filter(|finding| finding.trouble == Trouble::Failure).count()
+fn title(recipe: &Recipe) -> String {
+    let named = recipe.paths.first().map(|path| path.canonicalize().unwrap_or(path.clone()));
+    named.and_then(|path| Some(path.file_stem()?.to_string_lossy().into_owned())).unwrap_or_default()
 }
 
-struct Report<'a> {
-    found: &'a Exploration,
-    game: &'a Game,
-    budget: Budget,
-    streams: &'a mut Streams,
-}
-
-impl Report<'_> {
-    fn print(mut self) -> io::Result<()> {
-        self.findings()?;
-        self.gaps()?;
-        self.endings()?;
-        self.summary()?;
-        self.streams.flush()
-    }
-
-    fn findings(&mut self) -> io::Result<()> {
-        for (&pc, finding) in &self.found.findings {
-            let diagnostic = Diagnostic {
-                severity: if finding.trouble == Trouble::Failure { Severity::Error } else { Severity::Warning },
-                help: finding.fault.advice().map(String::from),
-                ..self.game.diagnostic_at(pc, finding.fault.message())
-            };
-            let route = self.streams.out.paint(&finding.route.to_string(), Style::new().bold());
-            self.streams.print(&format!("{}\nTo get there: {route}\n", diagnostic.render(self.streams.out.colour)))?;
+/// This run's command line as one of `play`, less the options that are not its own, and less the route.
+fn play_command() -> String {
+    let own = [
+        "--goal",
+        "--time",
+        "--deny",
+        "--html",
+        "--lcov",
+        "--graph",
+        "--max-states",
+        "--search-memory",
+        "--max-steps",
+        "--route",
+    ];
+    let mut given = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut words = vec!["scriptdbg".to_string()];
+    while let Some(word) = given.next() {
+        match word.split_once('=').map_or(&*word, |(name, _)| name) {
+            "--game" | "--json" | "--force" => {}
+            name if own.contains(&name) => drop((name == word).then(|| given.next())),
+            "explore" if !words.iter().any(|word| word == "play") => words.push("play".into()),
+            _ => words.push(shell_word(&word)),
         }
-        Ok(())
     }
-
-    fn gaps(&mut self) -> io::Result<()> {
-        let rows = self.found.coverage.gaps(self.game).into_iter().map(|gap| {
-            let text = shorten(&gap.text, EXCERPT);
-            let what = match gap.kind {
-                GapKind::Node => format!("node    {text}"),
-                GapKind::Line => format!("line    {text}"),
-                GapKind::Option => format!("option  {text}"),
-                GapKind::Unavailable => format!("option  {text}  (shown, but never available)"),
-            };
-            (gap.place, what)
-        });
-        let heading = if self.found.extent == Extent::Complete { "Never reached" } else { "Not reached so far" };
-        self.section(heading, rows.collect())
-    }
-
-    fn endings(&mut self) -> io::Result<()> {
-        let rows = self.found.endings.iter().map(|(&(end, last), ending)| {
-            let words =
-                ending.last_words.as_ref().map_or(String::new(), |words| format!("\"{}\"  ", shorten(words, EXCERPT)));
-            (self.game.place_text(last.unwrap_or(end)), format!("{words}{}", ending.route))
-        });
-        self.section("Endings", rows.collect())
-    }
-
-    /// Each row is a place, and what to say of it.
-    fn section(&mut self, heading: &str, rows: Vec<(String, String)>) -> io::Result<()> {
-        let Some(width) = rows.iter().map(|(place, _)| place.chars().count()).max() else { return Ok(()) };
-        let out = self.streams.out;
-        self.streams.print(&out.paint(heading, Style::new().bold()))?;
-        for (place, text) in rows {
-            let place = out.paint(&format!("{place:width$}"), Style::new().green());
-            self.streams.print(&format!("  {place}  {}", out.paint(&text, Style::new())))?;
-        }
-        self.streams.print("")
-    }
-
-    fn summary(&mut self) -> io::Result<()> {
-        let Exploration { extent, headway, coverage, endings, draws, .. } = self.found;
-        let states =
-            format!("{} state{}", HumanCount(headway.states as u64), if headway.states == 1 { "" } else { "s" });
-        let tried = format!("It tried every path of up to {}", plural(headway.depth, "choice"));
-        let beyond = format!("{tried}, and {} beyond.", plural(headway.playthroughs, "random playthrough"));
-        let mut lines = vec![match extent {
-            Extent::Complete | Extent::Arrived => format!("The search is complete: it tried every choice in {states}."),
-            Extent::OutOfStates => {
-                format!("The search is incomplete: it hit its budget of {states} (--max-states).\n{beyond}")
-            }
-            Extent::OutOfMemory => format!(
-                "The search is incomplete: it hit its budget of {} (--search-memory) after {states}.\n{beyond}",
-                HumanBytes(self.budget.bytes as u64)
-            ),
-            Extent::Interrupted => format!("The search is incomplete: it was interrupted after {states}.\n{tried}."),
-        }];
-        let seed = self.game.vm().settings.seed;
-        let effect = if *draws { ": another may lead elsewhere" } else { ", but the story made none" };
-        lines.push(format!("Random draws follow one seed (--seed {seed}){effect}."));
-        let counts = [(coverage.lines(), "line"), (coverage.options(), "option"), (coverage.nodes(self.game), "node")];
-        let counts = counts.iter().filter(|((_, all), _)| *all > 0);
-        let counts: Vec<_> = counts.map(|((some, all), noun)| format!("{some} of {}", plural(*all, noun))).collect();
-        lines.extend((!counts.is_empty()).then(|| format!("Reached {}.", counts.join(", "))));
-        self.streams.print_text(&lines.join("\n"))?;
-        let failures = failures(self.found);
-        let style = if failures == 0 { Style::new().green() } else { Style::new().red().bold() };
-        let verdict = format!("{}, {}.", plural(endings.len(), "ending"), plural(failures, "failure"));
-        self.streams.print(&self.streams.out.paint(&verdict, style))
-    }
+    words.join(" ")
 }

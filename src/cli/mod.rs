@@ -71,7 +71,7 @@ enum Command {
     Test(test::Test),
     /// Say where two sessions or traces part, and why
     Diff(diff::Diff),
-    /// Try every choice, and report what fails, what is never reached, and the endings
+    /// Find what a player can reach and what nobody can, with failures, endings and soft locks
     Explore(explore::Explore),
     /// Print a host file to start from, with each function and command that the scripts need
     Host(host::Host),

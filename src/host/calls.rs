@@ -33,7 +33,7 @@ impl Answers {
 
 impl Game {
     /// The host file's entry for a function, with its index.
-    pub(super) fn hosted(&self, name: &str) -> Option<(usize, &Rc<HostFunction>)> {
+    pub fn hosted(&self, name: &str) -> Option<(usize, &Rc<HostFunction>)> {
         self.answers.by_name.get(&self.answers.key(name)).map(|&index| (index, &self.setup.host.functions[index]))
     }
 

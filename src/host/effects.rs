@@ -35,10 +35,15 @@ impl Effects {
 }
 
 impl Game {
-    pub(super) fn serve_command(&mut self, text: &str) -> Halt {
+    /// The entry of a command that has a `do`, and the words after its name.
+    pub fn acting_command(&self, text: &str) -> Option<(Rc<Handler>, Vec<Datum>)> {
         let (name, rest) = text.trim_start().split_once(char::is_whitespace).unwrap_or((text.trim_start(), ""));
-        let Some(command) = self.effects.commands.get(name).cloned() else { return self.supply(Datum::Null) };
-        let words = words_of(rest);
+        Some((self.effects.commands.get(name)?.clone(), words_of(rest)))
+    }
+
+    pub(super) fn serve_command(&mut self, text: &str) -> Halt {
+        let Some((command, words)) = self.acting_command(text) else { return self.supply(Datum::Null) };
+        let name = &command.name;
         if let Some((param, _)) = command.params.iter().skip(words.len()).find(|(_, default)| default.is_none()) {
             let fault = Fault::new(format!("`{name}` has {}, and none for `{param}`", plural(words.len(), "word")));
             return Halt::Failed(
@@ -123,7 +128,9 @@ impl Game {
                 (given, _) => Ok(given.copied().unwrap_or(Value::NULL)),
             };
             let arguments = handler.params.iter().enumerate().map(argument).collect::<Result<Vec<_>, _>>()?;
-            let (compiled, globals) = self.compile_for(handler, code, key == "eval", &arguments)?;
+            let ty = |&value: &Value| if value == Value::NULL { Type::VAR } else { self.vm.type_of(value) };
+            let types = arguments.iter().map(ty).collect();
+            let (compiled, globals) = self.compile_for(handler, code, key == "eval", types)?;
             run(self, compiled, &globals.iter().copied().zip(arguments).collect::<Vec<_>>())
         })();
         self.effects.depth -= 1;
@@ -137,15 +144,15 @@ impl Game {
         })
     }
 
-    fn compile_for(
+    /// `types` has one for each parameter.
+    pub fn compile_for(
         &mut self,
         handler: &Handler,
         code: &Quoted,
         wants_value: bool,
-        arguments: &[Value],
+        types: Vec<Type>,
     ) -> Result<Bound> {
-        let ty = |&value: &Value| if value == Value::NULL { Type::VAR } else { self.vm.type_of(value) };
-        let key = (code.span.start, arguments.iter().map(ty).collect::<Vec<_>>());
+        let key = (code.span.start, types);
         if let Some(known) = self.effects.compiled.get(&key) {
             return Ok(known.clone());
         }

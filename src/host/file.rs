@@ -23,7 +23,7 @@ pub struct HostFile {
 
 /// A name or a piece of code, with its place in the file.
 #[derive(Clone)]
-pub(super) struct Quoted {
+pub struct Quoted {
     pub text: String,
     pub span: Range<usize>,
 }
@@ -44,7 +44,7 @@ pub(super) struct HostTable {
 
 /// What functions and commands have in common.
 #[derive(Default)]
-pub(super) struct Handler {
+pub struct Handler {
     pub name: String,
     pub span: Range<usize>,
     /// Each with its default, if it has one.
@@ -53,14 +53,14 @@ pub(super) struct Handler {
     pub effects: Vec<Quoted>,
 }
 
-pub(super) struct HostFunction {
+pub struct HostFunction {
     pub handler: Handler,
     pub reply: Reply,
     pub result: Option<Scalar>,
     pub is_void: bool,
 }
 
-pub(super) enum Reply {
+pub enum Reply {
     /// One for each call; the last repeats.
     Each(Vec<Datum>),
     /// The first, unless a route or a search says otherwise.
@@ -122,6 +122,17 @@ impl HostFile {
 
     pub fn has_effects(&self) -> bool {
         self.handlers().any(|handler| !handler.effects.is_empty())
+    }
+
+    /// Whether a call of one of its functions can change what a later one gives.
+    pub fn functions_act(&self) -> bool {
+        let counts = |reply: &Reply| matches!(reply, Reply::Each(values) if values.len() > 1);
+        self.functions.iter().any(|function| !function.handler.effects.is_empty() || counts(&function.reply))
+    }
+
+    /// Whether its own code may call a function with `any`, which then gives its first answer.
+    pub fn hides_choices(&self) -> bool {
+        self.code().next().is_some() && self.functions.iter().any(|function| matches!(function.reply, Reply::Any(_)))
     }
 
     pub(super) fn handlers(&self) -> impl Iterator<Item = &Handler> {

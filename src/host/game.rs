@@ -102,6 +102,11 @@ impl Game {
         self.setup.language
     }
 
+    /// The instructions that it began with.
+    pub fn program_code(&self) -> std::ops::Range<Pc> {
+        0..self.vm.image().units[..self.setup.program.units.len()].last().map_or(0, |unit| unit.code.end)
+    }
+
     /// Stands where the run began, with the variables as they are.
     pub fn start_over(&mut self) -> Result<()> {
         self.start(self.setup.settings.start.clone().as_deref())

@@ -30,7 +30,7 @@ mod value;
 mod variables;
 mod written;
 
-pub use file::HostFile;
+pub use file::{Handler, HostFile, Quoted, Reply};
 pub use game::{Game, Setup};
 pub use input::Input;
 pub use need::{Asks, Need, Question};

@@ -46,7 +46,7 @@ pub enum Asks {
     Named(String),
     /// All that is left to the seed.
     Chance,
-    /// The calls whose answers the host file leaves open.
+    /// That, and the calls whose answers the host file leaves open.
     Open,
 }
 
@@ -64,7 +64,7 @@ impl Need {
     pub fn own(&self) -> Option<Input> {
         match self {
             Self::Draw { question, own, .. } => {
-                Some(Input::Answer { function: question.name.clone(), value: number(*own) })
+                Some(Input::Answer { function: question.name.clone(), value: Datum::plain_number(*own) })
             }
             Self::Pick { labels, own, .. } => Some(Input::Pick { number: *own, text: labels[own - 1].clone() }),
             _ => None,
@@ -113,24 +113,6 @@ impl Need {
             Self::Start => refuse("the program has ended".into()),
         }
     }
-
-    /// The inputs that a search tries here. Of a wide draw, they are spread evenly from end to end.
-    pub fn alternatives(&self, game: &mut Game) -> Vec<Input> {
-        const MOST_DRAWS: f64 = 100.0;
-        let values: Vec<Datum> = match self {
-            Self::Menu => (1..=game.vm.options().len() as i64).map(Datum::Int).collect(),
-            Self::Pick { labels, .. } => (1..=labels.len() as i64).map(Datum::Int).collect(),
-            Self::Call(question) => game.open_answers(&question.name).into(),
-            Self::Draw { spread, .. } => {
-                let count = spread.count.clamp(1.0, MOST_DRAWS);
-                let stride = (spread.count - 1.0).max(0.0) / (count - 1.0).max(1.0);
-                (0..count as u32).map(|at| number(spread.nth((f64::from(at) * stride).round()))).collect()
-            }
-            Self::Start => game.starts().iter().map(|node| node.as_str().into()).collect(),
-        };
-        let writes = game.game_writes().filter(|_| *self == Self::Start).collect::<Vec<_>>();
-        values.into_iter().filter_map(|value| self.input(game, value).ok()).chain(writes).collect()
-    }
 }
 
 impl Game {
@@ -140,9 +122,4 @@ impl Game {
         self.vm.end_aside(aside, false);
         fits.map(drop).map_err(|fault| Error::script(format!("that cannot answer `{function}`: {}", fault.message())))
     }
-}
-
-/// With no point, if it is whole.
-fn number(number: f64) -> Datum {
-    if number as i64 as f64 == number { Datum::Int(number as i64) } else { Datum::Float(number) }
 }

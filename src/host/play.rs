@@ -97,7 +97,7 @@ impl Game {
             let fault = Fault::new(format!("the script is still running after {}", plural(limit as usize, "step")));
             return Halt::Failed(fault.help("look for an endless loop, or raise --max-steps"));
         }
-        (self.called, self.vm.asks_chance) = (None, answer.is_some() || matches!(asks, Asks::Named(_) | Asks::Chance));
+        (self.called, self.vm.asks_chance) = (None, answer.is_some() || *asks != Asks::Nothing);
         let event = self.vm.run(until.min(limit));
         self.serve(event, asks, answer)
     }
@@ -129,12 +129,13 @@ impl Game {
     }
 
     fn serve_chance(&mut self, (call, chance): (GameCall, Chance), asks: &Asks, answer: Option<&Datum>) -> Halt {
+        let asks_all = matches!(asks, Asks::Chance | Asks::Open);
         Halt::Needs(match chance {
-            Chance::Draw { spread, own } if *asks == Asks::Chance || self.is_asked(asks, &call.name) => {
+            Chance::Draw { spread, own } if asks_all || self.is_asked(asks, &call.name) => {
                 Need::Draw { question: self.question(&call.name, &call.arguments, Type::FLOAT), spread, own }
             }
             Chance::Pick { labels, is_random, own }
-                if (*asks == Asks::Chance && is_random) || self.is_asked(asks, super::need::PICK) =>
+                if (asks_all && is_random) || self.is_asked(asks, super::need::PICK) =>
             {
                 Need::Pick { labels, is_random, own }
             }

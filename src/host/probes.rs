@@ -1,7 +1,7 @@
 //! What may be done to the VM from outside, besides giving it inputs. None of it changes how a run goes.
 
 use super::Game;
-use crate::vm::{Access, Datum, Location, Outcome, State, Tally, Trap, Vm, Watch, Write};
+use crate::vm::{Access, Builtin, Datum, Location, Outcome, Run, State, Tally, Trap, Vm, Watch, Write};
 
 impl Game {
     pub fn vm(&self) -> &Vm {
@@ -43,6 +43,14 @@ impl Game {
         // It will warn again when it runs.
         self.vm.take_outputs();
         result
+    }
+
+    /// What a built-in that only looks would do with a text.
+    pub fn outcome_for(&mut self, builtin: &Builtin, text: &str) -> Run<Outcome> {
+        let aside = self.vm.begin_aside(0);
+        let outcome = self.vm.new_str(text).and_then(|text| self.vm.call_builtin(builtin, &[text]));
+        self.vm.end_aside(aside, false);
+        outcome
     }
 
     pub fn swap_tally(&mut self, tally: Option<Tally>) -> Option<Tally> {

@@ -18,7 +18,7 @@ pub(super) struct Starts {
 }
 
 impl Game {
-    pub(super) fn node(&self, name: &str) -> Option<RoutineId> {
+    pub fn node(&self, name: &str) -> Option<RoutineId> {
         let image = self.vm.image();
         image.routine_named(name).filter(|&found| image.routine(found).kind == RoutineKind::Node)
     }
@@ -62,6 +62,11 @@ impl Game {
             None => Vec::from_iter(self.node(&nodes.name.text).map(|_| nodes.name.text.as_str())),
         });
         found.collect::<indexmap::IndexSet<_>>().into_iter().map(String::from).collect()
+    }
+
+    /// The code of each condition that must hold for a node to be started.
+    pub fn start_conditions(&self, node: &str) -> Vec<Compiled> {
+        self.starts.conditions.get(node).into_iter().flatten().map(|&(_, code)| code).collect()
     }
 
     /// The condition of the host file that keeps a node from being started now, if one does.

@@ -69,7 +69,7 @@ impl Game {
     }
 
     /// The global of an entry, which is added if it is new.
-    pub(super) fn entry(&mut self, table: usize, key: &str) -> Run<u32> {
+    pub fn entry(&mut self, table: usize, key: &str) -> Run<u32> {
         let (name, own) = (self.entry_name(table, key), &self.setup.host.tables[table]);
         if let Some(known) = self.vm.image().global(&name) {
             return Ok(known);

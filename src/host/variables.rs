@@ -21,7 +21,7 @@ impl Game {
     }
 
     /// As [`Game::variable`], for all that the prompt can name. An entry of a table is added if it is new.
-    pub(super) fn target(&mut self, name: &str) -> Run<Option<u32>> {
+    pub fn target(&mut self, name: &str) -> Run<Option<u32>> {
         let mut flags = (0..).zip(&self.vm.image().globals).filter(|(_, global)| global.role == Role::Hidden);
         let mut flag = || flags.find(|(_, global)| self.language().once_name(global).as_deref() == Some(name));
         match self.entry_named(name) {
@@ -93,15 +93,21 @@ impl Game {
         }
     }
 
-    /// A variable of an enum takes only a case: by its value, or by its name.
-    fn as_case(&mut self, global: u32, value: Datum) -> Result<Datum> {
-        let Global { name, type_name, .. } = self.vm.image().globals[global as usize].clone();
+    /// The names and the values of a variable's enum, if it has one.
+    pub fn cases_of(&self, global: u32) -> Vec<(String, Datum)> {
+        let type_name = &self.vm.image().globals[global as usize].type_name;
         let words = if type_name.is_empty() { Vec::new() } else { self.language().vocabulary(self.vm.image()) };
         let case = |word: &String| {
             let held = self.vm.export(self.vm.globals()[self.vm.image().global(word)? as usize]);
-            Some((word.strip_prefix(&type_name)?.strip_prefix('.')?.to_string(), held))
+            Some((word.strip_prefix(type_name)?.strip_prefix('.')?.to_string(), held))
         };
-        let cases: Vec<_> = words.iter().filter_map(case).collect();
+        words.iter().filter_map(case).collect()
+    }
+
+    /// A variable of an enum takes only a case: by its value, or by its name.
+    fn as_case(&mut self, global: u32, value: Datum) -> Result<Datum> {
+        let Global { name, type_name, .. } = self.vm.image().globals[global as usize].clone();
+        let cases = self.cases_of(global);
         let by_value = cases
             .iter()
             .find(|(_, held)| *held == value || held.number().is_some_and(|held| Some(held) == value.number()));

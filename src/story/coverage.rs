@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::model::{OptionId, offered_by};
 use crate::bytecode::{Opcode, RoutineKind};
 use crate::debugger::{CodeMap, FileCode};
 use crate::host::{Game, Input, Need, Observer, Place};
 use crate::source::{OutputKind, Sign};
 use crate::trace::Playthrough;
-use crate::vm::{Choice, Pc, RoutineId, Time};
+use crate::vm::{Meaning, Pc, RoutineId, Time, Vm};
 
 pub const LCOV: OutputKind = OutputKind {
     name: "a coverage file",
@@ -22,7 +24,9 @@ pub struct Coverage {
     /// For each instruction that the program began with.
     marks: Vec<Mark>,
     code: CodeMap,
-    options: Vec<Pc>,
+    /// The instructions that show a line.
+    spoken: Vec<Pc>,
+    options: IndexMap<OptionId, Offered, FxBuildHasher>,
     /// The node that ran last.
     current: Option<RoutineId>,
     /// From one node to the next.
@@ -34,7 +38,12 @@ struct Mark {
     hits: u64,
     node: Option<RoutineId>,
     starts_node: bool,
-    /// Of the option that it offers.
+}
+
+#[derive(Default)]
+struct Offered {
+    /// Where it has no line of its own.
+    label: Option<String>,
     was_available: bool,
     was_chosen: bool,
 }
@@ -42,7 +51,8 @@ struct Mark {
 /// Something that no path came to.
 pub struct Gap {
     pub kind: GapKind,
-    pub place: String,
+    pub pc: Pc,
+    pub option: Option<OptionId>,
     /// A node's name, or the source line.
     pub text: String,
 }
@@ -68,8 +78,23 @@ impl Coverage {
                 marks[pc as usize] = Mark { node: Some(id), starts_node: pc == node.code.start, ..Mark::default() };
             }
         }
-        let options = (0..image.len()).filter(|&pc| matches!(image.opcode(pc), Opcode::Offer | Opcode::PushOption));
-        Self { marks, code, options: options.collect(), current: None, moves: FxHashSet::default() }
+        let (mut spoken, mut options) = (Vec::new(), IndexMap::default());
+        for pc in game.program_code() {
+            let shows = match image.opcode(pc) {
+                Opcode::ShowDialogBlock => image.opcode(pc.saturating_sub(1)) != Opcode::PushOption,
+                Opcode::ShowText => image.routine_at(pc).is_some(),
+                _ => matches!(image.meaning(pc), Some(Meaning::Line | Meaning::Say(_))),
+            };
+            spoken.extend(shows.then_some(pc));
+            let labels = offered_by(game.vm(), pc)
+                .into_iter()
+                .flatten()
+                .map(Some)
+                .chain(image.opcode(pc).offers().then_some(None));
+            options
+                .extend((0..).zip(labels).map(|(index, label)| ((pc, index), Offered { label, ..Offered::default() })));
+        }
+        Self { marks, code, spoken, options, current: None, moves: FxHashSet::default() }
     }
 
     /// How many lines with code were reached, and of how many.
@@ -79,7 +104,7 @@ impl Coverage {
 
     /// Of the options, those that could be chosen.
     pub fn options(&self) -> (usize, usize) {
-        tally(self.options.iter().map(|&pc| self.mark(pc).was_available))
+        tally(self.options.values().map(|option| option.was_available))
     }
 
     pub fn nodes(&self, game: &Game) -> (usize, usize) {
@@ -91,22 +116,26 @@ impl Coverage {
         let image = game.vm().image();
         let lost: FxHashSet<_> = self.node_ids().filter(|&node| !self.was_entered(game, node)).collect();
         let nodes = self.node_ids().filter(|node| lost.contains(node)).map(|node| image.routine(node));
-        let nodes = nodes.map(|node| Gap {
-            kind: GapKind::Node,
-            place: game.place_text(node.code.start),
-            text: node.name.clone(),
-        });
+        let nodes =
+            nodes.map(|node| Gap { kind: GapKind::Node, pc: node.code.start, option: None, text: node.name.clone() });
         let lines = self.code.files().iter().flat_map(|file| self.line_hits(file)).filter(|(_, (hits, _))| *hits == 0);
-        let options = self.options.iter().map(|&pc| (pc, self.mark(pc))).filter(|(_, mark)| !mark.was_available);
-        let options =
-            options.map(|(pc, mark)| (pc, if mark.hits == 0 { GapKind::Option } else { GapKind::Unavailable }));
+        let options = self.options.iter().filter(|(_, option)| !option.was_chosen).map(|(&id, option)| {
+            let is_unavailable =
+                self.mark(id.0).hits > 0 && !option.was_available && image.opcode(id.0) == Opcode::Offer;
+            (
+                id.0,
+                if is_unavailable { GapKind::Unavailable } else { GapKind::Option },
+                Some(id),
+                option.label.as_deref(),
+            )
+        });
         let mut rest = BTreeMap::new();
-        for (pc, kind) in lines.map(|(_, (_, pc))| (pc, GapKind::Line)).chain(options) {
+        for (pc, kind, option, label) in lines.map(|(_, (_, pc))| (pc, GapKind::Line, None, None)).chain(options) {
             if self.mark(pc).node.is_none_or(|node| !lost.contains(&node)) {
                 let place = game.place_near(pc);
-                let text = place.as_ref().and_then(Place::line_text).unwrap_or_default().trim().into();
+                let text = label.or(place.as_ref().and_then(Place::line_text)).unwrap_or_default().trim().into();
                 let order = place.map_or((String::new(), pc), |place| (place.file, place.start.line));
-                rest.insert(order, Gap { kind, place: game.place_text(pc), text });
+                rest.insert((order, label.and(option)), Gap { kind, pc, option, text });
             }
         }
         nodes.chain(rest.into_values()).collect()
@@ -121,14 +150,23 @@ impl Coverage {
                 records.entry(place.file).or_default().nodes.push((place.start.line, &node.name, hits));
             }
         }
-        for (place, mark) in self.options.iter().filter_map(|&pc| Some((game.place_near(pc)?, self.mark(pc)))) {
-            records.entry(place.file).or_default().options.push((place.start.line, mark));
+        for (place, pc, option) in self.options.iter().filter_map(|(&(pc, _), it)| Some((game.place_near(pc)?, pc, it)))
+        {
+            records.entry(place.file).or_default().options.push((
+                place.start.line,
+                self.mark(pc).hits,
+                option.was_chosen,
+            ));
         }
         let mut text = String::new();
         for file in self.code.files() {
             let record = records.remove(&file.name).unwrap_or_default();
             // Writing to a string cannot fail.
-            let _ = record.write(&file.name, &self.line_hits(file), &mut text);
+            let _ = record.write(
+                &file.name,
+                self.line_hits(file).into_iter().map(|(line, (hits, _))| (line, hits)).collect(),
+                &mut text,
+            );
         }
         text
     }
@@ -138,36 +176,52 @@ impl Coverage {
         playthrough.play(game, playthrough.end, &mut Tally { unseen: &playthrough.unseen, ..Tally::new(self) });
     }
 
-    pub(super) fn set_out(&mut self, pc: Pc) {
-        self.current = self.mark(pc).node.filter(|_| self.mark(pc).hits > 0);
+    /// With the instruction that ran last, if the run goes on from one.
+    pub(super) fn set_out(&mut self, pc: Option<Pc>) {
+        self.current = pc.map(|pc| self.mark(pc)).filter(|mark| mark.hits > 0).and_then(|mark| mark.node);
     }
 
+    /// True the first time.
     #[inline]
-    pub(super) fn visit(&mut self, pc: Pc) {
-        let Some(mark) = self.marks.get_mut(pc as usize) else { return };
+    pub(super) fn visit(&mut self, pc: Pc) -> bool {
+        let Some(mark) = self.marks.get_mut(pc as usize) else { return false };
         mark.hits += 1;
         if let (true, Some(from), Some(to)) = (mark.starts_node, self.current, mark.node) {
             self.moves.insert((from, to));
         }
         self.current = mark.node.or(self.current);
+        mark.hits == 1
     }
 
-    pub(super) fn offer(&mut self, options: &[Choice]) {
-        for option in options.iter().filter(|option| option.available) {
-            self.marks.get_mut(option.origin as usize).into_iter().for_each(|mark| mark.was_available = true);
+    /// For a VM that waits at a menu.
+    pub(super) fn offer(&mut self, vm: &Vm) {
+        for at in (0..vm.options().len()).filter(|&at| vm.options()[at].available) {
+            self.options.get_mut(&option_id(vm, at)).into_iter().for_each(|option| option.was_available = true);
         }
     }
 
-    pub(super) fn choose(&mut self, origin: Pc) {
-        self.marks.get_mut(origin as usize).into_iter().for_each(|mark| mark.was_chosen = true);
+    pub(super) fn choose(&mut self, option: OptionId) {
+        self.options.get_mut(&option).into_iter().for_each(|option| option.was_chosen = true);
     }
 
-    pub(super) fn was_chosen(&self, origin: Pc) -> bool {
-        self.mark(origin).was_chosen
+    pub(super) fn starts_node(&self, pc: Pc) -> bool {
+        self.mark(pc).starts_node
     }
 
-    pub(super) fn option_count(&self) -> usize {
-        self.options.len()
+    pub(super) fn spoken(&self) -> impl Iterator<Item = Pc> {
+        self.spoken.iter().copied()
+    }
+
+    /// Each with its label, if its line of source does not tell that.
+    pub(super) fn option_labels(&self) -> impl Iterator<Item = (OptionId, Option<&str>)> {
+        self.options.iter().map(|(&id, option)| (id, option.label.as_deref()))
+    }
+
+    /// The instructions that a report may speak of. Some come twice.
+    pub(super) fn landmarks(&self, game: &Game) -> impl Iterator<Item = Pc> {
+        let statements = self.code.files().iter().flat_map(|file| file.lines().map(|(_, pc)| pc));
+        let nodes = self.node_ids().map(|node| game.vm().image().routine(node).code.start);
+        statements.chain(nodes).chain(self.spoken()).chain(self.options.keys().map(|option| option.0))
     }
 
     pub(super) fn node_ids(&self) -> impl Iterator<Item = RoutineId> {
@@ -193,6 +247,15 @@ impl Coverage {
     }
 }
 
+/// Of the option at a position of the menu.
+pub(super) fn option_id(vm: &Vm, at: usize) -> OptionId {
+    let (options, origin) = (vm.options(), vm.options()[at].origin);
+    // Only a built-in offers several at once, and it may have done so several times.
+    let count = offered_by(vm, origin).map_or(0, |labels| labels.len());
+    let before = options[..at].iter().rev().take_while(|other| count > 1 && other.origin == origin).count();
+    (origin, (before % count.max(1)) as u32)
+}
+
 /// Counts each instruction of a run once it has run.
 pub(super) struct Tally<'a> {
     coverage: &'a mut Coverage,
@@ -209,8 +272,10 @@ impl Observer for Tally<'_> {
     }
 
     fn input(&mut self, game: &mut Game, input: &Input) {
-        if let Input::Choose { number, .. } = input {
-            game.vm().options().get(number.wrapping_sub(1)).into_iter().for_each(|it| self.coverage.choose(it.origin));
+        if let Input::Choose { number, .. } = input
+            && (1..=game.vm().options().len()).contains(number)
+        {
+            self.coverage.choose(option_id(game.vm(), number - 1));
         }
     }
 }
@@ -227,7 +292,9 @@ impl<'a> Tally<'a> {
             self.unseen = &self.unseen[self.unseen.iter().take_while(|stretch| stretch.end <= time).count()..];
             if !self.unseen.first().is_some_and(|stretch| stretch.contains(&time)) {
                 self.coverage.visit(pc);
-                self.coverage.offer(if vm.at_menu() { vm.options() } else { &[] });
+                if vm.at_menu() {
+                    self.coverage.offer(vm);
+                }
             }
         }
     }
@@ -237,25 +304,32 @@ impl<'a> Tally<'a> {
 #[derive(Default)]
 struct Record<'a> {
     nodes: Vec<(u32, &'a str, u64)>,
-    options: Vec<(u32, Mark)>,
+    /// Each with how often it was offered, and whether it was chosen.
+    options: Vec<(u32, u64, bool)>,
 }
 
 impl Record<'_> {
-    fn write(&self, file: &str, lines: &BTreeMap<u32, (u64, Pc)>, out: &mut String) -> std::fmt::Result {
+    fn write(&self, file: &str, mut lines: BTreeMap<u32, u64>, out: &mut String) -> std::fmt::Result {
+        // genhtml wants a count for each line that has a function or a branch, such as a group's `when:`.
+        let counted = self.nodes.iter().map(|&(line, _, hits)| (line, hits));
+        for (line, hits) in counted.chain(self.options.iter().map(|&(line, hits, _)| (line, hits))) {
+            let known = lines.entry(line).or_default();
+            *known = hits.max(*known);
+        }
         writeln!(out, "SF:{}", file.replace(char::is_control, "?"))?;
         let plain = |name: &str| name.replace(|c: char| c == ',' || c.is_control(), "_");
         self.nodes.iter().try_for_each(|(line, name, _)| writeln!(out, "FN:{line},{}", plain(name)))?;
         self.nodes.iter().try_for_each(|(_, name, hits)| writeln!(out, "FNDA:{hits},{}", plain(name)))?;
         let (hit, found) = tally(self.nodes.iter().map(|&(.., hits)| hits > 0));
         writeln!(out, "FNF:{found}\nFNH:{hit}")?;
-        for (number, (line, mark)) in self.options.iter().enumerate() {
-            let taken = if mark.hits == 0 { "-".into() } else { u8::from(mark.was_chosen).to_string() };
+        for (number, &(line, hits, was_chosen)) in self.options.iter().enumerate() {
+            let taken = if hits == 0 { "-".into() } else { u8::from(was_chosen).to_string() };
             writeln!(out, "BRDA:{line},0,{number},{taken}")?;
         }
-        let (hit, found) = tally(self.options.iter().map(|(_, mark)| mark.was_chosen));
+        let (hit, found) = tally(self.options.iter().map(|&(.., was_chosen)| was_chosen));
         writeln!(out, "BRF:{found}\nBRH:{hit}")?;
-        lines.iter().try_for_each(|(line, (hits, _))| writeln!(out, "DA:{line},{hits}"))?;
-        let (hit, found) = tally(lines.values().map(|&(hits, _)| hits > 0));
+        lines.iter().try_for_each(|(line, hits)| writeln!(out, "DA:{line},{hits}"))?;
+        let (hit, found) = tally(lines.values().map(|&hits| hits > 0));
         writeln!(out, "LF:{found}\nLH:{hit}\nend_of_record")
     }
 }

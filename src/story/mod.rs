@@ -2,8 +2,12 @@
 
 mod coverage;
 mod explore;
+mod model;
 mod plan;
+mod solver;
 
 pub use coverage::{Coverage, GapKind, LCOV};
-pub use explore::{Budget, Exploration, Extent, GraphFormat, Headway, Trouble, explore, reach};
+pub use explore::{
+    Brief, Budget, Exploration, Extent, GraphFormat, Headway, PAGE, Page, Report, Trouble, Verdict, explore, reach,
+};
 pub use plan::{PLAN, PLAN_ENDING, Plan, TEST_SALIENCY, is_plan, record};

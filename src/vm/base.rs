@@ -1,6 +1,7 @@
 //! The general step for base code, whose values follow JavaScript's rules.
 
 use std::cmp::Ordering;
+use std::rc::Rc;
 
 use super::image::Area;
 use super::state::BaseMenu;
@@ -92,7 +93,7 @@ impl Vm {
                 return Ok(x);
             }
             Opcode::RunOptions => return self.run_options(),
-            Opcode::ClearOptionStack => clear(&mut self.state.rest.options, x, y),
+            Opcode::ClearOptionStack => clear(Rc::make_mut(&mut self.state.rest.options), x, y),
             Opcode::StopExecution if self.state.rest.menu.is_some() => return Err(unlabelled().into()),
             Opcode::StopExecution => return Ok(self.end()),
             _ => {}
@@ -117,7 +118,7 @@ impl Vm {
     }
 
     #[inline]
-    fn base_binary(&mut self, opcode: Opcode, a: Value, b: Value) -> Run<Value> {
+    pub(super) fn base_binary(&mut self, opcode: Opcode, a: Value, b: Value) -> Run<Value> {
         let zero_for_null = |value| if value == Value::NULL { Value::float(0.0) } else { value };
         let (a, b) = (zero_for_null(a), zero_for_null(b));
         Ok(match opcode {
@@ -158,7 +159,7 @@ impl Vm {
             .rest
             .block
             .and_then(|(_, speaker)| unit.dialogue.as_ref()?.characters.get(speaker? as usize).cloned());
-        match self.state.rest.menu.as_mut().and_then(|menu| menu.choices.get_mut(menu.labelled)) {
+        match self.state.rest.menu.as_mut().and_then(|menu| Rc::make_mut(&mut menu.choices).get_mut(menu.labelled)) {
             Some(choice) => {
                 let gap = if choice.label.is_empty() { "" } else { " " };
                 let speaker = speaker.map_or(String::new(), |speaker| format!("{speaker}: "));
@@ -173,7 +174,7 @@ impl Vm {
         let rest = &mut self.state.rest;
         let (resume, _) = rest.block.take().ok_or_else(|| Fault::new("a dialogue block ends that was never shown"))?;
         let Some(menu) = &mut rest.menu else { return Ok(resume) };
-        if let Some(choice) = menu.choices.get_mut(menu.labelled) {
+        if let Some(choice) = Rc::make_mut(&mut menu.choices).get_mut(menu.labelled) {
             choice.target = Some(resume);
             choice.arguments = std::mem::take(&mut rest.arguments);
             menu.labelled += 1;
@@ -256,7 +257,7 @@ fn unlabelled() -> Fault {
 
 /// Removes up to `count` items from `depth` down; 255 means to the bottom.
 #[inline]
-pub(super) fn clear<T>(stack: &mut Vec<T>, depth: u32, count: u32) {
+pub fn clear<T>(stack: &mut Vec<T>, depth: u32, count: u32) {
     let end = stack.len().saturating_sub(depth as usize);
     let start = if count == 255 { 0 } else { end.saturating_sub(count as usize) };
     if depth == 0 {

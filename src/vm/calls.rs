@@ -15,7 +15,7 @@ impl Vm {
     /// Drops every frame, and stands at the start of a routine or node.
     pub fn start(&mut self, routine: RoutineId) -> Run<()> {
         self.state.pc = self.transfer(routine)?;
-        self.state.rest.options.clear();
+        self.state.rest.options = Default::default();
         Ok(())
     }
 
@@ -38,7 +38,7 @@ impl Vm {
             )));
         }
         (self.state.pc, self.state.ended, self.state.rest.denied_frame) = (pc, false, None);
-        self.state.rest.options.clear();
+        self.state.rest.options = Default::default();
         Ok(())
     }
 

@@ -1,5 +1,5 @@
 //! Telling states apart by what can still make a difference to the script. The time, the handles of
-//! the heap and the labels of options cannot.
+//! the heap and the labels of options cannot, nor can the generator where every draw is decided from outside.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -66,8 +66,12 @@ impl Digester {
     fn control(&mut self, vm: &Vm) {
         let (state, rest) = (&vm.state, &vm.state.rest);
         let (resume, speaker) = rest.block.unwrap_or((u32::MAX, None));
-        self.words([state.pc, rest.random, resume, speaker.unwrap_or(u32::MAX), state.frames.len() as u32]);
         self.bytes.extend(rest.clock.to_le_bytes());
+        // Where a conversation ended makes no difference to the next.
+        if state.ended {
+            return;
+        }
+        self.words([state.pc, resume, speaker.unwrap_or(u32::MAX), state.frames.len() as u32]);
         for (depth, frame) in state.frames.iter().enumerate() {
             // The outermost frame never returns to where it came from.
             self.words([frame.routine, if depth == 0 { 0 } else { frame.caller }, frame.repeats.into()]);

@@ -185,6 +185,11 @@ pub enum Datum {
 }
 
 impl Datum {
+    /// With no point, if it is whole.
+    pub(crate) fn plain_number(number: f64) -> Self {
+        if number as i64 as f64 == number { Self::Int(number as i64) } else { Self::Float(number) }
+    }
+
     pub(crate) fn number(&self) -> Option<f64> {
         match *self {
             Self::Int(number) => Some(number as f64),

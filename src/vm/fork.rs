@@ -27,7 +27,7 @@ impl Fork {
         /// What the allocator adds to the dozen blocks of a state.
         const OVERHEAD: usize = 256;
         let rest = &self.state.rest;
-        let options = rest.options.iter().chain(rest.menu.iter().flat_map(|menu| &menu.choices));
+        let options = rest.options.iter().chain(rest.menu.iter().flat_map(|menu| &*menu.choices));
         let options = options.map(|option| size_of::<Choice>() + option.label.len() + option.condition.len() + 32);
         let own = self.pages.iter().filter(|page| Rc::strong_count(page) == 1);
         let pages = own.map(|page| size_of::<Page>() + size_of_val(&*page.values) + 32);

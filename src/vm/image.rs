@@ -10,7 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::quick::Quick;
-use super::{Builtin, Semantics, Value};
+use super::{Builtin, Meaning, Semantics, Value};
 use crate::bytecode::{Field, Global, LineTags, Opcode, RoutineKind, Script, Test, Type, Unit};
 
 /// The index of an instruction in the image.
@@ -22,7 +22,7 @@ pub type FunctionId = u32;
 
 /// Where an operand is. Stack operands have become slots, since depths are static.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Area {
+pub enum Area {
     /// No operand, or a result that is dropped.
     None,
     Slot,
@@ -40,7 +40,7 @@ pub(super) enum Area {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Ref {
+pub struct Ref {
     pub area: Area,
     /// Convert to `ty` on reading or on writing.
     pub converts: bool,
@@ -54,7 +54,7 @@ impl Ref {
 
 /// One instruction of a file, ready for the general step.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
+pub struct Step {
     pub opcode: Opcode,
     pub base: bool,
     /// It may add to the heap, so garbage is collected before it.
@@ -327,6 +327,30 @@ impl Image {
     /// Those of the line that an instruction shows or offers.
     pub fn line_tags(&self, pc: Pc) -> Option<Rc<LineTags>> {
         self.units[self.unit_at(pc) as usize].unit.tags_at(self.address(pc)).cloned()
+    }
+
+    pub fn decoded(&self, pc: Pc) -> &Step {
+        &self.steps[pc as usize]
+    }
+
+    pub fn constant(&self, index: u32) -> Value {
+        self.constants[index as usize]
+    }
+
+    pub fn text(&self, index: u32) -> &str {
+        &self.texts[index as usize]
+    }
+
+    /// Where the arguments of a base call lie.
+    pub fn depths(&self, call: &Step) -> &[u8] {
+        &self.depth_lists[call.y as usize]
+    }
+
+    /// What the built-in that an instruction calls does, if it calls one.
+    pub fn meaning(&self, pc: Pc) -> Option<Meaning> {
+        let step = &self.steps[pc as usize];
+        let calls = matches!(step.opcode, Opcode::CallBuiltin | Opcode::FunctionReturn | Opcode::FunctionNoReturn);
+        calls.then(|| self.builtin(step.x))?.map(|builtin| builtin.meaning)
     }
 
     pub fn opcode(&self, pc: Pc) -> Opcode {

@@ -12,6 +12,7 @@ mod arithmetic;
 mod aside;
 mod base;
 mod base_sprint;
+mod calculator;
 mod calls;
 mod collections;
 mod convert;
@@ -46,17 +47,19 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 pub use arithmetic::{float_arithmetic, int_arithmetic};
+pub use base::clear;
+pub use calculator::{Blueprint, Calculator, Operation};
 pub use digest::Digester;
 pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Output, Run};
 pub use flow::{Cell, Flow};
 pub use fork::Fork;
 pub use heap::{Entity, Object};
-pub use image::{FunctionId, Image, LinkedRoutine, Pc, RoutineId, UnitId};
+pub use image::{Area, FunctionId, Image, LinkedRoutine, Pc, Ref, RoutineId, Step as Decoded, UnitId};
 pub use link::{Links, visited_flag};
 pub use patch::Trap;
 pub use random::{Chance, Spread};
 pub use render::json_quote;
-pub use semantics::{Builtin, Outcome, Semantics, Settings, World};
+pub use semantics::{Builtin, Meaning, Outcome, Ranking, Semantics, Settings, World};
 pub use state::{Choice, Frame, State};
 pub use store::{Access, Identity, Location};
 pub use survey::{Asked, GameUse};
@@ -107,7 +110,18 @@ impl Vm {
         settings: Settings,
         given: &dyn Fn(&str) -> bool,
     ) -> Result<Self, Damage> {
-        let mut vm = Self {
+        let mut vm = Self::empty(semantics, settings);
+        for unit in &program.units {
+            let unit = vm.link_without(Rc::new(unit.clone()), None, given)?;
+            vm.initialise(unit).map_err(|fault| {
+                Damage::new(format!("{} ({})", fault.message(), fault.advice().unwrap_or("bad data")))
+            })?;
+        }
+        Ok(vm)
+    }
+
+    fn empty(semantics: &'static dyn Semantics, settings: Settings) -> Self {
+        Self {
             image: Image::new(semantics),
             state: State::new(&settings),
             semantics,
@@ -124,14 +138,7 @@ impl Vm {
             floor: 0,
             attention: false,
             stepped: 0,
-        };
-        for unit in &program.units {
-            let unit = vm.link_without(Rc::new(unit.clone()), None, given)?;
-            vm.initialise(unit).map_err(|fault| {
-                Damage::new(format!("{} ({})", fault.message(), fault.advice().unwrap_or("bad data")))
-            })?;
         }
-        Ok(vm)
     }
 
     pub fn image(&self) -> &Image {

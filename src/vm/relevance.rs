@@ -4,7 +4,7 @@
 //! whether the count is over 2, then all counts over 2 are one.
 
 use super::image::{Area, Ref, Step};
-use super::{Image, Kind, Value, visited_flag};
+use super::{Image, Kind, Meaning, Pc, Value, visited_flag};
 use crate::bytecode::{Opcode, Role};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -49,8 +49,7 @@ pub(super) fn relevance(image: &Image) -> Vec<Relevance> {
                 None => asks_for_any_node = true,
             },
             _ => {
-                asks_for_any_node |= step.opcode == Opcode::CallBuiltin
-                    && image.builtin(step.x).is_some_and(|builtin| builtin.reads_counters);
+                asks_for_any_node |= matches!(image.meaning(pc as Pc), Some(Meaning::Visits { .. }));
                 let read = step.refs.iter().skip(step.destination().is_some().into());
                 read.filter(|operand| operand.area == Area::Global)
                     .for_each(|operand| note(operand.index, use_of(image, step, operand)));

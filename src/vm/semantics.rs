@@ -94,20 +94,71 @@ pub struct Builtin {
     pub run: fn(&mut Vm, &[Value]) -> Run<Outcome>,
     /// Tried first, and without leaving the sprint.
     pub shortcut: Option<Shortcut>,
-    /// It may read any of the counters, which no other built-in does.
-    pub reads_counters: bool,
-    /// It sends the game a command, whose text is its first argument with `{0}` for the next, and so on.
-    pub is_command: bool,
+    pub meaning: Meaning,
 }
 
 impl Builtin {
     pub const fn new(name: &'static str, least: usize, run: fn(&mut Vm, &[Value]) -> Run<Outcome>) -> Self {
-        Self { name, least, run, shortcut: None, reads_counters: false, is_command: false }
+        Self { name, least, run, shortcut: None, meaning: Meaning::Unknown }
+    }
+
+    pub const fn meaning(self, meaning: Meaning) -> Self {
+        Self { meaning, ..self }
     }
 
     pub const fn with_shortcut(self, shortcut: Shortcut) -> Self {
         Self { shortcut: Some(shortcut), ..self }
     }
+}
+
+/// What a built-in does, for those who reason about code without running it.
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    /// Nothing can be proved of a program that calls it.
+    Unknown,
+    /// Its arguments decide its result, or that it fails.
+    Pure,
+    /// Likewise, but it never fails, and never gives less for more.
+    Monotone {
+        is_whole: bool,
+    },
+    /// Of whole numbers, with the sign of the first.
+    Remainder,
+    Draw,
+    Line,
+    /// Shows a line, and adds the options that this finds in its first argument.
+    Say(fn(&str) -> Vec<String>),
+    /// Gives a text that is only shown.
+    Label,
+    /// Sends the game a command, whose text is its first argument with `{0}` for the next, and so on.
+    Command,
+    /// Gives the index of a candidate, or -1. Each is `width` arguments, which begin with whether it passes, its
+    /// complexity, and the name of the global that counts its picks.
+    Pick {
+        width: usize,
+        ranking: fn(&Settings) -> Ranking,
+    },
+    /// The name of a node decides its [`Outcome`].
+    Node,
+    /// Reads the global that `counter` names for a node. No other built-in reads those.
+    Visits {
+        counter: fn(&str) -> String,
+        is_test: bool,
+    },
+    /// Adds one to the counter of each node that waits for a call.
+    Unwind {
+        counter: fn(&str) -> String,
+    },
+}
+
+/// Which of the candidates that pass is picked.
+#[derive(Clone, Copy)]
+pub struct Ranking {
+    /// First of all, the one that was picked least.
+    pub by_picks: bool,
+    pub by_complexity: bool,
+    /// If not, the first wins a tie.
+    pub is_random: bool,
 }
 
 /// What a built-in function asks the VM to do. Script code never runs on Rust's stack.

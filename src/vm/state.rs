@@ -27,7 +27,7 @@ pub struct State {
 pub(super) struct Rest {
     pub random: u32,
     pub clock: f64,
-    pub options: Vec<Choice>,
+    pub options: Rc<Vec<Choice>>,
     /// Base code's one stack.
     pub arguments: Vec<Value>,
     /// Base code inside a dialogue block: where it returns to, and the speaker.
@@ -53,7 +53,7 @@ pub(super) struct Rest {
 pub(super) struct BaseMenu {
     /// Its RunOptions.
     pub pc: Pc,
-    pub choices: Vec<Choice>,
+    pub choices: Rc<Vec<Choice>>,
     pub labelled: usize,
 }
 
@@ -193,6 +193,11 @@ impl Vm {
         }
     }
 
+    /// The base menu whose options are being labelled, or are on show.
+    pub fn open_menu(&self) -> Option<Pc> {
+        self.state.rest.menu.as_ref().map(|menu| menu.pc)
+    }
+
     /// Inside a block of dialogue: the logic instruction that it goes back to.
     pub fn block_return(&self) -> Option<Pc> {
         self.state.rest.block.map(|(resume, _)| resume)
@@ -233,7 +238,7 @@ impl Vm {
         if self.state.rest.options.len() >= MAX_OPTIONS {
             return Err(Fault::new(format!("more than {MAX_OPTIONS} options are waiting for a menu")));
         }
-        self.state.rest.options.push(choice);
+        Rc::make_mut(&mut self.state.rest.options).push(choice);
         Ok(())
     }
 
@@ -310,7 +315,7 @@ impl Vm {
     pub(super) fn each_root(&self, visit: &mut dyn FnMut(Value)) {
         let State { frames, stack, globals, rest, heap, pc, .. } = &self.state;
         let top = frames.last().map_or(0, |frame| frame.base + self.image.steps[*pc as usize].top);
-        let resumed = rest.menu.iter().flat_map(|menu| &menu.choices).flat_map(|choice| &choice.arguments);
+        let resumed = rest.menu.iter().flat_map(|menu| &*menu.choices).flat_map(|choice| &choice.arguments);
         stack[..top as usize]
             .iter()
             .chain(globals)

@@ -2,7 +2,7 @@
 
 use super::base::clear;
 use super::image::{Area, Step};
-use super::{Pc, Value, Vm};
+use super::{Meaning, Pc, Value, Vm};
 use crate::bytecode::{Field, Opcode, Type};
 
 pub struct GameUse {
@@ -32,7 +32,7 @@ impl Vm {
                     let result = (step.refs[0].area != Area::None).then_some(step.refs[0].ty);
                     Some((call(result), self.pushed(pc).into_iter().map(|(ty, _)| ty).collect()))
                 }
-                Opcode::CallBuiltin if image.builtin(step.x).is_some_and(|builtin| builtin.is_command) => {
+                Opcode::CallBuiltin if matches!(image.meaning(pc), Some(Meaning::Command)) => {
                     self.pushed(pc).split_first().and_then(|((_, text), values)| {
                         Some((Asked::Command(self.text((*text)?)), values.iter().map(|(ty, _)| *ty).collect()))
                     })
@@ -74,7 +74,7 @@ impl Vm {
     }
 
     /// The type of each argument of a call, with its value if that is a constant.
-    fn pushed(&self, call: Pc) -> Vec<(Type, Option<Value>)> {
+    pub fn pushed(&self, call: Pc) -> Vec<(Type, Option<Value>)> {
         /// Few arguments take more instructions to work out.
         const REACH: usize = 256;
         let step = &self.image.steps[call as usize];

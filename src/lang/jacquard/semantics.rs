@@ -1,13 +1,14 @@
 //! JavaScript's rules for numbers and text, and the one built-in function.
 
 use crate::bytecode::Scalar;
-use crate::vm::{Builtin, Kind, Outcome, Run, Semantics, Value, Vm, visited_flag};
+use crate::vm::{Builtin, Kind, Meaning, Outcome, Run, Semantics, Value, Vm, visited_flag};
 
 pub const VISITED: &str = "visited";
 /// The type of every variable.
 pub const ANY_TYPE: &str = "any";
 
-static BUILTINS: [Builtin; 1] = [Builtin::new(VISITED, 1, visited)];
+static BUILTINS: [Builtin; 1] =
+    [Builtin::new(VISITED, 1, visited).meaning(Meaning::Visits { counter: visited_flag, is_test: true })];
 
 pub struct JavaScriptRules;
 

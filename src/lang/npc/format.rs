@@ -37,7 +37,18 @@ pub enum Style {
 
 impl<'a> Format<'a> {
     /// Reads a format that is followed by this many arguments.
-    pub fn parse(mut text: &'a str, arguments: usize) -> Run<Self> {
+    pub fn parse(text: &'a str, arguments: usize) -> Run<Self> {
+        let format = Self::read(text)?;
+        match format.fields().count() {
+            wanted if wanted == arguments => Ok(format),
+            wanted => {
+                let message = format!("this format takes {}, but is given {arguments}", plural(wanted, "argument"));
+                Err(Fault::new(message).help("each `%d`, `%s` and `%x` takes one"))
+            }
+        }
+    }
+
+    pub fn read(mut text: &'a str) -> Run<Self> {
         let (mut pieces, mut in_option) = (Vec::new(), false);
         while let Some(at) = text.find(['%', '^', '<', '>']) {
             let rest = &text[at..];
@@ -56,14 +67,7 @@ impl<'a> Format<'a> {
             text = &rest[length..];
         }
         pieces.push(Piece::Text(text));
-        let format = Self(pieces);
-        match format.fields().count() {
-            wanted if wanted == arguments => Ok(format),
-            wanted => {
-                let message = format!("this format takes {}, but is given {arguments}", plural(wanted, "argument"));
-                Err(Fault::new(message).help("each `%d`, `%s` and `%x` takes one"))
-            }
-        }
+        Ok(Self(pieces))
     }
 
     pub fn pieces(&self) -> &[Piece<'a>] {

@@ -3,14 +3,14 @@
 use super::format::{Field, Format, Piece, Style};
 use super::lexer::ESCAPES;
 use crate::bytecode::Scalar;
-use crate::vm::{Builtin, Fault, Kind, Outcome, Output, Run, Semantics, Value, Vm};
+use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Output, Run, Semantics, Value, Vm};
 
 pub const SAY: &str = "say";
 pub const WAIT: &str = "wait";
 /// The type of every variable.
 pub const INT_TYPE: &str = "int";
 
-static BUILTINS: [Builtin; 1] = [Builtin::new(SAY, 1, say)];
+static BUILTINS: [Builtin; 1] = [Builtin::new(SAY, 1, say).meaning(Meaning::Say(options_in))];
 
 pub struct Rules;
 
@@ -116,6 +116,21 @@ fn say(vm: &mut Vm, arguments: &[Value]) -> Run<Outcome> {
     speech.options.into_iter().try_for_each(|option| vm.offer(option))?;
     speech.lines.into_iter().for_each(|line| vm.emit(line));
     Ok(Value::int(0).into())
+}
+
+/// The options that a format adds, with `…` for each value.
+fn options_in(format: &str) -> Vec<String> {
+    let mut speech = Speech::default();
+    for piece in Format::read(format).iter().flat_map(Format::pieces) {
+        match *piece {
+            Piece::Text(text) => speech.write(text),
+            Piece::Field(_) => speech.write("…"),
+            Piece::Colour(_) => {}
+            Piece::OpenOption => speech.option = Some(String::new()),
+            Piece::CloseOption => speech.options.extend(speech.option.take()),
+        }
+    }
+    speech.options
 }
 
 fn convert(vm: &Vm, field: Field, value: Value) -> Run<String> {

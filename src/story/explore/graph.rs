@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
+use super::verdicts::file_and_line;
 use super::{Exploration, Trouble};
 use crate::host::Game;
 use crate::source::{Error, OutputKind, Result, Sign, printable};
@@ -56,49 +58,68 @@ fn is_drawn_by_us(bytes: &[u8]) -> bool {
     body.is_some_and(|body| body.lines().all(is_row))
 }
 
-struct Graph<'a> {
-    nodes: Vec<(RoutineId, &'a str, Standing)>,
-    /// With whether any path took it.
-    edges: BTreeMap<(RoutineId, RoutineId), bool>,
+pub struct Graph {
+    pub nodes: Vec<GraphNode>,
+    /// By the indexes of their ends, with whether any route took it.
+    pub edges: BTreeMap<(usize, usize), bool>,
+}
+
+pub struct GraphNode {
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+    pub standing: Standing,
+    pub is_start: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
+pub enum Standing {
     Reached,
     Unreached,
     Failing,
 }
 
 impl Exploration {
-    pub fn graph(&self, game: &Game, format: GraphFormat) -> String {
+    pub fn graph(&self, game: &Game) -> Graph {
         let (image, coverage) = (game.vm().image(), &self.coverage);
         let failures = self.findings.iter().filter(|(_, finding)| finding.trouble == Trouble::Failure);
         let failing: FxHashSet<_> = failures.filter_map(|(&pc, _)| image.routine_at(pc)).collect();
-        let standing = |node| match coverage.was_entered(game, node) {
-            true if failing.contains(&node) => Standing::Failing,
-            true => Standing::Reached,
-            false => Standing::Unreached,
+        let (ids, starts) =
+            (coverage.node_ids().collect::<IndexSet<_>>(), game.starts().iter().collect::<FxHashSet<_>>());
+        let node = |&id: &RoutineId| {
+            let standing = match coverage.was_entered(game, id) {
+                true if failing.contains(&id) => Standing::Failing,
+                true => Standing::Reached,
+                false => Standing::Unreached,
+            };
+            let (name, (file, line)) = (image.routine(id).name.clone(), file_and_line(game.node_place(id)));
+            GraphNode { is_start: starts.contains(&name), name, file, line, standing }
         };
-        let nodes = coverage.node_ids().map(|node| (node, image.routine(node).name.as_str(), standing(node)));
-        let written = coverage.node_ids().flat_map(|from| {
+        let written = ids.iter().flat_map(|&from| {
             image.routine(from).code.clone().filter_map(|pc| image.node_led_to(pc)).map(move |to| ((from, to), false))
         });
-        let mut edges: BTreeMap<_, _> = written.collect();
-        edges.extend(coverage.moves.iter().map(|&edge| (edge, true)));
-        let graph = Graph { nodes: nodes.collect(), edges };
-        match format {
-            GraphFormat::Mermaid => graph.mermaid(),
-            GraphFormat::Markdown => framed(FENCE, &graph.mermaid()),
-            GraphFormat::Dot => graph.dot(),
-        }
+        let edges = written.chain(coverage.moves.iter().map(|&edge| (edge, true)));
+        let edges =
+            edges.filter_map(|((from, to), taken)| Some(((ids.get_index_of(&from)?, ids.get_index_of(&to)?), taken)));
+        let mut graph = Graph { nodes: ids.iter().map(node).collect(), edges: BTreeMap::new() };
+        graph.edges.extend(edges);
+        graph
     }
 }
 
-impl Graph<'_> {
+impl Graph {
+    pub fn draw(&self, format: GraphFormat) -> String {
+        match format {
+            GraphFormat::Mermaid => self.mermaid(),
+            GraphFormat::Markdown => framed(FENCE, &self.mermaid()),
+            GraphFormat::Dot => self.dot(),
+        }
+    }
+
     fn mermaid(&self) -> String {
         let escaped =
             |c: char| if c.is_alphanumeric() || " .-".contains(c) { c.into() } else { format!("#{};", c as u32) };
-        let nodes = self.nodes.iter().map(|(id, name, standing)| {
+        let nodes = self.nodes.iter().enumerate().map(|(id, GraphNode { name, standing, .. })| {
             let class = match standing {
                 Standing::Reached => "",
                 Standing::Unreached => ":::unreached",
@@ -117,7 +138,7 @@ impl Graph<'_> {
 
     fn dot(&self) -> String {
         const UNREACHED: &str = "class=unreached, style=dashed, color=gray50, fontcolor=gray50";
-        let nodes = self.nodes.iter().map(|(id, name, standing)| {
+        let nodes = self.nodes.iter().enumerate().map(|(id, GraphNode { name, standing, .. })| {
             let label = printable(name).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
             match standing {
                 Standing::Reached => format!("    n{id} [label=\"{label}\"];\n"),

@@ -1,13 +1,14 @@
-//! Running from one menu to the next. It goes one instruction at a time and sees each, so the VM's
+//! Running from one input to the next. It goes one instruction at a time and sees each, so the VM's
 //! hot loop needs to know nothing of coverage.
 
 use super::search::{Search, Searching};
-use super::{Ending, Extent, Finding, Trouble};
-use crate::host::{Asks, Game, Halt, Input, Need, Observer, Source, transcript_text};
+use super::{Ending, Extent, Finding, Trouble, Want};
+use crate::host::{Asks, Following, Game, Halt, Input, Need, Observer, Source, Step, transcript_text};
+use crate::story::coverage::option_id;
 use crate::vm::{Fault, Output, Pc, Time};
 
-/// Instructions between two polls: about a millisecond.
-const BETWEEN_POLLS: usize = 1 << 15;
+/// Each choice from a menu wider than this may lead back to it, and must not pay for all its options again.
+const WIDE: usize = 64;
 
 /// Most legs are shorter, and so never pay for a search for loops.
 const FIRST_LOOK: Time = 1 << 10;
@@ -18,7 +19,8 @@ const SECOND_CHANCE: Time = 1 << 14;
 /// Brent's way of finding a cycle: remember a state at each power of two, and see whether it comes again.
 struct Landmark {
     pc: Pc,
-    digest: u128,
+    /// With the generator's state, from which the host file's code may draw.
+    digest: (u128, u32),
     /// How many more times it may be compared. A long loop that does end should not pay at every round.
     looks: usize,
 }
@@ -32,6 +34,8 @@ struct Leg<'a, 's> {
     last_words: Option<(Pc, Output)>,
     next_look: Time,
     landmark: Option<Landmark>,
+    /// It ends at the next node, if an earlier leg came there in the same state.
+    may_merge: bool,
     /// Set if it was cut short.
     outcome: Searching<()>,
 }
@@ -40,12 +44,12 @@ impl Leg<'_, '_> {
     /// Whether to run the next instruction.
     fn goes_on(&mut self, game: &mut Game) -> Searching<bool> {
         let (search, pc, steps) = (&mut *self.search, game.vm().pc(), game.vm().time() - self.started);
-        if search.goal.contains(&pc) {
+        if search.sites.contains(&pc) {
             return Err(Extent::Arrived);
         }
         if let Some(landmark) = self.landmark.as_mut().filter(|landmark| landmark.pc == pc && landmark.looks > 0) {
             landmark.looks -= 1;
-            if landmark.digest == game.digest(&mut search.digester, None) {
+            if landmark.digest == (game.digest(&mut search.digester, None), game.vm().random_state()) {
                 search.note_loop(game, steps, Fault::new("this loop never ends, and never reaches a menu"));
                 return Ok(false);
             }
@@ -54,6 +58,7 @@ impl Leg<'_, '_> {
             let fault = Fault::new(format!("this loop has reached no menu after {steps} steps"));
             let passed = search.note_loop(game, steps, fault.help("if it does end, allow it more with --max-steps"));
             search.runaways.extend(passed);
+            search.found.is_exact = false;
             return Ok(false);
         }
         if steps >= self.next_look {
@@ -61,11 +66,23 @@ impl Leg<'_, '_> {
                 return Ok(false);
             }
             self.next_look = steps * 2;
-            self.landmark = Some(Landmark { pc, digest: game.digest(&mut search.digester, None), looks: 256 });
+            self.landmark = Some(Landmark {
+                pc,
+                digest: (game.digest(&mut search.digester, None), game.vm().random_state()),
+                looks: 256,
+            });
         }
-        search.found.coverage.visit(pc);
+        if search.found.coverage.visit(pc) {
+            search.found.trail.note(Want::Instruction(pc));
+        }
+        if self.may_merge && search.found.coverage.starts_node(pc) {
+            self.may_merge = false;
+            if !search.seen.insert(game.digest(&mut search.digester, None)) {
+                return Ok(false);
+            }
+        }
         (self.pc, search.work) = (pc, search.work + 1);
-        if search.work >= BETWEEN_POLLS { search.poll().map(|()| true) } else { Ok(true) }
+        if search.work >= search.next_poll { search.poll().map(|()| true) } else { Ok(true) }
     }
 }
 
@@ -84,52 +101,75 @@ impl Observer for Leg<'_, '_> {
 impl Search<'_> {
     /// Gives the need that it came to, if the search goes on from there.
     pub(super) fn leg(&mut self, game: &mut Game, input: Option<&Input>) -> Searching<Option<Need>> {
-        let mut need = self.stretch(game, input)?;
-        while let Some(waiting) = need.as_ref().filter(|_| self.lead.has_steps()) {
-            need = match self.lead.next(game, Some(waiting)) {
-                Ok(input) => self.stretch(game, input.as_ref())?,
+        let need = self.stretch(game, input, Asks::Open)?;
+        Ok(need.filter(|need| *need != Need::Start || (self.brief.is_game && !game.starts().is_empty())))
+    }
+
+    /// Likewise, for all the steps of a route.
+    pub(super) fn follow_lead(&mut self, game: &mut Game, lead: &mut Following) -> Searching<Option<Need>> {
+        let mut need = self.stretch(game, None, lead.asks())?;
+        while let Some(waiting) = &need {
+            need = match lead.next(game, Some(waiting)) {
+                Ok(input) if lead.has_steps() => self.stretch(game, input.as_ref(), lead.asks())?,
+                Ok(input) => return self.leg(game, input.as_ref()),
                 Err(misfit) => {
                     self.found.misfit = Some(game.diagnostic(&misfit.into()));
                     None
                 }
             };
-        }
-        Ok(need)
-    }
-
-    fn stretch(&mut self, game: &mut Game, input: Option<&Input>) -> Searching<Option<Need>> {
-        let (started, pc, random, mut last_words) = (game.vm().time(), game.vm().pc(), game.vm().random_state(), None);
-        if let Some(Input::Choose { number, text }) = input {
-            let origin = game.vm().options()[number - 1].origin;
-            self.found.coverage.choose(origin);
-            last_words = Some((origin, Output::line(text)));
-        }
-        let applied = input.map(|input| game.apply(input, &mut || false));
-        self.found.coverage.set_out(if input.is_some_and(Input::is_instant) { game.vm().pc() } else { pc });
-        if let Some(Ok(Halt::Failed(fault))) = applied {
-            self.note(pc, Trouble::Failure, fault);
-            return Ok(None);
-        }
-        let mut asking = if self.lead.has_steps() { self.lead.asks() } else { Asks::Open };
-        let mut leg =
-            Leg { search: self, started, pc, last_words, next_look: FIRST_LOOK, landmark: None, outcome: Ok(()) };
-        let halt = game.play(&mut asking, &mut leg);
-        let (pc, last_words) = (game.vm().pc(), leg.outcome.map(|()| leg.last_words)?);
-        self.found.draws |= game.vm().random_state() != random;
-        match halt {
-            Halt::Paused => {}
-            Halt::Needs(need) if need != Need::Menu && self.lead.has_steps() => return Ok(Some(need)),
-            Halt::Needs(Need::Start) => self.note_ending(pc, last_words),
-            Halt::Needs(Need::Call(question)) if game.open_answers(&question.name).is_empty() => {
-                self.note(pc, Trouble::Failure, game.unanswered(&question))
-            }
-            Halt::Needs(need) => {
-                self.found.coverage.offer(if need == Need::Menu { game.vm().options() } else { &[] });
-                return Ok(Some(need));
-            }
-            Halt::Failed(fault) => self.note(pc, Trouble::Failure, fault),
+            self.found.endings.clear();
         }
         Ok(None)
+    }
+
+    fn stretch(&mut self, game: &mut Game, input: Option<&Input>, mut asks: Asks) -> Searching<Option<Need>> {
+        let (started, pc, mut random, mut last_words) =
+            (game.vm().time(), game.vm().pc(), game.vm().random_state(), None);
+        let may_merge = game.vm().options().len() > WIDE && !self.seen.is_empty();
+        input.and_then(Step::of).into_iter().for_each(|step| self.found.trail.extend(step));
+        if let Some(Input::Choose { number, text }) = input {
+            let option = option_id(game.vm(), number - 1);
+            self.found.coverage.choose(option);
+            self.found.trail.note(Want::Choice(option));
+            last_words = Some((option.0, Output::line(text)));
+        }
+        let (is_chance, is_between) = (game.vm().image().meaning(pc).is_some(), game.vm().has_ended() || started == 0);
+        let applied = input.map(|input| game.apply(input, &mut || false));
+        match (input, applied) {
+            (_, Some(Ok(Halt::Failed(fault)))) => {
+                self.note(pc, Trouble::Failure, fault);
+                return Ok(None);
+            }
+            (_, Some(Err(_))) => return Ok(None),
+            (Some(Input::Set { .. }), _) if is_between && asks == Asks::Open && self.brief.is_game => {
+                return Ok(Some(Need::Start));
+            }
+            (Some(Input::Answer { .. } | Input::Pick { .. }), _) if is_chance => random = game.vm().random_state(),
+            _ => {}
+        }
+        self.found.coverage.set_out(Some(pc).filter(|_| !matches!(input, Some(Input::Start { .. }))));
+        let mut leg = Leg {
+            search: self,
+            started,
+            pc,
+            last_words,
+            next_look: FIRST_LOOK,
+            landmark: None,
+            may_merge,
+            outcome: Ok(()),
+        };
+        let halt = game.play(&mut asks, &mut leg);
+        let (pc, last_words) = (game.vm().pc(), leg.outcome.map(|()| leg.last_words)?);
+        // The host file's own code draws by the seed.
+        self.found.is_exact &= asks != Asks::Open || game.vm().random_state() == random;
+        match &halt {
+            Halt::Paused => {}
+            Halt::Needs(Need::Start) => self.note_ending(pc, last_words),
+            Halt::Needs(Need::Menu) => self.found.coverage.offer(game.vm()),
+            Halt::Needs(_) => {}
+            Halt::Failed(fault) => self.note(pc, Trouble::Failure, fault.clone()),
+        }
+        Ok(halt.need().cloned())
     }
 
     /// Gives the last line among them.
@@ -145,7 +185,15 @@ impl Search<'_> {
         last
     }
 
-    fn note(&mut self, pc: Pc, trouble: Trouble, fault: Fault) {
+    fn note(&mut self, pc: Pc, mut trouble: Trouble, mut fault: Fault) {
+        if trouble == Trouble::Failure {
+            self.found.trail.note(Want::Failure(pc));
+            if self.open.suppositions.contains(&pc) {
+                let help =
+                    "that is only if the game gives the values of this route: a host file can say which it gives";
+                (trouble, fault) = (Trouble::Warning, fault.help(help));
+            }
+        }
         let known = self.found.findings.get(&pc);
         if known.is_none_or(|known| known.trouble == Trouble::Warning && trouble == Trouble::Failure) {
             self.found.findings.insert(pc, Finding { trouble, fault, route: self.route() });
@@ -154,7 +202,7 @@ impl Search<'_> {
 
     fn note_ending(&mut self, pc: Pc, last_words: Option<(Pc, Output)>) {
         let key = (pc, last_words.as_ref().map(|(pc, _)| *pc));
-        if !self.found.endings.contains_key(&key) {
+        if !self.brief.is_game && !self.found.endings.contains_key(&key) {
             let last_words = last_words.map(|(_, output)| transcript_text(&output));
             self.found.endings.insert(key, Ending { last_words, route: self.route() });
         }

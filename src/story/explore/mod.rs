@@ -1,57 +1,124 @@
-//! Trying every choice.
+//! The one search, behind `explore` and `reach`. It has two stages.
 //!
-//! A **state** is the story as it waits at a menu, or for an answer that is open. A **leg** runs from one, through one input,
-//! to the next state or to an end. The search takes the legs breadth first, so the first route that
-//! it finds to anything is a shortest one.
+//! 1. [`breadth`] runs the VM breadth first. A **state** is the story as it waits for an input, and a **leg** runs from
+//!    one, through that input, to the next. It finds the shortest routes, the endings and the endless loops.
+//! 2. [`rounds`] has the solver decide the rest on a model of the game, on every core. [`confirm`] follows each of its
+//!    routes on the VM, which alone says that something is reached.
 
+mod alternatives;
+mod assumptions;
+mod breadth;
+mod confirm;
 mod graph;
 mod leg;
+mod page;
+mod pool;
+mod reach;
+mod report;
+mod rounds;
 mod search;
+mod trail;
+mod traps;
+mod verdicts;
 
 use std::fmt;
+use std::time::Duration;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 pub use graph::GraphFormat;
+pub use page::{PAGE, Page};
+pub use reach::reach;
+pub use report::{Report, Verdict};
 
 use super::Coverage;
-use crate::debugger::{Debugger, Listener, Outset, Progress};
+use super::model::OptionId;
 use crate::host::{self, Game, Step, route_option};
-use crate::source::{Diagnostic, Error, Result};
-use crate::vm::{Fault, Pc};
+use crate::source::Diagnostic;
+use crate::vm::{Fault, Pc, RoutineId};
 use search::Search;
+use trail::Trail;
+
+/// What to search.
+#[derive(Clone, Default)]
+pub struct Brief {
+    /// Conversations follow one another, and what the scripts never write is open.
+    pub is_game: bool,
+    /// The search begins at its end.
+    pub lead: host::Route,
+    pub goals: Vec<RoutineId>,
+    pub budget: Budget,
+}
 
 #[derive(Clone, Copy)]
 pub struct Budget {
+    /// For the first stage.
     pub states: usize,
-    /// For the states that wait their turn, and the digests of those seen.
+    /// For each stage: the states that wait their turn and the digests of those seen, or the solvers' tables.
     pub bytes: usize,
+    /// For both. With none, only the second is timed.
+    pub time: Option<Duration>,
 }
 
 impl Budget {
-    pub const USUAL: Self = Self { states: 500_000, bytes: 512 << 20 };
+    pub const USUAL: Self = Self { states: 500_000, bytes: 512 << 20, time: None };
+    pub const USUAL_TIME: Duration = Duration::from_secs(10);
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::USUAL
+    }
 }
 
 pub struct Exploration {
+    /// Of the first stage.
     pub extent: Extent,
+    /// Why the second was cut short, if it was.
+    pub cut: Option<Extent>,
     pub headway: Headway,
     /// Each once, by its instruction.
     pub findings: IndexMap<Pc, Finding>,
     /// By the last instruction, and the last line or option before it.
     pub endings: IndexMap<(Pc, Option<Pc>), Ending>,
+    /// Soft locks if there are goals, and else conversations that can never end. Each by the instruction of its last step.
+    pub traps: IndexMap<Pc, Finding>,
     pub coverage: Coverage,
-    /// Whether any path drew a random number.
-    pub draws: bool,
+    pub assumptions: Vec<String>,
     /// Why the route to the outset could not be followed.
     pub misfit: Option<Diagnostic>,
+    trail: Trail,
+    /// Whether the first stage tried every input that there is, and not a sample.
+    is_exact: bool,
+    /// What the second stage made of all that was not reached; or why there was none.
+    proofs: Result<FxHashMap<Want, Proof>, String>,
 }
 
-/// Why the search ended.
+/// Something to reach.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Want {
+    Instruction(Pc),
+    Choice(OptionId),
+    Failure(Pc),
+}
+
+#[derive(Clone)]
+enum Proof {
+    Impossible(super::solver::Reason),
+    /// With what stood in the way.
+    Lacking(String),
+}
+
+/// Why a stage ended.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     Complete,
     OutOfStates,
     OutOfMemory,
+    OutOfTime,
+    /// It has left the rest to the second stage.
+    HandedOver,
     Interrupted,
     /// It came to the place that it was looking for.
     Arrived,
@@ -60,10 +127,10 @@ pub enum Extent {
 #[derive(Clone, Copy, Default)]
 pub struct Headway {
     pub states: usize,
-    /// Every route of up to this many choices has been tried.
+    /// Every route of up to this many steps has been tried.
     pub depth: usize,
-    /// Random ones, beyond the budget.
-    pub playthroughs: usize,
+    /// In the second stage: how many of this round's questions are done, and of how many.
+    pub questions: Option<(usize, usize)>,
 }
 
 pub struct Finding {
@@ -74,10 +141,9 @@ pub struct Finding {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trouble {
-    /// The path ends here.
     Failure,
-    /// The path goes on.
     Warning,
+    SoftLock,
 }
 
 pub struct Ending {
@@ -89,62 +155,19 @@ pub struct Ending {
 /// Displays as the option that takes it.
 pub struct Route {
     pub steps: Vec<Step>,
-    /// If not, a random playthrough found it.
-    pub is_shortest: bool,
 }
 
 impl fmt::Display for Route {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.steps.is_empty() {
-            return write!(formatter, "with no choice made");
-        }
-        let remark = if self.is_shortest { "" } else { " (found at random: there may be a shorter way)" };
-        write!(formatter, "{}{remark}", route_option(&self.steps))
+        formatter.write_str(&if self.steps.is_empty() {
+            "with no choice made".into()
+        } else {
+            route_option(&self.steps)
+        })
     }
 }
 
-/// Follows a route from where the game stands, and explores from its end. `poll` is called often, and true interrupts.
-pub fn explore(
-    game: &mut Game,
-    route: host::Route,
-    budget: Budget,
-    poll: &mut dyn FnMut(Headway) -> bool,
-) -> Exploration {
-    Search::new(game, route, &[], poll).run(game, budget).0
-}
-
-/// Finds choices that lead to one of some instructions, and takes the debugger there.
-pub fn reach(debugger: &mut Debugger, sites: &[Pc], listener: &mut dyn Listener) -> Result<(Outset, Route)> {
-    let is_fresh = debugger.time() == *debugger.timeline().start() && !debugger.has_inputs();
-    let mut outset = Outset::Here;
-    loop {
-        let poll = &mut |headway: Headway| listener.poll(Progress::Exploring { states: headway.states });
-        let ((found, arrival), time) = debugger.rehearse(outset, |game| {
-            (Search::new(game, host::Route::default(), sites, poll).run(game, Budget::USUAL), game.vm().time())
-        });
-        if let Some(route) = arrival {
-            debugger.follow(
-                outset,
-                host::Route { steps: route.steps.clone(), ..host::Route::default() },
-                time,
-                listener,
-            );
-            return Ok((outset, route));
-        }
-        let words = match found.extent {
-            Extent::Interrupted => return Err(Error::script("the search was interrupted")),
-            _ if outset == Outset::Here && !is_fresh => {
-                outset = Outset::Start;
-                continue;
-            }
-            Extent::Complete => "no choices lead there".into(),
-            _ => format!("found no way there in {} states, though there may be one", found.headway.states),
-        };
-        let failed = found.findings.iter().find(|(_, finding)| finding.trouble == Trouble::Failure);
-        let elsewhere = "it searches one conversation: `start` the one that the place is in, and ask again";
-        let error = Error::script(words).maybe_help((debugger.game().starts().len() > 1).then(|| elsewhere.into()));
-        return Err(error.maybe_help(failed.map(|(&pc, finding)| {
-            format!("a path stops short at {}: {}", debugger.game().place_text(pc), finding.fault.message())
-        })));
-    }
+/// Begins where the game stands. `poll` is called often, and true interrupts.
+pub fn explore(game: &mut Game, brief: &Brief, poll: &mut dyn FnMut(Headway) -> bool) -> Exploration {
+    Search::new(game, brief, &[], poll).run(game).0
 }

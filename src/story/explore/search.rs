@@ -1,181 +1,163 @@
-//! The order in which legs are taken: breadth first, and at random once the budget is spent.
+//! What the two stages share, and the order of them.
 
-use std::collections::VecDeque;
+use std::time::Instant;
 
-use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashSet;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Budget, Coverage, Exploration, Extent, Headway, Route};
-use crate::host::{self, Following, Game, Input, Need, Step};
+use super::alternatives::OpenValues;
+use super::trail::{Entry, Trail};
+use super::{Brief, Budget, Coverage, Exploration, Extent, Headway, Route, Want, assumptions};
+use crate::host::{Following, Game, Need, Step};
+use crate::story::model::{Model, Scope, Shape};
 use crate::vm::{Digester, Fork, Pc, Time};
 
 /// A leg of more instructions than this is taken to loop, unless `--max-steps` says otherwise.
 const LONGEST_LEG: Time = 10_000_000;
 
-const MOST_PLAYTHROUGHS: usize = 1000;
-
-/// Playthroughs may make as many choices as the budget has states, and this many in any case.
-const LEAST_RANDOM_CHOICES: usize = 10_000;
-
-/// An `Err` ends the search.
+/// An `Err` ends the stage.
 pub type Searching<T> = Result<T, Extent>;
 
 pub struct Search<'a> {
+    pub brief: &'a Brief,
     pub found: Exploration,
     pub digester: Digester,
-    /// The instructions that it looks for, if any.
-    pub goal: &'a [Pc],
+    /// The instructions that it looks for. With none, it looks for all.
+    pub sites: &'a [Pc],
+    pub open: OpenValues,
     pub longest_leg: Time,
     /// The instructions of loops that have outlasted that.
     pub runaways: FxHashSet<Pc>,
-    /// Instructions and legs since the last poll.
+    /// The digests of the states that the first stage has met.
+    pub seen: FxHashSet<u128>,
+    /// Instructions and legs: in all, and at the next poll.
     pub work: usize,
+    pub next_poll: usize,
+    /// The game may write its variables before anything has run.
+    pub writes_first: bool,
+    /// The lead has passed a goal.
+    pub has_won: bool,
+    pub deadline: Option<Instant>,
     poll: &'a mut dyn FnMut(Headway) -> bool,
-    /// The route to the outset.
-    pub lead: Following,
-    /// The tree of routes: each entry is its parent and an index into `steps`. The first stands for the outset.
-    trail: Vec<(usize, usize)>,
-    steps: IndexSet<Step>,
-    queue: VecDeque<Waiting>,
 }
 
-struct Waiting {
-    fork: Fork,
-    need: Need,
-    /// Its entry in the trail.
-    entry: usize,
-    depth: usize,
+/// A state, and the route to it.
+pub struct Waiting {
+    pub fork: Fork,
+    /// None if it has yet to run.
+    pub need: Option<Need>,
+    pub entry: Entry,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(game: &Game, lead: host::Route, goal: &'a [Pc], poll: &'a mut dyn FnMut(Headway) -> bool) -> Self {
+    pub fn new(game: &Game, brief: &'a Brief, sites: &'a [Pc], poll: &'a mut dyn FnMut(Headway) -> bool) -> Self {
         let found = Exploration {
             extent: Extent::Complete,
+            cut: None,
             headway: Headway::default(),
             findings: IndexMap::new(),
             endings: IndexMap::new(),
+            traps: IndexMap::new(),
             coverage: Coverage::new(game),
-            draws: false,
+            assumptions: Vec::new(),
             misfit: None,
+            trail: Trail::new(),
+            is_exact: !game.setup.host.hides_choices(),
+            proofs: Ok(FxHashMap::default()),
         };
         Self {
+            brief,
             found,
             digester: game.digester(),
-            goal,
+            sites,
+            open: OpenValues::default(),
             longest_leg: game.vm().settings.max_steps.unwrap_or(LONGEST_LEG),
             runaways: FxHashSet::default(),
+            seen: FxHashSet::default(),
             work: 0,
+            next_poll: 0,
+            writes_first: false,
+            has_won: false,
+            deadline: None,
             poll,
-            lead: Following::new(lead),
-            trail: vec![(0, 0)],
-            steps: IndexSet::new(),
-            queue: VecDeque::new(),
         }
     }
 
-    /// With the route to the goal, where the game then stands.
-    pub fn run(mut self, game: &mut Game, budget: Budget) -> (Exploration, Option<Route>) {
+    /// With the route to one of its sites, where the game then stands.
+    pub fn run(mut self, game: &mut Game) -> (Exploration, Option<Route>) {
         // Here the limit holds for each leg, and not for a whole route.
         let limit = game.change_settings(|settings| settings.max_steps.take());
-        self.found.extent = match self.breadth_first(game, budget) {
-            Err(spent @ (Extent::OutOfStates | Extent::OutOfMemory)) => {
-                self.at_random(game, budget).err().unwrap_or(spent)
-            }
-            searched => searched.err().unwrap_or(Extent::Complete),
-        };
+        let ended = self.stages(game).err();
         game.change_settings(|settings| settings.max_steps = limit);
-        let arrival = (self.found.extent == Extent::Arrived).then(|| self.route());
+        self.found.cut = ended;
+        let arrival = (ended == Some(Extent::Arrived)).then(|| self.route());
         (self.found, arrival)
+    }
+
+    fn stages(&mut self, game: &mut Game) -> Searching<()> {
+        let (began, time) = (Instant::now(), self.brief.budget.time);
+        self.deadline = time.and_then(|time| began.checked_add(time));
+        self.found.extent = Extent::Interrupted;
+        let Some((outset, scope)) = self.set_out(game)? else {
+            self.found.extent = Extent::Complete;
+            return Ok(());
+        };
+        let is_passed = |&goal| self.found.trail.has(Want::Instruction(game.vm().image().routine(goal).code.start));
+        (self.has_won, self.writes_first) = (self.brief.goals.iter().any(is_passed), scope.writes_first());
+        let model = Model::of(game, scope).map(|model| (Shape::of(&model), model));
+        self.open = model.as_ref().map(|(shape, model)| OpenValues::of(model, shape)).unwrap_or_default();
+        self.found.assumptions = assumptions::list(game, model.as_ref().ok().map(|(_, model)| model), self.brief);
+        self.found.is_exact &= !scope.is_game || (model.is_ok() && (!self.writes_first || self.open.writes.is_empty()));
+        self.found.proofs = model.as_ref().map(|_| FxHashMap::default()).map_err(String::clone);
+
+        self.deadline = time.and_then(|time| began.checked_add(if model.is_ok() { time / 2 } else { time }));
+        let hands_over = model.is_ok() && (scope.is_game || !self.sites.is_empty());
+        self.found.extent =
+            self.breadth_first(game, &outset, hands_over, model.is_err()).err().unwrap_or(Extent::Complete);
+        self.seen = FxHashSet::default();
+        if let ended @ (Extent::Interrupted | Extent::Arrived) = self.found.extent {
+            return Err(ended);
+        }
+
+        self.deadline = time.map_or(Instant::now().checked_add(Budget::USUAL_TIME), |time| began.checked_add(time));
+        model.map_or(Ok(()), |(shape, model)| self.rounds(game, &model, shape, &outset))
+    }
+
+    /// Follows the lead. None if the story goes no further than that.
+    fn set_out(&mut self, game: &mut Game) -> Searching<Option<(Waiting, Scope)>> {
+        let (mut lead, is_game) = (Following::new(self.brief.lead.clone()), self.brief.is_game);
+        lead.steps_taken().iter().for_each(|step| self.found.trail.extend(step.clone()));
+        let is_started = lead.steps_taken().iter().any(|step| matches!(step, Step::Start(_)));
+        let is_fresh = self.sites.is_empty() && !lead.has_steps() && !is_started;
+        let is_unstarted = is_game && is_fresh && game.setup.settings.start.is_none() && !game.starts().is_empty();
+        let mut need = is_unstarted.then_some(Need::Start);
+        if lead.has_steps() {
+            let Some(last) = self.follow_lead(game, &mut lead)? else { return Ok(None) };
+            need = Some(last);
+        }
+        self.found.trail.keep();
+        let outset = Waiting { fork: game.fork(None), need, entry: self.found.trail.at };
+        Ok(Some((outset, Scope { is_game, is_unstarted, is_fresh })))
+    }
+
+    pub fn resume(&mut self, game: &mut Game, state: &Waiting) {
+        game.resume(&state.fork);
+        self.found.trail.resume(state.entry);
     }
 
     /// The steps that led to the leg under way.
     pub fn route(&self) -> Route {
-        let entries = std::iter::successors(Some(self.trail.len() - 1), |&entry| Some(self.trail[entry].0));
-        let taken: Vec<_> =
-            entries.take_while(|&entry| entry != 0).map(|entry| &self.steps[self.trail[entry].1]).collect();
-        let steps = self.lead.steps_taken().iter().chain(taken.into_iter().rev()).cloned().collect();
-        Route { steps, is_shortest: self.found.headway.playthroughs == 0 }
-    }
-
-    fn extend_trail(&mut self, parent: usize, input: &Input) {
-        let step = Step::of(input).map_or(0, |step| self.steps.insert_full(step).0);
-        self.trail.push((parent, step));
+        self.found.trail.route(self.found.trail.at)
     }
 
     pub fn poll(&mut self) -> Searching<()> {
-        self.work = 0;
-        if (self.poll)(self.found.headway) { Err(Extent::Interrupted) } else { Ok(()) }
-    }
-
-    fn breadth_first(&mut self, game: &mut Game, budget: Budget) -> Searching<()> {
-        let Some(need) = self.leg(game, None)? else { return Ok(()) };
-        let mut seen = FxHashSet::from_iter([game.digest(&mut self.digester, None)]);
-        let fork = game.fork(None);
-        let mut fork_bytes = fork.own_bytes();
-        self.queue.push_back(Waiting { fork, need, entry: 0, depth: 0 });
-        self.found.headway.states = 1;
-        while let Some(parent) = self.queue.pop_front() {
-            self.found.headway.depth = parent.depth;
-            game.resume(&parent.fork);
-            for (position, input) in parent.need.alternatives(game).iter().enumerate() {
-                if position > 0 {
-                    game.resume(&parent.fork);
-                }
-                self.extend_trail(parent.entry, input);
-                let need = self.leg(game, Some(input))?;
-                let Some(need) = need.filter(|_| seen.insert(game.digest(&mut self.digester, Some(&parent.fork))))
-                else {
-                    self.trail.pop();
-                    continue;
-                };
-                let tables = seen.capacity() * (size_of::<u128>() + 4)
-                    + self.trail.capacity() * size_of::<(usize, usize)>()
-                    + self.queue.capacity() * size_of::<Waiting>();
-                if seen.len() > budget.states || fork_bytes + tables > budget.bytes {
-                    self.queue.push_front(parent);
-                    return Err(if seen.len() > budget.states { Extent::OutOfStates } else { Extent::OutOfMemory });
-                }
-                let fork = game.fork(Some(&parent.fork));
-                fork_bytes += fork.own_bytes();
-                self.queue.push_back(Waiting { fork, need, entry: self.trail.len() - 1, depth: parent.depth + 1 });
-                self.found.headway.states = seen.len();
-            }
-            fork_bytes = fork_bytes.saturating_sub(parent.fork.own_bytes());
+        /// About a millisecond's work.
+        const BETWEEN_POLLS: usize = 1 << 15;
+        self.next_poll = self.work + BETWEEN_POLLS;
+        match (self.poll)(self.found.headway) {
+            true => Err(Extent::Interrupted),
+            false if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) => Err(Extent::OutOfTime),
+            false => Ok(()),
         }
-        Ok(())
-    }
-
-    /// Plays on from states that still wait. It takes an option that was never chosen, if it can.
-    fn at_random(&mut self, game: &mut Game, budget: Budget) -> Searching<()> {
-        let (seed, mut draws) = (game.vm().settings.seed, 0u64);
-        let mut below = |bound: usize| {
-            draws += 1;
-            xxh3_64_with_seed(&draws.to_le_bytes(), seed) as usize % bound.max(1)
-        };
-        // Long enough to cross the story, yet one that never ends leaves room for others.
-        let longest = self.found.coverage.option_count().max(1000);
-        let (mut left, kept) = (budget.states.max(LEAST_RANDOM_CHOICES).max(longest), self.trail.len());
-        while left > 0 && self.found.headway.playthroughs < MOST_PLAYTHROUGHS {
-            self.found.headway.playthroughs += 1;
-            self.trail.truncate(kept);
-            let start = &self.queue[below(self.queue.len())];
-            game.resume(&start.fork);
-            let (mut entry, mut need) = (start.entry, start.need.clone());
-            for _ in 0..longest.min(left) {
-                let mut inputs = need.alternatives(game);
-                let is_new = |input: &Input| matches!(input, Input::Choose { number, .. } if !self.found.coverage.was_chosen(game.vm().options()[number - 1].origin));
-                if inputs.iter().any(is_new) {
-                    inputs.retain(is_new);
-                }
-                left -= 1;
-                let Some(input) = inputs.get(below(inputs.len())) else { break };
-                self.extend_trail(entry, input);
-                entry = self.trail.len() - 1;
-                let Some(next) = self.leg(game, Some(input))? else { break };
-                need = next;
-            }
-        }
-        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::bytecode::{Global, Role, RoutineKind};
 use crate::source::did_you_mean;
-use crate::vm::{Builtin, Fault, Image, Outcome, RoutineId, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Image, Meaning, Outcome, RoutineId, Run, Value, Vm};
 
 pub const JUMP: &str = "(jump)";
 pub const DETOUR: &str = "(detour)";
@@ -15,9 +15,9 @@ pub const VISITED_COUNT: &str = "visited_count";
 pub const HAS_ANY_CONTENT: &str = "has_any_content";
 
 pub const BUILTINS: [Builtin; 4] = [
-    Builtin::new(JUMP, 1, |vm, given| Ok(Outcome::Transfer(node(vm, given[0])?))),
-    Builtin::new(DETOUR, 1, |vm, given| Ok(Outcome::Call(node(vm, given[0])?, Vec::new()))),
-    Builtin::new(UNWIND, 0, unwind),
+    Builtin::new(JUMP, 1, |vm, given| Ok(Outcome::Transfer(node(vm, given[0])?))).meaning(Meaning::Node),
+    Builtin::new(DETOUR, 1, |vm, given| Ok(Outcome::Call(node(vm, given[0])?, Vec::new()))).meaning(Meaning::Node),
+    Builtin::new(UNWIND, 0, unwind).meaning(Meaning::Unwind { counter: visit_counter }),
     Builtin::new(COUNTED, 1, |vm, given| uncounted(vm.image(), vm.str(given[0])).map_or(Ok(given[0].into()), Err)),
 ];
 

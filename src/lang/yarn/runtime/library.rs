@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::flow::{HAS_ANY_CONTENT, VISITED, VISITED_COUNT, has_any_content, visits};
+use super::flow::{HAS_ANY_CONTENT, VISITED, VISITED_COUNT, has_any_content, visit_counter, visits};
 use super::format::{FORMAT, format};
 use super::numbers::{self, integer};
 use crate::bytecode::Type;
 use crate::lang::yarn::check::Ty;
 use crate::lang::yarn::release::Release;
-use crate::vm::{Builtin, Fault, Outcome, Output, Run, Spread, Value, Vm};
+use crate::vm::{Builtin, Fault, Meaning, Outcome, Output, Run, Spread, Value, Vm};
 
 /// The one function here that Yarn Spinner leaves to the game.
 pub const ASSERT: &str = "assert";
@@ -33,19 +33,29 @@ impl Function {
         result: Ty,
         run: fn(&mut Vm, &[Value]) -> Run<Outcome>,
     ) -> Self {
-        Self { builtin: Builtin::new(name, parameters.len(), run), parameters, result, draws: false, is_whole: false }
+        Self {
+            builtin: Builtin::new(name, parameters.len(), run).meaning(Meaning::Pure),
+            parameters,
+            result,
+            draws: false,
+            is_whole: false,
+        }
     }
 
     const fn drawing(self) -> Self {
-        Self { draws: true, ..self }
+        Self { draws: true, ..self.meaning(Meaning::Draw) }
     }
 
     const fn whole(self) -> Self {
         Self { is_whole: true, ..self }
     }
 
-    const fn reading_counters(self) -> Self {
-        Self { builtin: Builtin { reads_counters: true, ..self.builtin }, ..self }
+    const fn meaning(self, meaning: Meaning) -> Self {
+        Self { builtin: self.builtin.meaning(meaning), ..self }
+    }
+
+    const fn rounding(self) -> Self {
+        self.whole().meaning(Meaning::Monotone { is_whole: true })
     }
 }
 
@@ -53,25 +63,29 @@ const NUMBER: Option<Ty> = Some(Ty::Number);
 const TEXT: Option<Ty> = Some(Ty::Text);
 
 pub static LIBRARY: [Function; 23] = [
-    Function::new(VISITED, &[TEXT], Ty::Bool, |vm, given| truth(visits(vm, given[0]) > 0.0)).reading_counters(),
-    Function::new(VISITED_COUNT, &[TEXT], Ty::Number, |vm, given| number(visits(vm, given[0]))).reading_counters(),
-    Function::new(HAS_ANY_CONTENT, &[TEXT], Ty::Bool, has_any_content),
+    Function::new(VISITED, &[TEXT], Ty::Bool, |vm, given| truth(visits(vm, given[0]) > 0.0))
+        .meaning(Meaning::Visits { counter: visit_counter, is_test: true }),
+    Function::new(VISITED_COUNT, &[TEXT], Ty::Number, |vm, given| number(visits(vm, given[0])))
+        .meaning(Meaning::Visits { counter: visit_counter, is_test: false }),
+    Function::new(HAS_ANY_CONTENT, &[TEXT], Ty::Bool, has_any_content).meaning(Meaning::Node),
     Function::new("random", &[], Ty::Number, fraction).drawing(),
     Function::new(DICE, &[NUMBER], Ty::Number, dice).drawing().whole(),
     Function::new("random_range", &[NUMBER; 2], Ty::Number, random_range).drawing(),
     Function::new("random_range_float", &[NUMBER; 2], Ty::Number, random_float).drawing(),
-    Function::new("round", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::round_ties_even)).whole(),
+    Function::new("round", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::round_ties_even)).rounding(),
     Function::new("round_places", &[NUMBER; 2], Ty::Number, round_places),
-    Function::new("floor", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::floor)).whole(),
-    Function::new("ceil", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::ceil)).whole(),
-    Function::new("int", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::trunc)).whole(),
+    Function::new("floor", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::floor)).rounding(),
+    Function::new("ceil", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::ceil)).rounding(),
+    Function::new("int", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::trunc)).rounding(),
     Function::new("decimal", &[NUMBER], Ty::Number, |vm, given| {
         number(given[0].as_single() - cast(vm, given[0].as_single()) as f32)
     }),
-    Function::new("inc", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, |x| x.floor() + 1.0)).whole(),
+    Function::new("inc", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, |x| x.floor() + 1.0)).rounding(),
     Function::new("dec", &[NUMBER], Ty::Number, dec).whole(),
-    Function::new("min", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Less)),
-    Function::new("max", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Greater)),
+    Function::new("min", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Less))
+        .meaning(Meaning::Monotone { is_whole: false }),
+    Function::new("max", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Greater))
+        .meaning(Meaning::Monotone { is_whole: false }),
     Function::new(STRING, &[None], Ty::Text, to_text),
     Function::new("format_invariant", &[NUMBER], Ty::Text, to_text),
     Function::new("number", &[None], Ty::Number, to_number),

@@ -4,14 +4,15 @@ use std::cmp::Reverse;
 
 use crate::compile::{self, Pick, Picked};
 use crate::source::{plural, shorten};
-use crate::vm::{Builtin, Location, Outcome, Pc, Run, Settings, Value, Vm};
+use crate::vm::{Builtin, Location, Meaning, Outcome, Pc, Ranking, Run, Settings, Value, Vm};
 
 /// Takes the values of each candidate, and gives the index of one, or -1.
 pub const PICK: &str = "(pick)";
 /// Whether it passes, its complexity, the name of its pick count, its label and its conditions.
 pub const CANDIDATE_VALUES: usize = 5;
 
-pub const BUILTINS: [Builtin; 1] = [Builtin::new(PICK, 0, pick)];
+pub const BUILTINS: [Builtin; 1] = [Builtin::new(PICK, 0, pick)
+    .meaning(Meaning::Pick { width: CANDIDATE_VALUES, ranking: |settings| Saliency::of(settings).ranking() })];
 
 const SETTING: &str = "saliency";
 
@@ -49,6 +50,14 @@ impl Saliency {
             .map_or(Self::default(), |found| found.1)
     }
 
+    fn ranking(self) -> Ranking {
+        Ranking {
+            by_picks: matches!(self, Self::BestLeastRecentlySeen | Self::RandomBestLeastRecentlySeen),
+            by_complexity: self != Self::First,
+            is_random: self == Self::RandomBestLeastRecentlySeen,
+        }
+    }
+
     pub fn put_in(self, settings: &mut Settings) {
         settings.language.insert(SETTING.into(), self.name().into());
     }
@@ -76,13 +85,9 @@ impl Candidate {
 
     /// The least wins.
     fn rank(&self, strategy: Saliency) -> (i32, Reverse<i32>) {
-        let complexity = if strategy == Saliency::First { 0 } else { self.complexity };
-        (if counts_picks(strategy) { self.picks } else { 0 }, Reverse(complexity))
+        let complexity = if strategy.ranking().by_complexity { self.complexity } else { 0 };
+        (if strategy.ranking().by_picks { self.picks } else { 0 }, Reverse(complexity))
     }
-}
-
-fn counts_picks(strategy: Saliency) -> bool {
-    matches!(strategy, Saliency::BestLeastRecentlySeen | Saliency::RandomBestLeastRecentlySeen)
 }
 
 /// The indexes of those that pass and rank best.
@@ -93,7 +98,7 @@ fn leaders(candidates: &[Candidate], strategy: Saliency) -> Vec<usize> {
 }
 
 fn is_drawn(leaders: &[usize], strategy: Saliency) -> bool {
-    leaders.len() > 1 && strategy == Saliency::RandomBestLeastRecentlySeen
+    leaders.len() > 1 && strategy.ranking().is_random
 }
 
 /// From the arguments of a pick. Also gives the indexes of those that tie for the lead.
@@ -107,7 +112,7 @@ fn pick(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let ((candidates, leaders), strategy) = (candidates(vm, given), Saliency::of(&vm.settings));
     let take = |vm: &mut Vm, position: usize| {
         let Some(&winner) = leaders.get(position) else { return Ok(Value::int(-1).into()) };
-        if let Some(counter) = candidates[winner].counter.filter(|_| counts_picks(strategy)) {
+        if let Some(counter) = candidates[winner].counter.filter(|_| strategy.ranking().by_picks) {
             vm.set_global(counter, Value::int(candidates[winner].picks.saturating_add(1)));
         }
         Ok(Value::int(winner as i32).into())
@@ -168,7 +173,7 @@ pub fn explain_pick(vm: &Vm, picked: Option<Picked>, place: &dyn Fn(Pc) -> Strin
 
 fn standing(vm: &Vm, candidate: &Candidate) -> String {
     let conditions = Some(vm.str(candidate.conditions)).filter(|text| !text.is_empty()).unwrap_or("always");
-    let picks = if counts_picks(Saliency::of(&vm.settings)) {
+    let picks = if Saliency::of(&vm.settings).ranking().by_picks {
         format!(", picked {} before", plural(candidate.picks as usize, "time"))
     } else {
         String::new()

@@ -10,7 +10,7 @@ use super::markup::{self, Plain};
 use crate::lang::yarn::release::Release;
 use crate::lang::yarn::tree::Part;
 use crate::source::{Problem, Span, shorten};
-use crate::vm::{Builtin, Outcome, Output, Run, Value, Vm};
+use crate::vm::{Builtin, Meaning, Outcome, Output, Run, Value, Vm};
 
 pub const LINE: &str = "(line)";
 /// Gives the text of an option.
@@ -23,12 +23,13 @@ const DEFAULT_LOCALE: &str = "en";
 const MARKUP_HELP: &str = "for a plain bracket, write `\\[`";
 
 pub const BUILTINS: [Builtin; 3] = [
-    Builtin::new(LINE, 1, line),
+    Builtin::new(LINE, 1, line).meaning(Meaning::Line),
     Builtin::new(LABEL, 1, |vm, given| {
         let label = plain(vm, given)?;
         Ok(vm.new_str(&label.text)?.into())
-    }),
-    Builtin { is_command: true, ..Builtin::new(COMMAND, 1, command) },
+    })
+    .meaning(Meaning::Label),
+    Builtin::new(COMMAND, 1, command).meaning(Meaning::Command),
 ];
 
 pub fn template(parts: &[Part]) -> String {

@@ -4,14 +4,15 @@ mod custom;
 mod digits;
 mod standard;
 
-use crate::vm::{Builtin, Fault, Kind, Outcome, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Run, Value, Vm};
 use digits::Number;
 
 pub const FORMAT: &str = "format";
 /// `format`, of a number that is still an integer in the game.
 pub const FORMAT_WHOLE: &str = "(format whole)";
 
-pub const BUILTINS: [Builtin; 1] = [Builtin::new(FORMAT_WHOLE, 2, |vm, given| format(vm, given, true))];
+pub const BUILTINS: [Builtin; 1] =
+    [Builtin::new(FORMAT_WHOLE, 2, |vm, given| format(vm, given, true)).meaning(Meaning::Pure)];
 
 /// The most that a width or a precision may ask for.
 const MOST_CHARACTERS: usize = 10_000;

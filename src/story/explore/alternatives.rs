@@ -1,0 +1,84 @@
+//! The inputs that the VM is given to try at a need.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::search::Search;
+use crate::bytecode::Type;
+use crate::host::{Game, Input, Need};
+use crate::story::model::{Model, Shape, Statement};
+use crate::story::solver::{Evaluator, Known, Pattern, is_listed, samples};
+use crate::vm::{Datum, Pc};
+
+/// What the model knows of the values that the outside gives.
+#[derive(Default)]
+pub struct OpenValues {
+    /// For each call, those that matter.
+    answers: FxHashMap<Pc, Vec<Datum>>,
+    pub writes: Vec<Input>,
+    /// Whether a variable may be given others than those.
+    has_more_writes: bool,
+    /// The instructions that may fail only because of a value that nobody has said the game gives.
+    pub suppositions: FxHashSet<Pc>,
+}
+
+impl OpenValues {
+    pub fn of(model: &Model, shape: &Shape) -> Self {
+        let (mut open, mut evaluator, mut answers) =
+            (Self::default(), Evaluator::new(model), FxHashMap::<_, IndexSet<_>>::default());
+        for (loc, statement) in (0..).zip(&model.statements) {
+            let Statement::Ask { var, pc, .. } = *statement else { continue };
+            let found = evaluator.answers(loc, &|_| Known::Nothing);
+            let Some(pc) = pc else {
+                let write = |&value| Input::Set {
+                    name: model.variable(var).name.clone(),
+                    value: evaluator.calculator.vm().export(value),
+                };
+                open.writes.extend(found.values.iter().map(write));
+                open.has_more_writes |= found.rest.is_some();
+                continue;
+            };
+            answers.entry(pc).or_default().extend(found.values);
+        }
+        let export =
+            |values: IndexSet<_>| values.into_iter().map(|value| evaluator.calculator.vm().export(value)).collect();
+        open.answers = answers.into_iter().map(|(pc, values)| (pc, export(values))).collect();
+        let is_supposed = |loc| {
+            let read = shape.arm(model, loc).map(|arm| model.exprs.variables(arm.guard)).unwrap_or_default();
+            Pattern::of(shape, read).vars.iter().any(|&var| model.variable(var).is_open)
+        };
+        open.suppositions = model.failures.iter().filter(|&&(_, loc)| is_supposed(loc)).map(|&(pc, _)| pc).collect();
+        open
+    }
+}
+
+impl Search<'_> {
+    /// Where there are too many to try, the search is no longer exact.
+    pub(super) fn alternatives(&mut self, game: &mut Game, need: &Need) -> Vec<Input> {
+        let known = || self.open.answers.get(&game.vm().pc()).cloned();
+        let (values, is_all): (Vec<Datum>, bool) = match need {
+            Need::Menu => {
+                let available = (1..).zip(game.vm().options()).filter(|(_, option)| option.available);
+                (available.map(|(number, _)| Datum::Int(number)).collect(), true)
+            }
+            Need::Pick { labels, .. } => ((1..=labels.len() as i64).map(Datum::Int).collect(), true),
+            Need::Call(question) if !game.open_answers(&question.name).is_empty() => {
+                (game.open_answers(&question.name).into(), true)
+            }
+            Need::Call(question) => {
+                let usual = || vec![false.into(), true.into(), 1.into(), 0.into(), "A".into()];
+                (known().unwrap_or_else(usual), question.wanted == Type::BOOL)
+            }
+            Need::Draw { spread, .. } => {
+                let near = known().filter(|values| !values.is_empty() && !is_listed(*spread));
+                (near.unwrap_or_else(|| samples(*spread).map(Datum::plain_number).collect()), is_listed(*spread))
+            }
+            Need::Start => {
+                (game.starts().iter().map(|node| node.as_str().into()).collect(), !self.open.has_more_writes)
+            }
+        };
+        self.found.is_exact &= is_all;
+        let writes = self.open.writes.iter().filter(|_| *need == Need::Start).cloned();
+        values.into_iter().filter_map(|value| need.input(game, value).ok()).chain(writes).collect()
+    }
+}

@@ -1,0 +1,56 @@
+//! What an `impossible` rests on.
+
+use indexmap::IndexSet;
+
+use super::Brief;
+use crate::host::Game;
+use crate::story::model::{Kind, Model};
+
+/// A list is cut to this many names.
+const MOST_NAMED: usize = 8;
+
+pub fn list(game: &Game, model: Option<&Model>, brief: &Brief) -> Vec<String> {
+    let variables = model.map_or(&[][..], |model| &model.variables);
+    let open = |kind: Kind| {
+        let each = variables.iter().filter(|variable| variable.is_open && variable.kind == kind);
+        names(each.map(|variable| variable.name.split('(').next().unwrap_or_default()))
+    };
+    let starts = names(game.starts().iter().map(String::as_str)).filter(|_| brief.is_game);
+    let when = if starts.is_some() { "before and between conversations" } else { "before the script runs" };
+    let ranking = model.and_then(|model| model.exprs.groups.first()).map(|group| group.ranking);
+    let sentences = [
+        Some(starts.map_or("One conversation is played.".into(), |starts| {
+            format!(
+                "The game may start {starts}, in any order, again and again, and lets each conversation run to its end."
+            )
+        })),
+        open(Kind::Lasting).map(|names| format!("No script writes {names}, so the game may, with any value, {when}.")),
+        Some(format!(
+            "The game writes no {}variable{}.",
+            if open(Kind::Lasting).is_some() { "other " } else { "" },
+            if game.setup.host.source.is_some() { ", but as the host file says" } else { "" }
+        )),
+        open(Kind::Answer).map(|names| format!("Each call of {names} may return anything.")),
+        ranking.map(|ranking| {
+            let grounds = [
+                (ranking.by_picks, "least seen"),
+                (ranking.by_complexity, "most specific"),
+                (!ranking.is_random, "first"),
+            ];
+            let grounds: Vec<_> = grounds.into_iter().filter(|ground| ground.0).map(|ground| ground.1).collect();
+            format!(
+                "Of a group's candidates that pass, the game picks the {} (--saliency).",
+                grounds.join(", then the ")
+            )
+        }),
+    ];
+    sentences.into_iter().flatten().collect()
+}
+
+/// None if there are none.
+fn names<'a>(all: impl Iterator<Item = &'a str>) -> Option<String> {
+    let all: IndexSet<_> = all.collect();
+    let mut quoted: Vec<_> = all.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).collect();
+    let last = if all.len() > MOST_NAMED { format!("{} more", all.len() - MOST_NAMED) } else { quoted.pop()? };
+    Some(if quoted.is_empty() { last } else { format!("{} or {last}", quoted.join(", ")) })
+}

@@ -1,0 +1,84 @@
+//! The first stage: every leg, breadth first, so the first route that it finds to anything is a shortest one.
+
+use std::collections::VecDeque;
+
+use super::Extent;
+use super::search::{Search, Searching, Waiting};
+use crate::host::Game;
+
+/// Where only the verdicts matter, the solver is far quicker past this much work: about a fifth of a second's.
+const WORK_BEFORE_HANDING_OVER: usize = 1_500_000;
+
+/// With no solver to go on, it plays on from this many of the states that still wait.
+const MOST_PLAYTHROUGHS: usize = 1000;
+
+impl Search<'_> {
+    pub(super) fn breadth_first(
+        &mut self,
+        game: &mut Game,
+        outset: &Waiting,
+        hands_over: bool,
+        is_alone: bool,
+    ) -> Searching<()> {
+        let mut queue = VecDeque::new();
+        let searched = self.widen(game, outset, &mut queue, hands_over);
+        if is_alone && matches!(searched, Err(Extent::OutOfStates | Extent::OutOfMemory)) {
+            for (state, _) in queue.iter().step_by(queue.len() / MOST_PLAYTHROUGHS + 1) {
+                self.resume(game, state);
+                self.play_on(game, state.need.clone())?;
+            }
+        }
+        searched
+    }
+
+    /// Each state in the queue has its depth.
+    fn widen(
+        &mut self,
+        game: &mut Game,
+        outset: &Waiting,
+        queue: &mut VecDeque<(Waiting, usize)>,
+        hands_over: bool,
+    ) -> Searching<()> {
+        self.resume(game, outset);
+        let need = if outset.need.is_some() { outset.need.clone() } else { self.leg(game, None)? };
+        if need.is_none() {
+            return Ok(());
+        }
+        self.seen.insert(game.digest(&mut self.digester, None));
+        let (fork, budget) = (game.fork(None), self.brief.budget);
+        let (mut fork_bytes, per_state) = (fork.own_bytes(), game.vm().globals().len() / 8 + 32);
+        queue.push_back((Waiting { fork, need, entry: outset.entry }, 0));
+        self.found.headway.states = 1;
+        while let Some((parent, depth)) = queue.pop_front() {
+            self.found.headway.depth = depth;
+            self.resume(game, &parent);
+            for input in parent.need.iter().flat_map(|need| self.alternatives(game, need)).collect::<Vec<_>>() {
+                // The first choice is always tried whole, however wide it is.
+                if hands_over && depth > 0 && self.work > WORK_BEFORE_HANDING_OVER {
+                    return Err(Extent::HandedOver);
+                }
+                self.resume(game, &parent);
+                self.work += per_state;
+                let need = self.leg(game, Some(&input))?;
+                if need.is_none() || !self.seen.insert(game.digest(&mut self.digester, Some(&parent.fork))) {
+                    continue;
+                }
+                let tables = self.seen.capacity() * (size_of::<u128>() + 4)
+                    + self.found.trail.bytes()
+                    + queue.capacity() * size_of::<(Waiting, usize)>();
+                let is_full = self.found.headway.states >= budget.states;
+                if is_full || fork_bytes + tables > budget.bytes {
+                    queue.push_front((parent, depth));
+                    return Err(if is_full { Extent::OutOfStates } else { Extent::OutOfMemory });
+                }
+                let fork = game.fork(Some(&parent.fork));
+                fork_bytes += fork.own_bytes();
+                self.found.trail.keep();
+                queue.push_back((Waiting { fork, need, entry: self.found.trail.at }, depth + 1));
+                self.found.headway.states += 1;
+            }
+            fork_bytes = fork_bytes.saturating_sub(parent.fork.own_bytes());
+        }
+        Ok(())
+    }
+}

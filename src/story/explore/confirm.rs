@@ -1,0 +1,123 @@
+//! Following the solver's routes on the VM.
+
+use super::Want;
+use super::search::{Search, Searching, Waiting};
+use crate::host::{Game, Input, Need};
+use crate::story::coverage::option_id;
+use crate::story::model::{Intent, Model, OptionId, Shape, Statement};
+use crate::story::solver::Move;
+use crate::vm::{Calculator, Datum, Pc};
+
+/// A move, as the VM knows it.
+pub enum Order {
+    Start(String),
+    Write(Input),
+    Choose(OptionId),
+    Pick(Pc, u32),
+    Answer(Pc, Datum),
+}
+
+/// Leaves out the moves for which the VM does not stop.
+pub fn orders(game: &Game, model: &Model, shape: &Shape, calculator: &Calculator, moves: &[Move]) -> Vec<Order> {
+    let order = |given: &Move| match *given {
+        Move::Arm { next, tie } => match shape.arm(model, next)?.intent {
+            Intent::Start(node) => Some(Order::Start(game.vm().image().routine(node).name.clone())),
+            Intent::Choose(option) => Some(Order::Choose(option)),
+            Intent::Pick(pc) if tie > 0 => Some(Order::Pick(pc, tie)),
+            _ => None,
+        },
+        Move::Answer { ask, value } => {
+            let (&Statement::Ask { var, pc, .. }, value) = (model.at(ask), calculator.vm().export(value)) else {
+                return None;
+            };
+            Some(match pc {
+                Some(pc) => Order::Answer(pc, value),
+                None => Order::Write(Input::Set { name: model.variable(var).name.clone(), value }),
+            })
+        }
+    };
+    moves.iter().filter_map(order).collect()
+}
+
+impl Order {
+    /// The instruction that it is given to, or that it begins at.
+    pub fn pc(&self, game: &Game) -> Option<Pc> {
+        match self {
+            Self::Start(node) => game.node(node).map(|node| game.vm().image().routine(node).code.start),
+            Self::Write(_) => None,
+            Self::Choose((pc, _)) | Self::Pick(pc, _) | Self::Answer(pc, _) => Some(*pc),
+        }
+    }
+
+    fn input(&self, game: &mut Game, need: &Need) -> Option<Input> {
+        let value = match (self, need) {
+            (Self::Write(write), Need::Start) => return Some(write.clone()),
+            (Self::Start(node), Need::Start) => node.as_str().into(),
+            (&Self::Choose(option), Need::Menu) => {
+                let mut offered =
+                    game.vm().options().iter().enumerate().filter(|(_, it)| it.origin == option.0 && it.available);
+                Datum::Int(offered.find(|&(at, _)| option_id(game.vm(), at) == option)?.0 as i64 + 1)
+            }
+            (&Self::Pick(pc, number), Need::Pick { .. }) if pc == game.vm().pc() => Datum::Int(number.into()),
+            (Self::Answer(pc, value), Need::Call(_) | Need::Draw { .. }) if *pc == game.vm().pc() => value.clone(),
+            _ => return None,
+        };
+        need.input(game, value).ok()
+    }
+}
+
+impl Search<'_> {
+    /// Gives the need that it came to, and whether all the orders were taken.
+    pub(super) fn confirm(
+        &mut self,
+        game: &mut Game,
+        outset: &Waiting,
+        mut orders: &[Order],
+    ) -> Searching<(Option<Need>, bool)> {
+        self.resume(game, outset);
+        let mut need = outset.need.clone();
+        if need.is_none() {
+            while let [Order::Write(write), rest @ ..] = orders
+                && self.writes_first
+            {
+                self.leg(game, Some(write))?;
+                orders = rest;
+            }
+            need = self.leg(game, None)?;
+        }
+        while let (Some(waiting), [order, rest @ ..]) = (&need, orders) {
+            let input = match order.input(game, waiting) {
+                Some(input) => {
+                    orders = rest;
+                    Some(input)
+                }
+                // The model leaves out the calls in the labels of base options.
+                None if game.vm().open_menu().is_some() && *waiting != Need::Menu => {
+                    self.alternatives(game, waiting).into_iter().next()
+                }
+                None => None,
+            };
+            let Some(input) = input else { break };
+            need = self.leg(game, Some(&input))?;
+        }
+        Ok((need, orders.is_empty()))
+    }
+
+    /// Goes on with a conversation for as long as it keeps showing something new.
+    pub(super) fn play_on(&mut self, game: &mut Game, mut need: Option<Need>) -> Searching<()> {
+        const PATIENCE: usize = 48;
+        /// A menu wider than this is a hub, from which the solver finds shorter routes.
+        const WIDEST: usize = 16;
+        let mut idle = 0;
+        while let Some(waiting) =
+            need.filter(|need| *need != Need::Start && idle < PATIENCE && game.vm().options().len() <= WIDEST)
+        {
+            let (inputs, known) = (self.alternatives(game, &waiting), self.found.trail.news.len());
+            let is_new = |input: &&Input| matches!(input, Input::Choose { number, .. } if !self.found.trail.has(Want::Choice(option_id(game.vm(), number - 1))));
+            let Some(input) = inputs.iter().find(is_new).or(inputs.iter().cycle().nth(idle)) else { break };
+            need = self.leg(game, Some(input))?;
+            idle = if self.found.trail.news.len() > known { 0 } else { idle + 1 };
+        }
+        Ok(())
+    }
+}

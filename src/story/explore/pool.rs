@@ -1,0 +1,62 @@
+//! Solvers on every core, whose answers are taken in the order of the questions.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use super::search::Searching;
+use crate::story::model::{Model, Shape};
+use crate::story::solver::{STACK_BYTES, Solver};
+
+pub struct Pool<'a> {
+    pub model: &'a Model,
+    pub shape: &'a Shape,
+    pub is_dead: &'a [bool],
+    pub effort: u64,
+    pub most_threads: usize,
+}
+
+impl Pool<'_> {
+    /// `take` gets each answer with its index, and None every so often while it waits. No answer depends on which
+    /// thread found it, so what `take` makes of them is the same on any machine.
+    pub fn solve<Q: Sync, A: Send>(
+        &self,
+        questions: &[Q],
+        answer: impl Fn(&mut Solver, &Q) -> A + Sync,
+        mut take: impl FnMut(Option<(usize, A)>) -> Searching<()>,
+    ) -> Searching<()> {
+        let (next, must_stop, (sender, receiver)) = (AtomicUsize::new(0), AtomicBool::new(false), mpsc::channel());
+        let work = |sender: mpsc::Sender<(usize, A)>| {
+            let mut solver = Solver::new(self.model, self.shape, self.is_dead, self.effort, &must_stop);
+            let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            for index in taken.take_while(|&index| index < questions.len() && !must_stop.load(Relaxed)) {
+                drop(sender.send((index, answer(&mut solver, &questions[index]))));
+            }
+        };
+        let threads =
+            thread::available_parallelism().map_or(1, usize::from).min(self.most_threads).min(questions.len());
+        thread::scope(|scope| {
+            for sender in vec![sender; threads] {
+                // If none can be had, its questions stay undecided.
+                drop(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(sender)));
+            }
+            let (mut early, mut due) = (BTreeMap::new(), 0);
+            let taken = (|| loop {
+                match receiver.recv_timeout(Duration::from_millis(20)) {
+                    Ok((index, answer)) => drop(early.insert(index, answer)),
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                }
+                take(None)?;
+                while let Some(answer) = early.remove(&due) {
+                    take(Some((due, answer)))?;
+                    due += 1;
+                }
+            })();
+            must_stop.store(true, Relaxed);
+            taken
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! Taking the debugger to a place.
+
+use super::search::Search;
+use super::{Brief, Exploration, Extent, Headway, Route, Trouble, Verdict, Want};
+use crate::debugger::{Debugger, Listener, Outset, Progress};
+use crate::host::{self, Game};
+use crate::source::{Error, Result};
+use crate::vm::Pc;
+
+/// Finds a route to one of some instructions, and follows it. It tries within the conversation first, and then through
+/// others; each from here first, and then from the start.
+pub fn reach(debugger: &mut Debugger, sites: &[Pc], listener: &mut dyn Listener) -> Result<(Outset, Route)> {
+    let is_fresh = debugger.time() == *debugger.timeline().start() && !debugger.has_inputs();
+    let has_game = !debugger.game().starts().is_empty();
+    let tries = [false, true].map(|is_game| [Outset::Here, Outset::Start].map(|outset| (is_game, outset)));
+    let mut refusal = Error::script("no choices lead there");
+    for (is_game, outset) in tries
+        .concat()
+        .into_iter()
+        .filter(|&(is_game, outset)| (has_game || !is_game) && (outset == Outset::Here || !is_fresh))
+    {
+        let poll = &mut |headway: Headway| listener.poll(Progress::Exploring { states: headway.states });
+        let brief = Brief { is_game, ..Brief::default() };
+        let ((found, arrival), time) =
+            debugger.rehearse(outset, |game| (Search::new(game, &brief, sites, poll).run(game), game.vm().time()));
+        if let Some(route) = arrival {
+            debugger.follow(
+                outset,
+                host::Route { steps: route.steps.clone(), ..host::Route::default() },
+                time,
+                listener,
+            );
+            return Ok((outset, route));
+        } else if found.cut == Some(Extent::Interrupted) {
+            return Err(Error::script("the search was interrupted"));
+        }
+        refusal = why_not(&found, debugger.game(), sites);
+    }
+    Err(refusal)
+}
+
+fn why_not(found: &Exploration, game: &Game, sites: &[Pc]) -> Error {
+    let verdicts = sites.iter().map(|&pc| found.verdict(game, Want::Instruction(pc)));
+    let error = Error::script(match verdicts.min_by_key(|verdict| matches!(verdict, Verdict::Impossible { .. })) {
+        Some(Verdict::Impossible { reason }) => format!("no choices lead there: {reason}"),
+        Some(Verdict::Undecided { reason }) => format!("found no way there, though there may be one: {reason}"),
+        _ => "no choices lead there".into(),
+    });
+    let failed = found.findings.iter().find(|(_, finding)| finding.trouble == Trouble::Failure);
+    error.maybe_help(
+        failed.map(|(&pc, finding)| {
+            format!("a path stops short at {}: {}", game.place_text(pc), finding.fault.message())
+        }),
+    )
+}

@@ -1,0 +1,177 @@
+//! The second stage: the solver is asked of all that is left, in rounds of growing effort, so that a few hard
+//! questions cannot keep it from the many easy ones.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use indexmap::IndexMap;
+
+use super::confirm::orders;
+use super::pool::Pool;
+use super::search::{Search, Searching, Waiting};
+use super::{Extent, Proof, Want};
+use crate::host::Game;
+use crate::story::model::{Intent, Loc, Model, Shape, Var};
+use crate::story::solver::{Decision, MOST_BYTES, Reason, Solver};
+use crate::vm::Calculator;
+
+/// For one question, in units of about ten nanoseconds.
+const EFFORTS: [u64; 4] = [400_000, 6_000_000, 90_000_000, 1_400_000_000];
+
+/// How many rounds come before the search for traps. Only those look for failures.
+const CHEAP_ROUNDS: usize = 2;
+
+/// What the solvers are asked, and what they have answered.
+pub struct Agenda<'a> {
+    pub model: &'a Model,
+    pub shape: Shape,
+    pub outset: &'a Waiting,
+    pub calculator: Calculator,
+    /// Each with the locations at which it is met.
+    wants: IndexMap<Want, Vec<Loc>>,
+    /// For each location.
+    proofs: Vec<Option<Proof>>,
+}
+
+impl Agenda<'_> {
+    pub fn dead(&self) -> Vec<bool> {
+        self.proofs.iter().map(|proof| matches!(proof, Some(Proof::Impossible(_)))).collect()
+    }
+
+    /// For all of its locations together.
+    fn proof(&self, locs: &[Loc]) -> Proof {
+        let mut each =
+            locs.iter().map(|&loc| self.proofs[loc as usize].clone().unwrap_or(Proof::Lacking(String::new())));
+        let rank = |proof: &Proof| match proof {
+            Proof::Lacking(_) => 0,
+            Proof::Impossible(Reason::NoWay) => 2,
+            Proof::Impossible(_) => 1,
+        };
+        each.by_ref().min_by_key(rank).unwrap_or(Proof::Impossible(Reason::NoWay))
+    }
+}
+
+impl Search<'_> {
+    pub(super) fn rounds(&mut self, game: &mut Game, model: &Model, shape: Shape, outset: &Waiting) -> Searching<()> {
+        let wants = self.wants(game, model);
+        let mut proofs = vec![Some(Proof::Impossible(Reason::NoWay)); model.statements.len()];
+        shape.order.iter().for_each(|&loc| proofs[loc as usize] = None);
+        let mut agenda = Agenda { model, shape, outset, calculator: model.blueprint.build(), wants, proofs };
+        // With every state tried, all that the solver can add is its reasons.
+        let is_known = self.found.extent == Extent::Complete && self.found.is_exact;
+        let mut done = (0..CHEAP_ROUNDS).try_for_each(|round| self.round(game, &mut agenda, round));
+        done =
+            done.and_then(|()| if self.sites.is_empty() { self.find_traps(game, &agenda, EFFORTS[1]) } else { Ok(()) });
+        done = done.and_then(|()| {
+            (CHEAP_ROUNDS..EFFORTS.len())
+                .filter(|_| !is_known)
+                .try_for_each(|round| self.round(game, &mut agenda, round))
+        });
+        let left = agenda.wants.iter().filter(|(want, _)| !self.found.trail.has(**want));
+        self.found.proofs = Ok(left.map(|(&want, locs)| (want, agenda.proof(locs))).collect());
+        done
+    }
+
+    /// All that has not been reached. What the model has no location for, no run can come to.
+    fn wants(&self, game: &Game, model: &Model) -> IndexMap<Want, Vec<Loc>> {
+        let mut wants: IndexMap<_, Vec<_>> = match self.sites {
+            [] => self.found.coverage.landmarks(game).map(|pc| (Want::Instruction(pc), Vec::new())).collect(),
+            sites => sites.iter().map(|&pc| (Want::Instruction(pc), Vec::new())).collect(),
+        };
+        for &(pc, loc) in &model.instructions {
+            wants.get_mut(&Want::Instruction(pc)).into_iter().for_each(|locs| locs.push(loc));
+        }
+        if self.sites.is_empty() {
+            wants.extend(self.found.coverage.option_labels().map(|(option, _)| (Want::Choice(option), Vec::new())));
+            for arm in model.statements.iter().flat_map(|statement| statement.arms()) {
+                if let Intent::Choose(option) = arm.intent {
+                    wants.get_mut(&Want::Choice(option)).into_iter().for_each(|locs| locs.push(arm.next));
+                }
+            }
+            for &(pc, loc) in model.failures.iter().filter(|(pc, _)| !self.open.suppositions.contains(pc)) {
+                wants.entry(Want::Failure(pc)).or_default().push(loc);
+            }
+        }
+        wants.retain(|&want, _| !self.found.trail.has(want));
+        wants
+    }
+
+    pub(super) fn pool<'a>(&self, agenda: &'a Agenda, is_dead: &'a [bool], effort: u64) -> Pool<'a> {
+        // A search fills no more than about this much of its tables for each unit of work.
+        const BYTES_PER_WORK: usize = 8;
+        let most_threads =
+            (self.brief.budget.bytes / (effort as usize).saturating_mul(BYTES_PER_WORK).min(MOST_BYTES)).max(1);
+        Pool { model: agenda.model, shape: &agenda.shape, is_dead, effort, most_threads }
+    }
+
+    fn round(&mut self, game: &mut Game, agenda: &mut Agenda, round: usize) -> Searching<()> {
+        let (is_dead, mut proofs) = (agenda.dead(), std::mem::take(&mut agenda.proofs));
+        let Agenda { model, ref shape, ref wants, outset, ref calculator, .. } = *agenda;
+        let counts = |want: Want| round < CHEAP_ROUNDS || !matches!(want, Want::Failure(_));
+        let mut missing = vec![0u32; is_dead.len()];
+        let left = wants.iter().filter(|(want, _)| counts(**want) && !self.found.trail.has(**want));
+        left.flat_map(|(_, locs)| locs).for_each(|&loc| missing[loc as usize] += 1);
+        self.found.trail.news.clear();
+        let questions: Vec<_> =
+            shape.order.iter().copied().filter(|&loc| missing[loc as usize] > 0 && !is_dead[loc as usize]).collect();
+        // A solver may see these early or late. Its answer is dropped if they are set by the time that it is due.
+        let is_settled: Vec<_> = missing.iter().map(|_| AtomicBool::new(false)).collect();
+        let answer =
+            |solver: &mut Solver, &loc: &Loc| (!is_settled[loc as usize].load(Relaxed)).then(|| solver.decide(loc));
+        let done = self.pool(agenda, &is_dead, EFFORTS[round]).solve(&questions, answer, |answered| {
+            let Some((index, decision)) = answered else { return self.poll() };
+            self.found.headway.questions = Some((index + 1, questions.len()));
+            let loc = questions[index];
+            let proof = match decision.filter(|_| !is_settled[loc as usize].load(Relaxed)) {
+                None => return Ok(()),
+                Some(Decision::Impossible(reason)) => Proof::Impossible(reason),
+                Some(Decision::Undecided { vars, is_stuck }) => Proof::Lacking(lack(model, &vars, is_stuck)),
+                Some(Decision::Reached(moves)) => {
+                    let (need, _) = self.confirm(game, outset, &orders(game, model, shape, calculator, &moves))?;
+                    self.play_on(game, need)?;
+                    let met = self
+                        .found
+                        .trail
+                        .news
+                        .drain(..)
+                        .filter(|&want| counts(want))
+                        .filter_map(|want| wants.get(&want));
+                    for &loc in met.flatten() {
+                        missing[loc as usize] -= 1;
+                        is_settled[loc as usize].fetch_or(missing[loc as usize] == 0, Relaxed);
+                    }
+                    proofs[loc as usize] =
+                        Some(Proof::Lacking("it depends on a value that only running can tell".into()));
+                    return Ok(());
+                }
+            };
+            // What lies behind a hard question is worth one cheap try by itself.
+            let is_shared = round > 0 || matches!(proof, Proof::Impossible(_));
+            for &behind in shape.dominated(loc).iter().take(if is_shared { usize::MAX } else { 1 }) {
+                is_settled[behind as usize].store(true, Relaxed);
+                if !is_dead[behind as usize] {
+                    proofs[behind as usize] = Some(proof.clone());
+                }
+            }
+            Ok(())
+        });
+        agenda.proofs = proofs;
+        done
+    }
+}
+
+/// What a search ran out on.
+fn lack(model: &Model, vars: &[Var], is_stuck: bool) -> String {
+    let named =
+        vars.iter().map(|&var| &model.variable(var).name).filter(|name| !name.is_empty() && !name.starts_with('('));
+    let names: Vec<_> = named.map(|name| format!("`{name}`")).collect();
+    let list = match names.len() {
+        0 => "what it depends on".into(),
+        1..=4 => names.join(", "),
+        count => format!("{} and {} more", names[..3].join(", "), count - 3),
+    };
+    if is_stuck {
+        format!("the values of {list} are too many to follow")
+    } else {
+        format!("the search ran out on the states of {list}")
+    }
+}

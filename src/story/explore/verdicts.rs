@@ -1,0 +1,107 @@
+//! From what the two stages found to a verdict on each line and option.
+
+use super::report::{Judged, LineKind, Problem, Report, Verdict};
+use super::{Exploration, Extent, Finding, Proof, Trouble, Want};
+use crate::host::{Game, Place, join_steps};
+use crate::source::plural;
+use crate::story::coverage::Gap;
+use crate::story::solver::Reason;
+use crate::vm::Pc;
+
+impl Exploration {
+    pub(super) fn verdict(&self, game: &Game, want: Want) -> Verdict {
+        if let Some(route) = self.trail.route_to(want) {
+            return Verdict::Reached { route: join_steps(&route.steps) };
+        }
+        let is_known = self.extent == Extent::Complete && self.is_exact;
+        let reason = match self.proofs.as_ref().map(|proofs| proofs.get(&want)) {
+            Ok(Some(Proof::Impossible(reason))) => {
+                return Verdict::Impossible { reason: self.words(game, want, reason) };
+            }
+            _ if is_known => {
+                return Verdict::Impossible {
+                    reason: format!(
+                        "no input leads here, in the story's {}",
+                        plural(self.headway.states.max(1), "state")
+                    ),
+                };
+            }
+            Ok(Some(Proof::Lacking(lack))) if !lack.is_empty() => lack.clone(),
+            Ok(_) if self.cut == Some(Extent::Interrupted) => "the search was interrupted".into(),
+            Ok(_) => "the time ran out before its turn".into(),
+            Err(why) => format!("{} did not lead here, and {why}", plural(self.headway.states, "state")),
+        };
+        Verdict::Undecided { reason }
+    }
+
+    fn words(&self, game: &Game, want: Want, reason: &Reason) -> String {
+        let (Want::Instruction(pc) | Want::Choice((pc, _)) | Want::Failure(pc), image) = (want, game.vm().image());
+        let offer = match (reason, want) {
+            (Reason::Words(words), _) => return words.to_string(),
+            (&Reason::NotOffered(offer), _) => Some(offer),
+            (Reason::NoWay, Want::Choice(_)) => Some(pc),
+            (Reason::NoWay, _) => None,
+        };
+        let proof = |pc| self.proofs.as_ref().ok()?.get(&Want::Instruction(pc));
+        let node = image.routine_at(pc).map(|node| image.routine(node));
+        let lost = node.filter(|node| matches!(proof(node.code.start), Some(Proof::Impossible(_))));
+        match (offer.and_then(proof), lost) {
+            (Some(Proof::Impossible(Reason::Words(words))), _) => words.to_string(),
+            (_, Some(node)) => format!("nothing that a player can reach leads to `{}`", node.name),
+            _ if matches!(reason, Reason::NotOffered(_)) => "its option is never offered at this menu".into(),
+            _ => "all that comes before it goes elsewhere, or cannot be reached".into(),
+        }
+    }
+
+    /// What was not reached, of nodes, options and lines of code.
+    pub fn gaps(&self, game: &Game) -> Vec<(Gap, Verdict)> {
+        let judge = |gap: Gap| {
+            let verdict = self.verdict(game, gap.option.map_or(Want::Instruction(gap.pc), Want::Choice));
+            (gap, verdict)
+        };
+        self.coverage.gaps(game).into_iter().map(judge).collect()
+    }
+
+    /// In the order that they are reported in.
+    pub fn problems(&self) -> impl Iterator<Item = (Pc, &Finding)> {
+        self.findings.iter().chain(&self.traps).map(|(&pc, finding)| (pc, finding))
+    }
+
+    /// A long story's routes take long to spell, so they are left empty unless they are wanted.
+    pub fn report(&self, game: &Game, are_wanted: bool) -> Report {
+        let image = game.vm().image();
+        let judge = |pc: Pc, kind, want, label: Option<&str>| {
+            let place = game.place_near(pc);
+            let text = label.or(place.as_ref().and_then(Place::line_text)).unwrap_or_default().trim().into();
+            let id = image.line_tags(pc).map(|tags| tags.id.clone()).filter(|id| !id.is_empty());
+            let node = image.routine_at(pc).map_or(String::new(), |node| image.routine(node).name.clone());
+            let (file, line) = file_and_line(place);
+            let verdict = if are_wanted || !self.trail.has(want) {
+                self.verdict(game, want)
+            } else {
+                Verdict::Reached { route: String::new() }
+            };
+            Judged { file, line, id, kind, node, text, verdict }
+        };
+        let lines = self.coverage.spoken().map(|pc| judge(pc, LineKind::Line, Want::Instruction(pc), None));
+        let options = self
+            .coverage
+            .option_labels()
+            .map(|(option, label)| judge(option.0, LineKind::Option, Want::Choice(option), label));
+        let mut lines: Vec<_> = lines.chain(options).collect();
+        lines.sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
+        let problems = |trouble: Trouble| {
+            let problem = |(pc, finding): (Pc, &Finding)| {
+                let (file, line) = file_and_line(game.place_near(pc));
+                Problem { file, line, message: finding.fault.message().into(), route: join_steps(&finding.route.steps) }
+            };
+            self.problems().filter(|(_, finding)| finding.trouble == trouble).map(problem).collect()
+        };
+        let [failures, warnings, soft_locks] = [Trouble::Failure, Trouble::Warning, Trouble::SoftLock].map(problems);
+        Report { lines, failures, warnings, soft_locks, assumptions: self.assumptions.clone() }
+    }
+}
+
+pub(super) fn file_and_line(place: Option<Place>) -> (String, u32) {
+    place.map_or((String::new(), 0), |place| (place.file, place.start.line))
+}

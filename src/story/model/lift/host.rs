@@ -1,0 +1,313 @@
+//! What the host file makes of the story's calls and commands.
+
+use rustc_hash::FxHashMap;
+
+use super::{Ends, Lifted, Lifter, Path};
+use crate::bytecode::{Opcode, Type};
+use crate::host::{Compiled, Handler, Quoted, Reply};
+use crate::story::model::{Domain, Expr, Exprs, Kind, Loc, Statement, number};
+use crate::vm::{Datum, Operation, Pc, Value};
+
+/// Stands in a command's text for a number that is not known, plus its position. A 32-bit float holds it exactly.
+const MARKER: f32 = 7_654_000.0;
+
+/// With its type, for which the host file's code is compiled.
+type Argument = (Expr, Type);
+
+impl Lifter<'_> {
+    pub(super) fn game_call(
+        &mut self,
+        path: &mut Path,
+        name: &str,
+        given: &[Expr],
+        wanted: Option<Type>,
+    ) -> Lifted<Ends> {
+        let (pc, ty) = (path.pc, wanted.unwrap_or(Type::VAR));
+        let open = |lifter: &mut Self, at| match wanted {
+            Some(ty) => lifter.answer(at, pc, (name, given), ty, Domain::Any, true),
+            None => (at, Exprs::NULL),
+        };
+        let Some((index, function)) = self.game.hosted(name).map(|(index, function)| (index, function.clone())) else {
+            return Ok(vec![open(self, path.at)]);
+        };
+        let arguments: Vec<_> = given.iter().map(|&expr| (expr, self.model.exprs.facts(expr).ty)).collect();
+        if matches!(function.reply, Reply::Store(_)) {
+            self.protect(path, |_, variable| variable.kind.lasts());
+        }
+        let Some((at, arguments)) = self.effects(path, path.at, &function.handler, arguments)? else {
+            return Ok(Vec::new());
+        };
+        let ends = match &function.reply {
+            Reply::Each(values) if values.len() > 1 => self.each(at, index, name, values)?,
+            &Reply::Store(table) => self.store_entry(at, table, given)?,
+            _ if wanted.is_none() => vec![(at, Exprs::NULL)],
+            Reply::Any(values) if values.len() > 1 => {
+                let values = values.iter().filter_map(|value| self.calculator.adopt(value, ty).ok()?).collect();
+                vec![self.answer(at, pc, (name, given), ty, Domain::Listed(values), false)]
+            }
+            Reply::Each(values) | Reply::Any(values) => vec![(at, self.datum(&values[0]))],
+            Reply::Ask => vec![open(self, at)],
+            Reply::Eval(code) => {
+                self.look(at, |lifter| lifter.host_code(at, pc, &function.handler, code, true, &arguments))?
+            }
+            &Reply::Entry(table) => {
+                let entries = self.entries(at, table, given.first().copied().unwrap_or(Exprs::NULL))?;
+                entries.into_iter().map(|(at, var)| (at, var.map_or(Exprs::UNKNOWN, |var| self.load(var)))).collect()
+            }
+        };
+        Ok(ends.into_iter().map(|(at, result)| (at, self.apply(Operation::Adopt(ty), &[result]))).collect())
+    }
+
+    /// A call whose result the route gives. Within the host file's own code, no route can.
+    pub(super) fn answer(
+        &mut self,
+        at: Loc,
+        pc: Pc,
+        call: (&str, &[Expr]),
+        ty: Type,
+        domain: Domain,
+        is_open: bool,
+    ) -> (Loc, Expr) {
+        if self.host.depth > 0 {
+            return (at, Exprs::UNKNOWN);
+        }
+        let spell =
+            |&expr: &Expr| self.model.exprs.constant(expr).map_or("…".into(), |it| self.calculator.vm().literal(it));
+        let name = format!("{}({})", call.0, call.1.iter().map(spell).collect::<Vec<_>>().join(", "));
+        let var = self.add_variable(name, Kind::Answer, ty, None);
+        self.model.variables[var as usize].is_open = is_open;
+        (self.ask(at, var, domain, Some(pc)), self.load(var))
+    }
+
+    fn datum(&mut self, datum: &Datum) -> Expr {
+        self.calculator.adopt(datum, Type::VAR).ok().flatten().map_or(Exprs::UNKNOWN, |value| self.constant(value))
+    }
+
+    /// One answer for each call, and then the last again.
+    fn each(&mut self, at: Loc, function: usize, name: &str, values: &[Datum]) -> Lifted<Ends> {
+        let position = |calls: usize| Value::int(calls.min(values.len() - 1) as i32);
+        if !self.host.counts.contains_key(&function) {
+            let first = position(self.game.vm().call_count(function) as usize);
+            let var = self.add_variable(format!("calls of {name}"), Kind::Lasting, Type::INT, Some(first));
+            self.host.counts.insert(function, var);
+        }
+        let (var, positions) = (self.host.counts[&function], (0..values.len()).map(position).collect::<Vec<_>>());
+        let held = self.load(var);
+        let cases = self.cases(at, held, &positions)?.into_iter().zip(values).enumerate();
+        let answer = |(calls, ((at, _), value))| {
+            let next = self.constant(position(calls + 1));
+            (self.assign(at, var, next), self.datum(value))
+        };
+        Ok(cases.map(answer).collect())
+    }
+
+    /// Branches on a key. With no variable, it is none of those that the program spells.
+    fn entries(&mut self, at: Loc, table: usize, key: Expr) -> Lifted<Vec<(Loc, Option<u32>)>> {
+        let keys = self.texts_of(key);
+        let cases = self.cases(at, key, &keys)?;
+        let entry = |(at, key): (Loc, Option<Value>)| {
+            let global = key.and_then(|key| self.game.entry(table, &self.calculator.vm().text(key)).ok());
+            let var = global.map(|global| self.global(global));
+            self.host.entries.extend(var.map(|var| (table, var)));
+            (at, var)
+        };
+        Ok(cases.into_iter().map(entry).collect())
+    }
+
+    fn store_entry(&mut self, at: Loc, table: usize, given: &[Expr]) -> Lifted<Ends> {
+        let (&[key, operator, value], mut ends) = (given, Vec::new()) else { return Ok(Vec::new()) };
+        for (at, var) in self.entries(at, table, key)? {
+            let Some(var) = var else {
+                let next = self.location();
+                self.host.blind_writes.push((table, at, next));
+                ends.push((next, Exprs::NULL));
+                continue;
+            };
+            let (ty, old) = (self.model.variable(var).ty, self.load(var));
+            let given = self.apply(Operation::Adopt(ty), &[value]);
+            let new = match self.text(operator).as_deref() {
+                Some("=") => given,
+                Some("+") => self.apply(Operation::Arithmetic(Opcode::Sum, ty), &[old, given]),
+                Some("-") => self.apply(Operation::Arithmetic(Opcode::Difference, ty), &[old, given]),
+                _ => Exprs::UNKNOWN,
+            };
+            ends.push((self.assign(at, var, new), Exprs::NULL));
+        }
+        Ok(ends)
+    }
+
+    /// A command of the extension: a template, and the values that fill it.
+    pub(super) fn command(&mut self, path: &mut Path, operation: Operation, given: &[Expr]) -> Lifted<Ends> {
+        if self.game.vm().game_commands.is_empty() {
+            return Ok(vec![(path.at, Exprs::NULL)]);
+        }
+        let template = given.first().and_then(|&template| self.text(template));
+        let name = template.as_deref().map(|text| text.split_whitespace().next().unwrap_or_default());
+        if name.is_some_and(|name| !name.contains('{') && self.game.acting_command(name).is_none()) {
+            return Ok(vec![(path.at, Exprs::NULL)]);
+        }
+        self.protect(path, |_, variable| variable.kind.lasts());
+        self.filled_command(path, path.at, operation, given.to_vec())
+    }
+
+    /// Tries each text that a value may be, since that decides the words.
+    fn filled_command(&mut self, path: &mut Path, at: Loc, operation: Operation, mut given: Vec<Expr>) -> Lifted<Ends> {
+        let exprs = &self.model.exprs;
+        let is_open = |&expr: &Expr| exprs.constant(expr).is_none() && exprs.facts(expr).ty != Type::SINGLE;
+        let Some(index) = given.iter().position(is_open) else {
+            return self.numbered_command(path, at, operation, &given);
+        };
+        let (value, mut ends) = (given[index], Vec::new());
+        let is_truth = self.model.exprs.facts(value).ty == Type::BOOL;
+        let values = if is_truth { vec![Value::bool(false), Value::bool(true)] } else { self.texts_of(value) };
+        for (at, case) in self.cases(at, value, &values)? {
+            given[index] = case.map_or(value, |case| self.constant(case));
+            ends.extend(match case {
+                Some(_) => self.filled_command(path, at, operation, given.clone())?,
+                None if is_truth => Vec::new(),
+                None => self.unread_command(path, at, self.text(given[0]).unwrap_or_default())?,
+            });
+        }
+        Ok(ends)
+    }
+
+    /// All of whose values are known, or are numbers.
+    fn numbered_command(&mut self, path: &mut Path, at: Loc, operation: Operation, given: &[Expr]) -> Lifted<Ends> {
+        let marker = |index: usize| Value::single(MARKER + index as f32);
+        let known = |(index, &expr): (usize, &Expr)| self.model.exprs.constant(expr).unwrap_or(marker(index));
+        let values: Vec<_> = given.iter().enumerate().map(known).collect();
+        let Ok(Some(text)) = self.calculator.apply(operation, &values) else {
+            return self.refuse(path.pc, "so long a command");
+        };
+        let Some((handler, words)) = self.game.acting_command(self.calculator.vm().str(text)) else {
+            return Ok(vec![(at, Exprs::NULL)]);
+        };
+        let mut words: Vec<_> = words.iter().map(|word| self.datum(word)).collect();
+        for index in (0..given.len()).filter(|&index| values[index] == marker(index)) {
+            let is_marker = |&word: &Expr| self.model.exprs.constant(word).and_then(number) == number(marker(index));
+            match words.iter().position(is_marker) {
+                Some(word) => words[word] = given[index],
+                None => return self.unread_command(path, at, self.text(given[0]).unwrap_or_default()),
+            }
+        }
+        self.act(path, at, &handler, &words)
+    }
+
+    /// One of which only the name is known.
+    fn unread_command(&mut self, path: &mut Path, at: Loc, template: String) -> Lifted<Ends> {
+        let Some((handler, words)) = self.game.acting_command(&template) else {
+            return self.refuse(path.pc, "a command whose name is worked out");
+        };
+        // As it is compiled for the types of its words, the first guess that compiles will do.
+        let guess = |at: usize| match (words.get(at), &handler.params[at].1) {
+            (Some(Datum::Text(_)), _) | (None, None | Some(Datum::Text(_))) => Type::STR,
+            (Some(Datum::Bool(_)), _) | (None, Some(Datum::Bool(_))) => Type::BOOL,
+            _ => Type::SINGLE,
+        };
+        let count = handler.params.len();
+        let with_numbers =
+            |from: usize| (0..count).map(|at| if at < from { guess(at) } else { Type::SINGLE }).collect::<Vec<_>>();
+        let mut compiles = |types: &Vec<Type>| {
+            handler.effects.iter().all(|code| self.game.compile_for(&handler, code, false, types.clone()).is_ok())
+        };
+        let types = (0..=count).rev().map(with_numbers).find(&mut compiles).unwrap_or(with_numbers(count));
+        let done = self.effects(path, at, &handler, types.into_iter().map(|ty| (Exprs::UNKNOWN, ty)).collect())?;
+        Ok(done.map(|(at, _)| (at, Exprs::NULL)).into_iter().collect())
+    }
+
+    /// A command of base code, whose words are on the stack.
+    pub(super) fn base_command(&mut self, path: &mut Path) -> Lifted<Ends> {
+        let name = path.cells.first().and_then(|&name| self.text(name)).filter(|_| !path.has_more);
+        if name.is_none() && !self.game.vm().game_commands.is_empty() {
+            return self.refuse(path.pc, "a command whose name is worked out");
+        }
+        let Some((handler, _)) = name
+            .filter(|name| self.game.vm().game_commands.contains(name))
+            .and_then(|name| self.game.acting_command(&name))
+        else {
+            return Ok(vec![(path.at, Exprs::NULL)]);
+        };
+        let truth = |word: Expr| self.text(word)?.to_ascii_lowercase().parse::<bool>().ok();
+        let words: Vec<_> = path.cells[1..].iter().map(|&word| truth(word).map_or(word, Expr::from)).collect();
+        self.act(path, path.at, &handler, &words)
+    }
+
+    fn act(&mut self, path: &mut Path, at: Loc, handler: &Handler, words: &[Expr]) -> Lifted<Ends> {
+        if handler.params.iter().skip(words.len()).any(|(_, default)| default.is_none()) {
+            self.model.failures.push((path.pc, at));
+            return Ok(Vec::new());
+        }
+        let arguments = words.iter().map(|&word| (word, self.model.exprs.facts(word).ty)).collect();
+        Ok(self.effects(path, at, handler, arguments)?.map(|(at, _)| (at, Exprs::NULL)).into_iter().collect())
+    }
+
+    /// Runs a `do`, and gives the place after it, with one argument for each parameter.
+    fn effects(
+        &mut self,
+        path: &mut Path,
+        mut at: Loc,
+        handler: &Handler,
+        given: Vec<Argument>,
+    ) -> Lifted<Option<(Loc, Vec<Argument>)>> {
+        if !handler.effects.is_empty() && at == path.at {
+            self.protect(path, |_, variable| variable.kind.lasts());
+            at = path.at;
+        }
+        let mut arguments = Vec::new();
+        for (index, (_, default)) in handler.params.iter().enumerate() {
+            let missing = default.as_ref().map_or(Exprs::NULL, |default| self.datum(default));
+            let (expr, ty) = given.get(index).copied().unwrap_or((missing, self.model.exprs.facts(missing).ty));
+            // The statements must not change what they were given.
+            arguments.push((if handler.effects.is_empty() { expr } else { self.keep(&mut at, expr) }, ty));
+        }
+        for code in &handler.effects {
+            let ends = self.host_code(at, path.pc, handler, code, false, &arguments)?;
+            let Some((next, _)) = self.merge(ends) else { return Ok(None) };
+            at = next;
+        }
+        Ok(Some((at, arguments)))
+    }
+
+    fn host_code(
+        &mut self,
+        at: Loc,
+        pc: Pc,
+        handler: &Handler,
+        code: &Quoted,
+        wants_value: bool,
+        given: &[Argument],
+    ) -> Lifted<Ends> {
+        match self.game.compile_for(handler, code, wants_value, given.iter().map(|&(_, ty)| ty).collect()) {
+            Ok((compiled, globals)) => {
+                self.snippet(at, compiled, globals.iter().copied().zip(given.iter().map(|it| it.0)).collect())
+            }
+            Err(_) if given.iter().all(|&(expr, _)| self.model.exprs.constant(expr).is_some()) => {
+                self.model.failures.push((pc, at));
+                Ok(Vec::new())
+            }
+            Err(_) => {
+                self.refuse(pc, &format!("the host file's `{}`, which does not compile for these values", handler.name))
+            }
+        }
+    }
+
+    /// For code whose effects the game takes back.
+    pub(super) fn look(&mut self, at: Loc, code: impl FnOnce(&mut Self) -> Lifted<Ends>) -> Lifted<Ends> {
+        let (first, ends) = (self.model.statements.len(), code(self)?);
+        let mut written = self.model.statements[first..].iter().chain([self.model.at(at)]).flat_map(Statement::writes);
+        match written.any(|&var| self.model.variable(var).kind.lasts()) {
+            true => Err("nothing can be proved of an `eval` or a `when` that calls a function with effects".into()),
+            false => Ok(ends),
+        }
+    }
+
+    pub(super) fn snippet(&mut self, at: Loc, code: Compiled, aliases: FxHashMap<u32, Expr>) -> Lifted<Ends> {
+        let Some(&routine) = self.game.vm().image().units[code.unit as usize].routines.first() else {
+            return Ok(Vec::new());
+        };
+        self.host.depth += 1;
+        let ends = self.inline(at, routine, &[], Some(aliases));
+        self.host.depth -= 1;
+        ends
+    }
+}

@@ -1,0 +1,175 @@
+//! A story as a graph of guarded statements, with its game and its player built in. It is what proofs are about.
+//!
+//! Every run of the VM is a path through the model. The model may have more paths than that, where it does not know
+//! a value, so what it cannot reach no player can, and what it can reach must still be tried on the VM.
+
+mod cuts;
+mod expr;
+mod lift;
+mod shape;
+
+pub use cuts::{Cuts, number};
+pub use expr::{Expr, Exprs, Form, Group, Member};
+pub use lift::{Scope, offered_by};
+pub use shape::Shape;
+
+use smallvec::SmallVec;
+
+use crate::bytecode::Type;
+use crate::vm::{Blueprint, Pc, RoutineId, Value};
+
+/// The index of a statement.
+pub type Loc = u32;
+pub type Var = u32;
+
+pub struct Model {
+    pub statements: Vec<Statement>,
+    pub exprs: Exprs,
+    pub variables: Vec<Variable>,
+    pub entry: Loc,
+    /// Where each conversation ends.
+    pub end: Loc,
+    /// Where the game starts the next, if it does.
+    pub between: Option<Loc>,
+    /// To come to the location is to come to the instruction. A detour is copied for each caller, so one may have many.
+    pub instructions: Vec<(Pc, Loc)>,
+    /// Likewise, where the instruction fails.
+    pub failures: Vec<(Pc, Loc)>,
+    pub blueprint: Blueprint,
+}
+
+pub enum Statement {
+    Stop,
+    Goto(Loc),
+    Assign {
+        var: Var,
+        value: Expr,
+        next: Loc,
+    },
+    /// Takes a value from outside: the result of the call at `pc`, or else a write by the game.
+    Ask {
+        var: Var,
+        domain: Domain,
+        pc: Option<Pc>,
+        next: Loc,
+    },
+    /// Takes any arm whose guard holds, and sets the variables of `clears` to 0.
+    Branch {
+        arms: Vec<Arm>,
+        clears: Vec<Var>,
+    },
+}
+
+pub struct Arm {
+    pub guard: Expr,
+    pub intent: Intent,
+    /// Nothing else leads there.
+    pub next: Loc,
+}
+
+/// What the outside does to take an arm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intent {
+    /// Nothing: the guards decide.
+    None,
+    /// Nothing that a route spells, though it is free to do it or not.
+    Free,
+    Start(RoutineId),
+    Choose(OptionId),
+    Pick(Pc),
+}
+
+/// The instruction that offers an option, and which of its options it is.
+pub type OptionId = (Pc, u32);
+
+pub enum Domain {
+    Listed(Vec<Value>),
+    /// Any value of the variable's type.
+    Any,
+    /// The call of a built-in.
+    Draw(Expr),
+}
+
+pub struct Variable {
+    /// As a writer knows it, if at all.
+    pub name: String,
+    pub kind: Kind,
+    pub ty: Type,
+    /// None if it is not known.
+    pub initial: Option<Value>,
+    /// Nobody has said what the game puts in it.
+    pub is_open: bool,
+    /// Those of its enum.
+    pub cases: Vec<(Value, String)>,
+    pub cuts: Cuts,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// It lasts from one conversation to the next.
+    Lasting,
+    /// The flag of a `once`.
+    Once,
+    /// How often a candidate has been picked.
+    Picks,
+    /// How many options the instruction has waiting for a menu.
+    Offered(Pc),
+    /// What a call gave. It is spent before the next join.
+    Answer,
+    Temporary,
+}
+
+impl Kind {
+    pub fn lasts(self) -> bool {
+        matches!(self, Self::Lasting | Self::Once | Self::Picks)
+    }
+}
+
+impl Statement {
+    pub fn successors(&self) -> SmallVec<[Loc; 2]> {
+        match self {
+            Self::Branch { arms, .. } => arms.iter().map(|arm| arm.next).collect(),
+            _ => self.next().into_iter().collect(),
+        }
+    }
+
+    /// Of one that has just one way on.
+    pub fn next(&self) -> Option<Loc> {
+        match *self {
+            Self::Goto(next) | Self::Assign { next, .. } | Self::Ask { next, .. } => Some(next),
+            Self::Stop | Self::Branch { .. } => None,
+        }
+    }
+
+    pub fn writes(&self) -> &[Var] {
+        match self {
+            Self::Assign { var, .. } | Self::Ask { var, .. } => std::slice::from_ref(var),
+            Self::Branch { clears, .. } => clears,
+            Self::Stop | Self::Goto(_) => &[],
+        }
+    }
+
+    /// The expressions that it works out.
+    pub fn reads(&self) -> SmallVec<[Expr; 2]> {
+        match self {
+            Self::Assign { value, .. } | Self::Ask { domain: Domain::Draw(value), .. } => {
+                [*value].into_iter().collect()
+            }
+            _ => self.arms().iter().map(|arm| arm.guard).collect(),
+        }
+    }
+
+    pub fn arms(&self) -> &[Arm] {
+        if let Self::Branch { arms, .. } = self { arms } else { &[] }
+    }
+}
+
+impl Model {
+    pub fn at(&self, loc: Loc) -> &Statement {
+        &self.statements[loc as usize]
+    }
+
+    pub fn variable(&self, var: Var) -> &Variable {
+        &self.variables[var as usize]
+    }
+}

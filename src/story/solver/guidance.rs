@@ -1,0 +1,57 @@
+//! For a condition that is not as wanted: how far off it is, and which variables are to blame.
+
+use super::evaluate::{Evaluator, Values};
+use crate::story::model::{Expr, Form, Var};
+
+/// The distance of a plain `false`. A number that is off by one adds as much again.
+const UNIT: u32 = 16;
+
+impl Evaluator<'_> {
+    /// 0 if it may be as wanted. Search-based testing calls this the branch distance.
+    pub fn distance(&mut self, condition: Expr, wanted: bool, values: &impl Values) -> u32 {
+        match self.model.exprs.form(condition) {
+            Form::Not(inner) => self.distance(*inner, !wanted, values),
+            Form::Joined { any, terms } => {
+                let each = terms.iter().map(|&term| self.distance(term, wanted, values));
+                if *any == wanted { each.min().unwrap_or(0) } else { each.fold(0, u32::saturating_add) }
+            }
+            _ if self.truth(condition, values) != Some(!wanted) => 0,
+            &Form::Leads { group, member } => UNIT * self.rivals(group, member, values).len() as u32,
+            form => {
+                let sides = form
+                    .comparison()
+                    .and_then(|(_, a, b)| self.value(a, values).span().zip(self.value(b, values).span()));
+                let gap = sides.map_or(0.0, |(a, b)| (a.low - b.high).max(b.low - a.high).max(0.0));
+                UNIT.saturating_add((gap * f64::from(UNIT)) as u32)
+            }
+        }
+    }
+
+    /// Adds variables that are enough to make it go wrong, if it surely does.
+    pub fn blame(&mut self, condition: Expr, wanted: bool, values: &impl Values, out: &mut Vec<Var>) {
+        let exprs = &self.model.exprs;
+        match exprs.form(condition) {
+            Form::Not(inner) => self.blame(*inner, !wanted, values, out),
+            Form::Joined { any, terms } => {
+                let wrong = terms.iter().filter(|&&term| self.truth(term, values) == Some(!wanted));
+                let wrong: Vec<_> = wrong.take(if *any == wanted { usize::MAX } else { 1 }).collect();
+                wrong.into_iter().for_each(|&term| self.blame(term, wanted, values, out));
+            }
+            &Form::Leads { group, member } => {
+                let members = &exprs.groups[group as usize].members;
+                for rival in
+                    self.rivals(group, member, values).into_iter().take(1).map(|rival| &members[rival as usize])
+                {
+                    out.extend(members[member as usize].picks.into_iter().chain(rival.picks));
+                    self.blame(rival.passes, false, values, out);
+                }
+            }
+            _ => out.extend(exprs.variables(condition)),
+        }
+    }
+
+    fn rivals(&mut self, group: u32, member: u32, values: &impl Values) -> Vec<u32> {
+        let count = self.model.exprs.groups[group as usize].members.len() as u32;
+        (0..count).filter(|&rival| self.beats(group, rival, member, values) == Some(true)).collect()
+    }
+}

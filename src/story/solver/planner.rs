@@ -1,0 +1,229 @@
+//! Finding a way to a goal, or a proof that there is none, by refining a pattern where its plan goes wrong (CEGAR).
+//!
+//! A plan is tried on the run. If a guard fails for variables that the pattern leaves out, making it hold becomes a
+//! subgoal, with a pattern of those variables alone. So a chain of quests costs one small search for each link. Only
+//! where a subgoal fails, or spoils the plan, do its variables join the pattern.
+
+use rustc_hash::FxHashMap;
+
+use super::projection::{Decision, Pattern, Query, Space};
+use super::run::Mark;
+use super::{Solver, Spending};
+use crate::story::model::{Intent, Loc, Var};
+
+/// Subgoals nest on Rust's stack. See [`super::STACK_BYTES`].
+const MOST_NESTED: usize = 10_000;
+
+/// How far a run may stray from its plan, in statements, before it must be back.
+const LONGEST_DETOUR: usize = 400;
+
+pub enum Outcome {
+    /// The run stands at the goal; or, for a subgoal, where all is ready for it.
+    Done,
+    /// From where the run stood, as the pattern proves.
+    Unreachable(Pattern),
+    Stuck(Pattern),
+}
+
+/// Each location on the way, with what to do there. The last is the goal.
+pub type Plan = Vec<(Loc, Decision)>;
+
+/// Where a plan did not hold.
+pub struct Flaw {
+    /// Where the arm leads that could not be taken.
+    goal: Loc,
+    blamed: Vec<Var>,
+    was_foreseen: bool,
+    /// The latest point before it from which to try something else.
+    safe: Mark,
+}
+
+impl Solver<'_> {
+    /// Unless it is done, the run is left where it was.
+    pub(super) fn achieve(&mut self, goals: &[Loc], pattern: Pattern, is_subgoal: bool) -> Spending<Outcome> {
+        let (start, mut preferred) = (self.run.mark(), Vec::new());
+        let outcome = self.refine(goals, pattern, is_subgoal, &mut preferred);
+        preferred.iter().for_each(|loc| _ = self.preferred.remove(loc));
+        if !matches!(outcome, Ok(Outcome::Done)) {
+            self.run.rewind(start);
+        }
+        outcome
+    }
+
+    fn refine(
+        &mut self,
+        goals: &[Loc],
+        mut pattern: Pattern,
+        is_subgoal: bool,
+        preferred: &mut Vec<Loc>,
+    ) -> Spending<Outcome> {
+        let (shape, start) = (self.shape, self.run.mark());
+        // The variables of each subgoal so far, and how often each flaw has been met.
+        let (mut helpers, mut met) = (Vec::<Vec<Var>>::new(), FxHashMap::<_, u32>::default());
+        let mut at_start = pattern.clone();
+        loop {
+            if !is_subgoal {
+                self.suspects.clone_from(&pattern);
+            }
+            let space = self.project(&pattern, Query { goals, ..Query::default() })?;
+            let Some(mut plan) = space.arrivals.first().map(|&arrival| self.plan(&space, arrival)) else {
+                if self.run.mark() == start {
+                    return Ok(Outcome::Unreachable(pattern));
+                }
+                // What was done since has spoilt it. The next try must know more.
+                let mut helpers = std::mem::take(&mut helpers).into_iter().rev();
+                if pattern == at_start && !helpers.any(|vars| pattern.add(shape, vars)) && !pattern.sharpen() {
+                    return Ok(Outcome::Stuck(pattern));
+                }
+                at_start.clone_from(&pattern);
+                met.clear();
+                self.run.rewind(start);
+                continue;
+            };
+            drop(space);
+            self.prefer(&plan, preferred);
+            if is_subgoal && !self.cut_to_preparation(&mut plan, &pattern) {
+                return Ok(if self.run.mark() == start { Outcome::Stuck(pattern) } else { Outcome::Done });
+            }
+            let before = self.run.mark();
+            let Err(Flaw { goal, blamed, was_foreseen, safe }) = self.follow(&plan, &pattern) else {
+                return Ok(Outcome::Done);
+            };
+            drop(plan);
+            self.run.rewind(safe);
+            let mut own = Pattern::of(shape, blamed);
+            let Some(&culprit) = own.vars.iter().find(|&var| !pattern.vars.contains(var)) else {
+                self.run.rewind(before);
+                if pattern.sharpen() { continue } else { return Ok(Outcome::Stuck(pattern)) }
+            };
+            let mut count = |is_surprise| {
+                let times = met.entry((goal, culprit, is_surprise)).or_default();
+                *times += 1;
+                *times
+            };
+            // The plan itself has changed what it counted on, and the next will see that.
+            if !was_foreseen && safe != before && count(true) == 1 {
+                continue;
+            }
+            let lasts =
+                own.vars.iter().any(|var| !pattern.vars.contains(var) && self.model.variable(*var).kind.lasts());
+            if lasts && count(false) <= 2 && self.subgoals.len() < MOST_NESTED && self.subgoals.insert((goal, culprit))
+            {
+                let outcome = self.achieve(&[goal], own.clone(), true);
+                self.subgoals.remove(&(goal, culprit));
+                match outcome? {
+                    Outcome::Done => {
+                        helpers.push(own.vars.into_iter().collect());
+                        continue;
+                    }
+                    Outcome::Unreachable(used) | Outcome::Stuck(used) => own = used,
+                }
+            }
+            pattern.add(shape, own.vars);
+            pattern.level = pattern.level.max(own.level.min(2));
+        }
+    }
+
+    pub(super) fn plan(&mut self, space: &Space, arrival: u32) -> Plan {
+        let parent = |&index: &u32| (index != 0).then(|| space.nodes[index as usize].parent);
+        let mut nodes: Vec<_> =
+            std::iter::successors(Some(arrival), parent).map(|index| &space.nodes[index as usize]).collect();
+        nodes.reverse();
+        let mut plan = Plan::new();
+        for pair in nodes.windows(2) {
+            let statement = self.model.at(pair[0].loc);
+            plan.push((pair[0].loc, pair[1].decision));
+            let first = statement.next().or_else(|| Some(statement.arms().get(pair[1].decision.arm as usize)?.next));
+            let between = std::iter::successors(first, |&loc| self.model.at(loc).next());
+            plan.extend(between.take_while(|&loc| loc != pair[1].loc).map(|loc| (loc, Decision::default())));
+        }
+        plan.push((space.nodes[arrival as usize].loc, Decision::default()));
+        self.evaluator.work += plan.len() as u64;
+        plan
+    }
+
+    /// Has subgoals choose as this plan does, where it is all the same to them.
+    fn prefer(&mut self, plan: &Plan, own: &mut Vec<Loc>) {
+        own.drain(..).for_each(|loc| _ = self.preferred.remove(&loc));
+        for &(loc, Decision { arm, .. }) in &plan[..plan.len() - 1] {
+            let is_choice = self.model.at(loc).arms().get(arm as usize).is_some_and(|arm| arm.intent != Intent::None);
+            if is_choice && !self.preferred.contains_key(&loc) {
+                self.preferred.insert(loc, arm);
+                own.push(loc);
+            }
+        }
+    }
+
+    /// Leaves of a subgoal's plan only what changes its variables. False if nothing does.
+    fn cut_to_preparation(&self, plan: &mut Plan, pattern: &Pattern) -> bool {
+        let lasts = |var: &Var| pattern.vars.contains(var) && self.model.variable(*var).kind.lasts();
+        let writes = |&(loc, _): &(Loc, Decision)| {
+            self.model.at(loc).arms().is_empty() && self.model.at(loc).writes().iter().any(lasts)
+        };
+        let hub =
+            plan.iter().rposition(|step| Some(step.0) == self.shape.hub).filter(|&hub| plan[..hub].iter().any(writes));
+        let last = hub.or_else(|| Some(plan[..plan.len() - 1].iter().rposition(writes)? + 1));
+        last.map(|last| plan.truncate(last + 1)).is_some()
+    }
+
+    pub(super) fn follow(&mut self, plan: &Plan, pattern: &Pattern) -> Result<(), Flaw> {
+        let (model, mut index, mut safe) = (self.model, 0, self.run.mark());
+        let (mut has_hub, mut has_progress) = (false, false);
+        while let [(loc, decision), _, ..] = plan[index..] {
+            let arm = model.at(loc).arms().get(decision.arm as usize);
+            has_hub |= Some(loc) == self.shape.hub;
+            if Some(loc) == self.shape.hub
+                || (!has_hub && has_progress && arm.is_some_and(|arm| arm.intent != Intent::None))
+            {
+                (safe, has_progress) = (self.run.mark(), false);
+            }
+            has_progress |= self.changes(loc, pattern);
+            let Some(arm) = arm else {
+                if !self.pass(decision.answer) {
+                    return Err(Flaw { goal: loc, blamed: Vec::new(), was_foreseen: true, safe });
+                }
+                index += 1;
+                continue;
+            };
+            if self.take(arm) {
+                index += 1;
+            } else if let Some(rejoined) = self.rejoin(plan, index, pattern) {
+                index = rejoined;
+            } else {
+                let mut blamed = Vec::new();
+                if self.evaluator.truth(arm.guard, &|var| self.run.settled(var)) == Some(false) {
+                    self.evaluator.blame(arm.guard, true, &|var| self.run.settled(var), &mut blamed);
+                } else {
+                    self.evaluator.blame(arm.guard, true, &|var| self.run.value(var), &mut blamed);
+                }
+                return Err(Flaw { goal: arm.next, blamed, was_foreseen: decision.is_doubtful, safe });
+            }
+        }
+        Ok(())
+    }
+
+    fn changes(&self, loc: Loc, pattern: &Pattern) -> bool {
+        self.model.at(loc).arms().is_empty() && self.model.at(loc).writes().iter().any(|var| pattern.vars.contains(var))
+    }
+
+    /// Goes another way at a branch, if that comes back to the plan with the pattern's variables as they were.
+    fn rejoin(&mut self, plan: &Plan, index: usize, pattern: &Pattern) -> Option<usize> {
+        let (model, before) = (self.model, self.run.mark());
+        let ends = |solver: &Self, loc: Loc| Some(loc) == solver.shape.hub || solver.changes(loc, pattern);
+        let ahead = &plan[index + 1..plan.len().min(index + LONGEST_DETOUR)];
+        for _ in 0..LONGEST_DETOUR {
+            if ends(self, self.run.at)
+                || !(self.pass(None) || model.at(self.run.at).arms().iter().rev().any(|arm| self.take(arm)))
+            {
+                break;
+            } else if self.shape.is_join(self.run.at) {
+                let found = ahead.iter().position(|&(loc, _)| loc == self.run.at || ends(self, loc));
+                if let Some(offset) = found.filter(|&offset| ahead[offset].0 == self.run.at) {
+                    return Some(index + 1 + offset);
+                }
+            }
+        }
+        self.run.rewind(before);
+        None
+    }
+}

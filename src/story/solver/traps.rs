@@ -1,0 +1,215 @@
+//! Traps: states that a player can get into, and from which no goal can be reached.
+//!
+//! There are too many states to ask of each. So likely ones are tried, and each trap that is found is proved. Once all is
+//! lost it stays lost, so bisection finds the step that did it.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::planner::Outcome;
+use super::projection::{Pattern, Query};
+use super::run::Move;
+use super::{Solver, Spending};
+use crate::story::model::{Intent, Kind, Loc, Statement};
+
+/// What a player must always be able to reach.
+#[derive(Clone, Copy)]
+pub struct Aim<'a> {
+    /// Ascending.
+    pub goals: &'a [Loc],
+    /// They are the ends of a conversation, and so are needed again in the next.
+    pub is_end: bool,
+}
+
+impl Aim<'_> {
+    fn is_won_at(self, loc: Loc) -> bool {
+        !self.is_end && self.goals.binary_search(&loc).is_ok()
+    }
+}
+
+/// Where to look for one.
+#[derive(Clone, Copy)]
+pub enum Lead {
+    /// All the states of a small game, or those near the start.
+    Everywhere,
+    /// Just after a write, or a choice.
+    After(Loc),
+    /// The end of a long, aimless playthrough, in which whatever can run out does.
+    Wandering { seed: u64 },
+}
+
+/// A survey of every state takes no more variables than this.
+const MOST_SURVEYED: usize = 48;
+const MOST_FROM_SURVEY: usize = 12;
+
+impl Solver<'_> {
+    pub(super) fn traps(&mut self, aim: Aim, lead: Lead, found: &mut Vec<Vec<Move>>) -> Spending<()> {
+        let routes = match lead {
+            Lead::Everywhere => self.dead_ends(aim)?,
+            Lead::After(loc) if matches!(self.achieve(&[loc], Pattern::default(), false)?, Outcome::Done) => {
+                vec![self.run.moves.clone()]
+            }
+            Lead::After(_) => Vec::new(),
+            Lead::Wandering { seed } => vec![self.wander(aim, seed)],
+        };
+        for mut moves in routes {
+            if !self.is_lost(&moves, aim)? {
+                continue;
+            }
+            // It is a trap already, so it is worth more work than was meant for looking.
+            self.limit = self.limit.saturating_add(self.effort * 20);
+            let shortened = self.bisect(&mut moves, aim).and_then(|()| self.shorten(&mut moves, aim));
+            found.push(moves);
+            shortened?;
+        }
+        Ok(())
+    }
+
+    fn is_lost(&mut self, moves: &[Move], aim: Aim) -> Spending<bool> {
+        if !self.replay(moves, aim) {
+            return Ok(false);
+        }
+        // A loop that waits for an open variable ends when the game writes it, which is sooner than the model allows.
+        let is_open = |&var: &u32| self.model.variable(var).is_open && self.model.variable(var).kind.lasts();
+        let opens: Vec<_> =
+            if aim.is_end { (0..self.model.variables.len() as u32).filter(is_open).collect() } else { Vec::new() };
+        let outcome = self.achieve(aim.goals, Pattern::default(), false)?;
+        Ok(matches!(outcome, Outcome::Unreachable(pattern) if !opens.iter().any(|var| pattern.vars.contains(var))))
+    }
+
+    /// Stands just after the last move. False if they do not fit, or pass a goal.
+    fn replay(&mut self, moves: &[Move], aim: Aim) -> bool {
+        /// No longer stretch between two moves is a story's.
+        const LONGEST: usize = 1 << 20;
+        self.restart();
+        for (index, &given) in moves.iter().enumerate() {
+            for passed in 0.. {
+                let (at, statement) = (self.run.at, self.model.at(self.run.at));
+                if self.run.moves.len() > index {
+                    break;
+                }
+                let goes_on = match (statement, given) {
+                    _ if passed > LONGEST || aim.is_won_at(at) => false,
+                    (Statement::Ask { .. }, Move::Answer { ask, value }) => ask == at && self.pass(Some(value)),
+                    (Statement::Ask { .. }, _) => false,
+                    (Statement::Branch { .. }, Move::Arm { next, .. }) if self.shape.branch(next) == Some(at) => {
+                        self.shape.arm(self.model, next).is_some_and(|arm| self.take(arm))
+                    }
+                    (Statement::Branch { arms, .. }, _) => {
+                        // Where a value is not known, the VM may go another way.
+                        let mut own = arms.iter().filter(|arm| arm.intent == Intent::None);
+                        let arm =
+                            own.find(|arm| self.evaluator.truth(arm.guard, &|var| self.run.value(var)) == Some(true));
+                        arm.is_some_and(|arm| self.take(arm))
+                    }
+                    _ => self.pass(None),
+                };
+                if !goes_on {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    fn bisect(&mut self, moves: &mut Vec<Move>, aim: Aim) -> Spending<()> {
+        let mut safe = 0;
+        while safe < moves.len() {
+            let middle = safe.midpoint(moves.len());
+            if self.is_lost(&moves[..middle], aim)? { moves.truncate(middle) } else { safe = middle + 1 }
+        }
+        Ok(())
+    }
+
+    /// Drops the conversations that play no part, many at a time and then one by one.
+    fn shorten(&mut self, moves: &mut Vec<Move>, aim: Aim) -> Spending<()> {
+        let (shape, mut size) = (self.shape, moves.len());
+        let begins = |it: &Move| matches!(*it, Move::Arm { next, .. } if shape.branch(next) == shape.hub);
+        while size > 0 {
+            let mut first = 0;
+            loop {
+                let starts: Vec<_> = (0..moves.len()).filter(|&at| begins(&moves[at])).collect();
+                let Some((&from, &to)) =
+                    starts.get(first).zip(starts.get(first + size).or(starts.last())).filter(|it| it.0 < it.1)
+                else {
+                    break;
+                };
+                let less = [&moves[..from], &moves[to..]].concat();
+                if self.is_lost(&less, aim)? { moves.clone_from(&self.replayed(&less, aim)) } else { first += size }
+            }
+            size /= 2;
+        }
+        self.bisect(moves, aim)
+    }
+
+    /// The same moves, with the ties as they now fall.
+    fn replayed(&mut self, moves: &[Move], aim: Aim) -> Vec<Move> {
+        self.replay(moves, aim);
+        self.run.moves.clone()
+    }
+
+    /// Ways into the parts of a survey that lead to no goal.
+    fn dead_ends(&mut self, aim: Aim) -> Spending<Vec<Vec<Move>>> {
+        let model = self.model;
+        let guards = model.statements.iter().flat_map(Statement::arms).flat_map(|arm| model.exprs.variables(arm.guard));
+        let pattern = Pattern::of(self.shape, guards.filter(|&var| model.variable(var).kind != Kind::Picks));
+        if pattern.vars.iter().filter(|&&var| model.variable(var).kind.lasts()).count() > MOST_SURVEYED {
+            return Ok(vec![Vec::new()]);
+        }
+        let space =
+            self.project(&pattern, Query { goals: aim.goals, surveys: true, passes: aim.is_end, weights: &[] })?;
+        self.limit = self.evaluator.work + self.effort;
+        let mut before = vec![Vec::new(); space.nodes.len()];
+        space.edges.iter().for_each(|&(from, to, _)| before[to as usize].push(from));
+        let (mut is_alive, mut stack) = (vec![false; before.len()], [&space.arrivals[..], &space.frontier].concat());
+        while let Some(node) = stack.pop() {
+            if !std::mem::replace(&mut is_alive[node as usize], true) {
+                stack.extend(&before[node as usize]);
+            }
+        }
+        let (mut routes, mut places) = (vec![Vec::new()], Vec::new());
+        for (index, node) in
+            (0..).zip(&space.nodes).filter(|&(index, node)| !is_alive[index as usize] && is_alive[node.parent as usize])
+        {
+            let place = (space.nodes[node.parent as usize].loc, node.decision.arm);
+            if places.len() < MOST_FROM_SURVEY && !places.contains(&place) {
+                places.push(place);
+                let plan = self.plan(&space, index);
+                self.restart();
+                routes.extend(self.follow(&plan, &pattern).ok().map(|()| self.run.moves.clone()));
+            }
+        }
+        Ok(routes)
+    }
+
+    fn wander(&mut self, aim: Aim, seed: u64) -> Vec<Move> {
+        let (model, until, mut draws) = (self.model, self.evaluator.work + self.effort / 16, 0u64);
+        let mut below = |bound: usize| {
+            draws += 1;
+            xxh3_64_with_seed(&draws.to_le_bytes(), seed) as usize % bound.max(1)
+        };
+        let mut safe = self.run.mark();
+        while self.evaluator.work < until {
+            let (at, arms) = (self.run.at, model.at(self.run.at).arms());
+            if Some(at) == self.shape.hub {
+                safe = self.run.mark();
+            }
+            let goes_on = match model.at(at) {
+                _ if aim.is_won_at(at) => false,
+                Statement::Stop if at == model.end => break,
+                Statement::Ask { .. } => {
+                    let answers = self.evaluator.answers(at, &|var| self.run.value(var)).values;
+                    answers.get(below(answers.len())).is_some_and(|&answer| self.pass(Some(answer)))
+                }
+                Statement::Branch { .. } => {
+                    arms.iter().cycle().skip(below(arms.len())).take(arms.len()).any(|arm| self.take(arm))
+                }
+                _ => self.pass(None),
+            };
+            if !goes_on {
+                self.evaluator.work += 1;
+                self.run.rewind(safe);
+            }
+        }
+        self.run.moves.clone()
+    }
+}
