@@ -94,6 +94,7 @@ impl Explore {
             states: self.max_states,
             bytes: self.search_memory.unwrap_or(Budget::USUAL.bytes),
             time: self.time.or(self.game.then_some(Budget::USUAL_TIME)),
+            ..Budget::USUAL
         };
         let brief = Brief {
             is_game: self.game,

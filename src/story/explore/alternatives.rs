@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::search::Search;
 use crate::bytecode::Type;
 use crate::host::{Game, Input, Need};
-use crate::story::model::{Model, Shape, Statement};
+use crate::story::model::{Expr, Model, Shape, Statement};
 use crate::story::solver::{Evaluator, Known, Pattern, is_listed, samples};
 use crate::vm::{Datum, Pc};
 
@@ -18,7 +18,7 @@ pub struct OpenValues {
     pub writes: Vec<Input>,
     /// Whether a variable may be given others than those.
     has_more_writes: bool,
-    /// The instructions that may fail only because of a value that nobody has said the game gives.
+    /// The instructions that may fail, or warn, only because of a value that nobody has said the game gives.
     pub suppositions: FxHashSet<Pc>,
 }
 
@@ -43,11 +43,11 @@ impl OpenValues {
         let export =
             |values: IndexSet<_>| values.into_iter().map(|value| evaluator.calculator.vm().export(value)).collect();
         open.answers = answers.into_iter().map(|(pc, values)| (pc, export(values))).collect();
-        let is_supposed = |loc| {
-            let read = shape.arm(model, loc).map(|arm| model.exprs.variables(arm.guard)).unwrap_or_default();
-            Pattern::of(shape, read).vars.iter().any(|&var| model.variable(var).is_open)
+        let guards = model.failures.iter().filter_map(|&(pc, loc)| Some((pc, shape.arm(model, loc)?.guard)));
+        let is_supposed = |&(_, expr): &(Pc, Expr)| {
+            Pattern::of(shape, model.exprs.variables(expr)).vars().any(|var| model.variable(var).is_open)
         };
-        open.suppositions = model.failures.iter().filter(|&&(_, loc)| is_supposed(loc)).map(|&(pc, _)| pc).collect();
+        open.suppositions = guards.chain(model.shown.iter().copied()).filter(is_supposed).map(|(pc, _)| pc).collect();
         open
     }
 }

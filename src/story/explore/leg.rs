@@ -178,6 +178,7 @@ impl Search<'_> {
         for entry in game.outputs.drain(..) {
             match entry.output {
                 Output::Line { .. } => last = Some((pc, entry.output)),
+                Output::Log { .. } if self.open.suppositions.contains(&pc) => {}
                 Output::Log { text, .. } => self.note(pc, Trouble::Warning, Fault::new(text)),
                 _ => {}
             }

@@ -17,6 +17,8 @@ mod reach;
 mod report;
 mod rounds;
 mod search;
+#[cfg(test)]
+mod tests;
 mod trail;
 mod traps;
 mod verdicts;
@@ -59,10 +61,12 @@ pub struct Budget {
     pub bytes: usize,
     /// For both. With none, only the second is timed.
     pub time: Option<Duration>,
+    /// The most that the solver spends on one question, in units of work that each take some 15 nanoseconds.
+    pub effort: u64,
 }
 
 impl Budget {
-    pub const USUAL: Self = Self { states: 500_000, bytes: 512 << 20, time: None };
+    pub const USUAL: Self = Self { states: 500_000, bytes: 512 << 20, time: None, effort: 1_400_000_000 };
     pub const USUAL_TIME: Duration = Duration::from_secs(10);
 }
 

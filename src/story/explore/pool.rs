@@ -1,7 +1,10 @@
 //! Solvers on every core, whose answers are taken in the order of the questions.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicBool, AtomicU32, AtomicUsize,
+    Ordering::{Acquire, Relaxed, Release},
+};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -10,15 +13,24 @@ use super::search::Searching;
 use crate::story::model::{Model, Shape};
 use crate::story::solver::{STACK_BYTES, Solver};
 
+/// A solver knows what was proved up to this many questions before its own, and waits for that if it must.
+const LAG: usize = 24;
+
 pub struct Pool<'a> {
     pub model: &'a Model,
     pub shape: &'a Shape,
-    pub is_dead: &'a [bool],
+    /// See [`Pool::killers`].
+    pub killers: &'a [AtomicU32],
     pub effort: u64,
     pub most_threads: usize,
 }
 
 impl Pool<'_> {
+    /// For each location: 0 if it is known to be out of reach. `take` may put in its question's number, from 1.
+    pub fn killers(is_dead: &[bool]) -> Vec<AtomicU32> {
+        is_dead.iter().map(|&is_dead| AtomicU32::new(if is_dead { 0 } else { u32::MAX })).collect()
+    }
+
     /// `take` gets each answer with its index, and None every so often while it waits. No answer depends on which
     /// thread found it, so what `take` makes of them is the same on any machine.
     pub fn solve<Q: Sync, A: Send>(
@@ -28,10 +40,16 @@ impl Pool<'_> {
         mut take: impl FnMut(Option<(usize, A)>) -> Searching<()>,
     ) -> Searching<()> {
         let (next, must_stop, (sender, receiver)) = (AtomicUsize::new(0), AtomicBool::new(false), mpsc::channel());
+        let done = AtomicUsize::new(0);
         let work = |sender: mpsc::Sender<(usize, A)>| {
-            let mut solver = Solver::new(self.model, self.shape, self.is_dead, self.effort, &must_stop);
+            let mut solver = Solver::new(self.model, self.shape, self.killers, self.effort, &must_stop);
             let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
             for index in taken.take_while(|&index| index < questions.len() && !must_stop.load(Relaxed)) {
+                let known = index.saturating_sub(LAG);
+                while done.load(Acquire) < known && !must_stop.load(Relaxed) {
+                    thread::sleep(Duration::from_micros(200));
+                }
+                solver.horizon = known as u32 + 1;
                 drop(sender.send((index, answer(&mut solver, &questions[index]))));
             }
         };
@@ -53,6 +71,7 @@ impl Pool<'_> {
                 while let Some(answer) = early.remove(&due) {
                     take(Some((due, answer)))?;
                     due += 1;
+                    done.store(due, Release);
                 }
             })();
             must_stop.store(true, Relaxed);

@@ -1,7 +1,7 @@
 //! The second stage: the solver is asked of all that is left, in rounds of growing effort, so that a few hard
 //! questions cannot keep it from the many easy ones.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use indexmap::IndexMap;
 
@@ -14,8 +14,9 @@ use crate::story::model::{Intent, Loc, Model, Shape, Var};
 use crate::story::solver::{Decision, MOST_BYTES, Reason, Solver};
 use crate::vm::Calculator;
 
-/// For one question, in units of about ten nanoseconds.
-const EFFORTS: [u64; 4] = [400_000, 6_000_000, 90_000_000, 1_400_000_000];
+/// The effort of the first round, and how much more each has than the one before.
+const FIRST_EFFORT: u64 = 400_000;
+const GROWTH: u64 = 15;
 
 /// How many rounds come before the search for traps. Only those look for failures.
 const CHEAP_ROUNDS: usize = 2;
@@ -58,13 +59,19 @@ impl Search<'_> {
         let mut agenda = Agenda { model, shape, outset, calculator: model.blueprint.build(), wants, proofs };
         // With every state tried, all that the solver can add is its reasons.
         let is_known = self.found.extent == Extent::Complete && self.found.is_exact;
-        let mut done = (0..CHEAP_ROUNDS).try_for_each(|round| self.round(game, &mut agenda, round));
-        done =
-            done.and_then(|()| if self.sites.is_empty() { self.find_traps(game, &agenda, EFFORTS[1]) } else { Ok(()) });
-        done = done.and_then(|()| {
-            (CHEAP_ROUNDS..EFFORTS.len())
-                .filter(|_| !is_known)
-                .try_for_each(|round| self.round(game, &mut agenda, round))
+        let most = self.brief.budget.effort;
+        let efforts = std::iter::successors(Some(FIRST_EFFORT.min(most)), |effort| {
+            Some(effort * GROWTH).filter(|&next| next <= most)
+        });
+        let efforts: Vec<_> = efforts.collect();
+        let cheap = efforts.len().min(CHEAP_ROUNDS);
+        let done = (0..if is_known { cheap } else { efforts.len() }).try_for_each(|round| {
+            self.round(game, &mut agenda, round, efforts[round])?;
+            if round + 1 == cheap && self.sites.is_empty() {
+                self.find_traps(game, &agenda, efforts[round])
+            } else {
+                Ok(())
+            }
         });
         let left = agenda.wants.iter().filter(|(want, _)| !self.found.trail.has(**want));
         self.found.proofs = Ok(left.map(|(&want, locs)| (want, agenda.proof(locs))).collect());
@@ -95,15 +102,15 @@ impl Search<'_> {
         wants
     }
 
-    pub(super) fn pool<'a>(&self, agenda: &'a Agenda, is_dead: &'a [bool], effort: u64) -> Pool<'a> {
+    pub(super) fn pool<'a>(&self, agenda: &'a Agenda, killers: &'a [AtomicU32], effort: u64) -> Pool<'a> {
         // A search fills no more than about this much of its tables for each unit of work.
         const BYTES_PER_WORK: usize = 8;
         let most_threads =
             (self.brief.budget.bytes / (effort as usize).saturating_mul(BYTES_PER_WORK).min(MOST_BYTES)).max(1);
-        Pool { model: agenda.model, shape: &agenda.shape, is_dead, effort, most_threads }
+        Pool { model: agenda.model, shape: &agenda.shape, killers, effort, most_threads }
     }
 
-    fn round(&mut self, game: &mut Game, agenda: &mut Agenda, round: usize) -> Searching<()> {
+    fn round(&mut self, game: &mut Game, agenda: &mut Agenda, round: usize, effort: u64) -> Searching<()> {
         let (is_dead, mut proofs) = (agenda.dead(), std::mem::take(&mut agenda.proofs));
         let Agenda { model, ref shape, ref wants, outset, ref calculator, .. } = *agenda;
         let counts = |want: Want| round < CHEAP_ROUNDS || !matches!(want, Want::Failure(_));
@@ -117,7 +124,8 @@ impl Search<'_> {
         let is_settled: Vec<_> = missing.iter().map(|_| AtomicBool::new(false)).collect();
         let answer =
             |solver: &mut Solver, &loc: &Loc| (!is_settled[loc as usize].load(Relaxed)).then(|| solver.decide(loc));
-        let done = self.pool(agenda, &is_dead, EFFORTS[round]).solve(&questions, answer, |answered| {
+        let killers = Pool::killers(&is_dead);
+        let done = self.pool(agenda, &killers, effort).solve(&questions, answer, |answered| {
             let Some((index, decision)) = answered else { return self.poll() };
             self.found.headway.questions = Some((index + 1, questions.len()));
             let loc = questions[index];
@@ -148,12 +156,22 @@ impl Search<'_> {
             let is_shared = round > 0 || matches!(proof, Proof::Impossible(_));
             for &behind in shape.dominated(loc).iter().take(if is_shared { usize::MAX } else { 1 }) {
                 is_settled[behind as usize].store(true, Relaxed);
-                if !is_dead[behind as usize] {
+                if !matches!(proofs[behind as usize], Some(Proof::Impossible(_))) {
+                    if let Proof::Impossible(_) = proof {
+                        killers[behind as usize].store(index as u32 + 1, Relaxed);
+                    }
                     proofs[behind as usize] = Some(proof.clone());
                 }
             }
             Ok(())
         });
+        if std::env::var_os("DBGR").is_some() {
+            eprintln!(
+                "round {round}: {} questions, left {:?}",
+                questions.len(),
+                self.deadline.map(|d| d - std::time::Instant::now())
+            );
+        } // DBG
         agenda.proofs = proofs;
         done
     }

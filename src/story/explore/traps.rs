@@ -1,6 +1,7 @@
 //! Asking the solvers for soft locks, or for conversations that can never end.
 
 use super::confirm::{Order, orders};
+use super::pool::Pool;
 use super::rounds::Agenda;
 use super::search::{Search, Searching, Waiting};
 use super::{Finding, Trouble};
@@ -36,7 +37,8 @@ impl Search<'_> {
         let turns = shape.order.iter().copied().filter(may_trap).filter(is_turn).map(Lead::After);
         let wanderings = (0..WANDERINGS).map(|seed| Lead::Wandering { seed });
         let leads: Vec<_> = [Lead::Everywhere].into_iter().chain(wanderings).chain(turns).collect();
-        let (aim, pool) = (Aim { goals: &goals, is_end }, self.pool(agenda, &is_dead, effort));
+        let killers = Pool::killers(&is_dead);
+        let (aim, pool) = (Aim { goals: &goals, is_end }, self.pool(agenda, &killers, effort));
         pool.solve(
             &leads,
             |solver, &lead| solver.find_traps(aim, lead),

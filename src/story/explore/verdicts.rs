@@ -73,7 +73,14 @@ impl Exploration {
         let judge = |pc: Pc, kind, want, label: Option<&str>| {
             let place = game.place_near(pc);
             let text = label.or(place.as_ref().and_then(Place::line_text)).unwrap_or_default().trim().into();
-            let id = image.line_tags(pc).map(|tags| tags.id.clone()).filter(|id| !id.is_empty());
+            let tagged = image.line_tags(pc).map(|tags| tags.id.clone()).filter(|id| !id.is_empty());
+            // Base code has no table of tags.
+            let written = place
+                .as_ref()
+                .and_then(Place::line_text)
+                .filter(|_| image.decoded(pc).base)
+                .and_then(|line| line.rsplit_once("#line:"));
+            let id = tagged.or_else(|| Some(format!("line:{}", written?.1.split_whitespace().next()?)));
             let node = image.routine_at(pc).map_or(String::new(), |node| image.routine(node).name.clone());
             let (file, line) = file_and_line(place);
             let verdict = if are_wanted || !self.trail.has(want) {

@@ -51,6 +51,13 @@ pub struct Facts {
     pub size: u32,
     /// Whether it may read what a call gave.
     pub has_answer: bool,
+    /// Those of the variables that it reads.
+    pub bits: u64,
+}
+
+/// Two sets of variables are apart if their bits are, which is quick to tell.
+pub fn bit_of(var: Var) -> u64 {
+    1 << (var % u64::BITS)
 }
 
 pub struct Exprs {
@@ -90,11 +97,17 @@ impl Exprs {
         let (index, is_new) = self.forms.insert_full(form);
         if is_new {
             let form = &self.forms[index];
-            let own = Facts { ty, depth: 1, size: 1, has_answer: matches!(form, Form::Leads { .. }) };
+            let bits = match *form {
+                Form::Variable(var) => bit_of(var),
+                Form::Leads { .. } => u64::MAX,
+                _ => 0,
+            };
+            let own = Facts { bits, ty, depth: 1, size: 1, has_answer: matches!(form, Form::Leads { .. }) };
             let facts = form.parts().iter().map(|&part| self.facts(part)).fold(own, |all, part| Facts {
                 ty,
                 depth: all.depth.max(part.depth + 1),
                 size: all.size.saturating_add(part.size),
+                bits: all.bits | part.bits,
                 has_answer: all.has_answer || part.has_answer,
             });
             self.facts.push(facts);

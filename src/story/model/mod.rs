@@ -9,13 +9,13 @@ mod lift;
 mod shape;
 
 pub use cuts::{Cuts, number};
-pub use expr::{Expr, Exprs, Form, Group, Member};
+pub use expr::{Expr, Exprs, Form, Group, Member, bit_of};
 pub use lift::{Scope, offered_by};
-pub use shape::Shape;
+pub use shape::{Habit, Shape};
 
 use smallvec::SmallVec;
 
-use crate::bytecode::Type;
+use crate::bytecode::{Opcode, Type};
 use crate::vm::{Blueprint, Pc, RoutineId, Value};
 
 /// The index of a statement.
@@ -35,6 +35,8 @@ pub struct Model {
     pub instructions: Vec<(Pc, Loc)>,
     /// Likewise, where the instruction fails.
     pub failures: Vec<(Pc, Loc)>,
+    /// The values that each instruction puts into a line or a label.
+    pub shown: Vec<(Pc, Expr)>,
     pub blueprint: Blueprint,
 }
 
@@ -159,6 +161,15 @@ impl Statement {
         }
     }
 
+    /// Whether it goes one way if a condition holds, and else the other, and does nothing more.
+    pub fn is_test(&self, exprs: &Exprs) -> bool {
+        let Self::Branch { arms, clears } = self else { return false };
+        let ([one, other], []) = (&arms[..], &clears[..]) else { return false };
+        let negates =
+            |one: &Arm, other: &Arm| matches!(*exprs.form(one.guard), Form::Not(inner) if inner == other.guard);
+        one.intent == Intent::None && other.intent == Intent::None && (negates(one, other) || negates(other, one))
+    }
+
     pub fn arms(&self) -> &[Arm] {
         if let Self::Branch { arms, .. } = self { arms } else { &[] }
     }
@@ -167,6 +178,18 @@ impl Statement {
 impl Model {
     pub fn at(&self, loc: Loc) -> &Statement {
         &self.statements[loc as usize]
+    }
+
+    /// The constant that an assignment adds to its variable, if that is all that it does.
+    pub fn added(&self, loc: Loc) -> Option<f64> {
+        let (&Statement::Assign { var, value, .. }, exprs) = (self.at(loc), &self.exprs) else { return None };
+        let (opcode, a, b) = exprs.form(value).arithmetic()?;
+        match (opcode, *exprs.form(a) == Form::Variable(var), *exprs.form(b) == Form::Variable(var)) {
+            (Opcode::Sum, true, _) => number(exprs.constant(b)?),
+            (Opcode::Sum, _, true) => number(exprs.constant(a)?),
+            (Opcode::Difference, true, _) => Some(-number(exprs.constant(b)?)?),
+            _ => None,
+        }
     }
 
     pub fn variable(&self, var: Var) -> &Variable {

@@ -7,19 +7,42 @@ use petgraph::algo::{dominators, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashSet;
 
-use super::{Arm, Exprs, Intent, Loc, Model, Var};
+use super::{Arm, Exprs, Form, Intent, Loc, Model, Var};
 
 pub struct Shape {
     /// Where the player comes back to, again and again, with most to choose from.
     pub hub: Option<Loc>,
     /// Each location that the entry leads to, after those that dominate it.
     pub order: Vec<Loc>,
-    /// For each variable.
-    pub writers: Vec<Vec<Loc>>,
-    /// For each variable, the others that its values are made of.
-    pub sources: Vec<Vec<Var>>,
     places: Vec<Place>,
-    arms_writing: Vec<OnceLock<Vec<u32>>>,
+    uses: Vec<Uses>,
+}
+
+/// How a variable is written.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Habit {
+    /// It is only ever added to.
+    Rises,
+    /// It is set to many constants, and to nothing else, as a `$room` is.
+    Labels,
+    #[default]
+    Other,
+}
+
+/// So many arms of the hub writing one variable are worth some care.
+const MANY: usize = 16;
+
+/// Of a variable.
+#[derive(Clone, Default)]
+struct Uses {
+    writers: Vec<Loc>,
+    readers: Vec<Loc>,
+    sources: Vec<Var>,
+    habit: Habit,
+    is_live_at_hub: OnceLock<bool>,
+    arms_writing: OnceLock<Vec<u32>>,
+    arms_reading: OnceLock<Vec<u32>>,
+    handiest_arms: OnceLock<Vec<u32>>,
 }
 
 #[derive(Clone, Default)]
@@ -38,15 +61,9 @@ struct Place {
 
 impl Shape {
     pub fn of(model: &Model) -> Self {
-        let count = model.variables.len();
-        let mut shape = Self {
-            hub: None,
-            order: Vec::new(),
-            writers: vec![Vec::new(); count],
-            sources: vec![Vec::new(); count],
-            places: vec![Place::default(); model.statements.len()],
-            arms_writing: vec![OnceLock::new(); count],
-        };
+        let (places, uses) =
+            (vec![Place::default(); model.statements.len()], vec![Uses::default(); model.variables.len()]);
+        let mut shape = Self { hub: None, order: Vec::new(), places, uses };
         let mut graph = DiGraph::<(), ()>::default();
         model.statements.iter().for_each(|_| _ = graph.add_node(()));
         for (loc, statement) in (0..).zip(&model.statements) {
@@ -55,19 +72,52 @@ impl Shape {
                 graph.add_edge(NodeIndex::from(loc), next.into(), ());
             }
             (0..).zip(statement.arms()).for_each(|(at, arm)| shape.places[arm.next as usize].arm = Some((loc, at)));
-            statement.writes().iter().for_each(|&var| shape.writers[var as usize].push(loc));
-            if let (&[var], &[value], []) = (statement.writes(), &statement.reads()[..], statement.arms()) {
-                shape.sources[var as usize].extend(model.exprs.variables(value));
-            }
+            shape.note_uses(model, loc);
         }
-        for sources in &mut shape.sources {
-            sources.sort_unstable();
-            sources.dedup();
+        for uses in &mut shape.uses {
+            uses.sources.sort_unstable();
+            uses.sources.dedup();
+            let constant = |&loc: &Loc| {
+                model
+                    .at(loc)
+                    .reads()
+                    .first()
+                    .and_then(|&it| model.exprs.constant(it))
+                    .filter(|_| model.at(loc).arms().is_empty())
+            };
+            if uses.writers.iter().all(|&loc| model.added(loc).is_some_and(|amount| amount > 0.0)) {
+                uses.habit = Habit::Rises;
+            } else if uses
+                .writers
+                .iter()
+                .map(constant)
+                .collect::<Option<FxHashSet<_>>>()
+                .is_some_and(|all| all.len() >= MANY)
+            {
+                uses.habit = Habit::Labels;
+            }
         }
         shape.dominate(model, &graph);
         graph.retain_edges(|graph, edge| graph.edge_endpoints(edge).is_some_and(|(from, _)| from != model.end.into()));
         shape.find_loops(model, &graph);
         shape
+    }
+
+    fn note_uses(&mut self, model: &Model, loc: Loc) {
+        let statement = model.at(loc);
+        let mut read: Vec<_> = statement.reads().into_iter().flat_map(|expr| model.exprs.variables(expr)).collect();
+        for arm in statement.arms().iter().filter(|arm| matches!(arm.intent, Intent::Pick(_))) {
+            model.exprs.visit(arm.guard, &mut |form| {
+                if let Form::Leads { group, member } = *form {
+                    read.extend(model.exprs.groups[group as usize].members[member as usize].picks);
+                }
+            });
+        }
+        read.iter().for_each(|&var| self.uses[var as usize].readers.push(loc));
+        for &var in statement.writes() {
+            self.uses[var as usize].writers.push(loc);
+            self.uses[var as usize].sources.extend(if statement.arms().is_empty() { &read[..] } else { &[] });
+        }
     }
 
     fn dominate(&mut self, model: &Model, graph: &DiGraph<(), ()>) {
@@ -151,7 +201,70 @@ impl Shape {
 
     /// Likewise to a write of a variable.
     pub fn arms_writing(&self, var: Var) -> &[u32] {
-        self.arms_writing[var as usize].get_or_init(|| self.arms_to(&self.writers[var as usize]))
+        self.uses[var as usize].arms_writing.get_or_init(|| self.arms_to(self.writers(var)))
+    }
+
+    /// Likewise to a read.
+    pub fn arms_reading(&self, var: Var) -> &[u32] {
+        let uses = &self.uses[var as usize];
+        uses.arms_reading.get_or_init(|| self.arms_to(&uses.readers))
+    }
+
+    /// Whether many arms of the hub write it, as they do a purse or a clock.
+    pub fn is_shared(&self, var: Var) -> bool {
+        self.arms_writing(var).len() >= MANY
+    }
+
+    /// Of the arms that write it, if they are many, a few that raise it, lower it and set it behind the fewest guards.
+    pub fn handiest_arms(&self, model: &Model, var: Var) -> &[u32] {
+        const FEW: usize = 3;
+        if !self.is_shared(var) {
+            return self.arms_writing(var);
+        }
+        self.uses[var as usize].handiest_arms.get_or_init(|| {
+            let guards = |&loc: &Loc| {
+                self.gates(model, loc).take(16).map(|(_, arm)| model.exprs.facts(arm.guard).size).sum::<u32>()
+            };
+            let (mut writers, sign) =
+                (self.writers(var).to_vec(), |loc: Loc| model.added(loc).map(|amount| amount > 0.0));
+            writers.sort_by_cached_key(|loc| (sign(*loc), guards(loc)));
+            let few =
+                writers.chunk_by(|&one, &other| sign(one) == sign(other)).flat_map(|alike| alike.iter().take(FEW));
+            self.arms_to(&few.copied().collect::<Vec<_>>())
+        })
+    }
+
+    pub fn writers(&self, var: Var) -> &[Loc] {
+        &self.uses[var as usize].writers
+    }
+
+    /// The variables that its values are made of.
+    pub fn sources(&self, var: Var) -> &[Var] {
+        &self.uses[var as usize].sources
+    }
+
+    pub fn habit(&self, var: Var) -> Habit {
+        self.uses[var as usize].habit
+    }
+
+    /// Whether the value that it has there can ever be read.
+    pub fn is_live_at_hub(&self, var: Var) -> bool {
+        let uses = &self.uses[var as usize];
+        *uses.is_live_at_hub.get_or_init(|| {
+            let (mut stack, mut seen) = (uses.readers.clone(), FxHashSet::default());
+            while let Some(loc) = stack.pop().filter(|_| self.hub.is_some()) {
+                let before = &self.places[loc as usize].predecessors;
+                if Some(loc) == self.hub || before.iter().any(|&before| Some(before) == self.hub) {
+                    return true;
+                }
+                stack.extend(
+                    before
+                        .iter()
+                        .filter(|&&before| uses.writers.binary_search(&before).is_err() && seen.insert(before)),
+                );
+            }
+            false
+        })
     }
 
     fn arms_to(&self, targets: &[Loc]) -> Vec<u32> {

@@ -6,10 +6,12 @@
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
-use super::projection::{Pattern, Query, Space};
+use super::pattern::Pattern;
+use super::projection::{Manner, Query, Space};
+use super::values::Span;
 use super::{Solver, Spending, Spent};
-use crate::bytecode::{Opcode, Type};
-use crate::story::model::{Form, Loc, Statement, Var, number};
+use crate::bytecode::Type;
+use crate::story::model::{Habit, Loc, Var, number};
 
 /// A variable with more writers than this belongs to no one quest.
 const MOST_WRITERS: usize = 12;
@@ -27,6 +29,8 @@ pub struct Bound {
     pub least: f64,
     pub most: f64,
     pub is_too_low: bool,
+    /// It needs a number between those, but none that steps of this size come to.
+    pub step: Option<f64>,
 }
 
 impl Solver<'_> {
@@ -38,22 +42,34 @@ impl Solver<'_> {
             return Ok(None);
         };
         let (query, mut least, mut most) =
-            (Query { goals: &[gate], surveys: true, passes: true, weights: &[] }, first, first);
+            (Query { goals: &[gate], manner: Manner::Survey { passes_goals: true }, weights: &[] }, first, first);
         for Share { weights, latches } in &shares {
             let space = self.survey(&Pattern::of(self.shape, latches.iter().copied()), Query { weights, ..query })?;
             (least, most) = (least - longest(&space, -1.0), most + longest(&space, 1.0));
         }
-        // A sum that is too large is rounded, or wraps.
-        let is_exact =
-            |sum: f64| sum.abs() < 32_768.0 || (sum.is_infinite() && self.model.variable(counter).ty != Type::INT);
-        let are_exact = is_exact(least) && is_exact(most) && is_exact(first) && (first * 256.0).fract() == 0.0;
+        let may_be_endless = self.model.variable(counter).ty != Type::INT;
+        if ![first, least, most].iter().all(|&sum| is_exact(sum) || (sum.is_infinite() && may_be_endless)) {
+            return Ok(None);
+        }
+        let step = shares
+            .iter()
+            .flat_map(|share| &share.weights)
+            .fold(0.0, |step, weight| common_divisor(step, weight.1.abs()));
         let space = self.survey(&Pattern::of(self.shape, [counter]), query)?;
-        let needed = || {
-            space.arrivals.iter().map(|&node| space.valuations[space.nodes[node as usize].valuation as usize][0].span())
+        let needed = space
+            .arrivals
+            .iter()
+            .map(|&node| space.valuations[space.nodes[node as usize].valuation as usize][0].span());
+        let Some(needed) = needed.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let mut within = needed.iter().filter(|span| least <= span.high && span.low <= most).peekable();
+        let (is_too_low, step) = (needed.iter().any(|span| most < span.low), within.peek().map(|_| step));
+        let is_missed = |span: &Span| {
+            span.low == span.high && is_exact(span.low) && step.is_some_and(|step| (span.low - first) % step != 0.0)
         };
-        let is_apart = needed().all(|span| span.is_some_and(|span| span.high < least || most < span.low));
-        let is_too_low = needed().flatten().any(|span| most < span.low);
-        Ok((are_exact && is_apart).then_some(Bound { counter, least, most, is_too_low }))
+        // Far out, a float is rounded off its steps, and it could come back from there.
+        let keeps_step =
+            least.is_finite() && most.is_finite() || step.is_none() || self.shape.habit(counter) == Habit::Rises;
+        Ok((keeps_step && within.all(is_missed)).then_some(Bound { counter, least, most, is_too_low, step }))
     }
 
     pub(super) fn survey(&mut self, pattern: &Pattern, query: Query) -> Spending<Space> {
@@ -63,14 +79,13 @@ impl Solver<'_> {
     /// None unless each write adds a constant.
     fn shares(&self, gate: Loc, counter: Var) -> Option<Vec<Share>> {
         let (model, shape) = (self.model, self.shape);
-        let (writers, tested) =
-            (&shape.writers[counter as usize], model.exprs.variables(shape.arm(model, gate)?.guard));
+        let (writers, tested) = (shape.writers(counter), model.exprs.variables(shape.arm(model, gate)?.guard));
         let (mut sets, mut owners) = (UnionFind::<usize>::new(writers.len()), IndexMap::<Var, usize>::new());
         for (index, &writer) in writers.iter().enumerate() {
             for (branch, arm) in shape.gates(model, writer).take(16).take_while(|gate| Some(gate.0) != model.between) {
                 let near = |top: Loc| {
                     move |&var: &Var| {
-                        let own = &shape.writers[var as usize];
+                        let own = shape.writers(var);
                         var != counter && own.len() <= MOST_WRITERS && own.iter().any(|&loc| shape.dominates(top, loc))
                     }
                 };
@@ -83,26 +98,24 @@ impl Solver<'_> {
         }
         let mut shares = IndexMap::<usize, Share>::new();
         for (index, &writer) in writers.iter().enumerate() {
-            shares.entry(sets.find(index)).or_default().weights.push((writer, self.added(writer)?));
+            shares
+                .entry(sets.find(index))
+                .or_default()
+                .weights
+                .push((writer, model.added(writer).filter(|&amount| is_exact(amount))?));
         }
         owners.into_iter().for_each(|(var, index)| shares.entry(sets.find(index)).or_default().latches.push(var));
         Some(shares.into_values().collect())
     }
+}
 
-    /// What an assignment adds to its variable, if that is a constant that no float rounds.
-    fn added(&self, loc: Loc) -> Option<f64> {
-        let (&Statement::Assign { var, value, .. }, exprs) = (self.model.at(loc), &self.model.exprs) else {
-            return None;
-        };
-        let (opcode, a, b) = exprs.form(value).arithmetic()?;
-        let amount = match (opcode, *exprs.form(a) == Form::Variable(var), *exprs.form(b) == Form::Variable(var)) {
-            (Opcode::Sum, true, _) => number(exprs.constant(b)?)?,
-            (Opcode::Sum, _, true) => number(exprs.constant(a)?)?,
-            (Opcode::Difference, true, _) => -number(exprs.constant(b)?)?,
-            _ => return None,
-        };
-        ((amount * 256.0).fract() == 0.0 && amount.abs() < 16_384.0).then_some(amount)
-    }
+fn common_divisor(a: f64, b: f64) -> f64 {
+    if b == 0.0 { a } else { common_divisor(b, a % b) }
+}
+
+/// Whether sums of such numbers are neither rounded nor wrapped.
+fn is_exact(number: f64) -> bool {
+    (number * 256.0).fract() == 0.0 && number.abs() < 32_768.0
 }
 
 /// The greatest sum of weights, each times `sign`, on a path to a goal. It is endless if it does not soon settle.

@@ -14,6 +14,8 @@ pub struct Evaluator<'m> {
     pub calculator: Calculator,
     /// Expressions worked out, and statements passed. Budgets are counted in this, so they do not depend on the machine.
     pub work: u64,
+    /// See [`Known::OtherLabel`].
+    pub labels: Vec<(Var, Value)>,
 }
 
 pub trait Values: Fn(Var) -> Known {}
@@ -21,7 +23,7 @@ impl<F: Fn(Var) -> Known> Values for F {}
 
 impl<'m> Evaluator<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Self { model, calculator: model.blueprint.build(), work: 0 }
+        Self { model, calculator: model.blueprint.build(), work: 0, labels: Vec::new() }
     }
 
     pub fn truth(&mut self, condition: Expr, values: &impl Values) -> Option<bool> {
@@ -50,15 +52,26 @@ impl<'m> Evaluator<'m> {
                 Known::from_truth(call.map(|(operation, given)| self.calculator.apply(operation, &given).is_err()))
             }
             &Form::Leads { group, member } => Known::from_truth(self.leads(group, member, values)),
-            form @ Form::Apply(operation, parts) => {
-                let given: SmallVec<[Known; 2]> = parts.iter().map(|&part| self.value(part, values)).collect();
-                match given.iter().map(|known| known.exact()).collect::<Option<SmallVec<[Value; 2]>>>() {
-                    // A run that fails goes no further, so any value will do.
-                    Some(exact) => self.exactly(*operation, &exact).map_or(Known::Nothing, Known::Exact),
-                    None => self.roughly(form, *operation, &given).unwrap_or(Known::Nothing),
-                }
-            }
+            form @ Form::Apply(operation, parts) => match parts[..] {
+                // Nearly every one has one or two parts, and this is the solver's hottest code.
+                [a] => match self.value(a, values) {
+                    Known::Exact(a) => self.known(*operation, &[a]),
+                    a => self.roughly(form, *operation, &[a]).unwrap_or(Known::Nothing),
+                },
+                [a, b] => match [self.value(a, values), self.value(b, values)] {
+                    [Known::Exact(a), Known::Exact(b)] => self.known(*operation, &[a, b]),
+                    given => self.roughly(form, *operation, &given).unwrap_or(Known::Nothing),
+                },
+                _ => self
+                    .arguments(expr, values)
+                    .map_or(Known::Nothing, |(operation, given)| self.known(operation, &given)),
+            },
         }
+    }
+
+    /// A run that fails goes no further, so any value will do for it.
+    fn known(&mut self, operation: Operation, given: &[Value]) -> Known {
+        self.exactly(operation, given).map_or(Known::Nothing, Known::Exact)
     }
 
     /// Of an operation, if they are all known.
@@ -109,9 +122,15 @@ impl<'m> Evaluator<'m> {
     }
 
     fn compare(&self, operation: Operation, test: Test, a: Known, b: Known) -> Option<bool> {
-        if let (Known::OtherText(var), Known::Exact(text)) | (Known::Exact(text), Known::OtherText(var)) = (a, b) {
-            let differs = self.model.variable(var).cuts.texts.contains(&text);
-            return (differs && (test == Test::EQ || test == Test::NE)).then_some(test == Test::NE);
+        let differs = match (a, b) {
+            (Known::OtherText(var), Known::Exact(text)) | (Known::Exact(text), Known::OtherText(var)) => {
+                self.model.variable(var).cuts.texts.contains(&text)
+            }
+            (Known::OtherLabel(var), Known::Exact(label)) => self.labels.contains(&(var, label)),
+            _ => false,
+        };
+        if differs {
+            return (test == Test::EQ || test == Test::NE).then_some(test == Test::NE);
         }
         let (a, b) = (self.span(operation, a)?, self.span(operation, b)?);
         let orders = [

@@ -6,6 +6,13 @@ use crate::story::model::{Expr, Form, Var};
 /// The distance of a plain `false`. A number that is off by one adds as much again.
 const UNIT: u32 = 16;
 
+#[derive(Default)]
+pub struct Blame {
+    /// With no `and`, `or` or `not` in them.
+    pub conditions: Vec<Expr>,
+    pub picks: Vec<Var>,
+}
+
 impl Evaluator<'_> {
     /// 0 if it may be as wanted. Search-based testing calls this the branch distance.
     pub fn distance(&mut self, condition: Expr, wanted: bool, values: &impl Values) -> u32 {
@@ -27,8 +34,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Adds variables that are enough to make it go wrong, if it surely does.
-    pub fn blame(&mut self, condition: Expr, wanted: bool, values: &impl Values, out: &mut Vec<Var>) {
+    /// Adds what is enough to make it go wrong, if it surely does.
+    pub fn blame(&mut self, condition: Expr, wanted: bool, values: &impl Values, out: &mut Blame) {
         let exprs = &self.model.exprs;
         match exprs.form(condition) {
             Form::Not(inner) => self.blame(*inner, !wanted, values, out),
@@ -42,11 +49,11 @@ impl Evaluator<'_> {
                 for rival in
                     self.rivals(group, member, values).into_iter().take(1).map(|rival| &members[rival as usize])
                 {
-                    out.extend(members[member as usize].picks.into_iter().chain(rival.picks));
+                    out.picks.extend(members[member as usize].picks.into_iter().chain(rival.picks));
                     self.blame(rival.passes, false, values, out);
                 }
             }
-            _ => out.extend(exprs.variables(condition)),
+            _ => out.conditions.push(condition),
         }
     }
 

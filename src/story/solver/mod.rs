@@ -4,6 +4,7 @@ mod answers;
 mod bounds;
 mod evaluate;
 mod guidance;
+mod pattern;
 mod planner;
 mod projection;
 mod reason;
@@ -11,19 +12,21 @@ mod run;
 mod traps;
 mod values;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use answers::{is_listed, samples};
 pub use evaluate::Evaluator;
-pub use projection::{MOST_BYTES, Pattern};
+pub use pattern::Pattern;
+pub use projection::MOST_BYTES;
 pub use reason::Reason;
 pub use run::Move;
 pub use traps::{Aim, Lead};
 pub use values::Known;
 
-use super::model::{Loc, Model, Shape, Var};
+use super::model::{Arm, Loc, Model, Shape, Var};
 use planner::Outcome;
 use run::{Mark, Run};
 
@@ -49,8 +52,9 @@ pub enum Decision {
 pub struct Solver<'m> {
     model: &'m Model,
     shape: &'m Shape,
-    /// For each location, whether it has been proved out of reach.
-    is_dead: &'m [bool],
+    /// For each location, the number of the question that proved it out of reach. Only those below the horizon count.
+    killers: &'m [AtomicU32],
+    pub horizon: u32,
     must_stop: &'m AtomicBool,
     evaluator: Evaluator<'m>,
     run: Run,
@@ -65,7 +69,7 @@ pub struct Solver<'m> {
     preferred: FxHashMap<Loc, u32>,
     /// Those under way, each with a variable that it is for.
     subgoals: FxHashSet<(Loc, Var)>,
-    /// The outermost goal's latest pattern.
+    /// The pattern of the latest search for a plan.
     suspects: Pattern,
 }
 
@@ -73,7 +77,7 @@ impl<'m> Solver<'m> {
     pub fn new(
         model: &'m Model,
         shape: &'m Shape,
-        is_dead: &'m [bool],
+        killers: &'m [AtomicU32],
         effort: u64,
         must_stop: &'m AtomicBool,
     ) -> Self {
@@ -81,14 +85,15 @@ impl<'m> Solver<'m> {
         Self {
             model,
             shape,
-            is_dead,
+            killers,
+            horizon: 0,
             must_stop,
             evaluator: Evaluator::new(model),
             start: run.mark(),
             run,
             effort,
             limit: 0,
-            slots: Self::no_slots(model.variables.len()),
+            slots: vec![projection::UNTRACKED; model.variables.len()],
             is_goal: vec![false; model.statements.len()],
             preferred: FxHashMap::default(),
             subgoals: FxHashSet::default(),
@@ -97,6 +102,15 @@ impl<'m> Solver<'m> {
     }
 
     pub fn decide(&mut self, goal: Loc) -> Decision {
+        /// So many writers make it worth counting before any search.
+        const MANY: usize = 24;
+        let gate = self.shape.gates(self.model, goal).next().map(|(_, arm)| arm);
+        let tested = gate.map_or(Vec::new(), |arm| self.model.exprs.variables(arm.guard));
+        let (many, few): (Vec<_>, Vec<_>) =
+            tested.into_iter().partition(|&var| self.shape.writers(var).len() >= MANY && self.effort > 1_000_000);
+        if let Some(reason) = self.count(gate, many) {
+            return Decision::Impossible(reason);
+        }
         self.renew();
         let is_stuck = match self.achieve(&[goal], Pattern::default(), false) {
             Ok(Outcome::Done) => return Decision::Reached(self.run.moves.clone()),
@@ -109,21 +123,17 @@ impl<'m> Solver<'m> {
             }
             outcome => outcome.is_ok(),
         };
-        let vars: Vec<_> = self.suspects.vars.iter().copied().collect();
+        let vars: Vec<_> = self.suspects.vars().collect();
+        let counters = vars.iter().copied().chain(few).collect::<IndexSet<_>>();
+        self.count(gate, counters).map_or(Decision::Undecided { vars, is_stuck }, Decision::Impossible)
+    }
+
+    /// Tries a proof by counting with each of a few variables.
+    fn count(&mut self, gate: Option<&Arm>, vars: impl IntoIterator<Item = Var>) -> Option<Reason> {
+        let (gate, shape) = (gate?.next, self.shape);
         self.renew();
-        let counters = vars.iter().filter(|&&var| self.shape.writers[var as usize].len() > 1).take(4);
-        for (gate, counter) in self
-            .shape
-            .gates(self.model, goal)
-            .take(1)
-            .flat_map(|(_, arm)| counters.clone().map(|&var| (arm.next, var)))
-            .collect::<Vec<_>>()
-        {
-            if let Ok(Some(bound)) = self.bound(gate, counter) {
-                return Decision::Impossible(self.reason_by_count(gate, bound));
-            }
-        }
-        Decision::Undecided { vars, is_stuck }
+        let mut counters = vars.into_iter().filter(|&var| shape.writers(var).len() > 2).take(6);
+        counters.find_map(|counter| self.bound(gate, counter).ok()?).map(|bound| self.reason_by_count(gate, bound))
     }
 
     /// Each is the moves to a trap, of which the last is the one that lost all.
@@ -133,6 +143,10 @@ impl<'m> Solver<'m> {
         // Those that were found before the effort ran out stand.
         let _ = self.traps(aim, lead, &mut found);
         found
+    }
+
+    fn is_dead(&self, loc: Loc) -> bool {
+        self.killers[loc as usize].load(Relaxed) < self.horizon
     }
 
     fn renew(&mut self) {

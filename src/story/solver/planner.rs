@@ -6,7 +6,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::projection::{Decision, Pattern, Query, Space};
+use super::guidance::Blame;
+use super::pattern::Pattern;
+use super::projection::{Decision, Manner, Node, Query, Space};
 use super::run::Mark;
 use super::{Solver, Spending};
 use crate::story::model::{Intent, Loc, Var};
@@ -28,11 +30,23 @@ pub enum Outcome {
 /// Each location on the way, with what to do there. The last is the goal.
 pub type Plan = Vec<(Loc, Decision)>;
 
+/// How the next plan is looked for.
+struct Style {
+    sketches: bool,
+    /// If it is to be a climb, the distance that the last began at.
+    climb: Option<u32>,
+    may_climb: bool,
+}
+
+impl Style {
+    const FIRST: Self = Self { sketches: true, climb: None, may_climb: true };
+}
+
 /// Where a plan did not hold.
 pub struct Flaw {
     /// Where the arm leads that could not be taken.
     goal: Loc,
-    blamed: Vec<Var>,
+    blamed: Blame,
     was_foreseen: bool,
     /// The latest point before it from which to try something else.
     safe: Mark,
@@ -57,87 +71,128 @@ impl Solver<'_> {
         is_subgoal: bool,
         preferred: &mut Vec<Loc>,
     ) -> Spending<Outcome> {
-        let (shape, start) = (self.shape, self.run.mark());
-        // The variables of each subgoal so far, and how often each flaw has been met.
-        let (mut helpers, mut met) = (Vec::<Vec<Var>>::new(), FxHashMap::<_, u32>::default());
-        let mut at_start = pattern.clone();
+        let (model, start) = (self.model, self.run.mark());
+        // The pattern of each subgoal so far, and how often each flaw has been met.
+        let (mut helpers, mut met) = (Vec::<Pattern>::new(), FxHashMap::<_, u32>::default());
+        let (mut at_start, mut style) = (pattern.clone(), Style::FIRST);
         loop {
-            if !is_subgoal {
-                self.suspects.clone_from(&pattern);
-            }
-            let space = self.project(&pattern, Query { goals, ..Query::default() })?;
-            let Some(mut plan) = space.arrivals.first().map(|&arrival| self.plan(&space, arrival)) else {
+            self.suspects.clone_from(&pattern);
+            let Some(mut plan) = self.find_plan(goals, &pattern, &mut style)? else {
                 if self.run.mark() == start {
                     return Ok(Outcome::Unreachable(pattern));
                 }
                 // What was done since has spoilt it. The next try must know more.
                 let mut helpers = std::mem::take(&mut helpers).into_iter().rev();
-                if pattern == at_start && !helpers.any(|vars| pattern.add(shape, vars)) && !pattern.sharpen() {
+                if pattern == at_start
+                    && !helpers.any(|helper| pattern.merge(&helper))
+                    && !(style.climb.is_some() && std::mem::take(&mut style.may_climb))
+                    && !pattern.sharpen()
+                {
                     return Ok(Outcome::Stuck(pattern));
                 }
                 at_start.clone_from(&pattern);
                 met.clear();
+                style = Style { may_climb: style.may_climb, ..Style::FIRST };
                 self.run.rewind(start);
                 continue;
             };
-            drop(space);
             self.prefer(&plan, preferred);
-            if is_subgoal && !self.cut_to_preparation(&mut plan, &pattern) {
-                return Ok(if self.run.mark() == start { Outcome::Stuck(pattern) } else { Outcome::Done });
+            let (is_whole, before) = (plan.last().is_some_and(|last| goals.contains(&last.0)), self.run.mark());
+            if is_subgoal && is_whole && !self.cut_to_preparation(&mut plan, &pattern) {
+                return Ok(if before == start { Outcome::Stuck(pattern) } else { Outcome::Done });
             }
-            let before = self.run.mark();
             let Err(Flaw { goal, blamed, was_foreseen, safe }) = self.follow(&plan, &pattern) else {
-                return Ok(Outcome::Done);
+                if is_whole { return Ok(Outcome::Done) } else { continue }
             };
             drop(plan);
+            if std::env::var_os("DBG").is_some() {
+                eprintln!(
+                    "DBG d{} goals {:?} flaw {goal} fore {was_foreseen} work {} pat {:?}",
+                    self.subgoals.len(),
+                    &goals[..goals.len().min(2)],
+                    self.evaluator.work,
+                    pattern.vars().map(|v| &model.variable(v).name).collect::<Vec<_>>()
+                );
+            } // DBG
             self.run.rewind(safe);
-            let mut own = Pattern::of(shape, blamed);
-            let Some(&culprit) = own.vars.iter().find(|&var| !pattern.vars.contains(var)) else {
+            let mut own = Pattern::for_conditions(model, self.shape, &blamed.conditions, &blamed.picks);
+            let Some(culprit) = own.vars().find(|&var| !pattern.has(var)) else {
                 self.run.rewind(before);
-                if pattern.sharpen() { continue } else { return Ok(Outcome::Stuck(pattern)) }
+                if pattern.merge(&own) || pattern.sharpen() { continue } else { return Ok(Outcome::Stuck(pattern)) }
             };
             let mut count = |is_surprise| {
                 let times = met.entry((goal, culprit, is_surprise)).or_default();
                 *times += 1;
                 *times
             };
-            // The plan itself has changed what it counted on, and the next will see that.
+            // The plan has used up what it counted on, as a chest is emptied. From here on, it looks only a step ahead.
             if !was_foreseen && safe != before && count(true) == 1 {
+                style.climb = style.may_climb.then_some(u32::MAX);
                 continue;
             }
-            let lasts =
-                own.vars.iter().any(|var| !pattern.vars.contains(var) && self.model.variable(*var).kind.lasts());
+            let lasts = own.vars().any(|var| !pattern.has(var) && model.variable(var).kind.lasts());
             if lasts && count(false) <= 2 && self.subgoals.len() < MOST_NESTED && self.subgoals.insert((goal, culprit))
             {
                 let outcome = self.achieve(&[goal], own.clone(), true);
                 self.subgoals.remove(&(goal, culprit));
                 match outcome? {
                     Outcome::Done => {
-                        helpers.push(own.vars.into_iter().collect());
+                        helpers.push(own);
                         continue;
                     }
                     Outcome::Unreachable(used) | Outcome::Stuck(used) => own = used,
                 }
             }
-            pattern.add(shape, own.vars);
-            pattern.level = pattern.level.max(own.level.min(2));
+            pattern.merge(&own);
         }
+    }
+
+    /// Tries a sketch first, where that is much less work, and takes it if it needs nothing prepared.
+    fn find_plan(&mut self, goals: &[Loc], pattern: &Pattern, style: &mut Style) -> Spending<Option<Plan>> {
+        let (model, shape) = (self.model, self.shape);
+        let mut search = |manner| {
+            let space = self.project(pattern, Query { goals, manner, weights: &[] })?;
+            Ok((space.arrivals.first().map(|&arrival| self.plan(&space, arrival)), space.distance))
+        };
+        let is_wide = |var| shape.is_shared(var);
+        let is_sound = |plan: &Plan| {
+            let narrow = |loc: Loc| model.at(loc).writes().iter().any(|&var| pattern.has(var) && !is_wide(var));
+            // The goal's own conversation would be no different in a whole plan, nor would those of other variables.
+            let mut rounds = plan.split(|step| Some(step.0) == shape.hub).rev().skip(1);
+            rounds.all(|steps| !steps.iter().any(|step| step.1.is_doubtful) || steps.iter().any(|step| narrow(step.0)))
+        };
+        if style.sketches && pattern.vars().any(is_wide) {
+            match search(Manner::Sketch)?.0.filter(is_sound) {
+                None => style.sketches = style.climb.is_none(),
+                sketch => return Ok(sketch),
+            }
+        }
+        if let Some(last) = style.climb.take() {
+            // One that got no nearer would go on for ever.
+            if let (plan, distance) = search(Manner::Climb)?
+                && (distance < last || plan.is_none())
+            {
+                style.climb = Some(distance);
+                return Ok(plan);
+            }
+        }
+        Ok(search(Manner::Plan)?.0)
     }
 
     pub(super) fn plan(&mut self, space: &Space, arrival: u32) -> Plan {
         let parent = |&index: &u32| (index != 0).then(|| space.nodes[index as usize].parent);
-        let mut nodes: Vec<_> =
+        let nodes: Vec<_> =
             std::iter::successors(Some(arrival), parent).map(|index| &space.nodes[index as usize]).collect();
-        nodes.reverse();
-        let mut plan = Plan::new();
-        for pair in nodes.windows(2) {
-            let statement = self.model.at(pair[0].loc);
-            plan.push((pair[0].loc, pair[1].decision));
-            let first = statement.next().or_else(|| Some(statement.arms().get(pair[1].decision.arm as usize)?.next));
-            let between = std::iter::successors(first, |&loc| self.model.at(loc).next());
-            plan.extend(between.take_while(|&loc| loc != pair[1].loc).map(|loc| (loc, Decision::default())));
+        let (mut plan, mut loc) = (Plan::new(), space.nodes[0].loc);
+        for &&Node { decision, length, turns, .. } in nodes.iter().rev().skip(1) {
+            let between = (0..length).map(|at| Decision { arm: (turns >> at & 1) as u32, ..Decision::default() });
+            for decision in [decision].into_iter().chain(between) {
+                plan.push((loc, decision));
+                loc =
+                    self.model.at(loc).next().unwrap_or_else(|| self.model.at(loc).arms()[decision.arm as usize].next);
+            }
         }
-        plan.push((space.nodes[arrival as usize].loc, Decision::default()));
+        plan.push((loc, Decision::default()));
         self.evaluator.work += plan.len() as u64;
         plan
     }
@@ -156,7 +211,7 @@ impl Solver<'_> {
 
     /// Leaves of a subgoal's plan only what changes its variables. False if nothing does.
     fn cut_to_preparation(&self, plan: &mut Plan, pattern: &Pattern) -> bool {
-        let lasts = |var: &Var| pattern.vars.contains(var) && self.model.variable(*var).kind.lasts();
+        let lasts = |var: &Var| pattern.has(*var) && self.model.variable(*var).kind.lasts();
         let writes = |&(loc, _): &(Loc, Decision)| {
             self.model.at(loc).arms().is_empty() && self.model.at(loc).writes().iter().any(lasts)
         };
@@ -180,7 +235,7 @@ impl Solver<'_> {
             has_progress |= self.changes(loc, pattern);
             let Some(arm) = arm else {
                 if !self.pass(decision.answer) {
-                    return Err(Flaw { goal: loc, blamed: Vec::new(), was_foreseen: true, safe });
+                    return Err(Flaw { goal: loc, blamed: Blame::default(), was_foreseen: true, safe });
                 }
                 index += 1;
                 continue;
@@ -190,7 +245,7 @@ impl Solver<'_> {
             } else if let Some(rejoined) = self.rejoin(plan, index, pattern) {
                 index = rejoined;
             } else {
-                let mut blamed = Vec::new();
+                let mut blamed = Blame::default();
                 if self.evaluator.truth(arm.guard, &|var| self.run.settled(var)) == Some(false) {
                     self.evaluator.blame(arm.guard, true, &|var| self.run.settled(var), &mut blamed);
                 } else {
@@ -203,7 +258,7 @@ impl Solver<'_> {
     }
 
     fn changes(&self, loc: Loc, pattern: &Pattern) -> bool {
-        self.model.at(loc).arms().is_empty() && self.model.at(loc).writes().iter().any(|var| pattern.vars.contains(var))
+        self.model.at(loc).arms().is_empty() && self.model.at(loc).writes().iter().any(|var| pattern.has(*var))
     }
 
     /// Goes another way at a branch, if that comes back to the plan with the pattern's variables as they were.

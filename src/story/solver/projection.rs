@@ -1,17 +1,20 @@
-//! Searching the model with only a few variables kept: a *pattern*. A guard on any other may go either way.
+//! Searching the model with only the variables of a pattern. A guard on any other may go either way.
 //!
 //! So what this search cannot reach is out of reach for good. What it can reach is only a plan.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
+use std::mem::{replace, take};
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
+use super::pattern::Pattern;
 use super::values::{Grid, Known};
 use super::{Solver, Spending, Spent};
-use crate::story::model::{Arm, Expr, Intent, Kind, Loc, Shape, Statement, Var};
+use crate::story::model::{Arm, Expr, Intent, Kind, Loc, Statement, Var, bit_of};
 use crate::vm::Value;
 
 /// What a plan pays for an input, and for a guard that fails as the variables left out now stand.
@@ -24,50 +27,29 @@ pub const MOST_BYTES: usize = 160 << 20;
 /// The cost of a node that has been expanded, or that a cheaper one stands for. No other can replace it.
 const SPENT: u32 = 0;
 
-const UNTRACKED: u32 = u32::MAX;
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Pattern {
-    pub vars: IndexSet<Var, FxBuildHasher>,
-    /// See [`Grid::new`].
-    pub level: u32,
-}
-
-impl Pattern {
-    /// Adds variables with all that they are made of, and says whether any was new.
-    pub fn add(&mut self, shape: &Shape, vars: impl IntoIterator<Item = Var>) -> bool {
-        let (before, mut next) = (self.vars.len(), self.vars.len());
-        self.vars.extend(vars);
-        while let Some(&var) = self.vars.get_index(next) {
-            self.vars.extend(&shape.sources[var as usize]);
-            next += 1;
-        }
-        next > before
-    }
-
-    pub fn of(shape: &Shape, vars: impl IntoIterator<Item = Var>) -> Self {
-        let mut pattern = Self::default();
-        pattern.add(shape, vars);
-        pattern
-    }
-
-    /// False if its grids are as fine as they get.
-    pub fn sharpen(&mut self) -> bool {
-        self.level += 1;
-        self.level <= 4
-    }
-}
+/// The slot of a variable that is not in the pattern.
+pub const UNTRACKED: u32 = u32::MAX;
 
 /// What to search for.
 #[derive(Clone, Copy, Default)]
 pub struct Query<'a> {
     pub goals: &'a [Loc],
-    /// Goes through all that it can reach, and keeps the edges. Else it stops at the first goal.
-    pub surveys: bool,
-    /// In a survey, paths go on past a goal.
-    pub passes: bool,
+    pub manner: Manner,
     /// What passing a location adds to an edge.
     pub weights: &'a [(Loc, f64)],
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Manner {
+    /// It stops at the first goal.
+    #[default]
+    Plan,
+    /// Likewise, but of a variable that many conversations write, it tries only the handiest.
+    Sketch,
+    /// It stops too when it is back at the hub, and nearer to the goal with no doubt on the way.
+    Climb,
+    /// It goes through all that it can reach, and keeps the edges.
+    Survey { passes_goals: bool },
 }
 
 /// What a search has found.
@@ -77,21 +59,27 @@ pub struct Space {
     /// Each has a value for each variable of the pattern.
     pub valuations: IndexSet<Box<[Known]>, FxBuildHasher>,
     pub edges: Vec<(u32, u32, f64)>,
-    /// The nodes that stand at a goal.
+    /// The nodes that stand at a goal, or that a climb stopped at.
     pub arrivals: Vec<u32>,
     /// The nodes that a survey had no time for.
     pub frontier: Vec<u32>,
+    /// Of its first node, from the guards above the goal.
+    pub distance: u32,
 }
 
-/// A state at a branch, a join, a goal, or a statement that gives one of several values.
-#[derive(Clone, Copy)]
+/// A state at a goal, or at a statement with more than one way on.
+#[derive(Clone, Copy, Default)]
 pub struct Node {
     pub loc: Loc,
     pub valuation: u32,
     pub parent: u32,
     /// What was done at the parent.
     pub decision: Decision,
+    /// How many statements lie between, and a bit for each that is set where a test failed.
+    pub length: u8,
+    pub turns: u64,
     cost: u32,
+    has_doubt: bool,
     /// How many of the guards that the goal lies behind it has passed.
     passed: u8,
 }
@@ -106,16 +94,26 @@ pub struct Decision {
 
 struct Search<'s, 'm> {
     solver: &'s mut Solver<'m>,
-    pattern: &'s Pattern,
     query: Query<'s>,
     space: Space,
+    vars: Vec<Var>,
+    /// See [`bit_of`].
+    bits: u64,
     grids: Vec<Grid>,
     /// The arms of the hub that can make a difference.
     arms: Vec<u32>,
+    /// More of them, which touch only shared variables. All that matters of these is what they can make of those.
+    background: Vec<u32>,
+    /// The variables that are not shared.
+    own: Vec<Var>,
+    /// For values of the shared variables, the cheapest background arm to each outcome.
+    useful: FxHashMap<u32, Vec<u32>>,
     /// The nearest guards above the goal that the pattern can tell of, outermost first, each with where it leads.
     hints: Vec<(Expr, Loc)>,
-    /// The slots that hold answers.
-    answers: Vec<usize>,
+    /// The variables that nothing reads again after a join, and after the hub.
+    dead_at_joins: Vec<Var>,
+    dead_at_hub: Vec<Var>,
+    is_cut_short: bool,
     seen: FxHashMap<(Loc, u32), u32>,
     /// Nearest to the goal's guards first, and then cheapest.
     queue: BinaryHeap<Reverse<(u32, u32, u32)>>,
@@ -124,192 +122,280 @@ struct Search<'s, 'm> {
 impl Solver<'_> {
     /// Begins where the run stands. A survey that runs out gives what it has, with a frontier.
     pub(super) fn project(&mut self, pattern: &Pattern, query: Query) -> Spending<Space> {
-        let (model, shape) = (self.model, self.shape);
-        (0..).zip(&pattern.vars).for_each(|(slot, &var)| self.slots[var as usize] = slot);
+        let (model, shape, is_survey) = (self.model, self.shape, matches!(query.manner, Manner::Survey { .. }));
+        (0..).zip(pattern.vars()).for_each(|(slot, var)| self.slots[var as usize] = slot);
         query.goals.iter().for_each(|&goal| self.is_goal[goal as usize] = true);
-        let places = query.goals.iter().copied().chain(query.weights.iter().map(|weight| weight.0));
-        let leading = places.flat_map(|loc| shape.arms_leading(loc));
-        let mut arms: Vec<_> =
-            leading.chain(pattern.vars.iter().flat_map(|&var| shape.arms_writing(var))).copied().collect();
-        // A menu that forgets its options does so on every arm.
-        if let Some(hub) = shape.hub.filter(|&hub| Some(hub) != model.between).map(|hub| model.at(hub))
-            && hub.writes().iter().any(|var| pattern.vars.contains(var))
-        {
-            arms.extend(0..hub.arms().len() as u32);
-        }
-        arms.sort_unstable();
-        arms.dedup();
-        self.evaluator.work += (arms.len() + 8 * pattern.vars.len() + query.goals.len()) as u64;
+        self.evaluator.labels = pattern.labels(shape).collect();
+        let (arms, background) = self.arms(pattern, query);
         let mut search = Search {
-            grids: pattern
-                .vars
-                .iter()
-                .map(|&var| Grid::new(&model.variable(var).cuts.numbers, pattern.level))
-                .collect(),
-            answers: (0..pattern.vars.len())
-                .filter(|&slot| model.variable(pattern.vars[slot]).kind == Kind::Answer)
-                .collect(),
-            hints: if query.surveys { Vec::new() } else { self.hints(pattern, query.goals) },
+            grids: pattern.grids(model, shape),
+            bits: pattern.vars().map(bit_of).fold(0, |all, bit| all | bit),
+            dead_at_joins: pattern.vars().filter(|&var| model.variable(var).kind == Kind::Answer).collect(),
+            dead_at_hub: pattern.vars().filter(|&var| !shape.is_live_at_hub(var)).collect(),
+            hints: if is_survey { Vec::new() } else { self.hints(pattern, query.goals) },
+            arms,
+            background,
+            own: pattern.vars().filter(|&var| !shape.is_shared(var)).collect(),
+            useful: FxHashMap::default(),
+            vars: pattern.vars().collect(),
             solver: self,
-            pattern,
             query,
             space: Space::default(),
-            arms,
+            is_cut_short: false,
             seen: FxHashMap::default(),
             queue: BinaryHeap::new(),
         };
         let (done, Search { mut space, queue, .. }) = (search.run(), search);
-        pattern.vars.iter().for_each(|&var| self.slots[var as usize] = UNTRACKED);
+        pattern.vars().for_each(|var| self.slots[var as usize] = UNTRACKED);
         query.goals.iter().for_each(|&goal| self.is_goal[goal as usize] = false);
-        if query.surveys {
+        if is_survey {
             space.frontier = queue.into_iter().map(|Reverse((.., node))| node).collect();
         }
-        if query.surveys { Ok(space) } else { done.map(|()| space) }
+        if is_survey { Ok(space) } else { done.map(|()| space) }
+    }
+
+    /// Those of the foreground and the background. Any other comes back to the hub with the pattern's variables as they were.
+    fn arms(&mut self, pattern: &Pattern, query: Query) -> (Vec<u32>, Vec<u32>) {
+        let (model, shape) = (self.model, self.shape);
+        let places = query.goals.iter().copied().chain(query.weights.iter().map(|weight| weight.0));
+        let writing = |var| {
+            if query.manner == Manner::Sketch { shape.handiest_arms(model, var) } else { shape.arms_writing(var) }
+        };
+        let mut arms: Vec<_> =
+            places.flat_map(|loc| shape.arms_leading(loc)).chain(pattern.vars().flat_map(writing)).copied().collect();
+        // A menu that forgets its options does so on every arm.
+        if let Some(hub) = shape.hub.filter(|&hub| Some(hub) != model.between).map(|hub| model.at(hub))
+            && hub.writes().iter().any(|&var| pattern.has(var))
+        {
+            arms.extend(0..hub.arms().len() as u32);
+        }
+        self.evaluator.work += (64 + arms.len() + 16 * pattern.len() + query.goals.len()) as u64;
+        arms.sort_unstable();
+        arms.dedup();
+        let mut own = pattern.vars().filter(|&var| !shape.is_shared(var) && model.variable(var).kind.lasts());
+        let is_whole = !matches!(query.manner, Manner::Sketch | Manner::Survey { passes_goals: false })
+            && query.weights.is_empty();
+        if !is_whole || own.next().is_none() || !pattern.vars().any(|var| shape.is_shared(var)) {
+            return (arms, Vec::new());
+        }
+        let touching = pattern
+            .vars()
+            .filter(|&var| !shape.is_shared(var))
+            .flat_map(|var| [shape.arms_writing(var), shape.arms_reading(var)]);
+        let foreground: FxHashSet<_> =
+            touching.chain(query.goals.iter().map(|&goal| shape.arms_leading(goal))).flatten().collect();
+        self.evaluator.work += foreground.len() as u64;
+        arms.into_iter().partition(|arm| foreground.contains(arm))
     }
 
     fn hints(&self, pattern: &Pattern, goals: &[Loc]) -> Vec<(Expr, Loc)> {
         let &[goal] = goals else { return Vec::new() };
         let tells = |arm: &&Arm| {
             matches!(arm.intent, Intent::Pick(_))
-                || self.model.exprs.variables(arm.guard).iter().any(|var| pattern.vars.contains(var))
+                || self.model.exprs.variables(arm.guard).into_iter().any(|var| pattern.has(var))
         };
-        let gates = self.shape.gates(self.model, goal).take(if pattern.vars.is_empty() { 0 } else { 16 });
+        let gates = self.shape.gates(self.model, goal).take(if pattern.len() == 0 { 0 } else { 16 });
         let mut hints: Vec<_> =
             gates.map(|(_, arm)| arm).filter(tells).take(4).map(|arm| (arm.guard, arm.next)).collect();
         hints.reverse();
         hints
     }
-
-    pub(super) fn no_slots(count: usize) -> Vec<u32> {
-        vec![UNTRACKED; count]
-    }
 }
 
 impl Search<'_, '_> {
     fn run(&mut self) -> Spending<()> {
-        let first = self.pattern.vars.iter().map(|&var| self.solver.run.settled(var)).collect();
-        let valuation = self.space.valuations.insert_full(first).0 as u32;
-        self.add(
-            Node { loc: self.solver.run.at, valuation, parent: 0, decision: Decision::default(), cost: 1, passed: 0 },
-            0.0,
-        );
-        while let Some(&Reverse((.., index))) = self.queue.peek() {
+        self.space.valuations.insert(self.vars.iter().map(|&var| self.solver.run.settled(var)).collect());
+        let loc = self.solver.run.at;
+        let valuation = if Some(loc) == self.solver.shape.hub { self.at_hub(0) } else { 0 };
+        self.add(Node { loc, valuation, cost: 1, ..Node::default() }, 0.0);
+        self.space.distance = self.queue.peek().map_or(0, |first| first.0.0);
+        while let Some(&Reverse((distance, _, index))) = self.queue.peek() {
             self.solver.check()?;
-            let values = self.space.valuations.len() * (size_of::<Known>() * self.pattern.vars.len() + 64);
+            let values = self.space.valuations.len() * (size_of::<Known>() * self.vars.len() + 64);
             if values + self.space.nodes.len() * 2 * (size_of::<Node>() + 32) + self.space.edges.len() * 32 > MOST_BYTES
             {
                 return Err(Spent);
             }
             self.queue.pop();
-            if self.space.nodes[index as usize].cost == SPENT {
+            let node = self.space.nodes[index as usize];
+            let has_climbed = self.query.manner == Manner::Climb
+                && Some(node.loc) == self.solver.shape.hub
+                && distance < self.space.distance
+                && !node.has_doubt;
+            if node.cost == SPENT {
                 continue;
-            }
-            if self.solver.is_goal[self.space.nodes[index as usize].loc as usize] {
+            } else if self.solver.is_goal[node.loc as usize] || has_climbed {
                 self.space.arrivals.push(index);
-                match self.query {
-                    Query { surveys: false, .. } => break,
-                    Query { passes: false, .. } => continue,
-                    _ => {}
+                match self.query.manner {
+                    Manner::Survey { passes_goals: true } => {}
+                    Manner::Survey { passes_goals: false } => continue,
+                    _ => break,
                 }
             }
             self.expand(index);
+            if self.is_cut_short {
+                self.queue.push(Reverse((distance, 0, index)));
+                return Err(Spent);
+            }
         }
         Ok(())
     }
 
     fn expand(&mut self, index: u32) {
-        let (model, node) = (self.solver.model, self.space.nodes[index as usize]);
-        let child = Node { parent: index, decision: Decision::default(), ..node };
-        let weight = self.weight(node.loc);
+        // As each of its children begins.
+        let node = Node {
+            parent: index,
+            decision: Decision::default(),
+            length: 0,
+            turns: 0,
+            ..self.space.nodes[index as usize]
+        };
         self.space.nodes[index as usize].cost = SPENT;
-        match model.at(node.loc) {
-            statement @ Statement::Branch { arms, .. } => {
-                let (is_hub, valuation) =
-                    (self.solver.shape.hub == Some(node.loc), self.cleared(node, statement.writes()));
-                let preferred = self.solver.preferred.get(&node.loc).copied().filter(|_| !is_hub);
-                for position in 0..if is_hub { self.arms.len() } else { arms.len() } {
-                    let at = if is_hub { self.arms[position] } else { position as u32 };
-                    let arm = &arms[at as usize];
-                    let Some(is_doubtful) = self.may_hold(arm.guard, node.valuation) else { continue };
-                    let price = if arm.intent == Intent::None {
-                        0
-                    } else {
-                        INPUT + u32::from(preferred.is_some_and(|it| it != at))
-                    };
-                    let hint = self.hints.iter().position(|&(_, next)| next == arm.next);
-                    let passed = hint.map_or(if is_hub { 0 } else { node.passed }, |at| at as u8 + 1);
-                    let (decision, cost) = (
-                        Decision { arm: at, answer: None, is_doubtful },
-                        node.cost + price + DOUBT * u32::from(is_doubtful),
-                    );
-                    self.walk(Node { loc: arm.next, valuation, decision, cost, passed, ..child }, weight);
-                }
-            }
-            &Statement::Ask { var, next, .. } if self.slot(var).is_some() => {
+        let weight = self.weight(node.loc);
+        match self.solver.model.at(node.loc) {
+            Statement::Branch { arms, clears } => self.branch(node, arms, clears, weight),
+            &Statement::Ask { var, next, .. } if self.is_tracked(var) => {
                 let values = lookup(&self.solver.slots, &self.space.valuations[node.valuation as usize]);
                 let answers = self.solver.evaluator.answers(node.loc, &values);
                 drop(values);
                 for answer in answers.values {
-                    let (decision, valuation) = (
-                        Decision { answer: Some(answer), ..child.decision },
-                        self.with(node.valuation, var, Known::Exact(answer)),
-                    );
-                    self.walk(Node { loc: next, valuation, decision, cost: node.cost + 1, ..child }, weight);
+                    let decision = Decision { answer: Some(answer), ..node.decision };
+                    let valuation = self.with(node.valuation, var, Known::Exact(answer));
+                    self.walk(Node { loc: next, valuation, decision, cost: node.cost + 1, ..node }, weight);
                 }
-                for rest in answers.rest.into_iter().flat_map(|rest| self.fit(var, rest)).collect::<Vec<_>>() {
+                for rest in answers.rest.map(|rest| self.fit(var, rest)).unwrap_or_default() {
                     let valuation = self.with(node.valuation, var, rest);
-                    self.walk(Node { loc: next, valuation, cost: node.cost + DOUBT, ..child }, weight);
+                    self.walk(Node { loc: next, valuation, cost: node.cost + DOUBT, ..node }, weight);
                 }
             }
             statement => {
                 let Some(next) = statement.next() else { return };
                 for valuation in self.after(statement, node.valuation) {
-                    self.walk(Node { loc: next, valuation, ..child }, weight);
+                    self.walk(Node { loc: next, valuation, ..node }, weight);
                 }
             }
         }
     }
 
-    /// Goes on to where a node is needed.
-    fn walk(&mut self, mut node: Node, mut weight: f64) {
-        let (model, shape) = (self.solver.model, self.solver.shape);
-        while !self.solver.is_dead[node.loc as usize] {
-            self.solver.evaluator.work += 1;
-            let statement = model.at(node.loc);
-            if shape.is_join(node.loc) {
-                for at in 0..self.answers.len() {
-                    node.valuation = self.with(node.valuation, self.pattern.vars[self.answers[at]], Known::Nothing);
-                }
-            }
-            let asks = matches!(*statement, Statement::Ask { var, .. } if self.slot(var).is_some());
-            let is_plain = !shape.is_join(node.loc) && !self.solver.is_goal[node.loc as usize] && !asks;
-            match statement.next().filter(|_| is_plain).map(|next| (next, self.after(statement, node.valuation))) {
-                Some((next, valuations)) if valuations.len() == 1 => {
-                    weight += self.weight(node.loc);
-                    (node.loc, node.valuation) = (next, valuations[0]);
-                }
-                _ => return self.add(node, weight),
+    fn branch(&mut self, node: Node, arms: &[Arm], clears: &[Var], weight: f64) {
+        let (is_hub, mut valuation) = (self.solver.shape.hub == Some(node.loc), node.valuation);
+        for slot in 0..if clears.is_empty() { 0 } else { self.vars.len() } {
+            if matches!(self.solver.model.variable(self.vars[slot]).kind, Kind::Offered(_))
+                && clears.contains(&self.vars[slot])
+            {
+                valuation = self.with(valuation, self.vars[slot], Known::Exact(Value::int(0)));
             }
         }
+        let preferred = self.solver.preferred.get(&node.loc).copied().filter(|_| !is_hub);
+        let listed = if is_hub { self.arms_at_hub(node) } else { Vec::new() };
+        for at in listed.into_iter().chain(0..if is_hub { 0 } else { arms.len() as u32 }) {
+            let arm = &arms[at as usize];
+            let is_doubtful = match self.holds(arm.guard, node.valuation) {
+                Some(false) => continue,
+                Some(true) => false,
+                None => self.fails_as_things_stand(arm.guard, node.valuation),
+            };
+            let price =
+                if arm.intent == Intent::None { 0 } else { INPUT + u32::from(preferred.is_some_and(|it| it != at)) };
+            let (decision, cost) =
+                (Decision { arm: at, answer: None, is_doubtful }, node.cost + price + DOUBT * u32::from(is_doubtful));
+            self.walk(
+                Node { loc: arm.next, valuation, decision, cost, has_doubt: node.has_doubt || is_doubtful, ..node },
+                weight,
+            );
+        }
+    }
+
+    fn arms_at_hub(&mut self, node: Node) -> Vec<u32> {
+        if self.background.is_empty() {
+            return self.arms.clone();
+        }
+        let shared = (0..self.own.len()).fold(node.valuation, |it, at| self.with(it, self.own[at], Known::Nothing));
+        if !self.useful.contains_key(&shared) {
+            let useful = self.useful_arms(Node { loc: node.loc, valuation: shared, cost: 1, ..Node::default() });
+            self.useful.insert(shared, useful);
+        }
+        [&self.arms[..], &self.useful[&shared]].concat()
+    }
+
+    /// Searches the background once round, in tables of its own.
+    fn useful_arms(&mut self, hub: Node) -> Vec<u32> {
+        let tables =
+            (take(&mut self.space.nodes), take(&mut self.space.edges), take(&mut self.seen), take(&mut self.queue));
+        let (foreground, hints, mut useful) =
+            (replace(&mut self.arms, take(&mut self.background)), take(&mut self.hints), Vec::new());
+        self.add(hub, 0.0);
+        while let Some(Reverse((.., index))) = self.queue.pop().filter(|_| self.solver.check().is_ok()) {
+            let (nodes, node) = (&self.space.nodes, self.space.nodes[index as usize]);
+            if node.cost != SPENT && index > 0 && node.loc == hub.loc {
+                let first =
+                    std::iter::successors(Some(&node), |node| (node.parent > 0).then(|| &nodes[node.parent as usize]));
+                useful.extend(first.last().map(|first| first.decision.arm).filter(|arm| !useful.contains(arm)));
+            } else if node.cost != SPENT {
+                self.expand(index);
+            }
+        }
+        (self.space.nodes, self.space.edges, self.seen, self.queue) = tables;
+        (self.background, self.hints) = (replace(&mut self.arms, foreground), hints);
+        self.is_cut_short |= self.solver.check().is_err();
+        useful
+    }
+
+    /// Goes on for as long as there is just one way.
+    fn walk(&mut self, mut node: Node, mut weight: f64) {
+        let (model, shape) = (self.solver.model, self.solver.shape);
+        while !self.solver.is_dead(node.loc) {
+            self.solver.evaluator.work += 1;
+            if let Some(at) = self.hints.iter().position(|&(_, next)| next == node.loc) {
+                node.passed = at as u8 + 1;
+            }
+            if Some(node.loc) == shape.hub {
+                node.valuation = self.at_hub(node.valuation);
+                return self.add(Node { passed: 0, ..node }, weight);
+            } else if !self.dead_at_joins.is_empty() && shape.is_join(node.loc) {
+                node.valuation = (0..self.dead_at_joins.len())
+                    .fold(node.valuation, |it, at| self.with(it, self.dead_at_joins[at], Known::Nothing));
+            }
+            let (statement, here) = (model.at(node.loc), node.loc);
+            let way = match statement {
+                _ if self.solver.is_goal[here as usize] || u32::from(node.length) == u64::BITS => None,
+                Statement::Branch { arms, .. } if statement.is_test(&model.exprs) => {
+                    self.holds(arms[0].guard, node.valuation).map(|holds| {
+                        node.turns |= u64::from(!holds) << node.length;
+                        (arms[usize::from(!holds)].next, node.valuation)
+                    })
+                }
+                &Statement::Ask { var, .. } if self.is_tracked(var) => None,
+                _ => statement.next().and_then(|next| match self.after(statement, node.valuation)[..] {
+                    [valuation] => Some((next, valuation)),
+                    _ => None,
+                }),
+            };
+            let Some((loc, valuation)) = way else { return self.add(node, weight) };
+            weight += self.weight(here);
+            node = Node { loc, valuation, length: node.length + 1, ..node };
+        }
+    }
+
+    fn at_hub(&mut self, valuation: u32) -> u32 {
+        (0..self.dead_at_hub.len()).fold(valuation, |it, at| self.with(it, self.dead_at_hub[at], Known::Nothing))
     }
 
     fn add(&mut self, node: Node, weight: f64) {
-        let (fresh, is_first) = (self.space.nodes.len() as u32, self.space.nodes.is_empty());
-        let (index, is_better) = match self.seen.entry((node.loc, node.valuation)) {
-            Entry::Vacant(entry) => (*entry.insert(fresh), true),
-            Entry::Occupied(mut entry)
-                if !self.query.surveys && node.cost < self.space.nodes[*entry.get() as usize].cost =>
-            {
+        let (fresh, is_survey) = (self.space.nodes.len() as u32, matches!(self.query.manner, Manner::Survey { .. }));
+        let index = match self.seen.entry((node.loc, node.valuation)) {
+            Entry::Vacant(entry) => *entry.insert(fresh),
+            Entry::Occupied(mut entry) if !is_survey && node.cost < self.space.nodes[*entry.get() as usize].cost => {
                 self.space.nodes[entry.insert(fresh) as usize].cost = SPENT;
-                (fresh, true)
+                fresh
             }
-            Entry::Occupied(entry) => (*entry.get(), false),
+            Entry::Occupied(entry) => *entry.get(),
         };
-        self.solver.evaluator.work += 4;
-        if self.query.surveys && !is_first {
+        self.solver.evaluator.work += if index == fresh { 10 } else { 2 };
+        if is_survey && fresh > 0 {
             self.space.edges.push((node.parent, index, weight));
         }
-        if is_better {
+        if index == fresh {
             let values = lookup(&self.solver.slots, &self.space.valuations[node.valuation as usize]);
             let each = self.hints[node.passed.into()..]
                 .iter()
@@ -319,57 +405,43 @@ impl Search<'_, '_> {
         }
     }
 
-    /// None if it surely fails. Else whether it fails with the other variables as the run has them.
-    fn may_hold(&mut self, guard: Expr, valuation: u32) -> Option<bool> {
+    fn holds(&mut self, guard: Expr, valuation: u32) -> Option<bool> {
+        let Solver { evaluator, slots, model, .. } = &mut *self.solver;
+        let bits = model.exprs.facts(guard).bits;
+        if bits != 0 && bits & self.bits == 0 {
+            return None;
+        }
+        evaluator.truth(guard, &lookup(slots, &self.space.valuations[valuation as usize]))
+    }
+
+    /// With the other variables as the run has them.
+    fn fails_as_things_stand(&mut self, guard: Expr, valuation: u32) -> bool {
         let Solver { evaluator, slots, run, model, .. } = &mut *self.solver;
         let values = lookup(slots, &self.space.valuations[valuation as usize]);
-        match evaluator.truth(guard, &values) {
-            Some(holds) => holds.then_some(false),
-            None if self.query.surveys => Some(false),
-            None => {
-                let is_other = |var: Var| slots[var as usize] == UNTRACKED && model.variable(var).kind.lasts();
-                Some(
-                    evaluator.truth(guard, &|var| if is_other(var) { run.value(var) } else { values(var) })
-                        == Some(false),
-                )
-            }
-        }
+        let is_other = |var: Var| slots[var as usize] == UNTRACKED && model.variable(var).kind.lasts();
+        !matches!(self.query.manner, Manner::Survey { .. })
+            && evaluator.truth(guard, &|var| if is_other(var) { run.value(var) } else { values(var) }) == Some(false)
     }
 
     /// The valuations after a statement that has one way on.
-    fn after(&mut self, statement: &Statement, valuation: u32) -> smallvec::SmallVec<[u32; 2]> {
+    fn after(&mut self, statement: &Statement, valuation: u32) -> SmallVec<[u32; 4]> {
         match *statement {
-            Statement::Assign { var, value, .. } if self.slot(var).is_some() => {
-                let values = lookup(&self.solver.slots, &self.space.valuations[valuation as usize]);
-                let value = self.solver.evaluator.value(value, &values);
-                drop(values);
+            Statement::Assign { var, value, .. } if self.is_tracked(var) => {
+                let value = self
+                    .solver
+                    .evaluator
+                    .value(value, &lookup(&self.solver.slots, &self.space.valuations[valuation as usize]));
                 self.fit(var, value).into_iter().map(|value| self.with(valuation, var, value)).collect()
             }
-            _ => smallvec::smallvec![valuation],
+            _ => smallvec![valuation],
         }
     }
 
-    /// The valuation as a branch is left. Between conversations, all that does not last is forgotten.
-    fn cleared(&mut self, node: Node, clears: &[Var]) -> u32 {
-        let (model, mut valuation) = (self.solver.model, node.valuation);
-        let is_between = model.between == Some(node.loc);
-        for &var in self.pattern.vars.iter().take(if is_between || !clears.is_empty() { usize::MAX } else { 0 }) {
-            match model.variable(var).kind {
-                Kind::Offered(_) if clears.contains(&var) => {
-                    valuation = self.with(valuation, var, Known::Exact(Value::int(0)))
-                }
-                Kind::Temporary if is_between => valuation = self.with(valuation, var, Known::Nothing),
-                _ => {}
-            }
-        }
-        valuation
+    fn is_tracked(&self, var: Var) -> bool {
+        self.solver.slots[var as usize] != UNTRACKED
     }
 
-    fn slot(&self, var: Var) -> Option<usize> {
-        Some(self.solver.slots[var as usize]).filter(|&slot| slot != UNTRACKED).map(|slot| slot as usize)
-    }
-
-    fn fit(&mut self, var: Var, value: Known) -> smallvec::SmallVec<[Known; 1]> {
+    fn fit(&mut self, var: Var, value: Known) -> SmallVec<[Known; 1]> {
         self.grids[self.solver.slots[var as usize] as usize].fit(value)
     }
 
@@ -378,10 +450,11 @@ impl Search<'_, '_> {
         if old[slot] == value {
             return valuation;
         }
-        let mut new = old.clone();
+        let mut new = SmallVec::<[Known; 16]>::from_slice(old);
         new[slot] = value;
         self.solver.evaluator.work += 4 + new.len() as u64 / 2;
-        self.space.valuations.insert_full(new).0 as u32
+        let known = self.space.valuations.get_index_of(&new[..]);
+        known.unwrap_or_else(|| self.space.valuations.insert_full(new[..].into()).0) as u32
     }
 
     fn weight(&self, loc: Loc) -> f64 {

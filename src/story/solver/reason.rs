@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 
 use super::bounds::Bound;
-use super::projection::{Pattern, Query, Space};
+use super::pattern::Pattern;
+use super::projection::{Manner, Query, Space};
 use super::values::Known;
 use super::{Solver, Spending};
 use crate::bytecode::{Opcode, Test};
@@ -30,15 +31,10 @@ type Term = (Expr, bool);
 impl Solver<'_> {
     /// Drops the variables that a proof can do without, as far as that is cheap.
     pub(super) fn tighten(&mut self, goal: Loc, mut pattern: Pattern) -> Pattern {
-        for var in pattern.vars.clone().into_iter().rev().take(12) {
-            let less = Pattern {
-                level: pattern.level,
-                ..Pattern::of(self.shape, pattern.vars.iter().copied().filter(|&it| it != var))
-            };
+        for var in pattern.vars().rev().take(12).collect::<Vec<_>>() {
+            let less = pattern.without(self.shape, var);
             let query = Query { goals: &[goal], ..Query::default() };
-            if less.vars.len() < pattern.vars.len()
-                && self.project(&less, query).is_ok_and(|space| space.arrivals.is_empty())
-            {
+            if less.len() < pattern.len() && self.project(&less, query).is_ok_and(|space| space.arrivals.is_empty()) {
                 pattern = less;
             }
         }
@@ -49,7 +45,8 @@ impl Solver<'_> {
     pub(super) fn reason(&mut self, goal: Loc, pattern: &Pattern) -> Spending<Reason> {
         let gates: Vec<_> = self.shape.gates(self.model, goal).take(64).collect();
         let goals: Vec<_> = gates.iter().flat_map(|(branch, arm)| [*branch, arm.next]).collect();
-        let space = self.survey(pattern, Query { goals: &goals, surveys: true, passes: true, weights: &[] })?;
+        let space =
+            self.survey(pattern, Query { goals: &goals, manner: Manner::Survey { passes_goals: true }, weights: &[] })?;
         let at = |loc: Loc| valuations_at(&space, loc);
         let Some((branch, arm)) = gates.into_iter().find(|(branch, _)| at(*branch).next().is_some()) else {
             return Ok(Reason::NoWay);
@@ -57,8 +54,7 @@ impl Solver<'_> {
         let (mut terms, mut states): (_, Vec<_>) = (Vec::new(), at(branch).collect());
         self.model.exprs.conjuncts(arm.guard, true, &mut terms);
         let mut may_hold = |(term, wanted): Term, state: &[Known]| {
-            self.evaluator
-                .truth(term, &|var| pattern.vars.get_index_of(&var).map_or(Known::Nothing, |slot| state[slot]))
+            self.evaluator.truth(term, &|var| pattern.slot(var).map_or(Known::Nothing, |slot| state[slot]))
                 != Some(!wanted)
         };
         if let Some(&term) = terms.iter().find(|&&term| !states.iter().any(|state| may_hold(term, state))) {
@@ -92,7 +88,7 @@ impl Solver<'_> {
             _ => {}
         }
         let fact = |&var: &Var| {
-            let slot = pattern.vars.get_index_of(&var)?;
+            let slot = pattern.slot(var)?;
             let values = self.values_text(var, states.iter().map(|state| state[slot]).collect())?;
             Some(format!("`{}` is {} {values}", self.name(var), if given.is_empty() { "only ever" } else { "always" }))
         };
@@ -109,9 +105,14 @@ impl Solver<'_> {
         })
     }
 
-    pub(super) fn reason_by_count(&self, gate: Loc, Bound { counter, least, most, is_too_low }: Bound) -> Reason {
+    pub(super) fn reason_by_count(&self, gate: Loc, Bound { counter, least, most, is_too_low, step }: Bound) -> Reason {
         let guard = self.shape.arm(self.model, gate).map(|arm| (arm.guard, true));
         let (needs, name) = (self.quote(guard.as_slice()), self.name(counter));
+        if let Some(step) = step {
+            return Reason::Words(format!(
+                "needs {needs}; `{name}` only ever moves in steps of {step}, which miss that"
+            ));
+        }
         let (limit, verdict) =
             if is_too_low { (format!("{most} at most"), "few") } else { (format!("{least} at least"), "many") };
         Reason::Words(format!(

@@ -5,11 +5,12 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::pattern::Pattern;
 use super::planner::Outcome;
-use super::projection::{Pattern, Query};
+use super::projection::{Manner, Query};
 use super::run::Move;
 use super::{Solver, Spending};
-use crate::story::model::{Intent, Kind, Loc, Statement};
+use crate::story::model::{Arm, Intent, Kind, Loc, Statement};
 
 /// What a player must always be able to reach.
 #[derive(Clone, Copy)]
@@ -58,7 +59,7 @@ impl Solver<'_> {
             // It is a trap already, so it is worth more work than was meant for looking.
             self.limit = self.limit.saturating_add(self.effort * 20);
             let shortened = self.bisect(&mut moves, aim).and_then(|()| self.shorten(&mut moves, aim));
-            found.push(moves);
+            found.push(self.replayed(&moves, aim));
             shortened?;
         }
         Ok(())
@@ -68,12 +69,10 @@ impl Solver<'_> {
         if !self.replay(moves, aim) {
             return Ok(false);
         }
-        // A loop that waits for an open variable ends when the game writes it, which is sooner than the model allows.
-        let is_open = |&var: &u32| self.model.variable(var).is_open && self.model.variable(var).kind.lasts();
-        let opens: Vec<_> =
-            if aim.is_end { (0..self.model.variables.len() as u32).filter(is_open).collect() } else { Vec::new() };
         let outcome = self.achieve(aim.goals, Pattern::default(), false)?;
-        Ok(matches!(outcome, Outcome::Unreachable(pattern) if !opens.iter().any(|var| pattern.vars.contains(var))))
+        // A loop that waits for an open variable ends when the game writes it, which is sooner than the model allows.
+        let is_open = |var| aim.is_end && self.model.variable(var).is_open && self.model.variable(var).kind.lasts();
+        Ok(matches!(outcome, Outcome::Unreachable(pattern) if !pattern.vars().any(is_open)))
     }
 
     /// Stands just after the last move. False if they do not fit, or pass a goal.
@@ -91,15 +90,14 @@ impl Solver<'_> {
                     _ if passed > LONGEST || aim.is_won_at(at) => false,
                     (Statement::Ask { .. }, Move::Answer { ask, value }) => ask == at && self.pass(Some(value)),
                     (Statement::Ask { .. }, _) => false,
-                    (Statement::Branch { .. }, Move::Arm { next, .. }) if self.shape.branch(next) == Some(at) => {
-                        self.shape.arm(self.model, next).is_some_and(|arm| self.take(arm))
-                    }
                     (Statement::Branch { arms, .. }, _) => {
+                        let is_given = |arm: &&Arm| {
+                            arm.intent == Intent::None || matches!(given, Move::Arm { next, .. } if next == arm.next)
+                        };
                         // Where a value is not known, the VM may go another way.
-                        let mut own = arms.iter().filter(|arm| arm.intent == Intent::None);
-                        let arm =
-                            own.find(|arm| self.evaluator.truth(arm.guard, &|var| self.run.value(var)) == Some(true));
-                        arm.is_some_and(|arm| self.take(arm))
+                        let is_sure =
+                            |arm: &&Arm| self.evaluator.truth(arm.guard, &|var| self.run.value(var)) == Some(true);
+                        arms.iter().filter(is_given).find(is_sure).is_some_and(|arm| self.take(arm))
                     }
                     _ => self.pass(None),
                 };
@@ -134,7 +132,7 @@ impl Solver<'_> {
                     break;
                 };
                 let less = [&moves[..from], &moves[to..]].concat();
-                if self.is_lost(&less, aim)? { moves.clone_from(&self.replayed(&less, aim)) } else { first += size }
+                if self.is_lost(&less, aim)? { *moves = less } else { first += size }
             }
             size /= 2;
         }
@@ -152,11 +150,13 @@ impl Solver<'_> {
         let model = self.model;
         let guards = model.statements.iter().flat_map(Statement::arms).flat_map(|arm| model.exprs.variables(arm.guard));
         let pattern = Pattern::of(self.shape, guards.filter(|&var| model.variable(var).kind != Kind::Picks));
-        if pattern.vars.iter().filter(|&&var| model.variable(var).kind.lasts()).count() > MOST_SURVEYED {
+        if pattern.vars().filter(|&var| model.variable(var).kind.lasts()).count() > MOST_SURVEYED {
             return Ok(vec![Vec::new()]);
         }
-        let space =
-            self.project(&pattern, Query { goals: aim.goals, surveys: true, passes: aim.is_end, weights: &[] })?;
+        let space = self.project(
+            &pattern,
+            Query { goals: aim.goals, manner: Manner::Survey { passes_goals: aim.is_end }, weights: &[] },
+        )?;
         self.limit = self.evaluator.work + self.effort;
         let mut before = vec![Vec::new(); space.nodes.len()];
         space.edges.iter().for_each(|&(from, to, _)| before[to as usize].push(from));

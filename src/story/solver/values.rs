@@ -16,6 +16,8 @@ pub enum Known {
     },
     /// A text, but none among the cuts of that variable.
     OtherText(Var),
+    /// A value that is none of the labels that the search tells apart for that variable.
+    OtherLabel(Var),
     Nothing,
 }
 
@@ -91,6 +93,7 @@ pub struct Grid {
     cuts: Vec<f64>,
     exact: rustc_hash::FxHashSet<Value>,
     most_exact: usize,
+    labels: Option<(Var, Vec<Value>)>,
 }
 
 impl Grid {
@@ -101,11 +104,23 @@ impl Grid {
         let margin = 2.0 * scale as f64;
         let mut cuts: Vec<_> = [least - margin].iter().chain(cuts).chain(&[most + margin]).copied().collect();
         cuts.dedup();
-        Self { cuts, exact: Default::default(), most_exact: 128 * scale }
+        Self { cuts, exact: Default::default(), most_exact: 128 * scale, labels: None }
+    }
+
+    /// All values that plainly differ from these are one.
+    pub fn of_labels(self, var: Var, labels: Vec<Value>) -> Self {
+        Self { labels: Some((var, labels)), ..self }
     }
 
     /// What the variable may hold once it is given a value. Together, these cover it.
     pub fn fit(&mut self, value: Known) -> SmallVec<[Known; 1]> {
+        if let (Some((var, labels)), Known::Exact(given)) = (&self.labels, value) {
+            let differs = |&label: &Value| match number(label).zip(number(given)) {
+                Some((label, given)) => label != given,
+                None => label.is_str() && given.is_str() && label != given,
+            };
+            return [if labels.iter().all(differs) { Known::OtherLabel(*var) } else { value }].into();
+        }
         let (span, window) = (value.span(), self.cuts[0]..=self.cuts[self.cuts.len() - 1]);
         let is_kept = match value {
             Known::Exact(_) if span.is_some_and(|span| !window.contains(&span.low)) => false,
@@ -115,7 +130,7 @@ impl Grid {
             }
             Known::Exact(exact) => self.exact.contains(&exact),
             Known::Range { .. } => false,
-            Known::OtherText(_) | Known::Nothing => true,
+            Known::OtherText(_) | Known::OtherLabel(_) | Known::Nothing => true,
         };
         match (span, value.ends()) {
             _ if is_kept => [value].into(),

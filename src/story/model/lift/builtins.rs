@@ -27,7 +27,10 @@ impl Lifter<'_> {
         let (operation, first) = (Operation::Builtin(index as u32, ty), given.first().copied().unwrap_or(Exprs::NULL));
         let result = match builtin.meaning {
             Meaning::Unknown => return self.refuse(pc, &format!("a call of `{name}`")),
-            Meaning::Line | Meaning::Label => Exprs::UNKNOWN,
+            Meaning::Line | Meaning::Label => {
+                self.model.shown.extend(given.iter().skip(1).map(|&value| (pc, value)));
+                Exprs::UNKNOWN
+            }
             Meaning::Say(options_in) => {
                 let (count, listed) = (self.text(first).map(|format| options_in(&format).len()), offered_by(vm, pc));
                 match listed.map(|labels| labels.len()) {

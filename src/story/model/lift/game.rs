@@ -19,6 +19,8 @@ pub(super) struct Host {
     pub gathers: bool,
     /// How many each instruction has waiting in the VM.
     pub waiting: FxHashMap<Pc, i32>,
+    /// For each test of base code, when it does not jump. None if that has differed.
+    pub tests: FxHashMap<Pc, Option<Expr>>,
     /// How many pieces of the host file's code are being followed.
     pub depth: usize,
     /// For each function with a list of answers, how often it has been called.

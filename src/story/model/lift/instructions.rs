@@ -69,6 +69,9 @@ impl Lifter<'_> {
             },
             Opcode::JumpIfTrue | Opcode::JumpIfFalse => {
                 let holds = self.truth(path.cells.pop().unwrap_or(below), Type::VAR);
+                let stays = if step.opcode == Opcode::JumpIfTrue { self.model.exprs.not(holds) } else { holds };
+                let known = self.host.tests.entry(pc).or_insert(Some(stays));
+                *known = known.filter(|&known| known == stays);
                 return Ok(self.jump_if(instance, path, holds, step.opcode == Opcode::JumpIfTrue, step.x));
             }
             Opcode::ClearArguments => {

@@ -19,8 +19,8 @@ pub(super) struct Offer {
 
 /// The instructions whose options may be waiting at a menu.
 struct Gathered {
-    /// In the order of the code, each with whether every way to the menu passes it.
-    offers: Vec<(Pc, bool)>,
+    /// In the order of the code, each with when it is waiting, if that can be told without its variable.
+    offers: Vec<(Pc, Option<Expr>)>,
     /// They can come only in that order, and each only once.
     is_ordered: bool,
 }
@@ -59,11 +59,13 @@ impl Lifter<'_> {
         }
         let Gathered { offers, is_ordered } = self.gathered(pc)?;
         let mut before = if is_ordered && ways.is_empty() { self.constant(Value::int(0)) } else { Exprs::UNKNOWN };
-        for (origin, is_sure) in offers {
+        for (origin, known) in offers {
+            let (is_sure, known) =
+                (known == Some(Exprs::TRUE), known.filter(|&guard| is_ordered || guard == Exprs::TRUE));
             let (var, count) = (self.offered(origin), offered_by(self.game.vm(), origin).map(|labels| labels.len()));
             let held = self.load(var);
-            let guard = if is_sure { Exprs::TRUE } else { self.truth(held, Type::INT) };
-            self.doubtful.extend((!is_sure).then_some(var));
+            let guard = known.unwrap_or_else(|| self.truth(held, Type::INT));
+            self.doubtful.extend(known.is_none().then_some(var));
             clears.push(var);
             if step.base {
                 ways.push((guard, Intent::Choose((origin, 0)), self.after_label(origin, path)?, Exprs::NULL));
@@ -129,10 +131,30 @@ impl Lifter<'_> {
         let (mut heap, mut seen, mut passed) = (BinaryHeap::from([menu]), FxHashSet::default(), FxHashSet::default());
         // Whether a way has been found that does not pass what is still to come, and whether one was a loop's.
         let (mut is_bypassed, mut has_turned) = (false, false);
+        // What may be written from here to the menu, and whether that may be anything.
+        let (mut written, mut has_effects) = (FxHashSet::<Var>::default(), false);
         while let Some(pc) = heap.pop() {
+            let is_passed = heap.is_empty() && !is_bypassed;
+            written.extend(vm.image().stored_global(pc).and_then(|global| self.globals.get(&global)));
+            has_effects |= vm.image().opcode(pc) == Opcode::RunCommand && !vm.game_commands.is_empty();
+            // An option that its condition alone stands before is waiting if that still holds.
+            if let (Some((option, guard)), Some(&Some(test)), true) =
+                (found.offers.last_mut(), self.host.tests.get(&pc), is_passed)
+                && *option == pc + 1
+                && self.predecessors[*option as usize] == [pc]
+                && !(has_effects || self.host.functions_act)
+                && self
+                    .model
+                    .exprs
+                    .variables(test)
+                    .iter()
+                    .all(|var| self.model.variable(*var).kind.lasts() && !written.contains(var))
+            {
+                *guard = Some(test);
+            }
             let labels = offered_by(vm, pc);
             if vm.image().opcode(pc) == Opcode::PushOption || labels.as_ref().is_none_or(|labels| !labels.is_empty()) {
-                found.offers.push((pc, heap.is_empty() && !is_bypassed && labels.is_some()));
+                found.offers.push((pc, (is_passed && labels.is_some()).then_some(Exprs::TRUE)));
                 found.is_ordered &= !has_turned;
             }
             passed.extend((!has_turned).then_some(pc));

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use menus::offered_by;
 
 use super::{Arm, Cuts, Domain, Expr, Exprs, Form, Intent, Kind, Loc, Model, Statement, Var, Variable, cuts};
-use crate::bytecode::{Role, Type};
+use crate::bytecode::{Constant, Role, Type};
 use crate::host::Game;
 use crate::vm::{Blueprint, Calculator, Operation, Pc, RoutineId, Value};
 use menus::Offer;
@@ -100,6 +100,7 @@ impl Model {
                 between: None,
                 instructions: Vec::new(),
                 failures: Vec::new(),
+                shown: Vec::new(),
                 blueprint,
             },
             globals: FxHashMap::default(),
@@ -239,8 +240,8 @@ impl Lifter<'_> {
         }
         let (own, held) =
             (self.game.vm().image().globals[global as usize].clone(), self.game.vm().globals()[global as usize]);
-        // One that has a type and no value gets its first only when the host file's code first runs.
-        let initial = self.import(held).filter(|&value| value != Value::NULL || own.ty == Type::VAR);
+        // One that only the host file's code has gets its first value when that first runs.
+        let initial = self.import(held).filter(|&value| value != Value::NULL || own.initial == Constant::Unset);
         let is_once = own.role == Role::Hidden && self.game.prompt_name(global).is_some();
         let var = self.add_variable(own.name, if is_once { Kind::Once } else { Kind::Lasting }, own.ty, initial);
         for (case, held) in self.game.cases_of(global) {

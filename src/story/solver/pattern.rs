@@ -1,0 +1,130 @@
+//! The few variables that a search keeps, and how finely.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::values::Grid;
+use crate::bytecode::Test;
+use crate::story::model::{Expr, Form, Habit, Model, Shape, Var, number};
+use crate::vm::Value;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Pattern {
+    vars: IndexMap<Var, Focus, FxBuildHasher>,
+    /// See [`Grid::new`].
+    level: u32,
+}
+
+/// The constants that a variable has been blamed for, if only those matter so far. A count that only rises need not
+/// be told apart above them, nor a label apart from them.
+type Focus = Option<Vec<Value>>;
+
+const FINEST: u32 = 4;
+
+impl Pattern {
+    /// With all that they are made of.
+    pub fn of(shape: &Shape, vars: impl IntoIterator<Item = Var>) -> Self {
+        Self::closed(shape, vars.into_iter().map(|var| (var, None)))
+    }
+
+    /// What it takes to tell whether some conditions hold, and some more variables.
+    pub fn for_conditions(model: &Model, shape: &Shape, conditions: &[Expr], more: &[Var]) -> Self {
+        let each = conditions.iter().flat_map(|&condition| {
+            let focus = model.exprs.form(condition).comparison().and_then(|(test, a, b)| {
+                let (&Form::Variable(var), Some(constant)) = (model.exprs.form(a), model.exprs.constant(b)) else {
+                    return None;
+                };
+                match shape.habit(var) {
+                    Habit::Rises => number(constant).map(|_| vec![constant]),
+                    Habit::Labels => (test == Test::EQ || test == Test::NE).then(|| vec![constant]),
+                    Habit::Other => None,
+                }
+            });
+            model.exprs.variables(condition).into_iter().map(move |var| (var, focus.clone()))
+        });
+        Self::closed(shape, each.chain(more.iter().map(|&var| (var, None))))
+    }
+
+    fn closed(shape: &Shape, vars: impl Iterator<Item = (Var, Focus)>) -> Self {
+        let (mut pattern, mut next) = (Self::default(), 0);
+        vars.for_each(|(var, focus)| _ = pattern.widen(var, &focus));
+        while let Some((&var, _)) = pattern.vars.get_index(next) {
+            shape
+                .sources(var)
+                .iter()
+                .filter(|&&source| source != var)
+                .for_each(|&source| _ = pattern.widen(source, &None));
+            next += 1;
+        }
+        pattern
+    }
+
+    fn widen(&mut self, var: Var, focus: &Focus) -> bool {
+        match (self.vars.get_mut(&var), focus) {
+            (Some(None), _) => false,
+            (Some(Some(known)), Some(more)) => {
+                let new: Vec<_> = more.iter().filter(|constant| !known.contains(constant)).collect();
+                known.extend(new.iter().copied());
+                !new.is_empty()
+            }
+            _ => {
+                self.vars.insert(var, focus.clone());
+                true
+            }
+        }
+    }
+
+    /// Says whether that added anything.
+    pub fn merge(&mut self, other: &Self) -> bool {
+        self.level = self.level.max(other.level.min(FINEST / 2));
+        other.vars.iter().filter(|(var, focus)| self.widen(**var, focus)).count() > 0
+    }
+
+    /// The same if another is made of that variable.
+    pub fn without(&self, shape: &Shape, dropped: Var) -> Self {
+        let rest = self.vars.iter().filter(|(var, _)| **var != dropped).map(|(&var, focus)| (var, focus.clone()));
+        Self { level: self.level, ..Self::closed(shape, rest) }
+    }
+
+    /// False if it is as fine as it gets.
+    pub fn sharpen(&mut self) -> bool {
+        let had_focus = self.vars.values_mut().filter_map(Option::take).count() > 0;
+        self.level += u32::from(!had_focus);
+        self.level <= FINEST
+    }
+
+    pub fn grids(&self, model: &Model, shape: &Shape) -> Vec<Grid> {
+        let grid = |(&var, focus): (&Var, &Focus)| {
+            let cuts = &model.variable(var).cuts.numbers[..];
+            let ceiling = focus.iter().flatten().filter_map(|&constant| number(constant)).reduce(f64::max);
+            match (focus, shape.habit(var)) {
+                (Some(labels), Habit::Labels) => Grid::new(cuts, self.level).of_labels(var, labels.clone()),
+                _ => Grid::new(&cuts[..cuts.partition_point(|&cut| ceiling.is_none_or(|top| cut <= top))], self.level),
+            }
+        };
+        self.vars.iter().map(grid).collect()
+    }
+
+    /// For each variable that has them, the only labels that it tells apart.
+    pub fn labels<'a>(&'a self, shape: &'a Shape) -> impl Iterator<Item = (Var, Value)> + 'a {
+        let focused = self.vars.iter().filter(|(var, _)| shape.habit(**var) == Habit::Labels);
+        focused.flat_map(|(&var, focus)| focus.iter().flatten().map(move |&label| (var, label)))
+    }
+
+    pub fn vars(&self) -> impl DoubleEndedIterator<Item = Var> + Clone {
+        self.vars.keys().copied()
+    }
+
+    pub fn len(&self) -> usize {
+        self.vars.len()
+    }
+
+    pub fn has(&self, var: Var) -> bool {
+        self.vars.contains_key(&var)
+    }
+
+    /// A variable's place in a valuation.
+    pub fn slot(&self, var: Var) -> Option<usize> {
+        self.vars.get_index_of(&var)
+    }
+}
