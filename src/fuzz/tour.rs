@@ -8,6 +8,7 @@ use crate::debugger::{Debugger, Group, Listener, Progress};
 use crate::host::{Game, HostFile};
 use crate::project::{Artifact, Project, Recipe};
 use crate::source::{Result, SourceFile};
+use crate::story::{Brief, Budget, explore};
 
 /// Interrupts a command that has gone on for too long, as a person would.
 pub struct Patience(u32);
@@ -69,7 +70,7 @@ impl Tour {
         for line in [2, 4, 7] {
             self.enter_all(&["why", "whynot", "hits"].map(|command| format!("{command} {line}")));
         }
-        self.enter_all(&["whynot option 1", "whynot *0", "why *0", "calls", "find a 1"]);
+        self.enter_all(&["whynot option 1", "whynot *0", "why *0", "calls", "find a 1", "reach 7"]);
         self.enter_all(&["reverse-continue", "reverse-step 2", "reverse-stepi", "reverse-finish", "finish", "up"]);
         self.look_around();
     }
@@ -104,9 +105,10 @@ impl Tour {
 /// Whatever compiles must be written as files that load.
 pub fn check_build(project: &Project) -> Result<()> {
     let project = project.for_build()?;
-    if let Ok(game) = Game::new(project.setup.clone()) {
+    if let Ok(mut game) = Game::new(project.setup.clone()) {
         let draft = Rc::new(SourceFile::new("host.toml", &game.draft_host_file()));
         assert!(HostFile::parse(draft).is_ok(), "a drafted host file can be read");
+        explore_briefly(&mut game);
     }
     let debug = project.debug_relative_to(Path::new(""));
     let [logic, dialogue, ..] =
@@ -120,6 +122,15 @@ pub fn check_build(project: &Project) -> Result<()> {
     let loaded = Project::from_bytecode(Recipe::default(), &logic, (!dialogue.is_empty()).then_some(&dialogue));
     loaded.expect("a program that compiled can be loaded");
     Ok(())
+}
+
+fn explore_briefly(game: &mut Game) {
+    if game.language().tells_stories() {
+        let (budget, mut patience) = (Budget { states: 8, effort: 20_000, ..Budget::USUAL }, Patience::default());
+        let brief = Brief { is_game: true, budget, ..Brief::default() };
+        let found = explore(game, &brief, &mut |headway| patience.poll(Progress::Exploring { states: headway.states }));
+        drop((found.report(game, true), found.gaps(game)));
+    }
 }
 
 /// They quote the input, so showing them may panic too.

@@ -120,6 +120,10 @@ impl HostFile {
         self.game.is_some()
     }
 
+    pub fn lists_starts(&self) -> bool {
+        self.game.as_ref().is_some_and(|game| game.starts.is_some())
+    }
+
     pub fn has_effects(&self) -> bool {
         self.handlers().any(|handler| !handler.effects.is_empty())
     }

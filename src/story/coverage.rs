@@ -119,6 +119,8 @@ impl Coverage {
         let nodes =
             nodes.map(|node| Gap { kind: GapKind::Node, pc: node.code.start, option: None, text: node.name.clone() });
         let lines = self.code.files().iter().flat_map(|file| self.line_hits(file)).filter(|(_, (hits, _))| *hits == 0);
+        // A line with a condition of its own may never show, though its statement runs.
+        let lines = lines.map(|(_, (_, pc))| pc).chain(self.spoken().filter(|&pc| self.mark(pc).hits == 0));
         let options = self.options.iter().filter(|(_, option)| !option.was_chosen).map(|(&id, option)| {
             let is_unavailable =
                 self.mark(id.0).hits > 0 && !option.was_available && image.opcode(id.0) == Opcode::Offer;
@@ -130,7 +132,7 @@ impl Coverage {
             )
         });
         let mut rest = BTreeMap::new();
-        for (pc, kind, option, label) in lines.map(|(_, (_, pc))| (pc, GapKind::Line, None, None)).chain(options) {
+        for (pc, kind, option, label) in lines.map(|pc| (pc, GapKind::Line, None, None)).chain(options) {
             if self.mark(pc).node.is_none_or(|node| !lost.contains(&node)) {
                 let place = game.place_near(pc);
                 let text = label.or(place.as_ref().and_then(Place::line_text)).unwrap_or_default().trim().into();

@@ -3,6 +3,7 @@
 //! It times the real binary. Most figures are ratios of processor time taken side by side, so they
 //! hold on a noisy machine.
 
+mod games;
 mod measure;
 mod missions;
 mod questions;
@@ -15,6 +16,8 @@ mod support;
 #[allow(dead_code, reason = "the test suite uses the rest")]
 #[path = "../suite/terminal.rs"]
 mod terminal;
+#[path = "../suite/town.rs"]
+mod town;
 mod traces;
 mod travel;
 
@@ -22,6 +25,8 @@ const SECTIONS: &[(&str, fn())] = &[
     ("speed", speed::beside_lua),
     ("stories", stories::build_and_play),
     ("explore", stories::explore),
+    ("games", games::verdicts),
+    ("menus", games::wide_menus),
     ("missions", missions::compile_and_load),
     ("travel", travel::going_back),
     ("questions", questions::on_a_long_run),

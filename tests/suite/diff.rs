@@ -70,3 +70,11 @@ fn the_fields_of_objects_are_compared() {
     saved(&folder, "b.json", &["a.cs", "--seed", "2"]);
     folder.run(&["diff", "a.json", "b.json"]).exits(1).prints_in_order(&["A drew", "getRandom(1, 1000)", "Den.food"]);
 }
+
+#[test]
+fn what_a_script_logs_is_part_of_its_run() {
+    let folder = Folder::with(&[("a.cs", "warn(\"Low on oil.\");"), ("b.cs", "warn(\"Out of oil.\");")]);
+    saved(&folder, "a.json", &["a.cs"]);
+    saved(&folder, "b.json", &["b.cs"]);
+    folder.run(&["diff", "a.json", "b.json"]).exits(1).prints_in_order(&["Low on oil.", "Out of oil."]);
+}

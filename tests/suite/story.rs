@@ -77,7 +77,6 @@ fn exploring_lists_the_endings_and_what_is_never_reached() {
         "\"You go home.\"  --choose 3\n",
         "\"The vault opens.\"  --choose 1,2\n",
         "The search is complete",
-        "--seed 0",
         "2 endings, 0 failures",
     ]);
 }
@@ -99,11 +98,11 @@ fn a_loop_that_reaches_no_menu_is_a_failure() {
 }
 
 #[test]
-fn beyond_its_budget_the_search_goes_on_at_random_and_says_so() {
+fn beyond_its_budget_the_solver_goes_on_and_the_report_says_so() {
     let text = story("<<set $n += 1>>\n<<if $n < 40>>\n[[On|Start]]\n[[Further|Start]]\n<<else>>\nFar.\n<<endif>>");
     let [first, second] = [(); 2].map(|()| explore("a.yarn.txt", &text, &["--max-states", "5"]));
     assert_eq!(first.stdout, second.stdout);
-    first.succeeds().prints_in_order(&["\"Far.\"", "found at random", "incomplete", "budget of 5 states"]);
+    first.succeeds().prints_in_order(&["\"Far.\"", "incomplete", "budget of 5 states"]);
     explore("a.yarn.txt", &text, &["--search-memory", "1"]).prints_in_order(&["incomplete", "--search-memory"]);
 }
 
@@ -130,7 +129,7 @@ fn reach_takes_the_debugger_to_a_line_by_choices_that_it_can_undo() {
         "a.yarn.txt:15",
         "Take the key",
     ]);
-    folder.debug(&["a.yarn.txt"], &["reach 26"]).exits(1).complains(&["no choices lead there"]);
+    folder.debug(&["a.yarn.txt"], &["reach 26"]).succeeds().prints_in_order(&["by the route 3,@Cellar"]);
 }
 
 #[test]

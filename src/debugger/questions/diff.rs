@@ -8,7 +8,7 @@ use crate::debugger::past::{Past, Travel};
 use crate::debugger::{Debugger, Group, Item, PREVIEW, Silence};
 use crate::host::{Asks, Game, Input, Need, Observer, Replay, transcript_text};
 use crate::source::Result;
-use crate::vm::{Output, Pc, Time};
+use crate::vm::{Level, Output, Pc, Time};
 
 /// How many instructions before they part are searched for a variable that differs.
 const LONGEST_RUN_UP: Time = 1 << 20;
@@ -129,9 +129,12 @@ impl Observer for Log {
             let text = format!("got {} from {call}", vm.preview(vm.answered(), PREVIEW));
             self.all.push(Happening { time, pc, text, is_input: true });
         }
-        let shown = outputs
-            .iter()
-            .filter(|entry| !entry.is_log() && !matches!(entry.output, Output::Choice { .. } | Output::Options { .. }));
+        let shown = outputs.iter().filter(|entry| {
+            !matches!(
+                entry.output,
+                Output::Choice { .. } | Output::Options { .. } | Output::Log { level: Level::Notice, .. }
+            )
+        });
         self.all.extend(shown.map(|entry| Happening {
             time,
             pc,

@@ -16,14 +16,16 @@ pub fn list(game: &Game, model: Option<&Model>, brief: &Brief) -> Vec<String> {
         names(each.map(|variable| variable.name.split('(').next().unwrap_or_default()))
     };
     let starts = names(game.starts().iter().map(String::as_str)).filter(|_| brief.is_game);
+    let is_guessed =
+        starts.is_some() && !game.setup.host.lists_starts() && game.starts().len() < game.vm().image().nodes().count();
     let when = if starts.is_some() { "before and between conversations" } else { "before the script runs" };
     let ranking = model.and_then(|model| model.exprs.groups.first()).map(|group| group.ranking);
     let sentences = [
         Some(starts.map_or("One conversation is played.".into(), |starts| {
-            format!(
-                "The game may start {starts}, in any order, again and again, and lets each conversation run to its end."
-            )
+            format!("The game may start {starts}, in any order, again and again. Each runs to its end.")
         })),
+        is_guessed
+            .then(|| "It starts no node that another leads to. If it does, list its `starts` in a host file.".into()),
         open(Kind::Lasting).map(|names| format!("No script writes {names}, so the game may, with any value, {when}.")),
         Some(format!(
             "The game writes no {}variable{}.",

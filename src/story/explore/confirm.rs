@@ -97,14 +97,6 @@ impl Search<'_> {
                 }
                 None => None,
             };
-            if input.is_none() && std::env::var_os("DBGR").is_some() {
-                eprintln!(
-                    "diverged at {} want {:?} after {}",
-                    game.place_text(game.vm().pc()),
-                    order.pc(game).map(|pc| game.place_text(pc)),
-                    self.route()
-                );
-            } // DBG
             let Some(input) = input else { break };
             need = self.leg(game, Some(&input))?;
         }

@@ -19,18 +19,22 @@ const LAG: usize = 24;
 pub struct Pool<'a> {
     pub model: &'a Model,
     pub shape: &'a Shape,
-    /// See [`Pool::killers`].
+    /// See [`crate::story::solver::killers`].
     pub killers: &'a [AtomicU32],
     pub effort: u64,
     pub most_threads: usize,
 }
 
-impl Pool<'_> {
-    /// For each location: 0 if it is known to be out of reach. `take` may put in its question's number, from 1.
-    pub fn killers(is_dead: &[bool]) -> Vec<AtomicU32> {
-        is_dead.iter().map(|&is_dead| AtomicU32::new(if is_dead { 0 } else { u32::MAX })).collect()
-    }
+/// If a solver panics, the others must not wait for its answer.
+struct Alarm<'a>(&'a AtomicBool);
 
+impl Drop for Alarm<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_or(thread::panicking(), Relaxed);
+    }
+}
+
+impl Pool<'_> {
     /// `take` gets each answer with its index, and None every so often while it waits. No answer depends on which
     /// thread found it, so what `take` makes of them is the same on any machine.
     pub fn solve<Q: Sync, A: Send>(
@@ -42,6 +46,7 @@ impl Pool<'_> {
         let (next, must_stop, (sender, receiver)) = (AtomicUsize::new(0), AtomicBool::new(false), mpsc::channel());
         let done = AtomicUsize::new(0);
         let work = |sender: mpsc::Sender<(usize, A)>| {
+            let _alarm = Alarm(&must_stop);
             let mut solver = Solver::new(self.model, self.shape, self.killers, self.effort, &must_stop);
             let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
             for index in taken.take_while(|&index| index < questions.len() && !must_stop.load(Relaxed)) {

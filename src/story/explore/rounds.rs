@@ -11,7 +11,7 @@ use super::search::{Search, Searching, Waiting};
 use super::{Extent, Proof, Want};
 use crate::host::Game;
 use crate::story::model::{Intent, Loc, Model, Shape, Var};
-use crate::story::solver::{Decision, MOST_BYTES, Reason, Solver};
+use crate::story::solver::{Decision, MOST_BYTES, Reason, Solver, killers};
 use crate::vm::Calculator;
 
 /// The effort of the first round, and how much more each has than the one before.
@@ -124,7 +124,7 @@ impl Search<'_> {
         let is_settled: Vec<_> = missing.iter().map(|_| AtomicBool::new(false)).collect();
         let answer =
             |solver: &mut Solver, &loc: &Loc| (!is_settled[loc as usize].load(Relaxed)).then(|| solver.decide(loc));
-        let killers = Pool::killers(&is_dead);
+        let killers = killers(&is_dead);
         let done = self.pool(agenda, &killers, effort).solve(&questions, answer, |answered| {
             let Some((index, decision)) = answered else { return self.poll() };
             self.found.headway.questions = Some((index + 1, questions.len()));
@@ -165,13 +165,6 @@ impl Search<'_> {
             }
             Ok(())
         });
-        if std::env::var_os("DBGR").is_some() {
-            eprintln!(
-                "round {round}: {} questions, left {:?}",
-                questions.len(),
-                self.deadline.map(|d| d - std::time::Instant::now())
-            );
-        } // DBG
         agenda.proofs = proofs;
         done
     }

@@ -9,7 +9,8 @@ use super::alternatives::OpenValues;
 use super::trail::{Entry, Trail};
 use super::{Brief, Budget, Coverage, Exploration, Extent, Headway, Route, Want, assumptions};
 use crate::host::{Following, Game, Need, Step};
-use crate::story::model::{Model, Scope, Shape};
+use crate::story::model::{Model, Scope};
+use crate::story::solver::prune;
 use crate::vm::{Digester, Fork, Pc, Time};
 
 /// A leg of more instructions than this is taken to loop, unless `--max-steps` says otherwise.
@@ -104,7 +105,7 @@ impl<'a> Search<'a> {
         };
         let is_passed = |&goal| self.found.trail.has(Want::Instruction(game.vm().image().routine(goal).code.start));
         (self.has_won, self.writes_first) = (self.brief.goals.iter().any(is_passed), scope.writes_first());
-        let model = Model::of(game, scope).map(|model| (Shape::of(&model), model));
+        let model = Model::of(game, scope).map(|mut model| (prune(&mut model), model));
         self.open = model.as_ref().map(|(shape, model)| OpenValues::of(model, shape)).unwrap_or_default();
         self.found.assumptions = assumptions::list(game, model.as_ref().ok().map(|(_, model)| model), self.brief);
         self.found.is_exact &= !scope.is_game || (model.is_ok() && (!self.writes_first || self.open.writes.is_empty()));

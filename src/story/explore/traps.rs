@@ -1,13 +1,12 @@
 //! Asking the solvers for soft locks, or for conversations that can never end.
 
 use super::confirm::{Order, orders};
-use super::pool::Pool;
 use super::rounds::Agenda;
 use super::search::{Search, Searching, Waiting};
 use super::{Finding, Trouble};
 use crate::host::{Game, Need};
 use crate::story::model::{Intent, Kind, Loc, Statement};
-use crate::story::solver::{Aim, Lead};
+use crate::story::solver::{Aim, Lead, killers};
 use crate::vm::Fault;
 
 const WANDERINGS: u64 = 8;
@@ -37,7 +36,7 @@ impl Search<'_> {
         let turns = shape.order.iter().copied().filter(may_trap).filter(is_turn).map(Lead::After);
         let wanderings = (0..WANDERINGS).map(|seed| Lead::Wandering { seed });
         let leads: Vec<_> = [Lead::Everywhere].into_iter().chain(wanderings).chain(turns).collect();
-        let killers = Pool::killers(&is_dead);
+        let killers = killers(&is_dead);
         let (aim, pool) = (Aim { goals: &goals, is_end }, self.pool(agenda, &killers, effort));
         pool.solve(
             &leads,

@@ -66,7 +66,13 @@ impl Shape {
         let mut shape = Self { hub: None, order: Vec::new(), places, uses };
         let mut graph = DiGraph::<(), ()>::default();
         model.statements.iter().for_each(|_| _ = graph.add_node(()));
-        for (loc, statement) in (0..).zip(&model.statements) {
+        let (mut is_reached, mut stack) = (vec![false; model.statements.len()], vec![model.entry]);
+        while let Some(loc) = stack.pop() {
+            if !std::mem::replace(&mut is_reached[loc as usize], true) {
+                stack.extend(model.at(loc).successors());
+            }
+        }
+        for (loc, statement) in (0..).zip(&model.statements).filter(|&(loc, _)| is_reached[loc as usize]) {
             for next in statement.successors() {
                 shape.places[next as usize].predecessors.push(loc);
                 graph.add_edge(NodeIndex::from(loc), next.into(), ());
@@ -146,7 +152,10 @@ impl Shape {
         /// With fewer conversations than this, the game is more likely to be played within one.
         const FEW: usize = 4;
         let choices = |loc: Loc| model.at(loc).arms().iter().filter(|arm| arm.intent != Intent::None).count();
-        let mut widest = model.between.map(|loc| (if choices(loc) < FEW { choices(loc) } else { usize::MAX }, loc));
+        let mut widest = model
+            .between
+            .filter(|&loc| !self.dominated(loc).is_empty())
+            .map(|loc| (if choices(loc) < FEW { choices(loc) } else { usize::MAX }, loc));
         // Each comes after those that it leads to.
         for component in kosaraju_scc(graph) {
             let mut next = component.iter().flat_map(|&node| graph.neighbors(node));

@@ -56,10 +56,7 @@ impl Solver<'_> {
             .flat_map(|share| &share.weights)
             .fold(0.0, |step, weight| common_divisor(step, weight.1.abs()));
         let space = self.survey(&Pattern::of(self.shape, [counter]), query)?;
-        let needed = space
-            .arrivals
-            .iter()
-            .map(|&node| space.valuations[space.nodes[node as usize].valuation as usize][0].span());
+        let needed = space.valuations_at(gate).map(|state| state[0].span());
         let Some(needed) = needed.collect::<Option<Vec<_>>>() else { return Ok(None) };
         let mut within = needed.iter().filter(|span| least <= span.high && span.low <= most).peekable();
         let (is_too_low, step) = (needed.iter().any(|span| most < span.low), within.peek().map(|_| step));

@@ -7,6 +7,7 @@ mod guidance;
 mod pattern;
 mod planner;
 mod projection;
+mod pruning;
 mod reason;
 mod run;
 mod traps;
@@ -21,6 +22,7 @@ pub use answers::{is_listed, samples};
 pub use evaluate::Evaluator;
 pub use pattern::Pattern;
 pub use projection::MOST_BYTES;
+pub use pruning::prune;
 pub use reason::Reason;
 pub use run::Move;
 pub use traps::{Aim, Lead};
@@ -71,6 +73,11 @@ pub struct Solver<'m> {
     subgoals: FxHashSet<(Loc, Var)>,
     /// The pattern of the latest search for a plan.
     suspects: Pattern,
+}
+
+/// For each location: 0 if it is known to be out of reach. The number of a question, from 1, may be put in later.
+pub fn killers(is_dead: &[bool]) -> Vec<AtomicU32> {
+    is_dead.iter().map(|&is_dead| AtomicU32::new(if is_dead { 0 } else { u32::MAX })).collect()
 }
 
 impl<'m> Solver<'m> {

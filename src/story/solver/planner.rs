@@ -105,15 +105,6 @@ impl Solver<'_> {
                 if is_whole { return Ok(Outcome::Done) } else { continue }
             };
             drop(plan);
-            if std::env::var_os("DBG").is_some() {
-                eprintln!(
-                    "DBG d{} goals {:?} flaw {goal} fore {was_foreseen} work {} pat {:?}",
-                    self.subgoals.len(),
-                    &goals[..goals.len().min(2)],
-                    self.evaluator.work,
-                    pattern.vars().map(|v| &model.variable(v).name).collect::<Vec<_>>()
-                );
-            } // DBG
             self.run.rewind(safe);
             let mut own = Pattern::for_conditions(model, self.shape, &blamed.conditions, &blamed.picks);
             let Some(culprit) = own.vars().find(|&var| !pattern.has(var)) else {

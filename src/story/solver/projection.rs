@@ -67,6 +67,14 @@ pub struct Space {
     pub distance: u32,
 }
 
+impl Space {
+    /// Those of the arrivals at a goal.
+    pub fn valuations_at(&self, goal: Loc) -> impl Iterator<Item = &[Known]> {
+        let nodes = self.arrivals.iter().map(|&node| &self.nodes[node as usize]);
+        nodes.filter(move |node| node.loc == goal).map(|node| &*self.valuations[node.valuation as usize])
+    }
+}
+
 /// A state at a goal, or at a statement with more than one way on.
 #[derive(Clone, Copy, Default)]
 pub struct Node {

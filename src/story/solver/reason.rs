@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::bounds::Bound;
 use super::pattern::Pattern;
-use super::projection::{Manner, Query, Space};
+use super::projection::{Manner, Query};
 use super::values::Known;
 use super::{Solver, Spending};
 use crate::bytecode::{Opcode, Test};
@@ -47,7 +47,7 @@ impl Solver<'_> {
         let goals: Vec<_> = gates.iter().flat_map(|(branch, arm)| [*branch, arm.next]).collect();
         let space =
             self.survey(pattern, Query { goals: &goals, manner: Manner::Survey { passes_goals: true }, weights: &[] })?;
-        let at = |loc: Loc| valuations_at(&space, loc);
+        let at = |loc: Loc| space.valuations_at(loc);
         let Some((branch, arm)) = gates.into_iter().find(|(branch, _)| at(*branch).next().is_some()) else {
             return Ok(Reason::NoWay);
         };
@@ -215,9 +215,4 @@ impl Solver<'_> {
             _ => "…".into(),
         }
     }
-}
-
-fn valuations_at(space: &Space, loc: Loc) -> impl Iterator<Item = &[Known]> {
-    let nodes = space.arrivals.iter().map(|&node| space.nodes[node as usize]);
-    nodes.filter(move |node| node.loc == loc).map(|node| &*space.valuations[node.valuation as usize])
 }

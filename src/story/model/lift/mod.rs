@@ -241,7 +241,9 @@ impl Lifter<'_> {
         let (own, held) =
             (self.game.vm().image().globals[global as usize].clone(), self.game.vm().globals()[global as usize]);
         // One that only the host file's code has gets its first value when that first runs.
-        let initial = self.import(held).filter(|&value| value != Value::NULL || own.initial == Constant::Unset);
+        let initial = self
+            .import(held)
+            .filter(|&value| value != Value::NULL || own.initial == Constant::Unset || own.role == Role::Counter);
         let is_once = own.role == Role::Hidden && self.game.prompt_name(global).is_some();
         let var = self.add_variable(own.name, if is_once { Kind::Once } else { Kind::Lasting }, own.ty, initial);
         for (case, held) in self.game.cases_of(global) {

@@ -1,0 +1,53 @@
+//! A jump to a computed node has an arm for every node. Few can be taken, and the rest would tie all the game together.
+
+use std::sync::atomic::AtomicBool;
+
+use super::pattern::Pattern;
+use super::projection::{Manner, Query};
+use super::values::Known;
+use super::{Solver, killers};
+use crate::story::model::{Arm, Intent, Loc, Model, Shape, Statement};
+
+/// For all of them together: a third of a second.
+const EFFORT: u64 = 20_000_000;
+
+/// Drops the arms of wide branches that are proved never to be taken, and gives the shape of what is left.
+pub fn prune(model: &mut Model) -> Shape {
+    const WIDE: usize = 4;
+    let (shape, killers, must_stop) =
+        (Shape::of(model), killers(&vec![false; model.statements.len()]), AtomicBool::new(false));
+    let is_wide = |arms: &[Arm]| arms.len() > WIDE && arms.iter().all(|arm| arm.intent == Intent::None);
+    let wide: Vec<_> = shape.order.iter().copied().filter(|&loc| is_wide(model.at(loc).arms())).collect();
+    if wide.is_empty() {
+        return shape;
+    }
+    let mut solver = Solver::new(model, &shape, &killers, EFFORT / (wide.len() as u64).min(20), &must_stop);
+    let taken: Vec<_> = wide.into_iter().filter_map(|loc| Some((loc, solver.arms_taken(loc)?))).collect();
+    for (loc, taken) in taken {
+        if let Statement::Branch { arms, .. } = &mut model.statements[loc as usize] {
+            let mut taken = taken.into_iter();
+            arms.retain(|_| taken.next() != Some(false));
+        }
+    }
+    Shape::of(model)
+}
+
+impl Solver<'_> {
+    /// For each, whether it may be.
+    fn arms_taken(&mut self, branch: Loc) -> Option<Vec<bool>> {
+        let arms = self.model.at(branch).arms();
+        let pattern = Pattern::of(self.shape, arms.iter().flat_map(|arm| self.model.exprs.variables(arm.guard)));
+        self.limit = EFFORT.min(self.evaluator.work + self.effort);
+        self.check().ok()?;
+        let space = self
+            .survey(&pattern, Query { goals: &[branch], manner: Manner::Survey { passes_goals: true }, weights: &[] })
+            .ok()?;
+        let is_taken = |arm: &Arm| {
+            space.valuations_at(branch).any(|state| {
+                self.evaluator.truth(arm.guard, &|var| pattern.slot(var).map_or(Known::Nothing, |slot| state[slot]))
+                    != Some(false)
+            })
+        };
+        Some(arms.iter().map(is_taken).collect())
+    }
+}
