@@ -132,7 +132,7 @@ pub static COMMANDS: &[Command] = &[
         .details("A line of this function is meant in this call of it."),
     Command::new(Forward, "reach", "find choices that lead to a line, and go there", moving::reach)
         .takes(Takes::Target, "WHERE")
-        .details("It takes the fewest choices from here, or else starts again. They are recorded like your own, and breakpoints on the way are passed."),
+        .details("It goes on from here, or else starts again, and through other conversations if it must. The steps are recorded like your own, and breakpoints on the way are passed."),
     Command::new(Forward, "choose", "answer the menu", moving::choose)
         .takes(Takes::Other, "N")
         .details("At a menu, the number alone does the same. After going back, another number changes the past."),

@@ -6,8 +6,10 @@ use super::Extent;
 use super::search::{Search, Searching, Waiting};
 use crate::host::Game;
 
-/// Where only the verdicts matter, the solver is far quicker past this much work: about a fifth of a second's.
-const WORK_BEFORE_HANDING_OVER: usize = 1_500_000;
+/// Where only the verdicts matter, it hands over to the solver once it has gone this long, and as long again as it had
+/// gone before, without finding anything; and at the latest after a fifth of a second's work.
+const PATIENCE: usize = 30_000;
+const MOST_WORK: usize = 1_500_000;
 
 /// With no solver to go on, it plays on from this many of the states that still wait.
 const MOST_PLAYTHROUGHS: usize = 1000;
@@ -49,17 +51,21 @@ impl Search<'_> {
         let (mut fork_bytes, per_state) = (fork.own_bytes(), game.vm().globals().len() / 8 + 32);
         queue.push_back((Waiting { fork, need, entry: outset.entry }, 0));
         self.found.headway.states = 1;
+        let mut found_at = self.work;
         while let Some((parent, depth)) = queue.pop_front() {
             self.found.headway.depth = depth;
             self.resume(game, &parent);
             for input in parent.need.iter().flat_map(|need| self.alternatives(game, need)).collect::<Vec<_>>() {
                 // The first choice is always tried whole, however wide it is.
-                if hands_over && depth > 0 && self.work > WORK_BEFORE_HANDING_OVER {
+                if hands_over && depth > 0 && self.work > MOST_WORK.min(2 * found_at + PATIENCE) {
                     return Err(Extent::HandedOver);
                 }
                 self.resume(game, &parent);
                 self.work += per_state;
                 let need = self.leg(game, Some(&input))?;
+                if !std::mem::take(&mut self.found.trail.news).is_empty() {
+                    found_at = self.work;
+                }
                 if need.is_none() || !self.seen.insert(game.digest(&mut self.digester, Some(&parent.fork))) {
                     continue;
                 }
