@@ -99,7 +99,7 @@ impl Explore {
         let brief = Brief {
             is_game: self.game,
             lead,
-            goals: goals.iter().filter_map(|goal| game.node(goal)).collect(),
+            goals: goals.iter().flat_map(|goal| game.nodes_of(goal)).collect(),
             budget,
         };
         let found = search(&mut game, &brief)?;

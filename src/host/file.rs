@@ -134,9 +134,8 @@ impl HostFile {
         self.functions.iter().any(|function| !function.handler.effects.is_empty() || counts(&function.reply))
     }
 
-    /// Whether its own code may call a function with `any`, which then gives its first answer.
-    pub fn hides_choices(&self) -> bool {
-        self.code().next().is_some() && self.functions.iter().any(|function| matches!(function.reply, Reply::Any(_)))
+    pub fn has_code(&self) -> bool {
+        self.code().next().is_some()
     }
 
     pub(super) fn handlers(&self) -> impl Iterator<Item = &Handler> {

@@ -9,7 +9,7 @@ use super::Game;
 use crate::bytecode::format_address;
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Position, SourceFile};
-use crate::vm::{Fault, Pc, RoutineId};
+use crate::vm::{Fault, Pc};
 
 /// A stretch of source. Displays as `file:line`.
 #[derive(Clone, Debug)]
@@ -82,11 +82,6 @@ impl Game {
         let offered = options.iter().find(|option| option.available).map(|option| option.origin).filter(is_option);
         let near = (code.start..pc).rev().take(REACH).chain((pc..code.end).take(REACH));
         offered.into_iter().chain([pc]).chain(near).find_map(|pc| self.place(pc))
-    }
-
-    /// The first line of a node that its code names.
-    pub fn node_place(&self, node: RoutineId) -> Option<Place> {
-        self.place_near(self.vm.image().routine(node).code.start)
     }
 
     /// `file:line`, or failing that the instruction's offset.

@@ -36,7 +36,7 @@ impl Game {
     }
 
     pub fn digester(&self) -> Digester {
-        let evaluates = self.setup.host.code().next().is_some() || !self.setup.host.tables.is_empty();
+        let evaluates = self.setup.host.has_code() || !self.setup.host.tables.is_empty();
         // Code that is compiled later may read any variable.
         if evaluates || self.language().loads_code() {
             Digester::default()

@@ -8,7 +8,7 @@ use super::file::{HostGame, Nodes, Quoted};
 use super::{Compiled, Game, Input, Scope};
 use crate::bytecode::RoutineKind;
 use crate::source::{Diagnostic, Error, Result, did_you_mean};
-use crate::vm::RoutineId;
+use crate::vm::{Meaning, RoutineId};
 
 #[derive(Default)]
 pub(super) struct Starts {
@@ -51,12 +51,22 @@ impl Game {
         })
     }
 
+    /// The title of the group that a node is a member of.
+    fn group_of<'n>(&self, node: &'n str) -> Option<&'n str> {
+        let title = node.split(['.', '#']).next().filter(|title| *title != node && self.node(title).is_some());
+        title.filter(|title| self.language().function_matches(node, title))
+    }
+
+    /// A group's members, or else the node itself.
+    pub fn nodes_of(&self, name: &str) -> Vec<RoutineId> {
+        let members = self.vm.image().nodes().filter(|(_, node)| self.group_of(&node.name) == Some(name));
+        let members: Vec<_> = members.map(|(member, _)| member).collect();
+        if members.is_empty() { self.node(name).into_iter().collect() } else { members }
+    }
+
     /// In the order of the list. A pattern takes a group's title, and not its members.
     fn nodes_among(&self, listed: &[Nodes]) -> Vec<String> {
-        let is_member = |node: &str| {
-            let title = node.split(['.', '#']).next().filter(|title| *title != node && self.node(title).is_some());
-            title.is_some_and(|title| self.language().function_matches(node, title))
-        };
+        let is_member = |node: &str| self.group_of(node).is_some();
         let found = listed.iter().flat_map(|nodes| match nodes.pattern {
             Some(_) => self.vm.image().node_names().filter(|node| nodes.matches(node) && !is_member(node)).collect(),
             None => Vec::from_iter(self.node(&nodes.name.text).map(|_| nodes.name.text.as_str())),
@@ -101,6 +111,22 @@ impl Game {
         Diagnostic { help, ..Diagnostic::error(format!("there is no node `{name}`")) }
     }
 
+    /// A story counts the visits only to some nodes, so a condition on another's would never hold.
+    fn check_visits(&self, condition: &str) -> Result<()> {
+        for builtin in self.vm.semantics().builtins() {
+            let Meaning::Visits { counter, .. } = builtin.meaning else { continue };
+            let calls = condition.split(builtin.name).skip(1).filter_map(|rest| rest.trim_start().strip_prefix('('));
+            for node in calls.filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next()) {
+                self.check_node(node)?;
+                if self.vm.image().global(&counter(node)).is_none() {
+                    let error = Error::script(format!("the story does not count visits to `{node}`"));
+                    return Err(error.help("give that node the header `tracking: always`"));
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Holds the host file's `[game]` against the program, and gives warnings.
     pub(super) fn check_game(&mut self) -> Result<Vec<Diagnostic>> {
         let Some(HostGame { starts, goals, when, sets }) = self.setup.host.game.clone() else { return Ok(Vec::new()) };
@@ -118,6 +144,7 @@ impl Game {
             fault.map_or(Error::script("bad host file"), Error::from)
         };
         for (nodes, condition) in &when {
+            self.check_visits(&condition.text).map_err(|error| at(self, error, &condition.span))?;
             let code =
                 self.compile(&condition.text, &Scope::VALUE).map_err(|error| at(self, error, &condition.span))?;
             for node in self.nodes_among(std::slice::from_ref(nodes)) {

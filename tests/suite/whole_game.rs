@@ -249,3 +249,39 @@ fn the_page_keeps_text_as_text_and_replaces_only_its_own_kind() {
     );
     folder.run(&["explore", "a.yarn", "--html", "mine.html"]).exits(2).complains(&["--force"]);
 }
+
+#[test]
+fn what_no_route_can_decide_is_never_called_impossible() {
+    let game = "title: Start\n---\n<<declare $won = false>>\n<<set $n += 1>>\n<<lever{$n}>>\n===\ntitle: Den\n---\nWon. <<if $won or $n < 9>>\n===\n";
+    for host in [
+        "[game]\nwhen = { Den = 'random() < 0.01' }",
+        "[functions.is_night]\ntype = 'bool'\n[game]\nwhen = { Den = 'is_night()' }",
+        "[commands.lever900]\ndo = '$won = true'\n[game]\nwhen = { Den = '$won' }",
+    ] {
+        let folder = Folder::with(&[("a.yarn", game), ("h.toml", &format!("version = 2\n{host}"))]);
+        let arguments = ["explore", "a.yarn", "--host", "h.toml", "--goal", "Den", "--max-states", "50"];
+        folder.run(&[&arguments[..], &GAME].concat()).succeeds().prints_in_order(&["0 impossible", "0 soft locks"]);
+    }
+}
+
+#[test]
+fn a_start_cannot_wait_for_visits_that_are_not_counted() {
+    let folder =
+        Folder::with(&[("a.yarn", FERRY), ("h.toml", "version = 2\n[game]\nwhen = { Ferry = 'visited(\"Dice\")' }")]);
+    folder.run(&["explore", "a.yarn", "--host", "h.toml"]).exits(1).complains(&["h.toml:3", "tracking: always"]);
+}
+
+#[test]
+fn a_group_is_won_only_by_one_of_its_members() {
+    let game = "title: Start\n---\n<<set $n = 1>>\n<<jump Win>>\n===\ntitle: Win\nwhen: $n == 2\n---\nWon.\n===\n";
+    explore("a.yarn", game, &["--goal", "Win"]).exits(1).prints_in_order(&["from the very start"]);
+}
+
+#[test]
+fn an_open_variable_of_classic_yarn_has_one_value_at_a_time() {
+    let tests = ["$c > 5 and $c < 3", "$d == \"a\" and $d == \"b\"", "$b and !$b"];
+    let body = tests.map(|test| format!("<<if {test}>>\nNever.\n<<endif>>\n")).concat();
+    let links = "<<if $b>>\n[[A|Start]]\n<<else>>\n[[B|Start]]\n<<endif>>\nNever.";
+    explore("a.yarn.txt", &story(&(body + links)), &["--max-states", "1"])
+        .prints_in_order(&["2 reached, 4 impossible"]);
+}

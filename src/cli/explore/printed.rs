@@ -36,10 +36,11 @@ impl Printed<'_> {
 
     fn problems(&mut self) -> io::Result<()> {
         for (pc, finding) in self.found.problems() {
+            let kind = if finding.trouble == Trouble::SoftLock { "soft lock: " } else { "" };
             let diagnostic = Diagnostic {
                 severity: if finding.trouble == Trouble::Warning { Severity::Warning } else { Severity::Error },
                 help: finding.fault.advice().map(String::from),
-                ..self.game.diagnostic_at(pc, finding.fault.message())
+                ..self.game.diagnostic_at(pc, &format!("{kind}{}", finding.fault.message()))
             };
             let route = self.streams.out.paint(&finding.route.to_string(), Style::new().bold());
             self.streams.print(&format!("{}\nTo get there: {route}\n", diagnostic.render(self.streams.out.colour)))?;
@@ -136,6 +137,9 @@ impl Printed<'_> {
         let count = self.found.headway.states;
         let states = format!("{} state{}", HumanCount(count as u64), if count == 1 { "" } else { "s" });
         let limit = match self.found.extent {
+            Extent::Complete if !self.found.is_exact => {
+                return Some(format!("The search tried every choice, and the open values that matter, in {states}."));
+            }
             Extent::Complete => return Some(format!("The search is complete: it tried every choice in {states}.")),
             Extent::OutOfStates => format!("hit its budget of {states} (--max-states)"),
             Extent::OutOfMemory => {

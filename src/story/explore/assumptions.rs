@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use super::Brief;
+use crate::bytecode::Type;
 use crate::host::Game;
 use crate::story::model::{Kind, Model};
 
@@ -33,6 +34,10 @@ pub fn list(game: &Game, model: Option<&Model>, brief: &Brief) -> Vec<String> {
             if game.setup.host.source.is_some() { ", but as the host file says" } else { "" }
         )),
         open(Kind::Answer).map(|names| format!("Each call of {names} may return anything.")),
+        variables
+            .iter()
+            .any(|it| it.is_open && !matches!(it.ty, Type::BOOL | Type::STR | Type::INT))
+            .then(|| "No number from the game is NaN or -0.".into()),
         ranking.map(|ranking| {
             let grounds = [
                 (ranking.by_picks, "least seen"),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::verdicts::file_and_line;
 use super::{Exploration, Trouble};
-use crate::host::Game;
+use crate::host::{Game, Place};
 use crate::source::{Error, OutputKind, Result, Sign, printable};
 use crate::vm::RoutineId;
 
@@ -92,7 +92,10 @@ impl Exploration {
                 true => Standing::Reached,
                 false => Standing::Unreached,
             };
-            let (name, (file, line)) = (image.routine(id).name.clone(), file_and_line(game.node_place(id)));
+            let (name, (file, line)) = (
+                image.routine(id).name.clone(),
+                file_and_line(game.place_near(image.routine(id).code.start).map(heading)),
+            );
             GraphNode { is_start: starts.contains(&name), name, file, line, standing }
         };
         let written = ids.iter().flat_map(|&from| {
@@ -105,6 +108,18 @@ impl Exploration {
         graph.edges.extend(edges);
         graph
     }
+}
+
+/// From a node's first code up to its title, if the source is at hand.
+fn heading(mut place: Place) -> Place {
+    let is_title =
+        |&line: &u32| place.source.as_ref().is_some_and(|source| source.line(line).trim_start().starts_with("title:"));
+    place.start.line = (1..=place.start.line)
+        .rev()
+        .take(if place.source.is_some() { usize::MAX } else { 0 })
+        .find(is_title)
+        .unwrap_or(place.start.line);
+    place
 }
 
 impl Graph {

@@ -123,8 +123,7 @@ impl Search<'_> {
     }
 
     fn stretch(&mut self, game: &mut Game, input: Option<&Input>, mut asks: Asks) -> Searching<Option<Need>> {
-        let (started, pc, mut random, mut last_words) =
-            (game.vm().time(), game.vm().pc(), game.vm().random_state(), None);
+        let (started, pc, mut last_words) = (game.vm().time(), game.vm().pc(), None);
         let may_merge = game.vm().options().len() > WIDE && !self.seen.is_empty();
         input.and_then(Step::of).into_iter().for_each(|step| self.found.trail.extend(step));
         if let Some(Input::Choose { number, text }) = input {
@@ -133,7 +132,7 @@ impl Search<'_> {
             self.found.trail.note(Want::Choice(option));
             last_words = Some((option.0, Output::line(text)));
         }
-        let (is_chance, is_between) = (game.vm().image().meaning(pc).is_some(), game.vm().has_ended() || started == 0);
+        let is_between = game.vm().has_ended() || started == 0;
         let applied = input.map(|input| game.apply(input, &mut || false));
         match (input, applied) {
             (_, Some(Ok(Halt::Failed(fault)))) => {
@@ -144,7 +143,6 @@ impl Search<'_> {
             (Some(Input::Set { .. }), _) if is_between && asks == Asks::Open && self.brief.is_game => {
                 return Ok(Some(Need::Start));
             }
-            (Some(Input::Answer { .. } | Input::Pick { .. }), _) if is_chance => random = game.vm().random_state(),
             _ => {}
         }
         self.found.coverage.set_out(Some(pc).filter(|_| !matches!(input, Some(Input::Start { .. }))));
@@ -160,8 +158,6 @@ impl Search<'_> {
         };
         let halt = game.play(&mut asks, &mut leg);
         let (pc, last_words) = (game.vm().pc(), leg.outcome.map(|()| leg.last_words)?);
-        // The host file's own code draws by the seed.
-        self.found.is_exact &= asks != Asks::Open || game.vm().random_state() == random;
         match &halt {
             Halt::Paused => {}
             Halt::Needs(Need::Start) => self.note_ending(pc, last_words),

@@ -94,7 +94,7 @@ pub struct Exploration {
     pub misfit: Option<Diagnostic>,
     trail: Trail,
     /// Whether the first stage tried every input that there is, and not a sample.
-    is_exact: bool,
+    pub is_exact: bool,
     /// What the second stage made of all that was not reached; or why there was none.
     proofs: Result<FxHashMap<Want, Proof>, String>,
 }

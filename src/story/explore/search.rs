@@ -63,7 +63,7 @@ impl<'a> Search<'a> {
             assumptions: Vec::new(),
             misfit: None,
             trail: Trail::new(),
-            is_exact: !game.setup.host.hides_choices(),
+            is_exact: true,
             proofs: Ok(FxHashMap::default()),
         };
         Self {
@@ -109,6 +109,8 @@ impl<'a> Search<'a> {
         self.open = model.as_ref().map(|(shape, model)| OpenValues::of(model, shape)).unwrap_or_default();
         self.found.assumptions = assumptions::list(game, model.as_ref().ok().map(|(_, model)| model), self.brief);
         self.found.is_exact &= !scope.is_game || (model.is_ok() && (!self.writes_first || self.open.writes.is_empty()));
+        self.found.is_exact &=
+            model.as_ref().map_or(!game.setup.host.has_code(), |(_, model)| !model.has_hidden_choices);
         self.found.proofs = model.as_ref().map(|_| FxHashMap::default()).map_err(String::clone);
 
         self.deadline = time.and_then(|time| began.checked_add(if model.is_ok() { time / 2 } else { time }));

@@ -6,7 +6,7 @@ use super::search::{Search, Searching, Waiting};
 use super::{Finding, Trouble};
 use crate::host::{Game, Need};
 use crate::story::model::{Intent, Kind, Loc, Statement};
-use crate::story::solver::{Aim, Lead, killers};
+use crate::story::solver::{Aim, Lead, Traps, killers};
 use crate::vm::Fault;
 
 const WANDERINGS: u64 = 8;
@@ -35,22 +35,21 @@ impl Search<'_> {
         }
         let turns = shape.order.iter().copied().filter(may_trap).filter(is_turn).map(Lead::After);
         let wanderings = (0..WANDERINGS).map(|seed| Lead::Wandering { seed });
-        let leads: Vec<_> = [Lead::Everywhere].into_iter().chain(wanderings).chain(turns).collect();
-        let killers = killers(&is_dead);
+        let (killers, mut are_all) = (killers(&is_dead), false);
         let (aim, pool) = (Aim { goals: &goals, is_end }, self.pool(agenda, &killers, effort));
-        pool.solve(
-            &leads,
-            |solver, &lead| solver.find_traps(aim, lead),
-            |answered| {
+        for leads in [vec![Lead::Everywhere], wanderings.chain(turns).collect()] {
+            let take = |answered: Option<(usize, Traps)>| {
                 let Some((index, found)) = answered else { return self.poll() };
-                self.found.headway.questions = Some((index + 1, leads.len()));
-                for moves in found {
-                    let orders = orders(game, model, shape, calculator, &moves);
-                    self.note_trap(game, outset, &orders)?;
-                }
-                Ok(())
-            },
-        )
+                (self.found.headway.questions, are_all) = (Some((index + 1, leads.len())), found.are_all);
+                let mut each = found.routes.iter();
+                each.try_for_each(|moves| self.note_trap(game, outset, &orders(game, model, shape, calculator, moves)))
+            };
+            pool.solve(&leads, |solver, &lead| solver.find_traps(aim, lead), take)?;
+            if are_all {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn note_trap(&mut self, game: &mut Game, outset: &Waiting, orders: &[Order]) -> Searching<()> {
@@ -69,14 +68,15 @@ impl Search<'_> {
             _ => (Trouble::SoftLock, "no goal can ever be reached".into()),
         };
         let route = self.route();
-        let message = match route.steps.last().filter(|_| !orders.is_empty()) {
+        let message = match route.steps.last() {
+            Some(_) if orders.is_empty() => format!("by the end of the route that was given, {lost}"),
             Some(last) => format!("after this step, `{last}`, {lost}"),
             None => format!("from the very start, {lost}"),
         };
         // A route that fails is reported as that.
         let is_over = need.is_none() && !game.vm().has_ended();
         if is_followed && !is_over && !(goals.is_empty() && need == Some(Need::Start) && !orders.is_empty()) {
-            let fault = Fault::new(if goals.is_empty() { message } else { format!("soft lock: {message}") });
+            let fault = Fault::new(message);
             self.found.traps.insert(pc, Finding { trouble, fault, route });
         }
         Ok(())

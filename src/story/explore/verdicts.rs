@@ -49,7 +49,7 @@ impl Exploration {
             (Some(Proof::Impossible(Reason::Words(words))), _) => words.to_string(),
             (_, Some(node)) => format!("nothing that a player can reach leads to `{}`", node.name),
             _ if matches!(reason, Reason::NotOffered(_)) => "its option is never offered at this menu".into(),
-            _ => "all that comes before it goes elsewhere, or cannot be reached".into(),
+            _ => "every way to it fails, goes elsewhere, or has a condition that never holds".into(),
         }
     }
 

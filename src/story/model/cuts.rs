@@ -56,6 +56,8 @@ pub(super) fn find(statements: &[Statement], exprs: &Exprs, variables: &mut [Var
     let Finder { mut cuts, meetings, .. } = finder;
     for (own, variable) in cuts.iter_mut().zip(&*variables) {
         variable.initial.into_iter().for_each(|value| own.add(value));
+        // Whether a number is true turns on that.
+        own.numbers.extend((variable.is_open && own.texts.is_empty()).then_some(0.0));
         own.tidy();
     }
     // Enough for a draw that is kept, copied and then compared.

@@ -37,6 +37,8 @@ pub struct Model {
     pub failures: Vec<(Pc, Loc)>,
     /// The values that each instruction puts into a line or a label.
     pub shown: Vec<(Pc, Expr)>,
+    /// Whether the host file's own code draws, or makes a call that is open. No route can decide those.
+    pub has_hidden_choices: bool,
     pub blueprint: Blueprint,
 }
 

@@ -55,7 +55,12 @@ impl Evaluator<'_> {
                 let sample = values.first().copied().unwrap_or(Value::NULL);
                 Some(Known::between(like(sample, f64::NEG_INFINITY), like(sample, f64::INFINITY), ty == Type::INT))
             }
-            _ => Some(Known::Nothing),
+            _ if self.calculator.vm().semantics().is_strict() => Some(Known::Nothing),
+            // Where values convert, one that is only ever compared with numbers is as good as a number.
+            _ if cuts.texts.is_empty() => {
+                Some(Known::between(Value::float(f64::NEG_INFINITY), Value::float(f64::INFINITY), false))
+            }
+            _ => Some(if cuts.numbers.is_empty() { Known::OtherText(var) } else { Known::Nothing }),
         };
         Answers { values: values.into_iter().collect(), rest }
     }

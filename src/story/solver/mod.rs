@@ -25,7 +25,7 @@ pub use projection::MOST_BYTES;
 pub use pruning::prune;
 pub use reason::Reason;
 pub use run::Move;
-pub use traps::{Aim, Lead};
+pub use traps::{Aim, Lead, Traps};
 pub use values::Known;
 
 use super::model::{Arm, Loc, Model, Shape, Var};
@@ -143,10 +143,9 @@ impl<'m> Solver<'m> {
         counters.find_map(|counter| self.bound(gate, counter).ok()?).map(|bound| self.reason_by_count(gate, bound))
     }
 
-    /// Each is the moves to a trap, of which the last is the one that lost all.
-    pub fn find_traps(&mut self, aim: Aim, lead: Lead) -> Vec<Vec<Move>> {
+    pub fn find_traps(&mut self, aim: Aim, lead: Lead) -> Traps {
         self.renew();
-        let mut found = Vec::new();
+        let mut found = Traps::default();
         // Those that were found before the effort ran out stand.
         let _ = self.traps(aim, lead, &mut found);
         found

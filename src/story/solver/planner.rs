@@ -83,10 +83,8 @@ impl Solver<'_> {
                 }
                 // What was done since has spoilt it. The next try must know more.
                 let mut helpers = std::mem::take(&mut helpers).into_iter().rev();
-                if pattern == at_start
-                    && !helpers.any(|helper| pattern.merge(&helper))
-                    && !(style.climb.is_some() && std::mem::take(&mut style.may_climb))
-                    && !pattern.sharpen()
+                let has_learnt = pattern != at_start || helpers.any(|helper| pattern.merge(&helper));
+                if !(has_learnt || (style.climb.is_some() && std::mem::take(&mut style.may_climb)) || pattern.sharpen())
                 {
                     return Ok(Outcome::Stuck(pattern));
                 }

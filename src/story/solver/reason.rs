@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::bounds::Bound;
 use super::pattern::Pattern;
 use super::projection::{Manner, Query};
-use super::values::Known;
+use super::values::{Known, Span};
 use super::{Solver, Spending};
 use crate::bytecode::{Opcode, Test};
 use crate::source::shorten;
@@ -88,7 +88,7 @@ impl Solver<'_> {
             _ => {}
         }
         let fact = |&var: &Var| {
-            let slot = pattern.slot(var)?;
+            let slot = pattern.slot(var).filter(|_| self.model.variable(var).kind != Kind::Once)?;
             let values = self.values_text(var, states.iter().map(|state| state[slot]).collect())?;
             Some(format!("`{}` is {} {values}", self.name(var), if given.is_empty() { "only ever" } else { "always" }))
         };
@@ -126,7 +126,7 @@ impl Solver<'_> {
             (values.iter().filter_map(|value| value.span().zip(value.ends())).collect::<Vec<_>>(), Vec::new());
         spans.sort_by(|one, other| one.0.low.total_cmp(&other.0.low));
         let has_cases = !self.model.variable(var).cases.is_empty();
-        for run in spans.chunk_by(|one, other| other.0.low - one.0.high <= 1.0 && !has_cases) {
+        for run in spans.chunk_by(|one, other| !has_cases && touch(one.0, other.0)) {
             let ((first, [low, _]), (last, [_, high])) =
                 (run[0], *run.iter().max_by(|one, other| one.0.high.total_cmp(&other.0.high))?);
             let [from, to] = [low, high].map(|end| self.literal(Some(var), end));
@@ -152,8 +152,7 @@ impl Solver<'_> {
     }
 
     fn name(&self, var: Var) -> &str {
-        let variable = self.model.variable(var);
-        if variable.kind == Kind::Once { "once is spent" } else { &variable.name }
+        &self.model.variable(var).name
     }
 
     fn literal(&self, var: Option<Var>, value: Value) -> String {
@@ -193,6 +192,10 @@ impl Solver<'_> {
         }
         match form {
             Form::Constant(value) => self.literal(None, *value),
+            // Its flag is set once it is spent.
+            Form::Variable(var) if self.model.variable(*var).kind == Kind::Once => {
+                if wanted { "not once" } else { "once" }.into()
+            }
             Form::Variable(var) => format!("{not}{}", self.name(*var)),
             Form::Not(inner) => self.spell(*inner, !wanted, is_part),
             Form::Joined { any, terms } => {
@@ -215,4 +218,10 @@ impl Solver<'_> {
             _ => "…".into(),
         }
     }
+}
+
+/// Whether no number lies between two spans, given in order, that both might have held.
+fn touch(one: Span, other: Span) -> bool {
+    let step = if one.is_whole && other.is_whole { 1.0 } else { f64::from((one.high as f32).next_up()) - one.high };
+    other.low - one.high <= step
 }

@@ -9,6 +9,7 @@ use super::pattern::Pattern;
 use super::planner::Outcome;
 use super::projection::{Manner, Query};
 use super::run::Move;
+use super::values::Known;
 use super::{Solver, Spending};
 use crate::story::model::{Arm, Intent, Kind, Loc, Statement};
 
@@ -27,6 +28,14 @@ impl Aim<'_> {
     }
 }
 
+#[derive(Default)]
+pub struct Traps {
+    /// The last move of each is the one that lost all.
+    pub routes: Vec<Vec<Move>>,
+    /// No other lead would find more.
+    pub are_all: bool,
+}
+
 /// Where to look for one.
 #[derive(Clone, Copy)]
 pub enum Lead {
@@ -43,9 +52,9 @@ const MOST_SURVEYED: usize = 48;
 const MOST_FROM_SURVEY: usize = 12;
 
 impl Solver<'_> {
-    pub(super) fn traps(&mut self, aim: Aim, lead: Lead, found: &mut Vec<Vec<Move>>) -> Spending<()> {
+    pub(super) fn traps(&mut self, aim: Aim, lead: Lead, found: &mut Traps) -> Spending<()> {
         let routes = match lead {
-            Lead::Everywhere => self.dead_ends(aim)?,
+            Lead::Everywhere => self.dead_ends(aim, &mut found.are_all)?,
             Lead::After(loc) if matches!(self.achieve(&[loc], Pattern::default(), false)?, Outcome::Done) => {
                 vec![self.run.moves.clone()]
             }
@@ -59,7 +68,8 @@ impl Solver<'_> {
             // It is a trap already, so it is worth more work than was meant for looking.
             self.limit = self.limit.saturating_add(self.effort * 20);
             let shortened = self.bisect(&mut moves, aim).and_then(|()| self.shorten(&mut moves, aim));
-            found.push(self.replayed(&moves, aim));
+            found.are_all |= moves.is_empty();
+            found.routes.push(self.replayed(&moves, aim));
             shortened?;
         }
         Ok(())
@@ -146,7 +156,7 @@ impl Solver<'_> {
     }
 
     /// Ways into the parts of a survey that lead to no goal.
-    fn dead_ends(&mut self, aim: Aim) -> Spending<Vec<Vec<Move>>> {
+    fn dead_ends(&mut self, aim: Aim, are_all: &mut bool) -> Spending<Vec<Vec<Move>>> {
         let model = self.model;
         let guards = model.statements.iter().flat_map(Statement::arms).flat_map(|arm| model.exprs.variables(arm.guard));
         let pattern = Pattern::of(self.shape, guards.filter(|&var| model.variable(var).kind != Kind::Picks));
@@ -178,6 +188,9 @@ impl Solver<'_> {
                 routes.extend(self.follow(&plan, &pattern).ok().map(|()| self.run.moves.clone()));
             }
         }
+        let is_rough = |value: &Known| matches!(value, Known::Range { .. } | Known::OtherText(_));
+        let is_exact = model.exprs.groups.is_empty() && !space.valuations.iter().flatten().any(is_rough);
+        *are_all = is_exact && space.frontier.is_empty() && places.len() < MOST_FROM_SURVEY;
         Ok(routes)
     }
 

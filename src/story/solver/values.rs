@@ -139,6 +139,15 @@ impl Grid {
         }
     }
 
+    /// As [`Grid::fit`], but nothing is added to it. That is only for a range which no loop can keep moving.
+    pub fn split(&self, value: Known) -> SmallVec<[Known; 1]> {
+        let (Some(span), Some([sample, _])) = (value.span(), value.ends()) else { return [value].into() };
+        let within = |cell: Span| {
+            Known::between(like(sample, cell.low.max(span.low)), like(sample, cell.high.min(span.high)), cell.is_whole)
+        };
+        self.cells(span, sample).into_iter().map(|cell| cell.span().map_or(cell, within)).collect()
+    }
+
     fn cells(&self, span: Span, sample: Value) -> SmallVec<[Known; 1]> {
         /// So few whole numbers are worth listing, where a range comes down among the exact values.
         const FEW: f64 = 12.0;

@@ -205,7 +205,7 @@ impl<'a> Page<'a> {
                 }
                 @for (mark, problems) in self.problems() {
                     @let count = plural(problems.len(), &mark.class().replace('-', " "));
-                    @if problems.is_empty() { p.none { (count) } } @else {
+                    @if !problems.is_empty() {
                         details.group open[problems.len() <= 5] {
                             summary { (count) }
                             @for problem in problems {

@@ -261,7 +261,7 @@ pub fn generate(seed: u64) -> Generated {
     match seed % 6 {
         0 => {
             // A menu cannot mix links and arrows.
-            let (source, other) = (writer(&CLASSIC).nodes(""), if seed % 12 == 0 { "[[Go" } else { "->" });
+            let (source, other) = (writer(&CLASSIC).nodes(""), if seed.is_multiple_of(12) { "[[Go" } else { "->" });
             let line = |line: &str| if line.contains(other) { "Hi\n".into() } else { format!("{line}\n") };
             Generated { name: "a.yarn.txt", source: source.lines().map(line).collect(), host: "" }
         }

@@ -4,6 +4,7 @@
 //! are copied in, but for those that recurse or that would grow the model too much.
 
 mod builtins;
+mod commands;
 mod game;
 mod host;
 mod instructions;
@@ -101,6 +102,7 @@ impl Model {
                 instructions: Vec::new(),
                 failures: Vec::new(),
                 shown: Vec::new(),
+                has_hidden_choices: false,
                 blueprint,
             },
             globals: FxHashMap::default(),
@@ -302,7 +304,10 @@ impl Lifter<'_> {
 
     /// Goes on where an operation does not fail. None if it always does.
     fn unless_it_fails(&mut self, at: Loc, pc: Pc, expr: Expr) -> Option<Loc> {
-        let Form::Apply(operation, parts) = self.model.exprs.form(expr) else { return Some(at) };
+        // A `when` of the host file that fails ends no run, so its code is taken never to fail.
+        let (Form::Apply(operation, parts), 0) = (self.model.exprs.form(expr), self.host.depth) else {
+            return Some(at);
+        };
         let constants: Option<Vec<_>> = parts.iter().map(|&part| self.model.exprs.constant(part)).collect();
         let [fails, goes_on] = match constants.map(|given| self.calculator.apply(*operation, &given)) {
             Some(Ok(_)) => [None, Some(at)],

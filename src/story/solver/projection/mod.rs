@@ -1,0 +1,153 @@
+//! Searching the model with only the variables of a pattern. A guard on any other may go either way.
+//!
+//! So what this search cannot reach is out of reach for good. What it can reach is only a plan.
+
+mod search;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::pattern::Pattern;
+use super::values::Known;
+use super::{Solver, Spending};
+use crate::story::model::{Arm, Expr, Intent, Loc};
+use crate::vm::Value;
+
+/// For one search, of what its tables take.
+pub const MOST_BYTES: usize = 160 << 20;
+
+/// The slot of a variable that is not in the pattern.
+pub const UNTRACKED: u32 = u32::MAX;
+
+/// What to search for.
+#[derive(Clone, Copy, Default)]
+pub struct Query<'a> {
+    pub goals: &'a [Loc],
+    pub manner: Manner,
+    /// What passing a location adds to an edge.
+    pub weights: &'a [(Loc, f64)],
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Manner {
+    /// It stops at the first goal.
+    #[default]
+    Plan,
+    /// Likewise, but of a variable that many conversations write, it tries only the handiest.
+    Sketch,
+    /// It stops too when it is back at the hub, and nearer to the goal with no doubt on the way.
+    Climb,
+    /// It goes through all that it can reach, and keeps the edges.
+    Survey { passes_goals: bool },
+}
+
+/// What a search has found.
+#[derive(Default)]
+pub struct Space {
+    pub nodes: Vec<Node>,
+    /// Each has a value for each variable of the pattern.
+    pub valuations: IndexSet<Box<[Known]>, FxBuildHasher>,
+    pub edges: Vec<(u32, u32, f64)>,
+    /// The nodes that stand at a goal, or that a climb stopped at.
+    pub arrivals: Vec<u32>,
+    /// The nodes that a survey had no time for.
+    pub frontier: Vec<u32>,
+    /// Of its first node, from the guards above the goal.
+    pub distance: u32,
+}
+
+impl Space {
+    /// Those of the arrivals at a goal.
+    pub fn valuations_at(&self, goal: Loc) -> impl Iterator<Item = &[Known]> {
+        let nodes = self.arrivals.iter().map(|&node| &self.nodes[node as usize]);
+        nodes.filter(move |node| node.loc == goal).map(|node| &*self.valuations[node.valuation as usize])
+    }
+}
+
+/// A state at a goal, or at a statement with more than one way on.
+#[derive(Clone, Copy, Default)]
+pub struct Node {
+    pub loc: Loc,
+    pub valuation: u32,
+    pub parent: u32,
+    /// What was done at the parent.
+    pub decision: Decision,
+    /// How many statements lie between, and a bit for each that is set where a test failed.
+    pub length: u8,
+    pub turns: u64,
+    cost: u32,
+    has_doubt: bool,
+    /// How many of the guards that the goal lies behind it has passed.
+    passed: u8,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Decision {
+    pub arm: u32,
+    pub answer: Option<Value>,
+    /// Its guard fails as things stand, so it will take some preparing.
+    pub is_doubtful: bool,
+}
+
+impl Solver<'_> {
+    /// Begins where the run stands. A survey that runs out gives what it has, with a frontier.
+    pub(super) fn project(&mut self, pattern: &Pattern, query: Query) -> Spending<Space> {
+        let (shape, is_survey) = (self.shape, matches!(query.manner, Manner::Survey { .. }));
+        (0..).zip(pattern.vars()).for_each(|(slot, var)| self.slots[var as usize] = slot);
+        query.goals.iter().for_each(|&goal| self.is_goal[goal as usize] = true);
+        self.evaluator.labels = pattern.labels(shape).collect();
+        let (arms, background) = self.arms(pattern, query);
+        let hints = if is_survey { Vec::new() } else { self.hints(pattern, query.goals) };
+        let (space, done) = search::run(self, pattern, query, (arms, background), hints);
+        pattern.vars().for_each(|var| self.slots[var as usize] = UNTRACKED);
+        query.goals.iter().for_each(|&goal| self.is_goal[goal as usize] = false);
+        if is_survey { Ok(space) } else { done.map(|()| space) }
+    }
+
+    /// Those of the foreground and the background. Any other comes back to the hub with the pattern's variables as they were.
+    fn arms(&mut self, pattern: &Pattern, query: Query) -> (Vec<u32>, Vec<u32>) {
+        let (model, shape) = (self.model, self.shape);
+        let places = query.goals.iter().copied().chain(query.weights.iter().map(|weight| weight.0));
+        let writing = |var| {
+            if query.manner == Manner::Sketch { shape.handiest_arms(model, var) } else { shape.arms_writing(var) }
+        };
+        let mut arms: Vec<_> =
+            places.flat_map(|loc| shape.arms_leading(loc)).chain(pattern.vars().flat_map(writing)).copied().collect();
+        // A menu that forgets its options does so on every arm.
+        if let Some(hub) = shape.hub.filter(|&hub| Some(hub) != model.between).map(|hub| model.at(hub))
+            && hub.writes().iter().any(|&var| pattern.has(var))
+        {
+            arms.extend(0..hub.arms().len() as u32);
+        }
+        self.evaluator.work += (64 + arms.len() + 16 * pattern.len() + query.goals.len()) as u64;
+        arms.sort_unstable();
+        arms.dedup();
+        let mut own = pattern.vars().filter(|&var| !shape.is_shared(var) && model.variable(var).kind.lasts());
+        let is_whole = !matches!(query.manner, Manner::Sketch | Manner::Survey { passes_goals: false })
+            && query.weights.is_empty();
+        if !is_whole || own.next().is_none() || !pattern.vars().any(|var| shape.is_shared(var)) {
+            return (arms, Vec::new());
+        }
+        let touching = pattern
+            .vars()
+            .filter(|&var| !shape.is_shared(var))
+            .flat_map(|var| [shape.arms_writing(var), shape.arms_reading(var)]);
+        let foreground: FxHashSet<_> =
+            touching.chain(query.goals.iter().map(|&goal| shape.arms_leading(goal))).flatten().collect();
+        self.evaluator.work += foreground.len() as u64;
+        arms.into_iter().partition(|arm| foreground.contains(arm))
+    }
+
+    fn hints(&self, pattern: &Pattern, goals: &[Loc]) -> Vec<(Expr, Loc)> {
+        let &[goal] = goals else { return Vec::new() };
+        let tells = |arm: &&Arm| {
+            matches!(arm.intent, Intent::Pick(_))
+                || self.model.exprs.variables(arm.guard).into_iter().any(|var| pattern.has(var))
+        };
+        let gates = self.shape.gates(self.model, goal).take(if pattern.len() == 0 { 0 } else { 16 });
+        let mut hints: Vec<_> =
+            gates.map(|(_, arm)| arm).filter(tells).take(4).map(|arm| (arm.guard, arm.next)).collect();
+        hints.reverse();
+        hints
+    }
+}
