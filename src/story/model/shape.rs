@@ -42,7 +42,7 @@ struct Uses {
     is_live_at_hub: OnceLock<bool>,
     arms_writing: OnceLock<Vec<u32>>,
     arms_reading: OnceLock<Vec<u32>>,
-    handiest_arms: OnceLock<Vec<u32>>,
+    handiest_writers: OnceLock<Vec<Vec<Loc>>>,
 }
 
 #[derive(Clone, Default)]
@@ -224,22 +224,16 @@ impl Shape {
         self.arms_writing(var).len() >= MANY
     }
 
-    /// Of the arms that write it, if they are many, a few that raise it, lower it and set it behind the fewest guards.
-    pub fn handiest_arms(&self, model: &Model, var: Var) -> &[u32] {
-        const FEW: usize = 3;
-        if !self.is_shared(var) {
-            return self.arms_writing(var);
-        }
-        self.uses[var as usize].handiest_arms.get_or_init(|| {
+    /// Those that raise it, those that lower it and those that set it; each with the fewest guards first.
+    pub fn handiest_writers(&self, model: &Model, var: Var) -> &[Vec<Loc>] {
+        self.uses[var as usize].handiest_writers.get_or_init(|| {
             let guards = |&loc: &Loc| {
                 self.gates(model, loc).take(16).map(|(_, arm)| model.exprs.facts(arm.guard).size).sum::<u32>()
             };
             let (mut writers, sign) =
                 (self.writers(var).to_vec(), |loc: Loc| model.added(loc).map(|amount| amount > 0.0));
             writers.sort_by_cached_key(|loc| (sign(*loc), guards(loc)));
-            let few =
-                writers.chunk_by(|&one, &other| sign(one) == sign(other)).flat_map(|alike| alike.iter().take(FEW));
-            self.arms_to(&few.copied().collect::<Vec<_>>())
+            writers.chunk_by(|&one, &other| sign(one) == sign(other)).map(Vec::from).collect()
         })
     }
 

@@ -3,7 +3,7 @@
 //! No search can keep all their flags at once. But each quest by itself has a least and a most that it can add, and
 //! the sums of those bound the number.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use petgraph::unionfind::UnionFind;
 
 use super::pattern::Pattern;
@@ -17,10 +17,16 @@ use crate::story::model::{Habit, Loc, Var, number};
 const MOST_WRITERS: usize = 12;
 
 /// Some of the writes of a counter, with the variables that limit how often they can happen.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 struct Share {
     weights: Vec<(Loc, f64)>,
     latches: Vec<Var>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Write(Loc),
+    Latch(Var),
 }
 
 /// At a gate, a counter is within these, and the gate's guard needs it outside.
@@ -36,14 +42,20 @@ pub struct Bound {
 impl Solver<'_> {
     /// `gate` is where an arm leads. The run must stand at its start.
     pub(super) fn bound(&mut self, gate: Loc, counter: Var) -> Spending<Option<Bound>> {
-        let (Some(first), Some(shares)) =
-            (self.model.variable(counter).initial.and_then(number), self.shares(gate, counter))
-        else {
+        let (Some(plain), Some(deep)) = (self.shares(gate, counter, false), self.shares(gate, counter, true)) else {
             return Ok(None);
         };
+        match self.bound_by(gate, counter, &plain)? {
+            None if deep != plain => self.bound_by(gate, counter, &deep),
+            bound => Ok(bound),
+        }
+    }
+
+    fn bound_by(&mut self, gate: Loc, counter: Var, shares: &[Share]) -> Spending<Option<Bound>> {
+        let Some(first) = self.model.variable(counter).initial.and_then(number) else { return Ok(None) };
         let (query, mut least, mut most) =
             (Query { goals: &[gate], manner: Manner::Survey { passes_goals: true }, weights: &[] }, first, first);
-        for Share { weights, latches } in &shares {
+        for Share { weights, latches } in shares {
             let space = self.survey(&Pattern::of(self.shape, latches.iter().copied()), Query { weights, ..query })?;
             (least, most) = (least - longest(&space, -1.0), most + longest(&space, 1.0));
         }
@@ -73,36 +85,51 @@ impl Solver<'_> {
         Some(self.project(pattern, query)?).filter(|space| space.frontier.is_empty()).ok_or(Spent)
     }
 
-    /// None unless each write adds a constant.
-    fn shares(&self, gate: Loc, counter: Var) -> Option<Vec<Share>> {
+    /// None unless each write adds a constant. If they are `deep`, what the gate needs shares with all that it needs in
+    /// turn, so that a door's cost includes those of the doors before it.
+    fn shares(&self, gate: Loc, counter: Var, is_deep: bool) -> Option<Vec<Share>> {
         let (model, shape) = (self.model, self.shape);
-        let (writers, tested) = (shape.writers(counter), model.exprs.variables(shape.arm(model, gate)?.guard));
-        let (mut sets, mut owners) = (UnionFind::<usize>::new(writers.len()), IndexMap::<Var, usize>::new());
-        for (index, &writer) in writers.iter().enumerate() {
-            for (branch, arm) in shape.gates(model, writer).take(16).take_while(|gate| Some(gate.0) != model.between) {
-                let near = |top: Loc| {
-                    move |&var: &Var| {
-                        let own = shape.writers(var);
-                        var != counter && own.len() <= MOST_WRITERS && own.iter().any(|&loc| shape.dominates(top, loc))
-                    }
-                };
-                let top = if Some(branch) == shape.hub { arm.next } else { branch };
-                let latches = model.exprs.variables(arm.guard).into_iter().filter(near(top));
-                for var in latches.chain(tested.iter().copied().filter(near(arm.next))) {
-                    sets.union(index, *owners.entry(var).or_insert(index));
-                }
+        let own = |guard| {
+            model
+                .exprs
+                .variables(guard)
+                .into_iter()
+                .filter(|&var| var != counter && shape.writers(var).len() <= MOST_WRITERS)
+        };
+        let gates = |loc| shape.gates(model, loc).take(16).take_while(|gate| Some(gate.0) != model.between);
+        let (mut needed, mut links) = (own(shape.arm(model, gate)?.guard).collect::<IndexSet<_>>(), Vec::new());
+        let mut next = 0;
+        while let Some(&var) = needed.get_index(next).filter(|_| is_deep) {
+            for earlier in shape.writers(var).iter().flat_map(|&loc| gates(loc)).flat_map(|(_, arm)| own(arm.guard)) {
+                links.push((Part::Latch(var), Part::Latch(earlier)));
+                needed.insert(earlier);
+            }
+            next += 1;
+        }
+        for &writer in shape.writers(counter) {
+            links.push((Part::Write(writer), Part::Write(writer)));
+            for (branch, arm) in gates(writer) {
+                let is_written_below =
+                    |top: Loc| move |&var: &Var| shape.writers(var).iter().any(|&loc| shape.dominates(top, loc));
+                let latches =
+                    own(arm.guard).filter(is_written_below(if Some(branch) == shape.hub { arm.next } else { branch }));
+                let latches = latches.chain(needed.iter().copied().filter(is_written_below(arm.next)));
+                links.extend(latches.map(|var| (Part::Write(writer), Part::Latch(var))));
             }
         }
-        let mut shares = IndexMap::<usize, Share>::new();
-        for (index, &writer) in writers.iter().enumerate() {
-            shares
-                .entry(sets.find(index))
-                .or_default()
-                .weights
-                .push((writer, model.added(writer).filter(|&amount| is_exact(amount))?));
+        let parts: IndexSet<_> = links.iter().flat_map(|&(one, other)| [one, other]).collect();
+        let (mut sets, mut shares) = (UnionFind::<usize>::new(parts.len()), IndexMap::<usize, Share>::new());
+        for (one, other) in links {
+            sets.union(parts.get_index_of(&one)?, parts.get_index_of(&other)?);
         }
-        owners.into_iter().for_each(|(var, index)| shares.entry(sets.find(index)).or_default().latches.push(var));
-        Some(shares.into_values().collect())
+        for (index, &part) in parts.iter().enumerate() {
+            let share = shares.entry(sets.find(index)).or_default();
+            match part {
+                Part::Write(loc) => share.weights.push((loc, model.added(loc).filter(|&amount| is_exact(amount))?)),
+                Part::Latch(var) => share.latches.push(var),
+            }
+        }
+        Some(shares.into_values().filter(|share| !share.weights.is_empty()).collect())
     }
 }
 

@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::pattern::Pattern;
 use super::values::Known;
 use super::{Solver, Spending};
-use crate::story::model::{Arm, Expr, Intent, Loc};
+use crate::story::model::{Arm, Expr, Intent, Loc, Var};
 use crate::vm::Value;
 
 /// For one search, of what its tables take.
@@ -108,11 +108,11 @@ impl Solver<'_> {
     fn arms(&mut self, pattern: &Pattern, query: Query) -> (Vec<u32>, Vec<u32>) {
         let (model, shape) = (self.model, self.shape);
         let places = query.goals.iter().copied().chain(query.weights.iter().map(|weight| weight.0));
-        let writing = |var| {
-            if query.manner == Manner::Sketch { shape.handiest_arms(model, var) } else { shape.arms_writing(var) }
-        };
-        let mut arms: Vec<_> =
-            places.flat_map(|loc| shape.arms_leading(loc)).chain(pattern.vars().flat_map(writing)).copied().collect();
+        let (sketched, whole): (Vec<_>, Vec<_>) =
+            pattern.vars().partition(|&var| query.manner == Manner::Sketch && shape.is_shared(var));
+        let places = places.chain(sketched.into_iter().flat_map(|var| self.handy_writers(pattern, var)));
+        let mut arms: Vec<_> = places.flat_map(|loc| shape.arms_leading(loc)).copied().collect();
+        arms.extend(whole.into_iter().flat_map(|var| shape.arms_writing(var)));
         // A menu that forgets its options does so on every arm.
         if let Some(hub) = shape.hub.filter(|&hub| Some(hub) != model.between).map(|hub| model.at(hub))
             && hub.writes().iter().any(|&var| pattern.has(var))
@@ -136,6 +136,23 @@ impl Solver<'_> {
             touching.chain(query.goals.iter().map(|&goal| shape.arms_leading(goal))).flatten().collect();
         self.evaluator.work += foreground.len() as u64;
         arms.into_iter().partition(|arm| foreground.contains(arm))
+    }
+
+    /// A few of each kind, and if it can, of those that nothing outside the pattern now stands in the way of.
+    fn handy_writers(&mut self, pattern: &Pattern, var: Var) -> Vec<Loc> {
+        const FEW: usize = 3;
+        const MOST_TRIED: usize = 200;
+        let (model, shape, mut found) = (self.model, self.shape, Vec::new());
+        let values = |var| {
+            if pattern.has(var) || !model.variable(var).kind.lasts() { Known::Nothing } else { self.run.value(var) }
+        };
+        for alike in shape.handiest_writers(model, var) {
+            let is_open = |&&loc: &&Loc| {
+                shape.gates(model, loc).take(4).all(|(_, arm)| self.evaluator.truth(arm.guard, &values) != Some(false))
+            };
+            found.extend(alike.iter().take(MOST_TRIED).filter(is_open).chain(alike).take(FEW));
+        }
+        found
     }
 
     fn hints(&self, pattern: &Pattern, goals: &[Loc]) -> Vec<(Expr, Loc)> {
