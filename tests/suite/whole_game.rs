@@ -213,7 +213,10 @@ fn reach_goes_through_other_conversations_and_says_why_it_cannot() {
     let folder = Folder::with(&[("a.yarn", FERRY)]);
     let ran = folder.debug(&["a.yarn"], &["reach line:land", "why $coins"]).succeeds();
     ran.prints_in_order(&["by the route 3,@Dice,1,dice=6,@Ferry,1", "Land.", "$coins is 4"]);
-    folder.debug(&["a.yarn"], &["reach line:yes"]).exits(1).complains(&["no choices lead there: needs `$trust > 1`"]);
+    folder
+        .debug(&["a.yarn"], &["reach line:yes"])
+        .exits(1)
+        .complains(&["no choices lead there: needs `$trust > 1`", "0 or 1"]);
 }
 
 #[test]
@@ -284,4 +287,10 @@ fn an_open_variable_of_classic_yarn_has_one_value_at_a_time() {
     let links = "<<if $b>>\n[[A|Start]]\n<<else>>\n[[B|Start]]\n<<endif>>\nNever.";
     explore("a.yarn.txt", &story(&(body + links)), &["--max-states", "1"])
         .prints_in_order(&["2 reached, 4 impossible"]);
+}
+
+#[test]
+fn a_reason_holds_for_every_caller_of_a_node() {
+    let game = "title: Start\n---\n<<detour Inn>>\n<<set $n = 1>>\n<<detour Inn>>\n===\ntitle: Inn\n---\nNever. <<if $n == 2>>\n===\n";
+    assert_eq!(verdicts("a.yarn", game, &[]), ["i needs `$n == 2`, which never holds here"]);
 }

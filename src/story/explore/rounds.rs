@@ -40,14 +40,11 @@ impl Agenda<'_> {
 
     /// For all of its locations together.
     fn proof(&self, locs: &[Loc]) -> Proof {
-        let mut each =
-            locs.iter().map(|&loc| self.proofs[loc as usize].clone().unwrap_or(Proof::Lacking(String::new())));
-        let rank = |proof: &Proof| match proof {
-            Proof::Lacking(_) => 0,
-            Proof::Impossible(Reason::NoWay) => 2,
-            Proof::Impossible(_) => 1,
-        };
-        each.by_ref().min_by_key(rank).unwrap_or(Proof::Impossible(Reason::NoWay))
+        let each = locs.iter().map(|&loc| self.proofs[loc as usize].clone().unwrap_or(Proof::Lacking(String::new())));
+        each.fold(Proof::Impossible(Reason::NoWay), |all, own| match (all, own) {
+            (Proof::Impossible(all), Proof::Impossible(own)) => Proof::Impossible(all.and(own)),
+            (lacking @ Proof::Lacking(_), _) | (_, lacking) => lacking,
+        })
     }
 }
 

@@ -54,7 +54,8 @@ impl Search<'_> {
 
     fn note_trap(&mut self, game: &mut Game, outset: &Waiting, orders: &[Order]) -> Searching<()> {
         self.resume(game, outset);
-        let pc = orders.iter().rev().find_map(|order| order.pc(game)).unwrap_or(game.vm().pc());
+        let goal = self.brief.goals.first().map(|&node| game.vm().image().routine(node).code.start);
+        let pc = orders.iter().rev().find_map(|order| order.pc(game)).or(goal).unwrap_or(game.vm().pc());
         let steps = self.route().steps.len() + orders.len();
         if self.found.traps.get(&pc).is_some_and(|known| known.route.steps.len() <= steps) {
             return Ok(());

@@ -37,16 +37,16 @@ impl Exploration {
     fn words(&self, game: &Game, want: Want, reason: &Reason) -> String {
         let (Want::Instruction(pc) | Want::Choice((pc, _)) | Want::Failure(pc), image) = (want, game.vm().image());
         let offer = match (reason, want) {
-            (Reason::Words(words), _) => return words.to_string(),
             (&Reason::NotOffered(offer), _) => Some(offer),
-            (Reason::NoWay, Want::Choice(_)) => Some(pc),
-            (Reason::NoWay, _) => None,
+            (_, Want::Choice(_)) => Some(pc),
+            _ => None,
         };
         let proof = |pc| self.proofs.as_ref().ok()?.get(&Want::Instruction(pc));
         let node = image.routine_at(pc).map(|node| image.routine(node));
         let lost = node.filter(|node| matches!(proof(node.code.start), Some(Proof::Impossible(_))));
-        match (offer.and_then(proof), lost) {
-            (Some(Proof::Impossible(Reason::Words(words))), _) => words.to_string(),
+        let of_offer = || if let Proof::Impossible(reason) = proof(offer?)? { reason.words() } else { None };
+        match (reason.words().or_else(of_offer), lost) {
+            (Some(words), _) => words,
             (_, Some(node)) => format!("nothing that a player can reach leads to `{}`", node.name),
             _ if matches!(reason, Reason::NotOffered(_)) => "its option is never offered at this menu".into(),
             _ => "every way to it fails, goes elsewhere, or has a condition that never holds".into(),

@@ -111,6 +111,7 @@ impl<'m> Solver<'m> {
     pub fn decide(&mut self, goal: Loc) -> Decision {
         /// So many writers make it worth counting before any search.
         const MANY: usize = 24;
+        const FINER_REASON: u64 = 20_000;
         let gate = self.shape.gates(self.model, goal).next().map(|(_, arm)| arm);
         let tested = gate.map_or(Vec::new(), |arm| self.model.exprs.variables(arm.guard));
         let (many, few): (Vec<_>, Vec<_>) =
@@ -126,7 +127,13 @@ impl<'m> Solver<'m> {
                 self.limit = self.evaluator.work + self.effort / 4;
                 let pattern = self.tighten(goal, pattern);
                 self.limit = self.evaluator.work + self.effort * 4;
-                return Decision::Impossible(self.reason(goal, &pattern).unwrap_or(Reason::NoWay));
+                let reason = self.reason(goal, &pattern).unwrap_or(Reason::NoWay);
+                // Its values read better when all of them are told apart, if that is cheap.
+                self.limit = self.evaluator.work + FINER_REASON;
+                let finer = pattern.unfocused().and_then(|finer| self.reason(goal, &finer).ok());
+                return Decision::Impossible(
+                    finer.filter(|finer| matches!(finer, Reason::Needs(_, Some(_)))).unwrap_or(reason),
+                );
             }
             outcome => outcome.is_ok(),
         };

@@ -86,10 +86,18 @@ impl Pattern {
         Self { level: self.level, ..Self::closed(shape, rest) }
     }
 
+    /// None if no variable has a focus.
+    pub fn unfocused(&self) -> Option<Self> {
+        let vars: IndexMap<_, _, _> = self.vars().map(|var| (var, None)).collect();
+        (vars != self.vars).then_some(Self { vars, level: self.level })
+    }
+
     /// False if it is as fine as it gets.
     pub fn sharpen(&mut self) -> bool {
-        let had_focus = self.vars.values_mut().filter_map(Option::take).count() > 0;
-        self.level += u32::from(!had_focus);
+        match self.unfocused() {
+            Some(finer) => *self = finer,
+            None => self.level += 1,
+        }
         self.level <= FINEST
     }
 

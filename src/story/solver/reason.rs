@@ -16,13 +16,41 @@ use crate::vm::{Operation, Pc, Value};
 const LONGEST_QUOTE: usize = 160;
 const LONGEST_LIST: usize = 6;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Reason {
+    /// A quoted condition, with what is so instead if that can be told briefly.
+    Needs(String, Option<String>),
     Words(String),
     /// It lies behind an option that this instruction never gets to offer.
     NotOffered(Pc),
     /// Each of the ways that join before it is closed.
     NoWay,
+}
+
+impl Reason {
+    /// For a place that is copied for several callers, since what is so in one copy need not be so in another.
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Needs(one, fact), Self::Needs(other, theirs)) if one == other => {
+                Self::Needs(one, fact.filter(|it| Some(it) == theirs.as_ref()))
+            }
+            (Self::Needs(one, _), Self::Needs(other, _)) => {
+                Self::Words(format!("one way here needs {one}, and another {other}; neither ever holds"))
+            }
+            (Self::NoWay, other) => other,
+            (own, _) => own,
+        }
+    }
+
+    /// None unless it can be told by itself.
+    pub fn words(&self) -> Option<String> {
+        match self {
+            Self::Needs(needs, Some(fact)) => Some(format!("needs {needs}; {fact}")),
+            Self::Needs(needs, None) => Some(format!("needs {needs}, which never holds here")),
+            Self::Words(words) => Some(words.clone()),
+            Self::NotOffered(_) | Self::NoWay => None,
+        }
+    }
 }
 
 /// A condition, and how it is wanted.
@@ -94,30 +122,26 @@ impl Solver<'_> {
         };
         let facts: Vec<_> = vars.iter().filter_map(fact).take(3).collect();
         let (needs, when) = (self.quote(&[given, &[term]].concat()), self.quote(given));
-        Reason::Words(match (given, facts.join(", and ")) {
-            (_, _) if vars.is_empty() => "its condition never holds".into(),
-            ([], facts) if facts.is_empty() || vars.len() > 1 => format!("needs {needs}, which never holds here"),
-            ([], facts) => format!("needs {needs}; {facts} here"),
-            (_, facts) if facts.is_empty() || vars.len() > 1 => {
-                format!("needs {needs}, which never hold together here")
-            }
-            (_, facts) => format!("needs {needs}; when {when}, {facts}"),
-        })
+        let facts = Some(facts.join(", and ")).filter(|facts| !facts.is_empty() && vars.len() == 1);
+        match given {
+            _ if vars.is_empty() => Reason::Words("its condition never holds".into()),
+            [] => Reason::Needs(needs, facts.map(|facts| format!("{facts} here"))),
+            _ => Reason::Needs(needs, facts.map(|facts| format!("when {when}, {facts}"))),
+        }
     }
 
     pub(super) fn reason_by_count(&self, gate: Loc, Bound { counter, least, most, is_too_low, step }: Bound) -> Reason {
         let guard = self.shape.arm(self.model, gate).map(|arm| (arm.guard, true));
         let (needs, name) = (self.quote(guard.as_slice()), self.name(counter));
         if let Some(step) = step {
-            return Reason::Words(format!(
-                "needs {needs}; `{name}` only ever moves in steps of {step}, which miss that"
-            ));
+            return Reason::Needs(needs, Some(format!("`{name}` only ever moves in steps of {step}, which miss that")));
         }
         let (limit, verdict) =
             if is_too_low { (format!("{most} at most"), "few") } else { (format!("{least} at least"), "many") };
-        Reason::Words(format!(
-            "needs {needs}; all that changes `{name}` by then makes it {limit}, which is too {verdict}"
-        ))
+        Reason::Needs(
+            needs,
+            Some(format!("all that changes `{name}` by then makes it {limit}, which is too {verdict}")),
+        )
     }
 
     /// Such as `0, 1 or 5 to 9`. None if it may be anything.
@@ -126,7 +150,13 @@ impl Solver<'_> {
             (values.iter().filter_map(|value| value.span().zip(value.ends())).collect::<Vec<_>>(), Vec::new());
         spans.sort_by(|one, other| one.0.low.total_cmp(&other.0.low));
         let has_cases = !self.model.variable(var).cases.is_empty();
-        for run in spans.chunk_by(|one, other| !has_cases && touch(one.0, other.0)) {
+        let mut widest: Option<Span> = None;
+        let joins = |one: &(Span, _), other: &(Span, _)| {
+            let before = widest.filter(|widest| widest.high > one.0.high).unwrap_or(one.0);
+            widest = Some(before);
+            !has_cases && touch(before, other.0)
+        };
+        for run in spans.chunk_by(joins) {
             let ((first, [low, _]), (last, [_, high])) =
                 (run[0], *run.iter().max_by(|one, other| one.0.high.total_cmp(&other.0.high))?);
             let [from, to] = [low, high].map(|end| self.literal(Some(var), end));

@@ -58,7 +58,16 @@ impl Lifter<'_> {
 
     /// Follows the calls that are under way in the VM, innermost first.
     pub(super) fn resume(&mut self, at: Loc) -> Lifted<()> {
-        let mut next = Some((at, Exprs::NULL));
+        let (vm, mut next) = (self.game.vm(), Some((at, Exprs::NULL)));
+        let is_bare = vm.depth() == 1 && !vm.has_ended() && vm.operands(0).is_empty() && self.begins_routine(vm.pc());
+        // One copy of a node is enough.
+        if let Some(node) =
+            vm.image().routine_at(vm.pc()).filter(|&node| is_bare && vm.image().routine(node).kind == RoutineKind::Node)
+        {
+            let entry = self.node_entry(node);
+            self.put(at, Statement::Goto(entry));
+            return Ok(());
+        }
         let depth = if self.game.vm().has_ended() { 0 } else { self.game.vm().depth() };
         for frame in (0..depth).rev() {
             let (Some((at, result)), vm) = (next, self.game.vm()) else { break };
