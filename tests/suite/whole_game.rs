@@ -239,6 +239,13 @@ fn every_function_and_branch_of_a_tracefile_stands_on_a_counted_line() {
 }
 
 #[test]
+fn a_line_whose_option_is_never_chosen_has_another_branch_that_is_taken() {
+    let folder = Folder::with(&[("a.yarn", &story("-> No <<if false>>\n-> Yes"))]);
+    folder.run(&["explore", "a.yarn", "--lcov", "a.info"]).succeeds();
+    assert!(folder.text("a.info").contains("BRDA:3,0,0,0\nBRDA:3,0,1,1\nBRDA:4,0,0,1\n"));
+}
+
+#[test]
 fn the_page_keeps_text_as_text_and_replaces_only_its_own_kind() {
     let folder =
         Folder::with(&[("a.yarn", &story("Say </script><img src=x onerror=alert(1)>")), ("mine.html", "<p>Mine</p>")]);

@@ -66,11 +66,17 @@ impl Record<'_> {
         self.nodes.iter().try_for_each(|(_, name, hits)| writeln!(out, "FNDA:{hits},{}", plain(name)))?;
         let (hit, found) = tally(self.nodes.iter().map(|&(.., hits)| hits > 0));
         writeln!(out, "FNF:{found}\nFNH:{hit}")?;
-        for (number, &(line, hits, was_chosen)) in self.options.iter().enumerate() {
-            let taken = if hits == 0 { "-".into() } else { u8::from(was_chosen).to_string() };
-            writeln!(out, "BRDA:{line},0,{number},{taken}")?;
+        // It also wants a branch taken on each line that ran, so where no option was chosen, going past is one.
+        let mut branches: BTreeMap<u32, Vec<bool>> = BTreeMap::new();
+        self.options.iter().for_each(|&(line, _, was_chosen)| branches.entry(line).or_default().push(was_chosen));
+        for (line, taken) in &mut branches {
+            let has_run = lines.get(line).is_some_and(|&hits| hits > 0);
+            taken.extend((has_run && !taken.contains(&true)).then_some(true));
+            for (number, &taken) in taken.iter().enumerate() {
+                writeln!(out, "BRDA:{line},0,{number},{}", if has_run { ["0", "1"][usize::from(taken)] } else { "-" })?;
+            }
         }
-        let (hit, found) = tally(self.options.iter().map(|&(.., was_chosen)| was_chosen));
+        let (hit, found) = tally(branches.into_values().flatten());
         writeln!(out, "BRF:{found}\nBRH:{hit}")?;
         lines.iter().try_for_each(|(line, hits)| writeln!(out, "DA:{line},{hits}"))?;
         let (hit, found) = tally(lines.values().map(|&hits| hits > 0));
