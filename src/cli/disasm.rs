@@ -22,7 +22,7 @@ impl Disasm {
         streams.warn(&project.missing)?;
         let game = Game::new(project.setup)?;
         let mut printed = Ok(());
-        write_listing(&game, 0..game.vm().image().len(), &mut |instruction, line| {
+        write_listing(&game, game.program_code(), &mut |instruction, line| {
             let style = match instruction {
                 Some(_) => Style::new(),
                 None if line.starts_with(' ') => Style::new().green(),

@@ -25,6 +25,15 @@ pub struct Loading {
     /// The language, where the files' endings do not tell
     #[arg(long = "lang", value_name = "NAME", value_parser = languages(), ignore_case = true)]
     language: Option<String>,
+    /// Whose rules TorqueScript follows [default: the engine that the files are recognised as]
+    #[arg(long, value_name = "NAME", value_parser = engines(), ignore_case = true)]
+    engine: Option<String>,
+    /// Folders and archives of TorqueScript mods; the first that has a file wins
+    #[arg(long, value_name = "PATH,...", value_delimiter = ',')]
+    mods: Vec<PathBuf>,
+    /// The command line of a TorqueScript game, as in '-dedicated -mission Katabatic CTF'
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    game_args: Option<String>,
     /// A TOML file that stands in for the game
     #[arg(long, value_name = "FILE")]
     pub host: Option<PathBuf>,
@@ -34,7 +43,7 @@ pub struct Loading {
     /// Show a .yarnproject in one of its translations; `check` also takes `all`
     #[arg(long, value_name = "CODE")]
     locale: Option<String>,
-    /// Of source files [default: UTF-8, or what a byte-order mark says]
+    /// Of source files [default: what a byte-order mark says, or the engine's, or UTF-8]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
     /// Where sources are looked for, and the folder that `exec` may not leave
@@ -155,6 +164,9 @@ impl Loading {
         Recipe {
             paths: self.files,
             language: self.language.map(|name| name.to_lowercase()),
+            engine: self.engine.map(|name| name.to_lowercase()),
+            mods: self.mods,
+            game_args: self.game_args,
             quirks: self.quirks,
             encoding: self.encoding,
             locale: self.locale,
@@ -195,6 +207,11 @@ impl Choosing {
 
 fn languages() -> PossibleValuesParser {
     lang::ALL.iter().map(|language| language.name()).into()
+}
+
+fn engines() -> PossibleValuesParser {
+    let loading = lang::ALL.iter().filter(|language| language.loads_code());
+    loading.flat_map(|language| lang::engines(*language)).map(|language| language.engine()).collect::<Vec<_>>().into()
 }
 
 fn quirks() -> PossibleValuesParser {

@@ -60,6 +60,7 @@ impl Play {
                 .borrow_mut()
                 .warn(&[Diagnostic::warning(format!("{} not shown", plural(count, "repeated warning")))])?;
         }
+        streams.borrow_mut().warn(game.missed_summary().as_slice())?;
         fault.map_or(Ok(()), |fault| Err(Error::from(game.diagnostic(&fault)).into()))
     }
 }

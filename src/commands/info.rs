@@ -6,13 +6,14 @@ use crate::host::route_option;
 use crate::source::{Error, Result, plural};
 
 /// The subjects of `info` that every language has.
-pub const TOPICS: [(&str, &str); 10] = [
+pub const TOPICS: [(&str, &str); 11] = [
     ("args", "the arguments of the selected call"),
     ("breakpoints", "breakpoints, watchpoints and catches"),
     ("files", "the source files"),
     ("functions", "the functions and nodes, with their places"),
     ("locals", "the local variables of the selected call"),
     ("marks", "the named times"),
+    ("missed", "the unknown functions that an engine's script has called, with their counts"),
     ("route", "the route to the present, for --route"),
     ("starts", "the conversations that can be started"),
     ("timeline", "how far the run goes, and the choices so far"),
@@ -52,6 +53,15 @@ pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
             .iter()
             .map(|(name, time)| Line::of(Role::Name, name).then(format!(" at time {time}")).at(*time))
             .collect(),
+        "missed" => game
+            .missed()
+            .iter()
+            .map(|missed| {
+                let name = Line::plain(format!("{:>6}  ", missed.calls)).and(Role::Name, missed.name);
+                name.then(" at ").and_place(game, missed.first)
+            })
+            .collect::<Reply>()
+            .or("No unknown function has been counted."),
         "route" => conversations::route(console, call.listener)?,
         "starts" => conversations::list_starts(console),
         "trace" => traces::describe(console),

@@ -182,6 +182,13 @@ impl Builder {
         (self.span, self.starting) = (None, None);
     }
 
+    /// As [`Builder::nowhere`], for a few instructions within a statement.
+    pub fn made_up(&mut self, emit: impl FnOnce(&mut Self)) {
+        let span = self.span.take();
+        emit(self);
+        self.span = span;
+    }
+
     pub fn label(&mut self) -> Label {
         self.labels.push(0);
         Label(self.labels.len() as u32 - 1)

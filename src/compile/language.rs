@@ -4,17 +4,18 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Build, Context, ForeignFile, Loaded, Loading, Request, Snippet, Term};
+use super::inspector::Plain;
+use super::{Build, Context, ForeignFile, Inspector, Loader, NO_ENGINE, Request, Snippet, Term};
 use crate::bytecode::{Global, Unit};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, OutputFile, Result, SourceFile, files_under, read_source};
-use crate::vm::{Image, LoadRequest, Location, Pc, Semantics, Value, Vm};
+use crate::vm::{Image, Pc, Semantics, Value, Vm};
 
 /// In a save, before the name of what a game has no name for. A game keeps such a variable, and pays it no heed.
 pub const OURS: &str = "$scriptdbg.";
 
 pub trait Language: Sync {
-    /// As `--lang` and the bytecode's header spell it.
+    /// As `--lang` spells it.
     fn name(&self) -> &'static str;
 
     /// With their dots.
@@ -107,29 +108,13 @@ pub trait Language: Sync {
     /// Adds the positions that another compiler's sourcemap leaves out, from the source.
     fn recover_positions(&self, _unit: &Unit, _info: &mut DebugInfo) {}
 
-    /// Whether a script can ask for more code as it runs, so that a breakpoint may wait for its file.
-    fn loads_code(&self) -> bool {
-        false
-    }
-
-    /// How code that is yet to be loaded will spell a global that the outside world calls this.
-    fn global_name(&self, name: &str) -> String {
-        name.into()
-    }
-
-    /// Serves a script that asks for more code as it runs. An `Err` is shown as a warning.
-    fn load(&self, _request: &LoadRequest, _loading: &Loading, _warnings: &mut Vec<Diagnostic>) -> Result<Loaded> {
-        Err(Error::script("this language loads no code as it runs"))
-    }
-
-    /// Where a program that has ended goes on, if input at the prompt has given it more to do.
-    fn sequel(&self, _vm: &Vm) -> Option<Pc> {
+    /// None unless a script can ask for more code as it runs.
+    fn loader(&self) -> Option<&dyn Loader> {
         None
     }
 
-    /// The expression for a variable, which may be an element of an `array` whose names are joined.
-    fn variable_expression(&self, name: &str, _array: Option<&str>) -> String {
-        name.into()
+    fn inspector(&self) -> &dyn Inspector {
+        &Plain
     }
 
     /// What makes a call into a statement between `<<` and `>>`.
@@ -142,34 +127,9 @@ pub trait Language: Sync {
         Vec::new()
     }
 
-    /// The expression for a member of the object that `owner` names.
-    fn member_expression(&self, owner: &str, member: &str) -> String {
-        format!("{owner}.{member}")
-    }
-
     /// The case that a value stands for, if its type is an enum.
     fn case_name(&self, _vm: &Vm, _type_name: &str, _value: Value) -> Option<String> {
         None
-    }
-
-    /// The parts of a value that is more than it seems to the VM, such as the id of an object.
-    fn expand(&self, _vm: &Vm, _value: Value) -> Option<Expansion> {
-        None
-    }
-
-    /// The expression for such an object, given the hash of its fields.
-    fn owner_expression(&self, _vm: &Vm, _fields: Value) -> Option<String> {
-        None
-    }
-
-    /// The methods that can be called on such an object.
-    fn methods(&self, _vm: &Vm, _object: Value) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// Every such object that no other holds, for the tree of variables.
-    fn roots(&self, _vm: &Vm) -> Vec<Part> {
-        Vec::new()
     }
 
     /// What the prompt calls a hidden global that is the flag of a `once`.
@@ -185,16 +145,6 @@ pub trait Language: Sync {
     /// Why a name in a save may match nothing, though the save is of this very story.
     fn why_unmatched(&self, _saved_name: &str) -> Option<&'static str> {
         None
-    }
-
-    /// Whether globals that hold nothing yet are worth showing.
-    fn lists_unset(&self) -> bool {
-        true
-    }
-
-    /// The locals of a frame that came to be as it ran, and so have no slot there, with their names.
-    fn late_locals(&self, _vm: &Vm, _frame: usize) -> Vec<(String, Location)> {
-        Vec::new()
     }
 
     /// Whether the user means this function or node by `wanted`.
@@ -226,6 +176,25 @@ pub trait Language: Sync {
     /// Translates a program into JavaScript, giving the files to write.
     fn transpile(&self, _request: &Request, _output: &Path) -> Result<Vec<OutputFile>> {
         Err(Error::usage(format!("{} cannot be turned into JavaScript", self.name())))
+    }
+}
+
+impl dyn Language + '_ {
+    /// Whether code may be yet to come, so that a breakpoint may wait for its file.
+    pub fn loads_code(&self) -> bool {
+        self.loader().is_some()
+    }
+
+    pub fn engine(&self) -> &'static str {
+        self.loader().map_or(NO_ENGINE, Loader::engine)
+    }
+
+    /// As the bytecode's header spells it: with its engine, if it has one.
+    pub fn full_name(&self) -> String {
+        match self.engine() {
+            NO_ENGINE => self.name().into(),
+            engine => format!("{}/{engine}", self.name()),
+        }
     }
 }
 
@@ -300,21 +269,6 @@ pub struct Parameter {
     pub name: String,
     pub type_name: String,
     pub default: String,
-}
-
-pub struct Expansion {
-    /// Shown as its type.
-    pub label: String,
-    /// A hash of its fields.
-    pub fields: Value,
-    pub members: Vec<Part>,
-}
-
-pub struct Part {
-    pub name: String,
-    /// Names it at the prompt.
-    pub expression: String,
-    pub value: Value,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! What a front end is given, and what it gives back.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use encoding_rs::Encoding;
@@ -17,6 +17,10 @@ pub struct Request {
     pub files: Vec<Rc<SourceFile>>,
     /// Where sources are looked for, and the folder that a script may not leave.
     pub root: Option<PathBuf>,
+    /// More folders and archives that a script may read, the strongest first.
+    pub mods: Vec<PathBuf>,
+    /// The command line of the game that the script belongs to.
+    pub game_args: Option<String>,
     /// Limits what is read as it runs, where a session and not the user named the files.
     pub access: Option<Access>,
     pub encoding: Option<&'static Encoding>,
@@ -246,22 +250,4 @@ pub enum SnippetKind {
     Assignment,
     /// Anything else. It has no value.
     Statement,
-}
-
-/// What a language needs in order to load code for a running script.
-pub struct Loading<'a> {
-    /// The request that the program was compiled from, or would have been.
-    pub request: &'a Request,
-    /// The script root.
-    pub root: &'a Path,
-    /// The names of the units already there, in order.
-    pub units: &'a [&'a str],
-}
-
-pub enum Loaded {
-    /// An index into [`Loading::units`].
-    Known(usize),
-    New(Box<(Unit, DebugInfo)>),
-    /// The answer to a probe for a file that exists.
-    Exists,
 }

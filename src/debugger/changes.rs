@@ -37,7 +37,7 @@ impl Debugger {
         let (old, true) = old.unwrap_or((new, true)) else { return Some(Vec::new()) };
         let vm = self.game.vm();
         let mut comparison = Comparison { vm, before: self.previous.as_ref()?, seen: FxHashSet::default() };
-        let fields = self.game.language().expand(vm, new).map(|expansion| expansion.fields);
+        let fields = self.game.language().inspector().expand(vm, new).map(|expansion| expansion.fields);
         comparison.differ(old, new, 0).or_else(|| comparison.differ(fields?, fields?, 0))
     }
 

@@ -6,7 +6,7 @@ use super::Debugger;
 use super::code::{ends_with, shared_ending};
 use crate::bytecode::{RoutineKind, format_address};
 use crate::host::{ANYWHERE, Target, split_line};
-use crate::source::{Error, Result, did_you_mean, files_under, real_path};
+use crate::source::{Error, Found, Result, did_you_mean, is_readable, real_path};
 use crate::vm::{Pc, RoutineId};
 
 impl Debugger {
@@ -18,9 +18,7 @@ impl Debugger {
             && !file.starts_with('.')
             && Path::new(file).is_relative()
         {
-            let root = Path::new(".").join(&self.game.setup.root);
-            let on_disk = if self.game.language().loads_code() { files_under(&root) } else { Vec::new() };
-            let all = self.code.files().iter().map(|file| PathBuf::from(&file.name)).chain(on_disk);
+            let all = self.code.files().iter().map(|file| PathBuf::from(&file.name)).chain(self.loadable(file));
             let mut fitting = all.filter(|path| ends_with(&path.to_string_lossy(), file)).map(|path| real_path(&path));
             if fitting.next().is_some_and(|first| fitting.any(|other| other != first)) {
                 file.insert_str(0, ANYWHERE);
@@ -127,14 +125,28 @@ impl Debugger {
 
     /// Whether a script that may yet be loaded fits a name better than the one found.
     pub(super) fn is_another_file(&self, name: &str, found: &str) -> bool {
-        let (root, path) = (&self.game.setup.root, Path::new(name));
+        let path = Path::new(name);
         if !self.game.language().loads_code() || name == found {
             return false;
-        } else if path.is_file() && real_path(path).starts_with(real_path(root)) {
+        } else if is_readable(path) && self.game.files("").name_of(path).is_some() {
             return real_path(path) != real_path(Path::new(found));
         }
         let better = |path: &PathBuf| shared_ending(&path.to_string_lossy(), name) > shared_ending(found, name);
-        !ends_with(found, name) && files_under(&Path::new(".").join(root)).iter().any(better)
+        !ends_with(found, name) && self.loadable(name).iter().any(better)
+    }
+
+    /// The files that a script could load, and that have the last part of a name. One that has only been compiled is
+    /// known by the listing within it.
+    fn loadable(&self, name: &str) -> Vec<PathBuf> {
+        let (files, last) = (self.game.files(""), name.rsplit(['/', '\\']).next().unwrap_or(name));
+        let named = |path: &Path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(last));
+        let is_compiled = |path: &Path| named(&path.with_extension("")) && self.game.language().recognises(path);
+        let path_of = |found: &Found| match found.name.rsplit_once('.') {
+            _ if named(&found.path) => Some(found.path.clone()),
+            Some((source, _)) if is_compiled(&found.path) && files.find(source).is_err() => Some(found.path.join(last)),
+            _ => None,
+        };
+        files.all().iter().filter_map(path_of).collect()
     }
 
     pub fn near_function(&self, name: &str) -> Option<String> {

@@ -85,7 +85,7 @@ impl Item {
 }
 
 pub(super) fn type_name(game: &Game, value: Value) -> String {
-    match game.language().expand(game.vm(), value) {
+    match game.language().inspector().expand(game.vm(), value) {
         Some(expansion) => expansion.label,
         None if value == Value::NULL => String::new(),
         None => game.vm().type_name(game.vm().type_of(value)),
@@ -109,7 +109,7 @@ impl Debugger {
             Group::Objects => {
                 let entities = vm.entities().map(|entity| (vm.entity_number(entity), entity));
                 let entities = entities.map(|(number, entity)| Item::of(&number, &number, entity));
-                entities.chain(language.roots(vm).into_iter().map(Item::part)).collect()
+                entities.chain(language.inspector().roots(vm).into_iter().map(Item::part)).collect()
             }
             Group::Counters => self.globals(&[Role::Counter]),
             Group::Once => {
@@ -135,10 +135,10 @@ impl Debugger {
         let (vm, Content::Value(value)) = (self.game.vm(), &item.content) else { return Vec::new() };
         let script = vm.living(*value).map(|entity| &vm.image().scripts[usize::from(entity.script)]);
         let methods = script.into_iter().flat_map(|script| &script.methods).map(|method| method.name.clone());
-        let has_fields = script.is_some() || self.game.language().expand(vm, *value).is_some();
+        let has_fields = script.is_some() || self.game.language().inspector().expand(vm, *value).is_some();
         let children = self.children(&item, 0..if has_fields { self.child_count(&item) } else { 0 });
         let fields = children.iter().filter_map(|child| child.expression.strip_prefix(owner)?.strip_prefix('.'));
-        let names = fields.map(String::from).chain(methods).chain(self.game.language().methods(vm, *value));
+        let names = fields.map(String::from).chain(methods).chain(self.game.language().inspector().methods(vm, *value));
         names.filter(|name| !name.starts_with('(')).collect()
     }
 
@@ -149,7 +149,7 @@ impl Debugger {
         let living = receivers.into_iter().filter(|(_, value)| vm.living(*value).is_some());
         let mut items: Vec<_> = living.map(|(name, value)| Item::of(name, name, value)).collect();
         for local in info.locals_at(address) {
-            let name = &self.game.language().variable_expression(&local.variable.name, None);
+            let name = &self.game.language().inspector().variable_expression(&local.variable.name, None);
             let location = vm.slot_location(self.frame, local.variable.index);
             let Some(value) = vm.peek(&location).filter(|_| !receivers.iter().any(|(own, _)| own == name)) else {
                 continue;
@@ -163,8 +163,8 @@ impl Debugger {
                 ..Item::of(name, name, value).at(location)
             });
         }
-        let late = self.game.language().late_locals(vm, self.frame).into_iter();
-        let late = late.map(|(name, at)| (self.game.language().variable_expression(&name, None), at));
+        let late = self.game.language().inspector().late_locals(vm, self.frame).into_iter();
+        let late = late.map(|(name, at)| (self.game.language().inspector().variable_expression(&name, None), at));
         items.extend(late.filter_map(|(name, at)| Some(Item::of(&name, &name, vm.peek(&at)?).at(at))));
         items
     }
@@ -175,7 +175,7 @@ impl Debugger {
         // Input at the prompt names globals too, even by a slip: those are listed once they hold something.
         let own = self.game.file_units().flat_map(|unit| &vm.image().units[unit as usize].globals).max().copied();
         for (index, global) in (0..).zip(&vm.image().globals).filter(|(_, global)| roles.contains(&global.role)) {
-            let lists_unset = language.lists_unset() && global.role != Role::Counter && Some(index) <= own;
+            let lists_unset = language.inspector().lists_unset() && global.role != Role::Counter && Some(index) <= own;
             if lists_unset || vm.peek(&Location::Global(index)) != Some(Value::NULL) {
                 let key = global.family_name().map_or(Err(index), |name| Ok(name.to_ascii_lowercase()));
                 families.entry(key).or_insert((global.family_name(), Vec::new())).1.push(index);
@@ -212,7 +212,7 @@ impl Debugger {
         match &item.content {
             Content::Computed => 0,
             Content::Family(members) => members.len(),
-            Content::Value(value) => match (vm.living(*value), self.game.language().expand(vm, *value)) {
+            Content::Value(value) => match (vm.living(*value), self.game.language().inspector().expand(vm, *value)) {
                 (Some(entity), _) => entity.properties.len(),
                 (_, Some(expansion)) => vm.size(expansion.fields).unwrap_or(0) + expansion.members.len(),
                 _ => vm.size(*value).unwrap_or(0),
@@ -234,8 +234,12 @@ impl Debugger {
             }
             Content::Value(value) => *value,
         };
-        let (holder, members) =
-            self.game.language().expand(vm, value).map_or((value, Vec::new()), |found| (found.fields, found.members));
+        let (holder, members) = self
+            .game
+            .language()
+            .inspector()
+            .expand(vm, value)
+            .map_or((value, Vec::new()), |found| (found.fields, found.members));
         let child = |name: &str, location: Location, value| {
             let expression = if item.expression.is_empty() {
                 String::new()
@@ -262,7 +266,7 @@ impl Debugger {
             Some(Object::Hash { table, .. }) => {
                 let name = |key: &str| match holder == value {
                     true => format!("[{}]", vm.semantics().quote(key)),
-                    false => self.game.language().member_expression("_", key).split_off("_.".len()),
+                    false => self.game.language().inspector().member_expression("_", key).split_off("_.".len()),
                 };
                 let entries = table.iter_from(range.start).take(range.len());
                 entries.map(|(key, value)| child(&name(key), Location::Entry(owner, key.clone()), value)).collect()
@@ -320,8 +324,9 @@ impl Debugger {
     pub(super) fn is_in_scope(&self, item: &Item) -> bool {
         let Some(Location::Slot { frame, slot, .. }) = item.location else { return true };
         let (info, address) = self.game.debug_at(self.game.vm().frame_pc(frame as usize));
-        info.slot_name(address, slot)
-            .is_some_and(|name| item.name.starts_with(&self.game.language().variable_expression(name, None)))
+        info.slot_name(address, slot).is_some_and(|name| {
+            item.name.starts_with(&self.game.language().inspector().variable_expression(name, None))
+        })
     }
 
     /// Looks at the state as it was before the last move, if that was kept.

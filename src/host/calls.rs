@@ -74,9 +74,16 @@ impl Game {
         if let Some(wanted) = call.wanted.filter(|_| self.is_asked(asks, &call.name)) {
             return Halt::Needs(Need::Call(self.question(&call.name, &call.arguments, wanted)));
         }
-        if let (None, None, Some(warning)) = (&entry, given, &call.if_missing) {
-            self.vm.emit(Output::notice(warning));
-            return self.supply(Datum::Null);
+        if let (None, None, Some(missing)) = (&entry, given, &call.if_missing) {
+            let Some(counter) = missing.counted_as.as_ref().and_then(|name| self.miss_counter(name)) else {
+                self.vm.emit(Output::notice(&missing.warning));
+                return self.supply(Datum::Null);
+            };
+            let text = self.vm.call_text(&call.name, &call.arguments);
+            self.vm.set_call_count(counter, self.vm.call_count(counter).saturating_add(1));
+            let halt = self.supply(Datum::Null);
+            self.called = Some(text);
+            return halt;
         }
         let reply = entry.as_ref().map_or(&Reply::Ask, |(_, function)| &function.reply);
         if let (Some(wanted), None, Reply::Ask) = (call.wanted, given, reply) {

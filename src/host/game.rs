@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::Answers;
 use super::effects::Effects;
 use super::loading::Loads;
+use super::missed::Misses;
 use super::save::Save;
 use super::starts::Starts;
 use super::tables::Tables;
@@ -59,6 +60,7 @@ pub struct Game {
     pub(super) tables: Tables,
     pub(super) starts: Starts,
     pub(super) loads: Loads,
+    pub(super) misses: Misses,
     pub(super) folding: Folding,
     /// By their text, their scope and whether a value is wanted.
     pub(super) snippets: FxHashMap<(String, Pc, bool), Compiled>,
@@ -87,12 +89,14 @@ impl Game {
             starts: Starts::default(),
             answers: Answers::new(&setup.host, semantics.folds_functions()),
             loads: Loads::default(),
+            misses: Misses::default(),
             folding: Folding::default(),
             snippets: FxHashMap::default(),
             setup,
         };
         game.vm.game_functions = game.setup.host.functions.iter().map(|each| each.handler.name.clone()).collect();
         game.vm.game_commands = game.effects.command_names().collect();
+        game.link_stand_ins()?;
         game.start_over()?;
         game.notes = game.open(save.as_ref())?;
         Ok(game)

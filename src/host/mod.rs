@@ -9,6 +9,7 @@ mod file;
 mod game;
 mod input;
 mod loading;
+mod missed;
 mod naming;
 mod need;
 mod opening;

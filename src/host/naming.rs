@@ -14,13 +14,14 @@ impl Game {
             Location::Slot { frame, slot, .. } => {
                 let (info, address) =
                     self.debug_at(if frame as usize + 1 == vm.depth() { pc } else { vm.frame_pc(frame as usize) });
-                info.slot_name(address, slot).map(|name| self.language().variable_expression(name, None))
+                info.slot_name(address, slot).map(|name| self.language().inspector().variable_expression(name, None))
             }
             _ => {
                 let owner = vm.identified(location.owner()?)?;
                 let reached = holders.iter().rfind(|(value, _)| *value == owner).map(|(_, name)| name.clone());
                 let this = || (owner == vm.this()).then(|| "this".into());
-                let holder = reached.or_else(this).or_else(|| self.language().owner_expression(vm, owner))?;
+                let holder =
+                    reached.or_else(this).or_else(|| self.language().inspector().owner_expression(vm, owner))?;
                 Some(self.part_name(&holder, location))
             }
         }
@@ -32,19 +33,24 @@ impl Game {
         if global.role == Role::Entry {
             return global.name.clone();
         }
-        language.once_name(global).unwrap_or_else(|| language.variable_expression(&global.name, global.family_name()))
+        language
+            .once_name(global)
+            .unwrap_or_else(|| language.inspector().variable_expression(&global.name, global.family_name()))
     }
 
     /// The expression for an element, an entry or a property of what `holder` names.
     pub fn part_name(&self, holder: &str, location: &Location) -> String {
         let (vm, language) = (self.vm(), self.language());
-        let is_object =
-            |owner: &Identity| vm.identified(*owner).is_some_and(|hash| language.owner_expression(vm, hash).is_some());
+        let is_object = |owner: &Identity| {
+            vm.identified(*owner).is_some_and(|hash| language.inspector().owner_expression(vm, hash).is_some())
+        };
         match location {
             Location::Element(_, index) => format!("{holder}[{index}]"),
-            Location::Entry(owner, key) if is_object(owner) => language.member_expression(holder, key),
+            Location::Entry(owner, key) if is_object(owner) => language.inspector().member_expression(holder, key),
             Location::Entry(_, key) => format!("{holder}[{}]", vm.semantics().quote(key)),
-            Location::Property(owner, index) => language.member_expression(holder, self.property_name(*owner, *index)),
+            Location::Property(owner, index) => {
+                language.inspector().member_expression(holder, self.property_name(*owner, *index))
+            }
             Location::Global(_) | Location::Slot { .. } => holder.into(),
         }
     }

@@ -188,7 +188,8 @@ impl Game {
         self.vm.end_aside(aside, result.is_ok());
         self.outputs[shown..].iter_mut().for_each(|entry| entry.time = time);
         self.called = called;
-        if let Some(pc) = self.language().sequel(&self.vm).filter(|_| result.is_ok() && self.vm.has_ended()) {
+        let loader = self.language().loader().filter(|_| result.is_ok() && self.vm.has_ended());
+        if let Some(pc) = loader.and_then(|loader| loader.resumes_at(&self.vm)) {
             self.vm.jump(pc).map_err(|fault| self.failure(&fault, code))?;
         }
         result

@@ -32,7 +32,8 @@ impl Game {
 
     /// Gives a global a value from outside. One that the program has not named yet is added.
     pub(super) fn set_variable(&mut self, name: &str, value: &Datum) -> Run<u32> {
-        let index = self.target(name)?.unwrap_or_else(|| self.vm.name_global(&self.setup.language.global_name(name)));
+        let spelled = self.language().loader().map_or(name.into(), |loader| loader.global_name(name));
+        let index = self.target(name)?.unwrap_or_else(|| self.vm.name_global(&spelled));
         self.set_global(index, value).map(|()| index)
     }
 

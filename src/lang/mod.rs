@@ -11,13 +11,24 @@ mod yarn;
 pub use syntax::editor_json;
 pub use yarn::{Saliency, traced};
 
-use crate::compile::Language;
+use crate::compile::{Language, NO_ENGINE};
 
 pub static ALL: &[&dyn Language] =
-    &[&jacquard::Jacquard, &yarn::Yarn, &entity::Entity, &npc::Npc, &pinion::Pinion, &torque::Torque];
+    &[&jacquard::Jacquard, &yarn::Yarn, &entity::Entity, &npc::Npc, &pinion::Pinion, &torque::Torque::PLAIN];
 
+/// By its name, or its full name.
 pub fn named(name: &str) -> Option<&'static dyn Language> {
-    ALL.iter().copied().find(|language| language.name() == name)
+    let (name, engine) = name.split_once('/').unwrap_or((name, NO_ENGINE));
+    under_engine(ALL.iter().copied().find(|language| language.name() == name)?, engine)
+}
+
+/// A language under each of its engines.
+pub fn engines(language: &'static dyn Language) -> Vec<&'static dyn Language> {
+    language.loader().map_or(vec![language], |loader| loader.engines())
+}
+
+pub fn under_engine(language: &'static dyn Language, engine: &str) -> Option<&'static dyn Language> {
+    engines(language).into_iter().find(|each| each.engine() == engine)
 }
 
 /// The language whose own toolchain wrote a file of bytecode.

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::Recipe;
 use super::artifacts::{DEBUG_TEXT, DWARF, SOURCEMAP};
 use super::sources::SourceSearch;
+use super::{Recipe, engine};
 use crate::bytecode::{Damage, Dialogue, Format, Instruction, Opcode, Operand, Program, Stamp, verify};
 use crate::compile::{Build, ForeignFile, Language, Request};
 use crate::debuginfo::{DebugInfo, debug_text, dwarf, sourcemap};
@@ -19,6 +19,7 @@ pub fn load(
     bytes: Vec<u8>,
     recipe: &Recipe,
     request: &mut Request,
+    notes: &mut Vec<Diagnostic>,
 ) -> Result<(&'static dyn Language, Build, Vec<Diagnostic>)> {
     if let Some(extra) = recipe.paths.get(1) {
         return Err(Error::usage(format!(
@@ -30,6 +31,7 @@ pub fn load(
     if let Some(language) = lang::of_foreign_file(path).filter(|_| !bytes.starts_with(Program::MAGIC)) {
         let (file, mut missing) =
             (ForeignFile { path: path.into(), bytes, dialogue: recipe.dialogue.clone(), lines: None }, Vec::new());
+        let language = engine::choose(language, recipe, request, notes)?;
         let build = language.import(&file, request, &mut missing)?;
         return Ok((language, build, missing));
     }
@@ -38,11 +40,17 @@ pub fn load(
     let (files, mut warnings) = ([path, &dialogue], Vec::new());
     let source = if recipe.dialogue.is_some() { Given::Named } else { Given::Beside(dialogue.exists()) };
     let (language, program) = read_program(files, &bytes, source, read, &mut warnings)?;
+    if let Some(other) = recipe.engine.as_ref().filter(|name| *name != language.engine()) {
+        let warning = format!("--engine {other} does nothing to bytecode, which was built for `{}`", language.engine());
+        warnings.push(Diagnostic::warning(warning).help("pass it to `build`"));
+    }
+    engine::take_defaults(language, request);
     let mut finder = Finder { path, recipe, request, language, program: &program, warnings, missing: Vec::new() };
     let debug = finder.debug_information()?;
     let Finder { mut warnings, missing, .. } = finder;
-    if !recipe.quirks.is_empty() {
-        warnings.push(Diagnostic::warning("--quirk does nothing to bytecode").help("pass it to `build`"));
+    for (is_given, option) in [(!recipe.quirks.is_empty(), "--quirk"), (recipe.game_args.is_some(), "--game-args")] {
+        let warning = || Diagnostic::warning(format!("{option} does nothing to bytecode")).help("pass it to `build`");
+        warnings.extend(is_given.then(warning));
     }
     Ok((language, Build { program, debug, warnings }, missing))
 }

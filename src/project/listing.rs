@@ -80,12 +80,14 @@ pub fn write_listing(game: &Game, code: Range<Pc>, line: &mut dyn FnMut(Option<R
 
 /// The instructions that some code was translated from. One that starts no statement goes with the last that did.
 fn originals(game: &Game, code: Range<Pc>) -> impl Iterator<Item = (Heading<'_>, Range<Pc>, ListedInstruction)> {
-    let (image, mut latest) = (game.vm().image(), 0);
+    let (image, mut latest, mut previous) = (game.vm().image(), 0, None);
     let unit = image.unit_at(code.start);
     game.debug[unit as usize].original.iter().filter_map(move |each| {
         let pc_at = |address| image.pc_at(unit, address).unwrap_or(image.units[unit as usize].code.end);
         let pcs = pc_at(each.code.start)..pc_at(each.code.end);
-        let entry = || Some(image.routine(image.routine_named(&each.routine)?).code.start).filter(|_| each.offset == 0);
+        let is_first = previous.replace(&each.routine) != Some(&each.routine);
+        let named = || image.routine_named(&each.routine).filter(|_| is_first).map(|routine| image.routine(routine));
+        let entry = || named().filter(|routine| routine.unit == unit).map(|routine| routine.code.start);
         latest = pcs.clone().next().or_else(entry).unwrap_or(latest);
         code.contains(&latest).then(|| {
             let (address, mnemonic) = (each.offset.to_string(), each.mnemonic.into());

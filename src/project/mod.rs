@@ -2,6 +2,7 @@
 
 mod artifacts;
 mod compiled;
+mod engine;
 mod evidence;
 mod listing;
 mod outputs;
@@ -59,13 +60,15 @@ impl Project {
                 Error::usage("`--locale all` is only for `check`").help("name one language, as in `--locale de`")
             );
         }
-        if piped.as_ref().map_or_else(|| is_bytecode(&first), |bytes| bytes.starts_with(Program::MAGIC)) {
+        // A language that loads its own toolchain's bytecode as it runs also takes that among sources.
+        let runs_alone = || is_bytecode(&first) && (recipe.paths.len() == 1 || crate::lang::of_file(&first).is_none());
+        if piped.as_ref().map_or_else(runs_alone, |bytes| bytes.starts_with(Program::MAGIC)) {
             let bytes = piped.map_or_else(|| read_bytes(&first), Ok)?;
-            let (language, build, missing) = compiled::load(&first, bytes, &recipe, &mut request)?;
+            let (language, build, missing) = compiled::load(&first, bytes, &recipe, &mut request, &mut warnings)?;
             let project = Self::assemble(recipe, language, build, request, host, warnings);
             return Ok(Self { missing, bytecode: Some(first), ..project.check_host() });
         }
-        let language = recipe.language()?;
+        let language = engine::choose(recipe.language()?, &recipe, &mut request, &mut warnings)?;
         request.files.extend(piped.map(|bytes| SourceFile::decode(&first, &bytes, recipe.encoding, &mut warnings)));
         if recipe.paths.is_empty() {
             request.files.push(Rc::new(SourceFile::new(PROMPT, language.blank())));

@@ -13,7 +13,8 @@ use crate::compile::{Language, Purpose, Request};
 use crate::host::{HostFile, Opening, Route, Step};
 use crate::lang;
 use crate::source::{
-    Access, Diagnostic, Error, Result, SourceFile, files_through_links, files_under, folder_of, read_bytes, read_source,
+    Access, Diagnostic, Error, Result, SourceFile, files_through_links, files_under, folder_of, is_archive, read_bytes,
+    read_source, split_at_archive,
 };
 use crate::trace::Trace;
 use crate::vm::Settings;
@@ -28,6 +29,10 @@ pub struct Recipe {
     #[serde(rename = "files")]
     pub paths: Vec<PathBuf>,
     pub language: Option<String>,
+    /// By default, the one that the files are recognised as.
+    pub engine: Option<String>,
+    pub mods: Vec<PathBuf>,
+    pub game_args: Option<String>,
     pub quirks: Vec<String>,
     pub encoding: Option<&'static Encoding>,
     pub locale: Option<String>,
@@ -103,11 +108,14 @@ impl Recipe {
         // Spelled out, so that a new field must be thought of here.
         let Self {
             paths,
+            mods,
             source_root,
             dialogue,
             sourcemap,
             debug,
             language: _,
+            engine: _,
+            game_args: _,
             quirks: _,
             encoding: _,
             locale: _,
@@ -123,7 +131,7 @@ impl Recipe {
         let options =
             [("source_root", source_root), ("dialogue", dialogue), ("sourcemap", sourcemap), ("debug", debug)];
         let options = options.into_iter().filter_map(|(key, path)| Some((key, path.as_mut()?)));
-        paths.iter_mut().map(|path| ("files", path)).chain(options)
+        paths.iter_mut().map(|path| ("files", path)).chain(mods.iter_mut().map(|path| ("mods", path))).chain(options)
     }
 
     /// A copy of what [`Self::paths_mut`] gives.
@@ -138,13 +146,16 @@ impl Recipe {
             (!matches!(self.load, Attachment::None), "--load"),
             (self.locale.is_some(), "--locale"),
             (!self.quirks.is_empty(), "--quirk"),
+            (self.engine.is_some(), "--engine"),
+            (!self.mods.is_empty(), "--mods"),
+            (self.game_args.is_some(), "--game-args"),
         ];
         options.into_iter().filter(|(given, _)| *given).map(|(_, name)| name)
     }
 
-    /// A folder stands for itself, and a file for the one that it lies in.
+    /// A folder stands for itself, and a file for the one that it, or its archive, lies in.
     pub fn folder_for(path: &Path) -> &Path {
-        if path.is_dir() { path } else { folder_of(path) }
+        if path.is_dir() { path } else { folder_of(split_at_archive(path).map_or(path, |(archive, _)| archive)) }
     }
 
     pub fn dialogue_beside(logic: &Path) -> PathBuf {
@@ -165,6 +176,8 @@ impl Recipe {
     pub(super) fn request(&self, (host, _): &(HostFile, Opening)) -> Request {
         Request {
             root: self.source_root.clone(),
+            mods: self.mods.clone(),
+            game_args: self.game_args.clone(),
             access: self.access.clone(),
             encoding: self.encoding,
             quirks: self.quirks.clone(),
@@ -225,7 +238,8 @@ fn languages_in(folder: &Path) -> Vec<&'static dyn Language> {
 }
 
 pub(super) fn language_of(path: &Path) -> Result<&'static dyn Language> {
-    lang::of_file(path).ok_or_else(|| {
+    let unpacks = || lang::ALL.iter().copied().find(|language| language.loads_code() && is_archive(path));
+    lang::of_file(path).or_else(unpacks).ok_or_else(|| {
         if is_bytecode(path) {
             return Error::usage(format!("{} is bytecode, which runs alone", path.display()));
         }

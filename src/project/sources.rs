@@ -7,7 +7,7 @@ use super::evidence::{compiles_alike, contradicts};
 use crate::bytecode::Program;
 use crate::compile::{Language, Request};
 use crate::debuginfo::{DebugInfo, FileInfo};
-use crate::source::{Access, Diagnostic, read_source, tidy};
+use crate::source::{Access, Diagnostic, is_readable, read_source, tidy};
 
 pub struct SourceSearch<'a> {
     pub program: &'a Program,
@@ -67,7 +67,7 @@ impl SourceSearch<'_> {
         let mut candidates: Vec<_> = roots.flat_map(within).chain([named.clone()]).collect();
         candidates.dedup();
         // Only regular files: the name is the debug file's word, and a device or a pipe may never end.
-        let mut present: Vec<_> = candidates.iter().filter(|path| path.is_file()).collect();
+        let mut present: Vec<_> = candidates.iter().filter(|path| is_readable(path)).collect();
         present.sort_by_key(|path| !self.access.allows(path));
         for path in &present {
             let mut notes = Vec::new();

@@ -14,7 +14,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Severity {
     Warning,
     Error,
-    /// A second place that belongs to the error before it.
+    /// No fault: a second place that belongs to the error before it, or a choice that was made for the user.
     Note,
 }
 
@@ -67,6 +67,10 @@ impl Diagnostic {
 
     pub fn warning(message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    pub fn note(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Note, ..Self::error(message) }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {

@@ -9,12 +9,21 @@ use std::rc::Rc;
 use encoding_rs::Encoding;
 use rustc_hash::FxHashSet;
 
+use super::archive::{Archives, split_at_archive};
 use super::{Diagnostic, Error, Result, SourceFile, folder_of, real_path, tidy};
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
-/// The whole of a regular file or a pipe.
+/// Whether a path may be a regular file or an archive's entry, which never keep a reader waiting.
+pub fn is_readable(path: &Path) -> bool {
+    path.is_file() || split_at_archive(path).is_some()
+}
+
+/// The whole of a regular file, a pipe or an archive's entry.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    if let Some((archive, entry)) = split_at_archive(path) {
+        return Archives::default().read(archive, &entry);
+    }
     let refuse = |why: String| Error::usage(format!("cannot read {}: {why}", path.display()));
     let too_large = || refuse(format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20));
     let metadata = fs::metadata(path).map_err(|error| refuse(reason(&error)))?;

@@ -1,19 +1,23 @@
 //! Files, spans and diagnostics. Knows nothing of the rest of the crate.
 
 mod access;
+mod archive;
 mod diagnostic;
 mod disk;
 mod file;
 mod json;
 mod paths;
 mod text;
+mod tree;
 mod writing;
 
 pub use access::Access;
+pub use archive::{is_archive, split_at_archive};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Problem, Result, Severity};
-pub use disk::{files_through_links, files_under, read_bytes, read_source};
+pub use disk::{files_through_links, files_under, is_readable, read_bytes, read_source};
 pub use file::{Position, SourceFile, Span};
 pub use json::{AnyCase, parse_json, parse_jsonc};
 pub use paths::{folder_of, follow_links, real_path, relative_to, tidy};
 pub use text::{did_you_mean, hex, nearest, plural, printable, printable_json, shorten};
+pub use tree::{FileTree, Found, Miss, Mount, in_any_case, on_disk};
 pub use writing::{HeldSignals, OutputFile, OutputKind, Sign, Staging, write_files};

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::image::{Area, Step};
 use super::{
-    Builtin, Datum, Event, Fault, Frame, FunctionId, GameCall, Outcome, Output, Pc, RoutineId, Run, Value, Values, Vm,
+    Builtin, Datum, Event, Fault, Frame, FunctionId, GameCall, LoadRequest, Outcome, Output, Pc, RoutineId, Run, Value,
+    Values, Vm,
 };
 use crate::bytecode::{Opcode, RoutineKind, Type};
 
@@ -158,7 +159,7 @@ impl Vm {
         let name = |vm: &Self| vm.image.function_name(step.x).to_string();
         let call =
             |vm: &Self| GameCall { name: name(vm), arguments: arguments.to_vec(), wanted: None, if_missing: None };
-        let mut outcome = match step.opcode {
+        let outcome = match step.opcode {
             Opcode::Call => return Ok(self.enter(step.x, slot, &arguments)?),
             Opcode::CallNamed => match self.binding(step.x) {
                 Some(routine) => return Ok(self.enter(routine, slot, &arguments)?),
@@ -177,40 +178,34 @@ impl Vm {
             }
             _ => Outcome::Game(call(self)),
         };
-        let result = loop {
-            outcome = match outcome {
-                Outcome::Value(result) => break result,
-                Outcome::Game(call) => {
-                    break self.call_game(GameCall { wanted: self.result_is_used().then_some(reply.ty), ..call })?;
-                }
-                Outcome::Command { text, .. }
-                    if !self.game_commands.is_empty()
-                        && self.awaits_game(text.split(' ').next().unwrap_or_default()) =>
-                {
-                    return Err(Event::Command(text.into()));
-                }
-                Outcome::Command { text, written } => {
-                    self.emit(Output::Command { text, written });
-                    break Value::NULL;
-                }
-                Outcome::Call(routine, arguments) => return Ok(self.enter(routine, slot, &arguments)?),
-                Outcome::CallThenRepeat(routine, arguments) => {
-                    let entry = self.enter(routine, step.top, &arguments)?;
-                    self.state.frames.last_mut().into_iter().for_each(|frame| frame.repeats = true);
-                    return Ok(entry);
-                }
-                Outcome::Transfer(routine) => return Ok(self.transfer(routine)?),
-                Outcome::End => return Ok(self.end()),
-                Outcome::Chance(chance) => {
-                    // It will warn again when it runs.
-                    self.outbox.clear();
-                    return Err(Event::Chance(Box::new((call(self), chance))));
-                }
-                Outcome::Load(request) => match self.supplied.take() {
-                    Some(code) => self.semantics.loaded(self, &request, code.number().map(|id| id as RoutineId))?,
-                    None => return Err(Event::Load(Box::new(request))),
-                },
-            };
+        let result = match outcome {
+            Outcome::Value(result) => result,
+            Outcome::Game(call) => {
+                self.call_game(GameCall { wanted: self.result_is_used().then_some(reply.ty), ..call })?
+            }
+            Outcome::Command { text, .. }
+                if !self.game_commands.is_empty() && self.awaits_game(text.split(' ').next().unwrap_or_default()) =>
+            {
+                return Err(Event::Command(text.into()));
+            }
+            Outcome::Command { text, written } => {
+                self.emit(Output::Command { text, written });
+                Value::NULL
+            }
+            Outcome::Call(routine, arguments) => return Ok(self.enter(routine, slot, &arguments)?),
+            Outcome::CallThenRepeat(routine, arguments) => {
+                let entry = self.enter(routine, step.top, &arguments)?;
+                self.state.frames.last_mut().into_iter().for_each(|frame| frame.repeats = true);
+                return Ok(entry);
+            }
+            Outcome::Transfer(routine) => return Ok(self.transfer(routine)?),
+            Outcome::End => return Ok(self.end()),
+            Outcome::Chance(chance) => {
+                // It will warn again when it runs.
+                self.outbox.clear();
+                return Err(Event::Chance(Box::new((call(self), chance))));
+            }
+            Outcome::Load(request) => return Err(Event::Load(Box::new(request))),
         };
         self.write(reply, result)?;
         Ok(self.state.pc + 1)
@@ -226,6 +221,14 @@ impl Vm {
         let mut padded = arguments.to_vec();
         padded.resize(builtin.least, Value::NULL);
         (builtin.run)(self, &padded)
+    }
+
+    /// For a built-in, which goes on in `then` once the host has served the request.
+    pub fn load(&mut self, request: LoadRequest, then: impl FnOnce(&mut Self, Datum) -> Run<Outcome>) -> Run<Outcome> {
+        match self.supplied.take() {
+            Some(answer) => then(self, answer),
+            None => Ok(Outcome::Load(request)),
+        }
     }
 
     /// The supplied answer, or the event that asks for one.

@@ -22,7 +22,7 @@ pub enum Event {
     Command(Box<str>),
     /// Waiting for a number, or null to leave it to the seed. See [`super::Vm::asks_chance`].
     Chance(Box<(GameCall, Chance)>),
-    /// Waiting for the routine that runs the code, or null if there is none.
+    /// Waiting for what the request wants.
     Load(Box<LoadRequest>),
     Failed(Fault),
     Ended,
@@ -34,20 +34,41 @@ pub struct GameCall {
     pub arguments: Vec<Value>,
     /// None if the result is unused.
     pub wanted: Option<Type>,
-    /// If set, a game that lacks the function is no error: this is the warning, and the answer is null.
-    pub if_missing: Option<String>,
+    /// If set, a game that lacks the function is no error, and the answer is null.
+    pub if_missing: Option<Missing>,
 }
 
-/// The script asks for more code.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
+pub struct Missing {
+    pub warning: String,
+    /// The name to count it under, in place of the warning.
+    pub counted_as: Option<String>,
+}
+
+/// The script asks for more code, or about its files. A saved session holds some of these.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum LoadRequest {
-    /// A file, named as the unit called `from` wrote it. It is looked for, and not compiled, if `probe` is set.
-    File {
-        path: String,
-        from: String,
-        probe: bool,
-    },
-    Text(String),
+    /// By its name from the root, among the `mods` that the script has picked.
+    File { wanted: Wanted, name: String, mods: String },
+    /// Code that the script made, and the name of the file that it wrote that to, if any.
+    Text { text: String, file: Option<String> },
+}
+
+/// The answer to each is null if there is no such file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wanted {
+    /// The routine that runs it.
+    Code,
+    /// True.
+    Presence,
+    /// Its text.
+    Contents,
+    /// The CRC-32 of its bytes.
+    Checksum,
+    /// A list of those that fit the name, which is a pattern.
+    Names,
 }
 
 /// A runtime error. Boxed, so that the results of steps stay small.

@@ -50,7 +50,7 @@ pub use arithmetic::{float_arithmetic, int_arithmetic};
 pub use base::clear;
 pub use calculator::{Blueprint, Calculator, Operation};
 pub use digest::Digester;
-pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Output, Run};
+pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Missing, Output, Run, Wanted};
 pub use flow::{Cell, Flow};
 pub use fork::Fork;
 pub use heap::{Entity, Object};

@@ -70,7 +70,16 @@ impl Settings {
 impl Vm {
     /// For a built-in, which goes on in `then` with the number.
     pub fn draw(&mut self, spread: Spread, then: impl FnOnce(&mut Self, f64) -> Run<Outcome>) -> Run<Outcome> {
-        let own = spread.nth((self.next_random() * spread.count).floor());
+        self.draw_as(spread, spread.nth((self.next_random() * spread.count).floor()), then)
+    }
+
+    /// As [`Vm::draw`], for a language with a generator of its `own`.
+    pub fn draw_as(
+        &mut self,
+        spread: Spread,
+        own: f64,
+        then: impl FnOnce(&mut Self, f64) -> Run<Outcome>,
+    ) -> Run<Outcome> {
         match self.decide(own, true) {
             Some(number) => then(self, number),
             None => Ok(Outcome::Chance(Chance::Draw { spread, own })),

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::{Chance, Fault, FunctionId, GameCall, Kind, LoadRequest, RoutineId, Run, Shortcut, Value, Vm};
 use crate::bytecode::{Scalar, Shape, Type};
 
-pub trait Semantics: Sync {
-    fn builtins(&self) -> &'static [Builtin];
+pub trait Semantics: Any + Sync {
+    fn builtins(&'static self) -> &'static [Builtin];
 
     /// Prints null, a bool or a number as the script's own output would.
     fn write_scalar(&self, scalar: Kind, out: &mut String);
@@ -76,11 +76,6 @@ pub trait Semantics: Sync {
     /// Serves a `call.named` whose name is bound to no routine.
     fn call_unbound(&self, vm: &mut Vm, function: FunctionId, _arguments: &[Value]) -> Run<Outcome> {
         Err(Fault::new(format!("there is no function `{}`", vm.image().function_name(function))))
-    }
-
-    /// Runs code that was asked for with [`Outcome::Load`]; None if there was none to be had.
-    fn loaded(&self, _vm: &mut Vm, _request: &LoadRequest, _code: Option<RoutineId>) -> Run<Outcome> {
-        Ok(Value::NULL.into())
     }
 }
 

@@ -21,13 +21,14 @@ pub use open::GivenOption;
 
 use super::scripted::Scripted;
 use super::{Preferences, Target, Trigger};
+use crate::compile::NO_ENGINE;
 use crate::host::Input;
 use crate::project::Recipe;
 use crate::source::{
     Diagnostic, Error, OutputFile, OutputKind, Position, Result, Sign, SourceFile, folder_of, follow_links,
     read_source, relative_to, tidy,
 };
-use crate::vm::Time;
+use crate::vm::{LoadRequest, Time};
 use anchor::{Anchor, Moment};
 
 const FORMAT: &str = "scriptdbg-session";
@@ -46,6 +47,9 @@ pub struct Session {
     /// Tells whether the times still mean the same moments.
     build: String,
     loaded: Loaded,
+    /// What the script learned of its other files: each request, with a digest of the answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    asked: Vec<(LoadRequest, String)>,
     /// What a trace gave. That comes before `inputs`, and counts wherever inputs are counted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     traced: Option<Traced>,
@@ -87,7 +91,7 @@ struct Traced {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(untagged)]
 enum Loaded {
-    /// The checksum of each, by its name under the script root.
+    /// The checksum of each, by its path from the script root.
     Files(IndexMap<String, String>),
     /// Version 1 has one digest of all the checksums.
     Digest(String),
@@ -174,7 +178,10 @@ impl Session {
                 format!("{} is in the format {format} {version}, which this scriptdbg does not read", source.name());
             return Err(Error::script(message).help("use a newer scriptdbg"));
         }
-        serde_json::from_str(source.text()).map_err(refuse)
+        let mut session: Self = serde_json::from_str(source.text()).map_err(refuse)?;
+        // One that names no engine was made under none, whatever its folder is recognised as.
+        session.recipe.engine.get_or_insert_with(|| NO_ENGINE.into());
+        Ok(session)
     }
 
     fn to_file(&self, path: &Path) -> Result<OutputFile> {

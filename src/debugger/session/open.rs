@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::save::{build_digest, checksum_on_disk};
 use super::{Loaded, Session};
 use crate::project::{Project, Recipe};
-use crate::source::{Access, Error, Result, real_path, relative_to, shorten, tidy};
+use crate::source::{Access, Error, Result, is_readable, real_path, relative_to, shorten, tidy};
 use crate::trace::is_trace_file;
 
 /// An option that the user gave along with a session.
@@ -28,7 +28,7 @@ impl Session {
         session.relocate(&asked);
         let access = session.access(&asked);
         let recipe = Recipe { access: Some(access.clone()), ..session.recipe };
-        let is_foreign = |path: &Path| path.exists() && !access.allows(path);
+        let is_foreign = |path: &Path| (path.exists() || is_readable(path)) && !access.allows(path);
         let options = recipe.named_paths().into_iter().filter(|(key, _)| *key != "source_root").map(|(_, path)| path);
         let named = options.filter(|path| is_foreign(path) && !access.has_files_under(path));
         refuse_any(named.filter(|path| !asked.paths.contains(path)))?;
@@ -122,6 +122,9 @@ impl Session {
         let (recipe, asked) = (&mut self.recipe, asked.clone());
         if !asked.paths.is_empty() {
             recipe.paths = asked.paths;
+        }
+        if !asked.mods.is_empty() {
+            recipe.mods = asked.mods;
         }
         recipe.encoding = asked.encoding.or(recipe.encoding);
         recipe.source_root = asked.source_root.or(recipe.source_root.take());

@@ -13,6 +13,7 @@ impl Debugger {
     /// Says whether it came back to this moment, and gives notes on whatever did not fit. On an error, the old program stays as it is.
     pub fn reload(&mut self, listener: &mut dyn Listener) -> Result<(bool, Vec<String>)> {
         let mut recipe = self.project.recipe.clone();
+        recipe.engine = Some(self.game.language().engine().into());
         recipe.playing.iter_mut().for_each(|playing| playing.on_sources = true);
         let mut fresh = Debugger::new(Project::open(recipe)?)?;
         self.tracks_changes.then(|| fresh.track_changes());
@@ -36,7 +37,7 @@ impl Debugger {
             let Target::Line { file, line, text } = target else { continue };
             let edit = edits.entry(file.clone()).or_insert_with(|| {
                 let old = self.code.file(file).ok()?.source.as_ref()?;
-                let new = read_source(old.path(), self.project.recipe.encoding, &mut Vec::new()).ok()?;
+                let new = read_source(old.path(), self.game.setup.request.encoding, &mut Vec::new()).ok()?;
                 Some((line_edits(old, &new), new))
             });
             if let Some((edits, new)) = edit {

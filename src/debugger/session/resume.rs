@@ -8,7 +8,7 @@ use super::{Loaded, Mark, SavedInput, Session};
 use crate::debugger::past::{Interrupted, Travel};
 use crate::debugger::{Breakpoint, Debugger, Listener};
 use crate::host::{Asks, Halt, Input, Need};
-use crate::source::{Error, Result, hex, read_source};
+use crate::source::{Error, Result, SourceFile, hex, is_readable};
 use crate::vm::Time;
 
 /// How far to run in search of something that lay ahead of the position, beyond twice what it took before.
@@ -76,11 +76,13 @@ impl Debugger {
     pub fn has_same_code(&self, session: &Session) -> bool {
         let setup = &self.game.setup;
         let is_unchanged = |(name, checksum): (&String, &String)| {
-            let path = Some(setup.root.join(name)).filter(|path| path.is_file());
-            let source = path.and_then(|path| read_source(&path, setup.request.encoding, &mut Vec::new()).ok());
+            let path = setup.root.join(name);
+            let bytes = is_readable(&path).then(|| self.game.files("").read(&path).ok()).flatten();
+            let source = bytes.map(|bytes| SourceFile::decode(&path, &bytes, setup.request.encoding, &mut Vec::new()));
             source.is_some_and(|source| hex(&source.checksum()) == *checksum)
         };
         session.build == build_digest(setup)
+            && session.asked.iter().all(|(request, digest)| self.game.answers_alike(request, digest))
             && match &session.loaded {
                 Loaded::Files(files) => files.iter().all(is_unchanged),
                 Loaded::Digest(_) => true,
@@ -111,7 +113,7 @@ impl Debugger {
 
     fn has_loaded_the_same(&mut self, loaded: &Loaded, listener: &mut dyn Listener) -> Travel<bool> {
         let digest = match loaded {
-            Loaded::Files(files) => return Ok(self.loaded_files().all(|(name, _)| files.contains_key(name))),
+            Loaded::Files(files) => return Ok(self.loaded_files().all(|(name, _)| files.contains_key(&name))),
             Loaded::Digest(digest) => digest,
         };
         // It covers files that were loaded after the position, and does not say how long after.

@@ -11,7 +11,7 @@ use crate::debugger::past::Travel;
 use crate::debugger::{Debugger, Listener};
 use crate::host::{Input, Opening, Recorded, Setup, join_steps};
 use crate::project::{Attachment, Project, Recipe};
-use crate::source::{Access, OutputFile, Result, folder_of, follow_links, hex, read_source};
+use crate::source::{Access, OutputFile, Result, folder_of, follow_links, hex, is_readable, read_source, relative_to};
 
 impl Debugger {
     /// The session as a file for that path.
@@ -23,6 +23,8 @@ impl Debugger {
         // A session that was opened passes on only what it could vouch for.
         let access = self.project.recipe.access.as_ref();
         let loaded = self.code.files().iter().filter_map(|file| Some(file.source.as_ref()?.path().into()));
+        let game = &self.game;
+        let loaded = loaded.chain(game.loaded_files().map(|(path, _)| path.into())).chain(game.data_files().to_vec());
         let later =
             whole.iter().flat_map(Project::inputs).filter(|path| access.is_none_or(|access| access.allows(path)));
         let sources = sources(&self.project, later.chain(loaded));
@@ -50,6 +52,7 @@ impl Debugger {
             // As they are now, whatever has become of the host file since.
             recipe: Recipe {
                 language: Some(setup.language.name().into()),
+                engine: Some(setup.language.engine().into()),
                 host: setup.host.source.clone().map_or(Attachment::None, Attachment::Given),
                 load: setup.opening.save.clone().map_or(Attachment::None, Attachment::Given),
                 settings: setup.settings.clone(),
@@ -57,7 +60,8 @@ impl Debugger {
             },
             sources: Vec::new(),
             build: build_digest(setup),
-            loaded: Loaded::Files(self.loaded_files().map(|(name, checksum)| (name.into(), hex(&checksum))).collect()),
+            loaded: Loaded::Files(self.loaded_files().map(|(name, checksum)| (name, hex(&checksum))).collect()),
+            asked: self.game.file_answers().map(|(request, digest)| (request.clone(), digest)).collect(),
             traced: self.traced(),
             inputs,
             dropped: self.timeline.dropped.clone(),
@@ -83,12 +87,9 @@ impl Debugger {
         Ok(saved)
     }
 
-    /// The name and the checksum of each file that the script has loaded, in any of its futures.
-    pub(super) fn loaded_files(&self) -> impl Iterator<Item = (&str, [u8; 16])> {
-        self.game.file_units().skip(self.game.setup.program.units.len()).filter_map(|unit| {
-            let name = &self.game.vm().image().units[unit as usize].unit.name;
-            Some((name.as_str(), self.game.debug[unit as usize].files.first()?.checksum?))
-        })
+    /// With their paths from the script root.
+    pub(super) fn loaded_files(&self) -> impl Iterator<Item = (String, [u8; 16])> {
+        self.game.loaded_files().map(|(path, checksum)| (relative_to(path, &self.game.setup.root), checksum))
     }
 }
 
@@ -112,7 +113,7 @@ pub(super) fn build_digest(setup: &Setup) -> String {
 
 /// Of a file of any kind, whatever its line ends. Never waits for a pipe.
 pub(super) fn checksum_on_disk(path: &Path) -> Option<String> {
-    Some(hex(&path.is_file().then(|| read_source(path, None, &mut Vec::new()).ok())??.checksum()))
+    Some(hex(&is_readable(path).then(|| read_source(path, None, &mut Vec::new()).ok())??.checksum()))
 }
 
 fn sources(project: &Project, more: impl Iterator<Item = PathBuf>) -> Vec<(PathBuf, String)> {

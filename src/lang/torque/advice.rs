@@ -3,32 +3,33 @@
 use rustc_hash::FxHashSet;
 
 use super::ast::Form;
+use super::engine::Engine;
 use super::files::Script;
 use super::lower::functions;
-use super::runtime::Rules;
-use super::{conditions, unset, walk};
+use super::{conditions, parser, unset, walk};
 use crate::compile::{GameInfo, Problems};
 use crate::source::Diagnostic;
 use crate::vm::Semantics;
 
 /// The surest come first, since only so many are shown.
-pub fn warnings(scripts: &[Script], game: &GameInfo) -> Vec<Diagnostic> {
+pub fn warnings(engine: &'static Engine, scripts: &[Script], game: &GameInfo) -> Vec<Diagnostic> {
     let mut problems = Problems::default();
     for Script { file, items, .. } in scripts {
         items.iter().for_each(|items| conditions::warn(items, file.text(), &mut problems));
     }
     unset::warn(scripts.iter().filter_map(|script| script.items.as_deref().ok()), game, &mut problems);
-    near_misses(scripts, game, &mut problems);
+    near_misses(engine, scripts, game, &mut problems);
     problems.finish(&scripts.iter().map(|script| script.file.clone()).collect::<Vec<_>>()).unwrap_or_default()
 }
 
 /// Warns of each function that nobody defines, and whose name is nearly that of one that somebody does.
-fn near_misses(scripts: &[Script], game: &GameInfo, problems: &mut Problems) {
+fn near_misses(engine: &'static Engine, scripts: &[Script], game: &GameInfo, problems: &mut Problems) {
     /// Each is held against every known name, and a whole game leaves thousands to its engine.
     const MOST_NAMES: usize = 500;
     let trees = || scripts.iter().filter_map(|script| script.items.as_deref().ok());
-    let defined = trees().flat_map(functions).map(|(_, function)| function.name.text.as_str());
-    let library = Rules.builtins().iter().map(|builtin| builtin.name).filter(|name| !name.starts_with('('));
+    let stand_ins = parser::file(&engine.stand_ins(), 0, engine).unwrap_or_default();
+    let defined = trees().chain([&*stand_ins]).flat_map(functions).map(|(_, function)| function.name.text.as_str());
+    let library = engine.builtins().iter().map(|builtin| builtin.name).filter(|name| !name.starts_with('('));
     let known: Vec<_> = defined.chain(library).chain(game.functions.iter().map(|each| each.name.as_str())).collect();
     let mut seen: FxHashSet<_> = known.iter().map(|name| name.to_ascii_lowercase()).collect();
     let mut unknown = Vec::new();

@@ -3,7 +3,7 @@
 //! Names keep the case that they were written in. Whatever can go on without end in a flat way
 //! (`else if`, `?:`, `.`, one level of operators) is a list, so no walk recurses past the limit on nesting.
 
-use super::numbers;
+use super::{numbers, walk};
 use crate::source::Span;
 
 /// What stands at the top level of a file.
@@ -82,13 +82,13 @@ pub struct Switch {
     pub default: Vec<Statement>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Expression {
     pub span: Span,
     pub form: Form,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Form {
     /// Also `true` and `false`.
     Number(f64),
@@ -110,13 +110,13 @@ pub enum Form {
 }
 
 /// A variable, whose name holds its `%` or `$`, or a field; and what is joined to that name.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Indexed {
     pub name: Name,
     pub indices: Vec<Expression>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Link {
     Field(Indexed),
     Method(Name, Vec<Expression>),
@@ -127,7 +127,7 @@ pub enum Link {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Assignment {
     /// With an object, the target is a field of that; without, a variable.
     pub object: Option<Expression>,
@@ -136,7 +136,7 @@ pub struct Assignment {
     pub value: Expression,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Object {
     pub kind: ObjectKind,
     /// From the keyword to the `)`.
@@ -190,6 +190,10 @@ pub enum Binary {
 }
 
 impl Binary {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Multiply | Self::Divide | Self::Add | Self::Subtract)
+    }
+
     /// Whether the right operand is evaluated before the left. It is the same across a level.
     pub fn is_right_first(self) -> bool {
         !matches!(self, Self::Join(_) | Self::SameText | Self::OtherText | Self::And | Self::Or)
@@ -222,7 +226,48 @@ impl Statement {
     }
 }
 
+impl Form {
+    /// Leaving its parts aside.
+    pub fn has_effect(&self) -> bool {
+        match self {
+            Self::Assign(_) | Self::Call(..) | Self::Object(_) => true,
+            Self::Access(_, links) => links.iter().any(|link| matches!(link, Link::Method(..))),
+            _ => false,
+        }
+    }
+}
+
 impl Expression {
+    /// Whether any part of it is of a kind.
+    pub fn contains(&self, is_kind: fn(&Form) -> bool) -> bool {
+        let mut found = false;
+        walk::expression(self, &mut |part| found |= is_kind(&part.form));
+        found
+    }
+
+    pub fn has_effect(&self) -> bool {
+        self.contains(Form::has_effect)
+    }
+
+    /// Whether an engine works it out as a float, and not as an integer or a text.
+    pub fn is_float(&self) -> bool {
+        match &self.form {
+            Form::Number(number) => number.fract() != 0.0 || number.abs() >= 1e6,
+            Form::Unary(operator, _) => *operator == Unary::Negate,
+            Form::Binary(_, rest) => rest.last().is_some_and(|(last, _)| last.is_float()),
+            Form::Conditional(_, pairs) => pairs.last().is_some_and(|(yes, _)| yes.is_float()),
+            Form::Assign(assignment) => {
+                assignment.operator.map_or_else(|| assignment.value.is_float(), Binary::is_float)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether its value may be a number with more digits than its text.
+    pub fn may_be_precise(&self) -> bool {
+        self.is_float() || matches!(self.form, Form::Variable(_) | Form::Conditional(..) | Form::Assign(_))
+    }
+
     /// The value of a literal where a number is wanted. Only here is `"true"` 1.
     pub fn literal_number(&self) -> Option<f64> {
         match &self.form {
@@ -236,7 +281,7 @@ impl Expression {
     /// The value of a literal where text is wanted.
     pub fn literal_text(&self) -> Option<String> {
         match &self.form {
-            Form::Number(number) => Some(numbers::text(*number)),
+            Form::Number(number) => Some(numbers::text(*number, None)),
             Form::Text(text) => Some(text.clone()),
             _ => None,
         }

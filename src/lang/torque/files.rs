@@ -1,6 +1,4 @@
-//! A program's files: the script root, what a path given to `exec` leads to, and what a build takes in.
-//!
-//! A script's name is its path below the root, with `/` between its parts and the case that it has on disk.
+//! A program's files: where its mods appear, which scripts it starts with, and what a build takes in.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -8,173 +6,197 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::ast::{Expression, Form, Item};
-use super::{parser, walk};
+use super::engine::{Engine, Mods, is_add_on};
+use super::{dso, parser, paths, walk};
 use crate::compile::{Purpose, Request};
-use crate::source::{Diagnostic, Error, ErrorKind, Result, SourceFile, files_under, read_source, relative_to};
+use crate::source::{
+    Diagnostic, Error, ErrorKind, FileTree, Found, Miss, Mount, Result, SourceFile, folder_of, in_any_case, is_archive,
+    read_bytes, real_path, relative_to, split_at_archive,
+};
 
-pub const ENDINGS: &[&str] = &[".cs", ".tscript", ".mis", ".gui"];
-
-/// The folder that `exec` never leaves.
-pub struct Root(pub PathBuf);
-
-/// Why a path leads to no script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Miss {
-    #[error("there is no such file under the script root")]
-    Absent,
-    #[error("it lies outside the script root")]
-    Outside,
-    #[error("the session does not know it, and it lies outside the folders that you named; add --source-root")]
-    Foreign,
-}
+pub const ENDINGS: &[&str] = &[".cs", ".tscript", ".mis", ".gui", dso::ENDING];
 
 pub struct Script {
+    /// In the tree of files.
     pub name: String,
     pub file: Rc<SourceFile>,
     /// Or the warning that `exec` gives in place of running it. Spans carry the script's index as their file.
     pub items: Result<Vec<Item>, String>,
+    /// The instructions of a compiled one.
+    pub original: Vec<dso::Original>,
 }
 
-/// Fills in a request's files, and its root if a folder is named.
-pub fn read(paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+/// The scripts that a program can see.
+#[derive(Clone, Copy)]
+pub struct Scripts<'a> {
+    pub engine: &'static Engine,
+    pub request: &'a Request,
+    pub tree: &'a FileTree,
+}
+
+/// The folder that `exec` never leaves, but for the mods that the user names.
+pub fn root(request: &Request) -> &Path {
+    let first = request.files.first().and_then(|file| file.path().parent());
+    request.root.as_deref().or(first).unwrap_or(Path::new(""))
+}
+
+/// `picked` are the mods that the script has asked for, with `;` between them. Each is a folder in the root.
+pub fn mount(engine: &Engine, request: &Request, root: &Path, picked: &str) -> FileTree {
+    let at = |at: String, path: &Path| Mount { at, path: path.into(), is_overlay: false };
+    let own_name = |path: &Path| {
+        let real = real_path(path);
+        if path.is_file() { real.file_stem() } else { real.file_name() }
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    };
+    let as_mod = |path: &Path| match (&engine.add_ons, own_name(path)) {
+        (Some(add_ons), name) if !name.eq_ignore_ascii_case(add_ons) => at(format!("{add_ons}/{name}/"), path),
+        (_, name) => at(name + "/", path),
+    };
+    let named = request.mods.iter();
+    let mounts = if engine.mods == Mods::Beside {
+        let is_add_ons =
+            |folder: &Path| engine.add_ons.as_ref().is_some_and(|name| own_name(folder).eq_ignore_ascii_case(name));
+        // An add-on that stands alone is also where its game would have it.
+        let is_alone =
+            engine.add_ons.is_some() && (is_add_on(root) || real_path(root).ancestors().take(2).any(is_add_ons));
+        named.map(|path| as_mod(path)).chain([at(String::new(), root)]).chain(is_alone.then(|| as_mod(root))).collect()
+    } else {
+        let is_inside = |path: &PathBuf| path.is_dir() && real_path(path).starts_with(real_path(root));
+        let inner =
+            |name: &str| in_any_case(root, name).filter(|_| !name.contains(['/', '\\', '.', ':'])).filter(is_inside);
+        let base = engine.base_mod.as_deref().and_then(inner);
+        let picked = picked.split(';').filter(|name| !name.is_empty()).filter_map(inner);
+        let overlay = |path: &Path| Mount { is_overlay: engine.mods == Mods::Overlay, ..at(String::new(), path) };
+        // Where the root holds the mods, their archives are not its own.
+        let last = if base.is_some() { at(String::new(), root) } else { overlay(root) };
+        named.cloned().chain(picked).chain(base).map(|path| overlay(&path)).chain([last]).collect()
+    };
+    FileTree::new(mounts, request.access.clone())
+}
+
+/// Fills in a request's files, and its root if a folder or an archive is named.
+pub fn read(engine: &Engine, paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     for path in paths {
-        let mut found = vec![path.clone()];
-        if path.is_dir() {
-            if request.files.is_empty() {
-                request.root.get_or_insert_with(|| path.clone());
-            }
-            found = Root(path.clone()).first_files(request.purpose)?;
+        let archive = split_at_archive(path).map_or(&**path, |(archive, _)| archive);
+        if request.files.is_empty() && request.root.is_none() {
+            request.root = match path.is_dir() {
+                true => Some(path.clone()),
+                false => (is_archive(archive) || dso::recognises(path)).then(|| folder_of(archive).into()),
+            };
         }
-        for file in found {
-            request.files.push(read_source(&file, request.encoding, warnings)?);
+        let is_whole = path.is_dir() || is_archive(path);
+        let tree = match path.is_dir() {
+            true => mount(engine, request, path, ""),
+            false => FileTree::new(vec![Mount { at: String::new(), path: path.clone(), is_overlay: false }], None),
+        };
+        for file in if is_whole { first_files(engine, path, &tree, request.purpose)? } else { vec![path.clone()] } {
+            let bytes = if is_whole { tree.read(&file) } else { read_bytes(&file) }?;
+            request.files.push(match dso::recognises(&file) {
+                true => dso::rebuild(&file, &bytes, request.encoding)?.listing,
+                false => SourceFile::decode(&file, &bytes, request.encoding, warnings),
+            });
         }
+        warnings.extend(tree.take_warnings());
     }
     Ok(())
 }
 
-/// The request's own files, parsed and in order. Any syntax error is an error.
-pub fn first_scripts(request: &Request) -> Result<Vec<Script>> {
-    let (root, mut scripts, mut errors) = (Root::of(request), Vec::new(), Vec::new());
-    let mut seen = FxHashSet::default();
-    for file in &request.files {
-        let name = if file.name().starts_with('(') { file.name().into() } else { root.name_of(file.path()) };
-        if seen.insert(name.clone()) {
-            match parser::file(file, scripts.len() as u32) {
-                Ok(items) => scripts.push(Script { name, file: file.clone(), items: Ok(items) }),
-                Err(error) => errors.extend(error.diagnostics),
+fn first_files(engine: &Engine, named: &Path, tree: &FileTree, purpose: Purpose) -> Result<Vec<PathBuf>> {
+    let entry =
+        || engine.entries.iter().flat_map(|name| paths::code_candidates(name)).find_map(|name| tree.find(&name).ok());
+    let (found, wanted): (Vec<_>, _) = match purpose {
+        Purpose::Check => (
+            all_scripts(engine, tree, named.is_file()).map(|found| found.path.clone()).collect(),
+            "TorqueScript".into(),
+        ),
+        _ => (entry().into_iter().map(|found| found.path).collect(), engine.entries.join(" or ")),
+    };
+    match tree.take_warnings().into_iter().next().filter(|_| named.is_file()) {
+        Some(unreadable) => Err(Error::script(unreadable.message)),
+        None if found.is_empty() => {
+            Err(Error::usage(format!("{} holds no {wanted}", named.display())).help("name the files to run"))
+        }
+        None => Ok(found),
+    }
+}
+
+/// With no engine, an archive is most likely no part of the program, unless the user has named it.
+fn all_scripts<'a>(engine: &Engine, tree: &'a FileTree, is_named: bool) -> impl Iterator<Item = &'a Found> + use<'a> {
+    let (unpacks, mut seen) = (engine.is_some() || is_named, FxHashSet::default());
+    let has_source = |name: &str| dso::recognises(Path::new(name)) && tree.find(dso::source_name(name)).is_ok();
+    let scripts = tree.all().iter().filter(move |found| is_script(&found.name) && !has_source(&found.name));
+    scripts.filter(move |found| (unpacks || found.path.is_file()) && seen.insert(&found.path))
+}
+
+impl Scripts<'_> {
+    /// The request's own files, parsed and in order. Any syntax error is an error.
+    pub fn first(self) -> Result<Vec<Script>> {
+        let (mut scripts, mut errors, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        for file in &self.request.files {
+            let name = if file.name().starts_with('(') { file.name().into() } else { self.name_of(file.path()) };
+            if seen.insert(name.clone()) {
+                match parser::file(file, scripts.len() as u32, self.engine) {
+                    Ok(items) => {
+                        scripts.push(Script { name, file: file.clone(), items: Ok(items), original: Vec::new() })
+                    }
+                    Err(error) => errors.extend(error.diagnostics),
+                }
             }
         }
+        if errors.is_empty() { Ok(scripts) } else { Err(Error::new(ErrorKind::Script, errors)) }
     }
-    if errors.is_empty() { Ok(scripts) } else { Err(Error::new(ErrorKind::Script, errors)) }
-}
 
-/// Appends each file that a literal path reaches, or all under the root if a path is computed.
-pub fn add_reached(scripts: &mut Vec<Script>, request: &Request, warnings: &mut Vec<Diagnostic>) {
-    let root = Root::of(request);
-    let mut taken: FxHashSet<_> = scripts.iter().map(|script| script.name.clone()).collect();
-    let (mut next, mut has_all) = (0, false);
-    while let Some(script) = scripts.get(next) {
-        let (paths, computed) = script.items.as_deref().map(mentioned_paths).unwrap_or_default();
-        let mut reached: Vec<_> = paths.iter().filter_map(|path| root.resolve(path, &script.name).ok()).collect();
-        if computed && !std::mem::replace(&mut has_all, true) {
-            reached.extend(root.scripts().iter().filter_map(|path| root.inside(path).ok()));
+    /// The user may name a file outside the root. A listing goes by the name of its compiled file.
+    pub fn name_of(self, path: &Path) -> String {
+        let path = Some(folder_of(path)).filter(|holder| dso::recognises(holder) && !holder.is_dir()).unwrap_or(path);
+        self.tree.name_of(path).unwrap_or_else(|| relative_to(path, root(self.request)))
+    }
+
+    /// Appends each file that a literal path reaches, or all the scripts if a path is computed.
+    pub fn add_reached(self, scripts: &mut Vec<Script>, warnings: &mut Vec<Diagnostic>) {
+        let mut taken: FxHashSet<_> = scripts.iter().map(|script| script.name.clone()).collect();
+        let (mut next, mut has_all) = (0, false);
+        while let Some(script) = scripts.get(next) {
+            let (paths, computed) = script.items.as_deref().map(mentioned_paths).unwrap_or_default();
+            let names = paths.iter().filter_map(|path| paths::resolve(path, &script.name).ok());
+            let mut reached: Vec<_> = names.filter_map(|name| self.find(&paths::code_candidates(&name)).ok()).collect();
+            if computed && !std::mem::replace(&mut has_all, true) {
+                let all = all_scripts(self.engine, self.tree, !self.request.mods.is_empty());
+                reached.extend(all.map(|found| Found { name: self.name_of(&found.path), path: found.path.clone() }));
+            }
+            for found in reached.into_iter().filter(|found| taken.insert(found.name.clone())) {
+                scripts.push(self.parse(&found, self.tree.read(&found.path), scripts.len() as u32, warnings));
+            }
+            next += 1;
         }
-        for name in reached.into_iter().filter(|name| taken.insert(name.clone())) {
-            scripts.push(root.script(name, scripts.len() as u32, request, warnings));
-        }
-        next += 1;
-    }
-}
-
-/// The names that a path may stand for, in the order to try them. `from` is the calling script's name.
-pub fn candidates(path: &str, from: &str) -> Result<Vec<String>, Miss> {
-    let path = path.replace('\\', "/");
-    if path.starts_with('/') || path.get(1..2) == Some(":") {
-        return Err(Miss::Outside);
-    }
-    let folder = from.rsplit_once('/').map_or("", |(folder, _)| folder);
-    let (start, rest) = match path.split_once('/') {
-        Some(("." | "..", _)) => (folder, &*path),
-        Some(("~", rest)) => (folder.split('/').next().unwrap_or(""), rest),
-        _ => ("", &*path),
-    };
-    let mut parts = Vec::new();
-    for part in start.split('/').chain(rest.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop().ok_or(Miss::Outside)?),
-            _ => parts.push(part),
-        }
-    }
-    let endings: &[_] = if parts.last().ok_or(Miss::Absent)?.contains('.') { &[""] } else { &[".tscript", ".cs"] };
-    Ok(endings.iter().map(|ending| parts.join("/") + ending).collect())
-}
-
-impl Root {
-    pub fn of(request: &Request) -> Self {
-        let first = request.files.first().and_then(|file| file.path().parent());
-        Self(request.root.as_deref().or(first).unwrap_or(Path::new("")).into())
+        warnings.extend(self.tree.take_warnings());
     }
 
-    /// The name of the script on disk that `exec(path)` means in the script named `from`.
-    pub fn resolve(&self, path: &str, from: &str) -> Result<String, Miss> {
-        let found = candidates(path, from)?.iter().find_map(|name| self.find(name));
-        self.inside(&found.ok_or(Miss::Absent)?)
+    /// The first of some names that is a file.
+    pub fn find(self, names: &[String]) -> Result<Found, Miss> {
+        let mut tried = names.iter().map(|name| self.tree.find(name));
+        tried.find(|found| found.as_ref().err() != Some(&Miss::Absent)).unwrap_or(Err(Miss::Absent))
     }
 
-    /// Reads and parses a script that [`Root::resolve`] named.
-    pub fn script(&self, name: String, index: u32, request: &Request, warnings: &mut Vec<Diagnostic>) -> Script {
-        let path = self.0.join(&name);
-        let mut noted = Vec::new();
-        let read = read_source(&path, request.encoding, &mut noted);
-        let file = read.as_ref().map_or_else(|_| Rc::new(SourceFile::new(&path, "")), Rc::clone);
-        let items = read.and_then(|file| parser::file(&file, index));
+    pub fn parse(self, found: &Found, bytes: Result<Vec<u8>>, index: u32, warnings: &mut Vec<Diagnostic>) -> Script {
+        let (Found { name, path }, mut noted, mut original) = (found, Vec::new(), Vec::new());
+        let read = bytes.and_then(|bytes| match dso::recognises(path) {
+            true => dso::rebuild(path, &bytes, self.request.encoding).map(|rebuilt| {
+                original = rebuilt.original;
+                rebuilt.listing
+            }),
+            false => Ok(SourceFile::decode(path, &bytes, self.request.encoding, &mut noted)),
+        });
+        let file = read.as_ref().map_or_else(|_| Rc::new(SourceFile::new(path, "")), Rc::clone);
+        let items = read.and_then(|file| parser::file(&file, index, self.engine));
         let items = items.map_err(|error| format!("cannot exec {name}: {}", error.brief()));
         // `isFile` also leads to pictures and sounds, which need not parse.
-        if items.is_ok() || is_script(&name) {
+        if items.is_ok() || is_script(name) {
             warnings.extend(noted.into_iter().chain(items.as_ref().err().map(Diagnostic::warning)));
         }
-        Script { name, file, items }
-    }
-
-    fn first_files(&self, purpose: Purpose) -> Result<Vec<PathBuf>> {
-        let main = || ["main.cs", "main.tscript"].into_iter().find_map(|name| self.find(name)).into_iter().collect();
-        let (found, wanted) = match purpose {
-            Purpose::Check => (self.scripts(), "TorqueScript"),
-            _ => (main(), "main.cs or main.tscript"),
-        };
-        if found.is_empty() {
-            return Err(Error::usage(format!("{} holds no {wanted}", self.0.display())).help("name the files to run"));
-        }
-        Ok(found)
-    }
-
-    fn scripts(&self) -> Vec<PathBuf> {
-        let mut all = files_under(&Path::new(".").join(&self.0));
-        all.retain(|path| is_script(&path.to_string_lossy()));
-        all
-    }
-
-    /// The exact spelling wins over others, and among those the first in name order.
-    fn find(&self, name: &str) -> Option<PathBuf> {
-        let within = |folder: PathBuf, part: &str| {
-            Some(folder.join(part)).filter(|exact| exact.exists()).or_else(|| {
-                let names = Path::new(".").join(&folder).read_dir().ok()?.flatten().map(|entry| entry.file_name());
-                names.filter(|name| name.eq_ignore_ascii_case(part)).min().map(|name| folder.join(name))
-            })
-        };
-        name.split('/').try_fold(self.0.clone(), within).filter(|path| path.is_file())
-    }
-
-    /// Follows links, so that a file has one name, and none leads out.
-    fn inside(&self, path: &Path) -> Result<String, Miss> {
-        let name = relative_to(&path.canonicalize().map_err(|_| Miss::Absent)?, &self.0);
-        if name.starts_with("../") { Err(Miss::Outside) } else { Ok(name) }
-    }
-
-    /// The user may name a file outside the root.
-    fn name_of(&self, path: &Path) -> String {
-        self.inside(path).unwrap_or_else(|_| relative_to(path, &self.0))
+        Script { name: name.clone(), file, items, original }
     }
 }
 

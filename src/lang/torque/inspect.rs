@@ -1,63 +1,77 @@
 //! Objects, packages and events, as a debugger shows them.
 
-use super::lexer::LEXICON;
+use super::engine::{Engine, PRIVATE};
+use super::lexer::{LEXICON, quote};
 use super::runtime::events::{Call, Event, Events, events};
 use super::runtime::functions::{Package, layers, split_routine_name};
 use super::runtime::methods::find_method;
 use super::runtime::objects::{Object, by_id, find, objects};
-use super::runtime::{Rules, variables};
-use crate::compile::{Expansion, Part};
+use super::runtime::{engine, variables};
+use crate::compile::{Expansion, Inspector, Part};
 use crate::lang::syntax::ascii_name;
 use crate::source::shorten;
-use crate::vm::{Image, Pc, Semantics, Value, Vm};
+use crate::vm::{Image, Location, Pc, Semantics, Value, Vm};
 
 pub const TOPICS: &[(&str, &str)] = &[
     ("packages", "the packages, topmost first, with their functions"),
     ("events", "the virtual clock, and the scheduled calls in the order that they will run"),
+    ("engine", "the engine whose rules the scripts follow"),
 ];
 
 type Placer<'a> = &'a dyn Fn(Pc) -> String;
 
-/// An id or a name opens into its object. A number that merely equals an id does not.
-pub fn expand(vm: &Vm, value: Value) -> Option<Expansion> {
-    let object = find(vm, value).filter(|_| value.is_int() || ascii_name(vm.str(value)) > 0)?;
-    let members = objects(vm)?.members(object).map(|member| part(vm, member)).collect();
-    Some(Expansion { label: object.class.name.clone(), fields: object.fields, members })
-}
+pub struct Objects;
 
-pub fn methods(vm: &Vm, object: Value) -> Vec<String> {
-    let Some(object) = find(vm, object) else { return Vec::new() };
-    let names = vocabulary(vm.image());
-    let methods = names.iter().filter_map(|name| Some(name.split_once("::")?.1));
-    methods.filter(|method| find_method(vm, object, method).is_some()).map(String::from).collect()
-}
-
-pub fn roots(vm: &Vm) -> Vec<Part> {
-    let all = objects(vm).into_iter().flat_map(|objects| objects.all());
-    all.filter(|object| object.group.is_none()).map(|object| part(vm, object)).collect()
-}
-
-/// Empty for a frame's hash of locals, whose keys are expressions themselves.
-pub fn owner_expression(vm: &Vm, fields: Value) -> Option<String> {
-    let object = objects(vm).and_then(|objects| objects.with_fields(fields)).map(|object| expression(vm, object));
-    object.or_else(|| (0..vm.depth()).any(|frame| variables::hash(vm, frame) == Some(fields)).then(String::new))
-}
-
-/// A joined name that would not be read as one gets an index.
-pub fn variable_expression(name: &str, array: Option<&str>) -> String {
-    let plain = (LEXICON.variable)(name);
-    match name.split_at_checked(array.map_or(plain, str::len)) {
-        Some((array, index)) if (1..name.len()).contains(&plain) => format!("{array}[{}]", Rules.quote(index)),
-        _ => name.into(),
+impl Inspector for Objects {
+    /// An id or a name opens into its object. A number that merely equals an id does not.
+    fn expand(&self, vm: &Vm, value: Value) -> Option<Expansion> {
+        let object = find(vm, value).filter(|_| value.is_int() || ascii_name(vm.str(value)) > 0)?;
+        let members = objects(vm)?.members(object).map(|member| part(vm, member)).collect();
+        Some(Expansion { label: object.class.name.clone(), fields: object.fields, members })
     }
-}
 
-pub fn member_expression(owner: &str, member: &str) -> String {
-    match (owner, ascii_name(member)) {
-        ("", _) => variable_expression(member, None),
-        (_, plain) if plain == member.len() => format!("{owner}.{member}"),
-        (_, 0) => format!("{owner}.getFieldValue({})", Rules.quote(member)),
-        (_, plain) => format!("{owner}.{}[{}]", &member[..plain], Rules.quote(&member[plain..])),
+    fn methods(&self, vm: &Vm, object: Value) -> Vec<String> {
+        let Some(object) = find(vm, object) else { return Vec::new() };
+        let names = vocabulary(engine(vm), vm.image());
+        let methods = names.iter().filter_map(|name| Some(name.split_once("::")?.1));
+        methods.filter(|method| find_method(vm, object, method).is_some()).map(String::from).collect()
+    }
+
+    fn roots(&self, vm: &Vm) -> Vec<Part> {
+        let all = objects(vm).into_iter().flat_map(|objects| objects.all());
+        all.filter(|object| object.group.is_none()).map(|object| part(vm, object)).collect()
+    }
+
+    /// Empty for a frame's hash of locals, whose keys are expressions themselves.
+    fn owner_expression(&self, vm: &Vm, fields: Value) -> Option<String> {
+        let object = objects(vm).and_then(|objects| objects.with_fields(fields)).map(|object| expression(vm, object));
+        object.or_else(|| (0..vm.depth()).any(|frame| variables::hash(vm, frame) == Some(fields)).then(String::new))
+    }
+
+    /// A joined name that would not be read as one gets an index.
+    fn variable_expression(&self, name: &str, array: Option<&str>) -> String {
+        let plain = (LEXICON.variable)(name);
+        match name.split_at_checked(array.map_or(plain, str::len)) {
+            Some((array, index)) if (1..name.len()).contains(&plain) => format!("{array}[{}]", quote(index)),
+            _ => name.into(),
+        }
+    }
+
+    fn member_expression(&self, owner: &str, member: &str) -> String {
+        match (owner, ascii_name(member)) {
+            ("", _) => self.variable_expression(member, None),
+            (_, plain) if plain == member.len() => format!("{owner}.{member}"),
+            (_, 0) => format!("{owner}.getFieldValue({})", quote(member)),
+            (_, plain) => format!("{owner}.{}[{}]", &member[..plain], quote(&member[plain..])),
+        }
+    }
+
+    fn lists_unset(&self) -> bool {
+        false
+    }
+
+    fn late_locals(&self, vm: &Vm, frame: usize) -> Vec<(String, Location)> {
+        variables::late_locals(vm, frame)
     }
 }
 
@@ -70,10 +84,14 @@ pub fn function_matches(routine: &str, wanted: &str) -> bool {
 }
 
 /// The library, and every function under the name that calls it; a method's is what follows the dot.
-pub fn vocabulary(image: &Image) -> Vec<String> {
+pub fn vocabulary(engine: &'static Engine, image: &Image) -> Vec<String> {
     let defined = image.routines.iter().map(|routine| split_routine_name(&routine.name).1);
-    let names =
-        Rules.builtins().iter().map(|builtin| builtin.name).chain(defined).filter(|name| !name.starts_with('('));
+    let names = engine
+        .builtins()
+        .iter()
+        .map(|builtin| builtin.name)
+        .chain(defined)
+        .filter(|name| !name.starts_with('(') && !name.starts_with(PRIVATE));
     names
         .flat_map(|name| [name].into_iter().chain(name.split_once("::").map(|(_, method)| method)))
         .map(String::from)
@@ -81,7 +99,13 @@ pub fn vocabulary(image: &Image) -> Vec<String> {
 }
 
 pub fn report(topic: &str, vm: &Vm, place: Placer) -> Vec<String> {
-    if topic == "packages" { report_packages(vm, place) } else { report_events(vm, place) }
+    match topic {
+        "engine" => {
+            vec![format!("The scripts follow the rules of {}: --engine {}.", engine(vm).title, engine(vm).name)]
+        }
+        "packages" => report_packages(vm, place),
+        _ => report_events(vm, place),
+    }
 }
 
 /// The object's name where that leads to it, and else its id.

@@ -85,6 +85,10 @@ pub fn unescape(text: &str) -> String {
     out + rest
 }
 
+pub fn quote(text: &str) -> String {
+    format!("\"{}\"", escape_all(text, &['"']))
+}
+
 /// Escapes control characters, backslashes and the given quotes.
 pub fn escape_all(text: &str, quotes: &[char]) -> String {
     let mut out = String::with_capacity(text.len());

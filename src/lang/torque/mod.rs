@@ -2,32 +2,41 @@
 //!
 //! [`files`] finds a program's scripts, and [`parser`] builds the [`ast`] of each. [`lower`] turns
 //! that into one unit a file, which runs on [`runtime`]; [`js`] turns it into JavaScript.
+//! [`dso`] turns a compiled script back into source. Each of them follows an [`engine`]'s profile.
 
 mod advice;
 mod ast;
 mod conditions;
+mod dso;
+mod engine;
 mod files;
 mod inspect;
 mod js;
 mod lexer;
+mod loader;
 mod lower;
 mod numbers;
 mod parser;
+mod parser_engine;
 mod parser_expression;
+mod paths;
 mod program;
 mod runtime;
 mod unset;
 mod walk;
+mod wildcards;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use crate::compile::{
-    Build, Completeness, Context, Expansion, Highlight, Language, Loaded, Loading, Part, Picked, Quirk, Request,
-    Snippet, Term, TokenClass,
+    Build, Completeness, Context, ForeignFile, Highlight, Inspector, Language, Loader, Picked, Quirk, Request, Snippet,
+    Term, TokenClass,
 };
 use crate::source::{Diagnostic, OutputFile, Result, SourceFile};
-use crate::vm::{Image, LoadRequest, Location, Pc, Semantics, Value, Vm};
+use crate::vm::{Image, Pc, Semantics, Vm};
+use engine::{ENGINES, Engine};
 use lexer::{LEXICON, LOGIC, SOFT_KEYWORDS};
 
 const NAME: &str = "torque";
@@ -35,7 +44,21 @@ const NAME: &str = "torque";
 const PARENT_CHAIN: Quirk =
     Quirk { name: "parent-chain", effect: "`Parent::` goes on along the method chain when no package lies beneath" };
 
-pub struct Torque;
+/// The language under one engine, by its index.
+pub struct Torque(usize);
+
+impl Torque {
+    pub const PLAIN: Self = Self(0);
+
+    fn all() -> &'static [Self] {
+        static ALL: LazyLock<Vec<Torque>> = LazyLock::new(|| (0..ENGINES.len()).map(Torque).collect());
+        &ALL
+    }
+
+    fn profile(&self) -> &'static Engine {
+        &ENGINES[self.0]
+    }
+}
 
 impl Language for Torque {
     fn name(&self) -> &'static str {
@@ -51,23 +74,31 @@ impl Language for Torque {
     }
 
     fn semantics(&self) -> &'static dyn Semantics {
-        &runtime::Rules
+        self.profile()
     }
 
     fn read(&self, paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-        files::read(paths, request, warnings)
+        files::read(self.profile(), paths, request, warnings)
     }
 
     fn compile(&self, request: &Request) -> Result<Build> {
-        program::compile(request)
+        program::compile(self, request)
+    }
+
+    fn recognises(&self, path: &Path) -> bool {
+        dso::recognises(path)
+    }
+
+    fn import(&self, file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagnostic>) -> Result<Build> {
+        program::import(self, file, request, missing)
     }
 
     fn transpile(&self, request: &Request, output: &Path) -> Result<Vec<OutputFile>> {
-        js::transpile(request, output)
+        js::transpile(self.profile(), request, output)
     }
 
     fn compile_snippet(&self, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
-        program::snippet(input, context)
+        program::snippet(self.profile(), input, context)
     }
 
     fn completeness(&self, input: &str) -> Completeness {
@@ -91,52 +122,12 @@ impl Language for Torque {
         highlights
     }
 
-    fn loads_code(&self) -> bool {
-        true
+    fn loader(&self) -> Option<&dyn Loader> {
+        Some(self)
     }
 
-    fn global_name(&self, name: &str) -> String {
-        format!("${}", name.trim_start_matches('$'))
-    }
-
-    fn load(&self, request: &LoadRequest, loading: &Loading, warnings: &mut Vec<Diagnostic>) -> Result<Loaded> {
-        program::load(request, loading, warnings)
-    }
-
-    fn sequel(&self, vm: &Vm) -> Option<Pc> {
-        runtime::events::sequel(vm)
-    }
-
-    fn variable_expression(&self, name: &str, array: Option<&str>) -> String {
-        inspect::variable_expression(name, array)
-    }
-
-    fn member_expression(&self, owner: &str, member: &str) -> String {
-        inspect::member_expression(owner, member)
-    }
-
-    fn expand(&self, vm: &Vm, value: Value) -> Option<Expansion> {
-        inspect::expand(vm, value)
-    }
-
-    fn owner_expression(&self, vm: &Vm, fields: Value) -> Option<String> {
-        inspect::owner_expression(vm, fields)
-    }
-
-    fn methods(&self, vm: &Vm, object: Value) -> Vec<String> {
-        inspect::methods(vm, object)
-    }
-
-    fn roots(&self, vm: &Vm) -> Vec<Part> {
-        inspect::roots(vm)
-    }
-
-    fn lists_unset(&self) -> bool {
-        false
-    }
-
-    fn late_locals(&self, vm: &Vm, frame: usize) -> Vec<(String, Location)> {
-        runtime::variables::late_locals(vm, frame)
+    fn inspector(&self) -> &dyn Inspector {
+        &inspect::Objects
     }
 
     fn function_matches(&self, function: &str, wanted: &str) -> bool {
@@ -152,6 +143,6 @@ impl Language for Torque {
     }
 
     fn vocabulary(&self, image: &Image) -> Vec<String> {
-        inspect::vocabulary(image)
+        inspect::vocabulary(self.profile(), image)
     }
 }

@@ -25,24 +25,25 @@ pub fn decimal_length(text: &str, bare_point: bool) -> usize {
     end
 }
 
-pub fn text(number: f64) -> String {
+pub fn text(number: f64, digits: Option<usize>) -> String {
     let mut text = String::new();
-    write(number, &mut text);
+    write(number, digits, &mut text);
     text
 }
 
-/// Every digit of a whole number under 10^15, and otherwise C's `%g`.
-pub fn write(number: f64, out: &mut String) {
-    if number.fract() == 0.0 && number.abs() < 1e15 {
+/// C's `%g` with that many digits. With none it has six, but a whole number under 10^15 keeps all.
+pub fn write(number: f64, digits: Option<usize>, out: &mut String) {
+    if number.fract() == 0.0 && number.abs() < if digits.is_some() { 1e6 } else { 1e15 } {
         return out.push_str(itoa::Buffer::new().format(number as i64));
     }
-    let scientific = format!("{number:.5e}");
+    let decimals = digits.unwrap_or(6) - 1;
+    let scientific = format!("{number:.decimals$e}");
     let Some((digits, Ok(exponent))) = scientific.split_once('e').map(|(digits, power)| (digits, power.parse::<i32>()))
     else {
         return out.push_str(&scientific.to_ascii_lowercase());
     };
-    if (-4..6).contains(&exponent) {
-        out.push_str(without_zeros(&format!("{number:.*}", (5 - exponent) as usize)));
+    if (-4..=decimals as i32).contains(&exponent) {
+        out.push_str(without_zeros(&format!("{number:.*}", (decimals as i32 - exponent) as usize)));
     } else {
         out.push_str(&format!("{}e{exponent:+03}", without_zeros(digits)));
     }
@@ -65,6 +66,11 @@ mod tests {
     #[test]
     fn numbers_print_as_c_prints_them() {
         let numbers = [-0.0, 1.0 / 3.0, 1e-5, 1234567.5, 999999.5, 100000.5, 1e15, f64::NEG_INFINITY, f64::NAN];
-        assert_eq!(numbers.map(text).join(" "), "0 0.333333 1e-05 1.23457e+06 1e+06 100000 1e+15 -inf nan");
+        assert_eq!(
+            numbers.map(|number| text(number, None)).join(" "),
+            "0 0.333333 1e-05 1.23457e+06 1e+06 100000 1e+15 -inf nan"
+        );
+        assert_eq!([1e6, 1.0 / 3.0].map(|number| text(number, Some(6))), ["1e+06", "0.333333"]);
+        assert_eq!([1e6, 1e9, 1.0 / 3.0].map(|number| text(number, Some(9))), ["1000000", "1e+09", "0.333333333"]);
     }
 }

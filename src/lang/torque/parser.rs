@@ -4,20 +4,22 @@ use std::rc::Rc;
 use std::slice;
 
 use super::ast::{Expression, For, Foreach, Form, Function, Item, Link, Name, Statement, StatementKind, Switch};
+use super::engine::Engine;
 use super::lexer::LEXICON;
+use super::parser_engine::without_value;
 use crate::compile::Completeness;
 use crate::compile::Problems;
 use crate::lang::syntax::{Cursor, Operators, Parsed, Token, TokenKind};
 use crate::source::{Problem, Result, SourceFile, Span};
 
 /// A file's items, whose spans carry `index` as their file.
-pub fn file(source: &Rc<SourceFile>, index: u32) -> Result<Vec<Item>> {
-    Parser::new(source, index, false).items(source)
+pub fn file(source: &Rc<SourceFile>, index: u32, engine: &Engine) -> Result<Vec<Item>> {
+    Parser::new(source, index, false, engine).items(source)
 }
 
 /// Typed or computed input. The last `;` may be left out, and the last statement may be any expression.
-pub fn input(source: &Rc<SourceFile>) -> Result<Vec<Item>> {
-    Parser::new(source, 0, true).items(source)
+pub fn input(source: &Rc<SourceFile>, engine: &Engine) -> Result<Vec<Item>> {
+    Parser::new(source, 0, true, engine).items(source)
 }
 
 pub fn completeness(input: &str) -> Completeness {
@@ -34,6 +36,7 @@ pub fn completeness(input: &str) -> Completeness {
 
 pub(super) struct Parser<'a> {
     pub cursor: Cursor<'a>,
+    pub engine: &'a Engine,
     text: &'a str,
     at_prompt: bool,
 }
@@ -45,10 +48,10 @@ impl From<Token<'_>> for Name {
 }
 
 impl<'a> Parser<'a> {
-    fn new(source: &'a SourceFile, index: u32, at_prompt: bool) -> Self {
+    fn new(source: &'a SourceFile, index: u32, at_prompt: bool, engine: &'a Engine) -> Self {
         // Old editors and archivers left padding, or DOS's mark, at a file's end.
         let text = source.text().trim_end_matches(['\0', '\x1a']);
-        Self { cursor: Cursor::new(&LEXICON, text, Span::new(index, 0, 0)), text, at_prompt }
+        Self { cursor: Cursor::new(&LEXICON, text, Span::new(index, 0, 0)), engine, text, at_prompt }
     }
 
     fn items(mut self, source: &Rc<SourceFile>) -> Result<Vec<Item>> {
@@ -230,7 +233,7 @@ impl<'a> Parser<'a> {
         } else if self.cursor.is("datablock") {
             return self.object_expression().map(StatementKind::Expression);
         }
-        let expression = self.postfix("a statement")?;
+        let expression = without_value(self.postfix("a statement")?);
         match &expression.form {
             Form::Call(..) | Form::Assign(_) | Form::Object(_) => {}
             Form::Access(_, links) if matches!(links.last(), Some(Link::Method(..))) => {}

@@ -103,7 +103,7 @@ impl Parser<'_> {
             }
             (_, last, first) => {
                 links.extend(last);
-                Ok(access(first, links, self.cursor.since(start)))
+                Ok(access(self.read(first), links, self.cursor.since(start)))
             }
         }
     }
@@ -119,8 +119,7 @@ impl Parser<'_> {
         self.nested(|parser| {
             let is_step = !sign.text.ends_with('=');
             let value = if is_step { parser.since(sign.span, Form::Number(1.0)) } else { parser.expression()? };
-            let assignment =
-                parser.since(start, Form::Assign(Box::new(Assignment { object, target, operator, value })));
+            let assignment = parser.written(Assignment { object, target, operator, value }, parser.cursor.since(start));
             if is_step { parser.links(assignment, false) } else { Ok(assignment) }
         })
     }
@@ -128,7 +127,7 @@ impl Parser<'_> {
     fn primary(&mut self, wanted: &str) -> Parsed<Expression> {
         let token = self.cursor.peek();
         let form = match (token.kind, token.text) {
-            (TokenKind::Number, digits) => Form::Number(lexer::number(digits)),
+            (TokenKind::Number, digits) => self.number(digits),
             (TokenKind::Str, _) => Form::Text(lexer::unescape(token.unquoted())),
             (TokenKind::Variable, _) => {
                 self.cursor.advance();
@@ -273,7 +272,7 @@ impl Parser<'_> {
 }
 
 /// With its level: 1 is loosest.
-fn binary_operator(symbol: &str) -> Option<(Binary, u8)> {
+pub fn binary_operator(symbol: &str) -> Option<(Binary, u8)> {
     Some(match symbol {
         "||" => (Binary::Or, 1),
         "&&" => (Binary::And, 2),

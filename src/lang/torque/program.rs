@@ -1,62 +1,73 @@
-//! Compiling a program, the code that it asks for as it runs, and input at the prompt.
+//! Compiling a program, and input at the prompt.
 
 use std::rc::Rc;
 
 use super::ast::{Expression, Form, Item, Link, Statement, StatementKind};
-use super::files::{self, Miss, Root, Script};
-use super::lower::{Lowering, Role};
-use super::runtime::intrinsic::EVAL;
-use super::{NAME, PARENT_CHAIN, advice, parser, walk};
+use super::engine::Engine;
+use super::files::{self, Script, Scripts};
+use super::lower::{Lowering, Role, Start};
+use super::{PARENT_CHAIN, Torque, advice, dso, parser, walk};
 use crate::bytecode::{Program, Unit};
-use crate::compile::{Build, Context, Loaded, Loading, Purpose, Request, Snippet, SnippetKind};
+use crate::compile::{Build, Context, ForeignFile, Language, Purpose, Request, Snippet, SnippetKind};
 use crate::debuginfo::DebugInfo;
-use crate::source::{Diagnostic, Error, Result, SourceFile, shorten};
-use crate::vm::LoadRequest;
+use crate::source::{Diagnostic, Result, SourceFile, folder_of};
 
-pub fn compile(request: &Request) -> Result<Build> {
-    let (mut scripts, mut warnings) = (files::first_scripts(request)?, Vec::new());
-    let first_files = scripts.len();
+pub fn compile(language: &Torque, request: &Request) -> Result<Build> {
+    let (engine, mut warnings) = (language.profile(), Vec::new());
+    let all = Scripts { engine, request, tree: &files::mount(engine, request, files::root(request), "") };
+    let mut scripts = all.first()?;
+    let start = start(all, &scripts);
     match request.purpose {
         Purpose::Run => {}
-        Purpose::Build | Purpose::Survey => files::add_reached(&mut scripts, request, &mut warnings),
-        Purpose::Check => warnings.extend(advice::warnings(&scripts, &request.game)),
+        Purpose::Build | Purpose::Survey => all.add_reached(&mut scripts, &mut warnings),
+        Purpose::Check => warnings.extend(advice::warnings(engine, &scripts, &request.game)),
     }
-    let starts = |index| (index == 0).then_some(first_files);
-    let compiled = scripts.into_iter().enumerate();
-    let (units, debug) = compiled.map(|(index, script)| lower(script, starts(index), request, &mut warnings)).unzip();
-    Ok(Build { program: Program { language: NAME.into(), units }, debug, warnings })
+    Ok(build(language, all, scripts, start, warnings))
 }
 
-pub fn load(request: &LoadRequest, loading: &Loading, warnings: &mut Vec<Diagnostic>) -> Result<Loaded> {
-    let (path, from, probe) = match request {
-        LoadRequest::File { path, from, probe } => (path, from, *probe),
-        LoadRequest::Text(text) => {
-            let file = Rc::new(SourceFile::new(EVAL, text));
-            let mut lowering = Lowering::new(&file, loading.request.has(PARENT_CHAIN));
-            lowering.items(&parser::file(&file, 0)?, Role::Eval);
-            return Ok(Loaded::New(Box::new(lowering.finish("", warnings))));
-        }
-    };
-    let root = Root(loading.root.into());
-    let name = match find(path, from, &root, loading) {
-        Ok(_) if probe => return Ok(Loaded::Exists),
-        Ok(name) => name,
-        // That `isFile` finds nothing is no cause for a warning.
-        Err(_) if probe => return Err(Error::script("")),
-        Err(miss) => return Err(Error::script(format!("cannot exec `{}`: {miss}", shorten(path, 200)))),
-    };
-    if let Some(known) = loading.units.iter().position(|known| *known == name) {
-        return Ok(Loaded::Known(known));
-    }
-    let mut noted = Vec::new();
-    let script = root.script(name, 0, loading.request, &mut noted);
-    script.items.as_ref().map_err(Error::script)?;
-    warnings.extend(noted);
-    Ok(Loaded::New(Box::new(lower(script, None, loading.request, warnings))))
+/// A `.dso` file. It is shown as its source if that lies beside it and says the same, and else as it is rebuilt.
+pub fn import(
+    language: &Torque,
+    file: &ForeignFile,
+    request: &mut Request,
+    missing: &mut Vec<Diagnostic>,
+) -> Result<Build> {
+    let (engine, root) = (language.profile(), request.root.get_or_insert_with(|| folder_of(&file.path).into()).clone());
+    let all = Scripts { engine, request, tree: &files::mount(engine, request, &root, "") };
+    let mut rebuilt = dso::rebuild(&file.path, &file.bytes, request.encoding)?;
+    missing.extend(rebuilt.adopt_source(&file.path, all).err());
+    let items = Ok(parser::file(&rebuilt.listing, 0, engine)?);
+    let scripts =
+        vec![Script { name: all.name_of(&file.path), file: rebuilt.listing, items, original: rebuilt.original }];
+    let start = start(all, &scripts);
+    Ok(build(language, all, scripts, start, Vec::new()))
 }
 
-pub fn snippet(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
-    let (items, mut lowering) = (parser::input(input)?, Lowering::new(input, false));
+fn build(language: &Torque, all: Scripts, scripts: Vec<Script>, start: Start, mut warnings: Vec<Diagnostic>) -> Build {
+    let mut start = Some(start);
+    let (units, debug) = scripts.into_iter().map(|script| lower(script, start.take(), all, &mut warnings)).unzip();
+    Build { program: Program { language: (language as &dyn Language).full_name(), units }, debug, warnings }
+}
+
+/// There is no window, so a game that can run as a server is told to, unless the user says otherwise.
+pub fn start(Scripts { engine, request, .. }: Scripts, first: &[Script]) -> Start {
+    let (option, mut serves) = (engine.server_args.split(' ').next().unwrap_or_default(), false);
+    for items in first.iter().flat_map(|script| &script.items) {
+        walk::items(items, &mut |part| {
+            serves |= matches!(&part.form, Form::Text(text) if text.eq_ignore_ascii_case(option))
+        });
+    }
+    let arguments = request.game_args.as_deref().unwrap_or(if serves { &engine.server_args } else { "" });
+    Start {
+        files: first.len(),
+        arguments: arguments.split_whitespace().collect::<Vec<_>>().join(" "),
+        // In the other encodings that engines have, a character is a byte.
+        counts_bytes: engine.counts_bytes && request.encoding.is_none_or(|encoding| encoding == encoding_rs::UTF_8),
+    }
+}
+
+pub fn snippet(engine: &'static Engine, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
+    let (items, mut lowering) = (parser::input(input, engine)?, Lowering::new(input, engine, false));
     let kind = match &items[..] {
         [Item::Statement(Statement { kind: StatementKind::Expression(expression), .. })] => {
             lowering.answer(expression, context);
@@ -76,54 +87,26 @@ pub fn snippet(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
     Ok(Snippet { unit, debug, kind })
 }
 
-/// `starts` is set for the first unit, to the number of files that the user named.
-fn lower(
-    script: Script,
-    starts: Option<usize>,
-    request: &Request,
-    warnings: &mut Vec<Diagnostic>,
-) -> (Unit, DebugInfo) {
-    let mut lowering = Lowering::new(&script.file, request.has(PARENT_CHAIN));
-    starts.into_iter().for_each(|files| lowering.start(files));
+/// `start` is for the first unit.
+pub fn lower(script: Script, start: Option<Start>, all: Scripts, warnings: &mut Vec<Diagnostic>) -> (Unit, DebugInfo) {
+    let mut lowering = Lowering::new(&script.file, all.engine, all.request.has(PARENT_CHAIN));
+    start.iter().for_each(|start| lowering.start(start));
     match &script.items {
         Ok(items) => lowering.items(items, Role::File),
         Err(warning) => lowering.refusal(warning),
     }
-    lowering.finish(&script.name, warnings)
-}
-
-/// A script's name. Bytecode has its own files, whatever is on disk by now.
-fn find(path: &str, from: &str, root: &Root, loading: &Loading) -> Result<String, Miss> {
-    let built_in = |name: &String| {
-        let exact = loading.units.iter().find(|known| *known == name);
-        exact.or_else(|| loading.units.iter().find(|known| known.eq_ignore_ascii_case(name)))
-    };
-    let allowed = |name: String| match &loading.request.access {
-        Some(access) if !access.allows(&root.0.join(&name)) => Err(Miss::Foreign),
-        _ => Ok(name),
-    };
-    match files::candidates(path, from)?.iter().find_map(built_in) {
-        Some(known) if loading.request.files.is_empty() => Ok(known.to_string()),
-        known => {
-            root.resolve(path, from).and_then(allowed).or_else(|miss| known.map(|known| known.to_string()).ok_or(miss))
-        }
-    }
+    let (unit, mut info) = lowering.finish(&script.name, warnings);
+    info.original = dso::tie_to_code(script.original, &script.file, &info, unit.code.len() as u32);
+    (unit, info)
 }
 
 fn kind(expression: &Expression) -> SnippetKind {
-    let mut has_effect = false;
-    walk::expression(expression, &mut |part| {
-        has_effect |= match &part.form {
-            Form::Assign(_) | Form::Call(..) | Form::Object(_) => true,
-            Form::Access(_, links) => links.iter().any(|link| matches!(link, Link::Method(..))),
-            _ => false,
-        }
-    });
     match &expression.form {
         Form::Assign(_) => SnippetKind::Assignment,
+        Form::Access(first, _) if first.span == expression.span => SnippetKind::Assignment,
         Form::Variable(_) => SnippetKind::Place,
         Form::Access(_, links) if matches!(links.last(), Some(Link::Field(_))) => SnippetKind::Place,
-        _ if has_effect => SnippetKind::Effect,
+        _ if expression.has_effect() => SnippetKind::Effect,
         _ => SnippetKind::Value,
     }
 }

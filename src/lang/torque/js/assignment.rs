@@ -1,13 +1,20 @@
 //! Variables and fields, and the temporaries that keep TorqueScript's order of evaluation.
 
 use super::Emitter;
-use super::expression::{Operand, contains, function_of, has_effect};
+use super::expression::{Operand, function_of};
 use super::literal::quote;
 use crate::lang::torque::ast::{Assignment, Expression, Form, Name};
 
 impl Emitter<'_> {
     pub fn assignment(&mut self, Assignment { object, target, operator, value }: &Assignment) {
         let parts: Vec<_> = [value].into_iter().chain(&target.indices).chain(object).collect();
+        // The runtime itself rounds what is passed, and what goes into a field.
+        let rounding = match operator {
+            _ if !self.engine.narrow => None,
+            Some(operator) => operator.is_float().then_some("$.single("),
+            None if value.is_float() => Some("$.single("),
+            None => value.may_be_precise().then_some("$.printed("),
+        };
         self.in_order(&parts, operator.is_some(), |emitter, operands| {
             let Some((value, rest)) = operands.split_first() else { return };
             let (indices, object) = rest.split_at(target.indices.len());
@@ -30,7 +37,12 @@ impl Emitter<'_> {
                 emitter.operand(value, true);
                 emitter.code.push(")");
             };
-            let Some(object) = object.first() else { return emitter.write_variable(&target.name, indices, new_value) };
+            let stored = |emitter: &mut Self| {
+                emitter.code.push(rounding.unwrap_or(""));
+                new_value(emitter);
+                emitter.code.push(if rounding.is_some() { ")" } else { "" });
+            };
+            let Some(object) = object.first() else { return emitter.write_variable(&target.name, indices, stored) };
             field(emitter, "$.setProp(", object);
             emitter.code.push(", ");
             new_value(emitter);
@@ -71,8 +83,8 @@ impl Emitter<'_> {
     /// the difference, they go into temporaries first. With `rereads`, it may also repeat them and read variables.
     pub fn in_order(&mut self, parts: &[&Expression], rereads: bool, write: impl FnOnce(&mut Self, &[Operand])) {
         let mut early: Vec<_> = parts.iter().map(|_| false).collect();
-        if parts.iter().any(|part| contains(part, has_effect)) {
-            let assigns = parts.iter().any(|part| contains(part, |form| matches!(form, Form::Assign(_))));
+        if parts.iter().any(|part| part.has_effect()) {
+            let assigns = parts.iter().any(|part| part.contains(|form| matches!(form, Form::Assign(_))));
             early = parts.iter().map(|part| !self.is_settled(part, assigns)).collect();
         }
         if let Some(last) = early.iter_mut().rfind(|early| **early).filter(|_| !rereads) {

@@ -46,7 +46,7 @@ impl Code {
 
     /// Says that what comes next stands for a place. Of several at one column, the last is the most exact.
     pub fn mark(&mut self, span: Span) {
-        if let Some(line) = self.lines.last_mut() {
+        if let Some(line) = self.lines.last_mut().filter(|_| span.file != super::NO_FILE) {
             line.marks.pop_if(|(column, _)| *column == line.width);
             line.marks.push((line.width, span));
         }

@@ -3,7 +3,6 @@
 use super::Emitter;
 use super::literal::{number, quote};
 use crate::lang::torque::ast::{Binary, Expression, Form, Link, Name, Unary};
-use crate::lang::torque::walk;
 
 /// A longer chain is written in pieces, because JavaScript's parsers recurse into nested calls.
 const MOST_NESTED_LINKS: usize = 8;
@@ -14,21 +13,6 @@ pub enum Operand<'a> {
     Tree(&'a Expression),
     /// JavaScript that gives its value, such as the temporary that it was put in.
     Code(String),
-}
-
-/// Whether any part of an expression is of a kind.
-pub fn contains(expression: &Expression, is_kind: fn(&Form) -> bool) -> bool {
-    let mut found = false;
-    walk::expression(expression, &mut |part| found |= is_kind(&part.form));
-    found
-}
-
-pub fn has_effect(form: &Form) -> bool {
-    match form {
-        Form::Assign(_) | Form::Call(..) | Form::Object(_) => true,
-        Form::Access(_, links) => links.iter().any(|link| matches!(link, Link::Method(..))),
-        _ => false,
-    }
 }
 
 /// The runtime's function for an operator.

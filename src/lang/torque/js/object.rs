@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use super::Emitter;
-use super::expression::{contains, has_effect};
 use super::literal::{key, quote};
 use crate::lang::torque::ast::{Expression, Form, Indexed, Object, ObjectKind};
 
@@ -87,7 +86,7 @@ fn is_plain(object: &Object) -> bool {
     object.slots.iter().all(|(field, value)| {
         field.indices.is_empty()
             && names.insert(field.name.text.to_ascii_lowercase())
-            && !contains(value, has_effect)
-            && (object.kind == ObjectKind::New || !contains(value, reads_fields))
+            && !value.has_effect()
+            && (object.kind == ObjectKind::New || !value.contains(reads_fields))
     })
 }

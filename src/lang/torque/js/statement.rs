@@ -1,7 +1,7 @@
 //! Definitions and statements.
 
 use super::Emitter;
-use super::expression::{Operand, contains};
+use super::expression::Operand;
 use super::literal::quote;
 use super::scope::Scope;
 use crate::lang::torque::ast::{
@@ -22,7 +22,9 @@ impl Emitter<'_> {
 
     /// Tells the runtime the line, for its warnings.
     pub fn note_line(&mut self, span: Span, separator: &str) {
-        self.code.push(&format!("$.at({}){separator} ", self.file.position(span.start).line));
+        if span.file != super::NO_FILE {
+            self.code.push(&format!("$.at({}){separator} ", self.file.position(span.start).line));
+        }
     }
 
     fn item(&mut self, item: &Item) {
@@ -46,7 +48,8 @@ impl Emitter<'_> {
             Some((namespace, name)) => format!("$.registerMethod({}, {}, ", quote(namespace), quote(name)),
             None => format!("$.registerFunction({}, ", quote(&function.name.text)),
         });
-        Emitter { code: self.code, file: self.file, scope: Scope::of_function(function) }.function(function);
+        Emitter { code: self.code, file: self.file, scope: Scope::of_function(function), engine: self.engine }
+            .function(function);
         self.code.push(");");
     }
 
@@ -171,9 +174,9 @@ impl Emitter<'_> {
             self.code.line_for(subject.span);
             repeated = Operand::Code(format!("{name}()"));
         }
-        let subject_may_warn = contains(subject, may_warn);
+        let subject_may_warn = subject.contains(may_warn);
         self.branches(cases, default, |emitter, labels| {
-            if subject_may_warn || labels.iter().any(|label| contains(label, may_warn)) {
+            if subject_may_warn || labels.iter().any(|label| label.contains(may_warn)) {
                 emitter.note_line(subject.span, ",");
             }
             for (index, label) in labels.iter().enumerate() {
@@ -233,7 +236,7 @@ impl Emitter<'_> {
     }
 
     fn place(&mut self, expression: &Expression, separator: &str) {
-        if contains(expression, may_warn) {
+        if expression.contains(may_warn) {
             self.note_line(expression.span, separator);
         }
     }

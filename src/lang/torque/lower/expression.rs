@@ -38,6 +38,30 @@ impl Lowering<'_> {
         self.builder.push(value)
     }
 
+    /// An argument or a result.
+    pub(super) fn passed(&mut self, expression: &Expression) -> Arg {
+        let value = self.value(expression);
+        self.rounded(PRINTED, value, self.engine.narrow && expression.may_be_precise())
+    }
+
+    /// What a variable takes.
+    pub(super) fn stored(&mut self, expression: &Expression) -> Arg {
+        if !expression.is_float() {
+            return self.passed(expression);
+        }
+        let value = self.value(expression);
+        self.rounded(SINGLE, value, self.engine.narrow)
+    }
+
+    pub(super) fn rounded(&mut self, intrinsic: &str, value: Arg, is_wanted: bool) -> Arg {
+        if is_wanted { self.builder.builtin(intrinsic, &[value], Type::VAR) } else { value }
+    }
+
+    /// Of an operator on integers, whose result an engine may hold as text.
+    fn integer_type(&self) -> Type {
+        if self.engine.digits.is_some() { Type::VAR } else { Type::FLOAT }
+    }
+
     /// Jumps if the expression's truth is `when`.
     pub(super) fn condition(&mut self, expression: &Expression, when: bool, target: Label) {
         match &expression.form {
@@ -88,7 +112,7 @@ impl Lowering<'_> {
         let is_swapped = left.on_stack() && right.on_stack();
         let number = self.builder.coerce(left, Type::FLOAT);
         match means(operator, right) {
-            Some(Means::Intrinsic(name)) => self.builder.builtin(name, &[right, left], Type::FLOAT),
+            Some(Means::Intrinsic(name)) => self.builder.builtin(name, &[right, left], self.integer_type()),
             Some(Means::Test(test)) if is_swapped => self.builder.compare(test.mirrored(), Type::FLOAT, right, number),
             Some(Means::Test(test)) => self.builder.compare(test, Type::FLOAT, number, right),
             Some(Means::Arithmetic(Opcode::Difference)) if is_swapped => {
@@ -190,7 +214,7 @@ impl Lowering<'_> {
             (Unary::Negate, Arg::Literal(Literal::Float(number))) => float(-number),
             (Unary::Negate, number) => self.builder.binary(Opcode::Product, number, float(-1.0)),
             (Unary::Not, number) => self.builder.compare(Test::EQ, Type::FLOAT, number, float(0.0)),
-            (Unary::Complement, number) => self.builder.builtin(COMPLEMENT, &[number], Type::FLOAT),
+            (Unary::Complement, number) => self.builder.builtin(COMPLEMENT, &[number], self.integer_type()),
         }
     }
 
@@ -218,11 +242,11 @@ impl Lowering<'_> {
             let intrinsic = if self.follows_chain { PARENT_OR_CHAIN } else { PARENT };
             self.push_call(function, arguments);
             self.at(whole.span);
-            return self.builder.call(Opcode::CallBuiltin, intrinsic, 1 + arguments.len(), Type::VAR);
+            return self.call_unless_quiet(Opcode::CallBuiltin, intrinsic, 1 + arguments.len());
         }
         self.push_all(arguments);
         self.at(whole.span);
-        self.builder.call(Opcode::CallNamed, &name.text, arguments.len(), Type::VAR)
+        self.call_unless_quiet(Opcode::CallNamed, &name.text, arguments.len())
     }
 
     fn push_call(&mut self, name: &str, arguments: &[Expression]) {
@@ -233,7 +257,8 @@ impl Lowering<'_> {
 
     fn push_all(&mut self, arguments: &[Expression]) {
         for argument in arguments {
-            self.push(argument);
+            let value = self.passed(argument);
+            self.builder.push(value);
         }
     }
 
@@ -257,7 +282,10 @@ impl Lowering<'_> {
                 }
             };
             self.at(span);
-            self.builder.call(Opcode::CallBuiltin, intrinsic, count, Type::VAR);
+            match link {
+                Link::Method(..) => self.call_unless_quiet(Opcode::CallBuiltin, intrinsic, count),
+                _ => self.builder.call(Opcode::CallBuiltin, intrinsic, count, Type::VAR),
+            };
         }
         Arg::stack(Type::VAR)
     }

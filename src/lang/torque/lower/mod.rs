@@ -14,10 +14,11 @@ use std::slice;
 use rustc_hash::FxHashMap;
 
 use super::ast::{Expression, Form, Function, Item, Statement, StatementKind};
+use super::engine::Engine;
 use super::runtime::functions::routine_name;
 use super::runtime::intrinsic::*;
 use super::walk;
-use crate::bytecode::{Arg, Literal, Routine, RoutineKind, Test, Type, Unit};
+use crate::bytecode::{Arg, Literal, Opcode, Routine, RoutineKind, Test, Type, Unit};
 use crate::compile::{Builder, Context, Label, Problems};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, SourceFile, Span};
@@ -30,15 +31,28 @@ pub enum Role<'a> {
     Prompt(&'a Context<'a>),
 }
 
+/// How a program begins.
+pub struct Start {
+    /// How many of its units run as files.
+    pub files: usize,
+    /// The game's command line.
+    pub arguments: String,
+    /// Whether the length of a text is that of its UTF-8.
+    pub counts_bytes: bool,
+}
+
 pub struct Lowering<'a> {
     builder: Builder,
     file: Rc<SourceFile>,
     problems: Problems,
+    engine: &'static Engine,
     follows_chain: bool,
     /// Whether the unit is the program's first.
     starts: bool,
     // The rest is about the routine being built. A function has no role.
     role: Option<Role<'a>>,
+    /// In a top level that may be run without its calls: the slot that says so.
+    is_quiet: Option<Arg>,
     /// By their folded names.
     locals: FxHashMap<String, Arg>,
     /// Unnamed slots that are free again.
@@ -54,12 +68,14 @@ struct Loop {
 
 impl<'a> Lowering<'a> {
     /// `follows_chain` is the quirk `parent-chain`.
-    pub fn new(file: &Rc<SourceFile>, follows_chain: bool) -> Self {
+    pub fn new(file: &Rc<SourceFile>, engine: &'static Engine, follows_chain: bool) -> Self {
         Self {
             builder: Builder::new(slice::from_ref(file)),
             file: file.clone(),
             problems: Problems::default(),
-            follows_chain,
+            engine,
+            follows_chain: follows_chain || engine.parent_chain,
+            is_quiet: None,
             starts: false,
             role: None,
             locals: FxHashMap::default(),
@@ -68,13 +84,17 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Makes this the program's first unit: it runs that many units as files, and then the events.
-    pub fn start(&mut self, files: usize) {
+    /// Makes this the program's first unit: it runs the first files, and then the events.
+    pub fn start(&mut self, start: &Start) {
         self.starts = true;
         self.begin(Routine::new(START, RoutineKind::Function), None);
         // The prompt's locals live here once the files have run.
         self.reserve_locals(true);
-        for unit in 0..files {
+        if self.engine.is_some() {
+            let arguments = self.builder.text(&start.arguments);
+            self.perform(BOOT, &[arguments, float(start.counts_bytes.into())]);
+        }
+        for unit in 0..start.files {
             self.perform(RUN, &[float(unit as f64)]);
         }
         // Between events, and once they have all run, the program stands at the end of its first file.
@@ -101,7 +121,9 @@ impl<'a> Lowering<'a> {
             }
             let count = functions(run).count();
             self.builder.nowhere();
-            self.perform(DEFINE, &[float(defined as f64), float(count as f64)]);
+            [defined, count].into_iter().for_each(|number| _ = self.builder.push(float(number as f64)));
+            let result = self.call_unless_quiet(Opcode::CallBuiltin, DEFINE, 2);
+            self.builder.discard(result);
             defined += count;
         }
         // A run starts paused at a statement, so its first file needs one.
@@ -110,6 +132,11 @@ impl<'a> Lowering<'a> {
         }
         self.end(self.plain_result());
         functions(items).for_each(|(package, function)| self.function(package, function));
+    }
+
+    /// Functions alone, which the runtime binds.
+    pub fn stand_ins(&mut self, items: &[Item]) {
+        functions(items).for_each(|(_, function)| self.function(None, function));
     }
 
     /// Input at the prompt whose value is wanted.
@@ -148,6 +175,9 @@ impl<'a> Lowering<'a> {
 
     fn begin_top_level(&mut self, role: Role<'a>) {
         let routine = match role {
+            Role::File if self.engine.quiet_exec => {
+                Routine { parameters: vec![Type::VAR], slots: 1, ..Routine::new(TOP_LEVEL, RoutineKind::Function) }
+            }
             Role::File => Routine::new(TOP_LEVEL, RoutineKind::Function),
             Role::Eval => Routine::new(EVAL, RoutineKind::Inline),
             Role::Prompt(context) => {
@@ -156,6 +186,11 @@ impl<'a> Lowering<'a> {
         };
         self.begin(routine, Some(role));
         match role {
+            Role::File if self.engine.execs_again => {
+                self.is_quiet = self.engine.quiet_exec.then(|| Builder::slot(0, Type::VAR));
+                self.perform(FIRST_RUN, &[]);
+                self.reserve_locals(true);
+            }
             Role::File => {
                 let (first_run, go_on) = (self.builder.builtin(FIRST_RUN, &[], Type::FLOAT), self.builder.label());
                 self.jump_if_number(first_run, true, go_on);
@@ -198,7 +233,7 @@ impl<'a> Lowering<'a> {
     fn begin(&mut self, routine: Routine, role: Option<Role<'a>>) {
         let routine = self.builder.declare(routine);
         self.builder.begin(routine);
-        (self.role, self.locals, self.spare) = (role, FxHashMap::default(), Vec::new());
+        (self.role, self.is_quiet, self.locals, self.spare) = (role, None, FxHashMap::default(), Vec::new());
     }
 
     fn end(&mut self, result: Arg) {
@@ -215,6 +250,27 @@ impl<'a> Lowering<'a> {
     fn perform(&mut self, name: &str, arguments: &[Arg]) {
         let result = self.builder.builtin(name, arguments, Type::VAR);
         self.builder.discard(result);
+    }
+
+    /// The arguments are on the stack.
+    fn call_unless_quiet(&mut self, opcode: Opcode, name: &str, count: usize) -> Arg {
+        let Some(is_quiet) = self.is_quiet else { return self.builder.call(opcode, name, count, Type::VAR) };
+        let (skipped, end) = (self.builder.label(), self.builder.label());
+        self.jump_unseen(is_quiet, true, skipped);
+        self.builder.call(opcode, name, count, Type::VAR);
+        self.builder.jump(end);
+        self.builder.bind(skipped);
+        self.builder.call(Opcode::CallBuiltin, SKIP, count, Type::VAR);
+        self.builder.bind(end);
+        Arg::stack(Type::VAR)
+    }
+
+    /// A test that the script has not written, so that no question names it as a cause.
+    fn jump_unseen(&mut self, value: Arg, when: bool, target: Label) {
+        if self.builder.is_starting() {
+            self.builder.discard(Arg::NONE);
+        }
+        self.builder.made_up(|builder| builder.jump_if(value, when, target));
     }
 
     fn jump_if_number(&mut self, number: Arg, when: bool, target: Label) {

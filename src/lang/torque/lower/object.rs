@@ -1,22 +1,30 @@
 //! Declarations of objects. Each slot with a plain name and a literal value is one instruction,
 //! since missions are made of little else.
 
-use super::Lowering;
+use super::{Lowering, float};
 use crate::bytecode::{Arg, Scalar, Shape, Type};
-use crate::lang::torque::ast::{Expression, Object, ObjectKind};
-use crate::lang::torque::runtime::intrinsic::{ADD, FIELDS, REGISTER};
+use crate::lang::torque::ast::{Object, ObjectKind};
+use crate::lang::torque::runtime::intrinsic::{ADD, FIELDS, PRINTED, REGISTER};
 
 impl Lowering<'_> {
     /// Leaves the id on the stack.
     pub(super) fn object(&mut self, object: &Object, enclosing: Option<Arg>) -> Arg {
         let mut kept = Vec::new();
-        let class = self.steady(&object.class, &mut kept);
-        let name = object.name.as_ref().map_or(Arg::NONE, |name| self.steady(name, &mut kept));
+        let class = self.value(&object.class);
+        let class = self.steady(class, &mut kept);
+        let name = object.name.as_ref().map_or(Arg::NONE, |name| self.value(name));
+        let name = self.steady(name, &mut kept);
         let source = object.source.as_ref().map_or(Arg::NONE, |source| self.builder.text(&source.text));
         let updated = if object.kind == ObjectKind::New { Arg::NONE } else { name };
         self.at(object.head);
+        let may_be_unmade = self.is_quiet.is_some() || (self.engine.needs_source && object.source.is_some());
+        let unmade = self.builder.label();
+        self.is_quiet.into_iter().for_each(|is_quiet| self.jump_unseen(is_quiet, true, unmade));
         let fields = self.builder.builtin(FIELDS, &[updated, source], Type::VAR);
         let fields = self.keep(fields);
+        if self.engine.needs_source && object.source.is_some() {
+            self.jump_unseen(fields, false, unmade);
+        }
         self.slots(object, fields);
 
         let unlisted = match object.kind {
@@ -36,15 +44,28 @@ impl Lowering<'_> {
             self.builder.discard(child);
         }
         self.spare.push(id);
-        self.builder.push(id)
+        let result = self.builder.push(id);
+        if may_be_unmade {
+            let end = self.builder.label();
+            self.builder.jump(end);
+            self.builder.bind(unmade);
+            self.builder.push(float(0.0));
+            self.builder.bind(end);
+        }
+        result
     }
 
     fn slots(&mut self, object: &Object, fields: Arg) {
         let hash = fields.with(Type { shape: Shape::Hash, scalar: Scalar::Var }, fields.conversion());
         for (field, expression) in &object.slots {
             let mut kept = Vec::new();
-            let value =
-                if field.indices.is_empty() { self.value(expression) } else { self.steady(expression, &mut kept) };
+            let value = self.value(expression);
+            let value = self.rounded(
+                PRINTED,
+                value,
+                self.engine.digits.is_some() && (expression.may_be_precise() || expression.has_effect()),
+            );
+            let value = if field.indices.is_empty() { value } else { self.steady(value, &mut kept) };
             let key = self.key(field);
             self.at(field.name.span.to(expression.span));
             self.builder.store_element(hash, key, value);
@@ -53,8 +74,7 @@ impl Lowering<'_> {
     }
 
     /// A value that later code cannot change. `kept` gains its temporary, if it needs one.
-    fn steady(&mut self, expression: &Expression, kept: &mut Vec<Arg>) -> Arg {
-        let value = self.value(expression);
+    fn steady(&mut self, value: Arg, kept: &mut Vec<Arg>) -> Arg {
         if value.place().is_none() {
             return value;
         }

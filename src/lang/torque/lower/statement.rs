@@ -39,7 +39,7 @@ impl Lowering<'_> {
             StatementKind::Break => self.escape("break", span, |around| around.end),
             StatementKind::Continue => self.escape("continue", span, |around| around.next),
             StatementKind::Return(Some(value)) if !matches!(self.role, Some(Role::File)) => {
-                let value = self.value(value);
+                let value = self.passed(value);
                 self.at(span);
                 self.builder.leave(value);
             }

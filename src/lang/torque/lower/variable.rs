@@ -1,11 +1,12 @@
 //! Variables, fields and assignments. A name is resolved here wherever it is known by now.
 
 use super::{Lowering, Role};
-use crate::bytecode::{Arg, Constant, Conversion, Global, Opcode, Place, Type};
+use crate::bytecode::{Arg, Conversion, Opcode, Place, Type};
 use crate::compile::Builder;
 use crate::debuginfo::TypeInfo;
 use crate::lang::torque::ast::{Assignment, Expression, Indexed};
-use crate::lang::torque::runtime::intrinsic::{FIELD, GET, LOCALS, SET, SET_FIELD};
+use crate::lang::torque::runtime::intrinsic::{FIELD, GET, LOCALS, SET, SET_FIELD, SINGLE};
+use crate::lang::torque::runtime::variables;
 use crate::source::Span;
 
 /// What is read or written. Its parts are not on the stack, and so can be read again.
@@ -46,7 +47,11 @@ impl Lowering<'_> {
         let is_direct = matches!(known, Some(Target::Direct(_)));
         let mut value = match assignment.operator {
             Some(operator) => self.right_operand(operator, &assignment.value, is_direct),
-            None if is_direct => self.value(&assignment.value),
+            None if is_direct => self.stored(&assignment.value),
+            None if assignment.object.is_none() => {
+                let value = self.stored(&assignment.value);
+                self.builder.push(value)
+            }
             None => self.push(&assignment.value),
         };
         let mut kept = Vec::new();
@@ -55,6 +60,8 @@ impl Lowering<'_> {
         if let Some(operator) = assignment.operator {
             let old = self.read(&target);
             value = self.apply(operator, old, value);
+            value =
+                self.rounded(SINGLE, value, self.engine.narrow && operator.is_float() && assignment.object.is_none());
         }
         self.spare.extend(kept);
         self.write(&target, value)
@@ -98,8 +105,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn global(&mut self, name: &str, family: usize) -> Arg {
-        let global = Global { initial: Constant::Unset, family: family as u32, ..Global::new(name, Type::VAR) };
-        self.builder.global(&global, Some(TypeInfo::one("value")))
+        self.builder.global(&variables::global(name.into(), family), Some(TypeInfo::one("value")))
     }
 
     pub(super) fn name_local(&mut self, name: &str, slot: Arg) {

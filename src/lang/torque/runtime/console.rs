@@ -1,6 +1,6 @@
 //! Printing, and ending the run.
 
-use super::values::{NOTHING, joined};
+use super::values::{NOTHING, joined, text};
 use crate::lang::torque::lexer::COLOURS;
 use crate::vm::{Builtin, Fault, Level, Outcome, Output, Run, Value, Vm};
 
@@ -8,6 +8,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new("echo", 0, |vm, parts| print(vm, parts, Output::line)),
     Builtin::new("warn", 0, |vm, parts| print(vm, parts, |text| Output::Log { level: Level::Warning, text })),
     Builtin::new("error", 0, |vm, parts| print(vm, parts, |text| Output::Log { level: Level::Error, text })),
+    Builtin::new("scriptdbg::show", 1, show),
     Builtin::new("quit", 0, |_, _| Ok(Outcome::End)),
     Builtin::new("assert", 2, |vm, given| match vm.text(given[1]) {
         _ if vm.number(given[0]) != 0.0 => NOTHING,
@@ -20,5 +21,14 @@ fn print(vm: &mut Vm, parts: &[Value], output: fn(String) -> Output) -> Run<Outc
     let mut line = joined(vm, parts)?;
     line.retain(|character| character >= ' ' || COLOURS.iter().all(|&(_, colour)| colour != character));
     vm.emit(output(line));
+    NOTHING
+}
+
+/// `name, argument...`: a call in the transcript. A stand-in cannot tell an empty last argument from none.
+fn show(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    let last = given.iter().rposition(|&argument| !text(vm, argument).is_empty()).unwrap_or(0);
+    let (name, arguments) = (vm.text(given[0]), &given[1..=last]);
+    let (text, arguments) = (vm.call_text(&name, arguments), arguments.iter().map(|&each| vm.export(each)).collect());
+    vm.emit(Output::Call { name, arguments, text });
     NOTHING
 }

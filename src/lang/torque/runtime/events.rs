@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::intrinsic::{FIRE, NEXT_EVENT, START};
 use super::objects::{Id, find, on};
-use super::values::{NOTHING, index, number, text, whole};
+use super::values::{NOTHING, count, index, integer, number, text, whole};
 use super::world::{change, simulation};
 use super::{functions, methods};
 use crate::bytecode::Scalar;
@@ -28,10 +28,10 @@ pub const BUILTINS: &[Builtin] = &[
     }),
     Builtin::new("isEventPending", 1, |vm, given| number(pending(vm, given[0]).is_some())),
     Builtin::new("getEventTimeLeft", 1, |vm, given| {
-        number(pending(vm, given[0]).map_or(0.0, |event| event.time as f64 - vm.clock()))
+        integer(vm, pending(vm, given[0]).map_or(0.0, |event| event.time as f64 - vm.clock()))
     }),
-    Builtin::new("getSimTime", 0, |vm, _| number(vm.clock())),
-    Builtin::new("getRealTime", 0, |vm, _| number(vm.clock())),
+    Builtin::new("getSimTime", 0, |vm, _| integer(vm, vm.clock())),
+    Builtin::new("getRealTime", 0, |vm, _| integer(vm, vm.clock())),
 ];
 
 /// Its entries in the three tables.
@@ -92,7 +92,7 @@ pub fn cancel_all_of(vm: &mut Vm, owner: Id) {
 
 /// The head of the loop that runs events, which is the only one in the routine that starts the program,
 /// if there is an event for it. After `quit()` in a script there is no way back to it.
-pub fn sequel(vm: &Vm) -> Option<Pc> {
+pub fn resumes_at(vm: &Vm) -> Option<Pc> {
     let start = Some(vm.image().routine(vm.frames().last()?.routine)).filter(|routine| routine.name == START);
     due(vm).and(start)?.code.clone().find_map(|pc| vm.image().target(pc).filter(|&target| target < pc))
 }
@@ -117,7 +117,7 @@ fn schedule(vm: &mut Vm, delay: Value, owner: Option<Id>, receiver: Value, call:
         events.by_owner.extend(owner.map(|owner| (owner, id)));
         id
     });
-    number(id as f64)
+    count(vm, id)
 }
 
 fn cancel(vm: &mut Vm, id: usize) {

@@ -2,14 +2,16 @@
 //!
 //! The VM's binding of each name is kept at its topmost definition, so a plain call looks nothing up.
 
+use std::rc::Rc;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::intrinsic::DEFINE;
-use super::values::{NOTHING, folded, index, made, number, text};
+use super::values::{NOTHING, ask_game, engine, folded, hosted, index, made, number, text};
 use super::world::{change, simulation};
 use crate::source::shorten;
-use crate::vm::{Builtin, FunctionId, GameCall, Outcome, RoutineId, Run, Value, Vm};
+use crate::vm::{Builtin, FunctionId, Missing, Outcome, RoutineId, Run, UnitId, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(DEFINE, 2, define),
@@ -37,6 +39,8 @@ pub const BUILTINS: &[Builtin] = &[
 
 #[derive(Clone, Default)]
 pub struct Layers {
+    /// The engine's own, which lie beneath all but the built-ins.
+    stand_ins: Rc<FxHashMap<FunctionId, RoutineId>>,
     /// Those outside any package.
     plain: FxHashMap<FunctionId, RoutineId>,
     /// By their folded names.
@@ -79,26 +83,47 @@ pub fn find(vm: &Vm, name: &str) -> Option<Callee> {
     vm.binding(function).map(Callee::Script).or_else(|| vm.image().builtin(function).map(Callee::Builtin))
 }
 
-/// The nearest definition beneath a package's; with no package, the built-in.
+/// The nearest definition beneath a package's; with no package, the engine's.
 pub fn find_beneath(vm: &Vm, name: &str, package: Option<&str>) -> Option<Callee> {
     let function = vm.image().function(name)?;
     let script = package.zip(layers(vm)).and_then(|(package, layers)| {
         layers.topmost(function, layers.height(&package.to_ascii_lowercase()).unwrap_or(layers.active.len()))
     });
+    let running = vm.frames()[vm.locals_frame()].routine;
+    let script = script.or_else(|| stand_in(vm, name)).filter(|&routine| package.is_some() || routine != running);
     script.map(Callee::Script).or_else(|| vm.image().builtin(function).map(Callee::Builtin))
+}
+
+/// Binds the routines of a unit, but for those that the host file answers in their place.
+pub fn install(vm: &mut Vm, unit: UnitId) {
+    let mut stand_ins = FxHashMap::default();
+    for routine in vm.image().units[unit as usize].routines.clone() {
+        let name = [vm.image().routine(routine).name.clone()];
+        if hosted(vm, &name).is_none() {
+            let function = vm.name_function(&name[0]);
+            stand_ins.insert(function, routine);
+            vm.bind(function, Some(routine));
+        }
+    }
+    change_layers(vm, |layers| layers.stand_ins = stand_ins.into());
+}
+
+pub fn stand_in(vm: &Vm, name: &str) -> Option<RoutineId> {
+    layers(vm)?.stand_ins.get(&vm.image().function(name)?).copied()
 }
 
 pub fn call(vm: &mut Vm, name: Value, arguments: &[Value]) -> Run<Outcome> {
     let name = text(vm, name);
     match find(vm, &name) {
         Some(callee) => callee.invoke(vm, arguments),
-        None => Ok(unknown(&name, arguments)),
+        None => Ok(unknown(vm, &name, arguments)),
     }
 }
 
-pub fn unknown(name: &str, arguments: &[Value]) -> Outcome {
-    let if_missing = Some(format!("unknown function `{}`", shorten(name, 80)));
-    Outcome::Game(GameCall { name: name.into(), arguments: arguments.to_vec(), wanted: None, if_missing })
+pub fn unknown(vm: &Vm, name: &str, arguments: &[Value]) -> Outcome {
+    let missing =
+        Missing { warning: format!("unknown function `{}`", shorten(name, 80)), counted_as: Some(name.into()) };
+    ask_game(vm, vec![name.into()], arguments, missing)
 }
 
 /// `call` can be made to call itself, which nests on Rust's stack, and so counts toward the same limit.
@@ -108,6 +133,10 @@ pub fn check_forwarding(vm: &Vm, names: &[Value]) -> Run<()> {
 }
 
 impl Callee {
+    pub fn is_stand_in(self, vm: &Vm) -> bool {
+        matches!(self, Self::Script(routine) if stand_in(vm, &vm.image().routine(routine).name) == Some(routine))
+    }
+
     pub fn invoke(self, vm: &mut Vm, arguments: &[Value]) -> Run<Outcome> {
         match self {
             Self::Script(routine) => Ok(Outcome::Call(routine, arguments.to_vec())),
@@ -136,7 +165,8 @@ impl Layers {
     /// The definition that shows through the lowest `height` packages.
     fn topmost(&self, function: FunctionId, height: usize) -> Option<RoutineId> {
         let mut packages = self.active[..height].iter().rev().map(|&package| &self.packages[package].functions);
-        packages.find_map(|functions| functions.get(&function)).or_else(|| self.plain.get(&function)).copied()
+        let beneath = || self.plain.get(&function).or_else(|| self.stand_ins.get(&function));
+        packages.find_map(|functions| functions.get(&function)).or_else(beneath).copied()
     }
 
     /// The index of a package, which is added if it is new. Its first definition decides its spelling.
@@ -180,11 +210,16 @@ fn set_active(vm: &mut Vm, name: Value, active: bool) -> Run<Outcome> {
     if layers(vm).is_none_or(|layers| !layers.packages.contains_key(&key)) {
         vm.charge((PACKAGE_BYTES + 2 * name.len()) as isize);
     }
+    let takes_later = engine(vm).deactivates_later;
     let bindings: Vec<_> = change_layers(vm, |layers| {
         let package = layers.package(&name);
-        layers.active.retain(|&other| other != package);
+        let changed: Vec<_> = match layers.height(&key) {
+            Some(height) if takes_later => layers.active.split_off(height),
+            Some(height) => vec![layers.active.remove(height)],
+            None => vec![package],
+        };
         layers.active.extend(active.then_some(package));
-        let functions = layers.packages[package].functions.keys();
+        let functions = changed.iter().flat_map(|&package| layers.packages[package].functions.keys());
         functions.map(|&function| (function, layers.topmost(function, layers.active.len()))).collect()
     });
     bindings.into_iter().for_each(|(function, routine)| vm.bind(function, routine));

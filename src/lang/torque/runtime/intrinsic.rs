@@ -12,6 +12,10 @@ pub const SHIFT_RIGHT: &str = "(>>)";
 pub const COMPLEMENT: &str = "(~)";
 /// `number`, cut to a whole one.
 pub const WHOLE: &str = "(whole)";
+/// `value`, as a 32-bit float if it is a number.
+pub const SINGLE: &str = "(single)";
+/// `value`, with only the digits that its text has.
+pub const PRINTED: &str = "(printed)";
 /// `part...`.
 pub const JOIN: &str = "(@)";
 pub const SAME_TEXT: &str = "($=)";
@@ -48,7 +52,7 @@ pub const MEMBER: &str = "(member)";
 /// `text`: an array of its words.
 pub const WORDS: &str = "(words)";
 
-/// `name of an object to update, source`: the hash that a declaration's slots go into.
+/// `name of an object to update, source`: the hash that a declaration's slots go into. Null if it is not to be made.
 pub const FIELDS: &str = "(fields)";
 /// `fields, class, name, parent of an unlisted class`: the object's id.
 pub const REGISTER: &str = "(register)";
@@ -57,6 +61,10 @@ pub const ADD: &str = "(add)";
 /// The body of [`DELETE`].
 pub const DISMANTLE: &str = "(dismantle)";
 
+/// `command line, counts bytes`: starts the engine.
+pub const BOOT: &str = "(boot)";
+/// `argument...`: what a call is in a file that runs without its calls.
+pub const SKIP: &str = "(skip)";
 /// `unit`: runs that file.
 pub const RUN: &str = "(run)";
 /// Whether the calling file or text has not been entered before.

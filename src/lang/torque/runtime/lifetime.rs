@@ -2,14 +2,14 @@
 //!
 //! A callback runs between two runs of one instruction, so each object's [`Stage`] says how far it has come.
 
-use super::classes::{GAME_BASE, SCRIPT_GROUP, SCRIPT_OBJECT, SIM_GROUP, SIM_SET, ancestry};
+use super::classes::{GAME_BASE, SCRIPT_GROUP, SCRIPT_OBJECT, SIM_DATA_BLOCK, SIM_GROUP, SIM_SET, ancestry};
 use super::events::cancel_all_of;
 use super::functions::Callee;
 use super::intrinsic::{ADD, DELETE, DISMANTLE, FIELDS, REGISTER};
 use super::methods::{find_method, script_classes};
 use super::objects::{Class, Id, Object, Stage, by_id, change_objects, find, objects, on};
 use super::sets::join;
-use super::values::{NOTHING, quoted, text};
+use super::values::{NOTHING, engine, quoted, text};
 use super::variables::new_table;
 use crate::vm::{Builtin, Fault, Outcome, Output, Run, Value, Vm};
 
@@ -20,6 +20,10 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new(DISMANTLE, 0, dismantle),
     Builtin::new("SimObject::delete", 1, |vm, given| on(vm, given, |vm, id| start_deleting(vm, id, false))),
 ];
+
+/// Among the engine's own objects.
+const ROOT_GROUP: usize = 0;
+const DATABLOCK_GROUP: usize = 1;
 
 /// Deletes an object, or only its members. That goes on in a frame of its own, which holds its place
 /// whatever the callbacks do to names and packages.
@@ -37,7 +41,12 @@ fn fields(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     match find(vm, given[1]).and_then(|source| vm.table(source.fields)).cloned() {
         Some(source) => source.iter().for_each(|(name, value)| vm.set_entry(fields, name.clone(), Some(value))),
         None if given[1] == Value::NULL => {}
-        None => vm.emit(Output::notice(format!("there is no object {} to copy from", quoted(vm, given[1])))),
+        None => {
+            vm.emit(Output::notice(format!("there is no object {} to copy from", quoted(vm, given[1]))));
+            if engine(vm).needs_source {
+                return Ok(Value::NULL.into());
+            }
+        }
     }
     Ok(fields.into())
 }
@@ -55,9 +64,10 @@ fn register(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 
 fn register_new(vm: &mut Vm, given: &[Value]) -> Run<Id> {
     let (class, name, unlisted) = (vm.text(given[1]), vm.text(given[2]), text(vm, given[3]));
-    let is_datablock = unlisted.eq_ignore_ascii_case("SimDataBlock");
-    let class = Class { ancestry: ancestry(&class, &unlisted), name: class };
-    let id = change_objects(vm, |objects| objects.register(class, name, given[0], is_datablock));
+    let is_datablock = unlisted.eq_ignore_ascii_case(SIM_DATA_BLOCK);
+    let engine = engine(vm);
+    let class = Class { ancestry: ancestry(engine, &class, &unlisted), name: class };
+    let id = change_objects(vm, |objects| objects.register(engine, class, name, given[0], is_datablock));
     let id = id.ok_or_else(|| Fault::new("every object id has been used"))?;
     vm.charge(by_id(vm, id).map_or(0, cost));
     Ok(id)
@@ -84,7 +94,19 @@ fn add(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
         Value::NULL => (vm.global_named("$instantGroup"), SIM_GROUP),
         enclosing => (enclosing, SIM_SET),
     };
-    if let Some(set) = find(vm, holder).filter(|set| set.is_a(class)) {
+    let own = |index: usize| {
+        objects(vm)?.named(&engine(vm).objects.get(index)?.to_ascii_lowercase()).filter(|own| own.id != id)
+    };
+    let (is_datablock, has_group) =
+        by_id(vm, id).map_or((false, false), |object| (object.is_a(SIM_DATA_BLOCK), object.group.is_some()));
+    let asked = find(vm, holder).filter(|set| set.is_a(class));
+    let set = match given[1] {
+        // An engine leaves it where its `onAdd` has put it.
+        Value::NULL if has_group && engine(vm).is_some() => None,
+        Value::NULL => own(DATABLOCK_GROUP).filter(|_| is_datablock).or(asked).or_else(|| own(ROOT_GROUP)),
+        _ => asked,
+    };
+    if let Some(set) = set {
         join(vm, set.id, id);
     }
     NOTHING

@@ -1,56 +1,74 @@
-//! `exec` and `eval`.
+//! `exec` and `eval`, and the engine's own start.
 
-use super::intrinsic::{FIRST_RUN, REFUSE, RUN, START};
-use super::values::{NOTHING, index, number, warn};
-use super::world::change;
+use super::disk::{self, Written};
+use super::functions::stand_in;
+use super::intrinsic::{BOOT, FIRST_RUN, REFUSE, RUN, SKIP, START};
+use super::values::{NOTHING, engine, index, number, text, warn};
+use super::world::{Simulation, change};
 use crate::bytecode::RoutineKind;
-use crate::vm::{Builtin, LoadRequest, Outcome, RoutineId, Run, Value, Vm};
+use crate::lang::torque::paths;
+use crate::source::{Miss, shorten};
+use crate::vm::{Builtin, Datum, LoadRequest, Outcome, RoutineId, Run, Value, Vm, Wanted};
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::new("exec", 1, |vm, given| Ok(ask_for_file(vm, given[0], false))),
-    Builtin::new("isFile", 1, |vm, given| Ok(ask_for_file(vm, given[0], true))),
-    Builtin::new("eval", 1, |vm, given| {
-        // Compiling takes far more room than the text does.
-        vm.reserve(vm.str(given[0]).len().saturating_mul(BYTES_PER_BYTE))?;
-        Ok(Outcome::Load(LoadRequest::Text(vm.text(given[0]))))
-    }),
+    Builtin::new("exec", 2, exec),
+    Builtin::new("eval", 1, |vm, given| compile(vm, vm.text(given[0]), None, Value::NULL)),
     Builtin::new(RUN, 1, |vm, given| {
         let first = index(vm, given[0]).and_then(|unit| vm.image().units.get(unit)?.routines.first());
-        first.map_or(NOTHING, |&first| Ok(run(vm, first)))
+        first.map_or(NOTHING, |&first| Ok(run(vm, first, Value::NULL)))
     }),
     Builtin::new(FIRST_RUN, 0, first_run),
     Builtin::new(REFUSE, 1, |vm, given| {
         vm.attribute_to(vm.frames().last().map_or(0, |frame| frame.caller));
         warn(vm, vm.text(given[0]))
     }),
+    Builtin::new(SKIP, 0, |_, _| NOTHING),
+    Builtin::new(BOOT, 2, |vm, given| {
+        let counts_bytes = vm.truth(given[1]);
+        vm.change_world(|world: &mut Simulation| world.counts_bytes = counts_bytes);
+        stand_in(vm, "scriptdbg::boot").map_or(NOTHING, |boot| Ok(Outcome::Call(boot, vec![given[0]])))
+    }),
 ];
 
 /// Roughly what a byte of source or of code grows to as it is compiled and linked.
 const BYTES_PER_BYTE: usize = 32;
 
-pub fn loaded(vm: &Vm, request: &LoadRequest, code: Option<RoutineId>) -> Run<Outcome> {
-    match (request, code) {
-        (LoadRequest::File { probe: true, .. }, _) | (LoadRequest::File { .. }, None) => number(code.is_some()),
-        (_, Some(first)) => Ok(run(vm, first)),
-        (_, None) => NOTHING,
+fn exec(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    let is_quiet = Value::float(f64::from(engine(vm).quiet_exec && vm.truth(given[1])));
+    let refuse = |vm: &mut Vm, miss: Miss| {
+        warn(vm, format!("cannot exec `{}`: {miss}", shorten(&text(vm, given[0]), 200))).and(number(0))
+    };
+    let name = match disk::name(vm, given[0]) {
+        Ok(name) => name,
+        Err(miss) => return refuse(vm, miss),
+    };
+    match paths::candidates(&name).iter().find_map(|name| disk::written(vm, name)).cloned() {
+        Some(Written { name, text: Some(text) }) => compile(vm, text.to_string(), Some(name), is_quiet),
+        Some(_) => refuse(vm, Miss::Absent),
+        None => disk::ask(vm, Wanted::Code, name, |vm, code| {
+            routine(&code).map_or(number(0), |first| Ok(run(vm, first, is_quiet)))
+        }),
     }
 }
 
-/// A file's own routine is the first of its unit, but for the one that starts the program.
-fn run(vm: &Vm, first: RoutineId) -> Outcome {
-    let routine = vm.image().routine(first);
-    let second = vm.image().units[routine.unit as usize].routines.get(1);
-    Outcome::Call(second.copied().filter(|_| routine.name == START).unwrap_or(first), Vec::new())
+fn compile(vm: &mut Vm, text: String, file: Option<String>, is_quiet: Value) -> Run<Outcome> {
+    // Compiling takes far more room than the text does.
+    vm.reserve(text.len().saturating_mul(BYTES_PER_BYTE))?;
+    let failure = if file.is_some() { number(0) } else { NOTHING };
+    vm.load(LoadRequest::Text { text, file }, |vm, code| {
+        routine(&code).map_or(failure, |first| Ok(run(vm, first, is_quiet)))
+    })
 }
 
-/// Typed and computed code lies in no folder, so it starts from the file that led to it.
-fn ask_for_file(vm: &Vm, path: Value, probe: bool) -> Outcome {
-    let image = vm.image();
-    let callers = vm.frames().iter().rev().map(|frame| image.routine(frame.routine).unit);
-    let names =
-        [image.unit_at(vm.stepped())].into_iter().chain(callers).map(|unit| &image.units[unit as usize].unit.name);
-    let from = names.into_iter().find(|name| !name.is_empty()).cloned().unwrap_or_default();
-    Outcome::Load(LoadRequest::File { path: vm.text(path), from, probe })
+fn routine(code: &Datum) -> Option<RoutineId> {
+    code.number().map(|id| id as RoutineId)
+}
+
+/// A file's own routine is the first of its unit, but for the one that starts the program.
+fn run(vm: &Vm, first: RoutineId, is_quiet: Value) -> Outcome {
+    let routine = vm.image().routine(first);
+    let second = vm.image().units[routine.unit as usize].routines.get(1);
+    Outcome::Call(second.copied().filter(|_| routine.name == START).unwrap_or(first), vec![is_quiet])
 }
 
 fn first_run(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {

@@ -1,16 +1,16 @@
 //! The built-ins for numbers and vectors.
 
-use super::values::{made, number, text, whole};
+use super::values::{engine, fraction, integer, made, text, whole};
 use super::words::WORD;
 use crate::lang::torque::numbers;
-use crate::vm::{Builtin, Outcome, Run, Spread, Value, Vm};
+use crate::vm::{Builtin, Outcome, Run, Value, Vm};
 
 type Vector = [f64; 3];
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new("mAbs", 1, |vm, given| of_one(vm, given, f64::abs)),
-    Builtin::new("mFloor", 1, |vm, given| of_one(vm, given, f64::floor)),
-    Builtin::new("mCeil", 1, |vm, given| of_one(vm, given, f64::ceil)),
+    Builtin::new("mFloor", 1, |vm, given| integer(vm, vm.number(given[0]).floor())),
+    Builtin::new("mCeil", 1, |vm, given| integer(vm, vm.number(given[0]).ceil())),
     Builtin::new("mRound", 1, |vm, given| of_one(vm, given, f64::round)),
     Builtin::new("mSqrt", 1, |vm, given| of_one(vm, given, f64::sqrt)),
     Builtin::new("mLog", 1, |vm, given| of_one(vm, given, f64::ln)),
@@ -30,7 +30,6 @@ pub const BUILTINS: &[Builtin] = &[
         let decimals = whole(vm, given[1]).clamp(0, 100) as usize;
         made(vm, |vm| format!("{:.decimals$}", vm.number(given[0])).to_ascii_lowercase())
     }),
-    Builtin::new("getRandom", 0, random),
     Builtin::new("vectorAdd", 2, |vm, given| of_vectors(vm, given, |a, b| each(|axis| a[axis] + b[axis]))),
     Builtin::new("vectorSub", 2, |vm, given| of_vectors(vm, given, difference)),
     Builtin::new("vectorCross", 2, |vm, given| {
@@ -43,37 +42,38 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new("vectorNormalize", 2, |vm, given| {
         of_vectors(vm, given, |a, _| if length(a) > 0.0 { a.map(|part| part / length(a)) } else { a })
     }),
-    Builtin::new("vectorDot", 2, |vm, given| number(dot(vector(vm, given[0]), vector(vm, given[1])))),
-    Builtin::new("vectorLen", 1, |vm, given| number(length(vector(vm, given[0])))),
-    Builtin::new("vectorDist", 2, |vm, given| number(length(difference(vector(vm, given[0]), vector(vm, given[1]))))),
+    Builtin::new("vectorDot", 2, |vm, given| fraction(vm, dot(vector(vm, given[0]), vector(vm, given[1])))),
+    Builtin::new("vectorLen", 1, |vm, given| fraction(vm, length(vector(vm, given[0])))),
+    Builtin::new("vectorDist", 2, |vm, given| {
+        fraction(vm, length(difference(vector(vm, given[0]), vector(vm, given[1]))))
+    }),
 ];
 
 fn of_one(vm: &Vm, given: &[Value], apply: fn(f64) -> f64) -> Run<Outcome> {
-    number(apply(vm.number(given[0])))
+    fraction(vm, apply(vm.number(given[0])))
 }
 
 fn of_two(vm: &Vm, given: &[Value], apply: fn(f64, f64) -> f64) -> Run<Outcome> {
-    number(apply(vm.number(given[0]), vm.number(given[1])))
+    fraction(vm, apply(vm.number(given[0]), vm.number(given[1])))
 }
 
 /// Unlike Rust's, it takes bounds in the wrong order.
 fn clamp(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let [value, low, high] = each(|at| vm.number(given[at]));
-    number(match value {
-        _ if value < low => low,
-        _ if value > high => high,
-        _ => value,
-    })
-}
-
-fn random(vm: &mut Vm, ends: &[Value]) -> Run<Outcome> {
-    let [a, b] = [0, 1].map(|at| ends.get(at).map_or(0.0, |&end| whole(vm, end) as f64));
-    let whole = Spread::whole(a.min(b), (a - b).abs() + 1.0);
-    vm.draw(if ends.is_empty() { Spread::between(0.0, 1.0, u32::BITS) } else { whole }, |_, drawn| number(drawn))
+    fraction(
+        vm,
+        match value {
+            _ if value < low => low,
+            _ if value > high => high,
+            _ => value,
+        },
+    )
 }
 
 fn of_vectors(vm: &mut Vm, given: &[Value], apply: impl Fn(Vector, Vector) -> Vector) -> Run<Outcome> {
-    made(vm, |vm| apply(vector(vm, given[0]), vector(vm, given[1])).map(numbers::text).join(" "))
+    made(vm, |vm| {
+        apply(vector(vm, given[0]), vector(vm, given[1])).map(|part| numbers::text(part, engine(vm).digits)).join(" ")
+    })
 }
 
 fn vector(vm: &Vm, value: Value) -> Vector {

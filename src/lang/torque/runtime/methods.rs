@@ -7,10 +7,10 @@ use super::classes::{SIM_OBJECT, ancestry};
 use super::functions::{self, Callee, check_forwarding, find_beneath, split_routine_name};
 use super::intrinsic::{METHOD, PARENT, PARENT_OR_CHAIN};
 use super::objects::{Object, find, objects, reading};
-use super::values::{ask_game, folded, number, quoted, text};
+use super::values::{ask_game, engine, folded, hosted, number, quoted, text};
 use super::variables::running;
 use crate::lang::torque::PARENT_CHAIN;
-use crate::vm::{Builtin, Outcome, Run, Value, Vm};
+use crate::vm::{Builtin, Missing, Outcome, Run, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(METHOD, 2, call),
@@ -32,19 +32,24 @@ type Chain<'a> = IndexSet<&'a str, FxBuildHasher>;
 pub fn call(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let (object, method) = (find(vm, given[0]), text(vm, given[1]));
     let arguments = [&[object.map_or(given[0], |object| Value::int(object.id))], &given[2..]].concat();
-    if let Some(callee) = object.and_then(|object| find_method(vm, object, &method)) {
+    let names = |vm: &Vm| -> Vec<_> {
+        let own = |object| with_chain(vm, object, |chain| chain.into_iter().map(String::from).collect());
+        let namespaces: Vec<_> = object.map_or_else(|| vec![vm.text(given[0])], own);
+        namespaces.iter().map(|namespace| format!("{namespace}::{method}")).chain([method.to_string()]).collect()
+    };
+    // The host file knows the game better than a stand-in does.
+    let yields =
+        |callee: &Callee| !vm.game_functions.is_empty() && callee.is_stand_in(vm) && hosted(vm, &names(vm)).is_some();
+    if let Some(callee) = object.and_then(|object| find_method(vm, object, &method)).filter(|callee| !yields(callee)) {
         return callee.invoke(vm, &arguments);
     }
     let (reference, name) = (quoted(vm, given[0]), quoted(vm, given[1]));
-    let (namespaces, warning) = match object {
-        Some(object) => (
-            with_chain(vm, object, |chain| chain.into_iter().map(String::from).collect()),
-            format!("unknown method {name} of {}", object.label()),
-        ),
-        None => (vec![vm.text(given[0])], format!("there is no object {reference} to call {name} on")),
+    let warning = match object {
+        Some(object) => format!("unknown method {name} of {}", object.label()),
+        None => format!("there is no object {reference} to call {name} on"),
     };
-    let names = namespaces.iter().map(|namespace| format!("{namespace}::{method}"));
-    Ok(ask_game(vm, names.chain([method.to_string()]), &arguments, warning))
+    let counted_as = object.map(|object| format!("{}::{method}", object.class.name));
+    Ok(ask_game(vm, names(vm), &arguments, Missing { warning, counted_as }))
 }
 
 pub fn find_method(vm: &Vm, object: &Object, method: &str) -> Option<Callee> {
@@ -97,7 +102,7 @@ fn call_parent(vm: &mut Vm, given: &[Value], follows_chain: bool) -> Run<Outcome
         None => String::new(),
     };
     let warning = format!("`Parent::{method}` finds no `{name}` beneath this one{advice}");
-    Ok(ask_game(vm, [name].into_iter(), arguments, warning))
+    Ok(ask_game(vm, vec![name.clone()], arguments, Missing { warning, counted_as: Some(name) }))
 }
 
 /// What comes after a namespace: in the chain of the object if that holds it, and else in its own.
@@ -108,5 +113,5 @@ fn inherited(vm: &Vm, namespace: &str, object: Option<Value>, method: &str) -> O
         Some(first_in(vm, chain.into_iter().skip(own + 1), method))
     };
     let in_object = object.and_then(|object| with_chain(vm, find(vm, object)?, after));
-    in_object.or_else(|| after(follow_links(vm, ancestry(&namespace, SIM_OBJECT).iter())))?
+    in_object.or_else(|| after(follow_links(vm, ancestry(engine(vm), &namespace, SIM_OBJECT).iter())))?
 }

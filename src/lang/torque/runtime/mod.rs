@@ -1,10 +1,12 @@
 //! What compiled TorqueScript runs on: the library that scripts call, and the [`intrinsic`]s that
 //! its operators and declarations are made of.
 //!
-//! Objects' ids are the only ints among a script's values. Every other number is a float.
+//! Objects' ids are the only ints among a script's values. Every other number is a float, or under an engine
+//! a text, if it is an integer with more digits than that engine's floats print.
 
 mod classes;
 mod console;
+mod disk;
 pub mod events;
 pub mod functions;
 pub mod intrinsic;
@@ -14,6 +16,7 @@ mod maths;
 pub mod methods;
 pub mod objects;
 mod operators;
+mod random;
 mod sets;
 mod strings;
 mod values;
@@ -21,28 +24,29 @@ pub mod variables;
 mod words;
 pub mod world;
 
-use std::sync::LazyLock;
+pub use values::engine;
 
+use super::engine::Engine;
 use super::{lexer, numbers};
 use crate::bytecode::Scalar;
-use crate::vm::{Builtin, FunctionId, Kind, LoadRequest, Outcome, RoutineId, Run, Semantics, Value, Vm};
+use crate::vm::{Builtin, FunctionId, Kind, Outcome, Run, Semantics, Value, Vm};
 
-pub struct Rules;
-
-impl Semantics for Rules {
-    fn builtins(&self) -> &'static [Builtin] {
-        static ALL: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
+impl Semantics for Engine {
+    fn builtins(&'static self) -> &'static [Builtin] {
+        self.builtins.get_or_init(|| {
             let text = [console::BUILTINS, strings::BUILTINS, words::BUILTINS, maths::BUILTINS, operators::BUILTINS];
             let code = [variables::BUILTINS, functions::BUILTINS, loading::BUILTINS, events::BUILTINS];
             let objects = [objects::BUILTINS, methods::BUILTINS, sets::BUILTINS, lifetime::BUILTINS];
-            [text.concat(), code.concat(), objects.concat()].concat()
-        });
-        &ALL
+            let mut all =
+                [text.concat(), code.concat(), objects.concat(), [disk::BUILTINS, random::BUILTINS].concat()].concat();
+            all.retain(|builtin| self.lacks.iter().all(|name| name != builtin.name));
+            all
+        })
     }
 
     fn write_scalar(&self, scalar: Kind, out: &mut String) {
         match scalar {
-            Kind::Float(number) => numbers::write(number, out),
+            Kind::Float(number) => numbers::write(number, self.digits, out),
             Kind::Bool(truth) => out.push(if truth { '1' } else { '0' }),
             _ => {}
         }
@@ -53,7 +57,7 @@ impl Semantics for Rules {
     }
 
     fn quote(&self, text: &str) -> String {
-        format!("\"{}\"", lexer::escape_all(text, &['"']))
+        lexer::quote(text)
     }
 
     fn number(&self, text: &str) -> f64 {
@@ -103,11 +107,7 @@ impl Semantics for Rules {
     fn call_unbound(&self, vm: &mut Vm, function: FunctionId, arguments: &[Value]) -> Run<Outcome> {
         match vm.image().builtin(function) {
             Some(builtin) => vm.call_builtin(builtin, arguments),
-            None => Ok(functions::unknown(vm.image().function_name(function), arguments)),
+            None => Ok(functions::unknown(vm, vm.image().function_name(function), arguments)),
         }
-    }
-
-    fn loaded(&self, vm: &mut Vm, request: &LoadRequest, code: Option<RoutineId>) -> Run<Outcome> {
-        loading::loaded(vm, request, code)
     }
 }

@@ -5,12 +5,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::classes::SIM_GROUP;
+use super::classes::{SIM_DATA_BLOCK, SIM_GROUP};
 use super::intrinsic::{FIELD, SET_FIELD};
-use super::values::{NOTHING, folded, made, number, quoted, text, warn};
+use super::values::{NOTHING, engine, folded, made, number, printed, quoted, text, warn};
 use super::variables::read_nowhere;
 use super::words::WORD;
 use super::world::{change, simulation};
+use crate::lang::syntax::prefix_while;
+use crate::lang::torque::engine::Engine;
 use crate::vm::{Builtin, Outcome, Run, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
@@ -49,7 +51,6 @@ pub const BUILTINS: &[Builtin] = &[
 pub type Id = i32;
 
 const FIRST_DATABLOCK: Id = 3;
-const FIRST_OTHER: Id = 1027;
 
 #[derive(Clone, Default)]
 pub struct Objects {
@@ -112,13 +113,16 @@ pub fn find(vm: &Vm, reference: Value) -> Option<&Object> {
         return objects.get(reference.as_int());
     }
     if reference.is_float() {
-        return objects.get(reference.as_float() as Id).filter(|_| reference.as_float().fract() == 0.0);
+        return objects
+            .get(reference.as_float() as Id)
+            .filter(|_| reference.as_float().fract() == 0.0 || engine(vm).id_tails);
     }
     let path = folded(vm, reference);
     let mut steps = path.split('/');
     let first = steps.next()?;
-    let is_id = first.bytes().all(|byte| byte.is_ascii_digit());
-    let start = if is_id { objects.get(first.parse().ok()?) } else { objects.named(first) }?;
+    let digits = prefix_while(first, |c| c.is_ascii_digit());
+    let is_id = digits == first.len() || (digits > 0 && engine(vm).id_tails);
+    let start = if is_id { objects.get(first[..digits].parse().ok()?) } else { objects.named(first) }?;
     steps.try_fold(start, |set, step| objects.members(set).find(|member| member.name.eq_ignore_ascii_case(step)))
 }
 
@@ -149,8 +153,13 @@ impl Object {
         vm.table(self.fields).and_then(|fields| fields.get(name)).unwrap_or(Value::NULL)
     }
 
+    /// An object may have taken its datablock's name.
     pub fn data_block<'a>(&self, vm: &'a Vm) -> Option<&'a Object> {
-        find(vm, self.field(vm, "dataBlock"))
+        let (objects, reference) = (objects(vm)?, self.field(vm, "dataBlock"));
+        let found = find(vm, reference)?;
+        let holders = objects.by_name.get(&folded(vm, reference)).filter(|_| !found.is_a(SIM_DATA_BLOCK));
+        let mut holders = holders.into_iter().flatten().filter_map(|&id| objects.get(id));
+        holders.find(|holder| holder.is_a(SIM_DATA_BLOCK)).or(Some(found))
     }
 
     /// Its class, and its name or else its id.
@@ -188,10 +197,19 @@ impl Objects {
     }
 
     /// Datablocks that outgrow their range go on among the others. None once the ids are used up.
-    pub fn register(&mut self, class: Class, name: String, fields: Value, is_datablock: bool) -> Option<Id> {
-        let (first, made) = match is_datablock && FIRST_DATABLOCK + self.datablocks_made < FIRST_OTHER {
+    pub fn register(
+        &mut self,
+        engine: &Engine,
+        class: Class,
+        name: String,
+        fields: Value,
+        is_datablock: bool,
+    ) -> Option<Id> {
+        let first_own = engine.first_id - engine.objects.len() as Id;
+        let (first, made) = match is_datablock && FIRST_DATABLOCK + self.datablocks_made < first_own {
             true => (FIRST_DATABLOCK, &mut self.datablocks_made),
-            false => (FIRST_OTHER, &mut self.others_made),
+            // The engine makes its own objects before anything else.
+            false => (first_own, &mut self.others_made),
         };
         let id = first.checked_add(*made)?;
         *made += 1;
@@ -276,14 +294,18 @@ fn field(vm: &mut Vm, reference: Value, name: Value) -> Run<Outcome> {
         return Ok(vm.entry(fields, &name).unwrap_or(Value::NULL).into());
     }
     read_nowhere(vm);
-    let axis = ["x", "y", "z", "w"].iter().position(|axis| axis.eq_ignore_ascii_case(&name));
+    let (axis, may_be_one) = (engine(vm).part(&name), engine(vm).writes_parts);
     made(vm, |vm| {
         let words = text(vm, reference);
-        axis.filter(|_| words.contains(' ')).and_then(|axis| WORD.all(&words).nth(axis)).unwrap_or("").into()
+        axis.filter(|_| may_be_one || words.contains(' '))
+            .and_then(|axis| WORD.all(&words).nth(axis))
+            .unwrap_or("")
+            .into()
     })
 }
 
 fn set_field(vm: &mut Vm, reference: Value, name: Value, value: Value) -> Value {
+    let value = printed(vm, value);
     if let Some(fields) = find(vm, reference).map(|object| object.fields) {
         vm.set_entry(fields, text(vm, name).into(), Some(value));
     }

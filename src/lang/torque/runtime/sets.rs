@@ -20,7 +20,7 @@ pub const BUILTINS: &[Builtin] = &[
         for_each(vm, given, |vm, set, member| change_objects(vm, |objects| objects.remove(set, member)))
     }),
     Builtin::new("SimSet::getCount", 1, |vm, given| {
-        on_set(vm, given, |vm, set| count(by_id(vm, set).map_or(0, |set| set.members.len())))
+        on_set(vm, given, |vm, set| count(vm, by_id(vm, set).map_or(0, |set| set.members.len())))
     }),
     Builtin::new("SimSet::getObject", 2, |vm, given| on_set(vm, given, |vm, _| id_or(member(vm, given), -1))),
     Builtin::new("SimSet::isMember", 2, |vm, given| {

@@ -1,16 +1,17 @@
-//! The built-ins for text, which is counted in characters.
+//! The built-ins for text, which is counted in characters, or under some engines in bytes.
 
 use rustc_hash::FxHashSet;
 
-use super::values::{count, folded, index, made, number, text, whole};
+use super::values::{count, engine, folded, index, made, number, text, whole};
 use super::variables;
+use super::world::simulation;
 use crate::lang::torque::lexer;
 use crate::vm::{Builtin, Outcome, Run, Value, Vm};
 
 const BLANKS: [char; 3] = [' ', '\t', '\n'];
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::new("strlen", 1, |vm, given| count(text(vm, given[0]).chars().count())),
+    Builtin::new("strlen", 1, |vm, given| count(vm, Measure::of(vm).length(&text(vm, given[0])))),
     Builtin::new("strupr", 1, |vm, given| changed(vm, given, str::to_ascii_uppercase)),
     Builtin::new("strlwr", 1, |vm, given| changed(vm, given, str::to_ascii_lowercase)),
     Builtin::new("trim", 1, |vm, given| changed(vm, given, |text| text.trim_matches(BLANKS).into())),
@@ -51,30 +52,53 @@ fn characters(vm: &Vm, value: Value) -> FxHashSet<char> {
     text(vm, value).chars().collect()
 }
 
-/// The offset after that many characters, if there are as many.
-fn offset(text: &str, characters: usize) -> Option<usize> {
-    // Scripts walk long texts a character at a time, and most texts are ASCII.
-    if text.get(..characters).is_some_and(str::is_ascii) {
-        return Some(characters);
-    }
-    text.char_indices().map(|(at, _)| at).chain([text.len()]).nth(characters)
+#[derive(Clone, Copy)]
+enum Measure {
+    Characters,
+    Bytes,
 }
 
-fn position(vm: &Vm, given: &[Value], from: Option<usize>) -> Run<Outcome> {
-    let (within, wanted) = (text(vm, given[0]), text(vm, given[1]));
-    let found = from.and_then(|from| {
-        let rest = &within[offset(&within, from)?..];
-        Some(from + rest[..rest.find(&*wanted)?].chars().count())
+impl Measure {
+    fn of(vm: &Vm) -> Self {
+        if simulation(vm).is_some_and(|world| world.counts_bytes) { Self::Bytes } else { Self::Characters }
+    }
+
+    fn length(self, text: &str) -> usize {
+        if let Self::Bytes = self { text.len() } else { text.chars().count() }
+    }
+
+    /// The offset after that many units, if there are as many. A character goes with its first byte.
+    fn offset(self, text: &str, units: usize) -> Option<usize> {
+        match self {
+            Self::Bytes => (units <= text.len()).then(|| text.ceil_char_boundary(units)),
+            // Scripts walk long texts a character at a time, and most texts are ASCII.
+            Self::Characters if text.get(..units).is_some_and(str::is_ascii) => Some(units),
+            Self::Characters => text.char_indices().map(|(at, _)| at).chain([text.len()]).nth(units),
+        }
+    }
+}
+
+fn position(vm: &mut Vm, given: &[Value], from: Option<usize>) -> Run<Outcome> {
+    let (within, wanted, measure) = (text(vm, given[0]), text(vm, given[1]), Measure::of(vm));
+    let found = from.filter(|_| !wanted.is_empty() || engine(vm).finds_empty_text).and_then(|from| {
+        let start = measure.offset(&within, from)?;
+        let at = start + within[start..].find(&*wanted)?;
+        Some(if let Measure::Bytes = measure { at } else { from + measure.length(&within[start..at]) })
     });
-    found.map_or(number(-1), count)
+    found.map_or(number(-1), |found| count(vm, found))
 }
 
 fn substring(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    let (from, length) = (index(vm, given[1]), given.get(2).map_or(-1, |&length| whole(vm, length)));
+    let (from, length) = (index(vm, given[1]), given.get(2).map(|&length| whole(vm, length)));
+    let length =
+        length.filter(|&length| length != -1 || !engine(vm).rest_at_minus_one).map(|length| length.max(0) as usize);
+    let measure = Measure::of(vm);
     changed(vm, given, |text| {
-        let rest = from.and_then(|from| offset(text, from)).map_or("", |from| &text[from..]);
-        let end = if length == -1 { None } else { offset(rest, length.max(0) as usize) };
-        rest[..end.unwrap_or(rest.len())].into()
+        let Some((from, start)) = from.and_then(|from| Some((from, measure.offset(text, from)?))) else {
+            return String::new();
+        };
+        let end = length.and_then(|length| measure.offset(text, from.saturating_add(length)));
+        text[start..end.unwrap_or(text.len())].into()
     })
 }
 

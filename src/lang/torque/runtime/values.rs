@@ -1,10 +1,17 @@
 //! From arguments to Rust's values, and from those to results.
 
+use std::any::Any;
 use std::borrow::Cow;
 
-use crate::vm::{GameCall, Outcome, Output, Run, Value, Vm};
+use crate::lang::torque::engine::{ENGINES, Engine};
+use crate::lang::torque::numbers;
+use crate::vm::{GameCall, Missing, Outcome, Output, Run, Value, Vm};
 
 pub const NOTHING: Run<Outcome> = Ok(Outcome::Value(Value::EMPTY));
+
+pub fn engine(vm: &Vm) -> &'static Engine {
+    (vm.semantics() as &dyn Any).downcast_ref().unwrap_or_else(|| &ENGINES[0])
+}
 
 pub fn text(vm: &Vm, value: Value) -> Cow<'_, str> {
     if value.is_str() { vm.str(value).into() } else { vm.text(value).into() }
@@ -36,8 +43,30 @@ pub fn number(number: impl Into<f64>) -> Run<Outcome> {
     Ok(Value::float(number.into()).into())
 }
 
-pub fn count(count: usize) -> Run<Outcome> {
-    number(count as f64)
+/// A result that an engine has as an integer, and so prints whole.
+pub fn integer(vm: &mut Vm, whole: f64) -> Run<Outcome> {
+    match whole.abs() >= 1e6 && whole.abs() < 1e15 && engine(vm).is_long(whole) {
+        true => made(vm, |_| numbers::text(whole, None)),
+        false => number(whole),
+    }
+}
+
+pub fn count(vm: &mut Vm, count: usize) -> Run<Outcome> {
+    integer(vm, count as f64)
+}
+
+/// A result that an engine has as a float.
+pub fn fraction(vm: &Vm, number: f64) -> Run<Outcome> {
+    Ok(if engine(vm).narrow { printed(vm, Value::float(number)) } else { Value::float(number) }.into())
+}
+
+/// What is left of a value once an engine has made text of it.
+pub fn printed(vm: &Vm, value: Value) -> Value {
+    let is_long = |number: f64| number.is_finite() && (number.fract() != 0.0 || number.abs() >= 1e6);
+    match Some(value).filter(|value| value.is_float() && is_long(value.as_float())).and_then(|_| engine(vm).digits) {
+        Some(digits) => Value::float(numbers::parse(&numbers::text(value.as_float(), Some(digits)))),
+        None => value,
+    }
 }
 
 /// A result that is worked out from the arguments' text.
@@ -59,11 +88,16 @@ pub fn warn(vm: &mut Vm, warning: String) -> Run<Outcome> {
     NOTHING
 }
 
-/// Asks the game under the first name that it answers to; if none, the warning is all that comes of it.
-pub fn ask_game(vm: &Vm, names: impl Iterator<Item = String>, arguments: &[Value], warning: String) -> Outcome {
-    let mut names: Vec<_> = names.collect();
-    let known = names.iter().find_map(|name| vm.game_functions.iter().find(|known| known.eq_ignore_ascii_case(name)));
+/// The first of these names that the game answers to.
+pub fn hosted<'a>(vm: &'a Vm, names: &[String]) -> Option<&'a String> {
+    names.iter().find_map(|name| vm.game_functions.iter().find(|known| known.eq_ignore_ascii_case(name)))
+}
+
+/// Asks the game under the first name that it answers to. If none, a warning is all that comes of it, or under an
+/// engine a count, if the function may well be one of that engine's.
+pub fn ask_game(vm: &Vm, mut names: Vec<String>, arguments: &[Value], mut missing: Missing) -> Outcome {
     // A route may answer it by its plainest name.
-    let name = known.cloned().or(names.pop()).unwrap_or_default();
-    Outcome::Game(GameCall { name, arguments: arguments.to_vec(), wanted: None, if_missing: Some(warning) })
+    let name = hosted(vm, &names).cloned().or(names.pop()).unwrap_or_default();
+    missing.counted_as.take_if(|_| !engine(vm).counts_misses);
+    Outcome::Game(GameCall { name, arguments: arguments.to_vec(), wanted: None, if_missing: Some(missing) })
 }

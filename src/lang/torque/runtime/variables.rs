@@ -3,8 +3,10 @@
 //! A local is its routine's slot of that name if there is one, and else an entry of the frame's hash.
 
 use super::intrinsic::{GET, LOCALS, OR_FAMILY, SET};
-use super::values::{NOTHING, folded, joined};
-use crate::bytecode::{Global, RoutineKind, Scalar, Type};
+use super::values::{NOTHING, joined, made, text};
+use crate::bytecode::{Constant, Global, Role, RoutineKind, Scalar, Type};
+use crate::lang::torque::engine::PRIVATE;
+use crate::lang::torque::wildcards;
 use crate::vm::{Builtin, LinkedRoutine, Location, Outcome, Run, Table, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
@@ -16,6 +18,8 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new(LOCALS, 0, |vm, _| Ok(new_table(vm).into())),
     Builtin::new(OR_FAMILY, 2, or_family),
     Builtin::new("deleteVariables", 1, delete_variables),
+    Builtin::new("scriptdbg::globals", 1, names),
+    Builtin::new("scriptdbg::global", 1, |vm, given| Ok(vm.global_named(&vm.text(given[0])).into())),
 ];
 
 /// What a global costs beside its name, which is held twice.
@@ -36,10 +40,15 @@ pub fn is_top_level(vm: &Vm) -> bool {
 }
 
 /// `family` is the length of the name before its indices, or 0.
+pub fn global(name: String, family: usize) -> Global {
+    let role = if name[1..].starts_with(PRIVATE) { Role::Hidden } else { Role::Variable };
+    Global { initial: Constant::Unset, family: family as u32, role, ..Global::new(name, Type::VAR) }
+}
+
 pub fn set(vm: &mut Vm, name: String, family: usize, value: Value) {
     if name.starts_with('$') {
         let cost = cost(&name);
-        let global = vm.add_global(Global { family: family as u32, ..Global::new(name, Type::VAR) });
+        let global = vm.add_global(global(name, family));
         let value = if value == Value::NULL { Value::EMPTY } else { value };
         if vm.peek(&Location::Global(global)) == Some(Value::NULL) {
             vm.charge(cost);
@@ -140,23 +149,29 @@ fn or_family(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     Ok(if table.len() == 0 { Value::NULL } else { vm.new_hash(Scalar::Var, table) }.into())
 }
 
+/// The globals that are set, and whose names fit a pattern.
+fn fitting(vm: &Vm, pattern: Value) -> Vec<(u32, &Global)> {
+    let pattern = text(vm, pattern);
+    let fits = |global: &Global| wildcards::fits(global.name.trim_start_matches('$'), pattern.trim_start_matches('$'));
+    let set = (0..).zip(&vm.image().globals).filter(|(index, _)| vm.globals()[*index as usize] != Value::NULL);
+    set.filter(|(_, global)| global.role != Role::Hidden && fits(global)).collect()
+}
+
 fn delete_variables(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    let pattern = folded(vm, given[0]);
-    let parts: Vec<_> = pattern.trim_start_matches('$').split('*').collect();
-    for index in 0..vm.image().globals.len() as u32 {
-        let name = &vm.image().globals[index as usize].name;
-        let is_set = vm.peek(&Location::Global(index)) != Some(Value::NULL);
-        if is_set && matches(&name.trim_start_matches('$').to_ascii_lowercase(), &parts) {
-            vm.charge(-cost(name));
-            vm.set_global(index, Value::NULL);
-        }
+    for (index, cost) in
+        fitting(vm, given[0]).into_iter().map(|(index, global)| (index, cost(&global.name))).collect::<Vec<_>>()
+    {
+        vm.charge(-cost);
+        vm.set_global(index, Value::NULL);
     }
     NOTHING
 }
 
-/// Whether a name is these parts in order, with anything between them.
-fn matches(name: &str, parts: &[&str]) -> bool {
-    let [first, middle @ .., last] = parts else { return parts == [name] };
-    let inner = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    inner.and_then(|inner| middle.iter().try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+/// In name order, each on a line.
+fn names(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    made(vm, |vm| {
+        let mut names: Vec<_> = fitting(vm, given[0]).into_iter().map(|(_, global)| &*global.name).collect();
+        names.sort_by_cached_key(|name| name.to_ascii_lowercase());
+        names.into_iter().flat_map(|name| [name, "\n"]).collect()
+    })
 }

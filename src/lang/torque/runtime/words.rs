@@ -21,7 +21,7 @@ macro_rules! builtins {
         &[
             Builtin::new(WORDS, 1, word_array),
             $(
-                Builtin::new(concat!("get", $name, "Count"), 1, |vm, given| count($unit.all(&text(vm, given[0])).count())),
+                Builtin::new(concat!("get", $name, "Count"), 1, |vm, given| count(vm, $unit.all(&text(vm, given[0])).count())),
                 Builtin::new(concat!("get", $name), 2, |vm, given| $unit.get(vm, &[given[0], given[1], given[1]])),
                 Builtin::new(concat!("get", $name, "s"), 2, |vm, given| $unit.get(vm, given)),
                 Builtin::new(concat!("first", $name), 1, |vm, given| $unit.get(vm, &[given[0], Value::NULL, Value::NULL])),

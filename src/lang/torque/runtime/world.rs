@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::disk::Disk;
 use super::events::Events;
 use super::functions::Layers;
 use super::objects::Objects;
@@ -15,6 +16,11 @@ pub struct Simulation {
     pub objects: Rc<Objects>,
     pub layers: Rc<Layers>,
     pub events: Rc<Events>,
+    pub disk: Rc<Disk>,
+    /// Of the engine's own generator, once that has moved.
+    pub seed: Option<i64>,
+    /// Whether a text is measured in the bytes of its UTF-8.
+    pub counts_bytes: bool,
     /// The files and computed texts that have been run.
     pub entered: Rc<FxHashSet<RoutineId>>,
 }

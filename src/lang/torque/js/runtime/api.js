@@ -1,13 +1,15 @@
 // What the generated code and its users call: `$`, `$f` and `$g`.
 
 import { eventBuiltins, runEventsUntil } from "./events.js";
-import { defineFile, fileBuiltins, runFile } from "./files.js";
+import { defineData, defineFile, fileBuiltins, runFile } from "./files.js";
 import {
   callFunction,
   defineAnswers,
   defineBuiltins,
   defineFunction,
   definePackage,
+  defineStandIns,
+  dropBuiltin,
   findFunction,
   functionCall,
   newLocals,
@@ -18,12 +20,12 @@ import { mathsBuiltins } from "./maths.js";
 import { callMethod, callParent } from "./methods.js";
 import { findInternal, getField, setField } from "./objects.js";
 import { fromLast, operators } from "./operators.js";
-import { Quit, ScriptError, complain, located, noteFoldedWarnings, place, print, warn } from "./report.js";
+import { Quit, ScriptError, complain, located, place, print, sumUp, warn } from "./report.js";
 import { settings } from "./settings.js";
 import { membersOf, objectBuiltins } from "./simulation.js";
 import { globals, indexed } from "./store.js";
 import { stringBuiltins, withoutColours } from "./strings.js";
-import { concat, text, truth, whole } from "./values.js";
+import { concat, printed, single, text, truth, whole } from "./values.js";
 import { wordBuiltins, wordsOf } from "./words.js";
 
 /** @import { Body } from "./functions.js" */
@@ -46,6 +48,14 @@ const generalBuiltins = {
   isFunction: (name = "") => Number(findFunction(name) !== undefined),
   deleteVariables(pattern = "") {
     globals.deleteMatching(pattern);
+    return "";
+  },
+  "scriptdbg::globals": (pattern = "") => globals.fitting(pattern).reduce((lines, name) => `${lines}$${name}\n`, ""),
+  "scriptdbg::global": (name = "") => globals.get(text(name)),
+  "scriptdbg::show"(name = "", ...values) {
+    while (values.at(-1) === "") values.pop();
+    const spelled = values.map((value) => (typeof value === "string" ? JSON.stringify(value) : text(value)));
+    print(`<<${text(name)}(${spelled.join(", ")})>>`);
     return "";
   },
 };
@@ -84,16 +94,20 @@ const $ = {
   at: (line) => void (place.line = line),
   truth,
   whole,
+  single,
+  printed,
   indexed,
   words: wordsOf,
   members: membersOf,
-  /** @type {(reference: Value, name: Value) => number} */
+  /** @type {(reference: Value, name: Value) => Value} */
   member: (reference, name) => findInternal(reference, name, false),
-  /** @type {(reference: Value, name: Value) => number} */
+  /** @type {(reference: Value, name: Value) => Value} */
   descendant: (reference, name) => findInternal(reference, name, true),
   fromLast,
   warn,
   file: defineFile,
+  data: defineData,
+  standIns: defineStandIns,
   answers: defineAnswers,
   run,
 };
@@ -104,13 +118,16 @@ export const api = { $, $f: { call: callFunction }, $g: globals };
  * Offers the API, then runs the files and their events.
  * @param {string[]} paths
  * @param {typeof settings} chosen
+ * @param {string} commandLine
  */
-function run(paths, chosen) {
+function run(paths, chosen, commandLine) {
   const host = typeof module === "object" ? module : undefined;
   if (host) host.exports = api;
   else Object.assign(globalThis, { TorqueScript: api });
   Object.assign(settings, chosen);
+  settings.engine.lacks.forEach(dropBuiltin);
   try {
+    if (findFunction("scriptdbg::boot")) callFunction("scriptdbg::boot", commandLine);
     paths.forEach(runFile);
     runEventsUntil(settings.untilMs);
   } catch (error) {
@@ -120,7 +137,7 @@ function run(paths, chosen) {
     complain(error.message);
     process.exitCode = 1;
   } finally {
-    noteFoldedWarnings();
+    sumUp();
   }
 }
 

@@ -1,24 +1,13 @@
 // The engine's classes.
 
-import { fold } from "./values.js";
+import { settings } from "./settings.js";
+import { fits, fold } from "./values.js";
 
-const CLASSES_BY_PARENT = {
-  SimObject: ["SimSet", "ScriptObject", "SimDataBlock", "SceneObject"],
-  SimSet: ["SimGroup"],
-  SimGroup: ["ScriptGroup", "GuiControl"],
-  SceneObject: ["GameBase"],
-  GameBase: ["ShapeBase"],
-  ShapeBase: ["Player", "Item", "StaticShape", "Vehicle", "Camera"],
-  Player: ["AIPlayer"],
-  SimDataBlock: ["GameBaseData"],
-  GameBaseData: ["ShapeBaseData"],
-  ShapeBaseData: ["PlayerData", "ItemData", "StaticShapeData", "VehicleData", "CameraData"],
-  PlayerData: ["AIPlayerData"],
-};
-
-const CLASS_PARENTS = new Map(
-  Object.entries(CLASSES_BY_PARENT).flatMap(([parent, names]) => names.map((name) => [fold(name), fold(parent)])),
-);
+/**
+ * The parent of each class that has been asked for, if the engine has that class.
+ * @type {Map<string, string | undefined>}
+ */
+const classParents = new Map();
 
 /**
  * A class and its ancestors, in lower case.
@@ -29,6 +18,13 @@ const CLASS_PARENTS = new Map(
 export function ancestry(className, parentIfUnlisted = "SimObject") {
   const name = fold(className);
   if (name === "simobject") return [name];
-  const parent = CLASS_PARENTS.get(name) ?? (/^gui.*ctrl$/s.test(name) ? "GuiControl" : parentIfUnlisted);
-  return [name, ...ancestry(parent)];
+  if (!classParents.has(name)) {
+    classParents.set(name, parentOf((child) => fold(child) === name) ?? parentOf((child) => fits(name, child)));
+  }
+  return [name, ...ancestry(classParents.get(name) ?? parentIfUnlisted)];
+}
+
+/** @param {(child: string) => boolean} isMeant */
+function parentOf(isMeant) {
+  return Object.entries(settings.engine.classes).find(([, children]) => children.some(isMeant))?.[0];
 }

@@ -3,7 +3,7 @@
 import { callFunction, runTopLevel } from "./functions.js";
 import { findObject } from "./objects.js";
 import { place } from "./report.js";
-import { text, whole } from "./values.js";
+import { integer, text, whole } from "./values.js";
 
 /** @import { SimObject } from "./objects.js" */
 /** @import { Builtin, Value } from "./values.js" */
@@ -38,7 +38,7 @@ export function schedule(delay, owner, run) {
   if (!eventsByTime.has(time)) eventTimes.splice(placeOfTime(time), 0, time);
   eventsByTime.set(time, (eventsByTime.get(time) ?? new Set()).add(id));
   if (owner) eventsByOwner.set(owner, (eventsByOwner.get(owner) ?? new Set()).add(id));
-  return id;
+  return integer(id);
 }
 
 /** @param {SimObject} owner */
@@ -77,9 +77,9 @@ export const eventBuiltins = {
     return "";
   },
   isEventPending: (id = 0) => Number(pendingEvents.has(whole(id))),
-  getEventTimeLeft: (id = 0) => (pendingEvents.get(whole(id))?.time ?? now) - now,
-  getSimTime: () => now,
-  getRealTime: () => now,
+  getEventTimeLeft: (id = 0) => integer((pendingEvents.get(whole(id))?.time ?? now) - now),
+  getSimTime: () => integer(now),
+  getRealTime: () => integer(now),
 };
 
 /** @param {number} id */

@@ -1,11 +1,13 @@
-// The files that the build took in, and `exec`.
+// The files that the build took in, those that the scripts write, and `exec`.
 
 import { runTopLevel } from "./functions.js";
 import { place, warn } from "./report.js";
-import { fold, text } from "./values.js";
+import { settings } from "./settings.js";
+import { byName, checkLength, fits, fold, integer, text, truth, whole } from "./values.js";
 
 /** @import { Builtin, Value } from "./values.js" */
 /** @typedef {{ path: string, body: (() => unknown) | string, hasRun: boolean }} ScriptFile */
+/** @typedef {{ path: string, contents?: string, checksum?: number, isWritten?: boolean }} DataFile */
 
 /**
  * By their paths from the script root.
@@ -17,6 +19,11 @@ const files = new Map();
  * @type {Map<string, ScriptFile>}
  */
 const foldedFiles = new Map();
+/**
+ * Every file that there is now, by its path in lower case.
+ * @type {Map<string, DataFile>}
+ */
+const disk = new Map();
 
 /**
  * @param {string} path
@@ -26,54 +33,127 @@ export function defineFile(path, body) {
   const file = { path, body, hasRun: false };
   files.set(path, file);
   if (path <= (foldedFiles.get(fold(path))?.path ?? path)) foldedFiles.set(fold(path), file);
+  defineData(path, 0);
+}
+
+/**
+ * @param {string} path
+ * @param {number} checksum
+ * @param {string} [contents]
+ */
+export function defineData(path, checksum, contents) {
+  disk.set(fold(path), { path, checksum, contents });
 }
 
 /** @param {string} path as it was defined */
 export function runFile(path) {
   const file = files.get(path);
-  return file ? runOnce(file) : 0;
+  return file ? runScript(file, false) : 0;
 }
 
 /** @type {Record<string, Builtin>} */
 export const fileBuiltins = {
-  exec(path = "") {
-    const file = findFile(path);
-    if (file) return runOnce(file);
-    warn(
-      `cannot exec \`${text(path)}\`: ${resolvePath(path) ? "there is no such file in this build" : "it lies outside the script root"}`,
-    );
+  exec(path = "", isQuiet = 0) {
+    const sources = candidates(path);
+    const name = [...sources, ...sources.map((source) => `${source}.dso`)].find((each) => disk.has(fold(each))) ?? "";
+    const isWritten = disk.get(fold(name))?.isWritten;
+    const file = isWritten ? undefined : (files.get(name) ?? foldedFiles.get(fold(name)));
+    if (file) return runScript(file, settings.engine.quietExec && truth(isQuiet));
+    const why = isWritten ? "a script wrote it, and JavaScript compiles nothing" : "there is no such file in this build";
+    warn(`cannot exec \`${text(path)}\`: ${resolvePath(path) === undefined ? "it lies outside the script root" : why}`);
     return 0;
   },
-  isFile: (path = "") => Number(findFile(path) !== undefined),
+  isFile: (path = "") => Number(candidates(path).some((name) => disk.has(fold(name)))),
   fileName: (path = "") => splitPath(path).name,
   fileBase: (path = "") => splitPath(path).base,
   fileExt: (path = "") => splitPath(path).ending,
   filePath: (path = "") => splitPath(path).folder,
+
+  // What the stand-ins are made of. `runtime/disk.rs` says what each does.
+  "scriptdbg::resolve": (path = "") => resolvePath(path) ?? "",
+  "scriptdbg::runningFile": () => place.file.replace(/\.dso$/i, ""),
+  "scriptdbg::isWritten": (path = "") => Number(dataAt(path)?.isWritten ?? false),
+  "scriptdbg::read"(path = "") {
+    const file = dataAt(path);
+    if (file?.contents !== undefined) return `+${file.contents.replace(/\r\n?/g, "\n")}`;
+    return file ? warn(`this build does not hold the text of \`${file.path}\``) : "";
+  },
+  "scriptdbg::write"(path = "", more = "", appends = 0) {
+    const [name, old] = [resolvePath(path), dataAt(path)];
+    if (!name) return 0;
+    const kept = truth(appends) && old?.isWritten ? (old.contents ?? "") : "";
+    checkLength(kept.length + text(more).length);
+    disk.set(fold(name), { path: old?.isWritten ? old.path : name, contents: kept + text(more), isWritten: true });
+    return 1;
+  },
+  "scriptdbg::delete": (path = "") => Number(disk.delete(fold(resolvePath(path) ?? ""))),
+  "scriptdbg::checksum"(path = "") {
+    const file = dataAt(path);
+    return integer(file ? (file.checksum ?? crc32(file.contents ?? "")) : -1);
+  },
+  "scriptdbg::list"(path = "") {
+    const pattern = resolvePath(path) ?? "";
+    const names = [...disk.values()].map((file) => file.path).filter((name) => fits(name, pattern));
+    return names.sort(byName).reduce((lines, name) => `${lines}${name}\n`, "");
+  },
+  "scriptdbg::lineAt": (lines = "", start = 0) => text(lines).slice(whole(start), lineEnd(lines, start)),
+  "scriptdbg::nextLine"(lines = "", start = 0) {
+    const next = lineEnd(lines, start) + 1;
+    return whole(start) >= 0 && next < text(lines).length ? integer(next) : -1;
+  },
+  // The build has picked its mods.
+  "scriptdbg::pickMods": () => 1,
 };
 
-/** @param {ScriptFile} file */
-function runOnce(file) {
+/**
+ * @param {ScriptFile} file
+ * @param {boolean} isQuiet
+ */
+function runScript(file, isQuiet) {
   if (typeof file.body === "string") {
     warn(file.body);
     return 0;
   }
-  if (!file.hasRun) {
+  if (!file.hasRun || settings.engine.execsAgain) {
     file.hasRun = true;
-    runTopLevel(file.path, file.body);
+    runTopLevel(file.path, file.body, isQuiet);
   }
   return 1;
 }
 
+/**
+ * @param {Value} lines
+ * @param {Value} start
+ */
+function lineEnd(lines, start) {
+  const end = whole(start) < 0 ? 0 : text(lines).indexOf("\n", whole(start));
+  return end < 0 ? text(lines).length : end;
+}
+
+/** @param {string} contents */
+function crc32(contents) {
+  let sum = -1;
+  for (const byte of new TextEncoder().encode(contents)) {
+    sum ^= byte;
+    for (let bit = 0; bit < 8; bit++) sum = (sum >>> 1) ^ (sum & 1 ? 0xedb88320 : 0);
+  }
+  return ~sum;
+}
+
 /** @param {Value} path */
-function findFile(path) {
-  const key = resolvePath(path)?.join("/");
-  if (key === undefined) return undefined;
-  const endings = splitPath(key).ending ? [""] : [".tscript", ".cs"];
-  return endings.map((ending) => files.get(key + ending) ?? foldedFiles.get(fold(key + ending))).find(Boolean);
+function dataAt(path) {
+  return disk.get(fold(resolvePath(path) ?? ""));
+}
+
+/** @param {Value} path */
+function candidates(path) {
+  const name = resolvePath(path);
+  if (!name) return [];
+  return splitPath(name).ending ? [name] : [`${name}.tscript`, `${name}.cs`];
 }
 
 /**
- * The steps from the script root, unless the path leaves it.
+ * The name from the script root, unless the path leaves it.
  * @param {Value} path
  */
 function resolvePath(path) {
@@ -89,7 +169,7 @@ function resolvePath(path) {
       resolved.push(step);
     }
   }
-  return resolved;
+  return resolved.join("/");
 }
 
 /** @param {Value} path */

@@ -1,19 +1,22 @@
 // Functions, the packages that are laid over them, and the calls that are running.
 
-import { ScriptError, place, warn } from "./report.js";
+import { ScriptError, miss, place, warn } from "./report.js";
+import { settings } from "./settings.js";
 import { Store } from "./store.js";
-import { adopt, fold, text } from "./values.js";
+import { adopt, fold, passed, text } from "./values.js";
 
 /** @import { Builtin, Value } from "./values.js" */
 /** @typedef {(...values: Value[]) => unknown} Body */
 /** @typedef {{ name: string, functions: Map<string, Definition> }} Layer */
-/** @typedef {{ body: Body, layer: Layer, file: string }} Definition */
-/** @typedef {{ layer: Layer, locals?: Store, isTopLevel: boolean }} Frame */
+/** @typedef {{ body: Body, layer: Layer, file: string, isQuiet?: boolean }} Definition */
+/** @typedef {{ layer: Layer, locals?: Store, isTopLevel: boolean, isQuiet?: boolean }} Frame */
 
 const MAX_DEPTH = 1024;
 
 /** @type {Layer} */
 const engineLayer = { name: "", functions: new Map() };
+/** @type {Layer} */
+const standInLayer = { name: "", functions: new Map() };
 /** @type {Layer} */
 const plainLayer = { name: "", functions: new Map() };
 /**
@@ -21,8 +24,8 @@ const plainLayer = { name: "", functions: new Map() };
  * @type {Layer}
  */
 const topLevel = { name: "", functions: new Map() };
-/** What a lookup passes through, lowest first. The active packages follow these two. */
-const layers = [engineLayer, plainLayer];
+/** What a lookup passes through, lowest first. The active packages follow these three. */
+const layers = [engineLayer, standInLayer, plainLayer];
 /**
  * A package that is activated ahead of its definition is here too, with no functions.
  * @type {Map<string, Layer>}
@@ -44,7 +47,7 @@ export class Call {
    */
   constructor(definition, values) {
     this.definition = definition;
-    this.values = values.map(adopt);
+    this.values = values.map(passed);
   }
 }
 
@@ -56,10 +59,32 @@ export function defineBuiltins(builtins) {
 }
 
 /**
+ * The engine's functions that are written in TorqueScript, but for those that the host file answers in their place.
+ * @param {() => void} defineAll
+ */
+export function defineStandIns(defineAll) {
+  definingLayer = standInLayer;
+  defineAll();
+  definingLayer = plainLayer;
+  hostFunctions.forEach((_, name) => standInLayer.functions.delete(name));
+}
+
+/** @param {string} name */
+export function dropBuiltin(name) {
+  engineLayer.functions.delete(fold(name));
+}
+
+/** @param {Definition} definition */
+export function isStandIn(definition) {
+  return definition.layer === standInLayer;
+}
+
+/**
  * @param {string} name
  * @param {Body} body
  */
 export function defineFunction(name, body) {
+  if (frame.isQuiet) return;
   definingLayer.functions.set(fold(name), { body, layer: definingLayer, file: place.file });
 }
 
@@ -119,9 +144,10 @@ export function callFunction(name, ...values) {
  * @param {Value[]} values
  */
 export function functionCall(name, values) {
+  if (frame.isQuiet) return "";
   const found = findFunction(name);
   if (found) return new Call(found, values);
-  return askHost([name], values) ?? warn(`unknown function \`${text(name)}\``);
+  return askHost([name], values) ?? miss(text(name), `unknown function \`${text(name)}\``);
 }
 
 /**
@@ -143,16 +169,17 @@ export function complete(pending) {
   while (pending instanceof Call && pending.definition.layer === engineLayer) {
     pending = pending.definition.body(...pending.values);
   }
-  if (!(pending instanceof Call)) return adopt(pending);
+  if (!(pending instanceof Call)) return passed(pending);
   if (depth > MAX_DEPTH) throw new ScriptError(`recursion too deep: more than ${MAX_DEPTH} nested calls`);
-  const { body, layer, file } = pending.definition;
+  const { body, layer, file, isQuiet } = pending.definition;
   const outer = frame;
   const { file: outerFile, line: outerLine } = place;
-  frame = { layer, isTopLevel: layer === topLevel };
-  place.file = file;
+  frame = { layer, isTopLevel: layer === topLevel, isQuiet };
+  // A stand-in has no place but its caller's.
+  if (layer !== standInLayer) place.file = file;
   depth += 1;
   try {
-    return adopt(body(...pending.values));
+    return passed(body(...pending.values));
   } catch (error) {
     // JavaScript's own stack or strings ran out first.
     throw error instanceof RangeError ? new ScriptError(`runaway recursion or text: ${error.message}`) : error;
@@ -167,9 +194,10 @@ export function complete(pending) {
 /**
  * @param {string} file
  * @param {Body} body
+ * @param {boolean} [isQuiet] It makes no calls, functions or objects.
  */
-export function runTopLevel(file, body) {
-  complete(new Call({ body, layer: topLevel, file }, []));
+export function runTopLevel(file, body, isQuiet) {
+  complete(new Call({ body, layer: topLevel, file, isQuiet }, []));
 }
 
 /** A new store, which is where `nextToken` puts its token during the present call. */
@@ -188,14 +216,14 @@ export const packageBuiltins = {
   },
   deactivatePackage(name = "") {
     const index = layers.indexOf(packageNamed(name));
-    if (index >= 0) layers.splice(index, 1);
+    if (index >= 0) layers.splice(index, settings.engine.deactivatesLater ? Infinity : 1);
     return "";
   },
   isPackage: (name = "") => Number(isDefined(packageNamed(name))),
   isActivePackage: (name = "") => Number(layers.includes(packageNamed(name))),
   getPackageList: () =>
     layers
-      .slice(2)
+      .slice(3)
       .map((layer) => layer.name)
       .join(" "),
 };

@@ -2,11 +2,13 @@
 
 import { ancestry } from "./classes.js";
 import { cancelEventsOf } from "./events.js";
+import { frame } from "./functions.js";
 import { callBack, linkClasses } from "./methods.js";
 import { SimObject, findObject } from "./objects.js";
 import { warn } from "./report.js";
+import { settings } from "./settings.js";
 import { globals } from "./store.js";
-import { adopt, fold, text } from "./values.js";
+import { adopt, fold, printed, text } from "./values.js";
 
 /** @import { Value } from "./values.js" */
 /**
@@ -17,10 +19,10 @@ import { adopt, fold, text } from "./values.js";
  * Objects that exist, or a function that makes them inside their parent.
  * @typedef {Value[] | ((inside: Maker) => void)} Children
  */
-/** @typedef {(className: Value, name: Value, source: Value, props?: Props, children?: Children) => number} Declare */
+/** @typedef {(className: Value, name: Value, source: Value, props?: Props, children?: Children) => Value} Declare */
 /**
  * @typedef {object} Maker
- * @property {(className: Value, name: Value, props?: Props, children?: Children) => number} create
+ * @property {(className: Value, name: Value, props?: Props, children?: Children) => Value} create
  * @property {Declare} copy
  * @property {Declare} singleton
  * @property {Declare} datablock
@@ -81,16 +83,22 @@ export function join(set, member) {
  */
 function declarer(keyword, parent) {
   return (className, name, source, props = {}, children) => {
+    if (frame.isQuiet) return 0;
+    const original = findObject(source);
+    if (!original && text(source) !== "") {
+      warn(`there is no object \`${text(source)}\` to copy from`);
+      if (settings.engine.needsSource) return 0;
+    }
     const existing = keyword === "new" ? undefined : findObject(name);
     const unlisted = keyword === "datablock" ? "SimDataBlock" : children ? "SimGroup" : "SimObject";
     const object = existing ?? new SimObject(text(className), ancestry(text(className), unlisted));
-    fill(object, source, props);
+    fill(object, original, props);
     linkClasses(object);
     if (!existing) {
       object.register(keyword === "datablock");
       object.rename(text(name));
       announce(object, "onAdd");
-      const group = parent ?? instantGroup();
+      const group = parent ?? homeOf(object);
       if (object.exists && group?.exists && group.isA("simset")) join(group, object);
     }
     if (typeof children === "function") children(maker(object));
@@ -101,24 +109,26 @@ function declarer(keyword, parent) {
 
 /**
  * @param {SimObject} object
- * @param {Value} source
+ * @param {SimObject | undefined} original
  * @param {Props} props
  */
-function fill({ fields }, source, props) {
-  if (text(source) !== "") {
-    const original = findObject(source);
-    if (!original) warn(`there is no object \`${text(source)}\` to copy from`);
-    original?.fields.forEach((value, name) => fields.set(name, value));
-  }
+function fill({ fields }, original, props) {
+  original?.fields.forEach((value, name) => fields.set(name, value));
   /** @type {(name: Value, value: Value) => void} */
-  const set = (name, value) => void fields.set(fold(name), adopt(value));
+  const set = (name, value) => void fields.set(fold(name), printed(adopt(value)));
   if (typeof props === "function") props(set);
   else Object.entries(props).forEach(([name, value]) => set(name, value));
 }
 
-function instantGroup() {
-  const group = findObject(globals.get("instantGroup"));
-  return group?.isA("simgroup") ? group : undefined;
+/**
+ * The group for an object that is declared in no other. An engine leaves it where its `onAdd` has put it.
+ * @param {SimObject} object
+ */
+function homeOf(object) {
+  const [root, dataBlocks] = settings.engine.objects.map(findObject).map((own) => (own === object ? undefined : own));
+  if (object.group && settings.engine.name !== "none") return undefined;
+  const asked = findObject(globals.get("instantGroup"));
+  return (object.isA("simdatablock") ? dataBlocks : undefined) ?? (asked?.isA("simgroup") ? asked : root);
 }
 
 /** @param {SimObject} object */
@@ -137,7 +147,7 @@ function announce(object, callback) {
   if (object.isA("scriptobject") || object.isA("scriptgroup")) {
     callBack(object, callback);
   } else if (object.isA("gamebase")) {
-    const data = findObject(object.field("dataBlock"));
+    const data = object.dataBlock;
     if (data) callBack(data, callback, object.id);
   }
 }

@@ -1,7 +1,7 @@
 // The built-ins for numbers and vectors.
 
 import { settings } from "./settings.js";
-import { formatFixed, number, text, whole } from "./values.js";
+import { formatFixed, integer, number, text, whole } from "./values.js";
 import { wordsOf } from "./words.js";
 
 /** @import { Builtin, Value } from "./values.js" */
@@ -10,11 +10,13 @@ import { wordsOf } from "./words.js";
 /** @type {number | undefined} */
 let randomState;
 
+const LEHMER = { multiplier: 16807, modulus: 2147483647, firstSeed: 1376312589 };
+
 /** @type {Record<string, Builtin>} */
 export const mathsBuiltins = {
   mAbs: numeric(Math.abs),
-  mFloor: numeric(Math.floor),
-  mCeil: numeric(Math.ceil),
+  mFloor: (x = 0) => integer(Math.floor(number(x))),
+  mCeil: (x = 0) => integer(Math.ceil(number(x))),
   mRound: numeric((x) => Math.sign(x) * Math.round(Math.abs(x))),
   mSqrt: numeric(Math.sqrt),
   // C gives 1 where JavaScript gives NaN.
@@ -33,10 +35,14 @@ export const mathsBuiltins = {
   getMax: numeric((x, y) => Math.max(x, y)),
   mFloatLength: (x = 0, decimals = 0) => formatFixed(number(x), Math.min(Math.max(whole(decimals), 0), 100)),
   getRandom(...ends) {
-    if (ends.length === 0) return random();
     const [first = 0, second = 0] = ends.map(whole);
-    return Math.min(first, second) + Math.floor(random() * (Math.abs(first - second) + 1));
+    const [low, count] = [Math.min(first, second), Math.abs(first - second) + 1];
+    if (!settings.engine.lehmerRandom) return ends.length === 0 ? random() : low + Math.floor(random() * count);
+    randomState = (engineSeed() * LEHMER.multiplier) % LEHMER.modulus;
+    return ends.length === 0 ? randomState / LEHMER.modulus : integer(low + (randomState % count));
   },
+  "scriptdbg::seed": () => integer(engineSeed()),
+  "scriptdbg::setSeed": (seed = 0) => (randomState = asSeed(whole(seed))),
   vectorAdd: vectors(([ax, ay, az], [bx, by, bz]) => [ax + bx, ay + by, az + bz]),
   vectorSub: vectors(difference),
   vectorScale: (value = "", factor = 0) => vectorText(vector(value).map((part) => part * number(factor))),
@@ -46,6 +52,18 @@ export const mathsBuiltins = {
   vectorDist: vectors((a, b) => magnitude(difference(a, b))),
   vectorNormalize: vectors((a) => a.map((part) => part / (magnitude(a) || 1))),
 };
+
+function engineSeed() {
+  return randomState ?? asSeed(LEHMER.firstSeed + settings.seed);
+}
+
+/**
+ * From 0 the generator would never move.
+ * @param {number} seed
+ */
+function asSeed(seed) {
+  return ((seed % LEHMER.modulus) + LEHMER.modulus) % LEHMER.modulus || 1;
+}
 
 /** Mulberry32, which draws what scriptdbg itself draws from the same seed. */
 function random() {

@@ -1,9 +1,9 @@
 // The method chain, and `Parent::`.
 
 import { ancestry } from "./classes.js";
-import { Call, askHost, complete, findFunction, frame } from "./functions.js";
+import { Call, askHost, complete, findFunction, frame, isStandIn } from "./functions.js";
 import { findObject } from "./objects.js";
-import { warn } from "./report.js";
+import { miss, warn } from "./report.js";
 import { settings } from "./settings.js";
 import { fold, text } from "./values.js";
 
@@ -45,14 +45,17 @@ export function callMethod(reference, method, ...values) {
  * @param {Value[]} values
  */
 export function methodCall(reference, method, values) {
+  if (frame.isQuiet) return "";
   const object = findObject(reference);
   if (!object) return warn(`there is no object \`${text(reference)}\` to call \`${text(method)}\` on`);
   const given = [object.id, ...values];
   const found = findMethod(object, method);
-  if (found) return new Call(found, given);
+  if (found && !isStandIn(found)) return new Call(found, given);
   const names = methodChain(object).map((namespace) => `${namespace}::${text(method)}`);
+  // The host file knows the game better than a stand-in does.
+  if (found) return askHost([...names, method], given) ?? new Call(found, given);
   const label = `${object.className} ${object.name || object.id}`;
-  return askHost(names, given) ?? warn(`unknown method \`${text(method)}\` of ${label}`);
+  return askHost([...names, method], given) ?? miss(`${object.className}::${text(method)}`, `unknown method \`${text(method)}\` of ${label}`);
 }
 
 /**
@@ -78,7 +81,7 @@ export function callParent(namespace, method, ...values) {
   const inherited = namespace ? firstIn(chainAfter(fold(namespace), values[0] ?? ""), method) : undefined;
   if (inherited && settings.parentChain) return complete(new Call(inherited, values));
   const hint = inherited ? "; --quirk parent-chain would go on along the method chain" : "";
-  return askHost([name], values) ?? warn(`\`Parent::${method}\` finds no \`${name}\` beneath this one${hint}`);
+  return askHost([name], values) ?? miss(name, `\`Parent::${method}\` finds no \`${name}\` beneath this one${hint}`);
 }
 
 /** @param {SimObject} object */

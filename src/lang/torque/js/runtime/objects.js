@@ -1,6 +1,7 @@
 // Objects: how they are found, their fields, and their places in sets and groups.
 
-import { adopt, fold, text } from "./values.js";
+import { settings } from "./settings.js";
+import { adopt, fold, integer, printed, text } from "./values.js";
 import { wordsOf } from "./words.js";
 
 /** @import { Value } from "./values.js" */
@@ -12,9 +13,11 @@ const objectsById = new Map();
  * @type {Map<string, SimObject[]>}
  */
 const objectsByName = new Map();
-const nextIds = { datablock: 3, other: 1027 };
+const FIRST_DATABLOCK = 3;
+const idsTaken = { datablocks: 0, others: 0 };
 
 export class SimObject {
+  /** @type {Value} */
   id = 0;
   name = "";
   /** @type {Map<string, Value>} */
@@ -40,7 +43,7 @@ export class SimObject {
   }
 
   get exists() {
-    return objectsById.has(this.id);
+    return objectsById.has(Number(this.id));
   }
 
   /** @param {string} className in lower case */
@@ -53,19 +56,32 @@ export class SimObject {
     return this.fields.get(fold(name)) ?? "";
   }
 
+  /**
+   * An object may have taken its datablock's name.
+   * @returns {SimObject | undefined}
+   */
+  get dataBlock() {
+    const found = findObject(this.field("dataBlock"));
+    if (found?.isA("simdatablock")) return found;
+    return objectsByName.get(fold(this.field("dataBlock")))?.find((holder) => holder.isA("simdatablock")) ?? found;
+  }
+
   /** @param {boolean} isDatablock */
   register(isDatablock) {
     // Datablocks that outgrow their range go on among the others.
-    const range = isDatablock && nextIds.datablock < 1027 ? "datablock" : "other";
-    this.id = nextIds[range]++;
-    objectsById.set(this.id, this);
+    // The engine makes its own objects before anything else.
+    const firstOwn = settings.engine.firstId - settings.engine.objects.length;
+    const hasRoom = isDatablock && FIRST_DATABLOCK + idsTaken.datablocks < firstOwn;
+    const id = hasRoom ? FIRST_DATABLOCK + idsTaken.datablocks++ : firstOwn + idsTaken.others++;
+    this.id = integer(id);
+    objectsById.set(id, this);
   }
 
   unregister() {
     this.sets.forEach((set) => set.remove(this));
     this.clear();
     this.rename("");
-    objectsById.delete(this.id);
+    objectsById.delete(Number(this.id));
   }
 
   /** @param {string} name */
@@ -106,9 +122,10 @@ export class SimObject {
  * @returns {SimObject | undefined}
  */
 export function findObject(reference) {
-  if (typeof reference === "number") return objectsById.get(reference);
+  const { idTails } = settings.engine;
+  if (typeof reference === "number") return objectsById.get(idTails ? Math.trunc(reference) : reference);
   const [first = "", ...steps] = fold(reference).split("/");
-  let found = /^\d+$/.test(first) ? objectsById.get(Number(first)) : objectsByName.get(first)?.at(-1);
+  let found = (idTails ? /^\d/ : /^\d+$/).test(first) ? objectsById.get(parseInt(first, 10)) : objectsByName.get(first)?.at(-1);
   for (const step of steps) {
     found = found?.members.find((member) => fold(member.name) === step);
   }
@@ -122,8 +139,9 @@ export function findObject(reference) {
 export function getField(reference, name) {
   const object = findObject(reference);
   if (object) return object.field(name);
-  const axis = ["x", "y", "z", "w"].indexOf(fold(name));
-  return axis >= 0 && text(reference).includes(" ") ? (wordsOf(reference)[axis] ?? "") : "";
+  const { parts, writesParts } = settings.engine;
+  const axis = Math.max(-1, ...parts.map((letters) => [...letters].indexOf(fold(name))));
+  return axis >= 0 && (writesParts || text(reference).includes(" ")) ? (wordsOf(reference)[axis] ?? "") : "";
 }
 
 /**
@@ -132,8 +150,9 @@ export function getField(reference, name) {
  * @param {Value} value
  */
 export function setField(reference, name, value) {
-  findObject(reference)?.fields.set(fold(name), adopt(value));
-  return adopt(value);
+  const kept = printed(adopt(value));
+  findObject(reference)?.fields.set(fold(name), kept);
+  return kept;
 }
 
 /**

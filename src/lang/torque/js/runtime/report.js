@@ -1,5 +1,7 @@
 // Output, warnings and errors, and the place in the script that they name.
 
+import { settings } from "./settings.js";
+
 /** Where the script is. */
 export const place = { file: "", line: 0 };
 
@@ -9,6 +11,14 @@ const WARNINGS_PER_PLACE = 5;
 /** @type {Map<string, Set<string>>} */
 const shownWarnings = new Map();
 let foldedWarnings = 0;
+
+const NAMED_IN_SUMMARY = 10;
+
+/**
+ * The engine's functions that were called in vain, by their names in lower case.
+ * @type {Map<string, { name: string, calls: number, first: string }>}
+ */
+const misses = new Map();
 
 /** A runtime error, which ends the script. */
 export class ScriptError extends Error {
@@ -55,11 +65,30 @@ export function warn(message) {
   return "";
 }
 
-export function noteFoldedWarnings() {
+/**
+ * Counts a call that may well be of one of the engine's functions. With no engine, it warns.
+ * @param {string} name
+ * @param {string} warning
+ */
+export function miss(name, warning) {
+  if (!settings.engine.countsMisses) return warn(warning);
+  const missed = misses.get(name.toLowerCase()) ?? { name, calls: 0, first: `${place.file}:${place.line}` };
+  misses.set(name.toLowerCase(), { ...missed, calls: missed.calls + 1 });
+  return "";
+}
+
+/** Says what has been kept quiet so far. */
+export function sumUp() {
   if (foldedWarnings > 0) {
     complain(`warning: ${foldedWarnings} repeated warning${foldedWarnings === 1 ? "" : "s"} not shown`);
   }
+  if (misses.size > 0) {
+    const most = [...misses.values()].sort((a, b) => b.calls - a.calls).slice(0, NAMED_IN_SUMMARY);
+    complain(`warning: calls of ${misses.size} unknown function${misses.size === 1 ? "" : "s"} gave ""`);
+    most.forEach(({ name, calls, first }) => complain(`${String(calls).padStart(6)}  ${name} at ${first}`));
+  }
   foldedWarnings = 0;
+  misses.clear();
 }
 
 /** @param {string} character */

@@ -21,7 +21,7 @@ const objectMethods = {
   setName: (object, name = "") => object.rename(text(name)),
   isMethod: (object, method = "") => Number(findMethod(object, method) !== undefined),
   getGroup: (object) => object.group?.id ?? 0,
-  getDataBlock: (object) => findObject(object.field("dataBlock"))?.id ?? 0,
+  getDataBlock: (object) => object.dataBlock?.id ?? 0,
   getFieldValue: (object, name = "") => object.field(name),
   setFieldValue: (object, name = "", value = "") => void setField(object.id, name, value),
   call: (object, method = "", ...values) => methodCall(object.id, method, values),

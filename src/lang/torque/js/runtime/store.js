@@ -1,6 +1,6 @@
 // Variables. There are no arrays: indices are joined onto the name.
 
-import { adopt, fold, text } from "./values.js";
+import { adopt, byName, fits, fold, text } from "./values.js";
 
 /** @import { Value } from "./values.js" */
 
@@ -16,6 +16,12 @@ export function indexed(name, ...indices) {
 export class Store {
   /** @type {Map<string, Value>} */
   #values = new Map();
+  #spellings;
+
+  /** @param {Map<string, string>} [spellings] where to keep the names as they are written */
+  constructor(spellings) {
+    this.#spellings = spellings;
+  }
 
   /**
    * @param {string} name
@@ -31,20 +37,29 @@ export class Store {
    */
   set(name, ...rest) {
     const value = adopt(rest.pop());
-    this.#values.set(variableKey(name, rest), value);
+    const key = variableKey(name, rest);
+    if (this.#spellings?.has(key) === false) this.#spellings.set(key, indexed(name, ...rest).replace(/^\$/, ""));
+    this.#values.set(key, value);
     return value;
   }
 
-  /** @param {Value} pattern a name in which `*` stands for anything */
+  /**
+   * In name order, as they were first spelled. Those of the stand-ins are left out.
+   * @param {Value} pattern
+   */
+  fitting(pattern) {
+    const wanted = variableKey(pattern, []);
+    const keys = [...this.#values.keys()].filter((key) => !key.startsWith("scriptdbg::") && fits(key, wanted));
+    return keys.sort(byName).map((key) => this.#spellings?.get(key) ?? key);
+  }
+
+  /** @param {Value} pattern */
   deleteMatching(pattern) {
-    const parts = variableKey(pattern, []).split("*");
-    for (const name of this.#values.keys()) {
-      if (matchesParts(name, parts)) this.#values.delete(name);
-    }
+    this.fitting(pattern).forEach((name) => this.#values.delete(variableKey(name, [])));
   }
 }
 
-export const globals = new Store();
+export const globals = new Store(new Map());
 
 /**
  * @param {Value} name
@@ -53,20 +68,4 @@ export const globals = new Store();
 function variableKey(name, indices) {
   const key = fold(indices.length > 0 ? indexed(name, ...indices) : name);
   return key[0] === "$" || key[0] === "%" ? key.slice(1) : key;
-}
-
-/**
- * @param {string} name
- * @param {string[]} parts what stands between a pattern's wildcards
- */
-function matchesParts(name, [first = "", ...middle]) {
-  const last = middle.pop();
-  if (last === undefined) return name === first;
-  let at = first.length;
-  for (const part of middle) {
-    at = name.indexOf(part, at);
-    if (at < 0) return false;
-    at += part.length;
-  }
-  return name.startsWith(first) && name.endsWith(last) && at + last.length <= name.length;
 }

@@ -1,9 +1,10 @@
-// The built-ins for text, which is counted in characters and not in JavaScript's UTF-16 units.
+// The built-ins for text, which is counted in characters or in the bytes of its UTF-8, and never in JavaScript's UTF-16 units.
 
 import { frame } from "./functions.js";
 import { hexEscape } from "./report.js";
+import { settings } from "./settings.js";
 import { globals } from "./store.js";
-import { checkLength, fold, text, whole } from "./values.js";
+import { checkLength, fold, integer, text, whole } from "./values.js";
 
 /** @import { Builtin, Value } from "./values.js" */
 
@@ -23,7 +24,7 @@ export function withoutColours(line) {
 
 /** @type {Record<string, Builtin>} */
 export const stringBuiltins = {
-  strlen: (value = "") => characters(value).length,
+  strlen: (value = "") => integer(characters(value).length),
   strupr: (value = "") => text(value).replace(/[a-z]+/g, (run) => run.toUpperCase()),
   strlwr: (value = "") => fold(value),
   trim: (value = "") => trimEnd(trimStart(text(value))),
@@ -38,10 +39,9 @@ export const stringBuiltins = {
     const at = character ? text(value).indexOf(character) : -1;
     return at < 0 ? "" : text(value).slice(at);
   },
-  getSubStr(value = "", from = 0, count = -1) {
-    const [start, length] = [whole(from), whole(count)];
-    if (start < 0 || length < -1) return "";
-    return substring(value, start, length === -1 ? Infinity : start + length);
+  getSubStr(value = "", from = 0, count = Infinity) {
+    const [start, length] = [whole(from), whole(count) === -1 && settings.engine.restAtMinusOne ? Infinity : whole(count)];
+    return start < 0 || length < 0 ? "" : substring(value, start, start + length);
   },
   strreplace(value = "", old = "", replacement = "") {
     if (text(old) === "") return text(value);
@@ -74,10 +74,14 @@ export const stringBuiltins = {
 };
 
 /**
- * Most text has one unit for each character, and serves as it is.
+ * Most text has one unit for each character, and serves as it is. Among bytes, a character goes with its first.
  * @param {Value} value
  */
 function characters(value) {
+  if (settings.countsBytes && /[^\0-\x7f]/.test(text(value))) {
+    const encoder = new TextEncoder();
+    return [...text(value)].flatMap((each) => Array.from(encoder.encode(each), (_, index) => (index === 0 ? each : "")));
+  }
   return /[\ud800-\udfff]/.test(text(value)) ? [...text(value)] : text(value);
 }
 
@@ -97,9 +101,10 @@ function substring(value, start, end) {
  * @param {number} from
  */
 function position(value, part, from) {
+  if (text(part) === "" && !settings.engine.findsEmptyText) return -1;
   if (from < 0 || from > characters(value).length) return -1;
   const at = text(value).indexOf(text(part), substring(value, 0, from).length);
-  return at < 0 ? -1 : characters(text(value).slice(0, at)).length;
+  return at < 0 ? -1 : integer(characters(text(value).slice(0, at)).length);
 }
 
 /**

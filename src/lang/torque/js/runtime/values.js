@@ -1,6 +1,7 @@
 // Text and numbers, and the way from each to the other.
 
 import { ScriptError } from "./report.js";
+import { settings } from "./settings.js";
 
 /** @typedef {string | number} Value */
 /** @typedef {(...values: Value[]) => Value} Builtin */
@@ -45,7 +46,65 @@ export function truth(value) {
 export function text(value) {
   if (typeof value === "string") return value;
   if (typeof value !== "number") return text(adopt(value));
-  return Number.isInteger(value) && Math.abs(value) < 1e15 ? String(value) : formatGeneral(value);
+  const isShort = Math.abs(value) < (settings.engine.digits ? 1e6 : 1e15);
+  return Number.isInteger(value) && isShort ? String(value) : formatGeneral(value);
+}
+
+/**
+ * An integer, which is held as text if it has more digits than the engine's floats print.
+ * @param {number | bigint} value
+ * @returns {Value}
+ */
+export function integer(value) {
+  const size = Math.abs(Number(value));
+  const isLong = size >= 10 ** (settings.engine.digits ?? Infinity) && (typeof value === "bigint" || size < 1e15);
+  return isLong ? String(value) : Number(value);
+}
+
+/**
+ * What is left of a value once an engine has made text of it.
+ * @param {Value} value
+ */
+export function printed(value) {
+  return typeof value === "number" && Number.isFinite(value) && settings.engine.digits ? Number(text(value)) : value;
+}
+
+/**
+ * An argument or a result.
+ * @param {unknown} given
+ */
+export function passed(given) {
+  return settings.engine.narrow ? printed(adopt(given)) : adopt(given);
+}
+
+/** @param {Value} value */
+export function single(value) {
+  return typeof value === "number" ? Math.fround(value) : value;
+}
+
+/**
+ * Whether a name fits a pattern, in which `*` stands for anything and `?` for one character.
+ * @param {string} name
+ * @param {string} pattern
+ */
+export function fits(name, pattern) {
+  const [letters, wanted] = [[...fold(name)], [...fold(pattern)]];
+  let [at, next, star, tried] = [0, 0, -1, 0];
+  while (at < letters.length) {
+    if (wanted[next] === "*") [star, tried] = [next++, at];
+    else if (wanted[next] === "?" || wanted[next] === letters[at]) [at, next] = [at + 1, next + 1];
+    else if (star >= 0) [at, next] = [++tried, star + 1];
+    else return false;
+  }
+  return wanted.slice(next).every((letter) => letter === "*");
+}
+
+/**
+ * @param {string} left
+ * @param {string} right
+ */
+export function byName(left, right) {
+  return Number(fold(left) > fold(right)) - Number(fold(left) < fold(right));
 }
 
 /**
@@ -96,11 +155,12 @@ function formatGeneral(value) {
   if (Number.isNaN(value)) return "nan";
   if (!Number.isFinite(value)) return value < 0 ? "-inf" : "inf";
   const [exact = "", power] = Math.abs(value).toExponential(100).split("e");
-  const cut = exact.slice(0, 7);
-  const rounded = tiesToEven(cut, exact.slice(7)) ? `${cut}e${power}` : Math.abs(value).toExponential(5);
+  const count = settings.engine.digits ?? 6;
+  const cut = exact.slice(0, count + 1);
+  const rounded = tiesToEven(cut, exact.slice(count + 1)) ? `${cut}e${power}` : Math.abs(value).toExponential(count - 1);
   const [digits, exponent] = /** @type {[number, number]} */ (rounded.split("e").map(Number));
   const sign = value < 0 ? "-" : "";
-  if (exponent >= -4 && exponent < 6) return sign + Number(rounded);
+  if (exponent >= -4 && exponent < count) return sign + Number(rounded);
   return `${sign}${digits}e${exponent < 0 ? "-" : "+"}${String(Math.abs(exponent)).padStart(2, "0")}`;
 }
 

@@ -1,6 +1,6 @@
 // Text as a list of words, fields or records.
 
-import { checkLength, concat, text, whole } from "./values.js";
+import { checkLength, concat, integer, text, whole } from "./values.js";
 
 /** @import { Builtin, Value } from "./values.js" */
 
@@ -58,7 +58,7 @@ function unitBuiltins(unit, separator, padding) {
   };
 
   return {
-    [`get${unit}Count`]: (value = "") => unitsOf(value, separator).length,
+    [`get${unit}Count`]: (value = "") => integer(unitsOf(value, separator).length),
     [`get${unit}`]: (value = "", index = 0) => range(value, index, index),
     [`get${unit}s`]: range,
     [`first${unit}`]: (value = "") => range(value, 0, 0),

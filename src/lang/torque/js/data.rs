@@ -1,0 +1,54 @@
+//! The files that a build takes in for `FileObject` and `findFirstFile`. It may be published, so it takes only what is named.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use crate::lang::torque::ast::{Form, Link};
+use crate::lang::torque::files::{Script, Scripts};
+use crate::lang::torque::{loader, paths, walk};
+use crate::source::{Found, SourceFile};
+
+const READERS: [&str; 5] = ["openForRead", "openForAppend", "fileCopy", "getFileCRC", "export"];
+const FINDERS: [&str; 4] = ["findFirstFile", "findNextFile", "getFileCount", "isFile"];
+
+pub struct DataFile {
+    /// None where the scripts only ask whether it is there, and for a picture or a sound.
+    pub text: Option<String>,
+    pub checksum: i32,
+}
+
+/// By their names: each that a literal text names, or fits as a pattern with some letters in it.
+pub fn named_files(all: Scripts, scripts: &[Script]) -> BTreeMap<String, DataFile> {
+    let (mut called, mut literals) = (FxHashSet::default(), FxHashSet::default());
+    for (script, items) in scripts.iter().filter_map(|script| Some((script, script.items.as_ref().ok()?))) {
+        walk::items(items, &mut |expression| match &expression.form {
+            Form::Text(text) if text.contains(['.', '/']) => literals.extend(paths::resolve(text, &script.name)),
+            Form::Call(name, _) => drop(called.insert(name.text.to_ascii_lowercase())),
+            Form::Access(_, links) => called.extend(links.iter().filter_map(|link| match link {
+                Link::Method(name, _) => Some(name.text.to_ascii_lowercase()),
+                _ => None,
+            })),
+            _ => {}
+        });
+    }
+    let calls = |names: &[&str]| names.iter().any(|name| called.contains(&name.to_ascii_lowercase()));
+    let (reads, mut found) = (calls(&READERS), BTreeMap::new());
+    for name in literals.iter().filter(|_| reads || calls(&FINDERS)) {
+        let fitting: Vec<Found> = match name.contains(['*', '?']) {
+            true if calls(&FINDERS[..3]) && name.contains(char::is_alphanumeric) => {
+                loader::matching(all.tree, name).cloned().collect()
+            }
+            true => Vec::new(),
+            false => all.tree.find(name).into_iter().collect(),
+        };
+        found.extend(fitting.into_iter().map(|Found { name, path }| (name, path)));
+    }
+    let read = |(name, path): (String, std::path::PathBuf)| {
+        let bytes = reads.then(|| all.tree.read(&path).ok()).flatten();
+        let file = bytes.as_ref().map(|bytes| SourceFile::decode(&path, bytes, all.request.encoding, &mut Vec::new()));
+        let text = file.map(|file| file.text().to_string()).filter(|text| !text.contains('\0'));
+        (name, DataFile { text, checksum: bytes.map_or(0, |bytes| crc32fast::hash(&bytes).cast_signed()) })
+    };
+    found.into_iter().map(read).collect()
+}
