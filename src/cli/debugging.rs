@@ -86,7 +86,7 @@ impl Debugging {
     pub fn load(self, repl: bool, remember: bool, warnings: &mut Vec<Diagnostic>) -> Result<Prepared> {
         let mut recipe = self.loading.recipe_to_run(self.running);
         let replay = self.replay.as_deref().map(Session::read).transpose()?;
-        if recipe.paths.is_empty() && recipe.language.is_none() {
+        if recipe.paths.is_empty() && recipe.language.is_none() && recipe.engine.is_none() {
             recipe.language = lang::ALL.first().map(|language| language.name().into());
         }
         let mut route = self.choosing.route();

@@ -71,6 +71,12 @@ impl Console {
             lines.extend(self.what_next(&stop));
             lines.extend((stop.reason == Reason::Ended).then(|| conversations::offer(self)).flatten());
         }
+        if let (Reason::Ended, count @ 1..) = (&stop.reason, self.debugger.game().missed().len()) {
+            lines.push(Line::hint(format!(
+                "Calls of {} gave \"\". `info missed` ranks them.",
+                plural(count, "unknown function")
+            )));
+        }
         lines.extend(traces::end_lines(self));
         lines.extend(self.display_lines(0, listener));
         let failed = matches!(stop.reason, Reason::Failed(_)) || stop.refused.is_some();

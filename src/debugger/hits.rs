@@ -103,6 +103,7 @@ impl Breakpoints {
         }
         let kind = |output: &Output| match output {
             Output::Command { .. } => Some(Catch::Command),
+            Output::Call { .. } if game.called.is_none() => Some(Catch::Call),
             Output::Log { level: Level::Error, .. } => Some(Catch::Error),
             Output::Log { .. } => Some(Catch::Warning),
             _ => None,

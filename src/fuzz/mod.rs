@@ -44,7 +44,16 @@ impl Rig {
 
     /// Inputs that the target accepts, to start from.
     pub fn seeds(&self) -> Vec<Vec<u8>> {
-        let folders = ["tests/formats", "tests/jacquard", "tests/yarnc", "tests/traces", "tests/fuzz/seeds", "demos"];
+        let folders = [
+            "tests/formats",
+            "tests/jacquard",
+            "tests/yarnc",
+            "tests/traces",
+            "tests/dso",
+            "tests/engines",
+            "tests/fuzz/seeds",
+            "demos",
+        ];
         let files = folders.into_iter().flat_map(|folder| files_under(&repository(folder)));
         let files = files.filter(|path| path.to_string_lossy().ends_with(self.target.ending));
         files.map(|path| fs::read(path).unwrap()).collect()

@@ -30,6 +30,9 @@ pub static TARGETS: &[Target] = &[
     Target { name: "npc", ending: ".npc", feed: source },
     Target { name: "entity", ending: ".gcs", feed: source },
     Target { name: "torque", ending: ".cs", feed: source },
+    Target { name: "torque_engines", ending: ".cs", feed: under_engine },
+    Target { name: "dso", ending: ".dso", feed: dso },
+    Target { name: "archive", ending: ".zip", feed: archive },
     Target { name: "logic", ending: ".bin", feed: logic },
     Target { name: "dialogue", ending: ".jqrdd", feed: dialogue },
     Target { name: "sourcemap", ending: ".sourcemap", feed: sourcemap },
@@ -65,16 +68,44 @@ fn tour(recipe: Recipe) -> Result<()> {
 }
 
 fn source(rig: &Rig, data: &[u8]) -> Result<()> {
+    source_under(None, rig, data)
+}
+
+/// The input's length picks the engine.
+fn under_engine(rig: &Rig, data: &[u8]) -> Result<()> {
+    let engines = lang::engines(lang::named("torque").unwrap());
+    source_under(Some(engines[data.len() % engines.len()].engine().into()), rig, data)
+}
+
+fn source_under(engine: Option<String>, rig: &Rig, data: &[u8]) -> Result<()> {
     let path = rig.write(format!("input/game{}", rig.target.ending), data);
     let (language, text) = (lang::of_file(&path).unwrap(), String::from_utf8_lossy(data));
     language.completeness(&text);
     for line in text.lines() {
         language.highlight_line(line).into_iter().for_each(|piece| _ = &line[piece.range]);
     }
-    let project = Project::open(rig.recipe(path))?;
+    let project = Project::open(engine_recipe(engine, rig.recipe(path)))?;
     check_build(&project)?;
-    _ = language.transpile(&project.setup.request, Path::new("game.js"));
+    _ = project.setup.language.transpile(&project.setup.request, Path::new("game.js"));
     Tour::start(project, Startup::default()).map(Tour::everywhere)
+}
+
+/// An engine takes some thousand instructions to start.
+fn engine_recipe(engine: Option<String>, mut recipe: Recipe) -> Recipe {
+    recipe.settings.max_steps = recipe.settings.max_steps.map(|steps| if engine.is_some() { 2 * steps } else { steps });
+    Recipe { engine, ..recipe }
+}
+
+fn dso(rig: &Rig, data: &[u8]) -> Result<()> {
+    let project = Project::open(engine_recipe(Some("tge".into()), rig.recipe(rig.write("input/game.cs.dso", data))))?;
+    for unit in &project.setup.program.units {
+        assert_eq!(verify(unit).err().map(|damage| damage.to_string()), None, "a translation is sound");
+    }
+    Tour::start(project, Startup::default()).map(Tour::everywhere)
+}
+
+fn archive(rig: &Rig, data: &[u8]) -> Result<()> {
+    tour(engine_recipe(Some("blockland".into()), rig.recipe(rig.write("input/game.zip", data))))
 }
 
 /// The program, or one of its tables.

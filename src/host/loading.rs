@@ -9,7 +9,7 @@ use md5::{Digest, Md5};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Game, Halt};
-use crate::bytecode::Unit;
+use crate::bytecode::{Program, Unit};
 use crate::compile::{Loaded, Loading, Origin};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, FileTree, Result, hex};
@@ -79,6 +79,12 @@ impl Game {
         way.find(|&pc| !self.loads.computed.contains(&self.vm.image().unit_at(pc))).unwrap_or(pc)
     }
 
+    pub fn stand_ins_digest(&self) -> Option<String> {
+        let linked = self.language().loader().and(self.vm.image().units.get(self.setup.program.units.len()))?;
+        Some(Program { language: String::new(), units: vec![Unit::clone(&linked.unit)] }.fingerprint())
+    }
+
+    /// They follow the program's own units.
     pub(super) fn link_stand_ins(&mut self) -> Result<()> {
         let Some(loader) = self.language().loader() else { return Ok(()) };
         // With no lines, stepping and the backtrace pass over them.

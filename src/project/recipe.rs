@@ -205,7 +205,9 @@ impl Recipe {
                 found.push(language_of(path)?);
             }
         }
-        let Some(first) = found.first() else {
+        // A game may have all its scripts in archives.
+        let has_engines = || lang::ALL.iter().find(|language| language.loads_code() && self.engine.is_some());
+        let Some(first) = found.first().or_else(has_engines) else {
             let mut within = self.paths.iter().flat_map(|path| files_under(path));
             if let Some(compiled) = within.find(|file| lang::of_foreign_file(file).is_some()) {
                 let error = Error::usage(format!("{} holds no script", self.paths[0].display()));

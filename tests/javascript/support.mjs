@@ -11,6 +11,8 @@ const BINARY = path.resolve(process.env.SCRIPTDBG ?? "target/debug/scriptdbg");
 const SCRATCH = fs.mkdtempSync(path.join(os.tmpdir(), "scriptdbg-"));
 process.on("exit", () => fs.rmSync(SCRATCH, { recursive: true }));
 
+export const ENGINES = ["none", "tribes2", "tge", "blockland", "torque3d"];
+
 /** A mod that starts at main.cs, built into out.js. */
 export class Mod {
   folder = fs.mkdtempSync(path.join(SCRATCH, "mod-"));

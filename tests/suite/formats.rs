@@ -77,10 +77,12 @@ fn frozen_sessions_open_with_their_edits_marks_and_breakpoints() {
     for sample in samples() {
         let commands = ["goto edited", &format!("print {}", sample.total), "info breakpoints"];
         let watch = format!("{} > 99", sample.total);
-        sample
-            .debug(&["--replay", "session.json"], &commands)
-            .prints_in_order(&["\n41\n", &watch, "warning"])
-            .never_prints("another build");
+        let ran =
+            sample.debug(&["--replay", "session.json"], &commands).prints_in_order(&["\n41\n", &watch, "warning"]);
+        // An engine's stand-ins may be improved, and its session is then replayed by its lines.
+        if !sample.folder.text("session.json").contains("stand_ins") {
+            ran.never_prints("another build");
+        }
     }
 }
 

@@ -46,7 +46,7 @@ fn text_cannot_end_a_string_or_a_script_element() {
 fn the_files_that_exec_reaches_are_taken_in() {
     check(
         "exec(\"SUB/used\");",
-        &["});\n\n$.file(\"sub/Used.cs\", () => {\n$.at(1); $f.call(\"used\");\n});\n\n$.run("],
+        &["});\n\n$.file(\"sub/Used.cs\", () => {\n$.at(1); $f.call(\"used\");\n});\n\n$.standIns("],
     );
     check("exec(%any);", &["$.file(\"unused.cs\""]);
 }

@@ -46,6 +46,9 @@ pub struct Session {
     sources: Vec<(PathBuf, String)>,
     /// Tells whether the times still mean the same moments.
     build: String,
+    /// Likewise, for the engine's functions that are written in the language, and so take time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stand_ins: Option<String>,
     loaded: Loaded,
     /// What the script learned of its other files: each request, with a digest of the answer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -1,6 +1,7 @@
 //! Playing a session into a fresh run: by its times on the same build, else by its anchors.
 
 use md5::{Digest, Md5};
+use rustc_hash::FxHashSet;
 
 use super::anchor::{Anchor, Moment};
 use super::save::build_digest;
@@ -9,7 +10,7 @@ use crate::debugger::past::{Interrupted, Travel};
 use crate::debugger::{Breakpoint, Debugger, Listener};
 use crate::host::{Asks, Halt, Input, Need};
 use crate::source::{Error, Result, SourceFile, hex, is_readable};
-use crate::vm::Time;
+use crate::vm::{LoadRequest, Time, Wanted};
 
 /// How far to run in search of something that lay ahead of the position, beyond twice what it took before.
 /// An edit may have made an endless loop there, which the user has not come to.
@@ -82,6 +83,7 @@ impl Debugger {
             source.is_some_and(|source| hex(&source.checksum()) == *checksum)
         };
         session.build == build_digest(setup)
+            && (session.stand_ins.is_none() || session.stand_ins == self.game.stand_ins_digest())
             && session.asked.iter().all(|(request, digest)| self.game.answers_alike(request, digest))
             && match &session.loaded {
                 Loaded::Files(files) => files.iter().all(is_unchanged),
@@ -108,7 +110,13 @@ impl Debugger {
         if self.time() == furthest && (end.blocked || (furthest == position.time && position.anchor == Anchor::Halt)) {
             self.run_quietly(0, listener)?;
         }
-        Ok(reached && self.has_loaded_the_same(&session.loaded, listener)?)
+        // Version 1 has no record of `isFile`.
+        let known: FxHashSet<_> = session.asked.iter().map(|(request, _)| request).collect();
+        let is_new = |request: &LoadRequest| {
+            !matches!(request, LoadRequest::File { wanted: Wanted::Presence, .. }) && !known.contains(request)
+        };
+        let has_read_more = self.game.file_answers().any(|(request, _)| is_new(request));
+        Ok(reached && !has_read_more && self.has_loaded_the_same(&session.loaded, listener)?)
     }
 
     fn has_loaded_the_same(&mut self, loaded: &Loaded, listener: &mut dyn Listener) -> Travel<bool> {

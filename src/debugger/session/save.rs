@@ -60,6 +60,7 @@ impl Debugger {
             },
             sources: Vec::new(),
             build: build_digest(setup),
+            stand_ins: self.game.stand_ins_digest(),
             loaded: Loaded::Files(self.loaded_files().map(|(name, checksum)| (name, hex(&checksum))).collect()),
             asked: self.game.file_answers().map(|(request, digest)| (request.clone(), digest)).collect(),
             traced: self.traced(),

@@ -190,6 +190,12 @@ pub enum Binary {
 }
 
 impl Binary {
+    /// Whether its operands are read as floats, and not as integers or texts.
+    pub fn takes_floats(self) -> bool {
+        use Binary::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, Unequal};
+        self.is_float() || matches!(self, Less | LessOrEqual | Greater | GreaterOrEqual | Equal | Unequal)
+    }
+
     pub fn is_float(self) -> bool {
         matches!(self, Self::Multiply | Self::Divide | Self::Add | Self::Subtract)
     }

@@ -58,10 +58,12 @@ pub fn mount(engine: &Engine, request: &Request, root: &Path, picked: &str) -> F
     let mounts = if engine.mods == Mods::Beside {
         let is_add_ons =
             |folder: &Path| engine.add_ons.as_ref().is_some_and(|name| own_name(folder).eq_ignore_ascii_case(name));
-        // An add-on that stands alone is also where its game would have it.
-        let is_alone =
-            engine.add_ons.is_some() && (is_add_on(root) || real_path(root).ancestors().take(2).any(is_add_ons));
-        named.map(|path| as_mod(path)).chain([at(String::new(), root)]).chain(is_alone.then(|| as_mod(root))).collect()
+        // An add-on that is run without its game is also where that game would have it.
+        let is_alone = is_add_on(&real_path(root)) || is_add_ons(folder_of(&real_path(root)));
+        let packed = request.files.first().and_then(|first| split_at_archive(first.path())).map(|(archive, _)| archive);
+        let alone = packed.or(is_alone.then_some(root)).filter(|_| engine.add_ons.is_some());
+        let mods = named.map(PathBuf::as_path).chain(is_add_ons(root).then_some(root)).map(as_mod);
+        mods.chain([at(String::new(), root)]).chain(alone.map(as_mod)).collect()
     } else {
         let is_inside = |path: &PathBuf| path.is_dir() && real_path(path).starts_with(real_path(root));
         let inner =

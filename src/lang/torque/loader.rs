@@ -6,7 +6,7 @@ use std::rc::Rc;
 use encoding_rs::Encoding;
 use rustc_hash::FxHashSet;
 
-use super::files::{self, Script, Scripts};
+use super::files::{self, Scripts};
 use super::lower::{Lowering, Role};
 use super::runtime::intrinsic::EVAL;
 use super::{Torque, engine, parser, paths, program, runtime, wildcards};
@@ -91,7 +91,7 @@ fn code(scripts: Scripts, name: &str, loading: &Loading, warnings: &mut Vec<Diag
     let (bytes, mut noted) = (scripts.tree.read(&found.path), Vec::new());
     let as_source = |bytes: &Vec<u8>| SourceFile::decode(&found.path, bytes, scripts.request.encoding, &mut Vec::new());
     let checksum = bytes.as_ref().map(|bytes| as_source(bytes).checksum()).unwrap_or_default();
-    let script: Script = scripts.parse(&found, bytes, 0, &mut noted);
+    let script = scripts.parse(&found, bytes, 0, &mut noted);
     script.items.as_ref().map_err(Error::script)?;
     warnings.extend(noted);
     let unit = program::lower(script, None, scripts, warnings);
@@ -112,7 +112,14 @@ fn data(
             if is_there { Datum::Bool(true) } else { Datum::Null }
         }
         (Wanted::Names, _) => {
-            Datum::List(matching(scripts.tree, name).map(|found| found.name.as_str().into()).collect())
+            {
+                let mut names: Vec<_> = matching(scripts.tree, name).map(|found| found.name.as_str()).collect();
+                // Bytecode has its own files, wherever it has been moved.
+                let own =
+                    loading.units.iter().map(|unit| unit.name.as_str()).filter(|_| loading.request.files.is_empty());
+                names.extend(own.filter(|own| wildcards::fits(own, name) && scripts.tree.find(own).is_err()));
+                Datum::List(names.into_iter().map(Datum::from).collect())
+            }
         }
         (_, Ok(Found { path, .. })) => {
             let bytes = scripts.tree.read(&path)?;

@@ -161,7 +161,8 @@ impl Decoder<'_> {
             let rest = self.tables[table].strings.get(offset as usize..).unwrap_or_default();
             let bytes = rest.iter().copied().take_while(|&byte| byte != 0);
             // There `\c0` to `\c6` are each one higher than in a source that we read.
-            let bytes: Vec<_> = bytes.map(|byte| byte - u8::from(self.version == 174 && (2..=8).contains(&byte))).collect();
+            let bytes: Vec<_> =
+                bytes.map(|byte| byte - u8::from(self.version == 174 && (2..=8).contains(&byte))).collect();
             self.encoding.decode_without_bom_handling(&bytes).0.into()
         };
         let text = self.texts.entry((table, offset)).or_insert_with(decode).clone();

@@ -10,6 +10,8 @@ mod outline;
 mod phrase;
 mod statements;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::rc::Rc;
@@ -97,12 +99,8 @@ impl Rebuilt {
         let access = request.access.clone().unwrap_or_else(|| Access::under([folder]));
         let Some(path) = on_disk(folder, &name).filter(|path| access.allows(path)) else { return Ok(()) };
         let differs = || {
-            Diagnostic::warning(format!(
-                "{} was not compiled from {} as that is now",
-                compiled.display(),
-                path.display()
-            ))
-            .help("its statements are rebuilt from its code; name the source to debug that")
+            Diagnostic::warning(format!("not showing {}: it does not match {}", path.display(), compiled.display()))
+                .help("the statements are rebuilt from the code; name the source to debug that instead")
         };
         let source = read_source(&path, request.encoding, &mut Vec::new()).map_err(|_| differs())?;
         let parse = |file| parser::file(file, 0, engine).map_err(|_| differs());

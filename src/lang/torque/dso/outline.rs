@@ -17,7 +17,6 @@ pub struct Outline<'a> {
     pub statements: Vec<u32>,
 }
 
-#[derive(Debug)]
 enum Token {
     /// Its case does not count.
     Word(String),
@@ -54,15 +53,6 @@ impl<'a> Outline<'a> {
             (Token::Text(a), Token::Text(b)) => a == b,
             (Token::Word(a) | Token::Text(a), Token::Word(b) | Token::Text(b)) => a.eq_ignore_ascii_case(b),
         };
-        if std::env::var_os("DSO_DEBUG").is_some()
-            && let Some(at) = self.tokens.iter().zip(&other.tokens).position(|pair| !is_same(pair))
-        {
-            eprintln!(
-                "DIFF {:?}\nDIFF {:?}",
-                &self.tokens[at.saturating_sub(4)..(at + 3).min(self.tokens.len())],
-                &other.tokens[at.saturating_sub(4)..(at + 3).min(other.tokens.len())]
-            );
-        }
         self.tokens.len() == other.tokens.len() && self.tokens.iter().zip(&other.tokens).all(is_same)
     }
 

@@ -67,7 +67,7 @@ impl Phrase {
     }
 
     /// A variable holds the text of a fraction exactly, and the number itself only roughly.
-    pub fn as_text(self) -> Self {
+    pub fn into_text(self) -> Self {
         if self.level == NUMBER && self.text.contains('.') {
             Self::atom(lexer::quote(&self.text), Kind::Plain)
         } else {
@@ -76,7 +76,7 @@ impl Phrase {
     }
 
     /// What is before a `.` or a `[`.
-    pub fn as_head(self) -> Self {
+    pub fn into_head(self) -> Self {
         self.at_level(ATOM)
     }
 
@@ -121,7 +121,7 @@ impl Phrase {
         if self.depth > MAX_NESTING {
             return Err(format!("it nests more than {MAX_NESTING} levels deep"));
         }
-        Ok(self.then(&inner.as_value().text).then(after))
+        Ok(self.then(&inner.into_value().text).then(after))
     }
 
     /// Adds a line to an object's body.
@@ -140,12 +140,12 @@ impl Phrase {
     }
 
     /// With no index after all, the name of an array is only a text.
-    pub fn as_value(self) -> Self {
+    pub fn into_value(self) -> Self {
         if self.kind == Kind::Array { Self::string(&self.text) } else { self }
     }
 
     fn at_level(self, level: u8) -> Self {
-        match self.as_value() {
+        match self.into_value() {
             own if own.level >= level => own,
             own => Self { text: format!("({})", own.text), level: ATOM, depth: own.depth + 1, kind: own.kind },
         }

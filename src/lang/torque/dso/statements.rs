@@ -142,7 +142,8 @@ impl Writer<'_> {
         let is_branch = matches!(self.steps.get(rest.start)?.kind, StepKind::Branch { .. });
         let other = self.targets[rest.start].filter(|&other| is_branch && other > rest.start && other <= rest.end)?;
         let last = other - 1;
-        let is_escape = self.line(last).is_some() && self.escape(last, around).is_ok();
+        // With no lines to go by, only an arm that has nothing else is taken for one.
+        let is_escape = (self.line(last).is_some() || last == rest.start + 1) && self.escape(last, around).is_ok();
         let end = self.targets[last].filter(|end| (other..=rest.end).contains(end));
         match end.filter(|_| matches!(self.steps[last].kind, StepKind::Jump(_)) && !is_escape) {
             Some(end) => Some([last, other, end]),

@@ -85,12 +85,12 @@ impl Machine {
         match instruction.opcode.action {
             Action::Function => self.add_statement(function(instruction)?, next)?,
             Action::Return => {
-                let value = self.text.take().map(|value| value.as_value().text);
+                let value = self.text.take().map(|value| value.into_value().text);
                 self.add_statement(StepKind::Return(value), next)?;
             }
             Action::Discard(from) => self.discard(from, next)?,
             Action::Branch(from, when) => {
-                let test = self.pop(from)?.as_value();
+                let test = self.pop(from)?.into_value();
                 self.heights.push([self.integers.len(), self.floats.len()]);
                 self.add(StepKind::Branch { test, when, target: instruction.number(0) }, next);
             }
@@ -127,7 +127,7 @@ impl Machine {
             Action::Save(from) => {
                 let (target, value) = (self.selection()?, self.pop(from)?);
                 let is_text = from == Register::Text && instruction.opcode.name.starts_with("SAVEVAR");
-                (from, Phrase::assignment(target, "", if is_text { value.as_text() } else { value })?)
+                (from, Phrase::assignment(target, "", if is_text { value.into_text() } else { value })?)
             }
             Action::Literal(to) => match instruction.operands[0] {
                 Operand::Float(number) => (to, Phrase::number(number)),
@@ -146,7 +146,7 @@ impl Machine {
             Action::Join => {
                 let (right, (left, symbol)) = (self.pop(Register::Text)?, self.saved.pop().ok_or(UNBALANCED)?);
                 let joined = match (left.kind, symbol) {
-                    (_, ",") => left.as_value().then(", ").and(right, "")?.of_kind(Kind::Plain),
+                    (_, ",") => left.into_value().then(", ").and(right, "")?.of_kind(Kind::Plain),
                     (Kind::Array, "@") => left.then("[").of_kind(Kind::Element).and(right, "]")?,
                     _ => Phrase::binary(left, symbol, right)?,
                 };
@@ -166,11 +166,14 @@ impl Machine {
             Action::SelectElement => Some(self.pop(Register::Text)?)
                 .filter(|name| name.kind == Kind::Element)
                 .ok_or("it has an array with no name")?,
-            Action::SelectObject => self.pop(Register::Text)?.as_head().then(".").of_kind(Kind::Plain),
+            Action::SelectObject => self.pop(Register::Text)?.into_head().then(".").of_kind(Kind::Plain),
             Action::SelectNewObject => Phrase::atom(String::new(), Kind::Slot),
             Action::SelectField => self.selection()?.then(&phrase::name(instruction.text(0))?),
             Action::IndexField => self.selection()?.then("[").and(self.pop(Register::Text)?, "]")?,
-            Action::Frame => return Ok(self.frames.push(Vec::new())),
+            Action::Frame => {
+                self.frames.push(Vec::new());
+                return Ok(());
+            }
             Action::Argument => {
                 let value = self.pop(Register::Text)?;
                 return self.frames.last_mut().map(|frame| frame.push(value)).ok_or(UNBALANCED.into());
@@ -218,7 +221,7 @@ impl Machine {
     }
 
     fn discard(&mut self, from: Register, next: u32) -> Result<(), Damage> {
-        let value = self.pop(from)?.as_value();
+        let value = self.pop(from)?.into_value();
         match value.kind {
             Kind::Slot => self.add_to_object(value),
             Kind::Effect => self.add_statement(StepKind::Effect(value.text), next),
@@ -323,7 +326,7 @@ fn call(instruction: &Instruction, arguments: Vec<Phrase>) -> Result<Phrase, Dam
     let (mut arguments, name) = (arguments.into_iter(), phrase::name(instruction.text(0))?);
     let callee = match instruction.number(2) {
         0 => Phrase::atom(function_name(instruction)?, Kind::Effect),
-        1 => arguments.next().ok_or(UNBALANCED)?.as_head().then(".").then(&name).of_kind(Kind::Effect),
+        1 => arguments.next().ok_or(UNBALANCED)?.into_head().then(".").then(&name).of_kind(Kind::Effect),
         _ => Phrase::atom(format!("Parent::{name}"), Kind::Effect),
     };
     callee.then("(").and_list(arguments, ")")

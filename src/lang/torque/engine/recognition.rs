@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::lang::torque::dso;
-use crate::source::{in_any_case, on_disk, real_path};
+use crate::source::{FileTree, Mount, in_any_case, is_archive, on_disk, real_path};
 
 /// An engine's name, and the sign of it. A file that the user `named` says more than what lies in the root.
 pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String)> {
@@ -32,10 +32,15 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     let is_add_ons = |folder: &Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("Add-Ons"));
     let blockland = (has_folder("Add-Ons") || real_path(root).ancestors().take(2).any(is_add_ons))
         .then(|| "the folder Add-Ons".into())
-        .or_else(|| is_add_on(root).then(|| "description.txt beside server.cs".into()))
+        .or_else(|| {
+            (is_add_on(root) || named.iter().any(|path| is_add_on(path)))
+                .then(|| "description.txt beside server.cs".into())
+        })
         .or_else(|| compiled_by("blockland"));
     // One such file among the loose scripts of other engines does not make a game of them.
-    let count = |ending| near.iter().filter(|path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))).count();
+    let count = |ending| {
+        near.iter().filter(|path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))).count()
+    };
     let is_game = named.iter().any(|path| path.is_dir()) || count("tscript") >= count("cs");
     let torque3d = called("main.tscript").map(shown).or_else(|| ending_in("tscript", &near).filter(|_| is_game));
     let tge = (on_disk(root, "main.cs").is_some() && has_folder("common"))
@@ -45,9 +50,10 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     signs.into_iter().find_map(|(engine, sign)| Some((engine, sign?)))
 }
 
-/// Whether a folder is one of Blockland's add-ons.
-pub fn is_add_on(folder: &Path) -> bool {
-    ["description.txt", "server.cs"].iter().all(|name| on_disk(folder, name).is_some())
+/// Whether a folder or an archive is one of Blockland's add-ons.
+pub fn is_add_on(path: &Path) -> bool {
+    let tree = FileTree::new(vec![Mount { at: String::new(), path: path.into(), is_overlay: false }], None);
+    (path.is_dir() || is_archive(path)) && ["description.txt", "server.cs"].iter().all(|name| tree.find(name).is_ok())
 }
 
 fn by_version(path: &Path) -> Option<(&'static str, String)> {

@@ -11,9 +11,9 @@ impl Emitter<'_> {
         // The runtime itself rounds what is passed, and what goes into a field.
         let rounding = match operator {
             _ if !self.engine.narrow => None,
-            Some(operator) => operator.is_float().then_some("$.single("),
-            None if value.is_float() => Some("$.single("),
-            None => value.may_be_precise().then_some("$.printed("),
+            Some(operator) => operator.is_float().then_some("$.single"),
+            None if value.is_float() => Some("$.single"),
+            None => value.may_be_precise().then_some("$.printed"),
         };
         self.in_order(&parts, operator.is_some(), |emitter, operands| {
             let Some((value, rest)) = operands.split_first() else { return };
@@ -31,17 +31,13 @@ impl Emitter<'_> {
                     field(emitter, "$.prop(", object);
                     emitter.code.push(")");
                 } else {
-                    emitter.read_variable(&target.name, indices);
+                    emitter.within(rounding, |emitter| emitter.read_variable(&target.name, indices));
                 }
                 emitter.code.push(", ");
-                emitter.operand(value, true);
+                emitter.operand_of(*operator, value, parts[0]);
                 emitter.code.push(")");
             };
-            let stored = |emitter: &mut Self| {
-                emitter.code.push(rounding.unwrap_or(""));
-                new_value(emitter);
-                emitter.code.push(if rounding.is_some() { ")" } else { "" });
-            };
+            let stored = |emitter: &mut Self| emitter.within(rounding, new_value);
             let Some(object) = object.first() else { return emitter.write_variable(&target.name, indices, stored) };
             field(emitter, "$.setProp(", object);
             emitter.code.push(", ");

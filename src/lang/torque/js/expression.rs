@@ -76,6 +76,19 @@ impl Emitter<'_> {
         }
     }
 
+    /// Of a numeric operator. `tree` is what it stands for, which an engine reads as a 32-bit float if it is a variable.
+    pub fn operand_of(&mut self, operator: Binary, operand: &Operand, tree: &Expression) {
+        let is_narrow = self.engine.narrow && operator.takes_floats() && matches!(tree.form, Form::Variable(_));
+        self.within(is_narrow.then_some("$.single"), |emitter| emitter.operand(operand, true));
+    }
+
+    /// Passes what is written through a function, if one is given.
+    pub fn within(&mut self, function: Option<&str>, write: impl FnOnce(&mut Self)) {
+        function.iter().for_each(|function| self.code.push(&format!("{function}(")));
+        write(self);
+        function.iter().for_each(|_| self.code.push(")"));
+    }
+
     /// Each after a comma.
     pub fn further(&mut self, operands: &[Operand]) {
         for operand in operands {
@@ -86,12 +99,7 @@ impl Emitter<'_> {
 
     /// Passes a value through a function, unless it is sure to be a whole number already.
     fn converted(&mut self, function: &str, value: &Expression) {
-        if is_whole(value) {
-            return self.operand(&Operand::Tree(value), true);
-        }
-        self.code.push(&format!("{function}("));
-        self.operand(&Operand::Tree(value), true);
-        self.code.push(")");
+        self.within((!is_whole(value)).then_some(function), |emitter| emitter.operand(&Operand::Tree(value), true));
     }
 
     fn unary(&mut self, operator: Unary, operand: &Expression) {
@@ -121,18 +129,18 @@ impl Emitter<'_> {
         if rest.len() > MOST_NESTED_LINKS {
             self.code.push("$.fromLast([");
             for (operator, operand) in rest.iter().rev() {
-                self.operand(&Operand::Tree(operand), true);
+                self.operand_of(*operator, &Operand::Tree(operand), operand);
                 self.code.push(&format!(", {}, ", function_of(*operator)));
             }
-            self.operand(&Operand::Tree(first), true);
+            self.operand_of(rest[0].0, &Operand::Tree(first), first);
             return self.code.push("])");
         }
         let parts: Vec<_> = rest.iter().rev().map(|(_, operand)| operand).chain([first]).collect();
         self.in_order(&parts, false, |emitter, operands| {
             rest.iter().rev().for_each(|(operator, _)| emitter.code.push(&format!("{}(", function_of(*operator))));
-            for (index, operand) in operands.iter().rev().enumerate() {
+            for (index, (operand, tree)) in operands.iter().zip(&parts).rev().enumerate() {
                 emitter.code.push(if index == 0 { "" } else { ", " });
-                emitter.operand(operand, true);
+                emitter.operand_of(rest[index.saturating_sub(1)].0, operand, tree);
                 emitter.code.push(if index == 0 { "" } else { ")" });
             }
         });

@@ -183,12 +183,18 @@ impl Emitter<'_> {
                 emitter.scope.start_statement();
                 emitter.code.push(if index == 0 { "" } else { " || " });
                 emitter.code.push(if is_numeric { "$.eq(" } else { "$.streq(" });
+                let (own, other) = ((&repeated, subject), (&Operand::Tree(label), label));
                 let label_first = is_numeric && label.literal_number().is_none();
-                let label = Operand::Tree(label);
-                let (first, second) = if label_first { (&label, &repeated) } else { (&repeated, &label) };
-                emitter.operand(first, is_numeric);
-                emitter.code.push(", ");
-                emitter.operand(second, is_numeric);
+                for (position, (operand, tree)) in
+                    if label_first { [other, own] } else { [own, other] }.into_iter().enumerate()
+                {
+                    emitter.code.push(if position == 0 { "" } else { ", " });
+                    if is_numeric {
+                        emitter.operand_of(Binary::Equal, operand, tree)
+                    } else {
+                        emitter.operand(operand, false)
+                    }
+                }
                 emitter.code.push(")");
             }
         });

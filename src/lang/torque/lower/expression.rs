@@ -99,7 +99,8 @@ impl Lowering<'_> {
 
     /// A right operand, which must keep its value while the left one is evaluated.
     pub(super) fn right_operand(&mut self, operator: Binary, operand: &Expression, left_is_inert: bool) -> Arg {
-        let value = self.number(operand);
+        let value = self.operand(operator, operand);
+        let value = self.builder.coerce(value, Type::FLOAT);
         match means(operator, value) {
             Some(Means::Intrinsic(_)) => self.builder.push(value),
             _ if left_is_inert => value,
@@ -136,12 +137,22 @@ impl Lowering<'_> {
         expression.literal_number().map_or_else(|| self.value(expression), float)
     }
 
+    /// An engine reads a variable as a 32-bit float, even one that was given an integer or a text.
+    fn operand(&mut self, operator: Binary, expression: &Expression) -> Arg {
+        let value = self.loose_number(expression);
+        self.rounded(
+            SINGLE,
+            value,
+            self.engine.narrow && operator.takes_floats() && matches!(expression.form, Form::Variable(_)),
+        )
+    }
+
     fn numeric(&mut self, first: &Expression, rest: &[(Binary, &Expression)]) -> Arg {
         let inert = [first].into_iter().chain(rest.iter().map(|link| link.1)).take_while(|each| is_inert(each)).count();
         let rights = rest.iter().enumerate().rev();
         let rights: Vec<_> =
             rights.map(|(at, &(operator, operand))| self.right_operand(operator, operand, at < inert)).collect();
-        let mut left = self.loose_number(first);
+        let mut left = self.operand(rest.first().map_or(Binary::BitOr, |link| link.0), first);
         for (&(operator, operand), right) in rest.iter().zip(rights.into_iter().rev()) {
             self.at(first.span.to(operand.span));
             left = self.apply(operator, left, right);

@@ -4,7 +4,7 @@ use super::variable::Target;
 use super::{Loop, Lowering, Role, float};
 use crate::bytecode::{Arg, Opcode, Scalar, Shape, Test, Type};
 use crate::compile::Label;
-use crate::lang::torque::ast::{Binary, Expression, For, Foreach, Statement, StatementKind, Switch};
+use crate::lang::torque::ast::{Binary, Expression, For, Foreach, Form, Statement, StatementKind, Switch};
 use crate::lang::torque::runtime::intrinsic::{MEMBER, SET_TO_WALK, WORDS};
 use crate::source::{Problem, Span};
 
@@ -51,8 +51,16 @@ impl Lowering<'_> {
     }
 
     fn effect(&mut self, expression: &Expression) {
+        // A call that stands alone is passed over whole, since the game must see that its result is unused.
+        let is_quiet = self.is_quiet.take_if(|_| matches!(expression.form, Form::Call(..) | Form::Access(..)));
+        let skipped = self.builder.label();
+        is_quiet.into_iter().for_each(|is_quiet| self.jump_unseen(is_quiet, true, skipped));
         let value = self.value(expression);
         self.builder.discard(value);
+        if is_quiet.is_some() {
+            self.builder.bind(skipped);
+            self.is_quiet = is_quiet;
+        }
     }
 
     fn branches(&mut self, branches: &[(Expression, Vec<Statement>)], otherwise: &[Statement]) {

@@ -58,10 +58,11 @@ impl Lowering<'_> {
         let target = known.unwrap_or_else(|| self.late_target(assignment, &mut kept));
         self.at(span);
         if let Some(operator) = assignment.operator {
+            let is_narrow = self.engine.narrow && operator.is_float() && assignment.object.is_none();
             let old = self.read(&target);
+            let old = self.rounded(SINGLE, old, is_narrow);
             value = self.apply(operator, old, value);
-            value =
-                self.rounded(SINGLE, value, self.engine.narrow && operator.is_float() && assignment.object.is_none());
+            value = self.rounded(SINGLE, value, is_narrow);
         }
         self.spare.extend(kept);
         self.write(&target, value)

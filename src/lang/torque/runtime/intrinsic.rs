@@ -12,7 +12,7 @@ pub const SHIFT_RIGHT: &str = "(>>)";
 pub const COMPLEMENT: &str = "(~)";
 /// `number`, cut to a whole one.
 pub const WHOLE: &str = "(whole)";
-/// `value`, as a 32-bit float if it is a number.
+/// `value`, as a 32-bit float.
 pub const SINGLE: &str = "(single)";
 /// `value`, with only the digits that its text has.
 pub const PRINTED: &str = "(printed)";

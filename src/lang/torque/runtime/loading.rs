@@ -78,8 +78,8 @@ fn first_run(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
     let is_new = change(vm, |world| &mut world.entered, |entered| entered.insert(id));
     // Code is never freed, and a script can compute texts without end.
     let routine = vm.image().routine(id);
-    if is_new && routine.kind == RoutineKind::Inline {
-        let unit = &vm.image().units[routine.unit as usize].unit;
+    let unit = &vm.image().units[routine.unit as usize].unit;
+    if is_new && (routine.kind == RoutineKind::Inline || disk::written(vm, &unit.name).is_some()) {
         let texts: usize = unit.strings.iter().map(String::len).sum();
         vm.charge((UNIT_BYTES + 4 * texts + BYTES_PER_BYTE * unit.code.len()) as isize);
     }

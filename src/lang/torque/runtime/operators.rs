@@ -27,7 +27,10 @@ pub const BUILTINS: &[Builtin] = &[
         let value = vm.number(given[0]);
         number(if value.abs() >= 1.0 { value.trunc() } else { 0.0 })
     }),
-    Builtin::new(SINGLE, 1, |_, given| Ok(single(given[0]).into())).with_shortcut(|_, given| Some(single(given[0]))),
+    Builtin::new(SINGLE, 1, |vm, given| Ok(single(vm.number(given[0])).into())).with_shortcut(|_, given| {
+        // An id stays one.
+        Some(given[0]).filter(|id| id.is_int()).or(given[0].is_float().then(|| single(given[0].as_float())))
+    }),
     Builtin::new(PRINTED, 1, |vm, given| Ok(printed(vm, given[0]).into())).with_shortcut(|_, given| {
         let is_short = |number: f64| number.fract() == 0.0 && number.abs() < 1e6;
         Some(given[0]).filter(|value| !value.is_float() || is_short(value.as_float()))
@@ -37,8 +40,8 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new(OTHER_TEXT, 2, |vm, given| number(!is_same(vm, given))),
 ];
 
-fn single(value: Value) -> Value {
-    if value.is_float() { Value::float((value.as_float() as f32).into()) } else { value }
+fn single(number: f64) -> Value {
+    Value::float((number as f32).into())
 }
 
 /// A number without its fraction, wrapped to the engine's width.

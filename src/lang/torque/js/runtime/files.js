@@ -59,7 +59,9 @@ export const fileBuiltins = {
     const isWritten = disk.get(fold(name))?.isWritten;
     const file = isWritten ? undefined : (files.get(name) ?? foldedFiles.get(fold(name)));
     if (file) return runScript(file, settings.engine.quietExec && truth(isQuiet));
-    const why = isWritten ? "a script wrote it, and JavaScript compiles nothing" : "there is no such file in this build";
+    const why = isWritten
+      ? "a script wrote it, and JavaScript compiles nothing"
+      : "there is no such file in this build";
     warn(`cannot exec \`${text(path)}\`: ${resolvePath(path) === undefined ? "it lies outside the script root" : why}`);
     return 0;
   },

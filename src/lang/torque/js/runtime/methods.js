@@ -55,7 +55,10 @@ export function methodCall(reference, method, values) {
   // The host file knows the game better than a stand-in does.
   if (found) return askHost([...names, method], given) ?? new Call(found, given);
   const label = `${object.className} ${object.name || object.id}`;
-  return askHost([...names, method], given) ?? miss(`${object.className}::${text(method)}`, `unknown method \`${text(method)}\` of ${label}`);
+  return (
+    askHost([...names, method], given) ??
+    miss(`${object.className}::${text(method)}`, `unknown method \`${text(method)}\` of ${label}`)
+  );
 }
 
 /**

@@ -125,7 +125,9 @@ export function findObject(reference) {
   const { idTails } = settings.engine;
   if (typeof reference === "number") return objectsById.get(idTails ? Math.trunc(reference) : reference);
   const [first = "", ...steps] = fold(reference).split("/");
-  let found = (idTails ? /^\d/ : /^\d+$/).test(first) ? objectsById.get(parseInt(first, 10)) : objectsByName.get(first)?.at(-1);
+  let found = (idTails ? /^\d/ : /^\d+$/).test(first)
+    ? objectsById.get(parseInt(first, 10))
+    : objectsByName.get(first)?.at(-1);
   for (const step of steps) {
     found = found?.members.find((member) => fold(member.name) === step);
   }

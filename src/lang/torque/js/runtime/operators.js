@@ -15,11 +15,26 @@ export const operators = {
     if (settings.engine.integers !== "unsigned") return remainder(left, right);
     return ((number(left) | 0) % (number(right) | 0)) | 0;
   },
-  bitand: bitwise((left, right) => left & right, (left, right) => left & right),
-  bitor: bitwise((left, right) => left | right, (left, right) => left | right),
-  bitxor: bitwise((left, right) => left ^ right, (left, right) => left ^ right),
-  shl: bitwise((left, right) => left << right, (left, right) => left << (right & 63n)),
-  shr: bitwise((left, right) => left >>> right, (left, right) => left >> (right & 63n)),
+  bitand: bitwise(
+    (left, right) => left & right,
+    (left, right) => left & right,
+  ),
+  bitor: bitwise(
+    (left, right) => left | right,
+    (left, right) => left | right,
+  ),
+  bitxor: bitwise(
+    (left, right) => left ^ right,
+    (left, right) => left ^ right,
+  ),
+  shl: bitwise(
+    (left, right) => left << right,
+    (left, right) => left << (right & 63n),
+  ),
+  shr: bitwise(
+    (left, right) => left >>> right,
+    (left, right) => left >> (right & 63n),
+  ),
   lt: (left, right) => Number(number(left) < number(right)),
   le: (left, right) => Number(number(left) <= number(right)),
   gt: (left, right) => Number(number(left) > number(right)),
@@ -33,8 +48,14 @@ export const operators = {
   bitnot: (operand) => complement(operand, 0),
 };
 
-const remainder = bitwise((left, right) => (left >>> 0) % (right >>> 0), (left, right) => (right === 0n ? 0n : left % right));
-const complement = bitwise((operand) => ~operand, (operand) => ~operand);
+const remainder = bitwise(
+  (left, right) => (left >>> 0) % (right >>> 0),
+  (left, right) => (right === 0n ? 0n : left % right),
+);
+const complement = bitwise(
+  (operand) => ~operand,
+  (operand) => ~operand,
+);
 
 /**
  * JavaScript's own bit operators drop fractions and wrap just as 32-bit engines do.

@@ -25,4 +25,10 @@
  * @property {Record<string, string[]>} classes
  */
 
-export const settings = { seed: 0, untilMs: 0, parentChain: false, countsBytes: false, engine: /** @type {Engine} */ ({}) };
+export const settings = {
+  seed: 0,
+  untilMs: 0,
+  parentChain: false,
+  countsBytes: false,
+  engine: /** @type {Engine} */ ({}),
+};

@@ -40,7 +40,10 @@ export const stringBuiltins = {
     return at < 0 ? "" : text(value).slice(at);
   },
   getSubStr(value = "", from = 0, count = Infinity) {
-    const [start, length] = [whole(from), whole(count) === -1 && settings.engine.restAtMinusOne ? Infinity : whole(count)];
+    const [start, length] = [
+      whole(from),
+      whole(count) === -1 && settings.engine.restAtMinusOne ? Infinity : whole(count),
+    ];
     return start < 0 || length < 0 ? "" : substring(value, start, start + length);
   },
   strreplace(value = "", old = "", replacement = "") {
@@ -80,7 +83,9 @@ export const stringBuiltins = {
 function characters(value) {
   if (settings.countsBytes && /[^\0-\x7f]/.test(text(value))) {
     const encoder = new TextEncoder();
-    return [...text(value)].flatMap((each) => Array.from(encoder.encode(each), (_, index) => (index === 0 ? each : "")));
+    return [...text(value)].flatMap((each) =>
+      Array.from(encoder.encode(each), (_, index) => (index === 0 ? each : "")),
+    );
   }
   return /[\ud800-\udfff]/.test(text(value)) ? [...text(value)] : text(value);
 }

@@ -79,7 +79,7 @@ export function passed(given) {
 
 /** @param {Value} value */
 export function single(value) {
-  return typeof value === "number" ? Math.fround(value) : value;
+  return Math.fround(number(value));
 }
 
 /**
@@ -157,7 +157,9 @@ function formatGeneral(value) {
   const [exact = "", power] = Math.abs(value).toExponential(100).split("e");
   const count = settings.engine.digits ?? 6;
   const cut = exact.slice(0, count + 1);
-  const rounded = tiesToEven(cut, exact.slice(count + 1)) ? `${cut}e${power}` : Math.abs(value).toExponential(count - 1);
+  const rounded = tiesToEven(cut, exact.slice(count + 1))
+    ? `${cut}e${power}`
+    : Math.abs(value).toExponential(count - 1);
   const [digits, exponent] = /** @type {[number, number]} */ (rounded.split("e").map(Number));
   const sign = value < 0 ? "-" : "";
   if (exponent >= -4 && exponent < count) return sign + Number(rounded);

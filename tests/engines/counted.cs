@@ -1,0 +1,3 @@
+$runs++;
+function count() { $calls++; }
+count();

@@ -1,0 +1,3 @@
+#![no_main]
+
+scriptdbg_fuzz::target!();
