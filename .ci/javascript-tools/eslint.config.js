@@ -18,7 +18,7 @@ export default [
   },
   {
     files: ["runtime/*.js"],
-    languageOptions: { ecmaVersion: 2022, globals: { console: "readonly" } },
+    languageOptions: { ecmaVersion: 2022, globals: { console: "readonly", TextEncoder: "readonly" } },
   },
   {
     // The one file that may ask whether it runs under node.

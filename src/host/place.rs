@@ -92,8 +92,10 @@ impl Game {
 
     /// A runtime error, over the source that is about to run.
     pub fn diagnostic(&self, fault: &Fault) -> Diagnostic {
-        let (pc, mut message) = (self.vm.pc(), fault.message().to_string());
-        if let Some(origin) = Some(self.written_origin(pc)).filter(|&origin| origin != pc) {
+        let (origin, mut message) = (self.written_origin(self.vm.pc()), fault.message().to_string());
+        // A stand-in has no source, so its caller is at fault.
+        let pc = Some(self.vm.pc()).filter(|&pc| self.place_near(pc).is_some()).unwrap_or(origin);
+        if origin != pc {
             message += &format!(", in code reached from {}", self.place_text(origin));
         }
         Diagnostic { help: fault.advice().map(String::from), ..self.diagnostic_at(pc, &message) }

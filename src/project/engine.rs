@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Recipe;
 use crate::compile::{Language, NO_ENGINE, Request};
 use crate::lang;
-use crate::source::{Diagnostic, Error, Result, is_archive};
+use crate::source::{Diagnostic, Error, Result};
 
 /// The language under the engine that the user named, or else the one that the files are recognised as.
 pub(super) fn choose(
@@ -24,11 +24,7 @@ pub(super) fn choose(
             |(_, option)| Error::usage(format!("{option} does not go with {}", language.name())).help("leave it out");
         return given.into_iter().find(|(is_given, _)| *is_given).map(refusal).map_or(Ok(language), Err);
     };
-    if let Some(wrong) = recipe.mods.iter().find(|path| !(path.is_dir() || (path.is_file() && is_archive(path)))) {
-        let error = Error::usage(format!("there is no folder or archive {}", wrong.display()));
-        return Err(error.help("--mods takes their paths, as in `--mods GameData/Classic,GameData/base`"));
-    }
-    let root = recipe.source_root.as_deref().or(recipe.paths.first().map(|first| Recipe::folder_for(first)));
+    let root = recipe.root();
     let recognised = || {
         let named = [&recipe.paths[..], &recipe.mods].concat();
         let (name, sign) = loader.recognise(&named, root.map(|root| Path::new(".").join(root))?.as_path())?;

@@ -45,7 +45,8 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn open(recipe: Recipe) -> Result<Self> {
+    pub fn open(mut recipe: Recipe) -> Result<Self> {
+        recipe.find_mods()?;
         let first = recipe.paths.first().cloned().unwrap_or_default();
         // A pipe can be read only once, so it is read before anyone knows what it holds.
         let piped = (first.exists() && !first.is_file() && !first.is_dir()).then(|| read_bytes(&first)).transpose()?;
@@ -60,8 +61,12 @@ impl Project {
                 Error::usage("`--locale all` is only for `check`").help("name one language, as in `--locale de`")
             );
         }
-        // A language that loads its own toolchain's bytecode as it runs also takes that among sources.
-        let runs_alone = || is_bytecode(&first) && (recipe.paths.len() == 1 || crate::lang::of_file(&first).is_none());
+        // A language that loads its own toolchain's bytecode as it runs also takes that as a source.
+        let runs_alone = || {
+            is_bytecode(&first)
+                && ((recipe.paths.len() == 1 && recipe.purpose != Purpose::Build)
+                    || crate::lang::of_file(&first).is_none())
+        };
         if piped.as_ref().map_or_else(runs_alone, |bytes| bytes.starts_with(Program::MAGIC)) {
             let bytes = piped.map_or_else(|| read_bytes(&first), Ok)?;
             let (language, build, missing) = compiled::load(&first, bytes, &recipe, &mut request, &mut warnings)?;
@@ -175,8 +180,7 @@ impl Project {
         mut warnings: Vec<Diagnostic>,
     ) -> Self {
         warnings.extend(build.warnings);
-        let first = recipe.paths.first().map(|first| Recipe::folder_for(first));
-        let root = request.root.as_deref().or(first).unwrap_or(Path::new("")).into();
+        let root = request.root.as_deref().or(recipe.root()).unwrap_or(Path::new("")).into();
         let (program, debug) = (Rc::new(build.program), build.debug.into_iter().map(Rc::new).collect());
         let setup = Setup { language, program, debug, request, root, host, opening, settings: recipe.settings.clone() };
         Self { recipe, setup, warnings, missing: Vec::new(), bytecode: None, playtest: None }

@@ -158,6 +158,25 @@ impl Recipe {
         if path.is_dir() { path } else { folder_of(split_at_archive(path).map_or(path, |(archive, _)| archive)) }
     }
 
+    /// None if it names no file.
+    pub(super) fn root(&self) -> Option<&Path> {
+        self.source_root.as_deref().or(self.paths.first().map(|first| Self::folder_for(first)))
+    }
+
+    /// A mod may be named from the game's folder too.
+    pub(super) fn find_mods(&mut self) -> Result<()> {
+        let (root, is_mod) =
+            (self.root().map(PathBuf::from), |path: &PathBuf| path.is_dir() || (path.is_file() && is_archive(path)));
+        for path in &mut self.mods {
+            // A session's paths have been held to what it may read.
+            let within = root.as_ref().filter(|_| self.access.is_none()).map(|root| root.join(&path));
+            let missing = || Error::usage(format!("there is no folder or archive {}", path.display()));
+            let help = "--mods takes their paths, from here or from the game's folder";
+            *path = [path.clone()].into_iter().chain(within).find(is_mod).ok_or_else(|| missing().help(help))?;
+        }
+        Ok(())
+    }
+
     pub fn dialogue_beside(logic: &Path) -> PathBuf {
         logic.with_extension(DIALOGUE)
     }

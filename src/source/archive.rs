@@ -1,16 +1,18 @@
 //! Zip archives, whose entries go by paths such as `Add-Ons/Wand.zip/server.cs`.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
 use super::disk::reason;
-use super::{Error, Result};
+use super::{Error, Result, real_path};
 
 const MAX_ENTRIES: usize = 100_000;
 const MAX_ENTRY_BYTES: u64 = 64 << 20;
@@ -32,6 +34,19 @@ pub struct Archives {
 pub fn split_at_archive(path: &Path) -> Option<(&Path, String)> {
     let archive = path.ancestors().skip(1).find(|start| start.is_file()).filter(|file| is_archive(file))?;
     Some((archive, path.strip_prefix(archive).ok()?.to_string_lossy().replace('\\', "/")))
+}
+
+/// The latest archive stays open while it is unchanged, since reading its directory for each entry would be quadratic.
+pub fn read_entry(archive: &Path, entry: &str) -> Result<Vec<u8>> {
+    type Stamp = (PathBuf, u64, Option<SystemTime>);
+    thread_local!(static LATEST: RefCell<(Option<Stamp>, Archives)> = RefCell::default());
+    let stamp = archive.metadata().ok().map(|file| (real_path(archive), file.len(), file.modified().ok()));
+    LATEST.with_borrow_mut(|latest| {
+        if latest.0 != stamp {
+            *latest = (stamp, Archives::default());
+        }
+        latest.1.read(archive, entry)
+    })
 }
 
 pub fn is_archive(path: &Path) -> bool {
@@ -107,10 +122,11 @@ fn list(zip: &mut ZipArchive<BufReader<File>>) -> Result<Entries, String> {
     Ok(entries)
 }
 
-/// None for a folder, and for a name that would lead out of the archive.
+/// None for a folder, for what macOS adds, and for a name that would lead out of the archive.
 fn safe_name(name: &str) -> Option<String> {
     let parts: Vec<_> = name.split(['/', '\\']).filter(|part| *part != ".").collect();
-    let is_plain = |part: &&str| !["", ".."].contains(part) && !part.contains(':');
+    let is_plain =
+        |part: &&str| !["", "..", "__MACOSX"].contains(part) && !part.starts_with("._") && !part.contains(':');
     (!parts.is_empty() && parts.iter().all(is_plain)).then(|| parts.join("/"))
 }
 

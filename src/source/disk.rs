@@ -9,7 +9,7 @@ use std::rc::Rc;
 use encoding_rs::Encoding;
 use rustc_hash::FxHashSet;
 
-use super::archive::{Archives, split_at_archive};
+use super::archive::{read_entry, split_at_archive};
 use super::{Diagnostic, Error, Result, SourceFile, folder_of, real_path, tidy};
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -22,7 +22,7 @@ pub fn is_readable(path: &Path) -> bool {
 /// The whole of a regular file, a pipe or an archive's entry.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     if let Some((archive, entry)) = split_at_archive(path) {
-        return Archives::default().read(archive, &entry);
+        return read_entry(archive, &entry);
     }
     let refuse = |why: String| Error::usage(format!("cannot read {}: {why}", path.display()));
     let too_large = || refuse(format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20));

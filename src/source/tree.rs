@@ -6,10 +6,11 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::archive::{Archives, is_archive, split_at_archive};
+use super::archive::{Archives, Entries, split_at_archive};
 use super::{Access, Diagnostic, Result, files_under, read_bytes, real_path, relative_to, tidy};
 
 /// A folder or an archive, and where its files appear.
@@ -157,8 +158,9 @@ impl FileTree {
                 if mount.path.is_file() {
                     self.add_entries(&mount.path, &mount.at, &mut index);
                 } else if mount.is_overlay {
-                    let archives = mount.files().filter(|found| has_ending(&found.path, "vl2"));
-                    archives.for_each(|archive| self.add_entries(&archive.path, &mount.at, &mut index));
+                    let mut archives: Vec<_> = mount.files().filter(|found| has_ending(&found.path, "vl2")).collect();
+                    archives.sort_by_cached_key(|archive| archive.name.to_ascii_lowercase());
+                    archives.iter().for_each(|archive| self.add_entries(&archive.path, &mount.at, &mut index));
                 }
             }
             index
@@ -173,7 +175,7 @@ impl FileTree {
         }
     }
 
-    fn entries(&self, archive: &Path) -> Option<std::rc::Rc<super::archive::Entries>> {
+    fn entries(&self, archive: &Path) -> Option<Rc<Entries>> {
         let entries = self.archives.borrow_mut().entries(archive);
         if let Err(error) = &entries
             && self.ignored.borrow_mut().insert(archive.into())
@@ -207,7 +209,7 @@ impl Mount {
 }
 
 fn has_ending(path: &Path, ending: &str) -> bool {
-    is_archive(path) && path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
 /// The file with a name below a folder.

@@ -23,7 +23,7 @@ use super::theme;
 use crate::commands::{Console, Input, Line, LineKind, Piece, Reply, Role};
 use crate::debugger::{Debugger, Listener};
 use crate::host::Place;
-use crate::source::{Error, Result};
+use crate::source::{Error, Result, Severity};
 use crate::vm::Time;
 
 /// How often signals are looked for while nothing happens.
@@ -127,7 +127,12 @@ impl<D: Device> App<D> {
             let link = warning.place.as_ref().map(|(source, range)| {
                 Link::Place(Place::line(source.name(), source, source.position(range.start as u32).line).into())
             });
-            self.panes.output.add_reply(&[("warning: ", theme::WARNING), (&warning.brief(), theme::PLAIN)], link);
+            let label = if warning.severity == Severity::Note {
+                ("note: ", theme::QUIET)
+            } else {
+                ("warning: ", theme::WARNING)
+            };
+            self.panes.output.add_reply(&[label, (&warning.brief(), theme::PLAIN)], link);
         }
         let reply = self.listening(Console::open)?;
         self.show_reply(&reply, Voice::Aloud);

@@ -9,7 +9,7 @@ function triple(%number) { return %number * 3; }
 exec("./counted.cs");
 exec("./counted.cs");
 echo("exec: " @ $runs SPC $calls);
-exec("./counted.cs", true);
+exec("./counted.cs", True);
 echo("quiet exec: " @ $runs SPC $calls);
 
 activatePackage(A);
@@ -39,14 +39,14 @@ echo("round: [" @ mRound(-2.5) @ "]");
 setRandomSeed(1);
 echo("random: " @ getRandom(10, 20) SPC getRandom(99) SPC "[" @ getRandomSeed() @ "]");
 echo("globals: " @ isObject(ClientGroup) SPC "[" @ $Con::File @ "]" SPC "[" @ $TypeMasks::PlayerObjectType @ "]");
-commandToClient(7, 'Chat', "hi", 2);
+commandToClient(7, 'Chat', "\c2hi", 2);
 
 %file = new FileObject();
 %file.openForAppend("notes.txt");
 %file.writeLine("written");
 $pref::volume = 0.5;
 $pref::Name = "A \"B\"";
-export("$pref::*", "./notes.txt", true);
+export("$pref::*", "./notes.txt", True);
 for (%file.openForRead("NOTES.TXT"); !%file.isEOF(); )
    echo("file: " @ %file.readLine());
 fileCopy("notes.txt", "more/copy.txt");

@@ -36,5 +36,7 @@ test("a build takes in only the data that its scripts name", () => {
   const main = 'new FileObject(F).openForRead(findFirstFile("data/*.txt")); echo(F.readLine());';
   const mod = new Mod({ "main.cs": main, "data/a.txt": "wanted", "secret.txt": "hunter2" });
   assert.equal(mod.node().stdout, "wanted\n");
+  const joined = 'new FileObject(F).openForRead("data/" @ strlwr(A) @ ".txt"); echo(F.readLine());';
+  assert.equal(new Mod({ "main.cs": joined, "data/a.txt": "wanted" }).node().stdout, "wanted\n");
   assert.ok(!fs.readFileSync(mod.output, "utf8").includes("hunter2"));
 });

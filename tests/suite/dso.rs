@@ -84,10 +84,12 @@ fn exec_prefers_the_source_and_falls_back_to_it() {
 }
 
 #[test]
-fn several_may_be_named_and_a_folder_of_them_is_checked() {
+fn it_may_be_named_among_sources_or_built_and_a_folder_of_them_is_checked() {
     let folder = folder(174);
     folder.write("more.cs", "echo(Porch.oil);");
     folder.run(&["play", "lamp.cs.dso", "more.cs"]).succeeds().prints(&format!("{TRANSCRIPT}-0.5\n"));
+    folder.run(&["build", "lamp.cs.dso", "-o", "lamp.bin"]).succeeds();
+    folder.run(&["play", "lamp.bin"]).succeeds().prints(TRANSCRIPT);
     folder.write("deep/cut.cs.dso", &compiled(174)[..90]);
     folder.run(&["check", "."]).exits(1).complains(&["cut.cs.dso: it is cut short"]);
 }

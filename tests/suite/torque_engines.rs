@@ -121,6 +121,19 @@ fn a_client_joins_and_a_touch_can_be_stopped_in_and_gone_back_from() {
 }
 
 #[test]
+fn the_later_engines_take_a_client_as_far_as_its_entering_the_game() {
+    let script = "function GameConnection::onConnect(%client, %name) { if (%name !$= \"\") %client.name = %name; }\n\
+                  function GameConnection::onClientEnterGame(%client) { echo(%client.name SPC ClientGroup.getCount()); }\n\
+                  joinClient(\"Ayla\");";
+    for engine in ["tge", "blockland", "torque3d"] {
+        Folder::with(&[("main.cs", script)])
+            .run(&["play", "main.cs", "--engine", engine])
+            .prints("Ayla 1\n")
+            .never_complains();
+    }
+}
+
+#[test]
 fn the_game_is_given_its_command_line() {
     let folder = Folder::with(&[("console_start.cs", SERVER)]);
     folder.run(&["play", ".", "--game-args", "-dedicated  -mission Ice"]).prints("serving Ice\n");

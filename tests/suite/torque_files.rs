@@ -42,9 +42,11 @@ fn tribes_2_lays_mods_over_one_another_and_loose_files_over_archives() {
     ]);
     folder.write("Mine/m.vl2", zip(&[("b", "mine packed"), ("C", "mine packed")]));
     folder.write("base/x.vl2", zip(&[("c", "x"), ("d", "x")]));
-    folder.write("base/y.vl2", zip(&[("d", "y")]));
+    folder.write("base/Y.vl2", zip(&[("d", "y")]));
     let ran = folder.run(&["play", ".", "--mods", "Mine"]).succeeds();
     ran.prints("[mine][base][mine packed][y]\na\nb\nC\nd\n[other]\n");
+    folder.write("elsewhere/main.cs", "");
+    folder.run(&["play", "elsewhere/main.cs", "--source-root", "base", "--mods", "x.vl2"]).succeeds();
     folder.run(&["play", ".", "--mods", "Absent"]).exits(2).complains(&["there is no folder or archive Absent"]);
 }
 
@@ -58,7 +60,7 @@ fn later_engines_see_an_archive_as_a_folder_and_a_mod_under_its_name() {
     .concat();
     let folder =
         Folder::with(&[("game/main.cs", &main), ("game/Add-Ons/Wand/b.txt", "loose"), ("work/Staff/c.txt", "c")]);
-    folder.write("game/Add-Ons/Wand.zip", zip(&[("a.txt", "packed"), ("b.txt", "packed")]));
+    folder.write("game/Add-Ons/Wand.zip", zip(&[("a.txt", "packed"), ("b.txt", "packed"), ("__MACOSX/._a.txt", "")]));
     let ran = folder.run(&["play", "game", "--mods", "work/Staff"]).succeeds();
     ran.prints("[packed][loose][]\nAdd-Ons/Staff/c.txt\nAdd-Ons/Wand/a.txt\nAdd-Ons/Wand/b.txt\n");
 }
@@ -143,6 +145,7 @@ fn an_archive_that_is_damaged_or_past_a_limit_is_passed_over_with_a_warning() {
             "bad.vl2",
             cause,
         ]);
+        folder.run(&["check", "."]).succeeds().complains(&["warning: cannot read", cause]);
     }
 }
 
@@ -195,4 +198,11 @@ fn a_build_finds_its_own_scripts_wherever_it_is() {
     ]);
     folder.run(&["build", "src", "-o", "out/game.bin"]).succeeds();
     folder.run(&["play", "out/game.bin"]).succeeds().prints("flags\n");
+}
+
+#[test]
+fn an_error_within_a_stand_in_names_the_line_that_called_it() {
+    let main = "%f = new FileObject(); %f.openForWrite(\"a.txt\");\nwhile (1)\n   %f.writeLine(\"some text\");";
+    let ran = Folder::with(&[("main.cs", main)]).run(&["play", "main.cs", "--max-memory", "200K"]);
+    ran.exits(1).complains(&["main.cs:3"]).never_shows("offset");
 }

@@ -94,7 +94,14 @@ pub fn read(engine: &Engine, paths: &[PathBuf], request: &mut Request, warnings:
             false => FileTree::new(vec![Mount { at: String::new(), path: path.clone(), is_overlay: false }], None),
         };
         for file in if is_whole { first_files(engine, path, &tree, request.purpose)? } else { vec![path.clone()] } {
-            let bytes = if is_whole { tree.read(&file) } else { read_bytes(&file) }?;
+            let bytes = match if is_whole { tree.read(&file) } else { read_bytes(&file) } {
+                // A run would pass it over too.
+                Err(error) if path.is_dir() && request.purpose == Purpose::Check && !file.exists() => {
+                    warnings.push(Diagnostic::warning(error.message()));
+                    continue;
+                }
+                read => read?,
+            };
             request.files.push(match dso::recognises(&file) {
                 true => dso::rebuild(&file, &bytes, request.encoding)?.listing,
                 false => SourceFile::decode(&file, &bytes, request.encoding, warnings),
@@ -115,11 +122,13 @@ fn first_files(engine: &Engine, named: &Path, tree: &FileTree, purpose: Purpose)
         ),
         _ => (entry().into_iter().map(|found| found.path).collect(), engine.entries.join(" or ")),
     };
-    match tree.take_warnings().into_iter().next().filter(|_| named.is_file()) {
+    let help = match engine.is_some() && purpose != Purpose::Check {
+        true => "name the files to run; or if it is a mod, name its game's folder, and give this to --mods",
+        false => "name the files to run",
+    };
+    match named.is_file().then(|| tree.take_warnings().pop()).flatten() {
         Some(unreadable) => Err(Error::script(unreadable.message)),
-        None if found.is_empty() => {
-            Err(Error::usage(format!("{} holds no {wanted}", named.display())).help("name the files to run"))
-        }
+        None if found.is_empty() => Err(Error::usage(format!("{} holds no {wanted}", named.display())).help(help)),
         None => Ok(found),
     }
 }

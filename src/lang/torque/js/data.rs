@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use crate::lang::torque::ast::{Form, Link};
+use crate::lang::torque::ast::{Binary, Form, Link};
 use crate::lang::torque::files::{Script, Scripts};
 use crate::lang::torque::{loader, paths, walk};
 use crate::source::{Found, SourceFile};
@@ -18,12 +18,18 @@ pub struct DataFile {
     pub checksum: i32,
 }
 
-/// By their names: each that a literal text names, or fits as a pattern with some letters in it.
+/// By their names: each that a text in the scripts names, or fits as a pattern with some letters in it.
 pub fn named_files(all: Scripts, scripts: &[Script]) -> BTreeMap<String, DataFile> {
     let (mut called, mut literals) = (FxHashSet::default(), FxHashSet::default());
     for (script, items) in scripts.iter().filter_map(|script| Some((script, script.items.as_ref().ok()?))) {
         walk::items(items, &mut |expression| match &expression.form {
             Form::Text(text) if text.contains(['.', '/']) => literals.extend(paths::resolve(text, &script.name)),
+            // `"data/" @ %name @ ".txt"` may be any file that fits `data/*.txt`.
+            Form::Binary(first, rest) if first.literal_text().is_some_and(|start| start.contains('/')) => {
+                let parts = [&**first].into_iter().chain(rest.iter().map(|(_, part)| part));
+                let pattern: String = parts.map(|part| part.literal_text().unwrap_or("*".into())).collect();
+                literals.extend(paths::resolve(&pattern, &script.name).ok().filter(|_| rest[0].0 == Binary::Join("")));
+            }
             Form::Call(name, _) => drop(called.insert(name.text.to_ascii_lowercase())),
             Form::Access(_, links) => called.extend(links.iter().filter_map(|link| match link {
                 Link::Method(name, _) => Some(name.text.to_ascii_lowercase()),
@@ -36,9 +42,7 @@ pub fn named_files(all: Scripts, scripts: &[Script]) -> BTreeMap<String, DataFil
     let (reads, mut found) = (calls(&READERS), BTreeMap::new());
     for name in literals.iter().filter(|_| reads || calls(&FINDERS)) {
         let fitting: Vec<Found> = match name.contains(['*', '?']) {
-            true if calls(&FINDERS[..3]) && name.contains(char::is_alphanumeric) => {
-                loader::matching(all.tree, name).cloned().collect()
-            }
+            true if name.contains(char::is_alphanumeric) => loader::matching(all.tree, name).cloned().collect(),
             true => Vec::new(),
             false => all.tree.find(name).into_iter().collect(),
         };

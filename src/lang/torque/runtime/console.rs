@@ -18,17 +18,23 @@ pub const BUILTINS: &[Builtin] = &[
 ];
 
 fn print(vm: &mut Vm, parts: &[Value], output: fn(String) -> Output) -> Run<Outcome> {
-    let mut line = joined(vm, parts)?;
-    line.retain(|character| character >= ' ' || COLOURS.iter().all(|&(_, colour)| colour != character));
+    let line = without_colours(joined(vm, parts)?);
     vm.emit(output(line));
     NOTHING
+}
+
+fn without_colours(mut text: String) -> String {
+    text.retain(|character| character >= ' ' || COLOURS.iter().all(|&(_, colour)| colour != character));
+    text
 }
 
 /// `name, argument...`: a call in the transcript. A stand-in cannot tell an empty last argument from none.
 fn show(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let last = given.iter().rposition(|&argument| !text(vm, argument).is_empty()).unwrap_or(0);
-    let (name, arguments) = (vm.text(given[0]), &given[1..=last]);
-    let (text, arguments) = (vm.call_text(&name, arguments), arguments.iter().map(|&each| vm.export(each)).collect());
+    let (name, given) = (vm.text(given[0]), &given[1..=last]);
+    let plain = |&value: &Value| if value.is_str() { vm.new_str(&without_colours(vm.text(value))) } else { Ok(value) };
+    let shown: Vec<_> = given.iter().map(plain).collect::<Run<_>>()?;
+    let (text, arguments) = (vm.call_text(&name, &shown), given.iter().map(|&each| vm.export(each)).collect());
     vm.emit(Output::Call { name, arguments, text });
     NOTHING
 }

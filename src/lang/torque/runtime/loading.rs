@@ -3,7 +3,7 @@
 use super::disk::{self, Written};
 use super::functions::stand_in;
 use super::intrinsic::{BOOT, FIRST_RUN, REFUSE, RUN, SKIP, START};
-use super::values::{NOTHING, engine, index, number, text, warn};
+use super::values::{NOTHING, engine, folded, index, number, text, warn};
 use super::world::{Simulation, change};
 use crate::bytecode::RoutineKind;
 use crate::lang::torque::paths;
@@ -34,7 +34,8 @@ pub const BUILTINS: &[Builtin] = &[
 const BYTES_PER_BYTE: usize = 32;
 
 fn exec(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    let is_quiet = Value::float(f64::from(engine(vm).quiet_exec && vm.truth(given[1])));
+    let is_quiet =
+        Value::float(f64::from(engine(vm).quiet_exec && (vm.truth(given[1]) || folded(vm, given[1]) == "true")));
     let refuse = |vm: &mut Vm, miss: Miss| {
         warn(vm, format!("cannot exec `{}`: {miss}", shorten(&text(vm, given[0]), 200))).and(number(0))
     };

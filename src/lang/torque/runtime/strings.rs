@@ -97,7 +97,10 @@ fn substring(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
         let Some((from, start)) = from.and_then(|from| Some((from, measure.offset(text, from)?))) else {
             return String::new();
         };
-        let end = length.and_then(|length| measure.offset(text, from.saturating_add(length)));
+        let end = length.and_then(|length| match measure {
+            Measure::Bytes => measure.offset(text, from.saturating_add(length)),
+            Measure::Characters => Some(start + measure.offset(&text[start..], length)?),
+        });
         text[start..end.unwrap_or(text.len())].into()
     })
 }

@@ -54,7 +54,9 @@ const generalBuiltins = {
   "scriptdbg::global": (name = "") => globals.get(text(name)),
   "scriptdbg::show"(name = "", ...values) {
     while (values.at(-1) === "") values.pop();
-    const spelled = values.map((value) => (typeof value === "string" ? JSON.stringify(value) : text(value)));
+    const spelled = values.map((value) =>
+      typeof value === "string" ? JSON.stringify(withoutColours(value)) : text(value),
+    );
     print(`<<${text(name)}(${spelled.join(", ")})>>`);
     return "";
   },

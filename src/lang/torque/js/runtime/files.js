@@ -58,7 +58,7 @@ export const fileBuiltins = {
     const name = [...sources, ...sources.map((source) => `${source}.dso`)].find((each) => disk.has(fold(each))) ?? "";
     const isWritten = disk.get(fold(name))?.isWritten;
     const file = isWritten ? undefined : (files.get(name) ?? foldedFiles.get(fold(name)));
-    if (file) return runScript(file, settings.engine.quietExec && truth(isQuiet));
+    if (file) return runScript(file, settings.engine.quietExec && (truth(isQuiet) || fold(isQuiet) === "true"));
     const why = isWritten
       ? "a script wrote it, and JavaScript compiles nothing"
       : "there is no such file in this build";
