@@ -187,6 +187,11 @@ impl FileTree {
 }
 
 impl Mount {
+    /// At the top of the tree.
+    pub fn plain(path: &Path) -> Self {
+        Self { at: String::new(), path: path.into(), is_overlay: false }
+    }
+
     /// Follows links, so that a file has one name, and none leads out.
     fn holding(&self, path: &Path) -> Result<Found, Miss> {
         let rest = relative_to(&path.canonicalize().map_err(|_| Miss::Absent)?, &self.path);

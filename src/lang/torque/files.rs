@@ -1,4 +1,4 @@
-//! A program's files: where its mods appear, which scripts it starts with, and what a build takes in.
+//! A program's files: which scripts it starts with, and what a build takes in.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -6,12 +6,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::ast::{Expression, Form, Item};
-use super::engine::{Engine, Mods, is_add_on};
+use super::engine::Engine;
+use super::mounts::mount;
 use super::{dso, parser, paths, walk};
 use crate::compile::{Purpose, Request};
 use crate::source::{
-    Diagnostic, Error, ErrorKind, FileTree, Found, Miss, Mount, Result, SourceFile, folder_of, in_any_case, is_archive,
-    read_bytes, real_path, relative_to, split_at_archive,
+    Diagnostic, Error, ErrorKind, FileTree, Found, Miss, Mount, Result, SourceFile, folder_of, is_archive, read_bytes,
+    relative_to, split_at_archive,
 };
 
 pub const ENDINGS: &[&str] = &[".cs", ".tscript", ".mis", ".gui", dso::ENDING];
@@ -40,44 +41,6 @@ pub fn root(request: &Request) -> &Path {
     request.root.as_deref().or(first).unwrap_or(Path::new(""))
 }
 
-/// `picked` are the mods that the script has asked for, with `;` between them. Each is a folder in the root.
-pub fn mount(engine: &Engine, request: &Request, root: &Path, picked: &str) -> FileTree {
-    let at = |at: String, path: &Path| Mount { at, path: path.into(), is_overlay: false };
-    let own_name = |path: &Path| {
-        let real = real_path(path);
-        if path.is_file() { real.file_stem() } else { real.file_name() }
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    };
-    let as_mod = |path: &Path| match (&engine.add_ons, own_name(path)) {
-        (Some(add_ons), name) if !name.eq_ignore_ascii_case(add_ons) => at(format!("{add_ons}/{name}/"), path),
-        (_, name) => at(name + "/", path),
-    };
-    let named = request.mods.iter();
-    let mounts = if engine.mods == Mods::Beside {
-        let is_add_ons =
-            |folder: &Path| engine.add_ons.as_ref().is_some_and(|name| own_name(folder).eq_ignore_ascii_case(name));
-        // An add-on that is run without its game is also where that game would have it.
-        let is_alone = is_add_on(&real_path(root)) || is_add_ons(folder_of(&real_path(root)));
-        let packed = request.files.first().and_then(|first| split_at_archive(first.path())).map(|(archive, _)| archive);
-        let alone = packed.or(is_alone.then_some(root)).filter(|_| engine.add_ons.is_some());
-        let mods = named.map(PathBuf::as_path).chain(is_add_ons(root).then_some(root)).map(as_mod);
-        mods.chain([at(String::new(), root)]).chain(alone.map(as_mod)).collect()
-    } else {
-        let is_inside = |path: &PathBuf| path.is_dir() && real_path(path).starts_with(real_path(root));
-        let inner =
-            |name: &str| in_any_case(root, name).filter(|_| !name.contains(['/', '\\', '.', ':'])).filter(is_inside);
-        let base = engine.base_mod.as_deref().and_then(inner);
-        let picked = picked.split(';').filter(|name| !name.is_empty()).filter_map(inner);
-        let overlay = |path: &Path| Mount { is_overlay: engine.mods == Mods::Overlay, ..at(String::new(), path) };
-        // Where the root holds the mods, their archives are not its own.
-        let last = if base.is_some() { at(String::new(), root) } else { overlay(root) };
-        named.cloned().chain(picked).chain(base).map(|path| overlay(&path)).chain([last]).collect()
-    };
-    FileTree::new(mounts, request.access.clone())
-}
-
 /// Fills in a request's files, and its root if a folder or an archive is named.
 pub fn read(engine: &Engine, paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     for path in paths {
@@ -91,7 +54,7 @@ pub fn read(engine: &Engine, paths: &[PathBuf], request: &mut Request, warnings:
         let is_whole = path.is_dir() || is_archive(path);
         let tree = match path.is_dir() {
             true => mount(engine, request, path, ""),
-            false => FileTree::new(vec![Mount { at: String::new(), path: path.clone(), is_overlay: false }], None),
+            false => FileTree::new(vec![Mount::plain(path)], None),
         };
         for file in if is_whole { first_files(engine, path, &tree, request.purpose)? } else { vec![path.clone()] } {
             let bytes = match if is_whole { tree.read(&file) } else { read_bytes(&file) } {

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use encoding_rs::Encoding;
 use rustc_hash::FxHashSet;
 
-use super::files::{self, Scripts};
+use super::files::Scripts;
 use super::lower::{Lowering, Role};
+use super::mounts::mount;
 use super::runtime::intrinsic::EVAL;
 use super::{Torque, engine, parser, paths, program, runtime, wildcards};
 use crate::bytecode::Unit;
@@ -33,7 +34,7 @@ impl Loader for Torque {
     }
 
     fn mount(&self, request: &Request, root: &Path, mods: &str) -> FileTree {
-        files::mount(self.profile(), request, root, mods)
+        mount(self.profile(), request, root, mods)
     }
 
     fn stand_ins(&self) -> Result<Unit> {

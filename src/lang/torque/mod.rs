@@ -15,6 +15,7 @@ mod js;
 mod lexer;
 mod loader;
 mod lower;
+mod mounts;
 mod numbers;
 mod parser;
 mod parser_engine;

@@ -6,6 +6,7 @@ use super::ast::{Expression, Form, Item, Link, Statement, StatementKind};
 use super::engine::Engine;
 use super::files::{self, Script, Scripts};
 use super::lower::{Lowering, Role, Start};
+use super::mounts::mount;
 use super::{PARENT_CHAIN, Torque, advice, dso, parser, walk};
 use crate::bytecode::{Program, Unit};
 use crate::compile::{Build, Context, ForeignFile, Language, Purpose, Request, Snippet, SnippetKind};
@@ -14,7 +15,7 @@ use crate::source::{Diagnostic, Result, SourceFile, folder_of};
 
 pub fn compile(language: &Torque, request: &Request) -> Result<Build> {
     let (engine, mut warnings) = (language.profile(), Vec::new());
-    let all = Scripts { engine, request, tree: &files::mount(engine, request, files::root(request), "") };
+    let all = Scripts { engine, request, tree: &mount(engine, request, files::root(request), "") };
     let mut scripts = all.first()?;
     let start = start(all, &scripts);
     match request.purpose {
@@ -33,7 +34,7 @@ pub fn import(
     missing: &mut Vec<Diagnostic>,
 ) -> Result<Build> {
     let (engine, root) = (language.profile(), request.root.get_or_insert_with(|| folder_of(&file.path).into()).clone());
-    let all = Scripts { engine, request, tree: &files::mount(engine, request, &root, "") };
+    let all = Scripts { engine, request, tree: &mount(engine, request, &root, "") };
     let mut rebuilt = dso::rebuild(&file.path, &file.bytes, request.encoding)?;
     missing.extend(rebuilt.adopt_source(&file.path, all).err());
     let items = Ok(parser::file(&rebuilt.listing, 0, engine)?);

@@ -52,7 +52,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
 
 /// Whether a folder or an archive is one of Blockland's add-ons.
 pub fn is_add_on(path: &Path) -> bool {
-    let tree = FileTree::new(vec![Mount { at: String::new(), path: path.into(), is_overlay: false }], None);
+    let tree = FileTree::new(vec![Mount::plain(path)], None);
     (path.is_dir() || is_archive(path)) && ["description.txt", "server.cs"].iter().all(|name| tree.find(name).is_ok())
 }
 

@@ -19,6 +19,7 @@ use self::scope::Scope;
 use super::engine::Engine;
 use super::files::{self, Script, Scripts};
 use super::lower::Start;
+use super::mounts::mount;
 use super::{parser, program};
 use crate::compile::Request;
 use crate::source::{OutputFile, OutputKind, Result, Sign, SourceFile};
@@ -31,7 +32,7 @@ const MAP: OutputKind = OutputKind { name: "a source map", sign: Sign::Opening(b
 const NO_FILE: u32 = u32::MAX;
 
 pub fn transpile(engine: &'static Engine, request: &Request, output: &Path) -> Result<Vec<OutputFile>> {
-    let all = Scripts { engine, request, tree: &files::mount(engine, request, files::root(request), "") };
+    let all = Scripts { engine, request, tree: &mount(engine, request, files::root(request), "") };
     let mut scripts = all.first()?;
     let start = program::start(all, &scripts);
     let first: Vec<_> = scripts.iter().map(|script| quote(&script.name)).collect();
