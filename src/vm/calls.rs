@@ -181,7 +181,11 @@ impl Vm {
         let result = match outcome {
             Outcome::Value(result) => result,
             Outcome::Game(call) => {
-                self.call_game(GameCall { wanted: self.result_is_used().then_some(reply.ty), ..call })?
+                let next =
+                    self.image.steps.get(self.state.pc as usize + 1).filter(|next| next.opcode == Opcode::CallNamed);
+                let is_ignored =
+                    next.is_some_and(|next| self.semantics.ignores_argument(self.image.function_name(next.x)));
+                self.call_game(GameCall { wanted: (self.result_is_used() && !is_ignored).then_some(reply.ty), ..call })?
             }
             Outcome::Command { text, .. }
                 if !self.game_commands.is_empty() && self.awaits_game(text.split(' ').next().unwrap_or_default()) =>

@@ -73,6 +73,11 @@ pub trait Semantics: Any + Sync {
         None
     }
 
+    /// Whether a result that is only passed to this function counts as unused, so that no game is asked for it.
+    fn ignores_argument(&self, _function: &str) -> bool {
+        false
+    }
+
     /// Serves a `call.named` whose name is bound to no routine.
     fn call_unbound(&self, vm: &mut Vm, function: FunctionId, _arguments: &[Value]) -> Run<Outcome> {
         Err(Fault::new(format!("there is no function `{}`", vm.image().function_name(function))))

@@ -4,6 +4,7 @@ package A { function f() { return "A" @ Parent::f(); } };
 package B { function f() { return "B" @ Parent::f(); } };
 function Item::kind(%this) { return "item"; }
 function Gem::kind(%this) { return "gem " @ Parent::kind(%this); }
+function unsaid(%text) { if (%text $= "") %count = 1; else strupr(%text); }
 function triple(%number) { return %number * 3; }
 
 exec("./counted.cs");
@@ -20,6 +21,7 @@ echo("packages: " @ f());
 $first = new Item(Gem) { third = 1 / 3; };
 echo("first id: " @ $first);
 echo("parent: " @ Gem.kind());
+echo("no return: [" @ unsaid("a") @ "][" @ unsaid() @ "]");
 echo("id with a tail: " @ isObject($first SPC "4 5"));
 echo("missing source: " @ isObject(new ScriptObject(Copy : Nothing)));
 echo("classes: " @ new SniperProjectile().isMemberOfClass(GameBase) SPC new AIConnection().isMemberOfClass(SimGroup));

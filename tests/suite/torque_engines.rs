@@ -159,12 +159,13 @@ fn unknown_functions_are_one_ranked_summary_that_goes_back_in_time() {
 fn a_script_or_the_host_file_replaces_a_stand_in() {
     let script = "function getRandomSeed() { return \"mine\"; }\n\
                   package P { function isDemo() { return \"was \" @ Parent::isDemo(); } };\nactivatePackage(P);\n\
-                  echo(getRandomSeed() SPC isDemo() SPC findFirstFile(\"*\") SPC new Player().getPosition());\nlogIn();";
+                  echo(getRandomSeed() SPC isDemo() SPC findFirstFile(\"*\") SPC new Player().getPosition());\nlogIn();\n\
+                  function last() { logIn(); }\nlast();";
     let host =
         "[functions]\nfindFirstFile.returns = \"hosted\"\n\"Player::getPosition\".returns = \"7 7 7\"\nlogIn = {}";
     let folder = Folder::with(&[("main.cs", script), ("host.toml", host)]);
     let ran = folder.run(&["play", "main.cs", "--engine", "tribes2", "--host", "host.toml"]);
-    ran.succeeds().prints("mine was 0 hosted 7 7 7\n<<logIn()>>\n");
+    ran.succeeds().prints("mine was 0 hosted 7 7 7\n<<logIn()>>\n<<logIn()>>\n");
 }
 
 #[test]

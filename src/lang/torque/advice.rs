@@ -27,7 +27,7 @@ fn near_misses(engine: &'static Engine, scripts: &[Script], game: &GameInfo, pro
     /// Each is held against every known name, and a whole game leaves thousands to its engine.
     const MOST_NAMES: usize = 500;
     let trees = || scripts.iter().filter_map(|script| script.items.as_deref().ok());
-    let stand_ins = parser::file(&engine.stand_ins(), 0, engine).unwrap_or_default();
+    let stand_ins = parser::stand_ins(engine, 0).map(|(_, items)| items).unwrap_or_default();
     let defined = trees().chain([&*stand_ins]).flat_map(functions).map(|(_, function)| function.name.text.as_str());
     let library = engine.builtins().iter().map(|builtin| builtin.name).filter(|name| !name.starts_with('('));
     let known: Vec<_> = defined.chain(library).chain(game.functions.iter().map(|each| each.name.as_str())).collect();

@@ -38,9 +38,9 @@ impl Loader for Torque {
     }
 
     fn stand_ins(&self) -> Result<Unit> {
-        let file = self.profile().stand_ins();
+        let (file, items) = parser::stand_ins(self.profile(), 0)?;
         let mut lowering = Lowering::new(&file, self.profile(), false);
-        lowering.stand_ins(&parser::file(&file, 0, self.profile())?);
+        lowering.stand_ins(&items);
         Ok(lowering.finish("", &mut Vec::new()).0)
     }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::slice;
 
 use super::ast::{Expression, For, Foreach, Form, Function, Item, Link, Name, Statement, StatementKind, Switch};
-use super::engine::Engine;
+use super::engine::{ENGINES, Engine};
 use super::lexer::LEXICON;
 use super::parser_engine::without_value;
 use crate::compile::Completeness;
@@ -15,6 +15,12 @@ use crate::source::{Problem, Result, SourceFile, Span};
 /// A file's items, whose spans carry `index` as their file.
 pub fn file(source: &Rc<SourceFile>, index: u32, engine: &Engine) -> Result<Vec<Item>> {
     Parser::new(source, index, false, engine).items(source)
+}
+
+/// An engine's stand-ins, with their source. They return only what they say, so they are read by the plain rules.
+pub fn stand_ins(engine: &Engine, index: u32) -> Result<(Rc<SourceFile>, Vec<Item>)> {
+    let source = engine.stand_ins();
+    file(&source, index, &ENGINES[0]).map(|items| (source, items))
 }
 
 /// Typed or computed input. The last `;` may be left out, and the last statement may be any expression.
@@ -158,6 +164,7 @@ impl<'a> Parser<'a> {
             Ok(parameter)
         })?;
         body.extend(self.braces()?);
+        self.leave_result(&mut body);
         let whole = self.cursor.since(name.span);
         Ok(Function { name, parameters, body, end: Span { start: whole.end - 1, ..whole } })
     }

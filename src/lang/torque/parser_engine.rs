@@ -1,9 +1,10 @@
 //! What an engine reads otherwise, spelled out in the tree, so that neither back end need know of it.
 
-use super::ast::{Assignment, Expression, Form, Indexed, Link, Name};
+use super::ast::{Assignment, Binary, Expression, Form, Indexed, Link, Name, Statement, StatementKind, Switch};
 use super::engine::Integers;
 use super::lexer;
 use super::parser::Parser;
+use super::runtime::intrinsic::LEFT_OVER;
 use crate::source::Span;
 
 impl Parser<'_> {
@@ -28,6 +29,27 @@ impl Parser<'_> {
                 Expression { form: Form::Call(Name { text: function.into(), ..*name }, Vec::new()), ..expression }
             }
             None => expression,
+        }
+    }
+
+    /// Has a body return the text of its last statement, as mods that omit the `return` count on.
+    pub(super) fn leave_result(&self, body: &mut [Statement]) {
+        let Some(last) = body.last_mut().filter(|_| self.engine.leaves_results) else { return };
+        match &mut last.kind {
+            StatementKind::If(branches, otherwise) => {
+                branches.iter_mut().map(|(_, body)| body).chain([otherwise]).for_each(|body| self.leave_result(body));
+            }
+            StatementKind::Switch(switch) => {
+                let Switch { cases, default, .. } = &mut **switch;
+                cases.iter_mut().map(|(_, body)| body).chain([default]).for_each(|body| self.leave_result(body));
+            }
+            StatementKind::Expression(value) if is_text(value) => {
+                let (span, value) =
+                    (value.span, std::mem::replace(value, Expression { span: value.span, form: Form::Number(0.0) }));
+                let form = Form::Call(Name { text: LEFT_OVER.into(), span }, vec![value]);
+                last.kind = StatementKind::Return(Some(Expression { span, form }));
+            }
+            _ => {}
         }
     }
 
@@ -61,6 +83,17 @@ pub fn without_value(expression: Expression) -> Expression {
     match expression.form {
         Form::Access(first, _) if first.span == expression.span => *first,
         form => Expression { form, ..expression },
+    }
+}
+
+/// Whether an engine works it out as text, and not as a number.
+fn is_text(expression: &Expression) -> bool {
+    match &expression.form {
+        Form::Text(_) | Form::Variable(_) | Form::Call(..) | Form::Access(..) => true,
+        Form::Binary(_, rest) => matches!(rest.last(), Some((Binary::Join(_), _))),
+        Form::Conditional(_, pairs) => pairs.last().is_some_and(|(yes, _)| is_text(yes)),
+        Form::Assign(own) => own.operator.is_none() && (own.object.is_some() || is_text(&own.value)),
+        Form::Number(_) | Form::Unary(..) | Form::Object(_) => false,
     }
 }
 

@@ -36,7 +36,7 @@ pub fn import(
     let (engine, root) = (language.profile(), request.root.get_or_insert_with(|| folder_of(&file.path).into()).clone());
     let all = Scripts { engine, request, tree: &mount(engine, request, &root, "") };
     let mut rebuilt = dso::rebuild(&file.path, &file.bytes, request.encoding)?;
-    missing.extend(rebuilt.adopt_source(&file.path, all).err());
+    missing.extend(rebuilt.adopt_source(&file.path, request).err());
     let items = Ok(parser::file(&rebuilt.listing, 0, engine)?);
     let scripts =
         vec![Script { name: all.name_of(&file.path), file: rebuilt.listing, items, original: rebuilt.original }];

@@ -19,10 +19,11 @@ use std::rc::Rc;
 use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 
-use super::files::Scripts;
+use super::engine::ENGINES;
 use super::runtime::functions::routine_name;
 use super::runtime::intrinsic::TOP_LEVEL;
 use super::{lexer, parser};
+use crate::compile::Request;
 use crate::debuginfo::{DebugInfo, ForeignInstruction};
 use crate::source::{Access, Diagnostic, Error, Result, SourceFile, folder_of, on_disk, read_source, shorten};
 use file::{Instruction, Operand};
@@ -90,11 +91,7 @@ pub fn rebuild(path: &Path, bytes: &[u8], encoding: Option<&'static Encoding>) -
 
 impl Rebuilt {
     /// Takes the source beside the file in place of the listing. It is an `Err` if there is one that says something else.
-    pub fn adopt_source(
-        &mut self,
-        compiled: &Path,
-        Scripts { engine, request, .. }: Scripts,
-    ) -> Result<(), Diagnostic> {
+    pub fn adopt_source(&mut self, compiled: &Path, request: &Request) -> Result<(), Diagnostic> {
         let (folder, name) = (folder_of(compiled), compiled.file_stem().unwrap_or_default().to_string_lossy());
         let access = request.access.clone().unwrap_or_else(|| Access::under([folder]));
         let Some(path) = on_disk(folder, &name).filter(|path| access.allows(path)) else { return Ok(()) };
@@ -103,7 +100,7 @@ impl Rebuilt {
                 .help("the statements are rebuilt from the code; name the source to debug that instead")
         };
         let source = read_source(&path, request.encoding, &mut Vec::new()).map_err(|_| differs())?;
-        let parse = |file| parser::file(file, 0, engine).map_err(|_| differs());
+        let parse = |file| parser::file(file, 0, &ENGINES[0]).map_err(|_| differs());
         let (ours, theirs) =
             (Outline::of(&parse(&self.listing)?, self.listing.text()), Outline::of(&parse(&source)?, source.text()));
         if !ours.is_like(&theirs) {

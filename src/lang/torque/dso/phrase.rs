@@ -66,13 +66,9 @@ impl Phrase {
         }
     }
 
-    /// A variable holds the text of a fraction exactly, and the number itself only roughly.
+    /// A variable that was given a number would not have been given it as text.
     pub fn into_text(self) -> Self {
-        if self.level == NUMBER && self.text.contains('.') {
-            Self::atom(lexer::quote(&self.text), Kind::Plain)
-        } else {
-            self
-        }
+        if self.level == NUMBER { Self::atom(lexer::quote(&self.text), Kind::Plain) } else { self }
     }
 
     /// What is before a `.` or a `[`.
@@ -103,7 +99,7 @@ impl Phrase {
     pub fn assignment(target: Self, symbol: &str, value: Self) -> Result<Self, Damage> {
         let kind = if target.kind == Kind::Slot { Kind::Slot } else { Kind::Effect };
         match (symbol, &*value.text) {
-            ("+" | "-", "1") => Ok(Self { level: NUMBER, kind, ..target.then(symbol).then(symbol) }),
+            ("+" | "-", "1") => Ok(Self { level: UNARY, kind, ..target.then(symbol).then(symbol) }),
             _ => Ok(Self { level: LOOSE, kind, ..target.then(&format!(" {symbol}= ")).and(value, "")? }),
         }
     }

@@ -86,6 +86,9 @@ pub struct Engine {
     pub parent_chain: bool,
     /// Deactivating a package deactivates those above it.
     pub deactivates_later: bool,
+    /// A function that ends with no `return` gives the text that it last worked on.
+    #[serde(skip_serializing)]
+    pub leaves_results: bool,
     /// How many a number has as text. An integer that has more is held as text. With none, whole numbers keep all.
     pub digits: Option<usize>,
     /// Variables hold 32-bit floats, and arguments and results are passed as text.

@@ -99,8 +99,7 @@ fn write_script(code: &mut Code, script: &Script, engine: &'static Engine) {
 }
 
 fn write_stand_ins(code: &mut Code, engine: &'static Engine) -> Result<()> {
-    let file = engine.stand_ins();
-    let items = parser::file(&file, NO_FILE, engine)?;
+    let (file, items) = parser::stand_ins(engine, NO_FILE)?;
     code.line("$.standIns(");
     Emitter { code, file: &file, scope: Scope::of_file(&items), engine }.top_level(&items);
     code.push(");");

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::intrinsic::DEFINE;
+use super::intrinsic::{DEFINE, LEFT_OVER};
 use super::values::{NOTHING, ask_game, engine, folded, hosted, index, made, number, text};
 use super::world::{change, simulation};
 use crate::source::shorten;
@@ -15,6 +15,7 @@ use crate::vm::{Builtin, FunctionId, Missing, Outcome, RoutineId, Run, UnitId, V
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(DEFINE, 2, define),
+    Builtin::new(LEFT_OVER, 1, |_, given| Ok(given[0].into())),
     Builtin::new("call", 1, |vm, given| {
         check_forwarding(vm, given)?;
         call(vm, given[0], &given[1..])

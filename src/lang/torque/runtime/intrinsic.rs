@@ -39,6 +39,9 @@ pub const PARENT_OR_CHAIN: &str = "(parent or chain)";
 /// `object, method, argument...`.
 pub const METHOD: &str = "(method)";
 
+/// `value`, which a function gives though it has no `return`. The parser calls this one, as a script would.
+pub const LEFT_OVER: &str = "scriptdbg::leftOver";
+
 /// `object, field`.
 pub const FIELD: &str = "(field)";
 /// `value, field, object`.

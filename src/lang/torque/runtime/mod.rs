@@ -104,6 +104,10 @@ impl Semantics for Engine {
             .and_then(|value| Some(objects::find(vm, value)?.fields))
     }
 
+    fn ignores_argument(&self, function: &str) -> bool {
+        function == intrinsic::LEFT_OVER
+    }
+
     fn call_unbound(&self, vm: &mut Vm, function: FunctionId, arguments: &[Value]) -> Run<Outcome> {
         match vm.image().builtin(function) {
             Some(builtin) => vm.call_builtin(builtin, arguments),

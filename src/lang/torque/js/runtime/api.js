@@ -51,6 +51,7 @@ const generalBuiltins = {
     return "";
   },
   "scriptdbg::globals": (pattern = "") => globals.fitting(pattern).reduce((lines, name) => `${lines}$${name}\n`, ""),
+  "scriptdbg::leftOver": (value = "") => value,
   "scriptdbg::global": (name = "") => globals.get(text(name)),
   "scriptdbg::show"(name = "", ...values) {
     while (values.at(-1) === "") values.pop();
