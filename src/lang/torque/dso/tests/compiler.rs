@@ -303,8 +303,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn assignment(&mut self, Assignment { object, target, operator, value }: &Assignment) -> &'static str {
-        let (applied, kind, _) =
-            operator.map_or(("", if value.is_float() && object.is_none() { FLT } else { STR }, ""), instruction);
+        let plain = match value.form {
+            _ if object.is_some() => STR,
+            _ if value.is_float() => FLT,
+            Form::Number(_) => UINT,
+            _ => STR,
+        };
+        let (applied, kind, _) = operator.map_or(("", plain, ""), instruction);
         let is_set_aside = kind == STR && (object.is_some() || !target.indices.is_empty());
         self.expression(value, kind);
         is_set_aside.then(|| self.ops("ADVANCE_STR"));
