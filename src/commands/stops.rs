@@ -71,7 +71,9 @@ impl Console {
             lines.extend(self.what_next(&stop));
             lines.extend((stop.reason == Reason::Ended).then(|| conversations::offer(self)).flatten());
         }
-        if let (Reason::Ended, count @ 1..) = (&stop.reason, self.debugger.game().missed().len()) {
+        if stop.reason == Reason::Ended
+            && let count @ 1.. = self.debugger.game().missed().len()
+        {
             lines.push(Line::hint(format!(
                 "Calls of {} gave \"\". `info missed` ranks them.",
                 plural(count, "unknown function")

@@ -63,7 +63,6 @@ pub enum Loaded {
     Answer(Datum, Option<PathBuf>),
 }
 
-#[derive(Clone)]
 pub struct Origin {
     pub path: PathBuf,
     /// Of its bytes, read as a source is.

@@ -67,6 +67,15 @@ fn tour(recipe: Recipe) -> Result<()> {
     Tour::start(Project::open(recipe)?, Startup::default()).map(Tour::everywhere)
 }
 
+/// Of a file that another toolchain compiled.
+fn tour_translation(recipe: Recipe) -> Result<()> {
+    let project = Project::open(recipe)?;
+    for unit in &project.setup.program.units {
+        assert_eq!(verify(unit).err().map(|damage| damage.to_string()), None, "a translation is sound");
+    }
+    Tour::start(project, Startup::default()).map(Tour::everywhere)
+}
+
 fn source(rig: &Rig, data: &[u8]) -> Result<()> {
     source_under(None, rig, data)
 }
@@ -97,11 +106,7 @@ fn engine_recipe(engine: Option<String>, mut recipe: Recipe) -> Recipe {
 }
 
 fn dso(rig: &Rig, data: &[u8]) -> Result<()> {
-    let project = Project::open(engine_recipe(Some("tge".into()), rig.recipe(rig.write("input/game.cs.dso", data))))?;
-    for unit in &project.setup.program.units {
-        assert_eq!(verify(unit).err().map(|damage| damage.to_string()), None, "a translation is sound");
-    }
-    Tour::start(project, Startup::default()).map(Tour::everywhere)
+    tour_translation(engine_recipe(Some("tge".into()), rig.recipe(rig.write("input/game.cs.dso", data))))
 }
 
 fn archive(rig: &Rig, data: &[u8]) -> Result<()> {
@@ -111,11 +116,7 @@ fn archive(rig: &Rig, data: &[u8]) -> Result<()> {
 /// The program, or one of its tables.
 fn yarnc(rig: &Rig, data: &[u8]) -> Result<()> {
     rig.write(format!("yarnc/shop{}", rig.target.ending), data);
-    let project = Project::open(rig.recipe("yarnc/shop.yarnc"))?;
-    for unit in &project.setup.program.units {
-        assert_eq!(verify(unit).err().map(|damage| damage.to_string()), None, "a translation is sound");
-    }
-    Tour::start(project, Startup::default()).map(Tour::everywhere)
+    tour_translation(rig.recipe("yarnc/shop.yarnc"))
 }
 
 /// Read whole, and a line at a time as `attach` does, which must come to the same; and then on its sources.

@@ -11,8 +11,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
-use super::disk::reason;
-use super::{Error, Result, real_path};
+use super::disk::{LFS_POINTER, reason};
+use super::{Error, Result, has_ending, is_lfs_pointer, real_path};
 
 const MAX_ENTRIES: usize = 100_000;
 const MAX_ENTRY_BYTES: u64 = 64 << 20;
@@ -50,7 +50,7 @@ pub fn read_entry(archive: &Path, entry: &str) -> Result<Vec<u8>> {
 }
 
 pub fn is_archive(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("zip") || ending.eq_ignore_ascii_case("vl2"))
+    has_ending(path, "zip") || has_ending(path, "vl2")
 }
 
 impl Archives {
@@ -94,9 +94,8 @@ impl Archives {
 }
 
 fn open(archive: &Path) -> Result<ZipArchive<BufReader<File>>, String> {
-    const POINTER: &[u8] = b"version https://git-lfs";
-    let (mut file, mut head) = (File::open(archive).map_err(|error| reason(&error))?, [0; POINTER.len()]);
-    if file.read_exact(&mut head).is_ok() && head == POINTER {
+    let (mut file, mut head) = (File::open(archive).map_err(|error| reason(&error))?, [0; LFS_POINTER.len()]);
+    if file.read_exact(&mut head).is_ok() && is_lfs_pointer(&head) {
         return Err("it is only a pointer of Git LFS; fetch it with `git lfs pull`".into());
     }
     ZipArchive::new(BufReader::new(file)).map_err(|_| "it is cut short or damaged, or is no zip archive".into())

@@ -6,6 +6,11 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
+/// In any case. `ending` has no dot.
+pub fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
 /// The same for all the ways to one file, even one that is yet to be made.
 pub fn real_path(path: &Path) -> PathBuf {
     let path = Path::new(".").join(follow_links(path));

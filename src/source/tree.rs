@@ -11,7 +11,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::archive::{Archives, Entries, split_at_archive};
-use super::{Access, Diagnostic, Result, files_under, read_bytes, real_path, relative_to, tidy};
+use super::{Access, Diagnostic, Result, files_under, has_ending, read_bytes, real_path, relative_to, tidy};
 
 /// A folder or an archive, and where its files appear.
 pub struct Mount {
@@ -211,10 +211,6 @@ impl Mount {
             if path.is_symlink() { self.holding(&path).ok() } else { Some(plain) }
         })
     }
-}
-
-fn has_ending(path: &Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
 /// The file with a name below a folder.

@@ -190,10 +190,12 @@ pub enum Binary {
 }
 
 impl Binary {
-    /// Whether its operands are read as floats, and not as integers or texts.
-    pub fn takes_floats(self) -> bool {
+    /// Whether an engine reads an operand as a 32-bit float: a variable, where floats are taken and not integers or texts.
+    pub fn narrows(self, operand: &Expression) -> bool {
         use Binary::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, Unequal};
-        self.is_float() || matches!(self, Less | LessOrEqual | Greater | GreaterOrEqual | Equal | Unequal)
+        let takes_floats =
+            self.is_float() || matches!(self, Less | LessOrEqual | Greater | GreaterOrEqual | Equal | Unequal);
+        takes_floats && matches!(operand.form, Form::Variable(_))
     }
 
     pub fn is_float(self) -> bool {

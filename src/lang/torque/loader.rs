@@ -106,23 +106,21 @@ fn data(
     loading: &Loading,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Loaded> {
-    let answer = match (wanted, scripts.tree.find(name)) {
-        (Wanted::Presence, _) => {
+    let answer = match wanted {
+        Wanted::Presence => {
             let names = paths::candidates(name);
             let is_there = scripts.find(&names).is_ok() || built_in(&names, loading).is_some();
             if is_there { Datum::Bool(true) } else { Datum::Null }
         }
-        (Wanted::Names, _) => {
-            {
-                let mut names: Vec<_> = matching(scripts.tree, name).map(|found| found.name.as_str()).collect();
-                // Bytecode has its own files, wherever it has been moved.
-                let own =
-                    loading.units.iter().map(|unit| unit.name.as_str()).filter(|_| loading.request.files.is_empty());
-                names.extend(own.filter(|own| wildcards::fits(own, name) && scripts.tree.find(own).is_err()));
-                Datum::List(names.into_iter().map(Datum::from).collect())
-            }
+        Wanted::Names => {
+            let mut names: Vec<_> = matching(scripts.tree, name).map(|found| found.name.as_str()).collect();
+            // Bytecode has its own files, wherever it has been moved.
+            let own = loading.units.iter().map(|unit| unit.name.as_str()).filter(|_| loading.request.files.is_empty());
+            names.extend(own.filter(|own| wildcards::fits(own, name) && scripts.tree.find(own).is_err()));
+            Datum::List(names.into_iter().map(Datum::from).collect())
         }
-        (_, Ok(Found { path, .. })) => {
+        _ => {
+            let Ok(Found { path, .. }) = scripts.tree.find(name) else { return Ok(Loaded::Answer(Datum::Null, None)) };
             let bytes = scripts.tree.read(&path)?;
             let answer = match wanted {
                 Wanted::Checksum => crc32fast::hash(&bytes).cast_signed().into(),
@@ -130,7 +128,6 @@ fn data(
             };
             return Ok(Loaded::Answer(answer, Some(path)));
         }
-        (_, Err(_)) => Datum::Null,
     };
     Ok(Loaded::Answer(answer, None))
 }

@@ -23,9 +23,9 @@ fn side_by_side(engine: &Engine, request: &Request, root: &Path) -> Vec<Mount> {
         None => Mount { at: own_name(path) + "/", ..Mount::plain(path) },
     };
     // An add-on that is run without its game is also where that game would have it.
-    let is_alone = is_add_on(&real_path(root)) || is_add_ons(folder_of(&real_path(root)));
+    let is_alone = || is_add_on(&real_path(root)) || is_add_ons(folder_of(&real_path(root)));
     let packed = request.files.first().and_then(|first| split_at_archive(first.path())).map(|(archive, _)| archive);
-    let alone = packed.or(is_alone.then_some(root)).filter(|_| engine.add_ons.is_some());
+    let alone = engine.add_ons.as_ref().and_then(|_| packed.or_else(|| is_alone().then_some(root)));
     let mods = request.mods.iter().map(PathBuf::as_path).chain(is_add_ons(root).then_some(root)).map(as_mod);
     mods.chain([Mount::plain(root)]).chain(alone.map(as_mod)).collect()
 }

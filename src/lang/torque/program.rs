@@ -52,19 +52,24 @@ fn build(language: &Torque, all: Scripts, scripts: Vec<Script>, start: Start, mu
 
 /// There is no window, so a game that can run as a server is told to, unless the user says otherwise.
 pub fn start(Scripts { engine, request, .. }: Scripts, first: &[Script]) -> Start {
-    let (option, mut serves) = (engine.server_args.split(' ').next().unwrap_or_default(), false);
-    for items in first.iter().flat_map(|script| &script.items) {
-        walk::items(items, &mut |part| {
-            serves |= matches!(&part.form, Form::Text(text) if text.eq_ignore_ascii_case(option))
-        });
-    }
-    let arguments = request.game_args.as_deref().unwrap_or(if serves { &engine.server_args } else { "" });
+    let serves = || engine.server_args.split_whitespace().next().is_some_and(|option| mentions(first, option));
+    let arguments = request.game_args.as_deref().unwrap_or_else(|| if serves() { &engine.server_args } else { "" });
     Start {
         files: first.len(),
         arguments: arguments.split_whitespace().collect::<Vec<_>>().join(" "),
         // In the other encodings that engines have, a character is a byte.
         counts_bytes: engine.counts_bytes && request.encoding.is_none_or(|encoding| encoding == encoding_rs::UTF_8),
     }
+}
+
+fn mentions(scripts: &[Script], word: &str) -> bool {
+    let mut found = false;
+    for items in scripts.iter().flat_map(|script| &script.items) {
+        walk::items(items, &mut |part| {
+            found |= matches!(&part.form, Form::Text(text) if text.eq_ignore_ascii_case(word))
+        });
+    }
+    found
 }
 
 pub fn snippet(engine: &'static Engine, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {

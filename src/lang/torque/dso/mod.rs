@@ -25,7 +25,9 @@ use super::runtime::intrinsic::TOP_LEVEL;
 use super::{lexer, parser};
 use crate::compile::Request;
 use crate::debuginfo::{DebugInfo, ForeignInstruction};
-use crate::source::{Access, Diagnostic, Error, Result, SourceFile, folder_of, on_disk, read_source, shorten};
+use crate::source::{
+    Access, Diagnostic, Error, Result, SourceFile, folder_of, has_ending, is_lfs_pointer, on_disk, read_source, shorten,
+};
 use file::{Instruction, Operand};
 use opcodes::Action;
 use outline::Outline;
@@ -56,7 +58,7 @@ pub struct Original {
 }
 
 pub fn recognises(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(&ENDING[1..]))
+    has_ending(path, &ENDING[1..])
 }
 
 pub fn source_name(name: &str) -> &str {
@@ -72,7 +74,7 @@ pub fn rebuild(path: &Path, bytes: &[u8], encoding: Option<&'static Encoding>) -
     let damaged = |cause: Damage| refuse(&cause).help("delete it, and let the game compile its source again");
     let (version, rest) = bytes.split_first_chunk().ok_or_else(|| damaged("it is cut short".into()))?;
     let version = u32::from_le_bytes(*version);
-    if bytes.starts_with(b"version https://git-lfs") {
+    if is_lfs_pointer(bytes) {
         return Err(refuse("it is only a pointer of Git LFS").help("fetch the file with `git lfs pull`"));
     } else if engine_of(version).is_none() {
         let known = VERSIONS.map(|(known, _)| known.to_string()).join(", ");

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::lang::torque::dso;
-use crate::source::{FileTree, Mount, in_any_case, is_archive, on_disk, real_path};
+use crate::source::{FileTree, Mount, has_ending, in_any_case, is_archive, on_disk, real_path};
 
 /// An engine's name, and the sign of it. A file that the user `named` says more than what lies in the root.
 pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String)> {
@@ -15,9 +15,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     near.sort();
     let called =
         |name: &str| near.iter().find(|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
-    let ending_in = |ending: &str, paths: &[PathBuf]| {
-        paths.iter().find(|path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))).map(shown)
-    };
+    let ending_in = |ending: &str, paths: &[PathBuf]| paths.iter().find(|path| has_ending(path, ending)).map(shown);
     let compiled = |paths: &[PathBuf]| -> Vec<_> { paths.iter().filter_map(|path| by_version(path)).collect() };
     if let Some(own) = compiled(named).into_iter().next() {
         return Some(own);
@@ -38,9 +36,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
         })
         .or_else(|| compiled_by("blockland"));
     // One such file among the loose scripts of other engines does not make a game of them.
-    let count = |ending| {
-        near.iter().filter(|path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))).count()
-    };
+    let count = |ending| near.iter().filter(|path| has_ending(path, ending)).count();
     let is_game = named.iter().any(|path| path.is_dir()) || count("tscript") >= count("cs");
     let torque3d = called("main.tscript").map(shown).or_else(|| ending_in("tscript", &near).filter(|_| is_game));
     let tge = (on_disk(root, "main.cs").is_some() && has_folder("common"))

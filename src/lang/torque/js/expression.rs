@@ -76,9 +76,9 @@ impl Emitter<'_> {
         }
     }
 
-    /// Of a numeric operator. `tree` is what it stands for, which an engine reads as a 32-bit float if it is a variable.
+    /// Of a numeric operator. `tree` is what it stands for.
     pub fn operand_of(&mut self, operator: Binary, operand: &Operand, tree: &Expression) {
-        let is_narrow = self.engine.narrow && operator.takes_floats() && matches!(tree.form, Form::Variable(_));
+        let is_narrow = self.engine.narrow && operator.narrows(tree);
         self.within(is_narrow.then_some("$.single"), |emitter| emitter.operand(operand, true));
     }
 

@@ -140,11 +140,7 @@ impl Lowering<'_> {
     /// An engine reads a variable as a 32-bit float, even one that was given an integer or a text.
     fn operand(&mut self, operator: Binary, expression: &Expression) -> Arg {
         let value = self.loose_number(expression);
-        self.rounded(
-            SINGLE,
-            value,
-            self.engine.narrow && operator.takes_floats() && matches!(expression.form, Form::Variable(_)),
-        )
+        self.rounded(SINGLE, value, self.engine.narrow && operator.narrows(expression))
     }
 
     fn numeric(&mut self, first: &Expression, rest: &[(Binary, &Expression)]) -> Arg {

@@ -29,7 +29,7 @@ use super::{Yarn, saves};
 use crate::bytecode::Unit;
 use crate::compile::{Build, ForeignFile, Language, Problems, Request};
 use crate::debuginfo::DebugInfo;
-use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity, is_lfs_pointer};
 use beside::Beside;
 use code::{Code, Op, RELEASE_1};
 use layout::Search;
@@ -97,7 +97,7 @@ fn decode(file: &ForeignFile) -> Result<schema::Program> {
         let limit = MAX_BYTES >> 20;
         return Err(Error::usage(format!("cannot load {}: it is over the limit of {limit} MiB", file.path.display())));
     }
-    if file.bytes.starts_with(b"version https://git-lfs") {
+    if is_lfs_pointer(&file.bytes) {
         return Err(damaged(&file.path, "it is only a pointer of Git LFS").help("fetch the file with `git lfs pull`"));
     }
     schema::Program::decode(&*file.bytes)
