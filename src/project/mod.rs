@@ -74,7 +74,7 @@ impl Project {
             return Ok(Self { missing, bytecode: Some(first), ..project.check_host() });
         }
         let language = engine::choose(recipe.language()?, &recipe, &mut request, &mut warnings)?;
-        request.files.extend(piped.map(|bytes| SourceFile::decode(&first, &bytes, recipe.encoding, &mut warnings)));
+        request.files.extend(piped.map(|bytes| SourceFile::decode(&first, &bytes, request.encoding, &mut warnings)));
         if recipe.paths.is_empty() {
             request.files.push(Rc::new(SourceFile::new(PROMPT, language.blank())));
         } else {

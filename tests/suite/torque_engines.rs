@@ -91,6 +91,13 @@ fn an_engine_has_its_own_encoding_and_counts_its_bytes() {
     folder.run(&["play", "utf8.cs"]).prints("21é!\n");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_piped_source_is_read_in_the_encoding_of_the_engine() {
+    let arguments = ["play", "/dev/stdin", "--lang", "torque", "--engine", "tribes2"];
+    Folder::with(&[]).run_with_stdin(&arguments, "echo(\"é\");").prints("Ã©\n");
+}
+
 #[test]
 fn a_client_joins_and_a_touch_can_be_stopped_in_and_gone_back_from() {
     let commands = [
