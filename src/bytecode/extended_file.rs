@@ -3,26 +3,33 @@
 use std::rc::Rc;
 
 use super::wire::{Damage, Read, Reader, Writer};
-use super::{Constant, Global, Initialiser, LineTags, Member, Program, Role, Routine, RoutineKind, Script, Type, Unit};
+use super::{
+    Constant, Global, Initialiser, Instruction, LineTags, Member, Opcode, Program, Role, Routine, RoutineKind, Script,
+    Type, Unit,
+};
 
-/// Each adds a table to every unit.
+/// Each adds a table to every unit, or some instructions.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Version {
     First,
     Initialisers,
     LineTags,
+    Threads,
 }
 
 impl Version {
-    pub const ALL: [Self; 3] = [Self::First, Self::Initialisers, Self::LineTags];
+    pub const ALL: [Self; 4] = [Self::First, Self::Initialisers, Self::LineTags, Self::Threads];
 
     pub fn name(self) -> &'static str {
-        ["scriptdbg-1", "scriptdbg-2", "scriptdbg-3"][self as usize]
+        ["scriptdbg-1", "scriptdbg-2", "scriptdbg-3", "scriptdbg-4"][self as usize]
     }
 
     /// The oldest that holds all of a program.
     pub fn needed_by(program: &Program) -> Self {
+        let is_of_threads = |opcode| matches!(opcode, Opcode::Idle | Opcode::Reply | Opcode::Ticks);
+        let has_threads = |unit: &Unit| Instruction::all(&unit.code).any(|(_, each)| is_of_threads(each.opcode));
         match &program.units {
+            units if units.iter().any(has_threads) => Self::Threads,
             units if units.iter().any(|unit| !unit.line_tags.is_empty()) => Self::LineTags,
             units if units.iter().any(|unit| !unit.initialisers.is_empty()) => Self::Initialisers,
             _ => Self::First,

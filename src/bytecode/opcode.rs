@@ -173,6 +173,9 @@ opcodes! {
     StoreMember = 0xeb, "store.member.linked", Extended, [In, Script, Property, In], "", "Write a property.";
     StoreMemberChecked = 0xec, "store.member.checked", Extended, [In, Script, Property, In], "", "The same, skipped if the entity runs another script.";
     StoreMemberNamed = 0xed, "store.member.named", Extended, [In, Text, In], "", "The same, found by name, and converted to its type.";
+    Idle = 0xee, "idle", Extended, [In], "", "Wait for that many frames, at least one. The innermost call that has replied becomes a new thread, and its caller goes on.";
+    Reply = 0xef, "reply", Extended, [In], "", "Let this call's caller go on at an `idle`, with what the slot then holds.";
+    Ticks = 0xf0, "ticks", Extended, [Out], "", "The number of the frame, from 0.";
 }
 
 impl Opcode {

@@ -265,6 +265,8 @@ fn check_extended(unit: &Unit, routine: &Routine, instruction: &Instruction) -> 
         match (field, operand) {
             (_, &Operand::Arg(arg)) => {
                 check_arg(unit, routine, field, arg)?;
+                let is_answer = arg == Arg::NONE || matches!(arg.place(), Some(Place::Slot(_)));
+                require(opcode != Opcode::Reply || is_answer, || "a reply is in no slot".into())?;
                 let count = if matches!(field, Field::Out | Field::Reply) { &mut pushes } else { &mut pops };
                 *count += u32::from(arg.on_stack());
             }

@@ -46,7 +46,7 @@ impl Diff {
         };
         let against = self.against.iter().map(|path| format!(" on {}", path.display())).take(1).collect::<String>();
         let names = [format!(" is {}", self.first.display()), format!(" is {}{against}", second.display())];
-        let mut reply = describe_difference([&a, &b], &difference);
+        let mut reply = describe_difference([&mut a, &mut b], &difference)?;
         reply
             .lines
             .splice(0..0, ["A", "B"].into_iter().zip(names).map(|(name, is)| Line::of(Role::Heading, name).then(is)));

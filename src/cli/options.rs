@@ -79,9 +79,9 @@ pub struct Running {
     /// How Yarn picks from a line group or a node group
     #[arg(long, value_name = "NAME", value_parser = saliency, default_value = Saliency::default().name())]
     saliency: Saliency,
-    /// Passes through a Pinion script that loops
-    #[arg(long, value_name = "N", default_value_t = Settings::default().frames)]
-    frames: u32,
+    /// How many frames are run of a game that does not end [default: 600 for entities, 1 for Pinion]
+    #[arg(long, value_name = "N")]
+    frames: Option<u32>,
     /// How far TorqueScript's scheduled calls are run on the virtual clock
     #[arg(long, value_name = "N", default_value_t = Settings::default().until_ms)]
     until_ms: u64,

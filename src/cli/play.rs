@@ -61,6 +61,13 @@ impl Play {
                 .warn(&[Diagnostic::warning(format!("{} not shown", plural(count, "repeated warning")))])?;
         }
         streams.borrow_mut().warn(game.missed_summary().as_slice())?;
+        if let Some(frames) = game.vm().at_frame_limit().filter(|_| game.vm().image().idles) {
+            let note = Diagnostic::warning(format!(
+                "stopped after {}, with threads still running",
+                plural(frames as usize, "frame")
+            ));
+            streams.borrow_mut().warn(&[note.help("--frames sets how many")])?;
+        }
         fault.map_or(Ok(()), |fault| Err(Error::from(game.diagnostic(&fault)).into()))
     }
 }

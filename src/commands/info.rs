@@ -1,12 +1,12 @@
 //! `info`.
 
-use super::{Call, Console, Line, Reply, Role, conversations, habits, looking, points, traces};
+use super::{Call, Console, Line, Reply, Role, conversations, habits, looking, points, threads, traces};
 use crate::debugger::Group;
 use crate::host::route_option;
 use crate::source::{Error, Result, plural};
 
 /// The subjects of `info` that every language has.
-pub const TOPICS: [(&str, &str); 11] = [
+pub const TOPICS: [(&str, &str); 12] = [
     ("args", "the arguments of the selected call"),
     ("breakpoints", "breakpoints, watchpoints and catches"),
     ("files", "the source files"),
@@ -16,6 +16,7 @@ pub const TOPICS: [(&str, &str); 11] = [
     ("missed", "the unknown functions that an engine's script has called, with their counts"),
     ("route", "the route to the present, for --route"),
     ("starts", "the conversations that can be started"),
+    ("threads", "each thread, with its entity, its place and what it waits for"),
     ("timeline", "how far the run goes, and the choices so far"),
     ("trace", "the parts of the trace, and what the game threw"),
 ];
@@ -64,6 +65,7 @@ pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
             .or("No unknown function has been counted."),
         "route" => conversations::route(console, call.listener)?,
         "starts" => conversations::list_starts(console),
+        "threads" => threads::list(console),
         "trace" => traces::describe(console),
         "timeline" => timeline(console),
         _ => console.debugger.report(topic, call.listener)?.into_iter().map(Line::plain).collect(),

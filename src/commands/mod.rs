@@ -22,16 +22,20 @@ mod saving;
 mod stops;
 pub mod storage;
 mod table;
+mod threads;
 mod traces;
+
+use rustc_hash::FxHashMap;
 
 pub use attached::Attached;
 pub use input::{Gatherer, Input};
 pub use questions::describe_difference;
 pub use reply::{Line, LineKind, Piece, Reply, Role};
 
-use crate::debugger::{Debugger, Listener, Motion, Reason, Session};
+use crate::debugger::{Debugger, Listener, Motion, Reason, Session, Turn};
 use crate::host::Route;
 use crate::source::{Error, Result};
+use crate::vm::Time;
 use memory::Memory;
 
 const DECLINED: &str = "Nothing was deleted.";
@@ -55,6 +59,8 @@ pub struct Console {
     unconfirmed: Option<String>,
     /// The variables that a command has been said to hide.
     hidden: Vec<String>,
+    /// See [`Console::with_turns`].
+    turns: FxHashMap<Time, Turn>,
 }
 
 /// What [`Console::open`] does before the first command.
@@ -78,7 +84,7 @@ struct Call<'a> {
 
 impl Console {
     pub fn new(debugger: Debugger, startup: Startup) -> Self {
-        let (attached, parked, memory, repeated, listed, leap, unconfirmed, hidden) = Default::default();
+        let (attached, parked, memory, repeated, listed, leap, unconfirmed, hidden, turns) = Default::default();
         Self {
             debugger,
             is_attended: false,
@@ -91,6 +97,7 @@ impl Console {
             leap,
             unconfirmed,
             hidden,
+            turns,
         }
     }
 

@@ -2,30 +2,38 @@
 
 use std::cmp::Ordering;
 
-use super::{Call, Console, Line, Reply, traces};
+use super::{Call, Console, Line, Reply, number, split_word, traces};
+use crate::debugger::Debugger;
 use crate::source::{Error, Result, did_you_mean};
+use crate::vm::Time;
 
 pub fn goto(console: &mut Console, call: Call) -> Result<Reply> {
     if call.text == "end" && console.is_attached() {
         return console.follow_again(call.listener);
     }
-    let (debugger, name) = (&mut console.debugger, call.text);
-    let time = match name {
-        "start" => Some(*debugger.timeline().start()),
-        "end" => Some(*debugger.timeline().end()),
-        _ => debugger.marks.get(name).copied().or(name.parse().ok()),
-    };
-    let near = || did_you_mean(name, debugger.marks.keys().map(String::as_str).chain(["start", "end"]));
-    let time =
-        time.ok_or_else(|| Error::script(format!("`{name}` is neither a time nor a mark")).maybe_help(near()))?;
-    let before = debugger.time();
-    debugger.goto(time, call.listener);
+    let (before, debugger) = (console.debugger.time(), &mut console.debugger);
+    match split_word(call.text) {
+        ("frame", tick) if debugger.has_threads() && !debugger.marks.contains_key(call.text) => {
+            debugger.goto_tick(number(tick, "the number of a frame")?, call.listener)
+        }
+        _ => debugger.goto(time_named(debugger, call.text)?, call.listener),
+    }
     let way = match debugger.time().cmp(&before) {
         Ordering::Less => "moved back",
         Ordering::Equal => "did not move",
         Ordering::Greater => "moved forward",
     };
     Ok(console.report_leap(way, call.listener))
+}
+
+fn time_named(debugger: &Debugger, name: &str) -> Result<Time> {
+    let time = match name {
+        "start" => Some(*debugger.timeline().start()),
+        "end" => Some(*debugger.timeline().end()),
+        _ => debugger.marks.get(name).copied().or(name.parse().ok()),
+    };
+    let near = || did_you_mean(name, debugger.marks.keys().map(String::as_str).chain(["start", "end"]));
+    time.ok_or_else(|| Error::script(format!("`{name}` is neither a time nor a mark")).maybe_help(near()))
 }
 
 pub fn mark(console: &mut Console, call: Call) -> Result<Reply> {

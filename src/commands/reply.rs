@@ -3,8 +3,12 @@
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::compile::TokenClass;
+use crate::debugger::Turn;
 use crate::host::{Game, Place};
 use crate::vm::{Pc, Time};
+
+/// The columns that an answer keeps to. The screen's pane has a border.
+pub const WIDTH: usize = 77;
 
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
@@ -93,8 +97,9 @@ impl Line {
     }
 
     /// Adds a time, as text and as data.
-    pub fn and_time(self, time: Time) -> Self {
-        self.and(Role::Dim, format!(" (time {time})")).at(time)
+    pub fn and_time(self, time: Time, turn: Option<&Turn>) -> Self {
+        let turn = turn.map(|turn| format!(", {turn}")).unwrap_or_default();
+        self.and(Role::Dim, format!(" (time {time}{turn})")).at(time)
     }
 
     pub fn at(self, time: Time) -> Self {
@@ -139,6 +144,23 @@ impl Line {
         }
         self.pieces.retain(|piece| !piece.text.is_empty());
         self.and(Role::Dim, "…")
+    }
+
+    /// Goes on in further lines, between two pieces, where it is wider than [`WIDTH`].
+    pub fn wrapped(mut self) -> Vec<Self> {
+        let indent = 4 + self.text().chars().take_while(|&character| " ▶│".contains(character)).take(WIDTH / 4).count();
+        let (mut width, pieces) = (0, std::mem::take(&mut self.pieces));
+        let mut all = vec![self.clone()];
+        for mut piece in pieces {
+            if width + piece.text.width() > WIDTH && width > indent + 8 {
+                piece.text = piece.text.trim_start_matches([' ', ',']).into();
+                all.push(self.clone().then(" ".repeat(indent)));
+                width = indent;
+            }
+            width += piece.text.width();
+            all.last_mut().into_iter().for_each(|last| last.pieces.push(piece.clone()));
+        }
+        all
     }
 
     pub fn text(&self) -> String {

@@ -1,7 +1,7 @@
 //! Saying where we stopped, and why.
 
 use super::{Console, Line, LineKind, Reply, Role, conversations, traces};
-use crate::debugger::{Change, Hit, HitKind, Listener, Reason, Stop};
+use crate::debugger::{Change, Hit, HitKind, Listener, Reason, Returned, Stop};
 use crate::host::transcript_text;
 use crate::project::list_instruction;
 use crate::source::{SourceFile, plural, shorten};
@@ -26,6 +26,7 @@ impl Console {
             (Reason::Interrupted, _) => "interrupted".into(),
             _ if let Some(leap) = self.leap.filter(|_| !self.is_attached()) => return leap.into(),
             _ if stop.returned.is_some() => "returned".into(),
+            _ if let Some(thread) = &stop.ended => format!("thread {} ended", thread.id),
             _ if stop.backward => "stepped back".into(),
             _ => "stepped".into(),
         };
@@ -49,12 +50,12 @@ impl Console {
         let pc = self.debugger.game().vm().pc();
         (self.listed, self.leap) = (None, None);
         let mut lines: Vec<_> = stop.hits.iter().flat_map(|hit| self.hit_lines(hit, stop.backward)).collect();
-        lines.extend(stop.returned.iter().map(|returned| match &returned.value {
-            Some(value) => Line::of(Role::Name, &returned.function).then(" returned ").and(Role::Value, value),
-            None => Line::of(Role::Name, &returned.function).then(" returned"),
-        }));
+        lines.extend(stop.returned.iter().map(return_line));
+        lines.extend(stop.ended.iter().map(|thread| Line::plain(format!("That was the end of {thread}."))));
         // The place will not last, and the screen shows it anyway.
-        lines.push(self.headline(&stop).of_kind(if self.awaits_game() { LineKind::Excerpt } else { LineKind::Text }));
+        let headline =
+            self.headline(&stop).of_kind(if self.awaits_game() { LineKind::Excerpt } else { LineKind::Text });
+        lines.extend(if self.debugger.has_threads() { headline.wrapped() } else { vec![headline] });
         let excerpt = self.excerpt(self.debugger.frame_pc());
         if !matches!(stop.reason, Reason::Ended | Reason::FrameLimit(_) | Reason::Menu) {
             let listed = (instruction || excerpt.is_none())
@@ -110,7 +111,7 @@ impl Console {
         let line =
             Line::of(role, format!("{prefix}{words} ")).and_place(self.debugger.game(), self.debugger.frame_pc());
         let line = function.iter().fold(line, |line, function| line.then(" in ").and(Role::Name, function));
-        line.and_time(self.debugger.time())
+        line.and_time(self.debugger.time(), self.debugger.turn().as_ref())
     }
 
     fn hit_lines(&self, hit: &Hit, backward: bool) -> Vec<Line> {
@@ -161,7 +162,7 @@ impl Console {
                 Line::hint("Type a value, or `answer --always VALUE`. A host file (--host) can answer for you."),
             ],
             Reason::FrameLimit(frames) => {
-                let more = self.debugger.game().vm().settings.frames.max(1);
+                let more = self.debugger.game().vm().frames_at_a_time().max(1);
                 let frames = plural(*frames as usize, "frame");
                 vec![Line::hint(format!(
                     "It loops, and has run {frames}. `continue` runs {more} more; --frames sets how many."
@@ -213,6 +214,16 @@ impl Console {
         };
         displays.into_iter().enumerate().skip(first).map(line).collect()
     }
+}
+
+fn return_line(Returned { function, value, goes_on }: &Returned) -> Line {
+    let line = Line::of(Role::Name, function).then(match (goes_on, value) {
+        (None, _) => " returned",
+        (Some(_), Some(_)) => " replied",
+        (Some(_), None) => " has idled",
+    });
+    let line = value.iter().fold(line, |line, value| line.then(" ").and(Role::Value, value));
+    goes_on.iter().fold(line, |line, thread| line.then(format!(", and goes on as thread {thread}")))
 }
 
 fn hit_title(hit: &Hit) -> String {

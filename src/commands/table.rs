@@ -2,7 +2,7 @@
 
 use super::{
     Call, Console, Reply, changing, conversations, help, info, listing, looking, moving, past, points, questions,
-    saving, traces,
+    saving, threads, traces,
 };
 use crate::debugger::Motion;
 use crate::source::{Error, Result};
@@ -72,7 +72,7 @@ impl Command {
 
     /// Whether script compiles after it as it did before.
     pub fn keeps_scope(&self) -> bool {
-        matches!(self.group, Asking | Stopping | Looking) && !["frame", "up", "down"].contains(&self.name)
+        matches!(self.group, Asking | Stopping | Looking) && !["frame", "up", "down", "thread"].contains(&self.name)
     }
 
     pub fn misused(&self) -> Error {
@@ -152,8 +152,8 @@ pub static COMMANDS: &[Command] = &[
     Command::new(Backward, "reverse-stepi", "go back one instruction", |console, call| moving::backward(console, call, Motion::Instruction))
         .short(&["rsi"]).steps(),
     Command::new(Backward, "goto", "go to a time, in either direction", past::goto)
-        .takes(Takes::Time, "TIME")
-        .details("A time counts instructions. `start`, `end` and the name of a mark serve too. Breakpoints are passed. When attached, `goto end` follows the game again."),
+        .takes(Takes::Time, "TIME|frame N")
+        .details("A time counts instructions. `start`, `end` and the name of a mark serve too. `frame N` is the start of that frame, in a program with threads. Breakpoints are passed. When attached, `goto end` follows the game again."),
     Command::new(Backward, "part", "open another part of the trace", traces::part)
         .takes(Takes::Other, "N")
         .details("A trace has a part for each time that the game changed its program, or was started again. `info trace` lists them."),
@@ -231,6 +231,9 @@ pub static COMMANDS: &[Command] = &[
         .short(&["f"]).takes(Takes::Other, "[N]"),
     Command::new(Looking, "up", "select the caller", |console, _| looking::shift_frame(console, 1)).repeats(),
     Command::new(Looking, "down", "select the call that it made", |console, _| looking::shift_frame(console, -1)).repeats(),
+    Command::new(Looking, "thread", "select a thread", threads::select)
+        .takes(Takes::Other, "[N]")
+        .details("`backtrace`, `vars` and the prompt then mean its calls, and a step goes on in it. `info threads` lists them."),
     Command::new(Looking, "list", "show the source", listing::list)
         .short(&["l"]).takes(Takes::Target, "[WHERE]")
         .details("Again, it goes on where it left off. `list 1,5` shows those lines."),

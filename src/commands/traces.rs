@@ -152,7 +152,8 @@ pub fn lines(console: &Console, remark: &Remark) -> Vec<Line> {
     let time = remark.time.saturating_sub(is_cut.into());
     let mut lines: Vec<_> = remark.text.lines().map(String::from).collect();
     lines.iter_mut().skip(1).for_each(|line| line.insert_str(0, "  "));
-    let place =
-        remark.pc.map(|pc| Line::plain("  at ").and_place(debugger.game(), pc).and_time(time).of_kind(LineKind::Note));
+    let place = remark
+        .pc
+        .map(|pc| Line::plain("  at ").and_place(debugger.game(), pc).and_time(time, None).of_kind(LineKind::Note));
     lines.into_iter().map(|line| Line::note(line).at(time)).chain(place).collect()
 }

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::frames::frame_number;
 use super::launch::{Program, launched, stopped};
 use super::live::Live;
 use super::variables::{Shape, Shown, WIDEST};
@@ -82,16 +81,19 @@ impl Adapter<'_> {
 
     fn command(&mut self, input: &Evaluate) -> Result<Shown> {
         let program = launched(&mut self.program)?;
-        // What `up` and `frame` select lasts until the editor selects another.
-        let (editors, (before, selected)) = (frame_number(input.frame_id), program.console_frame);
-        program.select_number(if editors == before { selected } else { editors })?;
+        // What `up`, `frame` and `thread` select lasts until the editor selects another.
+        let (editors, (before, selected)) = (program.frame_ids.frame(input.frame_id)?, program.console_frame);
+        if editors != before || program.select_frame(selected).is_err() {
+            program.select_frame(editors)?;
+        }
         let result = program.run(Live::new(&mut self.link), |console, live| console.execute(&input.expression, live));
         // Even a command that fails may have lasted long enough to be shown as running.
         self.sequel = Some(Sequel::Settle(result.clone().unwrap_or_default()));
+        let selected = program.selected_frame();
         let (reply, debugger) = (result?, &mut program.console.debugger);
         let mut shape = Shape::default();
         if !reply.moved {
-            program.console_frame = (editors, debugger.selected_frame());
+            program.console_frame = (editors, selected);
             // A variable's value can be unfolded.
             if matches!(&reply.lines[..], [line] if line.pieces.iter().all(|piece| piece.role == Role::Value))
                 && program.halted.is_none()

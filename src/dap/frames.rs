@@ -1,36 +1,27 @@
-//! Where the program is: its thread, its calls, its instructions and its error.
+//! Where the program is: its calls, its instructions and its error.
 
 use serde::{Deserialize, Serialize};
 
 use super::Adapter;
-use super::launch::{Program, launched, stopped};
+use super::launch::{launched, stopped};
 use super::moves::details;
-use super::protocol::{Client, Nothing, Region, Source, THREAD};
+use super::protocol::{Client, Nothing, Region, Source};
+use super::threads::FrameRef;
 use crate::debugger::{CallFrame, HitKind, Reason};
 use crate::host::{Game, Place};
 use crate::project::list_instruction;
 use crate::source::{Error, Result, printable};
-use crate::vm::Pc;
+use crate::vm::{Pc, ThreadId};
 
 /// An address is this plus the instruction's index, so that what is asked for ahead of the code has one too.
 const FIRST_ADDRESS: i64 = 0x10_0000;
 
 const MOST_INSTRUCTIONS: i64 = 100_000;
 
-#[derive(Serialize)]
-pub struct Threads {
-    threads: [Thread; 1],
-}
-
-#[derive(Serialize)]
-struct Thread {
-    id: u32,
-    name: &'static str,
-}
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StackRange {
+    thread_id: Option<ThreadId>,
     start_frame: Option<usize>,
     levels: Option<usize>,
 }
@@ -45,7 +36,6 @@ pub struct StackTrace {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct StackFrame {
-    /// Its number, counted from 1.
     id: usize,
     name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,35 +92,16 @@ pub struct SourceText {
     content: String,
 }
 
-impl Program {
-    /// Selects the frame with this id, or else the innermost.
-    pub(super) fn select(&mut self, frame_id: Option<usize>) -> Result<()> {
-        self.select_number(frame_number(frame_id))
-    }
-
-    /// A program that has ended may have no frame 0, and its globals can still be looked at.
-    pub(super) fn select_number(&mut self, number: usize) -> Result<()> {
-        self.console.debugger.select_innermost_frame();
-        if number == 0 { Ok(()) } else { self.console.debugger.select_frame(number) }
-    }
-}
-
-pub fn frame_number(frame_id: Option<usize>) -> usize {
-    frame_id.unwrap_or(0).saturating_sub(1)
-}
-
 impl Adapter<'_> {
-    pub(super) fn threads(&mut self, _: Nothing) -> Result<Threads> {
-        Ok(Threads { threads: [Thread { id: THREAD, name: "script" }] })
-    }
-
     pub(super) fn stack_trace(&mut self, range: StackRange) -> Result<StackTrace> {
-        let debugger = &stopped(&mut self.program)?.console.debugger;
+        let program = stopped(&mut self.program)?;
+        program.select_thread(range.thread_id)?;
+        let (thread, debugger) = (program.selected_frame().thread, &program.console.debugger);
         let (first, count) = (range.start_frame.unwrap_or(0), range.levels.filter(|&levels| levels > 0));
         let describe = |frame: CallFrame| {
             let (source, region) = locate(frame.place, &self.client).unzip();
             StackFrame {
-                id: frame.number + 1,
+                id: program.frame_ids.id_of(FrameRef { thread, number: frame.number }),
                 name: printable(&frame.function).into(),
                 source,
                 region: region.unwrap_or_default(),

@@ -9,6 +9,7 @@ use super::breakpoints::{self, Filter};
 use super::link::NOT_STOPPED;
 use super::moves::Halted;
 use super::protocol::{Category, Client, Event, Nothing};
+use super::threads::{FrameIds, FrameRef};
 use super::variables::Container;
 use super::{Adapter, Sequel};
 use crate::commands::Console;
@@ -60,8 +61,9 @@ pub struct Program {
     pub halted: Option<Halted>,
     /// What each `variablesReference` stands for, until the next move.
     pub containers: Vec<Container>,
+    pub frame_ids: FrameIds,
     /// The editor's frame at the latest command, and the one that the command left selected.
-    pub console_frame: (usize, usize),
+    pub console_frame: (FrameRef, FrameRef),
 }
 
 pub fn launched(program: &mut Option<Program>) -> Result<&mut Program> {
@@ -176,7 +178,8 @@ impl Adapter<'_> {
             folder: launch.folder(),
             halted: None,
             containers: Vec::new(),
-            console_frame: (0, 0),
+            frame_ids: FrameIds::default(),
+            console_frame: Default::default(),
         });
         self.points.place_all(program);
         (self.launch, self.sequel) = (Some(launch), Some(Sequel::Start));

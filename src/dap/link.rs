@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use serde::Serialize;
 
 use super::framing::Bodies;
-use super::protocol::{Content, ErrorMessage, Event, Message, Refusal, Request, THREAD};
+use super::protocol::{Content, ErrorMessage, Event, FIRST_THREAD, Message, Refusal, Request};
 use crate::source::{Error, ErrorKind, printable};
 
 /// The protocol's own word for a request that must wait for a stop.
@@ -77,7 +77,7 @@ impl<'a> Link<'a> {
     /// For a move that the editor did not ask for by name.
     pub fn tell_running(&mut self) {
         if !std::mem::replace(&mut self.is_running, true) {
-            self.tell(Event::Continued { thread_id: THREAD, all_threads_continued: true });
+            self.tell(Event::Continued { thread_id: FIRST_THREAD, all_threads_continued: true });
         }
     }
 

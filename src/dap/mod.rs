@@ -13,8 +13,10 @@ mod live;
 mod moves;
 mod points;
 mod protocol;
+mod threads;
 mod variables;
 
+use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 
 use serde::Serialize;
@@ -24,6 +26,7 @@ pub use launch::{Launch, Loaded, Loader};
 
 use crate::commands::Reply;
 use crate::source::{Error, Result, shorten};
+use crate::vm::ThreadId;
 use launch::Program;
 use link::Link;
 use moves::Move;
@@ -41,6 +44,7 @@ pub fn serve(input: impl Read + Send + 'static, output: &mut dyn Write, loader: 
         launch: None,
         program: None,
         points: Points::default(),
+        threads: [protocol::FIRST_THREAD].into(),
         is_configured: false,
         sequel: None,
     };
@@ -63,6 +67,8 @@ struct Adapter<'a> {
     launch: Option<Launch>,
     program: Option<Program>,
     points: Points,
+    /// Those that the editor has been told of.
+    threads: BTreeSet<ThreadId>,
     is_configured: bool,
     sequel: Option<Sequel>,
 }

@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::launch::{Program, launched, stopped};
 use super::live::Live;
-use super::protocol::{Category, Event, Nothing, Request, THREAD};
+use super::protocol::{Category, Event, Nothing, Request};
 use super::{Adapter, Sequel};
 use crate::commands::{Console, LineKind, Reply, Role};
 use crate::debugger::{Debugger, HitKind, Listener, Reason, Target, Trigger};
 use crate::host::transcript_text;
 use crate::source::{Result, printable};
+use crate::vm::ThreadId;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Move {
@@ -48,7 +49,9 @@ pub enum Halted {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Step {
+    thread_id: Option<ThreadId>,
     granularity: Option<String>,
 }
 
@@ -68,7 +71,7 @@ impl Program {
         let result = act(&mut self.console, &mut live);
         let moved = result.as_ref().is_ok_and(|reply| reply.moved);
         if moved {
-            (self.containers, self.console_frame) = Default::default();
+            (self.containers, self.frame_ids, self.console_frame) = Default::default();
             // An earlier pause leaves the same reason behind.
             let stood_aside = live.wants_a_turn() && self.console.debugger.stop().reason == Reason::Interrupted;
             self.halted = stood_aside.then_some(Halted::ForNow);
@@ -89,7 +92,7 @@ impl Adapter<'_> {
 
     pub(super) fn step(&mut self, request: &Request, wanted: Move) {
         self.answer(request, |this, step: Step| {
-            stopped(&mut this.program)?;
+            stopped(&mut this.program)?.select_thread(step.thread_id)?;
             this.sequel = Some(Sequel::Move(match (wanted, step.granularity.as_deref()) {
                 (Move::Next | Move::In, Some("instruction")) => Move::Instruction,
                 (Move::Back, Some("instruction")) => Move::InstructionBack,
@@ -136,14 +139,13 @@ impl Adapter<'_> {
         let Ok(program) = launched(&mut self.program) else { return };
         match program.console.debugger.stop().reason {
             // The user has seen the end, and asks to go past it.
-            Reason::Ended if wanted == Move::Continue => self.terminate(Some(0)),
+            Reason::Ended if wanted == Move::Continue && !program.console.debugger.game().vm().can_run_on() => {
+                self.terminate(Some(0))
+            }
             Reason::Failed(_) if wanted == Move::Continue => self.terminate(Some(1)),
             _ => {
                 self.link.is_running = true;
-                self.travel(|console, live| {
-                    console.debugger.select_innermost_frame();
-                    console.execute(wanted.command(), live)
-                });
+                self.travel(|console, live| console.execute(wanted.command(), live));
             }
         }
     }
@@ -172,6 +174,7 @@ impl Adapter<'_> {
             self.tell_stop();
         } else {
             self.tell_breakpoints();
+            self.tell_threads();
             if !is_halted && self.client.supports_invalidated_event == Some(true) {
                 self.link.tell(Event::Invalidated { areas: ["variables"] });
             }
@@ -210,15 +213,18 @@ impl Adapter<'_> {
         if let Some(status) = program.exit_status() {
             return self.terminate(Some(status));
         }
-        let debugger = &program.console.debugger;
         // Some editors only look at a stop that follows a run.
         self.link.tell_running();
         self.link.is_running = false;
+        self.tell_threads();
+        let Some(program) = &self.program else { return };
+        let (debugger, status) = (&program.console.debugger, program.console.status());
+        let frame = debugger.turn().map(|turn| format!(", in frame {}", turn.tick)).unwrap_or_default();
         self.link.tell(Event::Stopped {
             reason: reason(debugger),
-            description: printable(&program.console.status()).into(),
+            description: printable(&(status + &frame)).into(),
             text: details(debugger).map(|text| printable(&text).into()),
-            thread_id: THREAD,
+            thread_id: debugger.game().vm().running_thread().id,
             all_threads_stopped: true,
             hit_breakpoint_ids: debugger.stop().hits.iter().filter_map(|hit| self.points.editors_id(hit.id)).collect(),
         });

@@ -10,9 +10,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::host::Place;
 use crate::source::{Error, Position, Result, printable, real_path};
+use crate::vm::ThreadId;
 
-/// A script has one thread.
-pub const THREAD: u32 = 1;
+/// That of a program's `main`, and so the only one in most languages.
+pub const FIRST_THREAD: ThreadId = 1;
 
 /// The default stands for a message that could not be read.
 #[derive(Default)]
@@ -101,13 +102,17 @@ pub enum Event {
         description: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         text: Option<String>,
-        thread_id: u32,
+        thread_id: ThreadId,
         all_threads_stopped: bool,
         hit_breakpoint_ids: Vec<usize>,
     },
     Continued {
-        thread_id: u32,
+        thread_id: ThreadId,
         all_threads_continued: bool,
+    },
+    Thread {
+        reason: &'static str,
+        thread_id: ThreadId,
     },
     Output {
         category: Category,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::launch::{Program, stopped};
 use super::live::Live;
 use super::protocol::{Category, Client, Event};
+use super::threads::FrameRef;
 use super::{Adapter, Sequel};
 use crate::commands::LineKind;
 use crate::debugger::{Debugger, Evaluation, Group, Item};
@@ -18,10 +19,10 @@ pub const WIDEST: usize = 200;
 /// Editors only page what is indexed, so any list longer than this is called so.
 const LONGEST_UNPAGED: usize = 100;
 
-/// Something with children, as seen from the frame with this number.
+/// Something with children, as seen from a frame.
 #[derive(Clone)]
 pub struct Container {
-    frame: usize,
+    frame: FrameRef,
     holder: Holder,
 }
 
@@ -233,7 +234,7 @@ impl Program {
     fn enter(&mut self, reference: usize) -> Result<Holder> {
         let stale = || Error::usage("those variables are gone, since the program has moved");
         let Container { frame, holder } = self.containers.get(reference.wrapping_sub(1)).ok_or_else(stale)?.clone();
-        self.select_number(frame)?;
+        self.select_frame(frame)?;
         Ok(holder)
     }
 
@@ -259,7 +260,7 @@ impl Program {
     fn refer(&mut self, holder: Holder) -> Children {
         let debugger = &self.console.debugger;
         let indexed_variables = Some(holder.count(debugger)).filter(|&count| holder.is_paged(debugger, count));
-        self.containers.push(Container { frame: debugger.selected_frame(), holder });
+        self.containers.push(Container { frame: self.selected_frame(), holder });
         Children { variables_reference: self.containers.len(), indexed_variables }
     }
 }

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::breakpoints::Breakpoints;
-use super::past::{Past, Statements, Travel};
+use super::past::{Past, Travel};
+use super::statements::Statements;
 use super::{Debugger, Hit, HitKind, Listener, Motion, Reason, Stop};
 use crate::host::Input;
-use crate::vm::Time;
+use crate::vm::{Tick, Time};
 
 /// A time at which a move may stop: for its hits, or with none, because it is the statement sought.
 struct Sighting {
@@ -21,10 +22,8 @@ impl Debugger {
         let (floor, statements) = match motion {
             Motion::Continue => (origin, Statements::None),
             Motion::Instruction => (now.saturating_sub(1), Statements::None),
-            Motion::Step => (origin, Statements::Any),
-            Motion::Next => {
-                (origin, Statements::Outside(frames.iter().take(self.frame + 1).map(|frame| frame.born).collect()))
-            }
+            Motion::Step => (origin, Statements::of_thread(frames)),
+            Motion::Next => (origin, Statements::outside(&frames[..frames.len().min(self.frame + 1)])),
             Motion::Finish => {
                 // A conversation's outermost frame was called by its start.
                 let mut earlier = self.timeline.inputs[..self.head.applied].iter().rev();
@@ -35,12 +34,17 @@ impl Debugger {
         };
         self.remember_state();
         let past = Past::new(&mut self.game, &mut self.code, &mut self.timeline, listener);
-        let found = last_stop(past, &mut self.points, floor.max(origin), &statements);
+        let found = last_stop(past, &mut self.points, floor.max(origin), statements);
         self.arrive(found, listener);
     }
 
     pub(super) fn goto_past(&mut self, time: Time, listener: &mut dyn Listener) {
         self.arrive(Ok((time.max(self.timeline.origin()), Vec::new())), listener);
+    }
+
+    pub(super) fn goto_past_tick(&mut self, tick: Tick, listener: &mut dyn Listener) {
+        let found = self.past(listener).start_of_tick(tick);
+        self.arrive(found.map(|time| (time, Vec::new())), listener);
     }
 
     fn arrive(&mut self, found: Travel<(Time, Vec<Hit>)>, listener: &mut dyn Listener) {
@@ -65,20 +69,33 @@ impl Debugger {
 }
 
 /// No earlier than `floor`. Counts the hits that it passes, latest first.
-fn last_stop(mut past: Past, points: &mut Breakpoints, floor: Time, sought: &Statements) -> Travel<(Time, Vec<Hit>)> {
-    let now = past.now;
-    let found = past.search(floor..now, 16, |past, window| {
-        for Sighting { time, hits, is_statement } in scan(past, points, window, sought, now)?.into_iter().rev() {
-            let hits = points.count_hits(hits, past.listener);
-            if hits.iter().all(|hit| matches!(hit.kind, HitKind::Write(_))) && !hits.is_empty() && !is_statement {
-                return before_write(past, points, time, hits, floor).map(Some);
-            } else if is_statement || !hits.is_empty() {
-                return Ok(Some((time, hits)));
+fn last_stop(
+    mut past: Past,
+    points: &mut Breakpoints,
+    floor: Time,
+    mut sought: Statements,
+) -> Travel<(Time, Vec<Hit>)> {
+    let (now, mut end) = (past.now, past.now);
+    loop {
+        let start = sought.since().clamp(floor.min(end), end);
+        let found = past.search(start..end, 16, |past, window| {
+            for Sighting { time, hits, is_statement } in scan(past, points, window, &sought, now)?.into_iter().rev() {
+                let hits = points.count_hits(hits, past.listener);
+                if hits.iter().all(|hit| matches!(hit.kind, HitKind::Write(_))) && !hits.is_empty() && !is_statement {
+                    return before_write(past, points, time, hits, floor).map(Some);
+                } else if is_statement || !hits.is_empty() {
+                    return Ok(Some((time, hits)));
+                }
             }
+            Ok(None)
+        })?;
+        if found.is_some() || start <= floor {
+            return Ok(found.unwrap_or((floor, Vec::new())));
         }
-        Ok(None)
-    })?;
-    Ok(found.unwrap_or((floor, Vec::new())))
+        // The first call of a thread leads back to the thread that made it.
+        past.seek(start - 1)?;
+        (sought, end) = (sought.again(past.vm().frames()), start);
+    }
 }
 
 /// A write stops at the start of its statement, unless that would pass another hit.

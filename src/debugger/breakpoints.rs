@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::hits::{Piece, split_template};
+use super::threads::Selection;
 use super::{Debugger, Target};
 use crate::host::{Compiled, Game};
 use crate::source::{Error, Result};
-use crate::vm::{Location, Pc, Time, Trap, Watch};
+use crate::vm::{Frame, Pc, Time, Trap, Watch};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -100,10 +101,10 @@ pub(super) struct Site {
 #[derive(Clone)]
 pub(super) struct Watched {
     pub watch: Watch,
-    /// The time that it was set at, unless the past has changed since, and the frame, counted from the innermost.
-    pub set_at: Option<(Time, usize)>,
-    /// Slot 0 of the frame that it was set in, where its condition runs while that lasts.
-    pub frame: Location,
+    /// The time that it was set at, unless the past has changed since, and the frame.
+    pub set_at: Option<(Time, Selection)>,
+    /// The frame that it was set in, where its condition runs while that lasts.
+    pub frame: Frame,
     pub condition: Option<Compiled>,
 }
 
@@ -234,9 +235,8 @@ impl Debugger {
             Trigger::Watch(expression) => {
                 let (watch, pc) = (self.locate(expression)?.0, self.frame_pc());
                 let condition = spec.condition.as_ref().map(|text| self.game.compile_at(text, pc, true)).transpose()?;
-                let set_at = Some((self.time(), self.game.vm().frame_from_top(self.frame)));
-                watched =
-                    Some(Watched { watch, set_at, frame: self.game.vm().slot_location(self.frame, 0), condition });
+                let set_at = Some((self.time(), self.selection()));
+                watched = Some(Watched { watch, set_at, frame: self.game.vm().frames()[self.frame], condition });
             }
             Trigger::Catch(_) => {}
         }

@@ -64,13 +64,12 @@ impl Debugger {
     /// What the last move did to a slot of the stack, counted from the top.
     pub fn slot_change(&mut self, depth: usize, width: usize) -> Option<SlotChange> {
         let (vm, frame) = (self.game.vm(), self.frame);
-        let (operands, born) = (vm.operands(frame), vm.frames().get(frame)?.born);
+        let (operands, call) = (vm.operands(frame), vm.frames().get(frame)?.id());
         let index = operands.len().checked_sub(depth + 1)?;
         let new = vm.preview(operands[index], width);
         let old = self.before_the_move(|this| {
             let vm = this.game.vm();
-            vm.frames().get(frame).filter(|frame| frame.born == born)?;
-            Some(vm.operands(frame).get(index).map(|&old| vm.preview(old, width)))
+            Some(vm.operands(vm.frame_of(call)?).get(index).map(|&old| vm.preview(old, width)))
         })??;
         old.map_or(Some(SlotChange::Pushed), |old| (old != new).then_some(SlotChange::Was(old)))
     }

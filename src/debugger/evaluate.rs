@@ -146,8 +146,12 @@ impl Debugger {
         frame: usize,
         listener: &mut dyn Listener,
     ) -> Result<Value> {
-        let frame = self.game.vm().frame_from_top(frame);
-        self.give(Input::Edit { text: text.into(), frame, code: Some(code) }, listener)?;
+        let (thread, frame) = (self.game.vm().other_thread_shown(), self.game.vm().frame_from_top(frame));
+        self.give(Input::Edit { text: text.into(), thread, frame, code: Some(code) }, listener)?;
+        // It may have killed the entity of its own thread.
+        if self.game.vm().other_thread_shown() != thread {
+            self.frame = self.innermost_frame();
+        }
         if code.kind == SnippetKind::Statement {
             self.game.forget_snippets();
         }

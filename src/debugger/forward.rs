@@ -1,10 +1,11 @@
 //! Moving forward. Over a known past this reuses the recorded inputs, and asks nothing twice.
 
-use super::{Debugger, HitKind, Listener, Progress, Reason, Returned, Stop, Target};
+use super::replay::Leg;
+use super::{Debugger, HitKind, Listener, Progress, Reason, Returned, Stop, Target, ThreadName};
 use crate::bytecode::{Opcode, RoutineKind};
 use crate::host::{Halt, Input, Need};
 use crate::source::{Error, Result};
-use crate::vm::{Fault, Pc, RoutineId, Time, Value};
+use crate::vm::{Awaited, CallId, Fault, Frame, Pc, Standing, Tick, Time, Value, Vm};
 
 /// Each answer is recorded, so one move stops to ask after giving this many by itself.
 const MOST_ANSWERS: usize = 100_000;
@@ -21,42 +22,59 @@ pub enum Motion {
     Instruction,
 }
 
-/// Where a move ends, unless something stops it sooner.
+/// Where a move ends, unless something stops it sooner. It names calls, and so stays with them in any thread.
 #[derive(Clone)]
 pub(super) enum Goal {
     None,
     Instruction,
-    /// While `skip` is not 0, it runs until that many frames are left.
+    /// It first runs for as long as the call `skip` waits.
     Statement {
         over: bool,
-        skip: usize,
+        skip: Option<CallId>,
     },
+    /// Of `callee`, to its caller.
     Return {
-        depth: usize,
-        routine: RoutineId,
+        caller: CallId,
+        callee: Frame,
     },
-    /// One of some instructions with at most `deepest` frames, or a return that leaves `depth`.
+    /// The end of a call, or one of some instructions: in that call, if they are its own.
     Reach {
         sites: Vec<Pc>,
-        deepest: usize,
-        depth: usize,
+        call: CallId,
+        are_its_own: bool,
     },
-    /// Passes all breakpoints.
     Time(Time),
+    Tick(Tick),
 }
 
 impl Goal {
-    pub(super) const STEP: Goal = Goal::Statement { over: false, skip: 0 };
+    pub(super) const STEP: Goal = Goal::Statement { over: false, skip: None };
 
-    /// How far the next leg may go, and the depth that a return pauses at.
-    fn limits(&self, now: Time) -> (Time, usize) {
+    /// How far the next leg may go, and what else it pauses for.
+    fn limits(&self, now: Time) -> (Time, Option<Awaited>) {
         match *self {
-            Goal::None => (Time::MAX, 0),
-            Goal::Instruction | Goal::Statement { skip: 0, .. } => (now + 1, 0),
-            Goal::Statement { skip: depth, .. } | Goal::Return { depth, .. } | Goal::Reach { depth, .. } => {
-                (Time::MAX, depth)
+            Goal::None => (Time::MAX, None),
+            Goal::Instruction | Goal::Statement { skip: None, .. } => (now + 1, None),
+            Goal::Statement { skip: Some(call), .. } | Goal::Return { caller: call, .. } => {
+                (Time::MAX, Some(Awaited::Turn(call)))
             }
-            Goal::Time(time) => (time, 0),
+            Goal::Reach { call, .. } => (Time::MAX, Some(Awaited::End(call))),
+            Goal::Time(time) => (time, None),
+            Goal::Tick(tick) => (Time::MAX, Some(Awaited::Tick(tick))),
+        }
+    }
+
+    /// Such a move passes all breakpoints.
+    fn is_leap(&self) -> bool {
+        matches!(self, Goal::Time(_) | Goal::Tick(_))
+    }
+
+    /// The call that it stays with, if any.
+    fn follows(&self, vm: &Vm) -> Option<CallId> {
+        match *self {
+            Goal::Statement { skip, .. } => Some(skip.unwrap_or(vm.call())),
+            Goal::Return { caller: call, .. } | Goal::Reach { call, .. } => Some(call),
+            Goal::None | Goal::Instruction | Goal::Time(_) | Goal::Tick(_) => None,
         }
     }
 }
@@ -64,16 +82,23 @@ impl Goal {
 impl Debugger {
     pub fn forward(&mut self, motion: Motion, listener: &mut dyn Listener) {
         let (vm, frame) = (self.game.vm(), self.frame);
+        let waiting = |call| Some(call).filter(|&call| vm.standing(call) == Standing::Waiting);
         let goal = match motion {
             Motion::Continue => Goal::None,
             Motion::Instruction => Goal::Instruction,
-            Motion::Step => Goal::STEP,
-            Motion::Next => Goal::Statement { over: true, skip: if frame + 1 < vm.depth() { frame + 1 } else { 0 } },
-            Motion::Finish if frame > 0 => Goal::Return { depth: frame, routine: vm.frames()[frame].routine },
+            Motion::Step => Goal::Statement { over: false, skip: waiting(vm.call()) },
+            Motion::Next => Goal::Statement { over: true, skip: waiting(self.selected_call()) },
+            Motion::Finish if frame > 0 => {
+                Goal::Return { caller: vm.frames()[frame - 1].id(), callee: vm.frames()[frame] }
+            }
             // A story's outermost frame is left by going to another node.
             Motion::Finish => {
                 let nodes = vm.image().routines.iter().filter(|routine| routine.kind == RoutineKind::Node);
-                Goal::Reach { sites: nodes.map(|node| node.code.start).collect(), deepest: 1, depth: 0 }
+                Goal::Reach {
+                    sites: nodes.map(|node| node.code.start).collect(),
+                    call: self.selected_call(),
+                    are_its_own: true,
+                }
             }
         };
         self.remember_state();
@@ -99,10 +124,9 @@ impl Debugger {
         }
         // A line of this function is meant in this call of it, and not in one that it makes.
         let routine = |pc| self.game.vm().image().routine_at(pc);
-        let is_ours = sites.iter().all(|&site| routine(site) == routine(self.frame_pc()));
+        let are_its_own = sites.iter().all(|&site| routine(site) == routine(self.frame_pc()));
         self.remember_state();
-        let deepest = if is_ours { self.frame + 1 } else { usize::MAX };
-        self.pursue(Goal::Reach { sites, deepest, depth: self.frame }, listener);
+        self.pursue(Goal::Reach { sites, call: self.selected_call(), are_its_own }, listener);
         Ok(())
     }
 
@@ -113,6 +137,15 @@ impl Debugger {
             return self.goto_past(time, listener);
         }
         self.pursue(Goal::Time(time), listener);
+    }
+
+    /// Goes to the start of a frame of the game, or of the first after it in which anything runs.
+    pub fn goto_tick(&mut self, tick: Tick, listener: &mut dyn Listener) {
+        self.remember_state();
+        if tick <= self.game.vm().tick() {
+            return self.goto_past_tick(tick, listener);
+        }
+        self.pursue(Goal::Tick(tick), listener);
     }
 
     /// Goes to a time once more, aloud, so that the transcript is this run's.
@@ -126,8 +159,9 @@ impl Debugger {
     }
 
     pub(super) fn pursue(&mut self, mut goal: Goal, listener: &mut dyn Listener) {
+        self.game.show_thread(None);
         match &goal {
-            Goal::Time(_) => self.points.arm_only(&mut self.game, &[]),
+            _ if goal.is_leap() => self.points.arm_only(&mut self.game, &[]),
             Goal::Reach { sites, .. } => self.points.arm(&mut self.game, sites.clone()),
             _ => self.points.arm(&mut self.game, Vec::new()),
         }
@@ -137,10 +171,12 @@ impl Debugger {
             hits.retain(|hit| matches!(hit.kind, HitKind::Log(_)));
             self.points.count_hits(hits, listener);
         }
-        if self.game.vm().at_frame_limit().is_some() && !matches!(goal, Goal::Time(_)) {
-            let _ = self.give(Input::RunOn {}, listener);
-        }
-        let (mut stop, mut answered) = (Stop::new(Reason::Step), 0);
+        // That takes no time, but comes to a place where the move may end.
+        let mut has_run_on = self.game.vm().can_run_on()
+            && !matches!(goal, Goal::Time(_))
+            && self.give(Input::RunOn {}, listener).is_ok()
+            && self.has_threads();
+        let (mut stop, mut answered, mut followed) = (Stop::new(Reason::Step), 0, None);
         let horizon =
             self.horizon().filter(|_| !matches!(goal, Goal::Time(_)) || self.trace_may_grow()).unwrap_or(Time::MAX);
         stop.reason = loop {
@@ -153,10 +189,12 @@ impl Debugger {
                     break Reason::Step;
                 }
             }
-            let (depth, (until, floor)) = (self.game.vm().depth(), goal.limits(self.time()));
-            self.game.pause_at_depth(floor);
+            let (top, (until, awaited)) = (self.game.vm().frames().last().copied(), goal.limits(self.time()));
+            followed = self.thread_followed(&goal, followed);
+            self.game.pause_for(awaited);
             self.asks = self.scripted_asks();
-            let halt = self.run_leg(until.min(horizon));
+            let halt =
+                if std::mem::take(&mut has_run_on) { self.stand_still() } else { self.run_leg(until.min(horizon)) };
             let (has_moved, has_ended) = (halt == Halt::Paused, self.game.vm().has_ended());
             // The next conversation is begun at once, as in a replay, so that its first statement is seen.
             let need = if has_ended { Some(&Need::Start) } else { halt.need() };
@@ -176,7 +214,8 @@ impl Debugger {
             }
             // A write by the game at a menu has not come to that menu anew.
             let has_arrived = has_moved || has_ended;
-            let reached = has_arrived && self.is_reached(&mut goal, depth, &mut stop);
+            let reached = has_arrived && self.is_reached(&mut goal, top, &mut stop);
+            stop.ended = stop.ended.or(followed.clone().filter(|name| self.game.vm().thread(name.id).is_none()));
             let mut hits =
                 self.points.hits_of_writes(&mut self.game, &mut self.head.leg, &self.timeline.inputs, listener);
             hits.extend(self.points.hits_of_events(&mut self.game, listener));
@@ -187,14 +226,25 @@ impl Debugger {
                 break Reason::Hit;
             } else if reached {
                 break Reason::Step;
-            } else if listener.poll(Progress::Running(self.time()))
-                || (listener.wants_a_turn() && !matches!(goal, Goal::Time(_)))
-            {
+            } else if listener.poll(Progress::Running(self.time())) || (listener.wants_a_turn() && !goal.is_leap()) {
                 break Reason::Interrupted;
             }
         };
-        self.resume = Some(goal).filter(|goal| !matches!(goal, Goal::Time(_)));
+        self.resume = Some(goal).filter(|goal| !goal.is_leap());
         self.land(stop);
+    }
+
+    /// In place of a leg.
+    fn stand_still(&mut self) -> Halt {
+        self.head.leg = Leg::default();
+        Halt::Paused
+    }
+
+    /// The thread of the call that a goal stays with, where the one before was `known`.
+    fn thread_followed(&self, goal: &Goal, known: Option<ThreadName>) -> Option<ThreadName> {
+        let vm = self.game.vm();
+        let (thread, _) = vm.find_call(goal.follows(vm).filter(|_| self.has_threads())?)?;
+        known.filter(|known| known.id == thread.id).or_else(|| Some(ThreadName::of(vm, &thread)))
     }
 
     /// Takes what was given in advance. At the end, that may be several writes and then a start.
@@ -214,32 +264,38 @@ impl Debugger {
         }
     }
 
-    /// Moves a goal on after a leg that began with `before` frames.
-    fn is_reached(&self, goal: &mut Goal, before: usize, stop: &mut Stop) -> bool {
+    /// Moves a goal on after a leg that began in the frame `top`.
+    fn is_reached(&self, goal: &mut Goal, top: Option<Frame>, stop: &mut Stop) -> bool {
         let vm = self.game.vm();
-        let (now, at_statement) = (vm.depth(), self.code.is_statement(vm.pc()));
+        let (at_statement, waits) = (self.code.is_statement(vm.pc()), |call| vm.standing(call) == Standing::Waiting);
         match goal {
             Goal::None | Goal::Time(_) => false,
+            Goal::Tick(tick) => vm.tick() >= *tick && !vm.has_ended(),
             Goal::Instruction => true,
             Goal::Statement { over, skip } => {
-                if now <= *skip {
-                    *skip = 0;
-                } else if *skip == 0 && *over && now > before && self.is_frame_visible(before.saturating_sub(1)) {
-                    // What a frame without source calls is not stepped over: nobody saw that call.
-                    *skip = before;
-                }
-                *skip == 0 && at_statement
+                // What a frame without source calls is not stepped over: nobody saw that call.
+                let is_passed = |top: &Frame| {
+                    vm.frame_of(top.id()).is_none() || vm.has_ended() || (*over && self.code.is_visible(top.routine))
+                };
+                *skip = skip.or(top.filter(is_passed).map(|top| top.id())).filter(|&call| waits(call));
+                skip.is_none() && at_statement
             }
-            Goal::Return { depth, routine } if now <= *depth => {
-                let routine = vm.image().routine(*routine);
-                let returned = vm.image().opcode(self.head.leg.pc) == Opcode::Return;
+            Goal::Return { caller, callee } if !waits(*caller) => {
+                let (routine, left) = (vm.image().routine(callee.routine), vm.image().opcode(self.head.leg.pc));
+                let returned = vm.call() == *caller && matches!(left, Opcode::Return | Opcode::Idle);
                 let value = self.head.leg.returned.filter(|&value| value != Value::NULL || routine.result.is_some());
-                stop.returned = returned
-                    .then(|| Returned { function: routine.name.clone(), value: value.map(|value| vm.literal(value)) });
+                stop.returned = returned.then(|| Returned {
+                    function: routine.name.clone(),
+                    value: value.map(|value| vm.literal(value)),
+                    goes_on: vm.find_call(callee.id()).map(|(thread, _)| thread.id),
+                });
                 *goal = Goal::STEP;
-                at_statement || (returned && self.is_frame_visible(now - 1))
+                at_statement || (returned && self.is_frame_visible(vm.depth() - 1))
             }
-            Goal::Reach { sites, deepest, depth } if now <= *depth || (now <= *deepest && sites.contains(&vm.pc())) => {
+            Goal::Reach { sites, call, are_its_own }
+                if vm.standing(*call) == Standing::Absent
+                    || ((!*are_its_own || vm.call() == *call) && sites.contains(&vm.pc())) =>
+            {
                 *goal = Goal::STEP;
                 // A later line of a statement is a place to stop too.
                 at_statement || self.code.is_continuation(vm.pc())

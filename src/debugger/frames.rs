@@ -3,7 +3,7 @@
 use super::Debugger;
 use crate::host::Place;
 use crate::source::{Error, Result};
-use crate::vm::{Choice, Pc};
+use crate::vm::{CallId, Choice, Frame, Pc, Standing};
 
 pub struct CallFrame {
     /// 0 is the innermost.
@@ -38,6 +38,10 @@ impl Debugger {
         self.game.vm().frame_pc(self.frame)
     }
 
+    pub(super) fn selected_call(&self) -> CallId {
+        self.game.vm().frames().get(self.frame).map(Frame::id).unwrap_or_default()
+    }
+
     /// The source that the selected frame is at.
     pub fn place(&self) -> Option<Place> {
         self.game.place_near(self.frame_pc())
@@ -65,10 +69,6 @@ impl Debugger {
     /// The number of the selected frame.
     pub fn selected_frame(&self) -> usize {
         self.shown_frames().position(|frame| frame == self.frame).unwrap_or(0)
-    }
-
-    pub fn select_innermost_frame(&mut self) {
-        self.frame = self.innermost_frame();
     }
 
     pub fn select_frame(&mut self, number: usize) -> Result<()> {
@@ -110,7 +110,11 @@ impl Debugger {
     /// Top first, each cut to `width` characters.
     pub fn stack(&self, depths: std::ops::Range<usize>, width: usize) -> Vec<StackSlot> {
         let vm = self.game.vm();
-        let read = if self.frame + 1 == vm.depth() && !vm.has_ended() { vm.operands_read() } else { Vec::new() };
+        let read = if vm.standing(self.selected_call()) == Standing::Running && !vm.has_ended() {
+            vm.operands_read()
+        } else {
+            Vec::new()
+        };
         let slots = vm.operands(self.frame).iter().rev().enumerate().skip(depths.start).take(depths.len());
         slots
             .map(|(depth, &value)| StackSlot { value: vm.preview(value, width), read: read.contains(&depth) })

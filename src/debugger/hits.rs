@@ -5,7 +5,7 @@ use super::replay::Leg;
 use super::{Again, Catch, Change, Hit, HitKind, Listener, Progress, Trigger};
 use crate::host::{Compiled, Game, Input, Recorded, transcript_text};
 use crate::source::{Error, Result};
-use crate::vm::{Level, Location, Output, Value};
+use crate::vm::{CallId, Frame, Level, Output, Value};
 
 /// A part of a logpoint's text.
 pub(super) enum Piece {
@@ -45,7 +45,7 @@ impl Breakpoints {
     /// The hits for standing here: breakpoints on the next instruction, and the menu.
     pub(super) fn hits_here(&mut self, game: &mut Game, listener: &mut dyn Listener) -> Vec<Hit> {
         let (mut hits, vm) = (Vec::new(), game.vm());
-        let top = vm.depth().saturating_sub(1);
+        let top = vm.call();
         let here = self.at.get(&vm.pc()).filter(|_| !vm.has_ended()).cloned();
         for (index, condition) in here.unwrap_or_default() {
             hits.extend(
@@ -79,10 +79,8 @@ impl Breakpoints {
             else {
                 continue;
             };
-            let condition = match (watched.condition, &watched.frame) {
-                (Some(code), Location::Slot { frame, .. }) if is_running(game, &watched.frame) => {
-                    Some(Ok((code, *frame as usize)))
-                }
+            let condition = match watched.condition {
+                Some(code) if is_under_way(game, &watched.frame) => Some(Ok((code, watched.frame.id()))),
                 _ => self.condition_here(game, index),
             };
             let change = |game: &Game| {
@@ -124,9 +122,9 @@ impl Breakpoints {
     }
 
     /// A breakpoint's condition, compiled for the innermost frame.
-    fn condition_here(&mut self, game: &mut Game, index: usize) -> Option<Result<(Compiled, usize)>> {
+    fn condition_here(&mut self, game: &mut Game, index: usize) -> Option<Result<(Compiled, CallId)>> {
         let (text, vm) = (self.all[index].spec.condition.clone()?, game.vm());
-        let top = vm.depth().saturating_sub(1);
+        let top = vm.call();
         Some(game.compile_at(&text, vm.pc(), true).map(|code| (code, top)))
     }
 
@@ -134,13 +132,13 @@ impl Breakpoints {
         &mut self,
         game: &mut Game,
         index: usize,
-        condition: Option<Result<(Compiled, usize)>>,
+        condition: Option<Result<(Compiled, CallId)>>,
         listener: &mut dyn Listener,
         kind: impl FnOnce(&Game) -> HitKind,
     ) -> Option<Hit> {
         let holds = condition.map_or(Ok(true), |condition| {
-            let (code, frame) = condition?;
-            self.look_for(game, index, code, frame, listener, |game, value| game.vm().truth(value))
+            let (code, call) = condition?;
+            self.look_for(game, index, code, call, listener, |game, value| game.vm().truth(value))
         });
         let kind = match (holds, self.all[index].spec.log.clone()) {
             (Ok(false), _) => return None,
@@ -157,13 +155,13 @@ impl Breakpoints {
         game: &mut Game,
         index: usize,
         code: Compiled,
-        frame: usize,
+        call: CallId,
         listener: &mut dyn Listener,
         read: impl FnOnce(&mut Game, Value) -> T,
     ) -> Result<T> {
         /// Each may name another value, so they are not all the same.
         const MOST_WARNINGS: usize = 5;
-        let found = game.look(code, frame, &mut || listener.poll(Progress::Evaluating), read);
+        let found = game.look_in(code, call, &mut || listener.poll(Progress::Evaluating), read);
         let point = &mut self.all[index];
         for warning in game.warnings.drain(..) {
             if point.warned.len() < MOST_WARNINGS && !point.warned.contains(&warning) {
@@ -175,7 +173,7 @@ impl Breakpoints {
     }
 
     fn fill(&mut self, game: &mut Game, index: usize, template: &str, listener: &mut dyn Listener) -> String {
-        let (pc, top) = (game.vm().pc(), game.vm().depth().saturating_sub(1));
+        let (pc, top) = (game.vm().pc(), game.vm().call());
         fill_template(template, |text| {
             let code = game.compile_at(text, pc, true)?;
             self.look_for(game, index, code, top, listener, |game, value| game.vm().text(value))
@@ -215,7 +213,7 @@ impl Breakpoints {
     }
 }
 
-fn is_running(game: &Game, slot: &Location) -> bool {
-    let Location::Slot { frame, born, routine, .. } = *slot else { return false };
-    game.vm().frames().get(frame as usize).is_some_and(|frame| (frame.born, frame.routine) == (born, routine))
+/// A story's outermost frame goes from node to node.
+fn is_under_way(game: &Game, frame: &Frame) -> bool {
+    game.vm().find_call(frame.id()).is_some_and(|(thread, at)| thread.frames[at].routine == frame.routine)
 }

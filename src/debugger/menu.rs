@@ -26,8 +26,8 @@ impl Debugger {
         let offered =
             vm.options().first().filter(|first| vm.at_menu() && vm.image().opcode(first.origin) == Opcode::Offer);
         let Some(first) = offered.map(|first| self.code.statement_at_or_before(first.origin)) else { return Ok(None) };
-        let (depth, within) = (vm.depth(), self.timeline.origin()..self.time());
-        let found = self.past(listener).last_visit(&[first], within, |vm| vm.depth() == depth)?.map(|(time, _)| time);
+        let (call, within) = (vm.call(), self.timeline.origin()..self.time());
+        let found = self.past(listener).last_visit(&[first], within, |vm| vm.call() == call)?.map(|(time, _)| time);
         let latest_edit = self.timeline.inputs[..self.head.applied].iter().rfind(|input| input.input.is_instant());
         Ok(found.filter(|&start| latest_edit.is_none_or(|edit| edit.time <= start)))
     }

@@ -28,10 +28,12 @@ mod report;
 mod routes;
 mod scripted;
 mod session;
+mod statements;
 mod stop;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod timeline;
 mod traced;
 mod undo;
@@ -52,6 +54,7 @@ pub use questions::*;
 pub use routes::Way;
 pub use session::{GivenOption, Session};
 pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
+pub use threads::{ThreadEntry, ThreadName, ThreadState, Turn};
 pub use undo::Loss;
 pub use variables::{Group, Item};
 
@@ -74,7 +77,7 @@ pub struct Debugger {
     head: replay::Playhead,
     points: breakpoints::Breakpoints,
     stop: Stop,
-    /// The frame that looks and edits run in.
+    /// The frame that looks and edits run in, of the thread that the VM shows.
     frame: usize,
     /// How the program was running when it stopped to ask.
     resume: Option<forward::Goal>,
@@ -213,6 +216,7 @@ impl Debugger {
 
     /// Ends a move. What the program is waiting for, if anything, outranks the reason given.
     fn land(&mut self, mut stop: Stop) {
+        self.game.show_thread(None);
         let vm = self.game.vm();
         let blocked = self.timeline.blocked.as_ref().filter(|_| vm.time() == self.timeline.furthest);
         stop.reason = match (stop.reason, blocked) {
@@ -222,6 +226,7 @@ impl Debugger {
             (_, Some(Halt::Failed(fault))) => Reason::Failed(fault.clone()),
             (reason, _) => reason,
         };
+        stop.ended.take_if(|_| stop.reason == Reason::Ended);
         stop.ends_trace = stop.hits.is_empty() && !stop.backward && self.is_at_end_of_trace();
         self.game.disarm();
         self.asks = Asks::Nothing;

@@ -7,11 +7,11 @@
 use std::ops::Range;
 
 use super::replay::{Leg, Playhead};
-use super::timeline::{LEAST_INTERVAL, Timeline, run_up};
+use super::timeline::{LEAST_INTERVAL, Snapshot, Timeline, run_up};
 use super::{CodeMap, Debugger, Listener, Progress};
 use crate::host::{Asks, Entry, Game, Halt, Recorded};
 use crate::source::Error;
-use crate::vm::{Pc, State, Tally, Time, Trap, Vm, Watch};
+use crate::vm::{Awaited, Pc, State, Tally, Tick, Time, Trap, Vm, Watch};
 
 /// Most searches end within this many instructions.
 pub const FIRST_WINDOW: Time = 256;
@@ -50,14 +50,6 @@ pub enum Pause {
     /// At the end of a leg, before the edits that were made there.
     Ran,
     Settled,
-}
-
-/// Which statements a search stops at.
-pub enum Statements {
-    None,
-    Any,
-    /// Those that are not inside a call that has ended since. Holds the birth of each frame that has not.
-    Outside(Vec<Time>),
 }
 
 impl Debugger {
@@ -338,53 +330,14 @@ impl<'a> Past<'a> {
         if start.saturating_sub(snapshot) < length { snapshot } else { start }
     }
 
-    /// When the statement began that the instruction at a time belongs to.
-    pub fn statement_start(&mut self, time: Time) -> Travel<Option<Time>> {
-        self.seek_before_edits(time)?;
-        if self.code.is_statement(self.vm().pc()) && !self.vm().has_ended() {
-            return Ok(Some(time));
+    /// When a frame of the game began, or the first after it in which anything ran.
+    pub fn start_of_tick(&mut self, tick: Tick) -> Travel<Time> {
+        let earlier = self.timeline.between(0, self.now).iter().rfind(|snapshot| snapshot.state.tick() < tick);
+        self.seek(earlier.map_or(self.origin(), Snapshot::time))?;
+        self.game.pause_for(Some(Awaited::Tick(tick)));
+        while (self.vm().tick() < tick || self.vm().has_ended()) && self.time() < self.now && self.advance(self.now)? {
+            self.settle();
         }
-        let sought = Statements::Outside(self.vm().frames().iter().map(|frame| frame.born).collect());
-        self.search(self.origin()..time, 16, |past, window| {
-            let mut last = None;
-            past.seek(window.start)?;
-            while past.time() < window.end {
-                last = past.is_at(&sought).then(|| past.time()).or(last);
-                if !past.run_towards(&sought, window.end)? {
-                    break;
-                }
-            }
-            Ok(last)
-        })
-    }
-
-    pub fn is_at(&self, sought: &Statements) -> bool {
-        self.call_to_skip(sought) == Some(0) && self.code.is_statement(self.vm().pc())
-    }
-
-    /// Runs a leg that passes none of those statements, with the edits at its end, and says whether it made progress.
-    pub fn run_towards(&mut self, sought: &Statements, end: Time) -> Travel<bool> {
-        let skip = self.call_to_skip(sought);
-        self.game.pause_at_depth(skip.unwrap_or(0));
-        let has_moved = self.advance(if skip == Some(0) { self.time() + 1 } else { end })?;
-        self.settle();
-        Ok(has_moved)
-    }
-
-    /// None if statements are not sought; 0 if one here would do; else the depth to run back out to.
-    fn call_to_skip(&self, sought: &Statements) -> Option<usize> {
-        match sought {
-            Statements::None => None,
-            Statements::Any => Some(0),
-            Statements::Outside(births) => {
-                let (lasting, frames) =
-                    (births.partition_point(|&born| born <= self.time()).max(1), self.vm().frames());
-                Some(
-                    (lasting..frames.len())
-                        .find(|&callee| self.code.is_visible(frames[callee - 1].routine))
-                        .unwrap_or(0),
-                )
-            }
-        }
+        Ok(self.time())
     }
 }

@@ -1,8 +1,8 @@
 //! What the debugger tells a front end: as it runs, and when it stops.
 
-use super::PREVIEW;
+use super::{PREVIEW, ThreadName};
 use crate::host::{Entry, Game, Question};
-use crate::vm::{Fault, Location, Pc, Time, Write};
+use crate::vm::{Fault, Location, Pc, ThreadId, Time, Write};
 
 /// Hears of a move while it is under way.
 pub trait Listener {
@@ -55,6 +55,8 @@ pub struct Stop {
     pub reason: Reason,
     pub hits: Vec<Hit>,
     pub returned: Option<Returned>,
+    /// The thread that a step was staying with, if it has ended.
+    pub ended: Option<ThreadName>,
     /// We came here from a later time.
     pub backward: bool,
     /// Why what was given in advance does not fit here.
@@ -65,7 +67,15 @@ pub struct Stop {
 
 impl Stop {
     pub(super) fn new(reason: Reason) -> Self {
-        Self { reason, hits: Vec::new(), returned: None, backward: false, refused: None, ends_trace: false }
+        Self {
+            reason,
+            hits: Vec::new(),
+            returned: None,
+            ended: None,
+            backward: false,
+            refused: None,
+            ends_trace: false,
+        }
     }
 
     /// Whether its place and its reason say all that there is.
@@ -73,6 +83,7 @@ impl Stop {
         matches!(self.reason, Reason::Start | Reason::Step | Reason::Hit | Reason::Menu)
             && self.refused.is_none()
             && self.returned.is_none()
+            && self.ended.is_none()
             && self.hits.iter().all(|hit| hit.kind == HitKind::Breakpoint)
     }
 }
@@ -88,7 +99,7 @@ pub enum Reason {
     Menu,
     Question(Box<Question>),
     Failed(Fault),
-    /// A program that loops has run this many frames, and may run on.
+    /// A program that does not end has run this many frames, and may run on.
     FrameLimit(u32),
     Ended,
     Interrupted,
@@ -145,4 +156,6 @@ impl Change {
 pub struct Returned {
     pub function: String,
     pub value: Option<String>,
+    /// If it has only replied, the thread in which it goes on.
+    pub goes_on: Option<ThreadId>,
 }

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::forward::Goal;
 use super::scripted::Scripted;
+use super::threads::Selection;
 use super::{Debugger, Listener, Silence};
 use crate::host::{Halt, Input, Need, Recorded};
 use crate::source::{Error, Result};
@@ -37,7 +38,7 @@ pub(super) struct Branch {
     marks: IndexMap<String, Time>,
     scripted: Scripted,
     /// Where each watchpoint was set, by its number.
-    watches: Vec<(usize, (Time, usize))>,
+    watches: Vec<(usize, (Time, Selection))>,
 }
 
 /// What a change to the run has dropped.

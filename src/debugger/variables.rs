@@ -322,8 +322,8 @@ impl Debugger {
 
     /// False for a local whose slot is not yet, or no longer, its own.
     pub(super) fn is_in_scope(&self, item: &Item) -> bool {
-        let Some(Location::Slot { frame, slot, .. }) = item.location else { return true };
-        let (info, address) = self.game.debug_at(self.game.vm().frame_pc(frame as usize));
+        let Some(Location::Slot { call, slot, .. }) = item.location else { return true };
+        let Some((info, address)) = self.game.vm().call_pc(call).map(|pc| self.game.debug_at(pc)) else { return false };
         info.slot_name(address, slot).is_some_and(|name| {
             item.name.starts_with(&self.game.language().inspector().variable_expression(name, None))
         })

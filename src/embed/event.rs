@@ -43,6 +43,9 @@ pub enum Event {
     Menu(Vec<Choice>),
     /// A warning or an error that did not stop the script, with its place.
     Log(String),
+    /// The frame with this number is over: each thread that was due in it has run. Frames count from 0, and none is
+    /// left out. Only a program with an `idle` has them.
+    Frame(u32),
 }
 
 /// One option of a menu.

@@ -18,6 +18,8 @@ pub struct Run {
     debugger: Debugger,
     events: Events,
     functions: FxHashMap<String, Function>,
+    /// How many frames the game has been told of.
+    frames: u32,
 }
 
 /// Stops the script as soon as it has something to tell.
@@ -41,8 +43,12 @@ impl Run {
         const SNAPSHOT_BYTES: usize = 4 << 20;
         let mut project = program.0.clone();
         project.setup.settings.seed = seed;
-        let mut run =
-            Self { debugger: Debugger::new(project)?, events: Events::default(), functions: FxHashMap::default() };
+        let mut run = Self {
+            debugger: Debugger::new(project)?,
+            events: Events::default(),
+            functions: FxHashMap::default(),
+            frames: 0,
+        };
         run.debugger.limit_snapshots(SNAPSHOT_BYTES);
         run.debugger.begin(&mut run.events);
         Ok(run)
@@ -58,12 +64,16 @@ impl Run {
     /// which comes again until a variable mends it.
     pub fn next_event(&mut self) -> Result<Option<Event>> {
         loop {
-            if self.events.0.is_empty() {
-                self.debugger.forward(Motion::Continue, &mut self.events);
+            if self.events.0.is_empty() && self.frames == self.frames_over() {
+                self.go_on();
             }
             let game = self.debugger.game();
             let event = match (self.events.0.pop_front(), &self.debugger.stop().reason) {
                 (Some(event), _) => event,
+                (None, _) if self.frames < self.frames_over() => {
+                    self.frames += 1;
+                    Event::Frame(self.frames - 1)
+                }
                 (None, Reason::Menu) => {
                     let choices = game.vm().menu().into_iter().map(Choice::of);
                     Event::Menu(choices.collect())
@@ -72,6 +82,7 @@ impl Run {
                     Event::Question { name: asked.name.clone(), arguments: asked.arguments.clone() }
                 }
                 (None, Reason::Failed(fault)) => return Err(game.diagnostic(fault).into()),
+                (None, Reason::Step | Reason::Interrupted) => continue,
                 (None, _) => return Ok(None),
             };
             let (Event::Call { name, arguments } | Event::Question { name, arguments }) = &event else {
@@ -84,6 +95,20 @@ impl Run {
                 self.answer(result)?;
             }
         }
+    }
+
+    fn go_on(&mut self) {
+        if self.debugger.has_threads() {
+            // The game's own loop decides when to stop, so this passes the frame limit.
+            self.debugger.goto_tick(self.debugger.game().vm().tick() + 1, &mut self.events);
+        } else {
+            self.debugger.forward(Motion::Continue, &mut self.events);
+        }
+    }
+
+    fn frames_over(&self) -> u32 {
+        let vm = self.debugger.game().vm();
+        if self.debugger.has_threads() { (vm.tick() + u32::from(vm.has_ended())).max(self.frames) } else { 0 }
     }
 
     /// Picks an option of the [`Event::Menu`], by its index there.

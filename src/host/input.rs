@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::snippet::Interrupt;
 use super::{Asks, Compiled, Game, Halt, Target, value};
 use crate::source::{Error, Result};
-use crate::vm::{Datum, Fault, Pc};
+use crate::vm::{Datum, Fault, Pc, ThreadId};
 
 /// A saved session holds these as they are. What is skipped there holds only for one build.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,9 +44,11 @@ pub enum Input {
         #[serde(flatten, with = "value")]
         value: Datum,
     },
-    /// Code from the prompt. `frame` counts from the innermost.
+    /// Code from the prompt. `frame` counts from the innermost, of the running thread unless another is named.
     Edit {
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        thread: Option<ThreadId>,
         frame: usize,
         #[serde(skip)]
         code: Option<Compiled>,
@@ -56,7 +58,7 @@ pub enum Input {
         #[serde(skip)]
         pc: Pc,
     },
-    /// Past the frame limit.
+    /// Past the frame limit, or with the threads that were made after the end.
     RunOn {},
 }
 
@@ -95,9 +97,10 @@ impl Game {
                 self.vm.end_aside(aside, result.is_ok());
                 result.map_err(|fault| cannot(format!("set `{name}`"), fault))?;
             }
-            Input::Edit { text, frame, code } => {
+            Input::Edit { text, thread, frame, code } => {
                 let code = code.ok_or_else(|| Error::script(format!("`{text}` is not compiled")))?;
-                self.edited = self.edit(code, self.vm.frame_from_top(*frame), interrupt)?;
+                let edited = self.in_thread(*thread, |game| game.edit(code, game.vm.frame_from_top(*frame), interrupt));
+                self.edited = edited.ok_or_else(|| Error::script("its thread has ended"))??;
             }
             Input::Jump { to, pc } => self.vm.jump(*pc).map_err(|fault| cannot(format!("jump to {to}"), fault))?,
             Input::RunOn {} => self.vm.run_on()?,

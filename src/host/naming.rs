@@ -11,9 +11,8 @@ impl Game {
         match *location {
             _ if self.is_hidden(location) => None,
             Location::Global(index) => Some(self.global_name(index)),
-            Location::Slot { frame, slot, .. } => {
-                let (info, address) =
-                    self.debug_at(if frame as usize + 1 == vm.depth() { pc } else { vm.frame_pc(frame as usize) });
+            Location::Slot { call, slot, .. } => {
+                let (info, address) = self.debug_at(if call == vm.call() { pc } else { vm.call_pc(call)? });
                 info.slot_name(address, slot).map(|name| self.language().inspector().variable_expression(name, None))
             }
             _ => {
@@ -73,7 +72,7 @@ impl Game {
                 let global = self.vm().image().globals.get(index as usize);
                 global.is_none_or(|global| global.role == Role::Hidden && self.language().once_name(global).is_none())
             }
-            Location::Slot { frame, .. } => frame as usize >= self.vm().depth(),
+            Location::Slot { call, .. } => self.vm().find_call(call).is_none(),
             _ => false,
         }
     }

@@ -125,7 +125,7 @@ impl Game {
         if code.kind != SnippetKind::Assignment {
             return Err(Error::script("that is no assignment").help("write --set '$name=VALUE'"));
         }
-        let input = Input::Edit { text: text.into(), frame: 0, code: Some(code) };
+        let input = Input::Edit { text: text.into(), thread: None, frame: 0, code: Some(code) };
         self.take_input(&input, Giver::Set)?;
         let changed =
             (0..).zip(self.vm.globals()).filter(|&(at, new)| before.get(at as usize).is_some_and(|old| old != new));

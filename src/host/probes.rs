@@ -1,7 +1,9 @@
 //! What may be done to the VM from outside, besides giving it inputs. None of it changes how a run goes.
 
 use super::Game;
-use crate::vm::{Access, Builtin, Datum, Location, Outcome, Run, State, Tally, Trap, Vm, Watch, Write};
+use crate::vm::{
+    Access, Awaited, Builtin, Datum, Location, Outcome, Run, State, Tally, ThreadId, Trap, Vm, Watch, Write,
+};
 
 impl Game {
     pub fn vm(&self) -> &Vm {
@@ -17,14 +19,29 @@ impl Game {
         self.vm.arm(traps, watches);
     }
 
-    pub fn pause_at_depth(&mut self, depth: usize) {
-        self.vm.pause_at_depth(depth);
+    pub fn pause_for(&mut self, awaited: Option<Awaited>) {
+        self.vm.pause_for(awaited);
+    }
+
+    /// See [`Vm::show_thread`].
+    pub fn show_thread(&mut self, thread: Option<ThreadId>) -> bool {
+        self.vm.show_thread(thread)
+    }
+
+    /// Does something with a thread shown, if there is such a thread.
+    pub fn in_thread<T>(&mut self, thread: Option<ThreadId>, act: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let shown = self.vm.other_thread_shown();
+        let result = self.vm.show_thread(thread).then(|| act(self));
+        if !self.vm.show_thread(shown) {
+            self.vm.show_thread(None);
+        }
+        result
     }
 
     /// Runs with nothing armed. Arming the same things again is then cheap.
     pub fn disarm(&mut self) {
         self.vm.arm(Vec::new(), Vec::new());
-        self.vm.pause_at_depth(0);
+        self.vm.pause_for(None);
     }
 
     pub fn watch(&mut self, location: Location, before: &[Access], name: &str) -> Watch {

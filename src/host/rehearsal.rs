@@ -8,6 +8,7 @@ impl Game {
     /// Goes to a state, does something there, and comes back with no trace of it.
     pub fn rehearse<T>(&mut self, state: State, attempt: impl FnOnce(&mut Self) -> T) -> T {
         let state = self.vm.restore(state);
+        self.vm.show_thread(None);
         // Each fork would copy it.
         self.vm.swap_tally(None);
         let kept = (std::mem::take(&mut self.outputs), std::mem::take(&mut self.folding), self.called.take());

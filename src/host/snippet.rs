@@ -7,7 +7,7 @@ use super::{Game, Halt, Need, Source};
 use crate::bytecode::Global;
 use crate::compile::{Context, SnippetKind};
 use crate::source::{Error, Result, SourceFile};
-use crate::vm::{Fault, Links, Output, Pc, UnitId, Value};
+use crate::vm::{CallId, Fault, Links, Output, Pc, UnitId, Value};
 
 /// How many instructions one evaluation may take.
 const STEP_LIMIT: u64 = 100_000_000;
@@ -122,6 +122,20 @@ impl Game {
     ) -> Result<T> {
         self.warnings.clear();
         self.look_with(code, frame, &[], interrupt, read)
+    }
+
+    /// As [`Game::look`], in a call of any thread.
+    pub fn look_in<T>(
+        &mut self,
+        code: Compiled,
+        call: CallId,
+        interrupt: Interrupt,
+        read: impl FnOnce(&mut Self, Value) -> T,
+    ) -> Result<T> {
+        let found = self.vm.find_call(call).map(|(thread, frame)| (thread.id, frame));
+        let looked = found
+            .and_then(|(thread, frame)| self.in_thread(Some(thread), |game| game.look(code, frame, interrupt, read)));
+        looked.unwrap_or_else(|| Err(Error::script("the call that it was meant for is over")))
     }
 
     /// As [`Game::look`], with some globals set first.

@@ -243,7 +243,8 @@ impl<D: Device> App<D> {
         if voice == Voice::Aloud {
             self.echo(command);
         }
-        let frame = self.console.debugger.selected_frame();
+        let selection = |debugger: &Debugger| (debugger.selected_thread(), debugger.selected_frame());
+        let selected = selection(&self.console.debugger);
         let result = self.listening(|console, listener| console.execute(command, listener)).map_err(locate);
         match &result {
             Ok(reply) => {
@@ -254,7 +255,7 @@ impl<D: Device> App<D> {
             Err(error) => self.show_error(error),
         }
         let moved = result.as_ref().is_ok_and(|reply| reply.moved);
-        *self.arrears.get_or_insert(false) |= moved || frame != self.console.debugger.selected_frame();
+        *self.arrears.get_or_insert(false) |= moved || selected != selection(&self.console.debugger);
         result.is_ok()
     }
 

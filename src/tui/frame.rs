@@ -33,6 +33,7 @@ impl<D: Device> App<D> {
         let needs = &mut self.screen.needs;
         let rows = |count: usize| count.min(size.height.into()) as u16;
         needs.has_source = self.panes.source.has_file();
+        needs.has_threads = self.console.debugger.has_threads();
         if !needs.has_source && needs.focus == Kind::Bytecode {
             needs.focus = Kind::Source;
         }

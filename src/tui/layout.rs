@@ -41,6 +41,7 @@ pub struct Needs {
     pub is_zoomed: bool,
     pub is_story: bool,
     pub has_source: bool,
+    pub has_threads: bool,
     pub prompt_rows: u16,
     /// A long reply borrows rows from the source.
     pub reply_rows: u16,
@@ -58,6 +59,7 @@ impl Needs {
             is_zoomed: false,
             is_story,
             has_source: true,
+            has_threads: false,
             prompt_rows: 1,
             reply_rows: 0,
             reply_columns: 0,
@@ -118,6 +120,7 @@ impl Layout {
         };
         let right: &[&[Kind]] = match reaches(ROOMY) {
             true => &[&[Variables], &[Watches], &[Stack], &[Calls], &[Options], &[Breakpoints]],
+            false if needs.has_threads => &[&[Variables, Watches], &[Calls, Stack], &[Options, Breakpoints]],
             false => &[&[Variables, Watches], &[Stack, Calls], &[Options, Breakpoints]],
         };
         let usual = (size.width / 5 * 2 + if reaches(ROOMY) { 4 } else { 0 }).min(80);

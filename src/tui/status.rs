@@ -37,6 +37,8 @@ impl Status {
             _ if debugger.stop().backward => ("◀", stopped, theme::HERE),
             _ => ("▶", stopped, theme::HERE),
         };
+        let text =
+            debugger.turn().map(|turn| format!("frame {} · ", grouped(turn.tick.into()))).unwrap_or_default() + &text;
         let marks = debugger.marks.values().copied().collect();
         Self { mark, text, style, time: debugger.time(), timeline: debugger.timeline(), marks }
     }

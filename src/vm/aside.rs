@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::scheduler::Counts;
 use super::state::Rest;
 use super::{Fault, Handle, Location, Object, Pc, Run, Time, UnitId, Value, Vm};
 
@@ -24,6 +25,8 @@ pub(super) struct Journal {
     free: Vec<Handle>,
     objects: usize,
     bytes: usize,
+    /// How many threads there were. An aside can only add more.
+    threads: (usize, Counts),
     /// The first old value of each place written.
     cells: FxHashMap<Location, Value>,
     /// Objects that changed in more than a cell, as they were just before.
@@ -32,6 +35,13 @@ pub(super) struct Journal {
     writes: usize,
     /// An aside may run within another: a host file's `eval` within a `print`.
     outer: Option<Box<Journal>>,
+}
+
+impl Journal {
+    /// The time at which the program stands.
+    pub fn real_time(&self) -> Time {
+        self.outer.as_ref().map_or(self.time, |outer| outer.real_time())
+    }
 }
 
 impl Vm {
@@ -50,6 +60,7 @@ impl Vm {
             free: std::mem::take(&mut state.heap.free),
             objects: state.heap.objects.len(),
             bytes: state.heap.bytes,
+            threads: (state.scheduler.threads.len(), state.scheduler.counts),
             cells: FxHashMap::default(),
             reshaped: FxHashMap::default(),
             writes: self.observer.writes.len(),
@@ -105,6 +116,7 @@ impl Vm {
             return journal.cells.into_iter().for_each(|(location, old)| self.journal(&location, old));
         }
         state.rest = journal.rest;
+        state.scheduler.truncate(journal.threads.0, journal.threads.1);
         for (handle, object) in journal.reshaped {
             state.heap.objects[handle as usize] = object;
         }
@@ -119,12 +131,11 @@ impl Vm {
     }
 
     fn cell(&mut self, location: &Location) -> Option<&mut Value> {
+        let frame = location.call().and_then(|call| self.frame_of(call));
         let state = &mut self.state;
         match (location, location.owner().and_then(|owner| state.heap.objects.get_mut(owner.handle as usize))) {
             (Location::Global(index), _) => state.globals.get_mut(*index as usize),
-            (Location::Slot { frame, slot, .. }, _) => {
-                state.stack.get_mut((state.frames.get(*frame as usize)?.base + slot) as usize)
-            }
+            (Location::Slot { slot, .. }, _) => state.stack.get_mut((state.frames[frame?].base + slot) as usize),
             (Location::Element(_, index), Some(Object::Array(array))) => array.items.get_mut(*index as usize),
             (Location::Property(_, index), Some(Object::Entity(entity))) => entity.properties.get_mut(*index as usize),
             _ => None,
@@ -133,9 +144,10 @@ impl Vm {
 
     /// Notes what a place held, unless the aside itself made that place.
     pub(super) fn journal(&mut self, location: &Location, old: Value) {
+        let frame = self.aside.as_ref().and(location.call()).and_then(|call| self.frame_of(call));
         let Some(journal) = &mut self.aside else { return };
         let older = match location {
-            Location::Slot { frame, .. } => (*frame as usize) < journal.depth,
+            Location::Slot { .. } => frame.is_some_and(|frame| frame < journal.depth),
             _ => location.owner().is_none_or(|owner| (owner.handle as usize) < journal.objects),
         };
         if older {

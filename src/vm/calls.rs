@@ -15,13 +15,18 @@ pub(super) const SPARE_SLOTS: u32 = 32;
 impl Vm {
     /// Drops every frame, and stands at the start of a routine or node.
     pub fn start(&mut self, routine: RoutineId) -> Run<()> {
+        self.show_thread(None);
         self.state.pc = self.transfer(routine)?;
         self.state.rest.options = Default::default();
+        self.state.ended = self.image.idles && !self.allows_frame(0);
         Ok(())
     }
 
     /// Moves within the running routine, or starts another there if that is a node.
     pub fn jump(&mut self, pc: Pc) -> Run<()> {
+        if let Some(other) = self.other_thread_shown() {
+            return Err(Fault::new(format!("thread {other} is idle, and only the running thread can be moved")));
+        }
         let routine = self.image.routine_at(pc).ok_or_else(|| Fault::new("that place is inside a line of dialogue"))?;
         let target = self.image.routine(routine);
         let (step, slots) = (&self.image.steps[pc as usize], target.slots);
@@ -39,6 +44,7 @@ impl Vm {
             )));
         }
         (self.state.pc, self.state.ended, self.state.rest.denied_frame) = (pc, false, None);
+        self.state.scheduler.revive();
         self.state.rest.options = Default::default();
         Ok(())
     }
@@ -48,6 +54,7 @@ impl Vm {
             return Err(Fault::new("the story cannot be moved from the prompt").help("use the `jump` command"));
         }
         self.state.frames.clear();
+        self.state.scheduler.revive();
         let rest = &mut self.state.rest;
         (rest.block, rest.menu) = (None, None);
         rest.arguments.clear();
@@ -102,13 +109,15 @@ impl Vm {
         self.state.stack[base..base + given].copy_from_slice(&arguments[..given]);
         self.state.stack[base + given..base + entry.slots as usize].fill(Value::NULL);
         let born = if depth == 0 { 0 } else { self.state.time + 1 };
+        let (this, other) = (caller.this, caller.other);
         self.state.frames.push(Frame {
             born,
             routine,
             caller: self.state.pc,
             base: base as u32,
-            repeats: false,
-            ..caller
+            this,
+            other,
+            ..Frame::OUTERMOST
         });
         Ok(entry.pc)
     }
@@ -116,17 +125,23 @@ impl Vm {
     /// Returns. The outermost frame stays, so that it can be looked at after the end.
     pub(super) fn leave(&mut self, result: Value) -> Pc {
         let frame = self.frame();
-        self.observer.returned = result;
         if self.depth() <= self.aside.as_ref().map_or(1, |aside| aside.depth + 1) {
-            return self.end();
+            self.observer.returned = result;
+            return self.end_thread();
         }
-        self.state.stack[frame.base as usize] = result;
         self.state.frames.pop();
+        self.hand_back(frame, result)
+    }
+
+    /// Gives the result of a frame that is off the stack to its caller, and says where that goes on.
+    pub(super) fn hand_back(&mut self, frame: Frame, result: Value) -> Pc {
+        self.observer.returned = result;
+        self.state.stack[frame.base as usize] = result;
         self.attention |= self.depth() <= self.floor;
         frame.caller + Pc::from(!frame.repeats)
     }
 
-    /// The result of the return that the run last paused for.
+    /// The result of the return, or the reply, that the run last paused for.
     pub fn returned(&self) -> Value {
         self.observer.returned
     }

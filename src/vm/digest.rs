@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::fork::PAGE;
 use super::relevance::{Relevance, relevance};
-use super::{Choice, Fork, Image, Object, Value, Vm};
+use super::{Choice, Fork, Image, Object, Status, Thread, Value, Vm};
 
 /// By default, every global counts in full.
 #[derive(Default)]
@@ -71,14 +71,8 @@ impl Digester {
         if state.ended {
             return;
         }
-        self.words([state.pc, resume, speaker.unwrap_or(u32::MAX), state.frames.len() as u32]);
-        for (depth, frame) in state.frames.iter().enumerate() {
-            // The outermost frame never returns to where it came from.
-            self.words([frame.routine, if depth == 0 { 0 } else { frame.caller }, frame.repeats.into()]);
-            self.values(vm, &[frame.this, frame.other]);
-        }
-        let top = vm.frame().base + vm.image.steps[state.pc as usize].top;
-        self.values(vm, state.stack.get(..top as usize).unwrap_or_default());
+        self.words([resume, speaker.unwrap_or(u32::MAX), vm.tick()]);
+        vm.threads().for_each(|thread| self.thread(vm, &thread));
         self.values(vm, &rest.arguments);
         self.options(vm, &rest.options);
         if let Some(menu) = &rest.menu {
@@ -92,6 +86,18 @@ impl Digester {
         if rest.world.is_some() {
             self.bytes.extend(state.time.to_le_bytes());
         }
+    }
+
+    fn thread(&mut self, vm: &Vm, thread: &Thread) {
+        let wakes = if let Status::Idle(tick) = thread.status { tick } else { 0 };
+        self.words([thread.pc, wakes, thread.frames.len() as u32]);
+        for (depth, frame) in thread.frames.iter().enumerate() {
+            // The outermost frame never returns to where it came from.
+            let caller = if depth == 0 { 0 } else { frame.caller };
+            self.words([frame.routine, caller, frame.repeats.into(), frame.has_replied.into()]);
+            self.values(vm, &[frame.this, frame.other]);
+        }
+        self.values(vm, vm.live_stack(thread));
     }
 
     fn options(&mut self, vm: &Vm, options: &[Choice]) {

@@ -16,6 +16,11 @@ impl Vm {
         }
     }
 
+    /// Of an entity, even if it has died.
+    pub fn entity_name(&self, value: Value) -> &str {
+        if let Some(Object::Entity(entity)) = self.object(value) { self.str(entity.name) } else { "" }
+    }
+
     /// Null for an entity that has died.
     pub(super) fn or_nothing(&self, value: Value) -> Value {
         if matches!(value.kind(), Kind::Entity(_)) && self.living(value).is_none() { Value::NULL } else { value }
@@ -42,6 +47,7 @@ impl Vm {
                 change(entity);
             }
         });
+        self.note_switch();
     }
 
     /// Gives the result, for the instructions that have one.

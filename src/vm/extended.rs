@@ -58,6 +58,15 @@ impl Vm {
                 let result = self.read(first)?;
                 return Ok(self.leave(result));
             }
+            Opcode::Idle => {
+                let ticks = self.read(first)?;
+                return Ok(self.idle(ticks.as_int())?);
+            }
+            Opcode::Reply => {
+                self.state.frames.last_mut().into_iter().for_each(|frame| frame.has_replied = true);
+                return Ok(next);
+            }
+            Opcode::Ticks => Value::int(self.tick() as i32),
             Opcode::Transfer => return Ok(self.transfer(step.x)?),
             Opcode::StopExecution => return Ok(self.end()),
             Opcode::Collect => self.collect(step)?,

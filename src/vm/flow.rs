@@ -57,7 +57,10 @@ impl Vm {
 
     fn extended_flow(&self, step: &Step) -> Flow {
         let has_result = step.opcode.fields().iter().any(|field| matches!(field, Field::Out | Field::Reply));
-        let operands: Vec<_> = step.refs[usize::from(has_result)..].iter().filter_map(|it| self.cell_of(it)).collect();
+        let operands: Vec<_> = match step.opcode {
+            Opcode::Idle => self.answer_cell().into_iter().collect(),
+            _ => step.refs[usize::from(has_result)..].iter().filter_map(|it| self.cell_of(it)).collect(),
+        };
         let place = |(cell, _): &(Cell, Value)| if let Cell::Place(place) = cell { Some(place.clone()) } else { None };
         let variables = operands.iter().filter_map(place).collect();
         let addresses = match step.opcode {
@@ -74,6 +77,13 @@ impl Vm {
             result,
             removed: 0..0,
         }
+    }
+
+    /// What an `idle` hands to a caller that goes on.
+    fn answer_cell(&self) -> Option<(Cell, Value)> {
+        let frame = self.replied_frame()?;
+        let place = self.slot_location(frame, self.image.routine(self.state.frames[frame].routine).answer?);
+        Some((Cell::Place(place.clone()), self.peek(&place)?))
     }
 
     fn cell_of(&self, operand: &Ref) -> Option<(Cell, Value)> {

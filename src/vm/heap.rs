@@ -154,7 +154,7 @@ impl Vm {
             visited -= globals.filter(|&(value, blank)| value == blank && *blank != Value::NULL).count();
             let heap = &mut self.state.heap;
             heap.collect(roots);
-            heap.bytes += self.state.rest.charged;
+            heap.bytes += self.state.rest.charged + self.state.scheduler.counts.bytes;
             // Waiting for as many new bytes as were just walked keeps the cost of collecting linear.
             let walked = heap.bytes + (visited + heap.free.len()) * size_of::<Value>();
             let ceiling = limit.max(heap.bytes.saturating_add(limit / 16));

@@ -102,6 +102,8 @@ pub struct LinkedRoutine {
     pub slots: u32,
     /// Its slots and its deepest stack.
     pub frame_size: u32,
+    /// The slot that it replies with.
+    pub(super) answer: Option<u32>,
     /// Slots by their folded names, for languages that find locals as they run.
     pub slots_by_name: FxHashMap<String, u32>,
 }
@@ -134,6 +136,8 @@ pub struct Image {
     pub typed_globals: Vec<Global>,
     /// Their methods are routines of the image.
     pub scripts: Vec<Script>,
+    /// Whether any of it can idle, and so has threads and frames to tell of.
+    pub idles: bool,
     pub(super) entries: Vec<Entry>,
     pub(super) steps: Vec<Step>,
     /// Beside each step, its form for the sprint, with nothing armed.
@@ -172,6 +176,7 @@ impl Image {
             blanks: Vec::new(),
             typed_globals: Vec::new(),
             scripts: Vec::new(),
+            idles: false,
             entries: Vec::new(),
             steps: Vec::new(),
             quick: Vec::new(),

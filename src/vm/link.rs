@@ -209,6 +209,7 @@ impl<'a> Linker<'a> {
                 result: routine.result.map(|ty| self.ty(ty)),
                 slots: routine.slots,
                 frame_size,
+                answer: None,
                 slots_by_name: named.map(|(name, slot)| (folded(name, folds).into_owned(), slot)).collect(),
             };
             self.image.routines.push(linked);
@@ -270,6 +271,10 @@ impl<'a> Linker<'a> {
             if let Some(routine) = routine {
                 step.top = self.image.routine(routine).slots + self.verified.depths[index];
                 self.decode_moded(&instruction, &mut step, routine, borrowed.unwrap_or(0));
+                if let (Opcode::Reply, Area::Slot) = (opcode, step.refs[0].area) {
+                    self.image.routines[routine as usize].answer = Some(step.refs[0].index);
+                }
+                self.image.idles |= opcode == Opcode::Idle && borrowed.is_none();
             }
             self.decode_plain(&instruction, &mut step);
             step.allocates = allocates(&step);
@@ -393,7 +398,7 @@ fn allocates(step: &Step) -> bool {
             Convert => on_heap(step.refs[0].ty),
             Send | SendChecked | LoadMember | LoadMemberChecked => step.refs[0].ty.is_collection(),
             Add | FunctionReturn | CallNamed | CallBuiltin | CallGame | Collect | StoreElement | Spawn | Gather
-            | GatherScript | SendNamed | LoadMemberNamed | StoreMemberNamed => true,
+            | GatherScript | SendNamed | LoadMemberNamed | StoreMemberNamed | Idle => true,
             _ => false,
         }
 }

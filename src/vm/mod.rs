@@ -21,7 +21,9 @@ mod entities;
 mod event;
 mod extended;
 mod flow;
+mod following;
 mod fork;
+mod frame_limit;
 mod heap;
 mod image;
 mod link;
@@ -30,6 +32,7 @@ mod quick;
 mod random;
 mod relevance;
 mod render;
+mod scheduler;
 mod semantics;
 mod sprint;
 mod state;
@@ -37,14 +40,16 @@ mod store;
 mod survey;
 mod table;
 mod tally;
+mod threads;
 mod unheard;
 mod value;
 mod values;
 mod watch;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use arithmetic::{float_arithmetic, int_arithmetic};
 pub use base::clear;
@@ -52,6 +57,7 @@ pub use calculator::{Blueprint, Calculator, Operation};
 pub use digest::Digester;
 pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Missing, Output, Run, Wanted};
 pub use flow::{Cell, Flow};
+pub use following::{Awaited, CallId, Standing};
 pub use fork::Fork;
 pub use heap::{Entity, Object};
 pub use image::{Area, FunctionId, Image, LinkedRoutine, Pc, Ref, RoutineId, Step as Decoded, UnitId};
@@ -59,12 +65,14 @@ pub use link::{Links, visited_flag};
 pub use patch::Trap;
 pub use random::{Chance, Spread};
 pub use render::json_quote;
+pub use scheduler::{Status, ThreadId, Tick};
 pub use semantics::{Builtin, Meaning, Outcome, Ranking, Semantics, Settings, World};
 pub use state::{Choice, Frame, State};
 pub use store::{Access, Identity, Location};
 pub use survey::{Asked, GameUse};
 pub use table::Table;
 pub use tally::Tally;
+pub use threads::Thread;
 pub use value::{Handle, Kind, Value};
 pub use values::{Shortcut, Values};
 pub use watch::{Watch, Write};
@@ -80,6 +88,8 @@ pub struct Vm {
     state: State,
     semantics: &'static dyn Semantics,
     pub settings: Settings,
+    /// [`Semantics::frames`], which each switch would ask for.
+    usual_frames: u32,
     /// The functions that the game answers, for a language in which a call may go by several names.
     pub game_functions: Vec<String>,
     /// The commands that the game acts on before they show.
@@ -94,8 +104,11 @@ pub struct Vm {
     patches: patch::Patches,
     observer: store::Observer,
     aside: Option<aside::Journal>,
-    /// A return that leaves this many frames or fewer pauses the run.
+    awaited: Option<Awaited>,
+    /// For its sake, a return that leaves this many frames or fewer pauses the run.
     floor: usize,
+    /// The thread in which each call that was searched for was last found; None once it is over.
+    homes: RefCell<FxHashMap<CallId, Option<ThreadId>>>,
     /// Something happened that `run` must return for.
     attention: bool,
     /// The instruction of the latest general step.
@@ -126,6 +139,7 @@ impl Vm {
             state: State::new(&settings),
             semantics,
             settings,
+            usual_frames: semantics.frames(),
             game_functions: Vec::new(),
             game_commands: FxHashSet::default(),
             asks_chance: false,
@@ -135,7 +149,9 @@ impl Vm {
             patches: patch::Patches::default(),
             observer: store::Observer::default(),
             aside: None,
+            awaited: None,
             floor: 0,
+            homes: RefCell::default(),
             attention: false,
             stepped: 0,
         }
@@ -184,6 +200,7 @@ impl Vm {
     pub fn restore(&mut self, state: State) -> State {
         let left = std::mem::replace(&mut self.state, state);
         self.add_new_globals();
+        self.homes.get_mut().clear();
         self.outbox.clear();
         self.observer.writes.clear();
         left
@@ -193,6 +210,9 @@ impl Vm {
     pub fn run(&mut self, until: Time) -> Event {
         let until = self.observer.next_birth(self.state.time).min(until);
         self.attention = false;
+        if self.aside.is_none() {
+            self.show(self.state.scheduler.running);
+        }
         loop {
             if self.state.ended {
                 return Event::Ended;
@@ -237,11 +257,6 @@ impl Vm {
         let event = self.supply(result);
         self.is_overruled = false;
         event
-    }
-
-    /// Makes runs pause whenever a return leaves `depth` frames or fewer. 0 turns that off.
-    pub fn pause_at_depth(&mut self, depth: usize) {
-        self.floor = depth;
     }
 
     pub fn emit(&mut self, output: Output) {

@@ -82,6 +82,8 @@ pub(super) enum Op {
     Return,
     /// From one node to another, with no detour under way.
     Transfer,
+    Reply,
+    Ticks,
     Size,
     LoadElement,
     StoreElement,
@@ -205,6 +207,8 @@ fn specialise(image: &Image, step: &Step, pc: Pc, condition: bool) -> Option<Qui
             let (quick, truth) = (with(Op::NotInt, &[first, second])?, TRUTHS.iter().position(|&ty| ty == first.ty)?);
             Some(Quick { zones: [quick.zones[0], quick.zones[1], truth as u8], ..quick })
         }
+        Opcode::Reply if !condition => Some(Quick::bare(Op::Reply)),
+        Opcode::Ticks => with(Op::Ticks, &[first]),
         Opcode::Size => with(Op::Size, &[first, second]),
         Opcode::LoadElement => {
             with(by_shape(second, third, [Op::LoadElement, Op::LoadEntry])?, &[first, second, third])

@@ -63,6 +63,11 @@ pub trait Semantics: Any + Sync {
         10_000
     }
 
+    /// How many frames of the game are run, unless the user says.
+    fn frames(&self) -> u32 {
+        1
+    }
+
     /// How many frames lie beneath a script's first call.
     fn outer_frames(&self) -> usize {
         1
@@ -205,8 +210,8 @@ pub struct Settings {
     pub max_steps: Option<u64>,
     pub max_depth: Option<usize>,
     pub max_memory: usize,
-    /// Passes through a script that loops.
-    pub frames: u32,
+    /// Frames of a game that does not end. See [`Semantics::frames`].
+    pub frames: Option<u32>,
     /// How far scheduled events are run on the virtual clock.
     pub until_ms: u64,
     /// What only one language reads, by the names of the options.
@@ -222,7 +227,7 @@ impl Default for Settings {
             max_steps: None,
             max_depth: None,
             max_memory: 1 << 30,
-            frames: 1,
+            frames: None,
             until_ms: 60_000,
             language: BTreeMap::new(),
         }

@@ -7,8 +7,8 @@
 //! - **Code.** The verifier saw that every jump lands on an instruction of its own routine and that
 //!   no routine runs off its end. Frames return to the instruction after a call.
 //! - **Frame operands.** The verifier bounds every slot and stack depth by the routine's frame size,
-//!   and no frame is entered unless the stack holds that many values and the spare ones. A filter's
-//!   operands are held to the same bound when it is armed.
+//!   and no frame is entered unless the stack holds that many values and the spare ones. A thread keeps
+//!   as much for each of its frames. A filter's operands are held to the same bound when it is armed.
 //! - **Globals and constants.** The linker made those indexes, and neither table shrinks below them.
 //! - **Properties.** A routine's `reach` bounds its property operands, and it only sprints while
 //!   `this` has that many. An entity's properties never move, and nothing is freed during a sprint.
@@ -201,9 +201,9 @@ impl Vm {
                             routine,
                             caller,
                             base: base as u32,
-                            repeats: false,
                             this,
                             other,
+                            ..Frame::OUTERMOST
                         };
                         state.frames.as_mut_ptr().add(depth).write(frame);
                         state.frames.set_len(depth + 1);
@@ -380,6 +380,11 @@ impl Vm {
                         }
                         leap!(code.add(entry.pc as usize))
                     }
+                    Op::Reply => {
+                        state.frames.last_mut().unwrap_unchecked().has_replied = true;
+                        go!(ip.add(1))
+                    }
+                    Op::Ticks => set!(Value::int(state.scheduler.tick as i32)),
                     Op::Size => match state.heap.get(b!()) {
                         Some(Object::Array(array)) => set!(Value::int(array.items.len() as i32)),
                         Some(Object::Hash { table, .. }) => set!(Value::int(table.len() as i32)),

@@ -4,17 +4,22 @@ use std::any::Any;
 use std::rc::Rc;
 
 use super::heap::Heap;
-use super::{Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Run, Settings, Tally, Time, Value, Vm, World};
+use super::scheduler::{Scheduler, Tick};
+use super::{
+    CallId, Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Run, Settings, Tally, Time, Value, Vm, World,
+};
 use crate::bytecode::Opcode;
 
 #[derive(Clone)]
 pub struct State {
-    pub(super) pc: Pc,
     pub(super) time: Time,
     pub(super) ended: bool,
+    pub(super) pc: Pc,
     pub(super) frames: Vec<Frame>,
     /// Each frame's slots, then its part of the stack. Longer than needed; the rest is stale.
     pub(super) stack: Vec<Value>,
+    /// Has the other threads. The three fields above are those of the one that is shown.
+    pub(super) scheduler: Scheduler,
     pub(super) globals: Vec<Value>,
     pub(super) heap: Heap,
     pub(super) rest: Rest,
@@ -59,8 +64,9 @@ pub(super) struct BaseMenu {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
-    /// The time of its first instruction; 0 for the outermost. This tells one call from another.
+    /// These two are its [`CallId`].
     pub born: Time,
+    pub(super) serial: u16,
     pub routine: RoutineId,
     /// The instruction that called it.
     pub caller: Pc,
@@ -68,13 +74,28 @@ pub struct Frame {
     pub(super) base: u32,
     /// Whether the caller's instruction runs again after it.
     pub(super) repeats: bool,
+    /// Its caller need not wait while it idles.
+    pub has_replied: bool,
     pub this: Value,
     pub other: Value,
 }
 
 impl Frame {
-    pub(super) const OUTERMOST: Self =
-        Self { born: 0, routine: 0, caller: 0, base: 0, repeats: false, this: Value::NULL, other: Value::NULL };
+    pub(super) const OUTERMOST: Self = Self {
+        born: 0,
+        serial: 0,
+        routine: 0,
+        caller: 0,
+        base: 0,
+        repeats: false,
+        has_replied: false,
+        this: Value::NULL,
+        other: Value::NULL,
+    };
+
+    pub fn id(&self) -> CallId {
+        CallId { born: self.born, serial: self.serial }
+    }
 }
 
 /// An entry of the option stack.
@@ -107,6 +128,7 @@ impl State {
             ended: true,
             frames: Vec::new(),
             stack: Vec::new(),
+            scheduler: Scheduler::new(),
             globals: Vec::new(),
             heap: Heap::new(settings.max_memory),
             rest: Rest { random: settings.random_state(), ..Rest::default() },
@@ -118,13 +140,17 @@ impl State {
         self.time
     }
 
+    pub fn tick(&self) -> Tick {
+        self.scheduler.tick
+    }
+
     pub fn object(&self, value: Value) -> Option<&Object> {
         self.heap.get(value)
     }
 
     /// How many objects a copy would have to copy.
     pub fn objects(&self) -> usize {
-        self.heap.objects.len() - self.heap.free.len()
+        self.heap.objects.len() - self.heap.free.len() + 2 * (self.scheduler.threads.len() - 1)
     }
 
     /// Roughly what a copy costs to make and to keep.
@@ -155,7 +181,7 @@ impl Vm {
 
     /// The instruction that a frame is at: the next to run, or the call that it waits on.
     pub fn frame_pc(&self, frame: usize) -> Pc {
-        self.state.frames.get(frame + 1).map_or(self.state.pc, |callee| callee.caller)
+        self.shown_thread().frame_pc(frame)
     }
 
     /// As [`Vm::frame_pc`], but within a routine, where a block of dialogue is in none.
@@ -242,34 +268,6 @@ impl Vm {
         Ok(())
     }
 
-    fn frame_limit(&self) -> u32 {
-        self.settings.frames.saturating_add(self.state.rest.more_frames)
-    }
-
-    /// Whether another frame may follow those that were `made`. If not, the program is to end,
-    /// and [`Vm::run_on`] asks again from the start of this expression.
-    pub fn allows_frame(&mut self, made: u32) -> bool {
-        let is_allowed = made < self.frame_limit();
-        if !is_allowed {
-            let slots = self.image.routine(self.frame().routine).slots;
-            self.state.rest.denied_frame = (0..=self.state.pc).rfind(|&pc| self.image.steps[pc as usize].top == slots);
-        }
-        is_allowed
-    }
-
-    /// How many frames have run, if the program has ended only because no more were allowed.
-    pub fn at_frame_limit(&self) -> Option<u32> {
-        self.state.rest.denied_frame.filter(|_| self.state.ended).map(|_| self.frame_limit())
-    }
-
-    /// Takes the program up again at its frame limit, for as many frames again.
-    pub fn run_on(&mut self) -> Run<()> {
-        let asked = self.state.rest.denied_frame.filter(|_| self.state.ended);
-        self.jump(asked.ok_or_else(|| Fault::new("the program no longer stops at its frame limit"))?)?;
-        self.state.rest.more_frames = self.state.rest.more_frames.saturating_add(self.settings.frames.max(1));
-        Ok(())
-    }
-
     /// The virtual clock, in whatever unit the language counts.
     pub fn clock(&self) -> f64 {
         self.state.rest.clock
@@ -313,17 +311,13 @@ impl Vm {
     }
 
     pub(super) fn each_root(&self, visit: &mut dyn FnMut(Value)) {
-        let State { frames, stack, globals, rest, heap, pc, .. } = &self.state;
-        let top = frames.last().map_or(0, |frame| frame.base + self.image.steps[*pc as usize].top);
+        let State { scheduler, globals, rest, heap, .. } = &self.state;
+        for thread in (0..scheduler.threads.len()).map(|index| self.thread_at(index)) {
+            let receivers = thread.frames.iter().flat_map(|frame| [frame.this, frame.other]);
+            self.live_stack(&thread).iter().copied().chain(receivers).chain([thread.owner]).for_each(&mut *visit);
+        }
         let resumed = rest.menu.iter().flat_map(|menu| &*menu.choices).flat_map(|choice| &choice.arguments);
-        stack[..top as usize]
-            .iter()
-            .chain(globals)
-            .chain(&rest.arguments)
-            .chain(resumed)
-            .copied()
-            .for_each(&mut *visit);
-        frames.iter().flat_map(|frame| [frame.this, frame.other]).for_each(&mut *visit);
+        globals.iter().chain(&rest.arguments).chain(resumed).copied().for_each(&mut *visit);
         rest.entities
             .iter()
             .map(|&handle| Value::entity(handle))

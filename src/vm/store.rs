@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::image::{Area, Ref};
-use super::{Datum, Handle, Object, Pc, RoutineId, Run, Time, Value, Vm, Watch, Write};
+use super::{CallId, Datum, Handle, Object, Pc, RoutineId, Run, Time, Value, Vm, Watch, Write};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
 
 /// One object of the run. Its handle alone may have meant another before, and may again.
@@ -17,13 +17,7 @@ pub struct Identity {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Location {
     Global(u32),
-    /// A slot of one call: the frame with this index and this birth.
-    Slot {
-        frame: u32,
-        born: Time,
-        routine: RoutineId,
-        slot: u32,
-    },
+    Slot { call: CallId, routine: RoutineId, slot: u32 },
     Element(Identity, u32),
     Entry(Identity, Rc<str>),
     Property(Identity, u32),
@@ -38,10 +32,15 @@ impl Location {
         }
     }
 
+    /// The call that it is a slot of.
+    pub fn call(&self) -> Option<CallId> {
+        if let Self::Slot { call, .. } = self { Some(*call) } else { None }
+    }
+
     /// When it came to be.
     pub fn born(&self) -> Time {
         match self {
-            Self::Slot { born, .. } => *born,
+            Self::Slot { call, .. } => call.born,
             _ => self.owner().map_or(0, |owner| owner.born),
         }
     }
@@ -158,13 +157,10 @@ impl Vm {
     pub fn peek(&self, location: &Location) -> Option<Value> {
         match (location, location.owner().and_then(|owner| self.object(self.identified(owner)?))) {
             (Location::Global(index), _) => self.state.globals.get(*index as usize).copied(),
-            (Location::Slot { frame, born, routine, slot }, _) => {
-                let frame = self
-                    .state
-                    .frames
-                    .get(*frame as usize)
-                    .filter(|frame| (frame.born, frame.routine) == (*born, *routine))?;
-                self.state
+            (Location::Slot { call, routine, slot }, _) => {
+                let (thread, frame) = self.find_call(*call)?;
+                let frame = Some(&thread.frames[frame]).filter(|frame| frame.routine == *routine)?;
+                thread
                     .stack
                     .get((frame.base + slot) as usize)
                     .copied()
@@ -244,7 +240,7 @@ impl Vm {
 
     pub fn slot_location(&self, frame: usize, slot: u32) -> Location {
         let own = &self.state.frames[frame];
-        Location::Slot { frame: frame as u32, born: own.born, routine: own.routine, slot }
+        Location::Slot { call: own.id(), routine: own.routine, slot }
     }
 
     #[inline]

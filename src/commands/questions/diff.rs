@@ -2,15 +2,22 @@
 
 use super::rows::{source_of, wrapped};
 use crate::commands::{Console, Line, Reply, Role};
-use crate::debugger::Difference;
-use crate::source::{plural, shorten};
+use crate::debugger::{Difference, Silence};
+use crate::source::{Result, plural, shorten};
 
 /// How the two are called.
 const NAMES: [&str; 2] = ["A", "B"];
 /// How many variables are listed.
 const MOST: usize = 40;
 
-pub fn describe_difference(runs: [&Console; 2], Difference { parting, cause, variables }: &Difference) -> Reply {
+pub fn describe_difference([a, b]: [&mut Console; 2], difference: &Difference) -> Result<Reply> {
+    let plain = word([a, b], difference);
+    a.find_turns(&plain, &mut Silence)?;
+    b.find_turns(&plain, &mut Silence)?;
+    Ok(word([a, b], difference))
+}
+
+fn word(runs: [&Console; 2], Difference { parting, cause, variables }: &Difference) -> Reply {
     let head = |name| Line::of(Role::Heading, format!("  {name} "));
     let mut lines = vec![Line::plain(match parting {
         Some(_) => "The runs part here:",
@@ -18,10 +25,10 @@ pub fn describe_difference(runs: [&Console; 2], Difference { parting, cause, var
     })];
     for ((run, name), happening) in runs.iter().zip(NAMES).zip(parting.iter().flatten()) {
         lines.push(match happening {
-            Some(it) => {
-                run.and_short_place(head(name).then(shorten(&it.text, 160)).then(", at "), it.pc).and_time(it.time)
-            }
-            None => head(name).then("went no further").and_time(run.debugger.time()),
+            Some(it) => run
+                .and_short_place(head(name).then(shorten(&it.text, 160)).then(", at "), it.pc)
+                .and_moment(run, it.time),
+            None => head(name).then("went no further").and_moment(run, run.debugger.time()),
         });
     }
     let places = runs.iter().zip(parting.iter().flatten()).filter_map(|(run, it)| Some((run, it.as_ref()?)));

@@ -1,14 +1,29 @@
 //! The answers that list moments: `when`, `hits`, `calls` and `find`.
 
-use super::rows::{WIDTH, editor, laid_out, wrapped};
+use unicode_width::UnicodeWidthStr;
+
+use super::rows::{editor, laid_out, wrapped};
+use crate::commands::reply::WIDTH;
 use crate::commands::{Call, Console, Line, Reply, Role, points};
-use crate::debugger::{Agent, Called, Found, Onset, Visits};
+use crate::debugger::{Agent, Called, Found, Listener, Onset, Visits};
 use crate::source::{Result, plural, shorten};
 use crate::vm::Time;
 
-/// Starts a row with its time, as wide as the `last`.
-pub fn timed(time: Time, last: Time) -> Line {
-    Line::of(Role::Dim, format!("time {time:<width$}  ", width = last.to_string().len())).at(time)
+/// The starts of some rows, in columns: each time, with its frame and its thread if the program has those.
+pub fn timed(console: &mut Console, times: Vec<Time>, listener: &mut dyn Listener) -> Result<Vec<Line>> {
+    let turns = console.debugger.turns(times.clone(), listener)?;
+    let cells = |time: &Time| {
+        let turn =
+            turns.get(time).into_iter().flat_map(|turn| [format!("frame {}", turn.tick), turn.thread.to_string()]);
+        [format!("time {time}")].into_iter().chain(turn).collect::<Vec<_>>()
+    };
+    let (rows, mut widths) = (times.iter().map(cells).collect::<Vec<_>>(), [0; 3]);
+    rows.iter().for_each(|row| widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width)));
+    let padded = |(cell, width): (&String, usize)| format!("{cell}{}", " ".repeat(width - cell.width() + 2));
+    let line = |(row, time): (&Vec<String>, Time)| {
+        Line::of(Role::Dim, row.iter().zip(widths).map(padded).collect::<String>()).at(time)
+    };
+    Ok(rows.iter().zip(times).map(line).collect())
 }
 
 pub fn earlier(what: impl std::fmt::Display) -> Line {
@@ -17,16 +32,14 @@ pub fn earlier(what: impl std::fmt::Display) -> Line {
 
 pub fn when(console: &mut Console, call: Call) -> Result<Reply> {
     let (onsets, has_more, born) = console.debugger.when(call.text, call.listener)?;
-    let last = onsets.last().map_or(0, |onset| onset.time);
-    let rows = onsets.iter().map(|Onset { time, by }| {
-        let line = timed(*time, last);
-        match by {
-            Agent::Start if born.is_some() => line.then("true from the start of this call"),
-            Agent::Start => line.then("true from the start"),
-            &Agent::Script(pc) => console.and_source(console.and_short_place(line, pc), pc),
-            Agent::Edit(edit) => line.then(format!("by {}", editor(console, edit))),
-            Agent::Unknown => line.then("by now; what made it so cannot be told"),
-        }
+    let heads = timed(console, onsets.iter().map(|onset| onset.time).collect(), call.listener)?;
+    let rows = heads.into_iter().zip(&onsets).map(|(line, Onset { by, .. })| match by {
+        Agent::Start if born.is_some() => line.then("true from the start of this call"),
+        Agent::Start => line.then("true from the start"),
+        &Agent::Script(pc) => console.and_source(console.and_short_place(line, pc), pc),
+        Agent::Edit(edit) => line.then(format!("by {}", editor(console, edit))),
+        Agent::Tick => line.then("as this frame began"),
+        Agent::Unknown => line.then("by now; what made it so cannot be told"),
     });
     let lines = has_more.then(|| earlier("earlier times")).into_iter().chain(rows);
     Ok(wrapped(lines).or(if born.is_some() { "It has not been true in this call." } else { "It has never been true." }))
@@ -40,9 +53,9 @@ pub fn hits(console: &mut Console, call: Call) -> Result<Reply> {
         condition.as_deref(),
         call.listener,
     )?;
-    let last = visits.last().map_or(0, |visit| visit.time);
-    let rows = visits.into_iter().map(|visit| {
-        let line = Line { place: console.debugger.game().place_near(visit.pc), ..timed(visit.time, last) };
+    let heads = timed(console, visits.iter().map(|visit| visit.time).collect(), call.listener)?;
+    let rows = heads.into_iter().zip(visits).map(|(head, visit)| {
+        let line = Line { place: console.debugger.game().place_near(visit.pc), ..head };
         match visit.text {
             Ok(text) if template.is_some() => line.then(text),
             Ok(_) => console.and_source(console.and_short_place(line, visit.pc), visit.pc),
@@ -64,11 +77,15 @@ pub fn calls(console: &mut Console, call: Call) -> Result<Reply> {
     const DEEPEST: usize = 12;
     let (calls, has_more) =
         console.debugger.call_tree(Some(call.text).filter(|name| !name.is_empty()), call.listener)?;
-    let last = calls.last().map_or(0, |call| call.time);
-    let rows = calls.iter().map(|Called { time, level, text, result, caller, is_of_game, is_running, .. }| {
+    let turns = console.debugger.turns(calls.iter().map(|call| call.time).collect(), call.listener)?;
+    let (digits, mut told) = (calls.last().map_or(0, |call| call.time.to_string().len()), None);
+    let rows = calls.iter().flat_map(|Called { time, level, text, result, caller, is_of_game, is_running, .. }| {
         let stem =
             if *level > DEEPEST { format!("{level:>width$} ", width = 2 * DEEPEST - 1) } else { "  ".repeat(*level) };
-        let line = timed(*time, last).and(Role::Dim, stem);
+        // A tree has no room for more columns.
+        let turn = turns.get(time).filter(|&turn| told.replace(turn) != Some(turn));
+        let heading = turn.map(|turn| Line::of(Role::Heading, format!("In {turn}:")).at(*time));
+        let line = Line::of(Role::Dim, format!("time {time:<digits$}  {stem}")).at(*time);
         let room = WIDTH.saturating_sub(line.width() + result.as_ref().map_or(0, |it| it.chars().count() + 3)).max(16);
         let line = line.and(Role::Name, shorten(text, room));
         let line = result.iter().fold(line, |line, result| line.then(" → ").and(Role::Value, result));
@@ -81,7 +98,7 @@ pub fn calls(console: &mut Console, call: Call) -> Result<Reply> {
         };
         let line = if line.width() + remark.len() <= WIDTH { line.and(Role::Dim, remark) } else { line };
         let placed = caller.map(|pc| console.and_short_place(line.clone().then("  "), pc));
-        placed.filter(|placed| placed.width() <= WIDTH).unwrap_or(line).cut(WIDTH)
+        heading.into_iter().chain([placed.filter(|placed| placed.width() <= WIDTH).unwrap_or(line).cut(WIDTH)])
     });
     let none = if call.text.is_empty() { "Nothing has been called." } else { "It has not been called." };
     Ok(laid_out(has_more.then(|| earlier("earlier calls")).into_iter().chain(rows)).or(none))
@@ -94,16 +111,18 @@ pub fn find(console: &mut Console, call: Call) -> Result<Reply> {
     if found.is_empty() {
         return Ok(Reply::default().or("No line has that."));
     }
-    let head = (!is_whole).then(|| Line::of(Role::Dim, "With values filled in, it may be:"));
     let is_shown = found.iter().any(|found| found.count > 0);
     let (mut found, count) = (found.iter().collect::<Vec<_>>(), found.len());
     if count > MOST {
         found.sort_by_key(|found| found.count == 0);
     }
-    let rows = found.into_iter().take(MOST).flat_map(|found| found_lines(console, found));
-    let more = (count > MOST).then(|| Line::hint(format!("… {}", plural(count - MOST, "more line"))));
-    let unshown = (!is_shown).then(|| Line::of(Role::Dim, "That text has not been shown so far."));
-    Ok(wrapped(head.into_iter().chain(rows).chain(more).chain(unshown)))
+    console.with_turns(call.listener, |console| {
+        let head = (!is_whole).then(|| Line::of(Role::Dim, "With values filled in, it may be:"));
+        let rows = found.iter().take(MOST).flat_map(|found| found_lines(console, found));
+        let more = (count > MOST).then(|| Line::hint(format!("… {}", plural(count - MOST, "more line"))));
+        let unshown = (!is_shown).then(|| Line::of(Role::Dim, "That text has not been shown so far."));
+        wrapped(head.into_iter().chain(rows).chain(more).chain(unshown))
+    })
 }
 
 fn found_lines(console: &Console, found: &Found) -> Vec<Line> {
@@ -120,6 +139,10 @@ fn found_lines(console: &Console, found: &Found) -> Vec<Line> {
         count if count == found.times.len() => head.then(format!("  shown at times {times}")),
         count => head.then(format!("  shown {count} times, lately at {times}")),
     };
+    let turn = found.times.last().and_then(|last| console.turns.get(last));
+    let head = turn.iter().fold(head, |head, turn| {
+        head.and(Role::Dim, format!(" ({}in {turn})", if found.count > 1 { "last " } else { "" }))
+    });
     let written = found.place.as_ref().and_then(|place| place.line_text());
     let text = written.map(|text| console.and_code(Line::plain("    "), text.trim()));
     let text = text.or_else(|| found.constant.as_ref().map(|(text, _)| Line::plain(format!("    {text}"))));

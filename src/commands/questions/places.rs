@@ -26,7 +26,7 @@ pub fn whynot(console: &mut Console, call: Call) -> Result<Reply> {
         },
         None => console.debugger.why_not(&console.debugger.target_everywhere(call.text)?, call.listener)?,
     };
-    Ok(wrapped(why_not_lines(console, &found)))
+    console.with_turns(call.listener, |console| wrapped(why_not_lines(console, &found)))
 }
 
 fn quote(label: &str) -> String {
@@ -40,12 +40,12 @@ fn why_not_lines(console: &Console, found: &WhyNot) -> Vec<Line> {
     let mut lines = match (&found.fate, found.ran) {
         (Fate::Turned(decision), _) if is_option && decision.pc == found.site => Vec::new(),
         (&Fate::Ran(time), _) if found.through.is_none() => {
-            let head = subject.then(if is_option { " was chosen" } else { " has run" }).and_time(time);
+            let head = subject.then(if is_option { " was chosen" } else { " has run" }).and_moment(console, time);
             let hint = Line::hint(format!("`why {name}` says what let it."));
             return [head].into_iter().chain(console.quoted(found.site, Some(time))).chain([hint]).collect();
         }
-        (_, Some(time)) if is_option => vec![subject.then(" was last offered").and_time(time).then(":")],
-        (_, Some(time)) => vec![subject.then(" last ran").and_time(time).then(", and not since:")],
+        (_, Some(time)) if is_option => vec![subject.then(" was last offered").and_moment(console, time).then(":")],
+        (_, Some(time)) => vec![subject.then(" last ran").and_moment(console, time).then(", and not since:")],
         (_, None) => vec![subject.then(if is_option { " has not been offered:" } else { " has not run:" })],
     };
     lines.extend(console.quoted(found.site, found.ran).filter(|_| !lines.is_empty()));
@@ -81,10 +81,12 @@ fn fate_lines(console: &Console, found: &WhyNot) -> Vec<Line> {
     });
     let rest = match &found.fate {
         Fate::Turned(decision) => decision_lines(console, decision),
-        &Fate::Ran(time) => vec![Line::plain("That ran").and_time(time).then(format!(", but {name} has not, so far."))],
+        &Fate::Ran(time) => {
+            vec![Line::plain("That ran").and_moment(console, time).then(format!(", but {name} has not, so far."))]
+        }
         Fate::Ahead => vec![Line::plain("The run has not come to it yet, and has not turned away.")],
         &Fate::Cut(time, pc) => {
-            let head = at("The run was on its way, but got no further than ", pc).and_time(time);
+            let head = at("The run was on its way, but got no further than ", pc).and_moment(console, time);
             [head].into_iter().chain(console.quoted(pc, Some(time))).collect()
         }
         Fate::Unreachable => vec![Line::plain("Nothing leads there: the code before it always goes elsewhere.")],
@@ -116,32 +118,34 @@ fn decision_lines(console: &Console, decision: &Decision) -> Vec<Line> {
     let mut lines = match &decision.outcome {
         Outcome::Tested => {
             let head = at(if leads_on { "It was let through by the test" } else { "The run turned away" }.into())
-                .and_time(time);
+                .and_moment(console, time);
             [head].into_iter().chain(console.quoted(pc, Some(time))).collect()
         }
-        Outcome::Unavailable(label) => vec![at(format!("{} was unavailable", quote(label))).and_time(time)],
+        Outcome::Unavailable(label) => vec![at(format!("{} was unavailable", quote(label))).and_moment(console, time)],
         Outcome::Chosen { text, time } => {
             let instead = if leads_on { "" } else { " instead" };
-            vec![at(format!("The player chose {}{instead}", quote(text))).and_time(*time)]
+            vec![at(format!("The player chose {}{instead}", quote(text))).and_moment(console, *time)]
         }
         Outcome::Waiting if decision.parts.is_empty() => {
             vec![at("The menu is still waiting, with its option".into()).at(time)]
         }
-        Outcome::Waiting | Outcome::Unanswered if leads_on => vec![at("It was offered".into()).and_time(time)],
+        Outcome::Waiting | Outcome::Unanswered if leads_on => {
+            vec![at("It was offered".into()).and_moment(console, time)]
+        }
         Outcome::Waiting | Outcome::Unanswered => {
-            vec![at("The menu was left with no choice made".into()).and_time(time)]
+            vec![at("The menu was left with no choice made".into()).and_moment(console, time)]
         }
         Outcome::Picked { reason, label, .. } if leads_on => {
             vec![
-                at(format!("{} was picked", quote(label))).and_time(time),
+                at(format!("{} was picked", quote(label))).and_moment(console, time),
                 Line::plain(format!("    {reason}")).at(time),
             ]
         }
         Outcome::Picked { passes: false, label, .. } => {
-            vec![at(format!("{} was passed over", quote(label))).and_time(time)]
+            vec![at(format!("{} was passed over", quote(label))).and_moment(console, time)]
         }
         Outcome::Picked { winner, reason, label, .. } => {
-            let head = at(format!("{} was eligible", quote(label))).and_time(time);
+            let head = at(format!("{} was eligible", quote(label))).and_moment(console, time);
             let winner = winner.as_ref().map(|(label, pc)| {
                 console.and_short_place(Line::plain(format!("but {} was picked, at ", quote(label))), *pc).at(time)
             });
@@ -180,35 +184,40 @@ fn change_line(console: &Console, Written { time, change, edit }: &Written) -> L
         Some(edit) => head.then(format!(" later, set by {}", editor(console, edit))),
         None => console.and_short_place(head.then(" later, at "), change.pc),
     }
-    .and_time(*time)
+    .and_moment(console, *time)
 }
 
 pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
     let target = console.debugger.target_everywhere(call.text)?;
-    let Some(Chain { time, site, links, is_whole }) = console.debugger.why_ran(&target, call.listener)? else {
-        return whynot(console, call);
-    };
+    let Some(chain) = console.debugger.why_ran(&target, call.listener)? else { return whynot(console, call) };
+    console.with_turns(call.listener, |console| chain_reply(console, &chain))
+}
+
+fn chain_reply(console: &Console, &Chain { time, site, ref links, is_whole }: &Chain) -> Reply {
     let is_option = console.debugger.game().vm().image().opcode(site).offers();
     let head =
         console.and_short_place(Line::default(), site).then(if is_option { " was last offered" } else { " last ran" });
-    let mut lines: Vec<_> = [head.and_time(time)].into_iter().chain(console.quoted(site, Some(time))).collect();
-    for link in &links {
+    let mut lines: Vec<_> =
+        [head.and_moment(console, time)].into_iter().chain(console.quoted(site, Some(time))).collect();
+    for link in links {
         match *link {
             Link::Decided(ref decision) => lines.extend(decision_lines(console, decision)),
             Link::Entered { time, pc, ref name, is_jump } => {
                 let name = Line::of(Role::Name, console.debugger.code().short_name(name));
                 let head = name.then(if is_jump { " was jumped to from " } else { " was called at " });
-                lines.push(console.and_source(console.and_short_place(head, pc).and_time(time), pc));
+                lines.push(console.and_source(console.and_short_place(head, pc).and_moment(console, time), pc));
             }
             Link::Started { time, ref name } if name.starts_with('(') => {
-                lines.push(Line::plain("The script was started").and_time(time))
+                lines.push(Line::plain("The script was started").and_moment(console, time))
             }
             Link::Started { time, ref name } => lines.push(
-                Line::of(Role::Name, console.debugger.code().short_name(name)).then(" was started").and_time(time),
+                Line::of(Role::Name, console.debugger.code().short_name(name))
+                    .then(" was started")
+                    .and_moment(console, time),
             ),
-            Link::Moved { time } => lines.push(Line::plain("You jumped there").and_time(time)),
+            Link::Moved { time } => lines.push(Line::plain("You jumped there").and_moment(console, time)),
         }
     }
     let more = format!("… those are the latest {}; go back, and ask on from there", plural(links.len(), "cause"));
-    Ok(wrapped(lines.into_iter().chain((!is_whole).then(|| Line::hint(more)))))
+    wrapped(lines.into_iter().chain((!is_whole).then(|| Line::hint(more))))
 }

@@ -2,18 +2,16 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::commands::reply::WIDTH;
 use crate::commands::{Console, Line, Reply, Role};
 use crate::debugger::{Edit, Part, Source};
 use crate::host::Giver;
 use crate::source::shorten;
 use crate::vm::{Pc, Time};
 
-/// The columns that an answer keeps to. The screen's pane has a border.
-pub const WIDTH: usize = 77;
-
 impl Console {
     /// As [`Line::and_place`], without the folders where those are not needed.
-    pub(super) fn and_short_place(&self, line: Line, pc: Pc) -> Line {
+    pub(in crate::commands) fn and_short_place(&self, line: Line, pc: Pc) -> Line {
         let game = self.debugger.game();
         match game.place_near(pc) {
             Some(place) => {
@@ -47,24 +45,8 @@ pub fn laid_out(lines: impl IntoIterator<Item = Line>) -> Reply {
     Reply { has_columns: true, ..Reply::from_iter(lines) }
 }
 
-/// Goes on in the next line, between two pieces, where one is too long.
 pub fn wrapped(lines: impl IntoIterator<Item = Line>) -> Reply {
-    let mut all = Vec::new();
-    for mut line in lines {
-        let indent = 4 + line.text().chars().take_while(|&character| " ▶│".contains(character)).take(WIDTH / 4).count();
-        let (mut width, mut rest) = (0, std::mem::take(&mut line.pieces).into_iter());
-        all.push(line.clone());
-        for mut piece in rest.by_ref() {
-            if width + piece.text.width() > WIDTH && width > indent + 8 {
-                piece.text = piece.text.trim_start_matches([' ', ',']).into();
-                all.push(line.clone().then(" ".repeat(indent)));
-                width = indent;
-            }
-            width += piece.text.width();
-            all.last_mut().into_iter().for_each(|last| last.pieces.push(piece.clone()));
-        }
-    }
-    laid_out(all.into_iter().map(|line| line.cut(WIDTH)))
+    laid_out(lines.into_iter().flat_map(Line::wrapped).map(|line| line.cut(WIDTH)))
 }
 
 pub fn giver(giver: Giver) -> &'static str {
@@ -92,12 +74,12 @@ pub fn source_of(console: &Console, head: Line, source: &Source) -> Line {
     match source {
         Source::Never => head.then(", its first value"),
         Source::Given(by) => head.then(format!(", from {}", giver(*by))),
-        &Source::Born(time, pc) => console.and_short_place(head.then(", given at "), pc).and_time(time),
+        &Source::Born(time, pc) => console.and_short_place(head.then(", given at "), pc).and_moment(console, time),
         Source::Written(written) => match &written.edit {
             Some(edit) => head.then(format!(", set by {}", editor(console, edit))),
             None => console.and_short_place(head.then(", written at "), written.change.pc),
         }
-        .and_time(written.time),
+        .and_moment(console, written.time),
     }
 }
 

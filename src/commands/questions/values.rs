@@ -1,14 +1,19 @@
 //! Where a value came from: `why EXPR`, `history` and `origin`.
 
 use super::lists::{earlier, timed};
-use super::rows::{WIDTH, editor, giver, part_lines, source_of, wrapped};
+use super::rows::{editor, giver, part_lines, source_of, wrapped};
+use crate::commands::reply::WIDTH;
 use crate::commands::{Call, Console, Line, Reply, Role};
-use crate::debugger::{Cause, Edit, Hop, Node, Reading, Statement, Written};
+use crate::debugger::{Cause, Edit, Hop, LostUpdate, Node, Origin, Reading, Statement, Why, Written};
 use crate::source::{Result, plural, shorten};
 
 pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
     let found = console.debugger.why(call.text, call.listener)?;
-    let head = Line::of(Role::Name, call.text).then(" is ").and(Role::Value, &found.value);
+    console.with_turns(call.listener, |console| why_reply(console, call.text, &found))
+}
+
+fn why_reply(console: &Console, name: &str, found: &Why) -> Reply {
+    let head = Line::of(Role::Name, name).then(" is ").and(Role::Value, &found.value);
     let (lines, statement) = match &found.cause {
         Cause::Never => (vec![head.then(", and was never written: that is its first value.")], None),
         Cause::Given(by) => (vec![head.then(format!(", from {}, and was never written.", giver(*by)))], None),
@@ -17,12 +22,12 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
             Some(statement),
         ),
         Cause::Written(written, statement) => {
-            let subject = if written.change.name == call.text { "It" } else { &written.change.name };
+            let subject = if written.change.name == name { "It" } else { &written.change.name };
             let cause = match (statement, &written.edit) {
                 (Some(statement), _) => place_line(console, &format!("{subject} was written"), statement),
                 (_, edit) => {
                     let by = edit.iter().map(|edit| editor(console, edit)).collect::<String>();
-                    Line::plain(format!("{subject} was set by {by}")).and_time(written.time)
+                    Line::plain(format!("{subject} was set by {by}")).and_moment(console, written.time)
                 }
             };
             (vec![head, cause], statement.as_ref())
@@ -40,12 +45,24 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
         );
     }
     reply.lines.extend(statement.into_iter().flat_map(|statement| explain(console, statement)));
-    if let Some(rebinding) = &found.rebinding {
-        // The hint stays last.
-        let hint = reply.lines.pop_if(|_| statement.is_some());
-        reply.lines.extend(rebinding_lines(console, rebinding).into_iter().chain(hint));
-    }
-    Ok(reply)
+    // The hint stays last.
+    let hint = reply.lines.pop_if(|_| statement.is_some());
+    reply.lines.extend(found.lost_update.iter().flat_map(|race| lost_update_lines(console, name, race)));
+    reply.lines.extend(found.rebinding.iter().flat_map(|rebinding| rebinding_lines(console, rebinding)).chain(hint));
+    // With its thread, a sentence may be too long for a line. Code and values, which are indented, stay whole.
+    let is_sentence =
+        |line: &Line| console.debugger.has_threads() && line.time.is_some() && !line.text().starts_with(' ');
+    reply.lines.into_iter().flat_map(|line| if is_sentence(&line) { line.wrapped() } else { vec![line] }).collect()
+}
+
+fn lost_update_lines(console: &Console, name: &str, LostUpdate { value, time, pc, lost }: &LostUpdate) -> Vec<Line> {
+    let row = |verb, value| Line::plain(verb).and(Role::Name, name).then(" = ").and(Role::Value, value).then(" at ");
+    let rows = [(row("  read   ", value), *pc, *time), (row("  lost   ", &lost.change.new), lost.change.pc, lost.time)];
+    let rows = rows
+        .into_iter()
+        .flat_map(|(row, pc, time)| console.and_short_place(row, pc).and_moment(console, time).wrapped());
+    let head = Line::of(Role::Warning, "A lost update: ").then("another thread wrote after this one had read.");
+    [head].into_iter().chain(rows).collect()
 }
 
 fn rebinding_lines(console: &Console, Written { time, change, edit }: &Written) -> Vec<Line> {
@@ -57,11 +74,13 @@ fn rebinding_lines(console: &Console, Written { time, change, edit }: &Written) 
     };
     let values =
         Line::plain("  gave   ").and(Role::Value, &change.new).then(" in place of ").and(Role::Old, &change.old);
-    [head.and_time(*time)].into_iter().chain(excerpt).chain([values]).map(|line| line.at(*time)).collect()
+    [head.and_moment(console, *time)].into_iter().chain(excerpt).chain([values]).map(|line| line.at(*time)).collect()
 }
 
 fn place_line(console: &Console, words: &str, statement: &Statement) -> Line {
-    Line::plain(format!("{words} at ")).and_place(console.debugger.game(), statement.pc).and_time(statement.time)
+    Line::plain(format!("{words} at "))
+        .and_place(console.debugger.game(), statement.pc)
+        .and_moment(console, statement.time)
 }
 
 fn excerpt(console: &Console, statement: &Statement) -> Option<Line> {
@@ -87,7 +106,7 @@ fn explain(console: &Console, statement: &Statement) -> Vec<Line> {
         statement
             .choice
             .iter()
-            .map(|(time, text)| Line::plain(format!("  after  the choice \"{text}\"")).and_time(*time)),
+            .map(|(time, text)| Line::plain(format!("  after  the choice \"{text}\"")).and_moment(console, *time)),
     );
     if let Some(guard) = &statement.guard {
         lines.push(place_line(console, "That ran because of the test", guard));
@@ -103,39 +122,47 @@ fn explain(console: &Console, statement: &Statement) -> Vec<Line> {
 
 pub fn history(console: &mut Console, call: Call) -> Result<Reply> {
     let (dropped, writes) = console.debugger.history(call.text, call.listener)?;
-    let last = writes.last().map_or(0, |last| last.time);
-    let note = (dropped > 0).then(|| earlier(plural(dropped, "earlier write")));
-    let lines = writes.into_iter().map(|Written { time, change, edit }| {
-        let line = timed(time, last);
+    let row = |console: &Console, line: Line, Written { change, edit, .. }: &Written| {
         let line = match edit {
             Some(Edit::Prompt(_)) => line.and(Role::Place, "at the prompt"),
             Some(Edit::Game(_)) => line.and(Role::Place, "by the game"),
+            None if console.debugger.has_threads() => console.and_short_place(line, change.pc),
             None => line.and_place(console.debugger.game(), change.pc),
         };
         line.then("  ")
-            .and(Role::Name, change.name)
+            .and(Role::Name, &change.name)
             .then(" = ")
-            .and(Role::Value, change.new)
+            .and(Role::Value, &change.new)
             .and(Role::Dim, "  was ")
-            .and(Role::Old, change.old)
-    });
+            .and(Role::Old, &change.old)
+    };
+    let heads = timed(console, writes.iter().map(|written| written.time).collect(), call.listener)?;
+    let note = (dropped > 0).then(|| earlier(plural(dropped, "earlier write")));
+    let lines = heads.into_iter().zip(&writes).map(|(head, written)| row(console, head, written));
     Ok(Reply::from_iter(note.into_iter().chain(lines)).or(&format!("{} was never written.", call.text)))
 }
 
 pub fn why_compound(console: &mut Console, call: Call) -> Result<Reply> {
     let found = console.debugger.why_compound(call.text, call.listener)?;
-    let mut lines = vec![Line::of(Role::Name, call.text).then(" is ").and(Role::Value, &found.value)];
-    lines.extend(part_lines(&found.parts, None));
-    lines.extend(found.sources.iter().map(|(read, source)| {
-        let head = Line::of(Role::Name, &read.name).then(" is ").and(Role::Value, &read.value);
-        source_of(console, head, source)
-    }));
-    lines.extend(found.sources.is_empty().then(|| Line::of(Role::Dim, "It reads no variable.")));
-    Ok(wrapped(lines))
+    console.with_turns(call.listener, |console| {
+        let mut lines = vec![Line::of(Role::Name, call.text).then(" is ").and(Role::Value, &found.value)];
+        lines.extend(part_lines(&found.parts, None));
+        lines.extend(found.sources.iter().map(|(read, source)| {
+            let head = Line::of(Role::Name, &read.name).then(" is ").and(Role::Value, &read.value);
+            source_of(console, head, source)
+        }));
+        lines.extend(found.sources.is_empty().then(|| Line::of(Role::Dim, "It reads no variable.")));
+        wrapped(lines)
+    })
 }
 
 pub fn origin(console: &mut Console, call: Call) -> Result<Reply> {
     let (value, origin) = console.debugger.origin(call.text, call.listener)?;
+    let head = value.map(|value| Line::of(Role::Name, call.text).then(" = ").and(Role::Value, value));
+    console.with_turns(call.listener, |console| tree(console, head.clone(), &origin))
+}
+
+fn tree(console: &Console, head: Option<Line>, origin: &Origin) -> Reply {
     let mut below = vec![Vec::new(); origin.nodes.len() + 1];
     for (index, node) in origin.nodes.iter().enumerate() {
         // The first round of a loop reads what the later ones came from.
@@ -147,13 +174,12 @@ pub fn origin(console: &mut Console, call: Call) -> Result<Reply> {
     branch_out(&below, 0, "", &mut rows);
     let labels: Vec<_> = rows.iter().map(|(stem, node)| label(stem, &origin.nodes[*node])).collect();
     let column = labels.iter().map(Line::width).filter(|&width| width <= WIDTH / 2).max().unwrap_or(0) + 2;
-    let head = value.map(|value| Line::of(Role::Name, call.text).then(" = ").and(Role::Value, value));
     let lines = labels.into_iter().zip(rows).map(|(label, (_, node))| {
         let gap = " ".repeat(column.saturating_sub(label.width()).max(2));
         hop(console, label.then(gap), &origin.nodes[node])
     });
     let rest = (!origin.is_whole).then(|| Line::hint("… and more; go to a row's time, and ask of its variable"));
-    Ok(wrapped(head.into_iter().chain(lines).chain(rest)))
+    wrapped(head.into_iter().chain(lines).chain(rest))
 }
 
 /// Draws the nodes under one, counted from 1. An only child stands right beneath, so a long chain keeps its room.
@@ -192,9 +218,9 @@ fn hop(console: &Console, line: Line, node: &Node) -> Line {
     match &node.step {
         Hop::Never => line.and(Role::Dim, "its first value"),
         Hop::Given(by) => line.then(format!("from {}", giver(*by))),
-        Hop::Edited(time, edit) => line.then(format!("set by {}", editor(console, edit))).and_time(*time),
+        Hop::Edited(time, edit) => line.then(format!("set by {}", editor(console, edit))).and_moment(console, *time),
         &(Hop::Written(time, pc) | Hop::Returned(time, pc) | Hop::Made(time, pc) | Hop::Outside(time, pc)) => {
-            let line = console.and_short_place(line, pc).and_time(time);
+            let line = console.and_short_place(line, pc).and_moment(console, time);
             if node.is_repeat { line.and(Role::Dim, "  see its other row") } else { console.and_source(line, pc) }
         }
     }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::whynot::is_entering;
 use crate::bytecode::{Opcode, RoutineKind};
 use crate::debugger::past::{Past, Pause, Travel};
-use crate::vm::{Pc, RoutineId, Time, Trap, Value, Vm};
+use crate::vm::{Awaited, CallId, Frame, Pc, RoutineId, Status, ThreadId, Time, Trap, Value, Vm};
 
 /// For an argument or a result, of which a row has several.
 const WIDEST_VALUE: usize = 24;
@@ -22,12 +24,14 @@ pub struct Called {
     pub is_of_game: bool,
     /// It has not returned yet.
     pub is_running: bool,
+    call: CallId,
+    thread: ThreadId,
     depth: usize,
 }
 
 enum Event {
     Began(Called),
-    Returned { depth: usize, result: Option<String> },
+    Returned { call: CallId, thread: ThreadId, depth: usize, result: Option<String> },
 }
 
 struct Recorder<'a> {
@@ -43,8 +47,8 @@ struct Recorder<'a> {
 /// The latest, oldest first, and whether there are earlier ones. `of_game` asks for one function of the game alone.
 pub fn calls(past: &mut Past, roots: &[RoutineId], of_game: Option<&str>, most: usize) -> Travel<(Vec<Called>, bool)> {
     let (vm, image) = (past.vm(), past.vm().image());
-    let depth = if vm.has_ended() { 0 } else { vm.depth() };
-    let births: Vec<_> = vm.frames()[..depth].iter().map(|frame| frame.born).collect();
+    let threads = vm.threads().filter(|thread| !vm.has_ended() || thread.status != Status::Running);
+    let under_way: FxHashSet<_> = threads.flat_map(|thread| thread.frames.iter().map(Frame::id)).collect();
     let shown = (0..image.routines.len() as RoutineId).filter(|&routine| is_shown(past, routine));
     let edges = shown
         .map(|routine| image.routine(routine).code.clone())
@@ -53,18 +57,24 @@ pub fn calls(past: &mut Past, roots: &[RoutineId], of_game: Option<&str>, most: 
     let recorder = Recorder { roots, of_game, outer, inner: edges.map(Trap::at).collect() };
     let (events, has_more) =
         past.latest(past.origin()..past.now, 2 * most, |past, window, limit| recorder.events(past, window, limit))?;
-    let (mut calls, mut open) = (Vec::<Called>::new(), Vec::<usize>::new());
+    // A call may return in another thread than it began in.
+    let (mut calls, mut begun) = (Vec::<Called>::new(), FxHashMap::default());
+    let mut open = FxHashMap::<ThreadId, Vec<usize>>::default();
     for event in events {
         match event {
             Event::Began(call) => {
+                let open = open.entry(call.thread).or_default();
                 open.truncate(open.partition_point(|&at| calls[at].depth < call.depth));
-                let is_running = !call.is_of_game && call.depth > 1 && births.get(call.depth - 1) == Some(&call.time);
+                let is_running =
+                    !call.is_of_game && call.depth > 1 && call.call.born == call.time && under_way.contains(&call.call);
+                begun.extend((!call.is_of_game).then_some((call.call, calls.len())));
                 open.push(calls.len());
                 calls.push(Called { level: open.len() - 1, is_running, ..call });
             }
-            Event::Returned { depth, result } => {
-                open.truncate(open.partition_point(|&at| calls[at].depth <= depth));
-                if let Some(at) = open.pop_if(|at| calls[*at].depth == depth) {
+            Event::Returned { call, thread, depth, result } => {
+                let open = open.entry(thread).or_default();
+                open.truncate(open.partition_point(|&at| calls[at].depth < depth));
+                if let Some(at) = begun.remove(&call) {
                     calls[at].result = result;
                 }
             }
@@ -85,11 +95,17 @@ impl Recorder<'_> {
         let wants_all = self.roots.is_empty() && self.of_game.is_none();
         let is_root = |routine: Option<RoutineId>| routine.is_some_and(|it| self.roots.binary_search(&it).is_ok());
         // The depth of the outermost call that is wanted.
-        let mut inside = (1..=vm.depth()).find(|depth| is_root(vm.image().routine_at(vm.routine_pc(depth - 1))));
+        let outermost =
+            |vm: &Vm| (1..=vm.depth()).find(|depth| is_root(vm.image().routine_at(vm.routine_pc(depth - 1))));
+        let (mut inside, mut thread) = (outermost(vm), vm.running_thread().id);
         let armed = |inside: Option<usize>| if inside.is_some() || wants_all { &self.inner } else { &self.outer };
         let mut events = Vec::new();
         past.scan(window, (armed(inside).clone(), Vec::new()), |past, pause| {
+            past.game.pause_for((!self.roots.is_empty()).then_some(Awaited::Switch));
             let (vm, was_inside) = (past.vm(), inside.is_some());
+            if std::mem::replace(&mut thread, vm.running_thread().id) != thread {
+                inside = outermost(vm);
+            }
             let routine = vm
                 .image()
                 .routine_at(vm.pc())
@@ -107,7 +123,7 @@ impl Recorder<'_> {
                 events.extend(entered.map(|routine| beginning(past, routine)));
                 if routine.is_some() && vm.opcode() == Opcode::Return {
                     let result = vm.flow().inputs.first().and_then(|&(_, value)| shown(vm, value));
-                    events.push(Event::Returned { depth: vm.depth(), result });
+                    events.push(Event::Returned { call: vm.call(), thread, depth: vm.depth(), result });
                 }
             }
             if inside.is_some() != was_inside {
@@ -136,12 +152,35 @@ fn beginning(past: &Past, routine: RoutineId) -> Event {
     };
     let caller = vm.frames().last().filter(|_| depth > 1).map(|frame| frame.caller);
     let caller = caller.filter(|&pc| past.code().is_written(past.game, pc));
-    let (time, result) = (past.time(), None);
-    Event::Began(Called { time, level: 0, text, result, caller, is_of_game: false, is_running: false, depth })
+    let (time, result, call, thread) = (past.time(), None, vm.call(), vm.running_thread().id);
+    Event::Began(Called {
+        time,
+        level: 0,
+        text,
+        result,
+        caller,
+        is_of_game: false,
+        is_running: false,
+        call,
+        thread,
+        depth,
+    })
 }
 
 fn answer(past: &Past, text: &str) -> Event {
     let (vm, time, caller) = (past.vm(), past.time() - 1, Some(past.leg().pc));
     let (text, result, depth) = (text.into(), shown(vm, vm.answered()), vm.depth() + 1);
-    Event::Began(Called { time, level: 0, text, result, caller, is_of_game: true, is_running: false, depth })
+    let (call, thread) = (vm.call(), vm.running_thread().id);
+    Event::Began(Called {
+        time,
+        level: 0,
+        text,
+        result,
+        caller,
+        is_of_game: true,
+        is_running: false,
+        call,
+        thread,
+        depth,
+    })
 }

@@ -31,7 +31,7 @@ pub enum Link {
         name: String,
         is_jump: bool,
     },
-    /// By no line of a script: by the game, or as a scheduled call.
+    /// By no line of a script: by the game, from the prompt, or as a scheduled call.
     Started {
         time: Time,
         name: String,
@@ -80,7 +80,12 @@ pub fn chain(past: &mut Past, sites: &[Pc]) -> Travel<Option<Chain>> {
 fn entry(past: &mut Past, approach: &Approach, time: Time) -> Travel<(Time, Option<Input>)> {
     past.seek(time)?;
     let (vm, is_move) = (past.vm(), |input: &Input| matches!(input, Input::Start { .. } | Input::Jump { .. }));
-    let born = vm.frames().last().map_or(0, |frame| frame.born).max(past.origin());
+    let (call, born) = (vm.call(), vm.call().born.max(past.origin()));
+    if call.serial > 0 {
+        let edit =
+            past.inputs().0.iter().rfind(|given| given.time == born && matches!(given.input, Input::Edit { .. }));
+        return Ok((born, edit.map(|given| given.input.clone())));
+    }
     let moved = past.inputs().0.iter().rev().take_while(|given| given.time >= born).find(|given| is_move(&given.input));
     let (floor, by) = moved.map_or((born, None), |given| (given.time, Some(given.input.clone())));
     // One frame goes from node to node.
@@ -96,7 +101,7 @@ fn entry(past: &mut Past, approach: &Approach, time: Time) -> Travel<(Time, Opti
 /// Adds those of one run of a routine.
 fn decisions(past: &mut Past, approach: &Approach, within: std::ops::Range<Time>, links: &mut Vec<Link>) -> Travel<()> {
     past.seek(within.end)?;
-    let (depth, site, mut end) = (past.vm().depth(), approach.sites[0], within.end);
+    let (call, site, mut end) = (past.vm().call(), approach.sites[0], within.end);
     let own = past.code().code_of_test(past.game, site);
     // A node with no statements picks from a group. Other such code is the compiler's own.
     let is_node = past.vm().image().routine(approach.routine).kind == RoutineKind::Node;
@@ -110,7 +115,7 @@ fn decisions(past: &mut Past, approach: &Approach, within: std::ops::Range<Time>
     }
     let mut switch = None;
     while links.len() < MOST_LINKS
-        && let Some((time, pc)) = past.last_visit(&tests, within.start..end, |vm| vm.depth() == depth)?
+        && let Some((time, pc)) = past.last_visit(&tests, within.start..end, |vm| vm.call() == call)?
     {
         let decision = Decision::at(past, approach, (time, pc), within.end)?;
         // What lies further on belongs to an earlier round of a loop.

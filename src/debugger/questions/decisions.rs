@@ -66,8 +66,8 @@ impl Decision {
             return Ok(picked);
         }
         if !past.code().is_statement(code.start) {
-            let depth = past.seek_before_edits(time).map(|()| past.vm().depth())?;
-            let start = past.last_visit(&[code.start], past.origin()..time + 1, |vm| vm.depth() == depth)?;
+            let within = past.seek_before_edits(time).map(|()| past.vm().call())?;
+            let start = past.last_visit(&[code.start], past.origin()..time + 1, |vm| vm.call() == within)?;
             let decision = Self::new(start.map_or(time, |(start, _)| start), pc, Outcome::Tested, leads_on);
             return decision.with_condition(past, None, code, time + 1, holds);
         }
@@ -188,7 +188,7 @@ fn pick(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), leads_on: 
     past.seek(picked)?;
     let pick = past.game.language().pick(past.vm(), picked_here(past.game, past.inputs().1));
     let Some(pick) = pick.filter(|_| past.vm().pc() == call) else { return Ok(None) };
-    let (image, depth) = (past.vm().image(), past.vm().depth());
+    let (image, within) = (past.vm().image(), past.vm().call());
     let winner = pick.winner.map(|winner| &pick.candidates[winner]);
     let mut wanted =
         pick.candidates.iter().filter(|it| image.target(it.branch).is_some_and(|to| approach.is_ahead_of(to)));
@@ -201,8 +201,8 @@ fn pick(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), leads_on: 
     };
     let mut decision = Decision::new(picked, own.map_or(call, |own| own.branch), outcome, leads_on);
     if let Some(own) = own.filter(|own| !own.condition.is_empty())
-        && let Some((end, _)) = past.last_visit(&[own.test.end], past.origin()..picked, |vm| vm.depth() == depth)?
-        && let Some((start, _)) = past.last_visit(&[own.test.start], past.origin()..end, |vm| vm.depth() == depth)?
+        && let Some((end, _)) = past.last_visit(&[own.test.end], past.origin()..picked, |vm| vm.call() == within)?
+        && let Some((start, _)) = past.last_visit(&[own.test.start], past.origin()..end, |vm| vm.call() == within)?
     {
         decision.time = start;
         decision = decision.with_condition(past, Some(&own.condition), own.test.clone(), end, own.passes)?;

@@ -11,6 +11,7 @@ mod find;
 mod origin;
 mod parts;
 mod phrase;
+mod races;
 mod readings;
 mod statement;
 mod tape;
@@ -26,6 +27,7 @@ pub use diff::Difference;
 pub use find::Found;
 pub use origin::{Hop, Node, Origin};
 pub use parts::Part;
+pub use races::LostUpdate;
 pub use readings::Reading;
 pub use statement::Statement;
 pub use visits::Visits;
@@ -57,8 +59,15 @@ impl Debugger {
     /// The write that gave a variable, an element or a field its value.
     pub fn why(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<Why> {
         let (watch, value) = self.locate(expression)?;
-        let (cause, rebinding) = writes::cause(&mut self.past(listener), expression, &watch)?;
-        Ok(Why { value, cause, rebinding })
+        let (has_threads, mut past) = (self.has_threads(), self.past(listener));
+        let (cause, rebinding) = writes::cause(&mut past, expression, &watch)?;
+        let lost_update = match &cause {
+            Cause::Written(written, Some(_)) if has_threads && written.change.name == expression => {
+                races::lost_update(&mut past, expression, &watch.location, written.time)?
+            }
+            _ => None,
+        };
+        Ok(Why { value, cause, rebinding, lost_update })
     }
 
     /// Whether an expression names a variable, an element or a field. Fails if it is none.

@@ -84,21 +84,43 @@ pub fn origin(past: &mut Past, readings: Vec<Reading>) -> Travel<Origin> {
     let read = |Reading { name, value, location }| Read { location, name: Some(name), value, time: past.now };
     let due = readings.into_iter().map(read).map(|read| (Ingredient::Read(read), None)).collect();
     let mut tracer = Tracer { due, ..Tracer::default() };
-    while !(tracer.due.is_empty() && tracer.lookups.is_empty()) {
-        for (ingredient, parent) in std::mem::take(&mut tracer.due) {
-            tracer.take_up(past, ingredient, parent)?;
-        }
-        if tracer.due.is_empty() {
-            Search::narrow(past, &mut tracer.lookups.iter_mut().map(|it| &mut it.search).collect::<Vec<_>>())?;
-            for lookup in tracer.lookups.extract_if(.., |it| it.search.is_over()).collect::<Vec<_>>() {
-                tracer.conclude(past, lookup)?;
-            }
-        }
-    }
+    while tracer.go_on(past)? {}
     Ok(Origin { nodes: tracer.nodes, is_whole: !tracer.is_cut })
 }
 
+/// The reading of a place itself that went into what was written to it at a time, if one did.
+pub fn last_read_behind(past: &mut Past, place: &Location, written: Time) -> Travel<Option<Read>> {
+    /// A value is seldom passed on more often between being read and being put back.
+    const FARTHEST: usize = 16;
+    let read = Read { location: place.clone(), name: Some(String::new()), value: String::new(), time: written + 1 };
+    let mut tracer = Tracer { due: vec![(Ingredient::Read(read), None)], ..Tracer::default() };
+    while tracer.nodes.len() < FARTHEST && tracer.go_on(past)? {
+        let own = tracer.due.iter().filter_map(|(ingredient, _)| match ingredient {
+            Ingredient::Read(read) if read.location == *place => Some(read),
+            _ => None,
+        });
+        if let Some(read) = own.max_by_key(|read| read.time) {
+            return Ok(Some(read.clone()));
+        }
+    }
+    Ok(None)
+}
+
 impl Tracer {
+    /// Takes up all that is due, or else searches one window. False once there is nothing left.
+    fn go_on(&mut self, past: &mut Past) -> Travel<bool> {
+        for (ingredient, parent) in std::mem::take(&mut self.due) {
+            self.take_up(past, ingredient, parent)?;
+        }
+        if self.due.is_empty() {
+            Search::narrow(past, &mut self.lookups.iter_mut().map(|it| &mut it.search).collect::<Vec<_>>())?;
+            for lookup in self.lookups.extract_if(.., |it| it.search.is_over()).collect::<Vec<_>>() {
+                self.conclude(past, lookup)?;
+            }
+        }
+        Ok(!(self.due.is_empty() && self.lookups.is_empty()))
+    }
+
     fn take_up(&mut self, past: &mut Past, ingredient: Ingredient, parent: Option<usize>) -> Travel<()> {
         let time = match ingredient {
             Ingredient::Read(read) => {

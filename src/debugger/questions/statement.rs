@@ -6,7 +6,7 @@ use crate::bytecode::Opcode;
 use crate::debugger::PREVIEW;
 use crate::debugger::past::{Past, Travel};
 use crate::host::Input;
-use crate::vm::{MenuItem, Output, Pc, RoutineId, Time, Value, Vm};
+use crate::vm::{Awaited, CallId, MenuItem, Output, Pc, RoutineId, Standing, Time, Value, Vm};
 
 /// One run of a statement.
 pub struct Statement {
@@ -53,12 +53,12 @@ pub fn with_causes(past: &mut Past, last: Time) -> Travel<Statement> {
         _ => None,
     });
     let statement = Statement { choice, ..statement };
-    let (depth, born) = (past.vm().depth(), past.vm().frames().last().map_or(0, |frame| frame.born));
+    let call = past.vm().call();
     let Some(approach) = Approach::to(past, vec![statement.pc]) else { return Ok(statement) };
     let (image, is_own) = (past.vm().image(), |test| past.code().statement_at_or_before(test) == statement.pc);
     let is_guard = |&test: &Pc| image.opcode(test).is_test() && !is_own(test) && !enters_loop(past.code(), image, test);
     let tests: Vec<_> = approach.tests.iter().copied().filter(is_guard).collect();
-    let Some((tested, _)) = past.last_visit(&tests, born..statement.time, |vm| vm.depth() == depth)? else {
+    let Some((tested, _)) = past.last_visit(&tests, call.born..statement.time, |vm| vm.call() == call)? else {
         return Ok(statement);
     };
     let start = start_of(past, tested)?;
@@ -74,27 +74,28 @@ pub fn time_of_showing(past: &mut Past, shown: Time) -> Travel<Time> {
 
 /// Runs the statement that we stand at, to its end or to `end`.
 pub fn trace(past: &mut Past, end: Time) -> Travel<Statement> {
-    let (time, pc, depth) = (past.time(), past.vm().pc(), past.vm().depth());
-    let (mut seen, mut sources) = (Readings::default(), Vec::new());
+    let (time, pc, call) = (past.time(), past.vm().pc(), past.vm().call());
+    let (mut seen, mut sources, mut callee) = (Readings::default(), Vec::new(), None);
     loop {
-        let callee = past.vm().frames().get(depth).map(|frame| frame.routine);
-        if callee.is_none() {
+        let waits = past.vm().standing(call) == Standing::Waiting;
+        let above = past.vm().frame_of(call).and_then(|frame| past.vm().frames().get(frame + 1));
+        callee = above.map(|frame| frame.routine).or(callee).filter(|_| waits);
+        if !waits {
             past.game.trace_accesses();
         }
-        past.game.pause_at_depth(depth);
+        past.game.pause_for(Some(Awaited::Turn(call)));
         let before = Before::of(past.vm());
-        let has_moved = past.advance(if callee.is_some() { end } else { past.time() + 1 })?;
+        let has_moved = past.advance(if waits { end } else { past.time() + 1 })?;
         // The write that a statement is traced up to is told of already.
         for access in past.game.take_accesses().into_iter().filter(|access| past.time() < end || !access.is_write) {
             seen.note(past.game, &access, access.pc);
         }
-        let source = match callee {
-            Some(callee) => before.outside(past, false).or_else(|| result_of(past, callee, depth)),
-            None => before.outside(past, true),
-        };
+        // What another thread takes in meanwhile is no part of it.
+        let outside = before.outside(past, !waits).filter(|_| !waits || past.vm().frame_of(call).is_some());
+        let source = outside.or_else(|| result_of(past, callee?, call));
         sources.extend(source.filter(|source| sources.len() < MOST_READS && !sources.contains(source)));
         past.settle();
-        let is_done = past.vm().depth() <= depth && past.code().is_statement(past.vm().pc());
+        let is_done = past.vm().standing(call) != Standing::Waiting && past.code().is_statement(past.vm().pc());
         if !has_moved || past.time() >= end || is_done {
             let Readings { reads, writes, .. } = seen;
             return Ok(Statement { time, pc, reads, writes, sources, choice: None, guard: None });
@@ -102,12 +103,16 @@ pub fn trace(past: &mut Past, end: Time) -> Travel<Statement> {
     }
 }
 
-/// What a call gave, if the latest leg ended it.
-fn result_of(past: &Past, callee: RoutineId, depth: usize) -> Option<String> {
+/// What a call gave to its caller, if the latest leg ended with that.
+fn result_of(past: &Past, callee: RoutineId, caller: CallId) -> Option<String> {
     let vm = past.vm();
-    let has_returned = vm.depth() <= depth && vm.image().opcode(past.leg().pc) == Opcode::Return;
-    let value = past.leg().returned.filter(|&value| has_returned && value != Value::NULL)?;
-    Some(format!("{}, which returned {}", vm.image().routine(callee).name, vm.preview(value, PREVIEW / 2)))
+    let verb = match vm.image().opcode(past.leg().pc) {
+        Opcode::Return => "returned",
+        Opcode::Idle => "replied",
+        _ => return None,
+    };
+    let value = past.leg().returned.filter(|&value| vm.call() == caller && value != Value::NULL)?;
+    Some(format!("{}, which {verb} {}", vm.image().routine(callee).name, vm.preview(value, PREVIEW / 2)))
 }
 
 /// What must be known from before a leg, to say afterwards what it took from outside.

@@ -8,7 +8,7 @@ use super::statement::Before;
 use crate::bytecode::Opcode;
 use crate::debugger::PREVIEW;
 use crate::debugger::past::{Past, Travel};
-use crate::vm::{Access, Cell, Flow, Location, Pc, RoutineId, Time, Value};
+use crate::vm::{Access, CallId, Cell, Flow, Frame, Location, Pc, RoutineId, Time, Value};
 
 /// Longer than most statements.
 const STRETCH: Time = 48;
@@ -16,8 +16,9 @@ const STRETCH: Time = 48;
 /// One instruction, as it ran. Its values are only good for comparing with each other.
 pub struct Step {
     pub pc: Pc,
-    pub depth: usize,
-    pub born: Time,
+    pub call: CallId,
+    /// The call that it handed a result back from, by a return or after a reply.
+    pub left: Option<Frame>,
     pub routine: RoutineId,
     pub flow: Flow,
     pub reads: Vec<Read>,
@@ -74,7 +75,7 @@ impl Tape {
         let mut slice = Slice::default();
         slice.want(&later, cells);
         for _ in 0..LONGEST {
-            let is_inside = !past.code().is_statement(later.pc) && time > later.born;
+            let is_inside = !past.code().is_statement(later.pc) && time > later.call.born;
             if slice.wanted.is_empty() && !(slice.has_literal && is_inside) {
                 break;
             }
@@ -82,13 +83,13 @@ impl Tape {
                 break;
             };
             time -= 1;
-            let returned = (step.depth > later.depth).then_some(time);
-            if returned.is_some() {
-                time = step.born.saturating_sub(1);
+            let returned = step.left.map(|_| time);
+            if let Some(callee) = step.left {
+                time = callee.born.saturating_sub(1);
                 let Some(call) = self.at(past, time)? else { break };
                 step = call;
             }
-            if (step.depth, step.born) != (later.depth, later.born) {
+            if step.call != later.call {
                 break;
             }
             // A built-in may call the script and then run again, and only its last run has a result.
@@ -171,7 +172,8 @@ fn step(past: &mut Past, names: &mut Readings) -> Travel<Option<Step>> {
     let vm = past.vm();
     let (time, pc, depth, flow, before) = (vm.time(), vm.pc(), vm.depth(), vm.flow(), Before::of(vm));
     let Some(frame) = vm.frames().last().copied() else { return Ok(None) };
-    let is_return = vm.opcode() == Opcode::Return;
+    let left = vm.leaving().copied();
+    let is_return = left.is_some() || vm.opcode() == Opcode::Return;
     // Variables are named first, since a return takes its frame with it.
     let mut read = |past: &Past, location: &Location, value: Value| {
         let access = Access { location: location.clone(), value, pc, is_write: false };
@@ -206,6 +208,6 @@ fn step(past: &mut Past, names: &mut Readings) -> Travel<Option<Step>> {
     });
     let returned = is_return.then(|| shown(vm.returned()));
     past.settle();
-    let (born, routine) = (frame.born, frame.routine);
-    Ok(has_moved.then_some(Step { pc, depth, born, routine, flow, reads, writes, returned, passed, outside }))
+    let (call, routine) = (frame.id(), left.unwrap_or(frame).routine);
+    Ok(has_moved.then_some(Step { pc, call, left, routine, flow, reads, writes, returned, passed, outside }))
 }

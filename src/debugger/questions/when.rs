@@ -15,7 +15,7 @@ use crate::debugger::Progress;
 use crate::debugger::past::{Past, Pause, Travel};
 use crate::host::{Compiled, Game};
 use crate::source::Result;
-use crate::vm::{Access, Kind, Location, Pc, RoutineId, Time, Trap, UnitId, Watch};
+use crate::vm::{Access, Awaited, CallId, Kind, Location, Pc, RoutineId, Time, Trap, UnitId, Watch};
 
 /// Arming anew costs as much as a few stops do.
 const HOT: usize = if cfg!(test) { 2 } else { 64 };
@@ -32,6 +32,8 @@ pub enum Agent {
     Start,
     Script(Pc),
     Edit(Edit),
+    /// A frame of the game began.
+    Tick,
     /// It became true by this time, through something that cannot be watched.
     Unknown,
 }
@@ -40,7 +42,7 @@ pub struct Condition<'a> {
     text: &'a str,
     code: Compiled,
     /// The call whose locals it names, if any.
-    frame: Option<usize>,
+    call: Option<CallId>,
     /// Those that it names, with their names if they are locals, whose slots may serve others too.
     variables: Vec<(Location, Option<String>)>,
     /// It reads nothing else.
@@ -62,20 +64,19 @@ pub struct Condition<'a> {
 impl<'a> Condition<'a> {
     /// For a past that has not moved yet. Fails if it cannot be worked out now.
     pub fn new(past: &mut Past, text: &'a str, frame: usize) -> Result<Self> {
-        let pc = past.vm().frame_pc(frame);
+        let (pc, call) = (past.vm().frame_pc(frame), past.vm().frames()[frame].id());
         let code = past.game.compile_at(text, pc, true)?;
-        let (holds, reads) = evaluate(past, code, frame);
+        let (holds, reads) = evaluate(past, code, call);
         let (vm, own) = (past.vm(), routine_of(past.game, code.unit));
         let instructions = vm.image().routine(own).code.clone();
-        let is_local =
-            |read: &Access| matches!(read.location, Location::Slot { frame: own, .. } if own as usize == frame);
+        let is_local = |read: &Access| read.location.call() == Some(call);
         let uses_frame = instructions.clone().any(|pc| vm.image().uses_frame(pc)) || reads.iter().any(is_local);
         let named = |place: Location| {
             let name = matches!(place, Location::Slot { .. }).then(|| past.game.location_name(&place, pc, &[]));
             (place, name.flatten())
         };
         Ok(Self {
-            frame: uses_frame.then_some(frame),
+            call: uses_frame.then_some(call),
             variables: vm.variables_in(own, frame).into_iter().map(named).collect(),
             is_plain: !instructions.into_iter().any(|pc| vm.image().is_indirect(pc)),
             holds: holds?,
@@ -92,7 +93,7 @@ impl<'a> Condition<'a> {
 
     /// The latest, and whether there are earlier ones. Also gives when the call began whose locals it names.
     pub fn onsets(mut self, past: &mut Past, most: usize) -> Travel<(Vec<Onset>, bool, Option<Time>)> {
-        let born = self.frame.map(|frame| past.vm().frames()[frame].born).filter(|&born| born > past.origin());
+        let born = self.call.map(|call| call.born).filter(|&born| born > past.origin());
         let floor = born.unwrap_or(past.origin());
         let (onsets, has_more) = past.latest(floor..past.now, most, |past, window, limit| {
             let mut onsets = Vec::new();
@@ -110,9 +111,13 @@ impl<'a> Condition<'a> {
 
     fn scan(&mut self, past: &mut Past, window: Range<Time>, limit: usize, onsets: &mut Vec<Onset>) -> Travel<()> {
         let (start, end) = (window.start, window.end);
+        let mut tick = past.vm().tick();
         past.scan(window, self.armed(), |past, pause| {
+            let is_new_tick = std::mem::replace(&mut tick, past.vm().tick()) != tick && !self.is_plain;
+            past.game.pause_for((!self.is_plain).then_some(Awaited::Tick(tick + 1)));
             let (leg, pc) = (past.leg(), past.vm().pc());
             let onset = match pause {
+                _ if is_new_tick => Onset { time: past.time(), by: Agent::Tick },
                 Pause::Settled
                     if let Some(last) =
                         past.inputs().0.last().filter(|last| last.input.is_instant() && last.time == past.time()) =>
@@ -152,8 +157,7 @@ impl<'a> Condition<'a> {
 
     /// Works it out, and says whether other things must now be armed. Where it fails, it does not hold.
     fn update(&mut self, past: &mut Past) -> bool {
-        let top = past.vm().depth().saturating_sub(1);
-        let (holds, reads) = evaluate(past, self.code, self.frame.unwrap_or(top));
+        let (holds, reads) = evaluate(past, self.code, self.call.unwrap_or(past.vm().call()));
         let is_in_view = |(place, name): &(Location, Option<String>)| {
             name.is_none() || past.game.location_name(place, past.vm().pc(), &[]) == *name
         };
@@ -197,7 +201,7 @@ impl<'a> Condition<'a> {
         let stops = self.stops.entry(store).or_default();
         *stops += 1;
         // A filter runs in the frame of the store, so that must be the frame whose locals are meant.
-        let is_in_frame = self.frame.is_none() || self.is_plain && matches!(write.location, Location::Slot { .. });
+        let is_in_frame = self.call.is_none() || self.is_plain && matches!(write.location, Location::Slot { .. });
         let Some(unit) = (*stops == HOT && is_in_frame).then(|| self.filter_at(past, next)).flatten() else {
             return false;
         };
@@ -215,7 +219,7 @@ impl<'a> Condition<'a> {
         let changes = |&pc: &Pc| image.stores_part(pc) || image.may_change_unseen(pc);
         let stores: Vec<_> = (0..image.len() - 1).filter(changes).filter(|&pc| is_script(past, pc)).collect();
         for next in stores.into_iter().map(|store| store + 1) {
-            let unit = self.frame.is_none().then(|| self.filter_at(past, next)).flatten();
+            let unit = self.call.is_none().then(|| self.filter_at(past, next)).flatten();
             self.filters.insert(next, unit);
         }
         self.watches = self.variables.iter().map(|(place, _)| place.clone().into()).collect();
@@ -236,14 +240,14 @@ fn routine_of(game: &Game, unit: UnitId) -> RoutineId {
 }
 
 /// With what it read of the run's own places.
-fn evaluate(past: &mut Past, code: Compiled, frame: usize) -> (Result<bool>, Vec<Access>) {
+fn evaluate(past: &mut Past, code: Compiled, call: CallId) -> (Result<bool>, Vec<Access>) {
     past.game.trace_accesses();
     let holds = past
         .game
-        .look(code, frame, &mut || past.listener.poll(Progress::Evaluating), |game, value| game.vm().truth(value));
+        .look_in(code, call, &mut || past.listener.poll(Progress::Evaluating), |game, value| game.vm().truth(value));
     let mut reads = past.game.take_accesses();
     let is_lasting = |place: &Location| match *place {
-        Location::Slot { frame, .. } => (frame as usize) < past.vm().depth(),
+        Location::Slot { call, .. } => past.vm().find_call(call).is_some(),
         _ => place.owner().is_none_or(|owner| owner.born < past.time()),
     };
     reads.retain(|read| !read.is_write && is_lasting(&read.location));

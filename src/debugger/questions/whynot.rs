@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use indexmap::IndexSet;
+
 use super::control::{Approach, body_of};
 use super::decisions::{Decision, Outcome};
 use super::readings::Reading;
 use super::writes::{self, Source, Written};
 use crate::bytecode::{Opcode, Role, RoutineKind};
 use crate::debugger::past::{Past, Travel};
-use crate::vm::{Location, Pc, RoutineId, Time, Vm};
+use crate::vm::{Location, Pc, RoutineId, Status, Time, Vm};
 
 /// How many calls or jumps away it looks for where the run came nearest.
 const FARTHEST: usize = 6;
@@ -55,8 +57,8 @@ pub struct Ground {
 
 pub struct Inquiry<'a, 'b> {
     past: &'a mut Past<'b>,
-    /// Where each call under way stands at present.
-    live: Vec<Pc>,
+    /// Where each call under way stands at present, in any thread.
+    live: IndexSet<Pc>,
 }
 
 impl<'a, 'b> Inquiry<'a, 'b> {
@@ -64,7 +66,11 @@ impl<'a, 'b> Inquiry<'a, 'b> {
     pub fn new(past: &'a mut Past<'b>) -> Self {
         past.keep_surveys();
         let vm = past.vm();
-        let live = (0..vm.depth()).filter(|_| !vm.has_ended()).map(|frame| vm.routine_pc(frame)).collect();
+        let shown = (0..vm.depth()).filter(|_| !vm.has_ended()).map(|frame| vm.routine_pc(frame));
+        let idlers =
+            vm.threads().filter(|thread| thread.status != Status::Running || thread.id != vm.shown_thread().id);
+        let others = idlers.flat_map(|thread| (0..thread.frames.len()).map(move |frame| thread.frame_pc(frame)));
+        let live = shown.chain(others).collect::<IndexSet<_>>();
         Self { past, live }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::races::LostUpdate;
 use super::readings::{Reading, spelled};
 use super::statement::{self, Statement};
 use crate::debugger::Change;
@@ -16,6 +17,7 @@ pub struct Why {
     pub cause: Cause,
     /// The later write that made the expression mean this place, as `a = b` does for `a[0]`.
     pub rebinding: Option<Written>,
+    pub lost_update: Option<LostUpdate>,
 }
 
 pub enum Cause {
@@ -186,8 +188,8 @@ fn giver_of(past: &Past, location: &Location) -> Option<Giver> {
 fn birth(past: &Past, location: &Location) -> Option<Time> {
     match *location {
         _ if location.born() <= past.origin() => None,
-        Location::Slot { routine, slot, born, .. } => {
-            ((slot as usize) < past.vm().image().routine(routine).parameters.len()).then(|| born - 1)
+        Location::Slot { call, routine, slot } => {
+            call.called_at().filter(|_| (slot as usize) < past.vm().image().routine(routine).parameters.len())
         }
         _ => Some(location.born()),
     }

@@ -72,7 +72,7 @@ impl Debugger {
                 return Ok(Anchor::Statement { at, nth, visit });
             }
             // Code that was typed or computed is in no file, so the statement that called it stands in.
-            let Some(call) = past.vm().frames().last().and_then(|frame| frame.born.checked_sub(1)) else { break };
+            let Some(call) = past.vm().call().called_at() else { break };
             within = call;
         }
         Ok(Anchor::Here)

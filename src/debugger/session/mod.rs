@@ -28,7 +28,7 @@ use crate::source::{
     Diagnostic, Error, OutputFile, OutputKind, Position, Result, Sign, SourceFile, folder_of, follow_links,
     read_source, relative_to, tidy,
 };
-use crate::vm::{LoadRequest, Time};
+use crate::vm::{LoadRequest, ThreadId, Time};
 use anchor::{Anchor, Moment};
 
 const FORMAT: &str = "scriptdbg-session";
@@ -123,6 +123,9 @@ struct Point {
     /// Where a watchpoint's expression was read, with the frame counted from the innermost.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     set_at: Option<(Moment, usize)>,
+    /// The thread of that frame, unless it was the running one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    thread: Option<ThreadId>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -184,6 +187,8 @@ impl Session {
         let mut session: Self = serde_json::from_str(source.text()).map_err(refuse)?;
         // One that names no engine was made under none, whatever its folder is recognised as.
         session.recipe.engine.get_or_insert_with(|| NO_ENGINE.into());
+        // Version 1 spells out the default, which was then the same for all languages.
+        session.recipe.settings.frames.take_if(|frames| version == 1 && *frames == 1);
         Ok(session)
     }
 

@@ -7,6 +7,7 @@ use super::anchor::{Anchor, Moment};
 use super::save::build_digest;
 use super::{Loaded, Mark, SavedInput, Session};
 use crate::debugger::past::{Interrupted, Travel};
+use crate::debugger::threads::Selection;
 use crate::debugger::{Breakpoint, Debugger, Listener};
 use crate::host::{Asks, Halt, Input, Need};
 use crate::source::{Error, Result, SourceFile, hex, is_readable};
@@ -305,8 +306,8 @@ impl Debugger {
                 && let Some(time) = self.time_of(moment, fit, listener)?
             {
                 self.seek(time, listener)?;
-                self.frame = self.game.vm().frame_from_top(*outward);
-                watch = self.prepare(point.id, spec.clone()).ok();
+                let selected = self.select(Selection { thread: point.thread, outward: *outward });
+                watch = selected.and_then(|()| self.prepare(point.id, spec.clone())).ok();
             }
             placed.push(watch);
         }
@@ -352,10 +353,11 @@ impl Debugger {
             Input::Choose { number, .. } | Input::Pick { number, .. } => (*number as i64).into(),
             Input::Answer { value, .. } => value.clone(),
             Input::Jump { to, .. } => return Ok(self.record_jump(to.clone())),
-            Input::Edit { text, frame, .. } => {
-                let frame = self.game.vm().frame_from_top(*frame);
-                let code = self.game.compile_at(text, self.game.vm().frame_pc(frame), false);
-                let done = code.and_then(|code| self.record_edit(text, code, frame, listener));
+            &Input::Edit { ref text, thread, frame, .. } => {
+                let selected = self.select(Selection { thread, outward: frame });
+                let code = selected.and_then(|()| self.game.compile_at(text, self.frame_pc(), false));
+                let done = code.and_then(|code| self.record_edit(text, code, self.frame, listener));
+                self.game.show_thread(None);
                 return Ok(done
                     .map(drop)
                     .map_err(|error| Error::script(format!("`{text}` fails now: {}", error.message()))));

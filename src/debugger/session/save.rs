@@ -41,9 +41,10 @@ impl Debugger {
         }
         for point in self.points.all.clone() {
             let set_at = point.watched.and_then(|watched| watched.set_at);
+            let thread = set_at.and_then(|(_, selection)| selection.thread);
             let set_at =
-                set_at.map(|(time, frame)| self.moment(time, listener).map(|moment| (moment, frame))).transpose()?;
-            points.push(Point { id: point.id, hits: point.hits, set_at });
+                set_at.map(|(time, selection)| self.moment(time, listener).map(|moment| (moment, selection.outward)));
+            points.push(Point { id: point.id, hits: point.hits, set_at: set_at.transpose()?, thread });
         }
         let position = self.moment(now, listener)?;
         let setup = &self.game.setup;

@@ -68,7 +68,9 @@ impl<'a> Finder<'a> {
                 self.expression(target);
                 self.expression(value);
             }
-            Action::Evaluate(value) | Action::Return(Some(value)) | Action::Reply(value) => self.expression(value),
+            Action::Evaluate(value) | Action::Return(Some(value)) | Action::Reply(Some(value)) => {
+                self.expression(value)
+            }
             Action::Block(inner) => self.scoped(|this| inner.iter().for_each(|statement| this.statement(statement))),
             Action::If { arms, otherwise } => {
                 for (condition, body) in arms {
@@ -91,7 +93,7 @@ impl<'a> Finder<'a> {
                 self.expression(target);
                 self.body(body);
             }
-            Action::Break | Action::Continue | Action::Return(None) => {}
+            Action::Break | Action::Continue | Action::Return(None) | Action::Reply(None) => {}
         }
     }
 

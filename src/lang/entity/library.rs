@@ -7,14 +7,22 @@ use crate::vm::{Builtin, Fault, Kind, Object, Outcome, Output, Run, Semantics, S
 /// Serves `ball#3`.
 pub const NUMBERED: &str = "(numbered)";
 
-/// Every function that a script can call. Two of them are instructions.
+/// A function of the game wins over these, as one of the program wins over any.
+pub const OF_THREADS: [&str; 2] = ["idle", "ticks"];
+
+/// Every function that a script can call. Some of them are instructions.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    BUILTINS.iter().map(|builtin| builtin.name).filter(|&name| name != NUMBERED).chain(["sizeof", "spawn"])
+    BUILTINS
+        .iter()
+        .map(|builtin| builtin.name)
+        .filter(|&name| name != NUMBERED)
+        .chain(["sizeof", "spawn"])
+        .chain(OF_THREADS)
 }
 
 /// Whether a name is that of a built-in function that changes nothing.
 pub fn is_pure(name: &str) -> bool {
-    let changes = matches!(name, "print" | "append" | "remove" | "changename" | "spawn" | "die" | "random");
+    let changes = matches!(name, "print" | "append" | "remove" | "changename" | "spawn" | "die" | "random" | "idle");
     !changes && names().any(|known| known == name)
 }
 
@@ -41,6 +49,11 @@ impl Semantics for Rules {
 
     fn scalar_name(&self, scalar: Scalar) -> &'static str {
         SCALARS.iter().find(|(_, known)| *known == self.native(scalar)).map_or("entity", |(name, _)| name)
+    }
+
+    /// Ten seconds of a game.
+    fn frames(&self) -> u32 {
+        600
     }
 
     fn native(&self, scalar: Scalar) -> Scalar {

@@ -270,7 +270,7 @@ impl<'a> Parser<'a, '_> {
         } else if self.cursor.eat("return") {
             Action::Return(if self.at_end_of_statement() { None } else { Some(self.expression()?) })
         } else if self.cursor.eat("reply") {
-            Action::Reply(self.expression()?)
+            Action::Reply(if self.at_end_of_statement() { None } else { Some(self.expression()?) })
         } else if self.at_declaration() {
             Action::Declare(self.declarations()?)
         } else {

@@ -66,7 +66,7 @@ pub enum Action<'a> {
     Break,
     Continue,
     Return(Option<Expression<'a>>),
-    Reply(Expression<'a>),
+    Reply(Option<Expression<'a>>),
 }
 
 /// A test that the debugger stops at, as it does at a statement.

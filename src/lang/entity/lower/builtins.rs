@@ -15,6 +15,11 @@ impl<'a> Lowering<'a> {
             ("spawn", [script]) => return self.spawn(script, None).map(Some),
             ("spawn", [script, name]) => return self.spawn(script, Some(name)).map(Some),
             ("spawn", _) => return Err(self.miscounted(name, "1 or 2 arguments", arguments.len())),
+            ("idle", []) => return self.idle(None).map(|()| None),
+            ("idle", [frames]) => return self.idle(Some(frames)).map(|()| None),
+            ("idle", _) => return Err(self.miscounted(name, "0 or 1 arguments", arguments.len())),
+            ("ticks", []) => return Ok(Some(self.builder.compute(Opcode::Ticks, Type::INT, []))),
+            ("ticks", _) => return Err(self.miscounted(name, "0 arguments", arguments.len())),
             ("sizeof" | "indices" | "values", [collection]) => return self.survey(name.text, collection).map(Some),
             ("append", [array, value]) => return self.append(array, value).map(|()| None),
             ("remove", [hash, key]) => return self.remove(hash, key).map(|()| None),
@@ -67,6 +72,18 @@ impl<'a> Lowering<'a> {
         self.builder.push(entity);
         self.message(Link::Linked(script, main), word, &[])?;
         Ok(entity)
+    }
+
+    fn idle(&mut self, frames: Option<&Expression<'a>>) -> Lowered<()> {
+        if self.body.is_input {
+            return Err(self
+                .error("the prompt cannot wait for a later frame")
+                .help("`goto frame N` runs the program to one"));
+        }
+        let frames = frames.map_or(Ok(Arg::int(1)), |frames| self.value_as(frames, Type::INT))?;
+        self.builder.emit(Opcode::Idle, [frames.into()]);
+        self.idles = true;
+        Ok(())
     }
 
     fn survey(&mut self, name: &str, collection: &Expression<'a>) -> Lowered<Arg> {

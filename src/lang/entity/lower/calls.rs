@@ -36,6 +36,12 @@ impl<'a> Lowering<'a> {
         self.functions.contains_key(name) || self.image.is_some_and(|image| image.routine_named(name).is_some())
     }
 
+    /// Whether a call that is of no method goes to the library.
+    pub(super) fn is_builtin(&self, name: &str) -> bool {
+        let is_of_game = library::OF_THREADS.contains(&name) && self.game.function(name).is_some();
+        library::names().any(|known| known == name) && !self.has_function(name) && !is_of_game
+    }
+
     /// Lists a routine of the running program, so that the prompt's input can call it.
     pub(super) fn import(&mut self, routine: &LinkedRoutine) -> u32 {
         let signature = Routine::new(&routine.name, routine.kind);
@@ -168,7 +174,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn is_callable(&self, name: &str) -> bool {
-        self.has_function(name) || library::names().any(|known| known == name) || self.game.function(name).is_some()
+        // An entity that lacks a method `idle` is skipped, and does not hold its caller up.
+        let is_builtin = self.is_builtin(name) && !library::OF_THREADS.contains(&name);
+        self.has_function(name) || is_builtin || self.game.function(name).is_some()
     }
 
     fn call_function(&mut self, name: Token<'a>, arguments: &[Expression<'a>], usage: Use) -> Lowered<Option<Arg>> {
@@ -180,7 +188,7 @@ impl<'a> Lowering<'a> {
         if let Some(&routine) = self.functions.get(name.text) {
             return self.call_routine(routine, None, name, arguments);
         }
-        if library::names().any(|known| known == name.text) {
+        if self.is_builtin(name.text) {
             return self.call_builtin(name, arguments);
         }
         let function = self.game.function(name.text);

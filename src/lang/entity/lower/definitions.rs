@@ -18,8 +18,21 @@ use crate::source::{Diagnostic, Problem, Result, Span};
 
 /// Gives the warnings too.
 pub fn program<'a>(program: &'a Program<'a>, request: &'a Request) -> Result<((Unit, DebugInfo), Vec<Diagnostic>)> {
+    // Only names say whether a program idles, and one that does not must not pay for it.
+    let mut lowering = lower(program, request, false);
+    if lowering.idles {
+        lowering = lower(program, request, true);
+    }
+    if request.purpose == Purpose::Check && !lowering.problems.has_errors() {
+        advice::warn(program, &request.game, &mut lowering.problems);
+    }
+    let warnings = lowering.problems.finish(&request.files)?;
+    Ok((lowering.builder.finish(), warnings))
+}
+
+fn lower<'a>(program: &'a Program<'a>, request: &'a Request, idles: bool) -> Lowering<'a> {
     let mut lowering = Lowering::new(&request.files, &request.game, None);
-    lowering.is_survey = request.purpose == Purpose::Survey;
+    (lowering.is_survey, lowering.idles) = (request.purpose == Purpose::Survey, idles);
     let (mains, functions): (Vec<_>, Vec<_>) = program.functions.iter().partition(|each| each.name.text == MAIN);
     if mains.is_empty() {
         let problem = Problem::error(Span::default(), "this program has no `main` block");
@@ -35,11 +48,7 @@ pub fn program<'a>(program: &'a Program<'a>, request: &'a Request) -> Result<((U
         lowering.define(&Pending { routine: main, function, first_values });
     }
     bodies.iter().for_each(|body| lowering.define(body));
-    if request.purpose == Purpose::Check && !lowering.problems.has_errors() {
-        advice::warn(program, &request.game, &mut lowering.problems);
-    }
-    let warnings = lowering.problems.finish(&request.files)?;
-    Ok((lowering.builder.finish(), warnings))
+    lowering
 }
 
 /// A routine that is declared, and has no code yet.
@@ -193,6 +202,10 @@ impl<'a> Lowering<'a> {
         }
         if let Some(problem) = flow::check(function, &|name| self.constant(name)) {
             self.problems.add(problem);
+        }
+        if is_method && function.name.text == MAIN {
+            self.builder.at(function.name.span);
+            self.release_sender();
         }
         for &(place, declaration) in first_values {
             let start = self.builder.offset();

@@ -35,6 +35,8 @@ struct Lowering<'a> {
     game: &'a GameInfo,
     /// See [`crate::compile::Purpose::Survey`].
     is_survey: bool,
+    /// Whether an `idle` is known of. Only then does the VM need to be told of replies.
+    idles: bool,
     /// The running program that the prompt's input adds to.
     image: Option<&'a Image>,
     globals: FxHashMap<&'a str, Binding>,
@@ -105,6 +107,7 @@ impl<'a> Lowering<'a> {
             problems: Problems::default(),
             game,
             is_survey: false,
+            idles: false,
             image,
             globals: FxHashMap::default(),
             functions: FxHashMap::default(),

@@ -14,6 +14,8 @@ use crate::vm::Image;
 pub fn snippet<'a>(input: &'a Program<'a>, file: &Rc<SourceFile>, context: &'a Context<'a>) -> Result<Snippet> {
     let (files, image) = (std::slice::from_ref(file), context.image);
     let mut lowering = Lowering::new(files, context.game, Some(image));
+    // Later input may.
+    lowering.idles = true;
     let routine = Routine { slots: context.borrowed(), ..Routine::new("(prompt)", RoutineKind::Function) };
     let routine = lowering.builder.declare(routine);
     lowering.import_scripts(image);

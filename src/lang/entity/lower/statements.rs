@@ -3,7 +3,7 @@
 use super::calls::Use;
 use super::members::Target;
 use super::{Exits, Lowered, Lowering, This};
-use crate::bytecode::{Arg, Conversion, Literal, Opcode, Shape, Test, Type};
+use crate::bytecode::{Arg, Conversion, Literal, Opcode, Routine, RoutineKind, Shape, Test, Type};
 use crate::compile::Label;
 use crate::lang::entity::tree::{Action, Condition, Declaration, Expression, Loop, Statement, Term, TypeName};
 use crate::lang::syntax::Token;
@@ -29,7 +29,7 @@ impl<'a> Lowering<'a> {
             Action::Break => self.step(span, |this| this.exit("break", |exits| exits.end)),
             Action::Continue => self.step(span, |this| this.exit("continue", |exits| exits.next)),
             Action::Return(value) => self.step(span, |this| this.leave(value.as_ref())),
-            Action::Reply(value) => self.step(span, |this| this.reply(value)),
+            Action::Reply(value) => self.step(span, |this| this.reply(value.as_ref())),
         }
     }
 
@@ -207,10 +207,37 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn reply(&mut self, value: &Expression<'a>) -> Lowered<()> {
-        let ty = self.result_type()?;
-        let answer = *self.body.answer.get_or_insert_with(|| self.builder.temporary(ty));
-        self.assign_variable(answer, None, value)
+    fn reply(&mut self, value: Option<&Expression<'a>>) -> Lowered<()> {
+        let Routine { name, kind, result, .. } = self.builder.routine().clone();
+        let is_handler = kind != RoutineKind::Function && !self.body.is_input;
+        match value {
+            Some(value) => {
+                let ty = self.result_type()?;
+                let answer = *self.body.answer.get_or_insert_with(|| self.builder.temporary(ty));
+                self.assign_variable(answer, None, value)?;
+            }
+            None if result.is_some() => {
+                return Err(self
+                    .error(format!("`{name}` has a result, so `reply` needs a value"))
+                    .help("as in `reply 1`"));
+            }
+            None if !is_handler => {
+                return Err(self.error("only a method has a sender to reply to").help("to leave a function, `return`"));
+            }
+            None if !self.idles => self.builder.emit(Opcode::Noop, []),
+            None => {}
+        }
+        if is_handler {
+            self.release_sender();
+        }
+        Ok(())
+    }
+
+    /// From here on, an `idle` does not hold up the caller.
+    pub(super) fn release_sender(&mut self) {
+        if self.idles {
+            self.builder.emit(Opcode::Reply, [self.body.answer.unwrap_or(Arg::NONE).into()]);
+        }
     }
 }
 

@@ -43,7 +43,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn may_change(&self, expression: &Expression) -> bool {
         expression.any(&mut |term| match term {
             Term::Call(name, _) => {
-                !is_pure(name.text) || self.has_function(name.text) || self.may_have(None, Sort::Method, name.text)
+                !(is_pure(name.text) && self.is_builtin(name.text)) || self.may_have(None, Sort::Method, name.text)
             }
             term => matches!(term, Term::Send(..)),
         })

@@ -1,0 +1,68 @@
+//! Listing and selecting threads, and naming the thread and the frame of each time in an answer.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{Call, Console, Line, LineKind, Reply, Role, number};
+use crate::debugger::{Listener, ThreadEntry};
+use crate::source::Result;
+use crate::vm::Time;
+
+pub fn list(console: &Console) -> Reply {
+    let threads = console.debugger.threads(0..usize::MAX);
+    let digits = threads.last().map_or(0, |last| last.name.id.to_string().len());
+    let owners = threads.iter().map(|thread| thread.owner.width()).max().unwrap_or(0);
+    let head = console.debugger.turn().map(|turn| Line::of(Role::Heading, format!("Frame {}", turn.tick)));
+    let rows = threads.iter().flat_map(|thread| row(console, thread, digits, owners).wrapped());
+    Reply { has_columns: true, ..head.into_iter().chain(rows).collect() }
+}
+
+fn row(console: &Console, thread: &ThreadEntry, digits: usize, owners: usize) -> Line {
+    let line = Line::of(Role::Current, if thread.selected { "▶ " } else { "  " })
+        .then(format!("{:>digits$}  ", thread.name.id))
+        .and(Role::Name, &thread.owner)
+        .then(" ".repeat(owners.saturating_sub(thread.owner.width()) + 2));
+    console
+        .and_short_place(line, thread.pc)
+        .then(" in ")
+        .and(Role::Name, &thread.function)
+        .and(Role::Dim, format!(", {}", thread.state))
+}
+
+pub fn select(console: &mut Console, call: Call) -> Result<Reply> {
+    if !call.text.is_empty() {
+        console.debugger.select_thread(Some(number(call.text, "the number of a thread")?))?;
+        console.listed = None;
+    }
+    let debugger = &console.debugger;
+    let at = debugger.thread_ids().position(|id| id == debugger.selected_thread()).unwrap_or(0);
+    let rows: Vec<_> =
+        debugger.threads(at..at + 1).iter().flat_map(|thread| row(console, thread, 0, 0).wrapped()).collect();
+    let excerpt = console.excerpt(debugger.frame_pc()).map(|line| line.of_kind(LineKind::Excerpt));
+    Ok(rows.into_iter().chain(excerpt).collect())
+}
+
+impl Console {
+    /// Words an answer. In a program with threads it does so twice, and between those finds whose turn each of its times was in.
+    pub(super) fn with_turns(&mut self, listener: &mut dyn Listener, word: impl Fn(&Self) -> Reply) -> Result<Reply> {
+        let plain = word(self);
+        if !self.debugger.has_threads() {
+            return Ok(plain);
+        }
+        self.find_turns(&plain, listener)?;
+        let reply = word(self);
+        self.turns = Default::default();
+        Ok(reply)
+    }
+
+    pub(super) fn find_turns(&mut self, reply: &Reply, listener: &mut dyn Listener) -> Result<()> {
+        self.turns = self.debugger.turns(reply.lines.iter().filter_map(|line| line.time).collect(), listener)?;
+        Ok(())
+    }
+}
+
+impl Line {
+    /// Adds a time, with its frame and its thread if [`Console::with_turns`] has found them.
+    pub(super) fn and_moment(self, console: &Console, time: Time) -> Self {
+        self.and_time(time, console.turns.get(&time))
+    }
+}

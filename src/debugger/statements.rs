@@ -1,0 +1,96 @@
+//! Finding statements in the past: those of one thread, or of some of its calls.
+
+use super::past::{Past, Travel};
+use crate::vm::{Awaited, CallId, Frame, Time};
+
+/// Which statements a search stops at.
+pub enum Statements {
+    None,
+    /// Of whichever thread holds this call.
+    Within(CallId),
+    /// Those that are not inside a call that has ended since. Holds each call that has not, outermost first.
+    Outside(Vec<CallId>),
+}
+
+impl Statements {
+    pub fn of_thread(frames: &[Frame]) -> Self {
+        Self::Within(frames.first().map(Frame::id).unwrap_or_default())
+    }
+
+    pub fn outside(frames: &[Frame]) -> Self {
+        Self::Outside(frames.iter().map(Frame::id).collect())
+    }
+
+    /// The same kind, for another stack.
+    pub fn again(&self, frames: &[Frame]) -> Self {
+        match self {
+            Self::None => Self::None,
+            Self::Within(_) => Self::of_thread(frames),
+            Self::Outside(_) => Self::outside(frames),
+        }
+    }
+
+    /// There are none before this time.
+    pub fn since(&self) -> Time {
+        match self {
+            Self::None => 0,
+            Self::Within(call) => call.born,
+            Self::Outside(calls) => calls.first().map_or(0, |call| call.born),
+        }
+    }
+}
+
+impl Past<'_> {
+    /// When the statement began that the instruction at a time belongs to.
+    pub fn statement_start(&mut self, time: Time) -> Travel<Option<Time>> {
+        self.seek_before_edits(time)?;
+        if self.code().is_statement(self.vm().pc()) && !self.vm().has_ended() {
+            return Ok(Some(time));
+        }
+        let sought = Statements::outside(self.vm().frames());
+        self.search(self.origin().max(sought.since())..time, 16, |past, window| {
+            let mut last = None;
+            past.seek(window.start)?;
+            while past.time() < window.end {
+                last = past.is_at(&sought).then(|| past.time()).or(last);
+                if !past.run_towards(&sought, window.end)? {
+                    break;
+                }
+            }
+            Ok(last)
+        })
+    }
+
+    pub fn is_at(&self, sought: &Statements) -> bool {
+        self.is_near(sought) && self.code().is_statement(self.vm().pc())
+    }
+
+    /// Runs a leg that passes none of those statements, with the edits at its end, and says whether it made progress.
+    pub fn run_towards(&mut self, sought: &Statements, end: Time) -> Travel<bool> {
+        let until = if self.is_near(sought) { self.time() + 1 } else { end };
+        self.game.pause_for(self.awaited(sought));
+        let has_moved = self.advance(until)?;
+        self.settle();
+        Ok(has_moved)
+    }
+
+    /// Whether a statement here would do.
+    fn is_near(&self, sought: &Statements) -> bool {
+        !matches!(sought, Statements::None) && self.awaited(sought).is_none()
+    }
+
+    /// What must come about before one can.
+    fn awaited(&self, sought: &Statements) -> Option<Awaited> {
+        let vm = self.vm();
+        match sought {
+            Statements::None => None,
+            Statements::Within(call) => vm.frame_of(*call).is_none().then_some(Awaited::Thread(*call)),
+            Statements::Outside(calls) => {
+                let lasting = *calls[..calls.partition_point(|call| call.born <= self.time())].last()?;
+                let Some(frame) = vm.frame_of(lasting) else { return Some(Awaited::Thread(lasting)) };
+                let mut callers = vm.frames()[frame..vm.depth() - 1].iter();
+                callers.find(|caller| self.code().is_visible(caller.routine)).map(|caller| Awaited::Turn(caller.id()))
+            }
+        }
+    }
+}

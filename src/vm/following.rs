@@ -1,0 +1,133 @@
+//! Following one call, wherever it is. Its depth and its thread both change when it is cut off to idle on its own.
+
+use super::scheduler::{Status, Tick};
+use super::{Frame, Pc, Thread, Time, Vm};
+
+/// Tells one call from every other of the run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CallId {
+    /// The time of its first instruction; 0 for the outermost.
+    pub born: Time,
+    /// 0, unless an edit left it behind in a thread. Those all have the time of that edit.
+    pub serial: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// The next instruction is its own.
+    Running,
+    /// For a call that it made, or for its thread's turn.
+    Waiting,
+    /// It will not run again, or has not begun.
+    Absent,
+}
+
+/// What a run pauses for, besides its traps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Awaited {
+    /// That call no longer waits.
+    Turn(CallId),
+    /// It is over.
+    End(CallId),
+    /// Its thread is the running one.
+    Thread(CallId),
+    /// Another thread runs, or has been made.
+    Switch,
+    /// That tick, or a later one, has begun.
+    Tick(Tick),
+}
+
+impl CallId {
+    /// The time of the instruction that made it, if one did.
+    pub fn called_at(self) -> Option<Time> {
+        self.born.checked_sub(1).filter(|_| self.serial == 0)
+    }
+}
+
+impl Vm {
+    /// The innermost.
+    pub fn call(&self) -> CallId {
+        self.frame().id()
+    }
+
+    /// Its index among [`Vm::frames`].
+    pub fn frame_of(&self, call: CallId) -> Option<usize> {
+        position(&self.state.frames, call)
+    }
+
+    /// Its thread, and its index there.
+    pub fn find_call(&self, call: CallId) -> Option<(Thread<'_>, usize)> {
+        if let Some(frame) = self.frame_of(call) {
+            return Some((self.shown_thread(), frame));
+        }
+        let scheduler = &self.state.scheduler;
+        if scheduler.threads.len() == 1 || call.born > self.state.time {
+            return None;
+        }
+        let within = |index: usize| {
+            let thread = &scheduler.threads[index];
+            let frame = position(&thread.frames, call).filter(|_| thread.is_alive(&self.state.heap))?;
+            Some((self.thread_at(index), frame))
+        };
+        let known = self.homes.borrow().get(&call).copied();
+        let found = known.and_then(|home| within(scheduler.index_of(home?)?));
+        if found.is_some() || known == Some(None) {
+            return found;
+        }
+        let found = (0..scheduler.threads.len()).find_map(within);
+        // An edit may yet make a call at this time, and an aside may be undone.
+        if found.is_some() || (call.born < self.state.time && self.aside.is_none()) {
+            self.homes.borrow_mut().insert(call, found.map(|(thread, _)| thread.id));
+        }
+        found
+    }
+
+    /// As [`Vm::frame_pc`].
+    pub fn call_pc(&self, call: CallId) -> Option<Pc> {
+        self.find_call(call).map(|(thread, frame)| thread.frame_pc(frame))
+    }
+
+    pub fn standing(&self, call: CallId) -> Standing {
+        match self.find_call(call) {
+            Some((thread, frame)) if thread.status == Status::Running && frame + 1 == thread.frames.len() => {
+                Standing::Running
+            }
+            Some((thread, _)) if self.thread(thread.id).is_some() => Standing::Waiting,
+            _ => Standing::Absent,
+        }
+    }
+
+    /// Makes runs pause once something has come about. They may pause sooner.
+    pub fn pause_for(&mut self, awaited: Option<Awaited>) {
+        self.awaited = awaited;
+        self.floor = match awaited {
+            Some(Awaited::Turn(call)) => self.frame_of(call).map_or(0, |frame| frame + 1),
+            Some(Awaited::End(call)) => self.frame_of(call).unwrap_or(0),
+            _ => 0,
+        };
+    }
+
+    /// Another thread runs, or one has been made or has died.
+    #[inline]
+    pub(super) fn note_switch(&mut self) {
+        if let Some(awaited) = self.awaited
+            && self.aside.is_none()
+        {
+            self.pause_for(self.awaited);
+            self.attention |= match awaited {
+                Awaited::Turn(call) => self.standing(call) != Standing::Waiting,
+                Awaited::End(call) => self.standing(call) == Standing::Absent,
+                Awaited::Thread(call) => self.frame_of(call).is_some(),
+                Awaited::Switch => true,
+                Awaited::Tick(tick) => self.tick() >= tick,
+            };
+        }
+    }
+}
+
+/// A stack is in the order of birth.
+fn position(frames: &[Frame], call: CallId) -> Option<usize> {
+    let older = &frames[..frames.partition_point(|frame| frame.born <= call.born)];
+    let peers = older.iter().enumerate().rev().take_while(|(_, frame)| frame.born == call.born);
+    peers.filter(|(_, frame)| frame.serial == call.serial).map(|(index, _)| index).next()
+}
