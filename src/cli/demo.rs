@@ -26,7 +26,7 @@ struct Entry {
 const DEMOS: &[Entry] = &[
     Entry { name: "array-assign", main: "checkpoints.bin", about: "Pinion: find a compiler's bug by going back" },
     Entry { name: "lighthouse", main: "story.yarn.txt", about: "classic Yarn: light the lamp before the boat comes" },
-    Entry { name: "meadow", main: "meadow.gcs", about: "entity script: rabbits, foxes, and who ate whom" },
+    Entry { name: "meadow", main: "meadow.gcs", about: "entity script: rabbits in threads, and a race to find" },
     Entry { name: "merchant", main: "merchant.npc", about: "NPC script: haggle for a lantern, with no game server" },
     Entry { name: "night-train", main: "train.yarnproject", about: "Yarn Spinner 3: a detective who forgets a clue" },
     Entry { name: "outpost", main: "main.cs", about: "TorqueScript: two flags to one, yet Red loses" },

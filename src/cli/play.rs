@@ -9,6 +9,7 @@ use owo_colors::Style;
 
 use super::options::{Choosing, Loading, Running};
 use super::{Failure, Outcome, open, refuse_route};
+use crate::debugger::Turn;
 use crate::host::{Asks, Following, Game, Halt, Input, Need, Observer, Scope, Source};
 use crate::project::{Playing, Playtest, Recipe};
 use crate::prompt::{Streams, read_line};
@@ -62,13 +63,15 @@ impl Play {
         }
         streams.borrow_mut().warn(game.missed_summary().as_slice())?;
         if let Some(frames) = game.vm().at_frame_limit().filter(|_| game.vm().image().idles) {
-            let note = Diagnostic::warning(format!(
-                "stopped after {}, with threads still running",
+            let note = format!(
+                "stopped after {}, with threads still running; --frames sets how many",
                 plural(frames as usize, "frame")
-            ));
-            streams.borrow_mut().warn(&[note.help("--frames sets how many")])?;
+            );
+            streams.borrow_mut().warn(&[Diagnostic::warning(note)])?;
         }
-        fault.map_or(Ok(()), |fault| Err(Error::from(game.diagnostic(&fault)).into()))
+        let Some(mut failure) = fault.map(|fault| game.diagnostic(&fault)) else { return Ok(()) };
+        failure.message.extend(Turn::of(game.vm()).map(|turn| format!(" ({turn})")));
+        Err(Error::from(failure).into())
     }
 }
 

@@ -72,7 +72,10 @@ impl Console {
             Takes::Command => COMMANDS.iter().map(|command| command.name.into()).collect(),
             Takes::Event => Catch::NAMES.iter().map(|(name, _)| name.to_string()).collect(),
             Takes::Topic => TOPICS.iter().chain(game.language().topics()).map(|(name, _)| name.to_string()).collect(),
-            Takes::Time => debugger.marks.keys().cloned().chain(["start".into(), "end".into()]).collect(),
+            Takes::Time => {
+                let words = ["start", "end"].into_iter().chain(debugger.has_threads().then_some("frame"));
+                debugger.marks.keys().cloned().chain(words.map(String::from)).collect()
+            }
             Takes::Target => {
                 let paths = debugger
                     .code()

@@ -61,7 +61,12 @@ mod tests {
             for command in COMMANDS.iter().filter(|command| command.group == group) {
                 let short: Vec<_> = command.short.iter().map(|short| format!("`{short}`")).collect();
                 let does = format!("{}. {}", sentence(command.summary), command.details);
-                page += &format!("| `{}` | {} | {} |\n", command.synopsis(), short.join(" "), does.trim_end());
+                page += &format!(
+                    "| `{}` | {} | {} |\n",
+                    command.synopsis().replace('|', "\\|"),
+                    short.join(" "),
+                    does.trim_end()
+                );
             }
         }
         page

@@ -77,7 +77,7 @@ impl std::fmt::Display for ThreadName {
 
 impl Turn {
     /// None in a program that never idles.
-    fn of(vm: &Vm) -> Option<Self> {
+    pub fn of(vm: &Vm) -> Option<Self> {
         vm.image().idles.then(|| Self { tick: vm.tick(), thread: ThreadName::of(vm, &vm.running_thread()) })
     }
 }

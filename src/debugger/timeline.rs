@@ -82,7 +82,7 @@ impl Timeline {
     /// Whether enough has run since the last snapshot to pay for one of this state.
     pub fn is_due(&self, state: &State) -> bool {
         let interval = LEAST_INTERVAL.max(copy_cost(state) * RUN_PER_COPY);
-        state.time().saturating_sub(self.before(state.time()).time()) >= interval
+        state.effort().saturating_sub(self.before(state.time()).state.effort()) >= interval
     }
 
     /// Adds a snapshot, and makes room for it far from `focus`, where someone stands.
@@ -157,5 +157,6 @@ fn copy_cost(state: &State) -> Time {
 
 /// How far ahead of its goal a long replay leaves a snapshot: the cheaper the copy, the nearer.
 pub fn run_up(state: &State) -> Time {
-    copy_cost(state).clamp(LEAST_RUN_UP, LEAST_INTERVAL)
+    let effort = copy_cost(state).clamp(LEAST_RUN_UP, LEAST_INTERVAL);
+    effort.div_ceil((state.effort() + 1) / (state.time() + 1))
 }

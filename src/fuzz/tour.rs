@@ -61,7 +61,16 @@ impl Tour {
         let names = self.look_around();
         self.enter_all(&["continue", "choose 1", "answer 1", "continue", "choose 2", "continue", "backtrace"]);
         self.check_replay();
-        self.enter_all(&["info route", "info starts"]);
+        self.enter_all(&[
+            "info route",
+            "info starts",
+            "goto frame 1",
+            "info threads",
+            "thread 2",
+            "vars",
+            "next",
+            "goto end",
+        ]);
         self.0.debugger.game().write_save();
         for name in names.iter().take(2) {
             self.enter_all(&["why", "history", "origin", "when", "watch"].map(|command| format!("{command} {name}")));

@@ -63,7 +63,7 @@ impl Vm {
                 return Ok(self.idle(ticks.as_int())?);
             }
             Opcode::Reply => {
-                self.state.frames.last_mut().into_iter().for_each(|frame| frame.has_replied = true);
+                self.reply();
                 return Ok(next);
             }
             Opcode::Ticks => Value::int(self.tick() as i32),

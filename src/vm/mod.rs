@@ -227,17 +227,20 @@ impl Vm {
                 continue;
             }
             let (start, counts) = (self.state.pc, self.state.tally.is_some());
-            match self.next_op() {
+            let may_hold = match self.next_op() {
                 Op::Slow => continue,
-                Op::Base => self.sprint_base(until),
+                Op::Base => {
+                    self.sprint_base(until);
+                    true
+                }
                 Op::Trap => return Event::Paused,
                 _ => {
                     self.refresh_shields();
                     if counts { self.sprint::<true>(until) } else { self.sprint::<false>(until) }
                 }
-            }
+            };
             self.count(start..self.state.pc);
-            if self.state.time >= until || matches!(self.next_op(), Op::Trap | Op::Filter) {
+            if self.state.time >= until || self.next_op() == Op::Trap || (self.next_op() == Op::Filter && may_hold) {
                 return Event::Paused;
             }
         }

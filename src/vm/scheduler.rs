@@ -58,7 +58,11 @@ pub(super) struct Scheduler {
     /// That one, unless the debugger looks at another.
     pub shown: usize,
     pub tick: Tick,
+    /// How many turns have been taken.
+    pub switches: u64,
     pub counts: Counts,
+    /// No frame of the running thread below this one has replied, so idling need not search a deep stack.
+    pub first_reply: usize,
     /// The length at which the dead are next weeded out.
     weeds_at: usize,
     // The queues follow from the statuses.
@@ -83,7 +87,25 @@ impl Scheduler {
         let (frames, stack, due, next, later) = Default::default();
         let first = Coroutine { id: 1, owner: Value::NULL, status: Status::Running, pc: 0, frames, stack, bytes: 0 };
         let counts = Counts { made: 1, ..Counts::default() };
-        Self { threads: smallvec![first], running: 0, shown: 0, tick: 0, counts, weeds_at: 16, due, next, later }
+        Self {
+            threads: smallvec![first],
+            running: 0,
+            shown: 0,
+            tick: 0,
+            switches: 0,
+            counts,
+            first_reply: usize::MAX,
+            weeds_at: 16,
+            due,
+            next,
+            later,
+        }
+    }
+
+    /// The frame with this index has replied.
+    #[inline]
+    pub fn note_reply(&mut self, frame: usize) {
+        self.first_reply = self.first_reply.min(frame);
     }
 
     pub fn index_of(&self, id: ThreadId) -> Option<usize> {

@@ -43,16 +43,17 @@ fn properties(heap: &mut Heap, this: Value, reach: u32) -> Option<*mut Value> {
 
 impl Vm {
     /// Runs until `until`, or until an instruction that it cannot run. If it `COUNTS`, each leap goes on the tally.
+    /// False if any condition at that instruction is known not to hold.
     #[inline(never)]
-    pub(super) fn sprint<const COUNTS: bool>(&mut self, until: Time) {
+    pub(super) fn sprint<const COUNTS: bool>(&mut self, until: Time) -> bool {
         let max_frames = self.max_frames();
         let Self { image, state, patches, floor, settings, .. } = self;
-        let Some(top) = state.frames.last().copied() else { return };
+        let Some(top) = state.frames.last().copied() else { return true };
         let code = if patches.active { patches.code.as_ptr() } else { image.quick.as_ptr() };
         let stack = state.stack.as_mut_ptr();
         let reach = image.entries[top.routine as usize].reach;
         let this = match properties(&mut state.heap, top.this, reach) {
-            None if reach > 0 => return,
+            None if reach > 0 => return true,
             found => found.unwrap_or(stack),
         };
         let tally = match &mut state.tally {
@@ -62,7 +63,7 @@ impl Vm {
                 const { assert!(size_of::<Edge>() == size_of::<Quick>()) };
                 tally.steps.as_mut_ptr().wrapping_byte_sub(code.addr())
             }
-            None if COUNTS => return,
+            None if COUNTS => return true,
             _ => std::ptr::null_mut(),
         };
         let mut fuel = until - state.time;
@@ -382,6 +383,7 @@ impl Vm {
                     }
                     Op::Reply => {
                         state.frames.last_mut().unwrap_unchecked().has_replied = true;
+                        state.scheduler.note_reply(state.frames.len() - 1);
                         go!(ip.add(1))
                     }
                     Op::Ticks => set!(Value::int(state.scheduler.tick as i32)),
@@ -432,6 +434,7 @@ impl Vm {
             state.pc = ip.offset_from(code) as Pc;
         }
         state.time = until - fuel;
+        filtering.is_some()
     }
 }
 

@@ -140,6 +140,11 @@ impl State {
         self.time
     }
 
+    /// The time, in which a switch of threads counts as the instructions that would take as long.
+    pub fn effort(&self) -> Time {
+        self.time + 30 * self.scheduler.switches
+    }
+
     pub fn tick(&self) -> Tick {
         self.scheduler.tick
     }

@@ -113,8 +113,13 @@ impl Vm {
     /// The innermost whose caller need not wait for it.
     #[inline]
     pub(super) fn replied_frame(&self) -> Option<usize> {
-        let first = self.aside.as_ref().map_or(1, |aside| aside.depth + 1);
+        let first = self.aside.as_ref().map_or(1, |aside| aside.depth + 1).max(self.state.scheduler.first_reply);
         Some(first + self.state.frames.get(first..)?.iter().rposition(|frame| frame.has_replied)?)
+    }
+
+    pub(super) fn reply(&mut self) {
+        self.state.frames.last_mut().into_iter().for_each(|frame| frame.has_replied = true);
+        self.state.scheduler.note_reply(self.state.frames.len().saturating_sub(1));
     }
 
     /// Gives the next instruction.
@@ -127,6 +132,7 @@ impl Vm {
             let help = "to run it as a thread, call it from the `main` of a script, and spawn that";
             return Err(Fault::new("the prompt cannot wait for a later frame").help(help));
         }
+        self.state.scheduler.first_reply = usize::MAX;
         let values = needed_by(&[self.frame()], &self.image);
         self.park(self.state.scheduler.running, values, self.depth(), until);
         self.trim_stacks();
@@ -210,6 +216,7 @@ impl Vm {
         let scheduler = &mut self.state.scheduler;
         let left = std::mem::replace(&mut scheduler.running, next);
         scheduler.threads[next].status = Status::Running;
+        scheduler.switches += 1;
         if scheduler.threads[left].status == Status::Ended {
             scheduler.release(left);
         }

@@ -38,12 +38,15 @@ fn measure(script: &Path) -> [Option<f64>; 4] {
         "npc" => ["idle = 0", "watch idle"],
         _ => ["$idle = 0", "watch $idle"],
     };
+    // No workload runs into this limit.
+    let (play, run) =
+        ([BINARY, "play", file, "--frames", "2000"], [BINARY, "run", file, "--frames", "2000", "--batch"]);
     let [lua, play, recording, armed, watching] = side_by_side([
         &["lua5.4", twin.to_str().unwrap()],
-        &[BINARY, "play", file],
-        &[BINARY, "run", file, "--batch", "-x", "continue"],
-        &[BINARY, "run", file, "--batch", "-x", &format!("break {line} if{condition}"), "-x", "continue"],
-        &[BINARY, "run", file, "--batch", "-x", declare, "-x", watch, "-x", "continue"],
+        &play,
+        &[&run[..], &["-x", "continue"]].concat(),
+        &[&run[..], &["-x", &format!("break {line} if{condition}"), "-x", "continue"]].concat(),
+        &[&run[..], &["-x", declare, "-x", watch, "-x", "continue"]].concat(),
     ]);
     let play = play.unwrap();
     let debugged = [recording, armed, watching].map(|cost| {

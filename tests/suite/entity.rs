@@ -1,6 +1,6 @@
 //! Entity script, played and refused.
 
-use crate::support::{Folder, Ran, repository};
+use crate::support::{Folder, Ran};
 
 fn play(source: &str) -> Ran {
     Folder::with(&[("a.gcs", source)]).run(&["play", "a.gcs"])
@@ -322,14 +322,4 @@ fn the_listing_shows_modes_and_linking() {
         "add.float        push, float(n), pop",
         "add.int          this.x, this.x, dx",
     ]);
-}
-
-#[test]
-fn the_meadow_plays_to_its_end() {
-    let demo = repository("demos/meadow/meadow.gcs");
-    Folder::with(&[])
-        .run(&["play", demo.to_str().unwrap()])
-        .succeeds()
-        .never_complains()
-        .prints_in_order(&["day 40", "eaten"]);
 }

@@ -114,6 +114,21 @@ fn a_session_of_version_1_keeps_its_marks_where_the_host_file_set_an_entity_glob
 }
 
 #[test]
+fn a_session_keeps_an_edit_and_a_watch_in_a_thread_that_was_idle() {
+    let folder =
+        Folder::with(&[("game.gcs", &frozen("v4/entity/game.gcs")), ("s.json", &frozen("v4/entity/session.json"))]);
+    let ran = folder.debug(&["--replay", "s.json"], &["continue"]).succeeds();
+    ran.prints_in_order(&["rounds changed", "old: 2", "thread 3 \"south\""]);
+}
+
+#[test]
+fn a_session_of_version_1_has_the_frames_of_its_language() {
+    let folder = Folder::copy_of("tests/formats/v1/entity");
+    folder.edit("game.gcs", "b.twice() + \" \" + total)", "total)\nidle(9)\nprint(\"later\")");
+    folder.debug(&["--replay", "session.json", "--frames", "600"], &["delete", "continue"]).prints_in_order(&["later"]);
+}
+
+#[test]
 fn a_plan_of_version_1_passes() {
     let (story, host) = (frozen("v1/yarn/game.yarn"), frozen("v1/host.toml"));
     let folder =

@@ -129,3 +129,23 @@ fn snapshots_thin_out_and_the_start_stays_reachable() {
         .succeeds()
         .prints_in_order(&["ended", "\n[]\n"]);
 }
+
+#[test]
+#[ignore = "slow unless optimised"]
+fn a_million_threads_may_be_alive_and_no_more() {
+    let spawned = |count: usize, first: &str| {
+        let main = format!("main {{ for (int i = 1; i < {count}; i++) spawn(ant)\nprint(1) }}");
+        play("a.gcs", &format!("script ant {{ main {{ {first}; idle() }} }}\n{main}"))
+    };
+    spawned(1_000_000, "").succeeds().prints("1\n");
+    spawned(1_000_001, "").exits(1).complains(&["a.gcs:1", "1000000 threads", "die()"]);
+    spawned(3_000_000, "die()").succeeds();
+}
+
+#[test]
+fn the_stacks_of_threads_count_toward_the_heap() {
+    let text = "void dive(int n) { if (n) dive(n - 1) else idle() }\nscript ant { main { dive(500) } }\nmain { while (1) spawn(ant) }";
+    run(&Folder::with(&[("a.gcs", text)]), &["play", "a.gcs", "--max-memory", "4M"])
+        .exits(1)
+        .complains(&["--max-memory"]);
+}

@@ -39,6 +39,7 @@ mod stepping;
 mod story;
 mod support;
 mod terminal;
+mod threads;
 mod torque;
 mod torque_debugger;
 mod torque_engines;

@@ -125,7 +125,7 @@ fn a_file_that_is_no_session_is_refused_by_name() {
         .complains(&["not a saved session", "a.yarn.txt:1"]);
     folder.write(
         "s.json",
-        String::from_utf8(folder.read("s.json")).unwrap().replace("\"version\": 2", "\"version\": 99"),
+        String::from_utf8(folder.read("s.json")).unwrap().replace("\"version\": 3", "\"version\": 99"),
     );
     folder
         .run(&["run", "a.yarn.txt", "--replay", "s.json", "--batch"])

@@ -133,7 +133,7 @@ fn a_session_of_version_1_vouches_only_for_files_that_hold_its_code() {
     folder.write("theirs/b.gcs", "main { print(1) }");
     for files in [["mine/a.cs", "theirs/b.cs"], ["theirs/b.gcs", "mine/notes.gcs"]] {
         folder.debug(&files, &["save theirs/s.json"]).succeeds();
-        folder.edit("theirs/s.json", "\"version\": 2", "\"version\": 1");
+        folder.edit("theirs/s.json", "\"version\": 3", "\"version\": 1");
         folder.edit("theirs/s.json", "\"sources\"", "\"unknown\"");
         let ran = folder.debug(&["--replay", "theirs/s.json"], &["continue", "list notes.gcs:1"]);
         ran.complains(&["outside the folders"]).never_shows("secret");

@@ -2,6 +2,7 @@
 
 use super::lists::{earlier, timed};
 use super::rows::{editor, giver, part_lines, source_of, wrapped};
+use crate::bytecode::Opcode;
 use crate::commands::reply::WIDTH;
 use crate::commands::{Call, Console, Line, Reply, Role};
 use crate::debugger::{Cause, Edit, Hop, LostUpdate, Node, Origin, Reading, Statement, Why, Written};
@@ -35,14 +36,16 @@ fn why_reply(console: &Console, name: &str, found: &Why) -> Reply {
     };
     let mut reply = Reply::from_iter(lines);
     reply.lines.extend(statement.and_then(|statement| excerpt(console, statement)));
-    if let Cause::Written(Written { change, edit, time }, _) = &found.cause {
-        let time = statement.map_or(*time, |statement| statement.time);
+    if let Cause::Written(Written { change, edit, time: written }, _) = &found.cause {
+        let time = statement.map_or(*written, |statement| statement.time);
         if let Some(Edit::Prompt(text)) = edit {
             reply.lines.push(Line::plain(format!("       {text}")).at(time));
         }
-        reply.lines.push(
-            Line::plain("  wrote  ").and(Role::Value, &change.new).then(" over ").and(Role::Old, &change.old).at(time),
-        );
+        let wrote = Line::plain("  wrote  ").and(Role::Value, &change.new).then(" over ").and(Role::Old, &change.old);
+        // A statement that waits for a reply writes in a later frame than it began in.
+        let is_later = console.debugger.has_threads()
+            && (console.turns.is_empty() || console.turns.get(written) != console.turns.get(&time));
+        reply.lines.push(if is_later { wrote.and_moment(console, *written) } else { wrote.at(time) });
     }
     reply.lines.extend(statement.into_iter().flat_map(|statement| explain(console, statement)));
     // The hint stays last.
@@ -61,7 +64,7 @@ fn lost_update_lines(console: &Console, name: &str, LostUpdate { value, time, pc
     let rows = rows
         .into_iter()
         .flat_map(|(row, pc, time)| console.and_short_place(row, pc).and_moment(console, time).wrapped());
-    let head = Line::of(Role::Warning, "A lost update: ").then("another thread wrote after this one had read.");
+    let head = Line::of(Role::Warning, "A lost update: ").then("that came from a reading which was out of date.");
     [head].into_iter().chain(rows).collect()
 }
 
@@ -172,7 +175,7 @@ fn tree(console: &Console, head: Option<Line>, origin: &Origin) -> Reply {
     }
     let mut rows = Vec::new();
     branch_out(&below, 0, "", &mut rows);
-    let labels: Vec<_> = rows.iter().map(|(stem, node)| label(stem, &origin.nodes[*node])).collect();
+    let labels: Vec<_> = rows.iter().map(|(stem, node)| label(console, stem, &origin.nodes[*node])).collect();
     let column = labels.iter().map(Line::width).filter(|&width| width <= WIDTH / 2).max().unwrap_or(0) + 2;
     let lines = labels.into_iter().zip(rows).map(|(label, (_, node))| {
         let gap = " ".repeat(column.saturating_sub(label.width()).max(2));
@@ -200,10 +203,15 @@ fn branch_out(below: &[Vec<usize>], parent: usize, stem: &str, rows: &mut Vec<(S
     }
 }
 
-fn label(stem: &str, node: &Node) -> Line {
+fn label(console: &Console, stem: &str, node: &Node) -> Line {
     let (line, value) = (Line::of(Role::Dim, stem), shorten(&node.value, 24));
     let line = match node.step {
-        Hop::Returned(..) => line.and(Role::Name, &node.name).then(" returned ").and(Role::Value, value),
+        Hop::Returned(_, pc) => {
+            let is_reply = console.debugger.game().vm().image().opcode(pc) == Opcode::Idle;
+            line.and(Role::Name, &node.name)
+                .then(if is_reply { " replied " } else { " returned " })
+                .and(Role::Value, value)
+        }
         Hop::Outside(..) => line.and(Role::Value, value).then(", ").then(&node.name),
         _ => line.and(Role::Name, &node.name).then(" = ").and(Role::Value, value),
     };

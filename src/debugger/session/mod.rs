@@ -32,7 +32,7 @@ use crate::vm::{LoadRequest, ThreadId, Time};
 use anchor::{Anchor, Moment};
 
 const FORMAT: &str = "scriptdbg-session";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// In its file, each path is relative to that file. Version 1 lacks the fields that have a default.
 #[derive(Clone, Serialize, Deserialize)]
@@ -187,8 +187,8 @@ impl Session {
         let mut session: Self = serde_json::from_str(source.text()).map_err(refuse)?;
         // One that names no engine was made under none, whatever its folder is recognised as.
         session.recipe.engine.get_or_insert_with(|| NO_ENGINE.into());
-        // Version 1 spells out the default, which was then the same for all languages.
-        session.recipe.settings.frames.take_if(|frames| version == 1 && *frames == 1);
+        // Versions 1 and 2 spell out the default, which was the same for all languages.
+        session.recipe.settings.frames.take_if(|frames| version < 3 && *frames == 1);
         Ok(session)
     }
 

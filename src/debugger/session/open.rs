@@ -84,6 +84,9 @@ impl Session {
                 _ if is_path && key != "dialogue" && !asked.paths.is_empty() => true,
                 (Some(stored), Some(wanted)) if is_path => !stored.exists() || real_path(stored) == real_path(wanted),
                 (None, Some(wanted)) if is_path => self.is_usual(key, wanted),
+                _ if key == "frames" && stored.is_null() => {
+                    self.recipe.language().is_ok_and(|language| *wanted == language.semantics().frames())
+                }
                 _ => stored == wanted,
             };
             if !fits {

@@ -5,6 +5,7 @@ mod model;
 mod programs;
 mod questions;
 mod sessions;
+mod threads;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -26,7 +27,11 @@ fn choices() -> Vec<usize> {
 
 fn project(program: &Generated) -> Project {
     // A small heap, so that garbage is collected many times. Code that is loaded counts towards it.
-    let max_memory = if program.late.is_empty() { 6 << 10 } else { 1 << 20 };
+    let max_memory = match program.file {
+        _ if !program.late.is_empty() => 1 << 20,
+        "threads.gcs" => 24 << 10,
+        _ => 6 << 10,
+    };
     let recipe = Recipe { settings: Settings { max_memory, ..Settings::default() }, ..Recipe::default() };
     Project::from_sources(recipe, vec![Rc::new(SourceFile::new(program.file, &program.text))]).unwrap()
 }
@@ -40,6 +45,22 @@ fn debug(program: &Generated) -> Debugger {
 
 /// All that the user can see of the program's state.
 fn state(debugger: &mut Debugger) -> String {
+    let mut text = format!("frame {}", debugger.game.vm().tick());
+    for thread in Vec::from_iter(debugger.thread_ids()) {
+        debugger.select_thread(Some(thread)).unwrap();
+        text += &format!("\n{thread} {:?} {}", debugger.game.vm().shown_thread().status, state_in_thread(debugger));
+    }
+    debugger.select_thread(None).unwrap();
+    text
+}
+
+/// Of those that there are.
+fn select_a_thread(debugger: &mut Debugger, pick: usize) {
+    let threads = Vec::from_iter(debugger.thread_ids());
+    debugger.select_thread(Some(threads[pick % threads.len()])).unwrap();
+}
+
+fn state_in_thread(debugger: &mut Debugger) -> String {
     let vm = debugger.game.vm();
     let mut text = format!("{} {} {} {:?} {:?}", vm.time(), vm.pc(), vm.random_state(), vm.frames(), vm.menu());
     for item in Group::ALL.map(|group| debugger.variables(group)).concat() {
@@ -112,6 +133,7 @@ const MOTIONS: [Motion; 5] = [Motion::Continue, Motion::Step, Motion::Next, Moti
 
 fn walk(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Generated, listener: &mut dyn Listener) {
     let place = program.places[amount % program.places.len()];
+    select_a_thread(debugger, amount / 7);
     match kind % 8 {
         0..3 => debugger.forward(MOTIONS[amount % 5], listener),
         3..5 => debugger.backward(MOTIONS[amount % 5], listener),
@@ -151,6 +173,7 @@ proptest! {
         set_points(&mut debugger, &program, &picks, true);
         for step in walks {
             if step.0 == 8 {
+                select_a_thread(&mut debugger, step.1 / 7);
                 debugger.execute(program.edits[step.1 % program.edits.len()], &mut Silence).unwrap();
                 seen.split_off(&debugger.time());
             } else {
@@ -179,6 +202,8 @@ proptest! {
     #[test]
     fn backward_stops_mirror_forward_stops(program in any_program(), picks in picks(), motion in 0..3_usize) {
         let mut debugger = debug(&program);
+        // A step goes back the way that its thread came, which is not the way that another went on. See `threads`.
+        let motion = if debugger.has_threads() { 0 } else { motion };
         // A breakpoint in a call turns `next` aside, and differently in each direction.
         if MOTIONS[motion] != Motion::Next {
             set_points(&mut debugger, &program, &picks, false);

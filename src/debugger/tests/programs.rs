@@ -17,13 +17,14 @@ pub struct Generated {
 }
 
 pub fn any_program() -> impl Strategy<Value = Generated> {
-    prop_oneof![3 => entity_program(), 1 => classic_story(), 1 => story()]
+    prop_oneof![3 => entity_program(), 3 => threaded_program(), 1 => classic_story(), 1 => story()]
 }
 
 /// Some of these must be on disk to run.
 pub fn program_in_any_language() -> impl Strategy<Value = Generated> {
     prop_oneof![
         entity_program(),
+        threaded_program(),
         classic_story(),
         story(),
         npc_script(),
@@ -34,7 +35,7 @@ pub fn program_in_any_language() -> impl Strategy<Value = Generated> {
 }
 
 pub fn program_with_parts() -> impl Strategy<Value = Generated> {
-    prop_oneof![entity_program(), torque_mod(false)]
+    prop_oneof![entity_program(), threaded_program(), torque_mod(false)]
 }
 
 fn number(
@@ -106,6 +107,61 @@ fn entity_program() -> impl Strategy<Value = Generated> {
         places: &["a", "b", "list", "table", "word", "pet"],
         edits: &["a = 7", "b += 3", "word = word + \"!\"", "table[\"k1\"] = 2", "spawn(cat)"],
         parts: &["list[1]", "table[\"k1\"]", "pet.food"],
+        ..Generated::default()
+    })
+}
+
+/// Ants work in threads of their own, and the cat answers them before or after it idles.
+pub fn threaded_program() -> impl Strategy<Value = Generated> {
+    const STATEMENTS: &[&str] = &[
+        "idle()",
+        "idle(# & 3)",
+        "rest(# & 1)",
+        "a = #",
+        "b += #",
+        "n = a\nidle()\na = n + #",
+        "mine[# & 1] = #\nlist = mine",
+        "list[# & 1] = #",
+        "word = \"w\" + # + word_of(#)",
+        "print(ticks() + \" \" + self() + #)",
+        "a = random(5) + #",
+        "b += pet.ask(#)",
+        "n = spare.answer(#)",
+        "pet.tell(#)",
+        "all.tell(#)",
+        "pet.food = #",
+        "pet = spare",
+        "with (ant) {\nif (# == 1) die()\n}",
+    ];
+    let block = |more: &'static [&'static str]| {
+        let number = number(&["a", "b", "n", "ticks()", "mine[1]", "pet.food"], &["+", "-", "&", "<", "==", "and"]);
+        let simple = prop_oneof![4 => filled(STATEMENTS, number.clone()), 1 => filled(more, number.clone())];
+        let statement = simple.prop_recursive(1, 6, 3, move |inner| {
+            let body = prop::collection::vec(inner, 1..3).prop_map(|lines| lines.join("\n"));
+            (any::<bool>(), number.clone(), body).prop_map(|(is_loop, test, body)| match is_loop {
+                true => format!("for (int i = 0; i < 2; i++) {{\n{body}\n}}"),
+                false => format!("if ({test}) {{\n{body}\n}}"),
+            })
+        });
+        let locals = "int n = 1\narray int mine = [1, 2]";
+        prop::collection::vec(statement, 2..5).prop_map(move |lines| format!("{locals}\n{}", lines.join("\n")))
+    };
+    (block(&["idle()", "die()"]), block(&["spawn(ant, \"a\" + #)"])).prop_map(|(ant, main)| Generated {
+        file: "threads.gcs",
+        text: format!(
+            "global int a = 1\nglobal int b\nglobal str word\nglobal cat pet\nglobal cat spare\nglobal array int list = [1, 2]\n\
+             script cat {{\nint food\n\
+             int ask(int more) {{\nrest(1)\nreturn food + more\n}}\n\
+             int answer(int more) {{\nif (more & 1) idle()\nreply food\nfood += ask(more)\n}}\n\
+             void tell(int more) {{\nreply\nint had = food\nidle(2)\nfood = had + more\n}}\n}}\n\
+             void rest(int frames) {{\nwhile (frames > 0) {{\nidle()\nframes--\n}}\n}}\n\
+             str word_of(int n) {{\nstr kept = \"_\" + n\nidle()\nreturn kept + n\n}}\n\
+             script ant {{\nmain {{\n{ant}\n}}\n}}\n\
+             main {{\npet = spawn(cat)\nspare = spawn(cat)\nspawn(ant)\nspawn(ant, \"second\")\n{main}\n}}\n"
+        ),
+        places: &["a", "b", "list", "word", "pet"],
+        edits: &["a = 7", "b += 3", "word = word + \"!\"", "spawn(ant)", "cat.tell(1)"],
+        parts: &["list[1]", "pet.food"],
         ..Generated::default()
     })
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use proptest::prelude::*;
 
 use super::programs::{Generated, program_in_any_language};
-use super::{MOTIONS, Transcript, picks, set_points};
+use super::{MOTIONS, Transcript, picks, select_a_thread, set_points};
 use crate::debugger::{Debugger, Group, Motion, Reason, Session, Silence};
 use crate::project::{Project, Recipe};
 use crate::vm::{Settings, Time};
@@ -16,7 +16,7 @@ fn start(program: &Generated, folder: &Path, seed: u64) -> Debugger {
     for (name, text) in program.late.iter().chain([&(program.file, program.text.clone())]) {
         fs::write(folder.join(name), text).unwrap();
     }
-    let settings = Settings { seed, ..Settings::default() };
+    let settings = Settings { seed, frames: Some(3), ..Settings::default() };
     let recipe = Recipe { paths: vec![folder.join(program.file)], settings, ..Recipe::default() };
     let mut debugger = Debugger::new(Project::open(recipe).unwrap()).unwrap();
     debugger.begin(&mut Silence);
@@ -27,6 +27,7 @@ fn start(program: &Generated, folder: &Path, seed: u64) -> Debugger {
 /// One thing that a user may do. Those that do not fit the moment are refused.
 fn act(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Generated, motions: &[Motion]) {
     let motion = motions[amount % motions.len()];
+    select_a_thread(debugger, amount / 7);
     match (&debugger.stop().reason, kind) {
         (Reason::Menu, 0..3) => drop(debugger.choose(1 + amount % 2, &mut Silence)),
         (Reason::Question(_), 0..3) => drop(debugger.answer(&amount.to_string(), amount % 5 == 0, &mut Silence)),
@@ -51,7 +52,12 @@ fn act(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Genera
 
 /// All that the user can see here. Variables that only the prompt or a late file names have no fixed order.
 pub fn view(debugger: &mut Debugger) -> String {
-    let mut rows = Vec::new();
+    debugger.select_thread(None).unwrap();
+    let mut rows: Vec<_> = debugger
+        .threads(0..100)
+        .iter()
+        .map(|it| format!("{} {} {}", it.name, debugger.game().place_text(it.pc), it.state))
+        .collect();
     for item in Group::ALL.map(|group| debugger.variables(group)).concat() {
         for item in [debugger.children(&item, 0..100), vec![item]].concat() {
             rows.push(format!("{} = {}", item.name, debugger.show(&item, 1000).value));

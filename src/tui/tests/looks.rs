@@ -188,3 +188,23 @@ fn an_array_folds_its_equal_elements() {
     let ui = pinion("declare(string[], $gates, 14)", main).keys("{F8}watch $gates[1]\n{F5}");
     assert_snapshot!("array", ui.screen());
 }
+
+#[test]
+fn threads_stand_in_calls_and_the_frame_in_the_status() {
+    let program = "script guard {
+    main {
+        int post = length(self())
+        while (true) rest(post)
+    }
+}
+void rest(int frames) { idle(frames) }
+main {
+    spawn(guard, \"Ann\")
+    spawn(guard, \"Brannock\")
+    idle(4)
+    print(ticks())
+}";
+    let ui = Ui::of(&[("a.gcs", program)]).keys("break 12\n{F5}");
+    assert_snapshot!("threads", ui.screen());
+    ui.click("3 guard#1").check(Kind::Calls, "#0 rest(frames = 8)", true).check(Kind::Variables, "frames", true);
+}
