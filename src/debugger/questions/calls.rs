@@ -152,35 +152,19 @@ fn beginning(past: &Past, routine: RoutineId) -> Event {
     };
     let caller = vm.frames().last().filter(|_| depth > 1).map(|frame| frame.caller);
     let caller = caller.filter(|&pc| past.code().is_written(past.game, pc));
-    let (time, result, call, thread) = (past.time(), None, vm.call(), vm.running_thread().id);
-    Event::Began(Called {
-        time,
-        level: 0,
-        text,
-        result,
-        caller,
-        is_of_game: false,
-        is_running: false,
-        call,
-        thread,
-        depth,
-    })
+    Event::Began(Called { caller, ..Called::here(vm, text) })
 }
 
 fn answer(past: &Past, text: &str) -> Event {
     let (vm, time, caller) = (past.vm(), past.time() - 1, Some(past.leg().pc));
-    let (text, result, depth) = (text.into(), shown(vm, vm.answered()), vm.depth() + 1);
-    let (call, thread) = (vm.call(), vm.running_thread().id);
-    Event::Began(Called {
-        time,
-        level: 0,
-        text,
-        result,
-        caller,
-        is_of_game: true,
-        is_running: false,
-        call,
-        thread,
-        depth,
-    })
+    let (result, depth) = (shown(vm, vm.answered()), vm.depth() + 1);
+    Event::Began(Called { time, result, caller, is_of_game: true, depth, ..Called::here(vm, text.into()) })
+}
+
+impl Called {
+    fn here(vm: &Vm, text: String) -> Self {
+        let (time, call, thread, depth) = (vm.time(), vm.call(), vm.running_thread().id, vm.depth());
+        let (level, result, caller, is_of_game, is_running) = Default::default();
+        Self { time, level, text, result, caller, is_of_game, is_running, call, thread, depth }
+    }
 }

@@ -177,7 +177,12 @@ proptest! {
                 debugger.execute(program.edits[step.1 % program.edits.len()], &mut Silence).unwrap();
                 seen.split_off(&debugger.time());
             } else {
+                let made = debugger.timeline.inputs.len();
                 walk(&mut debugger, step, &program, &mut Silence);
+                // Running on after the end, with a thread that an edit has made, takes no time either.
+                if let Some(given) = debugger.timeline.inputs.get(made).filter(|given| given.input.is_instant()) {
+                    seen.split_off(&given.time);
+                }
             }
             let now = state(&mut debugger);
             prop_assert_eq!(&*seen.entry(debugger.time()).or_insert(now.clone()), &now);

@@ -11,6 +11,7 @@ use crate::tui::theme;
 
 /// A search spells each row out, so among the parts of collections it looks only this far ahead.
 const SEARCH_REACH: usize = 20_000;
+use crate::vm::ThreadId;
 
 /// How much of two values is looked through for their difference.
 pub const COMPARED: usize = 2000;
@@ -25,6 +26,7 @@ pub struct Variables {
     change: Option<Path>,
     /// Of the debugger, as last seen.
     moves: Option<u64>,
+    thread: ThreadId,
     /// By item and width, until the tree is built again.
     heights: FxHashMap<(usize, usize), usize>,
 }
@@ -158,7 +160,13 @@ impl Pane for Variables {
     fn update(&mut self, debugger: &mut Debugger, moved: bool) {
         let selected = self.tree.path_at(self.cursor.at());
         // A question or a new breakpoint leaves the cursor, and what is open, as they are.
-        let is_news = self.moves.replace(debugger.moves()) != Some(debugger.moves()) || moved;
+        let has_run = self.moves.replace(debugger.moves()) != Some(debugger.moves());
+        // A thread is selected to see its locals, which come first.
+        if std::mem::replace(&mut self.thread, debugger.selected_thread()) != self.thread && !has_run {
+            self.cursor.go_to(0);
+            return self.rebuild(None, debugger);
+        }
+        let is_news = has_run || moved;
         if is_news {
             self.change = self.tree.reveal_change(selected.as_ref(), debugger);
         }

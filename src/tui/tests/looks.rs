@@ -207,4 +207,12 @@ main {
     let ui = Ui::of(&[("a.gcs", program)]).keys("break 12\n{F5}");
     assert_snapshot!("threads", ui.screen());
     ui.click("3 guard#1").check(Kind::Calls, "#0 rest(frames = 8)", true).check(Kind::Variables, "frames", true);
+    // The last move changed what lies far below the locals.
+    let many: String = (0..30).map(|number| format!("\nglobal int g{number} = 1")).collect();
+    let ui = Ui::of(&[("a.gcs", &(program.replace("idle(4)", "idle(4); g29 = 5") + &many))]);
+    ui.keys("break 12\n{F5}{Shift-F8}").check(Kind::Variables, "g29", true).keys("thread 3\n").check(
+        Kind::Variables,
+        "frames",
+        true,
+    );
 }
