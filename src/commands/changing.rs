@@ -7,6 +7,7 @@ use crate::source::{Error, Result, plural};
 
 /// Runs input in the script's language.
 pub fn script(console: &mut Console, input: &str, listener: &mut dyn Listener) -> Result<Reply> {
+    let thread = console.debugger.selected_thread();
     let executed = console.debugger.execute(input, listener)?;
     let mut reply = match executed.menu {
         MenuEffect::None => Reply::default(),
@@ -14,6 +15,10 @@ pub fn script(console: &mut Console, input: &str, listener: &mut dyn Listener) -
         MenuEffect::Stale => Line::note("The options on offer predate this change, and stay as they are.").into(),
     };
     reply.lines.splice(0..0, executed.value.map(|value| Line::of(Role::Value, value)));
+    let now = Some(console.debugger.selected_thread()).filter(|&now| now != thread);
+    reply
+        .lines
+        .extend(now.map(|now| Line::note(format!("That has ended thread {thread}, so thread {now} is selected."))));
     Ok(reply)
 }
 

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 use super::{Call, Console, Line, Reply, number, split_word, traces};
-use crate::debugger::Debugger;
+use crate::debugger::{Debugger, Listener, Progress, Reason};
 use crate::source::{Error, Result, did_you_mean};
-use crate::vm::Time;
+use crate::vm::{Tick, Time};
 
 pub fn goto(console: &mut Console, call: Call) -> Result<Reply> {
     if call.text == "end" && console.is_attached() {
@@ -14,7 +14,7 @@ pub fn goto(console: &mut Console, call: Call) -> Result<Reply> {
     let (before, debugger) = (console.debugger.time(), &mut console.debugger);
     match split_word(call.text) {
         ("frame", tick) if debugger.has_threads() && !debugger.marks.contains_key(call.text) => {
-            debugger.goto_tick(number(tick, "the number of a frame")?, call.listener)
+            goto_frame(debugger, number(tick, "the number of a frame")?, call.listener)
         }
         _ => debugger.goto(time_named(debugger, call.text)?, call.listener),
     }
@@ -24,6 +24,16 @@ pub fn goto(console: &mut Console, call: Call) -> Result<Reply> {
         Ordering::Greater => "moved forward",
     };
     Ok(console.report_leap(way, call.listener))
+}
+
+/// Whoever names a frame means to get there, past the frame limit too.
+fn goto_frame(debugger: &mut Debugger, tick: Tick, listener: &mut dyn Listener) {
+    debugger.goto_tick(tick, listener);
+    while matches!(debugger.stop().reason, Reason::FrameLimit(limit) if limit <= tick && limit < Tick::MAX)
+        && !listener.poll(Progress::Running(debugger.time()))
+    {
+        debugger.goto_tick(tick, listener);
+    }
 }
 
 fn time_named(debugger: &Debugger, name: &str) -> Result<Time> {

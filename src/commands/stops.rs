@@ -1,7 +1,7 @@
 //! Saying where we stopped, and why.
 
 use super::{Console, Line, LineKind, Reply, Role, conversations, traces};
-use crate::debugger::{Change, Hit, HitKind, Listener, Reason, Returned, Stop};
+use crate::debugger::{Change, Ending, Hit, HitKind, Listener, Reason, Returned, Stop};
 use crate::host::transcript_text;
 use crate::project::list_instruction;
 use crate::source::{SourceFile, plural, shorten};
@@ -26,7 +26,9 @@ impl Console {
             (Reason::Interrupted, _) => "interrupted".into(),
             _ if let Some(leap) = self.leap.filter(|_| !self.is_attached()) => return leap.into(),
             _ if stop.returned.is_some() => "returned".into(),
-            _ if let Some(thread) = &stop.ended => format!("thread {} ended", thread.id),
+            _ if let Some(ending) = &stop.ended => {
+                if ending.is_death { "its entity died" } else { "its thread ended" }.into()
+            }
             _ if stop.backward => "stepped back".into(),
             _ => "stepped".into(),
         };
@@ -51,7 +53,7 @@ impl Console {
         (self.listed, self.leap) = (None, None);
         let mut lines: Vec<_> = stop.hits.iter().flat_map(|hit| self.hit_lines(hit, stop.backward)).collect();
         lines.extend(stop.returned.iter().map(return_line));
-        lines.extend(stop.ended.iter().map(|thread| Line::plain(format!("That was the end of {thread}."))));
+        lines.extend(stop.ended.iter().map(ending_line));
         // The place will not last, and the screen shows it anyway.
         let headline =
             self.headline(&stop).of_kind(if self.awaits_game() { LineKind::Excerpt } else { LineKind::Text });
@@ -214,6 +216,13 @@ impl Console {
         };
         displays.into_iter().enumerate().skip(first).map(line).collect()
     }
+}
+
+fn ending_line(Ending { thread, is_death }: &Ending) -> Line {
+    Line::plain(match thread.guest.as_ref().or(thread.entity.as_ref()).filter(|_| *is_death) {
+        Some(entity) => format!("{entity} has died, so its thread never goes on."),
+        None => format!("That was the end of {thread}."),
+    })
 }
 
 fn return_line(Returned { function, value, goes_on }: &Returned) -> Line {

@@ -63,6 +63,11 @@ impl Console {
 impl Line {
     /// Adds a time, with its frame and its thread if [`Console::with_turns`] has found them.
     pub(super) fn and_moment(self, console: &Console, time: Time) -> Self {
-        self.and_time(time, console.turns.get(&time))
+        self.and_moment_of(console, time, false)
+    }
+
+    /// The same, for what may be an edit.
+    pub(super) fn and_moment_of(self, console: &Console, time: Time, is_edit: bool) -> Self {
+        self.and_time(time, console.turns.get(&time).map(|turn| turn.of_act(is_edit)).as_ref())
     }
 }

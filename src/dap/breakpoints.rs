@@ -7,6 +7,7 @@ use super::launch::stopped;
 use super::link::explain;
 use super::points::{Owner, Terms, Wish};
 use super::protocol::Breakpoint;
+use super::threads::FrameRef;
 use crate::compile::SnippetKind;
 use crate::debugger::Catch;
 use crate::source::{Error, Result};
@@ -85,7 +86,7 @@ pub struct DataQuestion {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DataInfo {
-    /// `FRAME/EXPRESSION`, or null if it cannot be watched.
+    /// `THREAD:FRAME/EXPRESSION`, or null if it cannot be watched.
     data_id: Option<String>,
     description: String,
     access_types: [&'static str; 1],
@@ -130,8 +131,11 @@ impl Adapter<'_> {
 
     pub(super) fn set_data_breakpoints(&mut self, set: SetDataBreakpoints) -> Result<Breakpoints> {
         let wishes = set.breakpoints.into_iter().map(|DataBreakpoint { data_id, terms }| {
-            let parts = data_id.split_once('/').and_then(|(frame, rest)| Some((frame.parse().ok()?, rest)));
-            let (frame, expression) = parts.unwrap_or((0, &data_id));
+            let parts = data_id.split_once('/').and_then(|(place, rest)| {
+                let (thread, number) = place.split_once(':')?;
+                Some((FrameRef { thread: thread.parse().ok(), number: number.parse().ok()? }, rest))
+            });
+            let (frame, expression) = parts.unwrap_or((FrameRef::default(), &data_id));
             (Wish::Data { frame, expression: expression.into() }, terms)
         });
         Ok(self.replace(Owner::Data, wishes.collect()))
@@ -149,7 +153,9 @@ impl Adapter<'_> {
             _ => Err(Error::script("only a variable, an element or a field is written to")),
         });
         let (data_id, description) = match watchable {
-            Ok(expression) => (Some(format!("{}/{expression}", debugger.selected_frame())), expression),
+            Ok(expression) => {
+                (Some(format!("{}:{}/{expression}", debugger.selected_thread(), debugger.selected_frame())), expression)
+            }
             Err(error) => (None, explain(&error)),
         };
         Ok(DataInfo { data_id, description, access_types: ["write"] })

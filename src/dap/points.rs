@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::launch::Program;
 use super::link::explain;
 use super::protocol::{Breakpoint, Client, Event, News, Source};
+use super::threads::FrameRef;
 use crate::debugger::{self, Again, Catch, Debugger, Spec, Target, Trigger};
 use crate::source::{Error, Result};
 
@@ -25,7 +26,7 @@ pub enum Wish {
     Line(u32),
     Function(String),
     Catch(String),
-    Data { frame: usize, expression: String },
+    Data { frame: FrameRef, expression: String },
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
@@ -151,7 +152,8 @@ impl Point {
             Wish::Function(name) => Trigger::At(debugger.target_everywhere(name.trim())?),
             Wish::Catch(name) => Trigger::Catch(Catch::named(name)?),
             Wish::Data { frame, expression } => {
-                debugger.select_frame(*frame)?;
+                debugger.select_thread(frame.thread)?;
+                debugger.select_frame(frame.number)?;
                 Trigger::Watch(expression.clone())
             }
         };

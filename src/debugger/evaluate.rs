@@ -146,10 +146,11 @@ impl Debugger {
         frame: usize,
         listener: &mut dyn Listener,
     ) -> Result<Value> {
-        let (thread, frame) = (self.game.vm().other_thread_shown(), self.game.vm().frame_from_top(frame));
+        let (thread, shown) = (self.game.shown_thread_key(), self.selected_thread());
+        let frame = self.game.vm().frame_from_top(frame);
         self.give(Input::Edit { text: text.into(), thread, frame, code: Some(code) }, listener)?;
         // It may have killed the entity of its own thread.
-        if self.game.vm().other_thread_shown() != thread {
+        if self.selected_thread() != shown {
             self.frame = self.innermost_frame();
         }
         if code.kind == SnippetKind::Statement {

@@ -1,7 +1,7 @@
 //! Moving forward. Over a known past this reuses the recorded inputs, and asks nothing twice.
 
 use super::replay::Leg;
-use super::{Debugger, HitKind, Listener, Progress, Reason, Returned, Stop, Target, ThreadName};
+use super::{Debugger, Ending, HitKind, Listener, Progress, Reason, Returned, Stop, Target, ThreadName};
 use crate::bytecode::{Opcode, RoutineKind};
 use crate::host::{Halt, Input, Need};
 use crate::source::{Error, Result};
@@ -176,7 +176,7 @@ impl Debugger {
             && !matches!(goal, Goal::Time(_))
             && self.give(Input::RunOn {}, listener).is_ok()
             && self.has_threads();
-        let (mut stop, mut answered, mut followed) = (Stop::new(Reason::Step), 0, None);
+        let (mut stop, mut answered) = (Stop::new(Reason::Step), 0);
         let horizon =
             self.horizon().filter(|_| !matches!(goal, Goal::Time(_)) || self.trace_may_grow()).unwrap_or(Time::MAX);
         stop.reason = loop {
@@ -190,7 +190,7 @@ impl Debugger {
                 }
             }
             let (top, (until, awaited)) = (self.game.vm().frames().last().copied(), goal.limits(self.time()));
-            followed = self.thread_followed(&goal, followed);
+            let followed = self.followed_by(&goal);
             self.game.pause_for(awaited);
             self.asks = self.scripted_asks();
             let halt =
@@ -215,7 +215,7 @@ impl Debugger {
             // A write by the game at a menu has not come to that menu anew.
             let has_arrived = has_moved || has_ended;
             let reached = has_arrived && self.is_reached(&mut goal, top, &mut stop);
-            stop.ended = stop.ended.or(followed.clone().filter(|name| self.game.vm().thread(name.id).is_none()));
+            stop.ended = stop.ended.or_else(|| self.ending(followed?));
             let mut hits =
                 self.points.hits_of_writes(&mut self.game, &mut self.head.leg, &self.timeline.inputs, listener);
             hits.extend(self.points.hits_of_events(&mut self.game, listener));
@@ -240,11 +240,18 @@ impl Debugger {
         Halt::Paused
     }
 
-    /// The thread of the call that a goal stays with, where the one before was `known`.
-    fn thread_followed(&self, goal: &Goal, known: Option<ThreadName>) -> Option<ThreadName> {
+    /// The call that a goal stays with, and its thread.
+    fn followed_by(&self, goal: &Goal) -> Option<(CallId, ThreadName)> {
         let vm = self.game.vm();
-        let (thread, _) = vm.find_call(goal.follows(vm).filter(|_| self.has_threads())?)?;
-        known.filter(|known| known.id == thread.id).or_else(|| Some(ThreadName::of(vm, &thread)))
+        let call = goal.follows(vm).filter(|&call| self.has_threads() && vm.standing(call) != Standing::Absent)?;
+        vm.find_call(call).map(|(thread, _)| (call, ThreadName::of(vm, &thread)))
+    }
+
+    /// If the latest leg has ended that thread.
+    fn ending(&self, (call, thread): (CallId, ThreadName)) -> Option<Ending> {
+        let vm = self.game.vm();
+        let is_death = vm.standing(call) == Standing::Absent && vm.image().opcode(self.head.leg.pc) != Opcode::Return;
+        (is_death || vm.thread(thread.id).is_none()).then_some(Ending { thread, is_death })
     }
 
     /// Takes what was given in advance. At the end, that may be several writes and then a start.

@@ -79,9 +79,12 @@ impl Breakpoints {
             else {
                 continue;
             };
-            let condition = match watched.condition {
-                Some(code) if is_under_way(game, &watched.frame) => Some(Ok((code, watched.frame.id()))),
-                _ => self.condition_here(game, index),
+            // Another thread means its own variables, if it has those that the condition names.
+            let as_set =
+                watched.condition.filter(|_| is_under_way(game, &watched.frame)).map(|code| (code, watched.frame.id()));
+            let condition = match as_set {
+                Some(as_set) if is_writing(game, as_set.1) => Some(Ok(as_set)),
+                _ => self.condition_here(game, index).map(|here| here.or_else(|error| as_set.ok_or(error))),
             };
             let change = |game: &Game| {
                 HitKind::Write(Change {
@@ -216,4 +219,11 @@ impl Breakpoints {
 /// A story's outermost frame goes from node to node.
 fn is_under_way(game: &Game, frame: &Frame) -> bool {
     game.vm().find_call(frame.id()).is_some_and(|(thread, at)| thread.frames[at].routine == frame.routine)
+}
+
+/// Whether what runs is a call, or on its behalf.
+fn is_writing(game: &Game, call: CallId) -> bool {
+    let vm = game.vm();
+    vm.frame_of(call)
+        .is_some_and(|at| !vm.image().idles || !vm.frames()[at + 1..].iter().any(|frame| frame.has_replied))
 }

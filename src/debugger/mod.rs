@@ -53,7 +53,7 @@ pub use preferences::Preferences;
 pub use questions::*;
 pub use routes::Way;
 pub use session::{GivenOption, Session};
-pub use stop::{Change, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
+pub use stop::{Change, Ending, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
 pub use threads::{ThreadEntry, ThreadName, ThreadState, Turn};
 pub use undo::Loss;
 pub use variables::{Group, Item};

@@ -55,8 +55,8 @@ pub struct Stop {
     pub reason: Reason,
     pub hits: Vec<Hit>,
     pub returned: Option<Returned>,
-    /// The thread that a step was staying with, if it has ended.
-    pub ended: Option<ThreadName>,
+    /// What has become of the thread that a step was staying with.
+    pub ended: Option<Ending>,
     /// We came here from a later time.
     pub backward: bool,
     /// Why what was given in advance does not fit here.
@@ -150,6 +150,13 @@ impl Change {
         let pc = [pc].into_iter().chain(callers).find(|&pc| game.place_near(pc).is_some()).unwrap_or(pc);
         Self { name, old: vm.preview(write.old, PREVIEW), new: vm.preview(write.new, PREVIEW), pc, is_by_game: false }
     }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ending {
+    pub thread: ThreadName,
+    /// Its entity has died; otherwise it has returned.
+    pub is_death: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Debugger, Listener};
 use crate::bytecode::Opcode;
+use crate::host::ThreadKey;
 use crate::source::{Error, Result, shorten};
 use crate::vm::{Frame, Pc, Status, Thread, ThreadId, Tick, Time, Value, Vm};
 
@@ -15,13 +16,16 @@ pub struct ThreadName {
     pub id: ThreadId,
     /// As a literal. None if it belongs to no entity.
     pub entity: Option<String>,
+    /// Likewise, the entity whose `main`, or whose method after a reply, it runs until that idles.
+    pub guest: Option<String>,
 }
 
 /// The thread that runs at some time, and the frame of the game.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Turn {
     pub tick: Tick,
-    pub thread: ThreadName,
+    /// None for an edit.
+    pub thread: Option<ThreadName>,
 }
 
 pub struct ThreadEntry {
@@ -64,27 +68,41 @@ impl ThreadName {
         /// It stands in rows that have much else to say.
         const WIDEST: usize = 20;
         let name = |owner| vm.semantics().quote(&shorten(vm.entity_name(owner), WIDEST));
-        Self { id: thread.id, entity: (thread.owner != Value::NULL).then(|| name(thread.owner)) }
+        Self {
+            id: thread.id,
+            entity: (thread.owner != Value::NULL).then(|| name(thread.owner)),
+            guest: thread.guest().map(name),
+        }
     }
 }
 
 impl std::fmt::Display for ThreadName {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "thread {}", self.id)?;
-        self.entity.iter().try_for_each(|entity| write!(formatter, " {entity}"))
+        match (&self.guest, &self.entity) {
+            (Some(guest), _) => write!(formatter, " for {guest}"),
+            (_, Some(entity)) => write!(formatter, " {entity}"),
+            _ => Ok(()),
+        }
     }
 }
 
 impl Turn {
     /// None in a program that never idles.
     pub fn of(vm: &Vm) -> Option<Self> {
-        vm.image().idles.then(|| Self { tick: vm.tick(), thread: ThreadName::of(vm, &vm.running_thread()) })
+        vm.image().idles.then(|| Self { tick: vm.tick(), thread: Some(ThreadName::of(vm, &vm.running_thread())) })
+    }
+
+    /// An edit is no thread's doing, whichever was running.
+    pub fn of_act(&self, is_edit: bool) -> Self {
+        Self { tick: self.tick, thread: self.thread.clone().filter(|_| !is_edit) }
     }
 }
 
 impl std::fmt::Display for Turn {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "frame {}, {}", self.tick, self.thread)
+        write!(formatter, "frame {}", self.tick)?;
+        self.thread.iter().try_for_each(|thread| write!(formatter, ", {thread}"))
     }
 }
 
@@ -167,21 +185,20 @@ impl Debugger {
 
     /// The selected frame, in a way that finds it again at this time.
     pub(super) fn selection(&self) -> Selection {
-        let vm = self.game.vm();
-        Selection { thread: vm.other_thread_shown(), outward: vm.frame_from_top(self.frame) }
+        Selection { thread: self.game.shown_thread_key(), outward: self.game.vm().frame_from_top(self.frame) }
     }
 
     pub(super) fn select(&mut self, Selection { thread, outward }: Selection) -> Result<()> {
-        self.select_thread(thread)?;
+        self.select_thread(self.game.thread_with(thread.as_ref())?)?;
         self.frame = self.game.vm().frame_from_top(outward);
         Ok(())
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Selection {
     /// None for the running one.
-    pub thread: Option<ThreadId>,
+    pub thread: Option<ThreadKey>,
     /// Counted from the innermost frame.
     pub outward: usize,
 }

@@ -105,7 +105,8 @@ impl Debugger {
     }
 
     pub(super) fn branch(&self, what: String, fork: Time, shared: usize) -> Branch {
-        let watches = self.points.all.iter().filter_map(|point| Some((point.id, point.watched.as_ref()?.set_at?)));
+        let watches =
+            self.points.all.iter().filter_map(|point| Some((point.id, point.watched.as_ref()?.set_at.clone()?)));
         Branch {
             what,
             fork,
@@ -189,8 +190,8 @@ impl Debugger {
         self.scripted = Scripted { counted: None, ..branch.scripted };
         for point in &mut self.points.all {
             let Some(watched) = &mut point.watched else { continue };
-            let before = branch.watches.iter().find(|(id, _)| *id == point.id).map(|(_, set_at)| *set_at);
-            watched.set_at = watched.set_at.filter(|(time, _)| *time <= branch.fork).or(before);
+            let before = branch.watches.iter().find(|(id, _)| *id == point.id).map(|(_, set_at)| set_at.clone());
+            watched.set_at = watched.set_at.take().filter(|(time, _)| *time <= branch.fork).or(before);
         }
         self.undo.loss = Some(Loss::default());
         left

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::snippet::Interrupt;
-use super::{Asks, Compiled, Game, Halt, Target, value};
+use super::{Asks, Compiled, Game, Halt, Target, ThreadKey, value};
 use crate::source::{Error, Result};
-use crate::vm::{Datum, Fault, Pc, ThreadId};
+use crate::vm::{Datum, Fault, Pc};
 
 /// A saved session holds these as they are. What is skipped there holds only for one build.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub enum Input {
     Edit {
         text: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        thread: Option<ThreadId>,
+        thread: Option<ThreadKey>,
         frame: usize,
         #[serde(skip)]
         code: Option<Compiled>,
@@ -99,7 +99,8 @@ impl Game {
             }
             Input::Edit { text, thread, frame, code } => {
                 let code = code.ok_or_else(|| Error::script(format!("`{text}` is not compiled")))?;
-                let edited = self.in_thread(*thread, |game| game.edit(code, game.vm.frame_from_top(*frame), interrupt));
+                let thread = self.thread_with(thread.as_ref())?;
+                let edited = self.in_thread(thread, |game| game.edit(code, game.vm.frame_from_top(*frame), interrupt));
                 self.edited = edited.ok_or_else(|| Error::script("its thread has ended"))??;
             }
             Input::Jump { to, pc } => self.vm.jump(*pc).map_err(|fault| cannot(format!("jump to {to}"), fault))?,

@@ -28,16 +28,6 @@ impl Game {
         self.vm.show_thread(thread)
     }
 
-    /// Does something with a thread shown, if there is such a thread.
-    pub fn in_thread<T>(&mut self, thread: Option<ThreadId>, act: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        let shown = self.vm.other_thread_shown();
-        let result = self.vm.show_thread(thread).then(|| act(self));
-        if !self.vm.show_thread(shown) {
-            self.vm.show_thread(None);
-        }
-        result
-    }
-
     /// Runs with nothing armed. Arming the same things again is then cheap.
     pub fn disarm(&mut self) {
         self.vm.arm(Vec::new(), Vec::new());

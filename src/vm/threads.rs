@@ -22,6 +22,12 @@ pub struct Thread<'a> {
 }
 
 impl Thread<'_> {
+    /// The receiver of the innermost call that would go on as a thread of its own, were it to idle.
+    pub fn guest(&self) -> Option<Value> {
+        let replied = self.frames.get(1..)?.iter().rfind(|frame| frame.has_replied)?;
+        self.stack.get(replied.base as usize).copied()
+    }
+
     /// As [`Vm::frame_pc`].
     pub fn frame_pc(&self, frame: usize) -> Pc {
         self.frames.get(frame + 1).map_or(self.pc, |callee| callee.caller)

@@ -201,6 +201,24 @@ fn an_edit_in_another_thread_is_replayed_and_saved() {
 }
 
 #[test]
+fn edits_watches_and_the_moment_stay_with_their_entity_when_more_are_spawned() {
+    let folder = Folder::with(&[("a.gcs", RACE)]);
+    let commands = ["tbreak 6", "continue", "thread 3", "seen = 5", "watch gold", "history seen", "save s.json"];
+    folder.debug(&["a.gcs"], &commands).succeeds().prints_in_order(&["frame 1 ", "       at the prompt  seen = 5"]);
+    folder.edit("a.gcs", "\nmain {", "\nmain { spawn(miner, \"east\")");
+    let ran = folder.debug(&["--replay", "s.json"], &["print seen", "thread 4", "print self() + seen"]).succeeds();
+    ran.prints_in_order(&["thread 3 \"north\"", "\n0\n", "south5"]);
+    folder.edit("a.gcs", "\"south\"", "\"west\"");
+    folder.debug(&["--replay", "s.json"], &[]).prints_in_order(&["`seen = 5` fails now", "is not there"]);
+}
+
+#[test]
+fn the_condition_of_a_watch_means_the_thread_that_writes() {
+    let commands = ["tbreak 13", "continue", "thread 2", "watch gold if self() == \"south\" and seen == 0", "continue"];
+    debug(RACE, &commands).succeeds().prints_in_order(&["north banked", "thread 3 \"south\""]);
+}
+
+#[test]
 fn the_prompt_makes_threads_but_cannot_wait() {
     let commands =
         ["break 14", "continue", "print spawn(miner, \"ghost\")", "spawn(miner, \"east\")", "spawn(miner, \"west\")"];
@@ -223,7 +241,7 @@ fn steps_stay_with_their_thread_in_both_directions() {
     let commands = ["tbreak 5 if self() == \"south\"", "continue", "next", "reverse-next", "rn", "rn", "next", "next"];
     debug(RACE, &commands).succeeds().prints_in_order(&[
         "north banked\nNow at a.gcs:6 in miner.main (time 19, frame 1, thread 3 \"south\")",
-        "Back at a.gcs:5 in miner.main (time 12, frame 0, thread 1)",
+        "Back at a.gcs:5 in miner.main (time 12, frame 0, thread 1 for \"south\")",
         "Back at a.gcs:4",
         "Back at a.gcs:12 in main",
         "Now at a.gcs:13 in main",
@@ -241,7 +259,11 @@ fn a_step_says_when_its_thread_ends_or_is_killed() {
     debug(RACE, &["tbreak 7", "continue", "next"])
         .prints_in_order(&["the end of thread 2 \"north\"", "thread 3 \"south\""]);
     let killed = DOOR.replace("    print(ticks() + \" through", "    d.fall()\n    print(ticks() + \" through");
-    debug(&killed, &["tbreak 6", "continue", "next"]).prints_in_order(&["the end of thread 2", "a.gcs:15 in main"]);
+    debug(&killed, &["tbreak 6", "continue", "next"]).prints_in_order(&["\"door\" has died", "a.gcs:15 in main"]);
+    debug(&killed, &["continue", "whynot 7"]).prints_in_order(&["no further than a.gcs:6", "\"door\", has died"]);
+    debug(&DOOR.replace("reply key", "reply key; die()"), &["tbreak 6", "continue", "next"])
+        .prints_in_order(&["\"door\" has died", "a.gcs:14 in main"]);
+    debug(RACE, &["tbreak 13", "continue", "thread 3", "die()"]).prints_in_order(&["ended thread 3, so thread 1"]);
 }
 
 #[test]
@@ -251,7 +273,7 @@ fn a_lost_update_is_named() {
 time 19  frame 1  thread 3 \"south\"  a.gcs:6  gold = 10  was 10",
         "It was written at a.gcs:6 (time 19, frame 1, thread 3 \"south\")",
         "A lost update",
-        "read   gold = 0 at a.gcs:4 (time 11, frame 0, thread 1)
+        "read   gold = 0 at a.gcs:4 (time 11, frame 0, thread 1 for \"south\")
   lost   gold = 10 at a.gcs:6 (time 14, frame 1, thread 2 \"north\")",
     ]);
     let through_calls = RACE.replace("= gold\n", "= count()\n").replace("gold = seen + 10", "put(seen + 10)");
@@ -265,7 +287,7 @@ time 19  frame 1  thread 3 \"south\"  a.gcs:6  gold = 10  was 10",
 #[test]
 fn each_question_names_the_thread_and_the_frame() {
     for (question, answer) in [
-        ("origin gold", "seen = 0   a.gcs:4 (time 11, frame 0, thread 1)"),
+        ("origin gold", "seen = 0   a.gcs:4 (time 11, frame 0, thread 1 for \"south\")"),
         ("why gold + 1", "written at a.gcs:6 (time 19, frame 1, thread 3 \"south\")"),
         ("why 7", "last ran (time 20, frame 1, thread 3 \"south\")"),
         ("whynot 7", "has run (time 20, frame 1, thread 3 \"south\")"),
@@ -283,8 +305,8 @@ fn each_question_names_the_thread_and_the_frame() {
         "time 11  frame 0",
     ]);
     debug(DOOR, &["tbreak 14", "continue", "why got", "origin got", "calls open"]).prints_in_order(&[
-        "(time 1, frame 0, thread 1)",
         "frame 2, thread 1)\n",
+        "began  earlier, and waited (time 1, frame 0, thread 1)",
         "door.open, which replied 7",
         "key = 7 ",
         "(running)",
@@ -293,8 +315,8 @@ fn each_question_names_the_thread_and_the_frame() {
 
 #[test]
 fn goto_finds_a_frame_in_either_direction() {
-    debug(FOREVER, &["goto frame 40", "goto frame 3", "goto frame x"])
-        .prints_in_order(&["\n39\nNow at a.gcs:2", "frame 40", "Back at a.gcs:2", "frame 3,"])
+    debug(FOREVER, &["goto frame 40", "goto frame 3", "goto frame 1300", "goto frame x"])
+        .prints_in_order(&["\n39\nNow at a.gcs:2", "frame 40", "Back at a.gcs:2", "frame 3,", "frame 1300,"])
         .complains(&["`x` is not the number of a frame"]);
 }
 
@@ -315,6 +337,11 @@ fn an_editor_gets_real_threads() {
     editor.ask("setVariable", json!({ "variablesReference": locals, "name": "seen", "value": "4" }));
     let asked = json!({ "expression": "self() + seen", "context": "watch", "frameId": frame["id"] });
     assert_eq!(editor.ask("evaluate", asked.clone())["result"], "\"south4\"");
+
+    let info = editor.ask("dataBreakpointInfo", json!({ "variablesReference": locals, "name": "seen" }));
+    editor.frames();
+    let set = editor.ask("setDataBreakpoints", json!({ "breakpoints": [{ "dataId": info["dataId"] }] }));
+    assert_eq!(set["breakpoints"][0]["verified"], true);
 
     editor.ask("next", json!({ "threadId": 3 }));
     assert_eq!(editor.event("thread"), json!({ "reason": "exited", "threadId": 2 }));

@@ -9,15 +9,19 @@ use crate::debugger::{Agent, Called, Found, Listener, Onset, Visits};
 use crate::source::{Result, plural, shorten};
 use crate::vm::Time;
 
-/// The starts of some rows, in columns: each time, with its frame and its thread if the program has those.
-pub fn timed(console: &mut Console, times: Vec<Time>, listener: &mut dyn Listener) -> Result<Vec<Line>> {
+/// The starts of some rows, in columns: each time, with its frame and its thread if the program has those. With each
+/// comes whether it is that of an edit.
+pub fn timed(console: &mut Console, acts: Vec<(Time, bool)>, listener: &mut dyn Listener) -> Result<Vec<Line>> {
+    let times: Vec<_> = acts.iter().map(|&(time, _)| time).collect();
     let turns = console.debugger.turns(times.clone(), listener)?;
-    let cells = |time: &Time| {
-        let turn =
-            turns.get(time).into_iter().flat_map(|turn| [format!("frame {}", turn.tick), turn.thread.to_string()]);
+    let cells = |&(time, is_edit): &(Time, bool)| {
+        let turn = turns.get(&time).map(|turn| turn.of_act(is_edit)).into_iter();
+        let turn = turn.flat_map(|turn| {
+            [format!("frame {}", turn.tick), turn.thread.map(|it| it.to_string()).unwrap_or_default()]
+        });
         [format!("time {time}")].into_iter().chain(turn).collect::<Vec<_>>()
     };
-    let (rows, mut widths) = (times.iter().map(cells).collect::<Vec<_>>(), [0; 3]);
+    let (rows, mut widths) = (acts.iter().map(cells).collect::<Vec<_>>(), [0; 3]);
     rows.iter().for_each(|row| widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width)));
     let padded = |(cell, width): (&String, usize)| format!("{cell}{}", " ".repeat(width - cell.width() + 2));
     let line = |(row, time): (&Vec<String>, Time)| {
@@ -32,7 +36,11 @@ pub fn earlier(what: impl std::fmt::Display) -> Line {
 
 pub fn when(console: &mut Console, call: Call) -> Result<Reply> {
     let (onsets, has_more, born) = console.debugger.when(call.text, call.listener)?;
-    let heads = timed(console, onsets.iter().map(|onset| onset.time).collect(), call.listener)?;
+    let heads = timed(
+        console,
+        onsets.iter().map(|onset| (onset.time, matches!(onset.by, Agent::Edit(_)))).collect(),
+        call.listener,
+    )?;
     let rows = heads.into_iter().zip(&onsets).map(|(line, Onset { by, .. })| match by {
         Agent::Start if born.is_some() => line.then("true from the start of this call"),
         Agent::Start => line.then("true from the start"),
@@ -53,7 +61,7 @@ pub fn hits(console: &mut Console, call: Call) -> Result<Reply> {
         condition.as_deref(),
         call.listener,
     )?;
-    let heads = timed(console, visits.iter().map(|visit| visit.time).collect(), call.listener)?;
+    let heads = timed(console, visits.iter().map(|visit| (visit.time, false)).collect(), call.listener)?;
     let rows = heads.into_iter().zip(visits).map(|(head, visit)| {
         let line = Line { place: console.debugger.game().place_near(visit.pc), ..head };
         match visit.text {

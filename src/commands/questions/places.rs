@@ -85,9 +85,10 @@ fn fate_lines(console: &Console, found: &WhyNot) -> Vec<Line> {
             vec![Line::plain("That ran").and_moment(console, time).then(format!(", but {name} has not, so far."))]
         }
         Fate::Ahead => vec![Line::plain("The run has not come to it yet, and has not turned away.")],
-        &Fate::Cut(time, pc) => {
+        &Fate::Cut(time, pc, ref dead) => {
             let head = at("The run was on its way, but got no further than ", pc).and_moment(console, time);
-            [head].into_iter().chain(console.quoted(pc, Some(time))).collect()
+            let death = dead.iter().map(|entity| Line::plain(format!("Its entity, {entity}, has died since.")));
+            [head].into_iter().chain(console.quoted(pc, Some(time))).chain(death).collect()
         }
         Fate::Unreachable => vec![Line::plain("Nothing leads there: the code before it always goes elsewhere.")],
         Fate::Far(leads) if leads.is_empty() => {
@@ -184,7 +185,7 @@ fn change_line(console: &Console, Written { time, change, edit }: &Written) -> L
         Some(edit) => head.then(format!(" later, set by {}", editor(console, edit))),
         None => console.and_short_place(head.then(" later, at "), change.pc),
     }
-    .and_moment(console, *time)
+    .and_moment_of(console, *time, edit.is_some())
 }
 
 pub fn why(console: &mut Console, call: Call) -> Result<Reply> {

@@ -79,7 +79,7 @@ pub fn source_of(console: &Console, head: Line, source: &Source) -> Line {
             Some(edit) => head.then(format!(", set by {}", editor(console, edit))),
             None => console.and_short_place(head.then(", written at "), written.change.pc),
         }
-        .and_moment(console, written.time),
+        .and_moment_of(console, written.time, written.edit.is_some()),
     }
 }
 

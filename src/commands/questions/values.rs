@@ -25,10 +25,14 @@ fn why_reply(console: &Console, name: &str, found: &Why) -> Reply {
         Cause::Written(written, statement) => {
             let subject = if written.change.name == name { "It" } else { &written.change.name };
             let cause = match (statement, &written.edit) {
+                (Some(statement), _) if has_waited(console, statement, written) => {
+                    let line = Line::plain(format!("{subject} was written at "));
+                    line.and_place(console.debugger.game(), statement.pc).and_moment(console, written.time)
+                }
                 (Some(statement), _) => place_line(console, &format!("{subject} was written"), statement),
                 (_, edit) => {
                     let by = edit.iter().map(|edit| editor(console, edit)).collect::<String>();
-                    Line::plain(format!("{subject} was set by {by}")).and_moment(console, written.time)
+                    Line::plain(format!("{subject} was set by {by}")).and_moment_of(console, written.time, true)
                 }
             };
             (vec![head, cause], statement.as_ref())
@@ -36,16 +40,15 @@ fn why_reply(console: &Console, name: &str, found: &Why) -> Reply {
     };
     let mut reply = Reply::from_iter(lines);
     reply.lines.extend(statement.and_then(|statement| excerpt(console, statement)));
-    if let Cause::Written(Written { change, edit, time: written }, _) = &found.cause {
-        let time = statement.map_or(*written, |statement| statement.time);
+    if let Cause::Written(written @ Written { change, edit, time }, _) = &found.cause {
+        let time = statement.map_or(*time, |statement| statement.time);
         if let Some(Edit::Prompt(text)) = edit {
             reply.lines.push(Line::plain(format!("       {text}")).at(time));
         }
         let wrote = Line::plain("  wrote  ").and(Role::Value, &change.new).then(" over ").and(Role::Old, &change.old);
-        // A statement that waits for a reply writes in a later frame than it began in.
-        let is_later = console.debugger.has_threads()
-            && (console.turns.is_empty() || console.turns.get(written) != console.turns.get(&time));
-        reply.lines.push(if is_later { wrote.and_moment(console, *written) } else { wrote.at(time) });
+        reply.lines.push(wrote.at(time));
+        let waited = statement.filter(|statement| has_waited(console, statement, written));
+        reply.lines.extend(waited.map(|_| Line::plain("  began  earlier, and waited").and_moment(console, time)));
     }
     reply.lines.extend(statement.into_iter().flat_map(|statement| explain(console, statement)));
     // The hint stays last.
@@ -56,6 +59,12 @@ fn why_reply(console: &Console, name: &str, found: &Why) -> Reply {
     let is_sentence =
         |line: &Line| console.debugger.has_threads() && line.time.is_some() && !line.text().starts_with(' ');
     reply.lines.into_iter().flat_map(|line| if is_sentence(&line) { line.wrapped() } else { vec![line] }).collect()
+}
+
+/// Whether a statement wrote in another turn than it began in. Until the turns are known, it may have.
+fn has_waited(console: &Console, statement: &Statement, written: &Written) -> bool {
+    let turn = |time| console.turns.get(&time).map(|turn| (turn.tick, turn.thread.as_ref().map(|thread| thread.id)));
+    console.debugger.has_threads() && (console.turns.is_empty() || turn(statement.time) != turn(written.time))
 }
 
 fn lost_update_lines(console: &Console, name: &str, LostUpdate { value, time, pc, lost }: &LostUpdate) -> Vec<Line> {
@@ -77,7 +86,12 @@ fn rebinding_lines(console: &Console, Written { time, change, edit }: &Written) 
     };
     let values =
         Line::plain("  gave   ").and(Role::Value, &change.new).then(" in place of ").and(Role::Old, &change.old);
-    [head.and_moment(console, *time)].into_iter().chain(excerpt).chain([values]).map(|line| line.at(*time)).collect()
+    [head.and_moment_of(console, *time, edit.is_some())]
+        .into_iter()
+        .chain(excerpt)
+        .chain([values])
+        .map(|line| line.at(*time))
+        .collect()
 }
 
 fn place_line(console: &Console, words: &str, statement: &Statement) -> Line {
@@ -139,7 +153,8 @@ pub fn history(console: &mut Console, call: Call) -> Result<Reply> {
             .and(Role::Dim, "  was ")
             .and(Role::Old, &change.old)
     };
-    let heads = timed(console, writes.iter().map(|written| written.time).collect(), call.listener)?;
+    let heads =
+        timed(console, writes.iter().map(|written| (written.time, written.edit.is_some())).collect(), call.listener)?;
     let note = (dropped > 0).then(|| earlier(plural(dropped, "earlier write")));
     let lines = heads.into_iter().zip(&writes).map(|(head, written)| row(console, head, written));
     Ok(Reply::from_iter(note.into_iter().chain(lines)).or(&format!("{} was never written.", call.text)))
@@ -226,7 +241,9 @@ fn hop(console: &Console, line: Line, node: &Node) -> Line {
     match &node.step {
         Hop::Never => line.and(Role::Dim, "its first value"),
         Hop::Given(by) => line.then(format!("from {}", giver(*by))),
-        Hop::Edited(time, edit) => line.then(format!("set by {}", editor(console, edit))).and_moment(console, *time),
+        Hop::Edited(time, edit) => {
+            line.then(format!("set by {}", editor(console, edit))).and_moment_of(console, *time, true)
+        }
         &(Hop::Written(time, pc) | Hop::Returned(time, pc) | Hop::Made(time, pc) | Hop::Outside(time, pc)) => {
             let line = console.and_short_place(line, pc).and_moment(console, time);
             if node.is_repeat { line.and(Role::Dim, "  see its other row") } else { console.and_source(line, pc) }

@@ -36,8 +36,8 @@ pub enum Fate {
     Turned(Box<Decision>),
     /// The run is on its way there.
     Ahead,
-    /// It was, up to this statement, from which it did not come back.
-    Cut(Time, Pc),
+    /// It was, up to this statement, from which it did not come back. With the entity of its thread, if that has died.
+    Cut(Time, Pc, Option<String>),
     /// No way through its routine leads there.
     Unreachable,
     /// Its routine has never run, nor any near it. These lead there.
@@ -218,12 +218,27 @@ impl<'a, 'b> Inquiry<'a, 'b> {
         let on_the_way =
             approach.code.clone().filter(|&pc| approach.can_follow(pc) && self.past.code().is_statement(pc));
         Ok(match self.past.last_visit(&on_the_way.collect::<Vec<_>>(), since.clone(), |_| true)? {
-            Some((time, pc)) => Fate::Cut(time, pc),
+            Some((time, pc)) => Fate::Cut(time, pc, self.dead_since(time)?),
             None if approach.can_follow(approach.code.start) => {
-                Fate::Cut(since.start, event.map_or(approach.code.start, |(_, pc)| pc))
+                Fate::Cut(since.start, event.map_or(approach.code.start, |(_, pc)| pc), None)
             }
             None => Fate::Unreachable,
         })
+    }
+
+    /// The entity whose thread ran at a time, if it is dead now.
+    fn dead_since(&mut self, time: Time) -> Travel<Option<String>> {
+        if !self.past.vm().image().idles {
+            return Ok(None);
+        }
+        self.past.seek(time)?;
+        let (vm, thread) = (self.past.vm(), self.past.vm().running_thread());
+        let owner = thread.guest().unwrap_or(thread.owner);
+        let (identity, name) =
+            (vm.identity(owner), owner.handle().map(|_| vm.semantics().quote(vm.entity_name(owner))));
+        self.past.seek(self.past.now)?;
+        let vm = self.past.vm();
+        Ok(name.filter(|_| vm.identified(identity).and_then(|entity| vm.living(entity)).is_none()))
     }
 
     fn ground(&mut self, reading: Reading, source: Source, decision: &Decision) -> Travel<Ground> {

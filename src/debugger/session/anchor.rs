@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::debugger::past::{Interrupted, Past, Travel};
 use crate::debugger::{Debugger, Listener, Progress, Target};
 use crate::host::{Halt, Input, Recorded};
-use crate::vm::{Pc, Time};
+use crate::vm::{Pc, Time, Value, Vm};
 
 /// Counted from the input before it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,8 +19,14 @@ pub(super) enum Anchor {
     End,
     /// Where the trace ends.
     Trace,
-    /// The `visit`th time that the `nth` statement of a line is about to run.
-    Statement { at: Target, nth: usize, visit: u64 },
+    /// The `visit`th time that the `nth` statement of a line is about to run; among threads, for an entity of one name.
+    Statement {
+        at: Target,
+        nth: usize,
+        visit: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        entity: Option<String>,
+    },
 }
 
 /// A time, and what finds it again in another build.
@@ -67,9 +73,10 @@ impl Debugger {
             past.seek_before_edits(start)?;
             let pc = past.vm().pc();
             if let Some((at, nth)) = line_of(&past, pc) {
+                let entity = acting_entity(past.vm()).filter(|_| past.vm().image().idles).map(String::from);
                 let mut visit = 1;
-                past.visits(&[pc], since..start, |_| visit += 1)?;
-                return Ok(Anchor::Statement { at, nth, visit });
+                past.visits(&[pc], since..start, |past| visit += u64::from(is_acting(past.vm(), &entity)))?;
+                return Ok(Anchor::Statement { at, nth, visit, entity });
             }
             // Code that was typed or computed is in no file, so the statement that called it stands in.
             let Some(call) = past.vm().call().called_at() else { break };
@@ -94,13 +101,14 @@ impl Debugger {
                 Anchor::Here => return Ok(true),
                 Anchor::Trace => return self.reach_end_of_trace(limit, listener),
                 Anchor::Halt | Anchor::End => {}
-                Anchor::Statement { at, nth, visit } => {
+                Anchor::Statement { at, nth, visit, entity } => {
                     // Its file may be loaded on the way.
                     if site.is_none() && std::mem::replace(&mut searched, self.code.files().len()) != searched {
                         site = self.statement_at(at, *nth);
                         self.points.arm_only(&mut self.game, site.as_slice());
                     }
-                    visits += u64::from(site == Some(self.game.vm().pc()) && !self.game.vm().has_ended());
+                    let vm = self.game.vm();
+                    visits += u64::from(site == Some(vm.pc()) && !vm.has_ended() && is_acting(vm, entity));
                     if visits >= *visit {
                         return Ok(true);
                     }
@@ -132,6 +140,15 @@ fn waits_here(past: &Past) -> bool {
     let is_asking = matches!(blocked, Some(Halt::Needs(_))) || here().any(|input| !input.input.is_instant());
     let jumps = here().any(|input| matches!(input.input, Input::Jump { .. }));
     if is_asking { !jumps } else { blocked.is_some() && here().next().is_none() }
+}
+
+/// The name of the outermost `this`.
+fn acting_entity(vm: &Vm) -> Option<&str> {
+    vm.frames().iter().find(|frame| frame.this != Value::NULL).map(|frame| vm.entity_name(frame.this))
+}
+
+fn is_acting(vm: &Vm, entity: &Option<String>) -> bool {
+    entity.as_deref().is_none_or(|entity| acting_entity(vm) == Some(entity))
 }
 
 fn line_of(past: &Past, pc: Pc) -> Option<(Target, usize)> {

@@ -22,13 +22,13 @@ pub use open::GivenOption;
 use super::scripted::Scripted;
 use super::{Preferences, Target, Trigger};
 use crate::compile::NO_ENGINE;
-use crate::host::Input;
+use crate::host::{Input, ThreadKey};
 use crate::project::Recipe;
 use crate::source::{
     Diagnostic, Error, OutputFile, OutputKind, Position, Result, Sign, SourceFile, folder_of, follow_links,
     read_source, relative_to, tidy,
 };
-use crate::vm::{LoadRequest, ThreadId, Time};
+use crate::vm::{LoadRequest, Time};
 use anchor::{Anchor, Moment};
 
 const FORMAT: &str = "scriptdbg-session";
@@ -125,7 +125,7 @@ struct Point {
     set_at: Option<(Moment, usize)>,
     /// The thread of that frame, unless it was the running one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    thread: Option<ThreadId>,
+    thread: Option<ThreadKey>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -306,7 +306,7 @@ impl Debugger {
                 && let Some(time) = self.time_of(moment, fit, listener)?
             {
                 self.seek(time, listener)?;
-                let selected = self.select(Selection { thread: point.thread, outward: *outward });
+                let selected = self.select(Selection { thread: point.thread.clone(), outward: *outward });
                 watch = selected.and_then(|()| self.prepare(point.id, spec.clone())).ok();
             }
             placed.push(watch);
@@ -353,8 +353,8 @@ impl Debugger {
             Input::Choose { number, .. } | Input::Pick { number, .. } => (*number as i64).into(),
             Input::Answer { value, .. } => value.clone(),
             Input::Jump { to, .. } => return Ok(self.record_jump(to.clone())),
-            &Input::Edit { ref text, thread, frame, .. } => {
-                let selected = self.select(Selection { thread, outward: frame });
+            Input::Edit { text, thread, frame, .. } => {
+                let selected = self.select(Selection { thread: thread.clone(), outward: *frame });
                 let code = selected.and_then(|()| self.game.compile_at(text, self.frame_pc(), false));
                 let done = code.and_then(|code| self.record_edit(text, code, self.frame, listener));
                 self.game.show_thread(None);

@@ -41,7 +41,7 @@ impl Debugger {
         }
         for point in self.points.all.clone() {
             let set_at = point.watched.and_then(|watched| watched.set_at);
-            let thread = set_at.and_then(|(_, selection)| selection.thread);
+            let thread = set_at.as_ref().and_then(|(_, selection)| selection.thread.clone());
             let set_at =
                 set_at.map(|(time, selection)| self.moment(time, listener).map(|moment| (moment, selection.outward)));
             points.push(Point { id: point.id, hits: point.hits, set_at: set_at.transpose()?, thread });

@@ -194,7 +194,7 @@ proptest! {
             match &found.fate {
                 Fate::Turned(decision) => prop_assert!(!decision.leads_on && (found.ran < Some(decision.time) || debugger.game.vm().image().opcode(found.site).offers()), "line {}", line),
                 Fate::Ran(_) => prop_assert!(found.ran.is_some() || found.through.is_some()),
-                Fate::Cut(time, pc) => prop_assert_eq!(pc_at(*time), *pc),
+                Fate::Cut(time, pc, _) => prop_assert_eq!(pc_at(*time), *pc),
                 Fate::Ahead => prop_assert!(!debugger.game.vm().has_ended()),
                 Fate::Unreachable | Fate::Far(_) => prop_assert_eq!(last, None),
             }

@@ -149,7 +149,7 @@ proptest! {
         let moments = record(&mut debugger, |_| {});
         let turns = debugger.turns(moments.iter().map(|it| it.time).step_by(3).collect(), &mut Silence).unwrap();
         for moment in moments.iter().step_by(3) {
-            prop_assert_eq!((turns[&moment.time].tick, turns[&moment.time].thread.id), (moment.tick, moment.thread));
+            prop_assert_eq!((turns[&moment.time].tick, turns[&moment.time].thread.as_ref().unwrap().id), (moment.tick, moment.thread));
         }
         let Some(first) = moments.iter().find(|it| it.tick >= tick) else { return Ok(()) };
         for _ in 0..2 {
