@@ -23,6 +23,7 @@ mod travel;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("speed", speed::beside_lua),
+    ("threads", speed::beside_coroutines),
     ("stories", stories::build_and_play),
     ("explore", stories::explore),
     ("games", games::verdicts),

@@ -7,8 +7,16 @@ use crate::measure::{BINARY, side_by_side, workloads};
 const COLUMNS: [&str; 4] = ["play / Lua", "recording / play", "false condition / play", "idle watch / play"];
 
 pub fn beside_lua() {
+    table(&workloads());
+}
+
+pub fn beside_coroutines() {
+    table(&workloads().join("threads"));
+}
+
+fn table(folder: &Path) {
     println!("| workload | play | {} |\n|---|---|---|---|---|---|", COLUMNS.join(" | "));
-    let mut scripts: Vec<_> = workloads().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut scripts: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     scripts.retain(|script| {
         script.with_extension("lua").exists() && script.extension().is_some_and(|ending| ending != "lua")
     });
@@ -40,7 +48,7 @@ fn measure(script: &Path) -> [Option<f64>; 4] {
     };
     // No workload runs into this limit.
     let (play, run) =
-        ([BINARY, "play", file, "--frames", "2000"], [BINARY, "run", file, "--frames", "2000", "--batch"]);
+        ([BINARY, "play", file, "--frames", "1000000"], [BINARY, "run", file, "--frames", "1000000", "--batch"]);
     let [lua, play, recording, armed, watching] = side_by_side([
         &["lua5.4", twin.to_str().unwrap()],
         &play,
