@@ -15,10 +15,10 @@ pub fn script(console: &mut Console, input: &str, listener: &mut dyn Listener) -
         MenuEffect::Stale => Line::note("The options on offer predate this change, and stay as they are.").into(),
     };
     reply.lines.splice(0..0, executed.value.map(|value| Line::of(Role::Value, value)));
-    let now = Some(console.debugger.selected_thread()).filter(|&now| now != thread);
-    reply
-        .lines
-        .extend(now.map(|now| Line::note(format!("That has ended thread {thread}, so thread {now} is selected."))));
+    let now = console.debugger.selected_thread();
+    if now != thread {
+        reply.lines.push(Line::note(format!("That has ended thread {thread}, so thread {now} is selected.")));
+    }
     Ok(reply)
 }
 

@@ -52,13 +52,16 @@ pub enum ThreadState {
 
 impl std::fmt::Display for ThreadState {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self::Idle { until, awaits } = self else {
-            return formatter.write_str(if matches!(self, Self::Running) { "running" } else { "ended" });
-        };
-        let until = until.map_or("its turn".into(), |tick| format!("frame {tick}"));
-        match awaits {
-            Some(method) => write!(formatter, "waits for {method} to reply, which waits for {until}"),
-            None => write!(formatter, "waits for {until}"),
+        match self {
+            Self::Running => formatter.write_str("running"),
+            Self::Ended => formatter.write_str("ended"),
+            Self::Idle { until, awaits } => {
+                let until = until.map_or("its turn".into(), |tick| format!("frame {tick}"));
+                match awaits {
+                    Some(method) => write!(formatter, "waits for {method} to reply, which waits for {until}"),
+                    None => write!(formatter, "waits for {until}"),
+                }
+            }
         }
     }
 }

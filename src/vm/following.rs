@@ -128,6 +128,6 @@ impl Vm {
 /// A stack is in the order of birth.
 fn position(frames: &[Frame], call: CallId) -> Option<usize> {
     let older = &frames[..frames.partition_point(|frame| frame.born <= call.born)];
-    let peers = older.iter().enumerate().rev().take_while(|(_, frame)| frame.born == call.born);
-    peers.filter(|(_, frame)| frame.serial == call.serial).map(|(index, _)| index).next()
+    let mut peers = older.iter().enumerate().rev().take_while(|(_, frame)| frame.born == call.born);
+    peers.find(|(_, frame)| frame.serial == call.serial).map(|(index, _)| index)
 }

@@ -50,7 +50,9 @@ impl Vm {
         }
         let scheduler = &mut self.state.scheduler;
         let last = &mut scheduler.threads[scheduler.running].status;
-        *last = if *last == Status::Running { Status::Ended } else { *last };
+        if *last == Status::Running {
+            *last = Status::Ended;
+        }
         self.state.ended = false;
         self.state.pc = self.switch();
         Ok(())

@@ -177,7 +177,7 @@ impl Vm {
             let fault = Fault::new(format!("more than {MAX_THREADS} threads are alive"));
             return Err(fault.help("let entities `die()`, or their loops end"));
         }
-        let (root, top) = (self.state.frames[first], self.frame().base + self.image.steps[self.state.pc as usize].top);
+        let (root, top) = (self.state.frames[first], self.live_stack(&self.shown_thread()).len());
         let (state, routine) = (&mut self.state, self.image.routine(root.routine));
         let mut frames = state.frames.split_off(first);
         // The time of an aside is not the run's, and will come again.
@@ -190,7 +190,7 @@ impl Vm {
             }
         }
         let mut stack = vec![Value::NULL; needed_by(&frames, &self.image)];
-        let values = &state.stack[root.base as usize..top as usize];
+        let values = &state.stack[root.base as usize..top];
         stack[..values.len()].copy_from_slice(values);
         let owner = if matches!(routine.kind, RoutineKind::Method(_)) { stack[0] } else { Value::NULL };
         let answer = routine.answer.map_or(Value::NULL, |slot| stack[slot as usize]);

@@ -139,7 +139,9 @@ fn explain(console: &Console, statement: &Statement) -> Vec<Line> {
 
 pub fn history(console: &mut Console, call: Call) -> Result<Reply> {
     let (dropped, writes) = console.debugger.history(call.text, call.listener)?;
-    let row = |console: &Console, line: Line, Written { change, edit, .. }: &Written| {
+    let heads =
+        timed(console, writes.iter().map(|written| (written.time, written.edit.is_some())).collect(), call.listener)?;
+    let row = |line: Line, Written { change, edit, .. }: &Written| {
         let line = match edit {
             Some(Edit::Prompt(_)) => line.and(Role::Place, "at the prompt"),
             Some(Edit::Game(_)) => line.and(Role::Place, "by the game"),
@@ -153,10 +155,8 @@ pub fn history(console: &mut Console, call: Call) -> Result<Reply> {
             .and(Role::Dim, "  was ")
             .and(Role::Old, &change.old)
     };
-    let heads =
-        timed(console, writes.iter().map(|written| (written.time, written.edit.is_some())).collect(), call.listener)?;
     let note = (dropped > 0).then(|| earlier(plural(dropped, "earlier write")));
-    let lines = heads.into_iter().zip(&writes).map(|(head, written)| row(console, head, written));
+    let lines = heads.into_iter().zip(&writes).map(|(head, written)| row(head, written));
     Ok(Reply::from_iter(note.into_iter().chain(lines)).or(&format!("{} was never written.", call.text)))
 }
 

@@ -8,10 +8,10 @@ use super::{Cursor, Pane, Request, Response, Room, View};
 use crate::debugger::{Breakpoint, Debugger, Trigger};
 use crate::tui::text::{Row, fit, fit_difference, grouped, width};
 use crate::tui::theme;
+use crate::vm::ThreadId;
 
 /// A search spells each row out, so among the parts of collections it looks only this far ahead.
 const SEARCH_REACH: usize = 20_000;
-use crate::vm::ThreadId;
 
 /// How much of two values is looked through for their difference.
 pub const COMPARED: usize = 2000;

@@ -3,7 +3,7 @@
 use super::calls::Use;
 use super::members::Target;
 use super::{Exits, Lowered, Lowering, This};
-use crate::bytecode::{Arg, Conversion, Literal, Opcode, Routine, RoutineKind, Shape, Test, Type};
+use crate::bytecode::{Arg, Conversion, Literal, Opcode, RoutineKind, Shape, Test, Type};
 use crate::compile::Label;
 use crate::lang::entity::tree::{Action, Condition, Declaration, Expression, Loop, Statement, Term, TypeName};
 use crate::lang::syntax::Token;
@@ -208,15 +208,16 @@ impl<'a> Lowering<'a> {
     }
 
     fn reply(&mut self, value: Option<&Expression<'a>>) -> Lowered<()> {
-        let Routine { name, kind, result, .. } = self.builder.routine().clone();
-        let is_handler = kind != RoutineKind::Function && !self.body.is_input;
+        let routine = self.builder.routine();
+        let is_handler = routine.kind != RoutineKind::Function && !self.body.is_input;
         match value {
             Some(value) => {
                 let ty = self.result_type()?;
                 let answer = *self.body.answer.get_or_insert_with(|| self.builder.temporary(ty));
                 self.assign_variable(answer, None, value)?;
             }
-            None if result.is_some() => {
+            None if routine.result.is_some() => {
+                let name = routine.name.clone();
                 return Err(self
                     .error(format!("`{name}` has a result, so `reply` needs a value"))
                     .help("as in `reply 1`"));
