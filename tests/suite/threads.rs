@@ -352,6 +352,26 @@ fn an_editor_gets_real_threads() {
 }
 
 #[test]
+fn a_data_breakpoint_is_on_the_local_of_the_thread_that_it_was_set_in() {
+    let text = "script ant { main { int steps = 0; idle(); steps++; idle() } }
+        main { spawn(ant); spawn(ant)
+        idle(9) }";
+    let mut editor = Editor::at_entry(&[("a.gcs", text)]);
+    editor.break_in("a.gcs", json!([{ "line": 3 }]));
+    editor.ask("continue", json!({ "threadId": 1 }));
+    editor.stops("breakpoint");
+    let frame = editor.ask("stackTrace", json!({ "threadId": 3 }))["stackFrames"][0].take();
+    let locals = editor.ask("scopes", json!({ "frameId": frame["id"] }))["scopes"][0]["variablesReference"].take();
+    let info = editor.ask("dataBreakpointInfo", json!({ "variablesReference": locals, "name": "steps" }));
+    // Thread 2 has a local of that name, and writes it first.
+    editor.ask("stackTrace", json!({ "threadId": 2 }));
+    editor.ask("setDataBreakpoints", json!({ "breakpoints": [{ "dataId": info["dataId"] }] }));
+    editor.ask("continue", json!({ "threadId": 1 }));
+    let stop = editor.event("stopped");
+    assert_eq!((&stop["reason"], &stop["threadId"]), (&json!("data breakpoint"), &json!(3)));
+}
+
+#[test]
 fn a_game_gets_an_event_for_each_frame() {
     let text = "global int gold\nmain { print(\"a\"); idle(700); print(gold); idle(); }";
     let mut run = Run::new(&Program::compile(&[("a.gcs", text)], &Options::new()).unwrap(), 0).unwrap();
