@@ -265,7 +265,7 @@ impl Debugger {
     fn skip_silence(&mut self, time: Time, listener: &mut dyn Listener) {
         let ahead = self.timeline.between(self.time(), time);
         if let Some(snapshot) = ahead.iter().take_while(|snapshot| snapshot.shown == self.head.shown).last() {
-            self.head.restore(&mut self.game, snapshot.clone());
+            self.head.restore(&mut self.game, snapshot);
             self.settle();
             self.deliver(listener);
         }

@@ -63,7 +63,7 @@ use crate::host::{Asks, Game, Halt, Need};
 use crate::project::Project;
 use crate::source::Result;
 use crate::vm::{State, Tally, Time};
-use timeline::{Snapshot, Timeline};
+use timeline::Timeline;
 
 /// Enough to tell two values apart in a message; `print` gives the whole.
 const PREVIEW: usize = 200;
@@ -111,12 +111,9 @@ impl Debugger {
         while code.is_prelude(game.vm()) && game.vm().time() < longest && game.step() == Halt::Paused {
             code.update(&game);
         }
+        game.swap_tally(Some(Tally::default()));
         Ok(Self {
-            timeline: Timeline::new(Snapshot {
-                state: game.vm().state().clone(),
-                applied: 0,
-                shown: game.outputs.len() as u64,
-            }),
+            timeline: Timeline::new(&mut game),
             frame: game.vm().depth().saturating_sub(1),
             stop: Stop::new(Reason::Start),
             traced,
@@ -181,18 +178,10 @@ impl Debugger {
         self.timeline.budget = bytes;
     }
 
-    /// From now on, [`Shown::was`] tells what each move changed, and [`Vm::tally`](crate::vm::Vm::tally) how often each
-    /// instruction has run. Only a screen shows those, and without one they cost nothing.
+    /// From now on, [`Shown::was`] tells what each move changed. That takes a second copy of the state, and only a screen
+    /// shows it.
     pub fn track_changes(&mut self) {
-        if std::mem::replace(&mut self.tracks_changes, true) {
-            return;
-        }
-        self.timeline.count_runs();
-        if self.time() == self.timeline.origin() {
-            self.game.swap_tally(Some(Tally::default()));
-        } else {
-            let _ = self.seek(self.time(), &mut Silence);
-        }
+        self.tracks_changes = true;
     }
 
     /// Goes up with each move and each edit, and not with a look or a search.
@@ -205,13 +194,11 @@ impl Debugger {
     }
 
     fn remember_state(&mut self) {
-        /// A copy of more than this would make each key press lag.
-        const LARGEST: usize = 64 << 20;
         self.moves += 1;
-        // The counts of a large program are most of its state, and are not compared.
-        let (tally, state) = (self.game.swap_tally(None), self.game.vm().state());
-        self.previous = (self.tracks_changes && state.bytes() <= LARGEST).then(|| state.clone());
-        self.game.swap_tally(tally);
+        if self.tracks_changes {
+            let previous = self.previous.get_or_insert_with(|| State::new(&self.game.vm().settings));
+            previous.load_untallied(&self.game.checkpoint());
+        }
     }
 
     /// Ends a move. What the program is waiting for, if anything, outranks the reason given.

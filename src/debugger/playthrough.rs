@@ -20,7 +20,7 @@ impl Debugger {
         let (now, inputs) = (self.time(), &self.timeline.inputs[..self.head.applied]);
         let (mut retelling, replay) =
             (Retelling { observer, listener, now, is_interrupted: false }, Replay { inputs, asks });
-        self.game.rehearse(self.timeline.before(0).state.clone(), |game| replay.play_up_to(game, now, &mut retelling));
+        self.game.rehearse(Some(&self.timeline.before(0).state), |game| replay.play_up_to(game, now, &mut retelling));
         if retelling.is_interrupted { Err(Interrupted.into()) } else { Ok(()) }
     }
 
@@ -31,8 +31,7 @@ impl Debugger {
 
     /// Lends the game to someone who wants to try things, and leaves no trace of that.
     pub fn rehearse<T>(&mut self, outset: Outset, attempt: impl FnOnce(&mut Game) -> T) -> T {
-        let state = if outset == Outset::Here { self.game.vm().state() } else { &self.timeline.before(0).state };
-        self.game.rehearse(state.clone(), attempt)
+        self.game.rehearse((outset != Outset::Here).then(|| &self.timeline.before(0).state), attempt)
     }
 
     /// Drops the future, takes this route, and stops at a time. Breakpoints are passed.

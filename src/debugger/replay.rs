@@ -3,7 +3,7 @@
 use super::timeline::Snapshot;
 use super::{Debugger, Listener};
 use crate::host::{Asks, Game, Halt, Recorded, Replay};
-use crate::vm::{Pc, State, Time, Value, Write};
+use crate::vm::{Pc, Time, Value, Write};
 
 /// The longest leg: well under a frame of the screen, even at the speed of the general step.
 pub const STRIDE: Time = 1 << 18;
@@ -58,11 +58,10 @@ impl Playhead {
         game.outputs.clear();
     }
 
-    /// Takes up a snapshot, and gives the state that it replaced.
-    pub fn restore(&mut self, game: &mut Game, Snapshot { state, applied, shown }: Snapshot) -> State {
+    pub fn restore(&mut self, game: &mut Game, &Snapshot { ref state, applied, shown, .. }: &Snapshot) {
         game.outputs.clear();
         (*self, game.called) = (Self { applied, shown, leg: Leg::default() }, None);
-        game.restore(state)
+        game.restore(state);
     }
 }
 
@@ -84,7 +83,7 @@ impl Debugger {
             (self.timeline.furthest, self.timeline.blocked) = (self.time(), None);
         }
         if self.time() > now && self.timeline.is_due(self.game.vm().state()) {
-            self.timeline.keep(&self.game, &self.head, self.time());
+            self.timeline.keep(&mut self.game, &self.head, None);
         }
         self.settle();
         halt
@@ -105,6 +104,6 @@ impl Debugger {
 
     /// Stands at the origin, before the edits that were made there.
     pub(super) fn rewind(&mut self) {
-        self.head.restore(&mut self.game, self.timeline.before(0).clone());
+        self.head.restore(&mut self.game, self.timeline.before(0));
     }
 }

@@ -2,9 +2,9 @@
 
 use super::replay::Playhead;
 use crate::host::{Game, Halt, Input, Recorded};
-use crate::vm::{State, Time};
+use crate::vm::{Checkpoint, State, Time};
 
-/// The snapshots thin out beyond this many bytes.
+/// The snapshots thin out once they take this many bytes more than the latest alone.
 const BUDGET: usize = 256 << 20;
 
 /// With this many, the gaps grow by a few percent from one to the next even in a very long run.
@@ -17,8 +17,14 @@ pub const LEAST_INTERVAL: Time = if cfg!(test) { 8 } else { 1 << 20 };
 /// A few milliseconds of replay, even where every statement builds a string and prints it.
 const LEAST_RUN_UP: Time = LEAST_INTERVAL.div_ceil(32);
 
-/// The run between two snapshots lasts this many times as long as the copy: that holds recording to about 6% at worst.
-const RUN_PER_COPY: Time = 15;
+/// The run between two snapshots lasts this many times as long as the copy, which holds that to 3% of the time.
+const RUN_PER_COPY: Time = 30;
+
+/// The gap is cut short of that where it would be more than this share of the run, which a first step back must replay.
+const GAPS_PER_RUN: Time = 45;
+
+/// But never to less than this many times the copy.
+const LEAST_RUN_PER_COPY: Time = 6;
 
 pub struct Timeline {
     /// In the order that they apply.
@@ -30,17 +36,20 @@ pub struct Timeline {
     snapshots: Vec<Snapshot>,
     /// In bytes.
     pub budget: usize,
+    /// The gap after the snapshot of this time is known to need at least that much effort.
+    not_before: (Time, Time),
     pub furthest: Time,
     /// The question or the failure that was met at the furthest time.
     pub blocked: Option<Halt>,
 }
 
 /// A time, before the edits made at that time.
-#[derive(Clone)]
 pub struct Snapshot {
-    pub state: State,
+    pub state: Checkpoint,
     pub applied: usize,
     pub shown: u64,
+    /// What it holds beyond the one before.
+    bytes: usize,
 }
 
 impl Snapshot {
@@ -50,11 +59,14 @@ impl Snapshot {
 }
 
 impl Timeline {
-    pub fn new(origin: Snapshot) -> Self {
+    pub fn new(game: &mut Game) -> Self {
+        let (state, shown) = (game.checkpoint(), game.outputs.len() as u64);
+        let origin = Snapshot { bytes: state.bytes_beyond(None), state, applied: 0, shown };
         Self {
             inputs: Vec::new(),
             dropped: Vec::new(),
             budget: BUDGET,
+            not_before: (0, 0),
             furthest: origin.time(),
             snapshots: vec![origin],
             blocked: None,
@@ -75,44 +87,71 @@ impl Timeline {
         self.snapshots.get(self.after(start)..self.after(end)).unwrap_or_default()
     }
 
+    /// The earliest snapshot that is no earlier than a time.
+    pub fn from(&self, time: Time) -> Option<&Snapshot> {
+        self.snapshots.get(self.snapshots.partition_point(|snapshot| snapshot.time() < time))
+    }
+
+    /// Those up to a time, the origin's first.
+    pub fn up_to(&self, time: Time) -> &[Snapshot] {
+        &self.snapshots[..self.after(time)]
+    }
+
     fn after(&self, time: Time) -> usize {
         self.snapshots.partition_point(|snapshot| snapshot.time() <= time)
     }
 
     /// Whether enough has run since the last snapshot to pay for one of this state.
-    pub fn is_due(&self, state: &State) -> bool {
-        let interval = LEAST_INTERVAL.max(copy_cost(state) * RUN_PER_COPY);
-        state.effort().saturating_sub(self.before(state.time()).state.effort()) >= interval
+    pub fn is_due(&mut self, state: &State) -> bool {
+        let last = &self.before(state.time()).state;
+        let (since, gap) = (last.time(), state.effort().saturating_sub(last.effort()));
+        if gap < LEAST_INTERVAL || (since == self.not_before.0 && gap < self.not_before.1) {
+            return false;
+        }
+        let cost = copy_cost(state);
+        let interval = (state.effort() / GAPS_PER_RUN).clamp(cost * LEAST_RUN_PER_COPY, cost * RUN_PER_COPY);
+        // The cost only grows, and finding it takes a while.
+        self.not_before = (since, interval + interval / 16);
+        gap >= interval
     }
 
-    /// Adds a snapshot, and makes room for it far from `focus`, where someone stands.
-    pub fn keep(&mut self, game: &Game, head: &Playhead, focus: Time) {
-        let (state, applied, shown) = (game.vm().state(), head.applied, head.shown + game.outputs.len() as u64);
-        if self.snapshots[0].state.bytes() + state.bytes() > self.budget
-            || self.before(state.time()).time() == state.time()
-        {
+    /// Adds a snapshot, and makes room for it far from `focus`, where someone stands if not here.
+    pub fn keep(&mut self, game: &mut Game, head: &Playhead, focus: Option<Time>) {
+        let (time, applied, shown) = (game.vm().time(), head.applied, head.shown + game.outputs.len() as u64);
+        if self.before(time).time() == time {
             return;
         }
-        let mut bytes = self.usage().1 + state.bytes();
-        while bytes > self.budget || self.snapshots.len() >= MOST {
-            let Some(least) = self.least_missed(focus) else { break };
-            bytes -= self.snapshots.remove(least).state.bytes();
+        let (at, state) = (self.after(time), game.checkpoint());
+        let budget = self.budget.saturating_add(game.vm().state().bytes());
+        self.snapshots.insert(at, Snapshot { state, applied, shown, bytes: 0 });
+        (at..at + 2).for_each(|index| self.weigh(index));
+        while self.usage().1 > budget || self.snapshots.len() > MOST {
+            let Some(least) = self.least_missed(focus.unwrap_or(time), time) else { break };
+            self.snapshots.remove(least);
+            self.weigh(least);
         }
-        self.snapshots.insert(self.after(state.time()), Snapshot { state: state.clone(), applied, shown });
+    }
+
+    fn weigh(&mut self, index: usize) {
+        if let Some([before, own]) = self.snapshots.get_mut(index - 1..=index) {
+            own.bytes = own.state.bytes_beyond(Some(&before.state));
+        }
     }
 
     /// The snapshot that leaves the smallest gap for its distance.
-    fn least_missed(&self, focus: Time) -> Option<usize> {
+    fn least_missed(&self, focus: Time, spared: Time) -> Option<usize> {
         let cost = |index: usize| {
             let next = self.snapshots.get(index + 1).map_or(self.furthest, Snapshot::time);
             let gap = next.saturating_sub(self.snapshots[index - 1].time());
             gap as f64 / (self.snapshots[index].time().abs_diff(focus) + LEAST_INTERVAL) as f64
         };
-        (1..self.snapshots.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b)))
+        (1..self.snapshots.len())
+            .filter(|&index| self.snapshots[index].time() != spared)
+            .min_by(|&a, &b| cost(a).total_cmp(&cost(b)))
     }
 
     pub fn usage(&self) -> (usize, usize) {
-        (self.snapshots.len(), self.snapshots.iter().map(|snapshot| snapshot.state.bytes()).sum())
+        (self.snapshots.len(), self.snapshots.iter().map(|snapshot| snapshot.bytes).sum())
     }
 
     /// Forgets all that comes after a time and that many inputs.
@@ -131,12 +170,6 @@ impl Timeline {
         (self.furthest, self.blocked) = (time, None);
     }
 
-    /// Has every state from the origin on count the runs of each instruction.
-    pub fn count_runs(&mut self) {
-        self.snapshots.truncate(1);
-        self.snapshots[0].state.count_runs();
-    }
-
     /// Puts back inputs that were cut.
     pub fn mend(&mut self, inputs: Vec<Recorded>) {
         for input in &inputs {
@@ -152,7 +185,8 @@ impl Timeline {
 
 /// How many instructions run in the time that a copy of this state takes.
 fn copy_cost(state: &State) -> Time {
-    if cfg!(test) { 0 } else { state.bytes() as Time * 2 / 5 + state.objects() as Time * 40 }
+    let work = state.work_to_save();
+    if cfg!(test) { 0 } else { work.bytes as Time / 8 + work.objects as Time * 5 }
 }
 
 /// How far ahead of its goal a long replay leaves a snapshot: the cheaper the copy, the nearer.

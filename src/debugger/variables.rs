@@ -331,9 +331,10 @@ impl Debugger {
 
     /// Looks at the state as it was before the last move, if that was kept.
     pub(super) fn before_the_move<T>(&mut self, look: impl FnOnce(&Self) -> T) -> Option<T> {
-        let present = self.game.restore(self.previous.take()?);
+        let mut other = self.previous.take()?;
+        self.game.swap_state(&mut other);
         let found = look(self);
-        self.previous = Some(self.game.restore(present));
+        self.game.swap_state(self.previous.insert(other));
         Some(found)
     }
 }

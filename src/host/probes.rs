@@ -2,7 +2,7 @@
 
 use super::Game;
 use crate::vm::{
-    Access, Awaited, Builtin, Datum, Location, Outcome, Run, State, Tally, ThreadId, Trap, Vm, Watch, Write,
+    Access, Awaited, Builtin, Checkpoint, Datum, Location, Outcome, Run, State, Tally, ThreadId, Trap, Vm, Watch, Write,
 };
 
 impl Game {
@@ -10,9 +10,17 @@ impl Game {
         &self.vm
     }
 
-    /// Goes to another time, and gives the state that it left.
-    pub fn restore(&mut self, state: State) -> State {
-        self.vm.restore(state)
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        self.vm.checkpoint()
+    }
+
+    /// Goes to another time.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) {
+        self.vm.restore(checkpoint);
+    }
+
+    pub fn swap_state(&mut self, other: &mut State) {
+        self.vm.swap_state(other);
     }
 
     pub fn arm(&mut self, traps: Vec<Trap>, watches: Vec<Watch>) {

@@ -2,29 +2,26 @@
 
 use super::Game;
 use super::file::Reply;
-use crate::vm::{Digester, Fork, Settings, State};
+use crate::vm::{Checkpoint, Digester, Settings};
 
 impl Game {
-    /// Goes to a state, does something there, and comes back with no trace of it.
-    pub fn rehearse<T>(&mut self, state: State, attempt: impl FnOnce(&mut Self) -> T) -> T {
-        let state = self.vm.restore(state);
+    /// Goes to a checkpoint or stays here, does something there, and comes back with no trace of it.
+    pub fn rehearse<T>(&mut self, start: Option<&Checkpoint>, attempt: impl FnOnce(&mut Self) -> T) -> T {
+        let present = self.vm.checkpoint();
+        start.into_iter().for_each(|start| self.vm.restore(start));
         self.vm.show_thread(None);
         // Each fork would copy it.
         self.vm.swap_tally(None);
         let kept = (std::mem::take(&mut self.outputs), std::mem::take(&mut self.folding), self.called.take());
         let result = attempt(self);
-        self.vm.restore(state);
+        self.vm.restore(&present);
         (self.outputs, self.folding, self.called) = kept;
         result
     }
 
     /// See [`crate::vm::Vm::fork`].
-    pub fn fork(&mut self, parent: Option<&Fork>) -> Fork {
-        self.vm.fork(parent)
-    }
-
-    pub fn resume(&mut self, fork: &Fork) {
-        self.vm.resume(fork);
+    pub fn fork(&mut self) -> Checkpoint {
+        self.vm.fork()
     }
 
     /// For a run that is not recorded.
@@ -47,7 +44,7 @@ impl Game {
     }
 
     /// States with the same digest have the same future.
-    pub fn digest(&self, digester: &mut Digester, parent: Option<&Fork>) -> u128 {
+    pub fn digest(&self, digester: &mut Digester, parent: Option<&Checkpoint>) -> u128 {
         let places =
             self.setup.host.functions.iter().enumerate().filter_map(|(index, function)| match &function.reply {
                 Reply::Each(values) if values.len() > 1 => Some(self.vm.call_count(index).min(values.len() as u32 - 1)),

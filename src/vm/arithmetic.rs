@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Rem, Sub};
 
-use super::{Fault, Kind, Run, Value, Vm};
+use smol_str::SmolStrBuilder;
+
+use super::{Fault, Kind, Pc, Run, Value, Vm};
 use crate::bytecode::{Opcode, Scalar, Shape, Type};
 
 impl Vm {
@@ -19,6 +21,29 @@ impl Vm {
                 self.arithmetic(opcode, if a.is_int() && b.is_int() { Type::INT } else { Type::FLOAT }, a, b)
             }
         }
+    }
+
+    /// For the sprint: the operands of an instruction on floats, where one is something else.
+    #[inline(always)]
+    pub(super) fn floats(&self, pc: Pc, a: Value, b: Value) -> Option<[f64; 2]> {
+        a.as_number().zip(b.as_number()).map(<[f64; 2]>::from).or_else(|| self.converted_floats(pc, a, b))
+    }
+
+    #[inline(never)]
+    fn converted_floats(&self, pc: Pc, a: Value, b: Value) -> Option<[f64; 2]> {
+        let (step, values) = (&self.image.steps[pc as usize], [a, b]);
+        let first = usize::from(step.opcode != Opcode::Branch);
+        let float = |at: usize| match step.refs[first + at] {
+            operand if operand.converts && operand.ty == Type::FLOAT => self.loose_number(values[at]),
+            _ => values[at].as_number(),
+        };
+        Some([float(0)?, float(1)?]).filter(|_| step.refs[first].ty == Type::FLOAT)
+    }
+
+    /// What a value converts to, unless it is a collection or an entity.
+    #[inline]
+    pub(super) fn loose_number(&self, value: Value) -> Option<f64> {
+        (value.is_str() || value.handle().is_none()).then(|| self.number(value))
     }
 
     /// A variant as an int or a float. Text is an int if it spells one.
@@ -46,12 +71,23 @@ impl Vm {
 
     /// The two as text, joined.
     pub fn join(&mut self, a: Value, b: Value) -> Run<Value> {
-        let length = self.str(a).len() + self.str(b).len();
-        self.reserve_text(length)?;
-        let mut text = String::with_capacity(length + 16);
-        self.write_text(a, &mut text);
-        self.write_text(b, &mut text);
-        self.new_str(&text)
+        self.reserve_text(self.str(a).len() + self.str(b).len())?;
+        let joined = self.build_text(|text| [a, b].into_iter().for_each(|part| self.write_text(part, text)));
+        self.value_of(joined)
+    }
+
+    /// For the sprint: two strings or ints, joined.
+    #[inline(never)]
+    pub(super) fn join_short(&mut self, a: Value, b: Value) -> Option<Value> {
+        let mut text = SmolStrBuilder::new();
+        for part in [a, b] {
+            match part.is_int() {
+                true => text.push_str(itoa::Buffer::new().format(part.as_int())),
+                false => text.push_str(self.as_str(part).filter(|part| part.len() <= 64)?),
+            }
+        }
+        let text = text.finish();
+        Value::short_text(&text).or_else(|| self.keep_text(text))
     }
 
     /// None where the two differ but have no order.
@@ -82,6 +118,15 @@ pub(super) fn compute_numbers(opcode: u8, a: Value, b: Value) -> Option<Value> {
         return int_arithmetic(opcode, a.as_int(), b.as_int()).ok().map(Value::int);
     }
     Some(Value::float(float_arithmetic(opcode, a.as_number()?, b.as_number()?)))
+}
+
+/// The library's is slow, and most operands are whole.
+#[inline(always)]
+pub(super) fn float_remainder(a: f64, b: f64) -> f64 {
+    match [a, b].map(|number| Value::float(number).as_index()) {
+        [Some(a), Some(b @ 1..)] => (a as u32 % b as u32).into(),
+        _ => a % b,
+    }
 }
 
 #[inline]

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::heap::Mark;
 use super::scheduler::Counts;
 use super::state::Rest;
 use super::{Fault, Handle, Location, Object, Pc, Run, Time, UnitId, Value, Vm};
@@ -16,15 +17,15 @@ pub struct Aside(());
 pub(super) struct Journal {
     /// How many frames the program has.
     pub depth: usize,
+    /// The frame that its code runs in: the one above those, or for a condition in place, the last of them.
+    pub outermost: usize,
     /// The frame whose slots the code may use.
     pub borrows: usize,
-    pc: Pc,
-    time: Time,
+    pub pc: Pc,
+    pub time: Time,
     ended: bool,
-    rest: Rest,
-    free: Vec<Handle>,
-    objects: usize,
-    bytes: usize,
+    pub rest: Rest,
+    heap: Mark,
     /// How many threads there were. An aside can only add more.
     threads: (usize, Counts),
     /// The first old value of each place written.
@@ -51,21 +52,21 @@ impl Vm {
         let state = &mut self.state;
         self.aside = Some(Journal {
             depth: state.frames.len(),
+            outermost: state.frames.len(),
             borrows: frame.min(state.frames.len().saturating_sub(1)),
             pc: state.pc,
             time: state.time,
             ended: state.ended,
             rest: state.rest.clone(),
-            // With nothing free, new objects go at the end, where they can be cut off.
-            free: std::mem::take(&mut state.heap.free),
-            objects: state.heap.objects.len(),
-            bytes: state.heap.bytes,
+            heap: state.heap.mark(),
             threads: (state.scheduler.threads.len(), state.scheduler.counts),
             cells: FxHashMap::default(),
             reshaped: FxHashMap::default(),
             writes: self.observer.writes.len(),
             outer: self.aside.take().map(Box::new),
         });
+        // With nothing free, new objects go at the end, where their handles tell them from the program's.
+        state.heap.unused = 0;
         Aside(())
     }
 
@@ -102,14 +103,16 @@ impl Vm {
         let state = &mut self.state;
         (state.pc, state.time, state.ended) = (journal.pc, journal.time, journal.ended);
         state.frames.truncate(journal.depth);
-        state.heap.free = journal.free;
+        state.heap.unused = journal.heap.unused;
         self.aside = journal.outer.map(|outer| *outer);
         if keep {
             let Rest { arguments, block, menu, .. } = journal.rest;
             state.rest = Rest { arguments, block, menu, ..std::mem::take(&mut state.rest) };
             // The aside around this one may still be undone.
             if let Some(outer) = &mut self.aside {
-                for (handle, object) in journal.reshaped.into_iter().filter(|(at, _)| (*at as usize) < outer.objects) {
+                for (handle, object) in
+                    journal.reshaped.into_iter().filter(|(at, _)| (*at as usize) < outer.heap.objects)
+                {
                     outer.reshaped.entry(handle).or_insert(object);
                 }
             }
@@ -125,20 +128,22 @@ impl Vm {
                 *cell = old;
             }
         }
-        self.state.heap.objects.truncate(journal.objects);
-        self.state.heap.bytes = journal.bytes;
+        self.state.heap.release(journal.heap);
         self.observer.writes.truncate(journal.writes);
     }
 
     fn cell(&mut self, location: &Location) -> Option<&mut Value> {
         let frame = location.call().and_then(|call| self.frame_of(call));
         let state = &mut self.state;
-        match (location, location.owner().and_then(|owner| state.heap.objects.get_mut(owner.handle as usize))) {
-            (Location::Global(index), _) => state.globals.get_mut(*index as usize),
-            (Location::Slot { slot, .. }, _) => state.stack.get_mut((state.frames[frame?].base + slot) as usize),
-            (Location::Element(_, index), Some(Object::Array(array))) => array.items.get_mut(*index as usize),
-            (Location::Property(_, index), Some(Object::Entity(entity))) => entity.properties.get_mut(*index as usize),
-            _ => None,
+        match *location {
+            Location::Global(index) => state.globals.get_mut(index as usize),
+            Location::Slot { slot, .. } => state.stack.get_mut((state.frames[frame?].base + slot) as usize),
+            Location::Element(owner, index) => state.heap.element_mut(owner.handle, index as usize),
+            Location::Property(owner, index) => match state.heap.change(owner.handle)? {
+                Object::Entity(entity) => entity.properties.get_mut(index as usize),
+                _ => None,
+            },
+            Location::Entry(..) => None,
         }
     }
 
@@ -148,7 +153,7 @@ impl Vm {
         let Some(journal) = &mut self.aside else { return };
         let older = match location {
             Location::Slot { .. } => frame.is_some_and(|frame| frame < journal.depth),
-            _ => location.owner().is_none_or(|owner| (owner.handle as usize) < journal.objects),
+            _ => location.owner().is_none_or(|owner| (owner.handle as usize) < journal.heap.objects),
         };
         if older {
             journal.cells.entry(location.clone()).or_insert(old);
@@ -158,7 +163,7 @@ impl Vm {
     /// An object that is about to change in more than one cell.
     pub(super) fn object_to_change(&mut self, value: Value) -> Option<&mut Object> {
         let (handle, object) = (value.handle()?, self.state.heap.get_mut(value)?);
-        if let Some(journal) = self.aside.as_mut().filter(|journal| (handle as usize) < journal.objects) {
+        if let Some(journal) = self.aside.as_mut().filter(|journal| (handle as usize) < journal.heap.objects) {
             journal.reshaped.entry(handle).or_insert_with(|| object.clone());
         }
         Some(object)

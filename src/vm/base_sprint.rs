@@ -3,10 +3,15 @@
 //! Like the sprint of the extension, it stops before any instruction that needs more. Base stacks
 //! have no static depth, so every access is checked.
 
+use super::arithmetic::float_remainder;
 use super::base::clear;
-use super::quick::Op;
-use super::{Time, Value, Vm};
+use super::condition::{Attempt, GARBAGE};
+use super::quick::{Op, Quick};
+use super::{Exit, Pc, Time, Value, Vm};
 use crate::bytecode::Opcode;
+
+/// A deeper stack is leaking, and the general step holds it to its limit.
+const DEEPEST: usize = 256;
 
 /// Whether the loop has a case for this opcode.
 pub(super) fn is_quick(opcode: Opcode) -> bool {
@@ -16,6 +21,10 @@ pub(super) fn is_quick(opcode: Opcode) -> bool {
         Noop | NodeEntry
             | VariableLoad
             | VariableSet
+            | StaticNull
+            | StaticTrue
+            | StaticFalse
+            | StaticString
             | StaticFloat
             | StaticInteger
             | ClearArguments
@@ -37,74 +46,122 @@ pub(super) fn is_quick(opcode: Opcode) -> bool {
 }
 
 impl Vm {
-    /// Runs until `until`, or until an instruction that it cannot run.
+    /// As [`Vm::sprint`].
     #[inline(never)]
-    pub(super) fn sprint_base(&mut self, until: Time) {
-        /// A deeper stack is leaking, and the general step holds it to its limit.
-        const DEEPEST: usize = 256;
-        let Self { image, state, patches, .. } = self;
-        let code = if patches.active { &patches.code } else { &image.quick };
-        let (mut pc, mut time) = (state.pc as usize, state.time);
-        let (mut stack, collection_is_due) = (std::mem::take(&mut state.rest.arguments), state.heap.is_due());
-        while time < until && stack.len() < DEEPEST && code[pc].op == Op::Base {
-            let step = &image.steps[pc];
-            let at = |depth: u32| stack.get(stack.len().wrapping_sub(depth as usize + 1)).copied();
-            let numbers = || {
-                Some((at(step.x)?, at(step.y)?))
-                    .filter(|(a, b)| a.is_float() && b.is_float())
-                    .map(|(a, b)| (a.as_float(), b.as_float()))
+    pub(super) fn sprint_base(&mut self, mut quick: Quick, until: Time) -> Exit {
+        loop {
+            quick = match quick.op {
+                Op::Trap => return Exit::Trap,
+                Op::Filter => match self.try_base_condition(quick) {
+                    Ok(displaced) => displaced,
+                    Err(exit) => return exit,
+                },
+                _ => match self.run_base::<false>(quick.op, until) {
+                    _ if self.state.time >= until || self.attention => return Exit::Spent,
+                    Op::Trap | Op::Filter => self.next_quick(),
+                    _ => return Exit::Slow,
+                },
             };
-            let truth = |depth| at(depth).and_then(Value::as_bool);
-            macro_rules! some {
-                ($option:expr) => {
-                    match $option {
-                        Some(found) => found,
-                        None => break,
-                    }
-                };
-            }
-            macro_rules! push {
-                ($option:expr) => {{
-                    let value = some!($option);
-                    stack.push(value);
-                }};
-            }
-            let mut next = pc + 1;
-            match step.opcode {
-                Opcode::VariableLoad => push!(state.globals.get(step.x as usize).copied()),
-                Opcode::StaticFloat | Opcode::StaticInteger => push!(image.constants.get(step.x as usize).copied()),
-                Opcode::VariableSet => *some!(state.globals.get_mut(step.x as usize)) = some!(at(0)),
-                Opcode::NodeEntry => *some!(state.globals.get_mut(step.x as usize)) = Value::bool(true),
-                Opcode::ClearArguments => clear(&mut stack, step.x, step.y),
-                Opcode::Jump => next = step.x as usize,
-                Opcode::JumpIfTrue | Opcode::JumpIfFalse => {
-                    if some!(truth(0)) == (step.opcode == Opcode::JumpIfTrue) {
-                        next = step.x as usize;
-                    }
-                    stack.pop();
-                }
-                Opcode::Add if collection_is_due => break,
-                Opcode::Add => push!(numbers().map(|(a, b)| Value::float(a + b))),
-                Opcode::Subtract => push!(numbers().map(|(a, b)| Value::float(a - b))),
-                Opcode::Multiply => push!(numbers().map(|(a, b)| Value::float(a * b))),
-                Opcode::Divide => push!(numbers().map(|(a, b)| Value::float(a / b))),
-                Opcode::Modulus => push!(numbers().map(|(a, b)| Value::float(a % b))),
-                Opcode::Equal => push!(numbers().map(|(a, b)| Value::bool(a == b))),
-                Opcode::GreaterThan => push!(numbers().map(|(a, b)| Value::bool(a > b))),
-                Opcode::LessThan => push!(numbers().map(|(a, b)| Value::bool(a < b))),
-                Opcode::And => push!(truth(step.x).zip(truth(step.y)).map(|(a, b)| Value::bool(a && b))),
-                Opcode::Or => push!(truth(step.x).zip(truth(step.y)).map(|(a, b)| Value::bool(a || b))),
-                Opcode::Not => push!(truth(step.x).map(|a| Value::bool(!a))),
-                _ => {}
-            }
-            if next != pc + 1
-                && let Some(tally) = &mut state.tally
-            {
-                tally.cover(code.len());
+        }
+    }
+
+    /// It has a stack of its own. If the run need not pause, gives what it does next.
+    #[inline(always)]
+    fn try_base_condition(&mut self, filter: Quick) -> Result<Quick, Exit> {
+        let (state, patches) = (&mut self.state, &mut self.patches);
+        let attempt =
+            Attempt { site: state.pc, time: state.time, depth: state.frames.len(), filter, heap: state.heap.mark() };
+        patches.arguments.clear();
+        std::mem::swap(&mut patches.arguments, &mut state.rest.arguments);
+        (state.pc, state.heap.threshold) = (filter.a, attempt.heap.bytes + GARBAGE);
+        let (first, until) = (patches.guarded[filter.a as usize].op, state.time + patches.allowance);
+        let is_done = self.run_base::<true>(first, until) == Op::Verdict && !self.attention;
+        let (fuel, value) = (until - self.state.time, self.state.rest.arguments.last().copied());
+        let passes = value.map(|value| self.truth(value) == (filter.zones[0] != 0)).filter(|_| is_done && fuel > 0);
+        if passes.is_some() || fuel == 0 {
+            std::mem::swap(&mut self.patches.arguments, &mut self.state.rest.arguments);
+        }
+        if passes != Some(true) {
+            return Err(self.leave_condition(attempt, passes.is_some() || fuel == 0));
+        }
+        self.state.heap.release(attempt.heap);
+        (self.state.pc, self.state.time, self.patches.allowance) = (attempt.site, attempt.time, fuel);
+        Ok(self.patches.displaced[filter.b as usize])
+    }
+
+    /// Starts with `op` for the next instruction, and gives that of the one that it stops at.
+    #[inline(always)]
+    fn run_base<const IS_CONDITION: bool>(&mut self, mut op: Op, until: Time) -> Op {
+        let (mut pc, mut time) = (self.state.pc as usize, self.state.time);
+        while time < until && matches!(op, Op::Base | Op::General) && self.state.rest.arguments.len() < DEEPEST {
+            let Some(next) = self.quick_base(pc).or_else(|| self.step_within(pc as Pc, time).map(|pc| pc as usize))
+            else {
+                op = Op::Slow;
+                break;
+            };
+            if let Some(tally) = self.state.tally.as_mut().filter(|_| !IS_CONDITION && next != pc + 1) {
+                tally.cover(self.image.quick.len());
                 tally.leap(pc + 1, next);
             }
-            (pc, time) = (next, time + 1);
+            let code = match self.patches.active {
+                _ if IS_CONDITION => &self.patches.guarded,
+                true => &self.patches.code,
+                false => &self.image.quick,
+            };
+            (pc, time, op) = (next, time + 1, code[next].op);
         }
-        (state.pc, state.time, state.rest.arguments) = (pc as u32, time, stack);
+        (self.state.pc, self.state.time) = (pc as Pc, time);
+        op
+    }
+
+    /// Runs the common case of an instruction, and gives the next.
+    #[inline(always)]
+    fn quick_base(&mut self, pc: usize) -> Option<usize> {
+        let Self { image, state, .. } = self;
+        let (step, stack) = (&image.steps[pc], &mut state.rest.arguments);
+        let at = |depth: u32| stack.get(stack.len().wrapping_sub(depth as usize + 1)).copied();
+        let numbers = || {
+            Some((at(step.x)?, at(step.y)?))
+                .filter(|(a, b)| a.is_float() && b.is_float())
+                .map(|(a, b)| (a.bare_float(), b.bare_float()))
+        };
+        let truth = |depth| at(depth).and_then(Value::as_bool);
+        let pushed = match step.opcode {
+            Opcode::VariableLoad => *state.globals.get(step.x as usize)?,
+            Opcode::StaticFloat | Opcode::StaticInteger => *image.constants.get(step.x as usize)?,
+            Opcode::StaticNull => Value::NULL,
+            Opcode::StaticTrue | Opcode::StaticFalse => Value::bool(step.opcode == Opcode::StaticTrue),
+            Opcode::StaticString => Value::text(step.x),
+            Opcode::VariableSet | Opcode::NodeEntry => {
+                let value = if step.opcode == Opcode::NodeEntry { Value::bool(true) } else { at(0)? };
+                *state.globals.get_mut(step.x as usize)? = value;
+                return Some(pc + 1);
+            }
+            Opcode::ClearArguments => {
+                clear(stack, step.x, step.y);
+                return Some(pc + 1);
+            }
+            Opcode::Noop => return Some(pc + 1),
+            Opcode::Jump => return Some(step.x as usize),
+            Opcode::JumpIfTrue | Opcode::JumpIfFalse => {
+                let is_taken = truth(0)? == (step.opcode == Opcode::JumpIfTrue);
+                stack.pop();
+                return Some(if is_taken { step.x as usize } else { pc + 1 });
+            }
+            Opcode::Add if !state.heap.is_due() => numbers().map(|(a, b)| Value::float(a + b))?,
+            Opcode::Subtract => numbers().map(|(a, b)| Value::float(a - b))?,
+            Opcode::Multiply => numbers().map(|(a, b)| Value::float(a * b))?,
+            Opcode::Divide => numbers().map(|(a, b)| Value::float(a / b))?,
+            Opcode::Modulus => numbers().map(|(a, b)| Value::float(float_remainder(a, b)))?,
+            Opcode::Equal => numbers().map(|(a, b)| Value::bool(a == b))?,
+            Opcode::GreaterThan => numbers().map(|(a, b)| Value::bool(a > b))?,
+            Opcode::LessThan => numbers().map(|(a, b)| Value::bool(a < b))?,
+            Opcode::And => truth(step.x).zip(truth(step.y)).map(|(a, b)| Value::bool(a && b))?,
+            Opcode::Or => truth(step.x).zip(truth(step.y)).map(|(a, b)| Value::bool(a || b))?,
+            Opcode::Not => Value::bool(!truth(step.x)?),
+            _ => return None,
+        };
+        stack.push(pushed);
+        Some(pc + 1)
     }
 }

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::image::{Area, Step};
 use super::{
-    Builtin, Datum, Event, Fault, Frame, FunctionId, GameCall, LoadRequest, Outcome, Output, Pc, RoutineId, Run, Value,
-    Values, Vm,
+    Answer, Builtin, Datum, Event, Fault, Frame, FunctionId, GameCall, LoadRequest, Outcome, Output, Pc, RoutineId,
+    Run, Value, Vm,
 };
 use crate::bytecode::{Opcode, RoutineKind, Type};
 
@@ -125,7 +125,7 @@ impl Vm {
     /// Returns. The outermost frame stays, so that it can be looked at after the end.
     pub(super) fn leave(&mut self, result: Value) -> Pc {
         let frame = self.frame();
-        if self.depth() <= self.aside.as_ref().map_or(1, |aside| aside.depth + 1) {
+        if self.depth() <= self.aside.as_ref().map_or(1, |aside| aside.outermost + 1) {
             self.observer.returned = result;
             return self.end_thread();
         }
@@ -178,7 +178,10 @@ impl Vm {
             Opcode::Call => return Ok(self.enter(step.x, slot, &arguments)?),
             Opcode::CallNamed => match self.binding(step.x) {
                 Some(routine) => return Ok(self.enter(routine, slot, &arguments)?),
-                None => self.semantics.call_unbound(self, step.x, &arguments)?,
+                None => match self.image.builtin(step.x) {
+                    Some(builtin) => self.call_builtin(builtin, &arguments)?,
+                    None => self.semantics.call_unbound(self, step.x, &arguments)?,
+                },
             },
             Opcode::CallBuiltin if self.is_overruled => {
                 let result = self.supplied.take().unwrap_or(Datum::Null);
@@ -231,15 +234,15 @@ impl Vm {
     }
 
     pub fn call_builtin(&mut self, builtin: &Builtin, arguments: &[Value]) -> Run<Outcome> {
-        if arguments.len() >= builtin.least {
-            let mut values =
-                Values { heap: &mut self.state.heap, texts: &self.image.texts, limit: self.settings.max_memory };
-            let result = builtin.shortcut.and_then(|shortcut| shortcut(&mut values, arguments));
-            return result.map_or_else(|| (builtin.run)(self, arguments), |result| Ok(result.into()));
+        if arguments.len() < builtin.least {
+            let mut padded = SmallVec::<[Value; 8]>::from_slice(arguments);
+            padded.resize(builtin.least, Value::NULL);
+            return self.call_builtin(builtin, &padded);
         }
-        let mut padded = arguments.to_vec();
-        padded.resize(builtin.least, Value::NULL);
-        (builtin.run)(self, &padded)
+        match builtin.query().map_or(Answer::Declined, |query| query(self, arguments)) {
+            Answer::Declined => (builtin.run)(self, arguments),
+            answer => self.give(answer),
+        }
     }
 
     /// For a built-in, which goes on in `then` once the host has served the request.

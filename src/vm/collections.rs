@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::convert::scalar_default;
-use super::table::ENTRY_BYTES;
-use super::{Fault, Location, Object, Run, Value, Vm};
+use super::table::{ENTRY_BYTES, Entry};
+use super::{Fault, Handle, Location, Object, Run, Value, Vm};
 use crate::bytecode::Scalar;
 
 impl Vm {
@@ -20,8 +20,12 @@ impl Vm {
         Fault::new(format!("{} is not an array or a hash", self.preview(value, 40)))
     }
 
-    pub(super) fn key(&self, key: Value) -> Rc<str> {
-        self.state.heap.str(key, &self.image.texts).cloned().unwrap_or_else(|| self.text(key).into())
+    /// A text of the program is shared with it, which lets a cache compare keys by their addresses.
+    pub fn key(&self, key: Value) -> Rc<str> {
+        match key.as_text().and_then(|index| self.image.texts.get(index as usize)) {
+            Some(own) => own.clone(),
+            None => self.as_str(key).map_or_else(|| self.text(key).into(), Rc::from),
+        }
     }
 
     fn index(&self, key: Value) -> i64 {
@@ -40,6 +44,13 @@ impl Vm {
             Some(&Object::Hash { of, .. }) => Ok(self.entry(collection, &self.key(key)).unwrap_or(scalar_default(of))),
             _ => Err(self.no_collection(collection)),
         }
+    }
+
+    /// For the sprint, where the key is a string.
+    #[inline(never)]
+    pub(super) fn load_entry(&self, hash: Value, key: Value) -> Option<Value> {
+        let Object::Hash { of, table, .. } = self.object(hash)? else { return None };
+        Some(table.get(self.as_str(key)?).unwrap_or(scalar_default(*of)))
     }
 
     /// What a debugger sees in an entry that a hash lacks.
@@ -73,7 +84,9 @@ impl Vm {
         let value = self.convert(value, of.one())?;
         if index >= length {
             self.state.heap.bytes += (index + 1 - length) * size_of::<Value>();
+            let now = self.state.heap.now;
             if let Some(Object::Array(array)) = self.object_to_change(collection) {
+                array.cards.mark(length, now);
                 array.items.resize(index + 1, scalar_default(of));
                 array.items[index] = Value::NULL;
             }
@@ -82,18 +95,16 @@ impl Vm {
         self.store(
             |vm| Location::Element(vm.identity(collection), index as u32),
             value,
-            |vm| match vm.state.heap.get_mut(collection) {
-                Some(Object::Array(array)) => array.items.get_mut(index),
-                _ => None,
-            },
+            |vm| vm.state.heap.element_mut(collection.handle()?, index),
         );
         Ok(())
     }
 
     /// Writes an entry of a hash, or removes it, as an instruction would: watchpoints see it.
     pub fn set_entry(&mut self, hash: Value, key: Rc<str>, value: Option<Value>) {
-        let Some(table) = self.table(hash) else { return };
-        let old = table.get(&key);
+        let Some((handle, table)) = hash.handle().zip(self.table(hash)) else { return };
+        let position = table.position(&key);
+        let old = position.and_then(|position| table.at(position)).map(|entry| entry.value);
         if old.is_none() && value.is_none() {
             return;
         }
@@ -104,14 +115,35 @@ impl Vm {
             self.note_access(value.unwrap_or(absent), true, |_| place.clone());
             self.note_write(place, old.unwrap_or(absent), value.unwrap_or(absent));
         }
-        self.state.heap.bytes += if old.is_none() { key.len() + ENTRY_BYTES } else { 0 };
-        if let Some(Object::Hash { table, .. }) = self.object_to_change(hash) {
-            match value {
-                Some(value) => table.insert(key, value),
-                None => table.remove(&key),
-            }
+        let now = self.state.heap.now;
+        match (self.object_to_change(hash), position, value) {
+            (Some(Object::Hash { table, .. }), _, None) => table.remove(&key, now),
+            (_, Some(position), Some(value)) => self.overwrite_entry(handle, position, value),
+            (_, None, Some(value)) => self.add_entry(handle, key, value),
+            _ => {}
         }
         self.note_rebinding(ends);
+    }
+
+    /// Nobody sees this write, nor the next.
+    #[inline]
+    pub(super) fn overwrite_entry(&mut self, hash: Handle, position: usize, value: Value) {
+        let now = self.state.heap.now;
+        let Some(Object::Hash { table, .. }) = self.state.heap.change(hash) else { return };
+        table.set_at(position, value, now);
+        if table.class.get() != 0 && table.at(position).is_some_and(|entry| self.semantics.picks_class(&entry.key)) {
+            table.class.set(0);
+        }
+    }
+
+    pub(super) fn add_entry(&mut self, hash: Handle, key: Rc<str>, value: Value) {
+        let written = self.state.heap.now;
+        self.state.heap.bytes += key.len() + ENTRY_BYTES;
+        let Some(Object::Hash { table, .. }) = self.state.heap.change(hash) else { return };
+        if table.class.get() != 0 && self.semantics.picks_class(&key) {
+            table.class.set(0);
+        }
+        table.push(Entry::new(key, value, written));
     }
 }
 

@@ -5,9 +5,9 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::fork::PAGE;
+use super::checkpoint::GLOBALS_PAGE;
 use super::relevance::{Relevance, relevance};
-use super::{Choice, Fork, Image, Object, Status, Thread, Value, Vm};
+use super::{Checkpoint, Choice, Image, Object, Status, Thread, Value, Vm};
 
 /// By default, every global counts in full.
 #[derive(Default)]
@@ -26,13 +26,14 @@ impl Digester {
     }
 
     /// `outside` is what the game remembers. `parent` only saves work, and must have met no other digester.
-    pub fn digest(&mut self, vm: &Vm, parent: Option<&Fork>, outside: impl Iterator<Item = u32>) -> u128 {
+    pub fn digest(&mut self, vm: &Vm, parent: Option<&Checkpoint>, outside: impl Iterator<Item = u32>) -> u128 {
         self.objects.clear();
         let mut sum = 0u128;
-        for (number, values) in vm.state.globals.chunks(PAGE).enumerate() {
+        for (number, values) in vm.state.globals.chunks(GLOBALS_PAGE).enumerate() {
             let kept = parent.and_then(|parent| parent.same_page(number, values)).map(|page| &page.digest);
             sum = sum.wrapping_add(kept.and_then(|kept| kept.get().copied()).unwrap_or_else(|| {
-                let fresh = self.page(vm, number * PAGE, values);
+                let fresh = self.page(vm, number * GLOBALS_PAGE, values);
+                // A value on the heap can change behind the same handle.
                 let lasting = kept.filter(|_| values.iter().all(|value| value.handle().is_none()));
                 lasting.map_or(fresh, |kept| *kept.get_or_init(|| fresh))
             }));

@@ -180,6 +180,9 @@ impl Vm {
     }
 
     pub(super) fn set_property(&mut self, entity: Value, index: u32, value: Value) {
+        if self.aside.is_some() {
+            self.stamp(|tally, now| tally.properties = now);
+        }
         self.store(
             |vm| Location::Property(vm.identity(entity), index),
             value,

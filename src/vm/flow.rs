@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::image::{Area, Ref, Step};
-use super::{Image, Location, Pc, RoutineId, Value, Vm};
+use super::{Image, Location, Pc, RoutineId, Shortcut, Value, Vm};
 use crate::bytecode::{Field, Opcode};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -145,7 +145,9 @@ impl Image {
         use Opcode::*;
         let step = &self.steps[pc as usize];
         match step.opcode {
-            CallBuiltin => self.builtin(step.x).is_none_or(|builtin| builtin.shortcut.is_none()),
+            CallBuiltin => {
+                !matches!(self.builtin(step.x).and_then(|it| it.shortcut), Some(Shortcut::Pure(_) | Shortcut::Join(_)))
+            }
             FunctionReturn | FunctionNoReturn | Call | CallNamed | CallGame | Size | LoadElement | StoreElement => true,
             opcode => opcode as u8 >= Spawn as u8 && !step.base,
         }

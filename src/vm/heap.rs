@@ -2,13 +2,16 @@
 
 use std::rc::Rc;
 
+use smol_str::SmolStr;
+
+use super::pages::Cards;
 use super::{Fault, Handle, Run, Table, Time, Value, Vm};
 use crate::bytecode::Scalar;
 
 #[derive(Clone)]
 pub enum Object {
     Free,
-    Str(Rc<str>),
+    Str(SmolStr),
     Array(Array),
     Hash { of: Scalar, born: Time, table: Box<Table> },
     Entity(Entity),
@@ -19,7 +22,9 @@ pub struct Array {
     pub of: Scalar,
     pub fixed: bool,
     pub born: Time,
+    /// Whoever writes one marks its card.
     pub items: Vec<Value>,
+    pub(super) cards: Cards,
 }
 
 #[derive(Clone)]
@@ -28,22 +33,29 @@ pub struct Entity {
     pub alive: bool,
     pub born: Time,
     pub name: Value,
-    pub properties: Box<[Value]>,
+    /// Not a box, which would claim to be the only way to them while the sprint holds another.
+    pub properties: Vec<Value>,
 }
+
+/// What an object is charged beside its contents, and a hash beyond that. The charges decide when garbage is collected,
+/// and so the numbers of entities, which saved sessions hold. So they must not follow the layout.
+const OBJECT_BYTES: usize = 48;
+const TABLE_BYTES: usize = 64;
 
 /// Small enough that a script of short-lived strings stays in the processor's cache.
 const FIRST_COLLECTION: usize = 256 << 10;
 
 impl Object {
+    #[inline]
     fn bytes(&self) -> usize {
         let contents = match self {
             Self::Free => return 0,
             Self::Str(text) => text.len() + 16,
             Self::Array(array) => array.items.len() * size_of::<Value>(),
-            Self::Hash { table, .. } => size_of::<Table>() + table.bytes(),
+            Self::Hash { table, .. } => TABLE_BYTES + table.bytes(),
             Self::Entity(entity) => entity.properties.len() * size_of::<Value>(),
         };
-        size_of::<Self>() + contents
+        OBJECT_BYTES + contents
     }
 
     /// When it was made. With its handle, this tells it from every other object of the run.
@@ -64,18 +76,42 @@ impl Object {
     }
 }
 
-#[derive(Clone)]
 pub struct Heap {
     pub objects: Vec<Object>,
-    pub free: Vec<Handle>,
+    /// For each object, when it was last written.
+    pub written: Vec<Time>,
+    /// Those that were free after the last collection. The first `unused` still are.
+    pub free: Rc<[Handle]>,
+    pub unused: usize,
     /// Live at the last collection, plus all allocated since.
+    pub bytes: usize,
+    pub threshold: usize,
+    /// What a write is stamped with: the time, or that at which the running sprint or aside began.
+    pub now: Time,
+}
+
+/// How far a heap had been filled.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    pub objects: usize,
+    pub unused: usize,
     pub bytes: usize,
     pub threshold: usize,
 }
 
 impl Heap {
     pub fn new(limit: usize) -> Self {
-        Self { objects: Vec::new(), free: Vec::new(), bytes: 0, threshold: FIRST_COLLECTION.min(limit) }
+        let (objects, written, free) = Default::default();
+        Self { objects, written, free, unused: 0, bytes: 0, threshold: FIRST_COLLECTION.min(limit), now: 0 }
+    }
+
+    /// A copy without its objects.
+    pub fn shell(&self) -> Self {
+        Self { objects: Vec::new(), written: Vec::new(), free: self.free.clone(), ..*self }
+    }
+
+    pub fn take_objects(&mut self, other: &mut Self) {
+        (self.objects, self.written) = (std::mem::take(&mut other.objects), std::mem::take(&mut other.written));
     }
 
     #[inline(always)]
@@ -86,16 +122,39 @@ impl Heap {
     #[inline]
     pub fn add(&mut self, object: Object) -> Handle {
         self.bytes += object.bytes();
-        match self.free.pop() {
-            Some(handle) => {
-                self.objects[handle as usize] = object;
-                handle
-            }
-            None => {
-                self.objects.push(object);
-                self.objects.len() as Handle - 1
-            }
+        if let Some(&handle) = self.free.get(self.unused.wrapping_sub(1)) {
+            self.unused -= 1;
+            (self.objects[handle as usize], self.written[handle as usize]) = (object, self.now);
+            return handle;
         }
+        self.objects.push(object);
+        self.written.push(self.now);
+        self.objects.len() as Handle - 1
+    }
+
+    #[inline(always)]
+    pub fn mark(&self) -> Mark {
+        Mark { objects: self.objects.len(), unused: self.unused, bytes: self.bytes, threshold: self.threshold }
+    }
+
+    /// Takes back all that was added since, with no collection between.
+    #[inline(always)]
+    pub fn release(&mut self, mark: Mark) {
+        if self.bytes != mark.bytes {
+            self.drop_since(mark.objects, mark.unused);
+            self.bytes = mark.bytes;
+        }
+        self.threshold = mark.threshold;
+    }
+
+    #[inline(never)]
+    fn drop_since(&mut self, objects: usize, unused: usize) {
+        for &handle in self.free.get(self.unused..unused).unwrap_or_default() {
+            self.objects[handle as usize] = Object::Free;
+        }
+        self.objects.truncate(objects);
+        self.written.truncate(objects);
+        self.unused = unused;
     }
 
     #[inline(always)]
@@ -105,14 +164,29 @@ impl Heap {
 
     #[inline(always)]
     pub fn get_mut(&mut self, value: Value) -> Option<&mut Object> {
-        self.objects.get_mut(value.handle()? as usize)
+        self.change(value.handle()?)
+    }
+
+    /// The one way to write to an object, so that each checkpoint knows what to copy.
+    #[inline(always)]
+    pub fn change(&mut self, handle: Handle) -> Option<&mut Object> {
+        *self.written.get_mut(handle as usize)? = self.now;
+        self.objects.get_mut(handle as usize)
+    }
+
+    #[inline(always)]
+    pub fn element_mut(&mut self, array: Handle, index: usize) -> Option<&mut Value> {
+        let now = self.now;
+        let Object::Array(array) = self.change(array)? else { return None };
+        array.cards.mark(index, now);
+        array.items.get_mut(index)
     }
 
     /// The text of a string value; `texts` are the program's own.
     #[inline(always)]
-    pub fn str<'a>(&'a self, value: Value, texts: &'a [Rc<str>]) -> Option<&'a Rc<str>> {
+    pub fn str<'a>(&'a self, value: Value, texts: &'a [Rc<str>]) -> Option<&'a str> {
         match (value.as_text(), self.get(value)) {
-            (Some(index), _) => texts.get(index as usize),
+            (Some(index), _) => texts.get(index as usize).map(|text| &**text),
             (_, Some(Object::Str(text))) => Some(text),
             _ => None,
         }
@@ -126,16 +200,18 @@ impl Heap {
             }
         }
         self.objects.truncate(marked.iter().rposition(|&live| live).map_or(0, |last| last + 1));
-        self.free.clear();
+        self.written.truncate(self.objects.len());
         self.bytes = 0;
         for (handle, object) in self.objects.iter_mut().enumerate().rev() {
             if marked[handle] {
                 self.bytes += object.bytes();
-            } else {
-                *object = Object::Free;
-                self.free.push(handle as Handle);
+                continue;
+            } else if !matches!(object, Object::Free) {
+                (*object, self.written[handle]) = (Object::Free, self.now);
             }
+            pending.push(handle as Handle);
         }
+        (self.unused, self.free) = (pending.len(), pending.into());
     }
 }
 
@@ -156,7 +232,7 @@ impl Vm {
             heap.collect(roots);
             heap.bytes += self.state.rest.charged + self.state.scheduler.counts.bytes;
             // Waiting for as many new bytes as were just walked keeps the cost of collecting linear.
-            let walked = heap.bytes + (visited + heap.free.len()) * size_of::<Value>();
+            let walked = heap.bytes + (visited + heap.unused) * size_of::<Value>();
             let ceiling = limit.max(heap.bytes.saturating_add(limit / 16));
             heap.threshold =
                 if heap.bytes > limit { 0 } else { (heap.bytes + walked.max(FIRST_COLLECTION)).min(ceiling) };
@@ -165,14 +241,16 @@ impl Vm {
     }
 
     /// Refuses an object that could never fit, before it is allocated.
+    #[inline]
     pub fn reserve(&self, bytes: usize) -> Run<()> {
+        if bytes < self.settings.max_memory { Ok(()) } else { Err(self.out_of_memory()) }
+    }
+
+    #[cold]
+    fn out_of_memory(&self) -> Fault {
         let limit = self.settings.max_memory;
-        if bytes < limit {
-            return Ok(());
-        }
         let size = if limit >= 1 << 20 { format!("{} MiB", limit >> 20) } else { format!("{limit} bytes") };
-        Err(Fault::new(format!("the script needs more than the heap limit of {size}"))
-            .help("raise it with --max-memory"))
+        Fault::new(format!("the script needs more than the heap limit of {size}")).help("raise it with --max-memory")
     }
 
     /// A string is built, then copied to the heap, so it must fit twice.
@@ -186,13 +264,20 @@ impl Vm {
         self.state.heap.bytes += bytes.max(0) as usize;
     }
 
+    #[inline]
     pub fn object(&self, value: Value) -> Option<&Object> {
         self.state.heap.get(value)
     }
 
     /// The text of a string; empty for anything else.
+    #[inline]
     pub fn str(&self, value: Value) -> &str {
-        self.state.heap.str(value, &self.image.texts).map_or("", |text| text)
+        self.as_str(value).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn as_str(&self, value: Value) -> Option<&str> {
+        self.state.heap.str(value, &self.image.texts)
     }
 
     pub fn new_str(&mut self, text: &str) -> Run<Value> {
@@ -204,13 +289,15 @@ impl Vm {
     }
 
     pub fn new_array(&mut self, of: Scalar, items: Vec<Value>) -> Value {
-        Value::array(self.state.heap.add(Object::Array(Array { of, fixed: false, born: self.state.time, items })))
+        let array = Array { of, fixed: false, born: self.state.time, items, cards: Cards::default() };
+        Value::array(self.state.heap.add(Object::Array(array)))
     }
 
     pub fn new_hash(&mut self, of: Scalar, table: Table) -> Value {
         Value::hash(self.state.heap.add(Object::Hash { of, born: self.state.time, table: Box::new(table) }))
     }
 
+    #[inline]
     pub fn table(&self, value: Value) -> Option<&Table> {
         match self.object(value)? {
             Object::Hash { table, .. } => Some(table),

@@ -7,10 +7,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::joins::Joins;
 use super::quick::Quick;
-use super::{Builtin, Meaning, Semantics, Value};
+use super::{Builtin, Meaning, Query, Semantics, Value};
 use crate::bytecode::{Field, Global, LineTags, Opcode, RoutineKind, Script, Test, Type, Unit};
 
 /// The index of an instruction in the image.
@@ -104,6 +105,8 @@ pub struct LinkedRoutine {
     pub frame_size: u32,
     /// The slot that it replies with.
     pub(super) answer: Option<u32>,
+    /// It is a prompt's code, which looks into another frame.
+    pub(super) borrows: bool,
     /// Slots by their folded names, for languages that find locals as they run.
     pub slots_by_name: FxHashMap<String, u32>,
 }
@@ -123,6 +126,8 @@ pub(super) struct Entry {
 pub(super) struct Function {
     pub name: String,
     pub builtin: Option<&'static Builtin>,
+    /// The built-in's, where the sprint has less far to reach for it.
+    pub query: Option<Query>,
 }
 
 #[derive(Clone)]
@@ -144,6 +149,10 @@ pub struct Image {
     pub(super) quick: Vec<Quick>,
     pub(super) constants: Vec<Value>,
     pub(super) texts: Vec<Rc<str>>,
+    /// For each text, whether it was [joined](super::Vm::keep_joined_text) as the script ran. The list may be short.
+    pub(super) is_joined: Vec<bool>,
+    pub(super) joined_texts: Joins,
+    pub(super) joined_globals: Joins,
     pub(super) functions: Vec<Function>,
     /// The argument depths of base calls.
     pub(super) depth_lists: Vec<Box<[u8]>>,
@@ -155,8 +164,10 @@ pub struct Image {
     text_ids: FxHashMap<Rc<str>, u32>,
     constant_ids: FxHashMap<Value, u32>,
     global_ids: FxHashMap<String, u32>,
+    /// Folded.
+    families: FxHashSet<String>,
     function_ids: FxHashMap<String, FunctionId>,
-    semantics: &'static dyn Semantics,
+    pub(super) semantics: &'static dyn Semantics,
 }
 
 pub(super) fn folded(name: &str, folds: bool) -> Cow<'_, str> {
@@ -182,6 +193,10 @@ impl Image {
             quick: Vec::new(),
             constants: Vec::new(),
             texts: Vec::new(),
+            is_joined: Vec::new(),
+            joined_texts: Joins::default(),
+            joined_globals: Joins::default(),
+            families: FxHashSet::default(),
             functions: Vec::new(),
             depth_lists: Vec::new(),
             types: Vec::new(),
@@ -200,13 +215,18 @@ impl Image {
         }
         for builtin in semantics.builtins() {
             let function = image.intern_function(builtin.name);
-            image.functions[function as usize].builtin = Some(builtin);
+            let function = &mut image.functions[function as usize];
+            (function.builtin, function.query) = (Some(builtin), builtin.query());
         }
         image
     }
 
+    pub(super) fn text_index(&self, text: &str) -> Option<u32> {
+        self.text_ids.get(text).copied()
+    }
+
     pub(super) fn intern_text(&mut self, text: &str) -> u32 {
-        if let Some(&index) = self.text_ids.get(text) {
+        if let Some(index) = self.text_index(text) {
             return index;
         }
         let (text, index) = (Rc::<str>::from(text), self.texts.len() as u32);
@@ -225,14 +245,21 @@ impl Image {
     pub(super) fn intern_function(&mut self, name: &str) -> FunctionId {
         self.function(name).unwrap_or_else(|| {
             let function = self.functions.len() as FunctionId;
-            self.functions.push(Function { name: name.into(), builtin: None });
+            self.functions.push(Function { name: name.into(), builtin: None, query: None });
             self.function_ids.insert(folded(name, self.semantics.folds_functions()).into_owned(), function);
             function
         })
     }
 
     pub(super) fn intern_global(&mut self, global: Global) -> u32 {
-        if let Some(index) = self.global(&global.name) {
+        let known = self.global(&global.name);
+        if let Some(family) =
+            global.family_name().filter(|_| known.is_none_or(|it| self.globals[it as usize].family == 0))
+            && !self.has_family(family)
+        {
+            self.families.insert(family.to_ascii_lowercase());
+        }
+        if let Some(index) = known {
             let known = &mut self.globals[index as usize];
             known.family = if known.family == 0 { global.family } else { known.family };
             return index;
@@ -248,6 +275,11 @@ impl Image {
     pub(super) fn is_within(&self, global: u32, whole: u32) -> bool {
         let both = self.globals.get(global as usize).zip(self.globals.get(whole as usize));
         global == whole || both.is_some_and(|(global, whole)| global.is_of_family(&whole.name))
+    }
+
+    /// Whether any global is of the family with this name.
+    pub fn has_family(&self, name: &str) -> bool {
+        !self.families.is_empty() && self.families.contains(&*folded(name, true))
     }
 
     /// Whether a global's name is also that of a family of others.
@@ -342,6 +374,7 @@ impl Image {
         self.constants[index as usize]
     }
 
+    #[inline]
     pub fn text(&self, index: u32) -> &str {
         &self.texts[index as usize]
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::fusion::fused;
 use super::image::{Area, Entry, LinkedRoutine, LinkedUnit, Ref, Step, folded};
 use super::quick::quicken;
 use super::{FunctionId, Image, Object, Pc, RoutineId, Run, UnitId, Value, Vm};
@@ -210,6 +211,7 @@ impl<'a> Linker<'a> {
                 slots: routine.slots,
                 frame_size,
                 answer: None,
+                borrows: self.borrowed.is_some() && own == 0,
                 slots_by_name: named.map(|(name, slot)| (folded(name, folds).into_owned(), slot)).collect(),
             };
             self.image.routines.push(linked);
@@ -266,9 +268,9 @@ impl<'a> Linker<'a> {
                 address,
             };
             let pc = self.start + index as Pc;
-            let routine = self.image.routine_at(pc).filter(|_| !base);
+            let routine = self.image.routine_at(pc).filter(|_| !base || self.borrowed.is_some());
             let borrowed = self.borrowed.filter(|_| routine == self.routines.first().copied());
-            if let Some(routine) = routine {
+            if let Some(routine) = routine.filter(|_| !base) {
                 step.top = self.image.routine(routine).slots + self.verified.depths[index];
                 self.decode_moded(&instruction, &mut step, routine, borrowed.unwrap_or(0));
                 if let (Opcode::Reply, Area::Slot) = (opcode, step.refs[0].area) {
@@ -278,9 +280,14 @@ impl<'a> Linker<'a> {
             }
             self.decode_plain(&instruction, &mut step);
             step.allocates = allocates(&step);
-            let quick = quicken(self.image, &step, pc, borrowed.is_some());
-            self.image.quick.push(quick);
             self.image.steps.push(step);
+            let quick = quicken(self.image, pc, routine);
+            self.image.quick.push(quick);
+        }
+        for pc in (self.start..self.image.len()).rev() {
+            if let Some(quick) = fused(self.image, pc) {
+                self.image.quick[pc as usize] = quick;
+            }
         }
     }
 

@@ -14,7 +14,9 @@ mod base;
 mod base_sprint;
 mod calculator;
 mod calls;
+mod checkpoint;
 mod collections;
+mod condition;
 mod convert;
 mod digest;
 mod entities;
@@ -22,18 +24,23 @@ mod event;
 mod extended;
 mod flow;
 mod following;
-mod fork;
 mod frame_limit;
+mod fusion;
 mod heap;
 mod image;
+mod joins;
 mod link;
+mod lookups;
+mod pages;
 mod patch;
 mod quick;
 mod random;
 mod relevance;
 mod render;
+mod saved_heap;
 mod scheduler;
 mod semantics;
+mod shortcut;
 mod sprint;
 mod state;
 mod store;
@@ -43,10 +50,10 @@ mod tally;
 mod threads;
 mod unheard;
 mod value;
-mod values;
 mod watch;
+mod writers;
 
-use std::cell::RefCell;
+use std::cell::{self, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -54,11 +61,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use arithmetic::{float_arithmetic, int_arithmetic};
 pub use base::clear;
 pub use calculator::{Blueprint, Calculator, Operation};
+pub use checkpoint::Checkpoint;
 pub use digest::Digester;
 pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Missing, Output, Run, Wanted};
 pub use flow::{Cell, Flow};
 pub use following::{Awaited, CallId, Standing};
-pub use fork::Fork;
 pub use heap::{Entity, Object};
 pub use image::{Area, FunctionId, Image, LinkedRoutine, Pc, Ref, RoutineId, Step as Decoded, UnitId};
 pub use link::{Links, visited_flag};
@@ -67,6 +74,7 @@ pub use random::{Chance, Spread};
 pub use render::json_quote;
 pub use scheduler::{Status, ThreadId, Tick};
 pub use semantics::{Builtin, Meaning, Outcome, Ranking, Semantics, Settings, World};
+pub use shortcut::{Answer, Callee, Query, Shortcut, Target};
 pub use state::{Choice, Frame, State};
 pub use store::{Access, Identity, Location};
 pub use survey::{Asked, GameUse};
@@ -74,14 +82,29 @@ pub use table::Table;
 pub use tally::Tally;
 pub use threads::Thread;
 pub use value::{Handle, Kind, Value};
-pub use values::{Shortcut, Values};
 pub use watch::{Watch, Write};
 
 use crate::bytecode::{Damage, Opcode, Program};
-use quick::Op;
+use condition::Attempt;
+use quick::{Op, Quick};
 
 /// Instructions run since the start.
 pub type Time = u64;
+
+/// A write is stamped with the time at which its sprint began, so this is how far off a stamp may be.
+const LONGEST_SPRINT: Time = if cfg!(test) { 24 } else { 1 << 16 };
+
+/// Why a sprint ended. The instruction that it stands at has not run.
+enum Exit {
+    /// That is for the general step, and any condition on it is known not to hold.
+    Slow,
+    /// Its time is up.
+    Spent,
+    /// A breakpoint may stop the run there.
+    Trap,
+    /// It stands within a condition, at an instruction for the general step.
+    Within(Attempt),
+}
 
 pub struct Vm {
     image: Image,
@@ -102,6 +125,10 @@ pub struct Vm {
     /// What is supplied takes the place of the next instruction's own result.
     is_overruled: bool,
     patches: patch::Patches,
+    context: sprint::Context,
+    lookups: lookups::Lookups,
+    /// See [`Vm::with_text`].
+    scratch: cell::Cell<String>,
     observer: store::Observer,
     aside: Option<aside::Journal>,
     awaited: Option<Awaited>,
@@ -147,6 +174,9 @@ impl Vm {
             supplied: None,
             is_overruled: false,
             patches: patch::Patches::default(),
+            context: sprint::Context::default(),
+            lookups: lookups::Lookups::default(),
+            scratch: cell::Cell::default(),
             observer: store::Observer::default(),
             aside: None,
             awaited: None,
@@ -196,22 +226,13 @@ impl Vm {
         self.stepped = if pc < self.image.len() { pc } else { self.stepped };
     }
 
-    /// Goes back, or forward, to a copy of an earlier [`Vm::state`], and gives the state that it left.
-    pub fn restore(&mut self, state: State) -> State {
-        let left = std::mem::replace(&mut self.state, state);
-        self.add_new_globals();
-        self.homes.get_mut().clear();
-        self.outbox.clear();
-        self.observer.writes.clear();
-        left
-    }
-
     /// Runs at least one instruction, and on until `until`, a trap, or anything else worth telling.
     pub fn run(&mut self, until: Time) -> Event {
         let until = self.observer.next_birth(self.state.time).min(until);
         self.attention = false;
         if self.aside.is_none() {
             self.show(self.state.scheduler.running);
+            self.patches.allowance = condition::ALLOWANCE;
         }
         loop {
             if self.state.ended {
@@ -220,30 +241,50 @@ impl Vm {
             if let Err(event) = self.step() {
                 return event;
             }
-            if self.attention || self.state.time >= until {
-                return Event::Paused;
-            }
-            if self.aside.is_some() {
-                continue;
-            }
-            let (start, counts) = (self.state.pc, self.state.tally.is_some());
-            let may_hold = match self.next_op() {
-                Op::Slow => continue,
-                Op::Base => {
-                    self.sprint_base(until);
-                    true
-                }
-                Op::Trap => return Event::Paused,
-                _ => {
-                    self.refresh_shields();
-                    if counts { self.sprint::<true>(until) } else { self.sprint::<false>(until) }
-                }
-            };
-            self.count(start..self.state.pc);
-            if self.state.time >= until || self.next_op() == Op::Trap || (self.next_op() == Op::Filter && may_hold) {
+            if self.attention || self.state.time >= until || (self.aside.is_none() && !self.hurry(until)) {
                 return Event::Paused;
             }
         }
+    }
+
+    /// Sprints up to an instruction for the general step. False if the run must pause first.
+    #[inline]
+    fn hurry(&mut self, until: Time) -> bool {
+        let mut first = self.next_quick();
+        loop {
+            let (start, end) = (self.state.pc, until.min(self.state.time + LONGEST_SPRINT));
+            let exit = match first.op {
+                Op::Slow => return true,
+                Op::Trap => return false,
+                _ if self.image.steps[start as usize].base => self.sprint_base(first, end),
+                _ => {
+                    self.refresh_shields();
+                    self.sprint(first, end)
+                }
+            };
+            let (pc, time) = match &exit {
+                Exit::Within(attempt) => (attempt.site, attempt.time),
+                _ => (self.state.pc, self.state.time),
+            };
+            self.count(start..pc);
+            self.state.heap.now = time;
+            first = match exit {
+                Exit::Within(attempt) => match self.finish_condition(attempt) {
+                    Some(displaced) => displaced,
+                    None => return false,
+                },
+                _ if self.attention || time >= until => return false,
+                Exit::Trap => return false,
+                Exit::Slow => return true,
+                Exit::Spent => self.next_quick(),
+            };
+        }
+    }
+
+    #[inline]
+    fn next_quick(&self) -> Quick {
+        let code = if self.patches.active { &self.patches.code } else { &self.image.quick };
+        code[self.state.pc as usize]
     }
 
     /// Runs the one instruction that was waiting for this input.
@@ -284,6 +325,9 @@ impl Vm {
         self.stepped = pc;
         self.state.pc = if base { self.step_base(opcode, x, y)? } else { self.step_extended()? };
         self.state.time += 1;
+        if self.aside.is_none() {
+            self.state.heap.now = self.state.time;
+        }
         self.count(pc..pc + 1);
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! Breakpoints and watchpoints, as patches to a copy of the sprint's code. What is not armed
 //! costs nothing.
 
-use super::calls::SPARE_SLOTS;
-use super::image::{Area, Ref, Step};
+use super::condition::guarded;
+use super::image::{Area, Step};
 use super::quick::{Op, Quick, locate};
-use super::{Handle, Kind, Location, Pc, UnitId, Value, Vm, Watch};
+use super::tally::Edge;
+use super::{Handle, Kind, Location, Pc, Time, UnitId, Value, Vm, Watch, fusion};
 use crate::bytecode::Opcode;
 
 /// The run pauses before this instruction.
@@ -30,9 +31,17 @@ pub(super) struct Patches {
     pub displaced: Vec<Quick>,
     /// The objects whose stores must go slow.
     pub shielded: Vec<Handle>,
+    /// The code as [conditions](super::condition) run it; empty until one is first armed.
+    pub guarded: Vec<Quick>,
+    /// Takes the place of the tally while they run. Nothing reads it.
+    pub uncounted: Vec<Edge>,
+    /// How many more of their instructions this run may take.
+    pub allowance: Time,
+    /// The stack of base code, while a condition has its own.
+    pub arguments: Vec<Value>,
     traps: Vec<Trap>,
     /// The variables that are watched, or that lead to what is, each with the stores that it ignores.
-    watched: Vec<(Location, Vec<Pc>)>,
+    pub watched: Vec<(Location, Vec<Pc>)>,
     /// Whether stores of elements, and stores of properties, have shields.
     shields: (bool, bool),
     patched: Vec<Pc>,
@@ -42,6 +51,7 @@ impl Vm {
     /// Replaces what is armed.
     pub fn arm(&mut self, traps: Vec<Trap>, watches: Vec<Watch>) {
         self.patches.active = !traps.is_empty() || !watches.is_empty();
+        self.patches.shielded.clear();
         let watched: Vec<_> = watches.iter().map(|watch| (watch.start().clone(), watch.ignored.clone())).collect();
         (self.observer.has_ways, self.observer.watched) = (watches.iter().any(Watch::has_way), watches);
         if self.patches.active && (traps != self.patches.traps || watched != self.patches.watched) {
@@ -50,17 +60,19 @@ impl Vm {
         }
     }
 
-    #[inline]
-    pub(super) fn next_op(&self) -> Op {
-        let code = if self.patches.active { &self.patches.code } else { &self.image.quick };
-        code[self.state.pc as usize].op
-    }
-
     pub(super) fn patch_new_code(&mut self, start: Pc) {
         if !self.patches.code.is_empty() {
             self.patches.code.extend_from_slice(&self.image.quick[start as usize..]);
-            self.patch_stores(start);
+            self.apply(self.store_patches(start), &[]);
         }
+        if !self.patches.guarded.is_empty() {
+            self.guard_new_code();
+        }
+    }
+
+    fn guard_new_code(&mut self) {
+        let (image, patches) = (&self.image, &mut self.patches);
+        patches.guarded.extend((patches.guarded.len() as Pc..image.len()).map(|pc| guarded(image, pc)));
     }
 
     /// Finds the objects that watched places hold or lie in. Only the general step changes those.
@@ -82,7 +94,7 @@ impl Vm {
             shielded.push(handle);
         };
         for watch in &self.observer.watched {
-            let end = self.follow(watch, &mut shield);
+            let end = self.follow(watch, |passed| shield(passed.holder));
             for place in end.iter().chain(watch.has_way().then(|| watch.start())) {
                 let owner = place.owner().and_then(|owner| self.identified(owner));
                 [owner, self.peek(place)].into_iter().flatten().for_each(&mut shield);
@@ -103,17 +115,33 @@ impl Vm {
             patches.code[pc as usize] = self.image.quick[pc as usize];
         }
         patches.displaced.clear();
-        self.patch_stores(0);
-        for position in 0..self.patches.traps.len() {
-            let Trap { pc, condition } = self.patches.traps[position];
-            let shared = matches!(self.patches.code[pc as usize].op, Op::Trap | Op::Filter);
-            match condition.and_then(|(unit, wanted)| Some((self.filter_entry(unit, pc)?, wanted))).filter(|_| !shared)
-            {
-                Some((entry, wanted)) => {
-                    self.displace(pc, Quick { a: entry, c: (!wanted).into(), ..Quick::bare(Op::Filter) })
+        let traps = self.patches.traps.clone();
+        self.apply(self.store_patches(0), &traps);
+    }
+
+    fn apply(&mut self, stores: Vec<(Pc, Quick)>, traps: &[Trap]) {
+        // A superinstruction would pass over a patch, and does not keep its first instruction's operands for a shield.
+        let within = stores.iter().map(|&(pc, _)| (pc, pc + 1)).chain(traps.iter().map(|trap| (trap.pc, trap.pc)));
+        for (pc, end) in within {
+            for first in pc.saturating_sub(fusion::LONGEST - 1)..end {
+                if first + self.patches.code[first as usize].span() > pc {
+                    self.patch(first, self.image.unfused(first));
                 }
-                None => self.patch(pc, Quick::bare(Op::Trap)),
             }
+        }
+        for (pc, patch) in stores {
+            self.patches.displaced.push(self.patches.code[pc as usize]);
+            self.patch(pc, Quick { b: self.patches.displaced.len() as u32 - 1, ..patch });
+        }
+        for &Trap { pc, condition } in traps {
+            let filter = condition.and_then(|(unit, wanted)| Some((self.filter_entry(unit, pc)?, wanted)));
+            // Several filters stand in front of one another.
+            let patch = filter.map_or(Quick::bare(Op::Trap), |(entry, wanted)| {
+                self.guard_new_code();
+                self.patches.displaced.push(self.patches.code[pc as usize]);
+                self.filter(entry, wanted, pc)
+            });
+            self.patch(pc, patch);
         }
     }
 
@@ -122,34 +150,28 @@ impl Vm {
         self.patches.patched.push(pc);
     }
 
-    fn displace(&mut self, pc: Pc, guard: Quick) {
-        self.patches.displaced.push(self.patches.code[pc as usize]);
-        self.patch(pc, Quick { b: self.patches.displaced.len() as u32 - 1, ..guard });
-    }
-
-    /// Patches the instructions from `start` on that can write a watched place.
-    fn patch_stores(&mut self, start: Pc) {
-        if self.patches.watched.is_empty() {
-            return;
-        }
+    /// For the instructions from `start` on that can write a watched place. A shortcut looks for shields by itself.
+    fn store_patches(&self, start: Pc) -> Vec<(Pc, Quick)> {
         let (elements, properties) = self.patches.shields;
-        for pc in start..self.image.len() {
+        let patch = |pc: Pc| {
             let (step, op) = (&self.image.steps[pc as usize], self.image.quick[pc as usize].op);
             let stores_into = match op {
-                _ if self.patches.watched.iter().all(|(_, ignored)| ignored.binary_search(&pc).is_ok()) => continue,
-                Op::Slow => continue,
-                Op::StoreElement | Op::StoreEntry => elements,
+                _ if self.patches.watched.iter().all(|(_, ignored)| ignored.binary_search(&pc).is_ok()) => return None,
+                Op::Slow => return None,
+                Op::StoreElement => elements,
                 Op::StoreMember => properties,
                 _ => false,
             };
             if let Some((zone, a)) = locate(&step.refs[0]).filter(|_| stores_into) {
-                self.displace(pc, Quick { a, zones: [zone; 3], ..Quick::bare(Op::Shield) });
+                Some(Quick { a, zones: [zone; 3], ..Quick::bare(Op::Shield) })
             } else if properties && step.destination().is_some_and(|result| result.area == Area::Property) {
-                self.displace(pc, Quick::bare(Op::ShieldThis));
-            } else if self.writes_watched_variable(step, pc) {
-                self.patch(pc, Quick::bare(Op::Slow));
+                Some(Quick::bare(Op::ShieldThis))
+            } else {
+                self.writes_watched_variable(step, pc).then_some(Quick::bare(Op::Slow))
             }
-        }
+        };
+        let code = if self.patches.watched.is_empty() { 0..0 } else { start..self.image.len() };
+        code.filter_map(|pc| Some((pc, patch(pc)?))).collect()
     }
 
     fn writes_watched_variable(&self, step: &Step, pc: Pc) -> bool {
@@ -170,23 +192,5 @@ impl Vm {
             }
             _ => false,
         })
-    }
-
-    /// Where a condition starts, if it can run in the frame of the code at `site`: it writes only
-    /// slots above that frame, stays within the spare ones, calls nothing and cannot loop.
-    pub fn filter_entry(&self, unit: UnitId, site: Pc) -> Option<Pc> {
-        let routine = *self.image.units[unit as usize].routines.first()?;
-        let (condition, host) =
-            (self.image.entries[routine as usize], self.image.entries[self.image.routine_at(site)? as usize]);
-        let harmless = |pc: Pc| {
-            let (step, op) = (&self.image.steps[pc as usize], self.image.quick[pc as usize].op);
-            let above =
-                |result: &Ref| matches!(result.area, Area::Temporary | Area::Slot) && result.index >= host.frame_size;
-            let pure = !matches!(op, Op::Slow | Op::Base | Op::Call | Op::Send | Op::Return | Op::StoreMember)
-                && (!step.allocates || matches!(op, Op::ComputeVar | Op::Shortcut));
-            pure && step.destination().is_none_or(above) && self.image.target(pc).is_none_or(|target| target > pc)
-        };
-        let fits = condition.frame_size <= host.frame_size + SPARE_SLOTS && condition.reach <= host.reach;
-        (fits && self.image.routine(routine).code.clone().all(harmless)).then_some(condition.pc)
     }
 }

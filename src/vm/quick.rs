@@ -2,22 +2,28 @@
 //!
 //! There is one beside every step, so the two paths can hand over at any instruction.
 
-use super::image::{Area, Ref, Step};
-use super::{Image, Pc};
-use crate::bytecode::{Opcode, Scalar, Shape, Test, Type};
+use super::image::{Area, LinkedRoutine, Ref, Step};
+use super::{Image, Pc, RoutineId, Shortcut};
+use crate::bytecode::{Opcode, RoutineKind, Scalar, Shape, Test, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(super) enum Op {
     /// Leave it to the general step.
     Slow,
+    /// The general step runs it, within the sprint.
+    General,
     /// Base code, which has a loop of its own.
     Base,
     /// A breakpoint.
     Trap,
     /// A breakpoint whose condition, at `a`, runs in place. `b` indexes the displaced instruction, which runs
-    /// if the truth is `c`.
+    /// if the truth is that in the first zone byte. `c` is the condition's reach.
     Filter,
+    /// One that only compares `a` with `b`. The displaced instruction `c` runs if the test in the third zone byte holds.
+    FilterInt,
+    FilterFloat,
+    FilterSingle,
     /// The end of such a condition.
     Verdict,
     /// A store into operand `a`, which goes slow if that object is watched. `b` is as for a filter.
@@ -25,6 +31,32 @@ pub(super) enum Op {
     /// The same, for a store into `this`.
     ShieldThis,
     Move,
+    // In these, every operand is in the frame, but for an immediate last one. That of a move is in `b` and `c`.
+    MoveLocal,
+    MoveImmediate,
+    AddLocal,
+    AddImmediate,
+    SubLocal,
+    MulLocal,
+    MulImmediate,
+    /// The divisor is positive.
+    RemImmediate,
+    LessLocal,
+    AtMostLocal,
+    LessImmediate,
+    GreaterImmediate,
+    EqualImmediate,
+    UnequalImmediate,
+    // These are [fused](super::fusion).
+    /// To the slot `a` and the next.
+    MoveTwo,
+    /// The third zone byte is added to the local `a`, which is then compared with `b`.
+    CountBelow,
+    CountUpTo,
+    CountFloat,
+    /// From the object `b` to `a`, or back. `c` is the text of the name, and the third zone byte the span.
+    LoadField,
+    StoreField,
     ToInt,
     ToFloat,
     AddInt,
@@ -76,8 +108,16 @@ pub(super) enum Op {
     BranchStr,
     Call,
     CallNamed,
-    /// A built-in function that has a shortcut.
-    Shortcut,
+    // Built-in functions, by their [`Shortcut`]s.
+    Query,
+    Store,
+    JoinName,
+    LoadJoined,
+    StoreJoined,
+    /// Of a field whose name is no constant.
+    LoadNamed,
+    Method,
+    Parent,
     Send,
     Return,
     /// From one node to another, with no detour under way.
@@ -91,6 +131,18 @@ pub(super) enum Op {
     StoreEntry,
     LoadMember,
     StoreMember,
+    // No instruction has these. Each takes over the rarer cases of another.
+    AnyVerdict,
+    /// The end of a condition that has added to the heap.
+    Release,
+    AnyFloat,
+    AnyCall,
+    AnyReturn,
+    AnyMethod,
+    AnyParent,
+    Append,
+    LoadAnyField,
+    StoreAnyField,
 }
 
 /// What an operand's index counts from.
@@ -101,6 +153,8 @@ pub(super) const PROPERTIES: u8 = 3;
 
 /// The types in which a test may give its truth, by their number in [`Op::TestInt`].
 pub(super) const TRUTHS: [Type; 3] = [Type::INT, Type::BOOL, Type::FLOAT];
+/// In their place: the truth is that of a condition, which ends here.
+pub(super) const VERDICT: u32 = 3;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -112,6 +166,12 @@ pub(super) struct Quick {
     pub b: u32,
     /// For a jump, the distance in instructions.
     pub c: u32,
+}
+
+impl Op {
+    pub fn is_filter(self) -> bool {
+        matches!(self, Self::Filter | Self::FilterInt | Self::FilterFloat | Self::FilterSingle)
+    }
 }
 
 impl Quick {
@@ -145,20 +205,78 @@ fn with(op: Op, operands: &[&Ref]) -> Option<Quick> {
     Some(Quick { op, zones, a: indexes[0], b: indexes[1], c: indexes[2] })
 }
 
-/// `condition` is set for the code of a prompt's unit, which only ever sprints as a filter.
-pub(super) fn quicken(image: &Image, step: &Step, pc: Pc, condition: bool) -> Quick {
-    if step.base {
-        return Quick::bare(if super::base_sprint::is_quick(step.opcode) { Op::Base } else { Op::Slow });
-    }
-    let quick = specialise(image, step, pc, condition);
+/// The form of one instruction, in the routine that holds it. That of a prompt's code only ever sprints as a condition.
+pub(super) fn quicken(image: &Image, pc: Pc, routine: Option<RoutineId>) -> Quick {
+    let (step, routine) = (&image.steps[pc as usize], routine.map(|routine| image.routine(routine)));
+    let quick = match routine {
+        Some(routine) if !step.base => specialise(image, step, pc, routine),
+        Some(routine) if routine.borrows && step.opcode == Opcode::StopExecution => Some(Quick::bare(Op::Verdict)),
+        _ => super::base_sprint::is_quick(step.opcode).then_some(Quick::bare(Op::Base)),
+    };
     // Where the general step would collect garbage, the sprint must notice too.
     let minds_heap = |quick: &Quick| {
-        matches!(quick.op, Op::Join | Op::ComputeVar | Op::Shortcut | Op::CallNamed | Op::StoreElement | Op::StoreEntry)
+        matches!(quick.op, Op::Base | Op::Join | Op::ComputeVar | Op::CallNamed | Op::StoreElement | Op::StoreEntry)
+            || step.opcode == Opcode::CallBuiltin
     };
-    quick.filter(|quick| !step.allocates || minds_heap(quick)).unwrap_or(Quick::bare(Op::Slow))
+    let general = Quick::bare(if only_computes(image, step) { Op::General } else { Op::Slow });
+    quick.filter(|quick| !step.allocates || minds_heap(quick)).map_or(general, |quick| localised(image, quick))
 }
 
-fn specialise(image: &Image, step: &Step, pc: Pc, condition: bool) -> Option<Quick> {
+/// Whether it changes nothing but its result and what is new on the heap, though it may jump or warn.
+pub(super) fn only_computes(image: &Image, step: &Step) -> bool {
+    use Opcode::*;
+    match step.opcode {
+        Move | Convert | Sum | Difference | Product | Quotient | ExactQuotient | Remainder | BitAnd | BitOr
+        | BitXor | ShiftLeft | ShiftRight | Negate | IsFalse | Compare | Is | GotoIf | GotoUnless | Branch
+        | Collect | Size | LoadElement | Gather | GatherScript | Pick | LoadMember | LoadMemberChecked
+        | LoadMemberNamed => true,
+        Add | Subtract | Multiply | Divide | Modulus | Equal | GreaterThan | LessThan | And | Or | Xor | Not
+        | JumpIfTrue | JumpIfFalse => true,
+        // Those of base code only read.
+        FunctionReturn => image.builtin(step.x).is_some_and(|builtin| builtin.query().is_some()),
+        _ => false,
+    }
+}
+
+/// A form that needs no zones, if there is one.
+fn localised(image: &Image, quick: Quick) -> Quick {
+    let Quick { op, zones, a, b, c } = quick;
+    let immediate = |index| image.constant(index).as_int() as u32;
+    let form = |op, a, b, c| Quick { a, b, c, ..Quick::bare(op) };
+    match (op, zones) {
+        (Op::Move, [FRAME, FRAME, _]) => form(Op::MoveLocal, a, b, 0),
+        (Op::Move, [FRAME, CONSTANTS, _]) => {
+            let bits = image.constant(b).bits();
+            form(Op::MoveImmediate, a, bits as u32, (bits >> 32) as u32)
+        }
+        (Op::AddInt, [FRAME, FRAME, FRAME]) => form(Op::AddLocal, a, b, c),
+        (Op::AddInt, [FRAME, FRAME, CONSTANTS]) => form(Op::AddImmediate, a, b, immediate(c)),
+        (Op::SubInt, [FRAME, FRAME, FRAME]) => form(Op::SubLocal, a, b, c),
+        (Op::SubInt, [FRAME, FRAME, CONSTANTS]) => form(Op::AddImmediate, a, b, immediate(c).wrapping_neg()),
+        (Op::MulInt, [FRAME, FRAME, FRAME]) => form(Op::MulLocal, a, b, c),
+        (Op::MulInt, [FRAME, FRAME, CONSTANTS]) => form(Op::MulImmediate, a, b, immediate(c)),
+        (Op::MulInt, [FRAME, CONSTANTS, FRAME]) => form(Op::MulImmediate, a, c, immediate(b)),
+        (Op::RemInt, [FRAME, FRAME, CONSTANTS]) if immediate(c) as i32 > 0 => {
+            form(Op::RemImmediate, a, b, immediate(c))
+        }
+        (Op::BranchLess, [FRAME, FRAME, _]) => form(Op::LessLocal, a, b, c),
+        (Op::BranchAtMost, [FRAME, FRAME, _]) => form(Op::AtMostLocal, a, b, c),
+        (Op::BranchLess, [FRAME, CONSTANTS, _]) => form(Op::LessImmediate, a, immediate(b), c),
+        (Op::BranchLess, [CONSTANTS, FRAME, _]) => form(Op::GreaterImmediate, b, immediate(a), c),
+        (Op::BranchAtMost, [FRAME, CONSTANTS, _]) if let Some(above) = (immediate(b) as i32).checked_add(1) => {
+            form(Op::LessImmediate, a, above as u32, c)
+        }
+        (Op::BranchAtMost, [CONSTANTS, FRAME, _]) if let Some(below) = (immediate(a) as i32).checked_sub(1) => {
+            form(Op::GreaterImmediate, b, below as u32, c)
+        }
+        (Op::BranchEqual, [FRAME, CONSTANTS, _]) => form(Op::EqualImmediate, a, immediate(b), c),
+        (Op::BranchUnequal, [FRAME, CONSTANTS, _]) => form(Op::UnequalImmediate, a, immediate(b), c),
+        _ => quick,
+    }
+}
+
+fn specialise(image: &Image, step: &Step, pc: Pc, routine: &LinkedRoutine) -> Option<Quick> {
+    let condition = routine.borrows;
     let [first, second, third] = &step.refs;
     let distance = step.x.wrapping_sub(pc);
     let call = |op, callee| Some(Quick { a: step.top - step.count, b: callee, c: step.count, ..Quick::bare(op) });
@@ -184,10 +302,28 @@ fn specialise(image: &Image, step: &Step, pc: Pc, condition: bool) -> Option<Qui
         Opcode::Noop => Some(Quick { c: 1, ..Quick::bare(Op::Jump) }),
         Opcode::Transfer if !condition => Some(Quick { b: step.x, ..Quick::bare(Op::Transfer) }),
         Opcode::Call => call(Op::Call, step.x),
-        Opcode::CallNamed => call(Op::CallNamed, step.x),
+        Opcode::CallNamed => {
+            // The first zone byte says whether a built-in of that name may answer.
+            let fits = image.builtin(step.x).is_some_and(|builtin| plain && step.count as usize >= builtin.least);
+            call(Op::CallNamed, step.x).map(|quick| Quick { zones: [fits.into(), FRAME, FRAME], ..quick })
+        }
         Opcode::CallBuiltin if plain => {
-            let builtin = image.builtin(step.x)?;
-            call(Op::Shortcut, step.x).filter(|_| builtin.shortcut.is_some() && step.count as usize >= builtin.least)
+            let builtin = image.builtin(step.x).filter(|builtin| step.count as usize >= builtin.least)?;
+            let op = match builtin.shortcut? {
+                Shortcut::Join(_) if step.count == 2 => Op::JoinName,
+                Shortcut::Variable(_) if step.count == 2 => Op::LoadJoined,
+                Shortcut::Field(_) if step.count == 2 => Op::LoadNamed,
+                Shortcut::SetVariable(_) if step.count == 3 => Op::StoreJoined,
+                Shortcut::SetVariable(_) | Shortcut::SetField(_) => Op::Store,
+                Shortcut::Method(_) if step.count >= 2 => Op::Method,
+                // Code that runs in another's name means another function each time.
+                Shortcut::Parent(_) if step.count >= 1 && !routine.borrows && routine.kind != RoutineKind::Inline => {
+                    Op::Parent
+                }
+                Shortcut::Method(_) | Shortcut::Parent(_) => return None,
+                _ => Op::Query,
+            };
+            call(op, step.x)
         }
         Opcode::GotoIf | Opcode::GotoUnless if [Type::FLOAT, Type::VAR].contains(&first.ty) => {
             let (quick, when) = (with(Op::JumpOnNumber, &[first])?, u8::from(step.opcode == Opcode::GotoIf));

@@ -25,6 +25,7 @@ impl Vm {
         text
     }
 
+    #[inline]
     pub fn write_text(&self, value: Value, out: &mut String) {
         match value.kind() {
             Kind::Str => out.push_str(self.str(value)),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Chance, Fault, FunctionId, GameCall, Kind, LoadRequest, RoutineId, Run, Shortcut, Value, Vm};
+use super::{Chance, Fault, FunctionId, GameCall, Kind, LoadRequest, Query, RoutineId, Run, Shortcut, Value, Vm};
 use crate::bytecode::{Scalar, Shape, Type};
 
 pub trait Semantics: Any + Sync {
@@ -78,12 +78,27 @@ pub trait Semantics: Any + Sync {
         None
     }
 
+    /// Whether a text leads to the same object for as long as that lasts, or until [`Vm::forget_lookups`].
+    fn is_name(&self, _text: &str) -> bool {
+        false
+    }
+
+    /// Whether a field has a say in which methods its object has.
+    fn picks_class(&self, _field: &str) -> bool {
+        false
+    }
+
+    /// What a field takes when it is given a float. It need not be asked of a small whole number.
+    fn field_value(&self, float: Value) -> Value {
+        float
+    }
+
     /// Whether a result that is only passed to this function counts as unused, so that no game is asked for it.
     fn ignores_argument(&self, _function: &str) -> bool {
         false
     }
 
-    /// Serves a `call.named` whose name is bound to no routine.
+    /// Serves a `call.named` whose name is that of no routine and no built-in.
     fn call_unbound(&self, vm: &mut Vm, function: FunctionId, _arguments: &[Value]) -> Run<Outcome> {
         Err(Fault::new(format!("there is no function `{}`", vm.image().function_name(function))))
     }
@@ -93,18 +108,34 @@ pub trait Semantics: Any + Sync {
 #[derive(Clone, Copy)]
 pub struct Builtin {
     pub name: &'static str,
-    /// `run` is given at least this many arguments.
+    /// It is given at least this many arguments.
     pub least: usize,
-    /// One that fails, or waits for an input, must not have changed anything: it will run again.
-    pub run: fn(&mut Vm, &[Value]) -> Run<Outcome>,
     /// Tried first, and without leaving the sprint.
     pub shortcut: Option<Shortcut>,
+    /// For what the shortcut leaves. One that fails, or waits for an input, must not have changed anything: it will
+    /// run again.
+    pub run: fn(&mut Vm, &[Value]) -> Run<Outcome>,
     pub meaning: Meaning,
 }
 
 impl Builtin {
     pub const fn new(name: &'static str, least: usize, run: fn(&mut Vm, &[Value]) -> Run<Outcome>) -> Self {
         Self { name, least, run, shortcut: None, meaning: Meaning::Unknown }
+    }
+
+    /// One that is all [`Shortcut::Pure`].
+    pub const fn pure(name: &'static str, least: usize, query: Query) -> Self {
+        Self::new(name, least, |_, _| Ok(Value::NULL.into())).with_shortcut(Shortcut::Pure(query))
+    }
+
+    /// One that is all [`Shortcut::Read`].
+    pub const fn reading(name: &'static str, least: usize, query: Query) -> Self {
+        Self::pure(name, least, query).with_shortcut(Shortcut::Read(query))
+    }
+
+    /// For the cases that its shortcut declines.
+    pub const fn or_else(self, run: fn(&mut Vm, &[Value]) -> Run<Outcome>) -> Self {
+        Self { run, ..self }
     }
 
     pub const fn meaning(self, meaning: Meaning) -> Self {
@@ -192,9 +223,18 @@ impl From<Value> for Outcome {
     }
 }
 
+impl From<Value> for Run<Outcome> {
+    fn from(value: Value) -> Self {
+        Ok(value.into())
+    }
+}
+
 /// State that a language keeps beside the heap. It is part of every snapshot, and copied on write.
 pub trait World: Any {
     fn duplicate(&self) -> Rc<dyn World>;
+
+    /// About how many items it has had to copy, or has gained, since an earlier one was duplicated.
+    fn copied_since(&self, earlier: Option<&dyn World>) -> usize;
 
     /// Shows the collector every value that it holds.
     fn each_value(&self, _visit: &mut dyn FnMut(Value)) {}

@@ -1,4 +1,4 @@
-//! All that a script can observe. A clone of it is a snapshot.
+//! All that a script can observe.
 
 use std::any::Any;
 use std::rc::Rc;
@@ -6,11 +6,11 @@ use std::rc::Rc;
 use super::heap::Heap;
 use super::scheduler::{Scheduler, Tick};
 use super::{
-    CallId, Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Run, Settings, Tally, Time, Value, Vm, World,
+    CallId, Checkpoint, Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Run, Settings, Tally, Time, Value,
+    Vm, World,
 };
 use crate::bytecode::Opcode;
 
-#[derive(Clone)]
 pub struct State {
     pub(super) time: Time,
     pub(super) ended: bool,
@@ -25,6 +25,8 @@ pub struct State {
     pub(super) rest: Rest,
     /// No script can see it.
     pub(super) tally: Option<Tally>,
+    /// The checkpoint that it was last equal to.
+    pub(super) base: Option<Checkpoint>,
 }
 
 /// The part of the state that is small, or shared until written, and so is cheap to copy whole.
@@ -45,6 +47,8 @@ pub(super) struct Rest {
     /// How often each of the game's functions was called.
     pub calls: Rc<Vec<u32>>,
     pub world: Option<Rc<dyn World>>,
+    /// See [`Vm::forget_lookups`].
+    pub lookups: u64,
     /// Bytes held outside the heap.
     pub charged: usize,
     /// Frames allowed beyond those of the settings.
@@ -121,7 +125,7 @@ impl Choice {
 }
 
 impl State {
-    pub(super) fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Settings) -> Self {
         Self {
             pc: 0,
             time: 0,
@@ -133,6 +137,22 @@ impl State {
             heap: Heap::new(settings.max_memory),
             rest: Rest { random: settings.random_state(), ..Rest::default() },
             tally: None,
+            base: None,
+        }
+    }
+
+    /// A copy without its long lists, which a checkpoint keeps apart.
+    pub(super) fn shell(&self) -> Self {
+        Self {
+            frames: self.frames.clone(),
+            stack: self.stack.clone(),
+            scheduler: self.scheduler.clone(),
+            globals: Vec::new(),
+            heap: self.heap.shell(),
+            rest: self.rest.clone(),
+            tally: self.tally.as_ref().map(Tally::shell),
+            base: None,
+            ..*self
         }
     }
 
@@ -153,19 +173,9 @@ impl State {
         self.heap.get(value)
     }
 
-    /// How many objects a copy would have to copy.
-    pub fn objects(&self) -> usize {
-        self.heap.objects.len() - self.heap.free.len() + 2 * (self.scheduler.threads.len() - 1)
-    }
-
-    /// Roughly what a copy costs to make and to keep.
+    /// What counts toward the heap's limit.
     pub fn bytes(&self) -> usize {
-        let values = self.stack.len()
-            + self.globals.len()
-            + self.rest.arguments.len()
-            + self.tally.as_ref().map_or(0, |tally| 2 * tally.steps.len());
-        let tables = self.frames.len() * size_of::<Frame>() + self.heap.free.len() * size_of::<Object>();
-        size_of::<Self>() + values * size_of::<Value>() + tables + self.heap.bytes
+        self.heap.bytes
     }
 }
 
@@ -288,6 +298,7 @@ impl Vm {
 
     pub fn bind(&mut self, function: FunctionId, routine: Option<RoutineId>) {
         *grown(&mut self.state.rest.bindings, function as usize) = routine;
+        self.forget_lookups();
     }
 
     /// How often the game function with this number has been called.
@@ -299,6 +310,7 @@ impl Vm {
         *grown(&mut self.state.rest.calls, function) = count;
     }
 
+    #[inline]
     pub fn world<T: World>(&self) -> Option<&T> {
         (self.state.rest.world.as_deref()? as &dyn Any).downcast_ref()
     }

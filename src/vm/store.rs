@@ -186,6 +186,10 @@ impl Vm {
 
     #[inline]
     pub fn set_global(&mut self, index: u32, value: Value) {
+        if index as usize >= self.state.globals.len() {
+            return;
+        }
+        self.stamp(|tally, now| tally.note_global(index, now));
         self.store(|_| Location::Global(index), value, |vm| vm.state.globals.get_mut(index as usize));
     }
 
@@ -228,8 +232,19 @@ impl Vm {
         self.state.globals.extend_from_slice(&self.image.blanks[self.state.globals.len()..]);
     }
 
+    #[inline]
     pub fn is_tracing(&self) -> bool {
         self.observer.accesses.is_some()
+    }
+
+    /// For a shortcut: a global by the name that `write` spells. None while reads are traced.
+    #[inline]
+    pub fn peek_named(&self, write: impl FnOnce(&mut String)) -> Option<Value> {
+        let index = self.with_text(|name| {
+            write(name);
+            self.image.global(name)
+        });
+        Some(index.map_or(Value::NULL, |index| self.state.globals[index as usize])).filter(|_| !self.is_tracing())
     }
 
     /// Reads a global by name. An unknown one is null.
@@ -243,26 +258,38 @@ impl Vm {
         Location::Slot { call: own.id(), routine: own.routine, slot }
     }
 
+    /// Nobody sees this read.
+    #[inline]
+    pub fn peek_slot(&self, frame: usize, slot: u32) -> Value {
+        self.state.stack.get((self.state.frames[frame].base + slot) as usize).copied().unwrap_or(Value::NULL)
+    }
+
     #[inline]
     pub fn slot(&mut self, frame: usize, slot: u32) -> Value {
-        let value =
-            self.state.stack.get((self.state.frames[frame].base + slot) as usize).copied().unwrap_or(Value::NULL);
+        let value = self.peek_slot(frame, slot);
         self.note_read(value, |vm| vm.slot_location(frame, slot));
         value
     }
 
-    #[inline]
     pub fn set_slot(&mut self, frame: usize, slot: u32, value: Value) {
+        let routine = self.state.frames[frame].routine;
+        self.stamp(|tally, now| _ = tally.slots.insert(routine, now));
+        self.write_slot(frame, slot, value);
+    }
+
+    #[inline]
+    fn write_slot(&mut self, frame: usize, slot: u32, value: Value) {
         let index = (self.state.frames[frame].base + slot) as usize;
         self.store(|vm| vm.slot_location(frame, slot), value, |vm| vm.state.stack.get_mut(index));
     }
 
     /// The frame whose locals the running code sees: its own, unless it runs in another's name.
+    #[inline]
     pub fn locals_frame(&self) -> usize {
         let mut frame = self.depth().saturating_sub(1);
         loop {
             match &self.aside {
-                Some(aside) if aside.depth == frame && frame > 0 => frame = aside.borrows,
+                Some(aside) if aside.outermost == frame && aside.borrows < frame => frame = aside.borrows,
                 _ if frame > 0 && self.image.routine(self.state.frames[frame].routine).kind == RoutineKind::Inline => {
                     frame -= 1
                 }
@@ -299,7 +326,7 @@ impl Vm {
                 let index = (self.frame().base + operand.index) as usize;
                 self.state.stack[index] = value;
             }
-            Area::Slot => self.set_slot(self.depth() - 1, operand.index, value),
+            Area::Slot => self.write_slot(self.depth() - 1, operand.index, value),
             Area::Borrowed => self.set_slot(self.borrowed_frame(), operand.index, value),
             Area::Global => self.set_global(operand.index, value),
             Area::Property => self.set_property(self.this(), operand.index, value),

@@ -119,10 +119,11 @@ impl Vm {
     /// The innermost whose caller need not wait for it.
     #[inline]
     pub(super) fn replied_frame(&self) -> Option<usize> {
-        let first = self.aside.as_ref().map_or(1, |aside| aside.depth + 1).max(self.state.scheduler.first_reply);
+        let first = self.aside.as_ref().map_or(1, |aside| aside.outermost + 1).max(self.state.scheduler.first_reply);
         Some(first + self.state.frames.get(first..)?.iter().rposition(|frame| frame.has_replied)?)
     }
 
+    #[inline]
     pub(super) fn reply(&mut self) {
         self.state.frames.last_mut().into_iter().for_each(|frame| frame.has_replied = true);
         self.state.scheduler.note_reply(self.state.frames.len().saturating_sub(1));

@@ -1,7 +1,7 @@
 //! A value in eight bytes.
 //!
 //! A double stands for itself. Everything else is a NaN whose high half is a tag and whose low half
-//! is the payload. Values are `Copy`, so the hot loop runs no destructor and a snapshot is a copy.
+//! is the payload. Values are `Copy`, so the hot loop runs no destructor.
 
 /// An object's place in the heap.
 pub type Handle = u32;
@@ -43,6 +43,10 @@ impl Value {
     #[inline(always)]
     const fn tagged(tag: u32, payload: u32) -> Self {
         Self((tag as u64) << 32 | payload as u64)
+    }
+
+    pub(super) const fn from_bits(bits: u64) -> Self {
+        Self(bits)
     }
 
     pub(super) fn bits(self) -> u64 {
@@ -143,6 +147,12 @@ impl Value {
         self.payload_if(BOOL).map(|payload| payload != 0)
     }
 
+    /// NaN for anything but a double.
+    #[inline(always)]
+    pub(super) fn bare_float(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+
     /// A double or an int as a double; NaN for anything else.
     #[inline(always)]
     pub fn as_float(self) -> f64 {
@@ -153,6 +163,25 @@ impl Value {
     #[inline(always)]
     pub fn as_number(self) -> Option<f64> {
         Some(self.as_float()).filter(|number| !number.is_nan())
+    }
+
+    /// A number that is whole, not negative, and no more than an int.
+    #[inline(always)]
+    pub fn as_index(self) -> Option<usize> {
+        // Adding this leaves a small whole number in the low bits, which is quicker than a cast that saturates.
+        const SHIFT: f64 = (1_u64 << 52) as f64;
+        if self.is_int() {
+            return usize::try_from(self.as_int()).ok();
+        }
+        let number = self.bare_float();
+        let whole = (number + SHIFT).to_bits() as u32 & 0x7fff_ffff;
+        (f64::from(whole as i32).to_bits() == number.to_bits()).then_some(whole as usize)
+    }
+
+    /// Whether it is such a number, and fits in 16 bits.
+    #[inline(always)]
+    pub(super) fn is_small(self) -> bool {
+        self.as_index().is_some_and(|whole| whole <= u16::MAX.into())
     }
 
     #[inline(always)]
@@ -171,7 +200,7 @@ impl Value {
     }
 
     #[inline(always)]
-    pub(super) fn as_text(self) -> Option<u32> {
+    pub fn as_text(self) -> Option<u32> {
         self.payload_if(TEXT)
     }
 

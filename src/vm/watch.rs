@@ -45,6 +45,15 @@ pub struct Write {
     pub rebinds: bool,
 }
 
+/// One turn of a way.
+pub(super) struct Passed<'a> {
+    /// None for the first.
+    pub place: Option<&'a Location>,
+    /// The object, or its id or its name.
+    pub held: Value,
+    pub holder: Value,
+}
+
 /// For each watch, where it leads and what that holds.
 pub(super) type Ends = Vec<(Option<Location>, Option<Value>)>;
 
@@ -111,18 +120,18 @@ impl Vm {
         Some((owner, turn))
     }
 
-    /// The place that a watch means now. `passing` is shown each object on the way.
-    pub(super) fn follow(&self, watch: &Watch, mut passing: impl FnMut(Value)) -> Option<Location> {
+    /// The place that a watch means now. `passing` is shown what is on the way.
+    pub(super) fn follow(&self, watch: &Watch, mut passing: impl FnMut(Passed)) -> Option<Location> {
         let first = watch.way.as_deref().and_then(|(start, turns)| match start {
             Start::Place(place) => Some((self.peek(place)?, turns)),
-            Start::Name(name) => Some((self.semantics.fields(self, *name)?, turns)),
+            Start::Name(name) => self.semantics.fields(self, *name).map(|_| (*name, turns)),
         });
         let Some((first, turns)) = first else { return Some(watch.location.clone()) };
         let mut place = None;
         for turn in turns {
             let held = place.as_ref().map_or(Some(first), |place| self.peek(place))?;
             let holder = self.semantics.fields(self, held).unwrap_or(held);
-            passing(holder);
+            passing(Passed { place: place.as_ref(), held, holder });
             let owner = self.identity(holder);
             place = Some(match (turn, self.object(holder)?) {
                 (Turn::Element(index), Object::Array(_)) => Location::Element(owner, *index),
@@ -139,6 +148,7 @@ impl Vm {
     /// Makes a change that may lead a watch to another place.
     pub fn rebinding<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.ends();
+        self.stamp(|tally, now| tally.rebound = now);
         let result = change(self);
         self.note_rebinding(before);
         result
@@ -148,7 +158,7 @@ impl Vm {
     #[inline]
     pub(super) fn ends(&self) -> Option<Ends> {
         self.observer.has_ways.then(|| {
-            let places = self.observer.watched.iter().map(|watch| self.follow(watch, drop));
+            let places = self.observer.watched.iter().map(|watch| self.follow(watch, |_| {}));
             places.map(|place| (place.clone(), place.and_then(|place| self.peek(&place)))).collect()
         })
     }
@@ -168,7 +178,7 @@ impl Vm {
         for watch in 0..self.observer.watched.len() {
             let own = &self.observer.watched[watch];
             let is_ignored = self.aside.is_none() && own.ignored.binary_search(&self.state.pc).is_ok();
-            let Some(watched) = self.follow(own, drop).filter(|_| !is_ignored) else { continue };
+            let Some(watched) = self.follow(own, |_| {}).filter(|_| !is_ignored) else { continue };
             let is_inside = || {
                 let held = self.peek(&watched).and_then(Value::handle);
                 written.owner().is_some_and(|owner| held == Some(owner.handle))
@@ -194,7 +204,7 @@ impl Vm {
     pub(super) fn note_filling(&mut self, array: Value, filled: std::ops::Range<usize>, new: Value) {
         for watch in 0..self.observer.watched.len() {
             let own = &self.observer.watched[watch];
-            if let Some(Location::Element(owner, index)) = self.follow(own, drop)
+            if let Some(Location::Element(owner, index)) = self.follow(own, |_| {})
                 && owner == self.identity(array)
                 && filled.contains(&(index as usize))
             {

@@ -111,8 +111,8 @@ fn parts(past: &mut Past, text: &str, code: Range<Pc>, ran: Range<Time>, holds: 
     // Where some draws were given, those that the seed made are noted too, so that each goes to its own call.
     let mut answers = Answers::default();
     if !given.is_empty() {
-        let (state, replay) = (past.vm().state().clone(), Replay { inputs: &given, asks: Asks::Chance });
-        past.game.rehearse(state, |game| replay.play_up_to(game, ran.end, &mut answers));
+        let replay = Replay { inputs: &given, asks: Asks::Chance };
+        past.game.rehearse(None, |game| replay.play_up_to(game, ran.end, &mut answers));
     }
     let frame = past.vm().depth().saturating_sub(1);
     Ok(Trial { game: past.game, listener: past.listener, frame, code, answers }.parts(text, holds))

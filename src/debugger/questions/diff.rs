@@ -85,7 +85,7 @@ impl Debugger {
     }
 
     fn happenings(&mut self) -> Vec<Happening> {
-        let (start, end, mut log) = (self.timeline.before(0).state.clone(), self.time(), Log::default());
+        let (start, end, mut log) = (Some(&self.timeline.before(0).state), self.time(), Log::default());
         let replay = Replay { inputs: &self.timeline.inputs[..self.head.applied], asks: Asks::Chance };
         self.game.rehearse(start, |game| replay.play_up_to(game, end, &mut log));
         log.all

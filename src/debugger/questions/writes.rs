@@ -61,6 +61,8 @@ pub struct Search {
     /// What is still to be looked at, the edits at both ends included. None once it is over.
     left: Option<Range<Time>>,
     length: Time,
+    /// The end of what was left when it last skipped all that it could.
+    skipped_to: Option<Time>,
     /// The first time that has the write behind it, and the input if an edit made it.
     pub found: Option<(Time, Option<usize>)>,
 }
@@ -69,7 +71,7 @@ impl Search {
     /// Back from a time, as far as the place existed.
     pub fn new(past: &Past, watch: Watch, before: Time) -> Self {
         let left = Some(watch.location.born().max(past.origin()).min(before)..before);
-        Self { watch, is_exact: false, left, length: FIRST_WINDOW, found: None }
+        Self { watch, is_exact: false, left, length: FIRST_WINDOW, skipped_to: None, found: None }
     }
 
     pub fn exact(past: &Past, watch: Watch, before: Time) -> Self {
@@ -83,7 +85,13 @@ impl Search {
     /// Replays one window for those that have most left to look at. They then go on together with the next.
     pub fn narrow(past: &mut Past, searches: &mut [&mut Self]) -> Travel<()> {
         let end_of = |search: &Self| search.left.as_ref().map(|left| left.end);
-        let Some(end) = searches.iter().filter_map(|search| end_of(search)).max() else { return Ok(()) };
+        let end = loop {
+            let Some(end) = searches.iter().filter_map(|search| end_of(search)).max() else { return Ok(()) };
+            match searches.iter_mut().find(|search| end_of(search) == Some(end) && search.skipped_to != Some(end)) {
+                Some(search) => search.skip(past)?,
+                None => break end,
+            }
+        };
         let next = searches.iter().filter_map(|search| end_of(search)).filter(|&other| other < end).max();
         let mut due: Vec<_> = searches.iter_mut().filter(|search| end_of(search) == Some(end)).collect();
         let length = due.iter().map(|search| search.length).min().unwrap_or(FIRST_WINDOW);
@@ -101,6 +109,17 @@ impl Search {
             search.left = floor.filter(|&floor| search.found.is_none() && floor < start).map(|floor| floor..start);
             search.length = search.length.saturating_mul(16);
         }
+        Ok(())
+    }
+
+    /// Passes over the times at which nothing can have written the place.
+    fn skip(&mut self, past: &mut Past) -> Travel<()> {
+        let Some(left) = &mut self.left else { return Ok(()) };
+        let since = past.unwritten_since(&self.watch, self.is_exact, left.end)?.max(left.start);
+        if since < left.end {
+            (left.end, self.length) = (since, FIRST_WINDOW);
+        }
+        self.skipped_to = Some(left.end);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::tokens::SCALARS;
 use crate::bytecode::{Scalar, Shape};
-use crate::vm::{Builtin, Fault, Kind, Object, Outcome, Output, Run, Semantics, Spread, Value, Vm};
+use crate::vm::{Answer, Builtin, Fault, Kind, Object, Outcome, Output, Run, Semantics, Spread, Value, Vm};
 
 /// Serves `ball#3`.
 pub const NUMBERED: &str = "(numbered)";
@@ -69,19 +69,18 @@ const NO_VALUE: Run<Outcome> = Ok(Outcome::Value(Value::NULL));
 
 static BUILTINS: &[Builtin] = &[
     Builtin::new("print", 1, print),
-    Builtin::new("length", 1, |vm, given| Ok(Value::int(vm.str(given[0]).chars().count() as i32).into()))
-        .with_shortcut(|values, given| Some(Value::int(values.length(given[0])? as i32))),
-    Builtin::new("substr", 3, substr).with_shortcut(|values, given| {
-        let [start, count] = [given[1], given[2]].map(|number| number.as_int().max(0) as usize);
-        values.part(given[0], start..start + count)
+    Builtin::pure("length", 1, |vm, given| {
+        let text = vm.str(given[0]);
+        Value::int(if text.is_ascii() { text.len() } else { text.chars().count() } as i32).into()
     }),
+    Builtin::pure("substr", 3, substr),
     Builtin::new("indices", 1, indices),
     Builtin::new("values", 1, values),
     Builtin::new("append", 2, append),
     Builtin::new("remove", 2, remove),
     Builtin::new("copy", 1, copy),
-    Builtin::new("typeof", 1, |vm, given| Ok(vm.new_str(&vm.type_name(vm.type_of(given[0])))?.into())),
-    Builtin::new("self", 0, own_name),
+    Builtin::reading("typeof", 1, |vm, given| vm.type_name(vm.type_of(given[0])).into()),
+    Builtin::reading("self", 0, own_name),
     Builtin::new("changename", 1, |vm, given| {
         vm.change_entity(vm.this(), |entity| entity.name = given[0]);
         NO_VALUE
@@ -90,17 +89,16 @@ static BUILTINS: &[Builtin] = &[
         vm.change_entity(vm.this(), |entity| entity.alive = false);
         NO_VALUE
     }),
-    Builtin::new("sqrt", 1, |vm, given| Ok(Value::float(vm.number(given[0]).sqrt()).into()))
-        .with_shortcut(|_, given| Some(Value::float(given[0].as_number()?.sqrt()))),
-    Builtin::new("abs", 1, |vm, given| on_variants(vm, given, abs)).with_shortcut(|_, given| abs(given)),
-    Builtin::new("min", 2, |vm, given| on_variants(vm, given, min)).with_shortcut(|_, given| min(given)),
-    Builtin::new("max", 2, |vm, given| on_variants(vm, given, max)).with_shortcut(|_, given| max(given)),
+    Builtin::pure("sqrt", 1, |vm, given| Value::float(vm.number(given[0]).sqrt()).into()),
+    Builtin::pure("abs", 1, |_, given| abs(given).into()).or_else(|vm, given| on_variants(vm, given, abs)),
+    Builtin::pure("min", 2, |_, given| min(given).into()).or_else(|vm, given| on_variants(vm, given, min)),
+    Builtin::pure("max", 2, |_, given| max(given).into()).or_else(|vm, given| on_variants(vm, given, max)),
     Builtin::new("random", 1, |vm, given| {
         vm.draw(Spread::whole(0.0, given[0].as_int().max(0).into()), |_, drawn| Ok(Value::int(drawn as i32).into()))
     }),
-    Builtin::new(NUMBERED, 1, |vm, given| {
+    Builtin::reading(NUMBERED, 1, |vm, given| {
         let number = u32::try_from(given[0].as_int()).ok();
-        Ok(vm.entities().find(|entity| entity.handle() == number).unwrap_or(Value::NULL).into())
+        vm.entities().find(|entity| entity.handle() == number).unwrap_or(Value::NULL).into()
     }),
 ];
 
@@ -110,17 +108,16 @@ fn print(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 }
 
 /// Takes what there is of the stretch asked for.
-fn substr(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn substr(vm: &Vm, given: &[Value]) -> Answer {
     fn after(text: &str, count: Value) -> &str {
-        let mut rest = text.chars();
-        if count.as_int() > 0 {
-            rest.nth(count.as_int() as usize - 1);
+        let count = count.as_int().max(0) as usize;
+        match text.split_at_checked(count) {
+            Some((start, rest)) if start.is_ascii() => rest,
+            _ => text.char_indices().nth(count).map_or("", |(at, _)| &text[at..]),
         }
-        rest.as_str()
     }
     let rest = after(vm.str(given[0]), given[1]);
-    let part = rest[..rest.len() - after(rest, given[2]).len()].to_string();
-    Ok(vm.new_str(&part)?.into())
+    rest[..rest.len() - after(rest, given[2]).len()].into()
 }
 
 fn indices(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
@@ -165,10 +162,10 @@ fn copy(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 }
 
 /// An entity that has died keeps its name until its handler ends.
-fn own_name(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
+fn own_name(vm: &Vm, _: &[Value]) -> Answer {
     match vm.object(vm.this()) {
-        Some(Object::Entity(entity)) => Ok(entity.name.into()),
-        _ => Ok(Value::EMPTY.into()),
+        Some(Object::Entity(entity)) => entity.name.into(),
+        _ => Value::EMPTY.into(),
     }
 }
 

@@ -1,14 +1,15 @@
 //! JavaScript's rules for numbers and text, and the one built-in function.
 
 use crate::bytecode::Scalar;
-use crate::vm::{Builtin, Kind, Meaning, Outcome, Run, Semantics, Value, Vm, visited_flag};
+use crate::vm::{Answer, Builtin, Kind, Meaning, Outcome, Run, Semantics, Shortcut, Value, Vm, visited_flag};
 
 pub const VISITED: &str = "visited";
 /// The type of every variable.
 pub const ANY_TYPE: &str = "any";
 
-static BUILTINS: [Builtin; 1] =
-    [Builtin::new(VISITED, 1, visited).meaning(Meaning::Visits { counter: visited_flag, is_test: true })];
+static BUILTINS: [Builtin; 1] = [Builtin::new(VISITED, 1, visited)
+    .with_shortcut(Shortcut::Read(peek_visited))
+    .meaning(Meaning::Visits { counter: visited_flag, is_test: true })];
 
 pub struct JavaScriptRules;
 
@@ -56,6 +57,14 @@ impl Semantics for JavaScriptRules {
     fn native(&self, scalar: Scalar) -> Scalar {
         if scalar == Scalar::Bool { scalar } else { Scalar::Float }
     }
+}
+
+fn peek_visited(vm: &Vm, arguments: &[Value]) -> Answer {
+    // Any other name is escaped in its flag.
+    let is_plain = |node: &&str| node.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" ._".contains(&byte));
+    let node = vm.as_str(arguments[0]).filter(is_plain);
+    let flag = node.and_then(|node| vm.peek_named(|name| name.extend([VISITED, "(\"", node, "\")"])));
+    flag.map(|flag| Value::bool(vm.truth(flag))).into()
 }
 
 fn visited(vm: &mut Vm, arguments: &[Value]) -> Run<Outcome> {

@@ -1,8 +1,8 @@
 //! The standard API as one table: each function's overloads, and what carries it out.
 
-use super::library::{self, float, floats, int, number, text};
+use super::library::{self, float, floats, int, number};
 use crate::bytecode::{Opcode, Scalar, Test};
-use crate::vm::{Builtin, Level, Outcome, Run, Spread, Value, Vm};
+use crate::vm::{Answer, Builtin, Level, Outcome, Query, Run, Spread, Value, Vm};
 
 /// It takes an array, as nothing else does, so the checker knows it by name.
 pub const GET_LENGTH: &str = "GetLength";
@@ -24,7 +24,11 @@ pub enum Body {
     Unary(Opcode),
     Binary(Opcode),
     Compare(Test),
-    Pure(fn(&mut Vm, &[Value]) -> Run<Outcome>),
+    Pure(Query),
+    /// It looks at the state.
+    Read(Query),
+    /// It may fail, and does nothing else.
+    Check(fn(&mut Vm, &[Value]) -> Run<Outcome>),
     Effect(fn(&mut Vm, &[Value]) -> Run<Outcome>),
 }
 
@@ -39,9 +43,13 @@ pub fn names<'a>() -> impl Iterator<Item = &'a str> {
 /// The functions that are no single instruction.
 pub fn builtins() -> impl Iterator<Item = Builtin> {
     FUNCTIONS.iter().filter_map(|function| {
-        let (Body::Pure(run) | Body::Effect(run)) = function.body else { return None };
         let least = function.signatures.iter().map(|signature| signature.parameters.len()).min()?;
-        Some(Builtin::new(function.name, least, run))
+        match function.body {
+            Body::Pure(query) => Some(Builtin::pure(function.name, least, query)),
+            Body::Read(query) => Some(Builtin::reading(function.name, least, query)),
+            Body::Check(run) | Body::Effect(run) => Some(Builtin::new(function.name, least, run)),
+            Body::Unary(_) | Body::Binary(_) | Body::Compare(_) => None,
+        }
     })
 }
 
@@ -101,7 +109,7 @@ const fn function(name: &'static str, signatures: Overloads, body: Body) -> Func
 
 #[rustfmt::skip]
 static FUNCTIONS: &[Function] = {
-    use Body::{Binary, Compare, Effect, Pure, Unary};
+    use Body::{Binary, Check, Compare, Effect, Pure, Read, Unary};
     &[
         function("Add", ADDITION, Binary(Opcode::Sum)),
         function("Subtract", ARITHMETIC, Binary(Opcode::Difference)),
@@ -122,9 +130,9 @@ static FUNCTIONS: &[Function] = {
         function("Log", LOGGING, Effect(|vm, given| library::log(vm, None, given[0]))),
         function("LogWarning", LOGGING, Effect(|vm, given| library::log(vm, Some(Level::Warning), given[0]))),
         function("LogError", LOGGING, Effect(|vm, given| library::log(vm, Some(Level::Error), given[0]))),
-        function("Assert", takes![(BOOL), (BOOL, STRING)], Pure(library::assert)),
-        function("AssertEquals", takes![(INT, INT), (BOOL, BOOL), (STRING, STRING)], Pure(library::assert_equals)),
-        function("AssertEqualsApproximate", takes![(FLOAT, FLOAT)], Pure(library::assert_close)),
+        function("Assert", takes![(BOOL), (BOOL, STRING)], Check(library::assert)),
+        function("AssertEquals", takes![(INT, INT), (BOOL, BOOL), (STRING, STRING)], Check(library::assert_equals)),
+        function("AssertEqualsApproximate", takes![(FLOAT, FLOAT)], Check(library::assert_close)),
         function("ApproxEquals", takes![(FLOAT, FLOAT) -> BOOL], Pure(|_, given| truth(library::are_close(given)))),
 
         function("Absolute", ONE_NUMBER, Pure(library::absolute)),
@@ -149,33 +157,33 @@ static FUNCTIONS: &[Function] = {
         function("RandomValue", NO_FLOAT, Effect(|vm, _| vm.draw(Spread::between(0.0, 1.0, u32::BITS), |_, drawn| float(drawn)))),
         function("RandomBetween", TWO_NUMBERS, Effect(library::random_between)),
 
-        function("ToString", takes![(INT) -> STRING, (FLOAT) -> STRING, (BOOL) -> STRING], Pure(|vm, given| text(vm.text(given[0]), vm))),
-        function("ToUpper", RECASING, Pure(|vm, given| text(library::recase(vm.str(given[0]), char::to_uppercase), vm))),
-        function("ToLower", RECASING, Pure(|vm, given| text(library::recase(vm.str(given[0]), char::to_lowercase), vm))),
-        function("EmptyString", takes![() -> STRING], Pure(|_, _| Ok(Value::EMPTY.into()))),
+        function("ToString", takes![(INT) -> STRING, (FLOAT) -> STRING, (BOOL) -> STRING], Pure(|vm, given| vm.build_text(|text| vm.write_text(given[0], text)))),
+        function("ToUpper", RECASING, Pure(|vm, given| library::recase(vm.str(given[0]), char::to_uppercase).into())),
+        function("ToLower", RECASING, Pure(|vm, given| library::recase(vm.str(given[0]), char::to_lowercase).into())),
+        function("EmptyString", takes![() -> STRING], Pure(|_, _| Value::EMPTY.into())),
         function("IsEmptyString", TEXT_TEST, Pure(|vm, given| truth(vm.str(given[0]).is_empty()))),
         function("ToInt", takes![(STRING, INT) -> INT], Pure(|vm, given| or_else(library::parse_int(vm.str(given[0])), given))),
         function("ToFloat", takes![(STRING, FLOAT) -> FLOAT], Pure(|vm, given| or_else(library::parse_float(vm.str(given[0])), given))),
         function("CanConvertToInt", TEXT_TEST, Pure(|vm, given| truth(library::parse_int(vm.str(given[0])).is_some()))),
         function("CanConvertToFloat", TEXT_TEST, Pure(|vm, given| truth(library::parse_float(vm.str(given[0])).is_some()))),
 
-        function("GetTime", NO_FLOAT, Pure(|vm, _| float(vm.clock()))),
+        function("GetTime", NO_FLOAT, Read(|vm, _| float(vm.clock()))),
         function("GetDeltaTime", NO_FLOAT, Pure(|_, _| float(library::FRAME_SECONDS))),
         function("Sleep", takes![(), (FLOAT)], Effect(library::sleep)),
         function("Stop", takes![()], Effect(|_, _| Ok(Outcome::End))),
     ]
 };
 
-fn truth(holds: bool) -> Run<Outcome> {
-    Ok(Value::bool(holds).into())
+fn truth(holds: bool) -> Answer {
+    Value::bool(holds).into()
 }
 
 /// The first argument, or else the second.
-fn pick(given: &[Value], first: bool) -> Run<Outcome> {
-    Ok(given[usize::from(!first)].into())
+fn pick(given: &[Value], first: bool) -> Answer {
+    given[usize::from(!first)].into()
 }
 
 /// What was parsed, or else the second argument.
-fn or_else(parsed: Option<Value>, given: &[Value]) -> Run<Outcome> {
-    Ok(parsed.unwrap_or(given[1]).into())
+fn or_else(parsed: Option<Value>, given: &[Value]) -> Answer {
+    parsed.unwrap_or(given[1]).into()
 }

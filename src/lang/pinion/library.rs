@@ -1,6 +1,6 @@
 //! The work of the standard API, done as Unity and C# do it.
 
-use crate::vm::{Builtin, Fault, Level, Outcome, Output, Run, Spread, Value, Vm};
+use crate::vm::{Answer, Builtin, Fault, Level, Outcome, Output, Run, Spread, Value, Vm};
 
 /// How long a frame takes on the virtual clock.
 pub const FRAME_SECONDS: f64 = 0.02;
@@ -17,17 +17,13 @@ pub fn floats<const COUNT: usize>(given: &[Value]) -> [f32; COUNT] {
     std::array::from_fn(|at| given[at].as_single())
 }
 
-pub fn float(number: impl Into<f64>) -> Run<Outcome> {
-    Ok(Value::single(number.into() as f32).into())
+pub fn float<T: From<Value>>(number: impl Into<f64>) -> T {
+    Value::single(number.into() as f32).into()
 }
 
 /// A whole number that does not fit becomes the least int, as a cast in C# makes it.
-pub fn int(whole: f64) -> Run<Outcome> {
-    Ok(Value::int(if whole <= i32::MAX.into() { whole as i32 } else { i32::MIN }).into())
-}
-
-pub fn text(text: String, vm: &mut Vm) -> Run<Outcome> {
-    vm.new_str(&text).map(Outcome::Value)
+pub fn int<T: From<Value>>(whole: f64) -> T {
+    Value::int(if whole <= i32::MAX.into() { whole as i32 } else { i32::MIN }).into()
 }
 
 pub fn log(vm: &mut Vm, level: Option<Level>, value: Value) -> Run<Outcome> {
@@ -58,24 +54,24 @@ pub fn are_close(given: &[Value]) -> bool {
     (a - b).abs() < (1e-6 * a.abs().max(b.abs())).max(8.0 * least)
 }
 
-pub fn absolute(_: &mut Vm, given: &[Value]) -> Run<Outcome> {
+pub fn absolute(_: &Vm, given: &[Value]) -> Answer {
     if given[0].is_int() { int(number(given[0]).abs()) } else { float(number(given[0]).abs()) }
 }
 
-pub fn clamp(_: &mut Vm, given: &[Value]) -> Run<Outcome> {
+pub fn clamp(_: &Vm, given: &[Value]) -> Answer {
     let (value, low, high) = (given[0], given[1], given[2]);
-    Ok(Outcome::Value(match number(value) {
+    Answer::Value(match number(value) {
         value if value < number(low) => low,
         value if value > number(high) => high,
         _ => value,
-    }))
+    })
 }
 
-pub fn lerp([from, to, part]: [f32; 3], clamps: bool) -> Run<Outcome> {
+pub fn lerp([from, to, part]: [f32; 3], clamps: bool) -> Answer {
     float(from + (to - from) * if clamps { part.clamp(0.0, 1.0) } else { part })
 }
 
-pub fn move_towards([from, to, step]: [f32; 3]) -> Run<Outcome> {
+pub fn move_towards([from, to, step]: [f32; 3]) -> Answer {
     float(if (to - from).abs() <= step { to } else { from + (to - from).signum() * step })
 }
 

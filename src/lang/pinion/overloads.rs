@@ -86,7 +86,8 @@ fn dispatch(vm: &mut Vm, arguments: &[Value]) -> Run<Outcome> {
     let ty = common_type(given).one();
     let mut operand = |at: usize| vm.convert(arguments[at], ty);
     Ok(Outcome::Value(match function.body {
-        Body::Pure(run) | Body::Effect(run) => return run(vm, arguments),
+        Body::Pure(query) | Body::Read(query) => return vm.give(query(vm, arguments)),
+        Body::Check(run) | Body::Effect(run) => return run(vm, arguments),
         Body::Unary(Opcode::Negate) => vm.negate(ty, arguments[0]),
         Body::Unary(_) => Value::bool(!vm.truth(arguments[0])),
         Body::Binary(opcode) => {

@@ -3,7 +3,35 @@
 use crate::lang::syntax::prefix_while;
 
 /// The longest decimal prefix of a text, after any blanks; else 0.
+#[inline]
 pub fn parse(text: &str) -> f64 {
+    parse_plain(text.as_bytes()).unwrap_or_else(|| parse_any(text))
+}
+
+/// Each is exact in a double.
+const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+
+/// A short number with no exponent. Its digits are exact in a double, so one division rounds it correctly.
+#[inline]
+fn parse_plain(text: &[u8]) -> Option<f64> {
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    let (mut digits, mut point) = (0_i64, None);
+    for (at, &byte) in Some(unsigned)
+        .filter(|it| it.len() < POWERS.len() && it.first().is_some_and(u8::is_ascii_digit))?
+        .iter()
+        .enumerate()
+    {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
+            b'.' if point.is_none() => point = Some(at),
+            _ => return None,
+        }
+    }
+    let number = point.map_or(digits as f64, |at| digits as f64 / POWERS[unsigned.len() - at - 1]);
+    Some(if unsigned.len() < text.len() { -number } else { number })
+}
+
+fn parse_any(text: &str) -> f64 {
     let text = text.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
     let sign = usize::from(text.starts_with(['+', '-']));
     text[..sign + decimal_length(&text[sign..], true)].parse().unwrap_or(0.0)
@@ -31,11 +59,47 @@ pub fn text(number: f64, digits: Option<usize>) -> String {
     text
 }
 
+/// The first so many digits of a number that needs no exponent, and how many of them follow the point. None near a tie,
+/// where only exact arithmetic can tell.
+fn significant(number: f64, digits: usize) -> Option<(u64, usize)> {
+    let (size, least) = (number.abs(), *POWERS.get(digits.checked_sub(1)?).filter(|_| digits < 10)?);
+    let decimals = (0..digits + 4).find(|&decimals| size * POWERS[decimals] >= least)?;
+    let scaled = Some(size * POWERS[decimals]).filter(|&scaled| scaled < 10.0 * least - 1.0)?;
+    let nearest = (scaled + 0.5) as u64;
+    ((scaled - nearest as f64).abs() < 0.4999).then_some((nearest, decimals))
+}
+
+/// What a number's text reads back as.
+#[inline]
+pub fn rounded(number: f64, digits: usize) -> f64 {
+    if (f64::from(number as i32) == number && number.abs() < 1e6) || !number.is_finite() {
+        return number;
+    }
+    let quick = significant(number, digits).map(|(all, decimals)| (all as f64 / POWERS[decimals]).copysign(number));
+    quick.unwrap_or_else(|| parse(&text(number, Some(digits))))
+}
+
 /// C's `%g` with that many digits. With none it has six, but a whole number under 10^15 keeps all.
 pub fn write(number: f64, digits: Option<usize>, out: &mut String) {
-    if number.fract() == 0.0 && number.abs() < if digits.is_some() { 1e6 } else { 1e15 } {
+    if number as i64 as f64 == number && number.abs() < if digits.is_some() { 1e6 } else { 1e15 } {
         return out.push_str(itoa::Buffer::new().format(number as i64));
     }
+    let Some((all, decimals)) = significant(number, digits.unwrap_or(6)) else {
+        return write_exactly(number, digits, out);
+    };
+    let mut buffer = itoa::Buffer::new();
+    let all = buffer.format(all);
+    let (whole, fraction) = all.split_at(all.len().saturating_sub(decimals));
+    out.push_str(if number < 0.0 { "-" } else { "" });
+    out.push_str(if whole.is_empty() { "0" } else { whole });
+    if let kept @ [_, ..] = fraction.trim_end_matches('0').as_bytes() {
+        out.push('.');
+        out.extend(std::iter::repeat_n('0', decimals - fraction.len()));
+        out.push_str(&fraction[..kept.len()]);
+    }
+}
+
+fn write_exactly(number: f64, digits: Option<usize>, out: &mut String) {
     let decimals = digits.unwrap_or(6) - 1;
     let scientific = format!("{number:.decimals$e}");
     let Some((digits, Ok(exponent))) = scientific.split_once('e').map(|(digits, power)| (digits, power.parse::<i32>()))
@@ -55,12 +119,31 @@ fn without_zeros(decimal: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
 
     #[test]
     fn text_is_read_up_to_its_first_stray_character() {
         let texts = ["12abc", " 3 4", "0x10", "-.5e1x", "1.e2", "1e", "-", "inf", "é"];
         assert_eq!(texts.map(parse), [12.0, 3.0, 0.0, -5.0, 100.0, 1.0, 0.0, 0.0, 0.0]);
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 5000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn the_quick_ways_agree_with_the_exact_ones(whole in -20_000_000..20_000_000_i64, scale in -6..13, cut in 0..7_u32) {
+            let rough = whole / 10_i64.pow(cut) * 10_i64.pow(cut) - i64::from(cut % 2) * 5;
+            for (number, digits) in [(rough as f64 / 10_f64.powi(scale), 6), (whole as f64 / 7.0 / 10_f64.powi(scale), 9)] {
+                let mut exact = String::new();
+                write_exactly(number, Some(digits), &mut exact);
+                prop_assert_eq!(&text(number, Some(digits)), &exact);
+                prop_assert_eq!(parse(&exact).to_bits(), parse_any(&exact).to_bits());
+                prop_assert_eq!(rounded(number, digits), parse_any(&exact));
+            }
+        }
     }
 
     #[test]

@@ -47,8 +47,8 @@ impl Search<'_> {
             return Ok(());
         }
         self.seen.insert(game.digest(&mut self.digester, None));
-        let (fork, budget) = (game.fork(None), self.brief.budget);
-        let (mut fork_bytes, per_state) = (fork.own_bytes(), game.vm().globals().len() / 8 + 32);
+        let (fork, budget) = (game.fork(), self.brief.budget);
+        let (mut fork_bytes, per_state) = (fork.bytes_beyond(None), game.vm().globals().len() / 8 + 32);
         queue.push_back((Waiting { fork, need, entry: outset.entry }, 0));
         self.found.headway.states = 1;
         let mut found_at = self.work;
@@ -77,7 +77,7 @@ impl Search<'_> {
                     queue.push_front((parent, depth));
                     return Err(if is_full { Extent::OutOfStates } else { Extent::OutOfMemory });
                 }
-                let fork = game.fork(Some(&parent.fork));
+                let fork = game.fork();
                 fork_bytes += fork.own_bytes();
                 self.found.trail.keep();
                 queue.push_back((Waiting { fork, need, entry: self.found.trail.at }, depth + 1));

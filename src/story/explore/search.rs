@@ -11,7 +11,7 @@ use super::{Brief, Budget, Coverage, Exploration, Extent, Headway, Route, Want, 
 use crate::host::{Following, Game, Need, Step};
 use crate::story::model::{Model, Scope};
 use crate::story::solver::prune;
-use crate::vm::{Digester, Fork, Pc, Time};
+use crate::vm::{Checkpoint, Digester, Pc, Time};
 
 /// A leg of more instructions than this is taken to loop, unless `--max-steps` says otherwise.
 const LONGEST_LEG: Time = 10_000_000;
@@ -44,7 +44,7 @@ pub struct Search<'a> {
 
 /// A state, and the route to it.
 pub struct Waiting {
-    pub fork: Fork,
+    pub fork: Checkpoint,
     /// None if it has yet to run.
     pub need: Option<Need>,
     pub entry: Entry,
@@ -139,12 +139,12 @@ impl<'a> Search<'a> {
             need = Some(last);
         }
         self.found.trail.keep();
-        let outset = Waiting { fork: game.fork(None), need, entry: self.found.trail.at };
+        let outset = Waiting { fork: game.fork(), need, entry: self.found.trail.at };
         Ok(Some((outset, Scope { is_game, is_unstarted, is_fresh })))
     }
 
     pub fn resume(&mut self, game: &mut Game, state: &Waiting) {
-        game.resume(&state.fork);
+        game.restore(&state.fork);
         self.found.trail.resume(state.entry);
     }
 

@@ -15,7 +15,7 @@ use super::read::{Part, Trace};
 use super::script::{Candidate, Script, Uses};
 use crate::host::{Input, Setup};
 use crate::source::Result;
-use crate::vm::{Datum, Fork, Pc};
+use crate::vm::{self, Datum, Pc};
 use segment::Segment;
 
 /// A wrong guess shows within a few events, so only this many segments with guesses are kept open, for this many events.
@@ -81,7 +81,7 @@ struct State {
 
 /// Before a segment, with the guesses that it made.
 struct Checkpoint {
-    fork: Fork,
+    fork: vm::Checkpoint,
     state: State,
     values: Vec<Vec<String>>,
     lengths: Lengths,
@@ -192,7 +192,7 @@ impl Replayer {
 
     fn checkpoint(&mut self) -> Checkpoint {
         Checkpoint {
-            fork: self.script.game.fork(self.open.back().map(|latest| &latest.fork)),
+            fork: self.script.game.fork(),
             state: self.state.clone(),
             values: self.script.values.clone(),
             lengths: self.lengths(),
@@ -229,7 +229,7 @@ impl Replayer {
         let Checkpoint { fork, state, values, lengths: [inputs, logged, errors, warnings], mut guesses } =
             self.open.pop_back()?;
         self.fuel = self.fuel.checked_sub(self.state.at + tried - state.at)?;
-        self.script.game.resume(&fork);
+        self.script.game.restore(&fork);
         (self.state, self.script.values, self.published) = (state, values, self.published.min(inputs));
         self.script.inputs.truncate(inputs);
         self.log.iter_mut().for_each(|log| log.truncate(logged));

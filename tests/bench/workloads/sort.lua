@@ -4,7 +4,7 @@
 ---@param high integer
 local function sort(items, low, high)
     if low >= high then return end
-    local pivot, i, j = items[(low + high) // 2], low, high
+    local pivot, i, j = items[math.floor((low + high) / 2)], low, high
     while i <= j do
         while items[i] < pivot do i = i + 1 end
         while items[j] > pivot do j = j - 1 end

@@ -336,6 +336,13 @@ fn is_whole(expression: &Expression) -> bool {
     }
 }
 
+/// Whether it is an `&&` or an `||` that can only give 0 or 1.
+pub(super) fn is_logic_of_tests(expression: &Expression) -> bool {
+    let is_logic = |expression: &Expression| matches!(&expression.form, Form::Binary(_, rest) if matches!(rest[..], [(Binary::And | Binary::Or, _), ..]));
+    let is_test = |operand: &Expression| if is_logic(operand) { is_logic_of_tests(operand) } else { is_whole(operand) };
+    matches!(&expression.form, Form::Binary(first, rest) if is_logic(expression) && is_test(first) && rest.iter().all(|(_, next)| is_test(next)))
+}
+
 /// Whether it plainly changes no variable. It looks no deeper than common code goes, which keeps compiling linear.
 fn is_inert(expression: &Expression) -> bool {
     let is_leaf = |expression: &Expression| match &expression.form {

@@ -142,6 +142,14 @@ impl<'a> Lowering<'a> {
     /// Input at the prompt whose value is wanted.
     pub fn answer(&mut self, expression: &Expression, context: &'a Context<'a>) {
         self.begin_top_level(Role::Prompt(context));
+        // As a breakpoint's condition, this runs as the same test in an `if` would.
+        if expression::is_logic_of_tests(expression) {
+            let holds = self.builder.label();
+            self.condition(expression, true, holds);
+            self.builder.leave(float(0.0));
+            self.builder.bind(holds);
+            return self.end(float(1.0));
+        }
         let mut value = self.value(expression);
         if let Form::Variable(variable) = &expression.form
             && variable.indices.is_empty()

@@ -32,7 +32,9 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new("scriptdbg::list", 1, list),
     // `text, offset`: the line that starts there, and where the next does or else -1. Neither reads what lies before.
     Builtin::new("scriptdbg::lineAt", 2, |vm, given| made(vm, |vm| line(vm, given).0.into())),
-    Builtin::new("scriptdbg::nextLine", 2, |vm, given| line(vm, given).1.map_or(number(-1), |next| count(vm, next))),
+    Builtin::new("scriptdbg::nextLine", 2, |vm, given| {
+        line(vm, given).1.map_or(number(-1), |next| vm.give(count(vm, next)))
+    }),
     Builtin::new("scriptdbg::pickMods", 1, |vm, given| {
         let mods = vm.text(given[0]);
         change(vm, |world| &mut world.disk, |disk| disk.mods = mods);
@@ -109,8 +111,8 @@ fn read(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 fn checksum(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     let Ok(name) = name(vm, given[0]) else { return number(-1) };
     match written(vm, &name).map(|file| file.text.as_ref().map(|text| crc32fast::hash(text.as_bytes()).cast_signed())) {
-        Some(sum) => integer(vm, sum.unwrap_or(-1).into()),
-        None => ask(vm, Wanted::Checksum, name, |vm, answer| integer(vm, answer.number().unwrap_or(-1.0))),
+        Some(sum) => vm.give(integer(vm, sum.unwrap_or(-1).into())),
+        None => ask(vm, Wanted::Checksum, name, |vm, answer| vm.give(integer(vm, answer.number().unwrap_or(-1.0)))),
     }
 }
 

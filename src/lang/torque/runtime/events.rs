@@ -26,12 +26,12 @@ pub const BUILTINS: &[Builtin] = &[
         }
         NOTHING
     }),
-    Builtin::new("isEventPending", 1, |vm, given| number(pending(vm, given[0]).is_some())),
-    Builtin::new("getEventTimeLeft", 1, |vm, given| {
+    Builtin::reading("isEventPending", 1, |vm, given| number(pending(vm, given[0]).is_some())),
+    Builtin::reading("getEventTimeLeft", 1, |vm, given| {
         integer(vm, pending(vm, given[0]).map_or(0.0, |event| event.time as f64 - vm.clock()))
     }),
-    Builtin::new("getSimTime", 0, |vm, _| integer(vm, vm.clock())),
-    Builtin::new("getRealTime", 0, |vm, _| integer(vm, vm.clock())),
+    Builtin::reading("getSimTime", 0, |vm, _| integer(vm, vm.clock())),
+    Builtin::reading("getRealTime", 0, |vm, _| integer(vm, vm.clock())),
 ];
 
 /// Its entries in the three tables.
@@ -73,6 +73,10 @@ impl<'a> Call<'a> {
 }
 
 impl Events {
+    pub fn count(&self) -> usize {
+        self.by_id.len()
+    }
+
     /// In the order that they will run.
     pub fn pending(&self) -> impl Iterator<Item = &Event> {
         self.by_time.iter().filter_map(|(_, id)| self.by_id.get(id))
@@ -117,7 +121,7 @@ fn schedule(vm: &mut Vm, delay: Value, owner: Option<Id>, receiver: Value, call:
         events.by_owner.extend(owner.map(|owner| (owner, id)));
         id
     });
-    count(vm, id)
+    vm.give(count(vm, id))
 }
 
 fn cancel(vm: &mut Vm, id: usize) {

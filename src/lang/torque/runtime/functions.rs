@@ -11,23 +11,23 @@ use super::intrinsic::{DEFINE, LEFT_OVER};
 use super::values::{NOTHING, ask_game, engine, folded, hosted, index, made, number, text};
 use super::world::{change, simulation};
 use crate::source::shorten;
-use crate::vm::{Builtin, FunctionId, Missing, Outcome, RoutineId, Run, UnitId, Value, Vm};
+use crate::vm::{Builtin, Callee, FunctionId, Missing, Outcome, RoutineId, Run, UnitId, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(DEFINE, 2, define),
-    Builtin::new(LEFT_OVER, 1, |_, given| Ok(given[0].into())),
+    Builtin::pure(LEFT_OVER, 1, |_, given| given[0].into()),
     Builtin::new("call", 1, |vm, given| {
         check_forwarding(vm, given)?;
         call(vm, given[0], &given[1..])
     }),
-    Builtin::new("isFunction", 1, |vm, given| number(find(vm, &text(vm, given[0])).is_some())),
+    Builtin::reading("isFunction", 1, |vm, given| number(find(vm, &text(vm, given[0])).is_some())),
     Builtin::new("activatePackage", 1, |vm, given| set_active(vm, given[0], true)),
     Builtin::new("deactivatePackage", 1, |vm, given| set_active(vm, given[0], false)),
-    Builtin::new("isPackage", 1, |vm, given| {
+    Builtin::reading("isPackage", 1, |vm, given| {
         let package = layers(vm).and_then(|layers| layers.packages.get(&folded(vm, given[0])));
         number(package.is_some_and(|package| !package.functions.is_empty()))
     }),
-    Builtin::new("isActivePackage", 1, |vm, given| {
+    Builtin::reading("isActivePackage", 1, |vm, given| {
         number(layers(vm).is_some_and(|layers| layers.height(&folded(vm, given[0])).is_some()))
     }),
     Builtin::new("getPackageList", 0, |vm, _| {
@@ -55,12 +55,6 @@ pub struct Package {
     pub name: String,
     /// Empty while it is activated but not yet defined.
     pub functions: IndexMap<FunctionId, RoutineId, FxBuildHasher>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Callee {
-    Script(RoutineId),
-    Builtin(&'static Builtin),
 }
 
 /// A routine's name, which shows its package as the engines' own traces do.
@@ -116,7 +110,7 @@ pub fn stand_in(vm: &Vm, name: &str) -> Option<RoutineId> {
 pub fn call(vm: &mut Vm, name: Value, arguments: &[Value]) -> Run<Outcome> {
     let name = text(vm, name);
     match find(vm, &name) {
-        Some(callee) => callee.invoke(vm, arguments),
+        Some(callee) => invoke(vm, callee, arguments),
         None => Ok(unknown(vm, &name, arguments)),
     }
 }
@@ -133,16 +127,14 @@ pub fn check_forwarding(vm: &Vm, names: &[Value]) -> Run<()> {
     if forwards == 0 { Ok(()) } else { vm.room_for_calls(forwards) }
 }
 
-impl Callee {
-    pub fn is_stand_in(self, vm: &Vm) -> bool {
-        matches!(self, Self::Script(routine) if stand_in(vm, &vm.image().routine(routine).name) == Some(routine))
-    }
+pub fn is_stand_in(vm: &Vm, callee: Callee) -> bool {
+    matches!(callee, Callee::Script(routine) if stand_in(vm, &vm.image().routine(routine).name) == Some(routine))
+}
 
-    pub fn invoke(self, vm: &mut Vm, arguments: &[Value]) -> Run<Outcome> {
-        match self {
-            Self::Script(routine) => Ok(Outcome::Call(routine, arguments.to_vec())),
-            Self::Builtin(builtin) => vm.call_builtin(builtin, arguments),
-        }
+pub fn invoke(vm: &mut Vm, callee: Callee, arguments: &[Value]) -> Run<Outcome> {
+    match callee {
+        Callee::Script(routine) => Ok(Outcome::Call(routine, arguments.to_vec())),
+        Callee::Builtin(builtin) => vm.call_builtin(builtin, arguments),
     }
 }
 

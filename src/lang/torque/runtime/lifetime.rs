@@ -4,14 +4,13 @@
 
 use super::classes::{GAME_BASE, SCRIPT_GROUP, SCRIPT_OBJECT, SIM_DATA_BLOCK, SIM_GROUP, SIM_SET, ancestry};
 use super::events::cancel_all_of;
-use super::functions::Callee;
 use super::intrinsic::{ADD, DELETE, DISMANTLE, FIELDS, REGISTER};
 use super::methods::{find_method, script_classes};
 use super::objects::{Class, Id, Object, Stage, by_id, change_objects, find, objects, on};
 use super::sets::join;
 use super::values::{NOTHING, engine, quoted, text};
 use super::variables::new_table;
-use crate::vm::{Builtin, Fault, Outcome, Output, Run, Value, Vm};
+use crate::vm::{Builtin, Callee, Fault, Outcome, Output, Run, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(FIELDS, 2, fields),
@@ -58,6 +57,7 @@ fn register(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     if !class.is_empty() && !parent.is_empty() && objects(vm).is_some_and(|all| !all.links.contains_key(&class)) {
         vm.charge((class.len() + parent.len() + 2 * size_of::<String>()) as isize);
         change_objects(vm, |objects| objects.links.insert(class, parent));
+        vm.forget_lookups();
     }
     Ok(Value::int(id).into())
 }
@@ -65,11 +65,15 @@ fn register(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 fn register_new(vm: &mut Vm, given: &[Value]) -> Run<Id> {
     let (class, name, unlisted) = (vm.text(given[1]), vm.text(given[2]), text(vm, given[3]));
     let is_datablock = unlisted.eq_ignore_ascii_case(SIM_DATA_BLOCK);
-    let engine = engine(vm);
+    let (engine, has_name) = (engine(vm), !name.is_empty());
     let class = Class { ancestry: ancestry(engine, &class, &unlisted), name: class };
     let id = change_objects(vm, |objects| objects.register(engine, class, name, given[0], is_datablock));
     let id = id.ok_or_else(|| Fault::new("every object id has been used"))?;
     vm.charge(by_id(vm, id).map_or(0, cost));
+    vm.number_object(given[0], Some(id));
+    if has_name {
+        vm.forget_lookups();
+    }
     Ok(id)
 }
 
@@ -137,7 +141,12 @@ fn dismantle(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
             (_, Some((last, false))) if Some(last) == emptied => (holder, current, emptied) = (Some(id), emptied, None),
             (_, Some((last, false))) => (holder, current) = (Some(id), Some(last)),
             (Stage::Dying(outer), None) if !stays => {
+                let (fields, has_name) = (object.fields, !object.name.is_empty());
                 vm.charge(-cost(object));
+                vm.number_object(fields, None);
+                if has_name {
+                    vm.forget_lookups();
+                }
                 change_objects(vm, |objects| objects.unregister(id));
                 cancel_all_of(vm, id);
                 current = outer;

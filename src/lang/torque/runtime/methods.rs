@@ -2,26 +2,30 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::classes::{SIM_OBJECT, ancestry};
-use super::functions::{self, Callee, check_forwarding, find_beneath, split_routine_name};
+use super::functions::{self, check_forwarding, find_beneath, invoke, is_stand_in, split_routine_name};
 use super::intrinsic::{METHOD, PARENT, PARENT_OR_CHAIN};
-use super::objects::{Object, find, objects, reading};
+use super::objects::{Object, find, getter, objects, reading};
 use super::values::{ask_game, engine, folded, hosted, number, quoted, text};
 use super::variables::running;
 use crate::lang::torque::PARENT_CHAIN;
-use crate::vm::{Builtin, Missing, Outcome, Run, Value, Vm};
+use crate::vm::{Builtin, Callee, Missing, Outcome, Run, Shortcut, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::new(METHOD, 2, call),
-    Builtin::new(PARENT, 1, |vm, given| call_parent(vm, given, false)),
-    Builtin::new(PARENT_OR_CHAIN, 1, |vm, given| call_parent(vm, given, true)),
+    Builtin::new(METHOD, 2, call)
+        .with_shortcut(Shortcut::Method(|vm, given| method(vm, find(vm, given[0])?, given[1]))),
+    Builtin::new(PARENT, 1, |vm, given| call_parent(vm, given, false))
+        .with_shortcut(Shortcut::Parent(|vm, given| parent(vm, given, false))),
+    Builtin::new(PARENT_OR_CHAIN, 1, |vm, given| call_parent(vm, given, true))
+        .with_shortcut(Shortcut::Parent(|vm, given| parent(vm, given, true))),
     Builtin::new("SimObject::call", 2, |vm, given| {
         check_forwarding(vm, &given[1..])?;
         call(vm, given)
     }),
-    Builtin::new("SimObject::isMethod", 2, |vm, given| {
-        reading(vm, given, |vm, object| number(find_method(vm, object, &text(vm, given[1])).is_some()))
+    getter("SimObject::isMethod", 2, |vm, given| {
+        reading(vm, given, |object| number(find_method(vm, object, &text(vm, given[1])).is_some()))
     }),
 ];
 
@@ -30,36 +34,62 @@ type Chain<'a> = IndexSet<&'a str, FxBuildHasher>;
 
 /// `object, method, argument...`.
 pub fn call(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    let (object, method) = (find(vm, given[0]), text(vm, given[1]));
-    let arguments = [&[object.map_or(given[0], |object| Value::int(object.id))], &given[2..]].concat();
-    let names = |vm: &Vm| -> Vec<_> {
-        let own = |object| with_chain(vm, object, |chain| chain.into_iter().map(String::from).collect());
-        let namespaces: Vec<_> = object.map_or_else(|| vec![vm.text(given[0])], own);
-        namespaces.iter().map(|namespace| format!("{namespace}::{method}")).chain([method.to_string()]).collect()
-    };
-    // The host file knows the game better than a stand-in does.
-    let yields =
-        |callee: &Callee| !vm.game_functions.is_empty() && callee.is_stand_in(vm) && hosted(vm, &names(vm)).is_some();
-    if let Some(callee) = object.and_then(|object| find_method(vm, object, &method)).filter(|callee| !yields(callee)) {
-        return callee.invoke(vm, &arguments);
+    let object = find(vm, given[0]);
+    let mut arguments = SmallVec::<[Value; 8]>::from_slice(&given[1..]);
+    arguments[0] = object.map_or(given[0], |object| Value::int(object.id));
+    if let Some(callee) = object.and_then(|object| method(vm, object, given[1])) {
+        return invoke(vm, callee, &arguments);
     }
-    let (reference, name) = (quoted(vm, given[0]), quoted(vm, given[1]));
-    let warning = match object {
-        Some(object) => format!("unknown method {name} of {}", object.label()),
-        None => format!("there is no object {reference} to call {name} on"),
+    let (reference, name, method) = (quoted(vm, given[0]), quoted(vm, given[1]), text(vm, given[1]));
+    let (warning, names) = match object {
+        Some(object) => (format!("unknown method {name} of {}", object.label()), names_for_game(vm, object, &method)),
+        None => {
+            (format!("there is no object {reference} to call {name} on"), qualified([&*text(vm, given[0])], &method))
+        }
     };
     let counted_as = object.map(|object| format!("{}::{method}", object.class.name));
-    Ok(ask_game(vm, names(vm), &arguments, Missing { warning, counted_as }))
+    Ok(ask_game(vm, names, &arguments, Missing { warning, counted_as }))
+}
+
+/// None if it is for the game to answer.
+fn method(vm: &Vm, object: &Object, name: Value) -> Option<Callee> {
+    let name = text(vm, name);
+    // The host file knows the game better than a stand-in does.
+    let yields = |callee| is_stand_in(vm, callee) && hosted(vm, &names_for_game(vm, object, &name)).is_some();
+    find_method(vm, object, &name).filter(|&callee| vm.game_functions.is_empty() || !yields(callee))
+}
+
+fn names_for_game(vm: &Vm, object: &Object, method: &str) -> Vec<String> {
+    with_chain(vm, object, |chain| qualified(chain, method))
+}
+
+fn qualified<'a>(namespaces: impl IntoIterator<Item = &'a str>, method: &str) -> Vec<String> {
+    namespaces.into_iter().map(|namespace| format!("{namespace}::{method}")).chain([method.into()]).collect()
 }
 
 pub fn find_method(vm: &Vm, object: &Object, method: &str) -> Option<Callee> {
-    with_chain(vm, object, |chain| first_in(vm, chain, method))
+    vm.method_of(class_of(vm, object), method, || with_chain(vm, object, |chain| first_in(vm, chain, method)))
+}
+
+/// The fields that have a say in an object's chain.
+pub const CLASS_FIELDS: [&str; 3] = ["class", "className", "superClass"];
+
+fn class_of(vm: &Vm, object: &Object) -> u32 {
+    let describe = |description: &mut String| {
+        let fields = CLASS_FIELDS.map(|name| text(vm, object.field(vm, name)));
+        // The rest of an ancestry follows from its first two.
+        let own = [&object.name].into_iter().chain(object.class.ancestry.iter().take(2));
+        for part in fields.iter().map(|field| &**field).chain(own.map(String::as_str)) {
+            description.extend([itoa::Buffer::new().format(part.len()), ":", part]);
+        }
+    };
+    vm.table(object.fields).map_or(0, |fields| vm.class_of(fields, describe))
 }
 
 /// An object's `class` and `superClass`, folded.
 pub fn script_classes(vm: &Vm, object: &Object) -> [String; 2] {
-    let field = |name| folded(vm, object.field(vm, name));
-    [Some(field("class")).filter(|class| !class.is_empty()).unwrap_or_else(|| field("className")), field("superClass")]
+    let [class, other_name, parent] = CLASS_FIELDS.map(|name| folded(vm, object.field(vm, name)));
+    [if class.is_empty() { other_name } else { class }, parent]
 }
 
 fn with_chain<R>(vm: &Vm, object: &Object, read: impl FnOnce(Chain) -> R) -> R {
@@ -88,21 +118,38 @@ fn first_in<'a>(vm: &Vm, chain: impl IntoIterator<Item = &'a str>, method: &str)
     })
 }
 
-fn call_parent(vm: &mut Vm, given: &[Value], follows_chain: bool) -> Run<Outcome> {
-    let (method, arguments) = (vm.text(given[0]), &given[1..]);
+/// `function, argument...`.
+fn parent(vm: &Vm, given: &[Value], follows_chain: bool) -> Option<Callee> {
+    let (method, object) = (text(vm, given[0]), given.get(1).copied());
+    // The answer is kept under it.
+    object.and_then(|object| find(vm, object)).map(|object| class_of(vm, object));
+    let (package, namespace) = caller(vm);
+    find_beneath(vm, &overridden(namespace, &method), package)
+        .or_else(|| inherited(vm, namespace.filter(|_| follows_chain)?, object, &method))
+}
+
+/// The package and the namespace of the running function.
+fn caller(vm: &Vm) -> (Option<&str>, Option<&str>) {
     let (package, caller) = split_routine_name(&running(vm).name);
-    let namespace = caller.split_once("::").map(|(namespace, _)| namespace);
-    let name = namespace.map_or(method.clone(), |namespace| format!("{namespace}::{method}"));
-    if let Some(beneath) = find_beneath(vm, &name, package) {
-        return beneath.invoke(vm, arguments);
+    (package, caller.split_once("::").map(|(namespace, _)| namespace))
+}
+
+fn overridden(namespace: Option<&str>, method: &str) -> String {
+    namespace.map_or_else(|| method.into(), |namespace| format!("{namespace}::{method}"))
+}
+
+fn call_parent(vm: &mut Vm, given: &[Value], follows_chain: bool) -> Run<Outcome> {
+    if let Some(callee) = parent(vm, given, follows_chain) {
+        return invoke(vm, callee, &given[1..]);
     }
-    let advice = match namespace.and_then(|namespace| inherited(vm, namespace, arguments.first().copied(), &method)) {
-        Some(callee) if follows_chain => return callee.invoke(vm, arguments),
+    let advice = match parent(vm, given, true) {
         Some(_) => format!("; --quirk {} would go on along the method chain", PARENT_CHAIN.name),
         None => String::new(),
     };
+    let method = text(vm, given[0]);
+    let name = overridden(caller(vm).1, &method);
     let warning = format!("`Parent::{method}` finds no `{name}` beneath this one{advice}");
-    Ok(ask_game(vm, vec![name.clone()], arguments, Missing { warning, counted_as: Some(name) }))
+    Ok(ask_game(vm, vec![name.clone()], &given[1..], Missing { warning, counted_as: Some(name) }))
 }
 
 /// What comes after a namespace: in the chain of the object if that holds it, and else in its own.

@@ -104,14 +104,23 @@ impl Semantics for Engine {
             .and_then(|value| Some(objects::find(vm, value)?.fields))
     }
 
+    fn is_name(&self, text: &str) -> bool {
+        objects::is_name(text)
+    }
+
+    fn picks_class(&self, field: &str) -> bool {
+        methods::CLASS_FIELDS.iter().any(|name| name.eq_ignore_ascii_case(field))
+    }
+
+    fn field_value(&self, float: Value) -> Value {
+        values::printed(self, float)
+    }
+
     fn ignores_argument(&self, function: &str) -> bool {
         function == intrinsic::LEFT_OVER
     }
 
     fn call_unbound(&self, vm: &mut Vm, function: FunctionId, arguments: &[Value]) -> Run<Outcome> {
-        match vm.image().builtin(function) {
-            Some(builtin) => vm.call_builtin(builtin, arguments),
-            None => Ok(functions::unknown(vm, vm.image().function_name(function), arguments)),
-        }
+        Ok(functions::unknown(vm, vm.image().function_name(function), arguments))
     }
 }

@@ -1,6 +1,6 @@
 //! Objects: how they are found, and their fields.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -13,22 +13,26 @@ use super::words::WORD;
 use super::world::{change, simulation};
 use crate::lang::syntax::prefix_while;
 use crate::lang::torque::engine::Engine;
-use crate::vm::{Builtin, Outcome, Run, Value, Vm};
+use crate::vm::{Answer, Builtin, Outcome, Query, Run, Shortcut, Target, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::new(FIELD, 2, |vm, given| field(vm, given[0], given[1])),
-    Builtin::new(SET_FIELD, 3, |vm, given| Ok(set_field(vm, given[2], given[1], given[0]).into())),
-    Builtin::new("isObject", 1, |vm, given| number(find(vm, given[0]).is_some())),
-    Builtin::new("nameToID", 1, |vm, given| id_or(find(vm, given[0]).map(|object| object.id), -1)),
-    Builtin::new("SimObject::getId", 1, |vm, given| on(vm, given, |_, id| Ok(Value::int(id).into()))),
-    Builtin::new("SimObject::getName", 1, |vm, given| spelled(vm, given, |object| &object.name)),
-    Builtin::new("SimObject::getClassName", 1, |vm, given| spelled(vm, given, |object| &object.class.name)),
-    Builtin::new("SimObject::getGroup", 1, |vm, given| reading(vm, given, |_, object| id_or(object.group, 0))),
-    Builtin::new("SimObject::getDataBlock", 1, |vm, given| {
-        reading(vm, given, |vm, object| id_or(object.data_block(vm).map(|data| data.id), 0))
+    Builtin::new(FIELD, 2, |vm, given| field(vm, given[0], given[1])).with_shortcut(Shortcut::Field(read_field)),
+    Builtin::new(SET_FIELD, 3, |vm, given| set_field(vm, given[2], given[1], given[0]).into()).with_shortcut(
+        Shortcut::SetField(|vm, given| {
+            Some((Target::Entry(vm.fields(given[2])?.0, given[1]), printed(engine(vm), given[0])))
+        }),
+    ),
+    Builtin::reading("isObject", 1, |vm, given| number(vm.fields(given[0]).is_some())),
+    Builtin::reading("nameToID", 1, |vm, given| id_or(find(vm, given[0]).map(|object| object.id), -1)),
+    getter("SimObject::getId", 1, |vm, given| reading(vm, given, |object| Value::int(object.id).into())),
+    getter("SimObject::getName", 1, |vm, given| reading(vm, given, |object| object.name.as_str().into())),
+    getter("SimObject::getClassName", 1, |vm, given| reading(vm, given, |object| object.class.name.as_str().into())),
+    getter("SimObject::getGroup", 1, |vm, given| reading(vm, given, |object| id_or(object.group, 0))),
+    getter("SimObject::getDataBlock", 1, |vm, given| {
+        reading(vm, given, |object| id_or(object.data_block(vm).map(|data| data.id), 0))
     }),
-    Builtin::new("SimObject::isMemberOfClass", 2, |vm, given| {
-        reading(vm, given, |vm, object| number(object.is_a(&folded(vm, given[1]))))
+    getter("SimObject::isMemberOfClass", 2, |vm, given| {
+        reading(vm, given, |object| number(object.is_a(&folded(vm, given[1]))))
     }),
     Builtin::new("SimObject::setName", 2, |vm, given| {
         on(vm, given, |vm, id| {
@@ -36,10 +40,13 @@ pub const BUILTINS: &[Builtin] = &[
             let growth = name.len() as isize - by_id(vm, id).map_or(0, |object| object.name.len() as isize);
             vm.charge(2 * growth);
             change_objects(vm, |objects| objects.rename(id, name));
+            by_id(vm, id).map(|object| object.fields).into_iter().for_each(|fields| vm.number_object(fields, Some(id)));
+            vm.forget_lookups();
             NOTHING
         })
     }),
-    Builtin::new("SimObject::getFieldValue", 2, |vm, given| on(vm, given, |vm, _| field(vm, given[0], given[1]))),
+    Builtin::new("SimObject::getFieldValue", 2, |vm, given| on(vm, given, |vm, _| field(vm, given[0], given[1])))
+        .with_shortcut(Shortcut::Read(read_field)),
     Builtin::new("SimObject::setFieldValue", 3, |vm, given| {
         on(vm, given, |vm, _| {
             set_field(vm, given[0], given[1], given[2]);
@@ -54,7 +61,7 @@ const FIRST_DATABLOCK: Id = 3;
 
 #[derive(Clone, Default)]
 pub struct Objects {
-    by_id: BTreeMap<Id, Rc<Object>>,
+    by_id: FxHashMap<Id, Rc<Object>>,
     /// Every holder of each folded name, oldest first.
     by_name: FxHashMap<String, Vec<Id>>,
     by_fields: FxHashMap<Value, Id>,
@@ -94,6 +101,7 @@ pub enum Stage {
     Dying(Option<Id>),
 }
 
+#[inline]
 pub fn objects(vm: &Vm) -> Option<&Objects> {
     Some(&simulation(vm)?.objects)
 }
@@ -107,6 +115,7 @@ pub fn by_id(vm: &Vm, id: Id) -> Option<&Object> {
 }
 
 /// The object that an id, a name or a path means.
+#[inline]
 pub fn find(vm: &Vm, reference: Value) -> Option<&Object> {
     let objects = objects(vm)?;
     if reference.is_int() {
@@ -117,7 +126,19 @@ pub fn find(vm: &Vm, reference: Value) -> Option<&Object> {
             .get(reference.as_float() as Id)
             .filter(|_| reference.as_float().fract() == 0.0 || engine(vm).id_tails);
     }
-    let path = folded(vm, reference);
+    vm.with_text(|path| {
+        vm.write_text(reference, path);
+        path.make_ascii_lowercase();
+        follow(vm, objects, path)
+    })
+}
+
+/// Whether a text is neither an id nor a path.
+pub fn is_name(text: &str) -> bool {
+    !text.starts_with(|first: char| first.is_ascii_digit()) && !text.contains('/')
+}
+
+fn follow<'a>(vm: &Vm, objects: &'a Objects, path: &str) -> Option<&'a Object> {
     let mut steps = path.split('/');
     let first = steps.next()?;
     let digits = prefix_while(first, |c| c.is_ascii_digit());
@@ -126,8 +147,8 @@ pub fn find(vm: &Vm, reference: Value) -> Option<&Object> {
     steps.try_fold(start, |set, step| objects.members(set).find(|member| member.name.eq_ignore_ascii_case(step)))
 }
 
-pub fn id_or(id: Option<Id>, none: i32) -> Run<Outcome> {
-    id.map_or(number(none), |id| Ok(Value::int(id).into()))
+pub fn id_or(id: Option<Id>, none: i32) -> Answer {
+    id.map_or(number(none), |id| Value::int(id).into())
 }
 
 /// Runs a built-in method on the object that its first argument means.
@@ -138,9 +159,15 @@ pub fn on(vm: &mut Vm, given: &[Value], run: impl FnOnce(&mut Vm, Id) -> Run<Out
     }
 }
 
-/// As [`on`], for a method that changes nothing.
-pub fn reading(vm: &mut Vm, given: &[Value], read: impl FnOnce(&Vm, &Object) -> Run<Outcome>) -> Run<Outcome> {
-    on(vm, given, |vm, id| by_id(vm, id).map_or(NOTHING, |object| read(vm, object)))
+/// A method that changes nothing, and declines only if there is no such object.
+pub const fn getter(name: &'static str, least: usize, query: Query) -> Builtin {
+    Builtin::reading(name, least, query).or_else(|vm, given| on(vm, given, |_, _| NOTHING))
+}
+
+/// As [`on`], for a [`getter`].
+#[inline]
+pub fn reading(vm: &Vm, given: &[Value], read: impl FnOnce(&Object) -> Answer) -> Answer {
+    find(vm, given[0]).map_or(Answer::Declined, read)
 }
 
 impl Object {
@@ -170,13 +197,24 @@ impl Object {
 }
 
 impl Objects {
+    #[inline]
     pub fn get(&self, id: Id) -> Option<&Object> {
         self.by_id.get(&id).map(|object| &**object)
     }
 
     /// In the order of their ids.
     pub fn all(&self) -> impl Iterator<Item = &Object> {
-        self.by_id.values().map(|object| &**object)
+        let mut all: Vec<_> = self.by_id.values().map(|object| &**object).collect();
+        all.sort_unstable_by_key(|object| object.id);
+        all.into_iter()
+    }
+
+    pub fn all_fields(&self) -> impl Iterator<Item = Value> {
+        self.by_fields.keys().copied()
+    }
+
+    pub fn count(&self) -> usize {
+        self.by_id.len()
     }
 
     pub fn members<'a>(&'a self, set: &'a Object) -> impl DoubleEndedIterator<Item = &'a Object> {
@@ -284,8 +322,9 @@ pub fn take_out(members: &mut VecDeque<Id>, member: Id) {
     at.and_then(|at| members.remove(at));
 }
 
-fn spelled(vm: &mut Vm, given: &[Value], part: fn(&Object) -> &String) -> Run<Outcome> {
-    on(vm, given, |vm, id| made(vm, |vm| by_id(vm, id).map(part).cloned().unwrap_or_default()))
+fn read_field(vm: &Vm, given: &[Value]) -> Answer {
+    let fields = vm.fields(given[0]).filter(|_| given[1].is_str() && !vm.is_tracing());
+    fields.map(|(_, fields)| vm.entry_in(fields, given[1]).unwrap_or(Value::NULL)).into()
 }
 
 fn field(vm: &mut Vm, reference: Value, name: Value) -> Run<Outcome> {
@@ -305,9 +344,9 @@ fn field(vm: &mut Vm, reference: Value, name: Value) -> Run<Outcome> {
 }
 
 fn set_field(vm: &mut Vm, reference: Value, name: Value, value: Value) -> Value {
-    let value = printed(vm, value);
+    let value = printed(engine(vm), value);
     if let Some(fields) = find(vm, reference).map(|object| object.fields) {
-        vm.set_entry(fields, text(vm, name).into(), Some(value));
+        vm.set_entry(fields, vm.key(name), Some(value));
     }
     value
 }

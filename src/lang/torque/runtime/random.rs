@@ -6,7 +6,7 @@ use crate::vm::{Builtin, Outcome, Run, Spread, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new("getRandom", 0, random),
-    Builtin::new("scriptdbg::seed", 0, |vm, _| integer(vm, seed(vm) as f64)),
+    Builtin::reading("scriptdbg::seed", 0, |vm, _| integer(vm, seed(vm) as f64)),
     Builtin::new("scriptdbg::setSeed", 1, |vm, given| {
         set_seed(vm, whole(vm, given[0]));
         number(1)
@@ -29,7 +29,7 @@ fn random(vm: &mut Vm, ends: &[Value]) -> Run<Outcome> {
     let own = if ends.is_empty() { next as f64 / MODULUS as f64 } else { whole.nth(next as f64 % whole.count) };
     vm.draw_as(spread, own, |vm, drawn| {
         set_seed(vm, next);
-        if ends.is_empty() { fraction(vm, drawn) } else { integer(vm, drawn) }
+        if ends.is_empty() { fraction(vm, drawn) } else { vm.give(integer(vm, drawn)) }
     })
 }
 

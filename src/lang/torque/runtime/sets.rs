@@ -9,23 +9,19 @@ use super::intrinsic::{INTERNAL, MEMBER, SET_TO_WALK};
 use super::lifetime::start_deleting;
 use super::objects::{Id, Object, by_id, change_objects, find, id_or, objects, on, take_out};
 use super::values::{NOTHING, count, index, number, quoted, text, warn};
-use crate::vm::{Builtin, Outcome, Output, Run, Value, Vm};
+use crate::vm::{Answer, Builtin, Outcome, Output, Query, Run, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::new(SET_TO_WALK, 1, |vm, given| on_set(vm, given, |_, set| Ok(Value::int(set).into()))),
-    Builtin::new(MEMBER, 2, |vm, given| id_or(member(vm, given), 0)),
-    Builtin::new(INTERNAL, 3, |vm, given| id_or(find_internal(vm, given), 0)),
+    getter(SET_TO_WALK, 1, |vm, given| reading(vm, given, |set| Value::int(set.id).into())),
+    Builtin::reading(MEMBER, 2, |vm, given| id_or(find(vm, given[0]).and_then(|set| member(vm, set, given[1])), 0)),
+    Builtin::reading(INTERNAL, 3, |vm, given| id_or(find_internal(vm, given), 0)),
     Builtin::new("SimSet::add", 1, |vm, given| for_each(vm, given, join)),
     Builtin::new("SimSet::remove", 1, |vm, given| {
         for_each(vm, given, |vm, set, member| change_objects(vm, |objects| objects.remove(set, member)))
     }),
-    Builtin::new("SimSet::getCount", 1, |vm, given| {
-        on_set(vm, given, |vm, set| count(vm, by_id(vm, set).map_or(0, |set| set.members.len())))
-    }),
-    Builtin::new("SimSet::getObject", 2, |vm, given| on_set(vm, given, |vm, _| id_or(member(vm, given), -1))),
-    Builtin::new("SimSet::isMember", 2, |vm, given| {
-        on_set(vm, given, |vm, set| number(held(vm, set, given[1]).is_some()))
-    }),
+    getter("SimSet::getCount", 1, |vm, given| reading(vm, given, |set| count(vm, set.members.len()))),
+    getter("SimSet::getObject", 2, |vm, given| reading(vm, given, |set| id_or(member(vm, set, given[1]), -1))),
+    getter("SimSet::isMember", 2, |vm, given| reading(vm, given, |set| number(held(vm, set.id, given[1]).is_some()))),
     Builtin::new("SimSet::bringToFront", 2, |vm, given| reorder(vm, given, VecDeque::push_front)),
     Builtin::new("SimSet::pushToBack", 2, |vm, given| reorder(vm, given, VecDeque::push_back)),
     Builtin::new("SimSet::clear", 1, |vm, given| {
@@ -66,9 +62,18 @@ fn for_each(vm: &mut Vm, given: &[Value], act: fn(&mut Vm, Id, Id)) -> Run<Outco
     })
 }
 
-/// `set, index`.
-fn member(vm: &Vm, given: &[Value]) -> Option<Id> {
-    find(vm, given[0])?.members.get(index(vm, given[1])?).copied()
+/// A method that changes nothing, and declines only if there is no such set.
+const fn getter(name: &'static str, least: usize, query: Query) -> Builtin {
+    Builtin::reading(name, least, query).or_else(|vm, given| on_set(vm, given, |_, _| NOTHING))
+}
+
+#[inline]
+fn reading(vm: &Vm, given: &[Value], read: impl FnOnce(&Object) -> Answer) -> Answer {
+    find(vm, given[0]).filter(|set| !set.members.is_empty() || set.is_a(SIM_SET)).map_or(Answer::Declined, read)
+}
+
+fn member(vm: &Vm, set: &Object, at: Value) -> Option<Id> {
+    set.members.get(index(vm, at)?).copied()
 }
 
 fn held(vm: &Vm, set: Id, reference: Value) -> Option<Id> {

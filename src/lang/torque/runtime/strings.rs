@@ -2,50 +2,65 @@
 
 use rustc_hash::FxHashSet;
 
-use super::values::{count, engine, folded, index, made, number, text, whole};
+use super::values::{count, engine, folded, index, number, text, whole};
 use super::variables;
 use super::world::simulation;
 use crate::lang::torque::lexer;
-use crate::vm::{Builtin, Outcome, Run, Value, Vm};
+use crate::vm::{Answer, Builtin, Outcome, Run, Value, Vm};
 
 const BLANKS: [char; 3] = [' ', '\t', '\n'];
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::new("strlen", 1, |vm, given| count(vm, Measure::of(vm).length(&text(vm, given[0])))),
-    Builtin::new("strupr", 1, |vm, given| changed(vm, given, str::to_ascii_uppercase)),
-    Builtin::new("strlwr", 1, |vm, given| changed(vm, given, str::to_ascii_lowercase)),
-    Builtin::new("trim", 1, |vm, given| changed(vm, given, |text| text.trim_matches(BLANKS).into())),
-    Builtin::new("ltrim", 1, |vm, given| changed(vm, given, |text| text.trim_start_matches(BLANKS).into())),
-    Builtin::new("rtrim", 1, |vm, given| changed(vm, given, |text| text.trim_end_matches(BLANKS).into())),
-    Builtin::new("strcmp", 2, |vm, given| number(text(vm, given[0]).cmp(&text(vm, given[1])) as i8)),
-    Builtin::new("stricmp", 2, |vm, given| number(folded(vm, given[0]).cmp(&folded(vm, given[1])) as i8)),
-    Builtin::new("strstr", 2, |vm, given| position(vm, given, Some(0))),
-    Builtin::new("strpos", 3, |vm, given| position(vm, given, index(vm, given[2]))),
-    Builtin::new("strchr", 2, |vm, given| {
+    Builtin::pure("strlen", 1, |vm, given| count(vm, Measure::of(vm).length(&text(vm, given[0])))),
+    Builtin::pure("strupr", 1, |vm, given| recased(vm, given, str::make_ascii_uppercase)),
+    Builtin::pure("strlwr", 1, |vm, given| recased(vm, given, str::make_ascii_lowercase)),
+    Builtin::pure("trim", 1, |vm, given| part(vm, given, |text| text.trim_matches(BLANKS))),
+    Builtin::pure("ltrim", 1, |vm, given| part(vm, given, |text| text.trim_start_matches(BLANKS))),
+    Builtin::pure("rtrim", 1, |vm, given| part(vm, given, |text| text.trim_end_matches(BLANKS))),
+    Builtin::pure("strcmp", 2, |vm, given| number(text(vm, given[0]).cmp(&text(vm, given[1])) as i8)),
+    Builtin::pure("stricmp", 2, |vm, given| number(folded(vm, given[0]).cmp(&folded(vm, given[1])) as i8)),
+    Builtin::pure("strstr", 2, |vm, given| position(vm, given, Some(0))),
+    Builtin::pure("strpos", 3, |vm, given| position(vm, given, index(vm, given[2]))),
+    Builtin::pure("strchr", 2, |vm, given| {
         let wanted = text(vm, given[1]).chars().next();
-        changed(vm, given, |text| wanted.and_then(|wanted| text.find(wanted)).map_or("", |at| &text[at..]).into())
+        part(vm, given, |text| wanted.and_then(|wanted| text.find(wanted)).map_or("", |at| &text[at..]))
     }),
-    Builtin::new("getSubStr", 2, substring),
-    Builtin::new("strreplace", 3, replace),
-    Builtin::new("stripChars", 2, |vm, given| {
+    Builtin::pure("getSubStr", 2, substring),
+    Builtin::pure("strreplace", 3, replace)
+        .or_else(|vm, given| reserve_replaced(vm, given).map(|()| Value::NULL.into())),
+    Builtin::pure("stripChars", 2, |vm, given| {
         let set = characters(vm, given[1]);
-        changed(vm, given, |text| text.replace(|character| set.contains(&character), ""))
+        changed(vm, given, |text, out| out.extend(text.chars().filter(|character| !set.contains(character))))
     }),
     Builtin::new("nextToken", 3, next_token),
-    Builtin::new("detag", 1, |_, given| Ok(given[0].into())),
-    Builtin::new("getTaggedString", 1, |_, given| Ok(given[0].into())),
-    Builtin::new("addTaggedString", 1, |_, given| Ok(given[0].into())),
-    Builtin::new("expandEscape", 1, |vm, given| changed(vm, given, |text| lexer::escape_all(text, &['"', '\'']))),
-    Builtin::new("collapseEscape", 1, |vm, given| changed(vm, given, lexer::unescape)),
-    Builtin::new("fileName", 1, |vm, given| of_path(vm, given, |[_, base, ending]| [base, ending].concat())),
-    Builtin::new("fileBase", 1, |vm, given| of_path(vm, given, |[_, base, _]| base.into())),
-    Builtin::new("fileExt", 1, |vm, given| of_path(vm, given, |[_, _, ending]| ending.into())),
-    Builtin::new("filePath", 1, |vm, given| of_path(vm, given, |[folder, _, _]| folder.into())),
+    Builtin::pure("detag", 1, |_, given| given[0].into()),
+    Builtin::pure("getTaggedString", 1, |_, given| given[0].into()),
+    Builtin::pure("addTaggedString", 1, |_, given| given[0].into()),
+    Builtin::pure("expandEscape", 1, |vm, given| lexer::escape_all(&text(vm, given[0]), &['"', '\'']).into()),
+    Builtin::pure("collapseEscape", 1, |vm, given| lexer::unescape(&text(vm, given[0])).into()),
+    Builtin::pure("fileName", 1, |vm, given| of_path(vm, given, |[_, base, ending]| [base, ending].concat())),
+    Builtin::pure("fileBase", 1, |vm, given| of_path(vm, given, |[_, base, _]| base.into())),
+    Builtin::pure("fileExt", 1, |vm, given| of_path(vm, given, |[_, _, ending]| ending.into())),
+    Builtin::pure("filePath", 1, |vm, given| of_path(vm, given, |[folder, _, _]| folder.into())),
 ];
 
 /// A result made from the text of the first argument.
-pub fn changed(vm: &mut Vm, given: &[Value], change: impl FnOnce(&str) -> String) -> Run<Outcome> {
-    made(vm, |vm| change(&text(vm, given[0])))
+#[inline]
+pub fn changed(vm: &Vm, given: &[Value], change: impl FnOnce(&str, &mut String)) -> Answer {
+    vm.build_text(|out| change(&text(vm, given[0]), out))
+}
+
+/// A result that is a part of it.
+#[inline]
+pub fn part(vm: &Vm, given: &[Value], cut: impl FnOnce(&str) -> &str) -> Answer {
+    cut(&text(vm, given[0])).into()
+}
+
+fn recased(vm: &Vm, given: &[Value], recase: fn(&mut str)) -> Answer {
+    changed(vm, given, |text, out| {
+        out.push_str(text);
+        recase(out);
+    })
 }
 
 fn characters(vm: &Vm, value: Value) -> FxHashSet<char> {
@@ -64,7 +79,7 @@ impl Measure {
     }
 
     fn length(self, text: &str) -> usize {
-        if let Self::Bytes = self { text.len() } else { text.chars().count() }
+        if matches!(self, Self::Bytes) || text.is_ascii() { text.len() } else { text.chars().count() }
     }
 
     /// The offset after that many units, if there are as many. A character goes with its first byte.
@@ -78,7 +93,7 @@ impl Measure {
     }
 }
 
-fn position(vm: &mut Vm, given: &[Value], from: Option<usize>) -> Run<Outcome> {
+fn position(vm: &Vm, given: &[Value], from: Option<usize>) -> Answer {
     let (within, wanted, measure) = (text(vm, given[0]), text(vm, given[1]), Measure::of(vm));
     let found = from.filter(|_| !wanted.is_empty() || engine(vm).finds_empty_text).and_then(|from| {
         let start = measure.offset(&within, from)?;
@@ -88,30 +103,34 @@ fn position(vm: &mut Vm, given: &[Value], from: Option<usize>) -> Run<Outcome> {
     found.map_or(number(-1), |found| count(vm, found))
 }
 
-fn substring(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn substring(vm: &Vm, given: &[Value]) -> Answer {
     let (from, length) = (index(vm, given[1]), given.get(2).map(|&length| whole(vm, length)));
     let length =
         length.filter(|&length| length != -1 || !engine(vm).rest_at_minus_one).map(|length| length.max(0) as usize);
     let measure = Measure::of(vm);
-    changed(vm, given, |text| {
+    part(vm, given, |text| {
         let Some((from, start)) = from.and_then(|from| Some((from, measure.offset(text, from)?))) else {
-            return String::new();
+            return "";
         };
         let end = length.and_then(|length| match measure {
             Measure::Bytes => measure.offset(text, from.saturating_add(length)),
             Measure::Characters => Some(start + measure.offset(&text[start..], length)?),
         });
-        text[start..end.unwrap_or(text.len())].into()
+        &text[start..end.unwrap_or(text.len())]
     })
 }
 
-fn replace(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    let (old, new) = (vm.text(given[1]), vm.text(given[2]));
-    if old.is_empty() {
-        return Ok(given[0].into());
+fn replace(vm: &Vm, given: &[Value]) -> Answer {
+    match (text(vm, given[1]), text(vm, given[2])) {
+        (old, _) if old.is_empty() => given[0].into(),
+        (old, new) if new.len() > old.len() && reserve_replaced(vm, given).is_err() => Answer::Declined,
+        (old, new) => text(vm, given[0]).replace(&*old, &new).into(),
     }
-    vm.reserve_text(text(vm, given[0]).matches(&old).count().saturating_mul(new.len()))?;
-    changed(vm, given, |text| text.replace(&old, &new))
+}
+
+fn reserve_replaced(vm: &Vm, given: &[Value]) -> Run<()> {
+    let [whole, old, new] = [0, 1, 2].map(|at| text(vm, given[at]));
+    vm.reserve_text(whole.matches(&*old).count().saturating_mul(new.len()))
 }
 
 fn next_token(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
@@ -127,11 +146,9 @@ fn next_token(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 }
 
 /// `pick` is given the folder, the base and the ending.
-fn of_path(vm: &mut Vm, given: &[Value], pick: fn([&str; 3]) -> String) -> Run<Outcome> {
-    changed(vm, given, |path| {
-        let path = path.replace('\\', "/");
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
-        let (base, ending) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-        pick([folder, base, ending])
-    })
+fn of_path(vm: &Vm, given: &[Value], pick: fn([&str; 3]) -> String) -> Answer {
+    let path = text(vm, given[0]).replace('\\', "/");
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+    let (base, ending) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    pick([folder, base, ending]).into()
 }

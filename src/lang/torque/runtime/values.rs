@@ -5,67 +5,93 @@ use std::borrow::Cow;
 
 use crate::lang::torque::engine::{ENGINES, Engine};
 use crate::lang::torque::numbers;
-use crate::vm::{GameCall, Missing, Outcome, Output, Run, Value, Vm};
+use crate::vm::{Answer, GameCall, Missing, Outcome, Output, Run, Value, Vm};
+
+/// Every engine holds a whole number below this as a number, and prints all its digits.
+pub const SHORT: usize = 1_000_000;
 
 pub const NOTHING: Run<Outcome> = Ok(Outcome::Value(Value::EMPTY));
 
+#[inline]
 pub fn engine(vm: &Vm) -> &'static Engine {
     (vm.semantics() as &dyn Any).downcast_ref().unwrap_or_else(|| &ENGINES[0])
 }
 
+#[inline]
 pub fn text(vm: &Vm, value: Value) -> Cow<'_, str> {
-    if value.is_str() { vm.str(value).into() } else { vm.text(value).into() }
+    if value.is_str() || value == Value::NULL { vm.str(value).into() } else { vm.text(value).into() }
+}
+
+/// As [`Vm::write_text`], with the common cases first.
+#[inline]
+pub fn write(vm: &Vm, value: Value, out: &mut String) {
+    match (vm.as_str(value), value.as_index()) {
+        (Some(text), _) => out.push_str(text),
+        (_, Some(small @ ..SHORT)) => out.push_str(itoa::Buffer::new().format(small as u32)),
+        _ => vm.write_text(value, out),
+    }
 }
 
 pub fn folded(vm: &Vm, value: Value) -> String {
     text(vm, value).to_ascii_lowercase()
 }
 
+#[inline]
 pub fn whole(vm: &Vm, value: Value) -> i64 {
-    vm.number(value) as i64
+    value.as_index().map_or_else(|| vm.number(value) as i64, |index| index as i64)
 }
 
 /// None if it is negative.
+#[inline]
 pub fn index(vm: &Vm, value: Value) -> Option<usize> {
     usize::try_from(whole(vm, value)).ok()
 }
 
-/// Texts end to end, refused before they are copied if they could never fit.
+/// Fails if these texts could never fit end to end.
+#[inline]
+pub fn reserve_joined(vm: &Vm, parts: &[Value]) -> Run<()> {
+    vm.reserve_text(parts.iter().map(|&part| vm.str(part).len()).fold(0, usize::saturating_add))
+}
+
 pub fn joined(vm: &Vm, parts: &[Value]) -> Run<String> {
-    let length = parts.iter().map(|&part| vm.str(part).len()).fold(0, usize::saturating_add);
-    vm.reserve_text(length)?;
-    let mut joined = String::with_capacity(length + 16);
-    parts.iter().for_each(|&part| vm.write_text(part, &mut joined));
+    reserve_joined(vm, parts)?;
+    let mut joined = String::new();
+    parts.iter().for_each(|&part| write(vm, part, &mut joined));
     Ok(joined)
 }
 
-pub fn number(number: impl Into<f64>) -> Run<Outcome> {
-    Ok(Value::float(number.into()).into())
+/// As the result of a built-in, or of its shortcut.
+#[inline]
+pub fn number<T: From<Value>>(number: impl Into<f64>) -> T {
+    Value::float(number.into()).into()
 }
 
 /// A result that an engine has as an integer, and so prints whole.
-pub fn integer(vm: &mut Vm, whole: f64) -> Run<Outcome> {
-    match whole.abs() >= 1e6 && whole.abs() < 1e15 && engine(vm).is_long(whole) {
-        true => made(vm, |_| numbers::text(whole, None)),
+#[inline]
+pub fn integer(vm: &Vm, whole: f64) -> Answer {
+    match whole.abs() >= SHORT as f64 && whole.abs() < 1e15 && engine(vm).is_long(whole) {
+        true => numbers::text(whole, None).into(),
         false => number(whole),
     }
 }
 
-pub fn count(vm: &mut Vm, count: usize) -> Run<Outcome> {
+#[inline]
+pub fn count(vm: &Vm, count: usize) -> Answer {
     integer(vm, count as f64)
 }
 
 /// A result that an engine has as a float.
-pub fn fraction(vm: &Vm, number: f64) -> Run<Outcome> {
-    Ok(if engine(vm).narrow { printed(vm, Value::float(number)) } else { Value::float(number) }.into())
+pub fn fraction<T: From<Value>>(vm: &Vm, number: f64) -> T {
+    let engine = engine(vm);
+    if engine.narrow { printed(engine, Value::float(number)) } else { Value::float(number) }.into()
 }
 
 /// What is left of a value once an engine has made text of it.
-pub fn printed(vm: &Vm, value: Value) -> Value {
-    let is_long = |number: f64| number.is_finite() && (number.fract() != 0.0 || number.abs() >= 1e6);
-    match Some(value).filter(|value| value.is_float() && is_long(value.as_float())).and_then(|_| engine(vm).digits) {
-        Some(digits) => Value::float(numbers::parse(&numbers::text(value.as_float(), Some(digits)))),
-        None => value,
+#[inline]
+pub fn printed(engine: &Engine, value: Value) -> Value {
+    match engine.digits {
+        Some(digits) if value.is_float() => Value::float(numbers::rounded(value.as_float(), digits)),
+        _ => value,
     }
 }
 

@@ -3,20 +3,30 @@
 //! A local is its routine's slot of that name if there is one, and else an entry of the frame's hash.
 
 use super::intrinsic::{GET, LOCALS, OR_FAMILY, SET};
-use super::values::{NOTHING, joined, made, text};
+use super::operators::{keep_joined, name_parts};
+use super::values::{NOTHING, joined, made, reserve_joined, text, write};
 use crate::bytecode::{Constant, Global, Role, RoutineKind, Scalar, Type};
 use crate::lang::torque::engine::PRIVATE;
 use crate::lang::torque::wildcards;
-use crate::vm::{Builtin, LinkedRoutine, Location, Outcome, Run, Table, Value, Vm};
+use crate::vm::{Answer, Builtin, LinkedRoutine, Location, Outcome, Run, Shortcut, Table, Target, Value, Vm};
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::new(GET, 2, |vm, given| Ok(get(vm, &joined(vm, given)?).into())),
+    Builtin::new(GET, 2, |vm, given| {
+        let value = get(vm, &joined(vm, given)?);
+        remember(vm, given[0], given[1])?;
+        value.into()
+    })
+    .with_shortcut(Shortcut::Variable(peek)),
     Builtin::new(SET, 3, |vm, given| {
         set(vm, joined(vm, &given[1..])?, vm.str(given[1]).len(), given[0]);
-        Ok(given[0].into())
-    }),
-    Builtin::new(LOCALS, 0, |vm, _| Ok(new_table(vm).into())),
-    Builtin::new(OR_FAMILY, 2, or_family),
+        remember(vm, given[1], given[2])?;
+        given[0].into()
+    })
+    .with_shortcut(Shortcut::SetVariable(|vm, given| Some((target(vm, given[0], given[1], given[2])?, given[0])))),
+    Builtin::new(LOCALS, 0, |vm, _| new_table(vm).into()),
+    Builtin::new(OR_FAMILY, 2, or_family).with_shortcut(Shortcut::Read(|vm, given| {
+        Some(given[0]).filter(|&value| value != Value::NULL || !may_have_family(vm, vm.str(given[1]))).into()
+    })),
     Builtin::new("deleteVariables", 1, delete_variables),
     Builtin::new("scriptdbg::globals", 1, names),
     Builtin::new("scriptdbg::global", 1, |vm, given| Ok(vm.global_named(&vm.text(given[0])).into())),
@@ -77,9 +87,10 @@ pub fn late_locals(vm: &Vm, frame: usize) -> Vec<(String, Location)> {
 }
 
 /// A frame's hash, if it has made one.
+#[inline]
 pub fn hash(vm: &Vm, frame: usize) -> Option<Value> {
     let slot = *vm.image().routine(vm.frames()[frame].routine).slots_by_name.get(LOCALS)?;
-    vm.peek(&vm.slot_location(frame, slot)).filter(|&hash| vm.table(hash).is_some())
+    Some(vm.peek_slot(frame, slot)).filter(|&hash| vm.table(hash).is_some())
 }
 
 /// Has a look end in a read of a place that does not outlast it, so that no watchpoint is set on
@@ -115,6 +126,117 @@ fn get(vm: &mut Vm, name: &str) -> Value {
         read_nowhere(vm);
         Value::NULL
     }
+}
+
+/// Whether two parts are few enough of their kind to be a key.
+fn is_key(name: Value, suffix: Value) -> bool {
+    name.as_text().is_some() && (suffix.as_text().is_some() || suffix.as_index().is_some())
+}
+
+/// Lets the shortcuts find what two parts name without spelling it out.
+fn remember(vm: &mut Vm, name: Value, suffix: Value) -> Run<()> {
+    if !vm.str(name).starts_with('$') {
+        return keep_joined(vm, &[name, suffix]).map(drop);
+    }
+    if let Some(global) = global_of(vm, name, suffix).flatten().filter(|&it| is_key(name, suffix) && is_element(vm, it))
+    {
+        vm.note_joined_global(name, suffix, global);
+    }
+    Ok(())
+}
+
+/// The first write by an index makes it one, and is left to the general step.
+fn is_element(vm: &Vm, global: u32) -> bool {
+    vm.image().globals[global as usize].family != 0
+}
+
+/// Lends the folded name that two parts make, unless that is too long.
+#[inline]
+fn with_name<R>(vm: &Vm, name: Value, suffix: Value, read: impl FnOnce(&str) -> R) -> Option<R> {
+    reserve_joined(vm, &[name, suffix]).ok()?;
+    Some(vm.with_text(|whole| {
+        [name, suffix].into_iter().for_each(|part| write(vm, part, whole));
+        whole.make_ascii_lowercase();
+        read(whole)
+    }))
+}
+
+fn global_of(vm: &Vm, name: Value, suffix: Value) -> Option<Option<u32>> {
+    with_name(vm, name, suffix, |whole| vm.image().global(whole))
+}
+
+/// The key of a local in its frame's hash, if a value holds that. An `Err` if one will once it is [remembered](remember).
+#[inline]
+fn local_key(vm: &Vm, name: Value, suffix: Value) -> Result<Option<Value>, ()> {
+    match name_parts(vm, &[name, suffix]) {
+        Some((first, second)) => vm.joined_text(first, second).map(Some).ok_or(()),
+        None => Ok(Some(name).filter(|name| suffix == Value::EMPTY && name.is_str())),
+    }
+}
+
+/// `name, suffix`.
+fn peek(vm: &Vm, given: &[Value]) -> Answer {
+    match vm.joined_global(given[0], given[1]) {
+        _ if vm.is_tracing() => Answer::Declined,
+        Some(global) => vm.globals()[global as usize].into(),
+        None => peek_by_name(vm, given[0], given[1]).into(),
+    }
+}
+
+fn peek_by_name(vm: &Vm, name: Value, suffix: Value) -> Option<Value> {
+    if vm.as_str(name)?.starts_with('$') {
+        let Some(global) = global_of(vm, name, suffix)? else { return Some(Value::NULL) };
+        return (!is_key(name, suffix) || !is_element(vm, global)).then(|| vm.globals()[global as usize]);
+    }
+    let frame = vm.locals_frame();
+    let entries = hash(vm, frame).and_then(|hash| vm.table(hash));
+    // A name that is in the hash has no slot.
+    let hinted = entries.zip(local_key(vm, name, suffix).ok()?).and_then(|(entries, key)| vm.entry_in(entries, key));
+    hinted.or_else(|| {
+        with_name(vm, name, suffix, |whole| match running(vm).slots_by_name.get(whole) {
+            Some(&slot) => vm.peek_slot(frame, slot),
+            None => entries.and_then(|entries| entries.get(whole)).unwrap_or(Value::NULL),
+        })
+    })
+}
+
+/// None for a slot, and for a global that is or would be unset.
+fn target(vm: &Vm, value: Value, name: Value, suffix: Value) -> Option<Target> {
+    let known = vm.joined_global(name, suffix);
+    if known.is_some() || vm.as_str(name)?.starts_with('$') {
+        let spelled = || global_of(vm, name, suffix)?.filter(|&global| !is_key(name, suffix) && is_element(vm, global));
+        let global = known.or_else(spelled)?;
+        return (value != Value::NULL && vm.globals()[global as usize] != Value::NULL)
+            .then_some(Target::Global(global));
+    }
+    let (hash, key) = (hash(vm, vm.locals_frame())?, local_key(vm, name, suffix).ok()?);
+    let is_entry = key.is_some_and(|key| vm.table(hash).is_some_and(|entries| vm.entry_in(entries, key).is_some()));
+    if !is_entry && with_name(vm, name, suffix, |whole| running(vm).slots_by_name.contains_key(whole))? {
+        return None;
+    }
+    Some(key.map_or_else(
+        || {
+            Target::Named(
+                hash,
+                vm.with_text(|whole| {
+                    [name, suffix].into_iter().for_each(|part| write(vm, part, whole));
+                    whole.as_str().into()
+                }),
+            )
+        },
+        |key| Target::Entry(hash, key),
+    ))
+}
+
+fn may_have_family(vm: &Vm, name: &str) -> bool {
+    let extends =
+        |other: &str| other.len() > name.len() && other.as_bytes()[..name.len()].eq_ignore_ascii_case(name.as_bytes());
+    if name.starts_with('$') {
+        return vm.image().has_family(name);
+    }
+    let has_entries =
+        hash(vm, vm.locals_frame()).and_then(|hash| vm.table(hash)).is_some_and(|entries| entries.len() > 0);
+    has_entries || running(vm).slots_by_name.keys().any(|other| extends(other))
 }
 
 fn cost(name: &str) -> isize {

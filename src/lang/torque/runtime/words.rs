@@ -3,31 +3,32 @@
 use std::ops::Range;
 
 use super::intrinsic::WORDS;
-use super::strings::changed;
-use super::values::{count, index, text, whole};
+use super::strings::{changed, part};
+use super::values::{count, index, text, whole, write};
 use crate::bytecode::Scalar;
-use crate::vm::{Builtin, Outcome, Run, Value, Vm};
+use crate::vm::{Answer, Builtin, Outcome, Run, Value, Vm};
 
 /// The characters that end one unit of a list. The first is also what pads it.
 #[derive(Clone, Copy)]
-pub struct Unit(&'static [char]);
+pub struct Unit([u8; 3]);
 
-pub const WORD: Unit = Unit(&[' ', '\t', '\n']);
-const FIELD: Unit = Unit(&['\t', '\n']);
-const RECORD: Unit = Unit(&['\n']);
+pub const WORD: Unit = Unit(*b" \t\n");
+const FIELD: Unit = Unit(*b"\t\n\n");
+const RECORD: Unit = Unit(*b"\n\n\n");
 
 macro_rules! builtins {
     ($($unit:ident $name:literal),*) => {
         &[
             Builtin::new(WORDS, 1, word_array),
             $(
-                Builtin::new(concat!("get", $name, "Count"), 1, |vm, given| count(vm, $unit.all(&text(vm, given[0])).count())),
-                Builtin::new(concat!("get", $name), 2, |vm, given| $unit.get(vm, &[given[0], given[1], given[1]])),
-                Builtin::new(concat!("get", $name, "s"), 2, |vm, given| $unit.get(vm, given)),
-                Builtin::new(concat!("first", $name), 1, |vm, given| $unit.get(vm, &[given[0], Value::NULL, Value::NULL])),
-                Builtin::new(concat!("rest", $name, "s"), 1, |vm, given| $unit.get(vm, &[given[0], Value::float(1.0)])),
-                Builtin::new(concat!("set", $name), 3, |vm, given| $unit.set(vm, given)),
-                Builtin::new(concat!("remove", $name), 2, |vm, given| $unit.remove(vm, given)),
+                Builtin::pure(concat!("get", $name, "Count"), 1, |vm, given| count(vm, $unit.count(&text(vm, given[0])))),
+                Builtin::pure(concat!("get", $name), 2, |vm, given| $unit.get(vm, &[given[0], given[1], given[1]])),
+                Builtin::pure(concat!("get", $name, "s"), 2, |vm, given| $unit.get(vm, given)),
+                Builtin::pure(concat!("first", $name), 1, |vm, given| $unit.get(vm, &[given[0], Value::NULL, Value::NULL])),
+                Builtin::pure(concat!("rest", $name, "s"), 1, |vm, given| $unit.get(vm, &[given[0], Value::float(1.0)])),
+                Builtin::pure(concat!("set", $name), 3, |vm, given| $unit.set(vm, given))
+                    .or_else(|vm, given| vm.reserve(index(vm, given[1]).unwrap_or(0)).map(|()| Value::NULL.into())),
+                Builtin::pure(concat!("remove", $name), 2, |vm, given| $unit.remove(vm, given)),
             )*
         ]
     };
@@ -36,42 +37,89 @@ macro_rules! builtins {
 pub const BUILTINS: &[Builtin] = builtins!(WORD "Word", FIELD "Field", RECORD "Record");
 
 impl Unit {
-    pub fn all(self, list: &str) -> impl Iterator<Item = &str> {
-        list.split_terminator(self.0)
+    pub fn all(self, mut list: &str) -> impl Iterator<Item = &str> {
+        std::iter::from_fn(move || {
+            let (first, rest) = Some(list.split_at(self.end(list, 0))).filter(|_| !list.is_empty())?;
+            list = rest.get(1..).unwrap_or_default();
+            Some(first)
+        })
+    }
+
+    #[inline]
+    fn separates(self, byte: u8) -> bool {
+        let [first, second, third] = self.0;
+        (byte == first) | (byte == second) | (byte == third)
+    }
+
+    #[inline]
+    fn separators(self, list: &str) -> usize {
+        list.bytes().filter(|&byte| self.separates(byte)).count()
+    }
+
+    #[inline]
+    fn count(self, list: &str) -> usize {
+        self.separators(list) + usize::from(list.bytes().last().is_some_and(|last| !self.separates(last)))
+    }
+
+    /// Of the unit that starts there.
+    #[inline]
+    fn end(self, list: &str, start: usize) -> usize {
+        list.as_bytes()[start..]
+            .iter()
+            .position(|&byte| self.separates(byte))
+            .map_or(list.len(), |length| start + length)
     }
 
     /// Where a unit lies. The empty one after a last separator counts, so that it can be set.
+    #[inline]
     fn locate(self, list: &str, index: Option<usize>) -> Option<Range<usize>> {
-        let start = [0].into_iter().chain(list.match_indices(self.0).map(|(at, _)| at + 1)).nth(index?)?;
-        Some(start..list[start..].find(self.0).map_or(list.len(), |length| start + length))
+        let (mut start, mut left, bytes) = (0, index?, list.as_bytes());
+        // With no branch on each byte, since where the words end is hard to predict.
+        while left > 0 {
+            left -= usize::from(self.separates(*bytes.get(start)?));
+            start += 1;
+        }
+        Some(start..self.end(list, start))
     }
 
     /// `list, first`, and perhaps `last`.
-    fn get(self, vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    #[inline]
+    fn get(self, vm: &Vm, given: &[Value]) -> Answer {
         let (first, last) = (index(vm, given[1]), given.get(2).map_or(i64::MAX, |&last| whole(vm, last)));
         let more = first.and_then(|first| usize::try_from(last).ok()?.checked_sub(first));
-        changed(vm, given, |list| {
-            let rest = self.locate(list, first).filter(|_| more.is_some()).map_or("", |found| &list[found.start..]);
-            rest[..self.locate(rest, more).map_or(rest.len(), |found| found.end)].into()
+        part(vm, given, |list| match self.locate(list, first).zip(more) {
+            Some((found, 0)) => &list[found],
+            Some((found, _)) => {
+                let rest = &list[found.start..];
+                &rest[..self.locate(rest, more.filter(|&more| more < rest.len())).map_or(rest.len(), |found| found.end)]
+            }
+            None => "",
         })
     }
 
-    fn set(self, vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-        let Some(index) = index(vm, given[1]) else { return Ok(given[0].into()) };
-        let new = vm.text(given[2]);
-        vm.reserve(index)?;
-        changed(vm, given, |list| match self.locate(list, Some(index)) {
-            Some(found) => [&list[..found.start], &new, &list[found.end..]].concat(),
-            None => [list, &self.0[0].to_string().repeat(index - list.matches(self.0).count()), &new].concat(),
+    /// It declines an index whose padding could never fit.
+    fn set(self, vm: &Vm, given: &[Value]) -> Answer {
+        let Some(index) = index(vm, given[1]) else { return given[0].into() };
+        if vm.reserve(index).is_err() {
+            return Answer::Declined;
+        }
+        changed(vm, given, |list, out| {
+            let found = self.locate(list, Some(index));
+            out.push_str(&list[..found.as_ref().map_or(list.len(), |found| found.start)]);
+            if found.is_none() {
+                out.extend(std::iter::repeat_n(char::from(self.0[0]), index - self.separators(list)));
+            }
+            write(vm, given[2], out);
+            out.push_str(found.map_or("", |found| &list[found.end..]));
         })
     }
 
-    fn remove(self, vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+    fn remove(self, vm: &Vm, given: &[Value]) -> Answer {
         let index = index(vm, given[1]);
-        changed(vm, given, |list| match self.locate(list, index).filter(|found| found.start < list.len()) {
-            None => list.into(),
-            Some(found) if found.end == list.len() => list[..found.start.saturating_sub(1)].into(),
-            Some(found) => [&list[..found.start], &list[found.end + 1..]].concat(),
+        changed(vm, given, |list, out| match self.locate(list, index).filter(|found| found.start < list.len()) {
+            None => out.push_str(list),
+            Some(found) if found.end == list.len() => out.push_str(&list[..found.start.saturating_sub(1)]),
+            Some(found) => out.extend([&list[..found.start], &list[found.end + 1..]]),
         })
     }
 }
@@ -80,7 +128,7 @@ fn word_array(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     /// A word's place in the array, and its own in the heap.
     const WORD_BYTES: usize = 64;
     let list = vm.text(given[0]);
-    vm.reserve(WORD.all(&list).count().saturating_mul(WORD_BYTES))?;
+    vm.reserve(WORD.count(&list).saturating_mul(WORD_BYTES))?;
     let words = WORD.all(&list).map(|word| vm.new_str(word)).collect::<Run<_>>()?;
     Ok(vm.new_array(Scalar::Var, words).into())
 }

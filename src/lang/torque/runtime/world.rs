@@ -1,5 +1,6 @@
 //! All that a script keeps beside its variables.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -30,8 +31,15 @@ impl World for Simulation {
         Rc::new(self.clone())
     }
 
+    fn copied_since(&self, earlier: Option<&dyn World>) -> usize {
+        let earlier = earlier.and_then(|earlier| (earlier as &dyn Any).downcast_ref::<Self>());
+        let objects = earlier.is_none_or(|it| !Rc::ptr_eq(&it.objects, &self.objects)).then(|| self.objects.count());
+        let events = earlier.is_none_or(|it| !Rc::ptr_eq(&it.events, &self.events)).then(|| self.events.count());
+        4 * objects.unwrap_or(0) + events.unwrap_or(0)
+    }
+
     fn each_value(&self, visit: &mut dyn FnMut(Value)) {
-        let fields = self.objects.all().map(|object| object.fields);
+        let fields = self.objects.all_fields();
         fields.chain(self.events.pending().map(|event| event.call)).for_each(visit);
     }
 }
@@ -46,6 +54,7 @@ pub fn change<T: Clone, R>(
 }
 
 /// None until something is first changed.
+#[inline]
 pub fn simulation(vm: &Vm) -> Option<&Simulation> {
     vm.world()
 }

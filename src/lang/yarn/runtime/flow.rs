@@ -2,7 +2,7 @@
 
 use crate::bytecode::{Global, Role, RoutineKind};
 use crate::source::did_you_mean;
-use crate::vm::{Builtin, Fault, Image, Meaning, Outcome, RoutineId, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Image, Meaning, Outcome, RoutineId, Run, Shortcut, Value, Vm};
 
 pub const JUMP: &str = "(jump)";
 pub const DETOUR: &str = "(detour)";
@@ -18,12 +18,17 @@ pub const BUILTINS: [Builtin; 4] = [
     Builtin::new(JUMP, 1, |vm, given| Ok(Outcome::Transfer(node(vm, given[0])?))).meaning(Meaning::Node),
     Builtin::new(DETOUR, 1, |vm, given| Ok(Outcome::Call(node(vm, given[0])?, Vec::new()))).meaning(Meaning::Node),
     Builtin::new(UNWIND, 0, unwind).meaning(Meaning::Unwind { counter: visit_counter }),
-    Builtin::new(COUNTED, 1, |vm, given| uncounted(vm.image(), vm.str(given[0])).map_or(Ok(given[0].into()), Err)),
+    Builtin::new(COUNTED, 1, |vm, given| uncounted(vm.image(), vm.str(given[0])).map_or(Ok(given[0].into()), Err))
+        .with_shortcut(Shortcut::Read(|vm, given| peek_visits(vm, given[0]).map(|_| given[0]).into())),
 ];
 
 /// The global that counts a node's visits, named as the expression that reads it.
 pub fn visit_counter(node: &str) -> String {
-    format!("{VISITED_COUNT}(\"{node}\")")
+    counter_parts(node).concat()
+}
+
+fn counter_parts(node: &str) -> [&str; 4] {
+    [VISITED_COUNT, "(\"", node, "\")"]
 }
 
 /// Why the prompt cannot tell whether a node was visited. To a story, such a node never was.
@@ -52,6 +57,12 @@ pub fn content_test(title: &str) -> String {
 
 pub fn visits(vm: &mut Vm, node: Value) -> f32 {
     vm.image().global(&visit_counter(vm.str(node))).map_or(0.0, |counter| vm.global(counter).as_single())
+}
+
+/// For a shortcut. None unless they are counted.
+pub fn peek_visits(vm: &Vm, node: Value) -> Option<f32> {
+    let count = vm.peek_named(|name| name.extend(counter_parts(vm.str(node))));
+    count.filter(|&count| count != Value::NULL).map(Value::as_single)
 }
 
 pub fn has_any_content(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {

@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::flow::{HAS_ANY_CONTENT, VISITED, VISITED_COUNT, has_any_content, visit_counter, visits};
+use super::flow::{HAS_ANY_CONTENT, VISITED, VISITED_COUNT, has_any_content, peek_visits, visit_counter, visits};
 use super::format::{FORMAT, format};
 use super::numbers::{self, integer};
 use crate::bytecode::Type;
 use crate::lang::yarn::check::Ty;
 use crate::lang::yarn::release::Release;
-use crate::vm::{Builtin, Fault, Meaning, Outcome, Output, Run, Spread, Value, Vm};
+use crate::vm::{Answer, Builtin, Fault, Meaning, Outcome, Output, Query, Run, Shortcut, Spread, Value, Vm};
 
 /// The one function here that Yarn Spinner leaves to the game.
 pub const ASSERT: &str = "assert";
@@ -54,9 +54,31 @@ impl Function {
         Self { builtin: self.builtin.meaning(meaning), ..self }
     }
 
+    const fn with_shortcut(self, shortcut: Shortcut) -> Self {
+        Self { builtin: self.builtin.with_shortcut(shortcut), ..self }
+    }
+
+    /// One that never fails or warns.
+    const fn pure(name: &'static str, parameters: &'static [Option<Ty>], result: Ty, query: Query) -> Self {
+        let builtin = Builtin::pure(name, parameters.len(), query).meaning(Meaning::Pure);
+        Self { builtin, parameters, result, draws: false, is_whole: false }
+    }
+
     const fn rounding(self) -> Self {
         self.whole().meaning(Meaning::Monotone { is_whole: true })
     }
+}
+
+/// A function that rounds, and whose shortcut leaves it to warn of a result that does not fit.
+macro_rules! rounding {
+    ($name:literal, $round:expr) => {
+        Function::new($name, &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, $round))
+            .with_shortcut(Shortcut::Pure(|vm, given| match $round(given[0].as_single()) {
+                result if numbers::INTEGERS.contains(&result) => whole(vm, result as i32),
+                _ => Answer::Declined,
+            }))
+            .rounding()
+    };
 }
 
 const NUMBER: Option<Ty> = Some(Ty::Number);
@@ -64,30 +86,32 @@ const TEXT: Option<Ty> = Some(Ty::Text);
 
 pub static LIBRARY: [Function; 23] = [
     Function::new(VISITED, &[TEXT], Ty::Bool, |vm, given| truth(visits(vm, given[0]) > 0.0))
+        .with_shortcut(Shortcut::Read(|vm, given| peek_visits(vm, given[0]).map(|it| Value::bool(it > 0.0)).into()))
         .meaning(Meaning::Visits { counter: visit_counter, is_test: true }),
     Function::new(VISITED_COUNT, &[TEXT], Ty::Number, |vm, given| number(visits(vm, given[0])))
+        .with_shortcut(Shortcut::Read(|vm, given| peek_visits(vm, given[0]).map(Value::single).into()))
         .meaning(Meaning::Visits { counter: visit_counter, is_test: false }),
     Function::new(HAS_ANY_CONTENT, &[TEXT], Ty::Bool, has_any_content).meaning(Meaning::Node),
     Function::new("random", &[], Ty::Number, fraction).drawing(),
     Function::new(DICE, &[NUMBER], Ty::Number, dice).drawing().whole(),
     Function::new("random_range", &[NUMBER; 2], Ty::Number, random_range).drawing(),
     Function::new("random_range_float", &[NUMBER; 2], Ty::Number, random_float).drawing(),
-    Function::new("round", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::round_ties_even)).rounding(),
+    rounding!("round", f32::round_ties_even),
     Function::new("round_places", &[NUMBER; 2], Ty::Number, round_places),
-    Function::new("floor", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::floor)).rounding(),
-    Function::new("ceil", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::ceil)).rounding(),
-    Function::new("int", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, f32::trunc)).rounding(),
+    rounding!("floor", f32::floor),
+    rounding!("ceil", f32::ceil),
+    rounding!("int", f32::trunc),
     Function::new("decimal", &[NUMBER], Ty::Number, |vm, given| {
         number(given[0].as_single() - cast(vm, given[0].as_single()) as f32)
     }),
-    Function::new("inc", &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, |x| x.floor() + 1.0)).rounding(),
+    rounding!("inc", |x: f32| x.floor() + 1.0),
     Function::new("dec", &[NUMBER], Ty::Number, dec).whole(),
-    Function::new("min", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Less))
+    Function::pure("min", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Less))
         .meaning(Meaning::Monotone { is_whole: false }),
-    Function::new("max", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Greater))
+    Function::pure("max", &[NUMBER; 2], Ty::Number, |_, given| extreme(given, Ordering::Greater))
         .meaning(Meaning::Monotone { is_whole: false }),
-    Function::new(STRING, &[None], Ty::Text, to_text),
-    Function::new("format_invariant", &[NUMBER], Ty::Text, to_text),
+    Function::pure(STRING, &[None], Ty::Text, to_text),
+    Function::pure("format_invariant", &[NUMBER], Ty::Text, to_text),
     Function::new("number", &[None], Ty::Number, to_number),
     Function::new("bool", &[None], Ty::Bool, to_bool),
     Function::new(FORMAT, &[TEXT, None], Ty::Text, |vm, given| format(vm, given, false)),
@@ -96,13 +120,13 @@ pub static LIBRARY: [Function; 23] = [
     }),
 ];
 
-fn number(number: f32) -> Run<Outcome> {
-    Ok(Value::single(number).into())
+fn number<T: From<Value>>(number: f32) -> T {
+    Value::single(number).into()
 }
 
 /// It stays an integer where it is only shown.
-fn whole(vm: &Vm, whole: i32) -> Run<Outcome> {
-    if vm.result_type() == Type::INT { Ok(Value::int(whole).into()) } else { number(whole as f32) }
+fn whole<T: From<Value>>(vm: &Vm, whole: i32) -> T {
+    if vm.result_type() == Type::INT { Value::int(whole).into() } else { number(whole as f32) }
 }
 
 /// C#'s `(int)`. What does not fit is left to the platform, and .NET takes the nearest that does.
@@ -129,7 +153,7 @@ fn dec(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 }
 
 /// Unlike Rust's, C#'s `Min` and `Max` keep a NaN, and put -0 below 0.
-fn extreme(given: &[Value], wanted: Ordering) -> Run<Outcome> {
+fn extreme(given: &[Value], wanted: Ordering) -> Answer {
     let (a, b) = (given[0].as_single(), given[1].as_single());
     number(if a.is_nan() || (!b.is_nan() && a.total_cmp(&b) == wanted) { a } else { b })
 }
@@ -181,8 +205,8 @@ fn round_places(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     number(((f64::from(given[0].as_single()) * scale).round_ties_even() / scale) as f32)
 }
 
-fn to_text(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
-    Ok(vm.new_str(&vm.text(given[0]))?.into())
+fn to_text(vm: &Vm, given: &[Value]) -> Answer {
+    vm.build_text(|text| vm.write_text(given[0], text))
 }
 
 fn to_number(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Run, Shortcut, Value, Vm};
 
 pub const REMAINDER: &str = "(remainder)";
 /// The same, as an integer.
@@ -16,10 +16,10 @@ pub const INTEGERS: Range<f32> = -2_147_483_648.0..2_147_483_648.0;
 
 pub const BUILTINS: [Builtin; 4] = [
     Builtin::new(REMAINDER, 2, |_, given| Ok(Value::single(remainder(given).map_err(Fault::new)? as f32).into()))
-        .with_shortcut(|_, given| Some(Value::single(remainder(given).ok()? as f32)))
+        .with_shortcut(Shortcut::Pure(|_, given| remainder(given).ok().map(|it| Value::single(it as f32)).into()))
         .meaning(Meaning::Remainder),
     Builtin::new(WHOLE_REMAINDER, 2, |_, given| Ok(Value::int(remainder(given).map_err(Fault::new)?).into()))
-        .with_shortcut(|_, given| remainder(given).ok().map(Value::int))
+        .with_shortcut(Shortcut::Pure(|_, given| remainder(given).ok().map(Value::int).into()))
         .meaning(Meaning::Remainder),
     Builtin::new(ADD, 2, add).meaning(Meaning::Pure),
     Builtin::new(EQUAL, 2, |vm, given| Ok(Value::bool(vm.export(given[0]) == vm.export(given[1])).into()))

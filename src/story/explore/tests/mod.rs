@@ -77,17 +77,17 @@ fn exhaust(game: &mut Game, need: Option<Need>, has_host: bool) -> (FxHashSet<Wa
         }
     };
     let need = need.or_else(|| run(game, None).need().cloned());
-    let mut queue: VecDeque<_> = need.map(|need| (game.fork(None), need)).into_iter().collect();
+    let mut queue: VecDeque<_> = need.map(|need| (game.fork(), need)).into_iter().collect();
     while let Some((fork, need)) = queue.pop_front() {
         has_ended |= need == Need::Start;
-        game.resume(&fork);
+        game.restore(&fork);
         for input in inputs(game, &need, has_host) {
-            game.resume(&fork);
+            game.restore(&fork);
             if let Halt::Needs(need) = run(game, Some(&input))
                 && digests.len() < MOST_STATES
                 && digests.insert(game.digest(&mut Digester::default(), None))
             {
-                queue.push_back((game.fork(None), need));
+                queue.push_back((game.fork(), need));
             }
         }
     }

@@ -1,0 +1,185 @@
+//! Copies of the state that share what has not changed, so that a large state can afford many.
+
+use std::rc::Rc;
+
+use super::pages::{Counts, PAGE, Page, Pages};
+use super::saved_heap::{SavedHeap, Work};
+use super::tally::{self, Edge};
+use super::{Choice, Frame, Pc, State, Tick, Time, Value, Vm};
+
+/// A story's globals grow with its length, but few change from one menu to the next.
+pub(super) const GLOBALS_PAGE: usize = if cfg!(test) { 4 } else { 64 };
+
+#[derive(Clone)]
+pub struct Checkpoint(Rc<Parts>);
+
+struct Parts {
+    /// Without the lists below.
+    state: State,
+    heap: SavedHeap,
+    globals: Pages<Value>,
+    // These two are the tally's.
+    edges: Pages<Edge>,
+    written: Pages<Time>,
+}
+
+impl Checkpoint {
+    pub fn time(&self) -> Time {
+        self.0.state.time
+    }
+
+    /// See [`State::effort`].
+    pub fn effort(&self) -> Time {
+        self.0.state.effort()
+    }
+
+    pub fn tick(&self) -> Tick {
+        self.0.state.tick()
+    }
+
+    /// How often these instructions, which are in order, had run.
+    pub fn runs_of(&self, pcs: &[Pc]) -> u64 {
+        tally::runs_of(self.0.edges.iter(), pcs)
+    }
+
+    /// What it holds that another does not.
+    pub fn bytes_beyond(&self, other: Option<&Self>) -> usize {
+        self.bytes(other.map(|other| &*other.0), &|_, is_shared| !is_shared)
+    }
+
+    /// What dropping it would free.
+    pub fn own_bytes(&self) -> usize {
+        self.bytes(None, &|holders, _| holders == 1)
+    }
+
+    fn bytes(&self, other: Option<&Parts>, counts: Counts) -> usize {
+        let Parts { state, heap, globals, edges, written } = &*self.0;
+        size_of::<Parts>()
+            + state.unshared(other.map(|other| &other.state)).bytes
+            + heap.bytes(other.map(|other| &other.heap), counts)
+            + globals.bytes(other.map(|other| &other.globals), counts)
+            + edges.bytes(other.map(|other| &other.edges), counts)
+            + written.bytes(other.map(|other| &other.written), counts)
+    }
+
+    /// Its page of globals with that number, if that holds just these values.
+    pub(super) fn same_page(&self, number: usize, values: &[Value]) -> Option<&Page<Value>> {
+        self.0.globals.get(number).map(|page| &**page).filter(|page| *page.items == *values)
+    }
+}
+
+impl State {
+    /// Makes it equal to a checkpoint, at a cost that follows how much they differ.
+    fn load(&mut self, checkpoint: &Checkpoint) {
+        let left = self.tally.take();
+        self.load_untallied(checkpoint);
+        self.tally = checkpoint.0.state.tally.as_ref().map(|saved| {
+            let mut tally = saved.shell();
+            (tally.steps, tally.globals) = left.map(|left| (left.steps, left.globals)).unwrap_or_default();
+            checkpoint.0.edges.load(&mut tally.steps, |_| false);
+            checkpoint.0.written.load(&mut tally.globals, |_| false);
+            tally
+        });
+    }
+
+    /// The tally of a large program is most of its state, and only running needs it.
+    pub fn load_untallied(&mut self, checkpoint: &Checkpoint) {
+        let (saved, mut left) = (&*checkpoint.0, std::mem::replace(self, checkpoint.0.state.shell()));
+        self.heap.take_objects(&mut left.heap);
+        self.heap.load(&saved.heap, left.base.as_ref().map(|base| &base.0.heap));
+        self.globals = left.globals;
+        saved.globals.load(&mut self.globals, |_| false);
+        (self.tally, self.base) = (None, Some(checkpoint.clone()));
+    }
+
+    /// Roughly what [`Vm::checkpoint`] would have to copy or compare now.
+    pub fn work_to_save(&self) -> Work {
+        let base = self.base.as_ref().map(|base| &*base.0);
+        let (heap, rest) =
+            (base.map(|base| self.heap.work_to_save(&base.heap)), self.unshared(base.map(|base| &base.state)));
+        let heap = heap.unwrap_or_default();
+        let grown = self.heap.bytes.saturating_sub(base.map_or(0, |base| base.state.heap.bytes));
+        let new = self.heap.objects.len().saturating_sub(base.map_or(0, |base| base.heap.len()));
+        let tally = self.tally.as_ref().map_or(0, |tally| size_of_val(&*tally.steps) + size_of_val(&*tally.globals));
+        let compared = size_of_val(&*self.globals) + tally;
+        Work {
+            bytes: heap.bytes + rest.bytes + grown + compared,
+            objects: heap.objects + rest.objects + new + self.globals.len() / GLOBALS_PAGE,
+        }
+    }
+
+    /// Of its [shell](State::shell), beyond what that shares with another's.
+    fn unshared(&self, other: Option<&Self>) -> Work {
+        /// What the allocator adds to its dozen blocks.
+        const OVERHEAD: usize = 256;
+        let (rest, threads) = (&self.rest, &self.scheduler);
+        let options = rest.options.iter().chain(rest.menu.iter().flat_map(|menu| &*menu.choices));
+        let options = options.map(|option| size_of::<Choice>() + option.label.len() + option.condition.len() + 32);
+        let stacks = (self.stack.len() + rest.arguments.len()) * size_of::<Value>();
+        let stacks = stacks + self.frames.len() * size_of::<Frame>() + threads.counts.bytes;
+        let lists = other.map_or((false, false), |other| {
+            (Rc::ptr_eq(&self.heap.free, &other.heap.free), Rc::ptr_eq(&rest.entities, &other.rest.entities))
+        });
+        let lists = [(lists.0, &self.heap.free[..]), (lists.1, &rest.entities[..])];
+        let lists = lists.into_iter().filter(|(is_shared, _)| !is_shared).map(|(_, list)| size_of_val(list));
+        let world =
+            rest.world.as_ref().map_or(0, |world| world.copied_since(other.and_then(|it| it.rest.world.as_deref())));
+        Work {
+            bytes: OVERHEAD + stacks + options.chain(lists).sum::<usize>() + 64 * world,
+            objects: world + 16 * (threads.threads.len() - 1),
+        }
+    }
+}
+
+impl Vm {
+    /// Not while an aside runs.
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        let state = &mut self.state;
+        let (base, tally) = (state.base.take(), state.tally.as_ref());
+        let base = base.as_ref().map(|base| &*base.0);
+        let checkpoint = Checkpoint(Rc::new(Parts {
+            globals: Pages::save(&state.globals, GLOBALS_PAGE, base.map(|base| &base.globals), is_equal),
+            edges: Pages::save(tally.map_or(&[], |it| &it.steps), PAGE, base.map(|base| &base.edges), is_equal),
+            written: Pages::save(tally.map_or(&[], |it| &it.globals), PAGE, base.map(|base| &base.written), is_equal),
+            state: state.shell(),
+            heap: state.heap.save(base.map(|base| &base.heap)),
+        }));
+        state.base = Some(checkpoint.clone());
+        checkpoint
+    }
+
+    /// A checkpoint that is cheap to keep by the hundred thousand. It may collect garbage, and so move handles: a run
+    /// that forks cannot be replayed.
+    pub fn fork(&mut self) -> Checkpoint {
+        /// Copying fewer objects than this costs less than looking for the dead among them.
+        const FEW: usize = 8;
+        if self.state.heap.objects.len() > FEW {
+            // A heap that is over its limit fails again at the next allocation.
+            drop(self.collect_garbage());
+        }
+        self.checkpoint()
+    }
+
+    /// Goes back, or forward, to a checkpoint.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) {
+        self.state.load(checkpoint);
+        self.take_up_state();
+    }
+
+    pub fn swap_state(&mut self, other: &mut State) {
+        std::mem::swap(&mut self.state, other);
+        self.take_up_state();
+    }
+
+    fn take_up_state(&mut self) {
+        self.add_new_globals();
+        self.homes.get_mut().clear();
+        self.outbox.clear();
+        self.observer.writes.clear();
+    }
+}
+
+/// With no early exit, so that it runs on whole vectors.
+fn is_equal<T: PartialEq>(_: usize, old: &[T], new: &[T]) -> bool {
+    old.iter().zip(new).fold(true, |is_equal, (old, new)| is_equal & (old == new))
+}

@@ -1,0 +1,160 @@
+//! Running a breakpoint's condition in place, so that one that does not hold costs what it would in the script.
+//!
+//! It runs in the frame of its breakpoint, on the slots above, and on the *guarded* copy of the code. That has no
+//! traps, and leaves to the general step whatever writes more than a slot of its own. So as long as it sprints, there is
+//! nothing to undo but what it has added to the heap. Once it needs the general step, it goes on as an aside.
+//!
+//! Only a condition that does not hold is settled here. If it holds, fails, warns or needs the game, the run pauses,
+//! and the debugger works it out again.
+
+use super::calls::SPARE_SLOTS;
+use super::heap::Mark;
+use super::image::{Area, Step};
+use super::quick::{Op, Quick, only_computes};
+use super::{Exit, Image, Pc, Time, UnitId, Value, Vm};
+
+/// How many instructions of conditions one run may take, so that a front end keeps answering.
+pub(super) const ALLOWANCE: Time = if cfg!(test) { 300 } else { 1 << 24 };
+
+/// What a condition may add to the heap as it sprints, however near a collection is.
+pub(super) const GARBAGE: usize = 1 << 20;
+
+/// A condition under way, with all that it takes to come back.
+#[derive(Clone, Copy)]
+pub(super) struct Attempt {
+    pub site: Pc,
+    pub time: Time,
+    pub depth: usize,
+    pub filter: Quick,
+    pub heap: Mark,
+}
+
+/// An instruction as conditions run it.
+pub(super) fn guarded(image: &Image, pc: Pc) -> Quick {
+    let is_harmless = |pc: Pc, quick: Quick| {
+        use Op::*;
+        let step = &image.steps[pc as usize];
+        let is_own = step.destination().is_none_or(|it| matches!(it.area, Area::None | Area::Temporary | Area::Slot));
+        let writes = matches!(
+            quick.op,
+            StoreElement | StoreEntry | StoreMember | Store | StoreJoined | StoreField | Reply | Transfer
+        );
+        is_own && !writes && image.stored_global(pc).is_none()
+    };
+    let quick = image.quick[pc as usize];
+    if (pc..pc + quick.span()).all(|pc| is_harmless(pc, quick)) {
+        return quick;
+    }
+    Some(image.unfused(pc)).filter(|&plain| is_harmless(pc, plain)).unwrap_or(Quick::bare(Op::Slow))
+}
+
+impl Vm {
+    /// Where a condition starts, if it can run in the frame of the code at `site`.
+    pub fn filter_entry(&self, unit: UnitId, site: Pc) -> Option<Pc> {
+        let condition = self.image.entries[*self.image.units[unit as usize].routines.first()? as usize];
+        let [is_base, is_in_base] = [condition.pc, site].map(|pc| self.image.steps[pc as usize].base);
+        let fits = || {
+            let host = self.image.entries[self.image.routine_at(site)? as usize];
+            Some((host.frame_size..host.frame_size + SPARE_SLOTS).contains(&condition.frame_size))
+        };
+        (is_base == is_in_base && (is_base || fits()?)).then_some(condition.pc)
+    }
+
+    /// The patch that runs a condition before the instruction at `site`, which is the last that was displaced.
+    pub(super) fn filter(&mut self, entry: Pc, wanted: bool, site: Pc) -> Quick {
+        let reach = |pc| self.image.routine_at(pc).map_or(0, |routine| self.image.entries[routine as usize].reach);
+        let displaced = self.patches.displaced.len() as u32 - 1;
+        let filter = Quick { op: Op::Filter, zones: [(!wanted).into(), 0, 0], a: entry, b: displaced, c: reach(entry) };
+        let (first, step) = (self.image.quick[entry as usize], &self.image.steps[entry as usize]);
+        let op = match first.op {
+            _ if !first.is_verdict() || reach(entry) > reach(site) => return filter,
+            Op::TestInt => Op::FilterInt,
+            Op::TestFloat => Op::FilterFloat,
+            Op::TestSingle => Op::FilterSingle,
+            _ => return filter,
+        };
+        // For operands that turn out to be no numbers.
+        self.patches.displaced.push(filter);
+        let passes = if wanted { step.test.opposite() } else { step.test };
+        Quick { op, zones: [first.zones[1], first.zones[2], passes.0], a: first.b, b: first.c, c: displaced }
+    }
+
+    /// For a sprint that ends within a condition, because that may hold or else for the general step.
+    #[inline(never)]
+    pub(super) fn leave_condition(&mut self, attempt: Attempt, may_hold: bool) -> Exit {
+        if !may_hold {
+            return Exit::Within(attempt);
+        }
+        self.state.frames.truncate(attempt.depth);
+        (self.state.pc, self.state.time) = (attempt.site, attempt.time);
+        self.forget_condition(attempt.heap);
+        Exit::Trap
+    }
+
+    fn forget_condition(&mut self, heap: Mark) {
+        self.state.heap.release(heap);
+        // Any of these would have paused the run before it came here.
+        self.attention = false;
+        self.outbox.clear();
+        self.observer.writes.clear();
+    }
+
+    /// Runs the rest of a condition, and undoes all of it. If the run need not pause, gives what it does next.
+    #[inline(never)]
+    pub(super) fn finish_condition(&mut self, attempt: Attempt) -> Option<Quick> {
+        let Attempt { site, time, depth, filter, heap } = attempt;
+        let kept =
+            (self.floor, self.stepped, self.observer.returned, self.state.frames.get(depth.wrapping_sub(1)).copied());
+        let aside = self.begin_aside(depth.saturating_sub(1));
+        if let Some(journal) = &mut self.aside {
+            (journal.depth, journal.outermost, journal.pc, journal.time) = (depth, journal.borrows, site, time);
+            if self.image.steps[site as usize].base {
+                journal.rest.arguments.clone_from(&self.patches.arguments);
+                (self.state.rest.block, self.state.rest.menu) = (None, None);
+            }
+        }
+        // Only what it calls may sprint, since the frame that it runs in is not its own.
+        self.floor = depth;
+        let truth = self.run_condition(depth);
+        self.end_aside(aside, false);
+        self.forget_condition(heap);
+        self.state.frames.last_mut().zip(kept.3).into_iter().for_each(|(frame, was)| *frame = was);
+        (self.floor, self.stepped, self.observer.returned) = (kept.0, kept.1, kept.2);
+        (truth? == (filter.zones[0] != 0)).then(|| self.patches.displaced[filter.b as usize])
+    }
+
+    fn run_condition(&mut self, depth: usize) -> Option<bool> {
+        let until = self.state.time + self.patches.allowance;
+        while !self.state.ended {
+            if self.state.time >= until || self.step().is_err() || !self.outbox.is_empty() {
+                return None;
+            }
+            let next = self.patches.guarded[self.state.pc as usize];
+            if self.depth() > depth && next.op != Op::Slow && self.state.time < until {
+                self.attention = false;
+                self.sprint(next, until);
+            }
+        }
+        self.patches.allowance = until - self.state.time;
+        Some(self.truth(self.aside_result()))
+    }
+
+    /// Runs an instruction by the general step without leaving a sprint, if it [only computes](only_computes). Gives the next.
+    #[inline(never)]
+    pub(super) fn step_within(&mut self, pc: Pc, time: Time) -> Option<Pc> {
+        let step @ &Step { opcode, x, y, base, .. } = &self.image.steps[pc as usize];
+        if !only_computes(&self.image, step) || (step.allocates && self.state.heap.is_due()) {
+            return None;
+        }
+        (self.state.pc, self.state.time) = (pc, time);
+        let (heap, stepped) = (self.state.heap.mark(), std::mem::replace(&mut self.stepped, pc));
+        let next = if base { self.step_base(opcode, x, y) } else { self.step_extended() }.ok();
+        if next.is_none() {
+            // It will fail again, where that is reported.
+            self.state.heap.release(heap);
+            self.outbox.clear();
+            (self.stepped, self.attention) = (stepped, false);
+        }
+        next
+    }
+}

@@ -1,0 +1,137 @@
+//! Superinstructions: a common run of instructions, done by the first of them alone.
+//!
+//! The others keep their own forms, so a jump may land among them and the run may stop there. Time goes on as if each had run.
+
+use super::image::{Area, Ref, Step};
+use super::quick::{CONSTANTS, FRAME, Op, Quick, VERDICT, locate, quicken};
+use super::{Image, Pc, Shortcut, Value};
+use crate::bytecode::{Opcode, Test, Type};
+
+/// The most instructions that one does.
+pub(super) const LONGEST: Pc = 4;
+
+impl Quick {
+    /// How many instructions it does.
+    pub fn span(self) -> Pc {
+        match self.op {
+            Op::LoadField | Op::StoreField => self.zones[2].into(),
+            Op::MoveTwo | Op::CountBelow | Op::CountUpTo | Op::CountFloat => 2,
+            _ => 1 + Pc::from(self.is_verdict()),
+        }
+    }
+
+    /// Whether it is a test that ends a condition.
+    pub fn is_verdict(self) -> bool {
+        matches!(self.op, Op::TestInt | Op::TestFloat | Op::TestSingle | Op::TestStr) && self.a >> 28 == VERDICT
+    }
+}
+
+impl Image {
+    /// The form of an instruction that does that one alone.
+    pub(super) fn unfused(&self, pc: Pc) -> Quick {
+        let quick = self.quick[pc as usize];
+        if quick.span() == 1 { quick } else { quicken(self, pc, self.routine_at(pc)) }
+    }
+}
+
+/// The instructions after it must have their last forms. A routine ends in none that is fused with the next.
+pub(super) fn fused(image: &Image, pc: Pc) -> Option<Quick> {
+    let (steps, quick) = (&image.steps[pc as usize..], &image.quick[pc as usize..]);
+    let (&first, &next) = (quick.first()?, quick.get(1)?);
+    match first.op {
+        Op::Move | Op::MoveLocal | Op::MoveImmediate => {
+            let both =
+                || two_moves(&steps[0], &steps[1]).filter(|_| !matches!(next.op, Op::LoadField | Op::StoreField));
+            load_field(image, steps).or_else(|| store_field(image, steps)).or_else(both)
+        }
+        Op::TestInt | Op::TestFloat | Op::TestSingle | Op::TestStr if next.op == Op::Verdict => {
+            is_same(&steps[0].refs[0], &steps[1].refs[0]).then_some(Quick { a: first.a | VERDICT << 28, ..first })
+        }
+        Op::AddImmediate => count(first, &steps[1], pc),
+        Op::AddFloat => count_float(image, first, next),
+        _ => None,
+    }
+}
+
+fn is_same(a: &Ref, b: &Ref) -> bool {
+    a.area == Area::Temporary && (a.area, a.index) == (b.area, b.index)
+}
+
+/// Its destination and its source, if it is a plain move that the sprint can make.
+fn moved(step: &Step) -> Option<(&Ref, &Ref)> {
+    let [result, source, _] = &step.refs;
+    let is_plain = step.opcode == Opcode::Move && !result.converts && !source.converts;
+    (is_plain && locate(result).is_some() && locate(source).is_some()).then_some((result, source))
+}
+
+/// What it pushes to that slot.
+fn pushed(step: &Step, slot: u32) -> Option<&Ref> {
+    moved(step).filter(|(result, _)| (result.area, result.index) == (Area::Temporary, slot)).map(|(_, source)| source)
+}
+
+fn text_of(image: &Image, operand: &Ref) -> Option<u32> {
+    image.constants.get(operand.index as usize).filter(|_| operand.area == Area::Constant)?.as_text()
+}
+
+/// The first among some steps that calls a built-in with that many arguments: its distance, its shortcut and its first slot.
+fn call_of(image: &Image, steps: &[Step], count: u32) -> Option<(usize, Shortcut, u32)> {
+    let (at, call) = steps.iter().take(LONGEST as usize).enumerate().find(|(_, step)| step.opcode != Opcode::Move)?;
+    let is_it = call.opcode == Opcode::CallBuiltin && call.count == count && !call.refs[0].converts;
+    Some((at, image.builtin(Some(call.x).filter(|_| is_it)?)?.shortcut?, call.top - count))
+}
+
+/// Pushing an object, if that is not there yet, and a name; the call; and perhaps moving its result.
+fn load_field(image: &Image, steps: &[Step]) -> Option<Quick> {
+    let (at @ 1..=2, Shortcut::Field(_), slot) = call_of(image, steps, 2)? else { return None };
+    let name = text_of(image, pushed(&steps[at - 1], slot + 1)?)?;
+    let object = if at == 2 { locate(pushed(&steps[0], slot)?)? } else { (FRAME, slot) };
+    let taken = steps.get(at + 1).and_then(moved).filter(|(_, source)| is_same(source, &steps[at].refs[0]));
+    let result = taken.and_then(|(result, _)| locate(result)).unwrap_or((FRAME, slot));
+    let span = at as u8 + 1 + u8::from(taken.is_some());
+    Some(Quick { op: Op::LoadField, zones: [result.0, object.0, span], a: result.1, b: object.1, c: name })
+}
+
+/// Pushing a value, if that is not there yet, a name and an object; and the call, whose result is dropped.
+fn store_field(image: &Image, steps: &[Step]) -> Option<Quick> {
+    let (at @ 2..=3, Shortcut::SetField(_), slot) = call_of(image, steps, 3)? else { return None };
+    let name = text_of(image, pushed(&steps[at - 2], slot + 1)?)?;
+    let object = pushed(&steps[at - 1], slot + 2).filter(|object| object.area != Area::Temporary).and_then(locate)?;
+    let value = if at == 3 { locate(pushed(&steps[0], slot)?)? } else { (FRAME, slot) };
+    (steps[at].refs[0].area == Area::None && !image.semantics.picks_class(image.text(name))).then_some(Quick {
+        op: Op::StoreField,
+        zones: [value.0, object.0, at as u8 + 1],
+        a: value.1,
+        b: object.1,
+        c: name,
+    })
+}
+
+fn two_moves(first: &Step, second: &Step) -> Option<Quick> {
+    let slot = first.refs[0].index;
+    let (b, c) = (locate(pushed(first, slot)?)?, locate(pushed(second, slot + 1)?)?);
+    Some(Quick { op: Op::MoveTwo, zones: [FRAME, b.0, c.0], a: slot, b: b.1, c: c.1 })
+}
+
+/// The end of a loop: adding a little to a local, and going round while that is within a limit.
+fn count(add: Quick, branch: &Step, pc: Pc) -> Option<Quick> {
+    let [counter, limit, _] = &branch.refs;
+    let stride =
+        i8::try_from(add.c as i32).ok().filter(|_| add.a == add.b && locate(counter) == Some((FRAME, add.a)))?;
+    let is_plain = branch.opcode == Opcode::Branch && counter.ty == Type::INT;
+    let op = match Test(branch.test.0 & 7) {
+        _ if !is_plain || counter.converts || limit.converts => return None,
+        Test::LT => Op::CountBelow,
+        Test::LE => Op::CountUpTo,
+        _ => return None,
+    };
+    let (zone, b) = locate(limit)?;
+    Some(Quick { op, zones: [FRAME, zone, stride as u8], a: add.a, b, c: branch.x.wrapping_sub(pc + 1) })
+}
+
+/// The same for a float that goes up by one. The third zone byte holds the test.
+fn count_float(image: &Image, add: Quick, branch: Quick) -> Option<Quick> {
+    let is_one = add.zones[2] == CONSTANTS && image.constant(add.c) == Value::float(1.0);
+    let is_counter = |zone, index| (zone, index) == (add.zones[0], add.a);
+    (branch.op == Op::BranchFloat && is_one && is_counter(add.zones[1], add.b) && is_counter(branch.zones[0], branch.a))
+        .then_some(Quick { op: Op::CountFloat, ..branch })
+}

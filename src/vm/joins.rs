@@ -1,0 +1,84 @@
+//! Names that are joined from two parts, so that each is spelled out only once.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Value, Vm};
+
+/// From a text of the program and a second part, which is a number or such a text, to an index into the image.
+#[derive(Clone, Default)]
+pub(super) struct Joins {
+    /// By the text and a whole number, as an array has them. Each is one more than the index, or 0.
+    dense: Vec<Vec<u32>>,
+    sparse: FxHashMap<(u32, Value), u32>,
+}
+
+impl Joins {
+    #[inline(always)]
+    pub fn get_dense(&self, first: Value, second: Value) -> Option<u32> {
+        self.dense.get(first.as_text()? as usize)?.get(second.as_index()?)?.checked_sub(1)
+    }
+
+    #[inline]
+    fn get(&self, first: Value, second: Value) -> Option<u32> {
+        self.get_dense(first, second).or_else(|| self.sparse.get(&(first.as_text()?, second)).copied())
+    }
+
+    fn insert(&mut self, first: Value, second: Value, index: u32) {
+        /// An array need not start at 0, and the ids of objects do not.
+        const SLACK: usize = 2048;
+        let Some(text) = first.as_text() else { return };
+        self.dense.resize_with(self.dense.len().max(text as usize + 1), Vec::new);
+        let dense = &mut self.dense[text as usize];
+        // Each index is that of a name of its own, so this keeps the rows in step with the image.
+        match second.as_index().filter(|&at| at < SLACK.min(16 + index as usize) + dense.len()) {
+            Some(at) => {
+                dense.resize(dense.len().max(at + 1), 0);
+                dense[at] = index + 1;
+            }
+            None => drop(self.sparse.insert((text, second), index)),
+        }
+    }
+}
+
+impl Vm {
+    /// The global that two parts name, if that has been [noted](Vm::note_joined_global).
+    #[inline]
+    pub fn joined_global(&self, first: Value, second: Value) -> Option<u32> {
+        self.image.joined_globals.get(first, second)
+    }
+
+    /// Each part must be a text of the program, or the second an [index](Value::as_index).
+    pub fn note_joined_global(&mut self, first: Value, second: Value, global: u32) {
+        self.image.joined_globals.insert(first, second, global);
+    }
+
+    /// The text that has been [kept](Vm::keep_joined_text) for two parts.
+    #[inline]
+    pub fn joined_text(&self, first: Value, second: Value) -> Option<Value> {
+        self.image.joined_texts.get(first, second).map(Value::text)
+    }
+
+    /// Adds a text to the image for good, where it takes no heap. So the caller must keep only a bounded set, and must
+    /// decide that from the parts alone, or a replay would fill the heap in another way.
+    pub fn keep_joined_text(&mut self, first: Value, second: Value, text: &str) -> Value {
+        let image = &mut self.image;
+        let index = image.texts.len() as u32;
+        // It has an index of its own even if a literal reads the same, since the two are not joined alike.
+        image
+            .texts
+            .push(image.text_index(text).map_or_else(|| Rc::from(text), |same| image.texts[same as usize].clone()));
+        image.is_joined.resize(index as usize, false);
+        image.is_joined.push(true);
+        image.joined_texts.insert(first, second, index);
+        Value::text(index)
+    }
+
+    /// The text, if it is one that the program spells out.
+    #[inline]
+    pub fn literal_text(&self, value: Value) -> Option<&str> {
+        let index = value.as_text().filter(|&index| self.image.is_joined.get(index as usize) != Some(&true))?;
+        Some(self.image.text(index))
+    }
+}

@@ -1,0 +1,212 @@
+//! Caches for a language that finds fields, methods and variables by name as it runs.
+//!
+//! Its objects are hashes with ids. No cache is part of the `State`, so going back in time empties none: each hint is
+//! checked against the state when it is used, or is kept under a version that the state holds.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::shortcut::Resolve;
+use super::{Callee, Handle, Object, Pc, Table, Value, Vm};
+
+/// The class of what is no object.
+const NO_OBJECT: u32 = u32::MAX;
+
+/// A script may make up names without end, so a map that gets this large starts afresh.
+const MOST: usize = 1 << 16;
+
+/// Tests have few of anything, and must still see hints that collide.
+const SCALE: usize = if cfg!(test) { 1 } else { 512 };
+
+#[derive(Default)]
+pub(super) struct Lookups {
+    /// Where an object's fields were last found, by its id.
+    handles: Hints<Handle, { 32 * SCALE }>,
+    /// Where a field was last found, by its name and the class.
+    positions: Hints<u32, { 16 * SCALE }>,
+    /// The id that a text named, by the text.
+    names: Hints<Option<(Value, u64, Value)>, SCALE>,
+    calls: Hints<Call, { 2 * SCALE }>,
+    classes: RefCell<(FxHashMap<String, u32>, u32)>,
+    /// Under that version.
+    methods: RefCell<(Methods, u64)>,
+    last_version: u64,
+}
+
+/// By class and name.
+type Methods = FxHashMap<(u32, SmolStr), Option<Callee>>;
+
+/// What an instruction last called for one class.
+#[derive(Clone, Copy)]
+struct Call {
+    site_and_class: u64,
+    name: Value,
+    version: u64,
+    callee: Option<Callee>,
+}
+
+impl Default for Call {
+    fn default() -> Self {
+        Self { site_and_class: u64::MAX, name: Value::NULL, version: 0, callee: None }
+    }
+}
+
+/// A direct-mapped cache.
+struct Hints<T, const LENGTH: usize>(Box<[Cell<T>; LENGTH]>);
+
+impl<T: Copy + Default, const LENGTH: usize> Default for Hints<T, LENGTH> {
+    fn default() -> Self {
+        Self(Box::new(std::array::from_fn(|_| Cell::default())))
+    }
+}
+
+impl<T, const LENGTH: usize> Hints<T, LENGTH> {
+    #[inline(always)]
+    fn at(&self, key: u32) -> &Cell<T> {
+        &self.0[key as usize % LENGTH]
+    }
+}
+
+impl Vm {
+    /// Makes a hash the fields of the object with that id, or of none. Its class is then worked out anew.
+    pub fn number_object(&mut self, fields: Value, id: Option<i32>) {
+        let now = self.state.heap.now;
+        if let Some(Object::Hash { table, .. }) = self.object_to_change(fields) {
+            (table.id, table.class, table.reshaped) = (id.map(Value::int).into(), Cell::new(0), now);
+        }
+    }
+
+    /// For when a name may have come to mean another object or another function.
+    pub fn forget_lookups(&mut self) {
+        self.lookups.last_version += 1;
+        self.state.rest.lookups = self.lookups.last_version;
+    }
+
+    /// As [`Semantics::fields`](super::Semantics::fields), with the hash itself.
+    #[inline(always)]
+    pub fn fields(&self, reference: Value) -> Option<(Value, &Table)> {
+        self.hinted_fields(reference).or_else(|| self.find_fields(reference))
+    }
+
+    /// Those of an id, if they are where they last were.
+    #[inline(always)]
+    pub(super) fn hinted_fields(&self, id: Value) -> Option<(Value, &Table)> {
+        let handle = self.lookups.handles.at(id.as_int() as u32).get();
+        match self.state.heap.objects.get(handle as usize)? {
+            Object::Hash { table, .. } if table.id.0 == id => Some((Value::hash(handle), table)),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn find_fields(&self, reference: Value) -> Option<(Value, &Table)> {
+        let (version, name) = (self.state.rest.lookups, reference.as_text().map(|text| self.lookups.names.at(text)));
+        let id = match name.and_then(Cell::get) {
+            Some((known, since, id)) if (known, since) == (reference, version) => Some(id),
+            _ => reference.as_index().map(|id| Value::int(id as i32)),
+        };
+        id.and_then(|id| self.hinted_fields(id)).or_else(|| {
+            let fields = self.semantics.fields(self, reference)?;
+            let table = self.table(fields)?;
+            self.lookups.handles.at(table.id.0.as_int() as u32).set(fields.handle()?);
+            if let Some(name) = name.filter(|_| self.semantics.is_name(self.str(reference))) {
+                name.set(Some((reference, version, table.id.0)));
+            }
+            Some((fields, table))
+        })
+    }
+
+    /// The position of the entry that was last found by this text of the program, if it is where it then was.
+    #[inline(always)]
+    pub(super) fn hinted_position(&self, table: &Table, text: u32) -> Option<(usize, Value)> {
+        let position = self.lookups.positions.at(text.wrapping_add(table.class.get())).get() as usize;
+        table.at(position).filter(|entry| entry.text.get() == text).map(|entry| (position, entry.value))
+    }
+
+    /// Of the entry whose key is a string.
+    #[inline]
+    pub(super) fn position_in(&self, table: &Table, key: Value) -> Option<usize> {
+        let Some(text) = key.as_text() else { return table.position(self.str(key)) };
+        self.hinted_position(table, text).map(|(position, _)| position).or_else(|| {
+            let position = table.position(self.image.text(text))?;
+            self.lookups.positions.at(text.wrapping_add(table.class.get())).set(position as u32);
+            table.at(position)?.text.set(text);
+            Some(position)
+        })
+    }
+
+    /// What a hash holds under a key that is a string. Nobody sees this read.
+    #[inline(never)]
+    pub fn entry_in(&self, table: &Table, key: Value) -> Option<Value> {
+        table.at(self.position_in(table, key)?).map(|entry| entry.value)
+    }
+
+    /// A number for all the objects that have the same methods. `describe` writes a text that only those share. It is asked
+    /// again after a write to a field that [picks the class](super::Semantics::picks_class).
+    pub fn class_of(&self, fields: &Table, describe: impl FnOnce(&mut String)) -> u32 {
+        if fields.class.get() == 0 {
+            let description = self.with_text(|text| {
+                describe(text);
+                text.clone()
+            });
+            let (known, last) = &mut *self.lookups.classes.borrow_mut();
+            if known.len() >= MOST {
+                known.clear();
+            }
+            let next = || {
+                *last = last.saturating_add(1);
+                // An odd factor keeps the numbers apart, and spreads them over the caches. Once they are used up, nothing
+                // more is cached.
+                Some(last.wrapping_mul(0x9e37_79b1))
+                    .filter(|&class| *last < u32::MAX && class != NO_OBJECT)
+                    .unwrap_or(0)
+            };
+            fields.class.set(*known.entry(description).or_insert_with(next));
+        }
+        fields.class.get()
+    }
+
+    /// What `find` gives for a class and a name, until [`Vm::forget_lookups`].
+    pub fn method_of(&self, class: u32, name: &str, find: impl FnOnce() -> Option<Callee>) -> Option<Callee> {
+        let (known, version) = &mut *self.lookups.methods.borrow_mut();
+        if std::mem::replace(version, self.state.rest.lookups) != *version || known.len() >= MOST {
+            *known = FxHashMap::default();
+        }
+        // The general step of a test is the oracle for the sprint.
+        if class == 0 || cfg!(test) { find() } else { *known.entry((class, name.into())).or_insert_with(find) }
+    }
+
+    /// What the instruction at `site` called the last time that it was given this name, and an object with such `fields`.
+    #[inline(always)]
+    pub(super) fn hinted_callee(&self, site: Pc, name: Value, fields: Option<&Table>) -> Option<Option<Callee>> {
+        let (class, version) = (fields.map_or(NO_OBJECT, |fields| fields.class.get()), self.state.rest.lookups);
+        let call = self.lookups.calls.at(site.wrapping_add(class)).get();
+        let is_it = call.site_and_class == pair(site, class) && call.name == name && call.version == version;
+        is_it.then_some(call.callee)
+    }
+
+    /// Makes a hint of the answer, if it can be kept.
+    #[inline(never)]
+    pub(super) fn find_callee(
+        &self,
+        site: Pc,
+        resolve: Resolve,
+        arguments: &[Value],
+        name: Value,
+        fields: Option<&Table>,
+    ) {
+        let callee = resolve(self, arguments);
+        let (class, version) = (fields.map_or(NO_OBJECT, |fields| fields.class.get()), self.state.rest.lookups);
+        if class != 0 && name.as_text().is_some() {
+            let call = Call { site_and_class: pair(site, class), name, version, callee };
+            self.lookups.calls.at(site.wrapping_add(class)).set(call);
+        }
+    }
+}
+
+#[inline(always)]
+fn pair(high: u32, low: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}

@@ -1,0 +1,192 @@
+//! The common cases of built-in functions, which run within the sprint.
+//!
+//! A shortcut only borrows the VM, so it can change nothing: it says what is to be done, or declines.
+
+use std::ops::Range;
+
+use smol_str::SmolStr;
+
+use super::{Builtin, Handle, Location, Object, Outcome, RoutineId, Run, Value, Vm};
+
+/// Each is given the arguments, of which there are at least as many as the built-in asks for.
+#[derive(Clone, Copy)]
+pub enum Shortcut {
+    /// Its arguments decide its answer.
+    Pure(Query),
+    /// It also looks at the state. If that is at a variable, it declines while [reads are traced](Vm::is_tracing).
+    Read(Query),
+    // For these five, the VM first tries its caches by itself.
+    /// `part...`, and pure. See [`Vm::joined_text`].
+    Join(Query),
+    /// `name, index`. See [`Vm::joined_global`].
+    Variable(Query),
+    /// `value, name, index`, which gives the value. The VM itself writes no null, and over none.
+    SetVariable(Locate),
+    /// `object, field`. See [`Vm::fields`].
+    Field(Query),
+    /// `value, field, object`, which gives the value.
+    SetField(Locate),
+    /// `object, name, argument...`: calls a method, with the object's id and the arguments.
+    Method(Resolve),
+    /// `name, argument...`: calls what the running function overrides, with the arguments.
+    Parent(Resolve),
+}
+
+pub type Query = fn(&Vm, &[Value]) -> Answer;
+pub type Locate = fn(&Vm, &[Value]) -> Option<(Target, Value)>;
+/// Its answer is kept for the [class](Vm::class_of) of the first argument that is no name.
+pub type Resolve = fn(&Vm, &[Value]) -> Option<Callee>;
+
+pub enum Answer {
+    Value(Value),
+    Text(SmolStr),
+    /// It is left to the built-in's `run`.
+    Declined,
+}
+
+pub enum Target {
+    Global(u32),
+    /// Of a hash, by its key, which is a string.
+    Entry(Value, Value),
+    /// The same, where no value holds the key.
+    Named(Value, SmolStr),
+}
+
+#[derive(Clone, Copy)]
+pub enum Callee {
+    Script(RoutineId),
+    Builtin(&'static Builtin),
+}
+
+impl From<Value> for Answer {
+    #[inline]
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<Option<Value>> for Answer {
+    #[inline]
+    fn from(value: Option<Value>) -> Self {
+        value.map_or(Self::Declined, Self::Value)
+    }
+}
+
+impl From<&str> for Answer {
+    #[inline]
+    fn from(text: &str) -> Self {
+        Value::short_text(text).map_or_else(|| Self::Text(text.into()), Self::Value)
+    }
+}
+
+impl From<String> for Answer {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl Builtin {
+    #[inline]
+    pub(super) fn query(&self) -> Option<Query> {
+        match self.shortcut? {
+            Shortcut::Pure(query)
+            | Shortcut::Read(query)
+            | Shortcut::Join(query)
+            | Shortcut::Variable(query)
+            | Shortcut::Field(query) => Some(query),
+            _ => None,
+        }
+    }
+}
+
+impl Vm {
+    /// Lends an empty text, so that putting a short one together allocates nothing.
+    #[inline]
+    pub fn with_text<R>(&self, write: impl FnOnce(&mut String) -> R) -> R {
+        /// A longer one is not worth holding on to.
+        const KEPT: usize = 4096;
+        let mut text = self.scratch.take();
+        let result = write(&mut text);
+        if text.capacity() <= KEPT {
+            text.clear();
+            self.scratch.set(text);
+        }
+        result
+    }
+
+    #[inline]
+    pub fn build_text(&self, write: impl FnOnce(&mut String)) -> Answer {
+        self.with_text(|text| {
+            write(text);
+            text.as_str().into()
+        })
+    }
+
+    /// As the result of a built-in's `run`.
+    pub fn give(&mut self, answer: Answer) -> Run<Outcome> {
+        self.value_of(answer).map(Outcome::Value)
+    }
+
+    #[inline]
+    pub(super) fn value_of(&mut self, answer: Answer) -> Run<Value> {
+        match answer {
+            Answer::Value(value) => Ok(value),
+            Answer::Text(text) => {
+                self.reserve_text(text.len())?;
+                Ok(Value::string(self.state.heap.add(Object::Str(text))))
+            }
+            Answer::Declined => Ok(Value::NULL),
+        }
+    }
+
+    /// None if it is too long for the heap.
+    #[inline]
+    pub(super) fn keep_text(&mut self, text: SmolStr) -> Option<Value> {
+        (text.len() * 2 < self.settings.max_memory).then(|| Value::string(self.state.heap.add(Object::Str(text))))
+    }
+
+    /// For the sprint, with the arguments in that part of the stack.
+    #[inline(never)]
+    pub(super) fn ask(&mut self, query: Query, arguments: Range<usize>) -> Option<Value> {
+        match query(self, self.state.stack.get(arguments)?) {
+            Answer::Value(value) => Some(value),
+            Answer::Text(text) => self.keep_text(text),
+            Answer::Declined => None,
+        }
+    }
+
+    /// Likewise makes a write and gives its value, unless something may be watching.
+    #[inline(never)]
+    pub(super) fn store_unseen(&mut self, locate: Locate, arguments: Range<usize>) -> Option<Value> {
+        let (target, value) = locate(self, self.state.stack.get(arguments)?)?;
+        match target {
+            Target::Global(index) => {
+                let holds = |(place, _): &(Location, _)| matches!(*place, Location::Global(it) if self.image.is_within(index, it));
+                if self.observer.is_watching() && self.patches.watched.iter().any(holds) {
+                    return None;
+                }
+                *self.state.globals.get_mut(index as usize)? = value;
+                self.stamp(|tally, now| tally.note_global(index, now));
+            }
+            Target::Entry(hash, key) => self.store_entry_unseen(hash.handle()?, key, value)?,
+            Target::Named(hash, key) => {
+                let handle = hash.handle().filter(|handle| !self.patches.shielded.contains(handle))?;
+                match self.table(hash)?.position(&key) {
+                    Some(position) => self.overwrite_entry(handle, position, value),
+                    None => self.add_entry(handle, key.as_str().into(), value),
+                }
+            }
+        }
+        Some(value)
+    }
+
+    #[inline(never)]
+    pub(super) fn store_entry_unseen(&mut self, hash: Handle, key: Value, value: Value) -> Option<()> {
+        let table = self.table(Value::hash(hash)).filter(|_| key.is_str() && !self.patches.shielded.contains(&hash))?;
+        match self.position_in(table, key) {
+            Some(position) => self.overwrite_entry(hash, position, value),
+            None => self.add_entry(hash, self.key(key), value),
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,153 @@
+//! The operations that call a routine or a built-in's shortcut.
+
+use std::ops::Range;
+
+use super::machine::{Machine, Next};
+use crate::vm::quick::Op;
+use crate::vm::{Callee, Object, Query, RoutineId, Shortcut, Table, Value};
+
+impl<const COUNTS: bool> Machine<'_, COUNTS> {
+    /// None if the general step would first collect garbage.
+    #[inline(always)]
+    pub fn mind_heap(&self) -> Option<()> {
+        (!self.vm.state.heap.is_due()).then_some(())
+    }
+
+    /// Unless it is for `ANY`, it leaves a routine that reaches for properties to the one that is.
+    #[inline(always)]
+    pub fn call<const ANY: bool>(&mut self, routine: RoutineId) -> Option<Next> {
+        let reach = self.vm.image.entries.get(routine as usize)?.reach;
+        if !ANY && reach > 0 {
+            return Some(Next::Else(Op::AnyCall));
+        }
+        self.enter::<ANY>(routine, self.q().c, None, |_| {})
+    }
+
+    #[inline(always)]
+    pub fn call_named(&mut self) -> Option<Next> {
+        self.mind_heap()?;
+        match self.vm.state.rest.bindings.get(self.q().b as usize) {
+            Some(&Some(routine)) => self.enter::<false>(routine, self.q().c, None, |_| {}),
+            _ => (self.q().zones[0] != 0).then_some(Next::Else(Op::Query)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn send(&mut self) -> Option<Next> {
+        let receiver = self.local(self.q().a);
+        match self.vm.state.heap.objects.get(receiver.as_entity()? as usize)? {
+            Object::Entity(entity) if entity.alive && u32::from(entity.script) == self.q().c => {
+                self.enter::<true>(self.q().b, u32::MAX, Some(receiver), |_| {})
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn query(&mut self) -> Option<Next> {
+        self.mind_heap()?;
+        let result = self.ask(self.vm.image.functions.get(self.q().b as usize)?.query?, 0)?;
+        self.set_local(result)
+    }
+
+    /// Where those of a call are on the stack, from that one on.
+    #[inline(always)]
+    fn arguments(&self, first: u32) -> Range<usize> {
+        let start = (self.top().base + self.q().a) as usize;
+        start + first as usize..start + self.q().c as usize
+    }
+
+    #[inline(always)]
+    fn ask(&mut self, query: Query, first: u32) -> Option<Value> {
+        self.vm.state.pc = self.pc();
+        self.vm.ask(query, self.arguments(first))
+    }
+
+    #[inline(always)]
+    fn shortcut(&self) -> Option<Shortcut> {
+        self.vm.image.functions.get(self.q().b as usize)?.builtin?.shortcut
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self) -> Option<Next> {
+        self.mind_heap()?;
+        let (Shortcut::SetVariable(locate) | Shortcut::SetField(locate)) = self.shortcut()? else { return None };
+        let value = self.vm.store_unseen(locate, self.arguments(0))?;
+        self.set_local(value)
+    }
+
+    /// The name among the arguments of a method or of a parent, and what may be an object.
+    #[inline(always)]
+    fn name_and_object<const IS_METHOD: bool>(&self) -> (Value, Value) {
+        let first = self.local(self.q().a);
+        let second = if IS_METHOD || self.q().c > 1 { self.local(self.q().a + 1) } else { Value::NULL };
+        if IS_METHOD { (second, first) } else { (first, second) }
+    }
+
+    /// The case of an id, and of a routine that was called here before.
+    #[inline(always)]
+    pub fn dispatch<const IS_METHOD: bool>(&mut self) -> Option<Next> {
+        self.mind_heap()?;
+        let (name, object) = self.name_and_object::<IS_METHOD>();
+        match self.vm.hinted_fields(object).and_then(|(_, fields)| self.vm.hinted_callee(self.pc(), name, Some(fields)))
+        {
+            Some(Some(Callee::Script(routine))) => self.enter_dispatched(routine, IS_METHOD.then_some(object)),
+            _ => Some(Next::Else(if IS_METHOD { Op::AnyMethod } else { Op::AnyParent })),
+        }
+    }
+
+    #[inline(always)]
+    pub fn dispatch_any<const IS_METHOD: bool>(&mut self) -> Option<Next> {
+        let (name, object) = self.name_and_object::<IS_METHOD>();
+        let fields = self.vm.fields(object).map(|(_, fields)| fields);
+        let id = if IS_METHOD { Some(fields?.id.0) } else { None };
+        let builtin = match self.callee(name, fields)? {
+            Callee::Script(routine) => return self.enter_dispatched(routine, id),
+            Callee::Builtin(builtin) => builtin,
+        };
+        let (query, second) = (builtin.query().filter(|_| self.q().c as usize > builtin.least)?, self.q().a + 1);
+        let Some(id) = id else {
+            let result = self.ask(query, 1)?;
+            return self.set_local(result);
+        };
+        self.write_local(second, id);
+        let result = self.ask(query, 1);
+        self.write_local(second, name);
+        self.set_local(result?)
+    }
+
+    #[inline(always)]
+    fn callee(&self, name: Value, fields: Option<&Table>) -> Option<Callee> {
+        if let Some(known) = self.vm.hinted_callee(self.pc(), name, fields) {
+            return known;
+        }
+        let (Shortcut::Method(resolve) | Shortcut::Parent(resolve)) = self.shortcut()? else { return None };
+        self.vm.find_callee(self.pc(), resolve, self.vm.state.stack.get(self.arguments(0))?, name, fields);
+        self.vm.hinted_callee(self.pc(), name, fields)?
+    }
+
+    /// The routine is not given the name. It gets a method's `id` first.
+    #[inline(always)]
+    fn enter_dispatched(&mut self, routine: RoutineId, id: Option<Value>) -> Option<Next> {
+        let (first, count) = (self.q().a, self.q().c);
+        self.enter::<false>(
+            routine,
+            count - 1,
+            None,
+            #[inline(always)]
+            |machine| {
+                let mut slot = first;
+                if let Some(id) = id {
+                    machine.write_local(slot, id);
+                    slot += 1;
+                }
+                while slot + 1 < first + count {
+                    machine.write_local(slot, machine.local(slot + 1));
+                    slot += 1;
+                    // Or the compiler unrolls it, for calls that have one or two arguments.
+                    std::hint::black_box(());
+                }
+            },
+        )
+    }
+}

@@ -1,0 +1,200 @@
+//! The interpreter's hot loop, and the crate's only `unsafe` code.
+//!
+//! It runs the common cases of the extension, and stops *before* any instruction that needs more: the general step then
+//! runs that one. Each [operation](ops) is a function that ends by calling the next, which an optimised build turns into a
+//! jump. Nothing rests on that but speed, since a chain of them is only given a [little fuel](SLICE) at a time.
+//!
+//! Checking each fetch and each operand would make it about half as fast. All the unchecked code is in [`machine`], and
+//! these guarantees make the checks needless. A debug build asserts them.
+//!
+//! - **Code.** The verifier saw that every jump lands on an instruction of its own routine and that no routine runs off
+//!   its end. Frames return to the instruction after a call. Each copy of the code is as long as the image.
+//! - **Frame operands.** The verifier bounds every slot and stack depth by the routine's frame size,
+//!   and no frame is entered unless the stack holds that many values and the spare ones. A thread keeps
+//!   as much for each of its frames. A condition's operands are held to the same bound when it is armed.
+//! - **Globals and constants.** The linker made those indexes, and neither table shrinks below them.
+//! - **Properties.** A routine's `reach` bounds its property operands, and it only sprints while `this` has that many.
+//! - **The tally** is made to cover every instruction, and one more, before the loop starts.
+//! - **Pointers.** Each comes from `Vec::as_mut_ptr` or `Vec::as_ptr`, which makes no reference to the items. So it stays
+//!   good while safe code reads or writes the same list, as long as nothing moves or frees that. A language's code only
+//!   gets a shared borrow. The methods that get more only write cells, add to the heap, or take back what they added.
+//!
+//! Types need no guarantee: a value of the wrong type gives a wrong number or a failed look-up.
+
+mod calls;
+mod conditions;
+mod machine;
+mod objects;
+mod ops;
+mod order;
+
+use std::ptr::{null, null_mut};
+
+use super::calls::SPARE_SLOTS;
+use super::condition::Attempt;
+use super::heap::{Heap, Mark};
+use super::quick::Quick;
+use super::tally::Edge;
+use super::{Exit, Object, Pc, Time, Value, Vm};
+
+/// The most instructions between two returns to the driver, which bounds the depth of a chain that is made of real calls.
+const SLICE: Time = if cfg!(debug_assertions) { 8 } else { 512 };
+
+/// What a sprint keeps outside the registers. Between two of them it means nothing.
+pub(super) struct Context {
+    /// Where each zone starts.
+    zones: [*mut Value; 4],
+    stack: *mut Value,
+    /// Where the slots of a frame may end, with the spare ones left.
+    last_frame: *mut Value,
+    /// How many frames there may be, and are room for.
+    most_frames: usize,
+    view: View,
+    /// That of the program, and that of conditions.
+    own: View,
+    guarded: View,
+    /// The time at which the fuel runs out, and that at which the sprint must end.
+    until: Time,
+    end: Time,
+    back: Resumption,
+    /// Where the latest chain stopped: the instruction, what was to run for it, and the fuel left.
+    stopped: (*const Quick, *const Quick, Time),
+}
+
+#[derive(Clone, Copy)]
+struct View {
+    code: *const Quick,
+    /// Adding the address of an instruction to this gives that of its edge, with no index to work out.
+    tally: *mut Edge,
+}
+
+/// Where a running condition goes back to.
+struct Resumption {
+    site: *const Quick,
+    filter: *const Quick,
+    time: Time,
+    /// How many frames the program has; 0 while no condition runs.
+    depth: usize,
+    heap: Mark,
+}
+
+/// Why a chain stopped.
+#[derive(Clone, Copy, PartialEq)]
+enum Stop {
+    Slow,
+    Trap,
+    /// There is too little left for the instruction.
+    Fuel,
+}
+
+impl View {
+    fn new(code: &[Quick], edges: *mut Edge) -> Self {
+        const { assert!(size_of::<Edge>() == size_of::<Quick>()) };
+        Self { code: code.as_ptr(), tally: edges.wrapping_byte_sub(code.as_ptr().addr()) }
+    }
+
+    #[inline(always)]
+    fn pc_of(self, instruction: *const Quick) -> Pc {
+        ((instruction.addr() - self.code.addr()) / size_of::<Quick>()) as Pc
+    }
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        let view = View { code: null(), tally: null_mut() };
+        Self {
+            zones: [null_mut(); 4],
+            stack: null_mut(),
+            last_frame: null_mut(),
+            most_frames: 0,
+            view,
+            own: view,
+            guarded: view,
+            until: 0,
+            end: 0,
+            back: Resumption { site: null(), filter: null(), time: 0, depth: 0, heap: Mark::default() },
+            stopped: (null(), null(), 0),
+        }
+    }
+}
+
+/// The properties of `this`, if it has as many as a routine reaches for.
+#[inline(always)]
+fn properties(heap: &mut Heap, this: Value, reach: u32) -> Option<*mut Value> {
+    match heap.get_mut(this) {
+        Some(Object::Entity(entity)) if entity.properties.len() >= reach as usize => {
+            Some(entity.properties.as_mut_ptr())
+        }
+        _ => None,
+    }
+}
+
+impl Vm {
+    /// Runs `first` for the next instruction, and on until `end` or one that it cannot run.
+    pub(super) fn sprint(&mut self, first: Quick, end: Time) -> Exit {
+        if self.set_up_sprint(end).is_none() {
+            return if first.op.is_filter() { Exit::Trap } else { Exit::Slow };
+        }
+        let counts = self.state.tally.is_some() && self.aside.is_none();
+        let (mut ip, mut quick) = (self.context.view.code.wrapping_add(self.state.pc as usize), &raw const first);
+        let (mut time, mut fuel) = (self.state.time, SLICE.min(end - self.state.time));
+        let stop = loop {
+            self.context.until = time + fuel;
+            let stop = machine::run(self, counts, ip, quick, fuel);
+            (ip, quick, fuel) = self.context.stopped;
+            time = self.context.until - fuel;
+            fuel = match self.context.back.depth {
+                _ if stop != Stop::Fuel => break stop,
+                0 if self.context.until == end => break stop,
+                0 => SLICE.min(end - time),
+                _ => {
+                    self.patches.allowance = self.patches.allowance.saturating_sub(SLICE);
+                    if self.patches.allowance == 0 { break Stop::Trap } else { SLICE }
+                }
+            };
+        };
+        let Context { view, own, ref back, .. } = self.context;
+        (self.state.pc, self.state.time) = (view.pc_of(ip), time);
+        if back.depth > 0 {
+            let (site, filter) = (own.pc_of(back.site), machine::filter_under_way(self));
+            let attempt = Attempt { site, time: back.time, depth: back.depth, filter, heap: back.heap };
+            return self.leave_condition(attempt, stop == Stop::Trap);
+        }
+        match stop {
+            Stop::Trap => Exit::Trap,
+            Stop::Fuel if time == end => Exit::Spent,
+            Stop::Fuel | Stop::Slow => Exit::Slow,
+        }
+    }
+
+    #[inline(always)]
+    fn set_up_sprint(&mut self, end: Time) -> Option<()> {
+        let max_frames = self.max_frames();
+        let Self { image, state, patches, context, aside, .. } = self;
+        let (top, stack) = (state.frames.last()?, state.stack.as_mut_ptr());
+        let this = match image.entries[top.routine as usize].reach {
+            0 => null_mut(),
+            reach => properties(&mut state.heap, top.this, reach)?,
+        };
+        let edges = state.tally.as_mut().map_or(null_mut(), |tally| {
+            tally.cover(image.quick.len());
+            if patches.uncounted.len() <= patches.guarded.len() {
+                patches.uncounted.resize(patches.guarded.len() + 1, Edge::default());
+            }
+            tally.steps.as_mut_ptr()
+        });
+        context.guarded = View::new(&patches.guarded, patches.uncounted.as_mut_ptr());
+        context.own = match patches.active {
+            _ if aside.is_some() => context.guarded,
+            true => View::new(&patches.code, edges),
+            false => View::new(&image.quick, edges),
+        };
+        let frame = stack.wrapping_add(top.base as usize);
+        context.zones = [frame, state.globals.as_mut_ptr(), image.constants.as_mut_ptr(), this];
+        (context.stack, context.view) = (stack, context.own);
+        context.last_frame = stack.wrapping_add(state.stack.len().checked_sub(SPARE_SLOTS as usize)?);
+        context.most_frames = max_frames.min(state.frames.capacity());
+        (context.end, context.back.depth) = (end, 0);
+        Some(())
+    }
+}
