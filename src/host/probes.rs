@@ -19,6 +19,10 @@ impl Game {
         self.vm.arm(traps, watches);
     }
 
+    pub fn add_traps(&mut self, traps: Vec<Trap>) {
+        self.vm.add_traps(traps);
+    }
+
     pub fn pause_for(&mut self, awaited: Option<Awaited>) {
         self.vm.pause_for(awaited);
     }

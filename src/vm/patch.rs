@@ -50,6 +50,16 @@ impl Vm {
         }
     }
 
+    /// Adds to what is armed.
+    pub fn add_traps(&mut self, traps: Vec<Trap>) {
+        if !self.patches.active {
+            return self.arm(traps, Vec::new());
+        }
+        let first = self.patches.traps.len();
+        self.patches.traps.extend(traps);
+        self.patch_traps(first);
+    }
+
     #[inline]
     pub(super) fn next_op(&self) -> Op {
         let code = if self.patches.active { &self.patches.code } else { &self.image.quick };
@@ -104,7 +114,11 @@ impl Vm {
         }
         patches.displaced.clear();
         self.patch_stores(0);
-        for position in 0..self.patches.traps.len() {
+        self.patch_traps(0);
+    }
+
+    fn patch_traps(&mut self, first: usize) {
+        for position in first..self.patches.traps.len() {
             let Trap { pc, condition } = self.patches.traps[position];
             let shared = matches!(self.patches.code[pc as usize].op, Op::Trap | Op::Filter);
             match condition.and_then(|(unit, wanted)| Some((self.filter_entry(unit, pc)?, wanted))).filter(|_| !shared)
