@@ -92,6 +92,14 @@ impl Vm {
         Ok(())
     }
 
+    /// Within an aside, passes over the `call` that is next, as if that had returned this.
+    pub fn skip_call(&mut self, result: Value) {
+        let step = &self.image.steps[self.state.pc as usize];
+        let slot = self.frame().base + step.top - step.count;
+        self.state.stack[slot as usize] = result;
+        self.state.pc += 1;
+    }
+
     /// The value that the code of an aside ended with.
     pub fn aside_result(&self) -> Value {
         self.state.rest.arguments.last().copied().unwrap_or(self.observer.returned)
