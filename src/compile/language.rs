@@ -147,7 +147,8 @@ pub trait Language: Sync {
         None
     }
 
-    /// Whether the user means this function or node by `wanted`.
+    /// Whether the user means this function or node by `wanted`. A breakpoint finds one that is linked later only by the
+    /// last words of its name.
     fn function_matches(&self, function: &str, wanted: &str) -> bool {
         function == wanted
     }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::hits::{Piece, split_template};
+use super::pending::Pending;
 use super::threads::Selection;
 use super::{Debugger, Target};
 use crate::host::{Compiled, Game};
@@ -127,12 +128,12 @@ impl Breakpoint {
 
 #[derive(Default)]
 pub(super) struct Breakpoints {
+    /// Ascending by id.
     pub all: Vec<Breakpoint>,
     pub last_id: usize,
     /// How often a breakpoint has been put at each instruction, which spares most of them the search for a twin.
     uses: FxHashMap<Pc, usize>,
-    /// How many units the image had when they were last placed.
-    units: usize,
+    pub pending: Pending,
     // The rest is about what is armed. Its numbers are indexes into `all`.
     pub at: FxHashMap<Pc, Vec<(usize, Option<Compiled>)>>,
     /// In the order of the VM's watches.
@@ -207,31 +208,21 @@ impl Debugger {
     }
 
     fn breakpoint_index(&self, id: usize) -> Result<usize> {
-        let found = self.points.all.iter().position(|point| point.id == id);
+        let found = self.points.index_of(id);
         found.ok_or_else(|| Error::script(format!("there is no breakpoint {id}")).help("see `info breakpoints`"))
     }
 
-    pub(super) fn prepare(&mut self, id: usize, mut spec: Spec) -> Result<Breakpoint> {
+    pub(super) fn prepare(&mut self, id: usize, spec: Spec) -> Result<Breakpoint> {
+        // So that no code is new both to it and to those that wait.
+        self.take_in_code();
+        self.place_breakpoint(id, spec).inspect(|point| self.await_code(point))
+    }
+
+    pub(super) fn place_breakpoint(&mut self, id: usize, mut spec: Spec) -> Result<Breakpoint> {
         let (mut sites, mut watched) = (Vec::new(), None);
-        let pieces = spec.log.as_deref().map(split_template).transpose()?.unwrap_or_default();
+        spec.log.as_deref().map(split_template).transpose()?;
         match &mut spec.trigger {
-            Trigger::At(target) => {
-                // One line may hold several scopes: the breakpoint goes where its expressions make sense.
-                let mut first_error = None;
-                for pc in self.resolve(target)? {
-                    let printed = pieces.iter().try_for_each(|piece| match piece {
-                        Piece::Expression(text) => self.game.compile_at(text, pc, true).map(drop),
-                        Piece::Text(_) => Ok(()),
-                    });
-                    let condition =
-                        spec.condition.as_ref().map(|text| self.game.compile_at(text, pc, true)).transpose();
-                    match printed.and(condition) {
-                        Ok(condition) => sites.push(Site { pc, condition }),
-                        Err(error) => drop(first_error.get_or_insert(error)),
-                    }
-                }
-                first_error.filter(|_| sites.is_empty()).map_or(Ok(()), Err)?;
-            }
+            Trigger::At(target) => sites = self.sites_among(self.resolve(target)?, &spec)?,
             Trigger::Watch(expression) => {
                 let (watch, pc) = (self.locate(expression)?.0, self.frame_pc());
                 let condition = spec.condition.as_ref().map(|text| self.game.compile_at(text, pc, true)).transpose()?;
@@ -240,35 +231,40 @@ impl Debugger {
             }
             Trigger::Catch(_) => {}
         }
-        sites.iter().for_each(|site| *self.points.uses.entry(site.pc).or_default() += 1);
         Ok(Breakpoint { id, spec, hits: 0, sites, watched, warned: Vec::new() })
     }
 
-    /// If new code has come in, breakpoints that name it take hold.
-    pub(super) fn take_in_code(&mut self) {
-        self.code.update(&self.game);
-        let units = self.game.vm().image().units.len();
-        if std::mem::replace(&mut self.points.units, units) == units {
-            return;
-        }
-        let mut changed = false;
-        for index in 0..self.points.all.len() {
-            let old = &self.points.all[index];
-            if old.is_pending() || matches!(&old.spec.trigger, Trigger::At(target) if target.may_grow()) {
-                let (hits, sites) = (old.hits, old.sites.len());
-                if let Some(new) = self.prepare(old.id, old.spec.clone()).ok().filter(|new| new.sites.len() != sites) {
-                    self.points.all[index] = Breakpoint { hits, ..new };
-                    changed = true;
-                }
+    /// One line may hold several scopes: a breakpoint goes where its expressions make sense, and fails if that is nowhere.
+    pub(super) fn sites_among(&mut self, pcs: Vec<Pc>, spec: &Spec) -> Result<Vec<Site>> {
+        let pieces = spec.log.as_deref().map(split_template).transpose()?.unwrap_or_default();
+        let (mut sites, mut first_error) = (Vec::new(), None);
+        for pc in pcs {
+            let printed = pieces.iter().try_for_each(|piece| match piece {
+                Piece::Expression(text) => self.game.compile_at(text, pc, true).map(drop),
+                Piece::Text(_) => Ok(()),
+            });
+            let condition = spec.condition.as_ref().map(|text| self.game.compile_at(text, pc, true)).transpose();
+            match printed.and(condition) {
+                Ok(condition) => sites.push(Site { pc, condition }),
+                Err(error) => drop(first_error.get_or_insert(error)),
             }
         }
-        if let Some(extra) = self.points.extra.take_if(|_| changed) {
-            self.points.arm(&mut self.game, extra);
-        }
+        sites.iter().for_each(|site| *self.points.uses.entry(site.pc).or_default() += 1);
+        first_error.filter(|_| sites.is_empty()).map_or(Ok(sites), Err)
+    }
+}
+
+impl Site {
+    fn trap(&self) -> Trap {
+        Trap { condition: self.condition.map(|condition| (condition.unit, true)), ..Trap::at(self.pc) }
     }
 }
 
 impl Breakpoints {
+    pub(super) fn index_of(&self, id: usize) -> Option<usize> {
+        self.all.binary_search_by_key(&id, |point| point.id).ok()
+    }
+
     /// Arms every enabled breakpoint, and a plain pause at each of `extra`.
     pub(super) fn arm(&mut self, game: &mut Game, extra: Vec<Pc>) {
         (self.at, self.watches, self.catches) = Default::default();
@@ -277,10 +273,7 @@ impl Breakpoints {
         for (index, point) in self.all.iter().enumerate().filter(|(_, point)| point.spec.enabled) {
             for site in &point.sites {
                 self.at.entry(site.pc).or_default().push((index, site.condition));
-                traps.push(Trap {
-                    condition: site.condition.map(|condition| (condition.unit, true)),
-                    ..Trap::at(site.pc)
-                });
+                traps.push(site.trap());
             }
             if let Some(Watched { watch, .. }) = &point.watched {
                 self.watches.push(index);
@@ -292,6 +285,20 @@ impl Breakpoints {
         }
         self.extra = Some(extra);
         game.arm(traps, watched);
+    }
+
+    /// If breakpoints are armed, arms them afresh.
+    pub(super) fn rearm(&mut self, game: &mut Game) {
+        self.extra.take().into_iter().for_each(|extra| self.arm(game, extra));
+    }
+
+    /// If breakpoints are armed, adds the sites of one from the `first` on.
+    pub(super) fn arm_more(&mut self, game: &mut Game, index: usize, first: usize) {
+        if self.extra.is_some() && self.all[index].spec.enabled {
+            let sites = &self.all[index].sites[first..];
+            sites.iter().for_each(|site| self.at.entry(site.pc).or_default().push((index, site.condition)));
+            game.add_traps(sites.iter().map(Site::trap).collect());
+        }
     }
 
     /// Runs past every breakpoint, and pauses only at `traps`.

@@ -25,6 +25,8 @@ pub struct CodeMap {
     visible: Vec<bool>,
     files: Vec<FileCode>,
     by_name: FxHashMap<String, usize>,
+    /// By the last part of their names, in lower case.
+    by_last_part: FxHashMap<String, Vec<usize>>,
     units: usize,
     /// With no line known, every instruction counts as a statement.
     has_lines: bool,
@@ -91,7 +93,7 @@ impl FileCode {
         self.statements.iter().filter(|statement| statement.enters_line).map(|statement| (statement.line, statement.pc))
     }
 
-    fn real_path(&self) -> &Path {
+    pub(super) fn real_path(&self) -> &Path {
         self.real_path.get_or_init(|| real_path(Path::new(&self.name)))
     }
 
@@ -187,6 +189,7 @@ impl CodeMap {
     fn add_file(&mut self, FileInfo { name, source, edited, .. }: &FileInfo) -> usize {
         *self.by_name.entry(name.into()).or_insert_with(|| {
             let (statements, continuations, real_path) = Default::default();
+            self.by_last_part.entry(last_part(name).to_ascii_lowercase()).or_default().push(self.files.len());
             self.files.push(FileCode {
                 name: name.into(),
                 source: source.clone(),
@@ -232,10 +235,16 @@ impl CodeMap {
         &self.files
     }
 
+    /// The files whose names have the same last part as this one.
+    pub(super) fn namesakes(&self, name: &str) -> impl Iterator<Item = &FileCode> + use<'_> {
+        let found = self.by_last_part.get(&last_part(name).to_ascii_lowercase());
+        found.into_iter().flatten().map(|&index| &self.files[index])
+    }
+
     /// The last part of a file's name, if that is enough to tell it from the others.
     pub fn short_name<'a>(&self, name: &'a str) -> &'a str {
-        let is_alone = self.files.iter().all(|other| other.name == name || shared_ending(&other.name, name) == 0);
-        name.rsplit(['/', '\\']).next().filter(|_| is_alone && !name.starts_with('(')).unwrap_or(name)
+        let is_alone = self.namesakes(name).all(|other| other.name == name);
+        if is_alone && !name.starts_with('(') { last_part(name) } else { name }
     }
 
     /// The file that a name most likely means: a path from anywhere, or its last parts.
@@ -248,9 +257,8 @@ impl CodeMap {
         if let Some(same) = real.and_then(|real| self.files.iter().find(|file| file.real_path() == real)) {
             return Ok(same);
         }
-        let scores: Vec<_> = self.files.iter().map(|file| shared_ending(&file.name, name)).collect();
-        let best = scores.iter().copied().max().filter(|&best| best > 0);
-        let mut found = self.files.iter().zip(scores).filter(|(_, score)| Some(*score) == best).map(|(file, _)| file);
+        let best = self.namesakes(name).map(|file| shared_ending(&file.name, name)).max();
+        let mut found = self.namesakes(name).filter(|file| Some(shared_ending(&file.name, name)) == best);
         match (found.next(), found.next()) {
             (Some(file), None) => Ok(file),
             (Some(one), Some(other)) => Err(Error::script(format!("`{name}` may mean {} or {}", one.name, other.name))
@@ -263,6 +271,10 @@ impl CodeMap {
     }
 }
 
+pub(super) fn last_part(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 /// How many last parts two paths have in common.
 pub(super) fn shared_ending(a: &str, b: &str) -> usize {
     parts(a).zip(parts(b)).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
@@ -270,7 +282,7 @@ pub(super) fn shared_ending(a: &str, b: &str) -> usize {
 
 /// Last first, and as a script would spell them: `a.zip/b.cs` is `a/b.cs`, and both `a.vl2/b.cs` and the listing
 /// `b.cs.dso/b.cs` are `b.cs`.
-fn parts(path: &str) -> impl Iterator<Item = &str> {
+pub(super) fn parts(path: &str) -> impl Iterator<Item = &str> {
     let mut all = path.rsplit(['/', '\\']);
     let last = all.next().unwrap_or(path);
     let folders = all.filter_map(move |part| match part.rsplit_once('.') {

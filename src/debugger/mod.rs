@@ -20,6 +20,7 @@ mod hits;
 mod inputs;
 mod menu;
 mod past;
+mod pending;
 mod playthrough;
 mod preferences;
 mod questions;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Debugger;
-use super::code::{ends_with, shared_ending};
+use super::code::{ends_with, last_part, shared_ending};
 use crate::bytecode::{RoutineKind, format_address};
 use crate::host::{ANYWHERE, Target, split_line};
 use crate::source::{Error, Found, Result, did_you_mean, is_readable, real_path};
@@ -18,7 +18,7 @@ impl Debugger {
             && !file.starts_with('.')
             && Path::new(file).is_relative()
         {
-            let all = self.code.files().iter().map(|file| PathBuf::from(&file.name)).chain(self.loadable(file));
+            let all = self.code.namesakes(file).map(|file| PathBuf::from(&file.name)).chain(self.loadable(file));
             let mut fitting = all.filter(|path| ends_with(&path.to_string_lossy(), file)).map(|path| real_path(&path));
             if fitting.next().is_some_and(|first| fitting.any(|other| other != first)) {
                 file.insert_str(0, ANYWHERE);
@@ -96,7 +96,7 @@ impl Debugger {
             }
             Target::Line { file, line, .. } if file.starts_with(ANYWHERE) => {
                 let ending = &file[ANYWHERE.len()..];
-                let fitting = self.code.files().iter().filter(|code| ends_with(&code.name, ending));
+                let fitting = self.code.namesakes(ending).filter(|code| ends_with(&code.name, ending));
                 let sites: Vec<_> = fitting.filter_map(|code| code.sites(*line)).flat_map(|(_, sites)| sites).collect();
                 match sites.is_empty() && !language.loads_code() {
                     true => Err(Error::script(format!("no {ending} has code on or after line {line}"))),
@@ -131,14 +131,18 @@ impl Debugger {
         } else if is_readable(path) && self.game.files("").name_of(path).is_some() {
             return real_path(path) != real_path(Path::new(found));
         }
-        let better = |path: &PathBuf| shared_ending(&path.to_string_lossy(), name) > shared_ending(found, name);
-        !ends_with(found, name) && self.loadable(name).iter().any(better)
+        !ends_with(found, name) && self.best_fit(name) > shared_ending(found, name)
+    }
+
+    /// The most last parts that a name has in common with a script that could be loaded.
+    pub(super) fn best_fit(&self, name: &str) -> usize {
+        self.loadable(name).iter().map(|path| shared_ending(&path.to_string_lossy(), name)).max().unwrap_or(0)
     }
 
     /// The files that a script could load, and that have the last part of a name. One that has only been compiled is
     /// known by the listing within it.
     fn loadable(&self, name: &str) -> Vec<PathBuf> {
-        let (files, last) = (self.game.files(""), name.rsplit(['/', '\\']).next().unwrap_or(name));
+        let (files, last) = (self.game.files(""), last_part(name));
         let named = |path: &Path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(last));
         let is_compiled = |path: &Path| named(&path.with_extension("")) && self.game.language().recognises(path);
         let path_of = |found: &Found| match found.name.rsplit_once('.') {
@@ -146,7 +150,7 @@ impl Debugger {
             Some((source, _)) if is_compiled(&found.path) && files.find(source).is_err() => Some(found.path.join(last)),
             _ => None,
         };
-        files.all().iter().filter_map(path_of).collect()
+        files.with_stem_of(last).filter_map(path_of).collect()
     }
 
     pub fn near_function(&self, name: &str) -> Option<String> {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::{Archives, Entries, split_at_archive};
 use super::{Access, Diagnostic, Result, files_under, has_ending, read_bytes, real_path, relative_to, tidy};
@@ -51,6 +51,8 @@ pub struct FileTree {
     /// The entries of the archives that are mounted, or lie in an overlay.
     packed: OnceCell<Index>,
     all: OnceCell<Vec<Found>>,
+    /// Positions in `all`.
+    by_stem: OnceCell<FxHashMap<String, Vec<usize>>>,
     ignored: RefCell<FxHashSet<PathBuf>>,
     warnings: RefCell<Vec<Diagnostic>>,
 }
@@ -99,6 +101,22 @@ impl FileTree {
             packed.append(&mut loose);
             packed.into_values().filter(|found| self.allows(found)).collect()
         })
+    }
+
+    /// Those of [`FileTree::all`] whose own names are as this one up to the first dot, in any case.
+    pub fn with_stem_of(&self, name: &str) -> impl Iterator<Item = &Found> {
+        let stem = |name: &str| name.split('.').next().unwrap_or(name).to_ascii_lowercase();
+        let by_stem = self.by_stem.get_or_init(|| {
+            let mut by_stem = FxHashMap::<_, Vec<_>>::default();
+            for (at, found) in self.all().iter().enumerate() {
+                by_stem
+                    .entry(stem(&found.path.file_name().unwrap_or_default().to_string_lossy()))
+                    .or_default()
+                    .push(at);
+            }
+            by_stem
+        });
+        by_stem.get(&stem(name)).into_iter().flatten().map(|&at| &self.all()[at])
     }
 
     /// The name of a file that the user gave by its path, if it is in the tree.

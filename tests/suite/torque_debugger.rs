@@ -1,6 +1,6 @@
 //! TorqueScript in the debugger.
 
-use crate::support::Folder;
+use crate::support::{Folder, Ran};
 
 const MAIN: &str = r#"exec("./rules.cs");
 new SimGroup(Town) { new SimGroup(Dock) { new ScriptObject(Boat) { fare = 1; }; }; };
@@ -114,4 +114,46 @@ fn the_prompt_loads_a_file_and_calls_or_replaces_one_function() {
         "exec(\"rules.cs\");\nFerry::fare(31)\nfunction Ferry::fare(%n)\n{\n  return -%n;\n}\nFerry::fare(32)\n";
     let ran = Folder::with(&[("rules.cs", RULES)]).run_with_stdin(&["repl", "--lang", "torque"], input);
     ran.succeeds().never_complains().prints_in_order(&["31\n", "-32\n"]);
+}
+
+/// Debugs a `main.cs` that loads these files in turn.
+fn loading(files: &[(&str, &str)], commands: &[&str]) -> Ran {
+    let folder = Folder::with(files);
+    folder.write("main.cs", files.iter().map(|(name, _)| format!("exec(\"./{name}\");\n")).collect::<String>());
+    folder.debug(&["main.cs"], commands).succeeds()
+}
+
+#[test]
+fn a_breakpoint_grows_with_each_file_and_each_eval_that_it_names() {
+    let files = [
+        ("a.cs", "function A::hit(%n) {\n return 1; }\nA::hit(1);"),
+        ("b.cs", "function B::Hit(%other) {\n return 2; }\nB::Hit(2);"),
+        ("c.cs", "eval(\"function C::hit(%n) { return 3; }\");\nC::hit(3);\nA::hit(0);\nA::hit(4);"),
+    ];
+    loading(&files, &["break HIT if %n > 0", "continue", "continue", "print %n", "continue", "print %n"])
+        .prints_in_order(&["in A::hit", "in C::hit", "\n3\n", "in A::hit", "\n4\n"])
+        .never_prints("in B::Hit");
+}
+
+#[test]
+fn a_breakpoint_waits_for_its_own_file_among_namesakes() {
+    let files = [("a/init.cs", "$a = 1;"), ("b/init.cs", "$b = 1;"), ("c/init.cs", "$c = 1;")];
+    loading(&files, &["break B/Init.cs:1", "continue", "continue"])
+        .prints_in_order(&["at b/init.cs:1", "ended"])
+        .never_prints("at a/init.cs");
+    loading(&files, &["break init.cs:1", "break c/init.cs:1", "delete 2", "continue", "continue", "continue"])
+        .prints_in_order(&["1, at a/init.cs:1", "1, at b/init.cs:1", "1, at c/init.cs:1"]);
+}
+
+#[test]
+fn a_breakpoint_on_a_stand_in_moves_to_the_function_that_replaces_it() {
+    let files = [("own.cs", "function getRandomSeed() {\n return 7; }\ngetRandomSeed();")];
+    loading(&files, &["break getRandomSeed", "continue"]).prints_in_order(&["at own.cs:2 in getRandomSeed"]);
+}
+
+#[test]
+fn a_disabled_breakpoint_takes_hold_and_does_not_stop() {
+    let files = [("a.cs", "function f() {\n return 1; }\nf();"), ("b.cs", "f();")];
+    let commands = ["break f", "disable 1", "break b.cs:1", "continue", "enable 1", "continue"];
+    loading(&files, &commands).prints_in_order(&["2, at b.cs:1", "1, at a.cs:2"]);
 }
