@@ -125,7 +125,8 @@ impl Builder {
         let code = self.unit.routines[self.routine].offset.unwrap_or(0)..self.offset();
         let mut locals = std::mem::take(&mut self.locals);
         locals.retain(|local| !local.scope.is_empty());
-        self.info.functions.push(FunctionInfo { name: self.unit.routines[self.routine].name.clone(), code, locals });
+        let name = self.unit.routines[self.routine].name.clone();
+        self.info.functions.push(FunctionInfo { name, code, locals: locals.into() });
     }
 
     /// The routine being built.

@@ -5,11 +5,14 @@
 
 pub mod debug_text;
 pub mod dwarf;
+mod locals;
 pub mod sourcemap;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
+
+pub use locals::{Local, Locals};
 
 use crate::bytecode::Unit;
 use crate::source::{Position, SourceFile};
@@ -88,8 +91,7 @@ pub struct Region {
 pub struct FunctionInfo {
     pub name: String,
     pub code: Range<u32>,
-    /// In the order of their declarations. Their scopes nest or are disjoint.
-    pub locals: Vec<Local>,
+    pub locals: Locals,
 }
 
 impl FunctionInfo {
@@ -101,15 +103,10 @@ impl FunctionInfo {
         starts.sort_by_key(|&(start, _)| start);
         let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([length]);
         let bounds = starts.iter().zip(ends);
-        bounds.map(|(&(start, name), end)| Self { name: name.clone(), code: start..end, locals: Vec::new() }).collect()
+        bounds
+            .map(|(&(start, name), end)| Self { name: name.clone(), code: start..end, locals: Locals::default() })
+            .collect()
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Local {
-    pub variable: Variable,
-    pub scope: Range<u32>,
-    pub parameter: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -176,7 +173,7 @@ impl DebugInfo {
     }
 
     /// The locals in scope, outermost first: of two with one name, the later shadows the earlier.
-    pub fn locals_at(&self, address: u32) -> impl DoubleEndedIterator<Item = &Local> {
+    pub fn locals_at(&self, address: u32) -> impl Iterator<Item = &Local> {
         let locals = self.function_at(address).map_or(&[][..], |function| &function.locals);
         locals.iter().filter(move |local| local.scope.contains(&address))
     }
@@ -189,7 +186,7 @@ impl DebugInfo {
     }
 
     pub fn slot_name(&self, address: u32, slot: u32) -> Option<&str> {
-        let local = self.locals_at(address).rfind(|local| local.variable.index == slot)?;
+        let local = self.function_at(address)?.locals.in_slot(slot, address)?;
         Some(&local.variable.name)
     }
 }

@@ -65,9 +65,7 @@ impl Game {
     /// An instruction that stands for all those with the same locals in view.
     fn scope_start(&self, pc: Pc) -> Pc {
         let (image, (info, address)) = (self.vm().image(), self.debug_at(pc));
-        let locals = info.function_at(address).map_or(&[][..], |function| &function.locals);
-        let edges = locals.iter().flat_map(|local| [local.scope.start, local.scope.end]);
-        match edges.filter(|&edge| edge <= address).max() {
+        match info.function_at(address).and_then(|function| function.locals.last_edge(address)) {
             Some(edge) => image.pc_at(image.unit_at(pc), edge).unwrap_or(pc),
             None => image.routine_at(pc).map_or(pc, |routine| image.routine(routine).code.start),
         }

@@ -86,7 +86,7 @@ fn check(info: &DebugInfo, unit: &Unit, placement: Placement) -> Result<(), &'st
     let require = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
     let in_logic = |code: &std::ops::Range<u32>| code.start <= code.end && u64::from(code.end) <= placement.code_size;
     let regions = || info.rows.iter().filter_map(|row| row.region);
-    let locals = || info.functions.iter().flat_map(|function| &function.locals);
+    let locals = || info.functions.iter().flat_map(|function| function.locals.iter());
     let slots = unit.routines.iter().map(|routine| routine.slots).max().unwrap_or(0);
     require(info.rows.is_sorted_by_key(|row| row.address), "its lines are out of order")?;
     require(info.rows.iter().all(|row| placement.reaches(row.address)), "a line lies outside the code")?;

@@ -138,7 +138,7 @@ impl Tree {
                 self.info.functions.push(FunctionInfo {
                     name: name_of(entry)?,
                     code: code.clone(),
-                    locals: Vec::new(),
+                    locals: Default::default(),
                 });
                 return Ok(Parent::Scope(code));
             }

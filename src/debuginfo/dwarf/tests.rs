@@ -67,7 +67,7 @@ fn function(code: Range<u32>) -> impl Strategy<Value = FunctionInfo> {
             locals.push(Local { variable, scope: at..code.end, parameter });
         }
         locals.retain(|local| !local.scope.is_empty());
-        FunctionInfo { name, code: code.clone(), locals }
+        FunctionInfo { name, code: code.clone(), locals: locals.into() }
     })
 }
 
@@ -106,8 +106,8 @@ fn with_scopes(size: u32, type_name: &str, scopes: impl Iterator<Item = Range<u3
     let mut program = program(1, false);
     program.units[0].code.resize(size as usize, 0);
     let variable = Variable { name: "v".into(), ty: TypeInfo::one(type_name), index: 0 };
-    let locals = scopes.map(|scope| Local { variable: variable.clone(), scope, parameter: false }).collect();
-    let functions = vec![FunctionInfo { name: "f".into(), code: 0..size, locals }];
+    let locals: Vec<_> = scopes.map(|scope| Local { variable: variable.clone(), scope, parameter: false }).collect();
+    let functions = vec![FunctionInfo { name: "f".into(), code: 0..size, locals: locals.into() }];
     (program, vec![DebugInfo { functions, ..DebugInfo::default() }])
 }
 

@@ -50,7 +50,7 @@ fn compile_unit(info: &DebugInfo, placement: Placement, language: &str) -> write
     tree.set_extent(placement);
 
     // Every type comes before its first use, so one pass can read the tree.
-    let locals = info.functions.iter().flat_map(|function| &function.locals).map(|local| &local.variable);
+    let locals = info.functions.iter().flat_map(|function| function.locals.iter()).map(|local| &local.variable);
     for Variable { ty, .. } in info.globals.iter().chain(locals) {
         tree.type_entry(&ty.name, ty.form);
     }
@@ -91,7 +91,7 @@ impl<'a> Tree<'a> {
             self.set(subprogram, [(dw::DW_AT_frame_base, expression(|base| base.op(dw::DW_OP_call_frame_cfa)))]);
         }
         let mut blocks: Vec<(UnitEntryId, &Range<u32>)> = Vec::new();
-        for local in &function.locals {
+        for local in function.locals.iter() {
             let scope = &local.scope;
             let encloses = |code: &Range<u32>| code.start <= scope.start && scope.end <= code.end;
             while blocks.len() > MAX_DEPTH || blocks.last().is_some_and(|(_, code)| !encloses(code)) {
