@@ -1,6 +1,7 @@
 //! Scopes and the tree of variables: looking at them a page at a time, and changing them.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -28,10 +29,19 @@ pub struct Container {
 
 #[derive(Clone)]
 enum Holder {
-    Group(Group),
+    Group(Listed),
     Stack,
     Options,
     Item(Item),
+}
+
+/// Kept, so that a page costs no more than its rows.
+#[derive(Clone)]
+struct Listed {
+    group: Group,
+    items: Rc<[Item]>,
+    /// Of the debugger, at the time.
+    moves: u64,
 }
 
 #[derive(Deserialize)]
@@ -141,14 +151,14 @@ impl Adapter<'_> {
     pub(super) fn scopes(&mut self, of: OfFrame) -> Result<Scopes> {
         let program = stopped(&mut self.program)?;
         program.select(Some(of.frame_id))?;
-        let group = |group: Group| (group.title(), Holder::Group(group));
+        let group = |group: Group| (group.title(), Holder::Group(Listed::new(group, &program.console.debugger)));
         let always =
             [group(Group::Locals), group(Group::Globals), ("Stack", Holder::Stack), ("Option stack", Holder::Options)];
         let mut others = Vec::from([Group::Tables, Group::Objects, Group::Counters, Group::Once].map(group));
         others.retain(|(_, holder)| holder.count(&program.console.debugger) > 0);
         let scope = |(name, holder)| Scope {
             name,
-            presentation_hint: matches!(holder, Holder::Group(Group::Locals)).then_some("locals"),
+            presentation_hint: matches!(holder, Holder::Group(Listed { group: Group::Locals, .. })).then_some("locals"),
             expensive: false,
             children: program.refer(holder),
         };
@@ -233,9 +243,15 @@ impl Program {
     /// Selects the frame that a container was seen from.
     fn enter(&mut self, reference: usize) -> Result<Holder> {
         let stale = || Error::usage("those variables are gone, since the program has moved");
-        let Container { frame, holder } = self.containers.get(reference.wrapping_sub(1)).ok_or_else(stale)?.clone();
-        self.select_frame(frame)?;
-        Ok(holder)
+        let index = reference.wrapping_sub(1);
+        self.select_frame(self.containers.get(index).ok_or_else(stale)?.frame)?;
+        let (holder, debugger) = (&mut self.containers[index].holder, &self.console.debugger);
+        if let Holder::Group(listed) = holder
+            && listed.moves != debugger.moves()
+        {
+            *listed = Listed::new(listed.group, debugger);
+        }
+        Ok(holder.clone())
     }
 
     fn variable(&mut self, item: Item, client: &Client) -> Variable {
@@ -265,10 +281,16 @@ impl Program {
     }
 }
 
+impl Listed {
+    fn new(group: Group, debugger: &Debugger) -> Self {
+        Self { group, items: debugger.variables(group).into(), moves: debugger.moves() }
+    }
+}
+
 impl Holder {
     fn count(&self, debugger: &Debugger) -> usize {
         match self {
-            Self::Group(group) => debugger.variables(*group).len(),
+            Self::Group(listed) => listed.items.len(),
             Self::Stack => debugger.stack_depth(),
             Self::Options => debugger.options().len(),
             Self::Item(item) => debugger.child_count(item),
@@ -281,7 +303,7 @@ impl Holder {
 
     fn items(&self, debugger: &Debugger, range: Range<usize>) -> Vec<Item> {
         match self {
-            Self::Group(group) => debugger.variables(*group).into_iter().skip(range.start).take(range.len()).collect(),
+            Self::Group(listed) => listed.items.get(range).unwrap_or_default().into(),
             Self::Item(item) => debugger.children(item, range),
             Self::Stack | Self::Options => Vec::new(),
         }

@@ -25,7 +25,7 @@ impl Debugger {
     pub fn first_change(&mut self, item: &Item) -> Option<Vec<usize>> {
         let new = match &item.content {
             Content::Value(value) => *value,
-            Content::Computed => return None,
+            Content::Computed(_) => return None,
             Content::Family(members) => {
                 return (0..).zip(members.iter()).find_map(|(index, &global)| {
                     self.first_change(&self.global(global)).map(|steps| [vec![index], steps].concat())

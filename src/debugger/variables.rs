@@ -1,15 +1,17 @@
 //! The tree of variables. Items are cheap handles, good until the next move; only those that are
 //! looked at are spelled out, so a million elements cost nothing.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
-use super::{Debugger, Listener, Silence};
+use super::{Debugger, Listener};
 use crate::bytecode::{Role, RoutineKind};
 use crate::compile::Part;
-use crate::host::Game;
+use crate::host::{Game, Memo};
 use crate::vm::{Location, Object, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,8 +52,8 @@ pub struct Item {
 #[derive(Clone)]
 pub(super) enum Content {
     Value(Value),
-    /// Worked out at each read.
-    Computed,
+    /// Worked out when it is shown. Those of one list share what they find.
+    Computed(Rc<RefCell<Memo>>),
     /// Globals whose names start alike, where a language spells arrays so.
     Family(Rc<[u32]>),
 }
@@ -99,8 +101,9 @@ impl Debugger {
             Group::Locals => self.locals(),
             Group::Globals => {
                 let computed = vm.image().routines.iter().filter(|routine| routine.kind == RoutineKind::Computed);
+                let memo = Rc::default();
                 let computed = computed.map(|routine| Item {
-                    content: Content::Computed,
+                    content: Content::Computed(Rc::clone(&memo)),
                     ..Item::of(&routine.name, &routine.name, Value::NULL)
                 });
                 self.globals(&[Role::Variable, Role::Constant]).into_iter().chain(computed).collect()
@@ -148,14 +151,15 @@ impl Debugger {
         let receivers = [("this", frame.this), ("other", frame.other)];
         let living = receivers.into_iter().filter(|(_, value)| vm.living(*value).is_some());
         let mut items: Vec<_> = living.map(|(name, value)| Item::of(name, name, value)).collect();
+        let mut innermost = FxHashMap::default();
         for local in info.locals_at(address) {
             let name = &self.game.language().inspector().variable_expression(&local.variable.name, None);
             let location = vm.slot_location(self.frame, local.variable.index);
             let Some(value) = vm.peek(&location).filter(|_| !receivers.iter().any(|(own, _)| own == name)) else {
                 continue;
             };
-            for outer in items.iter_mut().filter(|outer| outer.expression == *name) {
-                (outer.name, outer.expression) = (format!("{name} (shadowed)"), String::new());
+            if let Some(outer) = innermost.insert(&local.variable.name, items.len()) {
+                (items[outer].name, items[outer].expression) = (format!("{name} (shadowed)"), String::new());
             }
             items.push(Item {
                 is_parameter: local.parameter,
@@ -181,7 +185,7 @@ impl Debugger {
                 families.entry(key).or_insert((global.family_name(), Vec::new())).1.push(index);
             }
         }
-        let declared: rustc_hash::FxHashMap<_, _> = self
+        let declared: FxHashMap<_, _> = self
             .game
             .debug
             .iter()
@@ -210,7 +214,7 @@ impl Debugger {
     pub fn child_count(&self, item: &Item) -> usize {
         let vm = self.game.vm();
         match &item.content {
-            Content::Computed => 0,
+            Content::Computed(_) => 0,
             Content::Family(members) => members.len(),
             Content::Value(value) => match (vm.living(*value), self.game.language().inspector().expand(vm, *value)) {
                 (Some(entity), _) => entity.properties.len(),
@@ -228,7 +232,7 @@ impl Debugger {
     pub fn children(&self, item: &Item, range: Range<usize>) -> Vec<Item> {
         let vm = self.game.vm();
         let value = match &item.content {
-            Content::Computed => return Vec::new(),
+            Content::Computed(_) => return Vec::new(),
             Content::Family(members) => {
                 return members.iter().skip(range.start).take(range.len()).map(|&index| self.global(index)).collect();
             }
@@ -289,10 +293,14 @@ impl Debugger {
             }
             Content::Value(value) => (self.game.vm().preview(*value, width), type_name(&self.game, *value)),
             Content::Family(members) => (crate::source::plural(members.len(), "variable"), String::new()),
-            Content::Computed => match self.look(&item.expression, width, &mut Silence) {
-                Ok(found) => (found.text, format!("smart {}", found.type_name)),
-                Err(error) => (format!("<{}>", error.message()), "smart".into()),
-            },
+            Content::Computed(memo) => {
+                let describe = |game: &mut Game, value| {
+                    (game.vm().preview(value, width), format!("smart {}", type_name(game, value)))
+                };
+                let code = self.game.compile_at(&item.expression, self.frame_pc(), true);
+                code.and_then(|code| self.game.look_with_memo(code, self.frame, &mut memo.borrow_mut(), describe))
+                    .unwrap_or_else(|error| (format!("<{}>", error.message()), "smart".into()))
+            }
         };
         let was = item.location.as_ref().and_then(|location| {
             self.before_the_move(|this| {

@@ -60,6 +60,13 @@ pub struct HostFunction {
     pub is_void: bool,
 }
 
+impl HostFunction {
+    /// Whether a call of it can change what a later call gives.
+    pub fn acts(&self) -> bool {
+        !self.handler.effects.is_empty() || matches!(&self.reply, Reply::Each(values) if values.len() > 1)
+    }
+}
+
 pub enum Reply {
     /// One for each call; the last repeats.
     Each(Vec<Datum>),
@@ -130,8 +137,7 @@ impl HostFile {
 
     /// Whether a call of one of its functions can change what a later one gives.
     pub fn functions_act(&self) -> bool {
-        let counts = |reply: &Reply| matches!(reply, Reply::Each(values) if values.len() > 1);
-        self.functions.iter().any(|function| !function.handler.effects.is_empty() || counts(&function.reply))
+        self.functions.iter().any(|function| function.acts())
     }
 
     pub fn has_code(&self) -> bool {

@@ -369,6 +369,18 @@ fn a_long_array_comes_a_page_at_a_time() {
 }
 
 #[test]
+fn a_scope_that_is_read_again_shows_an_edit_and_what_follows_from_it() {
+    let text = "title: Start\n---\n<<declare $a = 1>>\n<<declare $b = $a + 1>>\n<<declare $c = $b + 1>>\nHello\n===";
+    let mut editor = Editor::at_entry(&[("a.yarn", text)]);
+    let globals = editor.scope("Globals");
+    assert_eq!(each(&editor.variables(&globals), "value"), ["1", "2", "3"]);
+    editor.ask("setVariable", json!({ "variablesReference": globals, "name": "$a", "value": "5" }));
+    assert_eq!(each(&editor.variables(&globals), "value"), ["5", "6", "7"]);
+    editor.evaluate("repl", "$a = 7");
+    assert_eq!(each(&editor.variables(&globals), "value"), ["7", "8", "9"]);
+}
+
+#[test]
 fn a_watch_changes_nothing_and_gives_up_on_an_endless_call() {
     let mut editor =
         Editor::at_entry(&[("a.cs", "function up() { return $n++; }\nfunction spin() { while (1) {} }\necho(1);")]);

@@ -67,3 +67,46 @@ fn a_hub_that_only_counts_visits_is_explored_completely() {
     let ran = Folder::with(&[("a.yarn", &hub)]).run(&["explore", "a.yarn"]);
     ran.succeeds().prints_in_order(&["is complete", "4 states", "Reached 4 of 4 lines"]);
 }
+
+#[test]
+fn a_list_shows_each_smart_variable_as_print_does() {
+    let values = [
+        "-$plain * 0",
+        "1 / $s0",
+        "dice(1000)",
+        "$s2 + $s2",
+        "dice(1000) + $s3",
+        "$s2 - 1",
+        "string($s5) + \"!\"",
+        "$s6 + $s6",
+        "ticket() + 0",
+        "$s8 * 10 + $s8",
+        "level() + $s2",
+        "$s10 + $s10",
+    ];
+    let declared = values.iter().enumerate().map(|(n, value)| format!("<<declare $s{n} = {value}>>\n"));
+    let host = "[functions.ticket]\neach = [1, 2, 3]\n[functions.level]\nreturns = 5";
+    for declared in [declared.clone().collect::<String>(), declared.rev().collect()] {
+        let text = story(&format!("<<declare $plain = 1>>\n{declared}Hello"));
+        let folder = Folder::with(&[("a.yarn", &text), ("host.toml", host)]);
+        let debug = |command: &str| folder.debug(&["a.yarn", "--host", "host.toml"], &[command]).succeeds().stdout;
+        let listed = debug("vars");
+        for n in 0..values.len() {
+            let printed = debug(&format!("print $s{n}"));
+            assert!(listed.contains(&format!("$s{n} = {}  smart", printed.lines().last().unwrap())), "{n}: {listed}");
+        }
+    }
+}
+
+#[test]
+fn a_list_has_the_failures_of_smart_variables_and_the_limit_on_their_depth() {
+    let links = |name| (1..8).map(move |n| format!("<<declare ${name}{n} = ${name}{} + 1>>\n", n - 1));
+    let links = links("a").chain(links("b"));
+    for links in [links.clone().collect::<String>(), links.rev().collect()] {
+        let text = story(&format!("<<declare $a0 = 0>>\n<<declare $b0 = ask() + 1>>\n{links}Hello"));
+        let ran = Folder::with(&[("a.yarn", &text)]).debug(&["a.yarn", "--max-depth", "7"], &["vars"]).succeeds();
+        for row in ["$a6 = 6", "$a7 = <recursion", "$b5 = <the script needs", "$b6 = <recursion", "$b7 = <recursion"] {
+            assert!(ran.stdout.contains(row), "{row}: {}", ran.stdout);
+        }
+    }
+}
