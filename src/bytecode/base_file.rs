@@ -105,6 +105,7 @@ impl Dialogue {
 fn string_table(strings: &[impl AsRef<str>]) -> Vec<u8> {
     let mut out = Vec::new();
     if !strings.is_empty() {
+        out.reserve(strings.iter().map(|string| string.as_ref().len() + 3).sum::<usize>() + 16);
         out.table(strings, |out, string| out.string(string.as_ref()));
     }
     out
@@ -127,6 +128,7 @@ fn lay_out(mut file: Vec<u8>, stamp: Option<Stamp>, tables: &[Vec<u8>], code: &[
             break;
         }
     }
+    file.reserve(offsets.len() + stamp.len() + tables.iter().map(Vec::len).sum::<usize>() + code.len());
     file.extend(offsets);
     file.extend(stamp);
     tables.iter().for_each(|table| file.extend(table));

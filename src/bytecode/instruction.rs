@@ -37,8 +37,11 @@ impl From<u32> for Operand {
 }
 
 impl Instruction {
+    #[inline]
     pub fn new(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Self {
-        Self { opcode, operands: operands.into_iter().collect() }
+        let mut instruction = Self { opcode, operands: SmallVec::new() };
+        operands.into_iter().for_each(|operand| instruction.operands.push(operand));
+        instruction
     }
 
     pub fn fields(&self) -> impl DoubleEndedIterator<Item = (Field, &Operand)> {
@@ -84,15 +87,11 @@ impl Instruction {
     }
 
     /// The instruction at `offset`, and the offset of the next.
+    #[inline]
     pub fn read(code: &[u8], offset: u32) -> Read<(Self, u32)> {
-        let mut reader = Reader::new(code, offset as usize);
-        let byte = reader.byte()?;
-        let opcode = Opcode::from_byte(byte).ok_or_else(|| Damage::new(format!("there is no opcode 0x{byte:02x}")))?;
         let mut operands = SmallVec::new();
-        for &field in opcode.fields() {
-            operands.push(read_operand(field, &mut reader)?);
-        }
-        Ok((Self { opcode, operands }, reader.at as u32))
+        let (opcode, next) = read_with(code, offset, |operand| operands.push(operand))?;
+        Ok((Self { opcode, operands }, next))
     }
 
     /// Each instruction of `code` after its offset, up to the first that is damaged.
@@ -103,8 +102,29 @@ impl Instruction {
             Some((std::mem::replace(&mut next, end), instruction))
         })
     }
+
+    /// As [`Instruction::all`], where only the offsets are wanted.
+    pub fn offsets(code: &[u8]) -> impl Iterator<Item = u32> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let (_, end) = read_with(code, next, drop).ok()?;
+            Some(std::mem::replace(&mut next, end))
+        })
+    }
 }
 
+#[inline(always)]
+fn read_with(code: &[u8], offset: u32, mut take: impl FnMut(Operand)) -> Read<(Opcode, u32)> {
+    let mut reader = Reader::new(code, offset as usize);
+    let byte = reader.byte()?;
+    let opcode = Opcode::from_byte(byte).ok_or_else(|| Damage::new(format!("there is no opcode 0x{byte:02x}")))?;
+    for &field in opcode.fields() {
+        take(read_operand(field, &mut reader)?);
+    }
+    Ok((opcode, reader.at as u32))
+}
+
+#[inline(always)]
 fn read_operand(field: Field, reader: &mut Reader) -> Read<Operand> {
     Ok(match field {
         Field::Depth | Field::Count => Operand::Index(reader.byte()?.into()),

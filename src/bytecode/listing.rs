@@ -1,10 +1,13 @@
 //! An instruction in words.
 
+use std::borrow::Cow;
+use std::fmt::Write;
+
 use super::{
     Arg, Conversion, DIALOGUE_BASE, Field, Instruction, Literal, Opcode, Operand, Place, Routine, RoutineKind, Scalar,
     Shape, Type, Unit,
 };
-use crate::source::shorten;
+use crate::source::{push_hex, shorten};
 
 /// What the indexes in an instruction refer to.
 pub struct Names<'a> {
@@ -24,15 +27,15 @@ pub fn format_address(address: u32) -> String {
 }
 
 /// The opcode's name, with its test and the type that it works on: `branch.lt.int`.
-pub fn mnemonic(instruction: &Instruction) -> String {
+pub fn mnemonic(instruction: &Instruction) -> Cow<'static, str> {
     let opcode = instruction.opcode;
-    let mut name = opcode.name().to_string();
+    let mut name = Cow::Borrowed(opcode.name());
     let mut args = instruction.fields().filter_map(|(field, operand)| match operand {
         Operand::Arg(arg) => Some((field, *arg)),
         _ => None,
     });
     if let Some(Operand::Test(test)) = instruction.operands.first() {
-        name = format!("{name}.{}", test.name());
+        name = format!("{name}.{}", test.name()).into();
     }
     let typed = (Opcode::Sum as u8..=Opcode::Negate as u8).contains(&(opcode as u8))
         || opcode.fields().first() == Some(&Field::Test);
@@ -43,7 +46,7 @@ pub fn mnemonic(instruction: &Instruction) -> String {
         _ => None,
     };
     match by {
-        Some((_, arg)) => format!("{name}.{}", type_word(arg.ty())),
+        Some((_, arg)) => format!("{name}.{}", type_word(arg.ty())).into(),
         None => name,
     }
 }
@@ -62,108 +65,137 @@ fn type_word(ty: Type) -> &'static str {
     }
 }
 
-/// The operands, by name: `$checkpoints[0], pop`.
-pub fn describe(instruction: &Instruction, names: &Names) -> String {
-    let mut parts = Vec::new();
-    let mut fields = instruction.fields();
+/// Appends the operands, by name: `$checkpoints[0], pop`.
+pub fn describe(instruction: &Instruction, names: &Names, out: &mut String) {
+    let (mut fields, mut separator) = (instruction.fields(), "");
     while let Some((field, operand)) = fields.next() {
-        let mut part = names.operand(instruction, field, operand);
+        let start = out.len();
+        out.push_str(separator);
+        names.operand(instruction, field, operand, out);
         if let Some((field, index)) = (field == Field::Indexed).then(|| fields.next()).flatten() {
-            part = format!("{part}[{}]", names.operand(instruction, field, index));
+            out.push('[');
+            names.operand(instruction, field, index, out);
+            out.push(']');
         }
-        let said_by_mnemonic = field == Field::Test || (instruction.opcode == Opcode::Move && part == "push");
+        let said_by_mnemonic =
+            field == Field::Test || (instruction.opcode == Opcode::Move && &out[start + separator.len()..] == "push");
         let said_by_member = field == Field::Script && instruction.opcode.fields().len() > 3;
-        if !said_by_mnemonic && !said_by_member {
-            parts.push(part);
+        if said_by_mnemonic || said_by_member {
+            out.truncate(start);
+        } else {
+            separator = ", ";
         }
     }
-    parts.join(", ")
 }
 
-fn quoted(text: Option<&String>) -> String {
-    text.map_or("?".into(), |text| format!("{:?}", shorten(text, 60)))
+/// As `{:?}` does, which is slow to tell that a character is printable.
+fn quote(text: Option<&String>, out: &mut String) {
+    let Some(text) = text.map(|text| shorten(text, 60)) else { return out.push('?') };
+    let mut rest = &*text;
+    out.push('"');
+    while let Some(at) = rest.bytes().position(|byte| !matches!(byte, b' '..=b'~') | (byte == b'"') | (byte == b'\\')) {
+        let mut characters = rest[at..].chars();
+        out.push_str(&rest[..at]);
+        match characters.next().unwrap_or_default() {
+            plain @ ('À'..='ɏ' | 'Ѐ'..='ҁ' | '‐'..='…' | 'ぁ'..='ゖ' | 'ァ'..='ー' | '一'..='龥') => {
+                out.push(plain)
+            }
+            other => out.extend(other.escape_debug()),
+        }
+        rest = characters.as_str();
+    }
+    out.push_str(rest);
+    out.push('"');
 }
 
 impl Names<'_> {
-    fn operand(&self, instruction: &Instruction, field: Field, operand: &Operand) -> String {
+    fn operand(&self, instruction: &Instruction, field: Field, operand: &Operand, out: &mut String) {
         match operand {
-            Operand::Arg(arg) => self.arg(*arg, matches!(field, Field::Out | Field::Reply)),
-            Operand::Type(ty) => self.type_name(*ty),
-            Operand::Test(test) => test.name().into(),
+            Operand::Arg(arg) => self.arg(*arg, matches!(field, Field::Out | Field::Reply), out),
+            Operand::Type(ty) => out.push_str(&self.type_name(*ty)),
+            Operand::Test(test) => out.push_str(test.name()),
             Operand::Bytes(id) if field == Field::BlockId => {
-                id.iter().rev().fold("#".into(), |id, byte| format!("{id}{byte:02x}"))
+                out.push('#');
+                push_hex(id.iter().rev(), out);
             }
-            Operand::Bytes(depths) => format!("{depths:?}"),
+            Operand::Bytes(depths) => _ = write!(out, "{depths:?}"),
             Operand::Number(character) if field == Field::Character => {
                 let known = self.unit.characters.get(*character as usize).filter(|_| *character >= 0.0);
-                known.map_or("no speaker".into(), String::clone)
+                out.push_str(known.map_or("no speaker", String::as_str));
             }
-            Operand::Number(number) => number.to_string(),
+            Operand::Number(number) => _ = write!(out, "{number}"),
             Operand::Index(index) => {
-                self.index(instruction, field, *index as usize).unwrap_or_else(|| index.to_string())
+                if self.index(instruction, field, *index as usize, out).is_none() {
+                    out.push_str(itoa::Buffer::new().format(*index));
+                }
             }
         }
     }
 
-    fn index(&self, instruction: &Instruction, field: Field, index: usize) -> Option<String> {
+    /// None, with nothing written, if it is only a number.
+    fn index(&self, instruction: &Instruction, field: Field, index: usize, out: &mut String) -> Option<()> {
         let unit = self.unit;
         let script = || unit.scripts.get(instruction.index(Field::Script)? as usize);
-        Some(match field {
-            Field::Offset | Field::Target => format!("→ {}", format_address(index as u32)),
-            Field::Count if index == 255 => "all".into(),
-            Field::Arguments => format!("pop {index}"),
-            Field::Variable => unit.globals.get(index).map_or("null (no variable)", |global| &global.name).into(),
+        match field {
+            Field::Offset | Field::Target => out.extend(["→ ", &format_address(index as u32)]),
+            Field::Count if index == 255 => out.push_str("all"),
+            Field::Arguments => out.extend(["pop ", itoa::Buffer::new().format(index)]),
+            Field::Variable => {
+                out.push_str(unit.globals.get(index).map_or("null (no variable)", |global| &global.name))
+            }
             Field::Text => match &unit.dialogue {
-                Some(dialogue) if self.address >= DIALOGUE_BASE => quoted(dialogue.strings.get(index)),
-                _ => quoted(unit.strings.get(index)),
+                Some(dialogue) if self.address >= DIALOGUE_BASE => quote(dialogue.strings.get(index), out),
+                _ => quote(unit.strings.get(index), out),
             },
-            Field::Function => unit.functions.get(index)?.clone(),
-            Field::Routine => unit.routines.get(index)?.name.clone(),
-            Field::Script => unit.scripts.get(index)?.name.clone(),
-            Field::Property => format!("{}.{}", script()?.name, script()?.properties.get(index)?.name),
-            Field::Method => format!("{}.{}", script()?.name, script()?.methods.get(index)?.name),
+            Field::Function => out.push_str(unit.functions.get(index)?),
+            Field::Routine => out.push_str(&unit.routines.get(index)?.name),
+            Field::Script => out.push_str(&unit.scripts.get(index)?.name),
+            Field::Property => out.extend([&script()?.name, ".", &script()?.properties.get(index)?.name]),
+            Field::Method => out.extend([&script()?.name, ".", &script()?.methods.get(index)?.name]),
             _ => return None,
-        })
+        }
+        Some(())
     }
 
-    fn arg(&self, arg: Arg, written: bool) -> String {
+    fn arg(&self, arg: Arg, written: bool, out: &mut String) {
         let (place, ty, conversion) = match arg {
-            Arg::Literal(literal) => return self.literal(literal),
+            Arg::Literal(literal) => return self.literal(literal, out),
             Arg::Place { place, ty, conversion } => (place, ty, conversion),
         };
-        let name = self.place(place, written).unwrap_or_else(|| "?".into());
+        let name = self.place(place, written).unwrap_or("?".into());
         match conversion {
-            Conversion::Checked | Conversion::Reference => name,
-            Conversion::Copy => format!("{}({name})", self.type_name(ty)),
-            Conversion::InPlace => format!("{name} as {}", self.type_name(ty)),
+            Conversion::Checked | Conversion::Reference => out.push_str(&name),
+            Conversion::Copy => out.extend([&self.type_name(ty), "(", &name, ")"]),
+            Conversion::InPlace => out.extend([&name, " as ", &self.type_name(ty)]),
         }
     }
 
-    fn place(&self, place: Place, written: bool) -> Option<String> {
+    fn place(&self, place: Place, written: bool) -> Option<Cow<'_, str>> {
         Some(match place {
             Place::Stack => if written { "push" } else { "pop" }.into(),
-            Place::Slot(slot) => (self.slot)(slot).map_or_else(|| format!("slot{slot}"), String::from),
-            Place::Global(index) => self.unit.globals.get(index as usize)?.name.clone(),
+            Place::Slot(slot) => (self.slot)(slot).map_or_else(|| format!("slot{slot}").into(), Cow::from),
+            Place::Global(index) => self.unit.globals.get(index as usize)?.name.as_str().into(),
             Place::Property(index) => {
                 let RoutineKind::Method(script) = self.routine?.kind else { return None };
-                format!("this.{}", self.unit.scripts.get(usize::from(script))?.properties.get(index as usize)?.name)
+                let property = self.unit.scripts.get(usize::from(script))?.properties.get(index as usize)?;
+                format!("this.{}", property.name).into()
             }
         })
     }
 
-    fn literal(&self, literal: Literal) -> String {
+    fn literal(&self, literal: Literal, out: &mut String) {
         match literal {
-            Literal::None => "none".into(),
-            Literal::Int(value) => value.to_string(),
-            Literal::Float(value) => format!("{value:?}"),
-            Literal::Single(value) => format!("{value:?}f"),
-            Literal::Str(index) => quoted(self.unit.strings.get(index as usize)),
-            Literal::Bool(value) => value.to_string(),
-            Literal::All => "all".into(),
-            Literal::AllOther => "all_other".into(),
-            Literal::This => "this".into(),
-            Literal::Other => "other".into(),
-            Literal::Nothing => "nothing".into(),
+            Literal::None => out.push_str("none"),
+            Literal::Int(value) => out.push_str(itoa::Buffer::new().format(value)),
+            Literal::Float(value) => _ = write!(out, "{value:?}"),
+            Literal::Single(value) => _ = write!(out, "{value:?}f"),
+            Literal::Str(index) => quote(self.unit.strings.get(index as usize), out),
+            Literal::Bool(value) => _ = write!(out, "{value}"),
+            Literal::All => out.push_str("all"),
+            Literal::AllOther => out.push_str("all_other"),
+            Literal::This => out.push_str("this"),
+            Literal::Other => out.push_str("other"),
+            Literal::Nothing => out.push_str("nothing"),
         }
     }
 
@@ -173,5 +205,17 @@ impl Names<'_> {
             _ => type_word(ty.element()),
         };
         if ty.is_collection() { format!("{} {element}", type_word(ty)) } else { element.into() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_character_is_quoted_as_rust_does() {
+        for text in ('\0'..='\u{ffff}').map(|character| format!("{character}a{character}")) {
+            let mut quoted = String::new();
+            super::quote(Some(&text), &mut quoted);
+            assert_eq!(quoted, format!("{text:?}"));
+        }
     }
 }

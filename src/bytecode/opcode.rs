@@ -60,6 +60,7 @@ macro_rules! opcodes {
         impl Opcode {
             pub const ALL: &[Opcode] = &[$(Opcode::$variant),*];
 
+            #[inline]
             pub fn from_byte(byte: u8) -> Option<Self> {
                 match byte { $($byte => Some(Self::$variant),)* _ => None }
             }
@@ -72,6 +73,7 @@ macro_rules! opcodes {
                 match self { $(Self::$variant => Scope::$scope,)* }
             }
 
+            #[inline]
             pub fn fields(self) -> &'static [Field] {
                 match self { $(Self::$variant => &[$(Field::$field),*],)* }
             }

@@ -48,8 +48,14 @@ impl Stamp {
 
 fn digest<'a>(code: &[u8], texts: impl Iterator<Item = &'a String>) -> [u8; 8] {
     let (mut hasher, mut table) = (Xxh3::new(), Vec::new());
-    texts.for_each(|text| table.string(text));
     hasher.update(code);
+    for text in texts {
+        table.string(text);
+        if table.len() >= 1 << 12 {
+            hasher.update(&table);
+            table.clear();
+        }
+    }
     hasher.update(&table);
     hasher.digest().to_le_bytes()
 }

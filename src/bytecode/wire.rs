@@ -36,10 +36,12 @@ impl<'a> Reader<'a> {
         Self { bytes, at }
     }
 
+    #[inline]
     pub fn rest(&self) -> &'a [u8] {
         self.bytes.get(self.at..).unwrap_or_default()
     }
 
+    #[inline]
     pub fn take(&mut self, count: usize) -> Read<&'a [u8]> {
         let taken = self.rest().get(..count).ok_or_else(|| Damage::new("it is cut short"))?;
         self.at += count;
@@ -52,6 +54,7 @@ impl<'a> Reader<'a> {
         Ok(array)
     }
 
+    #[inline]
     pub fn byte(&mut self) -> Read<u8> {
         Ok(self.array::<1>()?[0])
     }
@@ -65,9 +68,7 @@ impl<'a> Reader<'a> {
         }
         // The original compiler pads widths 3 and 5 to 7 with zeros, and does not say so.
         let stored = self.take(if width == 0 { 0 } else { width.next_power_of_two() })?;
-        let mut magnitude = [0; 8];
-        magnitude[..width].copy_from_slice(&stored[..width]);
-        let magnitude = i128::from(u64::from_le_bytes(magnitude));
+        let magnitude = i128::from(stored[..width].iter().rfold(0, |high, &byte| high << 8 | u64::from(byte)));
         Ok(if head & 0x80 == 0 { magnitude } else { -magnitude })
     }
 
@@ -105,6 +106,7 @@ impl<'a> Reader<'a> {
 
 /// Bytes that a varInt takes. Only widths 0, 1, 2, 4 and 8 are written: the original runtime
 /// misreads the others.
+#[inline]
 pub fn varint_size(value: i128) -> usize {
     match value.unsigned_abs() {
         0 => 1,
@@ -127,7 +129,10 @@ impl Writer for Vec<u8> {
         let value = value.into();
         let width = varint_size(value) - 1;
         self.push(width as u8 | if value < 0 { 0x80 } else { 0 });
-        self.extend(&value.unsigned_abs().to_le_bytes()[..width]);
+        // A copy of a fixed length is much the quicker.
+        let end = self.len() + width;
+        self.extend_from_slice(&(value.unsigned_abs() as u64).to_le_bytes());
+        self.truncate(end);
     }
 
     fn bytes(&mut self, bytes: &[u8]) {

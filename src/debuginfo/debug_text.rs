@@ -3,14 +3,15 @@
 //! A row is `first - last | hex | note`, in inclusive file offsets. That of an instruction adds
 //! `(first-last)` in code offsets. A row of `=` ends in the title of a section.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::DebugInfo;
+use super::{DebugInfo, write_buffer, write_if_full};
 use crate::bytecode::{
     DIALOGUE_BASE, Dialogue, Format, Instruction, Names, Program, Unit, describe, mnemonic, varint_size,
 };
-use crate::source::printable;
+use crate::source::{printable, push_hex};
 
 pub const HEADING: &str = "Absolute Position           | Hex Data       | Notes";
 
@@ -33,7 +34,7 @@ pub fn read(text: &str, unit: &Unit) -> Result<BTreeMap<u32, String>, String> {
         };
         let found = Instruction::read(code, at).ok().filter(is_listed);
         match found {
-            Some((instruction, _)) if note.split(GAP).next() != Some(&mnemonic(&instruction)) => {
+            Some((instruction, _)) if note.split(GAP).next() != Some(&*mnemonic(&instruction)) => {
                 notes.insert(base + offset, note.into());
             }
             // A translation may be laid out otherwise than the dialogue that was listed.
@@ -47,7 +48,7 @@ pub fn read(text: &str, unit: &Unit) -> Result<BTreeMap<u32, String>, String> {
 
 pub fn write(program: &Program, debug: &[DebugInfo], out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{HEADING}")?;
-    let mut listing = Listing { out, text: String::new(), at: 0 };
+    let mut listing = Listing { out, text: write_buffer(), at: 0 };
     let logic = program.write();
     for (index, unit) in program.units.iter().enumerate() {
         let info = debug.get(index);
@@ -62,7 +63,7 @@ pub fn write(program: &Program, debug: &[DebugInfo], out: &mut dyn Write) -> io:
             listing.code("Dialogue Instruction Block", unit, DIALOGUE_BASE, info)?;
         }
     }
-    Ok(())
+    listing.out.write_all(listing.text.as_bytes())
 }
 
 const LATER_UNIT: &str = "Unit ";
@@ -82,23 +83,24 @@ fn code_start(file: &[u8], from: usize, unit: &Unit) -> usize {
 }
 
 /// A table of a base file: its title, and each entry's size in bytes and note.
-struct Table(&'static str, Vec<(usize, String)>);
+struct Table<'a>(&'static str, Vec<(usize, Cow<'a, str>)>);
 
 fn sized(bytes: &[u8]) -> usize {
     varint_size(bytes.len() as i128) + bytes.len()
 }
 
 /// An empty table of strings is left out of its file.
-fn strings<'a>(title: &'static str, entries: impl IntoIterator<Item = &'a str>) -> Option<Table> {
-    let entries: Vec<_> = entries.into_iter().map(|entry| (sized(entry.as_bytes()), entry.to_string())).collect();
+fn strings<'a>(title: &'static str, entries: impl IntoIterator<Item = &'a str>) -> Option<Table<'a>> {
+    let entries: Vec<_> = entries.into_iter().map(|entry| (sized(entry.as_bytes()), entry.into())).collect();
     (!entries.is_empty()).then_some(Table(title, entries))
 }
 
-fn entry_point(key: &[u8], name: &str, offset: u32) -> (usize, String) {
-    (sized(key) + varint_size(offset.into()), format!("{name} starts at offset {offset}"))
+fn entry_point(key: &[u8], name: &str, offset: u32) -> (usize, Cow<'static, str>) {
+    let note = [name, " starts at offset ", itoa::Buffer::new().format(offset)].concat();
+    (sized(key) + varint_size(offset.into()), note.into())
 }
 
-fn logic_tables(unit: &Unit) -> Vec<Table> {
+fn logic_tables(unit: &Unit) -> Vec<Table<'_>> {
     let nodes =
         unit.routines.iter().map(|node| entry_point(node.name.as_bytes(), &node.name, node.offset.unwrap_or(0)));
     let tables = [
@@ -111,9 +113,10 @@ fn logic_tables(unit: &Unit) -> Vec<Table> {
     tables.into_iter().flatten().collect()
 }
 
-fn dialogue_tables(dialogue: &Dialogue) -> Vec<Table> {
+fn dialogue_tables(dialogue: &Dialogue) -> Vec<Table<'_>> {
     let blocks = dialogue.blocks.iter().map(|block| {
-        let name = String::from_iter("#".chars().chain(hex(block.id.iter().rev())));
+        let mut name = String::from("#");
+        push_hex(block.id.iter().rev(), &mut name);
         entry_point(&block.id, &name, block.offset)
     });
     let tables = [
@@ -124,14 +127,9 @@ fn dialogue_tables(dialogue: &Dialogue) -> Vec<Table> {
     tables.into_iter().flatten().collect()
 }
 
-fn hex<'a>(bytes: impl IntoIterator<Item = &'a u8>) -> impl Iterator<Item = char> {
-    let digits = bytes.into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)]))
-}
-
 struct Listing<'a> {
     out: &'a mut dyn Write,
-    /// The row being written.
+    /// The rows that are not written yet.
     text: String,
     /// The file offset of the next row.
     at: usize,
@@ -140,15 +138,15 @@ struct Listing<'a> {
 impl Listing<'_> {
     /// The header and the tables, which end where the code starts.
     fn front(&mut self, title: &str, tables: &[Table], code_start: usize) -> io::Result<()> {
-        let count_size = |entries: &[_]| varint_size(entries.len() as i128);
+        let count_size = |entries: &[(usize, Cow<str>)]| varint_size(entries.len() as i128);
         let size = |Table(_, entries): &Table| count_size(entries) + entries.iter().map(|entry| entry.0).sum::<usize>();
         self.title(title)?;
         let header = code_start.saturating_sub(self.at + tables.iter().map(size).sum::<usize>());
-        self.row(header, None, &[if tables.is_empty() { "Header and tables" } else { "Header" }])?;
+        self.data(header, if tables.is_empty() { "Header and tables" } else { "Header" })?;
         for Table(title, entries) in tables {
             self.title(title)?;
-            self.row(count_size(entries), None, &["Entries: ", &entries.len().to_string()])?;
-            entries.iter().try_for_each(|(size, note)| self.row(*size, None, &[note]))?;
+            self.data(count_size(entries), &format!("Entries: {}", entries.len()))?;
+            entries.iter().try_for_each(|(size, note)| self.data(*size, note))?;
         }
         Ok(())
     }
@@ -156,17 +154,27 @@ impl Listing<'_> {
     fn code(&mut self, title: &str, unit: &Unit, base: u32, info: Option<&DebugInfo>) -> io::Result<()> {
         self.title(title)?;
         let starts: BTreeMap<_, _> = unit.routines.iter().filter_map(|each| Some((each.offset?, each))).collect();
+        let mut starts = starts.range(base..).peekable();
         let (code, mut offset, mut routine) = (unit.code_at(base).0, 0, None);
         while let Ok((instruction, next)) = Instruction::read(code, offset) {
             let address = base + offset;
-            if let Some(&starting) = starts.get(&address) {
+            while starts.next_if(|(start, _)| **start < address).is_some() {}
+            if let Some((_, &starting)) = starts.next_if(|(start, _)| **start == address) {
                 routine = Some(starting);
                 self.title(&format!("Code of {}", starting.name))?;
             }
             let slot = |slot| info?.operand_name(address..base + next, slot);
-            let operands = describe(&instruction, &Names { unit, routine, address, slot: &slot });
-            let (bytes, gap) = (&code[offset as usize..next as usize], if operands.is_empty() { "" } else { GAP });
-            self.row(bytes.len(), Some((offset as usize, bytes)), &[&mnemonic(&instruction), gap, &operands])?;
+            self.cells((next - offset) as usize, Some((offset as usize, &code[offset as usize..next as usize])));
+            self.text += &mnemonic(&instruction);
+            self.text += GAP;
+            let operands = self.text.len();
+            describe(&instruction, &Names { unit, routine, address, slot: &slot }, &mut self.text);
+            if self.text.len() == operands {
+                self.text.truncate(operands - GAP.len());
+            } else if let Cow::Owned(escaped) = printable(&self.text[operands..]) {
+                self.text.replace_range(operands.., &escaped);
+            }
+            self.end_row()?;
             offset = next;
         }
         Ok(())
@@ -174,39 +182,51 @@ impl Listing<'_> {
 
     fn title(&mut self, title: &str) -> io::Result<()> {
         self.text += "============================|================|=";
-        self.note(&[title])
+        self.text += &printable(title);
+        self.end_row()
     }
 
-    fn row(&mut self, size: usize, code: Option<(usize, &[u8])>, note: &[&str]) -> io::Result<()> {
+    fn data(&mut self, size: usize, note: &str) -> io::Result<()> {
+        self.cells(size, None);
+        self.text += &printable(note);
+        self.end_row()
+    }
+
+    /// All of a row but its note.
+    fn cells(&mut self, size: usize, code: Option<(usize, &[u8])>) {
+        let start = self.text.len();
         self.range(self.at, " - ", size);
         if let Some((offset, _)) = code {
             self.text += " (";
             self.range(offset, "-", size);
             self.text += ")";
         }
-        self.next_cell(27);
+        self.next_cell(start + 27);
         match code {
-            Some((_, bytes)) => self.text.extend(hex(bytes)),
+            Some((_, bytes)) => push_hex(bytes, &mut self.text),
             None => self.text += "---",
         }
-        self.next_cell(44);
+        self.next_cell(start + 44);
         self.at += size;
-        self.note(note)
     }
 
+    #[inline(always)]
     fn range(&mut self, first: usize, between: &str, size: usize) {
-        let last = first + size.saturating_sub(1);
-        self.text.extend([itoa::Buffer::new().format(first), between, itoa::Buffer::new().format(last)]);
+        self.text += itoa::Buffer::new().format(first);
+        self.text += between;
+        self.text += itoa::Buffer::new().format(first + size.saturating_sub(1));
     }
 
     fn next_cell(&mut self, padded_to: usize) {
-        self.text.extend(std::iter::repeat_n(' ', padded_to.saturating_sub(self.text.len())));
+        // Copying a fixed length and cutting it back is the quickest way to pad.
+        let end = self.text.len().max(padded_to);
+        self.text += "                                ";
+        self.text.truncate(end);
         self.text += " | ";
     }
 
-    fn note(&mut self, parts: &[&str]) -> io::Result<()> {
-        parts.iter().for_each(|part| self.text += &printable(part));
+    fn end_row(&mut self) -> io::Result<()> {
         self.text.push('\n');
-        self.out.write_all(self.text.as_bytes()).map(|()| self.text.clear())
+        write_if_full(&mut self.text, self.out)
     }
 }

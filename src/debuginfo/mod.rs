@@ -9,13 +9,14 @@ mod locals;
 pub mod sourcemap;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::rc::Rc;
 
 pub use locals::{Local, Locals};
 
 use crate::bytecode::Unit;
-use crate::source::{Position, SourceFile};
+use crate::source::{Position, SourceFile, WRITE_BUFFER};
 
 /// The debug information of one unit. Addresses count from the start of that unit's code.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -149,6 +150,17 @@ impl std::fmt::Display for TypeInfo {
             Form::Hash => write!(formatter, "hash {name}"),
         }
     }
+}
+
+/// With room for the row that fills it.
+fn write_buffer() -> String {
+    String::with_capacity(WRITE_BUFFER + WRITE_BUFFER / 8)
+}
+
+/// Passes text on once there is so much that it need not be buffered again.
+#[inline]
+fn write_if_full(text: &mut String, out: &mut dyn Write) -> io::Result<()> {
+    if text.len() < WRITE_BUFFER { Ok(()) } else { out.write_all(text.as_bytes()).map(|()| text.clear()) }
 }
 
 impl DebugInfo {

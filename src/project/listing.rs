@@ -33,7 +33,9 @@ pub fn list_instruction(game: &Game, pc: Pc) -> ListedInstruction {
     let routine = image.routine_at(pc).and_then(|routine| linked.unit.routines.get(image.routine(routine).index));
     let in_words = |(instruction, next): (Instruction, u32)| {
         let slot = |slot| info.operand_name(address..address + (next - offset), slot);
-        (mnemonic(&instruction), describe(&instruction, &Names { unit: &linked.unit, routine, address, slot: &slot }))
+        let mut operands = String::new();
+        describe(&instruction, &Names { unit: &linked.unit, routine, address, slot: &slot }, &mut operands);
+        (mnemonic(&instruction).into_owned(), operands)
     };
     let (mnemonic, operands) = Instruction::read(code, offset).map(in_words).unwrap_or_default();
     ListedInstruction { address: format_address(address), mnemonic, operands, note: info.notes.get(&address).cloned() }

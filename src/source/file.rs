@@ -1,5 +1,6 @@
 //! A source file in memory, and places within it.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use md5::{Digest, Md5};
@@ -44,23 +45,34 @@ pub struct SourceFile {
     /// After each multi-byte character: its end, and the continuation bytes so far.
     /// This finds a column without walking the line, which may be megabytes long.
     wide: Vec<(u32, u32)>,
+    /// For each line and for the end, how many of those come before it. Empty if there are none.
+    first_wide: Vec<u32>,
+    /// Of the latest position. A compiler asks for them mostly in order.
+    last_line: Cell<usize>,
 }
 
 impl SourceFile {
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
         let path = path.into();
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-        let line_starts = std::iter::once(0).chain(breaks).collect();
-        let mut wide = Vec::new();
+        let text = text.trim_start_matches('\u{feff}');
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() };
+        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
+        let line_starts: Vec<_> = std::iter::once(0).chain(breaks).collect();
+        let (mut wide, mut first_wide) = (Vec::new(), Vec::new());
         if !text.is_ascii() {
             let mut extra = 0;
-            for (at, character) in text.char_indices().filter(|(_, c)| !c.is_ascii()) {
-                extra += character.len_utf8() as u32 - 1;
-                wide.push(((at + character.len_utf8()) as u32, extra));
+            for (at, lead) in text.bytes().enumerate().filter(|&(_, byte)| byte >= 0xc0) {
+                extra += lead.leading_ones() - 1;
+                wide.push((at as u32 + lead.leading_ones(), extra));
             }
+            let mut passed = 0;
+            first_wide.extend(line_starts.iter().map(|&start| {
+                passed += wide[passed..].iter().take_while(|&&(end, _)| end <= start).count();
+                passed as u32
+            }));
+            first_wide.push(wide.len() as u32);
         }
-        Self { name: path.display().to_string(), path, text, line_starts, wide }
+        Self { name: path.display().to_string(), path, text, line_starts, wide, first_wide, last_line: Cell::new(1) }
     }
 
     pub fn path(&self) -> &Path {
@@ -103,10 +115,15 @@ impl SourceFile {
     }
 
     pub fn position(&self, offset: u32) -> Position {
-        let line = self.line_starts.partition_point(|&start| start <= offset);
-        let start = self.line_starts[line - 1];
-        let column = self.characters_before(offset).saturating_sub(self.characters_before(start));
-        Position { line: line as u32, column: column + 1 }
+        let holds = |line: &usize| {
+            self.line_starts.get(line - 1).is_some_and(|&start| start <= offset)
+                && self.line_starts.get(*line).is_none_or(|&next| offset < next)
+        };
+        let near = [self.last_line.get(), self.last_line.get() + 1].into_iter().find(holds);
+        let line = near.unwrap_or_else(|| self.line_starts.partition_point(|&start| start <= offset));
+        self.last_line.set(line);
+        let bytes = offset - self.line_starts[line - 1];
+        Position { line: line as u32, column: bytes.saturating_sub(self.continuation_bytes(line, offset)) + 1 }
     }
 
     /// The offset of a position, held to the end of its line.
@@ -116,9 +133,12 @@ impl SourceFile {
         self.line_start(position.line) + within.map_or(line.len(), |(at, _)| at)
     }
 
-    fn characters_before(&self, offset: u32) -> u32 {
-        let passed = self.wide.partition_point(|&(end, _)| end <= offset);
-        offset - passed.checked_sub(1).map_or(0, |last| self.wide[last].1)
+    /// Those of a line that come before an offset.
+    fn continuation_bytes(&self, line: usize, offset: u32) -> u32 {
+        let Some(&[first, next]) = self.first_wide.get(line - 1..=line) else { return 0 };
+        let passed = self.wide[first as usize..next as usize].partition_point(|&(end, _)| end <= offset);
+        let of_first = |count: usize| count.checked_sub(1).map_or(0, |last| self.wide[last].1);
+        of_first(first as usize + passed) - of_first(first as usize)
     }
 }
 
@@ -131,6 +151,16 @@ mod tests {
         let file = SourceFile::new("a", "\u{feff}one\r\ntwo\rthree");
         assert_eq!(file.text(), "one\ntwo\nthree");
         assert_eq!((file.line_count(), file.line(3), file.line(4)), (3, "three", ""));
+    }
+
+    #[test]
+    fn positions_may_be_asked_for_in_any_order() {
+        let file = SourceFile::new("a", "é\n\nab\n旅 é😀x\n");
+        let offsets = || (0..=file.text().len()).filter(|&at| file.text().is_char_boundary(at));
+        for (before, offset) in offsets().flat_map(|before| offsets().map(move |offset| (before, offset))) {
+            file.position(before as u32);
+            assert_eq!(file.offset(file.position(offset as u32)), offset);
+        }
     }
 
     #[test]

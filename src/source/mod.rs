@@ -18,6 +18,6 @@ pub use disk::{files_through_links, files_under, is_lfs_pointer, is_readable, re
 pub use file::{Position, SourceFile, Span};
 pub use json::{AnyCase, parse_json, parse_jsonc};
 pub use paths::{folder_of, follow_links, has_ending, real_path, relative_to, tidy};
-pub use text::{did_you_mean, hex, nearest, plural, printable, printable_json, shorten};
+pub use text::{did_you_mean, hex, nearest, plural, printable, printable_json, push_hex, shorten};
 pub use tree::{FileTree, Found, Miss, Mount, in_any_case, on_disk};
-pub use writing::{HeldSignals, OutputFile, OutputKind, Sign, Staging, write_files};
+pub use writing::{HeldSignals, OutputFile, OutputKind, Sign, Staging, WRITE_BUFFER, write_files};

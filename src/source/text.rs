@@ -32,13 +32,24 @@ pub fn plural(count: usize, noun: &str) -> String {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    let mut digits = String::new();
+    push_hex(bytes, &mut digits);
+    digits
+}
+
+#[inline]
+pub fn push_hex<'a>(bytes: impl IntoIterator<Item = &'a u8>, out: &mut String) {
+    for digit in bytes.into_iter().flat_map(|byte| [byte >> 4, byte & 15]) {
+        out.push(char::from(digit + if digit < 10 { b'0' } else { b'a' - 10 }));
+    }
 }
 
 /// Escapes what a terminal would obey instead of show. Tabs and line ends pass.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let obeyed = |c: char| c.is_control() && c != '\n' && c != '\t';
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(obeyed) {
+    // Only these bytes start such a character. With no early exit, many are tested at once.
+    let is_suspect = text.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == 0x7f) | (byte == 0xc2));
+    if !is_suspect || !text.contains(obeyed) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
@@ -63,11 +74,15 @@ pub fn printable_json(json: &str) -> Cow<'_, str> {
 
 /// At most `limit` characters, ending in an ellipsis if some were cut.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
-    let mut rest = text.char_indices().skip(limit.saturating_sub(1));
-    match (rest.next(), rest.next()) {
-        (Some((cut, _)), Some(_)) => Cow::Owned(format!("{}…", &text[..cut])),
-        _ => Cow::Borrowed(text),
+    if text.len() <= limit {
+        return Cow::Borrowed(text);
     }
+    let mut rest = text.chars();
+    if limit > 1 {
+        rest.nth(limit - 2);
+    }
+    let kept = &text[..text.len() - rest.as_str().len()];
+    if rest.nth(1).is_some() { Cow::Owned([kept, "…"].concat()) } else { Cow::Borrowed(text) }
 }
 
 #[cfg(test)]
@@ -78,6 +93,12 @@ mod tests {
     fn swapped_letters_find_their_name() {
         assert_eq!(nearest("Gaet", ["Road", "Gate"]), Some("Gate"));
         assert_eq!(nearest("Cellar", ["Road", "Gate"]), None);
+    }
+
+    #[test]
+    fn text_is_cut_by_its_characters() {
+        let cut = [0, 1, 2, 3, 4].map(|limit| shorten("éàü", limit));
+        assert_eq!(cut, ["…", "…", "é…", "éàü", "éàü"]);
     }
 
     #[test]

@@ -10,6 +10,9 @@ use atomic_write_file::AtomicWriteFile;
 use super::disk::reason;
 use super::{Error, Result, folder_of, follow_links, read_bytes, real_path};
 
+/// How many bytes are gathered for one write.
+pub const WRITE_BUFFER: usize = 1 << 18;
+
 /// A kind of file that we write for the user.
 #[derive(Clone, Copy)]
 pub struct OutputKind {
@@ -66,7 +69,7 @@ impl Staging {
                 return Err(io::Error::other("it is not a regular file"));
             }
             fs::create_dir_all(folder_of(&target))?;
-            let mut file = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(target)?);
+            let mut file = BufWriter::with_capacity(WRITE_BUFFER, AtomicWriteFile::open(target)?);
             fill(&mut file)?;
             let file = file.into_inner()?;
             // Waiting for the disk takes as long as making the next file.

@@ -12,7 +12,7 @@ use std::io::{self, Write};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::{DebugInfo, FileInfo, FunctionInfo, Region, Row};
+use super::{DebugInfo, FileInfo, FunctionInfo, Region, Row, write_buffer, write_if_full};
 use crate::bytecode::{DIALOGUE_BASE, DialogueFit, Format, Instruction, Program, Unit};
 use crate::source::{Position, hex};
 
@@ -168,34 +168,43 @@ fn locate<'a>(
 
 /// By hand, since a large story has hundreds of thousands of entries, and neighbours share their text.
 fn write_entries(code: &[u8], base: u32, info: &DebugInfo, out: &mut dyn Write) -> io::Result<()> {
-    let names: Vec<_> = info.files.iter().map(|file| serde_json::Value::from(file.name.as_str()).to_string()).collect();
+    let names = info.files.iter().map(|file| serde_json::Value::from(file.name.as_str()));
+    let openings: Vec<_> =
+        names.map(|name| format!(r#"{{"fileID":{name},"nodeName":null,"start":{{"line":"#)).collect();
     let mut rows = info.rows[info.rows.partition_point(|row| row.address < base)..].iter().peekable();
-    let (mut entry, mut next) = (String::new(), 0);
-    out.write_all(b"[")?;
-    for (offset, _) in Instruction::all(code) {
+    let (mut text, mut entry, mut next) = (write_buffer() + "[", String::new(), 0);
+    for offset in Instruction::offsets(code) {
         let mut statement = false;
         while let Some(row) = rows.next_if(|row| row.address <= base + offset) {
             statement = row.statement;
             entry.clear();
-            if let Some((region, name)) = row.region.and_then(|region| Some((region, names.get(region.file as usize)?)))
-            {
-                entry.extend(["{\"fileID\":", name, ",\"nodeName\":null"]);
-                write_point("start", region.start, &mut entry);
-                write_point("end", region.end, &mut entry);
+            if let Some((region, opening)) = row.region.and_then(|it| Some((it, openings.get(it.file as usize)?))) {
+                entry += opening;
+                write_point(region.start, &mut entry);
+                entry += "},\"end\":{\"line\":";
+                write_point(region.end, &mut entry);
             }
         }
         if !entry.is_empty() {
-            out.write_all(if next == 0 { b"" } else { b"," })?;
-            (next..offset).try_for_each(|_| out.write_all(b"null,"))?;
-            out.write_all(entry.as_bytes())?;
-            out.write_all(if statement { b",\"statement\":true}" } else { b"}" })?;
+            if next > 0 {
+                text += ",";
+            }
+            (next..offset).for_each(|_| text += "null,");
+            text += &entry;
+            if statement {
+                text += "},\"statement\":true}";
+            } else {
+                text += "}}";
+            }
             next = offset + 1;
+            write_if_full(&mut text, out)?;
         }
     }
-    out.write_all(b"]")
+    out.write_all((text + "]").as_bytes())
 }
 
-fn write_point(key: &str, position: Position, out: &mut String) {
-    out.extend([",\"", key, "\":{\"line\":", itoa::Buffer::new().format(position.line)]);
-    out.extend([",\"column\":", itoa::Buffer::new().format(position.column.saturating_sub(1)), "}"]);
+fn write_point(position: Position, out: &mut String) {
+    *out += itoa::Buffer::new().format(position.line);
+    *out += ",\"column\":";
+    *out += itoa::Buffer::new().format(position.column.saturating_sub(1));
 }

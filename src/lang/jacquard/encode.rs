@@ -55,6 +55,7 @@ pub fn encode(flat: &Flat, tables: &Tables, ids: &[u128], files: &[Rc<SourceFile
             .collect(),
         ..DebugInfo::default()
     };
+    info.rows.reserve(flat.logic.len() + flat.blocks.len() * 2);
     add_rows(&mut info.rows, &flat.logic, logic_offsets.into_iter(), files);
     add_rows(&mut info.rows, &flat.dialogue, dialogue_offsets.iter().map(|offset| DIALOGUE_BASE + offset), files);
     (unit, info)

@@ -31,7 +31,8 @@ pub fn items<'a>(pieces: &[Piece<'a>], flat: bool, problems: &mut Problems) -> V
     let mut reader = Reader {
         flat,
         problems,
-        items: Vec::new(),
+        // Most lines are two pieces, an indent and an item.
+        items: Vec::with_capacity(pieces.len() / 2 + 4),
         line: 0,
         indent: 0,
         parts: Vec::new(),

@@ -90,7 +90,8 @@ pub fn outlines<'a>(text: &'a str, file: u32, problems: &mut Problems) -> Vec<Ou
         let head = Head::read(text, Span::new(file, scanner.at, scanner.at), true, problems);
         scanner.at = head.end;
         let end = head.dashes.and_then(|_| scanner.body());
-        outlines.push(Outline { head, pieces: std::mem::take(&mut scanner.pieces), end });
+        // The scanner keeps its room, and the outline gets none to spare.
+        outlines.push(Outline { head, pieces: scanner.pieces.split_off(0), end });
     }
     outlines
 }
@@ -189,7 +190,8 @@ impl<'a> Scanner<'a> {
 
     fn rest_of_line(&mut self) -> &'a str {
         if self.line_end <= self.at {
-            self.line_end = self.text[self.at..].find('\n').map_or(self.text.len(), |length| self.at + length);
+            let rest = &self.text.as_bytes()[self.at..];
+            self.line_end = self.at + memchr::memchr(b'\n', rest).unwrap_or(rest.len());
         }
         &self.text[self.at..self.line_end]
     }
@@ -211,5 +213,9 @@ fn run_length(rest: &str, tag: bool) -> usize {
         [b'{', ..] | [b'<', b'<', ..] | [b'[', b'[', ..] => !tag,
         _ => false,
     };
-    (1..bytes.len()).find(stops).unwrap_or(bytes.len())
+    // Most text has none of these bytes, and a test with no early exit takes many at once.
+    let may_stop = |byte| (byte == b'#') | (byte == b'/') | (byte == b'{') | (byte == b'<') | (byte == b'[');
+    let is_plain = |chunk: &&[u8; 16]| !chunk.iter().fold(false, |any, &byte| any | may_stop(byte));
+    let plain = bytes.as_chunks::<16>().0.iter().take_while(is_plain).count() * 16;
+    (plain.max(1)..bytes.len()).find(stops).unwrap_or(bytes.len())
 }
