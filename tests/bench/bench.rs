@@ -3,6 +3,9 @@
 //! It times the real binary. Most figures are ratios of processor time taken side by side, so they
 //! hold on a noisy machine.
 
+#[allow(dead_code, reason = "the test suite uses the rest")]
+#[path = "../suite/editor.rs"]
+mod editor;
 mod games;
 mod measure;
 mod missions;

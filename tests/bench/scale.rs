@@ -2,6 +2,9 @@
 
 use std::time::Instant;
 
+use serde_json::json;
+
+use crate::editor::Editor;
 use crate::measure::{BINARY, scratch, side_by_side};
 use crate::stories::{link, story};
 use crate::support::Folder;
@@ -15,7 +18,7 @@ struct Job {
     make: fn(usize) -> (String, String),
 }
 
-const JOBS: [Job; 4] = [
+const JOBS: [Job; 9] = [
     Job {
         name: "lines of a story",
         size: 300_000,
@@ -50,7 +53,66 @@ const JOBS: [Job; 4] = [
             (scratch("points.gcs", &text), points + "continue")
         },
     },
+    Job {
+        name: "files loaded, with a breakpoint that waits",
+        size: 5000,
+        make: |count| (loader(count, EXEC), "break last.cs:2\ncontinue".into()),
+    },
+    Job {
+        name: "files loaded, each with two that wait and one that grows",
+        size: 5000,
+        make: |count| {
+            let points: String = (0..count).map(|n| format!("break part{n}.cs:2\nbreak Part{n}::onAdd\n")).collect();
+            (loader(count, EXEC), points + "break onAdd if %this > 0\nbreak last.cs:2\ncontinue")
+        },
+    },
+    Job {
+        name: "evals, with a breakpoint that waits and one that grows",
+        size: 50_000,
+        make: |count| {
+            let eval = r#"eval("function made() { return " @ %n @ "; }")"#;
+            (loader(count, eval), "break made\nbreak last.cs:2\ncontinue".into())
+        },
+    },
+    Job {
+        name: "locals",
+        size: 50_000,
+        make: |count| {
+            let commands = format!("break {} if v0 == 1000\ncontinue\ninfo locals\nstep\nprint v1", count + 3);
+            (scratch("locals.gcs", &locals(count)), commands)
+        },
+    },
+    Job {
+        name: "smart variables in a chain",
+        size: 8000,
+        make: |count| (scratch("chain.yarn", &chain(count)), "vars".into()),
+    },
 ];
+
+const EXEC: &str = r#"exec("./part" @ %n @ ".cs")"#;
+
+/// A script that runs a statement for each `%n`, and then a last file that loops.
+fn loader(count: usize, statement: &str) -> String {
+    let main = format!("for (%n = 0; %n < {count}; %n++) {statement};\nexec(\"./last.cs\");");
+    let (folder, parts) = (format!("loader{count}"), if statement == EXEC { count } else { 0 });
+    std::fs::create_dir_all(std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(&folder)).unwrap();
+    for n in 0..parts {
+        scratch(&format!("{folder}/part{n}.cs"), &format!("function Part{n}::onAdd(%this) {{\nreturn {n};\n}}"));
+    }
+    scratch(&format!("{folder}/last.cs"), "while (1)\n$laps++;");
+    scratch(&format!("{folder}/main.cs"), &main)
+}
+
+/// The last line but one is in an endless loop.
+fn locals(count: usize) -> String {
+    let declarations: String = (0..count).map(|n| format!("int v{n} = {n}\n")).collect();
+    format!("main {{\n{declarations}while (1)\nv0++\n}}")
+}
+
+fn chain(count: usize) -> String {
+    let links: String = (1..count).map(|n| format!("<<declare $v{n} = $v{} + 1>>\n", n - 1)).collect();
+    format!("title: Start\n---\n<<declare $v0 = 0>>\n{links}<<set $v0 += 1>>\n<<jump Start>>\n===")
+}
 
 pub fn ten_times_the_size() {
     println!(
@@ -76,6 +138,33 @@ pub fn ten_times_the_size() {
             whole.mebibytes / tenth.mebibytes
         );
     }
+    println!("\n| job | time | of a tenth |\n|---|---|---|");
+    let row = |name: &str, size: usize, seconds: fn(usize) -> f64| {
+        let [tenth, whole] = [size / 10, size].map(seconds);
+        println!("| {size} {name} | {:.0} ms | {:.1}× |", whole * 1e3, whole / tenth);
+    };
+    row("locals, built", 50_000, |count| {
+        let (source, output) = (scratch("locals.gcs", &locals(count)), scratch("locals.bin", ""));
+        let [cost] = side_by_side([&[BINARY, "build", &source, "-o", &output, "--force"]]);
+        cost.unwrap().seconds
+    });
+    row("locals, in an editor", 50_000, |count| scope_latency("locals.gcs", &locals(count), "Locals"));
+    row("smart variables, in an editor", 8000, |count| scope_latency("chain.yarn", &chain(count), "Globals"));
+}
+
+/// The median seconds that an editor waits for all of a scope, at a file's last line but one.
+fn scope_latency(file: &str, text: &str, scope: &str) -> f64 {
+    let mut times = [(); 3].map(|()| {
+        let mut editor = Editor::at_entry(&[(file, text)]);
+        editor.break_in(file, json!([{ "line": text.lines().count() - 1 }]));
+        editor.go("continue", "breakpoint");
+        let start = Instant::now();
+        let reference = editor.scope(scope);
+        editor.variables(&reference);
+        start.elapsed().as_secs_f64()
+    });
+    times.sort_by(f64::total_cmp);
+    times[1]
 }
 
 /// The median milliseconds from F8, and from Shift-F8, to the first bytes of the frame that answers it.
