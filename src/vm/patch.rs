@@ -60,6 +60,19 @@ impl Vm {
         }
     }
 
+    /// Adds to what is armed.
+    pub fn add_traps(&mut self, traps: Vec<Trap>) {
+        if !self.patches.active {
+            return self.arm(traps, Vec::new());
+        }
+        self.patches.traps.extend(&traps);
+        // What a filter has displaced may be a superinstruction that reaches over one of them.
+        let before =
+            |trap: &Trap| &self.patches.code[trap.pc.saturating_sub(fusion::LONGEST - 1) as usize..trap.pc as usize];
+        let is_near_filter = traps.iter().flat_map(before).any(|quick| quick.op.is_filter());
+        if is_near_filter { self.repatch() } else { self.apply(Vec::new(), &traps) }
+    }
+
     pub(super) fn patch_new_code(&mut self, start: Pc) {
         if !self.patches.code.is_empty() {
             self.patches.code.extend_from_slice(&self.image.quick[start as usize..]);
