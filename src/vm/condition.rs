@@ -11,7 +11,7 @@ use super::calls::SPARE_SLOTS;
 use super::heap::Mark;
 use super::image::{Area, Step};
 use super::quick::{Op, Quick, only_computes};
-use super::{Exit, Image, Pc, Time, UnitId, Value, Vm};
+use super::{Exit, Image, Pc, Time, UnitId, Vm};
 
 /// How many instructions of conditions one run may take, so that a front end keeps answering.
 pub(super) const ALLOWANCE: Time = if cfg!(test) { 300 } else { 1 << 24 };

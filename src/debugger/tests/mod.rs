@@ -1,6 +1,8 @@
 //! Properties of time travel, over generated programs and random walks of commands.
 
+mod fast;
 mod games;
+mod loops;
 mod model;
 mod programs;
 mod questions;
@@ -29,10 +31,15 @@ fn project(program: &Generated) -> Project {
     // A small heap, so that garbage is collected many times. Code that is loaded counts towards it.
     let max_memory = match program.file {
         _ if !program.late.is_empty() => 1 << 20,
-        "threads.gcs" => 24 << 10,
+        _ if program.engine.is_some() => 1 << 20,
+        "threads.gcs" | "loop.cs" => 24 << 10,
         _ => 6 << 10,
     };
-    let recipe = Recipe { settings: Settings { max_memory, ..Settings::default() }, ..Recipe::default() };
+    let recipe = Recipe {
+        settings: Settings { max_memory, ..Settings::default() },
+        engine: program.engine.map(String::from),
+        ..Recipe::default()
+    };
     Project::from_sources(recipe, vec![Rc::new(SourceFile::new(program.file, &program.text))]).unwrap()
 }
 
@@ -153,19 +160,6 @@ fn walks() -> impl Strategy<Value = Vec<(usize, usize)>> {
 
 proptest! {
     #![proptest_config(Config { cases: 50, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
-
-    #[test]
-    fn the_fast_path_equals_single_stepping(program in any_program(), strides in prop::collection::vec(1..300_u64, 8)) {
-        let (mut fast, mut slow) = (debug(&program), debug(&program));
-        for stride in strides.into_iter().chain([100_000]) {
-            fast.goto(fast.time() + stride, &mut Silence);
-            while slow.time() < fast.time() {
-                slow.forward(Motion::Instruction, &mut Silence);
-            }
-            prop_assert_eq!(state(&mut fast), state(&mut slow));
-            prop_assert_eq!(fast.game.vm().state().bytes(), slow.game.vm().state().bytes());
-        }
-    }
 
     #[test]
     fn a_time_has_one_state_however_it_is_reached(program in any_program(), picks in picks(), walks in walks()) {

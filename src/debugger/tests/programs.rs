@@ -6,12 +6,15 @@ use proptest::sample::select;
 #[derive(Clone, Debug, Default)]
 pub struct Generated {
     pub file: &'static str,
+    pub engine: Option<&'static str>,
     pub text: String,
     /// Expressions worth watching, and edits that fit the program.
     pub places: &'static [&'static str],
     pub edits: &'static [&'static str],
     /// Elements and fields whose holders are replaced now and then.
     pub parts: &'static [&'static str],
+    /// For breakpoints. Some have effects, fail, or make sense only in places.
+    pub conditions: &'static [&'static str],
     /// What it loads as it runs: each a name and a text.
     pub late: Vec<(&'static str, String)>,
 }
@@ -38,7 +41,7 @@ pub fn program_with_parts() -> impl Strategy<Value = Generated> {
     prop_oneof![entity_program(), threaded_program(), torque_mod(false)]
 }
 
-fn number(
+pub fn number(
     leaves: &'static [&'static str],
     operators: &'static [&'static str],
 ) -> impl Strategy<Value = String> + Clone {
@@ -49,7 +52,7 @@ fn number(
 }
 
 /// Statements are templates, in which each `#` stands for a number.
-fn filled(
+pub fn filled(
     templates: &'static [&'static str],
     number: impl Strategy<Value = String> + Clone,
 ) -> impl Strategy<Value = String> {
@@ -287,5 +290,6 @@ fn torque_mod(loads: bool) -> impl Strategy<Value = Generated> {
         ],
         parts: &["$pet.food", "Den.food"],
         late: vec![("parts/late.cs", inner), ("late.cs", outer)],
+        ..Generated::default()
     })
 }
