@@ -112,7 +112,7 @@ impl Debugger {
         while code.is_prelude(game.vm()) && game.vm().time() < longest && game.step() == Halt::Paused {
             code.update(&game);
         }
-        game.swap_tally(Some(Tally::default()));
+        game.keep_stamps(true);
         Ok(Self {
             timeline: Timeline::new(&mut game),
             frame: game.vm().depth().saturating_sub(1),
@@ -179,10 +179,18 @@ impl Debugger {
         self.timeline.budget = bytes;
     }
 
-    /// From now on, [`Shown::was`] tells what each move changed. That takes a second copy of the state, and only a screen
-    /// shows it.
+    /// From now on, [`Shown::was`] tells what each move changed, and [`Vm::tally`](crate::vm::Vm::tally) how often each
+    /// instruction has run. Only a screen shows those, and without one they cost nothing.
     pub fn track_changes(&mut self) {
-        self.tracks_changes = true;
+        if std::mem::replace(&mut self.tracks_changes, true) {
+            return;
+        }
+        self.timeline.count_runs(&mut self.game);
+        if self.time() == self.timeline.origin() {
+            self.game.swap_tally(Some(Tally::default()));
+        } else {
+            let _ = self.seek(self.time(), &mut Silence);
+        }
     }
 
     /// Goes up with each move and each edit, and not with a look or a search.
@@ -198,7 +206,7 @@ impl Debugger {
         self.moves += 1;
         if self.tracks_changes {
             let previous = self.previous.get_or_insert_with(|| State::new(&self.game.vm().settings));
-            previous.load_untallied(&self.game.checkpoint());
+            previous.load_visible(&self.game.checkpoint());
         }
     }
 

@@ -6,12 +6,12 @@
 
 use std::ops::Range;
 
-use super::replay::{Leg, Playhead, STRIDE};
+use super::replay::{Leg, Playhead};
 use super::timeline::{LEAST_INTERVAL, Snapshot, Timeline, run_up};
 use super::{CodeMap, Debugger, Listener, Progress};
 use crate::host::{Asks, Entry, Game, Halt, Recorded};
 use crate::source::Error;
-use crate::vm::{Awaited, Checkpoint, Pc, Tick, Time, Trap, Vm, Watch};
+use crate::vm::{Awaited, Checkpoint, Pc, State, Tally, Tick, Time, Trap, Vm, Watch};
 
 /// Most searches end within this many instructions.
 pub const FIRST_WINDOW: Time = 256;
@@ -37,7 +37,14 @@ pub struct Past<'a> {
     head: Playhead,
     /// None until the first seek.
     present: Option<(Checkpoint, Vec<Entry>, Option<String>)>,
+    /// A state near the present, while one that is far smaller is searched.
+    parked: Option<State>,
+    /// None unless [`Past::keep_surveys`] has asked for them.
+    surveys: Option<Vec<Survey>>,
 }
+
+/// A long stretch that has been replayed, with the code that ran there.
+type Survey = (Range<Time>, Vec<Range<Pc>>);
 
 /// Where a [scan](Past::scan) has paused.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,6 +72,7 @@ impl Debugger {
 impl Drop for Past<'_> {
     fn drop(&mut self) {
         if let Some((state, outputs, called)) = self.present.take() {
+            self.parked.iter_mut().for_each(|parked| self.game.swap_state(parked));
             self.game.restore(&state);
             (self.game.outputs, self.game.called) = (outputs, called);
         }
@@ -81,13 +89,18 @@ impl<'a> Past<'a> {
         listener: &'a mut dyn Listener,
     ) -> Self {
         let (now, head) = (game.vm().time(), Playhead::default());
-        Self { game, listener, now, code, timeline, head, present: None }
+        Self { game, listener, now, code, timeline, head, present: None, parked: None, surveys: None }
     }
 
     /// Gives up the present for the time that it has come to. This is how a move backward ends.
     pub fn stay(mut self) -> Playhead {
         self.present = None;
         std::mem::take(&mut self.head)
+    }
+
+    /// From now on it notes which code runs, at a small cost, so that later searches for code can skip what lacks it.
+    pub fn keep_surveys(&mut self) {
+        self.surveys.get_or_insert_default();
     }
 
     pub fn vm(&self) -> &Vm {
@@ -138,6 +151,11 @@ impl<'a> Past<'a> {
             let game = &mut *self.game;
             self.present
                 .get_or_insert_with(|| (game.checkpoint(), std::mem::take(&mut game.outputs), game.called.take()));
+            // Coming back would mean copying most of the heap.
+            if self.parked.is_none() && 2 * snapshot.state.heap_bytes() < game.vm().state().bytes() {
+                let fresh = State::new(&game.vm().settings);
+                game.swap_state(self.parked.insert(fresh));
+            }
             self.head.restore(game, snapshot);
         }
         self.game.disarm();
@@ -192,58 +210,39 @@ impl<'a> Past<'a> {
         self.head.leg = Leg::default();
         self.head.discard_outputs(self.game);
         self.game.arm(traps, watches);
-        loop {
-            self.settle();
-            let goes_on = each(self, Pause::Settled) && self.time() < window.end && self.advance(window.end)?;
-            if !goes_on || !each(self, Pause::Ran) {
+        let mut replay = |past: &mut Self| loop {
+            past.settle();
+            let goes_on = each(past, Pause::Settled) && past.time() < window.end && past.advance(window.end)?;
+            if !goes_on || !each(past, Pause::Ran) {
                 return Ok(());
             }
+        };
+        if self.surveys.is_none() || window.end.saturating_sub(window.start) < LEAST_INTERVAL / 2 {
+            return replay(self);
         }
+        let tally = self.counting(replay)?;
+        let survey = (window.start..self.time(), tally.stretches());
+        self.surveys.get_or_insert_default().push(survey);
+        Ok(())
+    }
+
+    /// Counts the instructions that some replaying runs.
+    fn counting(&mut self, replay: impl FnOnce(&mut Self) -> Travel<()>) -> Travel<Tally> {
+        let outer = self.game.swap_tally(Some(Tally::default()));
+        replay(self)?;
+        let inner = self.game.swap_tally(None).unwrap_or_default();
+        self.game.swap_tally(outer.map(|outer| outer.plus(&inner)));
+        Ok(inner)
     }
 
     /// How often these instructions, which are in order, ran before a time.
     pub fn runs_before(&mut self, pcs: &[Pc], end: Time) -> Travel<u64> {
-        self.seek_before_edits(end)?;
-        Ok(self.runs_of(pcs))
+        self.seek_before_edits(self.origin())?;
+        let tally = self.counting(|past| past.replay_to(end))?;
+        Ok((0..).zip(tally.counts()).filter(|(pc, _)| pcs.binary_search(pc).is_ok()).map(|(_, count)| count).sum())
     }
 
-    fn runs_of(&self, pcs: &[Pc]) -> u64 {
-        self.vm().tally().map_or(0, |tally| tally.runs_of(pcs))
-    }
-
-    /// A time from which none of these instructions, which are in order, runs before `end`. The snapshots' tallies say in which
-    /// gap they last ran. That is replayed to come closer, unless it ends by `floor` or is the very last.
-    pub fn idle_since(&mut self, pcs: &[Pc], floor: Time, end: Time) -> Travel<Time> {
-        let total = match (self.timeline.from(end).filter(|next| next.time() < self.now), &self.present) {
-            (Some(next), _) => next.state.runs_of(pcs),
-            (None, Some((present, ..))) if end <= self.now => present.runs_of(pcs),
-            (None, None) if end <= self.now => self.runs_of(pcs),
-            _ => return Ok(end),
-        };
-        let snapshots = self.timeline.up_to(end);
-        let first_idle = snapshots.partition_point(|snapshot| snapshot.state.runs_of(pcs) < total);
-        let Some(idle) = snapshots.get(first_idle).map(Snapshot::time) else { return Ok(end) };
-        let Some(start) = snapshots[..first_idle].last().map(Snapshot::time) else { return Ok(idle) };
-        // Reading the tally takes about as long as running each instruction once.
-        let stride = STRIDE
-            .min(LEAST_INTERVAL / 4)
-            .max(8 * Time::from(pcs.last().copied().unwrap_or(0)) * Time::from(!cfg!(test)));
-        if idle <= floor || idle == end || idle - start < 8 * stride {
-            return Ok(idle);
-        }
-        self.seek_before_edits(start)?;
-        while self.time() < idle && self.runs_of(pcs) < total {
-            self.replay_to(idle.min(self.time() + stride))?;
-        }
-        let found = self.time();
-        // The search that follows looks at ever longer windows before that time.
-        self.seek_before_edits(found.saturating_sub(2 * stride).max(start))?;
-        self.keep_snapshot(found);
-        Ok(found)
-    }
-
-    /// A time after which a watch sees no write up to `end`. It is told from the state at `end`, and so without a replay
-    /// only if that is at hand.
+    /// A time after which a watch sees no write up to `end`. The state at `end` tells that, if it can be had with no replay.
     pub fn unwritten_since(&mut self, watch: &Watch, is_exact: bool, end: Time) -> Travel<Time> {
         match self.time() == end {
             true if self.present.is_none() => {}
@@ -251,14 +250,7 @@ impl<'a> Past<'a> {
             false if self.timeline.before(end).time() == end => self.seek(end)?,
             false => return Ok(end),
         }
-        let Some(places) = self.vm().writers(watch, is_exact) else { return Ok(end) };
-        let mut since = places.iter().map(|place| place.others).max().unwrap_or(0);
-        for place in &places {
-            if place.all > since && since < end {
-                since = since.max(self.idle_since(&place.code, since, place.all.min(end))?);
-            }
-        }
-        Ok(since.min(end))
+        Ok(self.game.unwritten_since(watch, is_exact).map_or(end, |since| since.min(end)))
     }
 
     /// Replays a window, and calls `each` whenever one of these instructions, which are in order, is about to run.
@@ -279,27 +271,28 @@ impl<'a> Past<'a> {
         within: Range<Time>,
         counts: impl Fn(&Vm) -> bool,
     ) -> Travel<Option<(Time, Pc)>> {
-        let (floor, mut end) = (within.start.max(self.origin()), within.end);
-        while end > floor {
-            end = self.idle_since(pcs, floor, end)?;
-            // One gap at a time, since the one before may hold none of them.
-            let start = self.timeline.before(end.saturating_sub(1)).time().max(floor);
-            if end <= start {
-                break;
-            }
-            let found = self.search(start..end, 16, |past, window| {
-                let mut last = None;
+        self.search(within, 16, |past, window| {
+            let mut last = None;
+            if past.may_have_run(pcs, &window) {
                 past.visits(pcs, window, |past| {
                     last = counts(past.vm()).then(|| (past.time(), past.vm().pc())).or(last)
                 })?;
-                Ok(last)
-            })?;
-            if found.is_some() {
-                return Ok(found);
             }
-            end = start;
+            Ok(last)
+        })
+    }
+
+    fn may_have_run(&self, pcs: &[Pc], window: &Range<Time>) -> bool {
+        let holds =
+            |ran: &Range<Pc>| pcs.get(pcs.partition_point(|&pc| pc < ran.start)).is_some_and(|pc| ran.contains(pc));
+        let mut end = window.end;
+        let reaching = |end| {
+            self.surveys.iter().flatten().find(|(own, ran)| own.start < end && end <= own.end && !ran.iter().any(holds))
+        };
+        while let Some((clear, _)) = reaching(end).filter(|_| end > window.start) {
+            end = clear.start;
         }
-        Ok(None)
+        end > window.start && !pcs.is_empty()
     }
 
     /// Gives `look` one window after another, latest first, until it finds something.

@@ -2,10 +2,15 @@
 
 use super::replay::Playhead;
 use crate::host::{Game, Halt, Input, Recorded};
-use crate::vm::{Checkpoint, State, Time};
+use crate::vm::{Checkpoint, State, Tally, Time};
 
-/// The snapshots thin out once they take this many bytes more than the latest alone.
+/// The snapshots thin out once they take this many bytes, beyond room for the heap and for up to half this of a second one.
 const BUDGET: usize = 256 << 20;
+
+/// Memory that is new to the process costs far more than a copy into memory that was freed. So a run starts with less, and
+/// earns the rest at a rate that costs it about 1%.
+const LEAST_BUDGET: usize = 8 << 20;
+const EFFORT_PER_BYTE: Time = 48;
 
 /// With this many, the gaps grow by a few percent from one to the next even in a very long run.
 const MOST: usize = if cfg!(test) { 6 } else { 256 };
@@ -24,7 +29,7 @@ const RUN_PER_COPY: Time = 30;
 const GAPS_PER_RUN: Time = 45;
 
 /// But never to less than this many times the copy.
-const LEAST_RUN_PER_COPY: Time = 6;
+const LEAST_RUN_PER_COPY: Time = 4;
 
 pub struct Timeline {
     /// In the order that they apply.
@@ -36,6 +41,8 @@ pub struct Timeline {
     snapshots: Vec<Snapshot>,
     /// In bytes.
     pub budget: usize,
+    /// The most that the heap has held at a snapshot.
+    largest: usize,
     /// The gap after the snapshot of this time is known to need at least that much effort.
     not_before: (Time, Time),
     pub furthest: Time,
@@ -66,6 +73,7 @@ impl Timeline {
             inputs: Vec::new(),
             dropped: Vec::new(),
             budget: BUDGET,
+            largest: 0,
             not_before: (0, 0),
             furthest: origin.time(),
             snapshots: vec![origin],
@@ -85,16 +93,6 @@ impl Timeline {
     /// The snapshots within a stretch of time, its start left out.
     pub fn between(&self, start: Time, end: Time) -> &[Snapshot] {
         self.snapshots.get(self.after(start)..self.after(end)).unwrap_or_default()
-    }
-
-    /// The earliest snapshot that is no earlier than a time.
-    pub fn from(&self, time: Time) -> Option<&Snapshot> {
-        self.snapshots.get(self.snapshots.partition_point(|snapshot| snapshot.time() < time))
-    }
-
-    /// Those up to a time, the origin's first.
-    pub fn up_to(&self, time: Time) -> &[Snapshot] {
-        &self.snapshots[..self.after(time)]
     }
 
     fn after(&self, time: Time) -> usize {
@@ -122,7 +120,10 @@ impl Timeline {
             return;
         }
         let (at, state) = (self.after(time), game.checkpoint());
-        let budget = self.budget.saturating_add(game.vm().state().bytes());
+        let earned =
+            LEAST_BUDGET.saturating_add((game.vm().state().effort().max(self.furthest) / EFFORT_PER_BYTE) as usize);
+        self.largest = self.largest.max(state.heap_bytes());
+        let budget = self.budget.min(earned).saturating_add(self.largest + self.largest.min(self.budget / 2));
         self.snapshots.insert(at, Snapshot { state, applied, shown, bytes: 0 });
         (at..at + 2).for_each(|index| self.weigh(index));
         while self.usage().1 > budget || self.snapshots.len() > MOST {
@@ -170,6 +171,16 @@ impl Timeline {
         (self.furthest, self.blocked) = (time, None);
     }
 
+    /// Has every state from the origin on count the runs of each instruction.
+    pub fn count_runs(&mut self, game: &mut Game) {
+        self.snapshots.truncate(1);
+        let (present, origin) = (game.checkpoint(), &mut self.snapshots[0].state);
+        game.restore(origin);
+        game.swap_tally(Some(Tally::default()));
+        *origin = game.checkpoint();
+        game.restore(&present);
+    }
+
     /// Puts back inputs that were cut.
     pub fn mend(&mut self, inputs: Vec<Recorded>) {
         for input in &inputs {
@@ -186,7 +197,7 @@ impl Timeline {
 /// How many instructions run in the time that a copy of this state takes.
 fn copy_cost(state: &State) -> Time {
     let work = state.work_to_save();
-    if cfg!(test) { 0 } else { work.bytes as Time / 8 + work.objects as Time * 5 }
+    if cfg!(test) { 0 } else { work.bytes as Time / 6 + work.objects as Time * 8 }
 }
 
 /// How far ahead of its goal a long replay leaves a snapshot: the cheaper the copy, the nearer.

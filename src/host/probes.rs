@@ -2,7 +2,8 @@
 
 use super::Game;
 use crate::vm::{
-    Access, Awaited, Builtin, Checkpoint, Datum, Location, Outcome, Run, State, Tally, ThreadId, Trap, Vm, Watch, Write,
+    Access, Awaited, Builtin, Checkpoint, Datum, Location, Outcome, Run, State, Tally, ThreadId, Time, Trap, Vm, Watch,
+    Write,
 };
 
 impl Game {
@@ -17,6 +18,16 @@ impl Game {
     /// Goes to another time.
     pub fn restore(&mut self, checkpoint: &Checkpoint) {
         self.vm.restore(checkpoint);
+    }
+
+    /// See [`Vm::keep_stamps`].
+    pub fn keep_stamps(&mut self, is_wanted: bool) {
+        self.vm.keep_stamps(is_wanted);
+    }
+
+    /// See [`Vm::unwritten_since`].
+    pub fn unwritten_since(&mut self, watch: &Watch, is_exact: bool) -> Option<Time> {
+        self.vm.unwritten_since(watch, is_exact)
     }
 
     pub fn swap_state(&mut self, other: &mut State) {

@@ -10,8 +10,9 @@ impl Game {
         let present = self.vm.checkpoint();
         start.into_iter().for_each(|start| self.vm.restore(start));
         self.vm.show_thread(None);
-        // Each fork would copy it.
+        // Each fork would copy these.
         self.vm.swap_tally(None);
+        self.vm.keep_stamps(false);
         let kept = (std::mem::take(&mut self.outputs), std::mem::take(&mut self.folding), self.called.take());
         let result = attempt(self);
         self.vm.restore(&present);

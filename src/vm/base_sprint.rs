@@ -59,6 +59,7 @@ impl Vm {
                 _ => match self.run_base::<false>(quick.op, until) {
                     _ if self.state.time >= until || self.attention => return Exit::Spent,
                     Op::Trap | Op::Filter => self.next_quick(),
+                    Op::Cold | Op::Warm => return Exit::Spent,
                     _ => return Exit::Slow,
                 },
             };
@@ -103,11 +104,7 @@ impl Vm {
                 tally.cover(self.image.quick.len());
                 tally.leap(pc + 1, next);
             }
-            let code = match self.patches.active {
-                _ if IS_CONDITION => &self.patches.guarded,
-                true => &self.patches.code,
-                false => &self.image.quick,
-            };
+            let code = if IS_CONDITION { &self.patches.guarded } else { self.patches.over(&self.image.quick) };
             (pc, time, op) = (next, time + 1, code[next].op);
         }
         (self.state.pc, self.state.time) = (pc as Pc, time);

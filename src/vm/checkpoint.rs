@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::pages::{Counts, PAGE, Page, Pages};
 use super::saved_heap::{SavedHeap, Work};
-use super::tally::{self, Edge};
-use super::{Choice, Frame, Pc, State, Tick, Time, Value, Vm};
+use super::tally::Edge;
+use super::{Choice, Frame, State, Tick, Time, Value, Vm};
 
 /// A story's globals grow with its length, but few change from one menu to the next.
 pub(super) const GLOBALS_PAGE: usize = if cfg!(test) { 4 } else { 64 };
@@ -18,8 +18,8 @@ struct Parts {
     state: State,
     heap: SavedHeap,
     globals: Pages<Value>,
-    // These two are the tally's.
     edges: Pages<Edge>,
+    /// The stamps of the globals.
     written: Pages<Time>,
 }
 
@@ -37,19 +37,19 @@ impl Checkpoint {
         self.0.state.tick()
     }
 
-    /// How often these instructions, which are in order, had run.
-    pub fn runs_of(&self, pcs: &[Pc]) -> u64 {
-        tally::runs_of(self.0.edges.iter(), pcs)
+    /// What counted toward the heap's limit.
+    pub fn heap_bytes(&self) -> usize {
+        self.0.state.heap.bytes
     }
 
     /// What it holds that another does not.
     pub fn bytes_beyond(&self, other: Option<&Self>) -> usize {
-        self.bytes(other.map(|other| &*other.0), &|_, is_shared| !is_shared)
+        self.bytes(other.map(|other| &*other.0), Counts::NotInOther)
     }
 
     /// What dropping it would free.
     pub fn own_bytes(&self) -> usize {
-        self.bytes(None, &|holders, _| holders == 1)
+        self.bytes(None, Counts::Unshared)
     }
 
     fn bytes(&self, other: Option<&Parts>, counts: Counts) -> usize {
@@ -71,25 +71,26 @@ impl Checkpoint {
 impl State {
     /// Makes it equal to a checkpoint, at a cost that follows how much they differ.
     fn load(&mut self, checkpoint: &Checkpoint) {
-        let left = self.tally.take();
-        self.load_untallied(checkpoint);
-        self.tally = checkpoint.0.state.tally.as_ref().map(|saved| {
-            let mut tally = saved.shell();
-            (tally.steps, tally.globals) = left.map(|left| (left.steps, left.globals)).unwrap_or_default();
-            checkpoint.0.edges.load(&mut tally.steps, |_| false);
-            checkpoint.0.written.load(&mut tally.globals, |_| false);
-            tally
-        });
+        let (tally, stamps, saved) = (self.tally.take(), self.stamps.take(), &*checkpoint.0);
+        self.load_visible(checkpoint);
+        if let Some(own) = &mut self.tally {
+            *own = tally.unwrap_or_default();
+            saved.edges.load(&mut own.steps, |_| false);
+        }
+        if let Some(own) = &mut self.stamps {
+            own.globals = stamps.unwrap_or_default().globals;
+            saved.written.load(&mut own.globals, |_| false);
+        }
     }
 
-    /// The tally of a large program is most of its state, and only running needs it.
-    pub fn load_untallied(&mut self, checkpoint: &Checkpoint) {
+    /// The same, for a state that will be looked at and never run. The tally of a large program is most of its state.
+    pub fn load_visible(&mut self, checkpoint: &Checkpoint) {
         let (saved, mut left) = (&*checkpoint.0, std::mem::replace(self, checkpoint.0.state.shell()));
         self.heap.take_objects(&mut left.heap);
         self.heap.load(&saved.heap, left.base.as_ref().map(|base| &base.0.heap));
         self.globals = left.globals;
         saved.globals.load(&mut self.globals, |_| false);
-        (self.tally, self.base) = (None, Some(checkpoint.clone()));
+        self.base = Some(checkpoint.clone());
     }
 
     /// Roughly what [`Vm::checkpoint`] would have to copy or compare now.
@@ -100,11 +101,11 @@ impl State {
         let heap = heap.unwrap_or_default();
         let grown = self.heap.bytes.saturating_sub(base.map_or(0, |base| base.state.heap.bytes));
         let new = self.heap.objects.len().saturating_sub(base.map_or(0, |base| base.heap.len()));
-        let tally = self.tally.as_ref().map_or(0, |tally| size_of_val(&*tally.steps) + size_of_val(&*tally.globals));
-        let compared = size_of_val(&*self.globals) + tally;
+        let tally = self.tally.as_ref().map_or(0, |tally| size_of_val(&*tally.steps));
+        let compared = 2 * size_of_val(&*self.globals) + tally;
         Work {
-            bytes: heap.bytes + rest.bytes + grown + compared,
-            objects: heap.objects + rest.objects + new + self.globals.len() / GLOBALS_PAGE,
+            bytes: heap.bytes + rest.bytes + (grown + compared) / 2,
+            objects: heap.objects + rest.objects + new / 2 + self.globals.len() / GLOBALS_PAGE,
         }
     }
 
@@ -117,6 +118,7 @@ impl State {
         let options = options.map(|option| size_of::<Choice>() + option.label.len() + option.condition.len() + 32);
         let stacks = (self.stack.len() + rest.arguments.len()) * size_of::<Value>();
         let stacks = stacks + self.frames.len() * size_of::<Frame>() + threads.counts.bytes;
+        let stacks = stacks + self.stamps.as_ref().map_or(0, |stamps| 24 * stamps.others.capacity());
         let lists = other.map_or((false, false), |other| {
             (Rc::ptr_eq(&self.heap.free, &other.heap.free), Rc::ptr_eq(&rest.entities, &other.rest.entities))
         });
@@ -134,13 +136,14 @@ impl State {
 impl Vm {
     /// Not while an aside runs.
     pub fn checkpoint(&mut self) -> Checkpoint {
+        self.stamp_hot_stores();
         let state = &mut self.state;
-        let (base, tally) = (state.base.take(), state.tally.as_ref());
+        let (base, tally, stamps) = (state.base.take(), state.tally.as_ref(), state.stamps.as_ref());
         let base = base.as_ref().map(|base| &*base.0);
         let checkpoint = Checkpoint(Rc::new(Parts {
             globals: Pages::save(&state.globals, GLOBALS_PAGE, base.map(|base| &base.globals), is_equal),
             edges: Pages::save(tally.map_or(&[], |it| &it.steps), PAGE, base.map(|base| &base.edges), is_equal),
-            written: Pages::save(tally.map_or(&[], |it| &it.globals), PAGE, base.map(|base| &base.written), is_equal),
+            written: Pages::save(stamps.map_or(&[], |it| &it.globals), PAGE, base.map(|base| &base.written), is_equal),
             state: state.shell(),
             heap: state.heap.save(base.map(|base| &base.heap)),
         }));
@@ -163,6 +166,7 @@ impl Vm {
     /// Goes back, or forward, to a checkpoint.
     pub fn restore(&mut self, checkpoint: &Checkpoint) {
         self.state.load(checkpoint);
+        self.cool_down();
         self.take_up_state();
     }
 

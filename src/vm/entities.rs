@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::image::{Area, Step};
+use super::stamps::Variable;
 use super::{Entity, Fault, Kind, Location, Object, Pc, RoutineId, Run, Value, Vm};
 use crate::bytecode::{Opcode, Scalar};
 
@@ -180,8 +181,8 @@ impl Vm {
     }
 
     pub(super) fn set_property(&mut self, entity: Value, index: u32, value: Value) {
-        if self.aside.is_some() {
-            self.stamp(|tally, now| tally.properties = now);
+        if let Some(Object::Entity(owner)) = self.object(entity) {
+            self.stamp(Variable::Property(Some(owner.script), index));
         }
         self.store(
             |vm| Location::Property(vm.identity(entity), index),

@@ -88,6 +88,8 @@ pub struct Heap {
     pub threshold: usize,
     /// What a write is stamped with: the time, or that at which the running sprint or aside began.
     pub now: Time,
+    /// How many more instructions would have taken as long as the allocations and the general steps so far.
+    pub effort: Time,
 }
 
 /// How far a heap had been filled.
@@ -102,7 +104,7 @@ pub struct Mark {
 impl Heap {
     pub fn new(limit: usize) -> Self {
         let (objects, written, free) = Default::default();
-        Self { objects, written, free, unused: 0, bytes: 0, threshold: FIRST_COLLECTION.min(limit), now: 0 }
+        Self { objects, written, free, unused: 0, bytes: 0, threshold: FIRST_COLLECTION.min(limit), now: 0, effort: 0 }
     }
 
     /// A copy without its objects.
@@ -122,6 +124,7 @@ impl Heap {
     #[inline]
     pub fn add(&mut self, object: Object) -> Handle {
         self.bytes += object.bytes();
+        self.effort += 15;
         if let Some(&handle) = self.free.get(self.unused.wrapping_sub(1)) {
             self.unused -= 1;
             (self.objects[handle as usize], self.written[handle as usize]) = (object, self.now);

@@ -107,6 +107,7 @@ pub struct LinkedRoutine {
     pub(super) answer: Option<u32>,
     /// It is a prompt's code, which looks into another frame.
     pub(super) borrows: bool,
+    pub(super) changes_this: bool,
     /// Slots by their folded names, for languages that find locals as they run.
     pub slots_by_name: FxHashMap<String, u32>,
 }

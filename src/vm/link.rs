@@ -211,6 +211,7 @@ impl<'a> Linker<'a> {
                 slots: routine.slots,
                 frame_size,
                 answer: None,
+                changes_this: false,
                 borrows: self.borrowed.is_some() && own == 0,
                 slots_by_name: named.map(|(name, slot)| (folded(name, folds).into_owned(), slot)).collect(),
             };
@@ -276,6 +277,7 @@ impl<'a> Linker<'a> {
                 if let (Opcode::Reply, Area::Slot) = (opcode, step.refs[0].area) {
                     self.image.routines[routine as usize].answer = Some(step.refs[0].index);
                 }
+                self.image.routines[routine as usize].changes_this |= opcode == Opcode::Enter;
                 self.image.idles |= opcode == Opcode::Idle && borrowed.is_none();
             }
             self.decode_plain(&instruction, &mut step);

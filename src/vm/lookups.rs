@@ -23,7 +23,8 @@ const SCALE: usize = if cfg!(test) { 1 } else { 512 };
 #[derive(Default)]
 pub(super) struct Lookups {
     /// Where an object's fields were last found, by its id.
-    handles: Hints<Handle, { 32 * SCALE }>,
+    /// Its length is a power of two.
+    handles: Box<[Cell<Handle>]>,
     /// Where a field was last found, by its name and the class.
     positions: Hints<u32, { 16 * SCALE }>,
     /// The id that a text named, by the text.
@@ -69,10 +70,21 @@ impl<T, const LENGTH: usize> Hints<T, LENGTH> {
     }
 }
 
+impl Lookups {
+    #[inline(always)]
+    fn handle_of(&self, id: Value) -> Option<&Cell<Handle>> {
+        self.handles.get(id.as_int() as u32 as usize & self.handles.len().wrapping_sub(1))
+    }
+}
+
 impl Vm {
     /// Makes a hash the fields of the object with that id, or of none. Its class is then worked out anew.
     pub fn number_object(&mut self, fields: Value, id: Option<i32>) {
-        let now = self.state.heap.now;
+        // The ids of different kinds of object start far apart.
+        let (now, wanted) = (self.state.heap.now, self.state.heap.objects.len().max(16 * SCALE));
+        if self.lookups.handles.len() < wanted {
+            self.lookups.handles = vec![Cell::new(0); wanted.next_power_of_two()].into();
+        }
         if let Some(Object::Hash { table, .. }) = self.object_to_change(fields) {
             (table.id, table.class, table.reshaped) = (id.map(Value::int).into(), Cell::new(0), now);
         }
@@ -93,7 +105,7 @@ impl Vm {
     /// Those of an id, if they are where they last were.
     #[inline(always)]
     pub(super) fn hinted_fields(&self, id: Value) -> Option<(Value, &Table)> {
-        let handle = self.lookups.handles.at(id.as_int() as u32).get();
+        let handle = self.lookups.handle_of(id)?.get();
         match self.state.heap.objects.get(handle as usize)? {
             Object::Hash { table, .. } if table.id.0 == id => Some((Value::hash(handle), table)),
             _ => None,
@@ -110,7 +122,7 @@ impl Vm {
         id.and_then(|id| self.hinted_fields(id)).or_else(|| {
             let fields = self.semantics.fields(self, reference)?;
             let table = self.table(fields)?;
-            self.lookups.handles.at(table.id.0.as_int() as u32).set(fields.handle()?);
+            self.lookups.handle_of(table.id.0)?.set(fields.handle()?);
             if let Some(name) = name.filter(|_| self.semantics.is_name(self.str(reference))) {
                 name.set(Some((reference, version, table.id.0)));
             }

@@ -42,6 +42,7 @@ mod scheduler;
 mod semantics;
 mod shortcut;
 mod sprint;
+mod stamps;
 mod state;
 mod store;
 mod survey;
@@ -51,7 +52,6 @@ mod threads;
 mod unheard;
 mod value;
 mod watch;
-mod writers;
 
 use std::cell::{self, RefCell};
 use std::rc::Rc;
@@ -98,7 +98,7 @@ const LONGEST_SPRINT: Time = if cfg!(test) { 24 } else { 1 << 16 };
 enum Exit {
     /// That is for the general step, and any condition on it is known not to hold.
     Slow,
-    /// Its time is up.
+    /// Its time is up, or it has come to a store that is [not hot](stamps).
     Spent,
     /// A breakpoint may stop the run there.
     Trap,
@@ -250,17 +250,22 @@ impl Vm {
     /// Sprints up to an instruction for the general step. False if the run must pause first.
     #[inline]
     fn hurry(&mut self, until: Time) -> bool {
+        if self.next_quick().op == Op::Slow {
+            return true;
+        }
+        // This may patch the code anew, after which no instruction that was read before it may run.
+        self.refresh_shields();
+        self.cool_down_if_due();
         let mut first = self.next_quick();
         loop {
             let (start, end) = (self.state.pc, until.min(self.state.time + LONGEST_SPRINT));
             let exit = match first.op {
+                Op::Cold | Op::Warm if self.warm_up() => return true,
+                Op::Cold | Op::Warm => Exit::Spent,
                 Op::Slow => return true,
                 Op::Trap => return false,
                 _ if self.image.steps[start as usize].base => self.sprint_base(first, end),
-                _ => {
-                    self.refresh_shields();
-                    self.sprint(first, end)
-                }
+                _ => self.sprint(first, end),
             };
             let (pc, time) = match &exit {
                 Exit::Within(attempt) => (attempt.site, attempt.time),
@@ -276,14 +281,17 @@ impl Vm {
                 _ if self.attention || time >= until => return false,
                 Exit::Trap => return false,
                 Exit::Slow => return true,
-                Exit::Spent => self.next_quick(),
+                Exit::Spent => {
+                    self.cool_down_if_due();
+                    self.next_quick()
+                }
             };
         }
     }
 
     #[inline]
     fn next_quick(&self) -> Quick {
-        let code = if self.patches.active { &self.patches.code } else { &self.image.quick };
+        let code = self.patches.over(&self.image.quick);
         code[self.state.pc as usize]
     }
 
@@ -327,6 +335,7 @@ impl Vm {
         self.state.time += 1;
         if self.aside.is_none() {
             self.state.heap.now = self.state.time;
+            self.state.heap.effort += 10;
         }
         self.count(pc..pc + 1);
         Ok(())

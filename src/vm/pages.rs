@@ -44,8 +44,21 @@ pub(super) struct Page<T> {
 
 pub(super) struct Pages<T>(Box<[Rc<Page<T>>]>);
 
-/// Whether a part of a checkpoint counts, given how many hold it and whether the other checkpoint does.
-pub(super) type Counts<'a> = &'a dyn Fn(usize, bool) -> bool;
+/// Which parts of a checkpoint count toward its size.
+#[derive(Clone, Copy)]
+pub(super) enum Counts {
+    Unshared,
+    NotInOther,
+}
+
+impl Counts {
+    pub fn includes<T>(self, part: &Rc<T>, other: Option<&Rc<T>>) -> bool {
+        match self {
+            Self::Unshared => Rc::strong_count(part) == 1,
+            Self::NotInOther => !other.is_some_and(|other| Rc::ptr_eq(part, other)),
+        }
+    }
+}
 
 impl<T: Clone> Pages<T> {
     /// Takes from `old` each page that `is_same`, which is given its number and its items then and now.
@@ -88,10 +101,6 @@ impl<T: Clone> Pages<T> {
         self.0.get(number)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.0.iter().flat_map(|page| &page.items)
-    }
-
     pub fn shares(&self, number: usize, other: Option<&Self>) -> bool {
         other.and_then(|other| other.get(number)).is_some_and(|other| Rc::ptr_eq(other, &self.0[number]))
     }
@@ -100,7 +109,7 @@ impl<T: Clone> Pages<T> {
         /// What the allocator adds to its two blocks.
         const OVERHEAD: usize = 48;
         let own =
-            self.0.iter().enumerate().filter(|&(at, page)| counts(Rc::strong_count(page), self.shares(at, other)));
+            self.0.iter().enumerate().filter(|&(at, page)| counts.includes(page, other.and_then(|it| it.get(at))));
         let pages = own.map(|(_, page)| size_of::<Page<T>>() + size_of_val(&*page.items) + OVERHEAD);
         size_of_val(&*self.0) + pages.sum::<usize>()
     }

@@ -24,9 +24,9 @@ impl Trap {
 
 #[derive(Default)]
 pub(super) struct Patches {
-    /// The image's code with the patches in; empty until something is first armed.
+    /// The image's code with the patches in; empty until it first needs any.
     pub code: Vec<Quick>,
-    pub active: bool,
+    is_armed: bool,
     /// Instructions that a filter or a shield stands in front of.
     pub displaced: Vec<Quick>,
     /// The objects whose stores must go slow.
@@ -44,39 +44,100 @@ pub(super) struct Patches {
     pub watched: Vec<(Location, Vec<Pc>)>,
     /// Whether stores of elements, and stores of properties, have shields.
     shields: (bool, bool),
+    /// The patches that those call for.
+    stores: Vec<(Pc, Quick)>,
     patched: Vec<Pc>,
+    // The rest is for [stamps](super::stamps).
+    pub stamps_stores: bool,
+    /// What each store that is not hot would do.
+    pub covered: Vec<Op>,
+    /// Those that have run since they last cooled down.
+    pub warmed: Vec<Pc>,
+    pub cooled_at: Time,
+}
+
+impl Patches {
+    /// The code to sprint on.
+    #[inline(always)]
+    pub fn over<'a>(&'a self, plain: &'a [Quick]) -> &'a [Quick] {
+        if self.code.is_empty() { plain } else { &self.code }
+    }
+
+    /// Makes a store cold.
+    pub fn cover(&mut self, pc: Pc) {
+        self.covered[pc as usize] = self.get(pc).op;
+        self.code[pc as usize].op = Op::Cold;
+    }
+
+    /// Whether it is hot or not, as is the next.
+    fn get(&self, pc: Pc) -> Quick {
+        match self.code[pc as usize] {
+            quick @ Quick { op: Op::Cold | Op::Warm, .. } => Quick { op: self.covered[pc as usize], ..quick },
+            quick => quick,
+        }
+    }
+
+    fn set(&mut self, pc: Pc, quick: Quick) {
+        let was = std::mem::replace(&mut self.code[pc as usize], quick).op;
+        if let Op::Cold | Op::Warm = was {
+            (self.covered[pc as usize], self.code[pc as usize].op) = (quick.op, was);
+        }
+    }
 }
 
 impl Vm {
     /// Replaces what is armed.
     pub fn arm(&mut self, traps: Vec<Trap>, watches: Vec<Watch>) {
-        self.patches.active = !traps.is_empty() || !watches.is_empty();
-        self.patches.shielded.clear();
+        let is_armed = !traps.is_empty() || !watches.is_empty();
+        let was_armed = std::mem::replace(&mut self.patches.is_armed, is_armed);
         let watched: Vec<_> = watches.iter().map(|watch| (watch.start().clone(), watch.ignored.clone())).collect();
         (self.observer.has_ways, self.observer.watched) = (watches.iter().any(Watch::has_way), watches);
-        if self.patches.active && (traps != self.patches.traps || watched != self.patches.watched) {
-            (self.patches.traps, self.patches.watched, self.patches.shields) = (traps, watched, (false, false));
-            self.repatch();
+        self.patches.shielded.clear();
+        if !is_armed {
+            return self.unpatch();
+        } else if was_armed && traps == self.patches.traps && watched == self.patches.watched {
+            return;
         }
+        // Finding the stores reads all the code, and a search arms the same watch again and again.
+        if watched != self.patches.watched {
+            (self.patches.watched, self.patches.shields) = (watched, (false, false));
+            self.patches.stores = self.store_patches(0);
+        }
+        self.patches.traps = traps;
+        self.repatch();
     }
 
     /// Adds to what is armed.
     pub fn add_traps(&mut self, traps: Vec<Trap>) {
-        if !self.patches.active {
+        if !self.patches.is_armed {
             return self.arm(traps, Vec::new());
         }
         self.patches.traps.extend(&traps);
         // What a filter has displaced may be a superinstruction that reaches over one of them.
-        let before =
-            |trap: &Trap| &self.patches.code[trap.pc.saturating_sub(fusion::LONGEST - 1) as usize..trap.pc as usize];
-        let is_near_filter = traps.iter().flat_map(before).any(|quick| quick.op.is_filter());
-        if is_near_filter { self.repatch() } else { self.apply(Vec::new(), &traps) }
+        let mut before = traps.iter().flat_map(|trap| trap.pc.saturating_sub(fusion::LONGEST - 1)..trap.pc);
+        if before.any(|pc| self.patches.get(pc).op.is_filter()) {
+            self.repatch()
+        } else {
+            self.apply(Vec::new(), &traps)
+        }
+    }
+
+    pub(super) fn copy_code(&mut self) {
+        let copied = self.patches.code.len();
+        self.patches.code.extend_from_slice(&self.image.quick[copied..]);
     }
 
     pub(super) fn patch_new_code(&mut self, start: Pc) {
-        if !self.patches.code.is_empty() {
-            self.patches.code.extend_from_slice(&self.image.quick[start as usize..]);
-            self.apply(self.store_patches(start), &[]);
+        if !self.patches.code.is_empty() || self.patches.stamps_stores {
+            self.copy_code();
+        }
+        if self.patches.stamps_stores {
+            self.cool_new_code(start);
+        }
+        let stores = self.store_patches(start);
+        self.patches.stores.extend(&stores);
+        if self.patches.is_armed {
+            self.apply(stores, &[]);
         }
         if !self.patches.guarded.is_empty() {
             self.guard_new_code();
@@ -115,21 +176,22 @@ impl Vm {
         }
         self.patches.shielded = shielded;
         if std::mem::replace(&mut self.patches.shields, shields) != shields {
+            self.patches.stores = self.store_patches(0);
             self.repatch();
         }
     }
 
+    fn unpatch(&mut self) {
+        while let Some(pc) = self.patches.patched.pop() {
+            self.patches.set(pc, self.image.quick[pc as usize]);
+        }
+        self.patches.displaced.clear();
+    }
+
     fn repatch(&mut self) {
-        let patches = &mut self.patches;
-        if patches.code.is_empty() {
-            patches.code.clone_from(&self.image.quick);
-        }
-        for pc in patches.patched.drain(..) {
-            patches.code[pc as usize] = self.image.quick[pc as usize];
-        }
-        patches.displaced.clear();
-        let traps = self.patches.traps.clone();
-        self.apply(self.store_patches(0), &traps);
+        self.copy_code();
+        self.unpatch();
+        self.apply(self.patches.stores.clone(), &self.patches.traps.clone());
     }
 
     fn apply(&mut self, stores: Vec<(Pc, Quick)>, traps: &[Trap]) {
@@ -137,13 +199,13 @@ impl Vm {
         let within = stores.iter().map(|&(pc, _)| (pc, pc + 1)).chain(traps.iter().map(|trap| (trap.pc, trap.pc)));
         for (pc, end) in within {
             for first in pc.saturating_sub(fusion::LONGEST - 1)..end {
-                if first + self.patches.code[first as usize].span() > pc {
+                if first + self.patches.get(first).span() > pc {
                     self.patch(first, self.image.unfused(first));
                 }
             }
         }
         for (pc, patch) in stores {
-            self.patches.displaced.push(self.patches.code[pc as usize]);
+            self.patches.displaced.push(self.patches.get(pc));
             self.patch(pc, Quick { b: self.patches.displaced.len() as u32 - 1, ..patch });
         }
         for &Trap { pc, condition } in traps {
@@ -151,7 +213,7 @@ impl Vm {
             // Several filters stand in front of one another.
             let patch = filter.map_or(Quick::bare(Op::Trap), |(entry, wanted)| {
                 self.guard_new_code();
-                self.patches.displaced.push(self.patches.code[pc as usize]);
+                self.patches.displaced.push(self.patches.get(pc));
                 self.filter(entry, wanted, pc)
             });
             self.patch(pc, patch);
@@ -159,7 +221,7 @@ impl Vm {
     }
 
     fn patch(&mut self, pc: Pc, quick: Quick) {
-        self.patches.code[pc as usize] = quick;
+        self.patches.set(pc, quick);
         self.patches.patched.push(pc);
     }
 

@@ -15,6 +15,9 @@ pub(super) enum Op {
     General,
     /// Base code, which has a loop of its own.
     Base,
+    /// A store that has not run lately, or only once. See [`super::stamps`].
+    Cold,
+    Warm,
     /// A breakpoint.
     Trap,
     /// A breakpoint whose condition, at `a`, runs in place. `b` indexes the displaced instruction, which runs

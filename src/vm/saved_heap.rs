@@ -83,7 +83,7 @@ impl Heap {
 
     /// Leaves out what the heap has grown by.
     pub(super) fn work_to_save(&self, base: &SavedHeap) -> Work {
-        let mut work = Work { bytes: 2 * size_of_val(&*self.written), objects: base.chunks.len() };
+        let mut work = Work { bytes: 2 * size_of_val(&*self.written), objects: 3 * base.chunks.len() };
         let chunks = self.objects.chunks(CHUNK).zip(self.written.chunks(CHUNK)).zip(&base.chunks);
         for ((objects, _), old) in chunks.filter(|((_, written), old)| !old.is_clean(written, base.time)) {
             work.bytes += old.own_bytes();
@@ -98,10 +98,10 @@ impl Heap {
                     |pages| (0..pages).filter(|&at| !cards.is_some_and(|it| it.is_clean(at, base.time))).count();
                 if let Some(pages) = old.objects[at].items() {
                     work.bytes += dirty(pages.len()) * PAGE * size_of::<Value>();
-                    work.objects += pages.len();
+                    work.objects += 3 * pages.len();
                 } else if let Some(pages) = old.objects[at].entries() {
                     work.bytes += dirty(pages.len()) * PAGE * size_of::<Entry>();
-                    work.objects += pages.len() + dirty(pages.len()) * PAGE / 2;
+                    work.objects += 3 * pages.len() + dirty(pages.len()) * PAGE / 2;
                 }
                 work.bytes += index.filter(|index| Rc::strong_count(index) == 1).map_or(0, |it| it.allocation_size());
             }
@@ -118,7 +118,7 @@ impl SavedHeap {
     pub fn bytes(&self, other: Option<&Self>, counts: Counts) -> usize {
         let bytes = self.chunks.iter().enumerate().map(|(number, chunk)| {
             let other = other.and_then(|other| other.chunks.get(number));
-            let is_own = counts(Rc::strong_count(chunk), other.is_some_and(|other| Rc::ptr_eq(other, chunk)));
+            let is_own = counts.includes(chunk, other);
             if is_own { chunk.own_bytes() + chunk.shared_bytes(other.map(|other| &**other), counts) } else { 0 }
         });
         size_of_val(&*self.chunks) + bytes.sum::<usize>()

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use smol_str::SmolStr;
 
+use super::stamps::Variable;
 use super::{Builtin, Handle, Location, Object, Outcome, RoutineId, Run, Value, Vm};
 
 /// Each is given the arguments, of which there are at least as many as the built-in asks for.
@@ -166,7 +167,7 @@ impl Vm {
                     return None;
                 }
                 *self.state.globals.get_mut(index as usize)? = value;
-                self.stamp(|tally, now| tally.note_global(index, now));
+                self.stamp(Variable::Global(index));
             }
             Target::Entry(hash, key) => self.store_entry_unseen(hash.handle()?, key, value)?,
             Target::Named(hash, key) => {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::heap::Heap;
 use super::scheduler::{Scheduler, Tick};
+use super::stamps::Stamps;
 use super::{
     CallId, Checkpoint, Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Run, Settings, Tally, Time, Value,
     Vm, World,
@@ -23,8 +24,9 @@ pub struct State {
     pub(super) globals: Vec<Value>,
     pub(super) heap: Heap,
     pub(super) rest: Rest,
-    /// No script can see it.
+    // No script can see these.
     pub(super) tally: Option<Tally>,
+    pub(super) stamps: Option<Stamps>,
     /// The checkpoint that it was last equal to.
     pub(super) base: Option<Checkpoint>,
 }
@@ -137,6 +139,7 @@ impl State {
             heap: Heap::new(settings.max_memory),
             rest: Rest { random: settings.random_state(), ..Rest::default() },
             tally: None,
+            stamps: None,
             base: None,
         }
     }
@@ -150,7 +153,8 @@ impl State {
             globals: Vec::new(),
             heap: self.heap.shell(),
             rest: self.rest.clone(),
-            tally: self.tally.as_ref().map(Tally::shell),
+            tally: self.tally.as_ref().map(|_| Tally::default()),
+            stamps: self.stamps.as_ref().map(|stamps| Stamps { globals: Vec::new(), others: stamps.others.clone() }),
             base: None,
             ..*self
         }
@@ -160,9 +164,9 @@ impl State {
         self.time
     }
 
-    /// The time, in which a switch of threads counts as the instructions that would take as long.
+    /// The time, in which slow work counts as the instructions that would take as long.
     pub fn effort(&self) -> Time {
-        self.time + 30 * self.scheduler.switches
+        self.time + 30 * self.scheduler.switches + self.heap.effort
     }
 
     pub fn tick(&self) -> Tick {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::image::{Area, Ref};
+use super::stamps::Variable;
 use super::{CallId, Datum, Handle, Object, Pc, RoutineId, Run, Time, Value, Vm, Watch, Write};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
 
@@ -189,7 +190,7 @@ impl Vm {
         if index as usize >= self.state.globals.len() {
             return;
         }
-        self.stamp(|tally, now| tally.note_global(index, now));
+        self.stamp(Variable::Global(index));
         self.store(|_| Location::Global(index), value, |vm| vm.state.globals.get_mut(index as usize));
     }
 
@@ -271,14 +272,12 @@ impl Vm {
         value
     }
 
-    pub fn set_slot(&mut self, frame: usize, slot: u32, value: Value) {
-        let routine = self.state.frames[frame].routine;
-        self.stamp(|tally, now| _ = tally.slots.insert(routine, now));
-        self.write_slot(frame, slot, value);
-    }
-
     #[inline]
-    fn write_slot(&mut self, frame: usize, slot: u32, value: Value) {
+    pub fn set_slot(&mut self, frame: usize, slot: u32, value: Value) {
+        // The calls of an aside are over before anyone can ask.
+        if self.aside.as_ref().is_none_or(|aside| frame < aside.depth) {
+            self.stamp(Variable::Slot(self.state.frames[frame].routine, slot));
+        }
         let index = (self.state.frames[frame].base + slot) as usize;
         self.store(|vm| vm.slot_location(frame, slot), value, |vm| vm.state.stack.get_mut(index));
     }
@@ -326,7 +325,7 @@ impl Vm {
                 let index = (self.frame().base + operand.index) as usize;
                 self.state.stack[index] = value;
             }
-            Area::Slot => self.write_slot(self.depth() - 1, operand.index, value),
+            Area::Slot => self.set_slot(self.depth() - 1, operand.index, value),
             Area::Borrowed => self.set_slot(self.borrowed_frame(), operand.index, value),
             Area::Global => self.set_global(operand.index, value),
             Area::Property => self.set_property(self.this(), operand.index, value),

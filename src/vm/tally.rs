@@ -1,23 +1,15 @@
-//! A summary of the run so far: how often each instruction has run, and when variables were written in other ways.
+//! How often each instruction has run.
 //!
 //! Only the ends of each straight stretch are noted, so an instruction that goes on to the next costs nothing.
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use super::{Pc, Vm};
 
-use super::{Pc, RoutineId, Time, Vm};
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tally {
     /// One for each instruction.
     pub(super) steps: Vec<Edge>,
-    // The rest are the times of the last writes that no instruction of the program has in its operands.
-    pub(super) globals: Vec<Time>,
-    pub(super) slots: FxHashMap<RoutineId, Time>,
-    pub(super) properties: Time,
-    /// See [`Vm::rebinding`].
-    pub(super) rebound: Time,
 }
 
 /// How many stretches began at an instruction, and how many ended just before it.
@@ -27,41 +19,33 @@ pub(super) struct Edge {
     pub ends: u64,
 }
 
-fn counts<'a>(edges: impl Iterator<Item = &'a Edge>) -> impl Iterator<Item = u64> {
-    edges.scan(0_u64, |count, edge| {
-        *count = count.wrapping_add(edge.starts).wrapping_sub(edge.ends);
-        Some(*count)
-    })
-}
-
-/// In all, for instructions that are in order.
-pub(super) fn runs_of<'a>(edges: impl Iterator<Item = &'a Edge>, pcs: &[Pc]) -> u64 {
-    let (mut counts, mut next) = (counts(edges), 0);
-    pcs.iter().filter_map(|&pc| counts.nth(pc.checked_sub(std::mem::replace(&mut next, pc + 1))? as usize)).sum()
-}
-
 impl Tally {
     /// For each instruction from the first, as far as any has run.
     pub fn counts(&self) -> impl Iterator<Item = u64> {
-        counts(self.steps.iter())
+        self.steps.iter().scan(0_u64, |count, edge| {
+            *count = count.wrapping_add(edge.starts).wrapping_sub(edge.ends);
+            Some(*count)
+        })
     }
 
-    /// How often these instructions, which are in order, have run.
-    pub fn runs_of(&self, pcs: &[Pc]) -> u64 {
-        runs_of(self.steps.iter(), pcs)
-    }
-
-    /// A copy without its long lists.
-    pub(super) fn shell(&self) -> Self {
-        Self { steps: Vec::new(), globals: Vec::new(), slots: self.slots.clone(), ..*self }
-    }
-
-    #[inline]
-    pub(super) fn note_global(&mut self, index: u32, now: Time) {
-        if self.globals.len() <= index as usize {
-            self.globals.resize(index as usize + 1, 0);
+    /// The code that has run, in order.
+    pub fn stretches(&self) -> Vec<Range<Pc>> {
+        let mut stretches = Vec::<Range<Pc>>::new();
+        for (pc, _) in (0..).zip(self.counts()).filter(|&(_, count)| count != 0) {
+            match stretches.last_mut().filter(|last| last.end == pc) {
+                Some(last) => last.end += 1,
+                None => stretches.push(pc..pc + 1),
+            }
         }
-        self.globals[index as usize] = now;
+        stretches
+    }
+
+    pub fn plus(mut self, other: &Self) -> Self {
+        self.cover(other.steps.len().saturating_sub(1));
+        for (own, more) in self.steps.iter_mut().zip(&other.steps) {
+            *own = Edge { starts: own.starts + more.starts, ends: own.ends + more.ends };
+        }
+        self
     }
 
     /// Makes room for that many instructions, and for the end of the last.
@@ -88,14 +72,6 @@ impl Vm {
     /// With none, nothing is counted, and that costs nothing.
     pub fn swap_tally(&mut self, tally: Option<Tally>) -> Option<Tally> {
         std::mem::replace(&mut self.state.tally, tally)
-    }
-
-    /// Has the tally note the time of a write.
-    #[inline]
-    pub(super) fn stamp(&mut self, note: impl FnOnce(&mut Tally, Time)) {
-        if let Some(tally) = &mut self.state.tally {
-            note(tally, self.state.heap.now);
-        }
     }
 
     /// Notes the outer ends of what has just run. What runs on the side does not count.

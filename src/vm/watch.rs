@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use super::stamps::Variable;
 use super::store::Access;
 use super::{Location, Object, Pc, Value, Vm};
 
@@ -148,7 +149,7 @@ impl Vm {
     /// Makes a change that may lead a watch to another place.
     pub fn rebinding<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.ends();
-        self.stamp(|tally, now| tally.rebound = now);
+        self.stamp(Variable::Names);
         let result = change(self);
         self.note_rebinding(before);
         result
@@ -163,8 +164,13 @@ impl Vm {
         })
     }
 
+    #[inline]
     pub(super) fn note_rebinding(&mut self, before: Option<Ends>) {
-        let pairs = before.into_iter().flatten().zip(self.ends().unwrap_or_default());
+        before.into_iter().for_each(|before| self.note_new_ends(before));
+    }
+
+    fn note_new_ends(&mut self, before: Ends) {
+        let pairs = before.into_iter().zip(self.ends().unwrap_or_default());
         for (watch, ((_, old), (_, new))) in
             pairs.enumerate().filter(|(_, (was, is))| was.0 != is.0 && was.1.or(is.1).is_some())
         {

@@ -44,6 +44,7 @@ pub enum Link {
 
 /// None if it has not run.
 pub fn chain(past: &mut Past, sites: &[Pc]) -> Travel<Option<Chain>> {
+    past.keep_surveys();
     let Some((time, site)) = past.last_visit(sites, past.origin()..past.now, |_| true)? else { return Ok(None) };
     let (mut links, mut at, mut unexplained) = (Vec::new(), Some((time, site)), None);
     while let Some((time, pc)) = at.filter(|_| links.len() < MOST_LINKS) {

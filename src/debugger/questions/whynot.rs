@@ -64,6 +64,7 @@ pub struct Inquiry<'a, 'b> {
 impl<'a, 'b> Inquiry<'a, 'b> {
     /// For a past that has not moved yet.
     pub fn new(past: &'a mut Past<'b>) -> Self {
+        past.keep_surveys();
         let vm = past.vm();
         let shown = (0..vm.depth()).filter(|_| !vm.has_ended()).map(|frame| vm.routine_pc(frame));
         let idlers =

@@ -8,6 +8,7 @@ use super::readings::{Reading, spelled};
 use super::statement::{self, Statement};
 use crate::debugger::Change;
 use crate::debugger::past::{FIRST_WINDOW, Past, Pause, Travel};
+use crate::debugger::timeline::LEAST_INTERVAL;
 use crate::host::{Giver, Input};
 use crate::vm::{Location, Pc, Time, Watch, Write};
 
@@ -117,7 +118,8 @@ impl Search {
         let Some(left) = &mut self.left else { return Ok(()) };
         let since = past.unwritten_since(&self.watch, self.is_exact, left.end)?.max(left.start);
         if since < left.end {
-            (left.end, self.length) = (since, FIRST_WINDOW);
+            // A stamp may be late by a sprint or two, and coming there again would cost more than one longer window.
+            (left.end, self.length) = (since, LEAST_INTERVAL / 4);
         }
         self.skipped_to = Some(left.end);
         Ok(())

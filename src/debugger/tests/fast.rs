@@ -8,12 +8,12 @@ use super::programs::{Generated, any_program};
 use super::{debug, is_over, state, stops};
 use crate::debugger::{Cause, Debugger, HitKind, Motion, Silence, Spec, Trigger};
 use crate::host::Target;
-use crate::vm::Time;
+use crate::vm::{Tally, Time};
 
 /// With what decides when garbage is collected, and so which handles a replay gives out.
 fn whole_state(debugger: &mut Debugger) -> (String, usize, Vec<u64>) {
     let vm = debugger.game.vm();
-    let (bytes, mut counts) = (vm.state().bytes(), Vec::from_iter(vm.tally().unwrap().counts()));
+    let (bytes, mut counts) = (vm.state().bytes(), Vec::from_iter(vm.tally().into_iter().flat_map(Tally::counts)));
     counts.truncate(counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
     (state(debugger), bytes, counts)
 }
@@ -67,8 +67,14 @@ proptest! {
     fn the_sprint_equals_the_general_step(
         program in prop_oneof![1 => any_program(), 2 => looping_program()],
         strides in prop::collection::vec(1..300_u64, 8),
+        (counts, stamps) in any::<(bool, bool)>(),
     ) {
         let (mut fast, mut slow) = (debug(&program), debug(&program));
+        if counts {
+            [&mut fast, &mut slow].into_iter().for_each(Debugger::track_changes);
+        }
+        // With them, the first run of a store is left to the general step.
+        fast.game.keep_stamps(stamps);
         for stride in strides.into_iter().chain([100_000]) {
             fast.goto(fast.time() + stride, &mut Silence);
             step_to(&mut slow, fast.time());
@@ -82,6 +88,9 @@ proptest! {
         picks in prop::collection::vec((0..10_000_usize, 0..100_usize), 1..4),
     ) {
         let [mut armed, mut stepped, mut scout] = [(); 3].map(|()| debug(&program));
+        if picks.len() == 2 {
+            [&mut armed, &mut stepped].into_iter().for_each(Debugger::track_changes);
+        }
         let mut run = stops(&mut scout, Motion::Instruction, false, |debugger| vec![debugger.game.vm().pc()]);
         // Any instruction will do, in the midst of a superinstruction too.
         run.retain(|&pc| scout.game.vm().image().unit_at(pc) == 0);

@@ -155,6 +155,7 @@ proptest! {
     #[test]
     fn hits_counts_and_calls_are_those_of_stepping(program in prop_oneof![any_program(), program_with_parts()], pick in 0..1000_usize) {
         let mut debugger = debug(&program);
+        debugger.track_changes();
         let mut steps = stepped(&mut debugger, |debugger| (debugger.game.vm().pc(), debugger.game.vm().frames().last().copied().unwrap()));
         steps.pop();
         let (pc, address) = { let pc = steps[pick % steps.len()].1.0; (pc, debugger.game.vm().image().address(pc)) };

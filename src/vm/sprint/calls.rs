@@ -72,6 +72,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     pub fn store(&mut self) -> Option<Next> {
         self.mind_heap()?;
         let (Shortcut::SetVariable(locate) | Shortcut::SetField(locate)) = self.shortcut()? else { return None };
+        self.vm.state.time = self.time();
         let value = self.vm.store_unseen(locate, self.arguments(0))?;
         self.set_local(value)
     }

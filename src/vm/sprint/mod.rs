@@ -9,6 +9,7 @@
 //!
 //! - **Code.** The verifier saw that every jump lands on an instruction of its own routine and that no routine runs off
 //!   its end. Frames return to the instruction after a call. Each copy of the code is as long as the image.
+//!   Nothing is patched between reading the first instruction and the end of the sprint.
 //! - **Frame operands.** The verifier bounds every slot and stack depth by the routine's frame size,
 //!   and no frame is entered unless the stack holds that many values and the spare ones. A thread keeps
 //!   as much for each of its frames. A condition's operands are held to the same bound when it is armed.
@@ -82,6 +83,7 @@ struct Resumption {
 #[derive(Clone, Copy, PartialEq)]
 enum Stop {
     Slow,
+    Cold,
     Trap,
     /// There is too little left for the instruction.
     Fuel,
@@ -162,6 +164,7 @@ impl Vm {
         }
         match stop {
             Stop::Trap => Exit::Trap,
+            Stop::Cold => Exit::Spent,
             Stop::Fuel if time == end => Exit::Spent,
             Stop::Fuel | Stop::Slow => Exit::Slow,
         }
@@ -184,11 +187,7 @@ impl Vm {
             tally.steps.as_mut_ptr()
         });
         context.guarded = View::new(&patches.guarded, patches.uncounted.as_mut_ptr());
-        context.own = match patches.active {
-            _ if aside.is_some() => context.guarded,
-            true => View::new(&patches.code, edges),
-            false => View::new(&image.quick, edges),
-        };
+        context.own = if aside.is_some() { context.guarded } else { View::new(patches.over(&image.quick), edges) };
         let frame = stack.wrapping_add(top.base as usize);
         context.zones = [frame, state.globals.as_mut_ptr(), image.constants.as_mut_ptr(), this];
         (context.stack, context.view) = (stack, context.own);

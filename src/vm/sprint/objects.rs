@@ -99,10 +99,10 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         let Some(global) = global.filter(|_| !self.vm.observer.is_watching()) else {
             return Some(Next::Else(Op::Store));
         };
-        let state = &mut self.vm.state;
+        let (time, state) = (self.time(), &mut self.vm.state);
         let cell = state.globals.get_mut(global as usize).filter(|old| **old != Value::NULL && value != Value::NULL)?;
-        if let Some(tally) = state.tally.as_mut().filter(|_| COUNTS) {
-            *tally.globals.get_mut(global as usize)? = state.heap.now;
+        if let Some(stamps) = &mut state.stamps {
+            *stamps.globals.get_mut(global as usize)? = time + 1;
         }
         *cell = value;
         self.advance()

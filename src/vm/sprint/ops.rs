@@ -50,6 +50,8 @@ handlers! { m, q;
     Base => Some(Next::Stop(Stop::Slow)),
     General => m.general(),
 
+    Cold => Some(Next::Stop(Stop::Cold)),
+    Warm => Some(Next::Stop(Stop::Cold)),
     Trap => Some(Next::Stop(Stop::Trap)),
     Filter => m.filter(),
     FilterInt => m.compare_for_filter(Order::of(m.a().as_int(), m.b().as_int())),
