@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::pages::{Counts, PAGE, Page, Pages};
+use super::pages::{Counts, PAGE, Pages, Plain};
 use super::saved_heap::{SavedHeap, Work};
 use super::tally::Edge;
 use super::{Choice, Frame, State, Tick, Time, Value, Vm};
@@ -17,10 +17,10 @@ struct Parts {
     /// Without the lists below.
     state: State,
     heap: SavedHeap,
-    globals: Pages<Value>,
-    edges: Pages<Edge>,
+    globals: Pages<Plain<Value>>,
+    edges: Pages<Plain<Edge>>,
     /// The stamps of the globals.
-    written: Pages<Time>,
+    written: Pages<Plain<Time>>,
 }
 
 impl Checkpoint {
@@ -63,7 +63,7 @@ impl Checkpoint {
     }
 
     /// Its page of globals with that number, if that holds just these values.
-    pub(super) fn same_page(&self, number: usize, values: &[Value]) -> Option<&Page<Value>> {
+    pub(super) fn same_page(&self, number: usize, values: &[Value]) -> Option<&Plain<Value>> {
         self.0.globals.get(number).map(|page| &**page).filter(|page| *page.items == *values)
     }
 }
@@ -184,6 +184,6 @@ impl Vm {
 }
 
 /// With no early exit, so that it runs on whole vectors.
-fn is_equal<T: PartialEq>(_: usize, old: &[T], new: &[T]) -> bool {
-    old.iter().zip(new).fold(true, |is_equal, (old, new)| is_equal & (old == new))
+fn is_equal<T: PartialEq>(_: usize, old: &Plain<T>, new: &[T]) -> bool {
+    old.items.iter().zip(new).fold(true, |is_equal, (old, new)| is_equal & (old == new))
 }

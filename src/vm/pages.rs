@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::Time;
+use super::{Time, Value};
 
 /// Smaller pages copy less for a stray write, and larger ones are quicker to share.
 pub(super) const PAGE: usize = if cfg!(test) { 2 } else { 1024 };
@@ -36,13 +36,77 @@ impl Cards {
     }
 }
 
-pub(super) struct Page<T> {
+pub(super) trait Page {
+    type Item: Clone;
+
+    fn new(items: &[Self::Item]) -> Self;
+    fn len(&self) -> usize;
+    fn bytes(&self) -> usize;
+    fn items(&self) -> impl Iterator<Item = Self::Item>;
+}
+
+pub(super) struct Plain<T> {
     pub items: Box<[T]>,
     /// For the [`Digester`](super::Digester).
     pub digest: OnceCell<u128>,
 }
 
-pub(super) struct Pages<T>(Box<[Rc<Page<T>>]>);
+impl<T: Clone> Page for Plain<T> {
+    type Item = T;
+
+    fn new(items: &[T]) -> Self {
+        Self { items: items.into(), digest: OnceCell::new() }
+    }
+
+    fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.items)
+    }
+
+    fn items(&self) -> impl Iterator<Item = T> {
+        self.items.iter().cloned()
+    }
+}
+
+/// Of an array. Unless those are of floats, its values share their high halves, and a fresh one's are all the same.
+pub(super) struct Packed {
+    len: usize,
+    /// Each is one half of every value, or the one that all have.
+    high: Box<[u32]>,
+    low: Box<[u32]>,
+}
+
+impl Page for Packed {
+    type Item = Value;
+
+    fn new(items: &[Value]) -> Self {
+        let first = items.first().map_or(0, |first| first.bits());
+        let differing = items.iter().fold(0, |differing, item| differing | (item.bits() ^ first));
+        let half = |shift: u32| {
+            let kept = if (differing >> shift) as u32 == 0 { items.len().min(1) } else { items.len() };
+            items[..kept].iter().map(|item| (item.bits() >> shift) as u32).collect()
+        };
+        Self { len: items.len(), high: half(32), low: half(0) }
+    }
+
+    fn len(&self) -> usize {
+        self.len
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.high) + size_of_val(&*self.low)
+    }
+
+    fn items(&self) -> impl Iterator<Item = Value> {
+        let at = |half: &[u32], index: usize| u64::from(half[index.min(half.len() - 1)]);
+        (0..self.len).map(move |index| Value::from_bits(at(&self.high, index) << 32 | at(&self.low, index)))
+    }
+}
+
+pub(super) struct Pages<P>(Box<[Rc<P>]>);
 
 /// Which parts of a checkpoint count toward its size.
 #[derive(Clone, Copy)]
@@ -60,36 +124,37 @@ impl Counts {
     }
 }
 
-impl<T: Clone> Pages<T> {
-    /// Takes from `old` each page that `is_same`, which is given its number and its items then and now.
-    pub fn save(items: &[T], length: usize, old: Option<&Self>, is_same: impl Fn(usize, &[T], &[T]) -> bool) -> Self {
-        let page = |(number, items): (usize, &[T])| {
-            let old = old.and_then(|old| old.get(number)).filter(|old| old.items.len() == items.len());
-            let shared = old.filter(|old| is_same(number, &old.items, items)).cloned();
-            shared.unwrap_or_else(|| Rc::new(Page { items: items.into(), digest: OnceCell::new() }))
+impl<P: Page> Pages<P> {
+    /// Takes from `old` each page that `is_same`, which is given its number, that page and the items now.
+    pub fn save(
+        items: &[P::Item],
+        length: usize,
+        old: Option<&Self>,
+        is_same: impl Fn(usize, &P, &[P::Item]) -> bool,
+    ) -> Self {
+        let page = |(number, items): (usize, &[P::Item])| {
+            let old = old.and_then(|old| old.get(number)).filter(|old| old.len() == items.len());
+            old.filter(|old| is_same(number, old, items)).cloned().unwrap_or_else(|| Rc::new(P::new(items)))
         };
         Self(items.chunks(length).enumerate().map(page).collect())
     }
 
     /// Makes a list equal to this one. It copies no page that it `holds` already.
-    pub fn load(&self, items: &mut Vec<T>, holds: impl Fn(usize) -> bool) {
-        let length = self.0.iter().rev().take(1).map(|last| last.items.len()).sum::<usize>()
-            + self.0.first().map_or(0, |first| first.items.len() * (self.0.len() - 1));
+    pub fn load(&self, items: &mut Vec<P::Item>, holds: impl Fn(usize) -> bool) {
+        // Reading each page's length would be a miss of the cache.
+        let [full, last] = [self.0.first(), self.0.last()].map(|page| page.map_or(0, |page| page.len()));
+        let length = full * self.0.len().saturating_sub(1) + last;
         items.truncate(length);
         items.reserve(length - items.len());
-        let mut start = 0;
         for (number, page) in self.0.iter().enumerate() {
-            // Reading a page's length would be a miss of the cache, for each of very many.
-            let end = length.min(start + self.0[0].items.len());
-            match items.get_mut(start..end) {
+            match items.get_mut(number * full..length.min((number + 1) * full)) {
                 Some(_) if holds(number) => {}
-                Some(cells) => cells.clone_from_slice(&page.items),
+                Some(cells) => cells.iter_mut().zip(page.items()).for_each(|(cell, item)| *cell = item),
                 None => {
-                    items.truncate(start);
-                    items.extend_from_slice(&page.items);
+                    items.truncate(number * full);
+                    items.extend(page.items());
                 }
             }
-            start = end;
         }
     }
 
@@ -97,7 +162,7 @@ impl<T: Clone> Pages<T> {
         self.0.len()
     }
 
-    pub fn get(&self, number: usize) -> Option<&Rc<Page<T>>> {
+    pub fn get(&self, number: usize) -> Option<&Rc<P>> {
         self.0.get(number)
     }
 
@@ -106,11 +171,11 @@ impl<T: Clone> Pages<T> {
     }
 
     pub fn bytes(&self, other: Option<&Self>, counts: Counts) -> usize {
-        /// What the allocator adds to its two blocks.
+        /// What the allocator adds to its blocks.
         const OVERHEAD: usize = 48;
         let own =
             self.0.iter().enumerate().filter(|&(at, page)| counts.includes(page, other.and_then(|it| it.get(at))));
-        let pages = own.map(|(_, page)| size_of::<Page<T>>() + size_of_val(&*page.items) + OVERHEAD);
+        let pages = own.map(|(_, page)| size_of::<P>() + page.bytes() + OVERHEAD);
         size_of_val(&*self.0) + pages.sum::<usize>()
     }
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::heap::{Array, Heap};
-use super::pages::{Cards, Counts, PAGE, Pages};
+use super::pages::{Cards, Counts, PAGE, Packed, Page, Pages, Plain};
 use super::table::Entry;
 use super::{Entity, Object, Table, Time, Value};
 use crate::bytecode::Scalar;
@@ -37,15 +37,17 @@ struct Chunk {
 enum Saved {
     Free,
     Str(SmolStr),
-    Array { of: Scalar, fixed: bool, born: Time, items: Contents<Value> },
-    Hash { of: Scalar, born: Time, entries: Contents<Option<Entry>> },
+    Array { of: Scalar, fixed: bool, born: Time, items: Contents<Packed> },
+    Hash { of: Scalar, born: Time, entries: Contents<Entries> },
     Entity { script: u16, alive: bool, born: Time, name: Value, properties: u32 },
 }
 
-enum Contents<T> {
+type Entries = Plain<Option<Entry>>;
+
+enum Contents<P> {
     /// That many of the chunk's.
     Inline(u32),
-    Paged(Box<(Pages<T>, Cards)>),
+    Paged(Box<(Pages<P>, Cards)>),
 }
 
 /// What saving would have to copy.
@@ -193,7 +195,7 @@ impl Chunk {
                     Object::Hash { of, born, table }
                 }
                 Saved::Entity { script, alive, born, name, properties } => {
-                    Contents::Inline(properties).load(&mut items, &mut cards, &mut values, None, since);
+                    Contents::<Packed>::Inline(properties).load(&mut items, &mut cards, &mut values, None, since);
                     Object::Entity(Entity { script, alive, born, name, properties: items })
                 }
             };
@@ -229,16 +231,16 @@ impl Chunk {
 }
 
 impl Saved {
-    fn items(&self) -> Option<&Pages<Value>> {
+    fn items(&self) -> Option<&Pages<Packed>> {
         if let Self::Array { items: Contents::Paged(paged), .. } = self { Some(&paged.0) } else { None }
     }
 
-    fn entries(&self) -> Option<&Pages<Option<Entry>>> {
+    fn entries(&self) -> Option<&Pages<Entries>> {
         if let Self::Hash { entries: Contents::Paged(paged), .. } = self { Some(&paged.0) } else { None }
     }
 }
 
-impl<T: Clone> Contents<T> {
+impl<T: Clone, P: Page<Item = T>> Contents<P> {
     /// None if they are too many.
     fn inline(items: &[T], chunk: &mut Vec<T>) -> Option<Self> {
         (items.len() <= PAGE / 2).then(|| {
@@ -248,13 +250,13 @@ impl<T: Clone> Contents<T> {
     }
 
     /// An object that has cards is the one whose pages are `old`, since a new one has none.
-    fn paged(items: &[T], cards: &mut Cards, old: Option<&Pages<T>>, since: Time, written: Time) -> Self {
+    fn paged(items: &[T], cards: &mut Cards, old: Option<&Pages<P>>, since: Time, written: Time) -> Self {
         let pages = Pages::save(items, PAGE, old, |page, _, _| cards.is_clean(page, since));
         cards.cover(items.len(), written);
         Self::Paged(Box::new((pages, cards.clone())))
     }
 
-    fn load(&self, items: &mut Vec<T>, cards: &mut Cards, chunk: &mut &[T], old: Option<&Pages<T>>, since: Time) {
+    fn load(&self, items: &mut Vec<T>, cards: &mut Cards, chunk: &mut &[T], old: Option<&Pages<P>>, since: Time) {
         match self {
             Self::Inline(count) => {
                 let own;

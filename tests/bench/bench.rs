@@ -3,6 +3,7 @@
 //! It times the real binary. Most figures are ratios of processor time taken side by side, so they
 //! hold on a noisy machine.
 
+mod conditions;
 #[allow(dead_code, reason = "the test suite uses the rest")]
 #[path = "../suite/editor.rs"]
 mod editor;
@@ -27,6 +28,7 @@ mod travel;
 const SECTIONS: &[(&str, fn())] = &[
     ("speed", speed::beside_lua),
     ("threads", speed::beside_coroutines),
+    ("conditions", conditions::beside_written_tests),
     ("stories", stories::build_and_play),
     ("explore", stories::explore),
     ("games", games::verdicts),

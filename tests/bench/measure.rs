@@ -42,17 +42,14 @@ pub fn once(command: &[&str]) -> Option<Cost> {
     Some(Cost { seconds, mebibytes: used.rusage.maxrss as f64 / f64::from(1 << 20), stdout })
 }
 
-/// The median run of each command. They take turns, so that a slow spell falls on all alike.
+/// The fastest run of each command, since noise only adds. They take turns, so that a slow spell falls on all alike.
 pub fn side_by_side<const N: usize>(commands: [&[&str]; N]) -> [Option<Cost>; N] {
     const ROUNDS: usize = 5;
     let mut runs = commands.map(|_| Vec::new());
     for _ in 0..ROUNDS {
         commands.iter().zip(&mut runs).for_each(|(command, runs)| runs.extend(once(command)));
     }
-    runs.map(|mut runs| {
-        runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        runs.into_iter().nth(ROUNDS / 2)
-    })
+    runs.map(|runs| runs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)))
 }
 
 /// A debugger at its prompt.

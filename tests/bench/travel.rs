@@ -2,14 +2,29 @@
 
 use crate::measure::{BINARY, Prompt, once, scratch, side_by_side};
 
-/// About a billion instructions, over a heap of that many ints.
-fn long_run(heap: usize) -> String {
+/// About a billion instructions, each round of which writes that element of an array of that many ints.
+fn array(length: usize, index: &str, rounds: usize) -> (&'static str, String) {
     let text = format!(
         "global int early = 1\nglobal array int cells\nint mixed(int a, int b) {{\n    return (a * 31 + b) % 1000003\n}}\n\
-         main {{\n    cells[{heap}] = 0\n    int acc = 0\n    for (int i = 0; i < 80000000; i++) {{\n\
-         acc = mixed(acc, i)\n        cells[i % {heap}] = acc\n    }}\n    print(acc)\n}}\n"
+         main {{\n    cells[{length}] = 0\n    int acc = 0\n    for (int i = 0; i < {rounds}; i++) {{\n\
+         acc = mixed(acc, i)\n        cells[{index}] = acc\n    }}\n    print(acc)\n}}\n"
     );
-    scratch(&format!("long{heap}.gcs"), &text)
+    ("long.gcs", text)
+}
+
+/// A million entities, of which that many act in each round.
+fn entities(acting: usize) -> (&'static str, String) {
+    let text = format!(
+        "global int early = 1\nscript drone {{ int x; int speed; void tick() {{ x += speed }} }}\nmain {{\n    array drone swarm\n\
+         for (int i = 0; i < 1000000; i++) swarm[i] = spawn(drone)\n    for (int i = 0; i < 80000000; i++) swarm[i % {acting}].tick()\n}}\n"
+    );
+    ("long.gcs", text)
+}
+
+fn objects() -> (&'static str, String) {
+    let text = "$early = 1;\nfor ($i = 0; $i < 100000; $i++) $all[$i] = new ScriptObject() { hp = 1; title = \"Sir \" @ $i; };\n\
+        for ($i = 0; $i < 30000000; $i++) $all[$i % 5000].hp++;\n";
+    ("long.cs", text.into())
 }
 
 pub fn going_back() {
@@ -17,17 +32,27 @@ pub fn going_back() {
         "| heap | forward | recording / play | first step back | each further step | `why`, written at the start |"
     );
     println!("|---|---|---|---|---|---|");
-    for (name, heap) in [("8 KB", 1000), ("1 MB", 125_000), ("80 MB", 10_000_000)] {
-        let file = long_run(heap);
+    let runs = [
+        ("8 KB of ints", array(1000, "i % 1000", 80_000_000)),
+        ("1 MB of ints, written in turn", array(125_000, "i % 125000", 80_000_000)),
+        ("80 MB of ints, written in turn", array(10_000_000, "i % 10000000", 80_000_000)),
+        ("80 MB of ints, written at random", array(10_000_000, "acc * 9", 40_000_000)),
+        ("80 MB of ints, 8 KB of them written", array(10_000_000, "i % 1000", 80_000_000)),
+        ("a million entities, 10,000 of them acting", entities(10_000)),
+        ("a million entities, all acting", entities(1_000_000)),
+        ("100,000 TorqueScript objects, 5,000 of them written", objects()),
+    ];
+    for (name, (file, text)) in runs {
+        let (early, file) = (if file.ends_with(".cs") { "why $early" } else { "why early" }, scratch(file, &text));
         let [play, recording] =
             side_by_side([&[BINARY, "play", &file], &[BINARY, "run", &file, "--batch", "-x", "continue"]])
                 .map(|cost| cost.unwrap().seconds);
         let mut prompt = Prompt::open(&file);
         let (forward, first) = (prompt.time("continue"), prompt.time("reverse-step"));
         let further = (0..20).map(|_| prompt.time("reverse-step")).sum::<f64>() / 20.0;
-        let why = prompt.time("why early");
+        let why = prompt.time(early);
         println!(
-            "| {name} | {forward:.2} s | {:.2} | {:.1} ms ({:.2}%) | {:.1} ms | {:.2} runs |",
+            "| {name} | {forward:.2} s | {:.2} | {:.1} ms ({:.1}%) | {:.1} ms | {:.3} runs |",
             recording / play,
             first * 1e3,
             first / forward * 100.0,
