@@ -50,7 +50,11 @@ impl Vm {
     #[inline(never)]
     pub(super) fn load_entry(&self, hash: Value, key: Value) -> Option<Value> {
         let Object::Hash { of, table, .. } = self.object(hash)? else { return None };
-        Some(table.get(self.as_str(key)?).unwrap_or(scalar_default(*of)))
+        let position = match key.as_text() {
+            Some(_) => self.position_in(table, key),
+            None => table.position(self.as_str(key)?).inspect(|&found| self.lookups.last_position.set(found)),
+        };
+        Some(position.and_then(|position| table.at(position)).map_or(scalar_default(*of), |entry| entry.value))
     }
 
     /// What a debugger sees in an entry that a hash lacks.

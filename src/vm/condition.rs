@@ -4,14 +4,17 @@
 //! traps, and leaves to the general step whatever writes more than a slot of its own. So as long as it sprints, there is
 //! nothing to undo but what it has added to the heap. Once it needs the general step, it goes on as an aside.
 //!
+//! Most are *light*: they only read. Those skip all that, and start over in the full way if they meet anything unusual.
+//!
 //! Only a condition that does not hold is settled here. If it holds, fails, warns or needs the game, the run pauses,
 //! and the debugger works it out again.
 
 use super::calls::SPARE_SLOTS;
 use super::heap::Mark;
 use super::image::{Area, Step};
-use super::quick::{Op, Quick, only_computes};
+use super::quick::{CONSTANTS, Op, Quick, only_computes};
 use super::{Exit, Image, Pc, Time, UnitId, Vm};
+use crate::bytecode::{Test, Type};
 
 /// How many instructions of conditions one run may take, so that a front end keeps answering.
 pub(super) const ALLOWANCE: Time = if cfg!(test) { 300 } else { 1 << 24 };
@@ -66,17 +69,47 @@ impl Vm {
         let displaced = self.patches.displaced.len() as u32 - 1;
         let filter = Quick { op: Op::Filter, zones: [(!wanted).into(), 0, 0], a: entry, b: displaced, c: reach(entry) };
         let (first, step) = (self.image.quick[entry as usize], &self.image.steps[entry as usize]);
-        let op = match first.op {
-            _ if !first.is_verdict() || reach(entry) > reach(site) => return filter,
-            Op::TestInt => Op::FilterInt,
-            Op::TestFloat => Op::FilterFloat,
-            Op::TestSingle => Op::FilterSingle,
-            _ => return filter,
-        };
-        // For operands that turn out to be no numbers.
+        if reach(entry) > reach(site) || !self.is_light(entry) {
+            return filter;
+        }
         self.patches.displaced.push(filter);
         let passes = if wanted { step.test.opposite() } else { step.test };
-        Quick { op, zones: [first.zones[1], first.zones[2], passes.0], a: first.b, b: first.c, c: displaced }
+        let compares =
+            |op| Quick { op, zones: [first.zones[1], first.zones[2], passes.0], a: first.b, b: first.c, c: displaced };
+        let limit = (first.zones[2] == CONSTANTS).then(|| self.image.constants.get(first.c as usize)).flatten();
+        let bound = |op, more: i32| Some(Quick { b: limit?.as_int().checked_add(more)? as u32, ..compares(op) });
+        match first.op {
+            Op::TestInt if first.is_verdict() => match Test(passes.0 & 7) {
+                Test::GE => bound(Op::FilterAtLeast, 0),
+                Test::GT => bound(Op::FilterAtLeast, 1),
+                Test::LE => bound(Op::FilterAtMost, 0),
+                Test::LT => bound(Op::FilterAtMost, -1),
+                Test(5) => bound(Op::FilterUnequal, 0),
+                _ => None,
+            }
+            .unwrap_or(compares(Op::FilterInt)),
+            Op::TestFloat if first.is_verdict() => compares(Op::FilterFloat),
+            Op::TestSingle if first.is_verdict() => compares(Op::FilterSingle),
+            _ => Quick { op: Op::FilterLight, a: entry.wrapping_sub(site), ..filter },
+        }
+    }
+
+    /// Whether a condition is short, calls no routine, cannot loop, and is unlikely to make a text.
+    fn is_light(&self, entry: Pc) -> bool {
+        /// Its instructions take no fuel in the end, so a chain of them must be short.
+        const LONGEST: usize = 24;
+        let is_light = |pc: Pc| {
+            use Op::*;
+            let (step, guarded) = (&self.image.steps[pc as usize], self.patches.guarded[pc as usize]);
+            let is_heavy = match guarded.op {
+                Slow | General | Base | Join | JoinName | Call | CallNamed | Method | Parent | Send => true,
+                Query => [Type::VAR, Type::STR].contains(&step.refs[0].ty),
+                op => op != self.image.quick[pc as usize].op || guarded.span() != self.image.quick[pc as usize].span(),
+            };
+            !is_heavy && !step.base && self.image.target(pc).is_none_or(|target| target > pc)
+        };
+        let code = self.image.routine_at(entry).map(|routine| self.image.routine(routine).code.clone());
+        code.is_some_and(|mut code| code.len() <= LONGEST && code.all(is_light))
     }
 
     /// For a sprint that ends within a condition, because that may hold or else for the general step.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use super::pages::Cards;
+use super::pages::{Cards, stamp};
 use super::{Fault, Handle, Run, Table, Time, Value, Vm};
 use crate::bytecode::Scalar;
 
@@ -173,7 +173,7 @@ impl Heap {
     /// The one way to write to an object, so that each checkpoint knows what to copy.
     #[inline(always)]
     pub fn change(&mut self, handle: Handle) -> Option<&mut Object> {
-        *self.written.get_mut(handle as usize)? = self.now;
+        stamp(self.written.get_mut(handle as usize)?, self.now);
         self.objects.get_mut(handle as usize)
     }
 

@@ -1,5 +1,6 @@
 //! Names that are joined from two parts, so that each is spelled out only once.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -12,17 +13,34 @@ pub(super) struct Joins {
     /// By the text and a whole number, as an array has them. Each is one more than the index, or 0.
     dense: Vec<Vec<u32>>,
     sparse: FxHashMap<(u32, Value), u32>,
+    /// A direct-mapped cache of that for two texts, which is empty until it has one.
+    recent: Vec<Cell<(Value, Value, u32)>>,
 }
+
+const RECENT: usize = if cfg!(test) { 2 } else { 2048 };
 
 impl Joins {
     #[inline(always)]
-    pub fn get_dense(&self, first: Value, second: Value) -> Option<u32> {
-        self.dense.get(first.as_text()? as usize)?.get(second.as_index()?)?.checked_sub(1)
+    fn recent(&self, first: Value, second: Value) -> Option<&Cell<(Value, Value, u32)>> {
+        self.recent.get((first.as_int().wrapping_mul(0x3d1).wrapping_add(second.as_int())) as usize % RECENT)
+    }
+
+    /// It may miss what is there.
+    #[inline(always)]
+    pub fn get_quickly(&self, first: Value, second: Value) -> Option<u32> {
+        match second.as_index() {
+            Some(index) => self.dense.get(first.as_text()? as usize)?.get(index)?.checked_sub(1),
+            None => Some(self.recent(first, second)?.get()).filter(|it| (it.0, it.1) == (first, second)).map(|it| it.2),
+        }
     }
 
     #[inline]
     fn get(&self, first: Value, second: Value) -> Option<u32> {
-        self.get_dense(first, second).or_else(|| self.sparse.get(&(first.as_text()?, second)).copied())
+        self.get_quickly(first, second).or_else(|| {
+            let index = *self.sparse.get(&(first.as_text()?, second))?;
+            second.as_text().and(self.recent(first, second)).inspect(|recent| recent.set((first, second, index)));
+            Some(index)
+        })
     }
 
     fn insert(&mut self, first: Value, second: Value, index: u32) {
@@ -37,7 +55,11 @@ impl Joins {
                 dense.resize(dense.len().max(at + 1), 0);
                 dense[at] = index + 1;
             }
-            None => drop(self.sparse.insert((text, second), index)),
+            None => {
+                // No value has those bits.
+                self.recent.resize(RECENT, Cell::new((Value::from_bits(u64::MAX), Value::NULL, 0)));
+                self.sparse.insert((text, second), index);
+            }
         }
     }
 }

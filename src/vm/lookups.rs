@@ -34,6 +34,7 @@ pub(super) struct Lookups {
     /// Under that version.
     methods: RefCell<(Methods, u64)>,
     last_version: u64,
+    pub last_position: Cell<usize>,
 }
 
 /// By class and name.
@@ -140,7 +141,12 @@ impl Vm {
     /// Of the entry whose key is a string.
     #[inline]
     pub(super) fn position_in(&self, table: &Table, key: Value) -> Option<usize> {
-        let Some(text) = key.as_text() else { return table.position(self.str(key)) };
+        let Some(text) = key.as_text() else {
+            // A store mostly follows a load of the same entry.
+            let (key, last) = (self.str(key), self.lookups.last_position.get());
+            let is_last = table.at(last).is_some_and(|entry| table.same_key(&entry.key, key));
+            return if is_last { Some(last) } else { table.position(key) };
+        };
         self.hinted_position(table, text).map(|(position, _)| position).or_else(|| {
             let position = table.position(self.image.text(text))?;
             self.lookups.positions.at(text.wrapping_add(table.class.get())).set(position as u32);

@@ -8,6 +8,15 @@ use super::{Time, Value};
 /// Smaller pages copy less for a stray write, and larger ones are quicker to share.
 pub(super) const PAGE: usize = if cfg!(test) { 2 } else { 1024 };
 
+/// Most are that already, and a store more would keep one fewer of a script's own in flight.
+#[inline(always)]
+pub(super) fn stamp(written: &mut Time, now: Time) {
+    if *written != now {
+        std::hint::cold_path();
+        *written = now;
+    }
+}
+
 /// When each page of a list was last written. There is no card for a page until a checkpoint has it.
 #[derive(Clone, Default)]
 pub(super) struct Cards(Box<[Time]>);
@@ -16,7 +25,7 @@ impl Cards {
     #[inline(always)]
     pub fn mark(&mut self, index: usize, now: Time) {
         if let Some(card) = self.0.get_mut(index / PAGE) {
-            *card = now;
+            stamp(card, now);
         }
     }
 

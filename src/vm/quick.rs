@@ -23,8 +23,14 @@ pub(super) enum Op {
     /// A breakpoint whose condition, at `a`, runs in place. `b` indexes the displaced instruction, which runs
     /// if the truth is that in the first zone byte. `c` is the condition's reach.
     Filter,
+    /// One that needs nothing undone. `a` is the distance to it. If it comes to need more, the filter after `b` takes over.
+    FilterLight,
     /// One that only compares `a` with `b`. The displaced instruction `c` runs if the test in the third zone byte holds.
     FilterInt,
+    /// The same for an immediate `b`, with the test in its name.
+    FilterAtLeast,
+    FilterAtMost,
+    FilterUnequal,
     FilterFloat,
     FilterSingle,
     /// The end of such a condition.
@@ -136,7 +142,9 @@ pub(super) enum Op {
     StoreMember,
     // No instruction has these. Each takes over the rarer cases of another.
     AnyVerdict,
-    /// The end of a condition that has added to the heap.
+    /// The end of one that is not light.
+    Undo,
+    /// And of one that has added to the heap.
     Release,
     AnyFloat,
     AnyCall,
@@ -173,7 +181,7 @@ pub(super) struct Quick {
 
 impl Op {
     pub fn is_filter(self) -> bool {
-        matches!(self, Self::Filter | Self::FilterInt | Self::FilterFloat | Self::FilterSingle)
+        (Self::Filter as u8..=Self::FilterSingle as u8).contains(&(self as u8))
     }
 }
 

@@ -151,8 +151,8 @@ impl Vm {
     pub(super) fn ask(&mut self, query: Query, arguments: Range<usize>) -> Option<Value> {
         match query(self, self.state.stack.get(arguments)?) {
             Answer::Value(value) => Some(value),
-            Answer::Text(text) => self.keep_text(text),
-            Answer::Declined => None,
+            Answer::Text(text) if !self.is_in_light_condition() => self.keep_text(text),
+            Answer::Text(_) | Answer::Declined => None,
         }
     }
 

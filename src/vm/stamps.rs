@@ -91,7 +91,9 @@ impl Vm {
     pub(super) fn cool_new_code(&mut self, start: Pc) {
         self.patches.covered.resize(self.image.len() as usize, Op::Slow);
         for pc in start..self.image.len() {
-            if self.image.variables_stored(pc).next().is_some() {
+            // What a prompt's code writes for good, it writes by the general step.
+            let is_prompt = || self.image.routine_at(pc).is_some_and(|routine| self.image.routine(routine).borrows);
+            if self.image.variables_stored(pc).next().is_some() && !is_prompt() {
                 self.patches.cover(pc);
             }
         }

@@ -89,7 +89,7 @@ impl Table {
 
     #[inline]
     pub fn same_key(&self, a: &str, b: &str) -> bool {
-        a.len() == b.len() && if self.folds_case { a.eq_ignore_ascii_case(b) } else { a == b }
+        a.len() == b.len() && (a == b || (self.folds_case && a.eq_ignore_ascii_case(b)))
     }
 
     #[inline]

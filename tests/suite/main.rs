@@ -41,6 +41,7 @@ mod support;
 mod terminal;
 mod threads;
 mod torque;
+mod torque_caches;
 mod torque_debugger;
 mod torque_engines;
 mod torque_files;

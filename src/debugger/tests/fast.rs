@@ -14,7 +14,7 @@ use crate::vm::{Tally, Time};
 fn whole_state(debugger: &mut Debugger) -> (String, usize, Vec<u64>) {
     let vm = debugger.game.vm();
     let (bytes, mut counts) = (vm.state().bytes(), Vec::from_iter(vm.tally().into_iter().flat_map(Tally::counts)));
-    counts.truncate(counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
+    counts.resize(debugger.game.program_code().len(), 0);
     (state(debugger), bytes, counts)
 }
 

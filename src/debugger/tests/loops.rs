@@ -30,6 +30,7 @@ fn torque() -> impl Strategy<Value = Generated> {
         "$pet.food -= #;",
         "$pet.FOOD = $other.food = # / 7;",
         "$pet.bag[# & 1] = #;",
+        "$pet.bag[$other.team] += #;",
         "Den.food += #;",
         "$word = setWord($word, # & 3, #);",
         "$word = strupr(firstWord($word)) SPC # @ \"th\" SPC vectorAdd($word, \"1 0.5 2\");",
@@ -135,6 +136,9 @@ fn entity() -> impl Strategy<Value = Generated> {
         parts: &["list[1]", "table[\"k1\"]", "pet.food"],
         conditions: &[
             "a > 3",
+            "a <= 1",
+            "b == 2",
+            "a == b",
             "ratio > 1.5",
             "any > 2",
             "word + a == \"éa1\"",

@@ -1,8 +1,8 @@
 //! The operations that patches stand for. See [`crate::vm::condition`].
 
-use super::Stop;
 use super::machine::{Machine, Next, filter_under_way};
 use super::order::Order;
+use super::{LIGHT, Stop};
 use crate::vm::Value;
 use crate::vm::condition::GARBAGE;
 use crate::vm::quick::Op;
@@ -25,34 +25,41 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     pub fn compare_for_filter(&mut self, order: Order) -> Option<Next> {
         match order {
             Order::NONE => self.run_displaced(self.q().c + 1),
-            _ if order.is(self.q().zones[2]) => self.run_displaced(self.q().c),
-            _ => Some(Next::Stop(Stop::Trap)),
+            _ => self.pass_if(order.is(self.q().zones[2])),
         }
+    }
+
+    #[inline(always)]
+    pub fn pass_if(&mut self, passes: bool) -> Option<Next> {
+        if passes { self.run_displaced(self.q().c) } else { Some(Next::Stop(Stop::Trap)) }
     }
 
     /// A condition has come to its value.
     #[inline(always)]
     pub fn verdict(&mut self, truth: bool) -> Option<Next> {
-        if self.vm.context.back.depth != self.vm.state.frames.len() {
+        let depth = self.vm.context.back.depth;
+        if depth != LIGHT && depth != self.vm.state.frames.len() {
             return Some(Next::Stop(Stop::Slow));
         } else if truth != (filter_under_way(self.vm).zones[0] != 0) {
             return Some(Next::Stop(Stop::Trap));
-        } else if self.vm.state.heap.bytes != self.vm.context.back.heap.bytes {
-            return Some(Next::Else(Op::Release));
+        } else if depth != LIGHT {
+            return Some(Next::Else(Op::Undo));
         }
-        self.pass()
+        self.fuel = self.vm.context.back.time;
+        self.leave_condition()
     }
 
-    /// Goes on with the program, once the heap is as it was.
     #[inline(always)]
-    pub fn pass(&mut self) -> Option<Next> {
-        let (displaced, context) = (filter_under_way(self.vm).b, &mut self.vm.context);
-        self.vm.state.heap.threshold = context.back.heap.threshold;
+    pub fn undo(&mut self) -> Option<Next> {
+        let (heap, context) = (&mut self.vm.state.heap, &mut self.vm.context);
+        if heap.bytes != context.back.heap.bytes {
+            return Some(Next::Else(Op::Release));
+        }
+        (heap.threshold, context.view) = (context.back.heap.threshold, context.own);
         // The condition has used fuel, and no time.
         self.fuel = self.fuel.min(context.end - context.back.time);
         context.until = context.back.time + self.fuel;
-        self.leave_condition();
-        self.run_displaced(displaced)
+        self.leave_condition()
     }
 
     #[inline(always)]

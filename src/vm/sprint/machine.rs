@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::ops::Handlers;
-use super::{Stop, properties};
+use super::{LIGHT, Stop, properties};
 use crate::vm::calls::SPARE_SLOTS;
 use crate::vm::quick::{CONSTANTS, FRAME, GLOBALS, Op, PROPERTIES, Quick};
 use crate::vm::tally::Edge;
@@ -208,11 +208,22 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
         Some(Next::Again)
     }
 
-    /// Goes back to the filter, in the frame that it stands in.
+    /// The same for a light one, which runs on the program's own code.
     #[inline(always)]
-    pub fn leave_condition(&mut self) {
-        let context = &mut self.vm.context;
-        (self.ip, context.view, context.back.depth) = (context.back.site, context.own, 0);
+    pub fn enter_light_condition(&mut self) -> Option<Next> {
+        let (distance, back) = (self.q().a as i32 as isize, &mut self.vm.context.back);
+        (back.site, back.filter, back.time, back.depth) = (self.ip, self.quick, self.fuel, LIGHT);
+        self.ip = self.ip.wrapping_offset(distance);
+        self.quick = self.ip;
+        Some(Next::Again)
+    }
+
+    /// Goes back to the filter, in the frame that it stands in, and runs what that has displaced.
+    #[inline(always)]
+    pub fn leave_condition(&mut self) -> Option<Next> {
+        let displaced = filter_under_way(self.vm).b;
+        (self.ip, self.vm.context.back.depth) = (self.vm.context.back.site, 0);
+        self.run_displaced(displaced)
     }
 
     /// Has the property operands be those of an entity, unless none is reached for.

@@ -39,7 +39,7 @@ use super::tally::Edge;
 use super::{Exit, Object, Pc, Time, Value, Vm};
 
 /// The most instructions between two returns to the driver, which bounds the depth of a chain that is made of real calls.
-const SLICE: Time = if cfg!(debug_assertions) { 8 } else { 512 };
+const SLICE: Time = if cfg!(debug_assertions) { 16 } else { 512 };
 
 /// What a sprint keeps outside the registers. Between two of them it means nothing.
 pub(super) struct Context {
@@ -73,11 +73,14 @@ struct View {
 struct Resumption {
     site: *const Quick,
     filter: *const Quick,
+    /// For a light one, the fuel.
     time: Time,
-    /// How many frames the program has; 0 while no condition runs.
+    /// How many frames the program has, or [`LIGHT`]; 0 while no condition runs.
     depth: usize,
     heap: Mark,
 }
+
+const LIGHT: usize = usize::MAX;
 
 /// Why a chain stopped.
 #[derive(Clone, Copy, PartialEq)]
@@ -144,6 +147,13 @@ impl Vm {
             self.context.until = time + fuel;
             let stop = machine::run(self, counts, ip, quick, fuel);
             (ip, quick, fuel) = self.context.stopped;
+            if self.context.back.depth == LIGHT {
+                let (filter, back) = (machine::filter_under_way(self), &mut self.context.back);
+                (ip, fuel, back.depth) = (back.site, back.time, 0);
+                (quick, time) =
+                    (self.patches.displaced.as_ptr().wrapping_add(filter.b as usize + 1), self.context.until - fuel);
+                continue;
+            }
             time = self.context.until - fuel;
             fuel = match self.context.back.depth {
                 _ if stop != Stop::Fuel => break stop,
@@ -168,6 +178,12 @@ impl Vm {
             Stop::Fuel if time == end => Exit::Spent,
             Stop::Fuel | Stop::Slow => Exit::Slow,
         }
+    }
+
+    /// Such a one must add nothing to the heap.
+    #[inline(always)]
+    pub(super) fn is_in_light_condition(&self) -> bool {
+        self.context.back.depth == LIGHT
     }
 
     #[inline(always)]

@@ -77,7 +77,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     #[inline(always)]
     pub fn join_name(&mut self) -> Option<Next> {
         self.mind_heap()?;
-        let text = self.vm.image.joined_texts.get_dense(self.local(self.q().a), self.local(self.q().a + 1));
+        let text = self.vm.image.joined_texts.get_quickly(self.local(self.q().a), self.local(self.q().a + 1));
         let Some(text) = text else { return Some(Next::Else(Op::Query)) };
         self.set_local(Value::text(text))
     }
@@ -85,7 +85,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     #[inline(always)]
     pub fn load_joined(&mut self) -> Option<Next> {
         self.mind_heap()?;
-        let global = self.vm.image.joined_globals.get_dense(self.local(self.q().a), self.local(self.q().a + 1));
+        let global = self.vm.image.joined_globals.get_quickly(self.local(self.q().a), self.local(self.q().a + 1));
         let Some(global) = global else { return Some(Next::Else(Op::Query)) };
         self.set_local(*self.vm.state.globals.get(global as usize)?)
     }
@@ -95,7 +95,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     pub fn store_joined(&mut self) -> Option<Next> {
         self.mind_heap()?;
         let [value, name, index] = [self.local(self.q().a), self.local(self.q().a + 1), self.local(self.q().a + 2)];
-        let global = self.vm.image.joined_globals.get_dense(name, index);
+        let global = self.vm.image.joined_globals.get_quickly(name, index);
         let Some(global) = global.filter(|_| !self.vm.observer.is_watching()) else {
             return Some(Next::Else(Op::Store));
         };

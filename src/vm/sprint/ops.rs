@@ -54,7 +54,11 @@ handlers! { m, q;
     Warm => Some(Next::Stop(Stop::Cold)),
     Trap => Some(Next::Stop(Stop::Trap)),
     Filter => m.filter(),
+    FilterLight => m.enter_light_condition(),
     FilterInt => m.compare_for_filter(Order::of(m.a().as_int(), m.b().as_int())),
+    FilterAtLeast => m.pass_if(m.a().as_int() >= q.b as i32),
+    FilterAtMost => m.pass_if(m.a().as_int() <= q.b as i32),
+    FilterUnequal => m.pass_if(m.a().as_int() != q.b as i32),
     FilterFloat => m.compare_for_filter(Order::of(m.a().bare_float(), m.b().bare_float())),
     FilterSingle => m.compare_for_filter(Order::of(m.a().as_single(), m.b().as_single())),
     Verdict => match m.a() {
@@ -63,9 +67,10 @@ handlers! { m, q;
         _ => Some(Next::Else(Op::AnyVerdict)),
     },
     AnyVerdict => m.verdict(m.vm.truth(m.a())),
+    Undo => m.undo(),
     Release => {
         m.vm.state.heap.release(m.vm.context.back.heap);
-        m.pass()
+        Some(Next::Else(Op::Undo))
     },
     Shield => m.shield(m.a()),
     ShieldThis => m.shield(m.top().this),
@@ -210,7 +215,8 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     #[inline(always)]
     fn general(&mut self) -> Option<Next> {
         let pc = self.pc();
-        let Some(next) = self.vm.step_within(pc, self.time()) else { return Some(Next::Stop(Stop::Slow)) };
+        let next = if self.vm.is_in_light_condition() { None } else { self.vm.step_within(pc, self.time()) };
+        let Some(next) = next else { return Some(Next::Stop(Stop::Slow)) };
         let went = if next == pc + 1 { self.advance() } else { self.go_to(next) };
         if !self.vm.attention {
             return went;
