@@ -298,6 +298,8 @@ impl Test {
     pub const EQ: Test = Test(2);
     pub const LE: Test = Test(3);
     pub const GT: Test = Test(4);
+    /// Unequal, where the two cannot be unordered.
+    pub const DIFFER: Test = Test(5);
     pub const GE: Test = Test(6);
     pub const NE: Test = Test(13);
 

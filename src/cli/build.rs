@@ -55,6 +55,8 @@ impl Build {
             let names: Vec<_> = written.iter().map(|path| path.to_string_lossy()).collect();
             streams.complain(&streams.err.paint(&format!("wrote {}", names.join(", ")), Default::default()))?;
         }
+        // The process is about to end, and freeing a large story takes a twentieth of its build.
+        std::mem::forget(project);
         Ok(())
     }
 }

@@ -28,7 +28,10 @@ const RUN_PER_COPY: Time = 30;
 /// The gap is cut short of that where it would be more than this share of the run, which a first step back must replay.
 const GAPS_PER_RUN: Time = 45;
 
-/// But never to less than this many times the copy.
+/// Nobody notices a replay of this many instructions, so a shorter gap is not worth paying more for.
+const UNNOTICED: Time = 1 << 23;
+
+/// Nor is a gap ever cut to less than this many times the copy.
 const LEAST_RUN_PER_COPY: Time = 4;
 
 pub struct Timeline {
@@ -107,7 +110,8 @@ impl Timeline {
             return false;
         }
         let cost = copy_cost(state);
-        let interval = (state.effort() / GAPS_PER_RUN).clamp(cost * LEAST_RUN_PER_COPY, cost * RUN_PER_COPY);
+        let interval =
+            (state.effort() / GAPS_PER_RUN).max(UNNOTICED).clamp(cost * LEAST_RUN_PER_COPY, cost * RUN_PER_COPY);
         // The cost only grows, and finding it takes a while.
         self.not_before = (since, interval + interval / 16);
         gap >= interval

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
+use std::thread::{Builder, JoinHandle};
 
 use atomic_write_file::AtomicWriteFile;
 
@@ -73,7 +73,7 @@ impl Staging {
             fill(&mut file)?;
             let file = file.into_inner()?;
             // Waiting for the disk takes as long as making the next file.
-            std::thread::Builder::new().spawn(move || file.sync_all().map(|()| file))
+            Builder::new().spawn(move || file.sync_all().map(|()| file))
         };
         self.files.push((path.into(), staged().map_err(|error| unwritable(path, &error))?));
         Ok(())
@@ -88,7 +88,19 @@ impl Staging {
         // Two sets take turns. Where a folder cannot be locked, the stamps of a build still tell a mix.
         let folder = synced.first().filter(|_| synced.len() > 1).map(|(_, path)| real_path(folder_of(path)));
         let _turn = folder.and_then(|folder| File::open(folder).ok()).filter(|folder| folder.lock().is_ok());
-        synced.into_iter().try_for_each(|(file, path)| file.commit().map_err(|error| unwritable(&path, &error)))
+        let first = synced.pop();
+        // Each waits for the disk to free what it replaces, so they go side by side. The first follows, once all that
+        // goes with it is in place.
+        std::thread::scope(|scope| {
+            let spawn =
+                |(file, path): (AtomicWriteFile, _)| (Builder::new().spawn_scoped(scope, || file.commit()), path);
+            synced.into_iter().map(spawn).collect::<Vec<_>>().into_iter().try_for_each(|(thread, path)| {
+                let done =
+                    thread.and_then(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                done.map_err(|error| unwritable(&path, &error))
+            })
+        })?;
+        first.map_or(Ok(()), |(file, path)| file.commit().map_err(|error| unwritable(&path, &error)))
     }
 }
 

@@ -87,7 +87,7 @@ impl Vm {
             }
         }
         let text = text.finish();
-        Value::short_text(&text).or_else(|| self.keep_text(text))
+        Value::short_text(&text).or_else(|| self.keep_text(text).ok())
     }
 
     /// None where the two differ but have no order.

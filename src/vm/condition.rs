@@ -1,8 +1,8 @@
 //! Running a breakpoint's condition in place, so that one that does not hold costs what it would in the script.
 //!
 //! It runs in the frame of its breakpoint, on the slots above, and on the *guarded* copy of the code. That has no
-//! traps, and leaves to the general step whatever writes more than a slot of its own. So as long as it sprints, there is
-//! nothing to undo but what it has added to the heap. Once it needs the general step, it goes on as an aside.
+//! traps, and leaves to the general step whatever writes more than a slot of its own or a global. So as long as it
+//! sprints, there is nothing to undo but those globals and what it has added to the heap. Once it needs the general step, it goes on as an aside.
 //!
 //! Most are *light*: they only read. Those skip all that, and start over in the full way if they meet anything unusual.
 //!
@@ -48,7 +48,13 @@ pub(super) fn guarded(image: &Image, pc: Pc) -> Quick {
     if (pc..pc + quick.span()).all(|pc| is_harmless(pc, quick)) {
         return quick;
     }
-    Some(image.unfused(pc)).filter(|&plain| is_harmless(pc, plain)).unwrap_or(Quick::bare(Op::Slow))
+    match (image.unfused(pc), image.stored_global(pc)) {
+        (plain, _) if is_harmless(pc, plain) => plain,
+        (plain, Some(a)) if !image.steps[pc as usize].base && plain.op != Op::Slow => {
+            Quick { a, ..Quick::bare(Op::Journal) }
+        }
+        _ => Quick::bare(Op::Slow),
+    }
 }
 
 impl Vm {
@@ -84,7 +90,7 @@ impl Vm {
                 Test::GT => bound(Op::FilterAtLeast, 1),
                 Test::LE => bound(Op::FilterAtMost, 0),
                 Test::LT => bound(Op::FilterAtMost, -1),
-                Test(5) => bound(Op::FilterUnequal, 0),
+                Test::DIFFER => bound(Op::FilterUnequal, 0),
                 _ => None,
             }
             .unwrap_or(compares(Op::FilterInt)),
@@ -124,8 +130,17 @@ impl Vm {
         Exit::Trap
     }
 
-    fn forget_condition(&mut self, heap: Mark) {
+    /// Takes back what a condition has done as it sprinted.
+    #[inline(never)]
+    pub(super) fn undo_sprinted(&mut self, heap: Mark) {
         self.state.heap.release(heap);
+        while let Some((global, old)) = self.patches.overwritten.pop() {
+            self.state.globals[global as usize] = old;
+        }
+    }
+
+    fn forget_condition(&mut self, heap: Mark) {
+        self.undo_sprinted(heap);
         // Any of these would have paused the run before it came here.
         self.attention = false;
         self.outbox.clear();

@@ -132,6 +132,8 @@ fn count(add: Quick, branch: &Step, pc: Pc) -> Option<Quick> {
 fn count_float(image: &Image, add: Quick, branch: Quick) -> Option<Quick> {
     let is_one = add.zones[2] == CONSTANTS && image.constant(add.c) == Value::float(1.0);
     let is_counter = |zone, index| (zone, index) == (add.zones[0], add.a);
-    (branch.op == Op::BranchFloat && is_one && is_counter(add.zones[1], add.b) && is_counter(branch.zones[0], branch.a))
+    let counts = is_one && is_counter(add.zones[1], add.b) && is_counter(branch.zones[0], branch.a);
+    // The limit is read before the counter is written.
+    (branch.op == Op::BranchFloat && counts && !is_counter(branch.zones[1], branch.b))
         .then_some(Quick { op: Op::CountFloat, ..branch })
 }

@@ -257,6 +257,7 @@ impl Vm {
     }
 
     /// A string is built, then copied to the heap, so it must fit twice.
+    #[inline]
     pub fn reserve_text(&self, length: usize) -> Run<()> {
         self.reserve(length.saturating_mul(2))
     }
@@ -287,8 +288,9 @@ impl Vm {
         if let Some(short) = Value::short_text(text) {
             return Ok(short);
         }
+        // Before it is copied.
         self.reserve_text(text.len())?;
-        Ok(Value::string(self.state.heap.add(Object::Str(text.into()))))
+        self.keep_text(text.into())
     }
 
     pub fn new_array(&mut self, of: Scalar, items: Vec<Value>) -> Value {

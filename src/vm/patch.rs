@@ -37,6 +37,8 @@ pub(super) struct Patches {
     pub uncounted: Vec<Edge>,
     /// How many more of their instructions this run may take.
     pub allowance: Time,
+    /// The globals that one has written as it sprinted, each with its old value.
+    pub overwritten: Vec<(u32, Value)>,
     /// The stack of base code, while a condition has its own.
     pub arguments: Vec<Value>,
     traps: Vec<Trap>,

@@ -35,6 +35,8 @@ pub(super) enum Op {
     FilterSingle,
     /// The end of such a condition.
     Verdict,
+    /// In a condition, a store into the global `a`, whose value is noted first.
+    Journal,
     /// A store into operand `a`, which goes slow if that object is watched. `b` is as for a filter.
     Shield,
     /// The same, for a store into `this`.
@@ -144,7 +146,7 @@ pub(super) enum Op {
     AnyVerdict,
     /// The end of one that is not light.
     Undo,
-    /// And of one that has added to the heap.
+    /// And of one that has added to the heap, or written a global.
     Release,
     AnyFloat,
     AnyCall,
@@ -417,7 +419,7 @@ fn branching(step: &Step) -> Option<Quick> {
         Test::LE => with(Op::BranchAtMost, &[a, b]),
         Test::GE => with(Op::BranchAtMost, &[b, a]),
         Test::EQ => with(Op::BranchEqual, &[a, b]),
-        Test(5) => with(Op::BranchUnequal, &[a, b]),
+        Test::DIFFER => with(Op::BranchUnequal, &[a, b]),
         _ => None,
     }
 }

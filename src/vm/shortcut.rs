@@ -16,7 +16,7 @@ pub enum Shortcut {
     Pure(Query),
     /// It also looks at the state. If that is at a variable, it declines while [reads are traced](Vm::is_tracing).
     Read(Query),
-    // For these five, the VM first tries its caches by itself.
+    // For the rest, the VM first tries its caches by itself.
     /// `part...`, and pure. See [`Vm::joined_text`].
     Join(Query),
     /// `name, index`. See [`Vm::joined_global`].
@@ -132,18 +132,15 @@ impl Vm {
     pub(super) fn value_of(&mut self, answer: Answer) -> Run<Value> {
         match answer {
             Answer::Value(value) => Ok(value),
-            Answer::Text(text) => {
-                self.reserve_text(text.len())?;
-                Ok(Value::string(self.state.heap.add(Object::Str(text))))
-            }
+            Answer::Text(text) => self.keep_text(text),
             Answer::Declined => Ok(Value::NULL),
         }
     }
 
-    /// None if it is too long for the heap.
     #[inline]
-    pub(super) fn keep_text(&mut self, text: SmolStr) -> Option<Value> {
-        (text.len() * 2 < self.settings.max_memory).then(|| Value::string(self.state.heap.add(Object::Str(text))))
+    pub(super) fn keep_text(&mut self, text: SmolStr) -> Run<Value> {
+        self.reserve_text(text.len())?;
+        Ok(Value::string(self.state.heap.add(Object::Str(text))))
     }
 
     /// For the sprint, with the arguments in that part of the stack.
@@ -151,7 +148,7 @@ impl Vm {
     pub(super) fn ask(&mut self, query: Query, arguments: Range<usize>) -> Option<Value> {
         match query(self, self.state.stack.get(arguments)?) {
             Answer::Value(value) => Some(value),
-            Answer::Text(text) if !self.is_in_light_condition() => self.keep_text(text),
+            Answer::Text(text) if !self.is_in_light_condition() => self.keep_text(text).ok(),
             Answer::Text(_) | Answer::Declined => None,
         }
     }

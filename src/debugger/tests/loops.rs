@@ -22,6 +22,7 @@ fn torque() -> impl Strategy<Value = Generated> {
         "$a = #;",
         "$b += # / 3;",
         "%n = #;",
+        "%n++; if (%n != %n) $a = 9;",
         "$score[# & 3] = #;",
         "$score[$pet.team] += #;",
         "$grid[%i, # & 1]++;",
@@ -73,7 +74,7 @@ fn torque() -> impl Strategy<Value = Generated> {
             "function Pet::speak(%this, %n) {{ return %this.food + %n; }}\n\
              function Cat::speak(%this, %n) {{ return %this.team @ %n; }}\n\
              package Loud {{ function Pet::speak(%this, %n) {{ return Parent::speak(%this, %n) * 2; }} }};\n\
-             function noted(%n) {{ %seen[%n] = $b++; $pet.food = \"\"; return %seen[%n] + %n; }}\n\
+             function noted(%n) {{ %seen[%n] = $b++; if (%n & 1) $pet.food = \"\"; return %seen[%n] + %n; }}\n\
              function run() {{\nfor (%i = 0; %i < 6; %i++) {{\n{lines}\n}}\n}}\n\
              $word = \"a 2 c\";\n$pet = new ScriptObject() {{ class = Cat; superClass = Pet; food = 2; team = \"red\"; }};\n\
              $other = new ScriptObject(Den) {{ team = \"blue\"; class = Dog; superClass = Pet; food = 1; }};\n\
@@ -92,6 +93,7 @@ fn torque() -> impl Strategy<Value = Generated> {
             "$pet.speak(%i) > 4",
             "noted(%i) > 5",
             "getRandom(3) == 1",
+            "$b++ + $b++ > 7",
             "($a = %i) == 4",
             "new ScriptObject() > 0 && %i == 2",
             "$nobody.speak() || %i == 1",

@@ -52,7 +52,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     #[inline(always)]
     pub fn undo(&mut self) -> Option<Next> {
         let (heap, context) = (&mut self.vm.state.heap, &mut self.vm.context);
-        if heap.bytes != context.back.heap.bytes {
+        if heap.bytes != context.back.heap.bytes || !self.vm.patches.overwritten.is_empty() {
             return Some(Next::Else(Op::Release));
         }
         (heap.threshold, context.view) = (context.back.heap.threshold, context.own);
@@ -60,6 +60,18 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         self.fuel = self.fuel.min(context.end - context.back.time);
         context.until = context.back.time + self.fuel;
         self.leave_condition()
+    }
+
+    #[inline(always)]
+    pub fn journal(&mut self) -> Option<Next> {
+        /// An aside notes each place only once, and so serves a loop better.
+        const MOST: usize = 64;
+        if self.vm.aside.is_some() || self.vm.patches.overwritten.len() >= MOST {
+            return Some(Next::Stop(Stop::Slow));
+        }
+        let global = self.q().a;
+        self.vm.patches.overwritten.push((global, self.vm.state.globals[global as usize]));
+        self.run_unguarded()
     }
 
     #[inline(always)]

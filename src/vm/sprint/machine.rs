@@ -197,6 +197,12 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
         Some(Next::Again)
     }
 
+    #[inline(always)]
+    pub fn run_unguarded(&mut self) -> Option<Next> {
+        self.quick = self.vm.image.quick.as_ptr().wrapping_add(self.pc() as usize);
+        Some(Next::Again)
+    }
+
     /// Goes from a filter to the start of its condition.
     #[inline(always)]
     pub fn enter_condition(&mut self) -> Option<Next> {

@@ -69,9 +69,10 @@ handlers! { m, q;
     AnyVerdict => m.verdict(m.vm.truth(m.a())),
     Undo => m.undo(),
     Release => {
-        m.vm.state.heap.release(m.vm.context.back.heap);
+        m.vm.undo_sprinted(m.vm.context.back.heap);
         Some(Next::Else(Op::Undo))
     },
+    Journal => m.journal(),
     Shield => m.shield(m.a()),
     ShieldThis => m.shield(m.top().this),
 

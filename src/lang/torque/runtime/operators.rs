@@ -38,18 +38,16 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::pure(OTHER_TEXT, 2, |vm, given| number(!is_same(vm, given[0], given[1]))),
 ];
 
-/// The key under which these parts are joined once and for all, if they are those of a common name: `item[3]`,
-/// `stock["rope"]`, or the indices of `[3, 4]`. The bounds keep those few.
+/// The key under which these parts are joined once and for all, if they are those of a common name: `item[3]`, or the
+/// indices of `[3, 4]`. The bounds keep those in step with the size of the program.
 #[inline]
 pub fn name_parts(vm: &Vm, parts: &[Value]) -> Option<(Value, Value)> {
     const LONGEST_NAME: usize = 24;
-    const ELEMENTS: usize = 1024;
     const SIDE: usize = 256;
     match *parts {
         [name, index] => {
-            let is_word = |part| vm.literal_text(part).is_some_and(|text| (1..=LONGEST_NAME).contains(&text.len()));
-            let is_short = index.as_index().map_or_else(|| is_word(index), |index| index < ELEMENTS);
-            (is_short && is_word(name)).then_some((name, index))
+            let is_short = index.as_index()? < SIDE && (1..=LONGEST_NAME).contains(&vm.literal_text(name)?.len());
+            is_short.then_some((name, index))
         }
         [row, between, column] => {
             let (row, column) = (row.as_index()?, column.as_index()?);
