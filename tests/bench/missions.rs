@@ -24,14 +24,14 @@ fn mission(bytes: usize) -> String {
 /// Where growth is linear, each column holds one figure.
 pub fn compile_and_load() {
     println!("| mission | `check` | `play` | `build` | `build --emit js` |\n|---|---|---|---|---|");
-    let output = scratch("mission.out", "");
+    let [output, script] = ["mission.out", "mission.js"].map(|name| scratch(name, ""));
     for megabytes in [1, 3, 10] {
         let file = scratch("mission.mis", &mission(megabytes * 1_000_000));
         let costs = side_by_side([
             &[BINARY, "check", &file],
             &[BINARY, "play", &file],
             &[BINARY, "build", &file, "-o", &output],
-            &[BINARY, "build", &file, "--emit", "js", "-o", &output],
+            &[BINARY, "build", &file, "--emit", "js", "-o", &script],
         ]);
         let cells = costs.map(|cost| format!("{:.0} ms per MB", cost.unwrap().seconds * 1e3 / megabytes as f64));
         println!("| {megabytes} MB | {} |", cells.join(" | "));
