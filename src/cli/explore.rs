@@ -16,7 +16,9 @@ use crate::host::{Game, shell_word};
 use crate::project::Recipe;
 use crate::prompt::{Interrupts, Streams};
 use crate::source::{Error, OutputFile, Result, Severity, plural, printable_json};
-use crate::story::{Brief, Budget, Exploration, Extent, GraphFormat, Headway, LCOV, PAGE, Page, Report, explore};
+use crate::story::{
+    Brief, Budget, Exploration, Extent, GraphFormat, LCOV, PAGE, Page, Report, SearchProgress, explore,
+};
 use printed::Printed;
 
 #[derive(Args)]
@@ -160,7 +162,7 @@ fn search(game: &mut Game, brief: &Brief) -> io::Result<Exploration> {
     let interrupts = Interrupts::catch()?;
     let style = ProgressStyle::with_template("{elapsed:>3} {bar:30} {msg}");
     let bar = ProgressBar::new(0).with_style(style.map_err(io::Error::other)?);
-    let found = explore(game, brief, &mut |Headway { states, depth, questions }| {
+    let found = explore(game, brief, &mut |SearchProgress { states, depth, questions }| {
         let (done, all) = questions.unwrap_or((states, brief.budget.states));
         bar.update(|state| {
             state.set_len(all as u64);

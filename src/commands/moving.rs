@@ -1,7 +1,7 @@
 //! The commands that move the program.
 
 use super::{Call, Console, Line, Reply, number, split_word};
-use crate::debugger::{Debugger, Listener, Motion, Outset, Reason};
+use crate::debugger::{Debugger, Listener, Motion, PlayFrom, Reason};
 use crate::host::{Step, join_steps};
 use crate::source::{Error, Result};
 use crate::story;
@@ -52,7 +52,7 @@ pub fn reach(console: &mut Console, call: Call) -> Result<Reply> {
     if sites.is_empty() {
         return Err(Error::script(format!("{target} is not loaded yet")));
     }
-    let (outset, route) = story::reach(debugger, &sites, call.listener)?;
+    let (from, route) = story::reach(debugger, &sites, call.listener)?;
     let how = match &route.steps[..] {
         [] => "with no choice".into(),
         steps if steps.iter().all(|step| matches!(step, Step::Choose(_))) => {
@@ -60,9 +60,9 @@ pub fn reach(console: &mut Console, call: Call) -> Result<Reply> {
         }
         steps => format!("by the route {}", join_steps(steps)),
     };
-    let note = match outset {
-        Outset::Here => format!("Found a way to {target} {how}."),
-        Outset::Start => format!("Found no way from here, but one from the start to {target} {how}."),
+    let note = match from {
+        PlayFrom::Here => format!("Found a way to {target} {how}."),
+        PlayFrom::Start => format!("Found no way from here, but one from the start to {target} {how}."),
     };
     let mut reply = console.report_leap("found a way here", call.listener);
     reply.lines.insert(0, Line::plain(note));

@@ -49,7 +49,7 @@ pub use evaluate::Evaluation;
 pub use forward::Motion;
 pub use frames::{CallFrame, OptionEntry};
 pub use menu::MenuEffect;
-pub use playthrough::Outset;
+pub use playthrough::PlayFrom;
 pub use preferences::Preferences;
 pub use questions::*;
 pub use routes::Way;

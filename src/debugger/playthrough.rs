@@ -9,7 +9,7 @@ use crate::source::Result;
 use crate::vm::Time;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Outset {
+pub enum PlayFrom {
     Here,
     Start,
 }
@@ -30,13 +30,13 @@ impl Debugger {
     }
 
     /// Lends the game to someone who wants to try things, and leaves no trace of that.
-    pub fn rehearse<T>(&mut self, outset: Outset, attempt: impl FnOnce(&mut Game) -> T) -> T {
-        self.game.rehearse((outset != Outset::Here).then(|| &self.timeline.before(0).state), attempt)
+    pub fn rehearse<T>(&mut self, from: PlayFrom, attempt: impl FnOnce(&mut Game) -> T) -> T {
+        self.game.rehearse((from != PlayFrom::Here).then(|| &self.timeline.before(0).state), attempt)
     }
 
     /// Drops the future, takes this route, and stops at a time. Breakpoints are passed.
-    pub fn follow(&mut self, outset: Outset, route: Route, time: Time, listener: &mut dyn Listener) {
-        if outset == Outset::Start {
+    pub fn follow(&mut self, from: PlayFrom, route: Route, time: Time, listener: &mut dyn Listener) {
+        if from == PlayFrom::Start {
             self.keep_for_undo(self.branch("`restart`".into(), self.timeline.origin(), 0));
             self.start_afresh(listener);
         } else {

@@ -137,7 +137,8 @@ fn explore_briefly(game: &mut Game) {
     if game.language().tells_stories() {
         let (budget, mut patience) = (Budget { states: 8, effort: 20_000, ..Budget::USUAL }, Patience::default());
         let brief = Brief { is_game: true, budget, ..Brief::default() };
-        let found = explore(game, &brief, &mut |headway| patience.poll(Progress::Exploring { states: headway.states }));
+        let found =
+            explore(game, &brief, &mut |progress| patience.poll(Progress::Exploring { states: progress.states }));
         drop((found.report(game, true), found.gaps(game)));
     }
 }

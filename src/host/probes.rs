@@ -2,8 +2,8 @@
 
 use super::Game;
 use crate::vm::{
-    Access, Awaited, Builtin, Checkpoint, Datum, Location, Outcome, Run, State, Tally, ThreadId, Time, Trap, Vm, Watch,
-    Write,
+    Access, Awaited, Builtin, Checkpoint, Datum, Location, Outcome, State, Tally, ThreadId, Time, Trap, Vm, VmResult,
+    Watch, Write,
 };
 
 impl Game {
@@ -76,7 +76,7 @@ impl Game {
     }
 
     /// What a built-in that only looks would do with a text.
-    pub fn outcome_for(&mut self, builtin: &Builtin, text: &str) -> Run<Outcome> {
+    pub fn outcome_for(&mut self, builtin: &Builtin, text: &str) -> VmResult<Outcome> {
         let aside = self.vm.begin_aside(0);
         let outcome = self.vm.new_str(text).and_then(|text| self.vm.call_builtin(builtin, &[text]));
         self.vm.end_aside(aside, false);

@@ -4,7 +4,7 @@ use super::file::{Reply, scalar_of};
 use super::{Game, HostFile};
 use crate::bytecode::{Global, Role, Scalar, Type};
 use crate::source::{plural, shorten};
-use crate::vm::{Datum, Fault, Run, Value};
+use crate::vm::{Datum, Fault, Value, VmResult};
 
 const MOST_ENTRIES: usize = 250_000;
 const LONGEST_KEY: usize = 256;
@@ -69,7 +69,7 @@ impl Game {
     }
 
     /// The global of an entry, which is added if it is new.
-    pub fn entry(&mut self, table: usize, key: &str) -> Run<u32> {
+    pub fn entry(&mut self, table: usize, key: &str) -> VmResult<u32> {
         let (name, own) = (self.entry_name(table, key), &self.setup.host.tables[table]);
         if let Some(known) = self.vm.image().global(&name) {
             return Ok(known);
@@ -88,7 +88,7 @@ impl Game {
         Ok(global)
     }
 
-    pub(super) fn read_entry(&mut self, table: usize, arguments: &[Value]) -> Run<Datum> {
+    pub(super) fn read_entry(&mut self, table: usize, arguments: &[Value]) -> VmResult<Datum> {
         let own = &self.setup.host.tables[table];
         let &[key] = arguments else {
             return Err(Fault::new(format!("the table `{}` takes one key, not {}", own.name, arguments.len())));
@@ -102,7 +102,7 @@ impl Game {
         Ok(self.vm.export(value))
     }
 
-    pub(super) fn store_entry(&mut self, table: usize, arguments: &[Value]) -> Run<()> {
+    pub(super) fn store_entry(&mut self, table: usize, arguments: &[Value]) -> VmResult<()> {
         let &[key, operator, value] = arguments else {
             let keys = plural(arguments.len().saturating_sub(2), "key");
             return Err(Fault::new(format!(

@@ -4,7 +4,7 @@ use super::effects::plain_value;
 use super::{Game, Input, Scope};
 use crate::bytecode::{Global, Role, RoutineKind, Scalar, Shape, Type};
 use crate::source::{Error, Result, did_you_mean, plural, shorten};
-use crate::vm::{Datum, Fault, Run, Value};
+use crate::vm::{Datum, Fault, Value, VmResult};
 
 impl Game {
     /// The global that the outside world means by a name, with or without a `$`.
@@ -21,7 +21,7 @@ impl Game {
     }
 
     /// As [`Game::variable`], for all that the prompt can name. An entry of a table is added if it is new.
-    pub fn target(&mut self, name: &str) -> Run<Option<u32>> {
+    pub fn target(&mut self, name: &str) -> VmResult<Option<u32>> {
         let mut flags = (0..).zip(&self.vm.image().globals).filter(|(_, global)| global.role == Role::Hidden);
         let mut flag = || flags.find(|(_, global)| self.language().once_name(global).as_deref() == Some(name));
         match self.entry_named(name) {
@@ -31,13 +31,13 @@ impl Game {
     }
 
     /// Gives a global a value from outside. One that the program has not named yet is added.
-    pub(super) fn set_variable(&mut self, name: &str, value: &Datum) -> Run<u32> {
+    pub(super) fn set_variable(&mut self, name: &str, value: &Datum) -> VmResult<u32> {
         let spelled = self.language().loader().map_or(name.into(), |loader| loader.global_name(name));
         let index = self.target(name)?.unwrap_or_else(|| self.vm.name_global(&spelled));
         self.set_global(index, value).map(|()| index)
     }
 
-    pub(super) fn set_global(&mut self, index: u32, value: &Datum) -> Run<()> {
+    pub(super) fn set_global(&mut self, index: u32, value: &Datum) -> VmResult<()> {
         let case = self.case_named(index, value)?;
         let (global, value) = (&self.vm.image().globals[index as usize], case.as_ref().unwrap_or(value));
         if global.role == Role::Constant {
@@ -49,7 +49,7 @@ impl Game {
     }
 
     /// No script can change the length of a fixed array, so neither does a save or a route.
-    pub(super) fn check_length(&self, index: u32, value: &Datum) -> Run<()> {
+    pub(super) fn check_length(&self, index: u32, value: &Datum) -> VmResult<()> {
         let held = self.vm.items(self.vm.globals()[index as usize]).len();
         match (self.vm.image().globals[index as usize].ty.shape, value) {
             (Shape::Fixed, Datum::List(items)) if held > 0 && items.len() != held => {
@@ -81,7 +81,7 @@ impl Game {
     }
 
     /// The value of the case that a text names. A game may keep any other value that fits the variable.
-    fn case_named(&mut self, global: u32, value: &Datum) -> Run<Option<Datum>> {
+    fn case_named(&mut self, global: u32, value: &Datum) -> VmResult<Option<Datum>> {
         let Global { type_name, ty, .. } = &self.vm.image().globals[global as usize];
         let Datum::Text(text) = value else { return Ok(None) };
         if type_name.is_empty() || type_name == self.language().semantics().scalar_name(Scalar::Str) {

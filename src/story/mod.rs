@@ -8,6 +8,7 @@ mod solver;
 
 pub use coverage::{Coverage, GapKind, LCOV};
 pub use explore::{
-    Brief, Budget, Exploration, Extent, GraphFormat, Headway, PAGE, Page, Report, Trouble, Verdict, explore, reach,
+    Brief, Budget, Exploration, Extent, GraphFormat, PAGE, Page, Report, SearchProgress, Trouble, Verdict, explore,
+    reach,
 };
 pub use plan::{PLAN, PLAN_ENDING, Plan, TEST_SALIENCY, is_plan, record};

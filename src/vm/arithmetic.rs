@@ -5,11 +5,11 @@ use std::ops::{Add, Div, Mul, Rem, Sub};
 
 use smol_str::SmolStrBuilder;
 
-use super::{Fault, Kind, Pc, Run, Value, Vm};
+use super::{Fault, Kind, Pc, Value, Vm, VmResult};
 use crate::bytecode::{Opcode, Scalar, Shape, Type};
 
 impl Vm {
-    pub fn arithmetic(&mut self, opcode: Opcode, ty: Type, a: Value, b: Value) -> Run<Value> {
+    pub fn arithmetic(&mut self, opcode: Opcode, ty: Type, a: Value, b: Value) -> VmResult<Value> {
         match ty.scalar {
             Scalar::Int => int_arithmetic(opcode, a.as_int(), b.as_int()).map(Value::int),
             Scalar::Bool => int_arithmetic(opcode, a.as_int(), b.as_int()).map(|result| Value::bool(result != 0)),
@@ -47,7 +47,7 @@ impl Vm {
     }
 
     /// A variant as an int or a float. Text is an int if it spells one.
-    pub fn numeric(&self, value: Value) -> Run<Value> {
+    pub fn numeric(&self, value: Value) -> VmResult<Value> {
         match value.kind() {
             Kind::Int(_) | Kind::Float(_) => Ok(value),
             Kind::Str => Ok(self.str(value).trim().parse().map_or_else(|_| self.whole_if_zero(value), Value::int)),
@@ -70,7 +70,7 @@ impl Vm {
     }
 
     /// The two as text, joined.
-    pub fn join(&mut self, a: Value, b: Value) -> Run<Value> {
+    pub fn join(&mut self, a: Value, b: Value) -> VmResult<Value> {
         self.reserve_text(self.str(a).len() + self.str(b).len())?;
         let joined = self.build_text(|text| [a, b].into_iter().for_each(|part| self.write_text(part, text)));
         self.value_of(joined)
@@ -130,7 +130,7 @@ pub(super) fn float_remainder(a: f64, b: f64) -> f64 {
 }
 
 #[inline]
-pub fn int_arithmetic(opcode: Opcode, a: i32, b: i32) -> Run<i32> {
+pub fn int_arithmetic(opcode: Opcode, a: i32, b: i32) -> VmResult<i32> {
     Ok(match opcode {
         Opcode::Sum => a.wrapping_add(b),
         Opcode::Difference => a.wrapping_sub(b),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::heap::Mark;
 use super::scheduler::Counts;
 use super::state::Rest;
-use super::{Fault, Handle, Location, Object, Pc, Run, Time, UnitId, Value, Vm};
+use super::{Fault, Handle, Location, Object, Pc, Time, UnitId, Value, Vm, VmResult};
 
 /// Proof that an aside was begun, which [`Vm::end_aside`] takes back.
 #[must_use]
@@ -75,7 +75,7 @@ impl Vm {
     }
 
     /// Calls a unit's first routine within the aside.
-    pub fn call_aside(&mut self, unit: UnitId) -> Run<()> {
+    pub fn call_aside(&mut self, unit: UnitId) -> VmResult<()> {
         let routine =
             *self.image.units[unit as usize].routines.first().ok_or_else(|| Fault::new("there is nothing to run"))?;
         self.initialise(unit)?;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::image::Area;
 use super::state::BaseMenu;
-use super::{Choice, Event, Fault, GameCall, Kind, Outcome, Output, Pc, Run, Value, Vm};
+use super::{Choice, Event, Fault, GameCall, Kind, Outcome, Output, Pc, Value, Vm, VmResult};
 use crate::bytecode::{Field, Opcode, Type};
 
 /// Depths are one byte, so nothing deeper is ever read: only code that leaks values gets here.
@@ -109,7 +109,7 @@ impl Vm {
     }
 
     #[inline]
-    fn push_argument(&mut self, value: Value) -> Run<()> {
+    fn push_argument(&mut self, value: Value) -> VmResult<()> {
         if self.state.rest.arguments.len() >= MAX_ARGUMENTS {
             return Err(Fault::new(format!("the argument stack holds more than {MAX_ARGUMENTS} values")));
         }
@@ -118,7 +118,7 @@ impl Vm {
     }
 
     #[inline]
-    pub(super) fn base_binary(&mut self, opcode: Opcode, a: Value, b: Value) -> Run<Value> {
+    pub(super) fn base_binary(&mut self, opcode: Opcode, a: Value, b: Value) -> VmResult<Value> {
         let zero_for_null = |value| if value == Value::NULL { Value::float(0.0) } else { value };
         let (a, b) = (zero_for_null(a), zero_for_null(b));
         Ok(match opcode {
@@ -147,7 +147,7 @@ impl Vm {
         self.number(a).partial_cmp(&self.number(b))
     }
 
-    fn show_text(&mut self) -> Run<()> {
+    fn show_text(&mut self) -> VmResult<()> {
         let mut text = String::new();
         for &part in self.state.rest.arguments.iter().filter(|part| part.kind() != Kind::Null) {
             self.write_text(part, &mut text);
@@ -170,7 +170,7 @@ impl Vm {
         Ok(())
     }
 
-    fn end_block(&mut self) -> Run<Pc> {
+    fn end_block(&mut self) -> VmResult<Pc> {
         let rest = &mut self.state.rest;
         let (resume, _) = rest.block.take().ok_or_else(|| Fault::new("a dialogue block ends that was never shown"))?;
         let Some(menu) = &mut rest.menu else { return Ok(resume) };

@@ -2,7 +2,7 @@
 
 use super::image::{Ref, Step};
 use super::quick::is_integral;
-use super::{Builtin, Chance, Datum, Fault, Outcome, Run, Semantics, Settings, Spread, Value, Vm};
+use super::{Builtin, Chance, Datum, Fault, Outcome, Semantics, Settings, Spread, Value, Vm, VmResult};
 use crate::bytecode::{Opcode, Test, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,13 +71,13 @@ impl Calculator {
         Value::text(self.0.image.intern_text(text))
     }
 
-    pub fn adopt(&mut self, datum: &Datum, wanted: Type) -> Run<Option<Value>> {
+    pub fn adopt(&mut self, datum: &Datum, wanted: Type) -> VmResult<Option<Value>> {
         let value = self.0.adopt(datum, wanted)?;
         Ok(self.keep(value))
     }
 
     /// None for a result that is left to chance, or that is no number, truth or short text.
-    pub fn apply(&mut self, operation: Operation, given: &[Value]) -> Run<Option<Value>> {
+    pub fn apply(&mut self, operation: Operation, given: &[Value]) -> VmResult<Option<Value>> {
         let (vm, [a, b]) = (&mut self.0, [0, 1].map(|at| given.get(at).copied().unwrap_or(Value::NULL)));
         let result = match operation {
             Operation::Arithmetic(opcode, ty) => vm.arithmetic(opcode, ty, a, b)?,
@@ -114,7 +114,7 @@ impl Calculator {
         result.ok()?
     }
 
-    fn call(&mut self, operation: Operation, given: &[Value]) -> Run<Outcome> {
+    fn call(&mut self, operation: Operation, given: &[Value]) -> VmResult<Outcome> {
         let Operation::Builtin(index, wanted) = operation else { return Err(Fault::new("that is no built-in")) };
         self.0.image.steps[0].refs[0].ty = wanted;
         let outcome = self.0.call_builtin(&self.0.semantics.builtins()[index as usize], given);

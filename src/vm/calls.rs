@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::image::{Area, Step};
 use super::{
     Answer, Builtin, Datum, Event, Fault, Frame, FunctionId, GameCall, LoadRequest, Outcome, Output, Pc, RoutineId,
-    Run, Value, Vm,
+    Value, Vm, VmResult,
 };
 use crate::bytecode::{Opcode, RoutineKind, Type};
 
@@ -14,7 +14,7 @@ pub(super) const SPARE_SLOTS: u32 = 32;
 
 impl Vm {
     /// Drops every frame, and stands at the start of a routine or node.
-    pub fn start(&mut self, routine: RoutineId) -> Run<()> {
+    pub fn start(&mut self, routine: RoutineId) -> VmResult<()> {
         self.show_thread(None);
         self.state.pc = self.transfer(routine)?;
         self.state.rest.options = Default::default();
@@ -23,7 +23,7 @@ impl Vm {
     }
 
     /// Moves within the running routine, or starts another there if that is a node.
-    pub fn jump(&mut self, pc: Pc) -> Run<()> {
+    pub fn jump(&mut self, pc: Pc) -> VmResult<()> {
         if let Some(other) = self.other_thread_shown() {
             return Err(Fault::new(format!("thread {other} is idle, and only the running thread can be moved")));
         }
@@ -49,7 +49,7 @@ impl Vm {
         Ok(())
     }
 
-    pub(super) fn transfer(&mut self, routine: RoutineId) -> Run<Pc> {
+    pub(super) fn transfer(&mut self, routine: RoutineId) -> VmResult<Pc> {
         if self.aside.is_some() {
             return Err(Fault::new("the story cannot be moved from the prompt").help("use the `jump` command"));
         }
@@ -83,7 +83,7 @@ impl Vm {
     }
 
     /// Fails if that many more calls would nest too deeply. A built-in asks before it changes anything.
-    pub fn room_for_calls(&self, count: usize) -> Run<()> {
+    pub fn room_for_calls(&self, count: usize) -> VmResult<()> {
         if self.depth() + count <= self.max_frames() {
             return Ok(());
         }
@@ -94,7 +94,7 @@ impl Vm {
 
     /// Pushes a frame that starts at a slot of the present one, and gives its first instruction.
     /// Missing arguments are null, and extra ones are dropped.
-    pub(super) fn enter(&mut self, routine: RoutineId, slot: u32, arguments: &[Value]) -> Run<Pc> {
+    pub(super) fn enter(&mut self, routine: RoutineId, slot: u32, arguments: &[Value]) -> VmResult<Pc> {
         self.room_for_calls(1)?;
         let (caller, depth) = (self.frame(), self.depth());
         let entry = self.image.entries[routine as usize];
@@ -233,7 +233,7 @@ impl Vm {
         Ok(self.state.pc + 1)
     }
 
-    pub fn call_builtin(&mut self, builtin: &Builtin, arguments: &[Value]) -> Run<Outcome> {
+    pub fn call_builtin(&mut self, builtin: &Builtin, arguments: &[Value]) -> VmResult<Outcome> {
         if arguments.len() < builtin.least {
             let mut padded = SmallVec::<[Value; 8]>::from_slice(arguments);
             padded.resize(builtin.least, Value::NULL);
@@ -246,7 +246,11 @@ impl Vm {
     }
 
     /// For a built-in, which goes on in `then` once the host has served the request.
-    pub fn load(&mut self, request: LoadRequest, then: impl FnOnce(&mut Self, Datum) -> Run<Outcome>) -> Run<Outcome> {
+    pub fn load(
+        &mut self,
+        request: LoadRequest,
+        then: impl FnOnce(&mut Self, Datum) -> VmResult<Outcome>,
+    ) -> VmResult<Outcome> {
         match self.supplied.take() {
             Some(answer) => then(self, answer),
             None => Ok(Outcome::Load(request)),

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::convert::scalar_default;
 use super::table::{ENTRY_BYTES, Entry};
-use super::{Fault, Handle, Location, Object, Run, Value, Vm};
+use super::{Fault, Handle, Location, Object, Value, Vm, VmResult};
 use crate::bytecode::Scalar;
 
 impl Vm {
-    pub fn size(&self, collection: Value) -> Run<usize> {
+    pub fn size(&self, collection: Value) -> VmResult<usize> {
         match self.object(collection) {
             Some(Object::Array(array)) => Ok(array.items.len()),
             Some(Object::Hash { table, .. }) => Ok(table.len()),
@@ -32,7 +32,7 @@ impl Vm {
         if key.is_int() { key.as_int().into() } else { self.number(key) as i64 }
     }
 
-    pub(super) fn load_element(&mut self, collection: Value, key: Value, name: Option<&str>) -> Run<Value> {
+    pub(super) fn load_element(&mut self, collection: Value, key: Value, name: Option<&str>) -> VmResult<Value> {
         match self.object(collection) {
             Some(Object::Array(array)) => {
                 let index = self.index(key);
@@ -71,7 +71,7 @@ impl Vm {
     }
 
     /// Writes an element, converted to the collection's type. An array that is not fixed grows.
-    pub fn store_element(&mut self, collection: Value, key: Value, value: Value, name: Option<&str>) -> Run<()> {
+    pub fn store_element(&mut self, collection: Value, key: Value, value: Value, name: Option<&str>) -> VmResult<()> {
         let (of, length, fixed) = match self.object(collection) {
             Some(Object::Array(array)) => (array.of, array.items.len(), array.fixed),
             Some(&Object::Hash { of, .. }) => {

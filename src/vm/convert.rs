@@ -1,6 +1,6 @@
 //! From one type to another, and across the border with the game.
 
-use super::{Datum, Fault, Kind, Object, Run, Table, Value, Vm};
+use super::{Datum, Fault, Kind, Object, Table, Value, Vm, VmResult};
 use crate::bytecode::{Scalar, Shape, Type};
 
 /// A truth in the type that a language uses for one.
@@ -72,7 +72,7 @@ impl Vm {
     }
 
     /// A collection is shared if its elements have the type wanted, and else copied.
-    pub fn convert(&mut self, value: Value, ty: Type) -> Run<Value> {
+    pub fn convert(&mut self, value: Value, ty: Type) -> VmResult<Value> {
         if ty == Type::FLOAT && value.is_float() {
             return Ok(value);
         }
@@ -95,7 +95,7 @@ impl Vm {
     }
 
     /// A new collection of the same shape, with its elements converted.
-    pub fn copy_as(&mut self, collection: Value, of: Scalar) -> Run<Value> {
+    pub fn copy_as(&mut self, collection: Value, of: Scalar) -> VmResult<Value> {
         if let Some(source) = self.table(collection).cloned() {
             let mut table = Table::new(false);
             for (key, value) in source.iter() {
@@ -113,7 +113,7 @@ impl Vm {
     }
 
     /// Takes in a value from the game as the type wanted.
-    pub fn adopt(&mut self, datum: &Datum, wanted: Type) -> Run<Value> {
+    pub fn adopt(&mut self, datum: &Datum, wanted: Type) -> VmResult<Value> {
         let value = match datum {
             Datum::Null => Value::NULL,
             Datum::Text(text) => self.new_str(text)?,
@@ -124,7 +124,7 @@ impl Vm {
             },
             Datum::Float(number) => self.convert(Value::float(*number), self.semantics.native(Scalar::Float).one())?,
             Datum::List(items) => {
-                let items = items.iter().map(|item| self.adopt(item, wanted.element())).collect::<Run<_>>()?;
+                let items = items.iter().map(|item| self.adopt(item, wanted.element())).collect::<VmResult<_>>()?;
                 self.new_array(wanted.scalar, items)
             }
             Datum::Map(pairs) => {
@@ -148,7 +148,7 @@ impl Vm {
     }
 
     /// As [`Vm::adopt`], where a language of floats may keep a count of its own in an integer.
-    pub fn adopt_own(&mut self, datum: &Datum, wanted: Type) -> Run<Value> {
+    pub fn adopt_own(&mut self, datum: &Datum, wanted: Type) -> VmResult<Value> {
         match *datum {
             Datum::Int(whole) if let (Type::INT, Ok(whole)) = (wanted, whole.try_into()) => Ok(Value::int(whole)),
             _ => self.adopt(datum, wanted),

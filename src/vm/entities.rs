@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::image::{Area, Step};
 use super::stamps::Variable;
-use super::{Entity, Fault, Kind, Location, Object, Pc, RoutineId, Run, Value, Vm};
+use super::{Entity, Fault, Kind, Location, Object, Pc, RoutineId, Value, Vm, VmResult};
 use crate::bytecode::{Opcode, Scalar};
 
 impl Vm {
@@ -52,7 +52,7 @@ impl Vm {
     }
 
     /// Gives the result, for the instructions that have one.
-    pub(super) fn step_entities(&mut self, step: &Step) -> Run<Option<Value>> {
+    pub(super) fn step_entities(&mut self, step: &Step) -> VmResult<Option<Value>> {
         let [first, second, _] = &step.refs;
         Ok(Some(match step.opcode {
             Opcode::Spawn => {
@@ -170,7 +170,7 @@ impl Vm {
         }
     }
 
-    pub(super) fn property(&mut self, entity: Value, index: u32) -> Run<Value> {
+    pub(super) fn property(&mut self, entity: Value, index: u32) -> VmResult<Value> {
         let found = match self.object(entity) {
             Some(Object::Entity(entity)) => entity.properties.get(index as usize).copied(),
             _ => None,
@@ -195,7 +195,7 @@ impl Vm {
     }
 
     /// Calls a method of the first argument, or gives the default if that entity is to be skipped.
-    pub(super) fn send(&mut self, step: &Step) -> Run<Pc> {
+    pub(super) fn send(&mut self, step: &Step) -> VmResult<Pc> {
         let mut arguments = smallvec::SmallVec::<[Value; 8]>::from_slice(self.arguments(step));
         let receiver = arguments[0];
         let Some(routine) = self.living(receiver).and_then(|entity| self.handler(step, entity.script)) else {

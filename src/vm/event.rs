@@ -75,7 +75,7 @@ pub enum Wanted {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault(Box<(String, Option<String>)>);
 
-pub type Run<T> = Result<T, Fault>;
+pub type VmResult<T> = Result<T, Fault>;
 
 impl Fault {
     #[cold]

@@ -3,7 +3,7 @@
 use super::convert::truth_as;
 use super::image::{Area, Ref, Step};
 use super::quick::is_integral;
-use super::{Choice, Event, Output, Pc, Run, Table, Value, Vm};
+use super::{Choice, Event, Output, Pc, Table, Value, Vm, VmResult};
 use crate::bytecode::{Opcode, Shape, Type};
 
 impl Vm {
@@ -95,12 +95,12 @@ impl Vm {
         Ok(next)
     }
 
-    fn read_truth(&mut self, operand: &Ref) -> Run<bool> {
+    fn read_truth(&mut self, operand: &Ref) -> VmResult<bool> {
         let value = self.read(operand)?;
         Ok(if is_integral(operand.ty) { value.as_int() != 0 } else { self.truth(value) })
     }
 
-    fn test(&mut self, step: &Step, a: &Ref, b: &Ref) -> Run<bool> {
+    fn test(&mut self, step: &Step, a: &Ref, b: &Ref) -> VmResult<bool> {
         let (left, right) = (self.read(a)?, self.read(b)?);
         Ok(step.test.holds(self.order(a.ty, left, right)))
     }
@@ -111,7 +111,7 @@ impl Vm {
             .then(|| self.image.globals[operand.index as usize].name.clone())
     }
 
-    fn collect(&mut self, step: &Step) -> Run<Value> {
+    fn collect(&mut self, step: &Step) -> VmResult<Value> {
         let (ty, items) = (step.refs[0].ty, self.arguments(step).to_vec());
         if ty.shape != Shape::Hash {
             return Ok(self.new_array(ty.scalar, items));
@@ -123,7 +123,7 @@ impl Vm {
         Ok(self.new_hash(ty.scalar, table))
     }
 
-    fn step_offer(&mut self, step: &Step) -> Run<Pc> {
+    fn step_offer(&mut self, step: &Step) -> VmResult<Pc> {
         let [label, available, condition] = &step.refs;
         let (label, available, condition) = (self.read(label)?, self.read_truth(available)?, self.read(condition)?);
         let choice = Choice::new(self.text(label), self.state.pc, Some(step.x));

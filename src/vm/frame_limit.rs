@@ -1,7 +1,7 @@
 //! The limit on the frames of a game that never ends, and running on past it.
 
 use super::scheduler::Status;
-use super::{Fault, Run, Vm};
+use super::{Fault, Vm, VmResult};
 
 impl Vm {
     /// How many frames are run at a time.
@@ -38,7 +38,7 @@ impl Vm {
     }
 
     /// Takes the program up again; at its frame limit, for as many frames again.
-    pub fn run_on(&mut self) -> Run<()> {
+    pub fn run_on(&mut self) -> VmResult<()> {
         if !self.can_run_on() {
             return Err(Fault::new("the program no longer stops at its frame limit"));
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::pages::{Cards, stamp};
-use super::{Fault, Handle, Run, Table, Time, Value, Vm};
+use super::{Fault, Handle, Table, Time, Value, Vm, VmResult};
 use crate::bytecode::Scalar;
 
 #[derive(Clone)]
@@ -219,7 +219,7 @@ impl Heap {
 }
 
 impl Vm {
-    pub(super) fn collect_garbage(&mut self) -> Run<()> {
+    pub(super) fn collect_garbage(&mut self) -> VmResult<()> {
         let limit = self.settings.max_memory;
         // Work on the side must be undone exactly, so it only ever adds to the heap.
         if self.aside.is_none() {
@@ -245,7 +245,7 @@ impl Vm {
 
     /// Refuses an object that could never fit, before it is allocated.
     #[inline]
-    pub fn reserve(&self, bytes: usize) -> Run<()> {
+    pub fn reserve(&self, bytes: usize) -> VmResult<()> {
         if bytes < self.settings.max_memory { Ok(()) } else { Err(self.out_of_memory()) }
     }
 
@@ -258,7 +258,7 @@ impl Vm {
 
     /// A string is built, then copied to the heap, so it must fit twice.
     #[inline]
-    pub fn reserve_text(&self, length: usize) -> Run<()> {
+    pub fn reserve_text(&self, length: usize) -> VmResult<()> {
         self.reserve(length.saturating_mul(2))
     }
 
@@ -284,7 +284,7 @@ impl Vm {
         self.state.heap.str(value, &self.image.texts)
     }
 
-    pub fn new_str(&mut self, text: &str) -> Run<Value> {
+    pub fn new_str(&mut self, text: &str) -> VmResult<Value> {
         if let Some(short) = Value::short_text(text) {
             return Ok(short);
         }

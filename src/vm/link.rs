@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::fusion::fused;
 use super::image::{Area, Entry, LinkedRoutine, LinkedUnit, Ref, Step, folded};
 use super::quick::quicken;
-use super::{FunctionId, Image, Object, Pc, RoutineId, Run, UnitId, Value, Vm};
+use super::{FunctionId, Image, Object, Pc, RoutineId, UnitId, Value, Vm, VmResult};
 use crate::bytecode::{
     Arg, Constant, Conversion, DIALOGUE_BASE, Damage, Field, Format, Global, Instruction, Literal, Member, Opcode,
     Operand, Place, Role, RoutineKind, Scalar, Script, Shape, Test, Type, Unit, Verified, verify,
@@ -61,7 +61,7 @@ impl Vm {
     }
 
     /// Gives a unit's unset globals their first values.
-    pub(super) fn initialise(&mut self, unit: UnitId) -> Run<()> {
+    pub(super) fn initialise(&mut self, unit: UnitId) -> VmResult<()> {
         let code = self.image.units[unit as usize].unit.clone();
         for (own, global) in code.globals.iter().enumerate() {
             let index = self.image.units[unit as usize].globals[own];
@@ -73,7 +73,7 @@ impl Vm {
         Ok(())
     }
 
-    fn constant(&mut self, constant: &Constant, ty: Type) -> Run<Value> {
+    fn constant(&mut self, constant: &Constant, ty: Type) -> VmResult<Value> {
         let items = match constant {
             Constant::Unset => return Ok(Value::NULL),
             Constant::Default => return Ok(self.default_of(ty)),
@@ -86,7 +86,9 @@ impl Vm {
                 self.reserve(self.state.heap.bytes + *length as usize * size_of::<Value>())?;
                 vec![self.default_of(ty.element()); *length as usize]
             }
-            Constant::List(items) => items.iter().map(|item| self.constant(item, ty.element())).collect::<Run<_>>()?,
+            Constant::List(items) => {
+                items.iter().map(|item| self.constant(item, ty.element())).collect::<VmResult<_>>()?
+            }
         };
         let value = self.new_array(ty.scalar, items);
         if let Some(Object::Array(array)) = self.state.heap.get_mut(value) {

@@ -63,7 +63,7 @@ pub use base::clear;
 pub use calculator::{Blueprint, Calculator, Operation};
 pub use checkpoint::Checkpoint;
 pub use digest::Digester;
-pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Missing, Output, Run, Wanted};
+pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Missing, Output, VmResult, Wanted};
 pub use flow::{Cell, Flow};
 pub use following::{Awaited, CallId, Standing};
 pub use heap::{Entity, Object};

@@ -1,6 +1,6 @@
 //! Chance: random draws, and picks among equals. The seed decides, unless the outside asks to.
 
-use super::{Outcome, Run, Settings, Value, Vm};
+use super::{Outcome, Settings, Value, Vm, VmResult};
 
 const STRIDE: u32 = 0x6d2b_79f5;
 
@@ -69,7 +69,11 @@ impl Settings {
 
 impl Vm {
     /// For a built-in, which goes on in `then` with the number.
-    pub fn draw(&mut self, spread: Spread, then: impl FnOnce(&mut Self, f64) -> Run<Outcome>) -> Run<Outcome> {
+    pub fn draw(
+        &mut self,
+        spread: Spread,
+        then: impl FnOnce(&mut Self, f64) -> VmResult<Outcome>,
+    ) -> VmResult<Outcome> {
         self.draw_as(spread, spread.nth((self.next_random() * spread.count).floor()), then)
     }
 
@@ -78,8 +82,8 @@ impl Vm {
         &mut self,
         spread: Spread,
         own: f64,
-        then: impl FnOnce(&mut Self, f64) -> Run<Outcome>,
-    ) -> Run<Outcome> {
+        then: impl FnOnce(&mut Self, f64) -> VmResult<Outcome>,
+    ) -> VmResult<Outcome> {
         match self.decide(own, true) {
             Some(number) => then(self, number),
             None => Ok(Outcome::Chance(Chance::Draw { spread, own })),
@@ -91,8 +95,8 @@ impl Vm {
         &mut self,
         tied: &[Value],
         is_random: bool,
-        then: impl FnOnce(&mut Self, usize) -> Run<Outcome>,
-    ) -> Run<Outcome> {
+        then: impl FnOnce(&mut Self, usize) -> VmResult<Outcome>,
+    ) -> VmResult<Outcome> {
         let own = if is_random { (self.next_random() * tied.len() as f64) as usize + 1 } else { 1 };
         let Some(number) = self.decide(own as f64, is_random) else {
             let labels = tied.iter().map(|&label| self.text(label)).collect();

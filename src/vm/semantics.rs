@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Chance, Fault, FunctionId, GameCall, Kind, LoadRequest, Query, RoutineId, Run, Shortcut, Value, Vm};
+use super::{Chance, Fault, FunctionId, GameCall, Kind, LoadRequest, Query, RoutineId, Shortcut, Value, Vm, VmResult};
 use crate::bytecode::{Scalar, Shape, Type};
 
 pub trait Semantics: Any + Sync {
@@ -99,7 +99,7 @@ pub trait Semantics: Any + Sync {
     }
 
     /// Serves a `call.named` whose name is that of no routine and no built-in.
-    fn call_unbound(&self, vm: &mut Vm, function: FunctionId, _arguments: &[Value]) -> Run<Outcome> {
+    fn call_unbound(&self, vm: &mut Vm, function: FunctionId, _arguments: &[Value]) -> VmResult<Outcome> {
         Err(Fault::new(format!("there is no function `{}`", vm.image().function_name(function))))
     }
 }
@@ -114,12 +114,12 @@ pub struct Builtin {
     pub shortcut: Option<Shortcut>,
     /// For what the shortcut leaves. One that fails, or waits for an input, must not have changed anything: it will
     /// run again.
-    pub run: fn(&mut Vm, &[Value]) -> Run<Outcome>,
+    pub run: fn(&mut Vm, &[Value]) -> VmResult<Outcome>,
     pub meaning: Meaning,
 }
 
 impl Builtin {
-    pub const fn new(name: &'static str, least: usize, run: fn(&mut Vm, &[Value]) -> Run<Outcome>) -> Self {
+    pub const fn new(name: &'static str, least: usize, run: fn(&mut Vm, &[Value]) -> VmResult<Outcome>) -> Self {
         Self { name, least, run, shortcut: None, meaning: Meaning::Unknown }
     }
 
@@ -134,7 +134,7 @@ impl Builtin {
     }
 
     /// For the cases that its shortcut declines.
-    pub const fn or_else(self, run: fn(&mut Vm, &[Value]) -> Run<Outcome>) -> Self {
+    pub const fn or_else(self, run: fn(&mut Vm, &[Value]) -> VmResult<Outcome>) -> Self {
         Self { run, ..self }
     }
 
@@ -223,7 +223,7 @@ impl From<Value> for Outcome {
     }
 }
 
-impl From<Value> for Run<Outcome> {
+impl From<Value> for VmResult<Outcome> {
     fn from(value: Value) -> Self {
         Ok(value.into())
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use smol_str::SmolStr;
 
 use super::stamps::Variable;
-use super::{Builtin, Handle, Location, Object, Outcome, RoutineId, Run, Value, Vm};
+use super::{Builtin, Handle, Location, Object, Outcome, RoutineId, Value, Vm, VmResult};
 
 /// Each is given the arguments, of which there are at least as many as the built-in asks for.
 #[derive(Clone, Copy)]
@@ -124,12 +124,12 @@ impl Vm {
     }
 
     /// As the result of a built-in's `run`.
-    pub fn give(&mut self, answer: Answer) -> Run<Outcome> {
+    pub fn give(&mut self, answer: Answer) -> VmResult<Outcome> {
         self.value_of(answer).map(Outcome::Value)
     }
 
     #[inline]
-    pub(super) fn value_of(&mut self, answer: Answer) -> Run<Value> {
+    pub(super) fn value_of(&mut self, answer: Answer) -> VmResult<Value> {
         match answer {
             Answer::Value(value) => Ok(value),
             Answer::Text(text) => self.keep_text(text),
@@ -138,7 +138,7 @@ impl Vm {
     }
 
     #[inline]
-    pub(super) fn keep_text(&mut self, text: SmolStr) -> Run<Value> {
+    pub(super) fn keep_text(&mut self, text: SmolStr) -> VmResult<Value> {
         self.reserve_text(text.len())?;
         Ok(Value::string(self.state.heap.add(Object::Str(text))))
     }

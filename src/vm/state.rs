@@ -7,8 +7,8 @@ use super::heap::Heap;
 use super::scheduler::{Scheduler, Tick};
 use super::stamps::Stamps;
 use super::{
-    CallId, Checkpoint, Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Run, Settings, Tally, Time, Value,
-    Vm, World,
+    CallId, Checkpoint, Fault, FunctionId, Handle, MenuItem, Object, Pc, RoutineId, Settings, Tally, Time, Value, Vm,
+    VmResult, World,
 };
 use crate::bytecode::Opcode;
 
@@ -273,11 +273,11 @@ impl Vm {
     }
 
     /// Adds an option that leads nowhere: the menu yields its number.
-    pub fn offer(&mut self, label: String) -> Run<()> {
+    pub fn offer(&mut self, label: String) -> VmResult<()> {
         self.push_option(Choice::new(label, self.state.pc, None))
     }
 
-    pub(super) fn push_option(&mut self, choice: Choice) -> Run<()> {
+    pub(super) fn push_option(&mut self, choice: Choice) -> VmResult<()> {
         /// Far more than any menu shows: a loop that offers for ever ends here.
         const MAX_OPTIONS: usize = 100_000;
         if self.state.rest.options.len() >= MAX_OPTIONS {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::image::{Area, Ref};
 use super::stamps::Variable;
-use super::{CallId, Datum, Handle, Object, Pc, RoutineId, Run, Time, Value, Vm, Watch, Write};
+use super::{CallId, Datum, Handle, Object, Pc, RoutineId, Time, Value, Vm, VmResult, Watch, Write};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
 
 /// One object of the run. Its handle alone may have meant another before, and may again.
@@ -220,7 +220,7 @@ impl Vm {
     }
 
     /// A scalar as a value that is good in every state.
-    pub fn lasting(&mut self, scalar: &Datum, ty: Type) -> Run<Value> {
+    pub fn lasting(&mut self, scalar: &Datum, ty: Type) -> VmResult<Value> {
         match scalar {
             Datum::Text(text) => Ok(Value::text(self.image.intern_text(text))),
             _ => self.adopt(scalar, ty),
@@ -302,7 +302,7 @@ impl Vm {
     }
 
     #[inline]
-    pub(super) fn read(&mut self, operand: &Ref) -> Run<Value> {
+    pub(super) fn read(&mut self, operand: &Ref) -> VmResult<Value> {
         let value = match operand.area {
             Area::Temporary => self.state.stack[(self.frame().base + operand.index) as usize],
             Area::Slot => self.slot(self.depth() - 1, operand.index),
@@ -318,7 +318,7 @@ impl Vm {
     }
 
     #[inline]
-    pub(super) fn write(&mut self, operand: &Ref, value: Value) -> Run<()> {
+    pub(super) fn write(&mut self, operand: &Ref, value: Value) -> VmResult<()> {
         let value = if operand.converts { self.convert(value, operand.ty)? } else { value };
         match operand.area {
             Area::Temporary => {

@@ -5,7 +5,7 @@
 
 use super::calls::SPARE_SLOTS;
 use super::scheduler::{Coroutine, MAX_THREADS, Status, ThreadId, Tick};
-use super::{Fault, Frame, Image, Pc, Run, Value, Vm};
+use super::{Fault, Frame, Image, Pc, Value, Vm, VmResult};
 use crate::bytecode::{Opcode, RoutineKind};
 
 #[derive(Clone, Copy)]
@@ -131,7 +131,7 @@ impl Vm {
 
     /// Gives the next instruction.
     #[inline]
-    pub(super) fn idle(&mut self, ticks: i32) -> Run<Pc> {
+    pub(super) fn idle(&mut self, ticks: i32) -> VmResult<Pc> {
         let until = self.tick().saturating_add(ticks.max(1).cast_unsigned());
         if let Some(frame) = self.replied_frame() {
             return self.detach(frame, until);
@@ -173,7 +173,7 @@ impl Vm {
     }
 
     /// Makes a thread of a frame and those above it, and hands its reply to its caller.
-    fn detach(&mut self, first: usize, until: Tick) -> Run<Pc> {
+    fn detach(&mut self, first: usize, until: Tick) -> VmResult<Pc> {
         if self.state.scheduler.is_full(&self.state.heap, self.aside.is_none()) {
             let fault = Fault::new(format!("more than {MAX_THREADS} threads are alive"));
             return Err(fault.help("let entities `die()`, or their loops end"));

@@ -134,7 +134,7 @@ impl Printed<'_> {
     }
 
     fn extent(&self) -> Option<String> {
-        let count = self.found.headway.states;
+        let count = self.found.progress.states;
         let states = format!("{} state{}", HumanCount(count as u64), if count == 1 { "" } else { "s" });
         let limit = match self.found.extent {
             Extent::Complete if !self.found.is_exact => {
@@ -150,7 +150,7 @@ impl Printed<'_> {
             }
             _ => format!("stopped after {states}"),
         };
-        let tried = plural(self.found.headway.depth, "step");
+        let tried = plural(self.found.progress.depth, "step");
         Some(format!(
             "The list of endings is incomplete: the search {limit}.\nIt tried every route of up to {tried}, and longer ones to what was left."
         ))

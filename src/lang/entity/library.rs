@@ -2,7 +2,7 @@
 
 use super::tokens::SCALARS;
 use crate::bytecode::{Scalar, Shape};
-use crate::vm::{Answer, Builtin, Fault, Kind, Object, Outcome, Output, Run, Semantics, Spread, Value, Vm};
+use crate::vm::{Answer, Builtin, Fault, Kind, Object, Outcome, Output, Semantics, Spread, Value, Vm, VmResult};
 
 /// Serves `ball#3`.
 pub const NUMBERED: &str = "(numbered)";
@@ -65,7 +65,7 @@ impl Semantics for Rules {
     }
 }
 
-const NO_VALUE: Run<Outcome> = Ok(Outcome::Value(Value::NULL));
+const NO_VALUE: VmResult<Outcome> = Ok(Outcome::Value(Value::NULL));
 
 static BUILTINS: &[Builtin] = &[
     Builtin::new("print", 1, print),
@@ -102,7 +102,7 @@ static BUILTINS: &[Builtin] = &[
     }),
 ];
 
-fn print(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn print(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     vm.emit(Output::Line { speaker: None, text: vm.text(given[0]), colours: Vec::new(), tags: None });
     NO_VALUE
 }
@@ -120,17 +120,17 @@ fn substr(vm: &Vm, given: &[Value]) -> Answer {
     rest[..rest.len() - after(rest, given[2]).len()].into()
 }
 
-fn indices(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn indices(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let size = vm.size(given[0])?;
     let Some(table) = vm.table(given[0]) else {
         return Ok(vm.new_array(Scalar::Int, (0..size as i32).map(Value::int).collect()).into());
     };
     let keys: Vec<_> = table.iter().map(|(key, _)| key.clone()).collect();
-    let keys = keys.iter().map(|key| vm.new_str(key)).collect::<Run<_>>()?;
+    let keys = keys.iter().map(|key| vm.new_str(key)).collect::<VmResult<_>>()?;
     Ok(vm.new_array(Scalar::Str, keys).into())
 }
 
-fn values(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn values(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     vm.size(given[0])?;
     let items = match vm.table(given[0]) {
         Some(table) => table.iter().map(|(_, value)| value).collect(),
@@ -139,24 +139,24 @@ fn values(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     Ok(vm.new_array(vm.type_of(given[0]).scalar, items).into())
 }
 
-fn append(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn append(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     require(vm, given[0], Shape::Array, "`append` needs an array")?;
     vm.store_element(given[0], Value::int(vm.size(given[0])? as i32), given[1], None)?;
     NO_VALUE
 }
 
-fn remove(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn remove(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     require(vm, given[0], Shape::Hash, "`remove` needs a hash")?;
     vm.set_entry(given[0], vm.text(given[1]).into(), None);
     NO_VALUE
 }
 
-fn require(vm: &Vm, value: Value, shape: Shape, need: &str) -> Run<()> {
+fn require(vm: &Vm, value: Value, shape: Shape, need: &str) -> VmResult<()> {
     let held = vm.type_of(value);
     if held.shape == shape { Ok(()) } else { Err(Fault::new(format!("{need}, not {}", vm.type_name(held)))) }
 }
 
-fn copy(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn copy(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let held = vm.type_of(given[0]);
     Ok(if held.is_collection() { vm.copy_as(given[0], held.scalar)? } else { given[0] }.into())
 }
@@ -192,7 +192,7 @@ fn on_numbers(a: Value, b: Value, int: impl Fn(i32, i32) -> i32, float: impl Fn(
         .then(|| Value::float(float(a.as_float(), b.as_float())))
 }
 
-fn on_variants(vm: &Vm, given: &[Value], function: fn(&[Value]) -> Option<Value>) -> Run<Outcome> {
-    let numbers = given.iter().map(|&value| vm.numeric(value)).collect::<Run<Vec<_>>>()?;
+fn on_variants(vm: &Vm, given: &[Value], function: fn(&[Value]) -> Option<Value>) -> VmResult<Outcome> {
+    let numbers = given.iter().map(|&value| vm.numeric(value)).collect::<VmResult<Vec<_>>>()?;
     Ok(function(&numbers).unwrap_or(Value::NULL).into())
 }

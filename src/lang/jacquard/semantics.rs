@@ -1,7 +1,7 @@
 //! JavaScript's rules for numbers and text, and the one built-in function.
 
 use crate::bytecode::Scalar;
-use crate::vm::{Answer, Builtin, Kind, Meaning, Outcome, Run, Semantics, Shortcut, Value, Vm, visited_flag};
+use crate::vm::{Answer, Builtin, Kind, Meaning, Outcome, Semantics, Shortcut, Value, Vm, VmResult, visited_flag};
 
 pub const VISITED: &str = "visited";
 /// The type of every variable.
@@ -67,7 +67,7 @@ fn peek_visited(vm: &Vm, arguments: &[Value]) -> Answer {
     flag.map(|flag| Value::bool(vm.truth(flag))).into()
 }
 
-fn visited(vm: &mut Vm, arguments: &[Value]) -> Run<Outcome> {
+fn visited(vm: &mut Vm, arguments: &[Value]) -> VmResult<Outcome> {
     let node = arguments[0];
     let flag = if node.is_str() { vm.global_named(&visited_flag(vm.str(node))) } else { Value::NULL };
     Ok(Value::bool(vm.truth(flag)).into())

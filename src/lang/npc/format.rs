@@ -4,7 +4,7 @@
 
 use crate::lang::syntax::prefix_while;
 use crate::source::{plural, shorten};
-use crate::vm::{Fault, Run};
+use crate::vm::{Fault, VmResult};
 
 /// Wider than any dialogue box, and small enough that a format cannot ask for gigabytes.
 const MAX_WIDTH: usize = 10_000;
@@ -37,7 +37,7 @@ pub enum Style {
 
 impl<'a> Format<'a> {
     /// Reads a format that is followed by this many arguments.
-    pub fn parse(text: &'a str, arguments: usize) -> Run<Self> {
+    pub fn parse(text: &'a str, arguments: usize) -> VmResult<Self> {
         let format = Self::read(text)?;
         match format.fields().count() {
             wanted if wanted == arguments => Ok(format),
@@ -48,7 +48,7 @@ impl<'a> Format<'a> {
         }
     }
 
-    pub fn read(mut text: &'a str) -> Run<Self> {
+    pub fn read(mut text: &'a str) -> VmResult<Self> {
         let (mut pieces, mut in_option) = (Vec::new(), false);
         while let Some(at) = text.find(['%', '^', '<', '>']) {
             let rest = &text[at..];
@@ -81,7 +81,7 @@ impl<'a> Format<'a> {
 
 impl Field {
     /// Reads the conversion that starts a text, and gives its length.
-    fn parse(text: &str) -> Run<(Self, usize)> {
+    fn parse(text: &str) -> VmResult<(Self, usize)> {
         let flags_end = 1 + prefix_while(&text[1..], |c| c == '-' || c == '0');
         let end = flags_end + prefix_while(&text[flags_end..], |c| c.is_ascii_digit());
         let written = || shorten(&text[..text.ceil_char_boundary(end + 1)], 20).replace('\n', "\\n");

@@ -3,7 +3,7 @@
 use super::format::{Field, Format, Piece, Style};
 use super::lexer::ESCAPES;
 use crate::bytecode::Scalar;
-use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Output, Run, Semantics, Value, Vm};
+use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Output, Semantics, Value, Vm, VmResult};
 
 pub const SAY: &str = "say";
 pub const WAIT: &str = "wait";
@@ -100,7 +100,7 @@ impl Speech {
     }
 }
 
-fn say(vm: &mut Vm, arguments: &[Value]) -> Run<Outcome> {
+fn say(vm: &mut Vm, arguments: &[Value]) -> VmResult<Outcome> {
     let (format, mut values) = (arguments[0], arguments[1..].iter().copied());
     let mut speech = Speech::default();
     for piece in Format::parse(vm.str(format), values.len())?.pieces() {
@@ -133,7 +133,7 @@ fn options_in(format: &str) -> Vec<String> {
     speech.options
 }
 
-fn convert(vm: &Vm, field: Field, value: Value) -> Run<String> {
+fn convert(vm: &Vm, field: Field, value: Value) -> VmResult<String> {
     match field.style {
         Style::Text => Ok(field.text(&vm.text(value))),
         _ if value.is_int() => Ok(field.number(value.as_int())),

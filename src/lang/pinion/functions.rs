@@ -2,7 +2,7 @@
 
 use super::library::{self, float, floats, int, number};
 use crate::bytecode::{Opcode, Scalar, Test};
-use crate::vm::{Answer, Builtin, Level, Outcome, Query, Run, Spread, Value, Vm};
+use crate::vm::{Answer, Builtin, Level, Outcome, Query, Spread, Value, Vm, VmResult};
 
 /// It takes an array, as nothing else does, so the checker knows it by name.
 pub const GET_LENGTH: &str = "GetLength";
@@ -28,8 +28,8 @@ pub enum Body {
     /// It looks at the state.
     Read(Query),
     /// It may fail, and does nothing else.
-    Check(fn(&mut Vm, &[Value]) -> Run<Outcome>),
-    Effect(fn(&mut Vm, &[Value]) -> Run<Outcome>),
+    Check(fn(&mut Vm, &[Value]) -> VmResult<Outcome>),
+    Effect(fn(&mut Vm, &[Value]) -> VmResult<Outcome>),
 }
 
 pub fn named(name: &str) -> Option<&'static Function> {

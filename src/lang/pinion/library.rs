@@ -1,6 +1,6 @@
 //! The work of the standard API, done as Unity and C# do it.
 
-use crate::vm::{Answer, Builtin, Fault, Level, Outcome, Output, Run, Spread, Value, Vm};
+use crate::vm::{Answer, Builtin, Fault, Level, Outcome, Output, Spread, Value, Vm, VmResult};
 
 /// How long a frame takes on the virtual clock.
 pub const FRAME_SECONDS: f64 = 0.02;
@@ -26,7 +26,7 @@ pub fn int<T: From<Value>>(whole: f64) -> T {
     Value::int(if whole <= i32::MAX.into() { whole as i32 } else { i32::MIN }).into()
 }
 
-pub fn log(vm: &mut Vm, level: Option<Level>, value: Value) -> Run<Outcome> {
+pub fn log(vm: &mut Vm, level: Option<Level>, value: Value) -> VmResult<Outcome> {
     let text = vm.text(value);
     vm.emit(match level {
         Some(level) => Output::Log { level, text },
@@ -35,17 +35,17 @@ pub fn log(vm: &mut Vm, level: Option<Level>, value: Value) -> Run<Outcome> {
     Ok(Value::NULL.into())
 }
 
-pub fn assert(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+pub fn assert(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     require(vm.truth(given[0]), || given.get(1).map_or("the condition is false".into(), |&message| vm.text(message)))
 }
 
-pub fn assert_equals(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+pub fn assert_equals(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let (a, b) = (given[0], given[1]);
     let equal = if a.is_str() { vm.str(a) == vm.str(b) } else { a == b };
     require(equal, || format!("{} does not equal {}", vm.literal(a), vm.literal(b)))
 }
 
-pub fn assert_close(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+pub fn assert_close(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     require(are_close(given), || format!("{} is not close to {}", vm.literal(given[0]), vm.literal(given[1])))
 }
 
@@ -75,7 +75,7 @@ pub fn move_towards([from, to, step]: [f32; 3]) -> Answer {
     float(if (to - from).abs() <= step { to } else { from + (to - from).signum() * step })
 }
 
-pub fn random_between(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+pub fn random_between(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let (low, high) = (number(given[0]), number(given[1]));
     match given[0].is_int() {
         true => vm.draw(Spread::whole(low, high - low), |_, drawn| int(drawn)),
@@ -101,13 +101,13 @@ pub fn parse_float(text: &str) -> Option<Value> {
     text.parse().ok().filter(|number: &f32| number.is_finite() || is_spelled_out).map(Value::single)
 }
 
-pub fn sleep(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+pub fn sleep(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let seconds = given.first().map_or(0.0, |&seconds| number(seconds));
     vm.set_clock(vm.clock() + seconds.max(FRAME_SECONDS));
     Ok(Value::NULL.into())
 }
 
-fn next_pass(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn next_pass(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let made = given[0].as_int() as u32;
     let is_due = vm.allows_frame(made);
     if is_due && made > 0 {
@@ -116,6 +116,6 @@ fn next_pass(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     Ok(Value::bool(is_due).into())
 }
 
-fn require(holds: bool, detail: impl FnOnce() -> String) -> Run<Outcome> {
+fn require(holds: bool, detail: impl FnOnce() -> String) -> VmResult<Outcome> {
     if holds { Ok(Value::NULL.into()) } else { Err(Fault::new(format!("assertion failed: {}", detail()))) }
 }

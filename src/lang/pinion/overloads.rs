@@ -7,7 +7,7 @@ use super::typed::{Node, Typed};
 use crate::bytecode::{Opcode, Scalar};
 use crate::lang::syntax::Parsed;
 use crate::source::{Problem, Span};
-use crate::vm::{Builtin, Fault, Outcome, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Outcome, Value, Vm, VmResult};
 
 /// Takes the arguments of a call, and then the function's name.
 pub const DISPATCH: Builtin = Builtin::new("(dispatch)", 1, dispatch);
@@ -75,7 +75,7 @@ fn mismatch(function: &Function, spelling: &str, given: &[Scalar]) -> (String, S
     (format!("`{spelling}` cannot take {}", list(given)), help)
 }
 
-fn dispatch(vm: &mut Vm, arguments: &[Value]) -> Run<Outcome> {
+fn dispatch(vm: &mut Vm, arguments: &[Value]) -> VmResult<Outcome> {
     let (arguments, name) = (&arguments[..arguments.len() - 1], vm.str(arguments[arguments.len() - 1]));
     let function = functions::named(name).ok_or_else(|| Fault::new(format!("there is no built-in `{name}`")))?;
     let given: Vec<_> = arguments.iter().map(|&argument| vm.type_of(argument).scalar).collect();
@@ -98,7 +98,7 @@ fn dispatch(vm: &mut Vm, arguments: &[Value]) -> Run<Outcome> {
     }))
 }
 
-fn expect(vm: &mut Vm, arguments: &[Value]) -> Run<Outcome> {
+fn expect(vm: &mut Vm, arguments: &[Value]) -> VmResult<Outcome> {
     let (value, wanted) = (arguments[0], vm.str(arguments[1]));
     match vm.type_name(vm.type_of(value)) {
         found if found == wanted => Ok(value.into()),

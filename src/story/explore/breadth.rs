@@ -50,10 +50,10 @@ impl Search<'_> {
         let (fork, budget) = (game.fork(), self.brief.budget);
         let (mut fork_bytes, per_state) = (fork.bytes_beyond(None), game.vm().globals().len() / 8 + 32);
         queue.push_back((Waiting { fork, need, entry: outset.entry }, 0));
-        self.found.headway.states = 1;
+        self.found.progress.states = 1;
         let mut found_at = self.work;
         while let Some((parent, depth)) = queue.pop_front() {
-            self.found.headway.depth = depth;
+            self.found.progress.depth = depth;
             self.resume(game, &parent);
             for input in parent.need.iter().flat_map(|need| self.alternatives(game, need)).collect::<Vec<_>>() {
                 // The first choice is always tried whole, however wide it is.
@@ -72,7 +72,7 @@ impl Search<'_> {
                 let tables = self.seen.capacity() * (size_of::<u128>() + 4)
                     + self.found.trail.bytes()
                     + queue.capacity() * size_of::<(Waiting, usize)>();
-                let is_full = self.found.headway.states >= budget.states;
+                let is_full = self.found.progress.states >= budget.states;
                 if is_full || fork_bytes + tables > budget.bytes {
                     queue.push_front((parent, depth));
                     return Err(if is_full { Extent::OutOfStates } else { Extent::OutOfMemory });
@@ -81,7 +81,7 @@ impl Search<'_> {
                 fork_bytes += fork.own_bytes();
                 self.found.trail.keep();
                 queue.push_back((Waiting { fork, need, entry: self.found.trail.at }, depth + 1));
-                self.found.headway.states += 1;
+                self.found.progress.states += 1;
             }
             fork_bytes = fork_bytes.saturating_sub(parent.fork.own_bytes());
         }

@@ -81,7 +81,7 @@ pub struct Exploration {
     pub extent: Extent,
     /// Why the second was cut short, if it was.
     pub cut: Option<Extent>,
-    pub headway: Headway,
+    pub progress: SearchProgress,
     /// Each once, by its instruction.
     pub findings: IndexMap<Pc, Finding>,
     /// By the last instruction, and the last line or option before it.
@@ -129,7 +129,7 @@ pub enum Extent {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Headway {
+pub struct SearchProgress {
     pub states: usize,
     /// Every route of up to this many steps has been tried.
     pub depth: usize,
@@ -172,6 +172,6 @@ impl fmt::Display for Route {
 }
 
 /// Begins where the game stands. `poll` is called often, and true interrupts.
-pub fn explore(game: &mut Game, brief: &Brief, poll: &mut dyn FnMut(Headway) -> bool) -> Exploration {
+pub fn explore(game: &mut Game, brief: &Brief, poll: &mut dyn FnMut(SearchProgress) -> bool) -> Exploration {
     Search::new(game, brief, &[], poll).run(game).0
 }

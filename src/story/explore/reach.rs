@@ -1,36 +1,31 @@
 //! Taking the debugger to a place.
 
 use super::search::Search;
-use super::{Brief, Exploration, Extent, Headway, Route, Trouble, Verdict, Want};
-use crate::debugger::{Debugger, Listener, Outset, Progress};
+use super::{Brief, Exploration, Extent, Route, SearchProgress, Trouble, Verdict, Want};
+use crate::debugger::{Debugger, Listener, PlayFrom, Progress};
 use crate::host::{self, Game};
 use crate::source::{Error, Result};
 use crate::vm::Pc;
 
 /// Finds a route to one of some instructions, and follows it. It tries within the conversation first, and then through
 /// others; each from here first, and then from the start.
-pub fn reach(debugger: &mut Debugger, sites: &[Pc], listener: &mut dyn Listener) -> Result<(Outset, Route)> {
+pub fn reach(debugger: &mut Debugger, sites: &[Pc], listener: &mut dyn Listener) -> Result<(PlayFrom, Route)> {
     let is_fresh = debugger.time() == *debugger.timeline().start() && !debugger.has_inputs();
     let has_game = !debugger.game().starts().is_empty();
-    let tries = [false, true].map(|is_game| [Outset::Here, Outset::Start].map(|outset| (is_game, outset)));
+    let tries = [false, true].map(|is_game| [PlayFrom::Here, PlayFrom::Start].map(|from| (is_game, from)));
     let mut refusal = Error::script("no choices lead there");
-    for (is_game, outset) in tries
+    for (is_game, from) in tries
         .concat()
         .into_iter()
-        .filter(|&(is_game, outset)| (has_game || !is_game) && (outset == Outset::Here || !is_fresh))
+        .filter(|&(is_game, from)| (has_game || !is_game) && (from == PlayFrom::Here || !is_fresh))
     {
-        let poll = &mut |headway: Headway| listener.poll(Progress::Exploring { states: headway.states });
+        let poll = &mut |progress: SearchProgress| listener.poll(Progress::Exploring { states: progress.states });
         let brief = Brief { is_game, ..Brief::default() };
         let ((found, arrival), time) =
-            debugger.rehearse(outset, |game| (Search::new(game, &brief, sites, poll).run(game), game.vm().time()));
+            debugger.rehearse(from, |game| (Search::new(game, &brief, sites, poll).run(game), game.vm().time()));
         if let Some(route) = arrival {
-            debugger.follow(
-                outset,
-                host::Route { steps: route.steps.clone(), ..host::Route::default() },
-                time,
-                listener,
-            );
-            return Ok((outset, route));
+            debugger.follow(from, host::Route { steps: route.steps.clone(), ..host::Route::default() }, time, listener);
+            return Ok((from, route));
         } else if found.cut == Some(Extent::Interrupted) {
             return Err(Error::script("the search was interrupted"));
         }

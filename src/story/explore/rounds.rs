@@ -124,7 +124,7 @@ impl Search<'_> {
         let killers = killers(&is_dead);
         let done = self.pool(agenda, &killers, effort).solve(&questions, answer, |answered| {
             let Some((index, decision)) = answered else { return self.poll() };
-            self.found.headway.questions = Some((index + 1, questions.len()));
+            self.found.progress.questions = Some((index + 1, questions.len()));
             let loc = questions[index];
             let proof = match decision.filter(|_| !is_settled[loc as usize].load(Relaxed)) {
                 None => return Ok(()),

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::alternatives::OpenValues;
 use super::trail::{Entry, Trail};
-use super::{Brief, Budget, Coverage, Exploration, Extent, Headway, Route, Want, assumptions};
+use super::{Brief, Budget, Coverage, Exploration, Extent, Route, SearchProgress, Want, assumptions};
 use crate::host::{Following, Game, Need, Step};
 use crate::story::model::{Model, Scope};
 use crate::story::solver::prune;
@@ -39,7 +39,7 @@ pub struct Search<'a> {
     /// The lead has passed a goal.
     pub has_won: bool,
     pub deadline: Option<Instant>,
-    poll: &'a mut dyn FnMut(Headway) -> bool,
+    poll: &'a mut dyn FnMut(SearchProgress) -> bool,
 }
 
 /// A state, and the route to it.
@@ -51,11 +51,16 @@ pub struct Waiting {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(game: &Game, brief: &'a Brief, sites: &'a [Pc], poll: &'a mut dyn FnMut(Headway) -> bool) -> Self {
+    pub fn new(
+        game: &Game,
+        brief: &'a Brief,
+        sites: &'a [Pc],
+        poll: &'a mut dyn FnMut(SearchProgress) -> bool,
+    ) -> Self {
         let found = Exploration {
             extent: Extent::Complete,
             cut: None,
-            headway: Headway::default(),
+            progress: SearchProgress::default(),
             findings: IndexMap::new(),
             endings: IndexMap::new(),
             traps: IndexMap::new(),
@@ -157,7 +162,7 @@ impl<'a> Search<'a> {
         /// About a millisecond's work.
         const BETWEEN_POLLS: usize = 1 << 15;
         self.next_poll = self.work + BETWEEN_POLLS;
-        match (self.poll)(self.found.headway) {
+        match (self.poll)(self.found.progress) {
             true => Err(Extent::Interrupted),
             false if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) => Err(Extent::OutOfTime),
             false => Ok(()),

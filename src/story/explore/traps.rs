@@ -40,7 +40,7 @@ impl Search<'_> {
         for leads in [vec![Lead::Everywhere], wanderings.chain(turns).collect()] {
             let take = |answered: Option<(usize, Traps)>| {
                 let Some((index, found)) = answered else { return self.poll() };
-                (self.found.headway.questions, are_all) = (Some((index + 1, leads.len())), found.are_all);
+                (self.found.progress.questions, are_all) = (Some((index + 1, leads.len())), found.are_all);
                 let mut each = found.routes.iter();
                 each.try_for_each(|moves| self.note_trap(game, outset, &orders(game, model, shape, calculator, moves)))
             };

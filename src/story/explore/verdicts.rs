@@ -22,14 +22,14 @@ impl Exploration {
                 return Verdict::Impossible {
                     reason: format!(
                         "no input leads here, in the story's {}",
-                        plural(self.headway.states.max(1), "state")
+                        plural(self.progress.states.max(1), "state")
                     ),
                 };
             }
             Ok(Some(Proof::Lacking(lack))) if !lack.is_empty() => lack.clone(),
             Ok(_) if self.cut == Some(Extent::Interrupted) => "the search was interrupted".into(),
             Ok(_) => "the time ran out before its turn".into(),
-            Err(why) => format!("{} did not lead here, and {why}", plural(self.headway.states, "state")),
+            Err(why) => format!("{} did not lead here, and {why}", plural(self.progress.states, "state")),
         };
         Verdict::Undecided { reason }
     }

@@ -2,7 +2,7 @@
 
 use super::values::{NOTHING, joined, text};
 use crate::lang::torque::lexer::COLOURS;
-use crate::vm::{Builtin, Fault, Level, Outcome, Output, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Level, Outcome, Output, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new("echo", 0, |vm, parts| print(vm, parts, Output::line)),
@@ -17,7 +17,7 @@ pub const BUILTINS: &[Builtin] = &[
     }),
 ];
 
-fn print(vm: &mut Vm, parts: &[Value], output: fn(String) -> Output) -> Run<Outcome> {
+fn print(vm: &mut Vm, parts: &[Value], output: fn(String) -> Output) -> VmResult<Outcome> {
     let line = without_colours(joined(vm, parts)?);
     vm.emit(output(line));
     NOTHING
@@ -29,11 +29,11 @@ fn without_colours(mut text: String) -> String {
 }
 
 /// `name, argument...`: a call in the transcript. A stand-in cannot tell an empty last argument from none.
-fn show(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn show(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let last = given.iter().rposition(|&argument| !text(vm, argument).is_empty()).unwrap_or(0);
     let (name, given) = (vm.text(given[0]), &given[1..=last]);
     let plain = |&value: &Value| if value.is_str() { vm.new_str(&without_colours(vm.text(value))) } else { Ok(value) };
-    let shown: Vec<_> = given.iter().map(plain).collect::<Run<_>>()?;
+    let shown: Vec<_> = given.iter().map(plain).collect::<VmResult<_>>()?;
     let (text, arguments) = (vm.call_text(&name, &shown), given.iter().map(|&each| vm.export(each)).collect());
     vm.emit(Output::Call { name, arguments, text });
     NOTHING

@@ -9,7 +9,7 @@ use super::values::{count, index, integer, made, number, text};
 use super::world::{change, simulation};
 use crate::lang::torque::{dso, paths, wildcards};
 use crate::source::Miss;
-use crate::vm::{Builtin, Datum, LoadRequest, Outcome, Run, Value, Vm, Wanted};
+use crate::vm::{Builtin, Datum, LoadRequest, Outcome, Value, Vm, VmResult, Wanted};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new("isFile", 1, is_file),
@@ -72,8 +72,8 @@ pub fn ask(
     vm: &mut Vm,
     wanted: Wanted,
     name: String,
-    then: impl FnOnce(&mut Vm, Datum) -> Run<Outcome>,
-) -> Run<Outcome> {
+    then: impl FnOnce(&mut Vm, Datum) -> VmResult<Outcome>,
+) -> VmResult<Outcome> {
     let mods = simulation(vm).map_or(String::new(), |world| world.disk.mods.clone());
     vm.load(LoadRequest::File { wanted, name, mods }, then)
 }
@@ -87,7 +87,7 @@ fn running_file(vm: &Vm) -> &str {
     names.find(|name| !name.is_empty()).map_or("", String::as_str)
 }
 
-fn is_file(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn is_file(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let Ok(name) = name(vm, given[0]) else { return number(0) };
     match paths::candidates(&name).iter().find_map(|name| written(vm, name)) {
         Some(file) => number(file.text.is_some()),
@@ -95,7 +95,7 @@ fn is_file(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     }
 }
 
-fn read(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn read(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let marked = |vm: &mut Vm, text: Option<&str>| {
         made(vm, |_| text.map_or(String::new(), |text| format!("+{}", text.replace("\r\n", "\n").replace('\r', "\n"))))
     };
@@ -108,7 +108,7 @@ fn read(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     }
 }
 
-fn checksum(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn checksum(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let Ok(name) = name(vm, given[0]) else { return number(-1) };
     match written(vm, &name).map(|file| file.text.as_ref().map(|text| crc32fast::hash(text.as_bytes()).cast_signed())) {
         Some(sum) => vm.give(integer(vm, sum.unwrap_or(-1).into())),
@@ -116,7 +116,7 @@ fn checksum(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     }
 }
 
-fn write(vm: &mut Vm, path: Value, text: Option<&str>, appends: bool) -> Run<Outcome> {
+fn write(vm: &mut Vm, path: Value, text: Option<&str>, appends: bool) -> VmResult<Outcome> {
     let Ok(name) = name(vm, path) else { return number(0) };
     let cost =
         |file: &Written| (FILE_BYTES + 2 * file.name.len() + file.text.as_ref().map_or(0, |text| text.len())) as isize;
@@ -137,7 +137,7 @@ fn write(vm: &mut Vm, path: Value, text: Option<&str>, appends: bool) -> Run<Out
     number(1)
 }
 
-fn list(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn list(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let Ok(pattern) = name(vm, given[0]) else { return made(vm, |_| String::new()) };
     ask(vm, Wanted::Names, pattern.clone(), |vm, answer| {
         made(vm, |vm| {

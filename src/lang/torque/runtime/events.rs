@@ -8,7 +8,7 @@ use super::values::{NOTHING, count, index, integer, number, text, whole};
 use super::world::{change, simulation};
 use super::{functions, methods};
 use crate::bytecode::Scalar;
-use crate::vm::{Builtin, Outcome, Pc, Run, Value, Vm};
+use crate::vm::{Builtin, Outcome, Pc, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(NEXT_EVENT, 0, next_event),
@@ -109,7 +109,7 @@ fn pending(vm: &Vm, id: Value) -> Option<&Event> {
     events(vm)?.by_id.get(&index(vm, id)?)
 }
 
-fn schedule(vm: &mut Vm, delay: Value, owner: Option<Id>, receiver: Value, call: &[Value]) -> Run<Outcome> {
+fn schedule(vm: &mut Vm, delay: Value, owner: Option<Id>, receiver: Value, call: &[Value]) -> VmResult<Outcome> {
     let time = (vm.clock() as u64).saturating_add(whole(vm, delay).max(0) as u64);
     let call = vm.new_array(Scalar::Var, [&[Value::int(vm.stepped().cast_signed()), receiver], call].concat());
     vm.charge(EVENT_BYTES);
@@ -133,14 +133,14 @@ fn cancel(vm: &mut Vm, id: usize) {
     });
 }
 
-fn next_event(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
+fn next_event(vm: &mut Vm, _: &[Value]) -> VmResult<Outcome> {
     let Some(event) = due(vm) else { return number(0) };
     cancel(vm, event.id);
     vm.set_clock(event.time as f64);
     Ok(event.call.into())
 }
 
-fn fire(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn fire(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let items = vm.items(given[0]).to_vec();
     let Some(call) = Call::of(&items) else { return NOTHING };
     vm.attribute_to(call.origin);

@@ -11,7 +11,7 @@ use super::intrinsic::{DEFINE, LEFT_OVER};
 use super::values::{NOTHING, ask_game, engine, folded, hosted, index, made, number, text};
 use super::world::{change, simulation};
 use crate::source::shorten;
-use crate::vm::{Builtin, Callee, FunctionId, Missing, Outcome, RoutineId, Run, UnitId, Value, Vm};
+use crate::vm::{Builtin, Callee, FunctionId, Missing, Outcome, RoutineId, UnitId, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(DEFINE, 2, define),
@@ -107,7 +107,7 @@ pub fn stand_in(vm: &Vm, name: &str) -> Option<RoutineId> {
     layers(vm)?.stand_ins.get(&vm.image().function(name)?).copied()
 }
 
-pub fn call(vm: &mut Vm, name: Value, arguments: &[Value]) -> Run<Outcome> {
+pub fn call(vm: &mut Vm, name: Value, arguments: &[Value]) -> VmResult<Outcome> {
     let name = text(vm, name);
     match find(vm, &name) {
         Some(callee) => invoke(vm, callee, arguments),
@@ -122,7 +122,7 @@ pub fn unknown(vm: &Vm, name: &str, arguments: &[Value]) -> Outcome {
 }
 
 /// `call` can be made to call itself, which nests on Rust's stack, and so counts toward the same limit.
-pub fn check_forwarding(vm: &Vm, names: &[Value]) -> Run<()> {
+pub fn check_forwarding(vm: &Vm, names: &[Value]) -> VmResult<()> {
     let forwards = names.iter().take_while(|&&name| vm.str(name).eq_ignore_ascii_case("call")).count();
     if forwards == 0 { Ok(()) } else { vm.room_for_calls(forwards) }
 }
@@ -131,7 +131,7 @@ pub fn is_stand_in(vm: &Vm, callee: Callee) -> bool {
     matches!(callee, Callee::Script(routine) if stand_in(vm, &vm.image().routine(routine).name) == Some(routine))
 }
 
-pub fn invoke(vm: &mut Vm, callee: Callee, arguments: &[Value]) -> Run<Outcome> {
+pub fn invoke(vm: &mut Vm, callee: Callee, arguments: &[Value]) -> VmResult<Outcome> {
     match callee {
         Callee::Script(routine) => Ok(Outcome::Call(routine, arguments.to_vec())),
         Callee::Builtin(builtin) => vm.call_builtin(builtin, arguments),
@@ -174,7 +174,7 @@ impl Layers {
     }
 }
 
-fn define(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn define(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let [first, count] = [0, 1].map(|at| index(vm, given[at]).unwrap_or(0));
     let unit = &vm.image().units[vm.image().unit_at(vm.pc()) as usize];
     for routine in unit.routines.iter().skip(first).take(count).copied().collect::<Vec<_>>() {
@@ -193,7 +193,7 @@ fn define(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     NOTHING
 }
 
-fn set_active(vm: &mut Vm, name: Value, active: bool) -> Run<Outcome> {
+fn set_active(vm: &mut Vm, name: Value, active: bool) -> VmResult<Outcome> {
     /// Its two entries, beside its name.
     const PACKAGE_BYTES: usize = 160;
     let (name, key) = (vm.text(name), folded(vm, name));

@@ -10,7 +10,7 @@ use super::objects::{Class, Id, Object, Stage, by_id, change_objects, find, obje
 use super::sets::join;
 use super::values::{NOTHING, engine, quoted, text};
 use super::variables::new_table;
-use crate::vm::{Builtin, Callee, Fault, Outcome, Output, Run, Value, Vm};
+use crate::vm::{Builtin, Callee, Fault, Outcome, Output, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(FIELDS, 2, fields),
@@ -26,7 +26,7 @@ const DATABLOCK_GROUP: usize = 1;
 
 /// Deletes an object, or only its members. That goes on in a frame of its own, which holds its place
 /// whatever the callbacks do to names and packages.
-pub fn start_deleting(vm: &mut Vm, id: Id, only_members: bool) -> Run<Outcome> {
+pub fn start_deleting(vm: &mut Vm, id: Id, only_members: bool) -> VmResult<Outcome> {
     if !only_members && by_id(vm, id).is_none_or(is_dying) {
         return NOTHING;
     }
@@ -35,7 +35,7 @@ pub fn start_deleting(vm: &mut Vm, id: Id, only_members: bool) -> Run<Outcome> {
     Ok(Outcome::Call(routine, vec![Value::int(id), if only_members { Value::int(id) } else { Value::NULL }]))
 }
 
-fn fields(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn fields(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let fields = find(vm, given[0]).map(|object| object.fields).unwrap_or_else(|| new_table(vm));
     match find(vm, given[1]).and_then(|source| vm.table(source.fields)).cloned() {
         Some(source) => source.iter().for_each(|(name, value)| vm.set_entry(fields, name.clone(), Some(value))),
@@ -50,7 +50,7 @@ fn fields(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     Ok(fields.into())
 }
 
-fn register(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn register(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let known = objects(vm).and_then(|objects| objects.with_fields(given[0])).map(|object| object.id);
     let id = known.map_or_else(|| register_new(vm, given), Ok)?;
     let [class, parent] = by_id(vm, id).map(|object| script_classes(vm, object)).unwrap_or_default();
@@ -62,7 +62,7 @@ fn register(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     Ok(Value::int(id).into())
 }
 
-fn register_new(vm: &mut Vm, given: &[Value]) -> Run<Id> {
+fn register_new(vm: &mut Vm, given: &[Value]) -> VmResult<Id> {
     let (class, name, unlisted) = (vm.text(given[1]), vm.text(given[2]), text(vm, given[3]));
     let is_datablock = unlisted.eq_ignore_ascii_case(SIM_DATA_BLOCK);
     let (engine, has_name) = (engine(vm), !name.is_empty());
@@ -82,7 +82,7 @@ fn cost(object: &Object) -> isize {
     (512 + 2 * (object.name.len() + object.class.name.len())) as isize
 }
 
-fn add(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn add(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let Some(object) = find(vm, given[0]) else { return NOTHING };
     let id = object.id;
     match (object.stage, callback(vm, object, "onAdd")) {
@@ -117,7 +117,7 @@ fn add(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 }
 
 /// Walks down into groups and back up, without recursion, until a callback is due or nothing is left.
-fn dismantle(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
+fn dismantle(vm: &mut Vm, _: &[Value]) -> VmResult<Outcome> {
     vm.room_for_calls(1)?;
     let frame = vm.depth() - 1;
     let id_in = |slot| vm.peek(&vm.slot_location(frame, slot)).filter(|id| id.is_int()).map(Value::as_int);

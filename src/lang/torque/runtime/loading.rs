@@ -8,7 +8,7 @@ use super::world::{Simulation, change};
 use crate::bytecode::RoutineKind;
 use crate::lang::torque::paths;
 use crate::source::{Miss, shorten};
-use crate::vm::{Builtin, Datum, LoadRequest, Outcome, RoutineId, Run, Value, Vm, Wanted};
+use crate::vm::{Builtin, Datum, LoadRequest, Outcome, RoutineId, Value, Vm, VmResult, Wanted};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new("exec", 2, exec),
@@ -33,7 +33,7 @@ pub const BUILTINS: &[Builtin] = &[
 /// Roughly what a byte of source or of code grows to as it is compiled and linked.
 const BYTES_PER_BYTE: usize = 32;
 
-fn exec(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn exec(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let is_quiet =
         Value::float(f64::from(engine(vm).quiet_exec && (vm.truth(given[1]) || folded(vm, given[1]) == "true")));
     let refuse = |vm: &mut Vm, miss: Miss| {
@@ -52,7 +52,7 @@ fn exec(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     }
 }
 
-fn compile(vm: &mut Vm, text: String, file: Option<String>, is_quiet: Value) -> Run<Outcome> {
+fn compile(vm: &mut Vm, text: String, file: Option<String>, is_quiet: Value) -> VmResult<Outcome> {
     // Compiling takes far more room than the text does.
     vm.reserve(text.len().saturating_mul(BYTES_PER_BYTE))?;
     let failure = if file.is_some() { number(0) } else { NOTHING };
@@ -72,7 +72,7 @@ fn run(vm: &Vm, first: RoutineId, is_quiet: Value) -> Outcome {
     Outcome::Call(second.copied().filter(|_| routine.name == START).unwrap_or(first), vec![is_quiet])
 }
 
-fn first_run(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
+fn first_run(vm: &mut Vm, _: &[Value]) -> VmResult<Outcome> {
     /// The tables that even the shortest unit has.
     const UNIT_BYTES: usize = 2048;
     let id = vm.frames().last().map_or(0, |frame| frame.routine);

@@ -11,7 +11,7 @@ use super::objects::{Object, find, getter, objects, reading};
 use super::values::{ask_game, engine, folded, hosted, number, quoted, text};
 use super::variables::running;
 use crate::lang::torque::PARENT_CHAIN;
-use crate::vm::{Builtin, Callee, Missing, Outcome, Run, Shortcut, Value, Vm};
+use crate::vm::{Builtin, Callee, Missing, Outcome, Shortcut, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(METHOD, 2, call)
@@ -33,7 +33,7 @@ pub const BUILTINS: &[Builtin] = &[
 type Chain<'a> = IndexSet<&'a str, FxBuildHasher>;
 
 /// `object, method, argument...`.
-pub fn call(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+pub fn call(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let object = find(vm, given[0]);
     let mut arguments = SmallVec::<[Value; 8]>::from_slice(&given[1..]);
     arguments[0] = object.map_or(given[0], |object| Value::int(object.id));
@@ -138,7 +138,7 @@ fn overridden(namespace: Option<&str>, method: &str) -> String {
     namespace.map_or_else(|| method.into(), |namespace| format!("{namespace}::{method}"))
 }
 
-fn call_parent(vm: &mut Vm, given: &[Value], follows_chain: bool) -> Run<Outcome> {
+fn call_parent(vm: &mut Vm, given: &[Value], follows_chain: bool) -> VmResult<Outcome> {
     if let Some(callee) = parent(vm, given, follows_chain) {
         return invoke(vm, callee, &given[1..]);
     }

@@ -29,7 +29,7 @@ pub use values::engine;
 use super::engine::Engine;
 use super::{lexer, numbers};
 use crate::bytecode::Scalar;
-use crate::vm::{Builtin, FunctionId, Kind, Outcome, Run, Semantics, Value, Vm};
+use crate::vm::{Builtin, FunctionId, Kind, Outcome, Semantics, Value, Vm, VmResult};
 
 impl Semantics for Engine {
     fn builtins(&'static self) -> &'static [Builtin] {
@@ -120,7 +120,7 @@ impl Semantics for Engine {
         function == intrinsic::LEFT_OVER
     }
 
-    fn call_unbound(&self, vm: &mut Vm, function: FunctionId, arguments: &[Value]) -> Run<Outcome> {
+    fn call_unbound(&self, vm: &mut Vm, function: FunctionId, arguments: &[Value]) -> VmResult<Outcome> {
         Ok(functions::unknown(vm, vm.image().function_name(function), arguments))
     }
 }

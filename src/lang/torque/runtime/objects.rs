@@ -13,7 +13,7 @@ use super::words::WORD;
 use super::world::{change, simulation};
 use crate::lang::syntax::prefix_while;
 use crate::lang::torque::engine::Engine;
-use crate::vm::{Answer, Builtin, Outcome, Query, Run, Shortcut, Target, Value, Vm};
+use crate::vm::{Answer, Builtin, Outcome, Query, Shortcut, Target, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(FIELD, 2, |vm, given| field(vm, given[0], given[1])).with_shortcut(Shortcut::Field(read_field)),
@@ -152,7 +152,7 @@ pub fn id_or(id: Option<Id>, none: i32) -> Answer {
 }
 
 /// Runs a built-in method on the object that its first argument means.
-pub fn on(vm: &mut Vm, given: &[Value], run: impl FnOnce(&mut Vm, Id) -> Run<Outcome>) -> Run<Outcome> {
+pub fn on(vm: &mut Vm, given: &[Value], run: impl FnOnce(&mut Vm, Id) -> VmResult<Outcome>) -> VmResult<Outcome> {
     match find(vm, given[0]) {
         Some(object) => run(vm, object.id),
         None => warn(vm, format!("there is no object {}", quoted(vm, given[0]))),
@@ -327,7 +327,7 @@ fn read_field(vm: &Vm, given: &[Value]) -> Answer {
     fields.map(|(_, fields)| vm.entry_in(fields, given[1]).unwrap_or(Value::NULL)).into()
 }
 
-fn field(vm: &mut Vm, reference: Value, name: Value) -> Run<Outcome> {
+fn field(vm: &mut Vm, reference: Value, name: Value) -> VmResult<Outcome> {
     let name = vm.text(name);
     if let Some(fields) = find(vm, reference).map(|object| object.fields) {
         return Ok(vm.entry(fields, &name).unwrap_or(Value::NULL).into());

@@ -3,7 +3,7 @@
 use super::intrinsic::*;
 use super::values::{SHORT, engine, integer, joined, number, printed, reserve_joined, text, write};
 use crate::lang::torque::engine::Integers;
-use crate::vm::{Answer, Builtin, Outcome, Run, Shortcut, Value, Vm};
+use crate::vm::{Answer, Builtin, Outcome, Shortcut, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::pure(DIVIDE, 2, |vm, given| {
@@ -67,7 +67,7 @@ fn join(vm: &Vm, parts: &[Value]) -> Answer {
     }
 }
 
-pub fn keep_joined(vm: &mut Vm, parts: &[Value]) -> Run<Outcome> {
+pub fn keep_joined(vm: &mut Vm, parts: &[Value]) -> VmResult<Outcome> {
     let text = joined(vm, parts)?;
     let unknown = name_parts(vm, parts).filter(|&(first, second)| vm.joined_text(first, second).is_none());
     unknown.map_or(Value::NULL, |(first, second)| vm.keep_joined_text(first, second, &text)).into()

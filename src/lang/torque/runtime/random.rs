@@ -2,7 +2,7 @@
 
 use super::values::{engine, fraction, integer, number, whole};
 use super::world::{Simulation, simulation};
-use crate::vm::{Builtin, Outcome, Run, Spread, Value, Vm};
+use crate::vm::{Builtin, Outcome, Spread, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new("getRandom", 0, random),
@@ -18,7 +18,7 @@ const MODULUS: i64 = 2_147_483_647;
 /// What the engines start from. `--seed` is added to it.
 const FIRST_SEED: i64 = 1_376_312_589;
 
-fn random(vm: &mut Vm, ends: &[Value]) -> Run<Outcome> {
+fn random(vm: &mut Vm, ends: &[Value]) -> VmResult<Outcome> {
     let [a, b] = [0, 1].map(|at| ends.get(at).map_or(0.0, |&end| whole(vm, end) as f64));
     let whole = Spread::whole(a.min(b), (a - b).abs() + 1.0);
     let spread = if ends.is_empty() { Spread::between(0.0, 1.0, u32::BITS) } else { whole };

@@ -9,7 +9,7 @@ use super::intrinsic::{INTERNAL, MEMBER, SET_TO_WALK};
 use super::lifetime::start_deleting;
 use super::objects::{Id, Object, by_id, change_objects, find, id_or, objects, on, take_out};
 use super::values::{NOTHING, count, index, number, quoted, text, warn};
-use crate::vm::{Answer, Builtin, Outcome, Output, Query, Run, Value, Vm};
+use crate::vm::{Answer, Builtin, Outcome, Output, Query, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
     getter(SET_TO_WALK, 1, |vm, given| reading(vm, given, |set| Value::int(set.id).into())),
@@ -43,14 +43,14 @@ pub fn join(vm: &mut Vm, set: Id, member: Id) {
     change_objects(vm, |objects| objects.add(set, member));
 }
 
-fn on_set(vm: &mut Vm, given: &[Value], run: impl FnOnce(&mut Vm, Id) -> Run<Outcome>) -> Run<Outcome> {
+fn on_set(vm: &mut Vm, given: &[Value], run: impl FnOnce(&mut Vm, Id) -> VmResult<Outcome>) -> VmResult<Outcome> {
     on(vm, given, |vm, id| match by_id(vm, id).filter(|object| !object.is_a(SIM_SET)) {
         Some(other) => warn(vm, format!("{} is not a set", other.label())),
         None => run(vm, id),
     })
 }
 
-fn for_each(vm: &mut Vm, given: &[Value], act: fn(&mut Vm, Id, Id)) -> Run<Outcome> {
+fn for_each(vm: &mut Vm, given: &[Value], act: fn(&mut Vm, Id, Id)) -> VmResult<Outcome> {
     on_set(vm, given, |vm, set| {
         for &reference in &given[1..] {
             match find(vm, reference) {
@@ -80,7 +80,7 @@ fn held(vm: &Vm, set: Id, reference: Value) -> Option<Id> {
     find(vm, reference).filter(|object| object.sets.contains(&set)).map(|object| object.id)
 }
 
-fn reorder(vm: &mut Vm, given: &[Value], insert: fn(&mut VecDeque<Id>, Id)) -> Run<Outcome> {
+fn reorder(vm: &mut Vm, given: &[Value], insert: fn(&mut VecDeque<Id>, Id)) -> VmResult<Outcome> {
     on_set(vm, given, |vm, set| {
         let Some(member) = held(vm, set, given[1]) else { return NOTHING };
         let reinsert = |set: &mut Object| {

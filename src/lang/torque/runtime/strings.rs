@@ -6,7 +6,7 @@ use super::values::{count, engine, folded, index, number, text, whole};
 use super::variables;
 use super::world::simulation;
 use crate::lang::torque::lexer;
-use crate::vm::{Answer, Builtin, Outcome, Run, Value, Vm};
+use crate::vm::{Answer, Builtin, Outcome, Value, Vm, VmResult};
 
 const BLANKS: [char; 3] = [' ', '\t', '\n'];
 
@@ -128,12 +128,12 @@ fn replace(vm: &Vm, given: &[Value]) -> Answer {
     }
 }
 
-fn reserve_replaced(vm: &Vm, given: &[Value]) -> Run<()> {
+fn reserve_replaced(vm: &Vm, given: &[Value]) -> VmResult<()> {
     let [whole, old, new] = [0, 1, 2].map(|at| text(vm, given[at]));
     vm.reserve_text(whole.matches(&*old).count().saturating_mul(new.len()))
 }
 
-fn next_token(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn next_token(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let (whole, set) = (vm.text(given[0]), characters(vm, given[2]));
     let separates = |character| set.contains(&character);
     let start = whole.trim_start_matches(separates);

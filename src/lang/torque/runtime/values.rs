@@ -5,12 +5,12 @@ use std::borrow::Cow;
 
 use crate::lang::torque::engine::{ENGINES, Engine};
 use crate::lang::torque::numbers;
-use crate::vm::{Answer, GameCall, Missing, Outcome, Output, Run, Value, Vm};
+use crate::vm::{Answer, GameCall, Missing, Outcome, Output, Value, Vm, VmResult};
 
 /// Every engine holds a whole number below this as a number, and prints all its digits.
 pub const SHORT: usize = 1_000_000;
 
-pub const NOTHING: Run<Outcome> = Ok(Outcome::Value(Value::EMPTY));
+pub const NOTHING: VmResult<Outcome> = Ok(Outcome::Value(Value::EMPTY));
 
 #[inline]
 pub fn engine(vm: &Vm) -> &'static Engine {
@@ -49,11 +49,11 @@ pub fn index(vm: &Vm, value: Value) -> Option<usize> {
 
 /// Fails if these texts could never fit end to end.
 #[inline]
-pub fn reserve_joined(vm: &Vm, parts: &[Value]) -> Run<()> {
+pub fn reserve_joined(vm: &Vm, parts: &[Value]) -> VmResult<()> {
     vm.reserve_text(parts.iter().map(|&part| vm.str(part).len()).fold(0, usize::saturating_add))
 }
 
-pub fn joined(vm: &Vm, parts: &[Value]) -> Run<String> {
+pub fn joined(vm: &Vm, parts: &[Value]) -> VmResult<String> {
     reserve_joined(vm, parts)?;
     let mut joined = String::new();
     parts.iter().for_each(|&part| write(vm, part, &mut joined));
@@ -96,7 +96,7 @@ pub fn printed(engine: &Engine, value: Value) -> Value {
 }
 
 /// A result that is worked out from the arguments' text.
-pub fn made(vm: &mut Vm, make: impl FnOnce(&Vm) -> String) -> Run<Outcome> {
+pub fn made(vm: &mut Vm, make: impl FnOnce(&Vm) -> String) -> VmResult<Outcome> {
     let text = make(vm);
     vm.new_str(&text).map(Outcome::Value)
 }
@@ -109,7 +109,7 @@ pub fn quoted(vm: &Vm, value: Value) -> String {
     }
 }
 
-pub fn warn(vm: &mut Vm, warning: String) -> Run<Outcome> {
+pub fn warn(vm: &mut Vm, warning: String) -> VmResult<Outcome> {
     vm.emit(Output::notice(warning));
     NOTHING
 }

@@ -8,7 +8,7 @@ use super::values::{NOTHING, joined, made, reserve_joined, text, write};
 use crate::bytecode::{Constant, Global, Role, RoutineKind, Scalar, Type};
 use crate::lang::torque::engine::PRIVATE;
 use crate::lang::torque::wildcards;
-use crate::vm::{Answer, Builtin, LinkedRoutine, Location, Outcome, Run, Shortcut, Table, Target, Value, Vm};
+use crate::vm::{Answer, Builtin, LinkedRoutine, Location, Outcome, Shortcut, Table, Target, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new(GET, 2, |vm, given| {
@@ -134,7 +134,7 @@ fn is_key(name: Value, suffix: Value) -> bool {
 }
 
 /// Lets the shortcuts find what two parts name without spelling it out.
-fn remember(vm: &mut Vm, name: Value, suffix: Value) -> Run<()> {
+fn remember(vm: &mut Vm, name: Value, suffix: Value) -> VmResult<()> {
     if !vm.str(name).starts_with('$') {
         return keep_joined(vm, &[name, suffix]).map(drop);
     }
@@ -243,7 +243,7 @@ fn cost(name: &str) -> isize {
     (GLOBAL_BYTES + 2 * name.len()) as isize
 }
 
-fn or_family(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn or_family(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     if given[0] != Value::NULL {
         return Ok(given[0].into());
     }
@@ -279,7 +279,7 @@ fn fitting(vm: &Vm, pattern: Value) -> Vec<(u32, &Global)> {
     set.filter(|(_, global)| global.role != Role::Hidden && fits(global)).collect()
 }
 
-fn delete_variables(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn delete_variables(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     for (index, cost) in
         fitting(vm, given[0]).into_iter().map(|(index, global)| (index, cost(&global.name))).collect::<Vec<_>>()
     {
@@ -290,7 +290,7 @@ fn delete_variables(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 }
 
 /// In name order, each on a line.
-fn names(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn names(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     made(vm, |vm| {
         let mut names: Vec<_> = fitting(vm, given[0]).into_iter().map(|(_, global)| &*global.name).collect();
         names.sort_by_cached_key(|name| name.to_ascii_lowercase());

@@ -6,7 +6,7 @@ use super::intrinsic::WORDS;
 use super::strings::{changed, part};
 use super::values::{count, index, text, whole, write};
 use crate::bytecode::Scalar;
-use crate::vm::{Answer, Builtin, Outcome, Run, Value, Vm};
+use crate::vm::{Answer, Builtin, Outcome, Value, Vm, VmResult};
 
 /// The characters that end one unit of a list. The first is also what pads it.
 #[derive(Clone, Copy)]
@@ -124,11 +124,11 @@ impl Unit {
     }
 }
 
-fn word_array(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn word_array(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     /// A word's place in the array, and its own in the heap.
     const WORD_BYTES: usize = 64;
     let list = vm.text(given[0]);
     vm.reserve(WORD.count(&list).saturating_mul(WORD_BYTES))?;
-    let words = WORD.all(&list).map(|word| vm.new_str(word)).collect::<Run<_>>()?;
+    let words = WORD.all(&list).map(|word| vm.new_str(word)).collect::<VmResult<_>>()?;
     Ok(vm.new_array(Scalar::Var, words).into())
 }

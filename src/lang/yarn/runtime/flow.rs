@@ -2,7 +2,7 @@
 
 use crate::bytecode::{Global, Role, RoutineKind};
 use crate::source::did_you_mean;
-use crate::vm::{Builtin, Fault, Image, Meaning, Outcome, RoutineId, Run, Shortcut, Value, Vm};
+use crate::vm::{Builtin, Fault, Image, Meaning, Outcome, RoutineId, Shortcut, Value, Vm, VmResult};
 
 pub const JUMP: &str = "(jump)";
 pub const DETOUR: &str = "(detour)";
@@ -65,7 +65,7 @@ pub fn peek_visits(vm: &Vm, node: Value) -> Option<f32> {
     count.filter(|&count| count != Value::NULL).map(Value::as_single)
 }
 
-pub fn has_any_content(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+pub fn has_any_content(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     Ok(match vm.image().routine_named(&content_test(vm.str(given[0]))) {
         Some(test) => Outcome::Call(test, Vec::new()),
         None => Value::bool(find_node(vm.image(), vm.str(given[0])).is_some()).into(),
@@ -76,7 +76,7 @@ fn find_node(image: &Image, name: &str) -> Option<RoutineId> {
     image.routine_named(name).filter(|&found| image.routine(found).kind == RoutineKind::Node)
 }
 
-fn node(vm: &Vm, name: Value) -> Run<RoutineId> {
+fn node(vm: &Vm, name: Value) -> VmResult<RoutineId> {
     find_node(vm.image(), vm.str(name)).ok_or_else(|| no_such_node(vm.image(), vm.str(name)))
 }
 
@@ -85,7 +85,7 @@ fn no_such_node(image: &Image, name: &str) -> Fault {
     did_you_mean(name, image.node_names()).into_iter().fold(fault, Fault::help)
 }
 
-fn unwind(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
+fn unwind(vm: &mut Vm, _: &[Value]) -> VmResult<Outcome> {
     for frame in 1..vm.depth() {
         let waiting = vm.image().routine(vm.frames()[frame - 1].routine);
         let is_counted = |&counter: &u32| vm.image().globals[counter as usize].role == Role::Counter;

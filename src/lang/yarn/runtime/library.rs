@@ -8,7 +8,7 @@ use super::numbers::{self, integer};
 use crate::bytecode::Type;
 use crate::lang::yarn::check::Ty;
 use crate::lang::yarn::release::Release;
-use crate::vm::{Answer, Builtin, Fault, Meaning, Outcome, Output, Query, Run, Shortcut, Spread, Value, Vm};
+use crate::vm::{Answer, Builtin, Fault, Meaning, Outcome, Output, Query, Shortcut, Spread, Value, Vm, VmResult};
 
 /// The one function here that Yarn Spinner leaves to the game.
 pub const ASSERT: &str = "assert";
@@ -31,7 +31,7 @@ impl Function {
         name: &'static str,
         parameters: &'static [Option<Ty>],
         result: Ty,
-        run: fn(&mut Vm, &[Value]) -> Run<Outcome>,
+        run: fn(&mut Vm, &[Value]) -> VmResult<Outcome>,
     ) -> Self {
         Self {
             builtin: Builtin::new(name, parameters.len(), run).meaning(Meaning::Pure),
@@ -140,13 +140,13 @@ fn cast(vm: &mut Vm, number: f32) -> i32 {
     number as i32
 }
 
-fn rounded(vm: &mut Vm, given: &[Value], round: fn(f32) -> f32) -> Run<Outcome> {
+fn rounded(vm: &mut Vm, given: &[Value], round: fn(f32) -> f32) -> VmResult<Outcome> {
     let result = cast(vm, round(given[0].as_single()));
     whole(vm, result)
 }
 
 /// From a whole number, the game subtracts as an integer, which wraps.
-fn dec(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn dec(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let value = given[0].as_single();
     let floor = cast(vm, value.floor());
     whole(vm, floor.wrapping_sub((floor as f32 == value).into()))
@@ -158,23 +158,23 @@ fn extreme(given: &[Value], wanted: Ordering) -> Answer {
     number(if a.is_nan() || (!b.is_nan() && a.total_cmp(&b) == wanted) { a } else { b })
 }
 
-fn truth(truth: bool) -> Run<Outcome> {
+fn truth(truth: bool) -> VmResult<Outcome> {
     Ok(Value::bool(truth).into())
 }
 
 /// With no more bits than a 32-bit float has, so that it cannot round up to 1.
-fn fraction(vm: &mut Vm, _: &[Value]) -> Run<Outcome> {
+fn fraction(vm: &mut Vm, _: &[Value]) -> VmResult<Outcome> {
     vm.draw(Spread::between(0.0, 1.0, f32::MANTISSA_DIGITS), |_, drawn| number(drawn as f32))
 }
 
-fn dice(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn dice(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let Some(sides @ 0..) = integer(given[0].as_single()) else {
         return Err(Fault::new(format!("`dice` takes 0 to {} sides, not {}", i32::MAX, vm.text(given[0]))));
     };
     vm.draw(Spread::whole(1.0, sides.into()), |vm, roll| whole(vm, roll as i32))
 }
 
-fn random_range(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn random_range(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let [low, high] = [given[0], given[1]].map(|bound| cast(vm, bound.as_single()));
     let steps = high.wrapping_sub(low).wrapping_add(1);
     if steps < 0 {
@@ -189,7 +189,7 @@ fn random_range(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
 }
 
 /// Any float is what is documented, and release 3 gives whole steps.
-fn random_float(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn random_float(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     if Release::of_program(vm.image()) == Release::Three {
         return random_range(vm, given);
     }
@@ -197,7 +197,7 @@ fn random_float(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     vm.draw(Spread::between(a.min(b), a.max(b), f32::MANTISSA_DIGITS), |_, drawn| number(drawn as f32))
 }
 
-fn round_places(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn round_places(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let Some(places @ 0..=15) = integer(given[1].as_single()) else {
         return Err(Fault::new(format!("`round_places` takes 0 to 15 places, not {}", vm.text(given[1]))));
     };
@@ -209,7 +209,7 @@ fn to_text(vm: &Vm, given: &[Value]) -> Answer {
     vm.build_text(|text| vm.write_text(given[0], text))
 }
 
-fn to_number(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn to_number(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     if !given[0].is_str() {
         return number(vm.number(given[0]) as f32);
     }
@@ -223,7 +223,7 @@ fn to_number(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     number(parsed.ok_or_else(|| Fault::new(format!("{} is not a number", vm.preview(given[0], 40))))?)
 }
 
-fn to_bool(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn to_bool(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     if !given[0].is_str() {
         return truth(vm.number(given[0]) != 0.0);
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Run, Shortcut, Value, Vm};
+use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Shortcut, Value, Vm, VmResult};
 
 pub const REMAINDER: &str = "(remainder)";
 /// The same, as an integer.
@@ -55,7 +55,7 @@ fn remainder(given: &[Value]) -> Result<i32, &'static str> {
     }
 }
 
-fn add(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn add(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     match (given[0].kind(), given[1].kind()) {
         (Kind::Single(left), Kind::Single(right)) => Ok(Value::single(left + right).into()),
         (Kind::Str, Kind::Str) => Ok(vm.join(given[0], given[1])?.into()),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::compile::{self, Pick, Picked};
 use crate::source::{plural, shorten};
-use crate::vm::{Builtin, Location, Meaning, Outcome, Pc, Ranking, Run, Settings, Value, Vm};
+use crate::vm::{Builtin, Location, Meaning, Outcome, Pc, Ranking, Settings, Value, Vm, VmResult};
 
 /// Takes the values of each candidate, and gives the index of one, or -1.
 pub const PICK: &str = "(pick)";
@@ -108,7 +108,7 @@ pub fn candidates(vm: &Vm, given: &[Value]) -> (Vec<Candidate>, Vec<usize>) {
     (candidates, leaders)
 }
 
-fn pick(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn pick(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let ((candidates, leaders), strategy) = (candidates(vm, given), Saliency::of(&vm.settings));
     let take = |vm: &mut Vm, position: usize| {
         let Some(&winner) = leaders.get(position) else { return Ok(Value::int(-1).into()) };

@@ -10,7 +10,7 @@ use super::markup::{self, Plain};
 use crate::lang::yarn::release::Release;
 use crate::lang::yarn::tree::Part;
 use crate::source::{Problem, Span, shorten};
-use crate::vm::{Builtin, Meaning, Outcome, Output, Run, Value, Vm};
+use crate::vm::{Builtin, Meaning, Outcome, Output, Value, Vm, VmResult};
 
 pub const LINE: &str = "(line)";
 /// Gives the text of an option.
@@ -75,7 +75,7 @@ pub fn markup_fault(text: &str, release: Release, span: Span) -> Option<Problem>
     })
 }
 
-fn filled(vm: &Vm, given: &[Value]) -> Run<String> {
+fn filled(vm: &Vm, given: &[Value]) -> VmResult<String> {
     let (mut text, mut rest, values) = (String::new(), vm.str(given[0]), &given[1..]);
     while let Some((before, after)) = rest.split_once('{').filter(|_| !values.is_empty()) {
         text.push_str(before);
@@ -94,7 +94,7 @@ fn filled(vm: &Vm, given: &[Value]) -> Run<String> {
     Ok(text + rest)
 }
 
-fn plain(vm: &mut Vm, given: &[Value]) -> Run<Plain> {
+fn plain(vm: &mut Vm, given: &[Value]) -> VmResult<Plain> {
     let text = filled(vm, given)?;
     if is_plain(&text) {
         return Ok(Plain::as_written(text));
@@ -107,7 +107,7 @@ fn plain(vm: &mut Vm, given: &[Value]) -> Run<Plain> {
     }))
 }
 
-fn line(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn line(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let Plain { mut text, colon, .. } = plain(vm, given)?;
     // A transcript puts `: ` back between the two, and must show the line as it was.
     let colon = colon.filter(|&colon| colon > 0 && text[colon..].starts_with(": "));
@@ -117,7 +117,7 @@ fn line(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
     Ok(Value::NULL.into())
 }
 
-fn command(vm: &mut Vm, given: &[Value]) -> Run<Outcome> {
+fn command(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let written = filled(vm, given)?;
     let (mut text, mut quoted, mut previous) = (String::new(), false, ' ');
     for character in written.trim().chars() {

@@ -4,7 +4,7 @@ mod custom;
 mod digits;
 mod standard;
 
-use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Run, Value, Vm};
+use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Value, Vm, VmResult};
 use digits::Number;
 
 pub const FORMAT: &str = "format";
@@ -22,7 +22,7 @@ pub fn has_whole_style(pattern: &str) -> bool {
     pattern.split(':').skip(1).any(|style| style.starts_with(['D', 'd', 'X', 'x', 'B', 'b']))
 }
 
-pub fn format(vm: &mut Vm, given: &[Value], is_whole: bool) -> Run<Outcome> {
+pub fn format(vm: &mut Vm, given: &[Value], is_whole: bool) -> VmResult<Outcome> {
     let (pattern, value) = (given[0], given[1]);
     let broken = || {
         let help = match has_whole_style(vm.str(pattern)) && !is_whole {
