@@ -1,4 +1,4 @@
-//! What the fuzzers do with an input. `cargo fuzz` drives it from `tests/fuzz`, and `cargo test` briefly.
+//! What the fuzzers do with an input. `cargo fuzz` drives it from `.fuzz`, and `cargo test` briefly.
 //!
 //! A target takes a copy of the frozen samples, puts the input in the place of one file, and uses the
 //! result as a person would. An error is a fine outcome. A panic or a broken promise is a finding.

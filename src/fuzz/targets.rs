@@ -18,7 +18,7 @@ use crate::trace::{Playthrough, Replayer};
 
 pub struct Target {
     pub name: &'static str,
-    /// Of the files in the repository that serve as seeds.
+    /// The repository's files with this ending serve as seeds.
     pub ending: &'static str,
     pub feed: fn(&Rig, &[u8]) -> Result<()>,
 }
@@ -67,11 +67,11 @@ fn tour(recipe: Recipe) -> Result<()> {
     Tour::start(Project::open(recipe)?, Startup::default()).map(Tour::everywhere)
 }
 
-/// Of a file that another toolchain compiled.
-fn tour_translation(recipe: Recipe) -> Result<()> {
+/// Tours a file that another toolchain compiled.
+fn tour_imported(recipe: Recipe) -> Result<()> {
     let project = Project::open(recipe)?;
     for unit in &project.setup.program.units {
-        assert_eq!(verify(unit).err().map(|damage| damage.to_string()), None, "a translation is sound");
+        assert_eq!(verify(unit).err().map(|damage| damage.to_string()), None, "an imported program verifies");
     }
     Tour::start(project, Startup::default()).map(Tour::everywhere)
 }
@@ -106,7 +106,7 @@ fn engine_recipe(engine: Option<String>, mut recipe: Recipe) -> Recipe {
 }
 
 fn dso(rig: &Rig, data: &[u8]) -> Result<()> {
-    tour_translation(engine_recipe(Some("tge".into()), rig.recipe(rig.write("input/game.cs.dso", data))))
+    tour_imported(engine_recipe(Some("tge".into()), rig.recipe(rig.write("input/game.cs.dso", data))))
 }
 
 fn archive(rig: &Rig, data: &[u8]) -> Result<()> {
@@ -116,7 +116,7 @@ fn archive(rig: &Rig, data: &[u8]) -> Result<()> {
 /// The program, or one of its tables.
 fn yarnc(rig: &Rig, data: &[u8]) -> Result<()> {
     rig.write(format!("yarnc/shop{}", rig.target.ending), data);
-    tour_translation(rig.recipe("yarnc/shop.yarnc"))
+    tour_imported(rig.recipe("yarnc/shop.yarnc"))
 }
 
 /// Read whole, and a line at a time as `attach` does, which must come to the same; and then on its sources.

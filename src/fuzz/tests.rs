@@ -67,7 +67,7 @@ fn damaged_seeds_break_no_reader() {
 
 #[test]
 fn every_target_is_known_to_cargo_fuzz() {
-    let manifest: toml::Table = fs::read_to_string(repository("tests/fuzz/Cargo.toml")).unwrap().parse().unwrap();
+    let manifest: toml::Table = fs::read_to_string(repository(".fuzz/Cargo.toml")).unwrap().parse().unwrap();
     let known: Vec<_> = manifest["bin"].as_array().unwrap().iter().map(|bin| bin["name"].as_str().unwrap()).collect();
     assert_eq!(known, TARGETS.iter().map(|target| target.name).collect::<Vec<_>>());
 }
