@@ -33,7 +33,7 @@ impl Locals {
         self.index.take();
     }
 
-    /// The innermost that has a slot at an address.
+    /// The innermost local that holds a slot at an address.
     pub fn in_slot(&self, slot: u32, address: u32) -> Option<&Local> {
         let by_slot = &self.index().by_slot;
         let begun = by_slot.partition_point(|&at| self.key(at) <= (slot, address));

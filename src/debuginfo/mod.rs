@@ -29,7 +29,7 @@ pub struct DebugInfo {
     pub globals: Vec<Variable>,
     /// Another compiler's remarks on its instructions, by address.
     pub notes: BTreeMap<u32, String>,
-    /// For a unit that was translated from another toolchain's bytecode: that, in its own order. No file has it.
+    /// If the unit was imported: the other toolchain's instructions, in their own order. No debug file holds them.
     pub original: Vec<ForeignInstruction>,
 }
 
@@ -39,7 +39,7 @@ pub struct ForeignInstruction {
     pub offset: u32,
     pub mnemonic: &'static str,
     pub operands: String,
-    /// The translation of the statement that it starts. Empty if it starts none.
+    /// Our code for the statement that this instruction starts. Empty if it starts none.
     pub code: Range<u32>,
 }
 
@@ -96,7 +96,7 @@ pub struct FunctionInfo {
 }
 
 impl FunctionInfo {
-    /// What a unit's own table says of its routines: each runs up to the next.
+    /// The functions as the unit's own table gives them, with no debug file: each runs up to the next.
     pub fn all_of(unit: &Unit) -> Vec<Self> {
         let length = unit.code.len() as u32;
         let defined = unit.routines.iter().filter_map(|routine| Some((routine.offset?.min(length), &routine.name)));
@@ -152,7 +152,7 @@ impl std::fmt::Display for TypeInfo {
     }
 }
 
-/// With room for the row that fills it.
+/// The buffer's size, with room for the row that fills it.
 fn write_buffer() -> String {
     String::with_capacity(WRITE_BUFFER + WRITE_BUFFER / 8)
 }
@@ -164,7 +164,7 @@ fn write_if_full(text: &mut String, out: &mut dyn Write) -> io::Result<()> {
 }
 
 impl DebugInfo {
-    /// Those that some code comes from. One of comments alone compiles like any other, so nothing vouches for it.
+    /// The files that some code comes from. A file of comments alone leaves no trace in the bytecode to check it by.
     pub fn files_with_code(&self) -> impl Iterator<Item = &FileInfo> {
         let regions = self.rows.iter().filter_map(|row| row.region).filter(|region| region.start < region.end);
         let used: BTreeSet<_> = regions.map(|region| region.file).collect();

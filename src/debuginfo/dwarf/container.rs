@@ -6,9 +6,10 @@ use object::write::elf::{FileHeader, SectionHeader, Writer};
 use object::{Endianness, LittleEndian, elf};
 
 use super::Refusal;
+use crate::bytecode::DIALOGUE_BASE;
 use crate::source::hex;
 
-/// All that the reader looks at. A section that is left out is empty.
+/// A section that is left out is empty.
 #[derive(Clone, Copy)]
 pub struct Contents<'a> {
     pub logic_fingerprint: &'a str,
@@ -17,11 +18,15 @@ pub struct Contents<'a> {
     pub entries: &'a [u8],
     pub lines: &'a [u8],
     pub ranges: &'a [u8],
+    /// The sizes of the logic's code and of the dialogue's.
+    pub code_sizes: [u64; 2],
 }
 
 const VERSION: &str = "scriptdbg-dwarf-1";
 const STAMP: &str = ".scriptdbg";
 const SECTIONS: [&str; 4] = [".debug_abbrev", ".debug_info", ".debug_line", ".debug_rnglists"];
+/// Each with its address. They hold no bytes, but `addr2line` and gdb look up only addresses that lie in a section.
+const CODE_SECTIONS: [(&str, u32); 2] = [(".text", 0), (".text.dialogue", DIALOGUE_BASE)];
 /// Far more than we write, and few enough that looking up their names is cheap.
 const MAX_SECTIONS: usize = 64;
 
@@ -51,7 +56,15 @@ impl<'a> Contents<'a> {
         };
         let [abbreviations, entries, lines, ranges] = SECTIONS.map(section);
         let (abbreviations, entries, lines, ranges) = (abbreviations?, entries?, lines?, ranges?);
-        Ok((Self { logic_fingerprint, dialogue_fingerprint, abbreviations, entries, lines, ranges }, checksum))
+        let code_sizes = CODE_SECTIONS.map(|(name, _)| {
+            table
+                .section_by_name(LittleEndian, name.as_bytes())
+                .map_or(0, |(_, code)| code.sh_size(LittleEndian).into())
+        });
+        Ok((
+            Self { logic_fingerprint, dialogue_fingerprint, abbreviations, entries, lines, ranges, code_sizes },
+            checksum,
+        ))
     }
 
     /// `object`'s higher-level writer refuses a machine that it does not know.
@@ -61,7 +74,11 @@ impl<'a> Contents<'a> {
         let mut file = Vec::new();
         let mut writer = Writer::new(Endianness::Little, false, &mut file);
         writer.reserve_file_header();
-        let mut placed = Vec::new();
+        let (mut code, mut placed) = (Vec::new(), Vec::new());
+        for ((name, address), size) in CODE_SECTIONS.into_iter().zip(self.code_sizes).filter(|(_, size)| *size > 0) {
+            writer.reserve_section_index();
+            code.push((writer.add_section_name(name.as_bytes()), address, size));
+        }
         for (name, data) in sections.filter(|(_, data)| !data.is_empty()) {
             writer.reserve_section_index();
             placed.push((writer.add_section_name(name.as_bytes()), writer.reserve(data.len() as u64, 1), data));
@@ -78,6 +95,17 @@ impl<'a> Contents<'a> {
         placed.iter().for_each(|(_, _, data)| writer.write(data));
         writer.write_shstrtab();
         writer.write_null_section_header();
+        for (name, address, size) in code {
+            writer.write_section_header(&SectionHeader {
+                sh_name: writer.section_name_offset(Some(name)),
+                sh_type: elf::SHT_NOBITS,
+                sh_flags: elf::SHF_ALLOC | elf::SHF_EXECINSTR,
+                sh_addr: address.into(),
+                sh_size: size,
+                sh_addralign: 1,
+                ..Default::default()
+            });
+        }
         for (name, offset, data) in placed {
             writer.write_section_header(&SectionHeader {
                 sh_name: writer.section_name_offset(Some(name)),

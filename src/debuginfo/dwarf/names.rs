@@ -15,7 +15,7 @@ pub fn encode(name: &str) -> Vec<u8> {
     }
 }
 
-/// Reads back as `name`, but differs from it and from that of any other number.
+/// Decodes to `name` too, but its bytes differ for each number.
 pub fn encode_numbered(name: &str, number: usize) -> Vec<u8> {
     [&encode(name)[..], &[SUFFIX], number.to_string().as_bytes()].concat()
 }

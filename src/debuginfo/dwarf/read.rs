@@ -52,7 +52,7 @@ pub fn read(bytes: &[u8], program: &Program) -> Result<Vec<DebugInfo>, Refusal> 
 type Header<'a> = gimli::UnitHeader<Slice<'a>>;
 type Entry<'a> = gimli::DebuggingInformationEntry<Slice<'a>>;
 
-/// An attribute may take no room in its entry, so only this bounds the cost of one.
+/// An attribute may take no bytes in its entry, so the file's size does not bound the cost of an entry. This does.
 const MAX_ATTRIBUTES: usize = 16;
 /// Each variable gets a copy of its type's name. The copies may outweigh their unit this many times.
 const MAX_GROWTH: usize = 256;

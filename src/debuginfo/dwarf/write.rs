@@ -28,6 +28,10 @@ pub fn write(program: &Program, debug: &[DebugInfo]) -> Result<Vec<u8>, String> 
         entries: sections.debug_info.slice(),
         lines: sections.debug_line.slice(),
         ranges: sections.debug_rnglists.slice(),
+        code_sizes: [
+            program.units.iter().map(|unit| unit.code.len() as u64).sum(),
+            program.dialogue().map_or(0, |dialogue| dialogue.code.len() as u64),
+        ],
     };
     contents.write().map_err(|error| error.to_string())
 }

@@ -71,7 +71,7 @@ struct Stamp {
     version: u32,
     logic: String,
     dialogue: String,
-    /// The checksum of each.
+    /// The checksum of each source.
     sources: IndexMap<String, String>,
 }
 
