@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::options::{Loading, Writing};
-use super::{Outcome, open};
+use super::{Outcome, open, without_ending};
 use crate::compile::Purpose;
 use crate::project::{Project, Recipe};
 use crate::prompt::Streams;
@@ -66,10 +66,5 @@ fn default_stem(project: &Project) -> String {
     let first = project.recipe.paths.first().map_or(Path::new(""), PathBuf::as_path);
     // A folder such as `.` has a name only in its full path.
     let first = first.canonicalize().ok().filter(|full| full.is_dir()).unwrap_or_else(|| first.into());
-    let name = first.file_name().map_or("game".into(), |name| name.to_string_lossy());
-    let ending = project.setup.language.endings().iter().find(|ending| name.to_ascii_lowercase().ends_with(**ending));
-    match ending {
-        Some(ending) => name[..name.len() - ending.len()].into(),
-        None => Path::new(&*name).with_extension("").display().to_string(),
-    }
+    without_ending(&first).file_name().map_or("game".into(), |name| name.to_string_lossy().into())
 }

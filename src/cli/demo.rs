@@ -16,7 +16,7 @@ use crate::trace::is_trace_file;
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/demos");
 
 struct Entry {
-    /// Of its folder.
+    /// Also the name of its folder.
     name: &'static str,
     /// The file to open.
     main: &'static str,
@@ -71,7 +71,7 @@ fn list(streams: &mut Streams) -> Outcome {
 }
 
 fn named(name: &str) -> Result<&'static Entry> {
-    DEMOS.iter().find(|demo| demo.name == name.trim_end_matches('/')).ok_or_else(|| {
+    DEMOS.iter().find(|demo| Path::new(name).file_name().is_some_and(|last| last == demo.name)).ok_or_else(|| {
         let near = did_you_mean(name, DEMOS.iter().map(|demo| demo.name));
         Error::usage(format!("there is no demo `{name}`")).help(near.unwrap_or("`scriptdbg demo` lists them".into()))
     })

@@ -19,12 +19,15 @@ mod run;
 mod startup;
 mod test;
 
+use std::ffi::OsString;
 use std::io;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
 use crate::host::Route;
+use crate::lang;
 use crate::project::{Playtest, Project, Recipe};
 use crate::prompt::{Streams, Verdict};
 use crate::source::{Error, ErrorKind, HeldSignals};
@@ -40,7 +43,7 @@ pub fn main() -> ExitCode {
     match thread.map(|thread| thread.join()) {
         Ok(Ok(status)) => status,
         Ok(Err(panic)) => std::panic::resume_unwind(panic),
-        Err(error) => Failure::from(error).report(&mut Streams::new(ColorChoice::Auto)),
+        Err(error) => Failure::from(error).report(&mut Streams::new()),
     }
 }
 
@@ -50,7 +53,7 @@ pub fn main() -> ExitCode {
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// When to use colour; `auto` honours NO_COLOR
+    /// When to use colour; `auto` honours NO_COLOR, CLICOLOR and CLICOLOR_FORCE
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
 }
@@ -145,10 +148,26 @@ impl From<Verdict> for Outcome {
 }
 
 fn execute() -> ExitCode {
-    let arguments = Arguments::parse();
-    let mut streams = Streams::new(arguments.color);
+    // Windows' shells leave `*.yarn` for the program to expand.
+    let words: Vec<_> = wild::args_os().collect();
+    colour_choice(&words).write_global();
+    let (arguments, mut streams) = (Arguments::parse_from(words), Streams::new());
     let outcome = arguments.command.execute(&mut streams).and_then(|()| Ok(streams.flush()?));
     outcome.map_or_else(|failure| failure.report(&mut streams), |()| ExitCode::SUCCESS)
+}
+
+/// Reads `--color` ahead of clap, whose help and errors obey it too, and come before it has parsed all the words.
+fn colour_choice(words: &[OsString]) -> anstream::ColorChoice {
+    let words: Vec<_> = words.iter().filter_map(|word| word.to_str()).take_while(|word| *word != "--").collect();
+    let value = words.iter().enumerate().rev().find_map(|(at, word)| match word.strip_prefix("--color")? {
+        "" => words.get(at + 1).copied(),
+        rest => rest.strip_prefix('='),
+    });
+    match value.and_then(|value| value.parse().ok()).unwrap_or_default() {
+        ColorChoice::Auto => anstream::ColorChoice::Auto,
+        ColorChoice::Always => anstream::ColorChoice::AlwaysAnsi,
+        ColorChoice::Never => anstream::ColorChoice::Never,
+    }
 }
 
 /// Opens a project and shows its warnings.
@@ -158,7 +177,7 @@ fn open(recipe: Recipe, streams: &mut Streams) -> Outcome<Project> {
     Ok(project)
 }
 
-/// A trace has all of its inputs.
+/// A trace holds all of its inputs, so it takes no route.
 fn refuse_route(project: &Project, route: &Route) -> Result<(), Error> {
     match &project.playtest {
         Some(_) if !route.is_empty() => {
@@ -166,4 +185,12 @@ fn refuse_route(project: &Project, route: &Route) -> Result<(), Error> {
         }
         _ => Ok(()),
     }
+}
+
+/// A script's path without its ending, which may have two parts, as `.yarn.txt` has.
+fn without_ending(script: &Path) -> PathBuf {
+    let name = script.to_string_lossy().to_ascii_lowercase();
+    let mut endings = lang::of_file(script).into_iter().flat_map(|language| language.endings());
+    let parts = endings.find(|ending| name.ends_with(**ending)).map_or(1, |ending| ending.matches('.').count());
+    (0..parts).fold(script.into(), |path: PathBuf, _| path.with_extension(""))
 }

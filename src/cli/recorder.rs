@@ -8,7 +8,7 @@ use super::Outcome;
 use super::options::Writing;
 use crate::project::write_outputs;
 use crate::prompt::Streams;
-use crate::source::{OutputFile, printable};
+use crate::source::{OutputFile, has_ending, printable};
 use crate::trace::{DEFAULT_PORT, RECORDER, RECORDER_CODE, RECORDER_NAME};
 
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub struct Recorder {
 impl Recorder {
     pub fn execute(self, streams: &mut Streams) -> Outcome {
         let to = self.to.unwrap_or_default();
-        let is_file = !to.is_dir() && to.extension().is_some_and(|ending| ending == "cs");
+        let is_file = !to.is_dir() && has_ending(&to, "cs");
         let path = if is_file { to } else { to.join(RECORDER_NAME) };
         let file = OutputFile { path: path.clone(), kind: RECORDER, bytes: RECORDER_CODE.into() };
         write_outputs(&[file], &[], self.writing.force)?;

@@ -8,7 +8,7 @@ use indexmap::map::Entry;
 use owo_colors::Style;
 
 use super::options::{Given, Loading, Running, Writing};
-use super::{Failure, Outcome, open};
+use super::{Failure, Outcome, open, without_ending};
 use crate::compile::Language;
 use crate::host::Game;
 use crate::lang::{self, Saliency, traced};
@@ -28,7 +28,7 @@ pub struct Test {
     /// A plan or a trace, or a folder of them (repeatable) [default: the .testplan beside the first file, or all in a folder]
     #[arg(long, value_name = "FILE")]
     plan: Vec<PathBuf>,
-    /// Write what they came to as an LCOV tracefile
+    /// Write the lines that they reached as an LCOV tracefile
     #[arg(long, value_name = "FILE")]
     lcov: Option<PathBuf>,
     #[command(flatten)]
@@ -121,7 +121,7 @@ impl Subject {
         Ok(Self { project, coverage: game.map(|game| (Coverage::new(&game), game)) })
     }
 
-    /// Says how long it was.
+    /// Gives its length, in words.
     fn play_plan(&mut self, path: &Path, streams: &mut Streams) -> Outcome<String> {
         let mut warnings = Vec::new();
         let source = read_source(path, self.project.recipe.encoding, &mut warnings)?;
@@ -131,7 +131,7 @@ impl Subject {
         Ok(plural(plan?.play(self.project.setup.clone(), coverage)?, "step"))
     }
 
-    /// Those of its parts that are of this program.
+    /// Plays the parts of the trace that were recorded from this program.
     fn play_trace(&mut self, path: &Path, saliency: Saliency, streams: &mut Streams) -> Outcome<String> {
         let Project { recipe, setup, .. } = &self.project;
         let mut settings = Settings { start: None, ..recipe.settings.clone() };
@@ -181,11 +181,7 @@ fn cases(named: &[PathBuf], recipe: &Recipe) -> Result<Vec<Case>, Error> {
             .map(|plan| (plan.clone(), script_of(&plan, recipe)))
             .collect());
     }
-    // An ending may have two parts, as `.yarn.txt` has.
-    let short = lang::of_file(first).into_iter().flat_map(|language| language.endings());
-    let short = short.filter_map(|ending| first.to_str()?.strip_suffix(ending));
-    let mut beside: Vec<_> = short.map(|stem| PathBuf::from(format!("{stem}.{PLAN_ENDING}"))).collect();
-    beside.push(first.with_extension(PLAN_ENDING));
+    let beside = [without_ending(first).with_added_extension(PLAN_ENDING), first.with_extension(PLAN_ENDING)];
     match beside.iter().find(|plan| plan.exists() || !first.exists()) {
         Some(plan) => Ok(vec![(plan.clone(), None)]),
         None => Err(Error::usage(format!("there is no plan {}", beside[0].display()))

@@ -25,18 +25,18 @@ pub enum Event {
     /// A call whose result is unused, of a function that is not registered.
     #[non_exhaustive]
     Call {
-        /// Of the function.
+        /// The function's name.
         name: String,
-        /// In order.
+        /// Its arguments.
         arguments: Vec<Datum>,
     },
     /// A call whose result is needed, of a function that is not registered. It comes again until
     /// [`Run::answer`](super::Run::answer) is called.
     #[non_exhaustive]
     Question {
-        /// Of the function.
+        /// The function's name.
         name: String,
-        /// In order.
+        /// Its arguments.
         arguments: Vec<Datum>,
     },
     /// A menu with something to pick. It comes again until [`Run::choose`](super::Run::choose) is called.

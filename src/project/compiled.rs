@@ -13,7 +13,7 @@ use crate::debuginfo::{DebugInfo, debug_text, dwarf, sourcemap};
 use crate::lang;
 use crate::source::{Access, Diagnostic, Error, Result, folder_of, read_bytes};
 
-/// Also gives what was looked for in vain.
+/// Also gives a warning for each debug file or source that was not found.
 pub fn load(
     path: &Path,
     bytes: Vec<u8>,
@@ -62,9 +62,9 @@ fn damaged(path: &Path, damage: &Damage) -> Error {
 /// How a dialogue file is given.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Given {
-    /// It may be a translation.
+    /// With `--dialogue`, so it may be a translation.
     Named,
-    /// Whether there is one.
+    /// By default, with whether that file exists.
     Beside(bool),
 }
 
@@ -138,7 +138,7 @@ impl Finder<'_> {
             Some(named) if named.1.starts_with(dwarf::MAGIC) => (Some(named), None),
             named => (self.beside(DWARF).filter(|_| self.recipe.sourcemap.is_none()), named),
         };
-        let mut debug = match dwarf.map(|dwarf| self.read_dwarf(dwarf)).transpose()?.flatten() {
+        let mut debug = match dwarf.and_then(|dwarf| self.read_dwarf(dwarf)) {
             Some(debug) => debug,
             None => self.read_sourcemap(),
         };
@@ -160,11 +160,11 @@ impl Finder<'_> {
         Some((path, bytes))
     }
 
-    fn read_dwarf(&mut self, (path, bytes): (PathBuf, Vec<u8>)) -> Result<Option<Vec<DebugInfo>>> {
+    fn read_dwarf(&mut self, (path, bytes): (PathBuf, Vec<u8>)) -> Option<Vec<DebugInfo>> {
         let cause = match dwarf::read(&bytes, self.program) {
             Ok(mut debug) => {
                 self.find_sources(&mut debug, &path);
-                return Ok(Some(debug));
+                return Some(debug);
             }
             Err(dwarf::Refusal::Damaged(cause)) => format!("it is damaged: {cause}"),
             Err(dwarf::Refusal::OtherBuild) => format!("it comes from another build than {}", self.path.display()),
@@ -172,7 +172,7 @@ impl Finder<'_> {
         };
         let refusal = Diagnostic::warning(format!("ignoring {}: {cause}", path.display()));
         self.warnings.push(refusal.help("build the program again to get a debug file that fits"));
-        Ok(None)
+        None
     }
 
     fn read_sourcemap(&mut self) -> Vec<DebugInfo> {

@@ -25,7 +25,7 @@ use crate::bytecode::Program;
 use crate::compile::{Build, Language, Purpose, Request};
 use crate::debuginfo::DebugInfo;
 use crate::host::{Game, HostFile, Opening, Setup};
-use crate::source::{Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean, read_bytes};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean, has_ending, read_bytes};
 use compiled::Given;
 use recipe::language_of;
 
@@ -36,7 +36,7 @@ pub struct Project {
     pub recipe: Recipe,
     pub setup: Setup,
     pub warnings: Vec<Diagnostic>,
-    /// For bytecode: what was looked for in vain. This only matters to someone who debugs.
+    /// For bytecode: the debug files and sources that were not found. Only a debugger shows these.
     pub missing: Vec<Diagnostic>,
     /// The logic file or the trace, if the program was not compiled from source.
     pub bytecode: Option<PathBuf>,
@@ -136,7 +136,7 @@ impl Project {
         paths
     }
 
-    /// Warns of what the host file and the save give in vain.
+    /// Warns of values in the host file and the save that the program never uses.
     fn check_host(mut self) -> Self {
         let Setup { opening, host, .. } = &self.setup;
         if opening.save.is_some() || host.describes_game() || host.has_effects() {
@@ -200,6 +200,6 @@ fn is_bytecode(path: &Path) -> bool {
     let mut magic = [0; Program::MAGIC.len()];
     let mut by_magic =
         || File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == Program::MAGIC;
-    let is_named_so = path.extension().is_some_and(|ending| ending == "bin" || ending == "jqrdl");
+    let is_named_so = has_ending(path, "bin") || has_ending(path, "jqrdl");
     path.is_file() && (is_named_so || crate::lang::of_foreign_file(path).is_some() || by_magic())
 }

@@ -1,6 +1,6 @@
 //! A trace, with the sources and the host file that the user named along with it.
 //!
-//! Those are read once, as it is opened. So nothing that a trace holds, or comes to hold, has any file read.
+//! Those are read once, as it is opened. So nothing in a trace, even a live one, can cause a file to be read.
 
 use std::cell::{OnceCell, Ref, RefCell};
 use std::path::{Path, PathBuf};
@@ -13,18 +13,18 @@ use crate::bytecode::RoutineKind;
 use crate::compile::{ForeignFile, Request};
 use crate::host::{HostFile, Opening, Setup};
 use crate::lang::traced::{LANGUAGE, quirks, unnamed_member};
-use crate::source::{Diagnostic, Error, Result, plural, read_bytes};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, plural, read_bytes};
 use crate::trace::{AGAIN, Playthrough, Replayer, Trace, is_trace, is_trace_file, rerun};
 use crate::vm::Settings;
 
 pub struct Playtest {
     trace: Rc<RefCell<Trace>>,
     recipe: Recipe,
-    /// With the sources.
+    /// It holds the sources.
     request: Request,
     host: (HostFile, Opening),
     warnings: Vec<Diagnostic>,
-    /// By where the trace holds each, since a game may go back and forth between a few.
+    /// The trace's programs, by address. Each is imported once, since a game may go back and forth between a few.
     programs: RefCell<FxHashMap<*const ForeignFile, Project>>,
     sources: OnceCell<Result<Project>>,
 }
@@ -104,7 +104,7 @@ impl Playtest {
         !self.request.files.is_empty()
     }
 
-    /// What its recipe asks for.
+    /// The project for the part and the program that the recipe asks for.
     pub(super) fn as_asked(self: &Rc<Self>) -> Result<Project> {
         let (Playing { part, on_sources, .. }, count) =
             (self.recipe.playing.clone().unwrap_or_default(), self.trace().parts.len());
@@ -142,7 +142,7 @@ impl Playtest {
         is_alone || self.own(part).is_ok_and(is_alike)
     }
 
-    /// A program with nothing given to it but what the trace's own is.
+    /// A build of the sources, with the host file and the settings that the trace's own program has.
     pub fn beginning(&self, sources: &Setup) -> Setup {
         let ((host, opening), settings) = (self.host.clone(), self.recipe.settings.clone());
         Setup { host, opening, settings, ..sources.clone() }
@@ -170,9 +170,8 @@ impl Playtest {
         }
         let (mut request, mut missing) = (self.request.clone(), Vec::new());
         let build = LANGUAGE.import(&file, &mut request, &mut missing).map_err(|error| {
-            let cause = error.message().strip_prefix(&format!("cannot load {}: ", file.path.display()));
-            let message = format!("cannot load this program: {}", cause.unwrap_or(error.message()));
-            Error::script(self.trace().at(line, &message)).help(AGAIN)
+            let refusal = Diagnostic::error(self.trace().at(line, "cannot load this program")).help(AGAIN);
+            Error::new(ErrorKind::Script, vec![refusal, Diagnostic::note(error.message())])
         })?;
         let (recipe, host, warnings) = (self.recipe.clone(), self.host.clone(), self.warnings.clone());
         let project = Project::assemble(recipe, LANGUAGE, build, request, host, warnings);

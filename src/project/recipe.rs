@@ -13,8 +13,8 @@ use crate::compile::{Language, Purpose, Request};
 use crate::host::{HostFile, Opening, Route, Step};
 use crate::lang;
 use crate::source::{
-    Access, Diagnostic, Error, Result, SourceFile, files_through_links, files_under, folder_of, is_archive, read_bytes,
-    read_source, split_at_archive,
+    Access, Diagnostic, Error, Result, SourceFile, files_through_links, files_under, folder_of, has_ending, is_archive,
+    read_bytes, read_source, split_at_archive,
 };
 use crate::trace::Trace;
 use crate::vm::Settings;
@@ -25,7 +25,7 @@ use crate::vm::Settings;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Recipe {
-    /// Sources, folders of sources, one logic file, or a trace with or without sources. None at all gives a program that does nothing.
+    /// Sources, folders of sources, one logic file, or a trace with or without sources. With none, the program is empty.
     #[serde(rename = "files")]
     pub paths: Vec<PathBuf>,
     pub language: Option<String>,
@@ -63,7 +63,7 @@ pub struct Playing {
     pub part: Option<usize>,
     /// On a build of the sources, and not on the program that it carries.
     pub on_sources: bool,
-    /// Once it has been read. Its file may since have been written anew, or there may be none.
+    /// The trace, once it has been read. Its file may have changed since, and a live game has none.
     #[serde(skip)]
     pub trace: Option<Rc<RefCell<Trace>>>,
 }
@@ -168,7 +168,7 @@ impl Recipe {
         let (root, is_mod) =
             (self.root().map(PathBuf::from), |path: &PathBuf| path.is_dir() || (path.is_file() && is_archive(path)));
         for path in &mut self.mods {
-            // A session's paths have been held to what it may read.
+            // A session's paths were checked as they stand, so they are not looked for elsewhere.
             let within = root.as_ref().filter(|_| self.access.is_none()).map(|root| root.join(&path));
             let missing = || Error::usage(format!("there is no folder or archive {}", path.display()));
             let help = "--mods takes their paths, from here or from the game's folder";
@@ -264,7 +264,7 @@ pub(super) fn language_of(path: &Path) -> Result<&'static dyn Language> {
         if is_bytecode(path) {
             return Error::usage(format!("{} is bytecode, which runs alone", path.display()));
         }
-        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+        if has_ending(path, "json")
             && let Ok(file) = read_source(path, None, &mut Vec::new())
             && let Some(problem) = lang::editor_json(file.text(), 0)
         {

@@ -1,20 +1,20 @@
 //! Finding the sources that a debug file names. One is shown only if its lines are those of the build,
 //! and never just because the debug file asks for it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::evidence::{compiles_alike, contradicts};
 use crate::bytecode::Program;
 use crate::compile::{Language, Request};
 use crate::debuginfo::{DebugInfo, FileInfo};
-use crate::source::{Access, Diagnostic, is_readable, read_source, tidy};
+use crate::source::{Access, Diagnostic, is_readable, normalise, read_source, stored_path};
 
 pub struct SourceSearch<'a> {
     pub program: &'a Program,
     pub language: &'a dyn Language,
     /// As the program would have been compiled.
     pub request: &'a Request,
-    /// The debug file's.
+    /// The debug file's folder.
     pub folder: &'a Path,
     pub access: &'a Access,
     /// Whether the dialogue may be in another language than the source.
@@ -48,7 +48,7 @@ impl SourceSearch<'_> {
                 } else {
                     continue;
                 };
-                // Those quote the file.
+                // A warning about its encoding would quote the file.
                 noted.retain(|note: &Diagnostic| {
                     note.place.as_ref().is_none_or(|(source, _)| source.name() != file.name)
                 });
@@ -61,12 +61,12 @@ impl SourceSearch<'_> {
 
     /// Takes the first candidate that has the right checksum, if there is one to go by.
     fn find(&self, file: &mut FileInfo, noted: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
-        let named = PathBuf::from(file.name.replace('\\', "/"));
+        let named = stored_path(&file.name);
         let roots = self.request.root.as_deref().into_iter().chain([self.folder]);
-        let within = |root: &Path| [tidy(&root.join(&named)), root.join(named.file_name().unwrap_or_default())];
+        let within = |root: &Path| [normalise(&root.join(&named)), root.join(named.file_name().unwrap_or_default())];
         let mut candidates: Vec<_> = roots.flat_map(within).chain([named.clone()]).collect();
         candidates.dedup();
-        // Only regular files: the name is the debug file's word, and a device or a pipe may never end.
+        // Only regular files: the debug file could name a device or a pipe that never ends.
         let mut present: Vec<_> = candidates.iter().filter(|path| is_readable(path)).collect();
         present.sort_by_key(|path| !self.access.allows(path));
         for path in &present {

@@ -21,7 +21,7 @@ const PROMPT: &str = "(scriptdbg) ";
 const CONTINUATION: &str = "          … ";
 
 pub struct Editor<'a> {
-    editor: rustyline::Editor<Assistant<'a>, MemHistory>,
+    editor: rustyline::Editor<EditorHelper<'a>, MemHistory>,
     console: &'a RefCell<Console>,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Editor<'a> {
             .build();
         let recalled = MemHistory::with_config(&config);
         let mut editor = rustyline::Editor::with_history(config, recalled)?;
-        editor.set_helper(Some(Assistant(console)));
+        editor.set_helper(Some(EditorHelper(console)));
         for entry in history::load() {
             editor.add_history_entry(entry)?;
         }
@@ -78,15 +78,15 @@ impl<'a> Editor<'a> {
 }
 
 /// Answers the editor's questions about what is being typed.
-struct Assistant<'a>(&'a RefCell<Console>);
+struct EditorHelper<'a>(&'a RefCell<Console>);
 
-impl Helper for Assistant<'_> {}
+impl Helper for EditorHelper<'_> {}
 
-impl Hinter for Assistant<'_> {
+impl Hinter for EditorHelper<'_> {
     type Hint = String;
 }
 
-impl Completer for Assistant<'_> {
+impl Completer for EditorHelper<'_> {
     type Candidate = String;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
@@ -97,9 +97,9 @@ impl Completer for Assistant<'_> {
     }
 }
 
-impl Validator for Assistant<'_> {}
+impl Validator for EditorHelper<'_> {}
 
-impl Highlighter for Assistant<'_> {
+impl Highlighter for EditorHelper<'_> {
     fn highlight<'l>(&self, line: &'l str, _cursor: usize) -> Cow<'l, str> {
         let (mut painted, mut at) = (String::new(), 0);
         for token in self.0.borrow().highlight(line) {

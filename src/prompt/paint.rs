@@ -1,7 +1,8 @@
 //! How text looks on a terminal. Only the terminal's own palette is used, less the yellow that a light
 //! background swallows.
 
-use clap::ColorChoice;
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use owo_colors::{AnsiColors, Style};
 
 use crate::commands::{Line, Role};
@@ -18,15 +19,10 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub(super) fn new(terminal: bool, choice: ColorChoice) -> Self {
-        let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        let colour = match choice {
-            ColorChoice::Auto => terminal && !refused,
-            ColorChoice::Always => true,
-            ColorChoice::Never => false,
-        };
-        Self { terminal, colour }
+    /// On Windows this also has the console obey escape codes. One that is too old for those gets no colour.
+    pub(super) fn new(output: impl RawStream) -> Self {
+        let stream = AutoStream::auto(output);
+        Self { terminal: stream.is_terminal(), colour: stream.current_choice() == ColorChoice::AlwaysAnsi }
     }
 
     /// Text that is ready to print. Asking for colour means that a terminal will show it in the end.

@@ -16,7 +16,7 @@ use crate::host::Entry;
 use crate::vm::{Output, Time};
 
 /// A command that has been silent this long shows that it is still at work.
-const PATIENCE: Duration = Duration::from_millis(500);
+const SPINNER_DELAY: Duration = Duration::from_millis(500);
 
 /// Polls can come every few instructions, and reading the clock costs as much as several.
 const BETWEEN_CLOCK_READS: Time = 1 << 16;
@@ -86,7 +86,7 @@ impl<'a> Printer<'a> {
     }
 
     fn show(&mut self, progress: Progress) {
-        if self.silent_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE || self.written.is_err() {
+        if self.silent_since.get_or_insert_with(Instant::now).elapsed() < SPINNER_DELAY || self.written.is_err() {
             return;
         }
         self.written = self.streams.flush();

@@ -1,8 +1,7 @@
 //! Standard output and standard error, kept in order and safe for a terminal.
 
-use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
 
-use clap::ColorChoice;
 use owo_colors::Style;
 
 use super::paint::Stream;
@@ -17,10 +16,10 @@ pub struct Streams {
 }
 
 impl Streams {
-    pub fn new(choice: ColorChoice) -> Self {
+    pub fn new() -> Self {
         Self {
-            out: Stream::new(io::stdout().is_terminal(), choice),
-            err: Stream::new(io::stderr().is_terminal(), choice),
+            out: Stream::new(io::stdout()),
+            err: Stream::new(io::stderr()),
             buffer: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
         }
     }

@@ -11,8 +11,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
-use super::disk::{LFS_POINTER, reason};
-use super::{Error, Result, has_ending, is_lfs_pointer, real_path};
+use super::disk::{LFS_POINTER, reason, unreadable};
+use super::{Result, has_ending, is_lfs_pointer, real_path};
 
 const MAX_ENTRIES: usize = 100_000;
 const MAX_ENTRY_BYTES: u64 = 64 << 20;
@@ -23,7 +23,7 @@ const MOST_OPEN: usize = 32;
 /// The name of each entry, with its index, by that name in lower case.
 pub type Entries = IndexMap<String, (String, usize)>;
 
-/// Those that have been opened.
+/// The archives that have been opened, with their listings.
 #[derive(Default)]
 pub struct Archives {
     entries: FxHashMap<PathBuf, Result<Rc<Entries>>>,
@@ -58,7 +58,7 @@ impl Archives {
         if let Some(known) = self.entries.get(archive) {
             return known.clone();
         }
-        let listed = self.zip(archive).and_then(list).map(Rc::new).map_err(|why| refusal(archive, &why));
+        let listed = self.zip(archive).and_then(list).map(Rc::new).map_err(|why| unreadable(archive, &why));
         self.entries.insert(archive.into(), listed.clone());
         listed
     }
@@ -67,7 +67,7 @@ impl Archives {
         let found = self.entries(archive)?.get(&entry.to_ascii_lowercase()).cloned();
         let unpack = |(name, _): (String, usize), zip: &mut ZipArchive<_>, index| {
             let (file, mut bytes) = (zip.by_index(index).map_err(|error| error.to_string())?, Vec::new());
-            // The size is only the archive's word.
+            // The archive may lie about the size.
             let size = file.size().min(MAX_ENTRY_BYTES);
             let is_same = safe_name(&file.name().map_err(|error| error.to_string())?) == Some(name);
             file.take(size + 1).read_to_end(&mut bytes).map_err(|error| reason(&error))?;
@@ -79,7 +79,7 @@ impl Archives {
         };
         let found = found.ok_or_else(|| String::from("the archive has no such entry"));
         let read = found.and_then(|found @ (_, index)| unpack(found, self.zip(archive)?, index));
-        read.map_err(|why| refusal(&archive.join(entry), &why))
+        read.map_err(|why| unreadable(&archive.join(entry), &why))
     }
 
     fn zip(&mut self, archive: &Path) -> Result<&mut ZipArchive<BufReader<File>>, String> {
@@ -127,8 +127,4 @@ fn safe_name(name: &str) -> Option<String> {
     let is_plain =
         |part: &&str| !["", "..", "__MACOSX"].contains(part) && !part.starts_with("._") && !part.contains(':');
     (!parts.is_empty() && parts.iter().all(is_plain)).then(|| parts.join("/"))
-}
-
-fn refusal(path: &Path, why: &str) -> Error {
-    Error::usage(format!("cannot read {}: {why}", path.display()))
 }

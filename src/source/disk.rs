@@ -10,7 +10,7 @@ use encoding_rs::Encoding;
 use rustc_hash::FxHashSet;
 
 use super::archive::{read_entry, split_at_archive};
-use super::{Diagnostic, Error, Result, SourceFile, folder_of, real_path, tidy};
+use super::{Diagnostic, Error, Result, SourceFile, folder_of, normalise, real_path};
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -24,7 +24,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     if let Some((archive, entry)) = split_at_archive(path) {
         return read_entry(archive, &entry);
     }
-    let refuse = |why: String| Error::usage(format!("cannot read {}: {why}", path.display()));
+    let refuse = |why: String| unreadable(path, &why);
     let too_large = || refuse(format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20));
     let metadata = fs::metadata(path).map_err(|error| refuse(reason(&error)))?;
     if !metadata.is_file() && !is_pipe(&metadata) {
@@ -57,10 +57,14 @@ fn is_pipe(_: &fs::Metadata) -> bool {
     false
 }
 
+pub(super) fn unreadable(path: &Path, why: &str) -> Error {
+    Error::usage(format!("cannot read {}: {why}", path.display()))
+}
+
 /// The system's words without its error number.
 pub(super) fn reason(error: &io::Error) -> String {
-    let text = error.to_string();
-    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
+    let words = error.raw_os_error().map_or_else(|| error.to_string(), |code| errno::Errno(code).to_string());
+    words.trim_end_matches('.').to_lowercase()
 }
 
 /// Reads a text file. See [`SourceFile::decode`].
@@ -101,7 +105,7 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
 /// Each folder is walked once, by its own name if it has one here. A link that leads back up is left out.
 pub fn files_through_links(folder: &Path, mut enters: impl FnMut(&Path) -> bool) -> Vec<PathBuf> {
     let (mut files, mut seen, top) = (Vec::new(), FxHashSet::default(), real_path(folder));
-    let mut waiting = VecDeque::from([tidy(folder)]);
+    let mut waiting = VecDeque::from([normalise(folder)]);
     while let Some(start) = waiting.pop_front() {
         if !seen.insert(real_path(&start)) {
             continue;

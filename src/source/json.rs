@@ -31,9 +31,14 @@ fn parse<T: DeserializeOwned>(text: &str, source: &Rc<SourceFile>) -> Result<T> 
         let start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let end = source.text().strip_suffix('\n').unwrap_or(source.text()).len();
         let at = source.text().floor_char_boundary(end.min(start + error.column().saturating_sub(1)));
-        let words = error.to_string();
-        Diagnostic::error(words.rsplit_once(" at line ").map_or(&*words, |(fault, _)| fault)).at(source, at..at).into()
+        Diagnostic::error(json_cause(&error)).at(source, at..at).into()
     })
+}
+
+/// The error's words without its place, which serde_json gives no other way to leave out.
+pub fn json_cause(error: &serde_json::Error) -> String {
+    let (words, place) = (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
+    words.strip_suffix(&place).unwrap_or(&words).into()
 }
 
 /// A struct whose keys may be in any letter case. It is not buffered, so an error keeps its line.

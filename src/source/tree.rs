@@ -11,7 +11,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::{Archives, Entries, split_at_archive};
-use super::{Access, Diagnostic, Result, files_under, has_ending, read_bytes, real_path, relative_to, tidy};
+use super::{Access, Diagnostic, Result, files_under, has_ending, normalise, read_bytes, real_path, with_slashes};
 
 /// A folder or an archive, and where its files appear.
 pub struct Mount {
@@ -103,7 +103,7 @@ impl FileTree {
         })
     }
 
-    /// Those of [`FileTree::all`] whose own names are as this one up to the first dot, in any case.
+    /// The files whose names, up to the first dot and in any case, are the same as `name`.
     pub fn with_stem_of(&self, name: &str) -> impl Iterator<Item = &Found> {
         let stem = |name: &str| name.split('.').next().unwrap_or(name).to_ascii_lowercase();
         let by_stem = self.by_stem.get_or_init(|| {
@@ -185,7 +185,7 @@ impl FileTree {
         })
     }
 
-    /// They replace those that are there.
+    /// An entry replaces one of the same name in the index.
     fn add_entries(&self, archive: &Path, at: &str, index: &mut Index) {
         for (entry, _) in self.entries(archive).iter().flat_map(|entries| entries.values()) {
             let name = format!("{at}{entry}");
@@ -212,21 +212,20 @@ impl Mount {
 
     /// Follows links, so that a file has one name, and none leads out.
     fn holding(&self, path: &Path) -> Result<Found, Miss> {
-        let rest = relative_to(&path.canonicalize().map_err(|_| Miss::Absent)?, &self.path);
-        match rest.starts_with("../") {
-            true => Err(Miss::Outside),
-            false => Ok(Found { name: self.at.clone() + &rest, path: self.path.join(rest) }),
-        }
+        let real = path.canonicalize().map_err(|_| Miss::Absent)?;
+        Ok(self.file(real.strip_prefix(real_path(&self.path)).map_err(|_| Miss::Outside)?))
+    }
+
+    fn file(&self, within: &Path) -> Found {
+        Found { name: self.at.clone() + &with_slashes(within), path: self.path.join(within) }
     }
 
     fn files(&self) -> impl Iterator<Item = Found> {
-        let folder = tidy(&self.path);
+        let folder = normalise(&self.path);
         let files = if folder.is_dir() { files_under(&folder) } else { Vec::new() };
         files.into_iter().filter_map(move |path| {
-            let rest = path.strip_prefix(&folder).unwrap_or(&path);
-            let name = self.at.clone() + &rest.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            let plain = Found { name, path: self.path.join(rest) };
-            if path.is_symlink() { self.holding(&path).ok() } else { Some(plain) }
+            let within = path.strip_prefix(&folder).unwrap_or(&path);
+            if path.is_symlink() { self.holding(&path).ok() } else { Some(self.file(within)) }
         })
     }
 }

@@ -16,7 +16,7 @@ pub const WRITE_BUFFER: usize = 1 << 18;
 /// A kind of file that we write for the user.
 #[derive(Clone, Copy)]
 pub struct OutputKind {
-    /// With its article.
+    /// With its article, as in "a session".
     pub name: &'static str,
     pub sign: Sign,
 }
@@ -27,7 +27,7 @@ pub enum Sign {
     Opening(&'static [u8]),
     /// A test of the whole file.
     Contents(fn(&[u8]) -> bool),
-    /// People write these too.
+    /// There is no telling, since people write these too.
     None,
 }
 
@@ -68,6 +68,8 @@ impl Staging {
             if target.is_symlink() || (path.exists() && !target.is_file()) {
                 return Err(io::Error::other("it is not a regular file"));
             }
+            #[cfg(windows)]
+            check_replaceable(&target)?;
             fs::create_dir_all(folder_of(&target))?;
             let mut file = BufWriter::with_capacity(WRITE_BUFFER, AtomicWriteFile::open(target)?);
             fill(&mut file)?;
@@ -85,12 +87,12 @@ impl Staging {
             let file = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             synced.push((file.map_err(|error| unwritable(&path, &error))?, path));
         }
-        // Two sets take turns. Where a folder cannot be locked, the stamps of a build still tell a mix.
+        // The lock keeps two builds from mixing their files. Windows locks no folder, but their stamps still show a mix.
         let folder = synced.first().filter(|_| synced.len() > 1).map(|(_, path)| real_path(folder_of(path)));
         let _turn = folder.and_then(|folder| File::open(folder).ok()).filter(|folder| folder.lock().is_ok());
         let first = synced.pop();
-        // Each waits for the disk to free what it replaces, so they go side by side. The first follows, once all that
-        // goes with it is in place.
+        // A rename waits for the disk to free the old file, so they run in parallel. The first file is the main one, and
+        // goes in last, once its companions are in place.
         std::thread::scope(|scope| {
             let spawn =
                 |(file, path): (AtomicWriteFile, _)| (Builder::new().spawn_scoped(scope, || file.commit()), path);
@@ -108,6 +110,24 @@ impl Staging {
 impl Drop for Staging {
     fn drop(&mut self) {
         self.files.drain(..).for_each(|(_, thread)| drop(thread.join()));
+    }
+}
+
+/// Windows will not replace a file that is read-only, or that another program holds open. Finding that out first keeps a
+/// set of files from being replaced in part.
+#[cfg(windows)]
+fn check_replaceable(path: &Path) -> io::Result<()> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const DELETE_ACCESS: u32 = 0x1_0000;
+    const SHARING_VIOLATION: i32 = 32;
+    if path.metadata().is_ok_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only; check it out, or clear that in its properties"));
+    }
+    match File::options().access_mode(DELETE_ACCESS).open(path) {
+        Err(error) if error.raw_os_error() == Some(SHARING_VIOLATION) => {
+            Err(io::Error::other("another program has it open; close that, and try again"))
+        }
+        _ => Ok(()),
     }
 }
 

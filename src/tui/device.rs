@@ -24,7 +24,7 @@ pub trait Device {
 
     fn draw(&mut self, paint: &mut dyn FnMut(&mut Frame)) -> io::Result<()>;
 
-    fn next_event(&mut self, patience: Duration) -> io::Result<Option<Event>>;
+    fn next_event(&mut self, timeout: Duration) -> io::Result<Option<Event>>;
 
     /// Hands the terminal to the shell, until the shell resumes us.
     fn suspend(&mut self) -> io::Result<()>;
@@ -76,14 +76,14 @@ impl Device for Tty {
         drawn.map(drop)
     }
 
-    fn next_event(&mut self, patience: Duration) -> io::Result<Option<Event>> {
+    fn next_event(&mut self, timeout: Duration) -> io::Result<Option<Event>> {
         #[cfg(unix)]
         if super::signals::serve()? {
             self.clear()?;
             return terminal::size().map(|(columns, rows)| Some(Event::Resize(columns, rows)));
         }
         // Given no time at all, crossterm does not look.
-        event::poll(patience.max(Duration::from_micros(20)))?.then(event::read).transpose()
+        event::poll(timeout.max(Duration::from_micros(20)))?.then(event::read).transpose()
     }
 
     fn suspend(&mut self) -> io::Result<()> {

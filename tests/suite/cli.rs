@@ -43,6 +43,23 @@ fn json_has_one_object_for_each_event() {
 }
 
 #[test]
+fn help_errors_and_transcripts_all_take_their_colour_by_one_rule() {
+    let folder = Folder::with(&[("a.yarn.txt", &story("Ann: Hello"))]);
+    let forced = ("CLICOLOR_FORCE", "1");
+    for call in [&["--help"][..], &["play", "--nonsense"], &["play", "missing.yarn"], &["play", "a.yarn.txt"]] {
+        let has_colour = |options: &[&str], environment: &[(&str, &str)]| {
+            let ran = folder.command(&[call, options].concat()).envs(environment.to_vec()).output().unwrap();
+            [ran.stdout, ran.stderr].concat().contains(&0x1b)
+        };
+        assert!(!has_colour(&[], &[("CLICOLOR", "1")]), "{call:?}");
+        assert!(has_colour(&[], &[forced]), "{call:?}");
+        assert!(!has_colour(&[], &[forced, ("NO_COLOR", "1")]), "{call:?}");
+        assert!(!has_colour(&["--color=never"], &[forced]), "{call:?}");
+        assert!(has_colour(&["--color", "always"], &[("NO_COLOR", "1")]), "{call:?}");
+    }
+}
+
+#[test]
 fn a_pipe_gets_the_text_as_it_is_and_colour_escapes_it() {
     play("a\x07b", &[], "").prints("a\x07b\n");
     play("Ann: a\x07b", &["--color", "always"], "").prints_in_order(&["\x1b[", "Ann", "a\\x07b"]);

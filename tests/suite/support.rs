@@ -115,7 +115,8 @@ impl Folder {
     pub fn environment(&self) -> Vec<(&'static str, PathBuf)> {
         let homes =
             ["HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"].map(|name| (name, self.path(".home")));
-        [("NO_COLOR", "".into()), ("TERM", "xterm-256color".into())].into_iter().chain(homes).collect()
+        let colour = [("NO_COLOR", ""), ("CLICOLOR", "1"), ("CLICOLOR_FORCE", ""), ("TERM", "xterm-256color")];
+        colour.map(|(name, value)| (name, value.into())).into_iter().chain(homes).collect()
     }
 }
 

@@ -25,8 +25,8 @@ use crate::compile::NO_ENGINE;
 use crate::host::{Input, ThreadKey};
 use crate::project::Recipe;
 use crate::source::{
-    Diagnostic, Error, OutputFile, OutputKind, Position, Result, Sign, SourceFile, folder_of, follow_links,
-    read_source, relative_to, tidy,
+    Error, OutputFile, OutputKind, Result, Sign, SourceFile, folder_of, follow_links, normalise, parse_json,
+    read_source, relative_to, stored_path,
 };
 use crate::vm::{LoadRequest, Time};
 use anchor::{Anchor, Moment};
@@ -44,16 +44,16 @@ pub struct Session {
     /// The program's files with their checksums, by which those outside the session's folder are known.
     #[serde(default)]
     sources: Vec<(PathBuf, String)>,
-    /// Tells whether the times still mean the same moments.
+    /// A digest of the program. While it matches, the saved times can be used as they are.
     build: String,
-    /// Likewise, for the engine's functions that are written in the language, and so take time.
+    /// The same for the engine's stand-in functions, which are scripts and so take time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     stand_ins: Option<String>,
     loaded: Loaded,
     /// What the script learned of its other files: each request, with a digest of the answer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     asked: Vec<(LoadRequest, String)>,
-    /// What a trace gave. That comes before `inputs`, and counts wherever inputs are counted.
+    /// The inputs that came from a trace. They precede `inputs`, and every count of inputs includes them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     traced: Option<Traced>,
     #[serde(deserialize_with = "read_inputs")]
@@ -72,7 +72,7 @@ pub struct Session {
     #[serde(default)]
     points: Vec<Point>,
     marks: IndexMap<String, Mark>,
-    /// Of the file that it was read from.
+    /// The folder of the file that it was read from.
     #[serde(skip)]
     folder: PathBuf,
 }
@@ -85,7 +85,7 @@ struct Header {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Traced {
-    /// Of each input.
+    /// Each input's line in the trace.
     lines: Vec<u32>,
     is_whole: bool,
 }
@@ -104,7 +104,7 @@ enum Loaded {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct End {
     time: Time,
-    /// It had found that it cannot go on from there.
+    /// The run cannot go on from there.
     blocked: bool,
 }
 
@@ -131,7 +131,7 @@ struct Point {
 #[derive(Clone, Serialize, Deserialize)]
 struct SavedInput {
     time: Time,
-    /// Where it was made, unless the program waited for it.
+    /// Where the user made it. An input that the program waited for needs none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     anchor: Option<Anchor>,
     #[serde(flatten)]
@@ -163,28 +163,22 @@ impl Session {
     pub fn read(path: &Path) -> Result<Self> {
         let mut session = Self::parse(&read_source(path, None, &mut Vec::new())?)?;
         let folder = folder_of(&follow_links(path)).to_path_buf();
-        session.rename_files(|name| tidy(&folder.join(name)));
+        session.rename_files(|name| normalise(&folder.join(stored_path(&name.to_string_lossy()))));
         Ok(Self { folder, ..session })
     }
 
     fn parse(source: &Rc<SourceFile>) -> Result<Self> {
-        let refuse = |error: serde_json::Error| {
-            let at = source.offset(Position { line: error.line() as u32, column: error.column() as u32 });
-            let text = error.to_string();
-            let cause = text.split(" at line ").next().unwrap_or_default();
-            Error::from(
-                Diagnostic::error(format!("not a saved session: {cause}"))
-                    .help("write one with `save FILE`")
-                    .at(source, at..at),
-            )
+        let refuse = |mut error: Error| {
+            error.diagnostics.iter_mut().for_each(|each| each.message.insert_str(0, "not a saved session: "));
+            error.help("write one with `save FILE`")
         };
-        let Header { format, version } = serde_json::from_str(source.text()).map_err(refuse)?;
+        let Header { format, version } = parse_json(source).map_err(refuse)?;
         if format != FORMAT || !(1..=VERSION).contains(&version) {
             let message =
                 format!("{} is in the format {format} {version}, which this scriptdbg does not read", source.name());
             return Err(Error::script(message).help("use a newer scriptdbg"));
         }
-        let mut session: Self = serde_json::from_str(source.text()).map_err(refuse)?;
+        let mut session: Self = parse_json(source).map_err(refuse)?;
         // One that names no engine was made under none, whatever its folder is recognised as.
         session.recipe.engine.get_or_insert_with(|| NO_ENGINE.into());
         // Versions 1 and 2 spell out the default, which was the same for all languages.

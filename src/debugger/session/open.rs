@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::save::{build_digest, checksum_on_disk};
 use super::{Loaded, Session};
 use crate::project::{Project, Recipe};
-use crate::source::{Access, Error, Result, is_readable, real_path, relative_to, shorten, tidy};
+use crate::source::{Access, Error, Result, is_readable, normalise, real_path, relative_to, shorten, stored_path};
 use crate::trace::is_trace_file;
 
 /// An option that the user gave along with a session.
@@ -44,11 +44,11 @@ impl Session {
         };
         refuse_any(read.iter().filter(|path| is_foreign(path)))?;
         let project = opened?;
-        // Now, and not as a warning in the middle of a run that then goes another way.
+        // A file that `exec` may not read is refused now. Later it would only be a warning, and the replay would diverge.
         if project.setup.language.loads_code() {
             let root = &project.setup.root;
             let loaded = if let Loaded::Files(files) = &self.loaded {
-                files.keys().map(|name| root.join(name)).collect()
+                files.keys().map(|name| root.join(stored_path(name))).collect()
             } else {
                 Vec::new()
             };
@@ -104,7 +104,7 @@ impl Session {
         Ok(())
     }
 
-    /// Whether a path, where the session has none, leaves the run as it was.
+    /// Whether a path that the session was saved without is the default for its option, and so changes nothing.
     fn is_usual(&self, key: &str, wanted: &Path) -> bool {
         let Some(first) = self.recipe.paths.first().filter(|first| first.exists()) else { return true };
         let loads_code = self.recipe.language().is_ok_and(|language| language.loads_code());
@@ -119,7 +119,8 @@ impl Session {
     fn relocate(&mut self, asked: &Recipe) {
         if let (Some(old), Some(new)) = (self.recipe.paths.first().cloned(), asked.paths.first()) {
             let [old, new] = [&old, new].map(|path| Recipe::folder_for(path).to_path_buf());
-            let moved = |path: &Path| Some(tidy(&new.join(relative_to(path, &old)))).filter(|moved| moved.exists());
+            let moved =
+                |path: &Path| Some(normalise(&new.join(relative_to(path, &old)))).filter(|moved| moved.exists());
             self.rename_files(|path| moved(path).unwrap_or(path.into()));
         }
         let (recipe, asked) = (&mut self.recipe, asked.clone());

@@ -89,7 +89,7 @@ impl Debugger {
         Ok(saved)
     }
 
-    /// With their paths from the script root.
+    /// The checksums of the files that the script loaded, by their paths from the script root.
     pub(super) fn loaded_files(&self) -> impl Iterator<Item = (String, [u8; 16])> {
         self.game.loaded_files().map(|(path, checksum)| (relative_to(path, &self.game.setup.root), checksum))
     }
@@ -113,7 +113,7 @@ pub(super) fn build_digest(setup: &Setup) -> String {
     hex(&initialised.filter(|name| given.contains(name)).fold(digest, Digest::chain_update).finalize())
 }
 
-/// Of a file of any kind, whatever its line ends. Never waits for a pipe.
+/// The checksum of a file of any kind, whatever its line ends. Never waits for a pipe.
 pub(super) fn checksum_on_disk(path: &Path) -> Option<String> {
     Some(hex(&is_readable(path).then(|| read_source(path, None, &mut Vec::new()).ok())??.checksum()))
 }

@@ -11,7 +11,7 @@ impl Debugger {
         self.playthrough().map(|_| Traced { lines, is_whole: self.has_whole_trace() })
     }
 
-    /// Gives them to a run that stands at its origin, and says whether they are the same as ever.
+    /// Gives the trace's inputs to a run at its start. False if they are not those that the session was saved with.
     pub(super) fn adopt_traced(&mut self, session: &Session) -> bool {
         let Some((traced, trace)) = session.traced.as_ref().zip(self.playthrough()) else {
             return session.traced.is_none();
@@ -30,8 +30,8 @@ impl Debugger {
         is_same && count == traced.lines.len()
     }
 
-    /// Runs through them on another build. For each that still has a place there, it adds the time just after it and
-    /// the inputs made by then. False if the trace no longer comes as far.
+    /// Replays the trace's inputs on another build. For each input that still fits, `starts` gets the time just after it
+    /// and the number of inputs by then. False if the trace now diverges before the last of them.
     pub(super) fn play_traced(
         &mut self,
         session: &Session,

@@ -10,7 +10,7 @@ use super::beside::files_in;
 use super::tables::Tables;
 use crate::compile::Request;
 use crate::lang::yarn::project::{STORY_ENDING, ends_with, is_old_project};
-use crate::source::{SourceFile, files_under, folder_of, read_source, real_path, tidy};
+use crate::source::{SourceFile, files_under, folder_of, normalise, read_source, real_path, stored_path};
 
 #[derive(Default)]
 pub struct Candidates<'a> {
@@ -34,7 +34,7 @@ impl<'a> Candidates<'a> {
     /// Those that the table names, then the project's. With no project, their neighbours may hold nodes with no lines.
     pub fn find(program: &Path, tables: &'a Tables, of_project: &[PathBuf], request: &Request) -> Self {
         let folder = folder_of(program);
-        let upward = ["", "..", "../.."].map(|up| tidy(&folder.join(up)));
+        let upward = ["", "..", "../.."].map(|up| normalise(&folder.join(up)));
         let bases: Vec<_> = request.root.iter().chain(&upward).map(PathBuf::as_path).collect();
         let named: Vec<_> = tables.files().filter_map(|name| Some((name, locate(name, &bases)?))).collect();
         let (mut others, listed) =
@@ -58,15 +58,14 @@ impl<'a> Candidates<'a> {
     }
 }
 
-/// By the longest end of its path that is in the nearest base, since the machine that compiled it had other folders.
+/// Finds the longest end of a path that exists under the nearest base, since the machine that compiled it had other
+/// folders.
 fn locate(name: &str, bases: &[&Path]) -> Option<PathBuf> {
-    /// No game keeps its stories deeper, and the name is a stranger's word.
+    /// No game keeps its stories deeper, and a table could give a name of any length.
     const MOST_PARTS: usize = 12;
     let starts: Vec<_> = name.rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]).take(MOST_PARTS).collect();
-    let ends = starts.into_iter().rev().map(|start| Path::new(&name[start..])).filter(|end| end.is_relative());
-    let mut within = bases.iter().flat_map(|base| ends.clone().map(move |end| tidy(&base.join(end))));
-    // A path on another host is not so much as looked at.
-    let whole =
-        || Some(PathBuf::from(name)).filter(|path| !name.starts_with("//") && path.is_absolute() && path.is_file());
+    let ends = starts.into_iter().rev().map(|start| stored_path(&name[start..])).filter(|end| end.is_relative());
+    let mut within = bases.iter().flat_map(|base| ends.clone().map(move |end| normalise(&base.join(end))));
+    let whole = || Some(stored_path(name)).filter(|path| path.is_absolute() && path.is_file());
     within.find(|path| path.is_file()).or_else(whole)
 }

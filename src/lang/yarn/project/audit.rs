@@ -120,7 +120,7 @@ impl Audit<'_> {
         self.problems.add(Problem::warning(span, message).help(help));
     }
 
-    /// What is read here, and not by Unity.
+    /// Warns of the forms of CSV that scriptdbg reads and Unity does not.
     fn layout(&mut self, table: &Table, text: &str) {
         if table.separator != ',' {
             let message = format!("Unity cannot read this file: its cells are parted by {:?}", table.separator);
@@ -205,7 +205,7 @@ impl Audit<'_> {
 
     fn markup(&mut self, original: &Original, text: &str, span: Span) {
         if let Some(fault) = markup_fault(text, self.release) {
-            // If the line fails too, the stand-ins for its values may be to blame.
+            // If the base line fails too, our sample values may be to blame, and not the translation.
             if placeholders(text).next().is_none() || markup_fault(&original.text, self.release).is_none() {
                 let message = format!("bad markup: {}", shorten(&fault, 200));
                 self.warn(span, message, "mend the marker; for a plain bracket, write `\\[`");

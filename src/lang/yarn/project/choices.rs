@@ -1,6 +1,6 @@
 //! The markers that choose their text by a value, in a line whose values are still `{0}` and `{1}`.
 //!
-//! Markup is read only when the values are in place, so this finds what a value could be, and leaves faults to that.
+//! The markup parser needs the values in place. This only finds which values would fit, and leaves errors to that parser.
 
 use crate::lang::syntax::prefix_while;
 use crate::lang::yarn::runtime::placeholders;
@@ -26,7 +26,7 @@ pub struct Choice<'a> {
     pub kind: Kind,
     /// The number of the value that it goes by.
     pub value: usize,
-    /// Of that value's `{`.
+    /// The offset of that value's `{`.
     pub offset: usize,
     /// Each key with its text.
     pub forms: Vec<(&'a str, &'a str)>,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::{PROJECT_ENDING, STORY_ENDING, ends_with};
-use crate::source::{files_through_links, folder_of, parse_json, read_source, real_path, tidy};
+use crate::source::{files_through_links, folder_of, normalise, parse_json, read_source, real_path};
 
 const GODOT_PROJECT: &str = "project.godot";
 
@@ -25,10 +25,10 @@ pub fn is_root(folder: &Path) -> bool {
 /// A folder and those above it, by the way that it was named: a linked folder belongs to the game that links it.
 pub fn upward(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let up = |at: &PathBuf| {
-        let above = if at.file_name().is_some() { tidy(folder_of(at)) } else { tidy(&at.join("..")) };
+        let above = if at.file_name().is_some() { normalise(folder_of(at)) } else { normalise(&at.join("..")) };
         (real_path(&above) != real_path(at)).then_some(above)
     };
-    std::iter::successors(Some(tidy(folder)), up)
+    std::iter::successors(Some(normalise(folder)), up)
 }
 
 /// Of the game that a folder lies in.
@@ -58,7 +58,7 @@ pub struct Contents {
 impl Contents {
     pub fn of(folder: &Path) -> Self {
         let is_in_game = root_above(folder).is_some();
-        let mut roots = Vec::from_iter(is_root(folder).then(|| tidy(folder)));
+        let mut roots = Vec::from_iter(is_root(folder).then(|| normalise(folder)));
         let files = files_through_links(folder, |inner| {
             let is_governed = is_in_game || roots.last().is_some_and(|root| inner.starts_with(root));
             if is_governed && is_ignored(inner) {
@@ -73,7 +73,7 @@ impl Contents {
     /// Its projects, or else its stories. Those that came with a package count only if it has none of its own.
     pub fn yarn(&self) -> Vec<PathBuf> {
         let imported: FxHashSet<_> =
-            self.roots.iter().flat_map(|root| IMPORTED.map(|name| tidy(&root.join(name)))).collect();
+            self.roots.iter().flat_map(|root| IMPORTED.map(|name| normalise(&root.join(name)))).collect();
         let rank = |file: &PathBuf| {
             let kind = [PROJECT_ENDING, STORY_ENDING].iter().position(|ending| ends_with(file, ending))?;
             Some((file.ancestors().any(|folder| imported.contains(folder)), kind))

@@ -7,9 +7,9 @@ use globset::GlobBuilder;
 use rustc_hash::FxHashMap;
 
 use super::at_text;
-use crate::source::{Diagnostic, Result, SourceFile, files_through_links, tidy};
+use crate::source::{Diagnostic, Result, SourceFile, files_through_links, normalise, stored_path};
 
-/// Each is tried on every file of its folder.
+/// Each pattern is tried on every file of its folder.
 const MOST_PATTERNS: usize = 1000;
 
 pub struct Globs<'a> {
@@ -68,8 +68,8 @@ impl<'a> Globs<'a> {
 
     /// A path whose parts may be in another letter case than they have on disk. It need not exist.
     pub fn locate(&mut self, from: &Path, written: &str) -> PathBuf {
-        let (mut path, mut exists) = (tidy(from), true);
-        for part in Path::new(&written.replace('\\', "/")).components() {
+        let (mut path, mut exists) = (normalise(from), true);
+        for part in stored_path(written).components() {
             let mut name = PathBuf::from(&part);
             if exists && matches!(part, Component::Normal(_)) && !path.join(part).exists() {
                 let lower = |name: &Path| name.to_string_lossy().to_lowercase();
@@ -84,6 +84,6 @@ impl<'a> Globs<'a> {
             }
             path.push(name);
         }
-        tidy(&path)
+        normalise(&path)
     }
 }

@@ -12,7 +12,7 @@ use crate::source::{Diagnostic, Error, Result, Severity, SourceFile, folder_of};
 
 pub const DEFAULT_LANGUAGE: &str = "en";
 
-/// Each is checked against every line.
+/// Each translation is checked against every line.
 const MOST_TRANSLATIONS: usize = 500;
 
 pub enum Strings<'a> {

@@ -63,7 +63,7 @@ impl<'a> FromIterator<(&'a str, &'a str)> for Translation {
     }
 }
 
-/// A run has read one at most, so the project is read again. What is wrong with it is for `check` to say.
+/// A run has loaded one translation at most, so this reads the project again. Errors are left for `check` to report.
 pub fn translations(request: &Request, unread: &mut Vec<String>) -> Vec<Translated> {
     let mut all = Request { locale: Some("all".into()), ..Request::default() };
     let _ = request.project.as_ref().map(|project| super::read_project(project.path(), &mut all, &mut Vec::new()));

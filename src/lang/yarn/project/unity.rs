@@ -14,7 +14,7 @@ use crate::compile::Problems;
 use crate::lang::yarn::parse::Parser;
 use crate::lang::yarn::release::Release;
 use crate::lang::yarn::tree::{Slice, Story};
-use crate::source::{Diagnostic, Result, SourceFile, folder_of, read_source, tidy};
+use crate::source::{Diagnostic, Result, SourceFile, folder_of, normalise, read_source};
 
 pub const META_ENDING: &str = ".meta";
 
@@ -125,11 +125,11 @@ impl<'a> Assets<'a> {
         all.get(&guid.to_ascii_lowercase()).cloned()
     }
 
-    /// Where it looks.
+    /// The folder that is searched.
     pub fn root(&self) -> PathBuf {
         let folder = folder_of(self.project);
         let package = || upward(folder).find(|at| at.ends_with("Assets") || at.join("package.json.meta").is_file());
-        root_above(folder).or_else(package).unwrap_or_else(|| tidy(folder))
+        root_above(folder).or_else(package).unwrap_or_else(|| normalise(folder))
     }
 
     pub fn missing(&self, guid: &str) -> String {
