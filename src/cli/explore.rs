@@ -1,4 +1,4 @@
-//! `explore`: what a player can reach, and the files that tell of it.
+//! `explore`: what a player can reach, and the reports of it.
 
 mod printed;
 
@@ -84,7 +84,7 @@ impl Explore {
         recipe.open_with(&mut lead);
         let (title, command) = (title(&recipe), play_command());
         let project = open(recipe, streams)?;
-        // Refused now, and not after a long search.
+        // An output is refused now, and not after a long search.
         let outputs = [self.lcov.as_deref().zip(Some(LCOV)), self.html.as_deref().zip(Some(PAGE))];
         let outputs = outputs.into_iter().flatten().chain(graph.iter().map(|(path, format)| (&**path, format.kind())));
         project.check_outputs(outputs, self.writing.force)?;
@@ -120,7 +120,7 @@ impl Explore {
             graph.map(|(path, format)| (path, format.kind(), found.graph(&game).draw(format))),
         ];
         let files = files.into_iter().flatten().map(|(path, kind, text)| OutputFile { path, kind, bytes: text.into() });
-        // A file that cannot be written must not cost the report, nor a closed pipe the files.
+        // The report is printed even if a file cannot be written, and the files are written even if the pipe is closed.
         let written = project.write_outputs(&files.collect::<Vec<_>>(), self.writing.force);
         let printed = match self.json {
             true => print_json(&report, streams),
@@ -184,7 +184,7 @@ fn title(recipe: &Recipe) -> String {
     named.and_then(|path| Some(path.file_stem()?.to_string_lossy().into_owned())).unwrap_or_default()
 }
 
-/// This run's command line as one of `play`, less the options that are not its own, and less the route.
+/// This process's command line as one of `play`, without the options that `play` lacks and without the route.
 fn play_command() -> String {
     let own = [
         "--goal",

@@ -1,4 +1,4 @@
-//! What a game can see a script do, and the words for a difference in that.
+//! The acts of a script that a game can observe, and the wording of a difference between two of them.
 
 use super::event::Said;
 use super::values::{quoted, spelled};
@@ -18,7 +18,7 @@ pub enum Act {
 }
 
 impl Act {
-    /// Whether its instruction has not run.
+    /// Whether the script is stuck at this act, with its instruction not yet run.
     pub fn blocks(&self) -> bool {
         matches!(self, Self::Call(_) | Self::Failure(_))
     }
@@ -36,7 +36,7 @@ impl Act {
         }
     }
 
-    /// The words for two acts that differ. Of menus, those are of the first option that does, which it gives too.
+    /// Describes two acts that differ. For menus it describes the first option that differs, and returns its index.
     pub fn contrast(&self, ours: &Self, same: impl Fn(&Said, &Said) -> bool) -> ([String; 2], Option<usize>) {
         match (self, ours) {
             (Self::Options(theirs), Self::Options(ours)) => {

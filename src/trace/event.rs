@@ -98,7 +98,7 @@ pub struct Said {
     pub values: Vec<String>,
     #[serde(default = "yes")]
     pub available: bool,
-    /// As it is shown. Only the script's side has it.
+    /// The text as it is shown. It is filled in only for what the script says, and never read from a trace.
     #[serde(skip)]
     pub text: String,
 }
@@ -120,19 +120,19 @@ fn yes() -> bool {
 }
 
 impl Event {
-    /// Whether the game decided it at some moment between two others, which a trace does not tell.
+    /// Whether the trace leaves open the exact moment of this event between its neighbours.
     pub fn is_untimed(&self) -> bool {
         matches!(self, Self::Set { .. } | Self::Answer(_) | Self::Pick { .. })
     }
 }
 
-/// By its first bytes.
+/// Whether a file's first bytes are the header of a trace.
 pub fn is_trace(bytes: &[u8]) -> bool {
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(LONGEST_HEADER)]);
     text.trim_start().split(['\r', '\n']).next().and_then(Header::parse).is_some()
 }
 
-/// Or by its name, so that a damaged one is called damaged.
+/// Whether a file has a trace's header or ending. The ending counts so that a damaged trace is reported as one.
 pub fn is_trace_file(path: &Path) -> bool {
     let mut head = Vec::new();
     let mut read = || File::open(path).and_then(|file| file.take(LONGEST_HEADER as u64).read_to_end(&mut head)).is_ok();

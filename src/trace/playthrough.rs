@@ -13,7 +13,7 @@ pub struct Playthrough {
     pub end: Time,
     /// The instruction there fails, or waits for an answer.
     pub is_blocked: bool,
-    /// The first thing that the script does otherwise than the game did.
+    /// The first thing that the script does differently from the game.
     pub difference: Option<Remark>,
     /// Why the rest of the inputs could not be given, unless the difference says that.
     pub obstacle: Option<Remark>,
@@ -22,22 +22,22 @@ pub struct Playthrough {
     /// Each time that the game's runtime threw.
     pub errors: Vec<Remark>,
     pub warnings: Vec<Remark>,
-    /// The stretches that led to something that the game did not do. Ascending.
+    /// The ranges of time in which the script did something that the game never saw, in ascending order.
     pub unseen: Vec<Range<Time>>,
 }
 
-/// Something to say of a moment.
+/// A message about one moment of the replay.
 #[derive(Clone)]
 pub struct Remark {
     pub time: Time,
-    /// None if it is of no place in the script.
+    /// None if the message is about no place in the script.
     pub pc: Option<Pc>,
     /// It starts with the trace's `file:line`.
     pub text: String,
 }
 
 impl Playthrough {
-    /// Why it ends before the trace does.
+    /// Why the playthrough ends before the trace does, if it does.
     pub fn stop(&self) -> Option<&Remark> {
         self.obstacle.as_ref().or(self.difference.as_ref()).filter(|_| !self.is_whole)
     }

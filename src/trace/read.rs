@@ -16,10 +16,10 @@ use crate::lang::traced::picked_id;
 use crate::source::{Diagnostic, Error, Result, shorten};
 use crate::vm::Datum;
 
-/// Each costs as much to open as its program.
+/// Opening a part costs as much as loading its program, so their number is bounded.
 const MOST_PARTS: usize = 10_000;
 
-/// What to do about any damage.
+/// The help for any message about a damaged trace.
 pub const AGAIN: &str = "ask for the file again, as the recorder wrote it";
 
 #[derive(Default)]
@@ -35,9 +35,9 @@ pub struct Trace {
     lines: u32,
     /// The line of the latest header, and its locale.
     header: Option<(u32, Option<String>)>,
-    /// By a checksum of its line.
+    /// The programs so far, by a hash of their line and locale.
     programs: FxHashMap<u128, Rc<ForeignFile>>,
-    /// For each variable, what it held as parts ended, with the line that said so. Ascending.
+    /// For each variable, its value at the end of each part, with the line that gave it, in ascending order.
     values: FxHashMap<String, Vec<(u32, Datum)>>,
 }
 
@@ -45,9 +45,9 @@ pub struct Trace {
 #[derive(Clone)]
 pub struct Part {
     pub program: Rc<ForeignFile>,
-    /// Of its `program` event.
+    /// The line of its `program` event.
     pub line: u32,
-    /// Of the header of its run of the game.
+    /// The line of the header that began this run of the game.
     header: u32,
     pub events: Vec<(u32, Event)>,
     pub conversations: usize,
@@ -58,7 +58,7 @@ impl Trace {
         Self { name: name.into(), is_growing: true, ..Self::default() }
     }
 
-    /// A whole one, with at least one part.
+    /// Reads a complete trace. The result has at least one part.
     pub fn parse(name: &Path, bytes: &[u8]) -> Result<Self> {
         let (mut trace, (text, ..)) = (Self { name: name.into(), ..Self::default() }, encoding_rs::UTF_8.decode(bytes));
         // A disk that lost power may leave zeros where the last lines were to be.
@@ -101,7 +101,7 @@ impl Trace {
         (*line > part.header).then_some(value)
     }
 
-    /// Gives the kind of fault, if it is no event.
+    /// Returns the category of the JSON error, if the line is not an event.
     fn push_line(&mut self, line: &str) -> Option<Category> {
         self.lines = self.lines.saturating_add(1);
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
@@ -147,7 +147,7 @@ impl Trace {
         let (line, header) = (self.lines, self.header.as_ref().map_or(0, |(line, _)| *line));
         match (event, self.parts.last_mut().filter(|part| part.header == header)) {
             (Event::Unknown | Event::Pick { query: true, .. }, _) => {}
-            // The strategy counts its picks, and no script does.
+            // Such a variable is the saliency strategy's count of picks, which no script writes.
             (Event::Write { name, .. }, _) if picked_id(&name).is_some() => {}
             (Event::Program { yarnc, lines }, _) => self.change_program(&yarnc, lines.unwrap_or_default(), text),
             (_, None) => self.refuse("this event comes before any program", AGAIN),
@@ -182,7 +182,7 @@ impl Trace {
         self.parts.push(Part { program, line: self.lines, header, events: Vec::new(), conversations: 0 });
     }
 
-    /// One with no conversation leaves only its values.
+    /// Records the last values of the current part, and drops the part if it has no conversation.
     fn close_part(&mut self) {
         let Some(part) = self.parts.last() else { return };
         for (line, event) in &part.events {

@@ -1,7 +1,7 @@
 //! Playing a trace's inputs on sources, which may have been edited since.
 //!
-//! The trace is first replayed on its own program, which settles all that it leaves open. The sources are then held
-//! against that log. The first difference is noted, and the inputs go on for as long as they fit.
+//! The trace is first replayed on its own program, which settles all that it leaves open. The sources are then compared
+//! with the log of that replay. The first difference is noted, and the inputs go on for as long as they fit.
 
 use std::collections::VecDeque;
 
@@ -48,21 +48,21 @@ struct Rerun<'a> {
     log: &'a [(u32, Logged)],
     twins: Twins<'a>,
     script: Script,
-    /// The next act of the log that the script is to do.
+    /// The index in the log of the next act that the script is expected to do.
     at: usize,
-    /// Since this entry, the game has had no command and no new conversation.
+    /// The index in the log of the latest command or start, after which the game's answers should still hold.
     unchanged: usize,
-    /// When the script last did something.
+    /// The time of the script's latest act.
     acted: Time,
-    /// Since then.
+    /// The uses of globals since that act.
     uses: Uses,
     /// Writes by the game that are still to be made.
     sets: Vec<Set<'a>>,
     /// The answers and picks that have come since the latest act, and wait to be given.
     waiting: VecDeque<usize>,
-    /// Those ahead that have been given early.
+    /// The answers and picks further on in the log that have been given early.
     used: FxHashSet<usize>,
-    /// The latest answer to each call, of those that lie behind us.
+    /// For each call, the index of its latest answer before `at`.
     latest: FxHashMap<String, usize>,
     result: Playthrough,
 }
@@ -80,7 +80,7 @@ struct Stuck;
 
 impl<'a> Rerun<'a> {
     fn run(&mut self) -> Result<(), Stuck> {
-        // The entry that is awaited, and since when: in time, and in acts that the game never saw.
+        // The entry that is awaited, with the time and the number of unseen acts when the wait began.
         let mut awaited = (self.at, 0, 0);
         loop {
             self.pass_inputs()?;
@@ -110,7 +110,7 @@ impl<'a> Rerun<'a> {
         }
     }
 
-    /// Up to the next act or choice.
+    /// Moves through the log up to the next act or choice.
     fn pass_inputs(&mut self) -> Result<(), Stuck> {
         while let Some((_, logged)) = self.log.get(self.at)
             && !matches!(logged, Logged::Did(_) | Logged::Choice(_))
@@ -120,7 +120,7 @@ impl<'a> Rerun<'a> {
         self.write_sets(false)
     }
 
-    /// Gives the starts and the writes before an entry.
+    /// Moves through the log up to the entry `end`, applying its starts and queueing its writes and answers.
     fn pass(&mut self, end: usize) -> Result<(), Stuck> {
         while self.at < end {
             let (line, logged) = &self.log[self.at];
@@ -150,7 +150,7 @@ impl<'a> Rerun<'a> {
         Ok(())
     }
 
-    /// Those that are due, or `all`. After those, uses are counted afresh.
+    /// Makes the game's writes that are due. With `all` it makes every one, and resets the count of uses.
     fn write_sets(&mut self, all: bool) -> Result<(), Stuck> {
         let is_due = |set: &mut Set| all || set.uses <= self.uses.of(set.global);
         let due: Vec<_> = self.sets.extract_if(.., is_due).collect();
@@ -172,12 +172,12 @@ impl<'a> Rerun<'a> {
         entries.take_while(|(_, logged)| !matches!(logged, Logged::Start(_)))
     }
 
-    /// Those within reach that come before the next choice.
+    /// The entries before the next choice, up to [`LOOKAHEAD`] of them.
     fn before_choice(&self) -> impl Iterator<Item = (usize, &'a Logged)> + use<'a> {
         self.ahead().take(REACH).take_while(|(_, logged)| !matches!(logged, Logged::Choice(_)))
     }
 
-    /// Notes it if it is the first difference, and says whether it is what the game saw next.
+    /// Returns whether an act is the one that the game saw next. If not, and it is the first difference, notes that.
     fn check(&mut self, ours: &Act, (time, mut pc): (Time, Pc)) -> bool {
         let theirs = if let Some((_, Logged::Did(act))) = self.log.get(self.at) { act } else { &Act::End };
         let is_same = self.twins.same_act(theirs, ours);
@@ -190,7 +190,7 @@ impl<'a> Rerun<'a> {
         is_same
     }
 
-    /// The script has done what the entry at an index did, or something that the game never saw.
+    /// Moves past the entry that matches the script's act, or with None, notes that the game never saw the act.
     fn settle(&mut self, found: Option<usize>) -> Result<(), Stuck> {
         let stretch = std::mem::replace(&mut self.acted, self.script.time())..self.acted;
         match found {
@@ -212,7 +212,7 @@ impl<'a> Rerun<'a> {
         self.check(ours, moment);
         let found = self.before_choice().find(|entry| is_it(self, entry)).map(|(index, _)| index);
         if let (Some(index), Act::Write(name, _)) = (found, ours) {
-            // What the game wrote before this has been written over.
+            // The script's write replaces the game's earlier writes of that variable.
             self.pass(index)?;
             let written = self.script.global(name);
             self.sets.retain(|set| Some(set.global) != written);
@@ -242,7 +242,8 @@ impl<'a> Rerun<'a> {
     fn menu(&mut self, pc: Pc) -> Result<(), Stuck> {
         let ours = self.script.options();
         let shares = |theirs: &[Said]| theirs.iter().any(|a| ours.iter().take(REACH).any(|b| self.twins.is_line(a, b)));
-        // One that waits must be found, however much was cut before it. Any other is passed, and may come often.
+        // A menu that waits for a choice is sought in the whole conversation, however much was cut before it. A menu
+        // with nothing available is passed and may come often, so the search for it is kept short.
         let reach = if self.script.game.vm().at_menu() { usize::MAX } else { REACH };
         let found = self.ahead().take(reach).find_map(|(index, logged)| match logged {
             Logged::Did(Act::Options(theirs)) if shares(theirs) || (index == self.at && theirs.len() == ours.len()) => {
@@ -284,7 +285,8 @@ impl<'a> Rerun<'a> {
         self.pass(index + 1)
     }
 
-    /// The nearest that is the same line; or else the one in its position, if that is no other's.
+    /// Finds our option for the chosen one: the nearest with the same line, or else the one in the same position if it
+    /// matches none of theirs.
     fn same_option(&self, theirs: &[Said], chosen: usize, ours: &[Said]) -> Option<usize> {
         let same = (0..ours.len()).filter(|&at| self.twins.is_line(&theirs[chosen], &ours[at]));
         let is_reworded =
@@ -292,7 +294,8 @@ impl<'a> Rerun<'a> {
         same.min_by_key(|at| at.abs_diff(chosen)).or_else(|| is_reworded().then_some(chosen))
     }
 
-    /// The first that has not been used: of those that came since the latest act, or else before the next choice.
+    /// Takes the first unused entry that `fits`: among those since the latest act, or else those before the next
+    /// choice.
     fn take<T>(&mut self, fits: impl Fn(&Self, &'a Logged) -> Option<T>) -> Option<(u32, T)> {
         let ahead = self.before_choice().map(|(index, _)| index).filter(|index| !self.used.contains(index));
         let mut unused = self.waiting.iter().copied().take(REACH).chain(ahead).enumerate();
@@ -322,7 +325,8 @@ impl<'a> Rerun<'a> {
         }
     }
 
-    /// For a call that is new here. Once the game has gone on, that is a guess, and the host file knows better.
+    /// Reuses the latest answer for a call that the trace lacks here. After a command or a start that is only a guess,
+    /// so the host file's answer is preferred.
     fn earlier_answer(&mut self, question: &Question) -> Option<(u32, &'a Answer)> {
         let index = *self.latest.get(&call(&question.name, &question.arguments))?;
         let (line, Logged::Answer(answer)) = &self.log[index] else { return None };
@@ -339,7 +343,8 @@ impl<'a> Rerun<'a> {
         Some((*line, answer))
     }
 
-    /// What our strategy would have picked too is left to it, if an edit has made another candidate better.
+    /// Repeats the game's pick. But if our strategy agreed with that pick and an edit has changed its mind, the
+    /// strategy decides.
     fn pick(&mut self, ours: &[Candidate]) -> Step {
         let fits = |this: &Self, logged: &Logged| {
             let Logged::Pick(theirs, picked) = logged else { return None };

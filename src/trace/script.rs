@@ -12,12 +12,12 @@ use crate::lang::traced::{self, Builtin};
 use crate::source::Result;
 use crate::vm::{Access, Datum, Location, MenuItem, Output, Pc, Time};
 
-/// A story writes a variable in every loop that ends, so no real one is silent for this many instructions.
+/// A story writes a variable in every loop that ends, so no real one runs this many instructions without an act.
 pub const LONGEST_SILENCE: Time = 1 << 20;
 
 pub struct Script {
     pub game: Game,
-    /// Those that it has been given.
+    /// The inputs that the game has been given so far.
     pub inputs: Vec<Recorded>,
     /// The globals that a game keeps for the script, by the game's names.
     pub kept: FxHashMap<String, u32>,
@@ -25,7 +25,7 @@ pub struct Script {
     pub values: Vec<Vec<String>>,
 }
 
-/// What a trace may have a say in, if the next instruction is such.
+/// A next instruction whose outcome the trace may decide.
 pub enum Wait {
     Call(Box<Question>, Callee),
     Pick(Vec<Candidate>),
@@ -42,14 +42,15 @@ pub enum Callee {
 
 #[derive(Clone)]
 pub struct Candidate {
-    /// The global that counts its picks, by which it is known.
+    /// The global that counts this candidate's picks, which also identifies it.
     pub counter: Option<u32>,
     pub label: String,
     pub passes: bool,
+    /// Whether our own strategy could pick it.
     pub leads: bool,
 }
 
-/// What one instruction came to.
+/// The result of running one instruction.
 pub struct Step {
     /// When and where it began.
     pub time: Time,
@@ -81,7 +82,7 @@ impl Step {
         self.globals(true)
     }
 
-    /// A host file's `do` has instructions of its own.
+    /// Leaves out the accesses of a host file's `do`, which has instructions of its own.
     fn globals(&self, is_write: bool) -> impl Iterator<Item = u32> {
         let own = self.accesses.iter().filter(move |access| access.is_write == is_write && access.pc == self.pc);
         own.filter_map(|access| if let Location::Global(global) = access.location { Some(global) } else { None })
@@ -99,7 +100,7 @@ impl Script {
         self.game.vm().time()
     }
 
-    /// The global that a game calls this.
+    /// The global that the game knows by this name.
     pub fn global(&self, name: &str) -> Option<u32> {
         self.kept.get(name).copied().or_else(|| self.game.vm().image().global(name).filter(|&at| self.is_variable(at)))
     }
@@ -139,7 +140,7 @@ impl Script {
         }
     }
 
-    /// Those of the menu that waits.
+    /// The options of the current menu.
     pub fn options(&self) -> Vec<Said> {
         let said = |(at, option): (usize, MenuItem)| Said {
             id: option.tags.map(|tags| tags.id.clone()).unwrap_or_default(),
@@ -154,7 +155,7 @@ impl Script {
         self.run(None)
     }
 
-    /// Makes the call that is next give what it gave in the game.
+    /// Runs the next instruction, a call, with the result that it had in the game.
     pub fn answer(&mut self, line: u32, question: Box<Question>, callee: Callee, value: &Datum) -> Step {
         let value = converted(value, question.wanted);
         if callee != Callee::Library {
@@ -166,7 +167,7 @@ impl Script {
         self.run((!is_ours).then_some((line, Input::Overrule { what, value }, None)))
     }
 
-    /// `picked` is an index.
+    /// Runs a pick with the game's result. `picked` is an index into `candidates`.
     pub fn pick(&mut self, line: u32, candidates: &[Candidate], picked: Option<usize>) -> Step {
         let leaders = |within: &[Candidate]| within.iter().filter(|candidate| candidate.leads).count();
         let input = match (picked, leaders(candidates)) {
@@ -195,7 +196,7 @@ impl Script {
         self.run(input.map(|input| (line, input, None)))
     }
 
-    /// A menu in which nothing can be chosen shows only as it is passed.
+    /// Steps past a menu in which nothing can be chosen, since such a menu is shown only as it is passed.
     pub fn show_closed_menu(&mut self) {
         if matches!(self.wait(), Some(Wait::Menu)) && !self.game.vm().at_menu() {
             self.step();
@@ -220,7 +221,7 @@ impl Script {
         Ok(())
     }
 
-    /// Lines never go down, though answers may be taken in another order than they came.
+    /// The recorded line numbers never decrease, though answers may be used in another order than they came.
     fn record(&mut self, time: Time, (line, input, question): (u32, Input, Option<Box<Question>>)) {
         let traced = Some(line).max(self.inputs.last().and_then(|last| last.traced));
         self.inputs.push(Recorded { time, input, question, traced });

@@ -1,4 +1,5 @@
-//! Finds what a trace's own program has in a build of its sources, which lacks the ids that the compiler made up.
+//! Matches the lines, nodes and globals of a trace's program with those of a build of its sources, which lacks the ids
+//! that Yarn Spinner's compiler made up.
 
 use std::collections::VecDeque;
 
@@ -14,9 +15,9 @@ use crate::lang::traced::{kept_for_members, split_hidden, split_kept, unnamed_me
 
 pub struct Twins<'a> {
     lines: Option<&'a Lines>,
-    /// Those of the sources' lines.
+    /// The ids of the lines in the sources.
     ids: FxHashSet<String>,
-    /// The members of groups that the two name differently.
+    /// Our name for each member of a group that the two builds name differently.
     nodes: FxHashMap<String, String>,
     globals: Vec<Option<u32>>,
     /// The globals of the trace's program that were found by an id, and not by their position.
@@ -58,7 +59,7 @@ impl<'a> Twins<'a> {
         *self.globals.get(theirs as usize)?
     }
 
-    /// By its id, or else by its words, or else by its position.
+    /// Finds our candidate for one of theirs: by its id, or else by its words, or else by its position.
     pub fn candidate(&self, theirs: &Candidate, ours: &[Candidate]) -> Option<usize> {
         let twin = theirs.counter.and_then(|counter| self.global(counter));
         let placed = ours.iter().position(|candidate| candidate.counter == twin && twin.is_some());
@@ -99,12 +100,13 @@ impl<'a> Twins<'a> {
     }
 }
 
-/// Its words without its values.
+/// The text of a line without the values that were filled in.
 fn frame(said: &Said) -> String {
     said.values.iter().fold(said.text.clone(), |text, value| text.replacen(value, "", 1))
 }
 
-/// One that is unchanged has its place in the sources. Those that were edited are paired in order.
+/// Pairs the members of node groups. An unchanged member is found by its place in the sources, and the edited ones are
+/// paired in order.
 fn members(theirs: &Game, ours: &Game) -> FxHashMap<String, String> {
     fn all(game: &Game) -> impl Iterator<Item = (&str, &str, Option<(String, u32)>)> {
         game.vm().image().nodes().filter_map(|(_, node)| {

@@ -1,4 +1,4 @@
-//! Holding a game's values against ours.
+//! Comparing a game's values with ours.
 
 use crate::bytecode::{Scalar, Type};
 use crate::source::shorten;
@@ -61,7 +61,7 @@ pub fn converted(value: &Datum, wanted: Type) -> Datum {
     fitted.unwrap_or_else(|| value.clone())
 }
 
-/// For a message.
+/// A value as a message shows it.
 pub fn spelled(value: &Datum) -> String {
     match value {
         Datum::Text(text) => quoted(text),

@@ -94,7 +94,7 @@ impl Printed<'_> {
         self.streams.print("")
     }
 
-    /// Of one conversation, they say little.
+    /// They are left out for a single conversation, where they say little.
     fn assumptions(&mut self) -> io::Result<()> {
         if !self.brief.is_game {
             return Ok(());

@@ -18,7 +18,7 @@ use crate::trace::Playthrough;
 use crate::vm::{Meaning, Pc, RoutineId, Time, Vm};
 
 pub struct Coverage {
-    /// For each instruction that the program began with.
+    /// One for each instruction that the program had at its start.
     marks: Vec<Mark>,
     code: CodeMap,
     /// The instructions that show a line.
@@ -26,7 +26,7 @@ pub struct Coverage {
     options: IndexMap<OptionId, Offered, FxBuildHasher>,
     /// The node that ran last.
     current: Option<RoutineId>,
-    /// From one node to the next.
+    /// The pairs of nodes of which one has led to the other.
     pub(super) moves: FxHashSet<(RoutineId, RoutineId)>,
 }
 
@@ -39,7 +39,7 @@ struct Mark {
 
 #[derive(Default)]
 struct Offered {
-    /// Where it has no line of its own.
+    /// Set if the option has no line of source to itself.
     label: Option<String>,
     was_available: bool,
     was_chosen: bool,
@@ -99,7 +99,7 @@ impl Coverage {
         tally(self.code.files().iter().flat_map(|file| self.line_hits(file)).map(|(_, (hits, _))| hits > 0))
     }
 
-    /// Of the options, those that could be chosen.
+    /// How many options could be chosen, and of how many.
     pub fn options(&self) -> (usize, usize) {
         tally(self.options.values().map(|option| option.was_available))
     }
@@ -140,17 +140,17 @@ impl Coverage {
         nodes.chain(rest.into_values()).collect()
     }
 
-    /// Adds what the tester of a trace has seen, for a game that stands at its start.
+    /// Adds what the tester of a trace has seen. The game must be at its start.
     pub fn add(&mut self, game: &mut Game, playthrough: &Playthrough) {
         playthrough.play(game, playthrough.end, &mut Tally { unseen: &playthrough.unseen, ..Tally::new(self) });
     }
 
-    /// With the instruction that ran last, if the run goes on from one.
+    /// Sets the current node from the instruction that ran last, or clears it at the start of a conversation.
     pub(super) fn set_out(&mut self, pc: Option<Pc>) {
         self.current = pc.map(|pc| self.mark(pc)).filter(|mark| mark.hits > 0).and_then(|mark| mark.node);
     }
 
-    /// True the first time.
+    /// Counts a hit on an instruction. Returns whether it is the first.
     #[inline]
     pub(super) fn visit(&mut self, pc: Pc) -> bool {
         let Some(mark) = self.marks.get_mut(pc as usize) else { return false };
@@ -162,7 +162,7 @@ impl Coverage {
         mark.hits == 1
     }
 
-    /// For a VM that waits at a menu.
+    /// Notes which options are available. The VM must be waiting at a menu.
     pub(super) fn offer(&mut self, vm: &Vm) {
         for at in (0..vm.options().len()).filter(|&at| vm.options()[at].available) {
             self.options.get_mut(&option_id(vm, at)).into_iter().for_each(|option| option.was_available = true);
@@ -181,7 +181,7 @@ impl Coverage {
         self.spoken.iter().copied()
     }
 
-    /// Each with its label, if its line of source does not tell that.
+    /// Each option, with its label if its line of source does not give that.
     pub(super) fn option_labels(&self) -> impl Iterator<Item = (OptionId, Option<&str>)> {
         self.options.iter().map(|(&id, option)| (id, option.label.as_deref()))
     }
@@ -216,7 +216,7 @@ impl Coverage {
     }
 }
 
-/// Of the option at a position of the menu.
+/// Identifies the option at an index of the current menu.
 pub(super) fn option_id(vm: &Vm, at: usize) -> OptionId {
     let (options, origin) = (vm.options(), vm.options()[at].origin);
     // Only a built-in offers several at once, and it may have done so several times.
@@ -228,7 +228,7 @@ pub(super) fn option_id(vm: &Vm, at: usize) -> OptionId {
 /// Counts each instruction of a run once it has run.
 pub(super) struct Tally<'a> {
     coverage: &'a mut Coverage,
-    /// Stretches that do not count. Ascending.
+    /// The ranges of time that do not count, in ascending order.
     unseen: &'a [Range<Time>],
     last: Option<(Time, Pc)>,
 }

@@ -1,4 +1,4 @@
-//! The inputs that the VM is given to try at a need.
+//! The inputs that the search tries in a state.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,15 +10,16 @@ use crate::story::model::{Expr, Model, Shape, Statement};
 use crate::story::solver::{Evaluator, Known, Pattern, is_listed, samples};
 use crate::vm::{Datum, Pc};
 
-/// What the model knows of the values that the outside gives.
+/// The values that the game may supply, as far as the model knows them.
 #[derive(Default)]
 pub struct OpenValues {
-    /// For each call, those that matter.
+    /// For each call instruction, the answers that can change what the story does.
     answers: FxHashMap<Pc, Vec<Datum>>,
+    /// The writes that the game may make between conversations.
     pub writes: Vec<Input>,
-    /// Whether a variable may be given others than those.
+    /// Whether `writes` is only a sample of the values that a variable may be given.
     has_more_writes: bool,
-    /// The instructions that may fail, or warn, only because of a value that nobody has said the game gives.
+    /// The instructions whose failure or warning depends on a value that the search made up.
     pub suppositions: FxHashSet<Pc>,
 }
 
@@ -53,7 +54,7 @@ impl OpenValues {
 }
 
 impl Search<'_> {
-    /// Where there are too many to try, the search is no longer exact.
+    /// The inputs to try for `need`. If they are only a sample, the search is marked as no longer exact.
     pub(super) fn alternatives(&mut self, game: &mut Game, need: &Need) -> Vec<Input> {
         let known = || self.open.answers.get(&game.vm().pc()).cloned();
         let (values, is_all): (Vec<Datum>, bool) = match need {

@@ -1,4 +1,4 @@
-//! What an `impossible` rests on.
+//! The assumptions under which an `impossible` verdict is a proof, as sentences for the report.
 
 use indexmap::IndexSet;
 
@@ -54,7 +54,7 @@ pub fn list(game: &Game, model: Option<&Model>, brief: &Brief) -> Vec<String> {
     sentences.into_iter().flatten().collect()
 }
 
-/// None if there are none.
+/// Quotes the names and joins them with "or". None if there are no names.
 fn names<'a>(all: impl Iterator<Item = &'a str>) -> Option<String> {
     let all: IndexSet<_> = all.collect();
     let mut quoted: Vec<_> = all.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).collect();

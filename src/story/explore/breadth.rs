@@ -1,4 +1,4 @@
-//! The first stage: every leg, breadth first, so the first route that it finds to anything is a shortest one.
+//! The first stage: a breadth-first search on the VM, so the first route that it finds to a target is a shortest one.
 
 use std::collections::VecDeque;
 
@@ -6,12 +6,12 @@ use super::Extent;
 use super::search::{Search, Searching, Waiting};
 use crate::host::Game;
 
-/// Where only the verdicts matter, it hands over to the solver once it has gone this long, and as long again as it had
-/// gone before, without finding anything; and at the latest after a fifth of a second's work.
+/// When only verdicts are wanted, this stage hands over to the solver once its work exceeds `PATIENCE` plus twice the
+/// work at its last find, and at `MOST_WORK` (a fifth of a second) at the latest.
 const PATIENCE: usize = 30_000;
 const MOST_WORK: usize = 1_500_000;
 
-/// With no solver to go on, it plays on from this many of the states that still wait.
+/// With no solver to follow, this many states of the frontier are played on when the budget runs out.
 const MOST_PLAYTHROUGHS: usize = 1000;
 
 impl Search<'_> {
@@ -33,7 +33,7 @@ impl Search<'_> {
         searched
     }
 
-    /// Each state in the queue has its depth.
+    /// Each state in the frontier is paired with its depth.
     fn widen(
         &mut self,
         game: &mut Game,
@@ -56,7 +56,7 @@ impl Search<'_> {
             self.found.progress.depth = depth;
             self.resume(game, &parent);
             for input in parent.need.iter().flat_map(|need| self.alternatives(game, need)).collect::<Vec<_>>() {
-                // The first choice is always tried whole, however wide it is.
+                // Every input of the initial state is tried, however many there are.
                 if hands_over && depth > 0 && self.work > MOST_WORK.min(2 * found_at + PATIENCE) {
                     return Err(Extent::HandedOver);
                 }

@@ -8,7 +8,7 @@ use crate::story::model::{Intent, Model, OptionId, Shape, Statement};
 use crate::story::solver::Move;
 use crate::vm::{Calculator, Datum, Pc};
 
-/// A move, as the VM knows it.
+/// A [`Move`] of the model, in terms of the VM's nodes and instructions.
 pub enum Order {
     Start(String),
     Write(Input),
@@ -17,7 +17,7 @@ pub enum Order {
     Answer(Pc, Datum),
 }
 
-/// Leaves out the moves for which the VM does not stop.
+/// Translates the solver's moves, and leaves out those for which the VM needs no input.
 pub fn orders(game: &Game, model: &Model, shape: &Shape, calculator: &Calculator, moves: &[Move]) -> Vec<Order> {
     let order = |given: &Move| match *given {
         Move::Arm { next, tie } => match shape.arm(model, next)?.intent {
@@ -40,7 +40,7 @@ pub fn orders(game: &Game, model: &Model, shape: &Shape, calculator: &Calculator
 }
 
 impl Order {
-    /// The instruction that it is given to, or that it begins at.
+    /// The instruction that takes this move's input, or the first one of the node that it starts.
     pub fn pc(&self, game: &Game) -> Option<Pc> {
         match self {
             Self::Start(node) => game.node(node).map(|node| game.vm().image().routine(node).code.start),
@@ -67,7 +67,7 @@ impl Order {
 }
 
 impl Search<'_> {
-    /// Gives the need that it came to, and whether all the orders were taken.
+    /// Plays the moves from the initial state. Returns what the VM then needs, and whether every move was taken.
     pub(super) fn confirm(
         &mut self,
         game: &mut Game,
@@ -103,7 +103,7 @@ impl Search<'_> {
         Ok((need, orders.is_empty()))
     }
 
-    /// Goes on with a conversation for as long as it keeps showing something new.
+    /// Plays on in the current conversation for as long as that keeps reaching new targets.
     pub(super) fn play_on(&mut self, game: &mut Game, mut need: Option<Need>) -> Searching<()> {
         const PATIENCE: usize = 48;
         /// A menu wider than this is a hub, from which the solver finds shorter routes.

@@ -47,7 +47,8 @@ fn framed([head, foot]: [&str; 2], body: &str) -> String {
     [head, body, foot].concat()
 }
 
-/// People draw in these formats too, and add notes to ours. So every line must be one that we write.
+/// People draw in these formats too, and add notes to our graphs. So a file is ours only if we could have written every
+/// line of it.
 fn is_drawn_by_us(bytes: &[u8]) -> bool {
     fn within<'a>([head, foot]: [&str; 2], text: &'a str) -> Option<&'a str> {
         text.strip_prefix(head)?.strip_suffix(foot)
@@ -60,7 +61,7 @@ fn is_drawn_by_us(bytes: &[u8]) -> bool {
 
 pub struct Graph {
     pub nodes: Vec<GraphNode>,
-    /// By the indexes of their ends, with whether any route took it.
+    /// Keyed by the indexes of the two nodes. The value says whether any route took the edge.
     pub edges: BTreeMap<(usize, usize), bool>,
 }
 
@@ -110,7 +111,7 @@ impl Exploration {
     }
 }
 
-/// From a node's first code up to its title, if the source is at hand.
+/// Moves a place from a node's first code up to its `title:` line, if the source is at hand.
 fn heading(mut place: Place) -> Place {
     let is_title =
         |&line: &u32| place.source.as_ref().is_some_and(|source| source.line(line).trim_start().starts_with("title:"));

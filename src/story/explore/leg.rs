@@ -1,5 +1,5 @@
-//! Running from one input to the next. It goes one instruction at a time and sees each, so the VM's
-//! hot loop needs to know nothing of coverage.
+//! One transition: running the VM from a state, through an input, to the next state. It goes one instruction at a time,
+//! so the VM's hot loop needs to know nothing of coverage.
 
 use super::search::{Search, Searching};
 use super::{Ending, Extent, Finding, Trouble, Want};
@@ -7,25 +7,26 @@ use crate::host::{Asks, Following, Game, Halt, Input, Need, Observer, Source, St
 use crate::story::coverage::option_id;
 use crate::vm::{Fault, Output, Pc, Time};
 
-/// Each choice from a menu wider than this may lead back to it, and must not pay for all its options again.
+/// After a menu wider than this, states are also compared as the next node begins. Otherwise each choice that leads
+/// back to the menu would pay for all of its options again.
 const WIDE: usize = 64;
 
-/// Most legs are shorter, and so never pay for a search for loops.
+/// The instruction count at which cycle detection starts. Most transitions are shorter, and never pay for it.
 const FIRST_LOOK: Time = 1 << 10;
 
-/// A leg that is still in a known runaway loop after this many instructions is given up.
+/// A transition that is still in a known runaway loop after this many instructions is given up.
 const SECOND_CHANCE: Time = 1 << 14;
 
-/// Brent's way of finding a cycle: remember a state at each power of two, and see whether it comes again.
+/// Brent's cycle detection: a state is remembered at each power of two, and later states are compared with it.
 struct Landmark {
     pc: Pc,
-    /// With the generator's state, from which the host file's code may draw.
+    /// The state's digest, and the random generator's state, since the host file's code may draw from it.
     digest: (u128, u32),
-    /// How many more times it may be compared. A long loop that does end should not pay at every round.
+    /// Bounds the digests that are computed, so that a long loop which does end is not slowed at every iteration.
     looks: usize,
 }
 
-/// Watches one leg.
+/// Records the coverage of one transition, and ends it if it loops or the stage must stop.
 struct Leg<'a, 's> {
     search: &'a mut Search<'s>,
     started: Time,
@@ -34,9 +35,9 @@ struct Leg<'a, 's> {
     last_words: Option<(Pc, Output)>,
     next_look: Time,
     landmark: Option<Landmark>,
-    /// It ends at the next node, if an earlier leg came there in the same state.
+    /// Whether to stop at the next node if an earlier transition came there in the same state. See [`WIDE`].
     may_merge: bool,
-    /// Set if it was cut short.
+    /// An `Err` if the whole stage must stop.
     outcome: Searching<()>,
 }
 
@@ -99,13 +100,13 @@ impl Observer for Leg<'_, '_> {
 }
 
 impl Search<'_> {
-    /// Gives the need that it came to, if the search goes on from there.
+    /// Makes a transition. Returns what the successor state needs, or None if the search ends there.
     pub(super) fn leg(&mut self, game: &mut Game, input: Option<&Input>) -> Searching<Option<Need>> {
         let need = self.stretch(game, input, Asks::Open)?;
         Ok(need.filter(|need| *need != Need::Start || (self.brief.is_game && !game.starts().is_empty())))
     }
 
-    /// Likewise, for all the steps of a route.
+    /// Plays every step of the prefix. Returns what [`Self::successor`] does for the last one.
     pub(super) fn follow_lead(&mut self, game: &mut Game, lead: &mut Following) -> Searching<Option<Need>> {
         let mut need = self.stretch(game, None, lead.asks())?;
         while let Some(waiting) = &need {
@@ -168,7 +169,7 @@ impl Search<'_> {
         Ok(halt.need().cloned())
     }
 
-    /// Gives the last line among them.
+    /// Drains the game's outputs, notes their warnings, and returns the last line of dialogue.
     fn take_outputs(&mut self, game: &mut Game, pc: Pc) -> Option<(Pc, Output)> {
         let mut last = None;
         for entry in game.outputs.drain(..) {
@@ -205,8 +206,8 @@ impl Search<'_> {
         }
     }
 
-    /// Runs on to learn the loop's instructions, which it gives. It is named by its last one in the
-    /// outermost frame, however it was entered: that is the jump which closes it.
+    /// Reports a loop as a failure, and returns its instructions, which it learns by running on. The failure is placed
+    /// at the loop's last instruction in the outermost frame: that is the closing jump, however the loop was entered.
     fn note_loop(&mut self, game: &mut Game, steps: Time, fault: Fault) -> Vec<Pc> {
         let mut passed = Vec::new();
         for _ in 0..steps.clamp(1, 1 << 16) {

@@ -1,9 +1,10 @@
 //! The one search, behind `explore` and `reach`. It has two stages.
 //!
-//! 1. [`breadth`] runs the VM breadth first. A **state** is the story as it waits for an input, and a **leg** runs from
-//!    one, through that input, to the next. It finds the shortest routes, the endings and the endless loops.
-//! 2. [`rounds`] has the solver decide the rest on a model of the game, on every core. [`confirm`] follows each of its
-//!    routes on the VM, which alone says that something is reached.
+//! 1. [`breadth`] runs the VM breadth first. A **state** is the story as it waits for an input, and a **transition**
+//!    runs from a state, through an input, to its successor. This finds the shortest routes, the endings and the
+//!    endless loops.
+//! 2. [`rounds`] has the solver decide the remaining targets on a model of the game, on every core. [`confirm`] plays
+//!    each of the solver's routes on the VM, since only the VM can show that a target is reached.
 
 mod alternatives;
 mod assumptions;
@@ -42,24 +43,25 @@ use crate::vm::{Fault, Pc, RoutineId};
 use search::Search;
 use trail::Trail;
 
-/// What to search.
+/// What to search, and within which budget.
 #[derive(Clone, Default)]
 pub struct Brief {
-    /// Conversations follow one another, and what the scripts never write is open.
+    /// Whether conversations follow one another, and the game may write the variables that no script writes.
     pub is_game: bool,
-    /// The search begins at its end.
+    /// A route that is played first. The search begins where it ends.
     pub lead: host::Route,
+    /// The nodes of which a player must always be able to reach one.
     pub goals: Vec<RoutineId>,
     pub budget: Budget,
 }
 
 #[derive(Clone, Copy)]
 pub struct Budget {
-    /// For the first stage.
+    /// The most states that the first stage keeps.
     pub states: usize,
-    /// For each stage: the states that wait their turn and the digests of those seen, or the solvers' tables.
+    /// The memory for each stage: the frontier and the digests of the first, or the solvers' tables in the second.
     pub bytes: usize,
-    /// For both. With none, only the second is timed.
+    /// The time for both stages together. If None, only the second is timed, by [`Self::USUAL_TIME`].
     pub time: Option<Duration>,
     /// The most that the solver spends on one question, in units of work that each take some 15 nanoseconds.
     pub effort: u64,
@@ -77,29 +79,30 @@ impl Default for Budget {
 }
 
 pub struct Exploration {
-    /// Of the first stage.
+    /// If this is `Complete`, the list of endings is too.
     pub extent: Extent,
-    /// Why the second was cut short, if it was.
+    /// Why the search as a whole stopped early, if it did.
     pub cut: Option<Extent>,
     pub progress: SearchProgress,
-    /// Each once, by its instruction.
+    /// The failures and warnings, at most one for each instruction.
     pub findings: IndexMap<Pc, Finding>,
-    /// By the last instruction, and the last line or option before it.
+    /// Keyed by the last instruction, and by that of the last line or option before it.
     pub endings: IndexMap<(Pc, Option<Pc>), Ending>,
-    /// Soft locks if there are goals, and else conversations that can never end. Each by the instruction of its last step.
+    /// Soft locks if there are goals, and otherwise conversations that can never end. Keyed by the instruction of the
+    /// route's last step.
     pub traps: IndexMap<Pc, Finding>,
     pub coverage: Coverage,
     pub assumptions: Vec<String>,
-    /// Why the route to the outset could not be followed.
+    /// Why the prefix could not be played.
     pub misfit: Option<Diagnostic>,
     trail: Trail,
     /// Whether the first stage tried every input that there is, and not a sample.
     pub is_exact: bool,
-    /// What the second stage made of all that was not reached; or why there was none.
+    /// The solver's result for each target that was not reached, or why there is no model to solve.
     proofs: Result<FxHashMap<Want, Proof>, String>,
 }
 
-/// Something to reach.
+/// Something that the search tries to reach.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Want {
     Instruction(Pc),
@@ -110,7 +113,7 @@ enum Want {
 #[derive(Clone)]
 enum Proof {
     Impossible(super::solver::Reason),
-    /// With what stood in the way.
+    /// With the reason to report. It is empty if the solver was never asked.
     Lacking(String),
 }
 
@@ -121,10 +124,10 @@ pub enum Extent {
     OutOfStates,
     OutOfMemory,
     OutOfTime,
-    /// It has left the rest to the second stage.
+    /// The first stage has left the rest to the second.
     HandedOver,
     Interrupted,
-    /// It came to the place that it was looking for.
+    /// The search came to one of its `sites`.
     Arrived,
 }
 
@@ -156,7 +159,7 @@ pub struct Ending {
     pub route: Route,
 }
 
-/// Displays as the option that takes it.
+/// The route that shows a finding. It displays as the command-line option that plays it.
 pub struct Route {
     pub steps: Vec<Step>,
 }
@@ -171,7 +174,7 @@ impl fmt::Display for Route {
     }
 }
 
-/// Begins where the game stands. `poll` is called often, and true interrupts.
+/// Searches from the game's current state. `poll` is called often, and returns true to interrupt.
 pub fn explore(game: &mut Game, brief: &Brief, poll: &mut dyn FnMut(SearchProgress) -> bool) -> Exploration {
     Search::new(game, brief, &[], poll).run(game).0
 }

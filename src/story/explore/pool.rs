@@ -13,19 +13,20 @@ use super::search::Searching;
 use crate::story::model::{Model, Shape};
 use crate::story::solver::{STACK_BYTES, Solver};
 
-/// A solver knows what was proved up to this many questions before its own, and waits for that if it must.
+/// A solver uses the proofs of all questions at least this far before its own, and waits for them if it must. It
+/// ignores later ones, so its answer does not depend on timing.
 const LAG: usize = 24;
 
 pub struct Pool<'a> {
     pub model: &'a Model,
     pub shape: &'a Shape,
-    /// See [`crate::story::solver::killers`].
+    /// See [`crate::story::solver::dead_since`].
     pub killers: &'a [AtomicU32],
     pub effort: u64,
     pub most_threads: usize,
 }
 
-/// If a solver panics, the others must not wait for its answer.
+/// Stops the other solvers if this one panics, so that they do not wait for its answer.
 struct Alarm<'a>(&'a AtomicBool);
 
 impl Drop for Alarm<'_> {
@@ -62,7 +63,7 @@ impl Pool<'_> {
             thread::available_parallelism().map_or(1, usize::from).min(self.most_threads).min(questions.len());
         thread::scope(|scope| {
             for sender in vec![sender; threads] {
-                // If none can be had, its questions stay undecided.
+                // If no thread can be started, the questions stay undecided.
                 drop(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(sender)));
             }
             let (mut early, mut due) = (BTreeMap::new(), 0);

@@ -7,8 +7,8 @@ use crate::host::{self, Game};
 use crate::source::{Error, Result};
 use crate::vm::Pc;
 
-/// Finds a route to one of some instructions, and follows it. It tries within the conversation first, and then through
-/// others; each from here first, and then from the start.
+/// Finds a route to one of `sites`, and takes the debugger along it. It searches the current conversation and then the
+/// whole game, each first from the current state and then from the start.
 pub fn reach(debugger: &mut Debugger, sites: &[Pc], listener: &mut dyn Listener) -> Result<(PlayFrom, Route)> {
     let is_fresh = debugger.time() == *debugger.timeline().start() && !debugger.has_inputs();
     let has_game = !debugger.game().starts().is_empty();

@@ -8,16 +8,16 @@ pub struct Report {
     pub lines: Vec<Judged>,
     pub failures: Vec<Problem>,
     pub warnings: Vec<Problem>,
-    /// Each at the last step of its route, after which all was lost.
+    /// Each is placed at the last step of its route, after which no goal can be reached.
     pub soft_locks: Vec<Problem>,
-    /// What an `impossible` rests on, each a sentence.
+    /// The sentences under which an `impossible` verdict is a proof.
     pub assumptions: Vec<String>,
 }
 
 #[derive(Serialize)]
 pub struct Judged {
     pub file: String,
-    /// From 1. With no debug information, 0.
+    /// Counts from 1. It is 0 if there is no debug information.
     pub line: u32,
     pub id: Option<String>,
     pub kind: LineKind,
@@ -53,7 +53,7 @@ pub struct Problem {
 }
 
 impl Report {
-    /// Of the lines that are reached, impossible and undecided.
+    /// How many lines are reached, impossible and undecided.
     pub fn counts(&self) -> [usize; 3] {
         let index = |line: &Judged| match line.verdict {
             Verdict::Reached { .. } => 0,

@@ -1,5 +1,5 @@
-//! The second stage: the solver is asked of all that is left, in rounds of growing effort, so that a few hard
-//! questions cannot keep it from the many easy ones.
+//! The second stage: the solver is asked about every target that is left, in rounds of growing effort, so that a few
+//! hard questions cannot starve the many easy ones.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
@@ -14,11 +14,11 @@ use crate::story::model::{Intent, Loc, Model, Shape, Var};
 use crate::story::solver::{Decision, MOST_BYTES, Reason, Solver, killers};
 use crate::vm::Calculator;
 
-/// The effort of the first round, and how much more each has than the one before.
+/// The effort of the first round, and the factor by which it grows with each round.
 const FIRST_EFFORT: u64 = 400_000;
 const GROWTH: u64 = 15;
 
-/// How many rounds come before the search for traps. Only those look for failures.
+/// How many rounds come before the search for dead ends. Only these rounds look for failures.
 const CHEAP_ROUNDS: usize = 2;
 
 /// What the solvers are asked, and what they have answered.
@@ -27,9 +27,9 @@ pub struct Agenda<'a> {
     pub shape: Shape,
     pub outset: &'a Waiting,
     pub calculator: Calculator,
-    /// Each with the locations at which it is met.
+    /// Each target, with the locations of the model at which it is reached.
     wants: IndexMap<Want, Vec<Loc>>,
-    /// For each location.
+    /// For each location, the solver's result so far.
     proofs: Vec<Option<Proof>>,
 }
 
@@ -38,7 +38,7 @@ impl Agenda<'_> {
         self.proofs.iter().map(|proof| matches!(proof, Some(Proof::Impossible(_)))).collect()
     }
 
-    /// For all of its locations together.
+    /// The result for a target with these locations, which is impossible only if all of them are.
     fn proof(&self, locs: &[Loc]) -> Proof {
         let each = locs.iter().map(|&loc| self.proofs[loc as usize].clone().unwrap_or(Proof::Lacking(String::new())));
         each.fold(Proof::Impossible(Reason::NoWay), |all, own| match (all, own) {
@@ -75,7 +75,7 @@ impl Search<'_> {
         done
     }
 
-    /// All that has not been reached. What the model has no location for, no run can come to.
+    /// The targets that are not yet reached. One with no location in the model is unreachable.
     fn wants(&self, game: &Game, model: &Model) -> IndexMap<Want, Vec<Loc>> {
         let mut wants: IndexMap<_, Vec<_>> = match self.sites {
             [] => self.found.coverage.landmarks(game).map(|pc| (Want::Instruction(pc), Vec::new())).collect(),
@@ -117,7 +117,7 @@ impl Search<'_> {
         self.found.trail.news.clear();
         let questions: Vec<_> =
             shape.order.iter().copied().filter(|&loc| missing[loc as usize] > 0 && !is_dead[loc as usize]).collect();
-        // A solver may see these early or late. Its answer is dropped if they are set by the time that it is due.
+        // These flags only save work. A solver may see one late, so its answer is checked against the flag when taken.
         let is_settled: Vec<_> = missing.iter().map(|_| AtomicBool::new(false)).collect();
         let answer =
             |solver: &mut Solver, &loc: &Loc| (!is_settled[loc as usize].load(Relaxed)).then(|| solver.decide(loc));
@@ -149,7 +149,8 @@ impl Search<'_> {
                     return Ok(());
                 }
             };
-            // What lies behind a hard question is worth one cheap try by itself.
+            // The result also holds for the locations that this one dominates. But if it is undecided, each of those
+            // gets its own try in the first round, which is cheap.
             let is_shared = round > 0 || matches!(proof, Proof::Impossible(_));
             for &behind in shape.dominated(loc).iter().take(if is_shared { usize::MAX } else { 1 }) {
                 is_settled[behind as usize].store(true, Relaxed);
@@ -167,7 +168,7 @@ impl Search<'_> {
     }
 }
 
-/// What a search ran out on.
+/// Why a question stayed undecided, naming the variables that the solver was tracking.
 fn lack(model: &Model, vars: &[Var], is_stuck: bool) -> String {
     let named =
         vars.iter().map(|&var| &model.variable(var).name).filter(|name| !name.is_empty() && !name.starts_with('('));

@@ -13,7 +13,7 @@ use crate::story::model::{Model, Scope};
 use crate::story::solver::prune;
 use crate::vm::{Checkpoint, Digester, Pc, Time};
 
-/// A leg of more instructions than this is taken to loop, unless `--max-steps` says otherwise.
+/// A transition of more instructions than this is taken to loop, unless `--max-steps` says otherwise.
 const LONGEST_LEG: Time = 10_000_000;
 
 /// An `Err` ends the stage.
@@ -23,20 +23,20 @@ pub struct Search<'a> {
     pub brief: &'a Brief,
     pub found: Exploration,
     pub digester: Digester,
-    /// The instructions that it looks for. With none, it looks for all.
+    /// The instructions to stop at, for `reach`. If there are none, everything is a target.
     pub sites: &'a [Pc],
     pub open: OpenValues,
     pub longest_leg: Time,
-    /// The instructions of loops that have outlasted that.
+    /// The instructions of the loops that have run for longer than `max_steps`.
     pub runaways: FxHashSet<Pc>,
     /// The digests of the states that the first stage has met.
     pub seen: FxHashSet<u128>,
-    /// Instructions and legs: in all, and at the next poll.
+    /// The instructions and transitions so far, and the count at which to poll next.
     pub work: usize,
     pub next_poll: usize,
     /// The game may write its variables before anything has run.
     pub writes_first: bool,
-    /// The lead has passed a goal.
+    /// Whether the prefix has passed a goal, so that there can be no soft lock.
     pub has_won: bool,
     pub deadline: Option<Instant>,
     poll: &'a mut dyn FnMut(SearchProgress) -> bool,
@@ -45,7 +45,7 @@ pub struct Search<'a> {
 /// A state, and the route to it.
 pub struct Waiting {
     pub fork: Checkpoint,
-    /// None if it has yet to run.
+    /// None if the story has not run yet.
     pub need: Option<Need>,
     pub entry: Entry,
 }
@@ -89,9 +89,9 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// With the route to one of its sites, where the game then stands.
+    /// Also returns the route to one of `sites`, if it came to one. The game is then left there.
     pub fn run(mut self, game: &mut Game) -> (Exploration, Option<Route>) {
-        // Here the limit holds for each leg, and not for a whole route.
+        // The search applies the limit to each transition, and not to a whole route.
         let limit = game.change_settings(|settings| settings.max_steps.take());
         let ended = self.stages(game).err();
         game.change_settings(|settings| settings.max_steps = limit);
@@ -131,7 +131,7 @@ impl<'a> Search<'a> {
         model.map_or(Ok(()), |(shape, model)| self.rounds(game, &model, shape, &outset))
     }
 
-    /// Follows the lead. None if the story goes no further than that.
+    /// Plays the prefix. None if the story ends within it.
     fn set_out(&mut self, game: &mut Game) -> Searching<Option<(Waiting, Scope)>> {
         let (mut lead, is_game) = (Following::new(self.brief.lead.clone()), self.brief.is_game);
         lead.steps_taken().iter().for_each(|step| self.found.trail.extend(step.clone()));
@@ -153,7 +153,7 @@ impl<'a> Search<'a> {
         self.found.trail.resume(state.entry);
     }
 
-    /// The steps that led to the leg under way.
+    /// The route of the current transition.
     pub fn route(&self) -> Route {
         self.found.trail.route(self.found.trail.at)
     }

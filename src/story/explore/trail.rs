@@ -1,4 +1,4 @@
-//! The tree of routes that a search has taken, and the first that led to each thing.
+//! The routes that a search has taken, as a tree, and the first route that reached each target.
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
@@ -6,17 +6,17 @@ use rustc_hash::FxHashMap;
 use super::{Route, Want};
 use crate::host::Step;
 
-/// Stands for a route: an index into the tree.
+/// An index into the tree, which stands for the route from the root to there.
 pub type Entry = u32;
 
 pub struct Trail {
-    /// Each with its parent and an index into `steps`. The first is the empty route.
+    /// Each entry has its parent, and an index into `steps`. The first is the empty route.
     entries: Vec<(Entry, u32)>,
     steps: IndexSet<Step>,
-    /// The route of the leg under way.
+    /// The route of the current transition.
     pub at: Entry,
     firsts: FxHashMap<Want, Entry>,
-    /// What has been reached since this was last taken.
+    /// The targets that were first reached since the caller last emptied this.
     pub news: Vec<Want>,
     /// No entry before this one may be dropped.
     kept: usize,
@@ -39,7 +39,7 @@ impl Trail {
         self.at = self.entries.len() as Entry - 1;
     }
 
-    /// The route under way will be asked for again.
+    /// Keeps the current route from being dropped by [`Self::resume`].
     pub fn keep(&mut self) {
         self.kept = self.kept.max(self.at as usize + 1);
     }

@@ -1,4 +1,4 @@
-//! Asking the solvers for soft locks, or for conversations that can never end.
+//! Asking the solvers for dead ends: soft locks, or conversations that can never end.
 
 use super::confirm::{Order, orders};
 use super::rounds::Agenda;
@@ -17,7 +17,7 @@ impl Search<'_> {
         let (image, is_end) = (game.vm().image(), self.brief.goals.is_empty());
         let starts: Vec<_> = self.brief.goals.iter().map(|&node| image.routine(node).code.start).collect();
         let mut goals: Vec<Loc> = match is_end {
-            // A failure ends a conversation too, and is reported as that.
+            // A failure also ends a conversation, and is reported as a failure.
             true => model.failures.iter().map(|failure| failure.1).chain([model.end]).collect(),
             false => model.instructions.iter().filter(|(pc, _)| starts.contains(pc)).map(|it| it.1).collect(),
         };
@@ -74,7 +74,7 @@ impl Search<'_> {
             Some(last) => format!("after this step, `{last}`, {lost}"),
             None => format!("from the very start, {lost}"),
         };
-        // A route that fails is reported as that.
+        // A route that ends in a failure is reported as a failure, and not as a dead end.
         let is_over = need.is_none() && !game.vm().has_ended();
         if is_followed && !is_over && !(goals.is_empty() && need == Some(Need::Start) && !orders.is_empty()) {
             let fault = Fault::new(message);

@@ -53,7 +53,7 @@ impl Exploration {
         }
     }
 
-    /// What was not reached, of nodes, options and lines of code.
+    /// The nodes, options and lines of code that were not reached, each with its verdict.
     pub fn gaps(&self, game: &Game) -> Vec<(Gap, Verdict)> {
         let judge = |gap: Gap| {
             let verdict = self.verdict(game, gap.option.map_or(Want::Instruction(gap.pc), Want::Choice));
@@ -62,12 +62,12 @@ impl Exploration {
         self.coverage.gaps(game).into_iter().map(judge).collect()
     }
 
-    /// In the order that they are reported in.
+    /// The findings and the dead ends, in the order of the report.
     pub fn problems(&self) -> impl Iterator<Item = (Pc, &Finding)> {
         self.findings.iter().chain(&self.traps).map(|(&pc, finding)| (pc, finding))
     }
 
-    /// A long story's routes take long to spell, so they are left empty unless they are wanted.
+    /// A long story's routes are slow to spell out, so those of reached lines are empty unless `with_routes` is set.
     pub fn report(&self, game: &Game, are_wanted: bool) -> Report {
         let image = game.vm().image();
         let judge = |pc: Pc, kind, want, label: Option<&str>| {

@@ -1,6 +1,6 @@
-//! The values that matter to each variable: those that the scripts compare it with, or put in it.
+//! The cuts of each variable: the values that the scripts compare it with, or assign to it.
 //!
-//! They only say where to be precise, and which open values to try. No proof depends on their being all.
+//! Cuts only say where to be precise, and which open values to try. No proof depends on the list being complete.
 
 use super::{Domain, Expr, Exprs, Form, Statement, Var, Variable};
 use crate::vm::{Kind, Value};
@@ -13,7 +13,7 @@ pub struct Cuts {
     pub texts: Vec<Value>,
 }
 
-/// A variable takes on the cuts of those that it meets, while it has fewer than this.
+/// A variable takes on the cuts of the variables related to it, while it has fewer than this.
 const MOST_BORROWED: usize = 48;
 
 /// An int or a float that is not NaN.
@@ -56,11 +56,11 @@ pub(super) fn find(statements: &[Statement], exprs: &Exprs, variables: &mut [Var
     let Finder { mut cuts, meetings, .. } = finder;
     for (own, variable) in cuts.iter_mut().zip(&*variables) {
         variable.initial.into_iter().for_each(|value| own.add(value));
-        // Whether a number is true turns on that.
+        // A number's truth depends on whether it is 0.
         own.numbers.extend((variable.is_open && own.texts.is_empty()).then_some(0.0));
         own.tidy();
     }
-    // Enough for a draw that is kept, copied and then compared.
+    // Three passes are enough for a draw that is stored, copied and then compared.
     for _ in 0..3 {
         for met in &meetings {
             let mut all = Cuts::default();
@@ -80,7 +80,7 @@ pub(super) fn find(statements: &[Statement], exprs: &Exprs, variables: &mut [Var
 struct Finder<'a> {
     exprs: &'a Exprs,
     cuts: Vec<Cuts>,
-    /// Variables that stand in one comparison or assignment.
+    /// Sets of variables that occur in one comparison or assignment.
     meetings: Vec<Vec<Var>>,
 }
 

@@ -19,7 +19,7 @@ pub enum Form {
     /// Whether that operation fails.
     Fails(Expr),
     Not(Expr),
-    /// By `or` if `any`, and else by `and`.
+    /// The terms are joined by `or` if `any` is set, and otherwise by `and`.
     Joined {
         any: bool,
         terms: Box<[Expr]>,
@@ -39,7 +39,7 @@ pub struct Group {
 pub struct Member {
     pub passes: Expr,
     pub complexity: i32,
-    /// If picks count.
+    /// The variable that counts its picks, if the ranking uses that.
     pub picks: Option<Var>,
 }
 
@@ -47,15 +47,15 @@ pub struct Member {
 pub struct Facts {
     pub ty: Type,
     pub depth: u32,
-    /// Shared parts count each time, as they do for whoever works it out.
+    /// The number of operations to evaluate it, so a shared part counts each time.
     pub size: u32,
-    /// Whether it may read what a call gave.
+    /// Whether it may read the answer to a call.
     pub has_answer: bool,
-    /// Those of the variables that it reads.
+    /// The union of [`bit_of`] for the variables that it reads.
     pub bits: u64,
 }
 
-/// Two sets of variables are apart if their bits are, which is quick to tell.
+/// A one-word Bloom filter: two sets of variables are disjoint if their bits are.
 pub fn bit_of(var: Var) -> u64 {
     1 << (var % u64::BITS)
 }
@@ -147,13 +147,13 @@ impl Exprs {
         }
     }
 
-    /// Shows it and each of its parts, but not the rivals of a candidate.
+    /// Visits an expression and its parts, but not the conditions of a candidate's rivals.
     pub fn visit(&self, expr: Expr, visitor: &mut impl FnMut(&Form)) {
         visitor(self.form(expr));
         self.form(expr).parts().iter().for_each(|&part| self.visit(part, visitor));
     }
 
-    /// Likewise without the rivals. Each is given once, in order of number.
+    /// The variables that [`Self::visit`] finds, each once, in ascending order.
     pub fn variables(&self, expr: Expr) -> Vec<Var> {
         let mut found = Vec::new();
         self.visit(expr, &mut |form| {
@@ -166,7 +166,7 @@ impl Exprs {
         found
     }
 
-    /// The parts that must each be as given for a condition to be as `wanted`.
+    /// Splits a condition into terms that must all have their paired value for it to have the `wanted` one.
     pub fn conjuncts(&self, condition: Expr, wanted: bool, out: &mut Vec<(Expr, bool)>) {
         match self.form(condition) {
             Form::Not(inner) => self.conjuncts(*inner, !wanted, out),
@@ -188,7 +188,7 @@ impl Form {
         }
     }
 
-    /// If it compares, how and what.
+    /// The test and the operands, if this is a comparison.
     pub fn comparison(&self) -> Option<(Test, Expr, Expr)> {
         let Self::Apply(operation, parts) = self else { return None };
         let test = match operation {
@@ -201,7 +201,7 @@ impl Form {
         Some((test, parts[0], parts[1]))
     }
 
-    /// If it does arithmetic, which, as the extension names it.
+    /// The extension's opcode and the operands, if this is arithmetic.
     pub fn arithmetic(&self) -> Option<(Opcode, Expr, Expr)> {
         let Self::Apply(operation, parts) = self else { return None };
         let opcode = match operation {

@@ -29,11 +29,12 @@ pub struct Model {
     pub entry: Loc,
     /// Where each conversation ends.
     pub end: Loc,
-    /// Where the game starts the next, if it does.
+    /// The branch at which the game starts the next conversation, if it starts any.
     pub between: Option<Loc>,
-    /// To come to the location is to come to the instruction. A detour is copied for each caller, so one may have many.
+    /// Reaching the location means reaching the instruction. A detour is copied for each caller, so an instruction may
+    /// have many.
     pub instructions: Vec<(Pc, Loc)>,
-    /// Likewise, where the instruction fails.
+    /// Reaching the location means that the instruction fails.
     pub failures: Vec<(Pc, Loc)>,
     /// The values that each instruction puts into a line or a label.
     pub shown: Vec<(Pc, Expr)>,
@@ -67,16 +68,16 @@ pub enum Statement {
 pub struct Arm {
     pub guard: Expr,
     pub intent: Intent,
-    /// Nothing else leads there.
+    /// No other statement leads to this location.
     pub next: Loc,
 }
 
-/// What the outside does to take an arm.
+/// The input that takes an arm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intent {
-    /// Nothing: the guards decide.
+    /// No input: the guards decide.
     None,
-    /// Nothing that a route spells, though it is free to do it or not.
+    /// The game is free to take the arm, and a route has no step for that.
     Free,
     Start(RoutineId),
     Choose(OptionId),
@@ -95,15 +96,15 @@ pub enum Domain {
 }
 
 pub struct Variable {
-    /// As a writer knows it, if at all.
+    /// The name that the story's writer knows. Empty for a temporary.
     pub name: String,
     pub kind: Kind,
     pub ty: Type,
     /// None if it is not known.
     pub initial: Option<Value>,
-    /// Nobody has said what the game puts in it.
+    /// The game may give it any value, since neither a script nor the host file says which.
     pub is_open: bool,
-    /// Those of its enum.
+    /// The cases of its enum, with their names.
     pub cases: Vec<(Value, String)>,
     pub cuts: Cuts,
 }
@@ -118,7 +119,7 @@ pub enum Kind {
     Picks,
     /// How many options the instruction has waiting for a menu.
     Offered(Pc),
-    /// What a call gave. It is spent before the next join.
+    /// The answer to a call. It is not read after the next join.
     Answer,
     Temporary,
 }
@@ -137,7 +138,7 @@ impl Statement {
         }
     }
 
-    /// Of one that has just one way on.
+    /// The successor of a statement that has exactly one and is not a branch.
     pub fn next(&self) -> Option<Loc> {
         match *self {
             Self::Goto(next) | Self::Assign { next, .. } | Self::Ask { next, .. } => Some(next),

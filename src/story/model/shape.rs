@@ -1,4 +1,4 @@
-//! What follows from the model's graph alone.
+//! Analyses of the model's graph: dominators, loops, the hub, and the uses of each variable.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::{Arm, Exprs, Form, Intent, Loc, Model, Var};
 
 pub struct Shape {
-    /// Where the player comes back to, again and again, with most to choose from.
+    /// The widest choice that the player comes back to: the start of a conversation, or a menu in a loop.
     pub hub: Option<Loc>,
     /// Each location that the entry leads to, after those that dominate it.
     pub order: Vec<Loc>,
@@ -29,10 +29,11 @@ pub enum Habit {
     Other,
 }
 
-/// So many arms of the hub writing one variable are worth some care.
+/// A variable counts as shared if this many arms of the hub write it, and as labels if it is set to this many
+/// constants.
 const MANY: usize = 16;
 
-/// Of a variable.
+/// How one variable is read and written.
 #[derive(Clone, Default)]
 struct Uses {
     writers: Vec<Loc>,
@@ -50,11 +51,11 @@ struct Place {
     predecessors: Vec<Loc>,
     /// The branch, and the index of the arm, that leads here.
     arm: Option<(Loc, u32)>,
-    /// The nearest location with an arm that has a guard, among this one and its dominators.
+    /// The nearest *gate* among this location and its dominators. A gate is a location behind a guarded arm.
     gate: Option<Loc>,
-    /// The part of the order that it dominates.
+    /// The range of `order` that this location dominates.
     dominated: Range<u32>,
-    /// A conversation that is here may go round.
+    /// A loop can be reached from here within the conversation.
     may_loop: bool,
     arms_leading: OnceLock<Vec<u32>>,
 }
@@ -147,7 +148,7 @@ impl Shape {
         }
     }
 
-    /// `graph` has no way from one conversation to the next.
+    /// `graph` must have no edge from one conversation to the next.
     fn find_loops(&mut self, model: &Model, graph: &DiGraph<(), ()>) {
         /// With fewer conversations than this, the game is more likely to be played within one.
         const FEW: usize = 4;
@@ -156,7 +157,7 @@ impl Shape {
             .between
             .filter(|&loc| !self.dominated(loc).is_empty())
             .map(|loc| (if choices(loc) < FEW { choices(loc) } else { usize::MAX }, loc));
-        // Each comes after those that it leads to.
+        // Each component comes after those that it leads to.
         for component in kosaraju_scc(graph) {
             let mut next = component.iter().flat_map(|&node| graph.neighbors(node));
             let loops = component.len() > 1 || graph.contains_edge(component[0], component[0]);
@@ -193,7 +194,7 @@ impl Shape {
         gates.filter_map(|gate| self.branch(gate).zip(self.arm(model, gate)))
     }
 
-    /// Those that can be reached only through it, itself included.
+    /// The locations that can be reached only through `loc`, itself included.
     pub fn dominated(&self, loc: Loc) -> &[Loc] {
         let Range { start, end } = self.places[loc as usize].dominated;
         &self.order[start as usize..end as usize]
@@ -203,28 +204,28 @@ impl Shape {
         self.places[loc as usize].dominated.contains(&self.places[other as usize].dominated.start)
     }
 
-    /// The arms of the hub that can come to a location before they come back.
+    /// The arms of the hub that can reach a location before they return to the hub.
     pub fn arms_leading(&self, loc: Loc) -> &[u32] {
         self.places[loc as usize].arms_leading.get_or_init(|| self.arms_to(&[loc]))
     }
 
-    /// Likewise to a write of a variable.
+    /// The arms of the hub that can write a variable before they return to the hub.
     pub fn arms_writing(&self, var: Var) -> &[u32] {
         self.uses[var as usize].arms_writing.get_or_init(|| self.arms_to(self.writers(var)))
     }
 
-    /// Likewise to a read.
+    /// The arms of the hub that can read a variable before they return to the hub.
     pub fn arms_reading(&self, var: Var) -> &[u32] {
         let uses = &self.uses[var as usize];
         uses.arms_reading.get_or_init(|| self.arms_to(&uses.readers))
     }
 
-    /// Whether many arms of the hub write it, as they do a purse or a clock.
+    /// Whether many arms of the hub write a variable, as they do a purse or a clock.
     pub fn is_shared(&self, var: Var) -> bool {
         self.arms_writing(var).len() >= MANY
     }
 
-    /// Those that raise it, those that lower it and those that set it; each with the fewest guards first.
+    /// A variable's writers, grouped by whether they set, lower or raise it. Each group has the least guarded first.
     pub fn handiest_writers(&self, model: &Model, var: Var) -> &[Vec<Loc>] {
         self.uses[var as usize].handiest_writers.get_or_init(|| {
             let guards = |&loc: &Loc| {
@@ -241,7 +242,7 @@ impl Shape {
         &self.uses[var as usize].writers
     }
 
-    /// The variables that its values are made of.
+    /// The variables that a variable's values are computed from.
     pub fn sources(&self, var: Var) -> &[Var] {
         &self.uses[var as usize].sources
     }
@@ -250,7 +251,7 @@ impl Shape {
         self.uses[var as usize].habit
     }
 
-    /// Whether the value that it has there can ever be read.
+    /// Whether the value that a variable has at the hub can ever be read.
     pub fn is_live_at_hub(&self, var: Var) -> bool {
         let uses = &self.uses[var as usize];
         *uses.is_live_at_hub.get_or_init(|| {

@@ -20,7 +20,7 @@ pub const PLAN_ENDING: &str = "testplan";
 
 pub const PLAN: OutputKind = OutputKind { name: "a test plan", sign: Sign::None };
 
-/// Until a plan names another strategy.
+/// The saliency strategy of a test, unless its plan names another.
 pub const TEST_SALIENCY: Saliency = Saliency::BestLeastRecentlySeen;
 
 pub fn is_plan(path: &Path) -> bool {

@@ -18,7 +18,7 @@ type Steps = [(Step, Range<usize>)];
 type Menu<'a> = Vec<(&'a Step, &'a Range<usize>)>;
 
 impl Plan {
-    /// Gives the number of steps that held, or the first mismatch.
+    /// Returns the number of steps that passed, or the first mismatch.
     pub fn play(&self, setup: Setup, coverage: Option<&mut Coverage>) -> Result<usize> {
         let tally = coverage.map(Tally::new);
         let mut player = Player { plan: self, game: Game::new(setup)?, shown: VecDeque::new(), tally };
@@ -36,7 +36,7 @@ impl Plan {
         Ok(count)
     }
 
-    /// Each up to its `stop`.
+    /// The steps of each run, up to its `stop`.
     pub(super) fn runs(&self) -> impl Iterator<Item = &Steps> {
         let runs = self.steps.split(|(step, _)| *step == Step::NextRun);
         runs.filter_map(|run| run.split_inclusive(|(step, _)| *step == Step::Stop).next())
@@ -62,7 +62,7 @@ impl Event {
         }
     }
 
-    /// The steps that expect it, short of a menu's `select`.
+    /// The steps that expect this event, without the `select` of a menu.
     pub fn steps(&self, mut text: impl FnMut(&str) -> Text) -> Vec<Step> {
         match self {
             Self::Line(line) => vec![Step::Line(text(line))],
@@ -123,7 +123,7 @@ impl<'a> Player<'a> {
         if menu.is_empty() { Ok(()) } else { self.expect_menu(&std::mem::take(menu)).map(drop) }
     }
 
-    /// The menu starts with these options, and has no more if a `select:` closes them.
+    /// Checks that the next menu starts with these options, and has no more if a `select:` ends them.
     fn expect_menu(&mut self, steps: &Menu) -> Result<(Vec<MenuItem>, Pc)> {
         let (event, pc) = self.next_event(steps[steps.len() - 1].1)?;
         let shown = if let Event::Menu(options) = &event { &options[..] } else { &[] };
@@ -175,7 +175,7 @@ impl<'a> Player<'a> {
         Ok(self.run_on(Asks::Nothing, range)?.err().unwrap_or((Event::End, 0)))
     }
 
-    /// To what it asks for, or else to the next event.
+    /// Runs until the game needs what `asks` names (`Ok`), or until the next event (`Err`).
     fn run_on(&mut self, mut asks: Asks, range: &Range<usize>) -> Result<Result<Need, (Event, Pc)>> {
         let Self { game, shown, tally, .. } = self;
         let deadline = game.vm().settings.max_steps.map_or(game.vm().time() + LONGEST_SILENCE, |_| Time::MAX);

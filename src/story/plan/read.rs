@@ -12,7 +12,7 @@ use crate::vm::Datum;
 const KEYWORDS: [&str; 11] =
     ["line", "option", "select", "command", "stop", "set", "node", "saliency", "seed", "answer", "pick"];
 
-/// More than this many say only that the file is no plan.
+/// Reading stops after this many errors, since the file is then probably no plan at all.
 const MOST_ERRORS: usize = 20;
 
 impl Plan {
@@ -43,7 +43,7 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Warns of what seems to be checked, and is not.
+    /// Warns of the steps after a `stop`, which look like checks but never run.
     fn idle_steps(&self) -> impl Iterator<Item = Diagnostic> {
         self.steps.split(|(step, _)| *step == Step::NextRun).filter_map(|run| {
             let (_, range) = run.iter().skip_while(|(step, _)| *step != Step::Stop).nth(1)?;
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
         let word = self.take_while(|c| !c.is_whitespace() && c != '#' && c != '=');
         let is_step = word.split_once(':').is_some_and(|(keyword, _)| KEYWORDS.contains(&keyword));
         Some(word).filter(|word| !word.is_empty() && !is_step).and_then(parse).ok_or_else(|| {
-            // What stands on a later line is the next step, and this one lacks its end.
+            // A word on a later line belongs to the next step, so the error is placed at the end of this one.
             let is_missing = self.source.text()[before..start].contains('\n');
             let range = if is_missing { before..before } else { start..self.at };
             self.at = range.end;

@@ -35,7 +35,7 @@ pub fn record(debugger: &mut Debugger, path: &Path, listener: &mut dyn Listener)
     }
     debugger.retell(Asks::Nothing, listener, &mut recorder)?;
     let Recorder { mut steps, lost, wildcards, stopped, .. } = recorder;
-    // Edits after the end have begun a run that nothing was played of.
+    // Edits after the end have opened a new run with nothing in it, which is dropped.
     if stopped && debugger.game().vm().has_ended() {
         steps.truncate(steps.iter().rposition(|step| matches!(step, Step::Stop)).unwrap_or(steps.len()));
     }
@@ -105,7 +105,7 @@ struct Recorder {
 impl Observer for Recorder {
     fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         let outputs = std::mem::take(&mut game.outputs);
-        // What was said at the prompt is not the story's.
+        // What an edit at the prompt printed is not part of the story. Only its writes are recorded.
         if let Some(before) = self.before.take() {
             game.changes_since(&before).into_iter().for_each(|set| self.set(set, game.vm().at_menu()));
             return Some(Time::MAX);

@@ -1,4 +1,4 @@
-//! The values to try where the outside gives one.
+//! The values to try where the game or the random generator supplies one.
 
 use indexmap::IndexSet;
 
@@ -13,9 +13,9 @@ const MOST_LISTED: f64 = 64.0;
 
 #[derive(Default)]
 pub struct Answers {
-    /// The plainest first.
+    /// The simplest come first.
     pub values: Vec<Value>,
-    /// Covers all that are not listed.
+    /// An abstract value that covers all that are not listed. None if the list is complete.
     pub rest: Option<Known>,
 }
 
@@ -37,7 +37,7 @@ impl Evaluator<'_> {
     fn any(&mut self, var: Var) -> Answers {
         let (ty, cuts) = (self.model.variable(var).ty, &self.model.variable(var).cuts);
         let is_taken = |text: &String| cuts.texts.iter().any(|&cut| self.calculator.vm().str(cut) == text);
-        // One letter takes no room among the texts, and so is the same value in every thread.
+        // A one-letter text is not allocated, so it is the same `Value` in every thread's calculator.
         let other = ('A'..='z').filter(char::is_ascii_alphabetic).map(String::from).find(|text| !is_taken(text));
         let truths = [false, true].map(Datum::Bool).into_iter().filter(|_| matches!(ty, Type::BOOL | Type::VAR));
         let numbers = near(cuts).map(Datum::plain_number);
@@ -56,7 +56,7 @@ impl Evaluator<'_> {
                 Some(Known::between(like(sample, f64::NEG_INFINITY), like(sample, f64::INFINITY), ty == Type::INT))
             }
             _ if self.calculator.vm().semantics().is_strict() => Some(Known::Nothing),
-            // Where values convert, one that is only ever compared with numbers is as good as a number.
+            // In a language that converts values, one that is only compared with numbers can be taken for a number.
             _ if cuts.texts.is_empty() => {
                 Some(Known::between(Value::float(f64::NEG_INFINITY), Value::float(f64::INFINITY), false))
             }
@@ -93,7 +93,7 @@ pub fn samples(spread: Spread) -> impl Iterator<Item = f64> {
     })
 }
 
-/// A number on each cut, and on each side of it.
+/// The numbers at each cut, and on each side of it.
 fn near(cuts: &Cuts) -> impl Iterator<Item = f64> {
     let beside = cuts.numbers.iter().flat_map(|&cut| [cut, (cut + 1.0).floor(), (cut - 1.0).ceil()]);
     let between = cuts.numbers.windows(2).filter(|pair| pair[1] - pair[0] <= 1.0).map(|pair| pair[0].midpoint(pair[1]));

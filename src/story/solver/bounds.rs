@@ -1,6 +1,6 @@
 //! Proofs by counting, where a hundred quests each add to one number, or take from it.
 //!
-//! No search can keep all their flags at once. But each quest by itself has a least and a most that it can add, and
+//! No search can track all their flags at once. But each quest by itself has a least and a most that it can add, and
 //! the sums of those bound the number.
 
 use indexmap::{IndexMap, IndexSet};
@@ -13,7 +13,7 @@ use super::{Solver, Spending, Spent};
 use crate::bytecode::Type;
 use crate::story::model::{Habit, Loc, Var, number};
 
-/// A variable with more writers than this belongs to no one quest.
+/// A variable with more writers than this is not taken to belong to any one quest.
 const MOST_WRITERS: usize = 12;
 
 /// Some of the writes of a counter, with the variables that limit how often they can happen.
@@ -29,18 +29,18 @@ enum Part {
     Latch(Var),
 }
 
-/// At a gate, a counter is within these, and the gate's guard needs it outside.
+/// A proof that a counter stays from `least` to `most` at a gate, whose guard needs another value.
 pub struct Bound {
     pub counter: Var,
     pub least: f64,
     pub most: f64,
     pub is_too_low: bool,
-    /// It needs a number between those, but none that steps of this size come to.
+    /// Set if the guard needs a number within the bounds, which steps of this size never land on.
     pub step: Option<f64>,
 }
 
 impl Solver<'_> {
-    /// `gate` is where an arm leads. The run must stand at its start.
+    /// `gate` is the location that a guarded arm leads to. The simulation must be at its start.
     pub(super) fn bound(&mut self, gate: Loc, counter: Var) -> Spending<Option<Bound>> {
         let (Some(plain), Some(deep)) = (self.shares(gate, counter, false), self.shares(gate, counter, true)) else {
             return Ok(None);
@@ -75,7 +75,7 @@ impl Solver<'_> {
         let is_missed = |span: &Span| {
             span.low == span.high && is_exact(span.low) && step.is_some_and(|step| (span.low - first) % step != 0.0)
         };
-        // Far out, a float is rounded off its steps, and it could come back from there.
+        // A large float is rounded off the multiples of the step, and could then come back into range.
         let keeps_step =
             least.is_finite() && most.is_finite() || step.is_none() || self.shape.habit(counter) == Habit::Rises;
         Ok((keeps_step && within.all(is_missed)).then_some(Bound { counter, least, most, is_too_low, step }))
@@ -85,8 +85,9 @@ impl Solver<'_> {
         Some(self.project(pattern, query)?).filter(|space| space.frontier.is_empty()).ok_or(Spent)
     }
 
-    /// None unless each write adds a constant. If they are `deep`, what the gate needs shares with all that it needs in
-    /// turn, so that a door's cost includes those of the doors before it.
+    /// Groups the counter's writes by the flags that limit them. None unless each write adds a constant. With
+    /// `is_deep`, the gate's variables are grouped with those that guard their own writes, so that the cost of a door
+    /// includes those of the doors before it.
     fn shares(&self, gate: Loc, counter: Var, is_deep: bool) -> Option<Vec<Share>> {
         let (model, shape) = (self.model, self.shape);
         let own = |guard| {
@@ -142,7 +143,7 @@ fn is_exact(number: f64) -> bool {
     (number * 256.0).fract() == 0.0 && number.abs() < 32_768.0
 }
 
-/// The greatest sum of weights, each times `sign`, on a path to a goal. It is endless if it does not soon settle.
+/// The greatest sum of weights, each times `sign`, on a path to a goal. Infinite if it does not soon converge.
 fn longest(space: &Space, sign: f64) -> f64 {
     const MOST_ROUNDS: usize = 24;
     let mut sums = vec![f64::NEG_INFINITY; space.nodes.len()];

@@ -1,4 +1,4 @@
-//! Working out expressions from what is known. With exact values, the VM's own operators do it.
+//! Evaluating expressions over abstract values. Exact values are worked out by the VM's own operators.
 
 use std::cmp::Ordering;
 
@@ -12,7 +12,8 @@ use crate::vm::{Calculator, Meaning, Operation, Value};
 pub struct Evaluator<'m> {
     pub model: &'m Model,
     pub calculator: Calculator,
-    /// Expressions worked out, and statements passed. Budgets are counted in this, so they do not depend on the machine.
+    /// Counts the expressions evaluated and the statements passed. Budgets use this unit, which no machine's speed
+    /// affects.
     pub work: u64,
     /// See [`Known::OtherLabel`].
     pub labels: Vec<(Var, Value)>,
@@ -69,12 +70,12 @@ impl<'m> Evaluator<'m> {
         }
     }
 
-    /// A run that fails goes no further, so any value will do for it.
+    /// An operation that fails ends the run, so its result may be left unknown.
     fn known(&mut self, operation: Operation, given: &[Value]) -> Known {
         self.exactly(operation, given).map_or(Known::Nothing, Known::Exact)
     }
 
-    /// Of an operation, if they are all known.
+    /// The operation of `call` and its arguments, if every argument is exact.
     pub fn arguments(&mut self, call: Expr, values: &impl Values) -> Option<(Operation, SmallVec<[Value; 2]>)> {
         let Form::Apply(operation, parts) = self.model.exprs.form(call) else { return None };
         Some((*operation, parts.iter().map(|&part| self.value(part, values).exact()).collect::<Option<_>>()?))
@@ -84,7 +85,7 @@ impl<'m> Evaluator<'m> {
         self.calculator.apply(operation, given).ok()?
     }
 
-    /// Where a value is not exact.
+    /// Applies an operation to arguments of which some are not exact.
     fn roughly(&mut self, form: &Form, operation: Operation, given: &[Known]) -> Option<Known> {
         if let Some((test, ..)) = form.comparison() {
             return Some(Known::from_truth(self.compare(operation, test, given[0], given[1])));
@@ -142,13 +143,13 @@ impl<'m> Evaluator<'m> {
         outcomes.next().filter(|&first| outcomes.all(|other| other == first))
     }
 
-    /// As an operand. Base code takes an unset variable for 0.
+    /// The range of an operand. Base code takes an unset variable for 0.
     fn span(&self, operation: Operation, known: Known) -> Option<Span> {
         let is_zero = matches!(operation, Operation::Base(_)) && known == Known::Exact(Value::NULL);
         if is_zero { Known::Exact(Value::float(0.0)) } else { known }.span()
     }
 
-    /// Rounding never turns an order round, so the least and the greatest result are at the corners.
+    /// Interval arithmetic. Rounding is monotonic, so the least and the greatest result are at the corners.
     fn compute(&mut self, operation: Operation, opcode: Opcode, a: Known, b: Known) -> Option<Known> {
         let (x, y) = (self.span(operation, a), self.span(operation, b)?);
         if opcode == Opcode::Remainder {
@@ -214,7 +215,7 @@ impl<'m> Evaluator<'m> {
     }
 }
 
-/// What is left of a number, if that is at most `most`.
+/// The range of a remainder whose magnitude is at most `most`, in the type of `sample`.
 fn remainder(sample: Value, of: Option<Span>, most: f64, is_whole: bool) -> Known {
     let low = if of.is_some_and(|span| span.low >= 0.0) { 0.0 } else { -most };
     Known::between(like(sample, low), like(sample, most), is_whole)

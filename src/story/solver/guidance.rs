@@ -1,4 +1,4 @@
-//! For a condition that is not as wanted: how far off it is, and which variables are to blame.
+//! For a condition with the wrong truth value: how far off it is, and which variables are to blame.
 
 use super::evaluate::{Evaluator, Values};
 use crate::story::model::{Expr, Form, Var};
@@ -8,13 +8,13 @@ const UNIT: u32 = 16;
 
 #[derive(Default)]
 pub struct Blame {
-    /// With no `and`, `or` or `not` in them.
+    /// The atomic conditions: none has an `and`, an `or` or a `not`.
     pub conditions: Vec<Expr>,
     pub picks: Vec<Var>,
 }
 
 impl Evaluator<'_> {
-    /// 0 if it may be as wanted. Search-based testing calls this the branch distance.
+    /// The branch distance of search-based testing: 0 if the condition may have the `wanted` value.
     pub fn distance(&mut self, condition: Expr, wanted: bool, values: &impl Values) -> u32 {
         match self.model.exprs.form(condition) {
             Form::Not(inner) => self.distance(*inner, !wanted, values),
@@ -34,7 +34,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Adds what is enough to make it go wrong, if it surely does.
+    /// Adds to `out` enough parts of a condition to explain why it cannot have the `wanted` value.
     pub fn blame(&mut self, condition: Expr, wanted: bool, values: &impl Values, out: &mut Blame) {
         let exprs = &self.model.exprs;
         match exprs.form(condition) {

@@ -1,4 +1,4 @@
-//! Deciding whether a location of the model can be reached. A solver has one thread, and knows nothing of the VM's run.
+//! Deciding whether a location of the model can be reached. A solver runs on one thread, and never runs the game.
 
 mod answers;
 mod bounds;
@@ -44,7 +44,7 @@ pub enum Decision {
     /// In the model. The VM has yet to confirm it.
     Reached(Vec<Move>),
     Impossible(Reason),
-    /// With the variables that it had come to. More effort may help, unless it `is_stuck`.
+    /// `vars` are those that the last search tracked. More effort may help, unless `is_stuck` is set.
     Undecided {
         vars: Vec<Var>,
         is_stuck: bool,
@@ -54,28 +54,29 @@ pub enum Decision {
 pub struct Solver<'m> {
     model: &'m Model,
     shape: &'m Shape,
-    /// For each location, the number of the question that proved it out of reach. Only those below the horizon count.
+    /// See [`dead_since`]. This solver uses only the proofs whose number is below `horizon`.
     killers: &'m [AtomicU32],
     pub horizon: u32,
     must_stop: &'m AtomicBool,
     evaluator: Evaluator<'m>,
     run: Run,
     start: Mark,
-    /// The work allowed for one question, and the count at which this one's is spent.
+    /// The work allowed for one question, and the value of the work counter at which the current one must stop.
     effort: u64,
     limit: u64,
-    /// For the search under way: each variable's place in the pattern, and whether each location is a goal.
+    /// For the current search: each variable's index in the pattern, and whether each location is a goal.
     slots: Vec<u32>,
     is_goal: Vec<bool>,
-    /// The arm that a plan under way takes at a choice.
+    /// For each choice on the plans being followed, the arm that they take.
     preferred: FxHashMap<Loc, u32>,
-    /// Those under way, each with a variable that it is for.
+    /// The subgoals being pursued, each with the variable that it is to change.
     subgoals: FxHashSet<(Loc, Var)>,
     /// The pattern of the latest search for a plan.
     suspects: Pattern,
 }
 
-/// For each location: 0 if it is known to be out of reach. The number of a question, from 1, may be put in later.
+/// For each location, the number from 1 of the question that proved it unreachable. It starts as 0 for a location that
+/// is known to be dead, and as `u32::MAX` for any other.
 pub fn killers(is_dead: &[bool]) -> Vec<AtomicU32> {
     is_dead.iter().map(|&is_dead| AtomicU32::new(if is_dead { 0 } else { u32::MAX })).collect()
 }
@@ -109,7 +110,7 @@ impl<'m> Solver<'m> {
     }
 
     pub fn decide(&mut self, goal: Loc) -> Decision {
-        /// So many writers make it worth counting before any search.
+        /// A variable with this many writers is tried in a proof by counting before any search.
         const MANY: usize = 24;
         const FINER_REASON: u64 = 20_000;
         let gate = self.shape.gates(self.model, goal).next().map(|(_, arm)| arm);
@@ -123,12 +124,12 @@ impl<'m> Solver<'m> {
         let is_stuck = match self.achieve(&[goal], Pattern::default(), false) {
             Ok(Outcome::Done) => return Decision::Reached(self.run.moves.clone()),
             Ok(Outcome::Unreachable(pattern)) => {
-                // Each of its searches is about as large as the proof's.
+                // Each search that `minimise` makes is about as large as that of the proof.
                 self.limit = self.evaluator.work + self.effort / 4;
                 let pattern = self.tighten(goal, pattern);
                 self.limit = self.evaluator.work + self.effort * 4;
                 let reason = self.reason(goal, &pattern).unwrap_or(Reason::NoWay);
-                // Its values read better when all of them are told apart, if that is cheap.
+                // The reason reads better with every value told apart, so that is tried if it is cheap.
                 self.limit = self.evaluator.work + FINER_REASON;
                 let finer = pattern.unfocused().and_then(|finer| self.reason(goal, &finer).ok());
                 return Decision::Impossible(
@@ -153,7 +154,7 @@ impl<'m> Solver<'m> {
     pub fn find_traps(&mut self, aim: Aim, lead: Lead) -> Traps {
         self.renew();
         let mut found = Traps::default();
-        // Those that were found before the effort ran out stand.
+        // The dead ends that were found before the budget ran out are still proved.
         let _ = self.traps(aim, lead, &mut found);
         found
     }

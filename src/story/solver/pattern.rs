@@ -1,4 +1,4 @@
-//! The few variables that a search keeps, and how finely.
+//! A pattern: the few variables that a projection tracks, and how finely.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -15,19 +15,19 @@ pub struct Pattern {
     level: u32,
 }
 
-/// The constants that a variable has been blamed for, if only those matter so far. A count that only rises need not
-/// be told apart above them, nor a label apart from them.
+/// The only constants that a variable needs to be compared with so far, or None for all of its cuts. An increasing
+/// count need not be told apart above them, nor a label from any but them.
 type Focus = Option<Vec<Value>>;
 
 const FINEST: u32 = 4;
 
 impl Pattern {
-    /// With all that they are made of.
+    /// Tracks these variables, and all that their values are computed from.
     pub fn of(shape: &Shape, vars: impl IntoIterator<Item = Var>) -> Self {
         Self::closed(shape, vars.into_iter().map(|var| (var, None)))
     }
 
-    /// What it takes to tell whether some conditions hold, and some more variables.
+    /// Tracks what is needed to decide `conditions`, and the variables of `more`.
     pub fn for_conditions(model: &Model, shape: &Shape, conditions: &[Expr], more: &[Var]) -> Self {
         let each = conditions.iter().flat_map(|&condition| {
             let focus = model.exprs.form(condition).comparison().and_then(|(test, a, b)| {
@@ -74,25 +74,25 @@ impl Pattern {
         }
     }
 
-    /// Says whether that added anything.
+    /// Returns whether the pattern gained anything.
     pub fn merge(&mut self, other: &Self) -> bool {
         self.level = self.level.max(other.level.min(FINEST / 2));
         other.vars.iter().filter(|(var, focus)| self.widen(**var, focus)).count() > 0
     }
 
-    /// The same if another is made of that variable.
+    /// The variable stays if another one is computed from it.
     pub fn without(&self, shape: &Shape, dropped: Var) -> Self {
         let rest = self.vars.iter().filter(|(var, _)| **var != dropped).map(|(&var, focus)| (var, focus.clone()));
         Self { level: self.level, ..Self::closed(shape, rest) }
     }
 
-    /// None if no variable has a focus.
+    /// The same variables with no focus. None if none has a focus.
     pub fn unfocused(&self) -> Option<Self> {
         let vars: IndexMap<_, _, _> = self.vars().map(|var| (var, None)).collect();
         (vars != self.vars).then_some(Self { vars, level: self.level })
     }
 
-    /// False if it is as fine as it gets.
+    /// Makes the pattern finer. False if it is already at its finest.
     pub fn sharpen(&mut self) -> bool {
         match self.unfocused() {
             Some(finer) => *self = finer,
@@ -113,7 +113,7 @@ impl Pattern {
         self.vars.iter().map(grid).collect()
     }
 
-    /// For each variable that has them, the only labels that it tells apart.
+    /// The labels that the pattern tells apart, each with its variable.
     pub fn labels<'a>(&'a self, shape: &'a Shape) -> impl Iterator<Item = (Var, Value)> + 'a {
         let focused = self.vars.iter().filter(|(var, _)| shape.habit(**var) == Habit::Labels);
         focused.flat_map(|(&var, focus)| focus.iter().flatten().map(move |&label| (var, label)))
@@ -131,7 +131,7 @@ impl Pattern {
         self.vars.contains_key(&var)
     }
 
-    /// A variable's place in a valuation.
+    /// A variable's index in a valuation.
     pub fn slot(&self, var: Var) -> Option<usize> {
         self.vars.get_index_of(&var)
     }

@@ -1,8 +1,8 @@
 //! Finding a way to a goal, or a proof that there is none, by refining a pattern where its plan goes wrong (CEGAR).
 //!
-//! A plan is tried on the run. If a guard fails for variables that the pattern leaves out, making it hold becomes a
-//! subgoal, with a pattern of those variables alone. So a chain of quests costs one small search for each link. Only
-//! where a subgoal fails, or spoils the plan, do its variables join the pattern.
+//! A plan is tried on the simulation. If a guard fails for variables that the pattern leaves out, making it hold
+//! becomes a subgoal, with a pattern of those variables alone. So a chain of quests costs one small search for each
+//! link. A subgoal's variables join the pattern only if the subgoal fails, or spoils the plan.
 
 use rustc_hash::FxHashMap;
 
@@ -16,14 +16,15 @@ use crate::story::model::{Intent, Loc, Var};
 /// Subgoals nest on Rust's stack. See [`super::STACK_BYTES`].
 const MOST_NESTED: usize = 10_000;
 
-/// How far a run may stray from its plan, in statements, before it must be back.
+/// How many statements the simulation may stray from its plan before it must rejoin it.
 const LONGEST_DETOUR: usize = 400;
 
 pub enum Outcome {
-    /// The run stands at the goal; or, for a subgoal, where all is ready for it.
+    /// The simulation is at the goal; or, for a subgoal, has made every write that the goal needs.
     Done,
-    /// From where the run stood, as the pattern proves.
+    /// This pattern proves that no goal can be reached from the simulation's state.
     Unreachable(Pattern),
+    /// There is neither a plan that works nor a proof, and the pattern cannot be refined.
     Stuck(Pattern),
 }
 
@@ -33,7 +34,7 @@ pub type Plan = Vec<(Loc, Decision)>;
 /// How the next plan is looked for.
 struct Style {
     sketches: bool,
-    /// If it is to be a climb, the distance that the last began at.
+    /// Set if the next search is a hill climb: the distance at which the last one began.
     climb: Option<u32>,
     may_climb: bool,
 }
@@ -42,18 +43,18 @@ impl Style {
     const FIRST: Self = Self { sketches: true, climb: None, may_climb: true };
 }
 
-/// Where a plan did not hold.
+/// Where a plan failed on the simulation.
 pub struct Flaw {
-    /// Where the arm leads that could not be taken.
+    /// The location behind the arm that could not be taken.
     goal: Loc,
     blamed: Blame,
     was_foreseen: bool,
-    /// The latest point before it from which to try something else.
+    /// The latest point before the flaw from which to try something else.
     safe: Mark,
 }
 
 impl Solver<'_> {
-    /// Unless it is done, the run is left where it was.
+    /// Unless the outcome is `Done`, the simulation is left as it was.
     pub(super) fn achieve(&mut self, goals: &[Loc], pattern: Pattern, is_subgoal: bool) -> Spending<Outcome> {
         let (start, mut preferred) = (self.run.mark(), Vec::new());
         let outcome = self.refine(goals, pattern, is_subgoal, &mut preferred);
@@ -81,7 +82,7 @@ impl Solver<'_> {
                 if self.run.mark() == start {
                     return Ok(Outcome::Unreachable(pattern));
                 }
-                // What was done since has spoilt it. The next try must know more.
+                // The moves made since the start have put the goal out of reach. Start again with a finer pattern.
                 let mut helpers = std::mem::take(&mut helpers).into_iter().rev();
                 let has_learnt = pattern != at_start || helpers.any(|helper| pattern.merge(&helper));
                 if !(has_learnt || (style.climb.is_some() && std::mem::take(&mut style.may_climb)) || pattern.sharpen())
@@ -114,7 +115,8 @@ impl Solver<'_> {
                 *times += 1;
                 *times
             };
-            // The plan has used up what it counted on, as a chest is emptied. From here on, it looks only a step ahead.
+            // The plan used up something that it counted on, as a chest is emptied. So climb, one conversation at a
+            // time.
             if !was_foreseen && safe != before && count(true) == 1 {
                 style.climb = style.may_climb.then_some(u32::MAX);
                 continue;
@@ -136,7 +138,7 @@ impl Solver<'_> {
         }
     }
 
-    /// Tries a sketch first, where that is much less work, and takes it if it needs nothing prepared.
+    /// Tries a restricted search first, where that is much less work, and takes its plan if that needs no subgoal.
     fn find_plan(&mut self, goals: &[Loc], pattern: &Pattern, style: &mut Style) -> Spending<Option<Plan>> {
         let (model, shape) = (self.model, self.shape);
         let mut search = |manner| {
@@ -146,7 +148,8 @@ impl Solver<'_> {
         let is_wide = |var| shape.is_shared(var);
         let is_sound = |plan: &Plan| {
             let narrow = |loc: Loc| model.at(loc).writes().iter().any(|&var| pattern.has(var) && !is_wide(var));
-            // The goal's own conversation would be no different in a whole plan, nor would those of other variables.
+            // A blocked guard is acceptable in the goal's own conversation, and in one that writes a variable that is
+            // not shared: an unrestricted search would choose those too.
             let mut rounds = plan.split(|step| Some(step.0) == shape.hub).rev().skip(1);
             rounds.all(|steps| !steps.iter().any(|step| step.1.is_doubtful) || steps.iter().any(|step| narrow(step.0)))
         };
@@ -157,7 +160,7 @@ impl Solver<'_> {
             }
         }
         if let Some(last) = style.climb.take() {
-            // One that got no nearer would go on for ever.
+            // A climb that got no nearer would repeat for ever.
             if let (plan, distance) = search(Manner::Climb)?
                 && (distance < last || plan.is_none())
             {
@@ -186,7 +189,7 @@ impl Solver<'_> {
         plan
     }
 
-    /// Has subgoals choose as this plan does, where it is all the same to them.
+    /// Makes subgoals take the same arms as this plan, where the choice makes no difference to them.
     fn prefer(&mut self, plan: &Plan, own: &mut Vec<Loc>) {
         own.drain(..).for_each(|loc| _ = self.preferred.remove(&loc));
         for &(loc, Decision { arm, .. }) in &plan[..plan.len() - 1] {
@@ -198,7 +201,7 @@ impl Solver<'_> {
         }
     }
 
-    /// Leaves of a subgoal's plan only what changes its variables. False if nothing does.
+    /// Cuts a subgoal's plan after its last write of the pattern's variables. False if it writes none.
     fn cut_to_preparation(&self, plan: &mut Plan, pattern: &Pattern) -> bool {
         let lasts = |var: &Var| pattern.has(*var) && self.model.variable(*var).kind.lasts();
         let writes = |&(loc, _): &(Loc, Decision)| {
@@ -250,7 +253,8 @@ impl Solver<'_> {
         self.model.at(loc).arms().is_empty() && self.model.at(loc).writes().iter().any(|var| pattern.has(*var))
     }
 
-    /// Goes another way at a branch, if that comes back to the plan with the pattern's variables as they were.
+    /// Takes another arm than the plan's, if that rejoins the plan with the pattern's variables unchanged. Returns the
+    /// index at which it does.
     fn rejoin(&mut self, plan: &Plan, index: usize, pattern: &Pattern) -> Option<usize> {
         let (model, before) = (self.model, self.run.mark());
         let ends = |solver: &Self, loc: Loc| Some(loc) == solver.shape.hub || solver.changes(loc, pattern);

@@ -1,4 +1,5 @@
-//! A jump to a computed node has an arm for every node. Few can be taken, and the rest would tie all the game together.
+//! Pruning the model. A jump to a computed node has an arm for every node. Few of those can be taken, and the rest
+//! would make every part of the game depend on every other.
 
 use std::sync::atomic::AtomicBool;
 
@@ -8,10 +9,10 @@ use super::values::Known;
 use super::{Solver, killers};
 use crate::story::model::{Arm, Intent, Loc, Model, Shape, Statement};
 
-/// For all of them together: a third of a second.
+/// The work for all branches together: a third of a second.
 const EFFORT: u64 = 20_000_000;
 
-/// Drops the arms of wide branches that are proved never to be taken, and gives the shape of what is left.
+/// Drops the arms of wide branches that are proved never to be taken, and analyses the model that is left.
 pub fn prune(model: &mut Model) -> Shape {
     const WIDE: usize = 4;
     let (shape, killers, must_stop) =
@@ -33,7 +34,7 @@ pub fn prune(model: &mut Model) -> Shape {
 }
 
 impl Solver<'_> {
-    /// For each, whether it may be.
+    /// For each arm of a branch, whether it may be taken. None if the budget ran out.
     fn arms_taken(&mut self, branch: Loc) -> Option<Vec<bool>> {
         let arms = self.model.at(branch).arms();
         let pattern = Pattern::of(self.shape, arms.iter().flat_map(|arm| self.model.exprs.variables(arm.guard)));

@@ -1,4 +1,4 @@
-//! A proof in a writer's words.
+//! Putting a proof into words for the story's writer.
 
 use indexmap::IndexSet;
 
@@ -18,17 +18,17 @@ const LONGEST_LIST: usize = 6;
 
 #[derive(Clone, PartialEq)]
 pub enum Reason {
-    /// A quoted condition, with what is so instead if that can be told briefly.
+    /// The quoted condition that never holds, and what holds instead, if that can be told briefly.
     Needs(String, Option<String>),
     Words(String),
-    /// It lies behind an option that this instruction never gets to offer.
+    /// The location is behind an option that this instruction never offers.
     NotOffered(Pc),
-    /// Each of the ways that join before it is closed.
+    /// Several paths join before the location, and each is closed.
     NoWay,
 }
 
 impl Reason {
-    /// For a place that is copied for several callers, since what is so in one copy need not be so in another.
+    /// Combines the reasons for two copies of one place, which may differ, as a detour is copied for each caller.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Needs(one, fact), Self::Needs(other, theirs)) if one == other => {
@@ -42,7 +42,7 @@ impl Reason {
         }
     }
 
-    /// None unless it can be told by itself.
+    /// None if the reason can be put into words only with more context.
     pub fn words(&self) -> Option<String> {
         match self {
             Self::Needs(needs, Some(fact)) => Some(format!("needs {needs}; {fact}")),
@@ -53,7 +53,7 @@ impl Reason {
     }
 }
 
-/// A condition, and how it is wanted.
+/// A condition, and the truth value that is needed.
 type Term = (Expr, bool);
 
 impl Solver<'_> {
@@ -100,7 +100,7 @@ impl Solver<'_> {
         Ok(Reason::NoWay)
     }
 
-    /// `states` are those in which the `given` terms hold.
+    /// Explains why `term` holds in none of `states`, which are those in which the `given` terms hold.
     fn never(&self, given: &[Term], term: Term, pattern: &Pattern, states: &[&[Known]]) -> Reason {
         let vars = self.model.exprs.variables(term.0);
         let is_leading = matches!(self.model.exprs.form(term.0), Form::Leads { .. });
@@ -195,7 +195,7 @@ impl Solver<'_> {
         format!("`{}`", shorten(&each.join(" and "), LONGEST_QUOTE))
     }
 
-    /// A `part` of something larger has brackets where it needs them.
+    /// Writes an expression as a script would. With `is_part`, it is bracketed where a larger one needs that.
     fn spell(&self, expr: Expr, wanted: bool, is_part: bool) -> String {
         let (exprs, not) = (&self.model.exprs, if wanted { "" } else { "not " });
         let bracketed = |text: String| if is_part { format!("({text})") } else { text };
@@ -222,7 +222,7 @@ impl Solver<'_> {
         }
         match form {
             Form::Constant(value) => self.literal(None, *value),
-            // Its flag is set once it is spent.
+            // The flag of a `once` is true after it has been used.
             Form::Variable(var) if self.model.variable(*var).kind == Kind::Once => {
                 if wanted { "not once" } else { "once" }.into()
             }
@@ -250,7 +250,7 @@ impl Solver<'_> {
     }
 }
 
-/// Whether no number lies between two spans, given in order, that both might have held.
+/// Whether two spans, given in order, are adjacent: no number of their kind lies between them.
 fn touch(one: Span, other: Span) -> bool {
     let step = if one.is_whole && other.is_whole { 1.0 } else { f64::from((one.high as f32).next_up()) - one.high };
     other.low - one.high <= step

@@ -1,14 +1,14 @@
-//! One playthrough of the model, with every variable's value, which can be taken back.
+//! A simulation of the model that tracks every variable, and can be rewound.
 
 use super::Solver;
 use super::values::Known;
 use crate::story::model::{Arm, Expr, Form, Intent, Kind, Loc, Model, Statement, Var};
 use crate::vm::Value;
 
-/// What the outside did.
+/// An input to the model, from the player or the game.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Move {
-    /// Took the arm that leads there. `tie` is its place, from 1, among the candidates of a pick that tied; else 0.
+    /// Takes the arm that leads to `next`. `tie` is its position, from 1, among the tied candidates of a pick, or 0.
     Arm {
         next: Loc,
         tie: u32,
@@ -29,7 +29,8 @@ pub struct Run {
 #[derive(Clone, Copy)]
 struct Cell {
     value: Known,
-    /// The move that gave it, while nothing has read it. Until then it may be changed to suit a guard.
+    /// The index of the move that gave the value, until something reads it. Till then it may be changed to satisfy a
+    /// guard.
     open: Option<u32>,
 }
 
@@ -61,7 +62,7 @@ impl Run {
         self.cells[var as usize].value
     }
 
-    /// As far as it can no longer be changed.
+    /// The value, or nothing if it is an answer that may still be changed.
     pub fn settled(&self, var: Var) -> Known {
         Some(self.cells[var as usize]).filter(|cell| cell.open.is_none()).map_or(Known::Nothing, |cell| cell.value)
     }
@@ -72,7 +73,7 @@ impl Run {
 }
 
 impl Solver<'_> {
-    /// Passes a statement that is no branch. If it asks, and has no `answer`, that is left open.
+    /// Executes a statement that is not a branch. An `Ask` with no `answer` gets one that may be changed later.
     pub(super) fn pass(&mut self, answer: Option<Value>) -> bool {
         let (at, model) = (self.run.at, self.model);
         self.evaluator.work += 1;
@@ -94,7 +95,7 @@ impl Solver<'_> {
         model.at(at).next().map(|next| self.run.at = next).is_some()
     }
 
-    /// Takes an arm of the branch where the run stands, unless its guard surely fails.
+    /// Takes an arm of the current branch, unless its guard is known to fail.
     pub(super) fn take(&mut self, arm: &Arm) -> bool {
         let (branch, open) = (self.model.at(self.run.at), self.open_in(arm.guard));
         if !self.suit(arm.guard, &open) {
@@ -147,7 +148,7 @@ impl Solver<'_> {
         }
     }
 
-    /// Changes open answers, one at a time, for as long as that brings a guard nearer.
+    /// Changes open answers, one at a time, while that lowers the guard's distance. Returns whether the guard may hold.
     fn suit(&mut self, guard: Expr, open: &[Var]) -> bool {
         let mut holds = self.evaluator.truth(guard, &|var| self.run.value(var));
         if holds != Some(false) || open.is_empty() {

@@ -1,7 +1,7 @@
-//! Traps: states that a player can get into, and from which no goal can be reached.
+//! Dead ends: states that a player can get into, and from which no goal can be reached.
 //!
-//! There are too many states to ask of each. So likely ones are tried, and each trap that is found is proved. Once all is
-//! lost it stays lost, so bisection finds the step that did it.
+//! There are too many states to check them all, so heuristics propose some, and each dead end is then proved. Every
+//! state after a dead end is one too, so bisection finds the move that caused it.
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -18,7 +18,7 @@ use crate::story::model::{Arm, Intent, Kind, Loc, Statement};
 pub struct Aim<'a> {
     /// Ascending.
     pub goals: &'a [Loc],
-    /// They are the ends of a conversation, and so are needed again in the next.
+    /// The goals are the ends of a conversation, so they must be reached again in the next one.
     pub is_end: bool,
 }
 
@@ -30,13 +30,13 @@ impl Aim<'_> {
 
 #[derive(Default)]
 pub struct Traps {
-    /// The last move of each is the one that lost all.
+    /// Counterexamples. After the last move of each, no goal can be reached.
     pub routes: Vec<Vec<Move>>,
-    /// No other lead would find more.
+    /// No other heuristic would find more.
     pub are_all: bool,
 }
 
-/// Where to look for one.
+/// Where to look for a dead end.
 #[derive(Clone, Copy)]
 pub enum Lead {
     /// All the states of a small game, or those near the start.
@@ -47,7 +47,7 @@ pub enum Lead {
     Wandering { seed: u64 },
 }
 
-/// A survey of every state takes no more variables than this.
+/// An exhaustive search is tried only with up to this many variables, and proposes up to this many dead ends.
 const MOST_SURVEYED: usize = 48;
 const MOST_FROM_SURVEY: usize = 12;
 
@@ -65,7 +65,7 @@ impl Solver<'_> {
             if !self.is_lost(&moves, aim)? {
                 continue;
             }
-            // It is a trap already, so it is worth more work than was meant for looking.
+            // This is a dead end, so shortening its route is worth more work than the search was allowed.
             self.limit = self.limit.saturating_add(self.effort * 20);
             let shortened = self.bisect(&mut moves, aim).and_then(|()| self.shorten(&mut moves, aim));
             found.are_all |= moves.is_empty();
@@ -80,14 +80,14 @@ impl Solver<'_> {
             return Ok(false);
         }
         let outcome = self.achieve(aim.goals, Pattern::default(), false)?;
-        // A loop that waits for an open variable ends when the game writes it, which is sooner than the model allows.
+        // A loop that waits for an open variable is no dead end: the game may write it sooner than the model allows.
         let is_open = |var| aim.is_end && self.model.variable(var).is_open && self.model.variable(var).kind.lasts();
         Ok(matches!(outcome, Outcome::Unreachable(pattern) if !pattern.vars().any(is_open)))
     }
 
-    /// Stands just after the last move. False if they do not fit, or pass a goal.
+    /// Simulates the moves from the start, and stops just after the last. False if they do not fit, or pass a goal.
     fn replay(&mut self, moves: &[Move], aim: Aim) -> bool {
-        /// No longer stretch between two moves is a story's.
+        /// More statements than this between two moves are taken for an endless loop.
         const LONGEST: usize = 1 << 20;
         self.restart();
         for (index, &given) in moves.iter().enumerate() {
@@ -149,13 +149,13 @@ impl Solver<'_> {
         self.bisect(moves, aim)
     }
 
-    /// The same moves, with the ties as they now fall.
+    /// The same moves, with their ties worked out again.
     fn replayed(&mut self, moves: &[Move], aim: Aim) -> Vec<Move> {
         self.replay(moves, aim);
         self.run.moves.clone()
     }
 
-    /// Ways into the parts of a survey that lead to no goal.
+    /// Searches the states exhaustively, and returns routes into those from which no goal is reached.
     fn dead_ends(&mut self, aim: Aim, are_all: &mut bool) -> Spending<Vec<Vec<Move>>> {
         let model = self.model;
         let guards = model.statements.iter().flat_map(Statement::arms).flat_map(|arm| model.exprs.variables(arm.guard));

@@ -1,4 +1,4 @@
-//! What is known of a value, and how a variable's endless values are made finitely many.
+//! Abstract values, and the grids that divide a variable's values into finitely many.
 
 use smallvec::SmallVec;
 
@@ -14,7 +14,7 @@ pub enum Known {
         high: Value,
         is_whole: bool,
     },
-    /// A text, but none among the cuts of that variable.
+    /// A text that is not among the cuts of that variable.
     OtherText(Var),
     /// A value that is none of the labels that the search tells apart for that variable.
     OtherLabel(Var),
@@ -107,12 +107,12 @@ impl Grid {
         Self { cuts, exact: Default::default(), most_exact: 128 * scale, labels: None }
     }
 
-    /// All values that plainly differ from these are one.
+    /// Makes a grid in which all values that are known to differ from `labels` are one.
     pub fn of_labels(self, var: Var, labels: Vec<Value>) -> Self {
         Self { labels: Some((var, labels)), ..self }
     }
 
-    /// What the variable may hold once it is given a value. Together, these cover it.
+    /// The abstract values that a variable may hold after it is given `value`. Together they cover that value.
     pub fn fit(&mut self, value: Known) -> SmallVec<[Known; 1]> {
         if let (Some((var, labels)), Known::Exact(given)) = (&self.labels, value) {
             let differs = |&label: &Value| match number(label).zip(number(given)) {
@@ -139,7 +139,8 @@ impl Grid {
         }
     }
 
-    /// As [`Grid::fit`], but nothing is added to it. That is only for a range which no loop can keep moving.
+    /// Splits a range at the cuts as [`Grid::fit`] does, but does not widen it to whole cells. So it must not be used
+    /// for a range that a loop can keep changing.
     pub fn split(&self, value: Known) -> SmallVec<[Known; 1]> {
         let (Some(span), Some([sample, _])) = (value.span(), value.ends()) else { return [value].into() };
         let within = |cell: Span| {
@@ -149,7 +150,7 @@ impl Grid {
     }
 
     fn cells(&self, span: Span, sample: Value) -> SmallVec<[Known; 1]> {
-        /// So few whole numbers are worth listing, where a range comes down among the exact values.
+        /// A range among the exact values that has fewer whole numbers than this is listed number by number.
         const FEW: f64 = 12.0;
         let (mut cells, first) = (SmallVec::new(), self.cuts.partition_point(|&cut| cut < span.low));
         for index in first..=self.cuts.len() {

@@ -2,7 +2,7 @@
 //!
 //! A trace leaves things open: a choice that its recorder could not see, the moment of a write by the game, which pick
 //! was only a question. So it is cut into [segments](segment), each of which may make guesses. At a difference, the
-//! latest guess that has another way is taken back.
+//! replay backtracks to the latest guess that has another alternative.
 
 mod segment;
 
@@ -18,12 +18,12 @@ use crate::source::Result;
 use crate::vm::{self, Datum, Pc};
 use segment::Segment;
 
-/// A wrong guess shows within a few events, so only this many segments with guesses are kept open, for this many events.
+/// A wrong guess shows within a few events, so only this many choice points are kept, each for this many events.
 const MOST_OPEN: usize = 32;
 const OPEN_FOR: usize = 1000;
 
-/// How many events may be replayed again: this many at once, and more with each new one. So a real difference is
-/// found soon, however many guesses lie before it.
+/// Fuel bounds the events that backtracking may replay: it holds this many at most, and each new event adds some. So a
+/// real difference is reported soon, however many guesses lie before it.
 const MOST_FUEL: usize = 20_000;
 const FUEL_PER_EVENT: usize = 32;
 
@@ -36,7 +36,7 @@ pub struct Replayer {
     /// The furthest event that any attempt has come to.
     furthest: usize,
     fuel: usize,
-    /// What the attempt that came furthest gave, from the oldest checkpoint on.
+    /// The result of the attempt that came furthest, from the oldest choice point on.
     best: Option<(Lengths, Playthrough)>,
     errors: Vec<Remark>,
     warnings: Vec<Remark>,
@@ -47,14 +47,14 @@ pub struct Replayer {
 #[derive(Clone)]
 pub(super) enum Logged {
     Start(String),
-    /// Since the latest act, the script had read or written it `uses` times.
+    /// A write by the game. Since the latest act, the script had read or written the global `uses` times.
     Set {
         global: u32,
         value: Datum,
         uses: usize,
     },
     Answer(Answer),
-    /// With the index of the one that was picked.
+    /// The candidates, and the index of the one that was picked.
     Pick(Vec<Candidate>, Option<usize>),
     Choice(usize),
     Did(Act),
@@ -75,11 +75,11 @@ struct State {
     acted: Pc,
     /// The compiler's own globals that were written since then, which a game may write in another order.
     written: Vec<u32>,
-    /// Since then too. It is kept only for the log.
+    /// The uses of globals since the latest act. They are counted only for the log.
     uses: Uses,
 }
 
-/// Before a segment, with the guesses that it made.
+/// The state before a segment, and the guesses that the segment made.
 struct Checkpoint {
     fork: vm::Checkpoint,
     state: State,
@@ -88,7 +88,7 @@ struct Checkpoint {
     guesses: Vec<Guess>,
 }
 
-/// Of the inputs, the log, the errors and the warnings.
+/// The lengths of the inputs, the log, the errors and the warnings.
 type Lengths = [usize; 4];
 
 #[derive(Clone, Copy)]
@@ -131,8 +131,8 @@ impl Replayer {
         self.log = Some(carried.collect());
     }
 
-    /// Brings a playthrough up to the events that have come, and says how many of its inputs are as they were.
-    /// With `is_last`, no more will come.
+    /// Replays the events that have come into `playthrough`, and returns how many of its inputs are unchanged. With
+    /// `is_last`, no more events will come.
     pub fn advance(&mut self, trace: &Trace, part: &Part, is_last: bool, playthrough: &mut Playthrough) -> usize {
         if playthrough.difference.is_some() {
             return playthrough.inputs.len();
@@ -166,7 +166,7 @@ impl Replayer {
         kept
     }
 
-    /// Up to the next event that has a moment of its own.
+    /// The untimed events that come next, and the timed one that closes them.
     fn next_segment<'p>(&self, part: &'p Part, is_last: bool) -> Option<&'p [(u32, Event)]> {
         let rest = part.events.get(self.state.at..).filter(|rest| !rest.is_empty())?;
         match rest.iter().position(|(_, event)| !event.is_untimed()) {
@@ -210,7 +210,7 @@ impl Replayer {
         }
     }
 
-    /// Goes back to the latest segment that has another way, and gives the guesses that take it.
+    /// Goes back to the latest choice point, and returns the guesses that take its next alternative.
     fn take_back(&mut self, (difference, is_blocked): (Remark, bool), tried: usize) -> Option<Vec<Guess>> {
         if self.best.is_none() {
             let shared @ [inputs, _, errors, warnings] =

@@ -1,4 +1,4 @@
-//! One segment of a trace: an event that has a moment of its own, after those that the game gave on the way there.
+//! One segment of a trace: some untimed events, and the timed one that closes them.
 
 use std::collections::VecDeque;
 
@@ -22,14 +22,14 @@ const REACH: usize = 64;
 /// How many reads of a variable may come before the game's write to it.
 const MOST_READS: usize = 8;
 
-/// With whether the script is blocked there.
+/// An `Err` is a difference, with whether the script is blocked there.
 type Differs<T = ()> = Result<T, (Remark, bool)>;
 
 pub struct Segment<'a> {
     replayer: &'a mut Replayer,
     trace: &'a Trace,
     part: &'a Part,
-    /// It begins with those that it is to make.
+    /// Starts with the guesses that backtracking prescribes, and gains the new ones.
     pub guesses: Vec<Guess>,
     guessed: usize,
     /// The writes by the game that are still to be made.
@@ -84,7 +84,7 @@ impl<'a> Segment<'a> {
         }
     }
 
-    /// One of some ways, the first at first.
+    /// Chooses one of `ways` alternatives: the one that backtracking prescribes, or else the first.
     fn guess(&mut self, ways: usize) -> usize {
         if self.guessed == self.guesses.len() {
             self.guesses.push(Guess { taken: 0, ways });
@@ -99,12 +99,12 @@ impl<'a> Segment<'a> {
         }
     }
 
-    /// A variable that the program lacks is another program's.
+    /// A variable that this program lacks belongs to another, and is ignored.
     fn add_set(&mut self, line: u32, name: &str, value: &'a Datum) {
         self.sets.extend(self.replayer.script.global(name).map(|global| Set { line, global, value, reads: 0 }));
     }
 
-    /// Those that are due.
+    /// Makes the game's writes that are due.
     fn write_sets(&mut self) -> Differs {
         let is_due = |set: &mut Set| set.reads <= self.reads.get(&set.global).map_or(0, |(reads, _)| *reads);
         for Set { line, global, value, .. } in self.sets.extract_if(.., is_due).collect::<Vec<_>>() {
@@ -137,7 +137,7 @@ impl<'a> Segment<'a> {
         self.write_sets()
     }
 
-    /// Where the recorder does not say who ended the conversation.
+    /// Handles an `end` that does not say whether the script or the game ended the conversation.
     fn end(&mut self, line: u32, event: &'a Event) -> Differs {
         if self.guess(2) == 1 {
             let warning = self.remark(line, "the conversation ends early here, so the game must have stopped it");
@@ -146,12 +146,13 @@ impl<'a> Segment<'a> {
         }
         self.replayer.state.written.clear();
         self.run_to(line, event)?;
-        // Unless it counted a visit that the game did not, it makes no difference.
+        // The guess matters only if running to the end counted a visit that the game did not.
         self.guesses[0].ways = 1 + usize::from(!self.replayer.state.written.is_empty());
         Ok(())
     }
 
-    /// The script may be about to fail too, or to call what threw. If not, what it did last has thrown.
+    /// Handles an `error`. The first guess is that the script is about to fail, or to call what threw. The second is
+    /// that its latest act threw.
     fn throw(&mut self, line: u32, event: &'a Event, message: &str) -> Differs {
         let is_ahead = !self.replayer.state.is_over && !self.replayer.state.is_offered && self.guess(2) == 0;
         if is_ahead {
@@ -179,14 +180,14 @@ impl<'a> Segment<'a> {
         self.replayer.script.options()
     }
 
-    /// Runs until the script does something, which must be this.
+    /// Runs until the script's next act, which must match `event`.
     fn run_to(&mut self, line: u32, event: &'a Event) -> Differs {
         for at in 0..self.sets.len() {
             self.sets[at].reads = self.guess(1);
             self.reads.entry(self.sets[at].global).or_default().1.push(self.guessed - 1);
         }
         let outcome = self.run(line, event);
-        // After a wrong turn, the right way may have had one more read.
+        // If this attempt went wrong, the right one may read the variable once more.
         for (reads, guesses) in self.reads.values() {
             let ways = MOST_READS.min(reads + usize::from(outcome.is_err() && *reads > 0));
             guesses.iter().for_each(|&guess| self.guesses[guess].ways = ways);
@@ -213,7 +214,7 @@ impl<'a> Segment<'a> {
             },
             _ => None,
         };
-        // One instruction of ours counts the visits to several nodes, between which the game has its turns.
+        // One instruction of ours counts the visits to several nodes, where the game may write between the counts.
         if let Some((global, counted)) = hidden.filter(|(global, _)| self.replayer.state.written.contains(global)) {
             self.sets.iter_mut().filter(|set| set.global == global).for_each(|set| set.value = counted);
         }
@@ -262,7 +263,8 @@ impl<'a> Segment<'a> {
         self.replayer.script.choose(line, number)
     }
 
-    /// A game converts arguments to its own types, so they only have to match where ours might do as well.
+    /// Prefers an answer with the same arguments. A game converts arguments to its own types, so any answer will do,
+    /// except for a library function, which we can compute ourselves.
     fn answer(&mut self, question: Box<Question>, callee: Callee) -> Step {
         let answer = self.answers.get_mut(question.name.as_str()).and_then(|answers| {
             let same = answers.iter().take(REACH).position(|(_, it)| same_values(&it.arguments, &question.arguments));
@@ -276,7 +278,8 @@ impl<'a> Segment<'a> {
         self.replayer.script.answer(line, question, callee, &answer.value)
     }
 
-    /// The likeliest comes first: one that passes, then none, then one that fails.
+    /// Guesses which traced pick this is. The likeliest is tried first: a candidate that passes, then none, then one
+    /// that fails.
     fn pick(&mut self, candidates: Vec<Candidate>) -> Step {
         let kept = &self.replayer.script.kept;
         let index = |id: &str| {
@@ -353,7 +356,7 @@ impl<'a> Segment<'a> {
         }
     }
 
-    /// Here, unless a moment is given.
+    /// A difference, at `moment` or else at the current instruction.
     fn differ(&self, line: u32, [game, script]: [String; 2], moment: Option<(Time, Pc)>) -> (Remark, bool) {
         let remark = self.remark(line, &sides("the replay differs from the trace", &game, &script));
         (moment.into_iter().fold(remark, |remark, (time, pc)| Remark { time, pc: Some(pc), ..remark }), false)

@@ -13,7 +13,7 @@ const MOST_NODES: usize = 40;
 const MOST_LINKS: usize = 80;
 /// Past this width, its picture would be too small to read in the map's pane.
 const WIDEST: f64 = 1000.0;
-/// After it has had this many nodes of one map, the rest go in tiers too.
+/// Dagre lays out this many nodes of one map at most. The rest go in tiers too.
 const MOST_IN_ALL: usize = 500;
 
 type Point = [f64; 2];
@@ -138,7 +138,7 @@ impl Layout {
         whole
     }
 
-    /// Its origin, its path, and whether it is to be faint, as it leads back or runs behind other nodes.
+    /// An arrow's origin and SVG path, and whether to draw it faint because it leads back or runs behind other nodes.
     pub fn arrow(&self, (from, to): Edge, widths: &[f64]) -> (Point, String, bool) {
         let ([x, y], end) = (self.centres[&from], self.centres[&to]);
         if let Some((origin, path)) = self.paths.get(&(from, to)) {
@@ -156,7 +156,7 @@ impl Layout {
     }
 }
 
-/// For each node, how many arrows it is from a start, and a number that keeps the nodes of one parent together.
+/// For each node: how many arrows it is from a start, and a sort key that keeps the children of one parent together.
 fn distances(ways: &[Vec<usize>], starts: &[usize]) -> Vec<(usize, usize)> {
     let (mut found, mut turns) = (vec![None::<(usize, usize)>; ways.len()], 0..);
     let mut queue: VecDeque<_> = starts.iter().map(|&start| (start, 0)).collect();
@@ -167,14 +167,14 @@ fn distances(ways: &[Vec<usize>], starts: &[usize]) -> Vec<(usize, usize)> {
                 queue.extend(ways[node].iter().map(|&next| (next, distance + 1)));
             }
         }
-        // What no start leads to goes just above what it leads to.
+        // A node that no start leads to goes just above the nodes that it leads to.
         let above = |ways: &Vec<usize>| ways.iter().find_map(|&to| found[to]).map_or(0, |to| to.0.saturating_sub(1));
         queue.extend(ways.get(root).map(|ways| (root, above(ways))));
     }
     found.into_iter().flatten().collect()
 }
 
-/// The nodes that are connected. In each part, a node comes before those that it leads to, but for ways back.
+/// The connected components, each in reverse postorder: a node comes before those that it leads to, except in a cycle.
 fn parts(ways: &[Vec<usize>], starts: &[usize]) -> Vec<Vec<usize>> {
     fn leader(leaders: &mut [usize], mut node: usize) -> usize {
         while leaders[node] != node {

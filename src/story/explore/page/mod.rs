@@ -24,11 +24,11 @@ pub struct Page<'a> {
     pub command: &'a str,
     pub report: &'a Report,
     pub graph: &'a Graph,
-    /// Each file's name and text. Of a file that is missing here, only the judged lines are shown.
+    /// Each file's name and text. Of a file that is missing here, only the lines with verdicts are shown.
     pub sources: &'a [(&'a str, &'a str)],
 }
 
-/// What is said of a line, the worst first.
+/// What the page says of a line, the worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Mark {
     Failure,
@@ -63,7 +63,7 @@ impl Mark {
 struct Row<'a> {
     number: u32,
     text: &'a str,
-    /// Those that begin here.
+    /// The indexes of the nodes that begin on this line.
     nodes: Vec<usize>,
     judged: Vec<&'a Judged>,
     problems: Vec<(Mark, &'a Problem)>,
@@ -84,7 +84,7 @@ struct Routes {
 }
 
 impl Routes {
-    /// The place that the page's script fills with the command.
+    /// Adds a route, and returns the element that the page's script fills with its command.
     fn add(&mut self, route: &str) -> Markup {
         let word = shell_word(route);
         let shared = word.floor_char_boundary(word.bytes().zip(self.last.bytes()).take_while(|(a, b)| a == b).count());
@@ -150,10 +150,10 @@ impl<'a> Page<'a> {
         [(Mark::Failure, failures), (Mark::SoftLock, soft_locks), (Mark::Warning, warnings)]
     }
 
-    /// By name.
+    /// The rows of each file, sorted by the file's name.
     fn files(&self) -> Vec<(&'a str, Vec<Row<'a>>)> {
         type Files<'a> = BTreeMap<&'a str, BTreeMap<(u32, (&'a str, usize)), Row<'a>>>;
-        /// What has no line number gets a row of its own, by its node and its `turn` there.
+        /// An entry with no line number gets a row of its own, keyed by its node and its position there.
         fn row<'f, 'a>(
             files: &'f mut Files<'a>,
             file: &'a str,
@@ -232,7 +232,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// The rows from the start of one node to that of the next. Notes the `worst` that is said of them.
+    /// Renders the rows from the start of one node to that of the next, and notes their worst mark in `worst`.
     fn scene(&self, file: usize, rows: &[Row], routes: &mut Routes, worst: &mut [Mark]) -> Markup {
         let nodes = || rows.iter().flat_map(|row| &row.nodes).map(|&index| (index, &self.graph.nodes[index]));
         let mark = rows.iter().flat_map(Row::marks).min().unwrap_or(Mark::Reached);

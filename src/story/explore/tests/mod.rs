@@ -1,4 +1,4 @@
-//! No verdict is wrong: each is held against a plain search that shares nothing with the model.
+//! No verdict is wrong: each is checked against a plain search that shares nothing with the model.
 
 mod games;
 
@@ -16,7 +16,7 @@ use crate::story::coverage::option_id;
 use crate::vm::{Datum, Digester, Time};
 use games::{Generated, generate};
 
-/// Stands where a route with these first steps begins.
+/// A game at the start of a route, whose opening steps are taken out of `route`.
 fn open(game: &Generated, route: &mut Route) -> Game {
     let host = Attachment::Given(Rc::new(SourceFile::new("host.toml", game.host)));
     let mut recipe = Recipe { host, ..Recipe::default() };
@@ -63,7 +63,8 @@ fn inputs(game: &mut Game, need: &Need, has_host: bool) -> Vec<Input> {
     values.into_iter().filter_map(|value| need.input(game, value).ok()).chain(writes).collect()
 }
 
-/// All that the first few hundred states come to. With no need, the game runs first.
+/// The targets that the first few hundred states reach, and whether a conversation ends. With no need, the game runs
+/// first.
 fn exhaust(game: &mut Game, need: Option<Need>, has_host: bool) -> (FxHashSet<Want>, bool) {
     const MOST_STATES: usize = 300;
     let (mut witness, mut digests, mut has_ended) = (Witness::default(), FxHashSet::default(), false);
@@ -94,7 +95,7 @@ fn exhaust(game: &mut Game, need: Option<Need>, has_host: bool) -> (FxHashSet<Wa
     (witness.seen, has_ended)
 }
 
-/// As `play --route` does. Gives the game where it then waits, and all that it passed.
+/// Plays a route as `play --route` does. Returns the game, why it halted, and the targets that it passed.
 fn replay(generated: &Generated, route: &str) -> (Game, Halt, FxHashSet<Want>) {
     let mut route = Route { steps: Route::parse(route).unwrap(), ..Route::default() };
     let (mut game, mut witness) = (open(generated, &mut route), Witness::default());
@@ -170,7 +171,7 @@ proptest! {
     }
 }
 
-/// Or the property would hold of a solver that decides nothing.
+/// Without this, the property above would hold of a solver that decides nothing.
 #[test]
 fn with_little_effort_most_is_decided() {
     let [reached, impossible, undecided] =

@@ -69,7 +69,7 @@ impl Lifter<'_> {
         Ok(vec![(path.at, result)])
     }
 
-    /// Those of the outermost few calls.
+    /// The visit counters of the outermost `calls` nodes, which wait for a detour to return.
     pub(super) fn waiting_counters(&mut self, calls: usize) -> Vec<Var> {
         let (Some(counter), image) = (self.host.unwinds, self.game.vm().image()) else { return Vec::new() };
         let globals = self.calls[..calls].iter().filter_map(|&node| image.global(&counter(&image.routine(node).name)));
@@ -83,7 +83,7 @@ impl Lifter<'_> {
         self.assign(at, counter, more)
     }
 
-    /// The names of the nodes that an expression may give.
+    /// The names of the nodes that an expression may give. Empty for a constant, which needs no cases.
     fn node_names(&mut self, name: Expr, keep: impl Fn(&Self, &str) -> bool) -> Vec<Value> {
         let all = self.game.vm().image().node_names().take(if self.model.exprs.constant(name).is_some() {
             0
@@ -120,7 +120,7 @@ impl Lifter<'_> {
             self.protect(path, |_, variable| variable.kind.lasts());
         }
         for (at, name) in self.cases(path.at, node, &names)? {
-            // No node has a space for its name.
+            // A space stands for any name that no node has.
             let name = name.map_or(" ".into(), |name| self.calculator.vm().text(name));
             match self.game.outcome_for(builtin, &name) {
                 Ok(Outcome::Transfer(node)) => _ = self.transfer(instance, at, path.pc, node)?,

@@ -6,7 +6,7 @@ use crate::host::Handler;
 use crate::story::model::{Expr, Exprs, Loc, number};
 use crate::vm::{Datum, Operation, Value};
 
-/// Stands in a command's text for a number that is not known, plus its position. A 32-bit float holds it exactly.
+/// A number that is not known is written into a command's text as this plus its position. An `f32` holds that exactly.
 const MARKER: f32 = 7_654_000.0;
 
 impl Lifter<'_> {
@@ -24,7 +24,7 @@ impl Lifter<'_> {
         self.filled_command(path, path.at, operation, given.to_vec())
     }
 
-    /// Tries each text that a value may be, since that decides the words.
+    /// Branches on each text that a value may be, since a text decides how the command splits into words.
     fn filled_command(&mut self, path: &mut Path, at: Loc, operation: Operation, mut given: Vec<Expr>) -> Lifted<Ends> {
         let exprs = &self.model.exprs;
         let is_open = |&expr: &Expr| exprs.constant(expr).is_none() && exprs.facts(expr).ty != Type::SINGLE;
@@ -45,7 +45,7 @@ impl Lifter<'_> {
         Ok(ends)
     }
 
-    /// All of whose values are known, or are numbers.
+    /// A command whose values are all constants or numbers.
     fn numbered_command(&mut self, path: &mut Path, at: Loc, operation: Operation, given: &[Expr]) -> Lifted<Ends> {
         let marker = |index: usize| Value::single(MARKER + index as f32);
         let known = |(index, &expr): (usize, &Expr)| self.model.exprs.constant(expr).unwrap_or(marker(index));
@@ -73,12 +73,12 @@ impl Lifter<'_> {
         self.act(path, at, &handler, &words)
     }
 
-    /// One of which only the name is known.
+    /// A command of which only the name is known.
     fn unread_command(&mut self, path: &mut Path, at: Loc, template: String) -> Lifted<Ends> {
         let Some((handler, words)) = self.game.acting_command(&template) else {
             return self.refuse(path.pc, "a command whose name is worked out");
         };
-        // As it is compiled for the types of its words, the first guess that compiles will do.
+        // The handler is compiled for the types of its words, which are unknown. The first guess that compiles will do.
         let guess = |at: usize| match (words.get(at), &handler.params[at].1) {
             (Some(Datum::Text(_)), _) | (None, None | Some(Datum::Text(_))) => Type::STR,
             (Some(Datum::Bool(_)), _) | (None, Some(Datum::Bool(_))) => Type::BOOL,

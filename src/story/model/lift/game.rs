@@ -13,23 +13,23 @@ use crate::vm::{Meaning, Pc, Value};
 pub(super) struct Host {
     /// Whether calling a function of the game can change anything.
     pub functions_act: bool,
-    /// Names the counter of a node, if a jump can count visits to those that wait.
+    /// Names the visit counter of a node. Set if a jump can count visits to the nodes that wait for a detour.
     pub unwinds: Option<fn(&str) -> String>,
-    /// Whether options gather as the code runs.
+    /// Whether options are added one by one as the code runs, for a later menu.
     pub gathers: bool,
-    /// How many each instruction has waiting in the VM.
+    /// How many options each instruction has already offered in the VM.
     pub waiting: FxHashMap<Pc, i32>,
-    /// For each test of base code, when it does not jump. None if that has differed.
+    /// For each conditional jump of base code, the condition under which it falls through. None if copies differ.
     pub tests: FxHashMap<Pc, Option<Expr>>,
     /// How many pieces of the host file's code are being followed.
     pub depth: usize,
     /// For each function with a list of answers, how often it has been called.
     pub counts: FxHashMap<usize, Var>,
-    /// Each with its table.
+    /// The variables that stand for entries of tables, each with its table.
     pub entries: IndexSet<(usize, Var)>,
     /// Writes to a table under an unknown key, each with the locations before and after it.
     pub blind_writes: Vec<(usize, Loc, Loc)>,
-    /// For each global that the program stores to, the texts that it is plainly given.
+    /// For each global that the program stores to, the constant texts that it is given.
     stored: FxHashMap<u32, Vec<String>>,
 }
 
@@ -39,7 +39,7 @@ impl Lifter<'_> {
         let starts = if scope.is_game { self.game.starts().to_vec() } else { Vec::new() };
         let (between, mut first) = ((!starts.is_empty()).then(|| self.location()), self.model.entry);
         let mut arms = Vec::new();
-        // Their conditions are worked out first, in case one needs statements.
+        // The conditions of the starts are lifted first, in case one needs statements of its own.
         let mut choice = between.unwrap_or_default();
         for name in &starts {
             let Some(node) = self.game.node(name) else { continue };
@@ -162,7 +162,8 @@ impl Lifter<'_> {
         writes.into_iter().collect()
     }
 
-    /// A choice among some arms, whose locations it gives, and writes that lead back.
+    /// Puts at `at` a branch with `arms`, and with an arm for each write that leads to `back`. Returns the locations
+    /// behind `arms`.
     fn offer_writes(
         &mut self,
         at: Loc,

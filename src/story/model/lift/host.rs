@@ -1,4 +1,4 @@
-//! What the host file makes of the story's calls.
+//! Lifting the calls that the host file answers.
 
 use rustc_hash::FxHashMap;
 
@@ -8,7 +8,7 @@ use crate::host::{Compiled, Handler, Quoted, Reply};
 use crate::story::model::{Domain, Expr, Exprs, Kind, Loc, Statement};
 use crate::vm::{Datum, Operation, Pc, Value};
 
-/// With its type, for which the host file's code is compiled.
+/// An expression with its type, for which the host file's code is compiled.
 type Argument = (Expr, Type);
 
 impl Lifter<'_> {
@@ -55,7 +55,7 @@ impl Lifter<'_> {
         Ok(ends.into_iter().map(|(at, result)| (at, self.apply(Operation::Adopt(ty), &[result]))).collect())
     }
 
-    /// A call whose result the route gives. Within the host file's own code, no route can.
+    /// A call whose result the route gives. Within the host file's own code no route can, so the result is unknown.
     pub(super) fn answer(
         &mut self,
         at: Loc,
@@ -81,7 +81,7 @@ impl Lifter<'_> {
         self.calculator.adopt(datum, Type::VAR).ok().flatten().map_or(Exprs::UNKNOWN, |value| self.constant(value))
     }
 
-    /// One answer for each call, and then the last again.
+    /// A function with a list of answers: each call takes the next, and the last one repeats.
     fn each(&mut self, at: Loc, function: usize, name: &str, values: &[Datum]) -> Lifted<Ends> {
         let position = |calls: usize| Value::int(calls.min(values.len() - 1) as i32);
         if !self.host.counts.contains_key(&function) {
@@ -99,7 +99,7 @@ impl Lifter<'_> {
         Ok(cases.map(answer).collect())
     }
 
-    /// Branches on a key. With no variable, it is none of those that the program spells.
+    /// Branches on a table's key. The case with no variable is for any key that the program does not spell out.
     fn entries(&mut self, at: Loc, table: usize, key: Expr) -> Lifted<Vec<(Loc, Option<u32>)>> {
         let keys = self.texts_of(key);
         let cases = self.cases(at, key, &keys)?;
@@ -134,7 +134,7 @@ impl Lifter<'_> {
         Ok(ends)
     }
 
-    /// Runs a `do`, and gives the place after it, with one argument for each parameter.
+    /// Lifts a `do`. Returns the location after it and one argument for each parameter, or None if it always fails.
     pub(super) fn effects(
         &mut self,
         path: &mut Path,
@@ -150,7 +150,7 @@ impl Lifter<'_> {
         for (index, (_, default)) in handler.params.iter().enumerate() {
             let missing = default.as_ref().map_or(Exprs::NULL, |default| self.datum(default));
             let (expr, ty) = given.get(index).copied().unwrap_or((missing, self.model.exprs.facts(missing).ty));
-            // The statements must not change what they were given.
+            // The arguments are evaluated first, so that the statements cannot change them.
             arguments.push((if handler.effects.is_empty() { expr } else { self.keep(&mut at, expr) }, ty));
         }
         for code in &handler.effects {
@@ -184,7 +184,7 @@ impl Lifter<'_> {
         }
     }
 
-    /// For code whose effects the game takes back.
+    /// Lifts code whose effects the game undoes. The model cannot undo, so the code must have none.
     pub(super) fn look(&mut self, at: Loc, code: impl FnOnce(&mut Self) -> Lifted<Ends>) -> Lifted<Ends> {
         let (first, ends) = (self.model.statements.len(), code(self)?);
         let mut written = self.model.statements[first..].iter().chain([self.model.at(at)]).flat_map(Statement::writes);

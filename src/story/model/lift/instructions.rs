@@ -12,7 +12,7 @@ const MOST_DEPTH: u32 = 48;
 const MOST_SIZE: u32 = 10_000;
 
 impl Lifter<'_> {
-    /// Gives the next, if the path goes on.
+    /// Returns the next instruction, if the path goes on.
     pub(super) fn instruction(&mut self, instance: &mut Instance, path: &mut Path) -> Lifted<Option<Pc>> {
         let step = *self.game.vm().image().decoded(path.pc);
         match step.opcode {
@@ -217,7 +217,7 @@ impl Lifter<'_> {
         Ok(None)
     }
 
-    /// Takes a path up again after some ends, and gives their result.
+    /// Merges `ends` into the path, and returns their result.
     fn go_on(&mut self, path: &mut Path, ends: Ends) -> Option<Expr> {
         let result;
         (path.at, result) = self.merge(ends)?;

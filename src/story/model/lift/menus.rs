@@ -1,5 +1,5 @@
-//! Menus. Where each option is offered just before its menu, its condition is the guard of its arm. Where options
-//! gather as the code runs, a variable tells of each whether it was offered.
+//! Menus. Where each option is offered just before its menu, its condition is the guard of its arm. Where options are
+//! added as the code runs, each has a variable that says whether it was offered.
 
 use std::collections::BinaryHeap;
 
@@ -19,7 +19,7 @@ pub(super) struct Offer {
 
 /// The instructions whose options may be waiting at a menu.
 struct Gathered {
-    /// In the order of the code, each with when it is waiting, if that can be told without its variable.
+    /// In the order of the code, each with the condition under which it was offered, if that needs no variable.
     offers: Vec<(Pc, Option<Expr>)>,
     /// They can come only in that order, and each only once.
     is_ordered: bool,
@@ -129,7 +129,7 @@ impl Lifter<'_> {
         }
         let vm = self.game.vm();
         let (mut heap, mut seen, mut passed) = (BinaryHeap::from([menu]), FxHashSet::default(), FxHashSet::default());
-        // Whether a way has been found that does not pass what is still to come, and whether one was a loop's.
+        // Whether some path to the menu skips the instructions still to be visited, and whether one goes round a loop.
         let (mut is_bypassed, mut has_turned) = (false, false);
         // What may be written from here to the menu, and whether that may be anything.
         let (mut written, mut has_effects) = (FxHashSet::<Var>::default(), false);
@@ -137,7 +137,7 @@ impl Lifter<'_> {
             let is_passed = heap.is_empty() && !is_bypassed;
             written.extend(vm.image().stored_global(pc).and_then(|global| self.globals.get(&global)));
             has_effects |= vm.image().opcode(pc) == Opcode::RunCommand && !vm.game_commands.is_empty();
-            // An option that its condition alone stands before is waiting if that still holds.
+            // An option that only its own condition guards was offered if that condition still holds.
             if let (Some((option, guard)), Some(&Some(test)), true) =
                 (found.offers.last_mut(), self.host.tests.get(&pc), is_passed)
                 && *option == pc + 1

@@ -25,12 +25,12 @@ use menus::Offer;
 const MOST_WORK: usize = 20_000_000;
 const MOST_STATEMENTS: usize = 2_000_000;
 
-/// How much of a game a model is of.
+/// Which part of a game a model covers.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Scope {
-    /// Conversations follow one another, and what the scripts never write is open.
+    /// Conversations follow one another, and the game may write the variables that no script writes.
     pub is_game: bool,
-    /// None has begun, so the first may be any.
+    /// No conversation has begun, so the first may be any.
     pub is_unstarted: bool,
     /// Nothing has run, so the game may write its variables first.
     pub is_fresh: bool,
@@ -46,7 +46,7 @@ impl Scope {
 /// An `Err` says what the model has no way to express.
 type Lifted<T> = Result<T, String>;
 
-/// The places where a piece of code is done, each with its result.
+/// The locations at which a piece of code ends, each with its result.
 type Ends = Vec<(Loc, Expr)>;
 
 struct Lifter<'a> {
@@ -61,7 +61,7 @@ struct Lifter<'a> {
     routines: routines::Routines,
     /// For each instruction that adds options to a later menu, the variable that says whether it has.
     offered: FxHashMap<Pc, Var>,
-    /// Those of them that some menu must ask.
+    /// Those variables of `offered` that some menu has to test.
     doubtful: FxHashSet<Var>,
     host: game::Host,
     work: usize,
@@ -75,7 +75,7 @@ struct Path {
     pc: Pc,
     /// The frame's slots and stack, or base code's one stack.
     cells: Vec<Expr>,
-    /// Base code has left values below those.
+    /// Base code has left unknown values below `cells`.
     has_more: bool,
     /// Where a block of dialogue goes back to.
     block: Option<Pc>,
@@ -83,7 +83,7 @@ struct Path {
 }
 
 impl Model {
-    /// Begins where the game stands. It may add to the game's image, and changes nothing else.
+    /// The model starts from the game's current state. This may add code to the game's image, and changes nothing else.
     pub fn of(game: &mut Game, scope: Scope) -> Result<Self, String> {
         if !game.language().tells_stories() {
             return Err(format!("nothing is proved of {} scripts", game.language().name()));
@@ -142,7 +142,7 @@ impl Lifter<'_> {
         self.model.statements[at as usize] = statement;
     }
 
-    /// Gives the location after it.
+    /// Returns the location after the assignment.
     fn assign(&mut self, at: Loc, var: Var, value: Expr) -> Loc {
         let next = self.location();
         self.put(at, Statement::Assign { var, value, next });
@@ -155,7 +155,7 @@ impl Lifter<'_> {
         next
     }
 
-    /// Gives where each arm leads.
+    /// Returns the location behind each arm.
     fn branch(&mut self, at: Loc, arms: impl IntoIterator<Item = (Expr, Intent)>, clears: Vec<Var>) -> Vec<Loc> {
         let arms: Vec<_> =
             arms.into_iter().map(|(guard, intent)| Arm { guard, intent, next: self.location() }).collect();
@@ -164,7 +164,7 @@ impl Lifter<'_> {
         next
     }
 
-    /// Where it leads if the condition holds, and if not.
+    /// Returns the locations for when the condition holds, and for when it does not.
     fn test(&mut self, at: Loc, condition: Expr) -> [Loc; 2] {
         let arms = [condition, self.model.exprs.not(condition)].map(|guard| (guard, Intent::None));
         let next = self.branch(at, arms, Vec::new());
@@ -188,7 +188,7 @@ impl Lifter<'_> {
         Ok(next.into_iter().zip(values.iter().copied().map(Some).chain([None])).collect())
     }
 
-    /// Leads several ends together.
+    /// Joins several ends into one location with one result. None if there are no ends.
     fn merge(&mut self, ends: Ends) -> Option<(Loc, Expr)> {
         let &(_, first) = ends.first()?;
         if ends.len() == 1 {
@@ -212,12 +212,12 @@ impl Lifter<'_> {
         self.model.variables.len() as Var - 1
     }
 
-    /// One that can hold the value of an expression.
+    /// A new variable with the type of an expression.
     fn temporary(&mut self, like: Expr) -> Var {
         self.add_variable(String::new(), Kind::Temporary, self.model.exprs.facts(like).ty, None)
     }
 
-    /// Works an expression out now, so that later writes cannot change it.
+    /// Evaluates an expression into a temporary, so that later writes cannot change it.
     fn keep(&mut self, at: &mut Loc, expr: Expr) -> Expr {
         if expr == Exprs::UNKNOWN || self.model.exprs.constant(expr).is_some() {
             return expr;
@@ -227,7 +227,7 @@ impl Lifter<'_> {
         self.load(var)
     }
 
-    /// Does that for all that a path holds which reads a variable that is about to change.
+    /// Spills each expression that the path holds, if it reads a variable that `changes`.
     fn protect(&mut self, path: &mut Path, changes: impl Fn(Var, &Variable) -> bool) {
         for held in path.cells.iter_mut().chain(path.offers.iter_mut().map(|offer| &mut offer.available)) {
             if self.model.exprs.variables(*held).into_iter().any(|var| changes(var, self.model.variable(var))) {
@@ -242,7 +242,7 @@ impl Lifter<'_> {
         }
         let (own, held) =
             (self.game.vm().image().globals[global as usize].clone(), self.game.vm().globals()[global as usize]);
-        // One that only the host file's code has gets its first value when that first runs.
+        // A global that only the host file's code uses gets its first value when that code first runs.
         let initial = self
             .import(held)
             .filter(|&value| value != Value::NULL || own.initial == Constant::Unset || own.role == Role::Counter);
@@ -304,7 +304,7 @@ impl Lifter<'_> {
 
     /// Goes on where an operation does not fail. None if it always does.
     fn unless_it_fails(&mut self, at: Loc, pc: Pc, expr: Expr) -> Option<Loc> {
-        // A `when` of the host file that fails ends no run, so its code is taken never to fail.
+        // A `when` of the host file that fails does not end the run, so the host file's code is taken never to fail.
         let (Form::Apply(operation, parts), 0) = (self.model.exprs.form(expr), self.host.depth) else {
             return Some(at);
         };

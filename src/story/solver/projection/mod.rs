@@ -1,6 +1,6 @@
 //! Searching the model with only the variables of a pattern. A guard on any other may go either way.
 //!
-//! So what this search cannot reach is out of reach for good. What it can reach is only a plan.
+//! So what this search cannot reach is unreachable in the model. A path that it finds is only a plan to be tried.
 
 mod search;
 
@@ -13,7 +13,7 @@ use super::{Solver, Spending};
 use crate::story::model::{Arm, Expr, Intent, Loc, Var};
 use crate::vm::Value;
 
-/// For one search, of what its tables take.
+/// The memory that the tables of one search may take.
 pub const MOST_BYTES: usize = 160 << 20;
 
 /// The slot of a variable that is not in the pattern.
@@ -24,20 +24,20 @@ pub const UNTRACKED: u32 = u32::MAX;
 pub struct Query<'a> {
     pub goals: &'a [Loc],
     pub manner: Manner,
-    /// What passing a location adds to an edge.
+    /// The weight that passing a location adds to an edge.
     pub weights: &'a [(Loc, f64)],
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Manner {
-    /// It stops at the first goal.
+    /// Stops at the first goal.
     #[default]
     Plan,
-    /// Likewise, but of a variable that many conversations write, it tries only the handiest.
+    /// Like `Plan`, but tries only a few of the writers of a variable that many conversations write.
     Sketch,
-    /// It stops too when it is back at the hub, and nearer to the goal with no doubt on the way.
+    /// Like `Plan`, but also stops when it is back at the hub, nearer to the goal and past no blocked guard.
     Climb,
-    /// It goes through all that it can reach, and keeps the edges.
+    /// Visits every state that it can reach, and keeps the edges.
     Survey { passes_goals: bool },
 }
 
@@ -50,14 +50,14 @@ pub struct Space {
     pub edges: Vec<(u32, u32, f64)>,
     /// The nodes that stand at a goal, or that a climb stopped at.
     pub arrivals: Vec<u32>,
-    /// The nodes that a survey had no time for.
+    /// The nodes that an exhaustive search had not expanded when its budget ran out.
     pub frontier: Vec<u32>,
-    /// Of its first node, from the guards above the goal.
+    /// The branch distance of the first node from the guards above the goal.
     pub distance: u32,
 }
 
 impl Space {
-    /// Those of the arrivals at a goal.
+    /// The valuations with which the search arrived at a goal.
     pub fn valuations_at(&self, goal: Loc) -> impl Iterator<Item = &[Known]> {
         let nodes = self.arrivals.iter().map(|&node| &self.nodes[node as usize]);
         nodes.filter(move |node| node.loc == goal).map(|node| &*self.valuations[node.valuation as usize])
@@ -70,14 +70,14 @@ pub struct Node {
     pub loc: Loc,
     pub valuation: u32,
     pub parent: u32,
-    /// What was done at the parent.
+    /// The action that was taken at the parent.
     pub decision: Decision,
-    /// How many statements lie between, and a bit for each that is set where a test failed.
+    /// How many statements lie between the parent and this node, and a bit for each, set where a test failed.
     pub length: u8,
     pub turns: u64,
     cost: u32,
     has_doubt: bool,
-    /// How many of the guards that the goal lies behind it has passed.
+    /// How many of the guards above the goal the path has passed.
     passed: u8,
 }
 
@@ -85,12 +85,12 @@ pub struct Node {
 pub struct Decision {
     pub arm: u32,
     pub answer: Option<Value>,
-    /// Its guard fails as things stand, so it will take some preparing.
+    /// The guard fails with the simulation's values of the untracked variables, so it will need a subgoal.
     pub is_doubtful: bool,
 }
 
 impl Solver<'_> {
-    /// Begins where the run stands. A survey that runs out gives what it has, with a frontier.
+    /// Searches from the simulation's state. An exhaustive search that runs out returns what it has, with a frontier.
     pub(super) fn project(&mut self, pattern: &Pattern, query: Query) -> Spending<Space> {
         let (shape, is_survey) = (self.shape, matches!(query.manner, Manner::Survey { .. }));
         (0..).zip(pattern.vars()).for_each(|(slot, var)| self.slots[var as usize] = slot);
@@ -104,7 +104,8 @@ impl Solver<'_> {
         if is_survey { Ok(space) } else { done.map(|()| space) }
     }
 
-    /// Those of the foreground and the background. Any other comes back to the hub with the pattern's variables as they were.
+    /// The arms of the hub that matter, as foreground and background. Any other arm comes back to the hub with the
+    /// pattern's variables unchanged.
     fn arms(&mut self, pattern: &Pattern, query: Query) -> (Vec<u32>, Vec<u32>) {
         let (model, shape) = (self.model, self.shape);
         let places = query.goals.iter().copied().chain(query.weights.iter().map(|weight| weight.0));
@@ -113,7 +114,7 @@ impl Solver<'_> {
         let places = places.chain(sketched.into_iter().flat_map(|var| self.handy_writers(pattern, var)));
         let mut arms: Vec<_> = places.flat_map(|loc| shape.arms_leading(loc)).copied().collect();
         arms.extend(whole.into_iter().flat_map(|var| shape.arms_writing(var)));
-        // A menu that forgets its options does so on every arm.
+        // A menu clears its offered options on every arm, so every arm changes the pattern.
         if let Some(hub) = shape.hub.filter(|&hub| Some(hub) != model.between).map(|hub| model.at(hub))
             && hub.writes().iter().any(|&var| pattern.has(var))
         {
@@ -138,7 +139,7 @@ impl Solver<'_> {
         arms.into_iter().partition(|arm| foreground.contains(arm))
     }
 
-    /// A few of each kind, and if it can, of those that nothing outside the pattern now stands in the way of.
+    /// A few writers of each sort, by preference those whose guards no untracked variable now blocks.
     fn handy_writers(&mut self, pattern: &Pattern, var: Var) -> Vec<Loc> {
         const FEW: usize = 3;
         const MOST_TRIED: usize = 200;

@@ -1,4 +1,4 @@
-//! Best first through the states of a projection.
+//! Best-first search through the states of a projection.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,11 +15,11 @@ use crate::story::solver::values::{Grid, Known};
 use crate::story::solver::{Solver, Spending, Spent};
 use crate::vm::Value;
 
-/// What a plan pays for an input, and for a guard that fails as the variables left out now stand.
+/// The cost in a plan of an input, and of a guard that the untracked variables now block.
 const INPUT: u32 = 4;
 const DOUBT: u32 = 32;
 
-/// The cost of a node that has been expanded, or that a cheaper one stands for. No other can replace it.
+/// The cost of a node that has been expanded, or replaced by a cheaper one. No cost is lower, so it stays closed.
 const SPENT: u32 = 0;
 
 struct Search<'s, 'm> {
@@ -32,13 +32,13 @@ struct Search<'s, 'm> {
     grids: Vec<Grid>,
     /// The arms of the hub that can make a difference.
     arms: Vec<u32>,
-    /// More of them, which touch only shared variables. All that matters of these is what they can make of those.
+    /// More arms of the hub, which touch only shared variables. Only their effect on those variables matters.
     background: Vec<u32>,
     /// The variables that are not shared.
     own: Vec<Var>,
     /// For values of the shared variables, the cheapest background arm to each outcome.
     useful: FxHashMap<u32, Vec<u32>>,
-    /// The nearest guards above the goal that the pattern can tell of, outermost first, each with where it leads.
+    /// The nearest guards above the goal that read the pattern, outermost first, each with the location behind it.
     hints: Vec<(Expr, Loc)>,
     /// The variables that nothing reads again after a join, and after the hub.
     dead_at_joins: Vec<Var>,
@@ -49,7 +49,7 @@ struct Search<'s, 'm> {
     queue: BinaryHeap<Reverse<(u32, u32, u32)>>,
 }
 
-/// Gives what it found, and whether it got to the end.
+/// Returns what the search found, and whether it finished within the budget.
 pub(super) fn run(
     solver: &mut Solver,
     pattern: &Pattern,
@@ -123,7 +123,7 @@ impl Search<'_, '_> {
     }
 
     fn expand(&mut self, index: u32) {
-        // As each of its children begins.
+        // The fields that all of its successors start from.
         let node = Node {
             parent: index,
             decision: Decision::default(),
@@ -203,7 +203,7 @@ impl Search<'_, '_> {
         [&self.arms[..], &self.useful[&shared]].concat()
     }
 
-    /// Searches the background once round, in tables of its own.
+    /// Searches the background arms from the hub back to the hub, in separate tables, and keeps one for each outcome.
     fn useful_arms(&mut self, hub: Node) -> Vec<u32> {
         let tables =
             (take(&mut self.space.nodes), take(&mut self.space.edges), take(&mut self.seen), take(&mut self.queue));
@@ -226,7 +226,7 @@ impl Search<'_, '_> {
         useful
     }
 
-    /// Goes on for as long as there is just one way.
+    /// Moves a node on while it has just one successor, and then adds it.
     fn walk(&mut self, mut node: Node, mut weight: f64) {
         let (model, shape) = (self.solver.model, self.solver.shape);
         while !self.solver.is_dead(node.loc) {
