@@ -17,7 +17,7 @@ use crate::project::Recipe;
 use crate::prompt::{Interrupts, Streams};
 use crate::source::{Error, OutputFile, Result, Severity, plural, printable_json};
 use crate::story::{
-    Brief, Budget, Exploration, Extent, GraphFormat, LCOV, PAGE, Page, Report, SearchProgress, explore,
+    Brief, Budget, Exploration, GraphFormat, LCOV, PAGE, Page, Report, SearchProgress, StageEnd, explore,
 };
 use printed::Printed;
 
@@ -80,8 +80,8 @@ fn duration(text: &str) -> Result<Duration, String> {
 impl Explore {
     pub fn execute(self, streams: &mut Streams) -> Outcome {
         let graph = self.graph.map(|path| GraphFormat::of(&path).map(|format| (path, format))).transpose()?;
-        let (mut recipe, mut lead) = (self.loading.recipe_to_run(self.running), self.routing.route());
-        recipe.open_with(&mut lead);
+        let (mut recipe, mut prefix) = (self.loading.recipe_to_run(self.running), self.routing.route());
+        recipe.open_with(&mut prefix);
         let (title, command) = (title(&recipe), play_command());
         let project = open(recipe, streams)?;
         // An output is refused now, and not after a long search.
@@ -98,14 +98,14 @@ impl Explore {
             time: self.time.or(self.game.then_some(Budget::USUAL_TIME)),
             ..Budget::USUAL
         };
-        let brief = Brief {
+        let options = Brief {
             is_game: self.game,
-            lead,
+            prefix,
             goals: goals.iter().flat_map(|goal| game.nodes_of(goal)).collect(),
             budget,
         };
-        let found = search(&mut game, &brief)?;
-        found.misfit.clone().map_or(Ok(()), |misfit| Err(Error::from(misfit)))?;
+        let found = search(&mut game, &options)?;
+        found.prefix_error.clone().map_or(Ok(()), |misfit| Err(Error::from(misfit)))?;
 
         let report = found.report(&game, self.json || self.html.is_some());
         let page = || {
@@ -124,10 +124,13 @@ impl Explore {
         let written = project.write_outputs(&files.collect::<Vec<_>>(), self.writing.force);
         let printed = match self.json {
             true => print_json(&report, streams),
-            false => Printed { found: &found, report: &report, game: &game, brief: &brief, streams }.print(),
+            false => Printed { found: &found, report: &report, game: &game, options: &options, streams }.print(),
         };
         written?;
-        if !report.failures.is_empty() || !report.soft_locks.is_empty() || found.cut == Some(Extent::Interrupted) {
+        if !report.failures.is_empty()
+            || !report.soft_locks.is_empty()
+            || found.cut_short == Some(StageEnd::Interrupted)
+        {
             return Err(Failure::Reported);
         }
         let warnings = project.warnings.iter().filter(|each| each.severity == Severity::Warning).count();
@@ -158,12 +161,12 @@ fn print_json(report: &Report, streams: &mut Streams) -> io::Result<()> {
 }
 
 /// The bar draws only on a terminal.
-fn search(game: &mut Game, brief: &Brief) -> io::Result<Exploration> {
+fn search(game: &mut Game, options: &Brief) -> io::Result<Exploration> {
     let interrupts = Interrupts::catch()?;
     let style = ProgressStyle::with_template("{elapsed:>3} {bar:30} {msg}");
     let bar = ProgressBar::new(0).with_style(style.map_err(io::Error::other)?);
-    let found = explore(game, brief, &mut |SearchProgress { states, depth, questions }| {
-        let (done, all) = questions.unwrap_or((states, brief.budget.states));
+    let found = explore(game, options, &mut |SearchProgress { states, depth, questions }| {
+        let (done, all) = questions.unwrap_or((states, options.budget.states));
         bar.update(|state| {
             state.set_len(all as u64);
             state.set_pos(done as u64);

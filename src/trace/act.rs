@@ -1,14 +1,14 @@
 //! The acts of a script that a game can observe, and the wording of a difference between two of them.
 
-use super::event::Said;
+use super::event::ShownLine;
 use super::values::{quoted, spelled};
 use crate::source::{plural, shorten};
 use crate::vm::Datum;
 
 #[derive(Clone)]
 pub enum Act {
-    Line(Said),
-    Options(Vec<Said>),
+    Line(ShownLine),
+    Options(Vec<ShownLine>),
     Command(String),
     Write(String, Datum),
     End,
@@ -37,11 +37,11 @@ impl Act {
     }
 
     /// Describes two acts that differ. For menus it describes the first option that differs, and returns its index.
-    pub fn contrast(&self, ours: &Self, same: impl Fn(&Said, &Said) -> bool) -> ([String; 2], Option<usize>) {
+    pub fn contrast(&self, ours: &Self, same: impl Fn(&ShownLine, &ShownLine) -> bool) -> ([String; 2], Option<usize>) {
         match (self, ours) {
             (Self::Options(theirs), Self::Options(ours)) => {
                 let at = theirs.iter().zip(ours).take_while(|(theirs, ours)| same(theirs, ours)).count();
-                let words = |options: &[Said]| match options.get(at) {
+                let words = |options: &[ShownLine]| match options.get(at) {
                     Some(option) if option.available => format!("offered [{}] {}", at + 1, quoted(&option.text)),
                     Some(option) => format!("offered [{}] {} (unavailable)", at + 1, quoted(&option.text)),
                     None => format!("offered only {}", plural(at, "option")),
@@ -57,6 +57,6 @@ impl Act {
 }
 
 /// Both sides of a difference, one above the other.
-pub fn sides(headline: &str, game: &str, script: &str) -> String {
+pub fn both_sides(headline: &str, game: &str, script: &str) -> String {
     format!("{headline}\nthe game    {game}\nthe script  {script}")
 }

@@ -58,9 +58,9 @@ pub enum Event {
         #[serde(deserialize_with = "whole")]
         number: usize,
     },
-    Line(Said),
+    Line(ShownLine),
     Options {
-        options: Vec<Said>,
+        options: Vec<ShownLine>,
     },
     Command {
         text: String,
@@ -92,7 +92,7 @@ pub struct Answer {
 
 /// A line, or an option.
 #[derive(Clone, Debug, Deserialize)]
-pub struct Said {
+pub struct ShownLine {
     pub id: String,
     #[serde(default)]
     pub values: Vec<String>,

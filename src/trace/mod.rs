@@ -10,12 +10,12 @@
 mod act;
 mod event;
 mod feed;
+mod matching;
 mod playthrough;
 mod read;
 mod replay;
 mod rerun;
 mod script;
-mod twins;
 mod values;
 
 pub use event::{is_trace, is_trace_file};

@@ -7,20 +7,20 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::act::{Act, sides};
-use super::event::{Answer, Said};
+use super::act::{Act, both_sides};
+use super::event::{Answer, ShownLine};
+use super::matching::Matching;
 use super::playthrough::{Playthrough, Remark};
 use super::read::Trace;
 use super::replay::{Logged, Replayer};
-use super::script::{Callee, Candidate, LONGEST_SILENCE, Script, Step, Uses, Wait};
-use super::twins::Twins;
+use super::script::{Callee, Candidate, LONGEST_SILENCE, Pending, Script, Step, Uses};
 use super::values::{quoted, same_values, spelled};
 use crate::host::{Question, Setup};
 use crate::source::{Error, Result, Severity, shorten};
 use crate::vm::{Datum, Pc, Time};
 
 /// How far ahead in the log a line or an answer is looked for, once the script has gone another way.
-const REACH: usize = 256;
+const LOOKAHEAD: usize = 256;
 
 /// A script that does this many new things in a row has been given an endless loop.
 const MOST_UNSEEN: usize = 5000;
@@ -34,10 +34,10 @@ pub fn rerun(own: Setup, trace: &Trace, part: usize, sources: Setup) -> Result<P
         return Err(Error::from(difference.diagnostic(&replayer.script.game, Severity::Error)));
     }
     let (script, log) = (Script::new(sources)?, replayer.log.take().unwrap_or_default());
-    let twins = Twins::new(&replayer.script, trace.parts[part].program.lines.as_ref(), &script);
+    let matching = Matching::new(&replayer.script, trace.parts[part].program.lines.as_ref(), &script);
     let (at, unchanged, acted, uses, sets, waiting, used, latest, result) = Default::default();
     let mut rerun =
-        Rerun { trace, log: &log, twins, script, at, unchanged, acted, uses, sets, waiting, used, latest, result };
+        Rerun { trace, log: &log, matching, script, at, unchanged, acted, uses, sets, waiting, used, latest, result };
     rerun.result.is_whole = rerun.run().is_ok();
     let Rerun { script, result, .. } = rerun;
     Ok(Playthrough { end: script.time(), inputs: script.inputs, ..result })
@@ -46,7 +46,7 @@ pub fn rerun(own: Setup, trace: &Trace, part: usize, sources: Setup) -> Result<P
 struct Rerun<'a> {
     trace: &'a Trace,
     log: &'a [(u32, Logged)],
-    twins: Twins<'a>,
+    matching: Matching<'a>,
     script: Script,
     /// The index in the log of the next act that the script is expected to do.
     at: usize,
@@ -93,11 +93,11 @@ impl<'a> Rerun<'a> {
             } else if time - awaited.1 > LONGEST_SILENCE || self.result.unseen.len() - awaited.2 > MOST_UNSEEN {
                 return self.stop("the script goes round, and never comes to this", pc);
             }
-            let step = match self.script.wait() {
-                Some(Wait::Menu) => self.menu(pc).map(|()| None)?,
-                Some(Wait::End) => self.leave_conversation(&Act::End, pc).map(|()| None)?,
-                Some(Wait::Call(question, callee)) => Some(self.answer(question, callee)),
-                Some(Wait::Pick(candidates)) => Some(self.pick(&candidates)),
+            let step = match self.script.pending() {
+                Some(Pending::Menu) => self.menu(pc).map(|()| None)?,
+                Some(Pending::End) => self.leave_conversation(&Act::End, pc).map(|()| None)?,
+                Some(Pending::Call(question, callee)) => Some(self.answer(question, callee)),
+                Some(Pending::Pick(candidates)) => Some(self.pick(&candidates)),
                 None => Some(self.script.step()),
             };
             let Some(step) = step else { continue };
@@ -126,11 +126,16 @@ impl<'a> Rerun<'a> {
             let (line, logged) = &self.log[self.at];
             match logged {
                 &Logged::Set { global, ref value, uses } => {
-                    self.sets.extend(self.twins.global(global).map(|global| Set { line: *line, global, value, uses }));
+                    self.sets.extend(self.matching.global(global).map(|global| Set {
+                        line: *line,
+                        global,
+                        value,
+                        uses,
+                    }));
                 }
                 Logged::Start(node) => {
                     self.write_sets(true)?;
-                    if self.script.start(*line, self.twins.node(node)).is_err() {
+                    if self.script.start(*line, self.matching.node(node)).is_err() {
                         let text = format!("the game started {}, which is gone", shorten(node, 60));
                         return self.stop(&text, None);
                     }
@@ -174,17 +179,17 @@ impl<'a> Rerun<'a> {
 
     /// The entries before the next choice, up to [`LOOKAHEAD`] of them.
     fn before_choice(&self) -> impl Iterator<Item = (usize, &'a Logged)> + use<'a> {
-        self.ahead().take(REACH).take_while(|(_, logged)| !matches!(logged, Logged::Choice(_)))
+        self.ahead().take(LOOKAHEAD).take_while(|(_, logged)| !matches!(logged, Logged::Choice(_)))
     }
 
     /// Returns whether an act is the one that the game saw next. If not, and it is the first difference, notes that.
     fn check(&mut self, ours: &Act, (time, mut pc): (Time, Pc)) -> bool {
         let theirs = if let Some((_, Logged::Did(act))) = self.log.get(self.at) { act } else { &Act::End };
-        let is_same = self.twins.same_act(theirs, ours);
+        let is_same = self.matching.same_act(theirs, ours);
         if !is_same && self.result.difference.is_none() {
-            let ([game, script], option) = theirs.contrast(ours, |theirs, ours| self.twins.same_line(theirs, ours));
+            let ([game, script], option) = theirs.contrast(ours, |theirs, ours| self.matching.same_line(theirs, ours));
             pc = option.and_then(|at| self.script.game.vm().options().get(at)).map_or(pc, |option| option.origin);
-            let remark = self.remark(&sides("the story now goes differently", &game, &script), pc);
+            let remark = self.remark(&both_sides("the story now goes differently", &game, &script), pc);
             self.result.difference = Some(Remark { time, ..remark });
         }
         is_same
@@ -204,9 +209,9 @@ impl<'a> Rerun<'a> {
 
     fn act(&mut self, ours: &Act, moment: (Time, Pc)) -> Result<(), Stuck> {
         let is_it = |this: &Self, (index, logged): &(usize, &Logged)| match (logged, ours) {
-            (Logged::Did(Act::Line(theirs)), Act::Line(ours)) => this.twins.is_line(theirs, ours),
+            (Logged::Did(Act::Line(theirs)), Act::Line(ours)) => this.matching.is_line(theirs, ours),
             (Logged::Did(Act::Write(theirs, _)), Act::Write(name, _)) if *index == this.at => theirs == name,
-            (Logged::Did(theirs), _) => this.twins.same_act(theirs, ours),
+            (Logged::Did(theirs), _) => this.matching.same_act(theirs, ours),
             _ => false,
         };
         self.check(ours, moment);
@@ -241,11 +246,13 @@ impl<'a> Rerun<'a> {
 
     fn menu(&mut self, pc: Pc) -> Result<(), Stuck> {
         let ours = self.script.options();
-        let shares = |theirs: &[Said]| theirs.iter().any(|a| ours.iter().take(REACH).any(|b| self.twins.is_line(a, b)));
+        let shares = |theirs: &[ShownLine]| {
+            theirs.iter().any(|a| ours.iter().take(LOOKAHEAD).any(|b| self.matching.is_line(a, b)))
+        };
         // A menu that waits for a choice is sought in the whole conversation, however much was cut before it. A menu
         // with nothing available is passed and may come often, so the search for it is kept short.
-        let reach = if self.script.game.vm().at_menu() { usize::MAX } else { REACH };
-        let found = self.ahead().take(reach).find_map(|(index, logged)| match logged {
+        let lookahead = if self.script.game.vm().at_menu() { usize::MAX } else { LOOKAHEAD };
+        let found = self.ahead().take(lookahead).find_map(|(index, logged)| match logged {
             Logged::Did(Act::Options(theirs)) if shares(theirs) || (index == self.at && theirs.len() == ours.len()) => {
                 Some((index, theirs))
             }
@@ -255,7 +262,7 @@ impl<'a> Rerun<'a> {
         self.check(&act, (self.script.time(), pc));
         let Some((index, theirs)) = found else {
             let was_finished =
-                self.ahead().take(reach).any(|(_, it)| matches!(it, Logged::Choice(_) | Logged::Did(Act::End)));
+                self.ahead().take(lookahead).any(|(_, it)| matches!(it, Logged::Choice(_) | Logged::Did(Act::End)));
             return match (self.script.game.vm().at_menu(), was_finished) {
                 (false, _) => self.settle(None).map(|()| drop(self.script.step())),
                 (true, false) => self.leave_conversation(&act, pc),
@@ -287,10 +294,10 @@ impl<'a> Rerun<'a> {
 
     /// Finds our option for the chosen one: the nearest with the same line, or else the one in the same position if it
     /// matches none of theirs.
-    fn same_option(&self, theirs: &[Said], chosen: usize, ours: &[Said]) -> Option<usize> {
-        let same = (0..ours.len()).filter(|&at| self.twins.is_line(&theirs[chosen], &ours[at]));
+    fn same_option(&self, theirs: &[ShownLine], chosen: usize, ours: &[ShownLine]) -> Option<usize> {
+        let same = (0..ours.len()).filter(|&at| self.matching.is_line(&theirs[chosen], &ours[at]));
         let is_reworded =
-            || theirs.len() == ours.len() && !theirs.iter().any(|it| self.twins.is_line(it, &ours[chosen]));
+            || theirs.len() == ours.len() && !theirs.iter().any(|it| self.matching.is_line(it, &ours[chosen]));
         same.min_by_key(|at| at.abs_diff(chosen)).or_else(|| is_reworded().then_some(chosen))
     }
 
@@ -298,7 +305,7 @@ impl<'a> Rerun<'a> {
     /// choice.
     fn take<T>(&mut self, fits: impl Fn(&Self, &'a Logged) -> Option<T>) -> Option<(u32, T)> {
         let ahead = self.before_choice().map(|(index, _)| index).filter(|index| !self.used.contains(index));
-        let mut unused = self.waiting.iter().copied().take(REACH).chain(ahead).enumerate();
+        let mut unused = self.waiting.iter().copied().take(LOOKAHEAD).chain(ahead).enumerate();
         let (at, index, found) = unused.find_map(|(at, index)| Some((at, index, fits(self, &self.log[index].1)?)))?;
         if index < self.at {
             self.waiting.remove(at);
@@ -349,10 +356,10 @@ impl<'a> Rerun<'a> {
         let fits = |this: &Self, logged: &Logged| {
             let Logged::Pick(theirs, picked) = logged else { return None };
             let Some(picked) = picked.map(|at| &theirs[at]) else {
-                this.twins.candidate(theirs.first()?, ours)?;
+                this.matching.candidate(theirs.first()?, ours)?;
                 return Some(theirs.iter().any(|candidate| candidate.passes).then_some(None));
             };
-            let at = this.twins.candidate(picked, ours)?;
+            let at = this.matching.candidate(picked, ours)?;
             let holds = if picked.leads { ours[at].leads } else { ours[at].passes || !picked.passes };
             Some(holds.then_some(Some(at)))
         };

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::act::Act;
-use super::event::Said;
+use super::event::ShownLine;
 use super::values::{converted, quoted, same_value};
 use crate::bytecode::{Opcode, Role};
 use crate::host::{Game, Halt, Input, Need, Question, Recorded, Setup, transcript_text};
@@ -26,7 +26,7 @@ pub struct Script {
 }
 
 /// A next instruction whose outcome the trace may decide.
-pub enum Wait {
+pub enum Pending {
     Call(Box<Question>, Callee),
     Pick(Vec<Candidate>),
     Menu,
@@ -114,12 +114,12 @@ impl Script {
         self.game.vm().export(self.game.vm().globals()[global as usize])
     }
 
-    pub fn wait(&self) -> Option<Wait> {
+    pub fn pending(&self) -> Option<Pending> {
         let vm = self.game.vm();
-        let call = |name, given, callee| Some(Wait::Call(self.game.question(name, given, vm.result_type()), callee));
+        let call = |name, given, callee| Some(Pending::Call(self.game.question(name, given, vm.result_type()), callee));
         match (vm.opcode(), vm.next_call()) {
-            _ if vm.has_ended() => Some(Wait::End),
-            (Opcode::Menu, _) => Some(Wait::Menu),
+            _ if vm.has_ended() => Some(Pending::End),
+            (Opcode::Menu, _) => Some(Pending::Menu),
             (Opcode::CallGame, Some((name, given))) if vm.result_is_used() => call(name, given, Callee::Game),
             (Opcode::CallBuiltin, Some((name, given))) => match traced::builtin(name) {
                 Builtin::Draw => call(name, given, Callee::Draw),
@@ -132,7 +132,7 @@ impl Script {
                         passes: candidate.passes,
                         leads: leaders.binary_search(&at).is_ok(),
                     });
-                    Some(Wait::Pick(each.collect()))
+                    Some(Pending::Pick(each.collect()))
                 }
                 Builtin::Text | Builtin::Internal => None,
             },
@@ -141,14 +141,14 @@ impl Script {
     }
 
     /// The options of the current menu.
-    pub fn options(&self) -> Vec<Said> {
-        let said = |(at, option): (usize, MenuItem)| Said {
+    pub fn options(&self) -> Vec<ShownLine> {
+        let shown = |(at, option): (usize, MenuItem)| ShownLine {
             id: option.tags.map(|tags| tags.id.clone()).unwrap_or_default(),
             values: self.values.get(at).cloned().unwrap_or_default(),
             available: option.available,
             text: option.text,
         };
-        self.game.vm().menu().into_iter().enumerate().map(said).collect()
+        self.game.vm().menu().into_iter().enumerate().map(shown).collect()
     }
 
     pub fn step(&mut self) -> Step {
@@ -198,7 +198,7 @@ impl Script {
 
     /// Steps past a menu in which nothing can be chosen, since such a menu is shown only as it is passed.
     pub fn show_closed_menu(&mut self) {
-        if matches!(self.wait(), Some(Wait::Menu)) && !self.game.vm().at_menu() {
+        if matches!(self.pending(), Some(Pending::Menu)) && !self.game.vm().at_menu() {
             self.step();
         }
     }
@@ -240,7 +240,7 @@ impl Script {
         let halt = self.game.play(&mut source, &mut |_: &mut Game| once.take());
         let mut step = Step { time, pc, act: None, accesses: self.game.take_accesses() };
         let shown = std::mem::take(&mut self.game.outputs).into_iter().find_map(|entry| match entry.output {
-            Output::Line { ref tags, .. } => Some(Act::Line(Said {
+            Output::Line { ref tags, .. } => Some(Act::Line(ShownLine {
                 id: tags.as_ref().map(|tags| tags.id.clone()).unwrap_or_default(),
                 values: self.values.pop().unwrap_or_default(),
                 available: true,

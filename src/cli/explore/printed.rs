@@ -8,7 +8,7 @@ use owo_colors::Style;
 use crate::host::Game;
 use crate::prompt::Streams;
 use crate::source::{Diagnostic, Severity, plural, shorten};
-use crate::story::{Brief, Budget, Exploration, Extent, GapKind, Report, Trouble, Verdict};
+use crate::story::{Brief, Budget, Exploration, FindingKind, GapKind, Report, StageEnd, Verdict};
 
 /// A quoted line is cut to this many characters.
 const EXCERPT: usize = 72;
@@ -17,7 +17,7 @@ pub struct Printed<'a> {
     pub found: &'a Exploration,
     pub report: &'a Report,
     pub game: &'a Game,
-    pub brief: &'a Brief,
+    pub options: &'a Brief,
     pub streams: &'a mut Streams,
 }
 
@@ -36,9 +36,9 @@ impl Printed<'_> {
 
     fn problems(&mut self) -> io::Result<()> {
         for (pc, finding) in self.found.problems() {
-            let kind = if finding.trouble == Trouble::SoftLock { "soft lock: " } else { "" };
+            let kind = if finding.kind == FindingKind::SoftLock { "soft lock: " } else { "" };
             let diagnostic = Diagnostic {
-                severity: if finding.trouble == Trouble::Warning { Severity::Warning } else { Severity::Error },
+                severity: if finding.kind == FindingKind::Warning { Severity::Warning } else { Severity::Error },
                 help: finding.fault.advice().map(String::from),
                 ..self.game.diagnostic_at(pc, &format!("{kind}{}", finding.fault.message()))
             };
@@ -71,7 +71,7 @@ impl Printed<'_> {
     fn endings(&mut self) -> io::Result<()> {
         let rows = self.found.endings.iter().map(|(&(end, last), ending)| {
             let words =
-                ending.last_words.as_ref().map_or(String::new(), |words| format!("\"{}\"  ", shorten(words, EXCERPT)));
+                ending.last_line.as_ref().map_or(String::new(), |words| format!("\"{}\"  ", shorten(words, EXCERPT)));
             (self.game.place_text(last.unwrap_or(end)), format!("{words}{}", ending.route), None)
         });
         self.section("Endings", &rows.collect::<Vec<_>>())
@@ -96,7 +96,7 @@ impl Printed<'_> {
 
     /// They are left out for a single conversation, where they say little.
     fn assumptions(&mut self) -> io::Result<()> {
-        if !self.brief.is_game {
+        if !self.options.is_game {
             return Ok(());
         }
         self.streams.print(&self.streams.out.paint("Assuming", Style::new().bold()))?;
@@ -105,26 +105,26 @@ impl Printed<'_> {
     }
 
     fn summary(&mut self) -> io::Result<()> {
-        let (Self { found, report, brief, .. }, mut lines) = (&*self, Vec::new());
+        let (Self { found, report, options, .. }, mut lines) = (&*self, Vec::new());
         let mut tally = vec![plural(report.failures.len(), "failure")];
-        if brief.is_game {
+        if options.is_game {
             let [reached, impossible, undecided] = report.counts();
             lines
                 .push(format!("Lines and options: {reached} reached, {impossible} impossible, {undecided} undecided."));
         } else {
-            lines.extend([self.extent(), self.coverage()].into_iter().flatten());
+            lines.extend([self.completeness(), self.coverage()].into_iter().flatten());
             tally.insert(0, plural(found.endings.len(), "ending"));
         }
-        lines.extend(match found.cut {
-            Some(Extent::Interrupted) => Some("It was interrupted.".into()),
+        lines.extend(match found.cut_short {
+            Some(StageEnd::Interrupted) => Some("It was interrupted.".into()),
             Some(_) => {
-                let time = humantime::format_duration(brief.budget.time.unwrap_or(Budget::USUAL_TIME));
+                let time = humantime::format_duration(options.budget.time.unwrap_or(Budget::USUAL_TIME));
                 Some(format!("It stopped after {time}; give it longer with --time."))
             }
             None => None,
         });
         tally.extend(
-            (!brief.goals.is_empty()).then(|| format!("{} found", plural(report.soft_locks.len(), "soft lock"))),
+            (!options.goals.is_empty()).then(|| format!("{} found", plural(report.soft_locks.len(), "soft lock"))),
         );
         tally.extend((!report.warnings.is_empty()).then(|| plural(report.warnings.len(), "warning")));
         let is_fine = report.failures.is_empty() && report.soft_locks.is_empty();
@@ -133,19 +133,19 @@ impl Printed<'_> {
         self.streams.print(&self.streams.out.paint(&format!("{}.", tally.join(", ")), style))
     }
 
-    fn extent(&self) -> Option<String> {
+    fn completeness(&self) -> Option<String> {
         let count = self.found.progress.states;
         let states = format!("{} state{}", HumanCount(count as u64), if count == 1 { "" } else { "s" });
-        let limit = match self.found.extent {
-            Extent::Complete if !self.found.is_exact => {
+        let limit = match self.found.first_stage_end {
+            StageEnd::Complete if !self.found.is_exact => {
                 return Some(format!("The search tried every choice, and the open values that matter, in {states}."));
             }
-            Extent::Complete => return Some(format!("The search is complete: it tried every choice in {states}.")),
-            Extent::OutOfStates => format!("hit its budget of {states} (--max-states)"),
-            Extent::OutOfMemory => {
+            StageEnd::Complete => return Some(format!("The search is complete: it tried every choice in {states}.")),
+            StageEnd::OutOfStates => format!("hit its budget of {states} (--max-states)"),
+            StageEnd::OutOfMemory => {
                 format!(
                     "hit its budget of {} (--search-memory) after {states}",
-                    HumanBytes(self.brief.budget.bytes as u64)
+                    HumanBytes(self.options.budget.bytes as u64)
                 )
             }
             _ => format!("stopped after {states}"),

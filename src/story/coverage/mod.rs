@@ -19,7 +19,7 @@ use crate::vm::{Meaning, Pc, RoutineId, Time, Vm};
 
 pub struct Coverage {
     /// One for each instruction that the program had at its start.
-    marks: Vec<Mark>,
+    marks: Vec<InstructionCoverage>,
     code: CodeMap,
     /// The instructions that show a line.
     spoken: Vec<Pc>,
@@ -31,7 +31,7 @@ pub struct Coverage {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Mark {
+struct InstructionCoverage {
     hits: u64,
     node: Option<RoutineId>,
     starts_node: bool,
@@ -69,10 +69,14 @@ impl Coverage {
         let image = game.vm().image();
         let mut code = CodeMap::default();
         code.update(game);
-        let mut marks = vec![Mark::default(); image.len() as usize];
+        let mut marks = vec![InstructionCoverage::default(); image.len() as usize];
         for (id, node) in (0..).zip(&image.routines).filter(|(_, routine)| routine.kind == RoutineKind::Node) {
             for pc in node.code.clone() {
-                marks[pc as usize] = Mark { node: Some(id), starts_node: pc == node.code.start, ..Mark::default() };
+                marks[pc as usize] = InstructionCoverage {
+                    node: Some(id),
+                    starts_node: pc == node.code.start,
+                    ..InstructionCoverage::default()
+                };
             }
         }
         let (mut spoken, mut options) = (Vec::new(), IndexMap::default());
@@ -142,11 +146,15 @@ impl Coverage {
 
     /// Adds what the tester of a trace has seen. The game must be at its start.
     pub fn add(&mut self, game: &mut Game, playthrough: &Playthrough) {
-        playthrough.play(game, playthrough.end, &mut Tally { unseen: &playthrough.unseen, ..Tally::new(self) });
+        playthrough.play(
+            game,
+            playthrough.end,
+            &mut HitCounter { unseen: &playthrough.unseen, ..HitCounter::new(self) },
+        );
     }
 
     /// Sets the current node from the instruction that ran last, or clears it at the start of a conversation.
-    pub(super) fn set_out(&mut self, pc: Option<Pc>) {
+    pub(super) fn resume_after(&mut self, pc: Option<Pc>) {
         self.current = pc.map(|pc| self.mark(pc)).filter(|mark| mark.hits > 0).and_then(|mark| mark.node);
     }
 
@@ -187,7 +195,7 @@ impl Coverage {
     }
 
     /// The instructions that a report may speak of. Some come twice.
-    pub(super) fn landmarks(&self, game: &Game) -> impl Iterator<Item = Pc> {
+    pub(super) fn reported_instructions(&self, game: &Game) -> impl Iterator<Item = Pc> {
         let statements = self.code.files().iter().flat_map(|file| file.lines().map(|(_, pc)| pc));
         let nodes = self.node_ids().map(|node| game.vm().image().routine(node).code.start);
         statements.chain(nodes).chain(self.spoken()).chain(self.options.keys().map(|option| option.0))
@@ -201,7 +209,7 @@ impl Coverage {
         game.vm().image().routine(node).code.clone().any(|pc| self.mark(pc).hits > 0)
     }
 
-    fn mark(&self, pc: Pc) -> Mark {
+    fn mark(&self, pc: Pc) -> InstructionCoverage {
         self.marks.get(pc as usize).copied().unwrap_or_default()
     }
 
@@ -226,14 +234,14 @@ pub(super) fn option_id(vm: &Vm, at: usize) -> OptionId {
 }
 
 /// Counts each instruction of a run once it has run.
-pub(super) struct Tally<'a> {
+pub(super) struct HitCounter<'a> {
     coverage: &'a mut Coverage,
     /// The ranges of time that do not count, in ascending order.
     unseen: &'a [Range<Time>],
     last: Option<(Time, Pc)>,
 }
 
-impl Observer for Tally<'_> {
+impl Observer for HitCounter<'_> {
     fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         game.outputs.clear();
         self.count(game);
@@ -249,7 +257,7 @@ impl Observer for Tally<'_> {
     }
 }
 
-impl<'a> Tally<'a> {
+impl<'a> HitCounter<'a> {
     pub fn new(coverage: &'a mut Coverage) -> Self {
         Self { coverage, unseen: &[], last: None }
     }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::search::Search;
 use crate::bytecode::Type;
 use crate::host::{Game, Input, Need};
-use crate::story::model::{Expr, Model, Shape, Statement};
+use crate::story::model::{Analysis, Expr, Model, Statement};
 use crate::story::solver::{Evaluator, Known, Pattern, is_listed, samples};
 use crate::vm::{Datum, Pc};
 
@@ -20,11 +20,11 @@ pub struct OpenValues {
     /// Whether `writes` is only a sample of the values that a variable may be given.
     has_more_writes: bool,
     /// The instructions whose failure or warning depends on a value that the search made up.
-    pub suppositions: FxHashSet<Pc>,
+    pub speculative: FxHashSet<Pc>,
 }
 
 impl OpenValues {
-    pub fn of(model: &Model, shape: &Shape) -> Self {
+    pub fn of(model: &Model, analysis: &Analysis) -> Self {
         let (mut open, mut evaluator, mut answers) =
             (Self::default(), Evaluator::new(model), FxHashMap::<_, IndexSet<_>>::default());
         for (loc, statement) in (0..).zip(&model.statements) {
@@ -44,11 +44,11 @@ impl OpenValues {
         let export =
             |values: IndexSet<_>| values.into_iter().map(|value| evaluator.calculator.vm().export(value)).collect();
         open.answers = answers.into_iter().map(|(pc, values)| (pc, export(values))).collect();
-        let guards = model.failures.iter().filter_map(|&(pc, loc)| Some((pc, shape.arm(model, loc)?.guard)));
-        let is_supposed = |&(_, expr): &(Pc, Expr)| {
-            Pattern::of(shape, model.exprs.variables(expr)).vars().any(|var| model.variable(var).is_open)
+        let guards = model.failures.iter().filter_map(|&(pc, loc)| Some((pc, analysis.arm(model, loc)?.guard)));
+        let is_speculative = |&(_, expr): &(Pc, Expr)| {
+            Pattern::of(analysis, model.exprs.variables(expr)).vars().any(|var| model.variable(var).is_open)
         };
-        open.suppositions = guards.chain(model.shown.iter().copied()).filter(is_supposed).map(|(pc, _)| pc).collect();
+        open.speculative = guards.chain(model.shown.iter().copied()).filter(is_speculative).map(|(pc, _)| pc).collect();
         open
     }
 }

@@ -10,13 +10,13 @@ use crate::story::model::{Kind, Model};
 /// A list is cut to this many names.
 const MOST_NAMED: usize = 8;
 
-pub fn list(game: &Game, model: Option<&Model>, brief: &Brief) -> Vec<String> {
+pub fn list(game: &Game, model: Option<&Model>, options: &Brief) -> Vec<String> {
     let variables = model.map_or(&[][..], |model| &model.variables);
     let open = |kind: Kind| {
         let each = variables.iter().filter(|variable| variable.is_open && variable.kind == kind);
         names(each.map(|variable| variable.name.split('(').next().unwrap_or_default()))
     };
-    let starts = names(game.starts().iter().map(String::as_str)).filter(|_| brief.is_game);
+    let starts = names(game.starts().iter().map(String::as_str)).filter(|_| options.is_game);
     let is_guessed =
         starts.is_some() && !game.setup.host.lists_starts() && game.starts().len() < game.vm().image().nodes().count();
     let when = if starts.is_some() { "before and between conversations" } else { "before the script runs" };
@@ -39,15 +39,16 @@ pub fn list(game: &Game, model: Option<&Model>, brief: &Brief) -> Vec<String> {
             .any(|it| it.is_open && !matches!(it.ty, Type::BOOL | Type::STR | Type::INT))
             .then(|| "No number from the game is NaN or -0.".into()),
         ranking.map(|ranking| {
-            let grounds = [
+            let criteria = [
                 (ranking.by_picks, "least seen"),
                 (ranking.by_complexity, "most specific"),
                 (!ranking.is_random, "first"),
             ];
-            let grounds: Vec<_> = grounds.into_iter().filter(|ground| ground.0).map(|ground| ground.1).collect();
+            let criteria: Vec<_> =
+                criteria.into_iter().filter(|criterion| criterion.0).map(|criterion| criterion.1).collect();
             format!(
                 "Of a group's candidates that pass, the game picks the {} (--saliency).",
-                grounds.join(", then the ")
+                criteria.join(", then the ")
             )
         }),
     ];

@@ -1,15 +1,15 @@
 //! Following the solver's routes on the VM.
 
-use super::Want;
-use super::search::{Search, Searching, Waiting};
+use super::Target;
+use super::search::{Search, SearchState, StageResult};
 use crate::host::{Game, Input, Need};
 use crate::story::coverage::option_id;
-use crate::story::model::{Intent, Model, OptionId, Shape, Statement};
+use crate::story::model::{Analysis, Intent, Model, OptionId, Statement};
 use crate::story::solver::Move;
 use crate::vm::{Calculator, Datum, Pc};
 
 /// A [`Move`] of the model, in terms of the VM's nodes and instructions.
-pub enum Order {
+pub enum VmMove {
     Start(String),
     Write(Input),
     Choose(OptionId),
@@ -18,12 +18,18 @@ pub enum Order {
 }
 
 /// Translates the solver's moves, and leaves out those for which the VM needs no input.
-pub fn orders(game: &Game, model: &Model, shape: &Shape, calculator: &Calculator, moves: &[Move]) -> Vec<Order> {
-    let order = |given: &Move| match *given {
-        Move::Arm { next, tie } => match shape.arm(model, next)?.intent {
-            Intent::Start(node) => Some(Order::Start(game.vm().image().routine(node).name.clone())),
-            Intent::Choose(option) => Some(Order::Choose(option)),
-            Intent::Pick(pc) if tie > 0 => Some(Order::Pick(pc, tie)),
+pub fn vm_moves(
+    game: &Game,
+    model: &Model,
+    analysis: &Analysis,
+    calculator: &Calculator,
+    moves: &[Move],
+) -> Vec<VmMove> {
+    let vm_move = |given: &Move| match *given {
+        Move::Arm { next, tie } => match analysis.arm(model, next)?.intent {
+            Intent::Start(node) => Some(VmMove::Start(game.vm().image().routine(node).name.clone())),
+            Intent::Choose(option) => Some(VmMove::Choose(option)),
+            Intent::Pick(pc) if tie > 0 => Some(VmMove::Pick(pc, tie)),
             _ => None,
         },
         Move::Answer { ask, value } => {
@@ -31,15 +37,15 @@ pub fn orders(game: &Game, model: &Model, shape: &Shape, calculator: &Calculator
                 return None;
             };
             Some(match pc {
-                Some(pc) => Order::Answer(pc, value),
-                None => Order::Write(Input::Set { name: model.variable(var).name.clone(), value }),
+                Some(pc) => VmMove::Answer(pc, value),
+                None => VmMove::Write(Input::Set { name: model.variable(var).name.clone(), value }),
             })
         }
     };
-    moves.iter().filter_map(order).collect()
+    moves.iter().filter_map(vm_move).collect()
 }
 
-impl Order {
+impl VmMove {
     /// The instruction that takes this move's input, or the first one of the node that it starts.
     pub fn pc(&self, game: &Game) -> Option<Pc> {
         match self {
@@ -71,52 +77,52 @@ impl Search<'_> {
     pub(super) fn confirm(
         &mut self,
         game: &mut Game,
-        outset: &Waiting,
-        mut orders: &[Order],
-    ) -> Searching<(Option<Need>, bool)> {
-        self.resume(game, outset);
-        let mut need = outset.need.clone();
+        initial: &SearchState,
+        mut vm_moves: &[VmMove],
+    ) -> StageResult<(Option<Need>, bool)> {
+        self.resume(game, initial);
+        let mut need = initial.need.clone();
         if need.is_none() {
-            while let [Order::Write(write), rest @ ..] = orders
+            while let [VmMove::Write(write), rest @ ..] = vm_moves
                 && self.writes_first
             {
-                self.leg(game, Some(write))?;
-                orders = rest;
+                self.successor(game, Some(write))?;
+                vm_moves = rest;
             }
-            need = self.leg(game, None)?;
+            need = self.successor(game, None)?;
         }
-        while let (Some(waiting), [order, rest @ ..]) = (&need, orders) {
-            let input = match order.input(game, waiting) {
+        while let (Some(needed), [vm_move, rest @ ..]) = (&need, vm_moves) {
+            let input = match vm_move.input(game, needed) {
                 Some(input) => {
-                    orders = rest;
+                    vm_moves = rest;
                     Some(input)
                 }
                 // The model leaves out the calls in the labels of base options.
-                None if game.vm().open_menu().is_some() && *waiting != Need::Menu => {
-                    self.alternatives(game, waiting).into_iter().next()
+                None if game.vm().open_menu().is_some() && *needed != Need::Menu => {
+                    self.alternatives(game, needed).into_iter().next()
                 }
                 None => None,
             };
             let Some(input) = input else { break };
-            need = self.leg(game, Some(&input))?;
+            need = self.successor(game, Some(&input))?;
         }
-        Ok((need, orders.is_empty()))
+        Ok((need, vm_moves.is_empty()))
     }
 
     /// Plays on in the current conversation for as long as that keeps reaching new targets.
-    pub(super) fn play_on(&mut self, game: &mut Game, mut need: Option<Need>) -> Searching<()> {
+    pub(super) fn play_on(&mut self, game: &mut Game, mut need: Option<Need>) -> StageResult<()> {
         const PATIENCE: usize = 48;
         /// A menu wider than this is a hub, from which the solver finds shorter routes.
         const WIDEST: usize = 16;
         let mut idle = 0;
-        while let Some(waiting) =
+        while let Some(needed) =
             need.filter(|need| *need != Need::Start && idle < PATIENCE && game.vm().options().len() <= WIDEST)
         {
-            let (inputs, known) = (self.alternatives(game, &waiting), self.found.trail.news.len());
-            let is_new = |input: &&Input| matches!(input, Input::Choose { number, .. } if !self.found.trail.has(Want::Choice(option_id(game.vm(), number - 1))));
+            let (inputs, known) = (self.alternatives(game, &needed), self.found.routes.newly_reached.len());
+            let is_new = |input: &&Input| matches!(input, Input::Choose { number, .. } if !self.found.routes.has(Target::Choice(option_id(game.vm(), number - 1))));
             let Some(input) = inputs.iter().find(is_new).or(inputs.iter().cycle().nth(idle)) else { break };
-            need = self.leg(game, Some(input))?;
-            idle = if self.found.trail.news.len() > known { 0 } else { idle + 1 };
+            need = self.successor(game, Some(input))?;
+            idle = if self.found.routes.newly_reached.len() > known { 0 } else { idle + 1 };
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::verdicts::file_and_line;
-use super::{Exploration, Trouble};
+use super::{Exploration, FindingKind};
 use crate::host::{Game, Place};
 use crate::source::{Error, OutputKind, Result, Sign, printable};
 use crate::vm::RoutineId;
@@ -69,12 +69,12 @@ pub struct GraphNode {
     pub name: String,
     pub file: String,
     pub line: u32,
-    pub standing: Standing,
+    pub status: NodeStatus,
     pub is_start: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
+pub enum NodeStatus {
     Reached,
     Unreached,
     Failing,
@@ -83,21 +83,21 @@ pub enum Standing {
 impl Exploration {
     pub fn graph(&self, game: &Game) -> Graph {
         let (image, coverage) = (game.vm().image(), &self.coverage);
-        let failures = self.findings.iter().filter(|(_, finding)| finding.trouble == Trouble::Failure);
+        let failures = self.findings.iter().filter(|(_, finding)| finding.kind == FindingKind::Failure);
         let failing: FxHashSet<_> = failures.filter_map(|(&pc, _)| image.routine_at(pc)).collect();
         let (ids, starts) =
             (coverage.node_ids().collect::<IndexSet<_>>(), game.starts().iter().collect::<FxHashSet<_>>());
         let node = |&id: &RoutineId| {
-            let standing = match coverage.was_entered(game, id) {
-                true if failing.contains(&id) => Standing::Failing,
-                true => Standing::Reached,
-                false => Standing::Unreached,
+            let status = match coverage.was_entered(game, id) {
+                true if failing.contains(&id) => NodeStatus::Failing,
+                true => NodeStatus::Reached,
+                false => NodeStatus::Unreached,
             };
             let (name, (file, line)) = (
                 image.routine(id).name.clone(),
                 file_and_line(game.place_near(image.routine(id).code.start).map(heading)),
             );
-            GraphNode { is_start: starts.contains(&name), name, file, line, standing }
+            GraphNode { is_start: starts.contains(&name), name, file, line, status }
         };
         let written = ids.iter().flat_map(|&from| {
             image.routine(from).code.clone().filter_map(|pc| image.node_led_to(pc)).map(move |to| ((from, to), false))
@@ -135,11 +135,11 @@ impl Graph {
     fn mermaid(&self) -> String {
         let escaped =
             |c: char| if c.is_alphanumeric() || " .-".contains(c) { c.into() } else { format!("#{};", c as u32) };
-        let nodes = self.nodes.iter().enumerate().map(|(id, GraphNode { name, standing, .. })| {
-            let class = match standing {
-                Standing::Reached => "",
-                Standing::Unreached => ":::unreached",
-                Standing::Failing => ":::failing",
+        let nodes = self.nodes.iter().enumerate().map(|(id, GraphNode { name, status, .. })| {
+            let class = match status {
+                NodeStatus::Reached => "",
+                NodeStatus::Unreached => ":::unreached",
+                NodeStatus::Failing => ":::failing",
             };
             // An underscore between letters is no emphasis, and names read better with theirs.
             let label: Vec<String> = name.split('_').map(|part| part.chars().map(escaped).collect()).collect();
@@ -154,12 +154,14 @@ impl Graph {
 
     fn dot(&self) -> String {
         const UNREACHED: &str = "class=unreached, style=dashed, color=gray50, fontcolor=gray50";
-        let nodes = self.nodes.iter().enumerate().map(|(id, GraphNode { name, standing, .. })| {
+        let nodes = self.nodes.iter().enumerate().map(|(id, GraphNode { name, status, .. })| {
             let label = printable(name).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
-            match standing {
-                Standing::Reached => format!("    n{id} [label=\"{label}\"];\n"),
-                Standing::Unreached => format!("    n{id} [label=\"{label}\", {UNREACHED}];\n"),
-                Standing::Failing => format!("    n{id} [label=\"{label}\", class=failing, color=red, penwidth=3];\n"),
+            match status {
+                NodeStatus::Reached => format!("    n{id} [label=\"{label}\"];\n"),
+                NodeStatus::Unreached => format!("    n{id} [label=\"{label}\", {UNREACHED}];\n"),
+                NodeStatus::Failing => {
+                    format!("    n{id} [label=\"{label}\", class=failing, color=red, penwidth=3];\n")
+                }
             }
         });
         let edges = self.edges.iter().map(|((from, to), taken)| match taken {

@@ -10,18 +10,18 @@ mod alternatives;
 mod assumptions;
 mod breadth;
 mod confirm;
+mod dead_ends;
 mod graph;
-mod leg;
 mod page;
 mod pool;
 mod reach;
 mod report;
 mod rounds;
+mod route_tree;
 mod search;
 #[cfg(test)]
 mod tests;
-mod trail;
-mod traps;
+mod transition;
 mod verdicts;
 
 use std::fmt;
@@ -40,8 +40,8 @@ use super::model::OptionId;
 use crate::host::{self, Game, Step, route_option};
 use crate::source::Diagnostic;
 use crate::vm::{Fault, Pc, RoutineId};
+use route_tree::RouteTree;
 use search::Search;
-use trail::Trail;
 
 /// What to search, and within which budget.
 #[derive(Clone, Default)]
@@ -49,7 +49,7 @@ pub struct Brief {
     /// Whether conversations follow one another, and the game may write the variables that no script writes.
     pub is_game: bool,
     /// A route that is played first. The search begins where it ends.
-    pub lead: host::Route,
+    pub prefix: host::Route,
     /// The nodes of which a player must always be able to reach one.
     pub goals: Vec<RoutineId>,
     pub budget: Budget,
@@ -80,9 +80,9 @@ impl Default for Budget {
 
 pub struct Exploration {
     /// If this is `Complete`, the list of endings is too.
-    pub extent: Extent,
+    pub first_stage_end: StageEnd,
     /// Why the search as a whole stopped early, if it did.
-    pub cut: Option<Extent>,
+    pub cut_short: Option<StageEnd>,
     pub progress: SearchProgress,
     /// The failures and warnings, at most one for each instruction.
     pub findings: IndexMap<Pc, Finding>,
@@ -90,21 +90,21 @@ pub struct Exploration {
     pub endings: IndexMap<(Pc, Option<Pc>), Ending>,
     /// Soft locks if there are goals, and otherwise conversations that can never end. Keyed by the instruction of the
     /// route's last step.
-    pub traps: IndexMap<Pc, Finding>,
+    pub dead_ends: IndexMap<Pc, Finding>,
     pub coverage: Coverage,
     pub assumptions: Vec<String>,
     /// Why the prefix could not be played.
-    pub misfit: Option<Diagnostic>,
-    trail: Trail,
+    pub prefix_error: Option<Diagnostic>,
+    routes: RouteTree,
     /// Whether the first stage tried every input that there is, and not a sample.
     pub is_exact: bool,
     /// The solver's result for each target that was not reached, or why there is no model to solve.
-    proofs: Result<FxHashMap<Want, Proof>, String>,
+    proofs: Result<FxHashMap<Target, Proof>, String>,
 }
 
 /// Something that the search tries to reach.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Want {
+enum Target {
     Instruction(Pc),
     Choice(OptionId),
     Failure(Pc),
@@ -114,12 +114,12 @@ enum Want {
 enum Proof {
     Impossible(super::solver::Reason),
     /// With the reason to report. It is empty if the solver was never asked.
-    Lacking(String),
+    Undecided(String),
 }
 
 /// Why a stage ended.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
+pub enum StageEnd {
     Complete,
     OutOfStates,
     OutOfMemory,
@@ -141,13 +141,13 @@ pub struct SearchProgress {
 }
 
 pub struct Finding {
-    pub trouble: Trouble,
+    pub kind: FindingKind,
     pub fault: Fault,
-    pub route: Route,
+    pub route: Witness,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Trouble {
+pub enum FindingKind {
     Failure,
     Warning,
     SoftLock,
@@ -155,16 +155,16 @@ pub enum Trouble {
 
 pub struct Ending {
     /// The last line shown, or else the last option chosen.
-    pub last_words: Option<String>,
-    pub route: Route,
+    pub last_line: Option<String>,
+    pub route: Witness,
 }
 
 /// The route that shows a finding. It displays as the command-line option that plays it.
-pub struct Route {
+pub struct Witness {
     pub steps: Vec<Step>,
 }
 
-impl fmt::Display for Route {
+impl fmt::Display for Witness {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&if self.steps.is_empty() {
             "with no choice made".into()
@@ -175,6 +175,6 @@ impl fmt::Display for Route {
 }
 
 /// Searches from the game's current state. `poll` is called often, and returns true to interrupt.
-pub fn explore(game: &mut Game, brief: &Brief, poll: &mut dyn FnMut(SearchProgress) -> bool) -> Exploration {
-    Search::new(game, brief, &[], poll).run(game).0
+pub fn explore(game: &mut Game, options: &Brief, poll: &mut dyn FnMut(SearchProgress) -> bool) -> Exploration {
+    Search::new(game, options, &[], poll).run(game).0
 }

@@ -9,8 +9,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use super::search::Searching;
-use crate::story::model::{Model, Shape};
+use super::search::StageResult;
+use crate::story::model::{Analysis, Model};
 use crate::story::solver::{STACK_BYTES, Solver};
 
 /// A solver uses the proofs of all questions at least this far before its own, and waits for them if it must. It
@@ -19,17 +19,17 @@ const LAG: usize = 24;
 
 pub struct Pool<'a> {
     pub model: &'a Model,
-    pub shape: &'a Shape,
+    pub analysis: &'a Analysis,
     /// See [`crate::story::solver::dead_since`].
-    pub killers: &'a [AtomicU32],
+    pub dead_since: &'a [AtomicU32],
     pub effort: u64,
     pub most_threads: usize,
 }
 
 /// Stops the other solvers if this one panics, so that they do not wait for its answer.
-struct Alarm<'a>(&'a AtomicBool);
+struct StopOnPanic<'a>(&'a AtomicBool);
 
-impl Drop for Alarm<'_> {
+impl Drop for StopOnPanic<'_> {
     fn drop(&mut self) {
         self.0.fetch_or(thread::panicking(), Relaxed);
     }
@@ -42,13 +42,13 @@ impl Pool<'_> {
         &self,
         questions: &[Q],
         answer: impl Fn(&mut Solver, &Q) -> A + Sync,
-        mut take: impl FnMut(Option<(usize, A)>) -> Searching<()>,
-    ) -> Searching<()> {
+        mut take: impl FnMut(Option<(usize, A)>) -> StageResult<()>,
+    ) -> StageResult<()> {
         let (next, must_stop, (sender, receiver)) = (AtomicUsize::new(0), AtomicBool::new(false), mpsc::channel());
         let done = AtomicUsize::new(0);
         let work = |sender: mpsc::Sender<(usize, A)>| {
-            let _alarm = Alarm(&must_stop);
-            let mut solver = Solver::new(self.model, self.shape, self.killers, self.effort, &must_stop);
+            let _stop_on_panic = StopOnPanic(&must_stop);
+            let mut solver = Solver::new(self.model, self.analysis, self.dead_since, self.effort, &must_stop);
             let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
             for index in taken.take_while(|&index| index < questions.len() && !must_stop.load(Relaxed)) {
                 let known = index.saturating_sub(LAG);

@@ -5,7 +5,7 @@ use serde::Serialize;
 #[derive(Default, Serialize)]
 pub struct Report {
     /// Every line and option, in the order of the source.
-    pub lines: Vec<Judged>,
+    pub lines: Vec<JudgedLine>,
     pub failures: Vec<Problem>,
     pub warnings: Vec<Problem>,
     /// Each is placed at the last step of its route, after which no goal can be reached.
@@ -15,7 +15,7 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-pub struct Judged {
+pub struct JudgedLine {
     pub file: String,
     /// Counts from 1. It is 0 if there is no debug information.
     pub line: u32,
@@ -55,7 +55,7 @@ pub struct Problem {
 impl Report {
     /// How many lines are reached, impossible and undecided.
     pub fn counts(&self) -> [usize; 3] {
-        let index = |line: &Judged| match line.verdict {
+        let index = |line: &JudgedLine| match line.verdict {
             Verdict::Reached { .. } => 0,
             Verdict::Impossible { .. } => 1,
             Verdict::Undecided { .. } => 2,

@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use indexmap::IndexMap;
 
-use super::confirm::orders;
+use super::confirm::vm_moves;
 use super::pool::Pool;
-use super::search::{Search, Searching, Waiting};
-use super::{Extent, Proof, Want};
+use super::search::{Search, SearchState, StageResult};
+use super::{Proof, StageEnd, Target};
 use crate::host::Game;
-use crate::story::model::{Intent, Loc, Model, Shape, Var};
-use crate::story::solver::{Decision, MOST_BYTES, Reason, Solver, killers};
+use crate::story::model::{Analysis, Intent, Loc, Model, Var};
+use crate::story::solver::{Decision, MOST_BYTES, Reason, Solver, dead_since};
 use crate::vm::Calculator;
 
 /// The effort of the first round, and the factor by which it grows with each round.
@@ -24,11 +24,11 @@ const CHEAP_ROUNDS: usize = 2;
 /// What the solvers are asked, and what they have answered.
 pub struct Agenda<'a> {
     pub model: &'a Model,
-    pub shape: Shape,
-    pub outset: &'a Waiting,
+    pub analysis: Analysis,
+    pub initial: &'a SearchState,
     pub calculator: Calculator,
     /// Each target, with the locations of the model at which it is reached.
-    wants: IndexMap<Want, Vec<Loc>>,
+    targets: IndexMap<Target, Vec<Loc>>,
     /// For each location, the solver's result so far.
     proofs: Vec<Option<Proof>>,
 }
@@ -40,23 +40,29 @@ impl Agenda<'_> {
 
     /// The result for a target with these locations, which is impossible only if all of them are.
     fn proof(&self, locs: &[Loc]) -> Proof {
-        let each = locs.iter().map(|&loc| self.proofs[loc as usize].clone().unwrap_or(Proof::Lacking(String::new())));
+        let each = locs.iter().map(|&loc| self.proofs[loc as usize].clone().unwrap_or(Proof::Undecided(String::new())));
         each.fold(Proof::Impossible(Reason::NoWay), |all, own| match (all, own) {
             (Proof::Impossible(all), Proof::Impossible(own)) => Proof::Impossible(all.and(own)),
-            (lacking @ Proof::Lacking(_), _) | (_, lacking) => lacking,
+            (undecided @ Proof::Undecided(_), _) | (_, undecided) => undecided,
         })
     }
 }
 
 impl Search<'_> {
-    pub(super) fn rounds(&mut self, game: &mut Game, model: &Model, shape: Shape, outset: &Waiting) -> Searching<()> {
-        let wants = self.wants(game, model);
+    pub(super) fn rounds(
+        &mut self,
+        game: &mut Game,
+        model: &Model,
+        analysis: Analysis,
+        initial: &SearchState,
+    ) -> StageResult<()> {
+        let targets = self.targets(game, model);
         let mut proofs = vec![Some(Proof::Impossible(Reason::NoWay)); model.statements.len()];
-        shape.order.iter().for_each(|&loc| proofs[loc as usize] = None);
-        let mut agenda = Agenda { model, shape, outset, calculator: model.blueprint.build(), wants, proofs };
+        analysis.order.iter().for_each(|&loc| proofs[loc as usize] = None);
+        let mut agenda = Agenda { model, analysis, initial, calculator: model.blueprint.build(), targets, proofs };
         // With every state tried, all that the solver can add is its reasons.
-        let is_known = self.found.extent == Extent::Complete && self.found.is_exact;
-        let most = self.brief.budget.effort;
+        let is_known = self.found.first_stage_end == StageEnd::Complete && self.found.is_exact;
+        let most = self.options.budget.effort;
         let efforts = std::iter::successors(Some(FIRST_EFFORT.min(most)), |effort| {
             Some(effort * GROWTH).filter(|&next| next <= most)
         });
@@ -65,98 +71,106 @@ impl Search<'_> {
         let done = (0..if is_known { cheap } else { efforts.len() }).try_for_each(|round| {
             self.round(game, &mut agenda, round, efforts[round])?;
             if round + 1 == cheap && self.sites.is_empty() {
-                self.find_traps(game, &agenda, efforts[round])
+                self.find_dead_ends(game, &agenda, efforts[round])
             } else {
                 Ok(())
             }
         });
-        let left = agenda.wants.iter().filter(|(want, _)| !self.found.trail.has(**want));
-        self.found.proofs = Ok(left.map(|(&want, locs)| (want, agenda.proof(locs))).collect());
+        let left = agenda.targets.iter().filter(|(target, _)| !self.found.routes.has(**target));
+        self.found.proofs = Ok(left.map(|(&target, locs)| (target, agenda.proof(locs))).collect());
         done
     }
 
     /// The targets that are not yet reached. One with no location in the model is unreachable.
-    fn wants(&self, game: &Game, model: &Model) -> IndexMap<Want, Vec<Loc>> {
-        let mut wants: IndexMap<_, Vec<_>> = match self.sites {
-            [] => self.found.coverage.landmarks(game).map(|pc| (Want::Instruction(pc), Vec::new())).collect(),
-            sites => sites.iter().map(|&pc| (Want::Instruction(pc), Vec::new())).collect(),
+    fn targets(&self, game: &Game, model: &Model) -> IndexMap<Target, Vec<Loc>> {
+        let mut targets: IndexMap<_, Vec<_>> = match self.sites {
+            [] => self
+                .found
+                .coverage
+                .reported_instructions(game)
+                .map(|pc| (Target::Instruction(pc), Vec::new()))
+                .collect(),
+            sites => sites.iter().map(|&pc| (Target::Instruction(pc), Vec::new())).collect(),
         };
         for &(pc, loc) in &model.instructions {
-            wants.get_mut(&Want::Instruction(pc)).into_iter().for_each(|locs| locs.push(loc));
+            targets.get_mut(&Target::Instruction(pc)).into_iter().for_each(|locs| locs.push(loc));
         }
         if self.sites.is_empty() {
-            wants.extend(self.found.coverage.option_labels().map(|(option, _)| (Want::Choice(option), Vec::new())));
+            targets.extend(self.found.coverage.option_labels().map(|(option, _)| (Target::Choice(option), Vec::new())));
             for arm in model.statements.iter().flat_map(|statement| statement.arms()) {
                 if let Intent::Choose(option) = arm.intent {
-                    wants.get_mut(&Want::Choice(option)).into_iter().for_each(|locs| locs.push(arm.next));
+                    targets.get_mut(&Target::Choice(option)).into_iter().for_each(|locs| locs.push(arm.next));
                 }
             }
-            for &(pc, loc) in model.failures.iter().filter(|(pc, _)| !self.open.suppositions.contains(pc)) {
-                wants.entry(Want::Failure(pc)).or_default().push(loc);
+            for &(pc, loc) in model.failures.iter().filter(|(pc, _)| !self.open.speculative.contains(pc)) {
+                targets.entry(Target::Failure(pc)).or_default().push(loc);
             }
         }
-        wants.retain(|&want, _| !self.found.trail.has(want));
-        wants
+        targets.retain(|&target, _| !self.found.routes.has(target));
+        targets
     }
 
-    pub(super) fn pool<'a>(&self, agenda: &'a Agenda, killers: &'a [AtomicU32], effort: u64) -> Pool<'a> {
+    pub(super) fn pool<'a>(&self, agenda: &'a Agenda, dead_since: &'a [AtomicU32], effort: u64) -> Pool<'a> {
         // A search fills no more than about this much of its tables for each unit of work.
         const BYTES_PER_WORK: usize = 8;
         let most_threads =
-            (self.brief.budget.bytes / (effort as usize).saturating_mul(BYTES_PER_WORK).min(MOST_BYTES)).max(1);
-        Pool { model: agenda.model, shape: &agenda.shape, killers, effort, most_threads }
+            (self.options.budget.bytes / (effort as usize).saturating_mul(BYTES_PER_WORK).min(MOST_BYTES)).max(1);
+        Pool { model: agenda.model, analysis: &agenda.analysis, dead_since, effort, most_threads }
     }
 
-    fn round(&mut self, game: &mut Game, agenda: &mut Agenda, round: usize, effort: u64) -> Searching<()> {
+    fn round(&mut self, game: &mut Game, agenda: &mut Agenda, round: usize, effort: u64) -> StageResult<()> {
         let (is_dead, mut proofs) = (agenda.dead(), std::mem::take(&mut agenda.proofs));
-        let Agenda { model, ref shape, ref wants, outset, ref calculator, .. } = *agenda;
-        let counts = |want: Want| round < CHEAP_ROUNDS || !matches!(want, Want::Failure(_));
+        let Agenda { model, ref analysis, ref targets, initial, ref calculator, .. } = *agenda;
+        let counts = |target: Target| round < CHEAP_ROUNDS || !matches!(target, Target::Failure(_));
         let mut missing = vec![0u32; is_dead.len()];
-        let left = wants.iter().filter(|(want, _)| counts(**want) && !self.found.trail.has(**want));
+        let left = targets.iter().filter(|(target, _)| counts(**target) && !self.found.routes.has(**target));
         left.flat_map(|(_, locs)| locs).for_each(|&loc| missing[loc as usize] += 1);
-        self.found.trail.news.clear();
+        self.found.routes.newly_reached.clear();
         let questions: Vec<_> =
-            shape.order.iter().copied().filter(|&loc| missing[loc as usize] > 0 && !is_dead[loc as usize]).collect();
+            analysis.order.iter().copied().filter(|&loc| missing[loc as usize] > 0 && !is_dead[loc as usize]).collect();
         // These flags only save work. A solver may see one late, so its answer is checked against the flag when taken.
         let is_settled: Vec<_> = missing.iter().map(|_| AtomicBool::new(false)).collect();
         let answer =
             |solver: &mut Solver, &loc: &Loc| (!is_settled[loc as usize].load(Relaxed)).then(|| solver.decide(loc));
-        let killers = killers(&is_dead);
-        let done = self.pool(agenda, &killers, effort).solve(&questions, answer, |answered| {
+        let dead_since = dead_since(&is_dead);
+        let done = self.pool(agenda, &dead_since, effort).solve(&questions, answer, |answered| {
             let Some((index, decision)) = answered else { return self.poll() };
             self.found.progress.questions = Some((index + 1, questions.len()));
             let loc = questions[index];
             let proof = match decision.filter(|_| !is_settled[loc as usize].load(Relaxed)) {
                 None => return Ok(()),
                 Some(Decision::Impossible(reason)) => Proof::Impossible(reason),
-                Some(Decision::Undecided { vars, is_stuck }) => Proof::Lacking(lack(model, &vars, is_stuck)),
+                Some(Decision::Undecided { vars, is_stuck }) => {
+                    Proof::Undecided(undecided_reason(model, &vars, is_stuck))
+                }
                 Some(Decision::Reached(moves)) => {
-                    let (need, _) = self.confirm(game, outset, &orders(game, model, shape, calculator, &moves))?;
+                    let (need, _) =
+                        self.confirm(game, initial, &vm_moves(game, model, analysis, calculator, &moves))?;
                     self.play_on(game, need)?;
                     let met = self
                         .found
-                        .trail
-                        .news
+                        .routes
+                        .newly_reached
                         .drain(..)
-                        .filter(|&want| counts(want))
-                        .filter_map(|want| wants.get(&want));
+                        .filter(|&target| counts(target))
+                        .filter_map(|target| targets.get(&target));
                     for &loc in met.flatten() {
                         missing[loc as usize] -= 1;
                         is_settled[loc as usize].fetch_or(missing[loc as usize] == 0, Relaxed);
                     }
                     proofs[loc as usize] =
-                        Some(Proof::Lacking("it depends on a value that only running can tell".into()));
+                        Some(Proof::Undecided("it depends on a value that only running can tell".into()));
                     return Ok(());
                 }
             };
             // The result also holds for the locations that this one dominates. But if it is undecided, each of those
             // gets its own try in the first round, which is cheap.
             let is_shared = round > 0 || matches!(proof, Proof::Impossible(_));
-            for &behind in shape.dominated(loc).iter().take(if is_shared { usize::MAX } else { 1 }) {
+            for &behind in analysis.dominated(loc).iter().take(if is_shared { usize::MAX } else { 1 }) {
                 is_settled[behind as usize].store(true, Relaxed);
                 if !matches!(proofs[behind as usize], Some(Proof::Impossible(_))) {
                     if let Proof::Impossible(_) = proof {
-                        killers[behind as usize].store(index as u32 + 1, Relaxed);
+                        dead_since[behind as usize].store(index as u32 + 1, Relaxed);
                     }
                     proofs[behind as usize] = Some(proof.clone());
                 }
@@ -169,7 +183,7 @@ impl Search<'_> {
 }
 
 /// Why a question stayed undecided, naming the variables that the solver was tracking.
-fn lack(model: &Model, vars: &[Var], is_stuck: bool) -> String {
+fn undecided_reason(model: &Model, vars: &[Var], is_stuck: bool) -> String {
     let named =
         vars.iter().map(|&var| &model.variable(var).name).filter(|name| !name.is_empty() && !name.starts_with('('));
     let names: Vec<_> = named.map(|name| format!("`{name}`")).collect();

@@ -1,7 +1,7 @@
 //! From what the two stages found to a verdict on each line and option.
 
-use super::report::{Judged, LineKind, Problem, Report, Verdict};
-use super::{Exploration, Extent, Finding, Proof, Trouble, Want};
+use super::report::{JudgedLine, LineKind, Problem, Report, Verdict};
+use super::{Exploration, Finding, FindingKind, Proof, StageEnd, Target};
 use crate::host::{Game, Place, join_steps};
 use crate::source::plural;
 use crate::story::coverage::Gap;
@@ -9,14 +9,14 @@ use crate::story::solver::Reason;
 use crate::vm::Pc;
 
 impl Exploration {
-    pub(super) fn verdict(&self, game: &Game, want: Want) -> Verdict {
-        if let Some(route) = self.trail.route_to(want) {
+    pub(super) fn verdict(&self, game: &Game, target: Target) -> Verdict {
+        if let Some(route) = self.routes.route_to(target) {
             return Verdict::Reached { route: join_steps(&route.steps) };
         }
-        let is_known = self.extent == Extent::Complete && self.is_exact;
-        let reason = match self.proofs.as_ref().map(|proofs| proofs.get(&want)) {
+        let is_known = self.first_stage_end == StageEnd::Complete && self.is_exact;
+        let reason = match self.proofs.as_ref().map(|proofs| proofs.get(&target)) {
             Ok(Some(Proof::Impossible(reason))) => {
-                return Verdict::Impossible { reason: self.words(game, want, reason) };
+                return Verdict::Impossible { reason: self.words(game, target, reason) };
             }
             _ if is_known => {
                 return Verdict::Impossible {
@@ -26,22 +26,23 @@ impl Exploration {
                     ),
                 };
             }
-            Ok(Some(Proof::Lacking(lack))) if !lack.is_empty() => lack.clone(),
-            Ok(_) if self.cut == Some(Extent::Interrupted) => "the search was interrupted".into(),
+            Ok(Some(Proof::Undecided(reason))) if !reason.is_empty() => reason.clone(),
+            Ok(_) if self.cut_short == Some(StageEnd::Interrupted) => "the search was interrupted".into(),
             Ok(_) => "the time ran out before its turn".into(),
             Err(why) => format!("{} did not lead here, and {why}", plural(self.progress.states, "state")),
         };
         Verdict::Undecided { reason }
     }
 
-    fn words(&self, game: &Game, want: Want, reason: &Reason) -> String {
-        let (Want::Instruction(pc) | Want::Choice((pc, _)) | Want::Failure(pc), image) = (want, game.vm().image());
-        let offer = match (reason, want) {
+    fn words(&self, game: &Game, target: Target, reason: &Reason) -> String {
+        let (Target::Instruction(pc) | Target::Choice((pc, _)) | Target::Failure(pc), image) =
+            (target, game.vm().image());
+        let offer = match (reason, target) {
             (&Reason::NotOffered(offer), _) => Some(offer),
-            (_, Want::Choice(_)) => Some(pc),
+            (_, Target::Choice(_)) => Some(pc),
             _ => None,
         };
-        let proof = |pc| self.proofs.as_ref().ok()?.get(&Want::Instruction(pc));
+        let proof = |pc| self.proofs.as_ref().ok()?.get(&Target::Instruction(pc));
         let node = image.routine_at(pc).map(|node| image.routine(node));
         let lost = node.filter(|node| matches!(proof(node.code.start), Some(Proof::Impossible(_))));
         let of_offer = || if let Proof::Impossible(reason) = proof(offer?)? { reason.words() } else { None };
@@ -56,7 +57,7 @@ impl Exploration {
     /// The nodes, options and lines of code that were not reached, each with its verdict.
     pub fn gaps(&self, game: &Game) -> Vec<(Gap, Verdict)> {
         let judge = |gap: Gap| {
-            let verdict = self.verdict(game, gap.option.map_or(Want::Instruction(gap.pc), Want::Choice));
+            let verdict = self.verdict(game, gap.option.map_or(Target::Instruction(gap.pc), Target::Choice));
             (gap, verdict)
         };
         self.coverage.gaps(game).into_iter().map(judge).collect()
@@ -64,13 +65,13 @@ impl Exploration {
 
     /// The findings and the dead ends, in the order of the report.
     pub fn problems(&self) -> impl Iterator<Item = (Pc, &Finding)> {
-        self.findings.iter().chain(&self.traps).map(|(&pc, finding)| (pc, finding))
+        self.findings.iter().chain(&self.dead_ends).map(|(&pc, finding)| (pc, finding))
     }
 
     /// A long story's routes are slow to spell out, so those of reached lines are empty unless `with_routes` is set.
-    pub fn report(&self, game: &Game, are_wanted: bool) -> Report {
+    pub fn report(&self, game: &Game, with_routes: bool) -> Report {
         let image = game.vm().image();
-        let judge = |pc: Pc, kind, want, label: Option<&str>| {
+        let judge = |pc: Pc, kind, target, label: Option<&str>| {
             let place = game.place_near(pc);
             let text = label.or(place.as_ref().and_then(Place::line_text)).unwrap_or_default().trim().into();
             let tagged = image.line_tags(pc).map(|tags| tags.id.clone()).filter(|id| !id.is_empty());
@@ -83,28 +84,29 @@ impl Exploration {
             let id = tagged.or_else(|| Some(format!("line:{}", written?.1.split_whitespace().next()?)));
             let node = image.routine_at(pc).map_or(String::new(), |node| image.routine(node).name.clone());
             let (file, line) = file_and_line(place);
-            let verdict = if are_wanted || !self.trail.has(want) {
-                self.verdict(game, want)
+            let verdict = if with_routes || !self.routes.has(target) {
+                self.verdict(game, target)
             } else {
                 Verdict::Reached { route: String::new() }
             };
-            Judged { file, line, id, kind, node, text, verdict }
+            JudgedLine { file, line, id, kind, node, text, verdict }
         };
-        let lines = self.coverage.spoken().map(|pc| judge(pc, LineKind::Line, Want::Instruction(pc), None));
+        let lines = self.coverage.spoken().map(|pc| judge(pc, LineKind::Line, Target::Instruction(pc), None));
         let options = self
             .coverage
             .option_labels()
-            .map(|(option, label)| judge(option.0, LineKind::Option, Want::Choice(option), label));
+            .map(|(option, label)| judge(option.0, LineKind::Option, Target::Choice(option), label));
         let mut lines: Vec<_> = lines.chain(options).collect();
         lines.sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
-        let problems = |trouble: Trouble| {
+        let problems = |kind: FindingKind| {
             let problem = |(pc, finding): (Pc, &Finding)| {
                 let (file, line) = file_and_line(game.place_near(pc));
                 Problem { file, line, message: finding.fault.message().into(), route: join_steps(&finding.route.steps) }
             };
-            self.problems().filter(|(_, finding)| finding.trouble == trouble).map(problem).collect()
+            self.problems().filter(|(_, finding)| finding.kind == kind).map(problem).collect()
         };
-        let [failures, warnings, soft_locks] = [Trouble::Failure, Trouble::Warning, Trouble::SoftLock].map(problems);
+        let [failures, warnings, soft_locks] =
+            [FindingKind::Failure, FindingKind::Warning, FindingKind::SoftLock].map(problems);
         Report { lines, failures, warnings, soft_locks, assumptions: self.assumptions.clone() }
     }
 }

@@ -30,12 +30,12 @@ impl Cuts {
         self.texts.extend(Some(value).filter(|value| value.is_str()));
     }
 
-    fn take_in(&mut self, other: &Self, most: usize) {
+    fn extend_from(&mut self, other: &Self, most: usize) {
         self.numbers.extend(other.numbers.iter().take(most));
         self.texts.extend(other.texts.iter().take(most));
     }
 
-    fn tidy(&mut self) {
+    fn sort_and_dedup(&mut self) {
         self.numbers.sort_by(f64::total_cmp);
         self.numbers.dedup();
         self.texts = self.texts.drain(..).collect::<indexmap::IndexSet<_>>().into_iter().collect();
@@ -43,7 +43,7 @@ impl Cuts {
 }
 
 pub(super) fn find(statements: &[Statement], exprs: &Exprs, variables: &mut [Variable]) {
-    let mut finder = Finder { exprs, cuts: vec![Cuts::default(); variables.len()], meetings: Vec::new() };
+    let mut finder = Finder { exprs, cuts: vec![Cuts::default(); variables.len()], related: Vec::new() };
     for statement in statements {
         match statement {
             Statement::Assign { var, value, .. } => finder.term(*value, Some(*var)),
@@ -53,23 +53,23 @@ pub(super) fn find(statements: &[Statement], exprs: &Exprs, variables: &mut [Var
             _ => statement.arms().iter().for_each(|arm| finder.condition(arm.guard)),
         }
     }
-    let Finder { mut cuts, meetings, .. } = finder;
+    let Finder { mut cuts, related, .. } = finder;
     for (own, variable) in cuts.iter_mut().zip(&*variables) {
         variable.initial.into_iter().for_each(|value| own.add(value));
         // A number's truth depends on whether it is 0.
         own.numbers.extend((variable.is_open && own.texts.is_empty()).then_some(0.0));
-        own.tidy();
+        own.sort_and_dedup();
     }
     // Three passes are enough for a draw that is stored, copied and then compared.
     for _ in 0..3 {
-        for met in &meetings {
+        for met in &related {
             let mut all = Cuts::default();
-            met.iter().for_each(|&var| all.take_in(&cuts[var as usize], MOST_BORROWED));
+            met.iter().for_each(|&var| all.extend_from(&cuts[var as usize], MOST_BORROWED));
             for &var in met {
                 let own = &mut cuts[var as usize];
                 if own.numbers.len() + own.texts.len() < MOST_BORROWED {
-                    own.take_in(&all, MOST_BORROWED);
-                    own.tidy();
+                    own.extend_from(&all, MOST_BORROWED);
+                    own.sort_and_dedup();
                 }
             }
         }
@@ -81,7 +81,7 @@ struct Finder<'a> {
     exprs: &'a Exprs,
     cuts: Vec<Cuts>,
     /// Sets of variables that occur in one comparison or assignment.
-    meetings: Vec<Vec<Var>>,
+    related: Vec<Vec<Var>>,
 }
 
 impl Finder<'_> {
@@ -104,7 +104,7 @@ impl Finder<'_> {
         if let (&[a, b], None) = (&constants.numbers[..], target) {
             constants.numbers.extend([b - a, b + a, b / a].into_iter().filter(|number| number.is_finite()));
         }
-        met.iter().for_each(|&var| self.cuts[var as usize].take_in(&constants, usize::MAX));
-        self.meetings.extend((met.len() > 1).then_some(met));
+        met.iter().for_each(|&var| self.cuts[var as usize].extend_from(&constants, usize::MAX));
+        self.related.extend((met.len() > 1).then_some(met));
     }
 }

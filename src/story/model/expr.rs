@@ -25,7 +25,7 @@ pub enum Form {
         terms: Box<[Expr]>,
     },
     /// Whether no other candidate that passes ranks above this one.
-    Leads {
+    RanksFirst {
         group: u32,
         member: u32,
     },
@@ -99,10 +99,10 @@ impl Exprs {
             let form = &self.forms[index];
             let bits = match *form {
                 Form::Variable(var) => bit_of(var),
-                Form::Leads { .. } => u64::MAX,
+                Form::RanksFirst { .. } => u64::MAX,
                 _ => 0,
             };
-            let own = Facts { bits, ty, depth: 1, size: 1, has_answer: matches!(form, Form::Leads { .. }) };
+            let own = Facts { bits, ty, depth: 1, size: 1, has_answer: matches!(form, Form::RanksFirst { .. }) };
             let facts = form.parts().iter().map(|&part| self.facts(part)).fold(own, |all, part| Facts {
                 ty,
                 depth: all.depth.max(part.depth + 1),
@@ -184,7 +184,7 @@ impl Form {
             Self::Apply(_, parts) => parts,
             Self::Joined { terms, .. } => terms,
             Self::Fails(inner) | Self::Not(inner) => std::slice::from_ref(inner),
-            Self::Constant(_) | Self::Variable(_) | Self::Unknown | Self::Leads { .. } => &[],
+            Self::Constant(_) | Self::Variable(_) | Self::Unknown | Self::RanksFirst { .. } => &[],
         }
     }
 

@@ -3,15 +3,15 @@
 //! Every run of the VM is a path through the model. The model may have more paths than that, where it does not know
 //! a value, so what it cannot reach no player can, and what it can reach must still be tried on the VM.
 
+mod analysis;
 mod cuts;
 mod expr;
 mod lift;
-mod shape;
 
+pub use analysis::{Analysis, WriteKind};
 pub use cuts::{Cuts, number};
 pub use expr::{Expr, Exprs, Form, Group, Member, bit_of};
 pub use lift::{Scope, offered_by};
-pub use shape::{Habit, Shape};
 
 use smallvec::SmallVec;
 

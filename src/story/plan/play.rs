@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Plan, Step, Text};
 use crate::host::{Asks, Game, Halt, Input, Need, Observer, Setup, transcript_text};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity, plural};
-use crate::story::coverage::{Coverage, Tally};
+use crate::story::coverage::{Coverage, HitCounter};
 use crate::vm::{Fault, MenuItem, Output, Pc, Time};
 
 /// A story that shows nothing for this many instructions is taken to loop, unless `--max-steps` says more.
@@ -20,8 +20,8 @@ type Menu<'a> = Vec<(&'a Step, &'a Range<usize>)>;
 impl Plan {
     /// Returns the number of steps that passed, or the first mismatch.
     pub fn play(&self, setup: Setup, coverage: Option<&mut Coverage>) -> Result<usize> {
-        let tally = coverage.map(Tally::new);
-        let mut player = Player { plan: self, game: Game::new(setup)?, shown: VecDeque::new(), tally };
+        let counter = coverage.map(HitCounter::new);
+        let mut player = Player { plan: self, game: Game::new(setup)?, shown: VecDeque::new(), counter };
         let mut count = 0;
         for run in self.runs() {
             player.shown.clear();
@@ -80,7 +80,7 @@ struct Player<'a> {
     game: Game,
     /// One instruction may show several lines.
     shown: VecDeque<(Event, Pc)>,
-    tally: Option<Tally<'a>>,
+    counter: Option<HitCounter<'a>>,
 }
 
 impl<'a> Player<'a> {
@@ -158,7 +158,7 @@ impl<'a> Player<'a> {
             Input::Start { .. } => self.shown.clear(),
             _ => {}
         }
-        self.tally.iter_mut().for_each(|tally| tally.input(&mut self.game, input));
+        self.counter.iter_mut().for_each(|counter| counter.input(&mut self.game, input));
         self.game.apply(input, &mut || false).map(drop)
     }
 
@@ -177,13 +177,13 @@ impl<'a> Player<'a> {
 
     /// Runs until the game needs what `asks` names (`Ok`), or until the next event (`Err`).
     fn run_on(&mut self, mut asks: Asks, range: &Range<usize>) -> Result<Result<Need, (Event, Pc)>> {
-        let Self { game, shown, tally, .. } = self;
+        let Self { game, shown, counter, .. } = self;
         let deadline = game.vm().settings.max_steps.map_or(game.vm().time() + LONGEST_SILENCE, |_| Time::MAX);
         let halt = game.play(&mut asks, &mut |game: &mut Game| {
             let pc = game.vm().stepped();
             shown.extend(game.outputs.drain(..).filter_map(|entry| Some((Event::of(&entry.output)?, pc))));
-            tally.iter_mut().for_each(|tally| tally.count(game));
-            (shown.is_empty() && game.vm().time() < deadline).then_some(if tally.is_some() { 0 } else { deadline })
+            counter.iter_mut().for_each(|counter| counter.count(game));
+            (shown.is_empty() && game.vm().time() < deadline).then_some(if counter.is_some() { 0 } else { deadline })
         });
         let fault = match halt {
             _ if let Some(next) = shown.pop_front() => return Ok(Err(next)),

@@ -39,12 +39,12 @@ impl Plan {
                 .help("add a step such as line: `Hello.`, or write a plan with `save FILE.testplan`")
                 .into());
         }
-        warnings.extend(plan.idle_steps());
+        warnings.extend(plan.steps_after_stop());
         Ok(plan)
     }
 
     /// Warns of the steps after a `stop`, which look like checks but never run.
-    fn idle_steps(&self) -> impl Iterator<Item = Diagnostic> {
+    fn steps_after_stop(&self) -> impl Iterator<Item = Diagnostic> {
         self.steps.split(|(step, _)| *step == Step::NextRun).filter_map(|run| {
             let (_, range) = run.iter().skip_while(|(step, _)| *step != Step::Stop).nth(1)?;
             let warning = Diagnostic::warning("this step comes after `stop`, so it is never taken");

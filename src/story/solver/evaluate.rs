@@ -52,16 +52,16 @@ impl<'m> Evaluator<'m> {
                 let call = self.arguments(*call, values);
                 Known::from_truth(call.map(|(operation, given)| self.calculator.apply(operation, &given).is_err()))
             }
-            &Form::Leads { group, member } => Known::from_truth(self.leads(group, member, values)),
+            &Form::RanksFirst { group, member } => Known::from_truth(self.ranks_first(group, member, values)),
             form @ Form::Apply(operation, parts) => match parts[..] {
                 // Nearly every one has one or two parts, and this is the solver's hottest code.
                 [a] => match self.value(a, values) {
                     Known::Exact(a) => self.known(*operation, &[a]),
-                    a => self.roughly(form, *operation, &[a]).unwrap_or(Known::Nothing),
+                    a => self.approximate(form, *operation, &[a]).unwrap_or(Known::Nothing),
                 },
                 [a, b] => match [self.value(a, values), self.value(b, values)] {
                     [Known::Exact(a), Known::Exact(b)] => self.known(*operation, &[a, b]),
-                    given => self.roughly(form, *operation, &given).unwrap_or(Known::Nothing),
+                    given => self.approximate(form, *operation, &given).unwrap_or(Known::Nothing),
                 },
                 _ => self
                     .arguments(expr, values)
@@ -86,7 +86,7 @@ impl<'m> Evaluator<'m> {
     }
 
     /// Applies an operation to arguments of which some are not exact.
-    fn roughly(&mut self, form: &Form, operation: Operation, given: &[Known]) -> Option<Known> {
+    fn approximate(&mut self, form: &Form, operation: Operation, given: &[Known]) -> Option<Known> {
         if let Some((test, ..)) = form.comparison() {
             return Some(Known::from_truth(self.compare(operation, test, given[0], given[1])));
         } else if let Some((opcode, ..)) = form.arithmetic() {
@@ -181,7 +181,7 @@ impl<'m> Evaluator<'m> {
         Some(Known::between(corners[0].1, corners[3].1, is_whole))
     }
 
-    fn leads(&mut self, group: u32, member: u32, values: &impl Values) -> Option<bool> {
+    fn ranks_first(&mut self, group: u32, member: u32, values: &impl Values) -> Option<bool> {
         let members = &self.model.exprs.groups[group as usize].members;
         if members[member as usize].picks.is_some_and(|picks| values(picks) == Known::Nothing) {
             return None;

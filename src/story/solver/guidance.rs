@@ -23,7 +23,7 @@ impl Evaluator<'_> {
                 if *any == wanted { each.min().unwrap_or(0) } else { each.fold(0, u32::saturating_add) }
             }
             _ if self.truth(condition, values) != Some(!wanted) => 0,
-            &Form::Leads { group, member } => UNIT * self.rivals(group, member, values).len() as u32,
+            &Form::RanksFirst { group, member } => UNIT * self.rivals(group, member, values).len() as u32,
             form => {
                 let sides = form
                     .comparison()
@@ -44,7 +44,7 @@ impl Evaluator<'_> {
                 let wrong: Vec<_> = wrong.take(if *any == wanted { usize::MAX } else { 1 }).collect();
                 wrong.into_iter().for_each(|&term| self.blame(term, wanted, values, out));
             }
-            &Form::Leads { group, member } => {
+            &Form::RanksFirst { group, member } => {
                 let members = &exprs.groups[group as usize].members;
                 for rival in
                     self.rivals(group, member, values).into_iter().take(1).map(|rival| &members[rival as usize])

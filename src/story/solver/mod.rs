@@ -2,6 +2,7 @@
 
 mod answers;
 mod bounds;
+mod dead_ends;
 mod evaluate;
 mod guidance;
 mod pattern;
@@ -9,8 +10,7 @@ mod planner;
 mod projection;
 mod pruning;
 mod reason;
-mod run;
-mod traps;
+mod simulation;
 mod values;
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -19,26 +19,26 @@ use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use answers::{is_listed, samples};
+pub use dead_ends::{DeadEnds, Heuristic, Objective};
 pub use evaluate::Evaluator;
 pub use pattern::Pattern;
 pub use projection::MOST_BYTES;
 pub use pruning::prune;
 pub use reason::Reason;
-pub use run::Move;
-pub use traps::{Aim, Lead, Traps};
+pub use simulation::Move;
 pub use values::Known;
 
-use super::model::{Arm, Loc, Model, Shape, Var};
+use super::model::{Analysis, Arm, Loc, Model, Var};
 use planner::Outcome;
-use run::{Mark, Run};
+use simulation::{Savepoint, Simulation};
 
 /// What a solver's thread needs for its deepest nest of subgoals. Only what is used is ever mapped.
 pub const STACK_BYTES: usize = 64 << 20;
 
 /// The effort, the memory or the time has run out.
-struct Spent;
+struct OutOfBudget;
 
-type Spending<T> = Result<T, Spent>;
+type Budgeted<T> = Result<T, OutOfBudget>;
 
 pub enum Decision {
     /// In the model. The VM has yet to confirm it.
@@ -53,14 +53,14 @@ pub enum Decision {
 
 pub struct Solver<'m> {
     model: &'m Model,
-    shape: &'m Shape,
+    analysis: &'m Analysis,
     /// See [`dead_since`]. This solver uses only the proofs whose number is below `horizon`.
-    killers: &'m [AtomicU32],
+    dead_since: &'m [AtomicU32],
     pub horizon: u32,
     must_stop: &'m AtomicBool,
     evaluator: Evaluator<'m>,
-    run: Run,
-    start: Mark,
+    simulation: Simulation,
+    start: Savepoint,
     /// The work allowed for one question, and the value of the work counter at which the current one must stop.
     effort: u64,
     limit: u64,
@@ -72,40 +72,40 @@ pub struct Solver<'m> {
     /// The subgoals being pursued, each with the variable that it is to change.
     subgoals: FxHashSet<(Loc, Var)>,
     /// The pattern of the latest search for a plan.
-    suspects: Pattern,
+    latest_pattern: Pattern,
 }
 
 /// For each location, the number from 1 of the question that proved it unreachable. It starts as 0 for a location that
 /// is known to be dead, and as `u32::MAX` for any other.
-pub fn killers(is_dead: &[bool]) -> Vec<AtomicU32> {
+pub fn dead_since(is_dead: &[bool]) -> Vec<AtomicU32> {
     is_dead.iter().map(|&is_dead| AtomicU32::new(if is_dead { 0 } else { u32::MAX })).collect()
 }
 
 impl<'m> Solver<'m> {
     pub fn new(
         model: &'m Model,
-        shape: &'m Shape,
-        killers: &'m [AtomicU32],
+        analysis: &'m Analysis,
+        dead_since: &'m [AtomicU32],
         effort: u64,
         must_stop: &'m AtomicBool,
     ) -> Self {
-        let run = Run::new(model);
+        let simulation = Simulation::new(model);
         Self {
             model,
-            shape,
-            killers,
+            analysis,
+            dead_since,
             horizon: 0,
             must_stop,
             evaluator: Evaluator::new(model),
-            start: run.mark(),
-            run,
+            start: simulation.savepoint(),
+            simulation,
             effort,
             limit: 0,
             slots: vec![projection::UNTRACKED; model.variables.len()],
             is_goal: vec![false; model.statements.len()],
             preferred: FxHashMap::default(),
             subgoals: FxHashSet::default(),
-            suspects: Pattern::default(),
+            latest_pattern: Pattern::default(),
         }
     }
 
@@ -113,20 +113,20 @@ impl<'m> Solver<'m> {
         /// A variable with this many writers is tried in a proof by counting before any search.
         const MANY: usize = 24;
         const FINER_REASON: u64 = 20_000;
-        let gate = self.shape.gates(self.model, goal).next().map(|(_, arm)| arm);
+        let gate = self.analysis.gates(self.model, goal).next().map(|(_, arm)| arm);
         let tested = gate.map_or(Vec::new(), |arm| self.model.exprs.variables(arm.guard));
         let (many, few): (Vec<_>, Vec<_>) =
-            tested.into_iter().partition(|&var| self.shape.writers(var).len() >= MANY && self.effort > 1_000_000);
+            tested.into_iter().partition(|&var| self.analysis.writers(var).len() >= MANY && self.effort > 1_000_000);
         if let Some(reason) = self.count(gate, many) {
             return Decision::Impossible(reason);
         }
-        self.renew();
+        self.begin_question();
         let is_stuck = match self.achieve(&[goal], Pattern::default(), false) {
-            Ok(Outcome::Done) => return Decision::Reached(self.run.moves.clone()),
+            Ok(Outcome::Done) => return Decision::Reached(self.simulation.moves.clone()),
             Ok(Outcome::Unreachable(pattern)) => {
                 // Each search that `minimise` makes is about as large as that of the proof.
                 self.limit = self.evaluator.work + self.effort / 4;
-                let pattern = self.tighten(goal, pattern);
+                let pattern = self.minimise(goal, pattern);
                 self.limit = self.evaluator.work + self.effort * 4;
                 let reason = self.reason(goal, &pattern).unwrap_or(Reason::NoWay);
                 // The reason reads better with every value told apart, so that is tried if it is cheap.
@@ -138,41 +138,41 @@ impl<'m> Solver<'m> {
             }
             outcome => outcome.is_ok(),
         };
-        let vars: Vec<_> = self.suspects.vars().collect();
+        let vars: Vec<_> = self.latest_pattern.vars().collect();
         let counters = vars.iter().copied().chain(few).collect::<IndexSet<_>>();
         self.count(gate, counters).map_or(Decision::Undecided { vars, is_stuck }, Decision::Impossible)
     }
 
     /// Tries a proof by counting with each of a few variables.
     fn count(&mut self, gate: Option<&Arm>, vars: impl IntoIterator<Item = Var>) -> Option<Reason> {
-        let (gate, shape) = (gate?.next, self.shape);
-        self.renew();
-        let mut counters = vars.into_iter().filter(|&var| shape.writers(var).len() > 2).take(6);
+        let (gate, analysis) = (gate?.next, self.analysis);
+        self.begin_question();
+        let mut counters = vars.into_iter().filter(|&var| analysis.writers(var).len() > 2).take(6);
         counters.find_map(|counter| self.bound(gate, counter).ok()?).map(|bound| self.reason_by_count(gate, bound))
     }
 
-    pub fn find_traps(&mut self, aim: Aim, lead: Lead) -> Traps {
-        self.renew();
-        let mut found = Traps::default();
+    pub fn find_dead_ends(&mut self, objective: Objective, heuristic: Heuristic) -> DeadEnds {
+        self.begin_question();
+        let mut found = DeadEnds::default();
         // The dead ends that were found before the budget ran out are still proved.
-        let _ = self.traps(aim, lead, &mut found);
+        let _ = self.collect_dead_ends(objective, heuristic, &mut found);
         found
     }
 
     fn is_dead(&self, loc: Loc) -> bool {
-        self.killers[loc as usize].load(Relaxed) < self.horizon
+        self.dead_since[loc as usize].load(Relaxed) < self.horizon
     }
 
-    fn renew(&mut self) {
+    fn begin_question(&mut self) {
         self.restart();
         self.limit = self.evaluator.work + self.effort;
     }
 
     fn restart(&mut self) {
-        self.run.rewind(self.start);
+        self.simulation.rewind(self.start);
     }
 
-    fn check(&self) -> Spending<()> {
-        if self.evaluator.work > self.limit || self.must_stop.load(Relaxed) { Err(Spent) } else { Ok(()) }
+    fn check(&self) -> Budgeted<()> {
+        if self.evaluator.work > self.limit || self.must_stop.load(Relaxed) { Err(OutOfBudget) } else { Ok(()) }
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::values::Grid;
 use crate::bytecode::Test;
-use crate::story::model::{Expr, Form, Habit, Model, Shape, Var, number};
+use crate::story::model::{Analysis, Expr, Form, Model, Var, WriteKind, number};
 use crate::vm::Value;
 
 #[derive(Clone, Default, PartialEq)]
@@ -23,33 +23,33 @@ const FINEST: u32 = 4;
 
 impl Pattern {
     /// Tracks these variables, and all that their values are computed from.
-    pub fn of(shape: &Shape, vars: impl IntoIterator<Item = Var>) -> Self {
-        Self::closed(shape, vars.into_iter().map(|var| (var, None)))
+    pub fn of(analysis: &Analysis, vars: impl IntoIterator<Item = Var>) -> Self {
+        Self::closed(analysis, vars.into_iter().map(|var| (var, None)))
     }
 
     /// Tracks what is needed to decide `conditions`, and the variables of `more`.
-    pub fn for_conditions(model: &Model, shape: &Shape, conditions: &[Expr], more: &[Var]) -> Self {
+    pub fn for_conditions(model: &Model, analysis: &Analysis, conditions: &[Expr], more: &[Var]) -> Self {
         let each = conditions.iter().flat_map(|&condition| {
             let focus = model.exprs.form(condition).comparison().and_then(|(test, a, b)| {
                 let (&Form::Variable(var), Some(constant)) = (model.exprs.form(a), model.exprs.constant(b)) else {
                     return None;
                 };
-                match shape.habit(var) {
-                    Habit::Rises => number(constant).map(|_| vec![constant]),
-                    Habit::Labels => (test == Test::EQ || test == Test::NE).then(|| vec![constant]),
-                    Habit::Other => None,
+                match analysis.write_kind(var) {
+                    WriteKind::Increasing => number(constant).map(|_| vec![constant]),
+                    WriteKind::Labels => (test == Test::EQ || test == Test::NE).then(|| vec![constant]),
+                    WriteKind::Other => None,
                 }
             });
             model.exprs.variables(condition).into_iter().map(move |var| (var, focus.clone()))
         });
-        Self::closed(shape, each.chain(more.iter().map(|&var| (var, None))))
+        Self::closed(analysis, each.chain(more.iter().map(|&var| (var, None))))
     }
 
-    fn closed(shape: &Shape, vars: impl Iterator<Item = (Var, Focus)>) -> Self {
+    fn closed(analysis: &Analysis, vars: impl Iterator<Item = (Var, Focus)>) -> Self {
         let (mut pattern, mut next) = (Self::default(), 0);
         vars.for_each(|(var, focus)| _ = pattern.widen(var, &focus));
         while let Some((&var, _)) = pattern.vars.get_index(next) {
-            shape
+            analysis
                 .sources(var)
                 .iter()
                 .filter(|&&source| source != var)
@@ -81,9 +81,9 @@ impl Pattern {
     }
 
     /// The variable stays if another one is computed from it.
-    pub fn without(&self, shape: &Shape, dropped: Var) -> Self {
+    pub fn without(&self, analysis: &Analysis, dropped: Var) -> Self {
         let rest = self.vars.iter().filter(|(var, _)| **var != dropped).map(|(&var, focus)| (var, focus.clone()));
-        Self { level: self.level, ..Self::closed(shape, rest) }
+        Self { level: self.level, ..Self::closed(analysis, rest) }
     }
 
     /// The same variables with no focus. None if none has a focus.
@@ -101,12 +101,12 @@ impl Pattern {
         self.level <= FINEST
     }
 
-    pub fn grids(&self, model: &Model, shape: &Shape) -> Vec<Grid> {
+    pub fn grids(&self, model: &Model, analysis: &Analysis) -> Vec<Grid> {
         let grid = |(&var, focus): (&Var, &Focus)| {
             let cuts = &model.variable(var).cuts.numbers[..];
             let ceiling = focus.iter().flatten().filter_map(|&constant| number(constant)).reduce(f64::max);
-            match (focus, shape.habit(var)) {
-                (Some(labels), Habit::Labels) => Grid::new(cuts, self.level).of_labels(var, labels.clone()),
+            match (focus, analysis.write_kind(var)) {
+                (Some(labels), WriteKind::Labels) => Grid::new(cuts, self.level).of_labels(var, labels.clone()),
                 _ => Grid::new(&cuts[..cuts.partition_point(|&cut| ceiling.is_none_or(|top| cut <= top))], self.level),
             }
         };
@@ -114,8 +114,8 @@ impl Pattern {
     }
 
     /// The labels that the pattern tells apart, each with its variable.
-    pub fn labels<'a>(&'a self, shape: &'a Shape) -> impl Iterator<Item = (Var, Value)> + 'a {
-        let focused = self.vars.iter().filter(|(var, _)| shape.habit(**var) == Habit::Labels);
+    pub fn labels<'a>(&'a self, analysis: &'a Analysis) -> impl Iterator<Item = (Var, Value)> + 'a {
+        let focused = self.vars.iter().filter(|(var, _)| analysis.write_kind(**var) == WriteKind::Labels);
         focused.flat_map(|(&var, focus)| focus.iter().flatten().map(move |&label| (var, label)))
     }
 

@@ -4,25 +4,25 @@
 use std::sync::atomic::AtomicBool;
 
 use super::pattern::Pattern;
-use super::projection::{Manner, Query};
+use super::projection::{Query, SearchMode};
 use super::values::Known;
-use super::{Solver, killers};
-use crate::story::model::{Arm, Intent, Loc, Model, Shape, Statement};
+use super::{Solver, dead_since};
+use crate::story::model::{Analysis, Arm, Intent, Loc, Model, Statement};
 
 /// The work for all branches together: a third of a second.
 const EFFORT: u64 = 20_000_000;
 
 /// Drops the arms of wide branches that are proved never to be taken, and analyses the model that is left.
-pub fn prune(model: &mut Model) -> Shape {
+pub fn prune(model: &mut Model) -> Analysis {
     const WIDE: usize = 4;
-    let (shape, killers, must_stop) =
-        (Shape::of(model), killers(&vec![false; model.statements.len()]), AtomicBool::new(false));
+    let (analysis, dead_since, must_stop) =
+        (Analysis::of(model), dead_since(&vec![false; model.statements.len()]), AtomicBool::new(false));
     let is_wide = |arms: &[Arm]| arms.len() > WIDE && arms.iter().all(|arm| arm.intent == Intent::None);
-    let wide: Vec<_> = shape.order.iter().copied().filter(|&loc| is_wide(model.at(loc).arms())).collect();
+    let wide: Vec<_> = analysis.order.iter().copied().filter(|&loc| is_wide(model.at(loc).arms())).collect();
     if wide.is_empty() {
-        return shape;
+        return analysis;
     }
-    let mut solver = Solver::new(model, &shape, &killers, EFFORT / (wide.len() as u64).min(20), &must_stop);
+    let mut solver = Solver::new(model, &analysis, &dead_since, EFFORT / (wide.len() as u64).min(20), &must_stop);
     let taken: Vec<_> = wide.into_iter().filter_map(|loc| Some((loc, solver.arms_taken(loc)?))).collect();
     for (loc, taken) in taken {
         if let Statement::Branch { arms, .. } = &mut model.statements[loc as usize] {
@@ -30,18 +30,21 @@ pub fn prune(model: &mut Model) -> Shape {
             arms.retain(|_| taken.next() != Some(false));
         }
     }
-    Shape::of(model)
+    Analysis::of(model)
 }
 
 impl Solver<'_> {
     /// For each arm of a branch, whether it may be taken. None if the budget ran out.
     fn arms_taken(&mut self, branch: Loc) -> Option<Vec<bool>> {
         let arms = self.model.at(branch).arms();
-        let pattern = Pattern::of(self.shape, arms.iter().flat_map(|arm| self.model.exprs.variables(arm.guard)));
+        let pattern = Pattern::of(self.analysis, arms.iter().flat_map(|arm| self.model.exprs.variables(arm.guard)));
         self.limit = EFFORT.min(self.evaluator.work + self.effort);
         self.check().ok()?;
         let space = self
-            .survey(&pattern, Query { goals: &[branch], manner: Manner::Survey { passes_goals: true }, weights: &[] })
+            .enumerate_states(
+                &pattern,
+                Query { goals: &[branch], mode: SearchMode::Exhaustive { passes_goals: true }, weights: &[] },
+            )
             .ok()?;
         let is_taken = |arm: &Arm| {
             space.valuations_at(branch).any(|state| {

@@ -4,9 +4,9 @@ use indexmap::IndexSet;
 
 use super::bounds::Bound;
 use super::pattern::Pattern;
-use super::projection::{Manner, Query};
+use super::projection::{Query, SearchMode};
 use super::values::{Known, Span};
-use super::{Solver, Spending};
+use super::{Budgeted, Solver};
 use crate::bytecode::{Opcode, Test};
 use crate::source::shorten;
 use crate::story::model::{Expr, Form, Kind, Loc, Var};
@@ -58,9 +58,9 @@ type Term = (Expr, bool);
 
 impl Solver<'_> {
     /// Drops the variables that a proof can do without, as far as that is cheap.
-    pub(super) fn tighten(&mut self, goal: Loc, mut pattern: Pattern) -> Pattern {
+    pub(super) fn minimise(&mut self, goal: Loc, mut pattern: Pattern) -> Pattern {
         for var in pattern.vars().rev().take(12).collect::<Vec<_>>() {
-            let less = pattern.without(self.shape, var);
+            let less = pattern.without(self.analysis, var);
             let query = Query { goals: &[goal], ..Query::default() };
             if less.len() < pattern.len() && self.project(&less, query).is_ok_and(|space| space.arrivals.is_empty()) {
                 pattern = less;
@@ -70,11 +70,13 @@ impl Solver<'_> {
     }
 
     /// Names the first guard on the way that never holds.
-    pub(super) fn reason(&mut self, goal: Loc, pattern: &Pattern) -> Spending<Reason> {
-        let gates: Vec<_> = self.shape.gates(self.model, goal).take(64).collect();
+    pub(super) fn reason(&mut self, goal: Loc, pattern: &Pattern) -> Budgeted<Reason> {
+        let gates: Vec<_> = self.analysis.gates(self.model, goal).take(64).collect();
         let goals: Vec<_> = gates.iter().flat_map(|(branch, arm)| [*branch, arm.next]).collect();
-        let space =
-            self.survey(pattern, Query { goals: &goals, manner: Manner::Survey { passes_goals: true }, weights: &[] })?;
+        let space = self.enumerate_states(
+            pattern,
+            Query { goals: &goals, mode: SearchMode::Exhaustive { passes_goals: true }, weights: &[] },
+        )?;
         let at = |loc: Loc| space.valuations_at(loc);
         let Some((branch, arm)) = gates.into_iter().find(|(branch, _)| at(*branch).next().is_some()) else {
             return Ok(Reason::NoWay);
@@ -86,13 +88,13 @@ impl Solver<'_> {
                 != Some(!wanted)
         };
         if let Some(&term) = terms.iter().find(|&&term| !states.iter().any(|state| may_hold(term, state))) {
-            return Ok(self.never(&[], term, pattern, &states));
+            return Ok(self.explain_term(&[], term, pattern, &states));
         }
         let mut given = Vec::new();
         for term in terms {
             let left: Vec<_> = states.iter().copied().filter(|state| may_hold(term, state)).collect();
             if left.is_empty() {
-                return Ok(self.never(&given, term, pattern, &states));
+                return Ok(self.explain_term(&given, term, pattern, &states));
             }
             given.extend((left.len() < states.len()).then_some(term));
             states = left;
@@ -101,11 +103,11 @@ impl Solver<'_> {
     }
 
     /// Explains why `term` holds in none of `states`, which are those in which the `given` terms hold.
-    fn never(&self, given: &[Term], term: Term, pattern: &Pattern, states: &[&[Known]]) -> Reason {
+    fn explain_term(&self, given: &[Term], term: Term, pattern: &Pattern, states: &[&[Known]]) -> Reason {
         let vars = self.model.exprs.variables(term.0);
-        let is_leading = matches!(self.model.exprs.form(term.0), Form::Leads { .. });
+        let is_ranking = matches!(self.model.exprs.form(term.0), Form::RanksFirst { .. });
         match vars.first().map(|&var| self.model.variable(var).kind) {
-            _ if is_leading => {
+            _ if is_ranking => {
                 return Reason::Words("whenever it could be picked, another of its group ranks higher".into());
             }
             Some(Kind::Offered(pc)) if term.1 => return Reason::NotOffered(pc),
@@ -131,7 +133,7 @@ impl Solver<'_> {
     }
 
     pub(super) fn reason_by_count(&self, gate: Loc, Bound { counter, least, most, is_too_low, step }: Bound) -> Reason {
-        let guard = self.shape.arm(self.model, gate).map(|arm| (arm.guard, true));
+        let guard = self.analysis.arm(self.model, gate).map(|arm| (arm.guard, true));
         let (needs, name) = (self.quote(guard.as_slice()), self.name(counter));
         if let Some(step) = step {
             return Reason::Needs(needs, Some(format!("`{name}` only ever moves in steps of {step}, which miss that")));

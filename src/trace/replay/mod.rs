@@ -19,8 +19,8 @@ use crate::vm::{self, Datum, Pc};
 use segment::Segment;
 
 /// A wrong guess shows within a few events, so only this many choice points are kept, each for this many events.
-const MOST_OPEN: usize = 32;
-const OPEN_FOR: usize = 1000;
+const MOST_CHOICE_POINTS: usize = 32;
+const CHOICE_POINT_EVENTS: usize = 1000;
 
 /// Fuel bounds the events that backtracking may replay: it holds this many at most, and each new event adds some. So a
 /// real difference is reported soon, however many guesses lie before it.
@@ -32,7 +32,7 @@ pub struct Replayer {
     /// All that was replayed, in our terms, if [`super::rerun`] is to follow.
     pub(super) log: Option<Vec<(u32, Logged)>>,
     state: State,
-    open: VecDeque<Checkpoint>,
+    choice_points: VecDeque<ChoicePoint>,
     /// The furthest event that any attempt has come to.
     furthest: usize,
     fuel: usize,
@@ -80,7 +80,7 @@ struct State {
 }
 
 /// The state before a segment, and the guesses that the segment made.
-struct Checkpoint {
+struct ChoicePoint {
     fork: vm::Checkpoint,
     state: State,
     values: Vec<Vec<String>>,
@@ -112,7 +112,7 @@ impl Replayer {
             script,
             log: None,
             state: State { is_over: true, ..State::default() },
-            open: VecDeque::new(),
+            choice_points: VecDeque::new(),
             furthest: 0,
             fuel: MOST_FUEL,
             best: None,
@@ -139,15 +139,16 @@ impl Replayer {
         }
         let mut guesses = Vec::new();
         while let Some(events) = self.next_segment(part, is_last) {
-            let checkpoint = self.may_guess(events).then(|| self.checkpoint());
+            let choice_point = self.may_guess(events).then(|| self.choice_point());
             let mut segment = Segment::new(self, trace, part, std::mem::take(&mut guesses));
             let (outcome, made) = (segment.play(events), segment.guesses);
             let is_open = made.iter().any(|guess| guess.taken + 1 < guess.ways);
-            self.open
-                .extend(checkpoint.filter(|_| is_open).map(|checkpoint| Checkpoint { guesses: made, ..checkpoint }));
+            self.choice_points.extend(
+                choice_point.filter(|_| is_open).map(|choice_point| ChoicePoint { guesses: made, ..choice_point }),
+            );
             match outcome {
                 Ok(()) => self.pass(events.len()),
-                Err(difference) => match self.take_back(difference, events.len()) {
+                Err(difference) => match self.backtrack(difference, events.len()) {
                     Some(next) => guesses = next,
                     None => return self.give_up(playthrough),
                 },
@@ -190,8 +191,8 @@ impl Replayer {
         [self.script.inputs.len(), self.log.as_ref().map_or(0, Vec::len), self.errors.len(), self.warnings.len()]
     }
 
-    fn checkpoint(&mut self) -> Checkpoint {
-        Checkpoint {
+    fn choice_point(&mut self) -> ChoicePoint {
+        ChoicePoint {
             fork: self.script.game.fork(),
             state: self.state.clone(),
             values: self.script.values.clone(),
@@ -205,16 +206,18 @@ impl Replayer {
         if self.state.at > self.furthest {
             self.fuel = MOST_FUEL.min(self.fuel + FUEL_PER_EVENT * (self.state.at - self.furthest));
             (self.furthest, self.best) = (self.state.at, None);
-            let stale = self.open.partition_point(|checkpoint| checkpoint.state.at + OPEN_FOR < self.furthest);
-            self.open.drain(..stale.max(self.open.len().saturating_sub(MOST_OPEN)));
+            let stale = self
+                .choice_points
+                .partition_point(|choice_point| choice_point.state.at + CHOICE_POINT_EVENTS < self.furthest);
+            self.choice_points.drain(..stale.max(self.choice_points.len().saturating_sub(MOST_CHOICE_POINTS)));
         }
     }
 
     /// Goes back to the latest choice point, and returns the guesses that take its next alternative.
-    fn take_back(&mut self, (difference, is_blocked): (Remark, bool), tried: usize) -> Option<Vec<Guess>> {
+    fn backtrack(&mut self, (difference, is_blocked): (Remark, bool), tried: usize) -> Option<Vec<Guess>> {
         if self.best.is_none() {
             let shared @ [inputs, _, errors, warnings] =
-                self.open.front().map_or(self.lengths(), |first| first.lengths);
+                self.choice_points.front().map_or(self.lengths(), |first| first.lengths);
             let best = Playthrough {
                 inputs: self.script.inputs[inputs..].into(),
                 end: difference.time,
@@ -226,8 +229,8 @@ impl Replayer {
             };
             self.best = Some((shared, best));
         }
-        let Checkpoint { fork, state, values, lengths: [inputs, logged, errors, warnings], mut guesses } =
-            self.open.pop_back()?;
+        let ChoicePoint { fork, state, values, lengths: [inputs, logged, errors, warnings], mut guesses } =
+            self.choice_points.pop_back()?;
         self.fuel = self.fuel.checked_sub(self.state.at + tried - state.at)?;
         self.script.game.restore(&fork);
         (self.state, self.script.values, self.published) = (state, values, self.published.min(inputs));

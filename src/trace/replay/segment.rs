@@ -8,16 +8,16 @@ use super::{Guess, Logged, Replayer};
 use crate::host::Question;
 use crate::lang::traced::{as_visit_count, pick_counter};
 use crate::source::shorten;
-use crate::trace::act::{Act, sides};
-use crate::trace::event::{Answer, Event, Said};
+use crate::trace::act::{Act, both_sides};
+use crate::trace::event::{Answer, Event, ShownLine};
 use crate::trace::playthrough::Remark;
 use crate::trace::read::{Part, Trace};
-use crate::trace::script::{Callee, Candidate, LONGEST_SILENCE, Step, Uses, Wait};
+use crate::trace::script::{Callee, Candidate, LONGEST_SILENCE, Pending, Step, Uses};
 use crate::trace::values::{converted, same_command, same_texts, same_value, same_values, spelled};
 use crate::vm::{Datum, Pc, Time};
 
 /// How far ahead an answer or a pick is looked for, past those that the game asked for itself.
-const REACH: usize = 64;
+const LOOKAHEAD: usize = 64;
 
 /// How many reads of a variable may come before the game's write to it.
 const MOST_READS: usize = 8;
@@ -176,7 +176,7 @@ impl<'a> Segment<'a> {
         Ok(())
     }
 
-    fn options(&self) -> Vec<Said> {
+    fn options(&self) -> Vec<ShownLine> {
         self.replayer.script.options()
     }
 
@@ -230,12 +230,12 @@ impl<'a> Segment<'a> {
                 state.written.swap_remove(at);
                 return Ok(());
             }
-            let step = match script.wait() {
-                Some(Wait::Menu) if state.is_offered => self.guess_choice(line),
-                Some(Wait::Menu) => return self.check(line, event, Act::Options(self.options()), (time, pc)),
-                Some(Wait::End) => return self.check(line, event, Act::End, (time, pc)),
-                Some(Wait::Call(question, callee)) => self.answer(question, callee),
-                Some(Wait::Pick(candidates)) => self.pick(candidates),
+            let step = match script.pending() {
+                Some(Pending::Menu) if state.is_offered => self.guess_choice(line),
+                Some(Pending::Menu) => return self.check(line, event, Act::Options(self.options()), (time, pc)),
+                Some(Pending::End) => return self.check(line, event, Act::End, (time, pc)),
+                Some(Pending::Call(question, callee)) => self.answer(question, callee),
+                Some(Pending::Pick(candidates)) => self.pick(candidates),
                 None => script.step(),
             };
             for global in step.reads() {
@@ -249,7 +249,7 @@ impl<'a> Segment<'a> {
             }
             let written = &mut self.replayer.state.written;
             written.extend(step.writes());
-            written.drain(..written.len().saturating_sub(REACH));
+            written.drain(..written.len().saturating_sub(LOOKAHEAD));
         }
         Err(self.differ(line, [self.theirs(event).words(), "went round in silence".into()], None))
     }
@@ -267,7 +267,8 @@ impl<'a> Segment<'a> {
     /// except for a library function, which we can compute ourselves.
     fn answer(&mut self, question: Box<Question>, callee: Callee) -> Step {
         let answer = self.answers.get_mut(question.name.as_str()).and_then(|answers| {
-            let same = answers.iter().take(REACH).position(|(_, it)| same_values(&it.arguments, &question.arguments));
+            let same =
+                answers.iter().take(LOOKAHEAD).position(|(_, it)| same_values(&it.arguments, &question.arguments));
             answers.remove(same.or((callee != Callee::Library).then_some(0))?)
         });
         let Some((line, answer)) = answer else { return self.replayer.script.step() };
@@ -286,7 +287,7 @@ impl<'a> Segment<'a> {
             let counter = kept.get(&pick_counter(id))?;
             candidates.iter().position(|candidate| candidate.counter == Some(*counter))
         };
-        let picks = self.picks.iter().take(REACH).enumerate();
+        let picks = self.picks.iter().take(LOOKAHEAD).enumerate();
         let mut ways: Vec<_> = picks
             .filter_map(|(at, (_, id))| Some((at, if let Some(id) = id { Some(index(id)?) } else { None })))
             .collect();
@@ -300,7 +301,9 @@ impl<'a> Segment<'a> {
     }
 
     fn check(&mut self, line: u32, event: &Event, act: Act, (time, pc): (Time, Pc)) -> Differs {
-        let same = |a: &Said, b: &Said| a.id == b.id && a.available == b.available && same_texts(&a.values, &b.values);
+        let same = |a: &ShownLine, b: &ShownLine| {
+            a.id == b.id && a.available == b.available && same_texts(&a.values, &b.values)
+        };
         let is_same = match (event, &act) {
             (Event::Line(theirs), Act::Line(ours)) => same(theirs, ours),
             (Event::Options { options }, Act::Options(ours)) => {
@@ -329,13 +332,16 @@ impl<'a> Segment<'a> {
 
     /// What the script did in the game.
     fn theirs(&self, event: &Event) -> Act {
-        let worded = |said: &Said| {
+        let worded = |shown: &ShownLine| {
             let texts = self.part.program.lines.as_ref().map(|lines| &lines.texts);
-            let template = texts.and_then(|texts| texts.get(&said.id)).unwrap_or(&said.id);
+            let template = texts.and_then(|texts| texts.get(&shown.id)).unwrap_or(&shown.id);
             let fill = |text: String, (at, value): (usize, &String)| {
                 shorten(&text, 200).replace(&format!("{{{at}}}"), &shorten(value, 100))
             };
-            Said { text: said.values.iter().take(REACH).enumerate().fold(template.clone(), fill), ..said.clone() }
+            ShownLine {
+                text: shown.values.iter().take(LOOKAHEAD).enumerate().fold(template.clone(), fill),
+                ..shown.clone()
+            }
         };
         match event {
             Event::Line(line) => Act::Line(worded(line)),
@@ -358,7 +364,7 @@ impl<'a> Segment<'a> {
 
     /// A difference, at `moment` or else at the current instruction.
     fn differ(&self, line: u32, [game, script]: [String; 2], moment: Option<(Time, Pc)>) -> (Remark, bool) {
-        let remark = self.remark(line, &sides("the replay differs from the trace", &game, &script));
+        let remark = self.remark(line, &both_sides("the replay differs from the trace", &game, &script));
         (moment.into_iter().fold(remark, |remark, (time, pc)| Remark { time, pc: Some(pc), ..remark }), false)
     }
 }

@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 use unicode_width::UnicodeWidthStr;
 
 use self::layout::{HEIGHT, Layout};
-use super::graph::{Graph, GraphNode, Standing};
-use super::report::{Judged, LineKind, Problem, Report, Verdict};
+use super::graph::{Graph, GraphNode, NodeStatus};
+use super::report::{JudgedLine, LineKind, Problem, Report, Verdict};
 use crate::host::shell_word;
 use crate::source::{OutputKind, Sign, plural, printable, shorten};
 
@@ -40,7 +40,7 @@ enum Mark {
 }
 
 impl Mark {
-    fn of(judged: &Judged) -> Self {
+    fn of(judged: &JudgedLine) -> Self {
         match judged.verdict {
             Verdict::Reached { .. } => Self::Reached,
             Verdict::Impossible { .. } => Self::Impossible,
@@ -65,7 +65,7 @@ struct Row<'a> {
     text: &'a str,
     /// The indexes of the nodes that begin on this line.
     nodes: Vec<usize>,
-    judged: Vec<&'a Judged>,
+    judged: Vec<&'a JudgedLine>,
     problems: Vec<(Mark, &'a Problem)>,
 }
 
@@ -238,9 +238,9 @@ impl<'a> Page<'a> {
         let mark = rows.iter().flat_map(Row::marks).min().unwrap_or(Mark::Reached);
         nodes().for_each(|(index, _)| worst[index] = mark);
         html! {
-            section.scene.fine[mark == Mark::Reached && nodes().all(|(_, node)| node.standing == Standing::Reached)] {
+            section.scene.fine[mark == Mark::Reached && nodes().all(|(_, node)| node.status == NodeStatus::Reached)] {
                 @for (index, node) in nodes() {
-                    h3 #{ "n" (index) } tabindex="-1" { bdi { (shown(&node.name)) } " " small { (standing(node)) } }
+                    h3 #{ "n" (index) } tabindex="-1" { bdi { (shown(&node.name)) } " " small { (status(node)) } }
                 }
                 // A browser lays out only the sheets that are in view.
                 @for sheet in rows.chunks(100) {
@@ -276,11 +276,11 @@ impl<'a> Page<'a> {
                                 transform=(moved(origin)) d=(path) {}
                         }
                         @for (index, node) in nodes.iter().enumerate() {
-                            @let mark = if node.standing == Standing::Failing { Mark::Failure } else { worst[index] };
-                            @let (width, is_unreached) = (widths[index].round(), node.standing == Standing::Unreached);
+                            @let mark = if node.status == NodeStatus::Failing { Mark::Failure } else { worst[index] };
+                            @let (width, is_unreached) = (widths[index].round(), node.status == NodeStatus::Unreached);
                             a.node.(mark.class()).unreached[is_unreached].start[node.is_start]
                                 href={ "#n" (index) } transform=(moved(layout.centres[&index])) {
-                                title { (shown(&node.name)) "\n" (standing(node)) }
+                                title { (shown(&node.name)) "\n" (status(node)) }
                                 rect x=(-width / 2.0) y=(-HEIGHT / 2.0) width=(width) height=(HEIGHT) {}
                                 text { (labels[index]) }
                                 @if mark != Mark::Reached {
@@ -324,12 +324,12 @@ fn line(file: usize, row: &Row, routes: &mut Routes) -> Markup {
     }
 }
 
-fn standing(node: &GraphNode) -> &'static str {
-    match node.standing {
-        Standing::Failing => "can fail",
-        Standing::Unreached => "never reached",
-        Standing::Reached if node.is_start => "a start",
-        Standing::Reached => "",
+fn status(node: &GraphNode) -> &'static str {
+    match node.status {
+        NodeStatus::Failing => "can fail",
+        NodeStatus::Unreached => "never reached",
+        NodeStatus::Reached if node.is_start => "a start",
+        NodeStatus::Reached => "",
     }
 }
 
@@ -364,7 +364,7 @@ mod tests {
     /// With this text in every place that takes one.
     fn page(text: &str, line: u32, sources: &[(&str, &str)]) -> String {
         let own = || text.to_string();
-        let judged = |verdict| Judged {
+        let judged = |verdict| JudgedLine {
             file: own(),
             line,
             id: Some(own()),
@@ -379,7 +379,7 @@ mod tests {
             assumptions: vec![own()],
             ..Report::default()
         };
-        let node = GraphNode { name: own(), file: own(), line, standing: Standing::Failing, is_start: true };
+        let node = GraphNode { name: own(), file: own(), line, status: NodeStatus::Failing, is_start: true };
         let graph = Graph { nodes: vec![node], edges: [((0, 0), true)].into() };
         Page { title: text, command: text, report: &report, graph: &graph, sources }.html()
     }

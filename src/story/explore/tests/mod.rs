@@ -8,7 +8,7 @@ use std::rc::Rc;
 use proptest::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Brief, Budget, Exploration, Verdict, Want, explore};
+use super::{Brief, Budget, Exploration, Target, Verdict, explore};
 use crate::host::{Asks, Following, Game, Halt, Input, Need, Observer, Route};
 use crate::project::{Attachment, Project, Recipe};
 use crate::source::SourceFile;
@@ -28,22 +28,22 @@ fn open(game: &Generated, route: &mut Route) -> Game {
 
 /// Notes each instruction and choice, and gives up on a run that takes too long to need anything.
 #[derive(Default)]
-struct Witness {
-    seen: FxHashSet<Want>,
+struct Visits {
+    seen: FxHashSet<Target>,
     idle: usize,
 }
 
-impl Observer for Witness {
+impl Observer for Visits {
     fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
         game.outputs.clear();
-        self.seen.extend((!game.vm().has_ended()).then(|| Want::Instruction(game.vm().pc())));
+        self.seen.extend((!game.vm().has_ended()).then(|| Target::Instruction(game.vm().pc())));
         self.idle = if need.is_some() { 0 } else { self.idle + 1 };
         (self.idle < 20_000).then_some(0)
     }
 
     fn input(&mut self, game: &mut Game, input: &Input) {
         if let Input::Choose { number, .. } = input {
-            self.seen.insert(Want::Choice(option_id(game.vm(), number - 1)));
+            self.seen.insert(Target::Choice(option_id(game.vm(), number - 1)));
         }
     }
 }
@@ -65,16 +65,16 @@ fn inputs(game: &mut Game, need: &Need, has_host: bool) -> Vec<Input> {
 
 /// The targets that the first few hundred states reach, and whether a conversation ends. With no need, the game runs
 /// first.
-fn exhaust(game: &mut Game, need: Option<Need>, has_host: bool) -> (FxHashSet<Want>, bool) {
+fn exhaust(game: &mut Game, need: Option<Need>, has_host: bool) -> (FxHashSet<Target>, bool) {
     const MOST_STATES: usize = 300;
-    let (mut witness, mut digests, mut has_ended) = (Witness::default(), FxHashSet::default(), false);
+    let (mut visits, mut digests, mut has_ended) = (Visits::default(), FxHashSet::default(), false);
     let mut run = |game: &mut Game, input: Option<&Input>| {
-        input.into_iter().for_each(|input| witness.input(game, input));
-        witness.idle = 19_000;
+        input.into_iter().for_each(|input| visits.input(game, input));
+        visits.idle = 19_000;
         match input.map(|input| game.apply(input, &mut || false).unwrap()) {
             Some(failed @ Halt::Failed(_)) => failed,
             _ if matches!(input, Some(Input::Set { .. })) => Halt::Needs(Need::Start),
-            _ => game.play(&mut Asks::Open, &mut witness),
+            _ => game.play(&mut Asks::Open, &mut visits),
         }
     };
     let need = need.or_else(|| run(game, None).need().cloned());
@@ -92,17 +92,17 @@ fn exhaust(game: &mut Game, need: Option<Need>, has_host: bool) -> (FxHashSet<Wa
             }
         }
     }
-    (witness.seen, has_ended)
+    (visits.seen, has_ended)
 }
 
 /// Plays a route as `play --route` does. Returns the game, why it halted, and the targets that it passed.
-fn replay(generated: &Generated, route: &str) -> (Game, Halt, FxHashSet<Want>) {
+fn replay(generated: &Generated, route: &str) -> (Game, Halt, FxHashSet<Target>) {
     let mut route = Route { steps: Route::parse(route).unwrap(), ..Route::default() };
-    let (mut game, mut witness) = (open(generated, &mut route), Witness::default());
+    let (mut game, mut visits) = (open(generated, &mut route), Visits::default());
     let mut following = Following::new(route);
-    let halt = game.play(&mut following, &mut witness);
+    let halt = game.play(&mut following, &mut visits);
     assert!(!following.has_steps(), "{halt:?}");
-    (game, halt, witness.seen)
+    (game, halt, visits.seen)
 }
 
 /// The first stage is given no room, so that the solver decides.
@@ -110,13 +110,13 @@ fn search(generated: &Generated, goal: Option<&str>) -> (Game, Exploration) {
     let mut game = open(generated, &mut Route::default());
     game.change_settings(|settings| settings.max_steps = Some(2000));
     let goals = goal.and_then(|goal| game.node(goal)).into_iter().collect();
-    let brief = Brief {
+    let options = Brief {
         is_game: true,
         goals,
         budget: Budget { states: 1, effort: 40_000, ..Budget::USUAL },
         ..Brief::default()
     };
-    let found = explore(&mut game, &brief, &mut |_| false);
+    let found = explore(&mut game, &options, &mut |_| false);
     (game, found)
 }
 
@@ -128,36 +128,45 @@ fn check(seed: u64) -> [usize; 3] {
     let mut fresh = open(&generated, &mut Route::default());
     let first = (!fresh.starts().is_empty()).then_some(Need::Start);
     let (possible, _) = exhaust(&mut fresh, first, has_host);
-    let choices = found.coverage.option_labels().map(|(option, _)| Want::Choice(option));
+    let choices = found.coverage.option_labels().map(|(option, _)| Target::Choice(option));
     let (mut counts, mut replayed) = ([0; 3], rustc_hash::FxHashMap::default());
-    for want in found.coverage.landmarks(&game).map(Want::Instruction).chain(choices).collect::<indexmap::IndexSet<_>>()
+    for target in found
+        .coverage
+        .reported_instructions(&game)
+        .map(Target::Instruction)
+        .chain(choices)
+        .collect::<indexmap::IndexSet<_>>()
     {
-        let (Want::Instruction(pc) | Want::Choice((pc, _)) | Want::Failure(pc)) = want;
-        match found.verdict(&game, want) {
+        let (Target::Instruction(pc) | Target::Choice((pc, _)) | Target::Failure(pc)) = target;
+        match found.verdict(&game, target) {
             Verdict::Reached { route } => {
                 let passed = replayed.entry(route.clone()).or_insert_with(|| replay(&generated, &route).2);
-                assert!(passed.contains(&want), "{route} misses {}: {context}", game.place_text(pc));
+                assert!(passed.contains(&target), "{route} misses {}: {context}", game.place_text(pc));
                 counts[0] += 1;
             }
             Verdict::Impossible { reason } => {
-                assert!(!possible.contains(&want), "{} is possible, though {reason}: {context}", game.place_text(pc));
+                assert!(!possible.contains(&target), "{} is possible, though {reason}: {context}", game.place_text(pc));
                 counts[1] += 1;
             }
             Verdict::Undecided { .. } => counts[2] += 1,
         }
     }
     let report = found.report(&game, true);
-    let traps =
-        report.warnings.iter().filter(|warning| warning.message.ends_with("can never end")).map(|trap| (trap, false));
-    for (trap, has_goal) in
-        traps.chain(report.soft_locks.iter().map(|trap| (trap, true))).filter(|(trap, _)| !trap.route.is_empty())
+    let dead_ends = report
+        .warnings
+        .iter()
+        .filter(|warning| warning.message.ends_with("can never end"))
+        .map(|dead_end| (dead_end, false));
+    for (dead_end, has_goal) in dead_ends
+        .chain(report.soft_locks.iter().map(|dead_end| (dead_end, true)))
+        .filter(|(dead_end, _)| !dead_end.route.is_empty())
     {
-        let (mut game, halt, passed) = replay(&generated, &trap.route);
-        let goal = game.node("C").map(|node| Want::Instruction(game.vm().image().routine(node).code.start));
+        let (mut game, halt, passed) = replay(&generated, &dead_end.route);
+        let goal = game.node("C").map(|node| Target::Instruction(game.vm().image().routine(node).code.start));
         let (after, has_ended) = exhaust(&mut game, halt.need().cloned(), has_host);
         let escapes =
             if has_goal { goal.is_some_and(|goal| passed.contains(&goal) || after.contains(&goal)) } else { has_ended };
-        assert!(!escapes, "{} is no trap: {context}", trap.route);
+        assert!(!escapes, "{} is no dead end: {context}", dead_end.route);
     }
     counts
 }

@@ -60,7 +60,7 @@ impl Lifter<'_> {
             Meaning::Visits { counter, is_test } => return self.visits(path.at, first, counter, is_test),
             Meaning::Unwind { .. } => {
                 for counter in self.waiting_counters(self.calls.len().saturating_sub(1)) {
-                    self.protect(path, |var, _| var == counter);
+                    self.spill_readers(path, |var, _| var == counter);
                     path.at = self.count_one(path.at, counter, Value::single(1.0));
                 }
                 Exprs::NULL
@@ -117,7 +117,7 @@ impl Lifter<'_> {
     fn named_node(&mut self, instance: &Instance, path: &mut Path, builtin: &Builtin, node: Expr) -> Lifted<Ends> {
         let (names, mut ends) = (self.node_names(node, |_, _| true), Vec::new());
         if self.host.functions_act {
-            self.protect(path, |_, variable| variable.kind.lasts());
+            self.spill_readers(path, |_, variable| variable.kind.lasts());
         }
         for (at, name) in self.cases(path.at, node, &names)? {
             // A space stands for any name that no node has.
@@ -164,8 +164,8 @@ impl Lifter<'_> {
         }
         let (group, exprs) = (self.model.exprs.groups.len() as u32, &mut self.model.exprs);
         let arm = |(member, own): (u32, &Member)| {
-            let leads = exprs.add(Form::Leads { group, member }, Type::BOOL);
-            (exprs.join(false, [own.passes, leads]), Intent::Pick(path.pc))
+            let ranks_first = exprs.add(Form::RanksFirst { group, member }, Type::BOOL);
+            (exprs.join(false, [own.passes, ranks_first]), Intent::Pick(path.pc))
         };
         let mut arms: Vec<_> = (0..).zip(&members).map(arm).collect();
         let any = exprs.join(true, members.iter().map(|member| member.passes));

@@ -20,7 +20,7 @@ impl Lifter<'_> {
         if name.is_some_and(|name| !name.contains('{') && self.game.acting_command(name).is_none()) {
             return Ok(vec![(path.at, Exprs::NULL)]);
         }
-        self.protect(path, |_, variable| variable.kind.lasts());
+        self.spill_readers(path, |_, variable| variable.kind.lasts());
         self.filled_command(path, path.at, operation, given.to_vec())
     }
 

@@ -28,14 +28,14 @@ pub(super) struct Host {
     /// The variables that stand for entries of tables, each with its table.
     pub entries: IndexSet<(usize, Var)>,
     /// Writes to a table under an unknown key, each with the locations before and after it.
-    pub blind_writes: Vec<(usize, Loc, Loc)>,
+    pub unknown_key_writes: Vec<(usize, Loc, Loc)>,
     /// For each global that the program stores to, the constant texts that it is given.
     stored: FxHashMap<u32, Vec<String>>,
 }
 
 impl Lifter<'_> {
-    pub(super) fn whole(&mut self, scope: Scope) -> Lifted<()> {
-        self.survey();
+    pub(super) fn lift_game(&mut self, scope: Scope) -> Lifted<()> {
+        self.scan_program();
         let starts = if scope.is_game { self.game.starts().to_vec() } else { Vec::new() };
         let (between, mut first) = ((!starts.is_empty()).then(|| self.location()), self.model.entry);
         let mut arms = Vec::new();
@@ -63,7 +63,7 @@ impl Lifter<'_> {
         }
         if let Some(between) = between {
             self.put(self.model.end, Statement::Goto(between));
-            let mut clears: Vec<_> = self.doubtful.iter().copied().collect();
+            let mut clears: Vec<_> = self.tested_offers.iter().copied().collect();
             clears.sort_unstable();
             for (at, (_, intent)) in
                 self.offer_writes(choice, between, arms.clone(), &writes, clears).into_iter().zip(arms)
@@ -73,7 +73,7 @@ impl Lifter<'_> {
             }
             self.model.between = Some(choice);
         }
-        for (table, at, next) in std::mem::take(&mut self.host.blind_writes) {
+        for (table, at, next) in std::mem::take(&mut self.host.unknown_key_writes) {
             let entries: Vec<_> =
                 self.host.entries.iter().filter(|entry| entry.0 == table).map(|entry| entry.1).collect();
             self.spend(entries.len())?;
@@ -83,7 +83,7 @@ impl Lifter<'_> {
         self.spend(0)
     }
 
-    fn survey(&mut self) {
+    fn scan_program(&mut self) {
         let vm = self.game.vm();
         self.host.functions_act = self.game.setup.host.functions_act();
         vm.options().iter().for_each(|option| *self.host.waiting.entry(option.origin).or_default() += 1);

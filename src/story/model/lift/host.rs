@@ -29,7 +29,7 @@ impl Lifter<'_> {
         };
         let arguments: Vec<_> = given.iter().map(|&expr| (expr, self.model.exprs.facts(expr).ty)).collect();
         if matches!(function.reply, Reply::Store(_)) {
-            self.protect(path, |_, variable| variable.kind.lasts());
+            self.spill_readers(path, |_, variable| variable.kind.lasts());
         }
         let Some((at, arguments)) = self.effects(path, path.at, &function.handler, arguments)? else {
             return Ok(Vec::new());
@@ -117,7 +117,7 @@ impl Lifter<'_> {
         for (at, var) in self.entries(at, table, key)? {
             let Some(var) = var else {
                 let next = self.location();
-                self.host.blind_writes.push((table, at, next));
+                self.host.unknown_key_writes.push((table, at, next));
                 ends.push((next, Exprs::NULL));
                 continue;
             };
@@ -143,7 +143,7 @@ impl Lifter<'_> {
         given: Vec<Argument>,
     ) -> Lifted<Option<(Loc, Vec<Argument>)>> {
         if !handler.effects.is_empty() && at == path.at {
-            self.protect(path, |_, variable| variable.kind.lasts());
+            self.spill_readers(path, |_, variable| variable.kind.lasts());
             at = path.at;
         }
         let mut arguments = Vec::new();
@@ -151,7 +151,7 @@ impl Lifter<'_> {
             let missing = default.as_ref().map_or(Exprs::NULL, |default| self.datum(default));
             let (expr, ty) = given.get(index).copied().unwrap_or((missing, self.model.exprs.facts(missing).ty));
             // The arguments are evaluated first, so that the statements cannot change them.
-            arguments.push((if handler.effects.is_empty() { expr } else { self.keep(&mut at, expr) }, ty));
+            arguments.push((if handler.effects.is_empty() { expr } else { self.spill(&mut at, expr) }, ty));
         }
         for code in &handler.effects {
             let ends = self.host_code(at, path.pc, handler, code, false, &arguments)?;

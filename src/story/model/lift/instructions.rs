@@ -193,9 +193,9 @@ impl Lifter<'_> {
         if kind == RoutineKind::Node {
             self.before_detour(instance, path)?;
         } else if kind != RoutineKind::Computed || self.host.functions_act {
-            self.protect(path, |_, variable| variable.kind.lasts());
+            self.spill_readers(path, |_, variable| variable.kind.lasts());
         }
-        arguments.iter_mut().for_each(|argument| *argument = self.keep(&mut path.at, *argument));
+        arguments.iter_mut().for_each(|argument| *argument = self.spill(&mut path.at, *argument));
         self.call(path.at, routine, &arguments, false)
     }
 
@@ -270,7 +270,7 @@ impl Lifter<'_> {
 
     fn bounded(&mut self, path: &mut Path, value: Expr) -> Expr {
         let facts = self.model.exprs.facts(value);
-        if facts.depth > MOST_DEPTH || facts.size > MOST_SIZE { self.keep(&mut path.at, value) } else { value }
+        if facts.depth > MOST_DEPTH || facts.size > MOST_SIZE { self.spill(&mut path.at, value) } else { value }
     }
 
     fn read(&mut self, instance: &Instance, path: &Path, operand: &Ref) -> Lifted<Expr> {
@@ -317,7 +317,7 @@ impl Lifter<'_> {
             return Err("nothing can be proved of a `do` that sets its own parameter".into());
         }
         let var = self.global(global);
-        self.protect(path, |other, _| other == var);
+        self.spill_readers(path, |other, _| other == var);
         path.at = self.assign(path.at, var, value);
         Ok(())
     }

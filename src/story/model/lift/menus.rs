@@ -65,7 +65,7 @@ impl Lifter<'_> {
             let (var, count) = (self.offered(origin), offered_by(self.game.vm(), origin).map(|labels| labels.len()));
             let held = self.load(var);
             let guard = known.unwrap_or_else(|| self.truth(held, Type::INT));
-            self.doubtful.extend(known.is_none().then_some(var));
+            self.tested_offers.extend(known.is_none().then_some(var));
             clears.push(var);
             if step.base {
                 ways.push((guard, Intent::Choose((origin, 0)), self.after_label(origin, path)?, Exprs::NULL));
@@ -83,7 +83,7 @@ impl Lifter<'_> {
             }
             let added = if is_sure { self.constant(Value::int(count as i32)) } else { held };
             before = self.apply(Operation::Arithmetic(Opcode::Sum, Type::INT), &[before, added]);
-            before = self.keep(&mut path.at, before);
+            before = self.spill(&mut path.at, before);
         }
         let any = self.model.exprs.join(true, ways.iter().map(|way| way.0));
         let none = (self.model.exprs.not(any), Intent::None, pc + 1, self.constant(Value::int(0)));

@@ -62,7 +62,7 @@ struct Lifter<'a> {
     /// For each instruction that adds options to a later menu, the variable that says whether it has.
     offered: FxHashMap<Pc, Var>,
     /// Those variables of `offered` that some menu has to test.
-    doubtful: FxHashSet<Var>,
+    tested_offers: FxHashSet<Var>,
     host: game::Host,
     work: usize,
 }
@@ -110,11 +110,11 @@ impl Model {
             calls: Vec::new(),
             routines: routines::Routines::default(),
             offered: FxHashMap::default(),
-            doubtful: FxHashSet::default(),
+            tested_offers: FxHashSet::default(),
             host: game::Host::default(),
             work: 0,
         };
-        lifter.whole(scope)?;
+        lifter.lift_game(scope)?;
         let Lifter { mut model, calculator, .. } = lifter;
         model.blueprint.learn(&calculator);
         cuts::find(&model.statements, &model.exprs, &mut model.variables);
@@ -218,7 +218,7 @@ impl Lifter<'_> {
     }
 
     /// Evaluates an expression into a temporary, so that later writes cannot change it.
-    fn keep(&mut self, at: &mut Loc, expr: Expr) -> Expr {
+    fn spill(&mut self, at: &mut Loc, expr: Expr) -> Expr {
         if expr == Exprs::UNKNOWN || self.model.exprs.constant(expr).is_some() {
             return expr;
         }
@@ -228,10 +228,10 @@ impl Lifter<'_> {
     }
 
     /// Spills each expression that the path holds, if it reads a variable that `changes`.
-    fn protect(&mut self, path: &mut Path, changes: impl Fn(Var, &Variable) -> bool) {
+    fn spill_readers(&mut self, path: &mut Path, changes: impl Fn(Var, &Variable) -> bool) {
         for held in path.cells.iter_mut().chain(path.offers.iter_mut().map(|offer| &mut offer.available)) {
             if self.model.exprs.variables(*held).into_iter().any(|var| changes(var, self.model.variable(var))) {
-                *held = self.keep(&mut path.at, *held);
+                *held = self.spill(&mut path.at, *held);
             }
         }
     }

@@ -203,7 +203,7 @@ impl Lifter<'_> {
             let var = *instance.holders.entry(index).or_insert_with(add);
             let (value, held) = (std::mem::replace(&mut path.cells[index], Exprs::NULL), self.load(var));
             if value != held {
-                self.protect(path, |other, _| other == var);
+                self.spill_readers(path, |other, _| other == var);
                 path.at = self.assign(path.at, var, value);
             }
             path.cells[index] = held;

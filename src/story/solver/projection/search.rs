@@ -8,24 +8,24 @@ use std::mem::{replace, take};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Decision, MOST_BYTES, Manner, Node, Query, Space, UNTRACKED};
+use super::{Action, MOST_BYTES, Node, Query, SearchMode, StateSpace, UNTRACKED};
 use crate::story::model::{Arm, Expr, Intent, Kind, Loc, Statement, Var, bit_of};
 use crate::story::solver::pattern::Pattern;
 use crate::story::solver::values::{Grid, Known};
-use crate::story::solver::{Solver, Spending, Spent};
+use crate::story::solver::{Budgeted, OutOfBudget, Solver};
 use crate::vm::Value;
 
 /// The cost in a plan of an input, and of a guard that the untracked variables now block.
-const INPUT: u32 = 4;
-const DOUBT: u32 = 32;
+const INPUT_COST: u32 = 4;
+const BLOCKED_COST: u32 = 32;
 
 /// The cost of a node that has been expanded, or replaced by a cheaper one. No cost is lower, so it stays closed.
-const SPENT: u32 = 0;
+const CLOSED: u32 = 0;
 
 struct Search<'s, 'm> {
     solver: &'s mut Solver<'m>,
     query: Query<'s>,
-    space: Space,
+    space: StateSpace,
     vars: Vec<Var>,
     /// See [`bit_of`].
     bits: u64,
@@ -56,38 +56,38 @@ pub(super) fn run(
     query: Query,
     (arms, background): (Vec<u32>, Vec<u32>),
     hints: Vec<(Expr, Loc)>,
-) -> (Space, Spending<()>) {
-    let (model, shape) = (solver.model, solver.shape);
+) -> (StateSpace, Budgeted<()>) {
+    let (model, analysis) = (solver.model, solver.analysis);
     let mut search = Search {
-        grids: pattern.grids(model, shape),
+        grids: pattern.grids(model, analysis),
         bits: pattern.vars().map(bit_of).fold(0, |all, bit| all | bit),
         dead_at_joins: pattern.vars().filter(|&var| model.variable(var).kind == Kind::Answer).collect(),
-        dead_at_hub: pattern.vars().filter(|&var| !shape.is_live_at_hub(var)).collect(),
+        dead_at_hub: pattern.vars().filter(|&var| !analysis.is_live_at_hub(var)).collect(),
         hints,
         arms,
         background,
-        own: pattern.vars().filter(|&var| !shape.is_shared(var)).collect(),
+        own: pattern.vars().filter(|&var| !analysis.is_shared(var)).collect(),
         useful: FxHashMap::default(),
         vars: pattern.vars().collect(),
         solver,
         query,
-        space: Space::default(),
+        space: StateSpace::default(),
         is_cut_short: false,
         seen: FxHashMap::default(),
         queue: BinaryHeap::new(),
     };
     let (done, Search { mut space, queue, .. }) = (search.run(), search);
-    if let Manner::Survey { .. } = query.manner {
+    if let SearchMode::Exhaustive { .. } = query.mode {
         space.frontier = queue.into_iter().map(|Reverse((.., node))| node).collect();
     }
     (space, done)
 }
 
 impl Search<'_, '_> {
-    fn run(&mut self) -> Spending<()> {
-        self.space.valuations.insert(self.vars.iter().map(|&var| self.solver.run.settled(var)).collect());
-        let loc = self.solver.run.at;
-        let valuation = if Some(loc) == self.solver.shape.hub { self.at_hub(0) } else { 0 };
+    fn run(&mut self) -> Budgeted<()> {
+        self.space.valuations.insert(self.vars.iter().map(|&var| self.solver.simulation.settled(var)).collect());
+        let loc = self.solver.simulation.at;
+        let valuation = if Some(loc) == self.solver.analysis.hub { self.at_hub(0) } else { 0 };
         self.add(Node { loc, valuation, cost: 1, ..Node::default() }, 0.0);
         self.space.distance = self.queue.peek().map_or(0, |first| first.0.0);
         while let Some(&Reverse((distance, _, index))) = self.queue.peek() {
@@ -95,28 +95,28 @@ impl Search<'_, '_> {
             let values = self.space.valuations.len() * (size_of::<Known>() * self.vars.len() + 64);
             if values + self.space.nodes.len() * 2 * (size_of::<Node>() + 32) + self.space.edges.len() * 32 > MOST_BYTES
             {
-                return Err(Spent);
+                return Err(OutOfBudget);
             }
             self.queue.pop();
             let node = self.space.nodes[index as usize];
-            let has_climbed = self.query.manner == Manner::Climb
-                && Some(node.loc) == self.solver.shape.hub
+            let has_climbed = self.query.mode == SearchMode::Climb
+                && Some(node.loc) == self.solver.analysis.hub
                 && distance < self.space.distance
-                && !node.has_doubt;
-            if node.cost == SPENT {
+                && !node.was_blocked;
+            if node.cost == CLOSED {
                 continue;
             } else if self.solver.is_goal[node.loc as usize] || has_climbed {
                 self.space.arrivals.push(index);
-                match self.query.manner {
-                    Manner::Survey { passes_goals: true } => {}
-                    Manner::Survey { passes_goals: false } => continue,
+                match self.query.mode {
+                    SearchMode::Exhaustive { passes_goals: true } => {}
+                    SearchMode::Exhaustive { passes_goals: false } => continue,
                     _ => break,
                 }
             }
             self.expand(index);
             if self.is_cut_short {
                 self.queue.push(Reverse((distance, 0, index)));
-                return Err(Spent);
+                return Err(OutOfBudget);
             }
         }
         Ok(())
@@ -124,14 +124,9 @@ impl Search<'_, '_> {
 
     fn expand(&mut self, index: u32) {
         // The fields that all of its successors start from.
-        let node = Node {
-            parent: index,
-            decision: Decision::default(),
-            length: 0,
-            turns: 0,
-            ..self.space.nodes[index as usize]
-        };
-        self.space.nodes[index as usize].cost = SPENT;
+        let node =
+            Node { parent: index, action: Action::default(), length: 0, turns: 0, ..self.space.nodes[index as usize] };
+        self.space.nodes[index as usize].cost = CLOSED;
         let weight = self.weight(node.loc);
         match self.solver.model.at(node.loc) {
             Statement::Branch { arms, clears } => self.branch(node, arms, clears, weight),
@@ -140,9 +135,9 @@ impl Search<'_, '_> {
                 let answers = self.solver.evaluator.answers(node.loc, &values);
                 drop(values);
                 for answer in answers.values {
-                    let decision = Decision { answer: Some(answer), ..node.decision };
+                    let action = Action { answer: Some(answer), ..node.action };
                     let valuation = self.with(node.valuation, var, Known::Exact(answer));
-                    self.walk(Node { loc: next, valuation, decision, cost: node.cost + 1, ..node }, weight);
+                    self.walk(Node { loc: next, valuation, action, cost: node.cost + 1, ..node }, weight);
                 }
                 for rest in answers
                     .rest
@@ -150,7 +145,7 @@ impl Search<'_, '_> {
                     .unwrap_or_default()
                 {
                     let valuation = self.with(node.valuation, var, rest);
-                    self.walk(Node { loc: next, valuation, cost: node.cost + DOUBT, ..node }, weight);
+                    self.walk(Node { loc: next, valuation, cost: node.cost + BLOCKED_COST, ..node }, weight);
                 }
             }
             statement => {
@@ -163,7 +158,7 @@ impl Search<'_, '_> {
     }
 
     fn branch(&mut self, node: Node, arms: &[Arm], clears: &[Var], weight: f64) {
-        let (is_hub, mut valuation) = (self.solver.shape.hub == Some(node.loc), node.valuation);
+        let (is_hub, mut valuation) = (self.solver.analysis.hub == Some(node.loc), node.valuation);
         for slot in 0..if clears.is_empty() { 0 } else { self.vars.len() } {
             if matches!(self.solver.model.variable(self.vars[slot]).kind, Kind::Offered(_))
                 && clears.contains(&self.vars[slot])
@@ -175,17 +170,22 @@ impl Search<'_, '_> {
         let listed = if is_hub { self.arms_at_hub(node) } else { Vec::new() };
         for at in listed.into_iter().chain(0..if is_hub { 0 } else { arms.len() as u32 }) {
             let arm = &arms[at as usize];
-            let is_doubtful = match self.holds(arm.guard, node.valuation) {
+            let is_blocked = match self.holds(arm.guard, node.valuation) {
                 Some(false) => continue,
                 Some(true) => false,
-                None => self.fails_as_things_stand(arm.guard, node.valuation),
+                None => self.is_blocked_by_untracked(arm.guard, node.valuation),
             };
-            let price =
-                if arm.intent == Intent::None { 0 } else { INPUT + u32::from(preferred.is_some_and(|it| it != at)) };
-            let (decision, cost) =
-                (Decision { arm: at, answer: None, is_doubtful }, node.cost + price + DOUBT * u32::from(is_doubtful));
+            let price = if arm.intent == Intent::None {
+                0
+            } else {
+                INPUT_COST + u32::from(preferred.is_some_and(|it| it != at))
+            };
+            let (action, cost) = (
+                Action { arm: at, answer: None, is_blocked },
+                node.cost + price + BLOCKED_COST * u32::from(is_blocked),
+            );
             self.walk(
-                Node { loc: arm.next, valuation, decision, cost, has_doubt: node.has_doubt || is_doubtful, ..node },
+                Node { loc: arm.next, valuation, action, cost, was_blocked: node.was_blocked || is_blocked, ..node },
                 weight,
             );
         }
@@ -212,11 +212,11 @@ impl Search<'_, '_> {
         self.add(hub, 0.0);
         while let Some(Reverse((.., index))) = self.queue.pop().filter(|_| self.solver.check().is_ok()) {
             let (nodes, node) = (&self.space.nodes, self.space.nodes[index as usize]);
-            if node.cost != SPENT && index > 0 && node.loc == hub.loc {
+            if node.cost != CLOSED && index > 0 && node.loc == hub.loc {
                 let first =
                     std::iter::successors(Some(&node), |node| (node.parent > 0).then(|| &nodes[node.parent as usize]));
-                useful.extend(first.last().map(|first| first.decision.arm).filter(|arm| !useful.contains(arm)));
-            } else if node.cost != SPENT {
+                useful.extend(first.last().map(|first| first.action.arm).filter(|arm| !useful.contains(arm)));
+            } else if node.cost != CLOSED {
                 self.expand(index);
             }
         }
@@ -228,16 +228,16 @@ impl Search<'_, '_> {
 
     /// Moves a node on while it has just one successor, and then adds it.
     fn walk(&mut self, mut node: Node, mut weight: f64) {
-        let (model, shape) = (self.solver.model, self.solver.shape);
+        let (model, analysis) = (self.solver.model, self.solver.analysis);
         while !self.solver.is_dead(node.loc) {
             self.solver.evaluator.work += 1;
             if let Some(at) = self.hints.iter().position(|&(_, next)| next == node.loc) {
                 node.passed = at as u8 + 1;
             }
-            if Some(node.loc) == shape.hub {
+            if Some(node.loc) == analysis.hub {
                 node.valuation = self.at_hub(node.valuation);
                 return self.add(Node { passed: 0, ..node }, weight);
-            } else if !self.dead_at_joins.is_empty() && shape.is_join(node.loc) {
+            } else if !self.dead_at_joins.is_empty() && analysis.is_join(node.loc) {
                 node.valuation = (0..self.dead_at_joins.len())
                     .fold(node.valuation, |it, at| self.with(it, self.dead_at_joins[at], Known::Nothing));
             }
@@ -267,17 +267,20 @@ impl Search<'_, '_> {
     }
 
     fn add(&mut self, node: Node, weight: f64) {
-        let (fresh, is_survey) = (self.space.nodes.len() as u32, matches!(self.query.manner, Manner::Survey { .. }));
+        let (fresh, is_exhaustive) =
+            (self.space.nodes.len() as u32, matches!(self.query.mode, SearchMode::Exhaustive { .. }));
         let index = match self.seen.entry((node.loc, node.valuation)) {
             Entry::Vacant(entry) => *entry.insert(fresh),
-            Entry::Occupied(mut entry) if !is_survey && node.cost < self.space.nodes[*entry.get() as usize].cost => {
-                self.space.nodes[entry.insert(fresh) as usize].cost = SPENT;
+            Entry::Occupied(mut entry)
+                if !is_exhaustive && node.cost < self.space.nodes[*entry.get() as usize].cost =>
+            {
+                self.space.nodes[entry.insert(fresh) as usize].cost = CLOSED;
                 fresh
             }
             Entry::Occupied(entry) => *entry.get(),
         };
         self.solver.evaluator.work += if index == fresh { 10 } else { 2 };
-        if is_survey && fresh > 0 {
+        if is_exhaustive && fresh > 0 {
             self.space.edges.push((node.parent, index, weight));
         }
         if index == fresh {
@@ -300,12 +303,13 @@ impl Search<'_, '_> {
     }
 
     /// With the other variables as the run has them.
-    fn fails_as_things_stand(&mut self, guard: Expr, valuation: u32) -> bool {
-        let Solver { evaluator, slots, run, model, .. } = &mut *self.solver;
+    fn is_blocked_by_untracked(&mut self, guard: Expr, valuation: u32) -> bool {
+        let Solver { evaluator, slots, simulation, model, .. } = &mut *self.solver;
         let values = lookup(slots, &self.space.valuations[valuation as usize]);
         let is_other = |var: Var| slots[var as usize] == UNTRACKED && model.variable(var).kind.lasts();
-        !matches!(self.query.manner, Manner::Survey { .. })
-            && evaluator.truth(guard, &|var| if is_other(var) { run.value(var) } else { values(var) }) == Some(false)
+        !matches!(self.query.mode, SearchMode::Exhaustive { .. })
+            && evaluator.truth(guard, &|var| if is_other(var) { simulation.value(var) } else { values(var) })
+                == Some(false)
     }
 
     /// The valuations after a statement that has one way on.

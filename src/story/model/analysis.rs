@@ -9,20 +9,20 @@ use rustc_hash::FxHashSet;
 
 use super::{Arm, Exprs, Form, Intent, Loc, Model, Var};
 
-pub struct Shape {
+pub struct Analysis {
     /// The widest choice that the player comes back to: the start of a conversation, or a menu in a loop.
     pub hub: Option<Loc>,
     /// Each location that the entry leads to, after those that dominate it.
     pub order: Vec<Loc>,
-    places: Vec<Place>,
+    locs: Vec<LocInfo>,
     uses: Vec<Uses>,
 }
 
 /// How a variable is written.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Habit {
+pub enum WriteKind {
     /// It is only ever added to.
-    Rises,
+    Increasing,
     /// It is set to many constants, and to nothing else, as a `$room` is.
     Labels,
     #[default]
@@ -39,15 +39,15 @@ struct Uses {
     writers: Vec<Loc>,
     readers: Vec<Loc>,
     sources: Vec<Var>,
-    habit: Habit,
+    write_kind: WriteKind,
     is_live_at_hub: OnceLock<bool>,
     arms_writing: OnceLock<Vec<u32>>,
     arms_reading: OnceLock<Vec<u32>>,
-    handiest_writers: OnceLock<Vec<Vec<Loc>>>,
+    writers_by_guards: OnceLock<Vec<Vec<Loc>>>,
 }
 
 #[derive(Clone, Default)]
-struct Place {
+struct LocInfo {
     predecessors: Vec<Loc>,
     /// The branch, and the index of the arm, that leads here.
     arm: Option<(Loc, u32)>,
@@ -60,11 +60,11 @@ struct Place {
     arms_leading: OnceLock<Vec<u32>>,
 }
 
-impl Shape {
+impl Analysis {
     pub fn of(model: &Model) -> Self {
-        let (places, uses) =
-            (vec![Place::default(); model.statements.len()], vec![Uses::default(); model.variables.len()]);
-        let mut shape = Self { hub: None, order: Vec::new(), places, uses };
+        let (locs, uses) =
+            (vec![LocInfo::default(); model.statements.len()], vec![Uses::default(); model.variables.len()]);
+        let mut analysis = Self { hub: None, order: Vec::new(), locs, uses };
         let mut graph = DiGraph::<(), ()>::default();
         model.statements.iter().for_each(|_| _ = graph.add_node(()));
         let (mut is_reached, mut stack) = (vec![false; model.statements.len()], vec![model.entry]);
@@ -75,13 +75,13 @@ impl Shape {
         }
         for (loc, statement) in (0..).zip(&model.statements).filter(|&(loc, _)| is_reached[loc as usize]) {
             for next in statement.successors() {
-                shape.places[next as usize].predecessors.push(loc);
+                analysis.locs[next as usize].predecessors.push(loc);
                 graph.add_edge(NodeIndex::from(loc), next.into(), ());
             }
-            (0..).zip(statement.arms()).for_each(|(at, arm)| shape.places[arm.next as usize].arm = Some((loc, at)));
-            shape.note_uses(model, loc);
+            (0..).zip(statement.arms()).for_each(|(at, arm)| analysis.locs[arm.next as usize].arm = Some((loc, at)));
+            analysis.note_uses(model, loc);
         }
-        for uses in &mut shape.uses {
+        for uses in &mut analysis.uses {
             uses.sources.sort_unstable();
             uses.sources.dedup();
             let constant = |&loc: &Loc| {
@@ -93,7 +93,7 @@ impl Shape {
                     .filter(|_| model.at(loc).arms().is_empty())
             };
             if uses.writers.iter().all(|&loc| model.added(loc).is_some_and(|amount| amount > 0.0)) {
-                uses.habit = Habit::Rises;
+                uses.write_kind = WriteKind::Increasing;
             } else if uses
                 .writers
                 .iter()
@@ -101,13 +101,13 @@ impl Shape {
                 .collect::<Option<FxHashSet<_>>>()
                 .is_some_and(|all| all.len() >= MANY)
             {
-                uses.habit = Habit::Labels;
+                uses.write_kind = WriteKind::Labels;
             }
         }
-        shape.dominate(model, &graph);
+        analysis.dominate(model, &graph);
         graph.retain_edges(|graph, edge| graph.edge_endpoints(edge).is_some_and(|(from, _)| from != model.end.into()));
-        shape.find_loops(model, &graph);
-        shape
+        analysis.find_loops(model, &graph);
+        analysis
     }
 
     fn note_uses(&mut self, model: &Model, loc: Loc) {
@@ -115,7 +115,7 @@ impl Shape {
         let mut read: Vec<_> = statement.reads().into_iter().flat_map(|expr| model.exprs.variables(expr)).collect();
         for arm in statement.arms().iter().filter(|arm| matches!(arm.intent, Intent::Pick(_))) {
             model.exprs.visit(arm.guard, &mut |form| {
-                if let Form::Leads { group, member } = *form {
+                if let Form::RanksFirst { group, member } = *form {
                     read.extend(model.exprs.groups[group as usize].members[member as usize].picks);
                 }
             });
@@ -129,22 +129,22 @@ impl Shape {
 
     fn dominate(&mut self, model: &Model, graph: &DiGraph<(), ()>) {
         let found = dominators::simple_fast(graph, model.entry.into());
-        let mut children = vec![Vec::new(); self.places.len()];
+        let mut children = vec![Vec::new(); self.locs.len()];
         for node in graph.node_indices().rev() {
             found.immediate_dominator(node).into_iter().for_each(|above| children[above.index()].push(node.index()));
         }
         let mut stack = vec![(model.entry as usize, None, false)];
         while let Some((loc, gate, is_done)) = stack.pop() {
             let has_guard = self.arm(model, loc as Loc).is_some_and(|arm| arm.guard != Exprs::TRUE);
-            let (place, position) = (&mut self.places[loc], self.order.len() as u32);
+            let (info, position) = (&mut self.locs[loc], self.order.len() as u32);
             if is_done {
-                place.dominated.end = position;
+                info.dominated.end = position;
                 continue;
             }
-            (place.dominated.start, place.gate) = (position, if has_guard { Some(loc as Loc) } else { gate });
+            (info.dominated.start, info.gate) = (position, if has_guard { Some(loc as Loc) } else { gate });
             self.order.push(loc as Loc);
             stack.push((loc, None, true));
-            stack.extend(children[loc].iter().map(|&child| (child, place.gate, false)));
+            stack.extend(children[loc].iter().map(|&child| (child, info.gate, false)));
         }
     }
 
@@ -161,9 +161,9 @@ impl Shape {
         for component in kosaraju_scc(graph) {
             let mut next = component.iter().flat_map(|&node| graph.neighbors(node));
             let loops = component.len() > 1 || graph.contains_edge(component[0], component[0]);
-            let may_loop = loops || next.any(|next| self.places[next.index()].may_loop);
+            let may_loop = loops || next.any(|next| self.locs[next.index()].may_loop);
             for loc in component.iter().map(|node| node.index() as Loc) {
-                self.places[loc as usize].may_loop = may_loop;
+                self.locs[loc as usize].may_loop = may_loop;
                 widest = widest.max(Some((choices(loc), loc)).filter(|&(count, _)| loops && count > 1));
             }
         }
@@ -171,42 +171,42 @@ impl Shape {
     }
 
     pub fn is_join(&self, loc: Loc) -> bool {
-        self.places[loc as usize].predecessors.len() > 1
+        self.locs[loc as usize].predecessors.len() > 1
     }
 
     pub fn may_loop(&self, loc: Loc) -> bool {
-        self.places[loc as usize].may_loop
+        self.locs[loc as usize].may_loop
     }
 
     /// The branch whose arm leads straight to a location.
     pub fn branch(&self, loc: Loc) -> Option<Loc> {
-        self.places[loc as usize].arm.map(|(branch, _)| branch)
+        self.locs[loc as usize].arm.map(|(branch, _)| branch)
     }
 
     pub fn arm<'m>(&self, model: &'m Model, loc: Loc) -> Option<&'m Arm> {
-        self.places[loc as usize].arm.map(|(branch, at)| &model.at(branch).arms()[at as usize])
+        self.locs[loc as usize].arm.map(|(branch, at)| &model.at(branch).arms()[at as usize])
     }
 
     /// The arms with guards that every way to a location takes, nearest first, each with its branch.
     pub fn gates<'a>(&'a self, model: &'a Model, loc: Loc) -> impl Iterator<Item = (Loc, &'a Arm)> {
-        let above = |&gate: &Loc| self.places[self.branch(gate)? as usize].gate;
-        let gates = std::iter::successors(self.places[loc as usize].gate, above);
+        let above = |&gate: &Loc| self.locs[self.branch(gate)? as usize].gate;
+        let gates = std::iter::successors(self.locs[loc as usize].gate, above);
         gates.filter_map(|gate| self.branch(gate).zip(self.arm(model, gate)))
     }
 
     /// The locations that can be reached only through `loc`, itself included.
     pub fn dominated(&self, loc: Loc) -> &[Loc] {
-        let Range { start, end } = self.places[loc as usize].dominated;
+        let Range { start, end } = self.locs[loc as usize].dominated;
         &self.order[start as usize..end as usize]
     }
 
     pub fn dominates(&self, loc: Loc, other: Loc) -> bool {
-        self.places[loc as usize].dominated.contains(&self.places[other as usize].dominated.start)
+        self.locs[loc as usize].dominated.contains(&self.locs[other as usize].dominated.start)
     }
 
     /// The arms of the hub that can reach a location before they return to the hub.
     pub fn arms_leading(&self, loc: Loc) -> &[u32] {
-        self.places[loc as usize].arms_leading.get_or_init(|| self.arms_to(&[loc]))
+        self.locs[loc as usize].arms_leading.get_or_init(|| self.arms_to(&[loc]))
     }
 
     /// The arms of the hub that can write a variable before they return to the hub.
@@ -226,8 +226,8 @@ impl Shape {
     }
 
     /// A variable's writers, grouped by whether they set, lower or raise it. Each group has the least guarded first.
-    pub fn handiest_writers(&self, model: &Model, var: Var) -> &[Vec<Loc>] {
-        self.uses[var as usize].handiest_writers.get_or_init(|| {
+    pub fn writers_by_guards(&self, model: &Model, var: Var) -> &[Vec<Loc>] {
+        self.uses[var as usize].writers_by_guards.get_or_init(|| {
             let guards = |&loc: &Loc| {
                 self.gates(model, loc).take(16).map(|(_, arm)| model.exprs.facts(arm.guard).size).sum::<u32>()
             };
@@ -247,8 +247,8 @@ impl Shape {
         &self.uses[var as usize].sources
     }
 
-    pub fn habit(&self, var: Var) -> Habit {
-        self.uses[var as usize].habit
+    pub fn write_kind(&self, var: Var) -> WriteKind {
+        self.uses[var as usize].write_kind
     }
 
     /// Whether the value that a variable has at the hub can ever be read.
@@ -257,7 +257,7 @@ impl Shape {
         *uses.is_live_at_hub.get_or_init(|| {
             let (mut stack, mut seen) = (uses.readers.clone(), FxHashSet::default());
             while let Some(loc) = stack.pop().filter(|_| self.hub.is_some()) {
-                let before = &self.places[loc as usize].predecessors;
+                let before = &self.locs[loc as usize].predecessors;
                 if Some(loc) == self.hub || before.iter().any(|&before| Some(before) == self.hub) {
                     return true;
                 }
@@ -274,10 +274,10 @@ impl Shape {
     fn arms_to(&self, targets: &[Loc]) -> Vec<u32> {
         let (mut arms, mut stack, mut seen) = (Vec::new(), targets.to_vec(), FxHashSet::default());
         while let Some(loc) = stack.pop() {
-            match &self.places[loc as usize] {
+            match &self.locs[loc as usize] {
                 _ if !seen.insert(loc) => {}
-                &Place { arm: Some((branch, at)), .. } if Some(branch) == self.hub => arms.push(at),
-                place => stack.extend(&place.predecessors),
+                &LocInfo { arm: Some((branch, at)), .. } if Some(branch) == self.hub => arms.push(at),
+                info => stack.extend(&info.predecessors),
             }
         }
         arms

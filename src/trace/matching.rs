@@ -6,14 +6,14 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::act::Act;
-use super::event::Said;
+use super::event::ShownLine;
 use super::script::{Candidate, Script};
 use super::values::{same_command, same_texts, same_value};
 use crate::compile::Lines;
 use crate::host::Game;
 use crate::lang::traced::{kept_for_members, split_hidden, split_kept, unnamed_member};
 
-pub struct Twins<'a> {
+pub struct Matching<'a> {
     lines: Option<&'a Lines>,
     /// The ids of the lines in the sources.
     ids: FxHashSet<String>,
@@ -24,7 +24,7 @@ pub struct Twins<'a> {
     identified: FxHashSet<u32>,
 }
 
-impl<'a> Twins<'a> {
+impl<'a> Matching<'a> {
     pub fn new(theirs: &Script, lines: Option<&'a Lines>, ours: &Script) -> Self {
         let (old, new) = (theirs.game.vm().image(), ours.game.vm().image());
         let nodes = members(&theirs.game, &ours.game);
@@ -45,7 +45,10 @@ impl<'a> Twins<'a> {
         let by_id: FxHashMap<_, _> = by_id.collect();
         let taken: FxHashSet<_> = by_id.values().collect();
         let globals = (0..).zip(&old.globals).map(|(at, global)| {
-            by_id.get(&at).copied().or_else(|| by_position(&global.name).filter(|twin| !taken.contains(twin)))
+            by_id
+                .get(&at)
+                .copied()
+                .or_else(|| by_position(&global.name).filter(|counterpart| !taken.contains(counterpart)))
         });
         let (globals, ids) = (globals.collect(), ours.game.line_ids().map(|(id, _)| id.into()).collect());
         Self { lines, ids, nodes, globals, identified: by_id.into_keys().collect() }
@@ -61,8 +64,8 @@ impl<'a> Twins<'a> {
 
     /// Finds our candidate for one of theirs: by its id, or else by its words, or else by its position.
     pub fn candidate(&self, theirs: &Candidate, ours: &[Candidate]) -> Option<usize> {
-        let twin = theirs.counter.and_then(|counter| self.global(counter));
-        let placed = ours.iter().position(|candidate| candidate.counter == twin && twin.is_some());
+        let counterpart = theirs.counter.and_then(|counter| self.global(counter));
+        let placed = ours.iter().position(|candidate| candidate.counter == counterpart && counterpart.is_some());
         let label = self.node(&theirs.label);
         match placed {
             Some(at) if ours[at].label == label || theirs.counter.is_some_and(|it| self.identified.contains(&it)) => {
@@ -73,15 +76,18 @@ impl<'a> Twins<'a> {
     }
 
     /// Whether it is the same line of the script, whatever its values. One with no tag is known by its words.
-    pub fn is_line(&self, theirs: &Said, ours: &Said) -> bool {
+    pub fn is_line(&self, theirs: &ShownLine, ours: &ShownLine) -> bool {
         match self.lines.and_then(|lines| lines.texts.get(&theirs.id)) {
             _ if self.ids.contains(&theirs.id) => theirs.id == ours.id,
             None => ours.id.is_empty() && theirs.values.len() == ours.values.len(),
-            Some(_) => theirs.text == ours.text || (!theirs.values.is_empty() && frame(theirs) == frame(ours)),
+            Some(_) => {
+                theirs.text == ours.text
+                    || (!theirs.values.is_empty() && without_values(theirs) == without_values(ours))
+            }
         }
     }
 
-    pub fn same_line(&self, theirs: &Said, ours: &Said) -> bool {
+    pub fn same_line(&self, theirs: &ShownLine, ours: &ShownLine) -> bool {
         self.is_line(theirs, ours) && theirs.available == ours.available && same_texts(&theirs.values, &ours.values)
     }
 
@@ -101,8 +107,8 @@ impl<'a> Twins<'a> {
 }
 
 /// The text of a line without the values that were filled in.
-fn frame(said: &Said) -> String {
-    said.values.iter().fold(said.text.clone(), |text, value| text.replacen(value, "", 1))
+fn without_values(shown: &ShownLine) -> String {
+    shown.values.iter().fold(shown.text.clone(), |text, value| text.replacen(value, "", 1))
 }
 
 /// Pairs the members of node groups. An unchanged member is found by its place in the sources, and the edited ones are
@@ -115,17 +121,17 @@ fn members(theirs: &Game, ours: &Game) -> FxHashMap<String, String> {
         })
     }
     let placed: FxHashMap<_, _> = all(ours).filter_map(|(_, name, end)| Some((end?, name))).collect();
-    let mut twins: FxHashMap<_, _> =
+    let mut matching: FxHashMap<_, _> =
         all(theirs).filter_map(|(_, name, end)| Some((name, *placed.get(&end?)?))).collect();
     let (taken, mut edited) =
-        (twins.values().copied().collect::<FxHashSet<_>>(), FxHashMap::<_, VecDeque<_>>::default());
+        (matching.values().copied().collect::<FxHashSet<_>>(), FxHashMap::<_, VecDeque<_>>::default());
     for (title, name, _) in all(ours).filter(|(_, name, _)| !taken.contains(name)) {
         edited.entry(title).or_default().push_back(name);
     }
     for (title, name, _) in all(theirs) {
-        if !twins.contains_key(name) {
-            twins.extend(edited.get_mut(title).and_then(VecDeque::pop_front).map(|twin| (name, twin)));
+        if !matching.contains_key(name) {
+            matching.extend(edited.get_mut(title).and_then(VecDeque::pop_front).map(|counterpart| (name, counterpart)));
         }
     }
-    twins.into_iter().map(|(theirs, ours)| (theirs.into(), ours.into())).collect()
+    matching.into_iter().map(|(theirs, ours)| (theirs.into(), ours.into())).collect()
 }
