@@ -6,6 +6,7 @@ use std::rc::Rc;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 use serde_json::error::Category;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -60,7 +61,8 @@ impl Trace {
 
     /// Reads a complete trace. The result has at least one part.
     pub fn parse(name: &Path, bytes: &[u8]) -> Result<Self> {
-        let (mut trace, (text, ..)) = (Self { name: name.into(), ..Self::default() }, encoding_rs::UTF_8.decode(bytes));
+        let mut trace = Self { name: name.into(), ..Self::default() };
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         // A disk that lost power may leave zeros where the last lines were to be.
         let text = text.trim_end_matches(|c: char| c == '\0' || c.is_whitespace());
         let (whole, last) = text.split_at(text.rfind(['\r', '\n']).map_or(0, |end| end + 1));
@@ -69,6 +71,11 @@ impl Trace {
         if trace.push_line(last) == Some(Category::Eof) && was_sound && !trace.parts.is_empty() {
             let message = trace.at(trace.lines, "the last line is cut short, as by a crash, and is left out");
             (trace.damage, trace.warnings) = (None, vec![Diagnostic::warning(message)]);
+        }
+        // The last line is not searched, since a crash may have cut it within a character.
+        if is_malformed && let Some(index) = whole.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
+            let message = trace.at(index as u32 + 1, &format!("some bytes are not valid {}", encoding.name()));
+            trace.warnings.push(Diagnostic::warning(message).help(AGAIN));
         }
         if trace.parts.is_empty() {
             let empty = || Error::script(trace.at(trace.lines.max(1), "the trace ends before its program")).help(AGAIN);
@@ -118,9 +125,7 @@ impl Trace {
                 ),
                 Ok(event) => self.add(event, line),
                 Err(error) => {
-                    let cause = error.to_string();
-                    let cause = shorten(cause.split(" at line ").next().unwrap_or_default(), 100);
-                    self.refuse(&format!("this line is no event of a trace: {cause}"), AGAIN);
+                    self.refuse(&format!("this line is no event of a trace: {}", why_no_event(line, &error)), AGAIN);
                     return Some(error.classify());
                 }
             }
@@ -193,5 +198,14 @@ impl Trace {
             }
         }
         self.parts.pop_if(|part| part.conversations == 0);
+    }
+}
+
+/// The text of `error` has a line number, which would always be 1. An error from a parsed value has none.
+fn why_no_event(line: &str, error: &serde_json::Error) -> String {
+    match serde_json::from_str::<serde_json::Value>(line) {
+        Ok(value) => shorten(&Event::deserialize(value).err().as_ref().unwrap_or(error).to_string(), 100).into(),
+        Err(error) if error.is_eof() => "its JSON is cut short".into(),
+        Err(error) => format!("its JSON is broken at column {}", error.column()),
     }
 }

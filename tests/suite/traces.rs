@@ -99,7 +99,8 @@ fn going_on_stops_where_the_trace_ends_and_then_passes_it() {
 #[test]
 fn a_write_by_the_game_between_two_reads_is_found() {
     let opening = ["'set','name':'$clock','value':0", "'start','node':'Door'", "'line','id':'line:new'"];
-    let options = r#"'options','options':[{'id':'line:in','available':false},{'id':'line:wait'},{'id':'line:longer'},{'id':'line:tip'}]"#;
+    let options = "'options','options':[{'id':'line:in','available':false},\
+                   {'id':'line:wait'},{'id':'line:longer'},{'id':'line:tip'}]";
     let rest = [
         "'line','id':'line:evening','values':['you','0']",
         "'answer','name':'knock','value':0",
@@ -201,6 +202,15 @@ fn a_trace_as_people_save_it_plays_the_same() {
 }
 
 #[test]
+fn a_trace_that_was_saved_in_a_windows_code_page_gets_a_warning() {
+    let folder = playtest();
+    let text = folder.text("bug.trace");
+    let (before, after) = text.split_once("Four letters").unwrap();
+    folder.write("bug.trace", [before.as_bytes(), b"F\xf6ur letters", after.as_bytes()].concat());
+    folder.run(&["play", "bug.trace"]).succeeds().complains(&["bug.trace:2: some bytes are not valid UTF-8"]);
+}
+
+#[test]
 fn damage_is_named_by_its_line_and_what_came_before_is_kept() {
     let folder = playtest();
     let text = folder.text("bug.trace");
@@ -211,7 +221,9 @@ fn damage_is_named_by_its_line_and_what_came_before_is_kept() {
         .prints_in_order(&["Lamps lit"])
         .complains(&["cut.trace:98", "cut short"]);
     for (old, new, parts) in [
-        (r#""node":"Toad"}"#, r#""node":"#, &["bad.trace:4", "no event"][..]),
+        (r#""node":"Toad"}"#, r#""node":"#, &["bad.trace:4", "no event", "cut short"][..]),
+        (r#""node":"Toad"}"#, r#""node":Toad}"#, &["bad.trace:4", "broken at column 25\n"]),
+        (r#""node":"Toad"}"#, r#""name":"Toad"}"#, &["bad.trace:4", "missing field `node`\n"]),
         (r#""version":1"#, r#""version":2"#, &["bad.trace:1", "newer scriptdbg"]),
         (r#""yarnc":""#, r#""yarnc":"*"#, &["bad.trace:2", "base64"]),
         (r#""yarnc":""#, r#""yarnc":"AAAA"#, &["bad.trace:2", "cannot load this program"]),
