@@ -22,7 +22,9 @@ use crate::story::{
 use printed::Printed;
 
 #[derive(Args)]
-#[command(mut_arg("max_steps", |option| option.help("Give up on a path after this many instructions with no menu [default: 10000000]")))]
+#[command(mut_arg("max_steps", |option| {
+    option.help("Give up on a path after this many instructions with no menu [default: 10000000]")
+}))]
 pub struct Explore {
     /// Search a whole game: every conversation that can be started, in any order, again and again
     #[arg(long)]
@@ -49,7 +51,8 @@ pub struct Explore {
     #[arg(long, value_name = "FILE")]
     graph: Option<PathBuf>,
     /// Leave the rest to the solver after this many states
-    #[arg(long, value_name = "N", default_value_t = Budget::USUAL.states, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    #[arg(long, value_name = "N", default_value_t = Budget::USUAL.states)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     max_states: usize,
     /// Or when the search holds this much memory [default: 512M]
     #[arg(long, value_name = "SIZE", value_parser = size)]

@@ -191,7 +191,7 @@ namespace ScriptDbg
                     Run(Actor.Game, () => game?.Invoke());
                 });
 
-                // The runtime behaves differently without these, so they stay null if they are.
+                // The runtime behaves differently when these handlers are null, so a null one is not wrapped.
                 Hook(() => d.OptionsHandler, h => d.OptionsHandler = h, game => game == null ? game : set =>
                 {
                     Resume();
@@ -213,14 +213,14 @@ namespace ScriptDbg
                 undo.Push(() => set(ReferenceEquals(get(), wrapper) ? original : get()));
             }
 
-            /// <summary>Calls a handler after which the game may take its time.</summary>
+            /// <summary>Calls a handler after which the game runs its own code, and may write variables.</summary>
             private void Pause(Action handler)
             {
                 Run(Actor.Game, handler);
                 paused = true;
             }
 
-            /// <summary>Comes first in every hook, so what the game wrote in a pause is told in order.</summary>
+            /// <summary>Runs first in every hook, so that the game's writes in a pause are traced in order.</summary>
             private void Resume(int allowance = 0)
             {
                 if (paused && inConversation)
@@ -343,7 +343,7 @@ namespace ScriptDbg
         {
             private const int SweepMilliseconds = 100;
 
-            /// <summary>So many are always checked at a start and at a choice.</summary>
+            /// <summary>A program with up to this many has them all checked at each start and choice.</summary>
             private const int FewVariables = 16;
 
             private readonly Dictionary<string, object> traced = new Dictionary<string, object>();
@@ -1362,7 +1362,7 @@ namespace ScriptDbg
                 AppDomain.CurrentDomain.UnhandledException += OnExit;
             }
 
-            /// <summary>Why no more lines are taken, or null.</summary>
+            /// <summary>The reason why no more lines are accepted, or null.</summary>
             public string Failure => failure;
 
             public void Append(byte[] line)
@@ -1629,7 +1629,7 @@ namespace ScriptDbg
                     socket = new Socket(address.AddressFamily, SocketType.Stream, ProtocolType.Tcp) { NoDelay = true };
                     socket.Connect(address);
 
-                    // With nobody listening, the system can lend the socket the very port that it is calling.
+                    // With nobody listening, the socket may be given the port that it calls, and connect to itself.
                     if (address.Equals(socket.LocalEndPoint))
                     {
                         socket.LingerState = new LingerOption(true, 0);

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
+use crate::source::has_ending;
 use crate::vm::Datum;
 
 pub const FORMAT: &str = "scriptdbg-trace";
@@ -136,6 +137,6 @@ pub fn is_trace(bytes: &[u8]) -> bool {
 pub fn is_trace_file(path: &Path) -> bool {
     let mut head = Vec::new();
     let mut read = || File::open(path).and_then(|file| file.take(LONGEST_HEADER as u64).read_to_end(&mut head)).is_ok();
-    let is_named_so = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(super::ENDING));
+    let is_named_so = has_ending(path, super::ENDING);
     if path.is_file() { is_named_so || (read() && is_trace(&head)) } else { is_named_so && !path.is_dir() }
 }

@@ -5,7 +5,7 @@
 //!                             └─ log ─▶ rerun ─▶ Playthrough  on sources, which may have been edited
 //! ```
 //!
-//! A trace has no times. A [`Playthrough`] has, so whoever plays it needs to know nothing more of traces.
+//! A trace has no times. A [`Playthrough`] gives each input its time, so what plays it needs to know nothing of traces.
 
 mod act;
 mod event;
@@ -29,7 +29,7 @@ use crate::source::{OutputKind, Sign};
 
 pub const ENDING: &str = "trace";
 
-/// A tester's cannot be made again, so none is ever replaced unasked.
+/// A tester's trace cannot be made again, so none is replaced without `--force`.
 pub const TRACE: OutputKind = OutputKind { name: "a trace", sign: Sign::None };
 
 pub const RECORDER_NAME: &str = "ScriptDbgRecorder.cs";

@@ -152,7 +152,8 @@ impl Printed<'_> {
         };
         let tried = plural(self.found.progress.depth, "step");
         Some(format!(
-            "The list of endings is incomplete: the search {limit}.\nIt tried every route of up to {tried}, and longer ones to what was left."
+            "The list of endings is incomplete: the search {limit}.\n\
+             It tried every route of up to {tried}, and longer ones to what was left."
         ))
     }
 

@@ -119,7 +119,12 @@ impl Search<'_> {
             need.filter(|need| *need != Need::Start && idle < PATIENCE && game.vm().options().len() <= WIDEST)
         {
             let (inputs, known) = (self.alternatives(game, &needed), self.found.routes.newly_reached.len());
-            let is_new = |input: &&Input| matches!(input, Input::Choose { number, .. } if !self.found.routes.has(Target::Choice(option_id(game.vm(), number - 1))));
+            let is_new = |input: &&Input| match input {
+                Input::Choose { number, .. } => {
+                    !self.found.routes.has(Target::Choice(option_id(game.vm(), number - 1)))
+                }
+                _ => false,
+            };
             let Some(input) = inputs.iter().find(is_new).or(inputs.iter().cycle().nth(idle)) else { break };
             need = self.successor(game, Some(input))?;
             idle = if self.found.routes.newly_reached.len() > known { 0 } else { idle + 1 };

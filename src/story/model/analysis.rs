@@ -12,7 +12,7 @@ use super::{Arm, Exprs, Form, Intent, Loc, Model, Var};
 pub struct Analysis {
     /// The widest choice that the player comes back to: the start of a conversation, or a menu in a loop.
     pub hub: Option<Loc>,
-    /// Each location that the entry leads to, after those that dominate it.
+    /// The locations that the entry leads to, each after its dominators.
     pub order: Vec<Loc>,
     locs: Vec<LocInfo>,
     uses: Vec<Uses>,

@@ -13,7 +13,7 @@ pub use record::record;
 
 use crate::host::Input;
 use crate::lang::Saliency;
-use crate::source::{OutputKind, Sign, SourceFile};
+use crate::source::{OutputKind, Sign, SourceFile, has_ending};
 use crate::vm::Datum;
 
 pub const PLAN_ENDING: &str = "testplan";
@@ -24,7 +24,7 @@ pub const PLAN: OutputKind = OutputKind { name: "a test plan", sign: Sign::None 
 pub const TEST_SALIENCY: Saliency = Saliency::BestLeastRecentlySeen;
 
 pub fn is_plan(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(PLAN_ENDING))
+    has_ending(path, PLAN_ENDING)
 }
 
 pub struct Plan {

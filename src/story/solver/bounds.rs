@@ -16,7 +16,7 @@ use crate::story::model::{Loc, Var, WriteKind, number};
 /// A variable with more writers than this is not taken to belong to any one quest.
 const MOST_WRITERS: usize = 12;
 
-/// Some of the writes of a counter, with the variables that limit how often they can happen.
+/// Some of the writes of a counter, with the flags that limit how often they can happen.
 #[derive(Default, PartialEq)]
 struct WriteGroup {
     weights: Vec<(Loc, f64)>,

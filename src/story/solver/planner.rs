@@ -169,7 +169,7 @@ impl Solver<'_> {
         }
         if let Some(last) = next_search.climb.take() {
             // A climb that got no nearer would repeat for ever.
-            if let (plan, distance) = search(SearchMode::Climb)?
+            if let (plan, distance) = search(SearchMode::HillClimb)?
                 && (distance < last || plan.is_none())
             {
                 next_search.climb = Some(distance);

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
+use petgraph::unionfind::UnionFind;
 
 pub const HEIGHT: f64 = 30.0;
 const GAP: f64 = 36.0;
@@ -176,21 +177,13 @@ fn distances(ways: &[Vec<usize>], starts: &[usize]) -> Vec<(usize, usize)> {
 
 /// The connected components, each in reverse postorder: a node comes before those that it leads to, except in a cycle.
 fn parts(ways: &[Vec<usize>], starts: &[usize]) -> Vec<Vec<usize>> {
-    fn leader(leaders: &mut [usize], mut node: usize) -> usize {
-        while leaders[node] != node {
-            leaders[node] = leaders[leaders[node]];
-            node = leaders[node];
-        }
-        node
-    }
-    let mut leaders: Vec<usize> = (0..ways.len()).collect();
+    let mut sets = UnionFind::<usize>::new(ways.len());
     let (mut seen, mut finished) = (vec![false; ways.len()], Vec::new());
     for root in starts.iter().copied().chain(0..ways.len()) {
         let mut stack = Vec::from_iter((!std::mem::replace(&mut seen[root], true)).then(|| (root, ways[root].iter())));
         while let Some((node, rest)) = stack.last_mut() {
             if let Some(&next) = rest.next_back() {
-                let (ours, theirs) = (leader(&mut leaders, *node), leader(&mut leaders, next));
-                leaders[ours.max(theirs)] = ours.min(theirs);
+                sets.union(*node, next);
                 stack.extend((!std::mem::replace(&mut seen[next], true)).then(|| (next, ways[next].iter())));
             } else {
                 finished.extend(stack.pop().map(|(node, _)| node));
@@ -198,10 +191,10 @@ fn parts(ways: &[Vec<usize>], starts: &[usize]) -> Vec<Vec<usize>> {
         }
     }
     let mut parts: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    finished.into_iter().rev().for_each(|node| parts.entry(leader(&mut leaders, node)).or_default().push(node));
+    finished.into_iter().rev().for_each(|node| parts.entry(sets.find_mut(node)).or_default().push(node));
     let mut parts = Vec::from_iter(parts.into_values());
     // Lone nodes fill rows best when they are together.
-    parts.sort_by_key(|part| part.len() == 1);
+    parts.sort_by_key(|part| (part.len() == 1, part.iter().min().copied()));
     parts
 }
 

@@ -68,7 +68,7 @@ function filter() {
 only.onchange = filter;
 filter();
 
-/** Makes ready what a link leads to, before the browser goes there. @param {string} hash */
+/** Prepares a link's target, before the browser scrolls to it. @param {string} hash */
 function reveal(hash) {
   const target = document.getElementById(hash.slice(1));
   if (target instanceof HTMLDetailsElement) target.open = true;
@@ -119,7 +119,7 @@ function setUpMap() {
     draw();
   }
 
-  /** What is so far right of the middle and below it stays still. @param {number} factor */
+  /** Zooms about a point, given as its offset from the middle of the pane. @param {number} factor */
   function zoom(factor, right = 0, down = 0) {
     [x, y] = [x + right / scale, y + down / scale];
     scale = Math.min(Math.max(scale * factor, fitting() / 2), 3);

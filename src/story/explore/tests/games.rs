@@ -117,7 +117,8 @@ const DECLARED: &str = "<<enum Mood>>\n<<case Sad>>\n<<case Glad>>\n<<endenum>>\
     <<declare $f = 0>>\n<<declare $big = 16777214>>\n<<declare $s = \"\">>\n<<declare $where = \"B\">>\n\
     <<declare $smart = $n > 1 and not $a>>\n<<declare $twice = $n * 2>>\n";
 
-const HOST: &str = "version = 2\n[tables.bag]\ndefault = 0\n[functions.has]\nparams = ['item']\neval = 'bag($item) > 0'\n\
+const HOST: &str = "version = 2\n[tables.bag]\ndefault = 0\n\
+    [functions.has]\nparams = ['item']\neval = 'bag($item) > 0'\n\
     [functions.level]\nreturns = [1, 3, 0]\n[commands.give]\nparams = ['item', 'count']\ndefaults = { count = 1 }\n\
     do = 'bag($item) += $count'\n[commands.take]\nparams = ['item']\ndo = ['bag($item) -= 1', '$n += 1']\n\
     [game]\nwhen = { Start = 'not $b' }\nsets = { '$open' = [true] }\n";

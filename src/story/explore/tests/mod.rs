@@ -172,7 +172,11 @@ fn check(seed: u64) -> [usize; 3] {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: crate::seeded::config().cases / 8, max_shrink_iters: 0, ..crate::seeded::config() })]
+    #![proptest_config(ProptestConfig {
+        cases: crate::seeded::config().cases / 8,
+        max_shrink_iters: 0,
+        ..crate::seeded::config()
+    })]
 
     #[test]
     fn no_verdict_is_wrong(seed: u64) {

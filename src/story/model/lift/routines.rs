@@ -12,15 +12,15 @@ use crate::vm::{Operation, Pc, RoutineId, Value};
 /// Calls are followed on Rust's stack.
 const MOST_NESTED: usize = 48;
 
-/// After this much work, detours share one copy of their node.
+/// After this much work, detours share one copy of their node, so that the model stops growing.
 const MOST_COPIED: usize = 2_000_000;
 
 #[derive(Default)]
 pub(super) struct Routines {
-    /// Where each node begins when nothing waits for it.
+    /// Where each node begins when it is started or jumped to, and not called by a detour.
     entries: FxHashMap<RoutineId, Loc>,
     shared: IndexMap<RoutineId, Shared>,
-    /// Each with where it begins, and where it goes when it is done.
+    /// The nodes that are still to be lifted, each with its entry and its exit.
     queue: Vec<(RoutineId, Loc, Loc)>,
 }
 
@@ -38,11 +38,11 @@ struct Shared {
 pub(super) struct Instance {
     pub paths: Vec<Path>,
     pub ends: Ends,
-    /// It is code of the host file, and these globals stand for its arguments.
+    /// Set for code of the host file: the globals that stand for its arguments.
     pub aliases: Option<FxHashMap<u32, Expr>>,
-    /// By the instruction, the cells that are texts, and whether there are more.
+    /// The location of each join, keyed by its instruction, the cells that are constant texts, and `has_more`.
     joins: FxHashMap<(Pc, Vec<Option<Expr>>, bool), Loc>,
-    /// What holds each cell at a join.
+    /// The variable that holds each cell across a join.
     holders: FxHashMap<usize, Var>,
 }
 
@@ -60,7 +60,7 @@ impl Lifter<'_> {
     pub(super) fn resume(&mut self, at: Loc) -> Lifted<()> {
         let (vm, mut next) = (self.game.vm(), Some((at, Exprs::NULL)));
         let is_bare = vm.depth() == 1 && !vm.has_ended() && vm.operands(0).is_empty() && self.begins_routine(vm.pc());
-        // One copy of a node is enough.
+        // At the very start of a node, the node's usual copy will do.
         if let Some(node) =
             vm.image().routine_at(vm.pc()).filter(|&node| is_bare && vm.image().routine(node).kind == RoutineKind::Node)
         {
@@ -94,7 +94,7 @@ impl Lifter<'_> {
         Ok(())
     }
 
-    /// Follows each node that has been led to.
+    /// Lifts the queued nodes, and then the returns from the shared ones.
     pub(super) fn drain(&mut self) -> Lifted<()> {
         while let Some((node, entry, exit)) = self.routines.queue.pop() {
             self.calls.clear();
@@ -179,7 +179,7 @@ impl Lifter<'_> {
         Ok(instance.ends)
     }
 
-    /// False if the path has run into one that was followed before.
+    /// Handles a join at the next instruction. False if the code from there has been followed before.
     fn arrive(&mut self, instance: &mut Instance, path: &mut Path) -> Lifted<bool> {
         let (image, pc) = (self.game.vm().image(), path.pc);
         let (step, ways) =
@@ -222,7 +222,7 @@ impl Lifter<'_> {
         image.routine_at(pc).is_some_and(|routine| image.routine(routine).code.start == pc)
     }
 
-    /// Of the code that the image has gained.
+    /// Extends `predecessors` to the code that the image has gained.
     fn find_predecessors(&mut self) {
         let (image, known) = (self.game.vm().image(), self.predecessors.len() as Pc);
         self.predecessors.resize(image.len() as usize + 1, Vec::new());

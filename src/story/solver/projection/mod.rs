@@ -36,7 +36,7 @@ pub enum SearchMode {
     /// Like `Plan`, but tries only a few of the writers of a variable that many conversations write.
     Restricted,
     /// Like `Plan`, but also stops when it is back at the hub, nearer to the goal and past no blocked guard.
-    Climb,
+    HillClimb,
     /// Visits every state that it can reach, and keeps the edges.
     Exhaustive { passes_goals: bool },
 }

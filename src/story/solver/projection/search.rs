@@ -99,7 +99,7 @@ impl Search<'_, '_> {
             }
             self.queue.pop();
             let node = self.space.nodes[index as usize];
-            let has_climbed = self.query.mode == SearchMode::Climb
+            let has_climbed = self.query.mode == SearchMode::HillClimb
                 && Some(node.loc) == self.solver.analysis.hub
                 && distance < self.space.distance
                 && !node.was_blocked;
@@ -302,7 +302,7 @@ impl Search<'_, '_> {
         evaluator.truth(guard, &lookup(slots, &self.space.valuations[valuation as usize]))
     }
 
-    /// With the other variables as the run has them.
+    /// Whether a guard fails with the simulation's values of the untracked variables.
     fn is_blocked_by_untracked(&mut self, guard: Expr, valuation: u32) -> bool {
         let Solver { evaluator, slots, simulation, model, .. } = &mut *self.solver;
         let values = lookup(slots, &self.space.valuations[valuation as usize]);
