@@ -16,7 +16,7 @@ impl Debugger {
         if let Target::Line { file, .. } = &mut target
             && text.contains(':')
             && !file.starts_with('.')
-            && Path::new(file).is_relative()
+            && !Path::new(file).has_root()
         {
             let all = self.code.namesakes(file).map(|file| PathBuf::from(&file.name)).chain(self.loadable(file));
             let mut fitting = all.filter(|path| ends_with(&path.to_string_lossy(), file)).map(|path| real_path(&path));

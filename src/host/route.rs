@@ -81,11 +81,28 @@ pub fn route_option(steps: &[Step]) -> String {
     format!("{} {}", if are_choices { "--choose" } else { "--route" }, shell_word(&join_steps(steps)))
 }
 
-/// In single quotes where it needs any, which sh and PowerShell read alike.
+/// One word for this system's shell: PowerShell on Windows, and sh elsewhere.
 pub fn shell_word(text: &str) -> String {
+    quote_word(text, cfg!(windows))
+}
+
+/// Both shells read single quotes alike, but each has its own way to write an apostrophe within them.
+fn quote_word(text: &str, is_powershell: bool) -> String {
     // PowerShell gives a leading `@` a meaning.
     let is_plain = !text.starts_with('@') && text.chars().all(|c| c.is_alphanumeric() || "@_.,=:/-".contains(c));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    if is_plain {
+        return text.into();
+    }
+    let mut quoted = String::from("'");
+    for character in text.chars() {
+        match character {
+            // PowerShell takes the curly quotes for single quotes too.
+            '\'' | '‘'..='‛' if is_powershell => quoted.extend([character; 2]),
+            '\'' => quoted.push_str(r"'\''"),
+            _ => quoted.push(character),
+        }
+    }
+    quoted + "'"
 }
 
 /// A route as a source of inputs.
@@ -133,6 +150,12 @@ mod tests {
         assert_eq!(steps[5], Step::Set { target: r#"bag("a,=b")"#.into(), value: "1".into() });
         assert_eq!(steps[7], Step::Start("The Inn, upstairs".into()));
         assert_eq!(Route::parse(" @Inn , 2 ,\n,dice = 6,").unwrap(), Route::parse("@Inn,2,dice=6").unwrap());
+    }
+
+    #[test]
+    fn an_apostrophe_is_quoted_as_each_shell_reads_it() {
+        assert_eq!(quote_word("name=Al's’", false), r"'name=Al'\''s’'");
+        assert_eq!(quote_word("name=Al's’", true), "'name=Al''s’’'");
     }
 
     #[test]
