@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use similar::{DiffOp, TextDiff};
 
 use super::Session;
-use super::resume::STOPPED_EARLY;
+use super::resume::Resumed;
 use crate::debugger::{Debugger, Listener, Target};
 use crate::project::Project;
 use crate::source::{Result, SourceFile, read_source};
@@ -19,7 +19,7 @@ impl Debugger {
         self.tracks_changes.then(|| fresh.track_changes());
         let mut session = self.session(listener)?;
         self.follow_edits(&mut session);
-        let (_, mut notes) = fresh.take_up(&session, listener)?;
+        let Resumed { stopped_early, mut notes, .. } = fresh.take_up(&session, listener)?;
         notes.extend(
             self.keeps_dropped_inputs()
                 .then(|| "What was dropped before this reload can no longer be brought back.".into()),
@@ -27,7 +27,7 @@ impl Debugger {
         fresh.points.last_id = self.points.last_id;
         fresh.moves += self.moves;
         *self = fresh;
-        Ok((!notes.iter().any(|note| note.starts_with(STOPPED_EARLY)), notes))
+        Ok((!stopped_early, notes))
     }
 
     /// Moves every line that a session names to where the edits on disk have put it.

@@ -17,8 +17,22 @@ use crate::vm::{LoadRequest, Time, Wanted};
 /// An edit may have made an endless loop there, which the user has not come to.
 const PATIENCE: Time = 50_000_000;
 
-/// Starts the note of a replay that has not come to the session's position.
-pub(super) const STOPPED_EARLY: &str = "Stopped early";
+/// How well a session fitted the run that it was played into.
+#[derive(Default)]
+pub(super) struct Resumed {
+    /// The session's own times held, so no anchor was needed.
+    is_exact: bool,
+    /// The replay did not come to the session's position.
+    pub stopped_early: bool,
+    pub notes: Vec<String>,
+}
+
+impl Resumed {
+    fn stop_early(&mut self, why: &str) {
+        self.stopped_early = true;
+        self.notes.push(format!("Stopped early: {why}."));
+    }
+}
 
 /// How the times of a session fall in this run.
 enum Fit {
@@ -34,8 +48,8 @@ impl Debugger {
         if theirs != ours {
             return Err(Error::script(format!("the session is of a {theirs} program, and this one is {ours}")));
         }
-        let (exact, mut notes) = self.take_up(session, listener)?;
-        if !exact {
+        let Resumed { is_exact, mut notes, .. } = self.take_up(session, listener)?;
+        if !is_exact {
             notes.insert(
                 0,
                 "The session was made for another build, so it was replayed by its choices and lines.".into(),
@@ -44,34 +58,34 @@ impl Debugger {
         Ok(notes)
     }
 
-    /// Also says whether the session's times held.
-    pub(super) fn take_up(&mut self, session: &Session, listener: &mut dyn Listener) -> Result<(bool, Vec<String>)> {
-        let mut notes = Vec::new();
+    pub(super) fn take_up(&mut self, session: &Session, listener: &mut dyn Listener) -> Result<Resumed> {
         let exact =
             self.has_same_code(session) && self.adopt_traced(session) && self.play_by_times(session, listener)?;
+        let mut resumed = Resumed { is_exact: exact, ..Resumed::default() };
         let (fit, time) = if exact {
             (Fit::Exact, session.position.time)
         } else {
             self.rewind();
             self.forget_future();
             let mut starts = vec![(self.time(), 0)];
-            let stop = self.play_by_anchors(session, &mut starts, &mut notes, listener).unwrap_or_else(|Interrupted| {
-                notes.push(format!("{STOPPED_EARLY}: the replay was interrupted."));
-                starts.clear();
-                self.time()
-            });
+            let stop =
+                self.play_by_anchors(session, &mut starts, &mut resumed, listener).unwrap_or_else(|Interrupted| {
+                    resumed.stop_early("the replay was interrupted");
+                    starts.clear();
+                    self.time()
+                });
             (Fit::Anchored(starts), stop)
         };
         let made = self.timeline.inputs.len();
         self.timeline.dropped =
             session.dropped.iter().map(|(before, text)| (made.min(*before), text.clone())).collect();
-        self.place_marks(session, &fit, time, &mut notes, listener)?;
+        self.place_marks(session, &fit, time, &mut resumed.notes, listener)?;
         let watches = self.place_watches(session, &fit, listener)?;
         self.show_from_origin(time, listener);
         self.scripted = session.scripted.clone();
         self.displays.clone_from(&session.preferences.displays);
-        self.place_breakpoints(session, watches, exact, &mut notes);
-        Ok((exact, notes))
+        self.place_breakpoints(session, watches, exact, &mut resumed.notes);
+        Ok(resumed)
     }
 
     /// As far as can be told before anything runs.
@@ -164,12 +178,12 @@ impl Debugger {
         &mut self,
         session: &Session,
         starts: &mut Vec<(Time, usize)>,
-        notes: &mut Vec<String>,
+        resumed: &mut Resumed,
         listener: &mut dyn Listener,
     ) -> Travel<Time> {
         let fits = self.play_traced(session, starts, listener)?;
         if !fits && starts.get(session.position.applied).is_none() {
-            notes.push(format!("{STOPPED_EARLY}: the rest of the trace no longer fits."));
+            resumed.stop_early("the rest of the trace no longer fits");
             self.reach_end_of_trace(Time::MAX, listener)?;
             return Ok(self.time());
         }
@@ -180,23 +194,23 @@ impl Debugger {
             // A draw or a pick halts the run only if it is asked for.
             let mut here = session.inputs[index..].iter().take_while(|later| later.time == input.time);
             self.asks = here.find(|later| !later.input.is_instant()).map_or(Asks::Nothing, |later| later.input.asks());
-            let replayed = self.replay_input(input, limit, notes, listener);
+            let replayed = self.replay_input(input, limit, &mut resumed.notes, listener);
             self.asks = Asks::Nothing;
             match replayed? {
                 Ok(()) => starts.push((self.time(), self.head.applied)),
                 Err(misfit) if is_ahead => {
-                    notes.push(format!("Dropped the end of the recorded future: {}.", misfit.message()));
+                    resumed.notes.push(format!("Dropped the end of the recorded future: {}.", misfit.message()));
                     break;
                 }
                 Err(misfit) => {
-                    notes.push(format!("{STOPPED_EARLY}: {}.", misfit.message()));
+                    resumed.stop_early(misfit.message());
                     return Ok(self.time());
                 }
             }
         }
         self.define_dropped(session, session.inputs.len());
         if !self.go_to_moment(&session.position, starts, Time::MAX, listener)? {
-            notes.push(format!("{STOPPED_EARLY}: {}.", missed(&session.position.anchor).message()));
+            resumed.stop_early(missed(&session.position.anchor).message());
             // The search has run on to the trace's next input, which may well begin another conversation.
             if let Some(&(since, _)) = starts.get(session.position.applied).filter(|_| session.traced.is_some()) {
                 self.seek(since, listener)?;
