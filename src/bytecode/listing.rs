@@ -111,7 +111,7 @@ fn quote(text: Option<&String>, out: &mut String) {
 impl Names<'_> {
     fn operand(&self, instruction: &Instruction, field: Field, operand: &Operand, out: &mut String) {
         match operand {
-            Operand::Arg(arg) => self.arg(*arg, matches!(field, Field::Out | Field::Reply), out),
+            Operand::Arg(arg) => self.arg(*arg, field.is_result(), out),
             Operand::Type(ty) => out.push_str(&self.type_name(*ty)),
             Operand::Test(test) => out.push_str(test.name()),
             Operand::Bytes(id) if field == Field::BlockId => {

@@ -41,6 +41,13 @@ pub enum Field {
     Type,
 }
 
+impl Field {
+    /// Whether the instruction writes this operand.
+    pub fn is_result(self) -> bool {
+        matches!(self, Self::Out | Self::Reply)
+    }
+}
+
 /// Where an opcode may stand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -184,6 +191,11 @@ impl Opcode {
     /// Whether it goes to its target, or on, by the values that it is given.
     pub fn is_test(self) -> bool {
         matches!(self, Self::Branch | Self::GotoIf | Self::GotoUnless | Self::JumpIfFalse | Self::JumpIfTrue)
+    }
+
+    /// Whether one of its operands takes a result.
+    pub fn has_result(self) -> bool {
+        self.fields().iter().any(|field| field.is_result())
     }
 
     /// Whether it adds an option to a menu.

@@ -15,6 +15,7 @@ use super::{
     Arg, Conversion, DIALOGUE_BASE, Dialogue, Field, Format, Initialiser, Instruction, Literal, Opcode, Operand, Place,
     Routine, RoutineKind, Scalar, Scope, Type, Unit, format_address,
 };
+use crate::source::hex;
 
 /// Keeps a frame small enough to allocate, and a slot's number within 24 bits.
 const MAX_FRAME: u32 = 1 << 22;
@@ -132,7 +133,7 @@ fn check_base(unit: &Unit, instruction: &Instruction, file: Scope, verified: &Ve
                 in_table(index, unit.globals.len(), "variable")?;
             }
             (Field::BlockId, Operand::Bytes(id)) if !verified.blocks.contains_key(id) => {
-                let id: String = id.iter().rev().map(|byte| format!("{byte:02x}")).collect();
+                let id = hex(&Vec::from_iter(id.iter().rev().copied()));
                 return Err(other_story(format!("the logic shows block {id}, which the dialogue lacks")));
             }
             (Field::Character, &Operand::Number(character)) if character != -1.0 => {
@@ -267,7 +268,7 @@ fn check_extended(unit: &Unit, routine: &Routine, instruction: &Instruction) -> 
                 check_arg(unit, routine, field, arg)?;
                 let is_answer = arg == Arg::NONE || matches!(arg.place(), Some(Place::Slot(_)));
                 require(opcode != Opcode::Reply || is_answer, || "a reply is in no slot".into())?;
-                let count = if matches!(field, Field::Out | Field::Reply) { &mut pushes } else { &mut pops };
+                let count = if field.is_result() { &mut pushes } else { &mut pops };
                 *count += u32::from(arg.on_stack());
             }
             (_, &Operand::Type(ty)) => check_type(unit, ty)?,

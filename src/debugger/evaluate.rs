@@ -186,8 +186,7 @@ impl Debugger {
         };
         read.retain(|reading| !self.game.is_hidden(&reading.location));
         let location = read.pop().map(|last| last.location).filter(holds_it).ok_or_else(missing)?;
-        let first_word = expression.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next();
-        Ok((self.game.watch(location, &read, first_word.unwrap_or_default()), shown))
+        Ok((self.game.watch(location, &read, expression), shown))
     }
 
     fn never_written(&self, expression: &str, read: impl Iterator<Item = Location>) -> Error {

@@ -112,7 +112,7 @@ impl Debugger {
         while code.is_prelude(game.vm()) && game.vm().time() < longest && game.step() == Halt::Paused {
             code.update(&game);
         }
-        game.keep_stamps(true);
+        game.start_stamps();
         Ok(Self {
             timeline: Timeline::new(&mut game),
             frame: game.vm().depth().saturating_sub(1),

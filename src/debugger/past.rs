@@ -170,7 +170,7 @@ impl<'a> Past<'a> {
 
     /// To be called before the edits of this time. Room is made for it far from `focus`.
     pub fn keep_snapshot(&mut self, focus: Time) {
-        self.timeline.keep(self.game, &self.head, Some(focus));
+        self.timeline.keep(self.game, &self.head, focus);
     }
 
     fn replay_to(&mut self, time: Time) -> Travel<()> {

@@ -83,7 +83,8 @@ impl Debugger {
             (self.timeline.furthest, self.timeline.blocked) = (self.time(), None);
         }
         if self.time() > now && self.timeline.is_due(self.game.vm().state()) {
-            self.timeline.keep(&mut self.game, &self.head, None);
+            let here = self.time();
+            self.timeline.keep(&mut self.game, &self.head, here);
         }
         self.settle();
         halt

@@ -118,7 +118,7 @@ impl Timeline {
     }
 
     /// Adds a snapshot, and makes room for it far from `focus`, where someone stands if not here.
-    pub fn keep(&mut self, game: &mut Game, head: &Playhead, focus: Option<Time>) {
+    pub fn keep(&mut self, game: &mut Game, head: &Playhead, focus: Time) {
         let (time, applied, shown) = (game.vm().time(), head.applied, head.shown + game.outputs.len() as u64);
         if self.before(time).time() == time {
             return;
@@ -131,7 +131,7 @@ impl Timeline {
         self.snapshots.insert(at, Snapshot { state, applied, shown, bytes: 0 });
         (at..at + 2).for_each(|index| self.weigh(index));
         while self.usage().1 > budget || self.snapshots.len() > MOST {
-            let Some(least) = self.least_missed(focus.unwrap_or(time), time) else { break };
+            let Some(least) = self.least_missed(focus, time) else { break };
             self.snapshots.remove(least);
             self.weigh(least);
         }

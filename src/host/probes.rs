@@ -20,9 +20,14 @@ impl Game {
         self.vm.restore(checkpoint);
     }
 
-    /// See [`Vm::keep_stamps`].
-    pub fn keep_stamps(&mut self, is_wanted: bool) {
-        self.vm.keep_stamps(is_wanted);
+    /// See [`Vm::start_stamps`].
+    pub fn start_stamps(&mut self) {
+        self.vm.start_stamps();
+    }
+
+    /// See [`Vm::drop_stamps`].
+    pub fn drop_stamps(&mut self) {
+        self.vm.drop_stamps();
     }
 
     /// See [`Vm::unwritten_since`].
@@ -57,8 +62,10 @@ impl Game {
         self.vm.pause_for(None);
     }
 
-    pub fn watch(&mut self, location: Location, before: &[Access], name: &str) -> Watch {
-        self.vm.watch(location, before, name)
+    /// See [`Vm::watch`]. The first word of the expression may be the name of an object.
+    pub fn watch(&mut self, location: Location, before: &[Access], expression: &str) -> Watch {
+        let first_word = expression.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next();
+        self.vm.watch(location, before, first_word.unwrap_or_default())
     }
 
     /// What the built-in that is about to be called would give by itself, if that is a plain value.

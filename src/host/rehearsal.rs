@@ -11,8 +11,8 @@ impl Game {
         start.into_iter().for_each(|start| self.vm.restore(start));
         self.vm.show_thread(None);
         // Each fork would copy these.
-        self.vm.swap_tally(None);
-        self.vm.keep_stamps(false);
+        self.swap_tally(None);
+        self.drop_stamps();
         let kept = (std::mem::take(&mut self.outputs), std::mem::take(&mut self.folding), self.called.take());
         let result = attempt(self);
         self.vm.restore(&present);

@@ -235,8 +235,7 @@ impl Vm {
         match step.opcode {
             _ if !step.base => {
                 let popped = step.refs.iter().filter(|operand| operand.area == Area::Temporary).count();
-                let pushes = step.opcode.fields().iter().any(|field| matches!(field, Field::Out | Field::Reply))
-                    && step.refs[0].area == Area::Temporary;
+                let pushes = step.opcode.has_result() && step.refs[0].area == Area::Temporary;
                 (0..popped - usize::from(pushes) + step.count as usize).collect()
             }
             Opcode::ShowText | Opcode::RunCommand => (0..self.state.rest.arguments.len()).collect(),

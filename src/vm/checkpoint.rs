@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::pages::{Counts, PAGE, Pages, Plain};
 use super::saved_heap::{SavedHeap, Work};
+use super::stamps::Stamps;
 use super::tally::Edge;
 use super::{Choice, Frame, State, Tick, Time, Value, Vm};
 
@@ -77,9 +78,10 @@ impl State {
             *own = tally.unwrap_or_default();
             saved.edges.load(&mut own.steps, |_| false);
         }
-        if let Some(own) = &mut self.stamps {
-            own.globals = stamps.unwrap_or_default().globals;
-            saved.written.load(&mut own.globals, |_| false);
+        if let Some(Stamps { others, .. }) = &saved.state.stamps {
+            let mut globals = stamps.unwrap_or_default().globals;
+            saved.written.load(&mut globals, |_| false);
+            self.stamps = Some(Stamps { globals, others: others.clone() });
         }
     }
 
@@ -144,7 +146,10 @@ impl Vm {
             globals: Pages::save(&state.globals, GLOBALS_PAGE, base.map(|base| &base.globals), is_equal),
             edges: Pages::save(tally.map_or(&[], |it| &it.steps), PAGE, base.map(|base| &base.edges), is_equal),
             written: Pages::save(stamps.map_or(&[], |it| &it.globals), PAGE, base.map(|base| &base.written), is_equal),
-            state: state.shell(),
+            state: State {
+                stamps: stamps.map(|it| Stamps { globals: Vec::new(), others: it.others.clone() }),
+                ..state.shell()
+            },
             heap: state.heap.save(base.map(|base| &base.heap)),
         }));
         state.base = Some(checkpoint.clone());

@@ -50,6 +50,7 @@ impl Vm {
     #[inline(never)]
     pub(super) fn load_entry(&self, hash: Value, key: Value) -> Option<Value> {
         let Object::Hash { of, table, .. } = self.object(hash)? else { return None };
+        // Unlike a store, a load seldom repeats the last computed key, so it sets that hint and does not try it.
         let position = match key.as_text() {
             Some(_) => self.position_in(table, key),
             None => table.position(self.as_str(key)?).inspect(|&found| self.lookups.last_position.set(found)),

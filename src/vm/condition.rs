@@ -151,8 +151,8 @@ impl Vm {
     #[inline(never)]
     pub(super) fn finish_condition(&mut self, attempt: Attempt) -> Option<Quick> {
         let Attempt { site, time, depth, filter, heap } = attempt;
-        let kept =
-            (self.floor, self.stepped, self.observer.returned, self.state.frames.get(depth.wrapping_sub(1)).copied());
+        let (floor, stepped, returned) = (self.floor, self.stepped, self.observer.returned);
+        let frame = self.state.frames.get(depth.wrapping_sub(1)).copied();
         let aside = self.begin_aside(depth.saturating_sub(1));
         if let Some(journal) = &mut self.aside {
             (journal.depth, journal.outermost, journal.pc, journal.time) = (depth, journal.borrows, site, time);
@@ -166,8 +166,10 @@ impl Vm {
         let truth = self.run_condition(depth);
         self.end_aside(aside, false);
         self.forget_condition(heap);
-        self.state.frames.last_mut().zip(kept.3).into_iter().for_each(|(frame, was)| *frame = was);
-        (self.floor, self.stepped, self.observer.returned) = (kept.0, kept.1, kept.2);
+        if let (Some(top), Some(frame)) = (self.state.frames.last_mut(), frame) {
+            *top = frame;
+        }
+        (self.floor, self.stepped, self.observer.returned) = (floor, stepped, returned);
         (truth? == (filter.zones[0] != 0)).then(|| self.patches.displaced[filter.b as usize])
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::image::{Area, Ref, Step};
 use super::{Image, Location, Pc, RoutineId, Shortcut, Value, Vm};
-use crate::bytecode::{Field, Opcode};
+use crate::bytecode::Opcode;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
@@ -56,7 +56,7 @@ impl Vm {
     }
 
     fn extended_flow(&self, step: &Step) -> Flow {
-        let has_result = step.opcode.fields().iter().any(|field| matches!(field, Field::Out | Field::Reply));
+        let has_result = step.opcode.has_result();
         let operands: Vec<_> = match step.opcode {
             Opcode::Idle => self.answer_cell().into_iter().collect(),
             _ => step.refs[usize::from(has_result)..].iter().filter_map(|it| self.cell_of(it)).collect(),

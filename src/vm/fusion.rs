@@ -45,7 +45,8 @@ pub(super) fn fused(image: &Image, pc: Pc) -> Option<Quick> {
             load_field(image, steps).or_else(|| store_field(image, steps)).or_else(both)
         }
         Op::TestInt | Op::TestFloat | Op::TestSingle | Op::TestStr if next.op == Op::Verdict => {
-            is_same(&steps[0].refs[0], &steps[1].refs[0]).then_some(Quick { a: first.a | VERDICT << 28, ..first })
+            is_same_temporary(&steps[0].refs[0], &steps[1].refs[0])
+                .then_some(Quick { a: first.a | VERDICT << 28, ..first })
         }
         Op::AddImmediate => count(first, &steps[1], pc),
         Op::AddFloat => count_float(image, first, next),
@@ -53,8 +54,8 @@ pub(super) fn fused(image: &Image, pc: Pc) -> Option<Quick> {
     }
 }
 
-fn is_same(a: &Ref, b: &Ref) -> bool {
-    a.area == Area::Temporary && (a.area, a.index) == (b.area, b.index)
+fn is_same_temporary(a: &Ref, b: &Ref) -> bool {
+    a.area == Area::Temporary && a.is_same_place(b)
 }
 
 /// Its destination and its source, if it is a plain move that the sprint can make.
@@ -85,7 +86,7 @@ fn load_field(image: &Image, steps: &[Step]) -> Option<Quick> {
     let (at @ 1..=2, Shortcut::Field(_), slot) = call_of(image, steps, 2)? else { return None };
     let name = text_of(image, pushed(&steps[at - 1], slot + 1)?)?;
     let object = if at == 2 { locate(pushed(&steps[0], slot)?)? } else { (FRAME, slot) };
-    let taken = steps.get(at + 1).and_then(moved).filter(|(_, source)| is_same(source, &steps[at].refs[0]));
+    let taken = steps.get(at + 1).and_then(moved).filter(|(_, source)| is_same_temporary(source, &steps[at].refs[0]));
     let result = taken.and_then(|(result, _)| locate(result)).unwrap_or((FRAME, slot));
     let span = at as u8 + 1 + u8::from(taken.is_some());
     Some(Quick { op: Op::LoadField, zones: [result.0, object.0, span], a: result.1, b: object.1, c: name })

@@ -51,6 +51,11 @@ pub struct Ref {
 
 impl Ref {
     pub const NONE: Ref = Ref { area: Area::None, converts: false, ty: Type::VAR, index: 0 };
+
+    /// Whether both name one place, whatever their types.
+    pub(super) fn is_same_place(&self, other: &Ref) -> bool {
+        (self.area, self.index) == (other.area, other.index)
+    }
 }
 
 /// One instruction of a file, ready for the general step.

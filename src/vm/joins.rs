@@ -1,10 +1,11 @@
 //! Names that are joined from two parts, so that each is spelled out only once.
 
-use std::cell::Cell;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::hints::Hints;
 use super::{Value, Vm};
 
 /// From a text of the program and a second part, which is a number or such a text, to an index into the image.
@@ -13,24 +14,38 @@ pub(super) struct Joins {
     /// By the text and a whole number, as an array has them. Each is one more than the index, or 0.
     dense: Vec<Vec<u32>>,
     sparse: FxHashMap<(u32, Value), u32>,
-    /// A direct-mapped cache of that for two texts, which is empty until it has one.
-    recent: Vec<Cell<(Value, Value, u32)>>,
+    /// Caches `sparse` for pairs of texts. It is allocated when the first such pair is found.
+    recent: OnceCell<Hints<Pair, { if cfg!(test) { 2 } else { 2048 } }>>,
 }
 
-const RECENT: usize = if cfg!(test) { 2 } else { 2048 };
+#[derive(Clone, Copy)]
+struct Pair {
+    parts: (Value, Value),
+    index: u32,
+}
+
+impl Default for Pair {
+    fn default() -> Self {
+        // No value has those bits, so an empty hint matches nothing.
+        Self { parts: (Value::from_bits(u64::MAX), Value::NULL), index: 0 }
+    }
+}
+
+#[inline(always)]
+fn hint_key(first: Value, second: Value) -> u32 {
+    first.as_int().wrapping_mul(0x3d1).wrapping_add(second.as_int()) as u32
+}
 
 impl Joins {
-    #[inline(always)]
-    fn recent(&self, first: Value, second: Value) -> Option<&Cell<(Value, Value, u32)>> {
-        self.recent.get((first.as_int().wrapping_mul(0x3d1).wrapping_add(second.as_int())) as usize % RECENT)
-    }
-
-    /// It may miss what is there.
+    /// Looks only where no hashing is needed, so it may miss a pair that is in `sparse`.
     #[inline(always)]
     pub fn get_quickly(&self, first: Value, second: Value) -> Option<u32> {
         match second.as_index() {
             Some(index) => self.dense.get(first.as_text()? as usize)?.get(index)?.checked_sub(1),
-            None => Some(self.recent(first, second)?.get()).filter(|it| (it.0, it.1) == (first, second)).map(|it| it.2),
+            None => {
+                let hint = self.recent.get()?.at(hint_key(first, second)).get();
+                (hint.parts == (first, second)).then_some(hint.index)
+            }
         }
     }
 
@@ -38,7 +53,10 @@ impl Joins {
     fn get(&self, first: Value, second: Value) -> Option<u32> {
         self.get_quickly(first, second).or_else(|| {
             let index = *self.sparse.get(&(first.as_text()?, second))?;
-            second.as_text().and(self.recent(first, second)).inspect(|recent| recent.set((first, second, index)));
+            if second.as_text().is_some() {
+                let recent = self.recent.get_or_init(Hints::default);
+                recent.at(hint_key(first, second)).set(Pair { parts: (first, second), index });
+            }
             Some(index)
         })
     }
@@ -55,11 +73,7 @@ impl Joins {
                 dense.resize(dense.len().max(at + 1), 0);
                 dense[at] = index + 1;
             }
-            None => {
-                // No value has those bits.
-                self.recent.resize(RECENT, Cell::new((Value::from_bits(u64::MAX), Value::NULL, 0)));
-                self.sparse.insert((text, second), index);
-            }
+            None => _ = self.sparse.insert((text, second), index),
         }
     }
 }

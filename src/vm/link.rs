@@ -300,7 +300,7 @@ impl<'a> Linker<'a> {
         step.count = instruction.index(Field::Arguments).unwrap_or(0);
         let args = || {
             instruction.fields().filter_map(|(field, operand)| match operand {
-                Operand::Arg(arg) => Some((matches!(field, Field::Out | Field::Reply), *arg)),
+                Operand::Arg(arg) => Some((field.is_result(), *arg)),
                 _ => None,
             })
         };

@@ -3,11 +3,12 @@
 //! Its objects are hashes with ids. No cache is part of the `State`, so going back in time empties none: each hint is
 //! checked against the state when it is used, or is kept under a version that the state holds.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use super::hints::Hints;
 use super::shortcut::Resolve;
 use super::{Callee, Handle, Object, Pc, Table, Value, Vm};
 
@@ -27,14 +28,23 @@ pub(super) struct Lookups {
     handles: Box<[Cell<Handle>]>,
     /// Where a field was last found, by its name and the class.
     positions: Hints<u32, { 16 * SCALE }>,
-    /// The id that a text named, by the text.
-    names: Hints<Option<(Value, u64, Value)>, SCALE>,
+    /// By the text of a name. Only a language whose objects have names allocates it.
+    names: OnceCell<Hints<Option<Named>, SCALE>>,
     calls: Hints<Call, { 2 * SCALE }>,
     classes: RefCell<(FxHashMap<String, u32>, u32)>,
     /// Under that version.
     methods: RefCell<(Methods, u64)>,
     last_version: u64,
+    /// Where the latest load with a computed key found its entry.
     pub last_position: Cell<usize>,
+}
+
+/// The object that a name meant under one version.
+#[derive(Clone, Copy)]
+struct Named {
+    name: Value,
+    version: u64,
+    id: Value,
 }
 
 /// By class and name.
@@ -52,22 +62,6 @@ struct Call {
 impl Default for Call {
     fn default() -> Self {
         Self { site_and_class: u64::MAX, name: Value::NULL, version: 0, callee: None }
-    }
-}
-
-/// A direct-mapped cache.
-struct Hints<T, const LENGTH: usize>(Box<[Cell<T>; LENGTH]>);
-
-impl<T: Copy + Default, const LENGTH: usize> Default for Hints<T, LENGTH> {
-    fn default() -> Self {
-        Self(Box::new(std::array::from_fn(|_| Cell::default())))
-    }
-}
-
-impl<T, const LENGTH: usize> Hints<T, LENGTH> {
-    #[inline(always)]
-    fn at(&self, key: u32) -> &Cell<T> {
-        &self.0[key as usize % LENGTH]
     }
 }
 
@@ -115,17 +109,21 @@ impl Vm {
 
     #[inline(never)]
     fn find_fields(&self, reference: Value) -> Option<(Value, &Table)> {
-        let (version, name) = (self.state.rest.lookups, reference.as_text().map(|text| self.lookups.names.at(text)));
-        let id = match name.and_then(Cell::get) {
-            Some((known, since, id)) if (known, since) == (reference, version) => Some(id),
+        let (version, names) = (self.state.rest.lookups, &self.lookups.names);
+        let id = match reference.as_text().and_then(|text| names.get()?.at(text).get()) {
+            Some(known) if (known.name, known.version) == (reference, version) => Some(known.id),
             _ => reference.as_index().map(|id| Value::int(id as i32)),
         };
         id.and_then(|id| self.hinted_fields(id)).or_else(|| {
             let fields = self.semantics.fields(self, reference)?;
             let table = self.table(fields)?;
             self.lookups.handle_of(table.id.0)?.set(fields.handle()?);
-            if let Some(name) = name.filter(|_| self.semantics.is_name(self.str(reference))) {
-                name.set(Some((reference, version, table.id.0)));
+            if let Some(text) = reference.as_text().filter(|_| self.semantics.is_name(self.str(reference))) {
+                names.get_or_init(Hints::default).at(text).set(Some(Named {
+                    name: reference,
+                    version,
+                    id: table.id.0,
+                }));
             }
             Some((fields, table))
         })

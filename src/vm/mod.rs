@@ -27,6 +27,7 @@ mod following;
 mod frame_limit;
 mod fusion;
 mod heap;
+mod hints;
 mod image;
 mod joins;
 mod link;

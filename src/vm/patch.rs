@@ -206,9 +206,12 @@ impl Vm {
                 }
             }
         }
-        for (pc, patch) in stores {
-            self.patches.displaced.push(self.patches.get(pc));
-            self.patch(pc, Quick { b: self.patches.displaced.len() as u32 - 1, ..patch });
+        for (pc, mut patch) in stores {
+            if patch.op != Op::Slow {
+                patch.b = self.patches.displaced.len() as u32;
+                self.patches.displaced.push(self.patches.get(pc));
+            }
+            self.patch(pc, patch);
         }
         for &Trap { pc, condition } in traps {
             let filter = condition.and_then(|(unit, wanted)| Some((self.filter_entry(unit, pc)?, wanted)));

@@ -71,8 +71,7 @@ fn text_argument(image: &Image, call: usize) -> Option<&str> {
 fn use_of(image: &Image, step: &Step, global: &Ref) -> Relevance {
     let literal = step.refs.iter().find(|operand| operand.area == Area::Constant);
     let constant = literal.and_then(|operand| number(image.constants[operand.index as usize]));
-    let writes_it =
-        step.destination().is_some_and(|result| (result.area, result.index) == (Area::Global, global.index));
+    let writes_it = step.destination().is_some_and(|result| result.is_same_place(global));
     match (step.opcode, constant.filter(|_| step.refs.iter().all(|operand| !operand.converts))) {
         (Opcode::Sum, Some(0.0..)) if writes_it => Relevance::Unread,
         (Opcode::Compare | Opcode::Branch, Some(constant)) => Relevance::UpTo(constant),

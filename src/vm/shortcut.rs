@@ -3,11 +3,12 @@
 //! A shortcut only borrows the VM, so it can change nothing: it says what is to be done, or declines.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use smol_str::SmolStr;
 
 use super::stamps::Variable;
-use super::{Builtin, Handle, Location, Object, Outcome, RoutineId, Value, Vm, VmResult};
+use super::{Builtin, Handle, Location, Object, Outcome, RoutineId, Table, Value, Vm, VmResult};
 
 /// Each is given the arguments, of which there are at least as many as the built-in asks for.
 #[derive(Clone, Copy)]
@@ -168,11 +169,7 @@ impl Vm {
             }
             Target::Entry(hash, key) => self.store_entry_unseen(hash.handle()?, key, value)?,
             Target::Named(hash, key) => {
-                let handle = hash.handle().filter(|handle| !self.patches.shielded.contains(handle))?;
-                match self.table(hash)?.position(&key) {
-                    Some(position) => self.overwrite_entry(handle, position, value),
-                    None => self.add_entry(handle, key.as_str().into(), value),
-                }
+                self.put_entry(hash.handle()?, value, |_, table| table.position(&key), |_| key.as_str().into())?
             }
         }
         Some(value)
@@ -180,10 +177,25 @@ impl Vm {
 
     #[inline(never)]
     pub(super) fn store_entry_unseen(&mut self, hash: Handle, key: Value, value: Value) -> Option<()> {
-        let table = self.table(Value::hash(hash)).filter(|_| key.is_str() && !self.patches.shielded.contains(&hash))?;
-        match self.position_in(table, key) {
+        if !key.is_str() {
+            return None;
+        }
+        self.put_entry(hash, value, |vm, table| vm.position_in(table, key), |vm| vm.key(key))
+    }
+
+    /// Overwrites the entry that `find` finds, or adds one under `key`. None if the hash is watched.
+    #[inline(always)]
+    fn put_entry(
+        &mut self,
+        hash: Handle,
+        value: Value,
+        find: impl FnOnce(&Self, &Table) -> Option<usize>,
+        key: impl FnOnce(&Self) -> Rc<str>,
+    ) -> Option<()> {
+        let table = self.table(Value::hash(hash)).filter(|_| !self.patches.shielded.contains(&hash))?;
+        match find(self, table) {
             Some(position) => self.overwrite_entry(hash, position, value),
-            None => self.add_entry(hash, self.key(key), value),
+            None => self.add_entry(hash, key(self), value),
         }
         Some(())
     }

@@ -77,11 +77,14 @@ impl Image {
 }
 
 impl Vm {
-    /// From this state on. They can only be begun once.
-    pub fn keep_stamps(&mut self, is_wanted: bool) {
-        if !is_wanted {
-            self.state.stamps = None;
-        } else if !std::mem::replace(&mut self.patches.stamps_stores, true) {
+    /// Stops stamping writes, until a checkpoint that has stamps is restored.
+    pub fn drop_stamps(&mut self) {
+        self.state.stamps = None;
+    }
+
+    /// Stamps every write from this state on. Only the first call has any effect.
+    pub fn start_stamps(&mut self) {
+        if !std::mem::replace(&mut self.patches.stamps_stores, true) {
             self.state.stamps = Some(Stamps::default());
             self.copy_code();
             self.cool_new_code(0);

@@ -154,7 +154,7 @@ impl State {
             heap: self.heap.shell(),
             rest: self.rest.clone(),
             tally: self.tally.as_ref().map(|_| Tally::default()),
-            stamps: self.stamps.as_ref().map(|stamps| Stamps { globals: Vec::new(), others: stamps.others.clone() }),
+            stamps: None,
             base: None,
             ..*self
         }

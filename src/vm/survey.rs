@@ -81,7 +81,7 @@ impl Vm {
         let mut found = vec![None; step.count as usize];
         for earlier in self.image.steps[..call as usize].iter().rev().take(REACH) {
             let [result, source, _] = &earlier.refs;
-            let writes = earlier.opcode.fields().iter().any(|field| matches!(field, Field::Out | Field::Reply));
+            let writes = earlier.opcode.has_result();
             let position =
                 result.index.checked_sub(step.top - step.count).filter(|_| writes && result.area == Area::Temporary);
             if let Some(slot @ None) = position.and_then(|position| found.get_mut(position as usize)) {

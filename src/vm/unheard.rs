@@ -28,7 +28,7 @@ impl Vm {
             return;
         }
         let pops = |step: &&Step| step.top.saturating_sub(step.count) <= result.index;
-        let reads = |step: &Step| step.refs.iter().any(|operand| is_same(operand, &result));
+        let reads = |step: &Step| step.refs.iter().any(|operand| operand.is_same_place(&result));
         let taker = self.image.steps[self.state.pc as usize + 1..].iter().find(|step| pops(step) || reads(step));
         let send = taker.filter(|step| matches!(step.opcode, Opcode::SendChecked | Opcode::SendNamed));
         send.and_then(|send| self.unheard(send, self.items(group))).into_iter().for_each(|warning| self.emit(warning));
@@ -43,7 +43,7 @@ impl Vm {
         let group = Some(&fetch.refs[1]).filter(|_| fetch.opcode == Opcode::LoadElement)?;
         // That loop starts with a jump to its test, which spares most other code the search.
         before.next().filter(|step| step.opcode == Opcode::Goto)?;
-        let maker = before.find(|step| is_same(&step.refs[0], group))?;
+        let maker = before.find(|step| step.refs[0].is_same_place(group))?;
         matches!(maker.opcode, Opcode::Gather | Opcode::GatherScript).then_some(fetch)
     }
 
@@ -75,8 +75,4 @@ impl Vm {
         let value = self.state.stack.get(self.frame().base as usize + slot.index as usize);
         value.copied().filter(|_| slot.area == Area::Slot).unwrap_or(Value::NULL)
     }
-}
-
-fn is_same(a: &Ref, b: &Ref) -> bool {
-    (a.area, a.index) == (b.area, b.index)
 }

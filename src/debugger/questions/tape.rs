@@ -1,7 +1,8 @@
 //! Short stretches of the past, noted instruction by instruction, to follow a value backward through.
 
-use rustc_hash::FxHashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::readings::{MOST_READS, Readings, spelled};
 use super::statement::Before;

@@ -176,10 +176,10 @@ impl<'a> Condition<'a> {
         if self.is_plain && !self.watches.is_empty() {
             return has_changed;
         }
-        let name = self.text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+
         let mut needed: Vec<Watch> = self.variables.iter().map(|(place, _)| place.clone().into()).collect();
         needed.extend(
-            reads.iter().enumerate().map(|(at, read)| past.game.watch(read.location.clone(), &reads[..at], name)),
+            reads.iter().enumerate().map(|(at, read)| past.game.watch(read.location.clone(), &reads[..at], self.text)),
         );
         if needed.iter().all(|watch| self.watches.contains(watch)) {
             return has_changed;

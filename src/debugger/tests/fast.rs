@@ -74,7 +74,9 @@ proptest! {
             [&mut fast, &mut slow].into_iter().for_each(Debugger::track_changes);
         }
         // With them, the first run of a store is left to the general step.
-        fast.game.keep_stamps(stamps);
+        if !stamps {
+            fast.game.drop_stamps();
+        }
         for stride in strides.into_iter().chain([100_000]) {
             fast.goto(fast.time() + stride, &mut Silence);
             step_to(&mut slow, fast.time());
