@@ -8,7 +8,7 @@ use super::{
     Type, Unit,
 };
 
-/// Each adds a table to every unit, or some instructions.
+/// Each version adds a table to every unit, or some instructions.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Version {
     First,
@@ -24,7 +24,7 @@ impl Version {
         ["scriptdbg-1", "scriptdbg-2", "scriptdbg-3", "scriptdbg-4"][self as usize]
     }
 
-    /// The oldest that holds all of a program.
+    /// The oldest version that can hold all of a program.
     pub fn needed_by(program: &Program) -> Self {
         let is_of_threads = |opcode| matches!(opcode, Opcode::Idle | Opcode::Reply | Opcode::Ticks);
         let has_threads = |unit: &Unit| Instruction::all(&unit.code).any(|(_, each)| is_of_threads(each.opcode));

@@ -88,7 +88,7 @@ pub fn describe(instruction: &Instruction, names: &Names, out: &mut String) {
     }
 }
 
-/// As `{:?}` does, which is slow to tell that a character is printable.
+/// Quotes as `{:?}` does, but faster: that is slow to tell that a character is printable.
 fn quote(text: Option<&String>, out: &mut String) {
     let Some(text) = text.map(|text| shorten(text, 60)) else { return out.push('?') };
     let mut rest = &*text;
@@ -132,7 +132,7 @@ impl Names<'_> {
         }
     }
 
-    /// None, with nothing written, if it is only a number.
+    /// Writes the name that an index stands for. None, with nothing written, if it is only a number.
     fn index(&self, instruction: &Instruction, field: Field, index: usize, out: &mut String) -> Option<()> {
         let unit = self.unit;
         let script = || unit.scripts.get(instruction.index(Field::Script)? as usize);

@@ -147,7 +147,7 @@ pub enum RoutineKind {
     Method(u16),
     /// Gives the value of a variable that is computed at each read.
     Computed,
-    /// Runs in the name of its caller, whose locals it shares.
+    /// Shares the locals of its caller.
     Inline,
 }
 
@@ -208,7 +208,7 @@ pub struct Dialogue {
 #[derive(Clone, Copy, PartialEq)]
 pub enum DialogueFit {
     Same,
-    /// It is laid out otherwise, so positions within it no longer fit.
+    /// The dialogue is a translation with another layout, so positions within it no longer fit.
     Translated,
     OtherBuild,
 }

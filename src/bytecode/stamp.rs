@@ -9,12 +9,12 @@ use super::base_file::header;
 use super::wire::Writer;
 use super::{Dialogue, Program, Unit};
 
-/// No table can start so: its first byte would be the width of a varint.
+/// No table can start with these bytes, since the first is too large to be the width of a varint.
 const OPENING: &[u8] = b"scriptdbg-stamp-1";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {
-    /// Of all that the dialogue counts on. A translation has the same.
+    /// A digest of all in the logic file that the dialogue depends on. A translation has the same.
     pub logic: [u8; 8],
     pub dialogue: [u8; 8],
 }

@@ -23,7 +23,7 @@ const MAX_FRAME: u32 = 1 << 22;
 /// What verifying a unit found out about its code.
 #[derive(Debug, Default)]
 pub struct Verified {
-    /// Of each instruction, ascending: the logic, then the dialogue.
+    /// The address of each instruction, ascending: the logic, then the dialogue.
     pub addresses: Vec<u32>,
     /// Extension only: values on the stack before each instruction.
     pub depths: Vec<u32>,
@@ -168,8 +168,8 @@ fn verify_extended(unit: &Unit, verified: &mut Verified) -> Read<()> {
     verify_initialisers(unit, starts.get(1).map_or(u32::MAX, |second| second.0), verified)
 }
 
-/// Each is a stretch of the routine at offset 0, which ends at `limit`. It begins and ends with an empty
-/// stack, and is entered only at its start.
+/// Each initialiser must be a stretch of the routine at offset 0, which ends at `limit`. It must begin and end with an
+/// empty stack, and be entered only at its start.
 fn verify_initialisers(unit: &Unit, limit: u32, verified: &Verified) -> Read<()> {
     let wrong = || "an initialiser is out of place".to_string();
     let is_edge = |address| address < limit && verified.index_of(address).is_some_and(|at| verified.depths[at] == 0);

@@ -129,7 +129,7 @@ impl Writer for Vec<u8> {
         let value = value.into();
         let width = varint_size(value) - 1;
         self.push(width as u8 | if value < 0 { 0x80 } else { 0 });
-        // A copy of a fixed length is much the quicker.
+        // Copying a fixed length and cutting it back is much faster than a copy of variable length.
         let end = self.len() + width;
         self.extend_from_slice(&(value.unsigned_abs() as u64).to_le_bytes());
         self.truncate(end);

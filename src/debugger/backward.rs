@@ -9,7 +9,7 @@ use super::{Debugger, Hit, HitKind, Listener, Motion, Reason, Stop};
 use crate::host::Input;
 use crate::vm::{Tick, Time};
 
-/// A time at which a move may stop: for its hits, or with none, because it is the statement sought.
+/// A time at which a move may stop: for its hits, or because the statement that a step seeks starts there.
 struct Sighting {
     time: Time,
     hits: Vec<Hit>,
@@ -68,7 +68,7 @@ impl Debugger {
     }
 }
 
-/// No earlier than `floor`. Counts the hits that it passes, latest first.
+/// Finds the latest stop, no earlier than `floor`. Counts the hits that it passes, latest first.
 fn last_stop(
     mut past: Past,
     points: &mut Breakpoints,
@@ -148,7 +148,7 @@ fn scan(
     Ok(sightings)
 }
 
-/// Adds a sighting. One that is sure to stop the move makes all before it needless.
+/// Adds a candidate. One that is sure to stop the move replaces all earlier ones.
 fn sight(points: &Breakpoints, sightings: &mut Vec<Sighting>, mut new: Sighting) {
     if new.hits.is_empty() && !new.is_statement {
         return;

@@ -20,8 +20,8 @@ pub enum SlotChange {
 }
 
 impl Debugger {
-    /// The way down to the first part that the last move changed, as indexes of children. It is
-    /// empty if the item itself changed.
+    /// The path to the first part that the last move changed, as indexes of children. It is empty if the item itself
+    /// changed.
     pub fn first_change(&mut self, item: &Item) -> Option<Vec<usize>> {
         let new = match &item.content {
             Content::Value(value) => *value,
@@ -122,7 +122,7 @@ impl Comparison<'_> {
     }
 }
 
-/// Strings are the same if they read the same; collections, only if they are one.
+/// Strings are compared by their text, and collections by identity.
 fn is_same<'a>(vm: &'a Vm, a: (&'a State, Value), b: (&'a State, Value)) -> bool {
     let text = |(state, value): (&'a State, Value)| match state.object(value) {
         Some(Object::Str(text)) => &**text,

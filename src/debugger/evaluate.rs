@@ -1,4 +1,4 @@
-//! Input in the script's own language: looks, which leave no trace, and edits, which are recorded.
+//! Input in the script's own language: evaluations, whose side effects are undone, and edits, which are recorded.
 
 use indexmap::IndexSet;
 
@@ -40,7 +40,7 @@ impl Debugger {
         self.game.table_named(input.trim()).filter(|_| !self.has_variable(input.trim()))
     }
 
-    /// Runs a look in the selected frame, and tells of its warnings.
+    /// Evaluates code in the selected frame, and passes its warnings to the listener.
     pub(super) fn evaluate<T>(
         &mut self,
         code: Compiled,
@@ -52,7 +52,7 @@ impl Debugger {
         found
     }
 
-    /// As `print` shows it, and as a number if it is a whole one.
+    /// The value as `print` shows it, and also as a number if it is a whole one.
     pub fn print(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<(String, Option<i64>)> {
         if let Some(table) = self.bare_table(expression) {
             return Ok((self.game.table_text(table, usize::MAX), None));
@@ -82,7 +82,7 @@ impl Debugger {
         self.last_result.as_deref()
     }
 
-    /// Runs what was typed. An expression that changes nothing is only a look.
+    /// Runs what was typed. An expression with no side effects is only evaluated, and not recorded.
     pub fn execute(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Executed> {
         if self.bare_table(input).is_some() {
             return Ok(Executed { value: Some(self.print(input, listener)?.0), menu: MenuEffect::None });
@@ -149,7 +149,7 @@ impl Debugger {
         let (thread, shown) = (self.game.shown_thread_key(), self.selected_thread());
         let frame = self.game.vm().frame_from_top(frame);
         self.give(Input::Edit { text: text.into(), thread, frame, code: Some(code) }, listener)?;
-        // It may have killed the entity of its own thread.
+        // The edit may have killed the entity of its own thread.
         if self.selected_thread() != shown {
             self.frame = self.innermost_frame();
         }
@@ -160,8 +160,8 @@ impl Debugger {
         Ok(self.game.edited)
     }
 
-    /// The variable, element or field that an expression names: the last thing that it reads.
-    /// With it comes a preview of the expression's value.
+    /// A watch on the variable, element or field that an expression names, which is the last place that it reads. Also
+    /// gives a preview of the expression's value.
     pub(super) fn locate(&mut self, expression: &str) -> Result<(Watch, String)> {
         if let Some(table) = self.bare_table(expression) {
             return Ok((Location::Global(self.game.whole_table(table)).into(), self.game.table_text(table, PREVIEW)));
@@ -175,7 +175,8 @@ impl Debugger {
             return Err(self.never_written(expression, read.into_iter().map(|reading| reading.location)));
         }
         let (shown, vm) = (looked?, self.game.vm());
-        // A field of no object reads as a default, and the last thing read is then only its owner.
+        // A field of a missing object reads as a default, and the last place read is then only the variable that lacks
+        // one.
         let holds_it = |location: &Location| match *location {
             Location::Global(global) if vm.image().names_family(global) => true,
             _ => vm.peek(location).is_some_and(|held| vm.preview(held, PREVIEW) == shown),

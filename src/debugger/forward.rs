@@ -27,17 +27,17 @@ pub enum Motion {
 pub(super) enum Goal {
     None,
     Instruction,
-    /// It first runs for as long as the call `skip` waits.
+    /// The next statement. While the call `skip` waits, statements do not count.
     Statement {
         over: bool,
         skip: Option<CallId>,
     },
-    /// Of `callee`, to its caller.
+    /// The return of `callee` to its caller.
     Return {
         caller: CallId,
         callee: Frame,
     },
-    /// The end of a call, or one of some instructions: in that call, if they are its own.
+    /// The end of `call`, or one of `sites`. If they `are_its_own`, they count only within that very call.
     Reach {
         sites: Vec<Pc>,
         call: CallId,
@@ -50,7 +50,7 @@ pub(super) enum Goal {
 impl Goal {
     pub(super) const STEP: Goal = Goal::Statement { over: false, skip: None };
 
-    /// How far the next leg may go, and what else it pauses for.
+    /// The time at which the VM must next pause, and what else it pauses for.
     fn limits(&self, now: Time) -> (Time, Option<Awaited>) {
         match *self {
             Goal::None => (Time::MAX, None),
@@ -64,12 +64,12 @@ impl Goal {
         }
     }
 
-    /// Such a move passes all breakpoints.
+    /// Whether the move is a `goto`, which ignores all breakpoints.
     fn is_leap(&self) -> bool {
         matches!(self, Goal::Time(_) | Goal::Tick(_))
     }
 
-    /// The call that it stays with, if any.
+    /// The call that the move follows, if any.
     fn follows(&self, vm: &Vm) -> Option<CallId> {
         match *self {
             Goal::Statement { skip, .. } => Some(skip.unwrap_or(vm.call())),
@@ -105,7 +105,8 @@ impl Debugger {
         self.pursue(goal, listener);
     }
 
-    /// Continues for someone who has not been shown this place, so that its own breakpoints stop the run.
+    /// As `continue`, but a breakpoint at this very place stops it too. For a front end that has not shown this place
+    /// yet.
     pub fn set_off(&mut self, listener: &mut dyn Listener) {
         self.points.arm(&mut self.game, Vec::new());
         let hits = self.points.hits_here(&mut self.game, listener);
@@ -148,7 +149,7 @@ impl Debugger {
         self.pursue(Goal::Tick(tick), listener);
     }
 
-    /// Goes to a time once more, aloud, so that the transcript is this run's.
+    /// Replays from the origin to a time with its output, so that the listener's transcript is this run's.
     pub(super) fn show_from_origin(&mut self, time: Time, listener: &mut dyn Listener) {
         self.rewind();
         listener.rewind(0);
@@ -165,13 +166,13 @@ impl Debugger {
             Goal::Reach { sites, .. } => self.points.arm(&mut self.game, sites.clone()),
             _ => self.points.arm(&mut self.game, Vec::new()),
         }
-        // Nothing arrives at the origin, so its logpoints speak as it is left.
+        // No move arrives at the origin, so its logpoints print as it is left.
         if self.stop.reason == Reason::Start && !self.stop.backward {
             let mut hits = self.points.hits_here(&mut self.game, listener);
             hits.retain(|hit| matches!(hit.kind, HitKind::Log(_)));
             self.points.count_hits(hits, listener);
         }
-        // That takes no time, but comes to a place where the move may end.
+        // Running on past the end takes no time, but it comes to a new place, where the move may end.
         let mut has_run_on = self.game.vm().can_run_on()
             && !matches!(goal, Goal::Time(_))
             && self.give(Input::RunOn {}, listener).is_ok()
@@ -212,7 +213,7 @@ impl Debugger {
                 Ok(false) | Err(_) if !has_moved => break Reason::Step,
                 _ => {}
             }
-            // A write by the game at a menu has not come to that menu anew.
+            // A write by the game at a menu is not a new arrival at that menu.
             let has_arrived = has_moved || has_ended;
             let reached = has_arrived && self.is_reached(&mut goal, top, &mut stop);
             stop.ended = stop.ended.or_else(|| self.ending(followed?));
@@ -234,34 +235,35 @@ impl Debugger {
         self.land(stop);
     }
 
-    /// In place of a leg.
+    /// Counts as a pause, though no instruction has run.
     fn stand_still(&mut self) -> Halt {
         self.head.leg = Leg::default();
         Halt::Paused
     }
 
-    /// The call that a goal stays with, and its thread.
+    /// The call that a goal follows, and its thread.
     fn followed_by(&self, goal: &Goal) -> Option<(CallId, ThreadName)> {
         let vm = self.game.vm();
         let call = goal.follows(vm).filter(|&call| self.has_threads() && vm.standing(call) != Standing::Absent)?;
         vm.find_call(call).map(|(thread, _)| (call, ThreadName::of(vm, &thread)))
     }
 
-    /// If the latest leg has ended that thread.
+    /// How that thread ended, if it did so just before this pause.
     fn ending(&self, (call, thread): (CallId, ThreadName)) -> Option<Ending> {
         let vm = self.game.vm();
         let is_death = vm.standing(call) == Standing::Absent && vm.image().opcode(self.head.leg.pc) != Opcode::Return;
         (is_death || vm.thread(thread.id).is_none()).then_some(Ending { thread, is_death })
     }
 
-    /// Takes what was given in advance. At the end, that may be several writes and then a start.
+    /// Meets a need from the inputs that were given in advance. At the end of a conversation, those may be several
+    /// writes and then a start.
     fn meet(&mut self, need: &Need) -> Result<bool> {
         let is_met = self.take_scripted(need)?;
         while is_met && self.game.vm().has_ended() && self.take_scripted(need)? {}
         Ok(is_met)
     }
 
-    /// Leaps over a known stretch in which the script shows nothing.
+    /// Skips a known stretch in which the script shows nothing, by restoring a later snapshot.
     fn skip_silence(&mut self, time: Time, listener: &mut dyn Listener) {
         let ahead = self.timeline.between(self.time(), time);
         if let Some(snapshot) = ahead.iter().take_while(|snapshot| snapshot.shown == self.head.shown).last() {
@@ -271,7 +273,7 @@ impl Debugger {
         }
     }
 
-    /// Moves a goal on after a leg that began in the frame `top`.
+    /// Updates a goal at a pause, and says whether it is reached. `top` was the innermost frame at the pause before.
     fn is_reached(&self, goal: &mut Goal, top: Option<Frame>, stop: &mut Stop) -> bool {
         let vm = self.game.vm();
         let (at_statement, waits) = (self.code.is_statement(vm.pc()), |call| vm.standing(call) == Standing::Waiting);
@@ -280,7 +282,7 @@ impl Debugger {
             Goal::Tick(tick) => vm.tick() >= *tick && !vm.has_ended(),
             Goal::Instruction => true,
             Goal::Statement { over, skip } => {
-                // What a frame without source calls is not stepped over: nobody saw that call.
+                // A call from a frame without source is not stepped over, since the user never saw that call.
                 let is_passed = |top: &Frame| {
                     vm.frame_of(top.id()).is_none() || vm.has_ended() || (*over && self.code.is_visible(top.routine))
                 };

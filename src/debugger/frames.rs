@@ -23,7 +23,7 @@ pub struct StackSlot {
 }
 
 pub struct OptionEntry {
-    /// Its source, until the menu has worked its text out.
+    /// The option's source, until the menu has worked out its text.
     pub label: String,
     pub available: bool,
     /// The source of the condition that decided that, if any.

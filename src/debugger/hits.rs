@@ -1,4 +1,4 @@
-//! Deciding, between two legs, which breakpoints were hit. The same in both directions.
+//! Deciding, at each pause, which breakpoints were hit. Moves in both directions share this.
 
 use super::breakpoints::Breakpoints;
 use super::replay::Leg;
@@ -42,7 +42,7 @@ pub(super) fn fill_template(template: &str, mut value: impl FnMut(&str) -> Resul
 }
 
 impl Breakpoints {
-    /// The hits for standing here: breakpoints on the next instruction, and the menu.
+    /// The hits at this position: breakpoints on the next instruction, and a catch of the menu.
     pub(super) fn hits_here(&mut self, game: &mut Game, listener: &mut dyn Listener) -> Vec<Hit> {
         let (mut hits, vm) = (Vec::new(), game.vm());
         let top = vm.call();
@@ -58,7 +58,7 @@ impl Breakpoints {
         hits
     }
 
-    /// The hits for what the latest leg's last instruction wrote, and then the game.
+    /// The hits for the writes of the last instruction before this pause, and for the game's writes after it.
     pub(super) fn hits_of_writes(
         &mut self,
         game: &mut Game,
@@ -79,7 +79,8 @@ impl Breakpoints {
             else {
                 continue;
             };
-            // Another thread means its own variables, if it has those that the condition names.
+            // A write by another thread tests the condition on that thread's own variables, if it has those that are
+            // named.
             let as_set =
                 watched.condition.filter(|_| is_under_way(game, &watched.frame)).map(|code| (code, watched.frame.id()));
             let condition = match as_set {
@@ -97,7 +98,7 @@ impl Breakpoints {
         hits
     }
 
-    /// The hits for what the latest leg's last instruction showed or called.
+    /// The hits for what the last instruction before this pause showed or called.
     pub(super) fn hits_of_events(&mut self, game: &mut Game, listener: &mut dyn Listener) -> Vec<Hit> {
         if self.catches.is_empty() {
             return Vec::new();
@@ -152,7 +153,7 @@ impl Breakpoints {
         Some(Hit { id: self.all[index].id, kind })
     }
 
-    /// A look on behalf of a breakpoint, which tells of each warning once.
+    /// Evaluates code for a breakpoint, and passes on each of its warnings only once.
     fn look_for<T>(
         &mut self,
         game: &mut Game,
@@ -162,7 +163,7 @@ impl Breakpoints {
         listener: &mut dyn Listener,
         read: impl FnOnce(&mut Game, Value) -> T,
     ) -> Result<T> {
-        /// Each may name another value, so they are not all the same.
+        /// A warning may quote a value, so one breakpoint can raise endlessly many different ones.
         const MOST_WARNINGS: usize = 5;
         let found = game.look_in(code, call, &mut || listener.poll(Progress::Evaluating), read);
         let point = &mut self.all[index];
@@ -216,12 +217,12 @@ impl Breakpoints {
     }
 }
 
-/// A story's outermost frame goes from node to node.
+/// Whether a call still runs the same routine. A story's outermost frame lasts, but goes from node to node.
 fn is_under_way(game: &Game, frame: &Frame) -> bool {
     game.vm().find_call(frame.id()).is_some_and(|(thread, at)| thread.frames[at].routine == frame.routine)
 }
 
-/// Whether what runs is a call, or on its behalf.
+/// Whether the running code is that call, or something that it is waiting for.
 fn is_writing(game: &Game, call: CallId) -> bool {
     let vm = game.vm();
     vm.frame_of(call)

@@ -7,7 +7,7 @@ use crate::source::{Error, Result};
 use crate::vm::Datum;
 
 impl Debugger {
-    /// Answers the menu, and goes on the way that the program was running.
+    /// Answers the menu, and resumes the move that came to it.
     pub fn choose(&mut self, number: usize, listener: &mut dyn Listener) -> Result<()> {
         let is_change = self.recorded_choice().is_some_and(|old| old != number);
         let branch = is_change.then(|| self.branch_here(format!("choosing {number}")));
@@ -73,7 +73,7 @@ impl Debugger {
         Ok(())
     }
 
-    /// Goes on the way that the program was running when it stopped to ask, or was interrupted.
+    /// Resumes the move that stopped to ask, or was interrupted.
     pub fn go_on(&mut self, listener: &mut dyn Listener) {
         self.remember_state();
         let goal = self.resume.take().unwrap_or(Goal::None);
@@ -136,7 +136,7 @@ impl Debugger {
         self.give(Input::Jump { to: target, pc }, &mut super::Silence)
     }
 
-    /// Records an input. One that is instant takes effect at once, and any other in the next leg.
+    /// Records an input. An instant one takes effect at once, and any other when the program next runs.
     pub fn give(&mut self, input: Input, listener: &mut dyn Listener) -> Result<()> {
         if input.is_instant() {
             self.game.apply(&input, &mut || listener.poll(Progress::Evaluating))?;
@@ -147,7 +147,7 @@ impl Debugger {
         Ok(())
     }
 
-    /// Back to the origin, with every choice, answer and edit forgotten that no trace gave.
+    /// Goes back to the origin, and forgets every choice, answer and edit that did not come from a trace.
     pub fn restart(&mut self, listener: &mut dyn Listener) {
         let (origin, traced) = (self.timeline.origin(), self.traced_inputs());
         let end = self.playthrough().map_or(origin, |trace| trace.end);
@@ -194,7 +194,7 @@ impl Debugger {
         self.scripted.after = self.scripted.after.min(self.head.applied);
     }
 
-    /// Adds it at the end of the timeline, which is cut here. It is not applied.
+    /// Cuts the timeline here, and appends an input without applying it.
     pub(super) fn record(&mut self, input: Input) {
         let question = self
             .question()
@@ -202,7 +202,7 @@ impl Debugger {
             .cloned()
             .map(Box::new);
         self.forget_future();
-        // A change to a variable has not run the call that was waiting, though it may have mended one that failed.
+        // After a change to a variable, the program is still blocked: a call that was waiting has not run.
         if !matches!(input, Input::Edit { .. } | Input::Set { .. }) {
             self.timeline.blocked = None;
             self.menu_shown.take_if(|_| input.is_instant());

@@ -19,7 +19,7 @@ pub enum MenuEffect {
 }
 
 impl Debugger {
-    /// When the first option of the waiting menu began to be worked out, if all since can be done again.
+    /// When the code for the waiting menu's first option began, if everything since can be run again.
     pub(super) fn menu_start(&mut self, listener: &mut dyn Listener) -> Travel<Option<Time>> {
         let vm = self.game.vm();
         // Other kinds of option are gathered among the lines and statements of a node.
@@ -70,7 +70,7 @@ impl Debugger {
             });
             let is_answered = match same {
                 Some(input) => self.give(input, listener).is_ok(),
-                // Only asking has made it a need: the seed or the host file decides it after all.
+                // It became a need only because we asked, so let the seed or the host file decide it after all.
                 None if std::mem::take(&mut self.asks) != Asks::Nothing && self.run_leg(0) == Halt::Paused => true,
                 None => self.take_scripted(&need).unwrap_or(false),
             };

@@ -3,11 +3,15 @@
 //! - **Time** counts the instructions run. The **origin** is the time of the first statement.
 //! - An **input** is what a replay could not work out for itself. See [`crate::host::Input`]. The state at
 //!   a time includes the instant ones, such as edits, that were made at that time.
-//! - A **leg** is one stretch of running, up to whatever might be worth a stop.
+//! - A **move** is one command that changes the time. It runs the VM from one **pause** to the next, and decides at
+//!   each whether to stop. The VM pauses for a trap, a watched write, an output or an input, and at least every
+//!   [`replay::STRIDE`] instructions.
 //! - A **hit** is a breakpoint, watchpoint or catch whose condition held.
+//! - An **evaluation** is code from the prompt whose side effects are undone. An **edit** keeps them, and is an input.
+//! - A **snapshot** is a checkpoint of the VM, with its position among the inputs and in the transcript.
 //!
-//! Going back restores a snapshot and replays in silence. Nothing is logged per instruction. Whatever searches the
-//! past does so on a [`past::Past`], and the [`questions`] are built on that alone.
+//! Going back restores a snapshot and replays in silence. Nothing is logged per instruction. Every search of the past
+//! runs on a [`past::Past`], and the [`questions`] are built on that alone.
 
 mod backward;
 mod breakpoints;
@@ -78,12 +82,12 @@ pub struct Debugger {
     head: replay::Playhead,
     points: breakpoints::Breakpoints,
     stop: Stop,
-    /// The frame that looks and edits run in, of the thread that the VM shows.
+    /// The selected frame, in the thread that the VM shows. Evaluations and edits run there.
     frame: usize,
-    /// How the program was running when it stopped to ask.
+    /// The goal of the last move, which goes on after a choice, an answer or an interruption.
     resume: Option<forward::Goal>,
     scripted: scripted::Scripted,
-    /// What the next leg stops for, beyond the recorded inputs.
+    /// What the VM is to ask for as it runs on, beyond the recorded inputs.
     asks: Asks,
     undo: undo::History,
     /// The time of the menu whose options are already on the transcript.
@@ -155,7 +159,7 @@ impl Debugger {
         &self.code
     }
 
-    /// Why we are where we are.
+    /// Why the last move stopped here.
     pub fn stop(&self) -> &Stop {
         &self.stop
     }
@@ -193,7 +197,7 @@ impl Debugger {
         }
     }
 
-    /// Goes up with each move and each edit, and not with a look or a search.
+    /// Goes up with each move and each edit, but not with an evaluation or a search.
     pub fn moves(&self) -> u64 {
         self.moves
     }

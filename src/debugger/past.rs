@@ -1,8 +1,8 @@
-//! A replay of its own, on which the past is searched.
+//! A cursor that replays the past, on which every search runs.
 //!
-//! It borrows the game, whose code every time shares, and sets the present aside. Dropping it puts the present
-//! back, however the search ended. It cannot reach the breakpoints, the stop or the session's playhead, and
-//! all that it may add to the timeline is a snapshot.
+//! It borrows the game, since all times share one image of the code, and saves the present. Dropping it restores the
+//! present, however the search ended. It cannot reach the breakpoints, the stop or the session's playhead, and all that
+//! it may add to the timeline is a snapshot.
 
 use std::ops::Range;
 
@@ -30,16 +30,16 @@ impl From<Interrupted> for Error {
 pub struct Past<'a> {
     pub game: &'a mut Game,
     pub listener: &'a mut dyn Listener,
-    /// Where the session stands.
+    /// The session's own time.
     pub now: Time,
     code: &'a mut CodeMap,
     timeline: &'a mut Timeline,
     head: Playhead,
-    /// None until the first seek.
+    /// The present: its state, its pending outputs and its last call of the game. None until the first seek.
     present: Option<(Checkpoint, Vec<Entry>, Option<String>)>,
-    /// A state near the present, while one that is far smaller is searched.
+    /// The present's large state, kept whole while a far smaller one is searched, so that coming back copies little.
     parked: Option<State>,
-    /// None unless [`Past::keep_surveys`] has asked for them.
+    /// None unless [`Past::keep_surveys`] was called.
     surveys: Option<Vec<Survey>>,
 }
 
@@ -49,7 +49,7 @@ type Survey = (Range<Time>, Vec<Range<Pc>>);
 /// Where a [scan](Past::scan) has paused.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pause {
-    /// At the end of a leg, before the edits that were made there.
+    /// The VM has just paused, and the edits of this time are still to be applied.
     Ran,
     Settled,
 }
@@ -92,13 +92,14 @@ impl<'a> Past<'a> {
         Self { game, listener, now, code, timeline, head, present: None, parked: None, surveys: None }
     }
 
-    /// Gives up the present for the time that it has come to. This is how a move backward ends.
+    /// Makes the cursor's time the present. This is how a move backward ends.
     pub fn stay(mut self) -> Playhead {
         self.present = None;
         std::mem::take(&mut self.head)
     }
 
-    /// From now on it notes which code runs, at a small cost, so that later searches for code can skip what lacks it.
+    /// From now on, notes which code runs in each long scan. That costs a little, and lets later searches for an
+    /// instruction skip the stretches that lack it.
     pub fn keep_surveys(&mut self) {
         self.surveys.get_or_insert_default();
     }
@@ -127,12 +128,12 @@ impl<'a> Past<'a> {
         &self.head.leg
     }
 
-    /// The inputs that lie behind it, and those that lie ahead.
+    /// The inputs before the cursor, and those after it.
     pub fn inputs(&self) -> (&[Recorded], &[Recorded]) {
         self.timeline.inputs.split_at(self.head.applied)
     }
 
-    /// What it takes to tell which breakpoints the latest leg hit.
+    /// Borrows all that is needed to find the hits at this pause.
     pub fn parts(&mut self) -> (&mut Game, &mut Leg, &[Recorded], &mut dyn Listener) {
         (self.game, &mut self.head.leg, &self.timeline.inputs, self.listener)
     }
@@ -159,7 +160,7 @@ impl<'a> Past<'a> {
             self.head.restore(game, snapshot);
         }
         self.game.disarm();
-        // Whoever comes a long way will likely look just before it, and should not have to wait twice.
+        // After a long replay, the next request is likely for a time just before this one. Leave a snapshot for it.
         let run_up = run_up(self.vm().state());
         if time.saturating_sub(self.time()) > 4 * run_up {
             self.replay_to(time - run_up)?;
@@ -168,7 +169,7 @@ impl<'a> Past<'a> {
         self.replay_to(time)
     }
 
-    /// To be called before the edits of this time. Room is made for it far from `focus`.
+    /// Adds a snapshot, which must be before the edits of this time. Those far from `focus` make room for it.
     pub fn keep_snapshot(&mut self, focus: Time) {
         self.timeline.keep(self.game, &self.head, focus);
     }
@@ -183,7 +184,7 @@ impl<'a> Past<'a> {
         Ok(())
     }
 
-    /// Runs one leg, which stops short of the edits at its end, and says whether it made progress.
+    /// Runs to the next pause, without applying the edits there. Says whether any instruction ran.
     pub fn advance(&mut self, until: Time) -> Travel<bool> {
         self.head.discard_outputs(self.game);
         if self.listener.poll(Progress::Searching { at: self.time(), from: self.now }) {
@@ -198,8 +199,8 @@ impl<'a> Past<'a> {
         self.head.settle(self.game, &self.timeline.inputs);
     }
 
-    /// Replays a window with some things armed, the edits at both its ends included, and calls `each` at every pause.
-    /// That ends the scan by giving false.
+    /// Replays a window with traps and watches armed, including the edits at both its ends. Calls `each` at every
+    /// pause, before the edits there and after them; it ends the scan by giving false.
     pub fn scan(
         &mut self,
         window: Range<Time>,
@@ -226,7 +227,7 @@ impl<'a> Past<'a> {
         Ok(())
     }
 
-    /// Counts the instructions that some replaying runs.
+    /// Counts how often each instruction runs during `replay`.
     fn counting(&mut self, replay: impl FnOnce(&mut Self) -> Travel<()>) -> Travel<Tally> {
         let outer = self.game.swap_tally(Some(Tally::default()));
         replay(self)?;
@@ -242,7 +243,8 @@ impl<'a> Past<'a> {
         Ok((0..).zip(tally.counts()).filter(|(pc, _)| pcs.binary_search(pc).is_ok()).map(|(_, count)| count).sum())
     }
 
-    /// A time after which a watch sees no write up to `end`. The state at `end` tells that, if it can be had with no replay.
+    /// A time after which the watched place was not written, up to `end`. Only the stamps of the state at `end` can
+    /// tell, so this is `end` itself unless that state can be had with no replay.
     pub fn unwritten_since(&mut self, watch: &Watch, is_exact: bool, end: Time) -> Travel<Time> {
         match self.time() == end {
             true if self.present.is_none() => {}
@@ -295,7 +297,7 @@ impl<'a> Past<'a> {
         end > window.start && !pcs.is_empty()
     }
 
-    /// Gives `look` one window after another, latest first, until it finds something.
+    /// Gives `examine` one window after another, latest first, until it finds something.
     ///
     /// They start short, since most searches end soon, and grow by `factor` until each is the gap between two
     /// snapshots, so that the past is replayed once.
@@ -318,7 +320,8 @@ impl<'a> Past<'a> {
 
     /// The latest things that `gather` finds, oldest first, and whether there may be earlier ones.
     ///
-    /// It is given a window and a limit, and may give up once it is past that. So a busy stretch is never gathered whole.
+    /// `gather` is given a window and a limit, and may give up once it is past that. The window is then halved, so a
+    /// busy stretch is never gathered whole.
     pub fn latest<T>(
         &mut self,
         within: Range<Time>,
@@ -344,7 +347,7 @@ impl<'a> Past<'a> {
         Ok((found, has_more))
     }
 
-    /// For a window of about that length. It never reaches past a snapshot.
+    /// The start of a window of about that length. A window never reaches back past a snapshot.
     pub fn window_start(&self, end: Time, length: Time) -> Time {
         let (snapshot, start) = (self.timeline.before(end.saturating_sub(1)).time(), end.saturating_sub(length));
         if start.saturating_sub(snapshot) < length { snapshot } else { start }

@@ -1,4 +1,4 @@
-//! The run as a player would tell it, and other ways that it could go.
+//! Replaying the whole run for an observer, and trying other ways that it could go.
 
 use super::forward::Goal;
 use super::past::Interrupted;
@@ -15,7 +15,8 @@ pub enum PlayFrom {
 }
 
 impl Debugger {
-    /// Tells all that has happened up to now, in order, and does not move. What it `asks` for is told as inputs too.
+    /// Replays the run up to now for an observer, and does not move. The draws and picks that it `asks` for are
+    /// reported as inputs too.
     pub fn retell(&mut self, asks: Asks, listener: &mut dyn Listener, observer: &mut impl Observer) -> Result<()> {
         let (now, inputs) = (self.time(), &self.timeline.inputs[..self.head.applied]);
         let (mut retelling, replay) =
@@ -29,7 +30,7 @@ impl Debugger {
         self.head.applied > 0
     }
 
-    /// Lends the game to someone who wants to try things, and leaves no trace of that.
+    /// Lends the game for a [diversion](Game::rehearse), from here or from the start.
     pub fn rehearse<T>(&mut self, from: PlayFrom, attempt: impl FnOnce(&mut Game) -> T) -> T {
         self.game.rehearse((from != PlayFrom::Here).then(|| &self.timeline.before(0).state), attempt)
     }

@@ -23,7 +23,7 @@ impl Debugger {
         let mut notes = Vec::new();
         for spec in preferences.breakpoints {
             match self.add_breakpoint(spec.clone()).map(|added| added.spec.clone()) {
-                // Only now is its file named as the others name it.
+                // Duplicates show only after adding, which gives the file its canonical name.
                 Ok(added) if self.points.all.iter().filter(|point| point.spec == added).count() > 1 => {
                     self.points.all.pop();
                     self.points.last_id -= 1;

@@ -1,11 +1,11 @@
-//! Running over the timeline, one leg at a time.
+//! Running over the timeline, from one pause of the VM to the next.
 
 use super::timeline::Snapshot;
 use super::{Debugger, Listener};
 use crate::host::{Asks, Game, Halt, Recorded, Replay};
 use crate::vm::{Pc, Time, Value, Write};
 
-/// The longest leg: well under a frame of the screen, even at the speed of the general step.
+/// The most instructions between two pauses: well under a frame of the screen, even on the slow path.
 pub const STRIDE: Time = 1 << 18;
 
 /// Where a game stands on the timeline. The session has one, and each [`Past`](super::past::Past) its own.
@@ -13,15 +13,15 @@ pub const STRIDE: Time = 1 << 18;
 pub struct Playhead {
     /// How many of the timeline's inputs lie behind it.
     pub applied: usize,
-    /// How many entries of the transcript do.
+    /// How many entries of the transcript lie behind it.
     pub shown: u64,
     pub leg: Leg,
 }
 
-/// What the latest leg ended with. Its values are good until the next.
+/// What had happened when the VM last paused. Its values are good until the VM next runs.
 #[derive(Default)]
 pub struct Leg {
-    /// Its last instruction, if that is worth knowing.
+    /// The last instruction that the slow path ran, which is the one that caused any write or output.
     pub pc: Pc,
     pub writes: Vec<Write>,
     /// Watched writes by edits, each with the index of its input.
@@ -30,7 +30,8 @@ pub struct Leg {
 }
 
 impl Playhead {
-    /// Runs one leg, which stops short of the edits at its end. It has made progress exactly if it gives [`Halt::Paused`].
+    /// Runs to the next pause, without applying the edits there. It gives [`Halt::Paused`] exactly if an instruction
+    /// ran.
     pub fn advance(&mut self, game: &mut Game, inputs: &[Recorded], asks: Asks, until: Time) -> Halt {
         let (now, inputs) = (game.vm().time(), &inputs[self.applied..]);
         let (mut replay, mut once) = (Replay { inputs, asks }, Some(until.min(now + STRIDE)));
@@ -46,7 +47,7 @@ impl Playhead {
     pub fn settle(&mut self, game: &mut Game, inputs: &[Recorded]) {
         let now = game.vm().time();
         while let Some(recorded) = inputs.get(self.applied).filter(|recorded| recorded.done() <= now) {
-            // Each went through when it was made, on this very state.
+            // Each succeeded on this very state when it was made.
             drop(game.apply(&recorded.input, &mut || false));
             self.leg.edits.extend(game.take_writes().into_iter().map(|write| (self.applied, write)));
             self.applied += 1;
@@ -66,10 +67,9 @@ impl Playhead {
 }
 
 impl Debugger {
-    /// Runs one leg, and applies the edits that were made where it ends. It has made progress
-    /// exactly if it gives [`Halt::Paused`].
+    /// Runs to the next pause, and applies the edits there. It gives [`Halt::Paused`] exactly if an instruction ran.
     pub(super) fn run_leg(&mut self, until: Time) -> Halt {
-        // What has run once was left to the seed and the host file, and must be again.
+        // Where the run has been before, the seed and the host file decided, and so they must again.
         let (now, furthest) = (self.time(), self.timeline.furthest);
         let is_new = now >= furthest;
         let asks =

@@ -22,7 +22,8 @@ pub struct Way {
 }
 
 impl Debugger {
-    /// It spells out the draws and the picks, so that it outlasts an edit of the story. It does not move.
+    /// The route from the start to here. It spells out the draws and the picks, so that it outlasts an edit of the
+    /// story. It does not move.
     pub fn route(&mut self, listener: &mut dyn Listener) -> Result<Way> {
         let (code, room) = (std::mem::take(&mut self.code), self.head.applied + MOST_DRAWS);
         let mut tell = |asks, room| {
@@ -50,7 +51,7 @@ impl Debugger {
 struct Teller<'a> {
     way: Way,
     code: &'a CodeMap,
-    /// How many more inputs it will hear of.
+    /// How many more inputs to record before giving up.
     room: usize,
     before: Option<Before>,
     conversation: Option<Conversation>,
@@ -69,7 +70,7 @@ struct Conversation {
 }
 
 impl Teller<'_> {
-    /// What the run was given before its first instruction.
+    /// Records what the run was given before its first instruction.
     fn open(&mut self, game: &mut Game) {
         for input in &game.first_writes {
             match input {
@@ -91,13 +92,14 @@ impl Teller<'_> {
             Some(Conversation { step: at, globals: game.vm().globals().into(), time: game.vm().time() });
     }
 
-    /// A route writes where the story waits. Before a conversation has done anything, that is as good as before it.
+    /// Records an edit as writes. A route can only write where the story waits, or before a conversation, which also
+    /// serves while that has done nothing yet.
     fn write(&mut self, game: &Game, (before, kind, what): Before) {
         let (vm, steps) = (game.vm(), game.changes_since(&before).iter().filter_map(Step::of).collect::<Vec<_>>());
         // A story has nothing but its globals. Any other program has locals and objects too.
         let is_whole =
             vm.image().node_names().next().is_some() || (kind == Some(SnippetKind::Assignment) && steps.len() == 1);
-        // They would undo the edit, and a route's write takes their place.
+        // A route's write replaces an initialiser, whereas the initialiser would have overwritten this edit.
         let has_initialisers = game.setup.program.units.iter().any(|unit| !unit.initialisers.is_empty());
         let is_under_way = self.way.steps.iter().any(|step| !matches!(step, Step::Set { .. }));
         match self.conversation.as_mut() {
@@ -113,7 +115,8 @@ impl Teller<'_> {
         }
     }
 
-    /// A conversation that did nothing is left out, and any other cannot be cut off.
+    /// Handles a start in the midst of a conversation. If that has done nothing it is left out; otherwise no route can
+    /// say this.
     fn cut_off(&mut self, game: &Game) {
         let Some(talk) = self.conversation.take().filter(|_| !game.vm().has_ended()) else { return };
         if game.vm().time() > talk.time {

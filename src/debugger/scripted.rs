@@ -11,12 +11,12 @@ use crate::source::Result;
 pub(super) struct Scripted {
     #[serde(flatten)]
     pub route: Route,
-    /// How many inputs came before it.
+    /// How many inputs were recorded before the route was given.
     pub after: usize,
-    /// For every call of a function.
+    /// The answer for every call of a function, by its key.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub answers: IndexMap<String, SavedValue>,
-    /// How many inputs have been held against the route, and what [`Debugger::steps_used`] made of them.
+    /// Caches [`Debugger::steps_used`]: how many inputs it has compared with the route, and its result.
     #[serde(skip)]
     pub counted: Option<(usize, Option<usize>)>,
 }
@@ -46,7 +46,7 @@ impl Debugger {
     }
 
     pub(super) fn scripted_asks(&mut self) -> Asks {
-        // This is asked before every leg, and most runs have no route.
+        // This is asked at every pause, and most runs have no route.
         if self.scripted.route.steps.is_empty() {
             return Asks::Nothing;
         }

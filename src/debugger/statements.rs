@@ -6,9 +6,10 @@ use crate::vm::{Awaited, CallId, Frame, Time};
 /// Which statements a search stops at.
 pub enum Statements {
     None,
-    /// Of whichever thread holds this call.
+    /// Those of whichever thread holds this call.
     Within(CallId),
-    /// Those that are not inside a call that has ended since. Holds each call that has not, outermost first.
+    /// Those that are not inside a call that has since ended. The list has the calls that are still running, outermost
+    /// first.
     Outside(Vec<CallId>),
 }
 
@@ -65,7 +66,8 @@ impl Past<'_> {
         self.is_near(sought) && self.code().is_statement(self.vm().pc())
     }
 
-    /// Runs a leg that passes none of those statements, with the edits at its end, and says whether it made progress.
+    /// Runs to the next pause, which is no later than the next statement sought, and applies the edits there. Says
+    /// whether any instruction ran.
     pub fn run_towards(&mut self, sought: &Statements, end: Time) -> Travel<bool> {
         let until = if self.is_near(sought) { self.time() + 1 } else { end };
         self.game.pause_for(self.awaited(sought));
@@ -74,12 +76,12 @@ impl Past<'_> {
         Ok(has_moved)
     }
 
-    /// Whether a statement here would do.
+    /// Whether a statement that started here would be one of those sought.
     fn is_near(&self, sought: &Statements) -> bool {
         !matches!(sought, Statements::None) && self.awaited(sought).is_none()
     }
 
-    /// What must come about before one can.
+    /// What must come about before one of the statements sought can run.
     fn awaited(&self, sought: &Statements) -> Option<Awaited> {
         let vm = self.vm();
         match sought {

@@ -4,15 +4,15 @@ use super::{PREVIEW, ThreadName};
 use crate::host::{Entry, Game, Question};
 use crate::vm::{Fault, Location, Pc, ThreadId, Time, Write};
 
-/// Hears of a move while it is under way.
+/// Is told what happens while a move is under way.
 pub trait Listener {
     /// The script showed something.
     fn output(&mut self, _entry: &Entry) {}
 
-    /// A logpoint spoke.
+    /// A logpoint printed this text.
     fn log(&mut self, _text: &str) {}
 
-    /// A look or a condition raised a warning.
+    /// An evaluation or a condition raised a warning.
     fn warn(&mut self, _text: &str) {}
 
     /// The entries from this time on have not happened after all.
@@ -29,7 +29,7 @@ pub trait Listener {
     }
 }
 
-/// Hears nothing, and never interrupts.
+/// Ignores everything, and never interrupts.
 pub struct Silence;
 
 impl Listener for Silence {}
@@ -38,7 +38,7 @@ impl Listener for Silence {}
 pub enum Progress {
     /// Running forward, and now at this time.
     Running(Time),
-    /// Replaying the past: now at `at`, on behalf of someone who stands at `from`.
+    /// Replaying the past: now at `at`, for a session that is at `from`.
     Searching {
         at: Time,
         from: Time,
@@ -55,11 +55,11 @@ pub struct Stop {
     pub reason: Reason,
     pub hits: Vec<Hit>,
     pub returned: Option<Returned>,
-    /// What has become of the thread that a step was staying with.
+    /// How the thread ended that a step was following, if it did.
     pub ended: Option<Ending>,
     /// We came here from a later time.
     pub backward: bool,
-    /// Why what was given in advance does not fit here.
+    /// Why the route's next step does not fit here.
     pub refused: Option<Fault>,
     /// We have come as far as the trace does, and will go on as it grows.
     pub ends_trace: bool,

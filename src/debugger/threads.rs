@@ -16,7 +16,7 @@ pub struct ThreadName {
     pub id: ThreadId,
     /// As a literal. None if it belongs to no entity.
     pub entity: Option<String>,
-    /// Likewise, the entity whose `main`, or whose method after a reply, it runs until that idles.
+    /// The entity whose `main`, or whose method after a reply, the thread is running until that idles. Also a literal.
     pub guest: Option<String>,
 }
 
@@ -32,7 +32,7 @@ pub struct ThreadEntry {
     pub name: ThreadName,
     /// Its entity as the prompt takes it, or else its outermost function.
     pub owner: String,
-    /// Of its innermost call.
+    /// The function of its innermost call.
     pub function: String,
     pub pc: Pc,
     pub state: ThreadState,
@@ -68,7 +68,7 @@ impl std::fmt::Display for ThreadState {
 
 impl ThreadName {
     pub(super) fn of(vm: &Vm, thread: &Thread) -> Self {
-        /// It stands in rows that have much else to say.
+        /// The name is shown in rows that have much else to say.
         const WIDEST: usize = 20;
         let name = |owner| vm.semantics().quote(&shorten(vm.entity_name(owner), WIDEST));
         Self {
@@ -96,7 +96,7 @@ impl Turn {
         vm.image().idles.then(|| Self { tick: vm.tick(), thread: Some(ThreadName::of(vm, &vm.running_thread())) })
     }
 
-    /// An edit is no thread's doing, whichever was running.
+    /// Drops the thread for an edit, which no thread made.
     pub fn of_act(&self, is_edit: bool) -> Self {
         Self { tick: self.tick, thread: self.thread.clone().filter(|_| !is_edit) }
     }
@@ -114,12 +114,12 @@ impl Debugger {
         self.game.vm().image().idles
     }
 
-    /// Of the present.
+    /// The present turn.
     pub fn turn(&self) -> Option<Turn> {
         Turn::of(self.game.vm())
     }
 
-    /// Of some times of the past, which takes one replay at most.
+    /// The turns of some times of the past, which takes one replay at most.
     pub fn turns(&mut self, mut times: Vec<Time>, listener: &mut dyn Listener) -> Result<FxHashMap<Time, Turn>> {
         times.retain(|&time| self.has_threads() && time <= self.time());
         times.sort_unstable();
@@ -132,7 +132,7 @@ impl Debugger {
         Ok(turns)
     }
 
-    /// Those that may yet run, in order. The last that ran is among them, since it can still be looked at.
+    /// The threads that may yet run, in order. The last that ran is among them, since it can still be inspected.
     fn listed_threads(&self) -> impl Iterator<Item = Thread<'_>> {
         let (vm, last) = (self.game.vm(), self.game.vm().running_thread());
         let (earlier, later) =
@@ -148,7 +148,7 @@ impl Debugger {
         self.game.vm().shown_thread().id
     }
 
-    /// By their positions among [`Debugger::thread_ids`].
+    /// The threads at these positions among [`Debugger::thread_ids`].
     pub fn threads(&self, positions: Range<usize>) -> Vec<ThreadEntry> {
         let (vm, image) = (self.game.vm(), self.game.vm().image());
         let describe = |thread: Thread| {
@@ -176,7 +176,7 @@ impl Debugger {
         self.listed_threads().skip(positions.start).take(positions.len()).map(describe).collect()
     }
 
-    /// With None, the running one. Its innermost frame is selected too.
+    /// Selects a thread, or with None the running one, and its innermost frame.
     pub fn select_thread(&mut self, thread: Option<ThreadId>) -> Result<()> {
         if !self.game.show_thread(thread) {
             let message = format!("there is no thread {} now", thread.unwrap_or_default());

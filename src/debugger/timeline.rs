@@ -4,15 +4,16 @@ use super::replay::Playhead;
 use crate::host::{Game, Halt, Input, Recorded};
 use crate::vm::{Checkpoint, State, Tally, Time};
 
-/// The snapshots thin out once they take this many bytes, beyond room for the heap and for up to half this of a second one.
+/// The snapshots thin out once they take this many bytes. Beside that there is room for one copy of the heap, and for a
+/// second of up to half this size.
 const BUDGET: usize = 256 << 20;
 
-/// Memory that is new to the process costs far more than a copy into memory that was freed. So a run starts with less, and
-/// earns the rest at a rate that costs it about 1%.
+/// Memory that is new to the process costs far more than a copy into memory that was freed. So a run starts with this
+/// budget, which grows by a byte for each `EFFORT_PER_BYTE` instructions, at a cost of about 1% of the time.
 const LEAST_BUDGET: usize = 8 << 20;
 const EFFORT_PER_BYTE: Time = 48;
 
-/// With this many, the gaps grow by a few percent from one to the next even in a very long run.
+/// The most snapshots. With this many, the gaps grow by a few percent from one to the next even in a very long run.
 const MOST: usize = if cfg!(test) { 6 } else { 256 };
 
 /// About two milliseconds of replay, which is what a first step back then costs.
@@ -25,13 +26,13 @@ const LEAST_RUN_UP: Time = LEAST_INTERVAL.div_ceil(32);
 /// The run between two snapshots lasts this many times as long as the copy, which holds that to 3% of the time.
 const RUN_PER_COPY: Time = 30;
 
-/// The gap is cut short of that where it would be more than this share of the run, which a first step back must replay.
+/// But a gap is no more than the run so far divided by this, since a first step back must replay it.
 const GAPS_PER_RUN: Time = 45;
 
 /// Nobody notices a replay of this many instructions, so a shorter gap is not worth paying more for.
 const UNNOTICED: Time = 1 << 23;
 
-/// Nor is a gap ever cut to less than this many times the copy.
+/// A gap never lasts less than this many times as long as the copy.
 const LEAST_RUN_PER_COPY: Time = 4;
 
 pub struct Timeline {
@@ -46,19 +47,19 @@ pub struct Timeline {
     pub budget: usize,
     /// The most that the heap has held at a snapshot.
     largest: usize,
-    /// The gap after the snapshot of this time is known to need at least that much effort.
+    /// Caches [`Timeline::is_due`]: the time of a snapshot, and the least effort after it before another can be due.
     not_before: (Time, Time),
     pub furthest: Time,
     /// The question or the failure that was met at the furthest time.
     pub blocked: Option<Halt>,
 }
 
-/// A time, before the edits made at that time.
+/// The state at a time, before the edits made at that time.
 pub struct Snapshot {
     pub state: Checkpoint,
     pub applied: usize,
     pub shown: u64,
-    /// What it holds beyond the one before.
+    /// The bytes that it does not share with the snapshot before.
     bytes: usize,
 }
 
@@ -117,7 +118,8 @@ impl Timeline {
         gap >= interval
     }
 
-    /// Adds a snapshot, and makes room for it far from `focus`, where someone stands if not here.
+    /// Adds a snapshot of the game. To make room, it drops those far from `focus`, the time that the user is interested
+    /// in.
     pub fn keep(&mut self, game: &mut Game, head: &Playhead, focus: Time) {
         let (time, applied, shown) = (game.vm().time(), head.applied, head.shown + game.outputs.len() as u64);
         if self.before(time).time() == time {
@@ -143,7 +145,7 @@ impl Timeline {
         }
     }
 
-    /// The snapshot that leaves the smallest gap for its distance.
+    /// The snapshot whose removal leaves the smallest gap, relative to its distance from `focus`.
     fn least_missed(&self, focus: Time, spared: Time) -> Option<usize> {
         let cost = |index: usize| {
             let next = self.snapshots.get(index + 1).map_or(self.furthest, Snapshot::time);
@@ -175,7 +177,7 @@ impl Timeline {
         (self.furthest, self.blocked) = (time, None);
     }
 
-    /// Has every state from the origin on count the runs of each instruction.
+    /// Turns the tally on from the origin. That drops all other snapshots, which lack one.
     pub fn count_runs(&mut self, game: &mut Game) {
         self.snapshots.truncate(1);
         let (present, origin) = (game.checkpoint(), &mut self.snapshots[0].state);
@@ -204,7 +206,7 @@ fn copy_cost(state: &State) -> Time {
     if cfg!(test) { 0 } else { work.bytes as Time / 6 + work.objects as Time * 8 }
 }
 
-/// How far ahead of its goal a long replay leaves a snapshot: the cheaper the copy, the nearer.
+/// How far before its goal a long replay leaves a snapshot: the cheaper the copy, the nearer.
 pub fn run_up(state: &State) -> Time {
     let effort = copy_cost(state).clamp(LEAST_RUN_UP, LEAST_INTERVAL);
     effort.div_ceil((state.effort() + 1) / (state.time() + 1))

@@ -10,7 +10,7 @@ use crate::vm::Time;
 
 pub(super) struct Traced {
     playthrough: Playthrough,
-    /// For as long as more may come, with the line at which its part begins.
+    /// Present while the trace may grow, with the line at which this part of the trace begins.
     replayer: Option<(Box<Replayer>, u32)>,
 }
 
@@ -76,11 +76,12 @@ impl Debugger {
         self.playthrough().is_some_and(|trace| trace.end == self.time()) && self.is_on_trace()
     }
 
-    /// The time that a move forward stops at. Another goes on past it, unless the game itself may yet do that.
+    /// The end of the trace, where a move forward must stop. A move that starts there may go past it, unless the trace
+    /// may still grow.
     pub(super) fn horizon(&self) -> Option<Time> {
         let trace =
             self.playthrough().filter(|trace| self.time() < trace.end || (self.trace_may_grow() && trace.is_whole))?;
-        // Only trying finds what blocks it.
+        // One instruction more, since only trying it finds what blocks the run.
         self.is_on_trace().then_some(trace.end + Time::from(trace.is_blocked))
     }
 
@@ -105,8 +106,8 @@ impl Debugger {
         self.go_along(0, listener);
     }
 
-    /// Takes in what the trace has gained. If we stood at its end we go on to the new one, or to a breakpoint, and
-    /// that is true. With `is_last`, no more will come.
+    /// Takes in what the trace has gained. If the session was at the old end, it goes on to the new one or to a
+    /// breakpoint. Says whether it moved. With `is_last`, no more will come.
     pub fn follow_trace(&mut self, is_last: bool, listener: &mut dyn Listener) -> bool {
         let (was_on_trace, was_at_end) = (self.is_on_trace(), self.stop.ends_trace && self.is_on_trace());
         let (Some((playtest, part)), Some(traced)) = (&self.project.playtest, &mut self.traced) else { return false };
@@ -154,7 +155,8 @@ impl Debugger {
         }
     }
 
-    /// Has another debugger take this one's place and its breakpoints. Gives this one, and notes on what did not fit.
+    /// Replaces this debugger with another, which inherits its breakpoints. Gives the old one, and notes on what did
+    /// not fit.
     pub fn make_way(&mut self, mut next: Debugger, listener: &mut dyn Listener) -> (Debugger, Vec<String>) {
         next.moves = self.moves + 1;
         self.tracks_changes.then(|| next.track_changes());
@@ -170,7 +172,8 @@ impl Debugger {
         next.into_iter().flatten().fold(trace.end, Time::min)
     }
 
-    /// Makes the trace's inputs those of the run, which has that many of them. It goes back only if it must.
+    /// Replaces the run's inputs with the trace's, of which the first `shared` are the same. It goes back only if it
+    /// must.
     pub(super) fn take_trace(&mut self, shared: usize, listener: &mut dyn Listener) {
         let fork = self.fork(shared);
         let Some(Traced { playthrough, .. }) = &self.traced else { return };

@@ -23,14 +23,14 @@ pub(super) struct History {
     loss: Option<Loss>,
 }
 
-/// The run as it was on the other side of a change.
+/// The run as it is on the other side of a change: before it for `undo`, and after it for `redo`.
 pub(super) struct Branch {
     /// Names the change.
     what: String,
     /// The two sides are the same up to this time, and in this many inputs.
     fork: Time,
     shared: usize,
-    /// Those after the shared ones.
+    /// The inputs after the shared ones.
     inputs: Vec<Recorded>,
     position: Time,
     furthest: Time,
@@ -68,7 +68,7 @@ impl Branch {
 }
 
 impl Debugger {
-    /// Some if the run has been changed since this was last asked.
+    /// What the latest change dropped, if there was one since this was last asked.
     pub fn take_loss(&mut self) -> Option<Loss> {
         self.undo.loss.take()
     }
@@ -78,8 +78,8 @@ impl Debugger {
         self.undo.done.iter().chain(&self.undo.undone).any(|branch| !branch.inputs.is_empty())
     }
 
-    /// Takes back the latest change, or with none left the latest input, and goes to where that was made.
-    /// Names it, with what was done after it and went with it.
+    /// Takes back the latest change, or with none left the latest input, and goes to where that was made. Gives its
+    /// name, and what was done after it and is dropped with it.
     pub fn undo(&mut self, listener: &mut dyn Listener) -> Result<(String, Loss)> {
         let branch = self.undo.done.pop_back().or_else(|| self.before_last_input());
         let branch = branch.ok_or_else(|| Error::script("there is nothing to undo"))?;
@@ -127,7 +127,8 @@ impl Debugger {
         self.keep_for_undo_from(branch, time, applied);
     }
 
-    /// For a change that makes good what it drops up to a time and that many inputs.
+    /// For a change that itself makes again what it drops, up to a time and that many inputs. Those are not reported as
+    /// lost.
     pub(super) fn keep_for_undo_from(&mut self, branch: Branch, time: Time, applied: usize) {
         let history = &mut self.undo;
         history.loss = Some(branch.loss(time, applied));
@@ -166,7 +167,7 @@ impl Debugger {
         })
     }
 
-    /// Gives the side that it left.
+    /// Goes to the other side of a change, and gives the side that it left.
     fn switch_to(&mut self, branch: Branch, listener: &mut dyn Listener) -> Branch {
         let left = self.branch(branch.what, branch.fork, branch.shared);
         self.remember_state();

@@ -52,7 +52,7 @@ pub struct Item {
 #[derive(Clone)]
 pub(super) enum Content {
     Value(Value),
-    /// Worked out when it is shown. Those of one list share what they find.
+    /// A smart variable, which is evaluated when it is shown. Those of one list share a memo.
     Computed(Rc<RefCell<Memo>>),
     /// Globals whose names start alike, where a language spells arrays so.
     Family(Rc<[u32]>),
@@ -337,7 +337,7 @@ impl Debugger {
         })
     }
 
-    /// Looks at the state as it was before the last move, if that was kept.
+    /// Calls `read` with the state from before the last move, if that was kept.
     pub(super) fn before_the_move<T>(&mut self, look: impl FnOnce(&Self) -> T) -> Option<T> {
         let mut other = self.previous.take()?;
         self.game.swap_state(&mut other);

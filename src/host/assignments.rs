@@ -7,8 +7,8 @@ use super::tables::setter_name;
 use crate::compile::SnippetKind;
 
 impl Game {
-    /// No language can assign to a call, so each assignment to an entry is spelled as a call of its table's setter.
-    /// Also says what the input is, if it is just an entry or just such an assignment.
+    /// No language can assign to a call, so this rewrites each assignment to an entry as a call of its table's setter.
+    /// Also gives the input's kind, if it is just an entry or just such an assignment.
     pub(super) fn spell_entries(&self, input: &str) -> (String, Option<SnippetKind>) {
         let (mut spelled, mut copied, mut kind) = (String::new(), 0, None);
         let is_all = |range: Range<usize>| {
@@ -55,7 +55,7 @@ fn assignment(text: &str, is_in_command: bool) -> Option<(char, &str, &str)> {
     Some((operator.unwrap_or('='), value, rest))
 }
 
-/// Up to what ends the statement, or closes a bracket that was open before.
+/// The length of an operand: up to the end of the statement, or to a bracket that closes an outer one.
 fn operand_length(text: &str, is_in_command: bool) -> usize {
     let mut depth = 0;
     let end = outside_quotes(text).find(|&(at, character)| {

@@ -55,12 +55,12 @@ impl Game {
         }
     }
 
-    /// The same for all the ways to spell a function.
+    /// A key that is the same for all spellings of a function's name.
     pub fn function_key(&self, name: &str) -> String {
         self.answers.key(name)
     }
 
-    /// What to say when nobody is there to ask.
+    /// The error for a question when there is no user to ask.
     pub fn unanswered(&self, question: &Question) -> Fault {
         let (key, example) = (toml_key(&question.name), question.example());
         let listed = self.setup.host.functions.iter().map(|function| function.handler.name.as_str());
@@ -126,7 +126,8 @@ impl Game {
         halt
     }
 
-    /// An `eval` leaves the generator's state in `random`, since its draws alone are meant to last.
+    /// The host file's answer. An `eval` is undone, but its draws must last, so it leaves the generator's state in
+    /// `random`.
     fn reply(
         &mut self,
         index: usize,

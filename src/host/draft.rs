@@ -30,7 +30,7 @@ struct Needed {
     arguments: Vec<Vec<Type>>,
     /// The fewest arguments that it is given.
     least: usize,
-    /// Those that are wanted of it.
+    /// The types that callers want back.
     results: Vec<Type>,
     places: Vec<Pc>,
 }
@@ -109,7 +109,7 @@ impl Game {
         Some(Vec::from_iter(names).join(" or ")).filter(|names| !names.is_empty())
     }
 
-    /// What is described, filled in from the uses. A default is spelled as TOML.
+    /// The parameters that the project describes, completed from the uses. A default is spelled as TOML.
     fn parameters(&self, needed: &Needed, described: Option<&Description>) -> Vec<Parameter> {
         let listed = described.map_or(&[][..], |described| &described.parameters);
         let mut taken = FxHashSet::default();
@@ -134,7 +134,7 @@ impl Game {
     }
 
     fn draft_entry(&self, needed: &Needed, is_command: bool, described: Option<&Description>) -> String {
-        /// Enough to find it by.
+        /// How many uses are listed: enough to find it by.
         const MOST_PLACES: usize = 3;
         let (mut params, mut typed, mut defaults) = (Vec::new(), Vec::new(), Vec::new());
         for Parameter { name, type_name, default } in self.parameters(needed, described) {

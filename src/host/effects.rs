@@ -10,11 +10,11 @@ use crate::bytecode::{Global, Role, Type};
 use crate::source::{Diagnostic, Error, Result, did_you_mean, plural};
 use crate::vm::{Datum, Fault, Value};
 
-/// With the globals that stand for its arguments.
+/// Compiled code, with the globals that stand for its arguments.
 type Bound = (Compiled, Rc<[u32]>);
 
 pub(super) struct Effects {
-    /// Those that have a `do`.
+    /// The commands that have a `do`.
     commands: FxHashMap<String, Rc<Handler>>,
     /// Each piece of code by its place in the file, compiled for the types of its arguments.
     compiled: FxHashMap<(usize, Vec<Type>), Bound>,
@@ -61,7 +61,7 @@ impl Game {
         }
     }
 
-    /// Does all of some work or none of it, in no time. Gives what it showed, too.
+    /// Does some work in a transaction that is kept only if it succeeds. Also gives the outputs of that work.
     pub(super) fn as_the_game<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Vec<Entry>)> {
         let (shown, aside) = (std::mem::take(&mut self.outputs), self.vm.begin_aside(0));
         let result = work(self);
@@ -70,7 +70,7 @@ impl Game {
         Ok((result?, said))
     }
 
-    /// What the game `said` as it acted follows the call or the command that it acted on.
+    /// Supplies a value, and then shows what the host file's code `said`, so that it follows the call or the command.
     pub(super) fn supply_then_show(&mut self, value: Datum, said: Vec<Entry>) -> Halt {
         let halt = self.supply(value);
         self.outputs.extend(said.into_iter().map(|entry| Entry { time: self.vm.time(), ..entry }));
@@ -81,7 +81,7 @@ impl Game {
     pub(super) fn run_effects(&mut self, handler: &Handler, arguments: &[Value]) -> Result<()> {
         handler.effects.iter().try_for_each(|effect| {
             self.with_code(handler, effect, "do", arguments, |game, code, bound| {
-                // They are put back, so that states do not differ by what was last passed.
+                // The arguments' globals are restored, so that states do not differ by what was last passed.
                 let before: Vec<_> = bound.iter().map(|&(at, _)| (at, game.vm.globals()[at as usize])).collect();
                 bound.iter().for_each(|&(global, value)| game.vm.set_global(global, value));
                 game.edit(code, 0, &mut || false)?;
@@ -91,7 +91,7 @@ impl Game {
         })
     }
 
-    /// Runs as a look, and notes in `random` how far its draws came.
+    /// Runs an `eval` and undoes it, but notes the generator's state after it in `random`.
     pub(super) fn eval(
         &mut self,
         handler: &Handler,
@@ -116,7 +116,7 @@ impl Game {
         given: &[Value],
         run: impl FnOnce(&mut Self, Compiled, &[(u32, Value)]) -> Result<T>,
     ) -> Result<T> {
-        /// They nest on Rust's stack, and no stand-in for a game needs more.
+        /// Pieces of the host file's code nest on Rust's stack, and no stand-in for a game needs more.
         const MAX_NESTED: usize = 32;
         self.effects.depth += 1;
         let result = (|| {
@@ -172,13 +172,13 @@ impl Game {
     }
 }
 
-/// It will be shown at the script's line, so its own place goes into its words.
+/// The fault is shown at the script's line, so its place in the host file goes into its message.
 pub(super) fn failed(error: Error) -> Halt {
     let fault = Fault::new(error.brief());
     Halt::Failed(error.diagnostics.into_iter().find_map(|each| each.help).into_iter().fold(fault, Fault::help))
 }
 
-/// Parted by spaces outside quotes, as Yarn Spinner for Unity parts them. What is in quotes stays text.
+/// Splits at spaces outside quotes, as Yarn Spinner for Unity does. A word in quotes stays text.
 pub(super) fn words_of(text: &str) -> Vec<Datum> {
     let (mut words, mut characters) = (Vec::new(), text.chars().peekable());
     while let Some(first) = characters.find(|c| !c.is_whitespace()) {

@@ -14,7 +14,7 @@ use crate::vm::Datum;
 pub struct HostFile {
     pub source: Option<Rc<SourceFile>>,
     pub(super) variables: Vec<HostVariable>,
-    /// Each table is two of these.
+    /// Each table adds two functions here: its getter and its setter.
     pub(super) functions: Vec<Rc<HostFunction>>,
     pub(super) commands: Vec<Rc<Handler>>,
     pub(super) tables: Vec<HostTable>,
@@ -148,7 +148,7 @@ impl HostFile {
         self.functions.iter().map(|function| &function.handler).chain(self.commands.iter().map(|command| &**command))
     }
 
-    /// All that it has in the script's language.
+    /// All its code in the script's language.
     pub(super) fn code(&self) -> impl Iterator<Item = &Quoted> {
         let evals = self.functions.iter().filter_map(|function| match &function.reply {
             Reply::Eval(expression) => Some(expression),

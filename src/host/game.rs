@@ -47,13 +47,13 @@ pub struct Game {
     pub called: Option<String>,
     /// The value of the latest edit.
     pub edited: Value,
-    /// What the latest look warned of.
+    /// The warnings of the latest evaluation.
     pub warnings: Vec<String>,
-    /// What there is to say of the host file and the save.
+    /// Warnings and notes on the host file and the save.
     pub notes: Vec<Diagnostic>,
-    /// Those of `--set`, and those that a route began with.
+    /// The writes of `--set`, and those that a route began with.
     pub first_writes: Vec<Input>,
-    /// For the globals whose first values came from outside.
+    /// For each global whose first value came from outside, what gave it.
     pub(super) givers: FxHashMap<u32, Giver>,
     pub(super) answers: Answers,
     pub(super) effects: Effects,
@@ -62,7 +62,7 @@ pub struct Game {
     pub(super) loads: Loads,
     pub(super) misses: Misses,
     pub(super) folding: Folding,
-    /// By their text, their scope and whether a value is wanted.
+    /// Compiled input, by its text, its scope and whether a value is wanted.
     pub(super) snippets: FxHashMap<(String, Pc, bool), Compiled>,
 }
 

@@ -58,7 +58,7 @@ pub enum Input {
         #[serde(skip)]
         pc: Pc,
     },
-    /// Past the frame limit, or with the threads that were made after the end.
+    /// Runs on past the frame limit, or with the threads that were made after the end.
     RunOn {},
 }
 
@@ -79,7 +79,7 @@ impl Input {
 }
 
 impl Game {
-    /// An `Err` has changed nothing. One that is not instant must have been made for the need that is waiting.
+    /// An `Err` has changed nothing. An input that is not instant must have been made for the need that is waiting.
     pub fn apply(&mut self, input: &Input, interrupt: Interrupt) -> Result<Halt> {
         let cannot = |what: String, fault: Fault| Error::script(format!("cannot {what}: {}", fault.message()));
         match input {
@@ -91,7 +91,7 @@ impl Game {
             Input::Overrule { value, .. } => return Ok(self.overrule(value.clone())),
             Input::Start { node } => self.start(Some(node))?,
             Input::Set { name, value } => {
-                // On the side, so that a refused value leaves no trace.
+                // In a transaction, so that a refused value leaves no trace.
                 let aside = self.vm.begin_aside(0);
                 let result = self.set_variable(name, value);
                 self.vm.end_aside(aside, result.is_ok());

@@ -56,7 +56,7 @@ impl Game {
             .map(|(request, (answer, _))| (request, digest(answer)))
     }
 
-    /// Whether one of those would get the same answer now.
+    /// Whether a request would now get an answer with the `known` digest.
     pub fn answers_alike(&self, request: &LoadRequest, known: &str) -> bool {
         let answer = if let Ok(Loaded::Answer(answer, _)) = self.ask_loader(request, &mut Vec::new()) {
             answer
@@ -73,7 +73,7 @@ impl Game {
         self.loads.trees.borrow_mut().entry(mods.into()).or_insert_with(make).clone()
     }
 
-    /// Code that is in no file that one can open is known by the call that led to it.
+    /// An instruction, or if its code is in no file, the innermost call from a file that led to it.
     pub fn written_origin(&self, pc: Pc) -> Pc {
         let mut way = [pc].into_iter().chain(self.vm.frames().iter().rev().map(|frame| frame.caller));
         way.find(|&pc| !self.loads.computed.contains(&self.vm.image().unit_at(pc))).unwrap_or(pc)
@@ -84,7 +84,7 @@ impl Game {
         Some(Program { language: String::new(), units: vec![Unit::clone(&linked.unit)] }.fingerprint())
     }
 
-    /// They follow the program's own units.
+    /// Links the engine's stand-ins, as the unit after the program's own.
     pub(super) fn link_stand_ins(&mut self) -> Result<()> {
         let Some(loader) = self.language().loader() else { return Ok(()) };
         // With no lines, stepping and the backtrace pass over them.
@@ -104,7 +104,7 @@ impl Game {
         self.supply(answer)
     }
 
-    /// Code is given as its first routine.
+    /// The answer to a request for code is the number of its first routine.
     fn load(&mut self, request: &LoadRequest, warnings: &mut Vec<Diagnostic>) -> Result<Datum> {
         let unit = match self.ask_loader(request, warnings)? {
             Loaded::Known(unit) => unit,

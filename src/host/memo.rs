@@ -1,4 +1,4 @@
-//! Looking at many computed variables in one state. They may read one another, and each is worked out only once.
+//! Evaluating many computed variables in one state. They may read one another, and each is worked out only once.
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use crate::vm::{RoutineId, Time, Value, Vm};
 /// How much text a memo keeps.
 const MOST_BYTES: usize = 64 << 20;
 
-/// What computed variables came to. Good until the state changes.
+/// The values of computed variables. Good until the state changes.
 #[derive(Default)]
 pub struct Memo {
     known: FxHashMap<RoutineId, Known>,
@@ -21,11 +21,12 @@ struct Known {
     outcome: Result<Kept>,
     /// How many calls it nested, with its own.
     depth: usize,
-    /// The generator's state after it, if it drew. Then it holds only as the first to draw.
+    /// The generator's state after it, if it drew a number. The value is then valid only if nothing has drawn before
+    /// it.
     random: Option<u32>,
 }
 
-/// A look takes its strings with it.
+/// A string is copied out of the heap, since undoing the evaluation frees it.
 enum Kept {
     Plain(Value),
     Text(String),
@@ -41,13 +42,13 @@ struct Call {
     random: u32,
 }
 
-/// Follows a look one instruction at a time, to note what its calls give and to skip those that are known.
+/// Follows an evaluation one instruction at a time, to note what its calls give and to skip those that are known.
 struct Memoiser<'a> {
     memo: &'a mut Memo,
     calls: Vec<Call>,
-    /// The generator's state outside the look.
+    /// The generator's state before the evaluation.
     random: u32,
-    /// Never, once the game may have changed something.
+    /// When to examine the run next; never, once a function of the game may have changed something.
     due: Time,
 }
 
@@ -100,7 +101,7 @@ impl Memoiser<'_> {
         let known = self.memo.known.get(&routine).filter(|known| known.random.is_none() || random == self.random);
         let nested = known.map_or(1, |known| known.depth);
         self.calls.last_mut().into_iter().for_each(|caller| caller.deepest = caller.deepest.max(depth + nested));
-        // The inner calls might have room elsewhere.
+        // Only the outermost call is noted as failed, since the inner ones might fit at a lesser depth.
         vm.room_for_calls(nested).inspect_err(|_| self.calls.truncate(1))?;
         let Some(known) = known else {
             self.calls.push(Call { routine, depth, deepest: depth + 1, random });
@@ -129,7 +130,7 @@ impl Memoiser<'_> {
     }
 
     fn fail(&mut self, vm: &Vm, error: &Error) {
-        // The last instruction went through, so the look was cut short. Its inner calls might have had time alone.
+        // The last instruction succeeded, so the evaluation ran out of time. The inner calls might finish on their own.
         if vm.time() >= self.due {
             self.calls.truncate(1);
         }

@@ -1,4 +1,4 @@
-//! The engine's functions that a script called in vain. A whole game calls hundreds, so they are counted in silence.
+//! Calls of engine functions that nothing defines. A whole game calls hundreds, so they are counted and not warned of.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -41,7 +41,8 @@ impl Game {
         Some(Diagnostic::warning(message).help(help))
     }
 
-    /// Where the VM is to count a call, unless it deserves a warning, as one does that was just typed.
+    /// The index of the VM's counter for a missed call. None if the call deserves a warning, as one typed at the prompt
+    /// does.
     pub(super) fn miss_counter(&mut self, name: &str) -> Option<usize> {
         let (key, pc) = (self.function_key(name), self.written_origin(self.vm.pc()));
         let is_typed = self.vm.is_aside() && self.place(pc).is_none_or(|place| place.file.starts_with('('));

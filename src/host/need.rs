@@ -5,7 +5,7 @@ use crate::bytecode::Type;
 use crate::source::{Error, Result, plural, shorten};
 use crate::vm::{Datum, Spread};
 
-/// What a pick is called, where a call goes by the name of its function.
+/// The name of a pick in routes and in [`Asks::Named`], where a call has the name of its function.
 pub const PICK: &str = "pick";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +46,7 @@ pub enum Asks {
     Named(String),
     /// All that is left to the seed.
     Chance,
-    /// That, and the calls whose answers the host file leaves open.
+    /// All that is left to the seed, and the calls whose answers the host file leaves open.
     Open,
 }
 

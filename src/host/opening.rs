@@ -43,7 +43,7 @@ impl Setup {
 }
 
 impl Game {
-    /// Gives warnings and notes.
+    /// Applies the host file's values and the opening. Gives warnings and notes.
     pub(super) fn open(&mut self, save: Option<&Save>) -> Result<Vec<Diagnostic>> {
         self.take_host_values()?;
         let mut notes = [self.check_game()?, self.missed_commands()].concat();
@@ -76,7 +76,7 @@ impl Game {
         all.filter(|&global| !given.contains(&*image.globals[global as usize].name)).collect()
     }
 
-    /// Fails if the work touches such a global: it would read no value, or write one that is lost.
+    /// Fails if the work touches an `unset` global: it would read no value, or write one that the initialiser replaces.
     fn avoiding<T>(&mut self, unset: &FxHashSet<u32>, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.vm.trace_accesses();
         let done = work(self);

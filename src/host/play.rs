@@ -5,7 +5,7 @@ use crate::bytecode::Type;
 use crate::source::{Result, plural};
 use crate::vm::{Chance, Datum, Event, Fault, GameCall, Time, Value};
 
-/// Why a run has stopped. All but the first come again until they are dealt with.
+/// Why a run has stopped. A need or a failure comes again until it is dealt with.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Halt {
     Paused,
@@ -14,22 +14,24 @@ pub enum Halt {
 }
 
 pub trait Source {
-    /// The input to apply now: for a need, or with none, unbidden. An `Err` fails the run where it stands.
+    /// The input to apply now: one that meets the need, or with no need, one that is due. An `Err` fails the run where
+    /// it stands.
     fn next(&mut self, game: &mut Game, need: Option<&Need>) -> Result<Option<Input>>;
 
-    /// It must meet every need that comes of this.
+    /// What the source wants to decide. It must then meet every need that this raises.
     fn asks(&self) -> Asks {
         Asks::Nothing
     }
 
-    /// When its next unbidden input is due.
+    /// When its next input is due, whether or not the run needs one then.
     fn due(&self) -> Time {
         Time::MAX
     }
 }
 
 pub trait Observer {
-    /// Called first, and after each stretch of running and each input. It gives the time that the run may go up to.
+    /// Called at the start, at each pause and after each input. Gives the time that the run may go up to, or None to
+    /// end it.
     fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time>;
 
     /// Called just before an input is applied.
@@ -43,7 +45,7 @@ impl Source for Option<Input> {
     }
 }
 
-/// Gives nothing, and so ends the loop at what it asks for.
+/// Gives no input, and so ends the loop at the first thing that it asks for.
 impl Source for Asks {
     fn next(&mut self, _: &mut Game, _: Option<&Need>) -> Result<Option<Input>> {
         Ok(None)
@@ -67,7 +69,7 @@ impl Halt {
 }
 
 impl Game {
-    /// Until the observer has seen enough, the source cannot meet a need, or something fails.
+    /// Runs until the observer has seen enough, the source cannot meet a need, or something fails.
     pub fn play(&mut self, source: &mut impl Source, observer: &mut impl Observer) -> Halt {
         let mut halt = Halt::Paused;
         while let Some(until) = observer.look(self, halt.need()).filter(|_| !matches!(halt, Halt::Failed(_))) {

@@ -1,4 +1,4 @@
-//! What may be done to the VM from outside, besides giving it inputs. None of it changes how a run goes.
+//! The parts of the VM's interface that `Game` passes on, besides inputs. None of them changes how a run goes.
 
 use super::Game;
 use crate::vm::{
@@ -77,12 +77,12 @@ impl Game {
         let outcome = self.vm.call_builtin(builtin, &arguments);
         let result = if let Ok(Outcome::Value(value)) = outcome { Some(self.vm.export(value)) } else { None };
         self.vm.end_aside(aside, false);
-        // It will warn again when it runs.
+        // Drop its warnings, since the real call repeats them.
         self.vm.take_outputs();
         result
     }
 
-    /// What a built-in that only looks would do with a text.
+    /// The outcome of a built-in for one text, with its effects undone.
     pub fn outcome_for(&mut self, builtin: &Builtin, text: &str) -> VmResult<Outcome> {
         let aside = self.vm.begin_aside(0);
         let outcome = self.vm.new_str(text).and_then(|text| self.vm.call_builtin(builtin, &[text]));

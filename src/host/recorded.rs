@@ -15,13 +15,14 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    /// The first time that has it behind it.
+    /// The earliest time at which the input has been applied.
     pub fn done(&self) -> Time {
         self.time + Time::from(!self.input.is_instant())
     }
 }
 
-/// Gives recorded inputs again, each at its time. If it asks for chance, it gives what the seed did.
+/// Gives recorded inputs again, each at its time. With [`Asks::Chance`], it also gives the seed's own draws and picks
+/// as inputs.
 pub struct Replay<'a> {
     pub inputs: &'a [Recorded],
     pub asks: Asks,
@@ -45,7 +46,7 @@ impl Source for Replay<'_> {
 }
 
 impl Replay<'_> {
-    /// Gives them all, and runs on to a time that is no earlier than the last.
+    /// Gives all the inputs, and runs on to `end`, which must be no earlier than the last of them.
     pub fn play_up_to(mut self, game: &mut Game, end: Time, observer: &mut impl Observer) {
         let left = self.inputs.iter().filter(|recorded| recorded.input.is_instant()).count();
         game.play(&mut self, &mut UpTo { observer, end, left });

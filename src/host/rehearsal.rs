@@ -1,16 +1,16 @@
-//! What the game adds to trying other ways through a story.
+//! Diversions: trying other ways through a story, and leaving no trace of that.
 
 use super::Game;
 use super::file::Reply;
 use crate::vm::{Checkpoint, Digester, Settings};
 
 impl Game {
-    /// Goes to a checkpoint or stays here, does something there, and comes back with no trace of it.
+    /// Runs `attempt` from a checkpoint, or from here, and then restores the present.
     pub fn rehearse<T>(&mut self, start: Option<&Checkpoint>, attempt: impl FnOnce(&mut Self) -> T) -> T {
         let present = self.vm.checkpoint();
         start.into_iter().for_each(|start| self.vm.restore(start));
         self.vm.show_thread(None);
-        // Each fork would copy these.
+        // Each fork would copy the tally and the stamps.
         self.swap_tally(None);
         self.drop_stamps();
         let kept = (std::mem::take(&mut self.outputs), std::mem::take(&mut self.folding), self.called.take());
@@ -25,7 +25,7 @@ impl Game {
         self.vm.fork()
     }
 
-    /// For a run that is not recorded.
+    /// Only for a run that is not recorded, since a replay would not see the change.
     pub fn change_settings<T>(&mut self, change: impl FnOnce(&mut Settings) -> T) -> T {
         change(&mut self.vm.settings)
     }

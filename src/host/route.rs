@@ -12,17 +12,17 @@ const MOST_STEPS: usize = 1_000_000;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Route {
-    /// Each must fit in its turn.
+    /// Each step must meet the need that comes at its turn.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<Step>,
     /// How many of those the run began with. See [`Route::take_opening`].
     pub opened: usize,
-    /// For the menus after the steps. Those that no menu takes do no harm.
+    /// Choices for the menus after the steps. Any that are left over are ignored.
     pub choices: Vec<usize>,
 }
 
 impl Route {
-    /// Reads steps that are parted by commas.
+    /// Reads steps that are separated by commas.
     pub fn parse(text: &str) -> Result<Vec<Step>, String> {
         let (mut steps, mut start, mut depth) = (Vec::new(), 0, 0);
         let commas = outside_quotes(text).filter(|&(_, character)| {
@@ -70,7 +70,7 @@ impl Route {
     }
 }
 
-/// Parted by commas.
+/// The steps, separated by commas.
 pub fn join_steps(steps: &[Step]) -> String {
     steps.iter().map(Step::to_string).collect::<Vec<_>>().join(",")
 }

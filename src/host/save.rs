@@ -11,7 +11,7 @@ use crate::compile::OURS;
 use crate::source::{Diagnostic, OutputKind, Result, Severity, Sign, SourceFile, parse_json, plural, shorten};
 use crate::vm::{Datum, Value, json_quote};
 
-/// Games write these too, so none is ever replaced unasked.
+/// Games write saves too, so one is never replaced unless the user asks.
 pub const SAVE: OutputKind = OutputKind { name: "a save", sign: Sign::None };
 
 const MOST_BYTES: usize = 64 << 20;
@@ -95,7 +95,7 @@ impl Game {
         names.filter_map(|(own, saved)| Some((self.vm.image().global(&own)?, saved))).collect()
     }
 
-    /// Says what it took, and what matched nothing.
+    /// Sets the globals that a save names. Gives a note on what it took, and a warning for what matched nothing.
     pub(super) fn load_save(&mut self, save: &Save) -> Result<Vec<Diagnostic>> {
         let saved: FxHashMap<_, _> = self.saved_names().into_iter().map(|(global, name)| (name, global)).collect();
         let (mut counts, mut left) = ([0; 5], Vec::new());
@@ -118,7 +118,7 @@ impl Game {
             };
             for (global, value) in found.map_err(|fault| refuse(fault.message()))? {
                 let Global { ty, role, .. } = self.vm.image().globals[global as usize];
-                // The arrays have floats alone.
+                // A save's arrays hold every number as a float.
                 let whole = value.number().filter(|number| ty == Type::INT && number.fract() == 0.0);
                 let value = whole.map_or(value.clone(), |whole| Datum::Int(whole as i64));
                 let set = self.check_length(global, &value).and_then(|()| self.set_global(global, &value));

@@ -51,7 +51,7 @@ impl Game {
         compiled.map(|code| Compiled { kind: kind.unwrap_or(code.kind), ..code })
     }
 
-    /// Compiles once for each place: an image only grows, so each compilation stays in it.
+    /// Compiles input for a place, and caches it by scope, since each compilation stays in the image for good.
     pub fn compile_at(&mut self, text: &str, pc: Pc, wants_value: bool) -> Result<Compiled> {
         let key = (text.to_string(), self.scope_start(pc), wants_value);
         if let Some(&known) = self.snippets.get(&key) {
@@ -71,7 +71,7 @@ impl Game {
         }
     }
 
-    /// For when input has declared or defined something, which the same text would now mean.
+    /// To be called when input has declared or defined something, since the same text may now compile differently.
     pub fn forget_snippets(&mut self) {
         self.snippets.clear();
     }
@@ -153,7 +153,7 @@ impl Game {
         })
     }
 
-    /// Undoes all that an attempt did, but its warnings.
+    /// Runs `attempt` in a transaction, and undoes all that it did but its warnings.
     pub fn suppose<T>(&mut self, frame: usize, attempt: impl FnOnce(&mut Self) -> T) -> T {
         let (shown, called) = (std::mem::take(&mut self.outputs), self.called.take());
         let aside = self.vm.begin_aside(frame);
@@ -164,7 +164,7 @@ impl Game {
         result
     }
 
-    /// Runs code as part of what is [supposed](Game::suppose), where later code sees its effects.
+    /// Runs code within [`Game::suppose`], where later code sees its effects.
     pub fn run_supposed(
         &mut self,
         code: Compiled,

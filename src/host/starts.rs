@@ -23,7 +23,7 @@ impl Game {
         image.routine_named(name).filter(|&found| image.routine(found).kind == RoutineKind::Node)
     }
 
-    /// Those of the host file; by default, the first node and each that no other leads to.
+    /// The nodes that the host file lists; by default, the first node and each that no other leads to.
     pub fn starts(&self) -> &[String] {
         self.starts.nodes.get_or_init(|| {
             if let Some(listed) = self.setup.host.game.as_ref().and_then(|game| game.starts.as_ref()) {
@@ -64,7 +64,7 @@ impl Game {
         if members.is_empty() { self.node(name).into_iter().collect() } else { members }
     }
 
-    /// In the order of the list. A pattern takes a group's title, and not its members.
+    /// The nodes that a list names, in its order. A pattern matches a group's title, and not its members.
     fn nodes_among(&self, listed: &[Nodes]) -> Vec<String> {
         let is_member = |node: &str| self.group_of(node).is_some();
         let found = listed.iter().flat_map(|nodes| match nodes.pattern {
@@ -127,7 +127,7 @@ impl Game {
         Ok(())
     }
 
-    /// Holds the host file's `[game]` against the program, and gives warnings.
+    /// Checks the host file's `[game]` against the program, and gives warnings.
     pub(super) fn check_game(&mut self) -> Result<Vec<Diagnostic>> {
         let Some(HostGame { starts, goals, when, sets }) = self.setup.host.game.clone() else { return Ok(Vec::new()) };
         let mut warnings = Vec::new();

@@ -11,7 +11,7 @@ use super::{Game, Input, Need};
 use crate::source::{Error, Result, did_you_mean, shorten};
 use crate::vm::{Datum, json_quote};
 
-/// For an assignment that starts with its `=`.
+/// The help for an assignment that starts with `=`, whose name the shell has probably expanded.
 pub(super) const EATEN: &str = "use single quotes, or the shell takes `$name` for its own";
 
 /// Values are kept as they were spelled, since what a name means depends on the program.
@@ -72,7 +72,7 @@ impl Step {
         }
     }
 
-    /// Names it as the step after those that are `used`.
+    /// Adds to an error that this step, the one after those that are `used`, does not fit.
     pub(super) fn misfit(&self, used: usize, mut error: Error) -> Error {
         let step = shorten(&self.to_string(), 60).to_string();
         for fault in error.diagnostics.iter_mut().take(1) {
@@ -121,7 +121,7 @@ fn is_function(name: &str) -> bool {
     name.starts_with(|c: char| c.is_alphabetic() || c == '_') && !name.contains(['(', '['])
 }
 
-/// At the first `=` that is no part of the target.
+/// Splits at the first `=` outside quotes.
 pub fn split_assignment(text: &str) -> Option<(&str, &str)> {
     let (at, _) = outside_quotes(text).find(|&(_, character)| character == '=')?;
     Some((text[..at].trim(), text[at + 1..].trim())).filter(|(target, _)| !target.is_empty())

@@ -94,7 +94,7 @@ impl Game {
             return Err(Fault::new(format!("the table `{}` takes one key, not {}", own.name, arguments.len())));
         };
         let key = self.vm.text(key);
-        // Only someone who traces reads needs a global for a key that was never written.
+        // A key that was never written needs a global only while reads are traced.
         if !self.vm.is_tracing() && self.vm.image().global(&self.entry_name(table, &key)).is_none() {
             return Ok(own.default.clone());
         }

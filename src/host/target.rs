@@ -22,7 +22,7 @@ pub enum Target {
 }
 
 impl Target {
-    /// The end of a path, if it is a line of all the files that have that.
+    /// For a line in every file whose path has some ending, that ending.
     pub fn ending(&self) -> Option<&str> {
         if let Self::Line { file, .. } = self { file.strip_prefix(ANYWHERE) } else { None }
     }
@@ -32,7 +32,7 @@ impl Target {
         matches!(self, Self::Function(_)) || self.ending().is_some()
     }
 
-    /// Leaves a name that is no path: that of a file still to be loaded, or of code that was typed.
+    /// Renames the target's file, unless its name is not a path: that of a file still to be loaded, or of typed code.
     pub fn rename_file(&mut self, rename: impl FnOnce(&Path) -> PathBuf) {
         if let Self::Line { file, text, .. } = self
             && (Path::new(file).is_absolute() || !(text.is_empty() || file.starts_with('(')))

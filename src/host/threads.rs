@@ -15,14 +15,14 @@ pub struct ThreadKey {
 }
 
 impl Game {
-    /// Of the thread that is shown, unless that is the running one.
+    /// The key of the thread that is shown, unless that is the running one.
     pub fn shown_thread_key(&self) -> Option<ThreadKey> {
         let (id, names) = (self.vm.other_thread_shown()?, self.names_of(&self.vm.shown_thread()));
         let nth = self.threads_named(names).position(|own| own == id)?;
         Some(ThreadKey { function: names.0.into(), entity: names.1.into(), nth })
     }
 
-    /// None stands for the running thread, in both.
+    /// The thread that a key names. None stands for the running thread, as the key and as the result.
     pub fn thread_with(&self, key: Option<&ThreadKey>) -> Result<Option<ThreadId>> {
         let find = |ThreadKey { function, entity, nth }: &ThreadKey| {
             let missing = || Error::script(format!("its thread, of `{function}`, is not there"));

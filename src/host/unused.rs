@@ -1,4 +1,4 @@
-//! What a host file says in vain, most often by a slip in the name.
+//! Warnings for the entries of a host file that nothing uses, most often because of a slip in the name.
 
 use rustc_hash::FxHashSet;
 
@@ -8,11 +8,11 @@ use crate::compile::Language;
 use crate::source::{Diagnostic, did_you_mean};
 use crate::vm::{Asked, GameUse, visited_flag};
 
-/// Looking for a near name costs a pass over all of them.
+/// The most warnings of a kind, since each search for a similar name passes over all names.
 const MOST: usize = 20;
 
 impl HostFile {
-    /// A warning for each that only its own line names: under `[variables]`, or in a `do`.
+    /// A warning for each variable that only the host file names: under `[variables]`, or in a `do`.
     pub fn unused_variables(&self, program: &Program, language: &dyn Language) -> Vec<Diagnostic> {
         if self.variables.is_empty() && !self.has_effects() {
             return Vec::new();

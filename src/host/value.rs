@@ -7,7 +7,7 @@ use crate::vm::Datum;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SavedValue {
     value: Datum,
-    /// JSON writes these numbers as null. Each has its position among the value's scalars, in order.
+    /// The infinities and NaNs, which JSON writes as null. Each has its position among the value's scalars, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     not_finite: Vec<(usize, NotFinite)>,
 }

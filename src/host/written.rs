@@ -18,7 +18,7 @@ use crate::bytecode::Scalar;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, SourceFile, did_you_mean};
 use crate::vm::Datum;
 
-/// A file that names no version is of this one, which only adds keys to the first.
+/// The latest version, which is assumed where a file names none. It only adds keys to the first.
 pub const VERSION: u32 = 2;
 
 type Name = Spanned<String>;
@@ -148,7 +148,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn refuse(&mut self, span: Range<usize>, message: String, help: &str) {
-        /// More than this many bury the first.
+        /// More errors than this would bury the first.
         const MOST: usize = 50;
         if self.faults.len() < MOST {
             self.faults.push(Diagnostic::error(message).at(self.source, span).help(help));

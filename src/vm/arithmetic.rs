@@ -23,7 +23,7 @@ impl Vm {
         }
     }
 
-    /// For the sprint: the operands of an instruction on floats, where one is something else.
+    /// For the fast path: both operands of a float instruction as floats, where one of them is of another type.
     #[inline(always)]
     pub(super) fn floats(&self, pc: Pc, a: Value, b: Value) -> Option<[f64; 2]> {
         a.as_number().zip(b.as_number()).map(<[f64; 2]>::from).or_else(|| self.converted_floats(pc, a, b))
@@ -40,7 +40,7 @@ impl Vm {
         Some([float(0)?, float(1)?]).filter(|_| step.refs[first].ty == Type::FLOAT)
     }
 
-    /// What a value converts to, unless it is a collection or an entity.
+    /// The number that a value converts to. None for a collection or an entity.
     #[inline]
     pub(super) fn loose_number(&self, value: Value) -> Option<f64> {
         (value.is_str() || value.handle().is_none()).then(|| self.number(value))
@@ -69,14 +69,14 @@ impl Vm {
         }
     }
 
-    /// The two as text, joined.
+    /// Converts both values to text, and joins them.
     pub fn join(&mut self, a: Value, b: Value) -> VmResult<Value> {
         self.reserve_text(self.str(a).len() + self.str(b).len())?;
         let joined = self.build_text(|text| [a, b].into_iter().for_each(|part| self.write_text(part, text)));
         self.value_of(joined)
     }
 
-    /// For the sprint: two strings or ints, joined.
+    /// The fast path of [`Vm::join`], for ints and short strings. It needs no buffer, and no call into the language.
     #[inline(never)]
     pub(super) fn join_short(&mut self, a: Value, b: Value) -> Option<Value> {
         let mut text = SmolStrBuilder::new();
@@ -110,7 +110,7 @@ impl Vm {
     }
 }
 
-/// The sprint's case of arithmetic on variants: two numbers, and no fault.
+/// The fast path of arithmetic on variants. None unless both are numbers and nothing fails.
 #[inline(never)]
 pub(super) fn compute_numbers(opcode: u8, a: Value, b: Value) -> Option<Value> {
     let opcode = Opcode::from_byte(opcode)?;
@@ -120,7 +120,7 @@ pub(super) fn compute_numbers(opcode: u8, a: Value, b: Value) -> Option<Value> {
     Some(Value::float(float_arithmetic(opcode, a.as_number()?, b.as_number()?)))
 }
 
-/// The library's is slow, and most operands are whole.
+/// `%` on floats is a slow library call, so whole operands, which are the most common, are divided as integers.
 #[inline(always)]
 pub(super) fn float_remainder(a: f64, b: f64) -> f64 {
     match [a, b].map(|number| Value::float(number).as_index()) {

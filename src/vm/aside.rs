@@ -1,7 +1,8 @@
-//! Running code on the side of a stopped program: a look, which is undone, or an edit, which stays.
+//! Transactions: running code beside a stopped program, and then either undoing its effects or keeping them.
 //!
-//! Either way the program is then where it was, at the same time. Undoing uses a journal of what
-//! was overwritten, so its cost follows the work done and not the size of the heap.
+//! An evaluation, such as `print`, is undone, and an edit is kept. Either way the program ends up at the same
+//! instruction and time. Undoing uses a journal of what was overwritten, so its cost follows the work done and not the
+//! size of the heap.
 
 use rustc_hash::FxHashMap;
 
@@ -10,14 +11,14 @@ use super::scheduler::Counts;
 use super::state::Rest;
 use super::{Fault, Handle, Location, Object, Pc, Time, UnitId, Value, Vm, VmResult};
 
-/// Proof that an aside was begun, which [`Vm::end_aside`] takes back.
+/// A token for an open transaction, which [`Vm::end_aside`] consumes.
 #[must_use]
 pub struct Aside(());
 
 pub(super) struct Journal {
     /// How many frames the program has.
     pub depth: usize,
-    /// The frame that its code runs in: the one above those, or for a condition in place, the last of them.
+    /// The transaction's first frame: the one above the program's, or the program's last for a breakpoint's condition.
     pub outermost: usize,
     /// The frame whose slots the code may use.
     pub borrows: usize,
@@ -26,28 +27,28 @@ pub(super) struct Journal {
     ended: bool,
     pub rest: Rest,
     heap: Mark,
-    /// How many threads there were. An aside can only add more.
+    /// The number of threads at the start, and their counters. A transaction can only add threads.
     threads: (usize, Counts),
     /// The first old value of each place written.
     cells: FxHashMap<Location, Value>,
-    /// Objects that changed in more than a cell, as they were just before.
+    /// A copy of each object that changed in more than one cell, from just before that change.
     reshaped: FxHashMap<Handle, Object>,
     /// How many watched writes were waiting to be taken.
     writes: usize,
-    /// An aside may run within another: a host file's `eval` within a `print`.
+    /// Transactions nest, as when a `print` calls a function that the host file answers with an `eval`.
     outer: Option<Box<Journal>>,
 }
 
 impl Journal {
-    /// The time at which the program stands.
+    /// The program's own time, which does not count the instructions of any transaction.
     pub fn real_time(&self) -> Time {
         self.outer.as_ref().map_or(self.time, |outer| outer.real_time())
     }
 }
 
 impl Vm {
-    /// Makes ready to run the first routine of a unit as if it stood in `frame`. [`Vm::run`] then
-    /// runs that, sees no trap, and gives [`super::Event::Ended`] when it is done.
+    /// Opens a transaction whose code may use the locals of `frame`. After [`Vm::call_aside`], [`Vm::run`] runs that
+    /// code, ignores traps, and gives [`super::Event::Ended`] when it is done.
     pub fn begin_aside(&mut self, frame: usize) -> Aside {
         let state = &mut self.state;
         self.aside = Some(Journal {
@@ -65,7 +66,7 @@ impl Vm {
             writes: self.observer.writes.len(),
             outer: self.aside.take().map(Box::new),
         });
-        // With nothing free, new objects go at the end, where their handles tell them from the program's.
+        // With the free list hidden, new objects go at the end of the heap, so a handle shows whose an object is.
         state.heap.unused = 0;
         Aside(())
     }
@@ -74,7 +75,7 @@ impl Vm {
         self.aside.is_some()
     }
 
-    /// Calls a unit's first routine within the aside.
+    /// Calls a unit's first routine within the open transaction.
     pub fn call_aside(&mut self, unit: UnitId) -> VmResult<()> {
         let routine =
             *self.image.units[unit as usize].routines.first().ok_or_else(|| Fault::new("there is nothing to run"))?;
@@ -93,7 +94,7 @@ impl Vm {
         Ok(())
     }
 
-    /// Within an aside, passes over the `call` that is next, as if that had returned this.
+    /// Within a transaction, skips the `call` that is next, as if it had returned `result`.
     pub fn skip_call(&mut self, result: Value) {
         let step = &self.image.steps[self.state.pc as usize];
         let slot = self.frame().base + step.top - step.count;
@@ -101,7 +102,7 @@ impl Vm {
         self.state.pc += 1;
     }
 
-    /// The value that the code of an aside ended with.
+    /// The value that the transaction's code ended with.
     pub fn aside_result(&self) -> Value {
         self.state.rest.arguments.last().copied().unwrap_or(self.observer.returned)
     }
@@ -116,7 +117,7 @@ impl Vm {
         if keep {
             let Rest { arguments, block, menu, .. } = journal.rest;
             state.rest = Rest { arguments, block, menu, ..std::mem::take(&mut state.rest) };
-            // The aside around this one may still be undone.
+            // The outer transaction may still be undone, so it inherits the journal.
             if let Some(outer) = &mut self.aside {
                 for (handle, object) in
                     journal.reshaped.into_iter().filter(|(at, _)| (*at as usize) < outer.heap.objects)
@@ -155,7 +156,7 @@ impl Vm {
         }
     }
 
-    /// Notes what a place held, unless the aside itself made that place.
+    /// Notes the old value of a place, unless the transaction itself created that place.
     pub(super) fn journal(&mut self, location: &Location, old: Value) {
         let frame = self.aside.as_ref().and(location.call()).and_then(|call| self.frame_of(call));
         let Some(journal) = &mut self.aside else { return };
@@ -168,7 +169,7 @@ impl Vm {
         }
     }
 
-    /// An object that is about to change in more than one cell.
+    /// Borrows an object for a change to more than one cell. An open transaction first keeps a copy.
     pub(super) fn object_to_change(&mut self, value: Value) -> Option<&mut Object> {
         let (handle, object) = (value.handle()?, self.state.heap.get_mut(value)?);
         if let Some(journal) = self.aside.as_mut().filter(|journal| (handle as usize) < journal.heap.objects) {

@@ -1,4 +1,4 @@
-//! The general step for base code, whose values follow JavaScript's rules.
+//! The slow path for base code, whose values follow JavaScript's rules.
 
 use std::cmp::Ordering;
 use std::rc::Rc;
@@ -12,7 +12,7 @@ use crate::bytecode::{Field, Opcode, Type};
 const MAX_ARGUMENTS: usize = 1 << 24;
 
 impl Vm {
-    /// Gives the next instruction.
+    /// Runs one instruction, and gives the pc of the next.
     #[inline]
     pub(super) fn step_base(&mut self, opcode: Opcode, x: u32, y: u32) -> Result<Pc, Event> {
         let next = self.state.pc + 1;
@@ -182,7 +182,7 @@ impl Vm {
         Ok(menu.choices.get(menu.labelled).and_then(|next| next.target).unwrap_or(menu.pc))
     }
 
-    /// Runs twice for each menu: to start its labels, and to take the pick.
+    /// Runs twice for each menu: first to start the code that shows its labels, and then to take the player's choice.
     fn run_options(&mut self) -> Result<Pc, Event> {
         let (pc, rest) = (self.state.pc, &mut self.state.rest);
         let Some(menu) = &mut rest.menu else {
@@ -201,7 +201,7 @@ impl Vm {
         Ok(choice.target.unwrap_or(pc + 1))
     }
 
-    /// The supplied choice, which goes on the transcript, or the event that asks for one.
+    /// Takes the supplied choice and puts it on the transcript. If none fits, gives the event that asks for one.
     pub(super) fn take_pick(&mut self) -> Result<usize, Event> {
         let number = self.supplied.take().and_then(|given| given.number()).unwrap_or(0.0) as usize;
         self.options().get(number.wrapping_sub(1)).filter(|choice| choice.available).ok_or(Event::Menu)?;

@@ -1,7 +1,7 @@
-//! The hot loop for base code: loads, stores, jumps and arithmetic on numbers.
+//! The fast loop for base code: loads, stores, jumps and arithmetic on numbers.
 //!
-//! Like the sprint of the extension, it stops before any instruction that needs more. Base stacks
-//! have no static depth, so every access is checked.
+//! Like the [extension's](super::fast), it stops before any instruction that needs the slow path. Base stacks have no
+//! static depth, so every access is checked.
 
 use super::arithmetic::float_remainder;
 use super::base::clear;
@@ -10,7 +10,7 @@ use super::quick::{Op, Quick};
 use super::{Exit, Pc, Time, Value, Vm};
 use crate::bytecode::Opcode;
 
-/// A deeper stack is leaking, and the general step holds it to its limit.
+/// A deeper stack means that the code leaks values. The slow path then takes over, since it enforces the limit.
 const DEEPEST: usize = 256;
 
 /// Whether the loop has a case for this opcode.
@@ -66,7 +66,8 @@ impl Vm {
         }
     }
 
-    /// It has a stack of its own. If the run need not pause, gives what it does next.
+    /// Runs a breakpoint's condition, on an argument stack of its own. If the run need not pause, gives the instruction
+    /// that the breakpoint displaced.
     #[inline(always)]
     fn try_base_condition(&mut self, filter: Quick) -> Result<Quick, Exit> {
         let (state, patches) = (&mut self.state, &mut self.patches);
@@ -90,7 +91,7 @@ impl Vm {
         Ok(self.patches.displaced[filter.b as usize])
     }
 
-    /// Starts with `op` for the next instruction, and gives that of the one that it stops at.
+    /// Runs `op` for the next instruction and goes on from there. Gives the op of the instruction that it stops at.
     #[inline(always)]
     fn run_base<const IS_CONDITION: bool>(&mut self, mut op: Op, until: Time) -> Op {
         let (mut pc, mut time) = (self.state.pc as usize, self.state.time);
@@ -111,7 +112,7 @@ impl Vm {
         op
     }
 
-    /// Runs the common case of an instruction, and gives the next.
+    /// Runs the common case of an instruction, and gives the pc of the next. None for any other case.
     #[inline(always)]
     fn quick_base(&mut self, pc: usize) -> Option<usize> {
         let Self { image, state, .. } = self;

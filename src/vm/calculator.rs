@@ -1,4 +1,4 @@
-//! The VM's own operators and built-ins, apart from any run. So what reasons about code needs no second set of them.
+//! The VM's operators and built-ins, usable without a run, so that static analysis needs no second implementation.
 
 use super::image::{Ref, Step};
 use super::quick::is_integral;
@@ -14,7 +14,7 @@ pub enum Operation {
     Compare(Test, Type),
     Truth(Type),
     Convert(Type),
-    /// As a value that the game gives back.
+    /// Converts as the answer of a game function would be.
     Adopt(Type),
     /// Whether the two are the very same value.
     Same,
@@ -33,7 +33,7 @@ pub struct Blueprint {
 }
 
 impl Blueprint {
-    /// Built-ins may tell a program's release by the globals that it has.
+    /// Copies the names of the globals, since a built-in may infer the language's release from them.
     pub fn of(vm: &Vm) -> Self {
         let globals = vm.image.globals.iter().map(|global| global.name.clone()).collect();
         Self { semantics: vm.semantics, globals, texts: Vec::new() }
@@ -55,7 +55,7 @@ impl Blueprint {
         &self.semantics.builtins()[index as usize]
     }
 
-    /// Takes in the texts that a calculator of this blueprint has gained.
+    /// Adopts the texts that a calculator built from this blueprint has interned since.
     pub fn learn(&mut self, calculator: &Calculator) {
         self.texts = calculator.0.image.texts.iter().map(|text| text.to_string()).collect();
     }
@@ -97,7 +97,7 @@ impl Calculator {
         Ok(self.keep(result))
     }
 
-    /// What a built-in that draws may be given.
+    /// The range of random numbers that a built-in draws from, given these arguments.
     pub fn spread(&mut self, draw: Operation, given: &[Value]) -> Option<Spread> {
         if let Outcome::Chance(Chance::Draw { spread, .. }) = self.call(draw, given).ok()? {
             Some(spread)
@@ -106,7 +106,7 @@ impl Calculator {
         }
     }
 
-    /// What it makes of one of those numbers.
+    /// The result of that built-in if it draws `number`.
     pub fn drawn(&mut self, draw: Operation, given: &[Value], number: f64) -> Option<Value> {
         self.0.supplied = Some(Datum::Float(number));
         let result = self.apply(draw, given);
@@ -123,7 +123,7 @@ impl Calculator {
     }
 
     fn keep(&mut self, value: Value) -> Option<Value> {
-        /// A text that a loop keeps adding to is soon not worth following.
+        /// A loop may add to a text for ever, so a longer one is given up as unknown.
         const LONGEST: usize = 1000;
         if value.handle().is_none() {
             return Some(value);

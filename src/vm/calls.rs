@@ -122,7 +122,7 @@ impl Vm {
         Ok(entry.pc)
     }
 
-    /// Returns. The outermost frame stays, so that it can be looked at after the end.
+    /// Returns from the innermost call. The outermost frame stays, so that it can be inspected after the end.
     pub(super) fn leave(&mut self, result: Value) -> Pc {
         let frame = self.frame();
         if self.depth() <= self.aside.as_ref().map_or(1, |aside| aside.outermost + 1) {
@@ -133,7 +133,7 @@ impl Vm {
         self.hand_back(frame, result)
     }
 
-    /// Gives the result of a frame that is off the stack to its caller, and says where that goes on.
+    /// Hands the result of a popped frame to its caller, and gives the pc at which the caller resumes.
     pub(super) fn hand_back(&mut self, frame: Frame, result: Value) -> Pc {
         self.observer.returned = result;
         self.state.stack[frame.base as usize] = result;
@@ -223,7 +223,7 @@ impl Vm {
             Outcome::Transfer(routine) => return Ok(self.transfer(routine)?),
             Outcome::End => return Ok(self.end()),
             Outcome::Chance(chance) => {
-                // It will warn again when it runs.
+                // The built-in runs again once the draw is decided, and would repeat its warnings.
                 self.outbox.clear();
                 return Err(Event::Chance(Box::new((call(self), chance))));
             }
@@ -245,7 +245,8 @@ impl Vm {
         }
     }
 
-    /// For a built-in, which goes on in `then` once the host has served the request.
+    /// Lets a built-in ask the host for code or a file. Its first run raises the request, and its second calls `then`
+    /// with the answer.
     pub fn load(
         &mut self,
         request: LoadRequest,

@@ -15,7 +15,7 @@ pub(super) const GLOBALS_PAGE: usize = if cfg!(test) { 4 } else { 64 };
 pub struct Checkpoint(Rc<Parts>);
 
 struct Parts {
-    /// Without the lists below.
+    /// A shallow copy, which lacks the heap's objects and the lists below.
     state: State,
     heap: SavedHeap,
     globals: Pages<Plain<Value>>,
@@ -43,12 +43,12 @@ impl Checkpoint {
         self.0.state.heap.bytes
     }
 
-    /// What it holds that another does not.
+    /// The bytes that it does not share with `other`.
     pub fn bytes_beyond(&self, other: Option<&Self>) -> usize {
         self.bytes(other.map(|other| &*other.0), Counts::NotInOther)
     }
 
-    /// What dropping it would free.
+    /// The bytes that dropping it would free.
     pub fn own_bytes(&self) -> usize {
         self.bytes(None, Counts::Unshared)
     }
@@ -63,14 +63,14 @@ impl Checkpoint {
             + written.bytes(other.map(|other| &other.written), counts)
     }
 
-    /// Its page of globals with that number, if that holds just these values.
+    /// The page of globals with that number, if it holds exactly these values.
     pub(super) fn same_page(&self, number: usize, values: &[Value]) -> Option<&Plain<Value>> {
         self.0.globals.get(number).map(|page| &**page).filter(|page| *page.items == *values)
     }
 }
 
 impl State {
-    /// Makes it equal to a checkpoint, at a cost that follows how much they differ.
+    /// Makes the state equal to a checkpoint, at a cost that follows how much they differ.
     fn load(&mut self, checkpoint: &Checkpoint) {
         let (tally, stamps, saved) = (self.tally.take(), self.stamps.take(), &*checkpoint.0);
         self.load_visible(checkpoint);
@@ -85,7 +85,8 @@ impl State {
         }
     }
 
-    /// The same, for a state that will be looked at and never run. The tally of a large program is most of its state.
+    /// Loads only what a script can see, for a state that is inspected and never run. That spares copying the tally and
+    /// the stamps, which are most of a large program's state.
     pub fn load_visible(&mut self, checkpoint: &Checkpoint) {
         let (saved, mut left) = (&*checkpoint.0, std::mem::replace(self, checkpoint.0.state.shell()));
         self.heap.take_objects(&mut left.heap);
@@ -111,9 +112,9 @@ impl State {
         }
     }
 
-    /// Of its [shell](State::shell), beyond what that shares with another's.
+    /// The size of its [shallow copy](State::shell), less what that shares with `other`.
     fn unshared(&self, other: Option<&Self>) -> Work {
-        /// What the allocator adds to its dozen blocks.
+        /// The allocator's overhead for the dozen blocks of a shallow copy.
         const OVERHEAD: usize = 256;
         let (rest, threads) = (&self.rest, &self.scheduler);
         let options = rest.options.iter().chain(rest.menu.iter().flat_map(|menu| &*menu.choices));
@@ -136,7 +137,7 @@ impl State {
 }
 
 impl Vm {
-    /// Not while an aside runs.
+    /// Must not be called within a transaction.
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.stamp_hot_stores();
         let state = &mut self.state;
@@ -188,7 +189,7 @@ impl Vm {
     }
 }
 
-/// With no early exit, so that it runs on whole vectors.
+/// Compares a page with no early exit, so that the loop is vectorised.
 fn is_equal<T: PartialEq>(_: usize, old: &Plain<T>, new: &[T]) -> bool {
     old.items.iter().zip(new).fold(true, |is_equal, (old, new)| is_equal & (old == new))
 }

@@ -20,7 +20,7 @@ impl Vm {
         Fault::new(format!("{} is not an array or a hash", self.preview(value, 40)))
     }
 
-    /// A text of the program is shared with it, which lets a cache compare keys by their addresses.
+    /// A value as the key of an entry. One of the program's texts is shared, and not copied.
     pub fn key(&self, key: Value) -> Rc<str> {
         match key.as_text().and_then(|index| self.image.texts.get(index as usize)) {
             Some(own) => own.clone(),
@@ -46,7 +46,7 @@ impl Vm {
         }
     }
 
-    /// For the sprint, where the key is a string.
+    /// The fast path of reading a hash. None unless the key is a string.
     #[inline(never)]
     pub(super) fn load_entry(&self, hash: Value, key: Value) -> Option<Value> {
         let Object::Hash { of, table, .. } = self.object(hash)? else { return None };
@@ -130,7 +130,7 @@ impl Vm {
         self.note_rebinding(ends);
     }
 
-    /// Nobody sees this write, nor the next.
+    /// Neither this nor [`Vm::add_entry`] tells watchpoints or the journal.
     #[inline]
     pub(super) fn overwrite_entry(&mut self, hash: Handle, position: usize, value: Value) {
         let now = self.state.heap.now;

@@ -1,13 +1,15 @@
 //! Running a breakpoint's condition in place, so that one that does not hold costs what it would in the script.
 //!
-//! It runs in the frame of its breakpoint, on the slots above, and on the *guarded* copy of the code. That has no
-//! traps, and leaves to the general step whatever writes more than a slot of its own or a global. So as long as it
-//! sprints, there is nothing to undo but those globals and what it has added to the heap. Once it needs the general step, it goes on as an aside.
+//! The patch that does so is called a *filter*. The condition runs in the frame of its breakpoint, on the slots above
+//! that frame's own, and on the *guarded* copy of the code. That copy has no traps, and sends to the slow path whatever
+//! writes more than a slot of its own or a global. So while a condition stays on the fast path, only those globals and
+//! its allocations need undoing. Once it needs the slow path, it goes on in a transaction.
 //!
-//! Most are *light*: they only read. Those skip all that, and start over in the full way if they meet anything unusual.
+//! Most conditions are *light*: they only read. Those skip the bookkeeping, and start over with it if they meet
+//! anything unusual.
 //!
-//! Only a condition that does not hold is settled here. If it holds, fails, warns or needs the game, the run pauses,
-//! and the debugger works it out again.
+//! Only a false condition is decided here. If one holds, fails, warns or needs the game, the run pauses, and the
+//! debugger evaluates it again.
 
 use super::calls::SPARE_SLOTS;
 use super::heap::Mark;
@@ -16,13 +18,13 @@ use super::quick::{CONSTANTS, Op, Quick, only_computes};
 use super::{Exit, Image, Pc, Time, UnitId, Vm};
 use crate::bytecode::{Test, Type};
 
-/// How many instructions of conditions one run may take, so that a front end keeps answering.
+/// How many instructions of conditions one call of [`Vm::run`] may execute, so that a front end keeps answering.
 pub(super) const ALLOWANCE: Time = if cfg!(test) { 300 } else { 1 << 24 };
 
-/// What a condition may add to the heap as it sprints, however near a collection is.
+/// The bytes that a condition may allocate on the fast path, however near a collection is.
 pub(super) const GARBAGE: usize = 1 << 20;
 
-/// A condition under way, with all that it takes to come back.
+/// A running condition, with all that is needed to resume the program at its breakpoint.
 #[derive(Clone, Copy)]
 pub(super) struct Attempt {
     pub site: Pc,
@@ -32,7 +34,7 @@ pub(super) struct Attempt {
     pub heap: Mark,
 }
 
-/// An instruction as conditions run it.
+/// An instruction's form in the guarded copy of the code.
 pub(super) fn guarded(image: &Image, pc: Pc) -> Quick {
     let is_harmless = |pc: Pc, quick: Quick| {
         use Op::*;
@@ -69,7 +71,7 @@ impl Vm {
         (is_base == is_in_base && (is_base || fits()?)).then_some(condition.pc)
     }
 
-    /// The patch that runs a condition before the instruction at `site`, which is the last that was displaced.
+    /// The patch that runs a condition before the instruction at `site`, which must be the last entry of `displaced`.
     pub(super) fn filter(&mut self, entry: Pc, wanted: bool, site: Pc) -> Quick {
         let reach = |pc| self.image.routine_at(pc).map_or(0, |routine| self.image.entries[routine as usize].reach);
         let displaced = self.patches.displaced.len() as u32 - 1;
@@ -102,7 +104,8 @@ impl Vm {
 
     /// Whether a condition is short, calls no routine, cannot loop, and is unlikely to make a text.
     fn is_light(&self, entry: Pc) -> bool {
-        /// Its instructions take no fuel in the end, so a chain of them must be short.
+        /// The fuel that a light condition uses is given back, so only its length bounds the depth of the chain of
+        /// handlers.
         const LONGEST: usize = 24;
         let is_light = |pc: Pc| {
             use Op::*;
@@ -118,7 +121,7 @@ impl Vm {
         code.is_some_and(|mut code| code.len() <= LONGEST && code.all(is_light))
     }
 
-    /// For a sprint that ends within a condition, because that may hold or else for the general step.
+    /// Handles a fast loop that stopped inside a condition: either the condition `may_hold`, or it needs the slow path.
     #[inline(never)]
     pub(super) fn leave_condition(&mut self, attempt: Attempt, may_hold: bool) -> Exit {
         if !may_hold {
@@ -130,7 +133,7 @@ impl Vm {
         Exit::Trap
     }
 
-    /// Takes back what a condition has done as it sprinted.
+    /// Undoes the allocations, and the stores to globals, that a condition made on the fast path.
     #[inline(never)]
     pub(super) fn undo_sprinted(&mut self, heap: Mark) {
         self.state.heap.release(heap);
@@ -141,13 +144,14 @@ impl Vm {
 
     fn forget_condition(&mut self, heap: Mark) {
         self.undo_sprinted(heap);
-        // Any of these would have paused the run before it came here.
+        // These are all the condition's: any of the program's own would have paused the run before the breakpoint.
         self.attention = false;
         self.outbox.clear();
         self.observer.writes.clear();
     }
 
-    /// Runs the rest of a condition, and undoes all of it. If the run need not pause, gives what it does next.
+    /// Runs the rest of a condition in a transaction, and undoes all of it. If the run need not pause, gives the
+    /// instruction that the breakpoint displaced.
     #[inline(never)]
     pub(super) fn finish_condition(&mut self, attempt: Attempt) -> Option<Quick> {
         let Attempt { site, time, depth, filter, heap } = attempt;
@@ -161,7 +165,7 @@ impl Vm {
                 (self.state.rest.block, self.state.rest.menu) = (None, None);
             }
         }
-        // Only what it calls may sprint, since the frame that it runs in is not its own.
+        // Only the condition's callees may take the fast path, since its own code runs in a frame of the program.
         self.floor = depth;
         let truth = self.run_condition(depth);
         self.end_aside(aside, false);
@@ -189,7 +193,8 @@ impl Vm {
         Some(self.truth(self.aside_result()))
     }
 
-    /// Runs an instruction by the general step without leaving a sprint, if it [only computes](only_computes). Gives the next.
+    /// Runs an instruction by the slow path's code without leaving the fast loop, if it [only computes](only_computes).
+    /// Gives the pc of the next.
     #[inline(never)]
     pub(super) fn step_within(&mut self, pc: Pc, time: Time) -> Option<Pc> {
         let step @ &Step { opcode, x, y, base, .. } = &self.image.steps[pc as usize];
@@ -200,7 +205,7 @@ impl Vm {
         let (heap, stepped) = (self.state.heap.mark(), std::mem::replace(&mut self.stepped, pc));
         let next = if base { self.step_base(opcode, x, y) } else { self.step_extended() }.ok();
         if next.is_none() {
-            // It will fail again, where that is reported.
+            // The slow path runs it again, and reports the failure.
             self.state.heap.release(heap);
             self.outbox.clear();
             (self.stepped, self.attention) = (stepped, false);

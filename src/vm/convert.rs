@@ -1,4 +1,4 @@
-//! From one type to another, and across the border with the game.
+//! Converting values: from one type to another, and to and from the game's [`Datum`].
 
 use super::{Datum, Fault, Kind, Object, Table, Value, Vm, VmResult};
 use crate::bytecode::{Scalar, Shape, Type};
@@ -147,7 +147,8 @@ impl Vm {
         self.convert(value, wanted)
     }
 
-    /// As [`Vm::adopt`], where a language of floats may keep a count of its own in an integer.
+    /// As [`Vm::adopt`], but an int stays one where an int is wanted. Even a language of floats keeps its counters in
+    /// ints.
     pub fn adopt_own(&mut self, datum: &Datum, wanted: Type) -> VmResult<Value> {
         match *datum {
             Datum::Int(whole) if let (Type::INT, Ok(whole)) = (wanted, whole.try_into()) => Ok(Value::int(whole)),

@@ -1,5 +1,5 @@
-//! Telling states apart by what can still make a difference to the script. The time, the handles of
-//! the heap and the labels of options cannot, nor can the generator where every draw is decided from outside.
+//! Hashing a state by only what can affect the script's future. That leaves out the time, the heap's handles, the
+//! labels of options, and the random generator, since whoever explores decides every draw.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -15,17 +15,18 @@ pub struct Digester {
     /// For each global.
     relevance: Vec<Relevance>,
     bytes: Vec<u8>,
-    /// Collections and entities go by the order that they were met in.
+    /// Collections and entities are numbered in the order that they are met, so that handles do not count.
     objects: IndexSet<Value, FxBuildHasher>,
 }
 
 impl Digester {
-    /// Leaves out of the globals what this code cannot tell.
+    /// Ignores the differences in globals that this code cannot observe.
     pub fn for_code(image: &Image) -> Self {
         Self { relevance: relevance(image), ..Self::default() }
     }
 
-    /// `outside` is what the game remembers. `parent` only saves work, and must have met no other digester.
+    /// `outside` is the host's own state. `parent` only lends its cached digests of pages, so no other digester may
+    /// have been given it.
     pub fn digest(&mut self, vm: &Vm, parent: Option<&Checkpoint>, outside: impl Iterator<Item = u32>) -> u128 {
         self.objects.clear();
         let mut sum = 0u128;
@@ -50,7 +51,7 @@ impl Digester {
         xxh3_128(&self.bytes)
     }
 
-    /// Blank globals add nothing, since a look can add more of them.
+    /// Globals that were never written add nothing, since an evaluation can add more of them.
     fn page(&mut self, vm: &Vm, first: usize, values: &[Value]) -> u128 {
         self.bytes.clear();
         for (index, &value) in (first..).zip(values) {

@@ -17,12 +17,12 @@ impl Vm {
         }
     }
 
-    /// Of an entity, even if it has died.
+    /// The name of an entity, even if it has died.
     pub fn entity_name(&self, value: Value) -> &str {
         if let Some(Object::Entity(entity)) = self.object(value) { self.str(entity.name) } else { "" }
     }
 
-    /// Null for an entity that has died.
+    /// The value itself, or null if it is an entity that has died.
     pub(super) fn or_nothing(&self, value: Value) -> Value {
         if matches!(value.kind(), Kind::Entity(_)) && self.living(value).is_none() { Value::NULL } else { value }
     }
@@ -150,7 +150,8 @@ impl Vm {
         }
     }
 
-    /// An entity that has died is skipped, but through the literal `this` its handler can finish.
+    /// The script of the entity whose member is accessed. None if it has died, unless the operand is the literal
+    /// `this`: a method may finish after its own entity dies.
     fn script_of_owner(&self, step: &Step, entity: Value) -> Option<u16> {
         let owner = &step.refs[usize::from(step.destination().is_some())];
         match self.object(entity)? {

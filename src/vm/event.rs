@@ -1,4 +1,4 @@
-//! What passes between the VM and the world outside it.
+//! The events, outputs and values that pass between the VM and its host.
 
 use std::rc::Rc;
 
@@ -18,11 +18,11 @@ pub enum Event {
     Menu,
     /// Waiting for the answer.
     Call(Box<GameCall>),
-    /// Waiting for any value, once the game has acted on this text. See [`super::Vm::game_commands`].
+    /// Waiting for the game to act on this command; any value resumes the run. See [`super::Vm::game_commands`].
     Command(Box<str>),
     /// Waiting for a number, or null to leave it to the seed. See [`super::Vm::asks_chance`].
     Chance(Box<(GameCall, Chance)>),
-    /// Waiting for what the request wants.
+    /// Waiting for the answer to the request.
     Load(Box<LoadRequest>),
     Failed(Fault),
     Ended,
@@ -41,7 +41,7 @@ pub struct GameCall {
 #[derive(Clone, Debug)]
 pub struct Missing {
     pub warning: String,
-    /// The name to count it under, in place of the warning.
+    /// If set, the call is counted under this name, and no warning is shown.
     pub counted_as: Option<String>,
 }
 
@@ -59,15 +59,15 @@ pub enum LoadRequest {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Wanted {
-    /// The routine that runs it.
+    /// The number of the routine that runs the file.
     Code,
-    /// True.
+    /// True, if the file exists.
     Presence,
     /// Its text.
     Contents,
     /// The CRC-32 of its bytes.
     Checksum,
-    /// A list of those that fit the name, which is a pattern.
+    /// The names of the files that match `name`, which is a pattern.
     Names,
 }
 
@@ -206,7 +206,7 @@ pub enum Datum {
 }
 
 impl Datum {
-    /// With no point, if it is whole.
+    /// An int if the number is whole, and else a float.
     pub(crate) fn plain_number(number: f64) -> Self {
         if number as i64 as f64 == number { Self::Int(number as i64) } else { Self::Float(number) }
     }

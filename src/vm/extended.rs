@@ -1,4 +1,4 @@
-//! The general step for the extension.
+//! The slow path for the extension.
 
 use super::convert::truth_as;
 use super::image::{Area, Ref, Step};
@@ -7,7 +7,7 @@ use super::{Choice, Event, Output, Pc, Table, Value, Vm, VmResult};
 use crate::bytecode::{Opcode, Shape, Type};
 
 impl Vm {
-    /// Gives the next instruction.
+    /// Runs one instruction, and gives the pc of the next.
     pub(super) fn step_extended(&mut self) -> Result<Pc, Event> {
         let step = &{ self.image.steps[self.state.pc as usize] };
         let next = self.state.pc + 1;
@@ -146,7 +146,7 @@ impl Vm {
         };
         let options = std::mem::take(&mut self.state.rest.options);
         self.write(result, Value::int(pick.map_or(0, |pick| pick as i32 + 1)))?;
-        // An option left behind by another routine cannot lead there: this frame would not fit.
+        // An option that another routine offered cannot be jumped to, since its code would not fit this frame.
         let in_reach = |&target: &Pc| self.image.routine_at(target) == self.image.routine_at(pc);
         Ok(pick.and_then(|pick| options[pick].target).filter(in_reach).unwrap_or(pc + 1))
     }

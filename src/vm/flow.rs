@@ -11,11 +11,11 @@ pub enum Cell {
     /// By its height within the frame.
     Stack(usize),
     Place(Location),
-    /// It is part of the code.
+    /// A constant within the instruction.
     Literal,
 }
 
-/// What one instruction does with values. The element or the property that it comes to is known only as it runs.
+/// The data flow of one instruction. It leaves out which element or property is accessed, since only running it tells.
 #[derive(Default)]
 pub struct Flow {
     /// What its result is made of, or else what it stores, tests or passes on. Arguments are in order.
@@ -23,12 +23,12 @@ pub struct Flow {
     /// Every variable among its operands, those that only say which element is meant included.
     pub variables: Vec<Location>,
     pub result: Option<Cell>,
-    /// The part of the stack that it takes out from under the rest.
+    /// The heights of the stack that it removes from under the rest.
     pub removed: Range<usize>,
 }
 
 impl Vm {
-    /// Of the next instruction.
+    /// The data flow of the next instruction.
     pub fn flow(&self) -> Flow {
         let step = &self.image.steps[self.state.pc as usize];
         if step.base { self.base_flow(step) } else { self.extended_flow(step) }
@@ -79,7 +79,7 @@ impl Vm {
         }
     }
 
-    /// What an `idle` hands to a caller that goes on.
+    /// The reply that an `idle` hands to the caller that it lets go on.
     fn answer_cell(&self) -> Option<(Cell, Value)> {
         let frame = self.replied_frame()?;
         let place = self.slot_location(frame, self.image.routine(self.state.frames[frame].routine).answer?);
@@ -112,7 +112,7 @@ impl Vm {
         values.chain(pushed).filter(|value| value.is_str()).map(|text| self.str(text))
     }
 
-    /// The variables that the code of a prompt names, were it to run in a frame.
+    /// The variables that a routine compiled from the prompt would name, if it ran in `frame`.
     pub fn variables_in(&self, routine: RoutineId, frame: usize) -> Vec<Location> {
         let (code, this) = (self.image.routine(routine).code.clone(), self.state.frames[frame].this);
         let operands = code.clone().flat_map(|pc| &self.image.steps[pc as usize].refs);
@@ -168,7 +168,7 @@ impl Image {
             && self.is_indirect(pc)
     }
 
-    /// Whether an instruction needs the frame that it runs in, or looks into, to be that of one call.
+    /// Whether an instruction depends on one particular call: it uses borrowed locals, `this` or `other`.
     pub fn uses_frame(&self, pc: Pc) -> bool {
         let is_own =
             |it: &Ref| matches!(it.area, Area::Borrowed | Area::Property | Area::This | Area::Other | Area::AllOther);

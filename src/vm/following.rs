@@ -1,4 +1,5 @@
-//! Following one call, wherever it is. Its depth and its thread both change when it is cut off to idle on its own.
+//! Identifying a call, and pausing for it. Depth and thread cannot identify one, since both change when it idles and is
+//! split off into a thread of its own.
 
 use super::scheduler::{Status, Tick};
 use super::{Frame, Pc, Thread, Time, Vm};
@@ -8,17 +9,17 @@ use super::{Frame, Pc, Thread, Time, Vm};
 pub struct CallId {
     /// The time of its first instruction; 0 for the outermost.
     pub born: Time,
-    /// 0, unless an edit left it behind in a thread. Those all have the time of that edit.
+    /// Tells apart the calls that an edit left running in new threads, which all have the edit's time. Otherwise 0.
     pub serial: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
-    /// The next instruction is its own.
+    /// The next instruction belongs to the call.
     Running,
-    /// For a call that it made, or for its thread's turn.
+    /// The call waits for one that it made, or for its thread's turn.
     Waiting,
-    /// It will not run again, or has not begun.
+    /// The call has ended, or has not begun.
     Absent,
 }
 
@@ -27,9 +28,9 @@ pub enum Standing {
 pub enum Awaited {
     /// That call no longer waits.
     Turn(CallId),
-    /// It is over.
+    /// That call has ended.
     End(CallId),
-    /// Its thread is the running one.
+    /// That call's thread is the running one.
     Thread(CallId),
     /// Another thread runs, or has been made.
     Switch,
@@ -45,17 +46,17 @@ impl CallId {
 }
 
 impl Vm {
-    /// The innermost.
+    /// The innermost call.
     pub fn call(&self) -> CallId {
         self.frame().id()
     }
 
-    /// Its index among [`Vm::frames`].
+    /// The call's index among [`Vm::frames`].
     pub fn frame_of(&self, call: CallId) -> Option<usize> {
         position(&self.state.frames, call)
     }
 
-    /// Its thread, and its index there.
+    /// The call's thread, and its index among that thread's frames.
     pub fn find_call(&self, call: CallId) -> Option<(Thread<'_>, usize)> {
         if let Some(frame) = self.frame_of(call) {
             return Some((self.shown_thread(), frame));
@@ -75,7 +76,8 @@ impl Vm {
             return found;
         }
         let found = (0..scheduler.threads.len()).find_map(within);
-        // An edit may yet make a call at this time, and an aside may be undone.
+        // A miss is cached only if it is final: an edit may yet make a call at this time, and a transaction may be
+        // undone.
         if found.is_some() || (call.born < self.state.time && self.aside.is_none()) {
             self.homes.borrow_mut().insert(call, found.map(|(thread, _)| thread.id));
         }
@@ -97,7 +99,7 @@ impl Vm {
         }
     }
 
-    /// Makes runs pause once something has come about. They may pause sooner.
+    /// Makes [`Vm::run`] pause once something has come about. It may also pause sooner.
     pub fn pause_for(&mut self, awaited: Option<Awaited>) {
         self.awaited = awaited;
         self.floor = match awaited {
@@ -107,7 +109,7 @@ impl Vm {
         };
     }
 
-    /// Another thread runs, or one has been made or has died.
+    /// To be called when another thread runs, or one has been made or has died.
     #[inline]
     pub(super) fn note_switch(&mut self) {
         if let Some(awaited) = self.awaited
@@ -125,7 +127,7 @@ impl Vm {
     }
 }
 
-/// A stack is in the order of birth.
+/// Frames are sorted by the time of their birth, so this is a binary search.
 fn position(frames: &[Frame], call: CallId) -> Option<usize> {
     let older = &frames[..frames.partition_point(|frame| frame.born <= call.born)];
     let mut peers = older.iter().enumerate().rev().take_while(|(_, frame)| frame.born == call.born);

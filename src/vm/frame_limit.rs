@@ -14,8 +14,8 @@ impl Vm {
         self.frames_at_a_time().saturating_add(self.state.rest.more_frames)
     }
 
-    /// For a script that loops by itself: whether another frame may follow those that were `made`. If not, the program
-    /// is to end, and [`Vm::run_on`] asks again from the start of this expression.
+    /// For a script with its own main loop: whether another frame may follow the `made` ones. If not, the program is to
+    /// end, and [`Vm::run_on`] resumes it at the start of the current expression, which asks again.
     pub fn allows_frame(&mut self, made: u32) -> bool {
         let is_allowed = made < self.frame_limit();
         if !is_allowed {
@@ -25,7 +25,8 @@ impl Vm {
         is_allowed
     }
 
-    /// Whether it has ended with more to do: at its frame limit, or before the prompt made a thread.
+    /// Whether the program has ended with work left: at its frame limit, or with a thread that the prompt has made
+    /// since.
     pub fn can_run_on(&self) -> bool {
         let state = &self.state;
         state.ended && (state.rest.denied_frame.is_some() || state.scheduler.has_idlers(&state.heap))
@@ -37,7 +38,7 @@ impl Vm {
         (is_spent && self.can_run_on()).then(|| self.frame_limit())
     }
 
-    /// Takes the program up again; at its frame limit, for as many frames again.
+    /// Resumes an ended program. At its frame limit, it is allowed as many frames again.
     pub fn run_on(&mut self) -> VmResult<()> {
         if !self.can_run_on() {
             return Err(Fault::new("the program no longer stops at its frame limit"));

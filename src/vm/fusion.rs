@@ -1,17 +1,18 @@
 //! Superinstructions: a common run of instructions, done by the first of them alone.
 //!
-//! The others keep their own forms, so a jump may land among them and the run may stop there. Time goes on as if each had run.
+//! The other instructions keep their own forms, so a jump may land among them and the run may stop there. Time advances
+//! as if each had run.
 
 use super::image::{Area, Ref, Step};
 use super::quick::{CONSTANTS, FRAME, Op, Quick, VERDICT, locate, quicken};
 use super::{Image, Pc, Shortcut, Value};
 use crate::bytecode::{Opcode, Test, Type};
 
-/// The most instructions that one does.
+/// The most instructions that one superinstruction covers.
 pub(super) const LONGEST: Pc = 4;
 
 impl Quick {
-    /// How many instructions it does.
+    /// How many instructions it covers.
     pub fn span(self) -> Pc {
         match self.op {
             Op::LoadField | Op::StoreField => self.zones[2].into(),
@@ -27,14 +28,15 @@ impl Quick {
 }
 
 impl Image {
-    /// The form of an instruction that does that one alone.
+    /// An instruction's fast form, without fusion.
     pub(super) fn unfused(&self, pc: Pc) -> Quick {
         let quick = self.quick[pc as usize];
         if quick.span() == 1 { quick } else { quicken(self, pc, self.routine_at(pc)) }
     }
 }
 
-/// The instructions after it must have their last forms. A routine ends in none that is fused with the next.
+/// The superinstruction that starts at `pc`, if any. Later instructions must have their final forms. None reaches into
+/// the next routine, since no routine ends with an instruction that starts one.
 pub(super) fn fused(image: &Image, pc: Pc) -> Option<Quick> {
     let (steps, quick) = (&image.steps[pc as usize..], &image.quick[pc as usize..]);
     let (&first, &next) = (quick.first()?, quick.get(1)?);
@@ -58,14 +60,14 @@ fn is_same_temporary(a: &Ref, b: &Ref) -> bool {
     a.area == Area::Temporary && a.is_same_place(b)
 }
 
-/// Its destination and its source, if it is a plain move that the sprint can make.
+/// The destination and the source of a plain move that the fast path can make.
 fn moved(step: &Step) -> Option<(&Ref, &Ref)> {
     let [result, source, _] = &step.refs;
     let is_plain = step.opcode == Opcode::Move && !result.converts && !source.converts;
     (is_plain && locate(result).is_some() && locate(source).is_some()).then_some((result, source))
 }
 
-/// What it pushes to that slot.
+/// The source of a move that pushes to that slot.
 fn pushed(step: &Step, slot: u32) -> Option<&Ref> {
     moved(step).filter(|(result, _)| (result.area, result.index) == (Area::Temporary, slot)).map(|(_, source)| source)
 }
@@ -74,14 +76,15 @@ fn text_of(image: &Image, operand: &Ref) -> Option<u32> {
     image.constants.get(operand.index as usize).filter(|_| operand.area == Area::Constant)?.as_text()
 }
 
-/// The first among some steps that calls a built-in with that many arguments: its distance, its shortcut and its first slot.
+/// Matches some moves and then a call of a built-in with `count` arguments. Gives the call's index among `steps`, its
+/// shortcut, and the slot of its first argument.
 fn call_of(image: &Image, steps: &[Step], count: u32) -> Option<(usize, Shortcut, u32)> {
     let (at, call) = steps.iter().take(LONGEST as usize).enumerate().find(|(_, step)| step.opcode != Opcode::Move)?;
     let is_it = call.opcode == Opcode::CallBuiltin && call.count == count && !call.refs[0].converts;
     Some((at, image.builtin(Some(call.x).filter(|_| is_it)?)?.shortcut?, call.top - count))
 }
 
-/// Pushing an object, if that is not there yet, and a name; the call; and perhaps moving its result.
+/// Fuses the push of an object (unless it is on the stack already) and of a name, the call, and any move of its result.
 fn load_field(image: &Image, steps: &[Step]) -> Option<Quick> {
     let (at @ 1..=2, Shortcut::Field(_), slot) = call_of(image, steps, 2)? else { return None };
     let name = text_of(image, pushed(&steps[at - 1], slot + 1)?)?;
@@ -92,7 +95,8 @@ fn load_field(image: &Image, steps: &[Step]) -> Option<Quick> {
     Some(Quick { op: Op::LoadField, zones: [result.0, object.0, span], a: result.1, b: object.1, c: name })
 }
 
-/// Pushing a value, if that is not there yet, a name and an object; and the call, whose result is dropped.
+/// Fuses the push of a value (unless it is on the stack already), of a name and of an object, and a call whose result
+/// is dropped.
 fn store_field(image: &Image, steps: &[Step]) -> Option<Quick> {
     let (at @ 2..=3, Shortcut::SetField(_), slot) = call_of(image, steps, 3)? else { return None };
     let name = text_of(image, pushed(&steps[at - 2], slot + 1)?)?;
@@ -113,7 +117,7 @@ fn two_moves(first: &Step, second: &Step) -> Option<Quick> {
     Some(Quick { op: Op::MoveTwo, zones: [FRAME, b.0, c.0], a: slot, b: b.1, c: c.1 })
 }
 
-/// The end of a loop: adding a little to a local, and going round while that is within a limit.
+/// Fuses the foot of a loop: adding a small constant to a local, and jumping back while that is within a limit.
 fn count(add: Quick, branch: &Step, pc: Pc) -> Option<Quick> {
     let [counter, limit, _] = &branch.refs;
     let stride =

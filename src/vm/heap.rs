@@ -22,7 +22,7 @@ pub struct Array {
     pub of: Scalar,
     pub fixed: bool,
     pub born: Time,
-    /// Whoever writes one marks its card.
+    /// Any write to an item must mark its card.
     pub items: Vec<Value>,
     pub(super) cards: Cards,
 }
@@ -33,12 +33,12 @@ pub struct Entity {
     pub alive: bool,
     pub born: Time,
     pub name: Value,
-    /// Not a box, which would claim to be the only way to them while the sprint holds another.
+    /// Not a `Box`, which would assert unique access while the fast loop holds a pointer to the properties.
     pub properties: Vec<Value>,
 }
 
-/// What an object is charged beside its contents, and a hash beyond that. The charges decide when garbage is collected,
-/// and so the numbers of entities, which saved sessions hold. So they must not follow the layout.
+/// The bytes charged for an object beside its contents, and the extra for a hash. The charges decide when garbage is
+/// collected, and so the numbers of entities, which saved sessions hold. They must not change with the layout.
 const OBJECT_BYTES: usize = 48;
 const TABLE_BYTES: usize = 64;
 
@@ -80,15 +80,15 @@ pub struct Heap {
     pub objects: Vec<Object>,
     /// For each object, when it was last written.
     pub written: Vec<Time>,
-    /// Those that were free after the last collection. The first `unused` still are.
+    /// The handles that were free after the last collection. The first `unused` still are.
     pub free: Rc<[Handle]>,
     pub unused: usize,
     /// Live at the last collection, plus all allocated since.
     pub bytes: usize,
     pub threshold: usize,
-    /// What a write is stamped with: the time, or that at which the running sprint or aside began.
+    /// The time that writes are stamped with: the present, or when the fast loop or the transaction was entered.
     pub now: Time,
-    /// How many more instructions would have taken as long as the allocations and the general steps so far.
+    /// The extra cost of all allocations and slow steps so far, in instructions of the fast path.
     pub effort: Time,
 }
 
@@ -140,7 +140,7 @@ impl Heap {
         Mark { objects: self.objects.len(), unused: self.unused, bytes: self.bytes, threshold: self.threshold }
     }
 
-    /// Takes back all that was added since, with no collection between.
+    /// Frees all that was allocated since the mark. No collection may have run in between.
     #[inline(always)]
     pub fn release(&mut self, mark: Mark) {
         if self.bytes != mark.bytes {
@@ -221,14 +221,14 @@ impl Heap {
 impl Vm {
     pub(super) fn collect_garbage(&mut self) -> VmResult<()> {
         let limit = self.settings.max_memory;
-        // Work on the side must be undone exactly, so it only ever adds to the heap.
+        // A transaction must be undone exactly, so nothing is collected within one.
         if self.aside.is_none() {
             let (mut roots, mut visited) = (Vec::new(), 0);
             self.each_root(&mut |value| {
                 visited += usize::from(value != Value::NULL);
                 roots.extend(value.handle());
             });
-            // Blank globals do not count: a look can add more, and must not move a collection.
+            // Unwritten globals do not count: an evaluation can add more, and must not move the next collection.
             let globals = self.state.globals.iter().zip(&self.image.blanks);
             visited -= globals.filter(|&(value, blank)| value == blank && *blank != Value::NULL).count();
             let heap = &mut self.state.heap;
@@ -288,7 +288,7 @@ impl Vm {
         if let Some(short) = Value::short_text(text) {
             return Ok(short);
         }
-        // Before it is copied.
+        // Check the limit before the text is copied.
         self.reserve_text(text.len())?;
         self.keep_text(text.into())
     }

@@ -29,7 +29,7 @@ pub enum Area {
     Slot,
     /// A slot that is part of the stack, and so no variable.
     Temporary,
-    /// A slot of the frame that a prompt's code looks into.
+    /// A slot of the frame whose locals are borrowed by code from the prompt.
     Borrowed,
     Global,
     Constant,
@@ -58,7 +58,7 @@ impl Ref {
     }
 }
 
-/// One instruction of a file, ready for the general step.
+/// One instruction of a file, decoded for the slow path.
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub opcode: Opcode,
@@ -108,16 +108,16 @@ pub struct LinkedRoutine {
     pub slots: u32,
     /// Its slots and its deepest stack.
     pub frame_size: u32,
-    /// The slot that it replies with.
+    /// The slot whose value a `reply` hands to the caller.
     pub(super) answer: Option<u32>,
-    /// It is a prompt's code, which looks into another frame.
+    /// It was compiled from the prompt, and borrows the locals of another frame.
     pub(super) borrows: bool,
     pub(super) changes_this: bool,
     /// Slots by their folded names, for languages that find locals as they run.
     pub slots_by_name: FxHashMap<String, u32>,
 }
 
-/// What the sprint needs to enter a routine.
+/// What the fast path needs to enter a routine.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub pc: Pc,
@@ -132,7 +132,7 @@ pub(super) struct Entry {
 pub(super) struct Function {
     pub name: String,
     pub builtin: Option<&'static Builtin>,
-    /// The built-in's, where the sprint has less far to reach for it.
+    /// A copy of the built-in's query, which spares the fast path an indirection.
     pub query: Option<Query>,
 }
 
@@ -143,15 +143,15 @@ pub struct Image {
     pub globals: Vec<Global>,
     /// For each global, what it holds in a state that has never written it. None lies on the heap.
     pub blanks: Vec<Value>,
-    /// Those with a [type of their own](Global::type_name), as each unit lists them, first values included.
+    /// The globals with a [type of their own](Global::type_name), as each unit lists them, first values included.
     pub typed_globals: Vec<Global>,
     /// Their methods are routines of the image.
     pub scripts: Vec<Script>,
-    /// Whether any of it can idle, and so has threads and frames to tell of.
+    /// Whether any code can idle. Only then does the debugger speak of threads and of the game's frames.
     pub idles: bool,
     pub(super) entries: Vec<Entry>,
     pub(super) steps: Vec<Step>,
-    /// Beside each step, its form for the sprint, with nothing armed.
+    /// Each step's form for the fast path, with no patches.
     pub(super) quick: Vec<Quick>,
     pub(super) constants: Vec<Value>,
     pub(super) texts: Vec<Rc<str>>,
@@ -170,7 +170,7 @@ pub struct Image {
     text_ids: FxHashMap<Rc<str>, u32>,
     constant_ids: FxHashMap<Value, u32>,
     global_ids: FxHashMap<String, u32>,
-    /// Folded.
+    /// The names of the families of globals, in lower case.
     families: FxHashSet<String>,
     function_ids: FxHashMap<String, FunctionId>,
     pub(super) semantics: &'static dyn Semantics,
@@ -288,7 +288,8 @@ impl Image {
         !self.families.is_empty() && self.families.contains(&*folded(name, true))
     }
 
-    /// Whether a global's name is also that of a family of others.
+    /// Whether some other global is of the family with this one's name. [`Image::has_family`] would also count the
+    /// global itself, as after `$a[""] = 1`.
     pub fn names_family(&self, whole: u32) -> bool {
         (0..self.globals.len() as u32).any(|global| global != whole && self.is_within(global, whole))
     }
@@ -330,7 +331,7 @@ impl Image {
         self.routines_by_name.get(name).copied()
     }
 
-    /// Without those that input at the prompt was compiled as, which have no name to be found by.
+    /// The story's nodes, without the nameless ones that input at the prompt was compiled to.
     pub fn nodes(&self) -> impl Iterator<Item = (RoutineId, &LinkedRoutine)> {
         let nodes = (0..).zip(&self.routines).filter(|(_, routine)| routine.kind == RoutineKind::Node);
         nodes.filter(|(_, node)| self.routines_by_name.contains_key(&node.name))
@@ -367,7 +368,7 @@ impl Image {
         found.ok().map(|index| code.start + index as Pc)
     }
 
-    /// Those of the line that an instruction shows or offers.
+    /// The tags of the line that an instruction shows or offers.
     pub fn line_tags(&self, pc: Pc) -> Option<Rc<LineTags>> {
         self.units[self.unit_at(pc) as usize].unit.tags_at(self.address(pc)).cloned()
     }

@@ -1,4 +1,4 @@
-//! Names that are joined from two parts, so that each is spelled out only once.
+//! Caches for names that a script joins from two parts, such as `$score[3]`, so that each is spelled out only once.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -8,10 +8,11 @@ use rustc_hash::FxHashMap;
 use super::hints::Hints;
 use super::{Value, Vm};
 
-/// From a text of the program and a second part, which is a number or such a text, to an index into the image.
+/// Maps a pair of parts to an index into the image. The first part is one of the program's texts, and the second is
+/// another or a number.
 #[derive(Clone, Default)]
 pub(super) struct Joins {
-    /// By the text and a whole number, as an array has them. Each is one more than the index, or 0.
+    /// Indexed by the text, and then by a whole number. Each cell is one more than the index, or 0 for none.
     dense: Vec<Vec<u32>>,
     sparse: FxHashMap<(u32, Value), u32>,
     /// Caches `sparse` for pairs of texts. It is allocated when the first such pair is found.
@@ -67,7 +68,7 @@ impl Joins {
         let Some(text) = first.as_text() else { return };
         self.dense.resize_with(self.dense.len().max(text as usize + 1), Vec::new);
         let dense = &mut self.dense[text as usize];
-        // Each index is that of a name of its own, so this keeps the rows in step with the image.
+        // Each name has its own `index`, so this bound keeps the rows' size proportional to the image's.
         match second.as_index().filter(|&at| at < SLACK.min(16 + index as usize) + dense.len()) {
             Some(at) => {
                 dense.resize(dense.len().max(at + 1), 0);
@@ -96,12 +97,13 @@ impl Vm {
         self.image.joined_texts.get(first, second).map(Value::text)
     }
 
-    /// Adds a text to the image for good, where it takes no heap. So the caller must keep only a bounded set, and must
-    /// decide that from the parts alone, or a replay would fill the heap in another way.
+    /// Adds a text to the image for good, where it takes no heap. The caller must keep only a bounded set, and must
+    /// choose that set by the parts alone, or a replay would allocate differently from the first run.
     pub fn keep_joined_text(&mut self, first: Value, second: Value, text: &str) -> Value {
         let image = &mut self.image;
         let index = image.texts.len() as u32;
-        // It has an index of its own even if a literal reads the same, since the two are not joined alike.
+        // The text gets its own index even if a literal reads the same, since [`Vm::literal_text`] must tell them
+        // apart.
         image
             .texts
             .push(image.text_index(text).map_or_else(|| Rc::from(text), |same| image.texts[same as usize].clone()));

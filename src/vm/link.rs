@@ -26,7 +26,7 @@ impl Vm {
         self.link_without(unit, borrowed, &|_| false)
     }
 
-    /// The code as it is now. Until [`Vm::unlink`] takes it back, units may be linked, and nothing may run.
+    /// Saves the image. Until [`Vm::unlink`] restores it, units may be linked, but nothing may run.
     pub fn mark_links(&mut self) -> Links {
         Links(self.image.clone(), std::mem::take(&mut self.patches))
     }

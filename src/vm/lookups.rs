@@ -1,7 +1,7 @@
 //! Caches for a language that finds fields, methods and variables by name as it runs.
 //!
-//! Its objects are hashes with ids. No cache is part of the `State`, so going back in time empties none: each hint is
-//! checked against the state when it is used, or is kept under a version that the state holds.
+//! Such a language's objects are hashes with ids. No cache is part of the `State`, so going back in time empties none:
+//! each hint is checked against the state when it is used, or is kept under a version that the state holds.
 
 use std::cell::{Cell, OnceCell, RefCell};
 
@@ -12,19 +12,18 @@ use super::hints::Hints;
 use super::shortcut::Resolve;
 use super::{Callee, Handle, Object, Pc, Table, Value, Vm};
 
-/// The class of what is no object.
+/// The class of a value that is not an object.
 const NO_OBJECT: u32 = u32::MAX;
 
 /// A script may make up names without end, so a map that gets this large starts afresh.
 const MOST: usize = 1 << 16;
 
-/// Tests have few of anything, and must still see hints that collide.
+/// Scales the caches. Tests use tiny ones, so that their small programs still make hints collide.
 const SCALE: usize = if cfg!(test) { 1 } else { 512 };
 
 #[derive(Default)]
 pub(super) struct Lookups {
-    /// Where an object's fields were last found, by its id.
-    /// Its length is a power of two.
+    /// By an object's id, the handle at which its fields were last found. The length is a power of two.
     handles: Box<[Cell<Handle>]>,
     /// Where a field was last found, by its name and the class.
     positions: Hints<u32, { 16 * SCALE }>,
@@ -32,7 +31,7 @@ pub(super) struct Lookups {
     names: OnceCell<Hints<Option<Named>, SCALE>>,
     calls: Hints<Call, { 2 * SCALE }>,
     classes: RefCell<(FxHashMap<String, u32>, u32)>,
-    /// Under that version.
+    /// With the version that they were found under.
     methods: RefCell<(Methods, u64)>,
     last_version: u64,
     /// Where the latest load with a computed key found its entry.
@@ -73,7 +72,7 @@ impl Lookups {
 }
 
 impl Vm {
-    /// Makes a hash the fields of the object with that id, or of none. Its class is then worked out anew.
+    /// Marks a hash as the fields of the object with that id, or of no object. Its class is then worked out anew.
     pub fn number_object(&mut self, fields: Value, id: Option<i32>) {
         // The ids of different kinds of object start far apart.
         let (now, wanted) = (self.state.heap.now, self.state.heap.objects.len().max(16 * SCALE));
@@ -85,7 +84,7 @@ impl Vm {
         }
     }
 
-    /// For when a name may have come to mean another object or another function.
+    /// Invalidates the caches. To be called when a name may have come to mean another object or function.
     pub fn forget_lookups(&mut self) {
         self.lookups.last_version += 1;
         self.state.rest.lookups = self.lookups.last_version;
@@ -97,7 +96,7 @@ impl Vm {
         self.hinted_fields(reference).or_else(|| self.find_fields(reference))
     }
 
-    /// Those of an id, if they are where they last were.
+    /// The fields of the object with that id, if its hint is still right.
     #[inline(always)]
     pub(super) fn hinted_fields(&self, id: Value) -> Option<(Value, &Table)> {
         let handle = self.lookups.handle_of(id)?.get();
@@ -129,14 +128,14 @@ impl Vm {
         })
     }
 
-    /// The position of the entry that was last found by this text of the program, if it is where it then was.
+    /// The position and the value of the entry whose key is that text of the program, if its hint is still right.
     #[inline(always)]
     pub(super) fn hinted_position(&self, table: &Table, text: u32) -> Option<(usize, Value)> {
         let position = self.lookups.positions.at(text.wrapping_add(table.class.get())).get() as usize;
         table.at(position).filter(|entry| entry.text.get() == text).map(|entry| (position, entry.value))
     }
 
-    /// Of the entry whose key is a string.
+    /// The position of the entry with that key, which must be a string.
     #[inline]
     pub(super) fn position_in(&self, table: &Table, key: Value) -> Option<usize> {
         let Some(text) = key.as_text() else {
@@ -153,14 +152,15 @@ impl Vm {
         })
     }
 
-    /// What a hash holds under a key that is a string. Nobody sees this read.
+    /// The value under a key that is a string. The read is not traced.
     #[inline(never)]
     pub fn entry_in(&self, table: &Table, key: Value) -> Option<Value> {
         table.at(self.position_in(table, key)?).map(|entry| entry.value)
     }
 
-    /// A number for all the objects that have the same methods. `describe` writes a text that only those share. It is asked
-    /// again after a write to a field that [picks the class](super::Semantics::picks_class).
+    /// A number shared by all objects that have the same methods. `describe` must write a text that exactly those
+    /// objects share. It is called again after a write to a field that [picks the
+    /// class](super::Semantics::picks_class).
     pub fn class_of(&self, fields: &Table, describe: impl FnOnce(&mut String)) -> u32 {
         if fields.class.get() == 0 {
             let description = self.with_text(|text| {
@@ -184,13 +184,13 @@ impl Vm {
         fields.class.get()
     }
 
-    /// What `find` gives for a class and a name, until [`Vm::forget_lookups`].
+    /// Caches what `find` gives for a class and a name, until [`Vm::forget_lookups`].
     pub fn method_of(&self, class: u32, name: &str, find: impl FnOnce() -> Option<Callee>) -> Option<Callee> {
         let (known, version) = &mut *self.lookups.methods.borrow_mut();
         if std::mem::replace(version, self.state.rest.lookups) != *version || known.len() >= MOST {
             *known = FxHashMap::default();
         }
-        // The general step of a test is the oracle for the sprint.
+        // Tests skip this cache, so that the slow path is an independent oracle for the fast one.
         if class == 0 || cfg!(test) { find() } else { *known.entry((class, name.into())).or_insert_with(find) }
     }
 
@@ -203,7 +203,7 @@ impl Vm {
         is_it.then_some(call.callee)
     }
 
-    /// Makes a hint of the answer, if it can be kept.
+    /// Resolves the callee, and stores it as a hint if it can be cached.
     #[inline(never)]
     pub(super) fn find_callee(
         &self,

@@ -1,9 +1,9 @@
 //! The virtual machine. It does no I/O, reads no clock and knows no language: given the same
 //! inputs, every run is the same.
 //!
-//! An instruction runs in one of two ways. The *general step* ([`base`], [`extended`]) is safe code
-//! that handles every case, sees watchpoints and can be undone. The *sprint* ([`sprint`],
-//! [`base_sprint`]) runs the common cases at full speed, and hands anything else back to the general step.
+//! An instruction runs in one of two ways. The *slow path* ([`base`], [`extended`]) is safe code that handles every
+//! case, sees watchpoints and can be undone. The *fast path* ([`fast`], [`fast_base`]) runs the common cases in a tight
+//! loop, and hands anything else back to the slow path.
 //!
 //! An instruction that needs an input, or that fails, does not run: time stands still, and the
 //! same event comes again until the input is supplied or the state is mended.
@@ -92,18 +92,19 @@ use quick::{Op, Quick};
 /// Instructions run since the start.
 pub type Time = u64;
 
-/// A write is stamped with the time at which its sprint began, so this is how far off a stamp may be.
+/// The most instructions that the fast loop runs in one go. It stamps a write with the time at which it was entered, so
+/// this is also how early a stamp may be.
 const LONGEST_SPRINT: Time = if cfg!(test) { 24 } else { 1 << 16 };
 
-/// Why a sprint ended. The instruction that it stands at has not run.
+/// Why the fast loop returned. The instruction that it stopped at has not run.
 enum Exit {
-    /// That is for the general step, and any condition on it is known not to hold.
+    /// The instruction needs the slow path. Any breakpoint condition on it is known to be false.
     Slow,
-    /// Its time is up, or it has come to a store that is [not hot](stamps).
+    /// The loop has run for as long as it may, or has come to a store that is [not hot](stamps).
     Spent,
     /// A breakpoint may stop the run there.
     Trap,
-    /// It stands within a condition, at an instruction for the general step.
+    /// The loop stopped inside a breakpoint's condition, at an instruction that needs the slow path.
     Within(Attempt),
 }
 
@@ -112,7 +113,7 @@ pub struct Vm {
     state: State,
     semantics: &'static dyn Semantics,
     pub settings: Settings,
-    /// [`Semantics::frames`], which each switch would ask for.
+    /// [`Semantics::frames`], cached since every thread switch needs it.
     usual_frames: u32,
     /// The functions that the game answers, for a language in which a call may go by several names.
     pub game_functions: Vec<String>,
@@ -120,10 +121,10 @@ pub struct Vm {
     pub game_commands: FxHashSet<String>,
     /// Whether a draw or a pick waits to be decided from outside.
     pub asks_chance: bool,
-    /// What the script has shown since it was last taken.
+    /// The outputs that [`Vm::take_outputs`] has not taken yet.
     outbox: Vec<Output>,
     supplied: Option<Datum>,
-    /// What is supplied takes the place of the next instruction's own result.
+    /// The supplied value replaces the next instruction's own result.
     is_overruled: bool,
     patches: patch::Patches,
     context: sprint::Context,
@@ -133,18 +134,19 @@ pub struct Vm {
     observer: store::Observer,
     aside: Option<aside::Journal>,
     awaited: Option<Awaited>,
-    /// For its sake, a return that leaves this many frames or fewer pauses the run.
+    /// A return that leaves this many frames or fewer pauses the run, since `awaited` may have come about.
     floor: usize,
-    /// The thread in which each call that was searched for was last found; None once it is over.
+    /// Caches the thread in which [`Vm::find_call`] last found each call; None once the call has ended.
     homes: RefCell<FxHashMap<CallId, Option<ThreadId>>>,
-    /// Something happened that `run` must return for.
+    /// Set when [`Vm::run`] must return after this instruction: for an output, a watched write or an awaited event.
     attention: bool,
-    /// The instruction of the latest general step.
+    /// The last instruction that the slow path ran.
     stepped: Pc,
 }
 
 impl Vm {
-    /// Links a program, whose game gives some globals their first values. Nothing can run until [`Vm::start`].
+    /// Links a program. The globals that are `given` get their first values from the game, so their initialisers are
+    /// left out. Nothing can run until [`Vm::start`].
     pub fn new(
         program: &Program,
         semantics: &'static dyn Semantics,
@@ -222,7 +224,7 @@ impl Vm {
         self.stepped
     }
 
-    /// Has what this step shows come from another instruction, on whose behalf it runs.
+    /// Attributes the outputs of the running instruction to another one, on whose behalf it runs.
     pub fn attribute_to(&mut self, pc: Pc) {
         self.stepped = if pc < self.image.len() { pc } else { self.stepped };
     }
@@ -248,13 +250,13 @@ impl Vm {
         }
     }
 
-    /// Sprints up to an instruction for the general step. False if the run must pause first.
+    /// Runs the fast path up to an instruction that needs the slow one. False if the run must pause first.
     #[inline]
     fn hurry(&mut self, until: Time) -> bool {
         if self.next_quick().op == Op::Slow {
             return true;
         }
-        // This may patch the code anew, after which no instruction that was read before it may run.
+        // This may patch the code anew, so the first instruction must be fetched after it.
         self.refresh_shields();
         self.cool_down_if_due();
         let mut first = self.next_quick();
@@ -321,7 +323,7 @@ impl Vm {
         std::mem::take(&mut self.outbox)
     }
 
-    /// The general step. An `Err` means that the instruction did not run.
+    /// Runs one instruction on the slow path. An `Err` means that it did not run.
     #[inline]
     fn step(&mut self) -> Result<(), Event> {
         let step = &self.image.steps[self.state.pc as usize];

@@ -8,7 +8,8 @@ use super::{Time, Value};
 /// Smaller pages copy less for a stray write, and larger ones are quicker to share.
 pub(super) const PAGE: usize = if cfg!(test) { 2 } else { 1024 };
 
-/// Most are that already, and a store more would keep one fewer of a script's own in flight.
+/// Sets a stamp only if it differs. Most are current already, and a needless store would take room from the script's
+/// own in the processor's store buffer.
 #[inline(always)]
 pub(super) fn stamp(written: &mut Time, now: Time) {
     if *written != now {
@@ -37,7 +38,7 @@ impl Cards {
         self.of_page(page).is_some_and(|written| written < since)
     }
 
-    /// Adds those that a list of that length lacks.
+    /// Adds the cards that a list of that length lacks.
     pub fn cover(&mut self, length: usize, written: Time) {
         let mut cards = std::mem::take(&mut self.0).into_vec();
         cards.resize(length.div_ceil(PAGE), written);
@@ -80,10 +81,11 @@ impl<T: Clone> Page for Plain<T> {
     }
 }
 
-/// Of an array. Unless those are of floats, its values share their high halves, and a fresh one's are all the same.
+/// A page of an array, compressed. Values of one type other than float share their high halves, and a fresh array's
+/// values are all the same.
 pub(super) struct Packed {
     len: usize,
-    /// Each is one half of every value, or the one that all have.
+    /// Each holds one half of every value, or a single half if all values share it.
     high: Box<[u32]>,
     low: Box<[u32]>,
 }
@@ -134,7 +136,8 @@ impl Counts {
 }
 
 impl<P: Page> Pages<P> {
-    /// Takes from `old` each page that `is_same`, which is given its number, that page and the items now.
+    /// Shares with `old` each page for which `is_same` holds. That is given the page's number, the old page and the
+    /// present items.
     pub fn save(
         items: &[P::Item],
         length: usize,
@@ -148,9 +151,9 @@ impl<P: Page> Pages<P> {
         Self(items.chunks(length).enumerate().map(page).collect())
     }
 
-    /// Makes a list equal to this one. It copies no page that it `holds` already.
+    /// Makes `items` equal to the saved list. Pages for which `holds` is true are there already, and are not copied.
     pub fn load(&self, items: &mut Vec<P::Item>, holds: impl Fn(usize) -> bool) {
-        // Reading each page's length would be a miss of the cache.
+        // All pages but the last have one length, and reading each one's would miss the processor's cache.
         let [full, last] = [self.0.first(), self.0.last()].map(|page| page.map_or(0, |page| page.len()));
         let length = full * self.0.len().saturating_sub(1) + last;
         items.truncate(length);

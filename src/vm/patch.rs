@@ -1,5 +1,7 @@
-//! Breakpoints and watchpoints, as patches to a copy of the sprint's code. What is not armed
-//! costs nothing.
+//! Breakpoints and watchpoints, as patches to a copy of the fast path's code. What is not armed costs nothing.
+//!
+//! A *trap* pauses the run, and a *filter* first tests a [condition](super::condition). A *barrier* stands before a
+//! store into an object, and sends it to the slow path if that object is watched.
 
 use super::condition::guarded;
 use super::image::{Area, Step};
@@ -12,7 +14,7 @@ use crate::bytecode::Opcode;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trap {
     pub pc: Pc,
-    /// A prompt's unit, compiled for this place, and a truth. The run need not pause until it has that.
+    /// A condition, compiled for this place, and the truth to stop for. While it has the other, the run need not pause.
     pub condition: Option<(UnitId, bool)>,
 }
 
@@ -27,39 +29,39 @@ pub(super) struct Patches {
     /// The image's code with the patches in; empty until it first needs any.
     pub code: Vec<Quick>,
     is_armed: bool,
-    /// Instructions that a filter or a shield stands in front of.
+    /// The original instructions that filters and barriers have replaced.
     pub displaced: Vec<Quick>,
-    /// The objects whose stores must go slow.
+    /// The objects whose stores must take the slow path.
     pub shielded: Vec<Handle>,
     /// The code as [conditions](super::condition) run it; empty until one is first armed.
     pub guarded: Vec<Quick>,
-    /// Takes the place of the tally while they run. Nothing reads it.
+    /// A dummy tally for while conditions run. Nothing reads it.
     pub uncounted: Vec<Edge>,
-    /// How many more of their instructions this run may take.
+    /// How many more instructions of conditions may run before [`Vm::run`] returns.
     pub allowance: Time,
-    /// The globals that one has written as it sprinted, each with its old value.
+    /// The globals that the running condition has written on the fast path, each with its old value.
     pub overwritten: Vec<(u32, Value)>,
-    /// The stack of base code, while a condition has its own.
+    /// The program's argument stack, while a condition in base code has its own.
     pub arguments: Vec<Value>,
     traps: Vec<Trap>,
     /// The variables that are watched, or that lead to what is, each with the stores that it ignores.
     pub watched: Vec<(Location, Vec<Pc>)>,
-    /// Whether stores of elements, and stores of properties, have shields.
+    /// Whether stores of elements, and stores of properties, have barriers.
     shields: (bool, bool),
-    /// The patches that those call for.
+    /// The patches that `watched` and `barriers` call for.
     stores: Vec<(Pc, Quick)>,
     patched: Vec<Pc>,
     // The rest is for [stamps](super::stamps).
     pub stamps_stores: bool,
-    /// What each store that is not hot would do.
+    /// The real op of each store that is cold or warm.
     pub covered: Vec<Op>,
-    /// Those that have run since they last cooled down.
+    /// The stores that have run since they last cooled down.
     pub warmed: Vec<Pc>,
     pub cooled_at: Time,
 }
 
 impl Patches {
-    /// The code to sprint on.
+    /// The code that the fast path runs: the patched copy if there is one, and else `plain`.
     #[inline(always)]
     pub fn over<'a>(&'a self, plain: &'a [Quick]) -> &'a [Quick] {
         if self.code.is_empty() { plain } else { &self.code }
@@ -71,7 +73,7 @@ impl Patches {
         self.code[pc as usize].op = Op::Cold;
     }
 
-    /// Whether it is hot or not, as is the next.
+    /// The instruction at `pc`, with its real op even if it is cold or warm. `set` likewise leaves it cold or warm.
     fn get(&self, pc: Pc) -> Quick {
         match self.code[pc as usize] {
             quick @ Quick { op: Op::Cold | Op::Warm, .. } => Quick { op: self.covered[pc as usize], ..quick },
@@ -115,7 +117,7 @@ impl Vm {
             return self.arm(traps, Vec::new());
         }
         self.patches.traps.extend(&traps);
-        // What a filter has displaced may be a superinstruction that reaches over one of them.
+        // A filter may have displaced a superinstruction that covers one of the new traps.
         let mut before = traps.iter().flat_map(|trap| trap.pc.saturating_sub(fusion::LONGEST - 1)..trap.pc);
         if before.any(|pc| self.patches.get(pc).op.is_filter()) {
             self.repatch()
@@ -151,7 +153,7 @@ impl Vm {
         patches.guarded.extend((patches.guarded.len() as Pc..image.len()).map(|pc| guarded(image, pc)));
     }
 
-    /// Finds the objects that watched places hold or lie in. Only the general step changes those.
+    /// Finds the objects that watched places hold or lie in. Only the slow path can change which those are.
     #[inline]
     pub(super) fn refresh_shields(&mut self) {
         if !self.observer.is_watching() {
@@ -197,7 +199,7 @@ impl Vm {
     }
 
     fn apply(&mut self, stores: Vec<(Pc, Quick)>, traps: &[Trap]) {
-        // A superinstruction would pass over a patch, and does not keep its first instruction's operands for a shield.
+        // Unfuse first: a superinstruction would skip a patch within it, and lacks the operands that a barrier needs.
         let within = stores.iter().map(|&(pc, _)| (pc, pc + 1)).chain(traps.iter().map(|trap| (trap.pc, trap.pc)));
         for (pc, end) in within {
             for first in pc.saturating_sub(fusion::LONGEST - 1)..end {
@@ -215,7 +217,7 @@ impl Vm {
         }
         for &Trap { pc, condition } in traps {
             let filter = condition.and_then(|(unit, wanted)| Some((self.filter_entry(unit, pc)?, wanted)));
-            // Several filters stand in front of one another.
+            // Several filters at one place form a chain, each displacing the one before.
             let patch = filter.map_or(Quick::bare(Op::Trap), |(entry, wanted)| {
                 self.guard_new_code();
                 self.patches.displaced.push(self.patches.get(pc));
@@ -230,7 +232,8 @@ impl Vm {
         self.patches.patched.push(pc);
     }
 
-    /// For the instructions from `start` on that can write a watched place. A shortcut looks for shields by itself.
+    /// The patches for the instructions from `start` on that can write a watched place. A built-in's shortcut needs
+    /// none, since it checks for watched objects itself.
     fn store_patches(&self, start: Pc) -> Vec<(Pc, Quick)> {
         let (elements, properties) = self.patches.shields;
         let patch = |pc: Pc| {

@@ -1,4 +1,4 @@
-//! The sprint's form of an instruction: sixteen bytes, specialised by type.
+//! An instruction's form for the fast path: sixteen bytes, specialised by type.
 //!
 //! There is one beside every step, so the two paths can hand over at any instruction.
 
@@ -9,9 +9,9 @@ use crate::bytecode::{Opcode, RoutineKind, Scalar, Shape, Test, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(super) enum Op {
-    /// Leave it to the general step.
+    /// Leave the fast loop, for the slow path.
     Slow,
-    /// The general step runs it, within the sprint.
+    /// Call the slow path's code without leaving the fast loop.
     General,
     /// Base code, which has a loop of its own.
     Base,
@@ -20,12 +20,14 @@ pub(super) enum Op {
     Warm,
     /// A breakpoint.
     Trap,
-    /// A breakpoint whose condition, at `a`, runs in place. `b` indexes the displaced instruction, which runs
-    /// if the truth is that in the first zone byte. `c` is the condition's reach.
+    /// A breakpoint whose condition, at `a`, runs in place. `b` indexes the displaced instruction, which runs if the
+    /// condition's truth equals the first zone byte. `c` is the condition's [reach](super::image::Entry::reach).
     Filter,
-    /// One that needs nothing undone. `a` is the distance to it. If it comes to need more, the filter after `b` takes over.
+    /// A filter whose condition only reads. `a` is the distance to the condition. If that meets anything unusual, the
+    /// full filter at `displaced[b + 1]` takes over.
     FilterLight,
-    /// One that only compares `a` with `b`. The displaced instruction `c` runs if the test in the third zone byte holds.
+    /// A filter that only compares `a` with `b`. The displaced instruction `c` runs if the test in the third zone byte
+    /// holds.
     FilterInt,
     /// The same for an immediate `b`, with the test in its name.
     FilterAtLeast,
@@ -33,11 +35,12 @@ pub(super) enum Op {
     FilterUnequal,
     FilterFloat,
     FilterSingle,
-    /// The end of such a condition.
+    /// The end of a filter's condition.
     Verdict,
     /// In a condition, a store into the global `a`, whose value is noted first.
     Journal,
-    /// A store into operand `a`, which goes slow if that object is watched. `b` is as for a filter.
+    /// Stands before a store into operand `a`, and takes the slow path if that object is watched. `b` is as for a
+    /// filter.
     Shield,
     /// The same, for a store into `this`.
     ShieldThis,
@@ -59,13 +62,14 @@ pub(super) enum Op {
     EqualImmediate,
     UnequalImmediate,
     // These are [fused](super::fusion).
-    /// To the slot `a` and the next.
+    /// Two moves, to slot `a` and the one after it.
     MoveTwo,
     /// The third zone byte is added to the local `a`, which is then compared with `b`.
     CountBelow,
     CountUpTo,
     CountFloat,
-    /// From the object `b` to `a`, or back. `c` is the text of the name, and the third zone byte the span.
+    /// Loads `a` from a field of the object `b`, or stores it there. `c` is the text of the field's name, and the third
+    /// zone byte is the span.
     LoadField,
     StoreField,
     ToInt,
@@ -125,7 +129,7 @@ pub(super) enum Op {
     JoinName,
     LoadJoined,
     StoreJoined,
-    /// Of a field whose name is no constant.
+    /// Loads a field whose name is not a constant.
     LoadNamed,
     Method,
     Parent,
@@ -144,9 +148,9 @@ pub(super) enum Op {
     StoreMember,
     // No instruction has these. Each takes over the rarer cases of another.
     AnyVerdict,
-    /// The end of one that is not light.
+    /// Cleans up after a condition that is not light.
     Undo,
-    /// And of one that has added to the heap, or written a global.
+    /// Cleans up after a condition that has allocated, or has written a global.
     Release,
     AnyFloat,
     AnyCall,
@@ -158,7 +162,7 @@ pub(super) enum Op {
     StoreAnyField,
 }
 
-/// What an operand's index counts from.
+/// The *zones*: the four arrays that an operand's index may point into.
 pub(super) const FRAME: u8 = 0;
 pub(super) const GLOBALS: u8 = 1;
 pub(super) const CONSTANTS: u8 = 2;
@@ -166,14 +170,14 @@ pub(super) const PROPERTIES: u8 = 3;
 
 /// The types in which a test may give its truth, by their number in [`Op::TestInt`].
 pub(super) const TRUTHS: [Type; 3] = [Type::INT, Type::BOOL, Type::FLOAT];
-/// In their place: the truth is that of a condition, which ends here.
+/// In place of an index into [`TRUTHS`]: the test is the last instruction of a filter's condition.
 pub(super) const VERDICT: u32 = 3;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(super) struct Quick {
     pub op: Op,
-    /// Of `a`, `b` and `c`, where those are operands.
+    /// The zones of `a`, `b` and `c`, where those are operands. Some ops keep other data here.
     pub zones: [u8; 3],
     pub a: u32,
     pub b: u32,
@@ -197,7 +201,7 @@ pub(super) fn is_integral(ty: Type) -> bool {
     ty == Type::INT || ty == Type::BOOL
 }
 
-/// The zone and index of an operand that the sprint can reach.
+/// The zone and index of an operand, if the fast path can reach it.
 pub(super) fn locate(operand: &Ref) -> Option<(u8, u32)> {
     let zone = match operand.area {
         Area::Slot | Area::Temporary | Area::Borrowed => FRAME,
@@ -218,7 +222,8 @@ fn with(op: Op, operands: &[&Ref]) -> Option<Quick> {
     Some(Quick { op, zones, a: indexes[0], b: indexes[1], c: indexes[2] })
 }
 
-/// The form of one instruction, in the routine that holds it. That of a prompt's code only ever sprints as a condition.
+/// The fast form of one instruction, within the routine that holds it. Code from the prompt only ever takes the fast
+/// path as a breakpoint's condition.
 pub(super) fn quicken(image: &Image, pc: Pc, routine: Option<RoutineId>) -> Quick {
     let (step, routine) = (&image.steps[pc as usize], routine.map(|routine| image.routine(routine)));
     let quick = match routine {
@@ -226,7 +231,7 @@ pub(super) fn quicken(image: &Image, pc: Pc, routine: Option<RoutineId>) -> Quic
         Some(routine) if routine.borrows && step.opcode == Opcode::StopExecution => Some(Quick::bare(Op::Verdict)),
         _ => super::base_sprint::is_quick(step.opcode).then_some(Quick::bare(Op::Base)),
     };
-    // Where the general step would collect garbage, the sprint must notice too.
+    // Where the slow path would collect garbage, the fast form must check for that too.
     let minds_heap = |quick: &Quick| {
         matches!(quick.op, Op::Base | Op::Join | Op::ComputeVar | Op::CallNamed | Op::StoreElement | Op::StoreEntry)
             || step.opcode == Opcode::CallBuiltin
@@ -245,7 +250,7 @@ pub(super) fn only_computes(image: &Image, step: &Step) -> bool {
         | LoadMemberNamed => true,
         Add | Subtract | Multiply | Divide | Modulus | Equal | GreaterThan | LessThan | And | Or | Xor | Not
         | JumpIfTrue | JumpIfFalse => true,
-        // Those of base code only read.
+        // The built-ins of base code only read.
         FunctionReturn => image.builtin(step.x).is_some_and(|builtin| builtin.query().is_some()),
         _ => false,
     }
@@ -329,7 +334,7 @@ fn specialise(image: &Image, step: &Step, pc: Pc, routine: &LinkedRoutine) -> Op
                 Shortcut::SetVariable(_) if step.count == 3 => Op::StoreJoined,
                 Shortcut::SetVariable(_) | Shortcut::SetField(_) => Op::Store,
                 Shortcut::Method(_) if step.count >= 2 => Op::Method,
-                // Code that runs in another's name means another function each time.
+                // In code that borrows another call's frame, `Parent::` means a different function each time.
                 Shortcut::Parent(_) if step.count >= 1 && !routine.borrows && routine.kind != RoutineKind::Inline => {
                     Op::Parent
                 }

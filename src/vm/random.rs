@@ -51,7 +51,7 @@ impl Spread {
     pub fn holds(self, number: f64) -> bool {
         let (last, steps) = (self.last(), number - self.first);
         let is_within = (self.first.min(last)..=self.first.max(last)).contains(&number);
-        // The first may be a 32-bit fraction, which its decimal spelling misses by a little.
+        // `first` may be a 32-bit fraction, which its decimal spelling misses by a little.
         let is_a_step = (steps - steps.round()).abs() < 1e-5;
         match self.step.abs() == 1.0 {
             true => is_a_step && (0.0..self.count.max(1.0)).contains(&(steps.round() * self.step)),
@@ -68,7 +68,8 @@ impl Settings {
 }
 
 impl Vm {
-    /// For a built-in, which goes on in `then` with the number.
+    /// Draws a number for a built-in, and calls `then` with it. If the draw is to be decided from outside, the built-in
+    /// first yields [`Outcome::Chance`] and runs again.
     pub fn draw(
         &mut self,
         spread: Spread,
@@ -105,7 +106,7 @@ impl Vm {
         then(self, (number as usize).clamp(1, tied.len()) - 1)
     }
 
-    /// The generator moves on whoever decides, so that one number from outside changes no other.
+    /// The generator advances no matter who decides, so that a number given from outside changes no later draw.
     fn decide(&mut self, own: f64, is_random: bool) -> Option<f64> {
         let number = match self.supplied.take() {
             Some(given) => given.number().unwrap_or(own),

@@ -1,4 +1,4 @@
-//! How much of each global the code can ever tell.
+//! Which values of each global the code can tell apart.
 //!
 //! A story that loops through a hub and counts the rounds has endless states. But if it only asks
 //! whether the count is over 2, then all counts over 2 are one.
@@ -27,7 +27,7 @@ impl Relevance {
     }
 }
 
-/// For each global.
+/// The relevance of each global.
 pub(super) fn relevance(image: &Image) -> Vec<Relevance> {
     let is_base = image.steps.iter().all(|step| step.base);
     // A language's built-in functions may read what it keeps for itself.

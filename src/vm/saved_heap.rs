@@ -19,7 +19,7 @@ const CHUNK: usize = if cfg!(test) { 3 } else { 64 };
 pub(super) struct SavedHeap {
     chunks: Box<[Rc<Chunk>]>,
     length: usize,
-    /// What is written from this time on may differ.
+    /// An object whose stamp is this time or later may differ from its saved copy.
     time: Time,
 }
 
@@ -45,7 +45,7 @@ enum Saved {
 type Entries = Plain<Option<Entry>>;
 
 enum Contents<P> {
-    /// That many of the chunk's.
+    /// That many of the chunk's `values` or `entries`.
     Inline(u32),
     Paged(Box<(Pages<P>, Cards)>),
 }
@@ -83,7 +83,7 @@ impl Heap {
         }
     }
 
-    /// Leaves out what the heap has grown by.
+    /// Estimates the cost of saving, without the objects that the heap has gained since `base`.
     pub(super) fn work_to_save(&self, base: &SavedHeap) -> Work {
         let mut work = Work { bytes: 2 * size_of_val(&*self.written), objects: 3 * base.chunks.len() };
         let chunks = self.objects.chunks(CHUNK).zip(self.written.chunks(CHUNK)).zip(&base.chunks);
@@ -163,7 +163,7 @@ impl Chunk {
         chunk
     }
 
-    /// Each object keeps the memory that it has, where that fits.
+    /// Reuses each object's allocations where it can.
     fn load(&self, objects: &mut [Object], old: Option<&Self>, since: Time) {
         let (mut values, mut entries, mut tables) = (&self.values[..], &self.entries[..], self.tables.iter());
         for (at, (object, saved)) in objects.iter_mut().zip(&self.objects).enumerate() {
@@ -202,13 +202,13 @@ impl Chunk {
         }
     }
 
-    /// Without what another chunk could hold too.
+    /// Its bytes, without those that it may share with another chunk.
     fn own_bytes(&self) -> usize {
         let contents = size_of_val(&*self.values) + size_of_val(&*self.tables) + size_of_val(&*self.entries);
         size_of::<Self>() + size_of_val(&*self.objects) + size_of_val(&*self.written) + contents
     }
 
-    /// Of its pages, its long texts and its indexes.
+    /// The bytes that it may share: those of its pages, its long texts and its indexes.
     fn shared_bytes(&self, other: Option<&Self>, counts: Counts) -> usize {
         let objects = self.objects.iter().enumerate().map(|(at, saved)| {
             let other = other.and_then(|other| other.objects.get(at));
@@ -241,7 +241,7 @@ impl Saved {
 }
 
 impl<T: Clone, P: Page<Item = T>> Contents<P> {
-    /// None if they are too many.
+    /// None if there are too many items to keep in the chunk.
     fn inline(items: &[T], chunk: &mut Vec<T>) -> Option<Self> {
         (items.len() <= PAGE / 2).then(|| {
             chunk.extend_from_slice(items);
@@ -249,7 +249,8 @@ impl<T: Clone, P: Page<Item = T>> Contents<P> {
         })
     }
 
-    /// An object that has cards is the one whose pages are `old`, since a new one has none.
+    /// `old` may belong to an earlier object with the same handle. That is safe, since a new object has no cards, and
+    /// so no page of it counts as clean.
     fn paged(items: &[T], cards: &mut Cards, old: Option<&Pages<P>>, since: Time, written: Time) -> Self {
         let pages = Pages::save(items, PAGE, old, |page, _, _| cards.is_clean(page, since));
         cards.cover(items.len(), written);

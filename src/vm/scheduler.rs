@@ -21,7 +21,7 @@ pub const MAX_THREADS: usize = 1_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Running,
-    /// Until its turn in this tick.
+    /// Waiting for its turn in that tick.
     Idle(Tick),
     Ended,
 }
@@ -51,11 +51,11 @@ impl Coroutine {
 
 #[derive(Clone)]
 pub(super) struct Scheduler {
-    /// In the order of their ids. The rest names them by their indexes.
+    /// In the order of their ids. The other fields refer to threads by their indexes here.
     pub threads: SmallVec<[Coroutine; 1]>,
-    /// Or the last that ran.
+    /// The running thread, or the last that ran.
     pub running: usize,
-    /// That one, unless the debugger looks at another.
+    /// The thread whose stacks are in the `State`: the running one, unless the debugger has selected another.
     pub shown: usize,
     pub tick: Tick,
     /// How many turns have been taken.
@@ -63,10 +63,10 @@ pub(super) struct Scheduler {
     pub counts: Counts,
     /// No frame of the running thread below this one has replied, so idling need not search a deep stack.
     pub first_reply: usize,
-    /// The length at which the dead are next weeded out.
+    /// The length of `threads` at which dead ones are next pruned.
     weeds_at: usize,
     // The queues follow from the statuses.
-    /// Those yet to run in this tick, last first.
+    /// The threads yet to run in this tick, last first.
     due: Vec<u32>,
     next: Vec<u32>,
     later: BTreeMap<Tick, Vec<u32>>,
@@ -78,7 +78,7 @@ pub(super) struct Counts {
     pub made: ThreadId,
     /// The latest [serial](super::CallId::serial).
     pub serial: u16,
-    /// Of all threads.
+    /// The sum of all threads' `bytes`.
     pub bytes: usize,
 }
 
@@ -123,7 +123,7 @@ impl Scheduler {
         if tick - self.tick == 1 { &mut self.next } else { self.later.entry(tick).or_default() }.push(index as u32);
     }
 
-    /// The next to run, in this tick or in a later one below `limit`.
+    /// The next thread to run, in this tick or in a later one below `limit`.
     #[inline]
     pub fn take_due(&mut self, heap: &Heap, limit: Tick) -> Option<usize> {
         loop {
@@ -148,7 +148,7 @@ impl Scheduler {
         }
         std::mem::swap(&mut self.due, &mut self.next);
         self.due.extend(waited.into_iter().flat_map(|waited| waited.remove()));
-        // It is a few runs that are in order already, which this sort merges.
+        // The queue is a few runs that are sorted already, which a stable sort merges cheaply.
         self.due.sort();
         self.due.reverse();
         Some(())
@@ -161,7 +161,7 @@ impl Scheduler {
         (thread.status, thread.frames, thread.stack) = (Status::Ended, Vec::new(), Vec::new());
     }
 
-    /// Whether one more would be too many. Only if it `may_weed` do indexes change.
+    /// Whether one more thread would be too many. If it `may_weed`, it also drops dead threads, which changes indexes.
     pub fn is_full(&mut self, heap: &Heap, may_weed: bool) -> bool {
         if self.threads.len() < self.weeds_at {
             return false;
@@ -180,7 +180,7 @@ impl Scheduler {
         self.running = self.index_of(running).unwrap_or(0);
         self.shown = self.running;
         self.counts.bytes = self.threads.iter().map(|thread| thread.bytes).sum();
-        // Just under the limit, weeding for each new thread would take time without bound.
+        // Just under the limit, pruning for each new thread would take quadratic time.
         let kept = self.threads.len();
         self.weeds_at = (2 * kept + 16).min(MAX_THREADS.max(kept + MAX_THREADS / 16));
         self.requeue();
@@ -195,7 +195,7 @@ impl Scheduler {
         }
     }
 
-    /// Has the last thread that ran go on, though it had idled or ended.
+    /// Makes the last thread that ran the running one again, even if it had idled or ended.
     #[inline]
     pub fn revive(&mut self) {
         if std::mem::replace(&mut self.threads[self.running].status, Status::Running) != Status::Running {

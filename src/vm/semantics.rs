@@ -88,7 +88,8 @@ pub trait Semantics: Any + Sync {
         false
     }
 
-    /// What a field takes when it is given a float. It need not be asked of a small whole number.
+    /// The value that a field stores when it is given a float. The fast path does not call this for a small whole
+    /// number.
     fn field_value(&self, float: Value) -> Value {
         float
     }
@@ -110,10 +111,10 @@ pub struct Builtin {
     pub name: &'static str,
     /// It is given at least this many arguments.
     pub least: usize,
-    /// Tried first, and without leaving the sprint.
+    /// Tried first, and without leaving the fast loop.
     pub shortcut: Option<Shortcut>,
-    /// For what the shortcut leaves. One that fails, or waits for an input, must not have changed anything: it will
-    /// run again.
+    /// Handles the cases that the shortcut declines. If it fails or waits for an input, it must not have changed
+    /// anything, since it will run again.
     pub run: fn(&mut Vm, &[Value]) -> VmResult<Outcome>,
     pub meaning: Meaning,
 }
@@ -123,12 +124,12 @@ impl Builtin {
         Self { name, least, run, shortcut: None, meaning: Meaning::Unknown }
     }
 
-    /// One that is all [`Shortcut::Pure`].
+    /// A built-in that is wholly a [`Shortcut::Pure`].
     pub const fn pure(name: &'static str, least: usize, query: Query) -> Self {
         Self::new(name, least, |_, _| Ok(Value::NULL.into())).with_shortcut(Shortcut::Pure(query))
     }
 
-    /// One that is all [`Shortcut::Read`].
+    /// A built-in that is wholly a [`Shortcut::Read`].
     pub const fn reading(name: &'static str, least: usize, query: Query) -> Self {
         Self::pure(name, least, query).with_shortcut(Shortcut::Read(query))
     }
@@ -147,18 +148,18 @@ impl Builtin {
     }
 }
 
-/// What a built-in does, for those who reason about code without running it.
+/// What a built-in does, for static analysis.
 #[derive(Clone, Copy)]
 pub enum Meaning {
     /// Nothing can be proved of a program that calls it.
     Unknown,
     /// Its arguments decide its result, or that it fails.
     Pure,
-    /// Likewise, but it never fails, and never gives less for more.
+    /// Pure, never fails, and never gives a smaller result for larger arguments.
     Monotone {
         is_whole: bool,
     },
-    /// Of whole numbers, with the sign of the first.
+    /// The remainder of whole numbers, with the sign of the first.
     Remainder,
     Draw,
     Line,
@@ -190,7 +191,7 @@ pub enum Meaning {
 /// Which of the candidates that pass is picked.
 #[derive(Clone, Copy)]
 pub struct Ranking {
-    /// First of all, the one that was picked least.
+    /// Prefer, above all, the candidate that was picked least often.
     pub by_picks: bool,
     pub by_complexity: bool,
     /// If not, the first wins a tie.

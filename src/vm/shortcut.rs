@@ -1,4 +1,4 @@
-//! The common cases of built-in functions, which run within the sprint.
+//! The common cases of built-in functions, which run without leaving the fast loop.
 //!
 //! A shortcut only borrows the VM, so it can change nothing: it says what is to be done, or declines.
 
@@ -15,14 +15,14 @@ use super::{Builtin, Handle, Location, Object, Outcome, RoutineId, Table, Value,
 pub enum Shortcut {
     /// Its arguments decide its answer.
     Pure(Query),
-    /// It also looks at the state. If that is at a variable, it declines while [reads are traced](Vm::is_tracing).
+    /// It also reads the state. If it would read a variable, it declines while [reads are traced](Vm::is_tracing).
     Read(Query),
     // For the rest, the VM first tries its caches by itself.
     /// `part...`, and pure. See [`Vm::joined_text`].
     Join(Query),
     /// `name, index`. See [`Vm::joined_global`].
     Variable(Query),
-    /// `value, name, index`, which gives the value. The VM itself writes no null, and over none.
+    /// `value, name, index`, which gives the value. The VM's own cache is not used if the old or the new value is null.
     SetVariable(Locate),
     /// `object, field`. See [`Vm::fields`].
     Field(Query),
@@ -36,7 +36,7 @@ pub enum Shortcut {
 
 pub type Query = fn(&Vm, &[Value]) -> Answer;
 pub type Locate = fn(&Vm, &[Value]) -> Option<(Target, Value)>;
-/// Its answer is kept for the [class](Vm::class_of) of the first argument that is no name.
+/// Finds the callee. The result is cached under the [class](Vm::class_of) of the first argument other than the name.
 pub type Resolve = fn(&Vm, &[Value]) -> Option<Callee>;
 
 pub enum Answer {
@@ -48,9 +48,9 @@ pub enum Answer {
 
 pub enum Target {
     Global(u32),
-    /// Of a hash, by its key, which is a string.
+    /// A hash, and a key that is a string.
     Entry(Value, Value),
-    /// The same, where no value holds the key.
+    /// A hash, and a key that is not on the heap.
     Named(Value, SmolStr),
 }
 
@@ -105,7 +105,7 @@ impl Vm {
     /// Lends an empty text, so that putting a short one together allocates nothing.
     #[inline]
     pub fn with_text<R>(&self, write: impl FnOnce(&mut String) -> R) -> R {
-        /// A longer one is not worth holding on to.
+        /// A buffer that has grown beyond this is freed.
         const KEPT: usize = 4096;
         let mut text = self.scratch.take();
         let result = write(&mut text);
@@ -124,7 +124,7 @@ impl Vm {
         })
     }
 
-    /// As the result of a built-in's `run`.
+    /// Turns an answer into the result of a built-in's `run`.
     pub fn give(&mut self, answer: Answer) -> VmResult<Outcome> {
         self.value_of(answer).map(Outcome::Value)
     }
@@ -144,7 +144,7 @@ impl Vm {
         Ok(Value::string(self.state.heap.add(Object::Str(text))))
     }
 
-    /// For the sprint, with the arguments in that part of the stack.
+    /// Runs a query for the fast path, on the arguments in that part of the stack.
     #[inline(never)]
     pub(super) fn ask(&mut self, query: Query, arguments: Range<usize>) -> Option<Value> {
         match query(self, self.state.stack.get(arguments)?) {
@@ -154,7 +154,7 @@ impl Vm {
         }
     }
 
-    /// Likewise makes a write and gives its value, unless something may be watching.
+    /// Makes a shortcut's write for the fast path, and gives the value. None if the place may be watched.
     #[inline(never)]
     pub(super) fn store_unseen(&mut self, locate: Locate, arguments: Range<usize>) -> Option<Value> {
         let (target, value) = locate(self, self.state.stack.get(arguments)?)?;

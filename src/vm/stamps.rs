@@ -1,8 +1,9 @@
-//! When each variable was last written at the latest, so that a search can skip the time since.
+//! A *stamp* is an upper bound on when a variable was last written. A search for the write skips all the time since.
 //!
-//! The general step stamps what it writes. The sprint does not, so each store starts out *cold*, which leaves it to the
-//! general step. One that runs again is *hot*: it sprints, and counts as writing all the time. Now and then all cool down.
-//! So a store that runs once is stamped exactly, and one that runs often costs nothing.
+//! The slow path stamps what it writes. The fast path does not, so each store starts out *cold*, which sends it to the
+//! slow path, and is then *warm*. If it runs again it becomes *hot*: it takes the fast path, and counts as writing all
+//! the time. Now and then all stores cool down. So a store that runs once is stamped exactly, and one that runs often
+//! costs nothing.
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +14,8 @@ use super::watch::Passed;
 use super::{Image, LONGEST_SPRINT, Location, Object, Pc, RoutineId, Time, Value, Vm, Watch};
 use crate::bytecode::{Opcode, RoutineKind};
 
-/// Warming a store up takes as long as some 50 instructions, so this many for each hold that to 1% of the time.
+/// Warming a store up costs about 50 instructions. Running this many per store between coolings holds that to 1% of the
+/// time.
 const RUN_PER_STORE: Time = if cfg!(test) { 20 } else { 5000 };
 
 /// Each is a time after the write, or 0. Elements and entries have stamps of their own on the heap.
@@ -26,11 +28,11 @@ pub(super) struct Stamps {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Variable {
     Global(u32),
-    /// Of any call.
+    /// That slot, in any call of the routine.
     Slot(RoutineId, u32),
-    /// Of any entity that runs that script, or any script.
+    /// That property, in any entity that runs the script; with None, in any entity at all.
     Property(Option<u16>, u32),
-    /// What a name means. See [`Vm::rebinding`].
+    /// Which object a name means. See [`Vm::rebinding`].
     Names,
 }
 
@@ -53,7 +55,7 @@ impl Stamps {
 }
 
 impl Image {
-    /// The variables that the sprint's form of an instruction writes.
+    /// The variables that an instruction's fast form writes.
     fn variables_stored(&self, first: Pc) -> impl Iterator<Item = Variable> {
         let quick = self.quick[first as usize];
         let end = if matches!(quick.op, Op::Slow | Op::General) { first } else { first + quick.span() };
@@ -94,7 +96,7 @@ impl Vm {
     pub(super) fn cool_new_code(&mut self, start: Pc) {
         self.patches.covered.resize(self.image.len() as usize, Op::Slow);
         for pc in start..self.image.len() {
-            // What a prompt's code writes for good, it writes by the general step.
+            // Code from the prompt makes its lasting writes on the slow path anyway.
             let is_prompt = || self.image.routine_at(pc).is_some_and(|routine| self.image.routine(routine).borrows);
             if self.image.variables_stored(pc).next().is_some() && !is_prompt() {
                 self.patches.cover(pc);
@@ -102,7 +104,7 @@ impl Vm {
         }
     }
 
-    /// For a write by the general step.
+    /// Stamps a write by the slow path.
     #[inline]
     pub(super) fn stamp(&mut self, variable: Variable) {
         let time = if self.aside.is_some() { self.state.heap.now } else { self.state.time };
@@ -111,7 +113,7 @@ impl Vm {
         }
     }
 
-    /// The next instruction is a store that is not hot. True if the general step is to run it.
+    /// Warms up the next instruction, which is a store that is not hot. True if the slow path is to run it.
     #[inline(never)]
     pub(super) fn warm_up(&mut self) -> bool {
         let (pc, patches) = (self.state.pc as usize, &mut self.patches);
@@ -131,7 +133,7 @@ impl Vm {
         }
     }
 
-    /// Makes the stamps hold for now.
+    /// Brings the stamps up to date, by counting each hot store as having written just now.
     pub(super) fn stamp_hot_stores(&mut self) {
         let Some(stamps) = &mut self.state.stamps else { return };
         for &pc in self.patches.warmed.iter().filter(|&&pc| self.patches.code[pc as usize].op != Op::Warm) {
@@ -146,8 +148,8 @@ impl Vm {
         }
     }
 
-    /// A time since which a watch has seen no write; if it `is_exact`, none but inside what it holds. None if that cannot be
-    /// told from here.
+    /// A time since which the watched place has not been written. Unless `is_exact`, writes into the object that it
+    /// holds count too. None if the present state cannot tell.
     pub fn unwritten_since(&mut self, watch: &Watch, is_exact: bool) -> Option<Time> {
         self.stamp_hot_stores();
         let stamps = self.state.stamps.as_ref()?;
@@ -162,7 +164,7 @@ impl Vm {
                 None => 0,
             });
         })?;
-        // The start of its way does not exist now, and may have led anywhere.
+        // The start of the watch's path does not exist now, and may have led anywhere.
         if watch.has_way() && turns == 0 {
             return None;
         }

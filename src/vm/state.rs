@@ -19,7 +19,7 @@ pub struct State {
     pub(super) frames: Vec<Frame>,
     /// Each frame's slots, then its part of the stack. Longer than needed; the rest is stale.
     pub(super) stack: Vec<Value>,
-    /// Has the other threads. The three fields above are those of the one that is shown.
+    /// Holds the other threads. The three fields above belong to the thread that is shown.
     pub(super) scheduler: Scheduler,
     pub(super) globals: Vec<Value>,
     pub(super) heap: Heap,
@@ -42,7 +42,7 @@ pub(super) struct Rest {
     /// Base code inside a dialogue block: where it returns to, and the speaker.
     pub block: Option<(Pc, Option<u32>)>,
     pub menu: Option<BaseMenu>,
-    /// In spawn order. The dead are weeded out as the list doubles.
+    /// In spawn order. The dead are pruned whenever the list doubles.
     pub entities: Rc<Vec<Handle>>,
     /// The routine that each function name is bound to.
     pub bindings: Rc<Vec<Option<RoutineId>>>,
@@ -62,7 +62,7 @@ pub(super) struct Rest {
 /// A base menu, whose options each run up to their label before it can be shown.
 #[derive(Clone)]
 pub(super) struct BaseMenu {
-    /// Its RunOptions.
+    /// The pc of its `RunOptions`.
     pub pc: Pc,
     pub choices: Rc<Vec<Choice>>,
     pub labelled: usize,
@@ -70,7 +70,7 @@ pub(super) struct BaseMenu {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
-    /// These two are its [`CallId`].
+    /// With `serial`, this is its [`CallId`].
     pub born: Time,
     pub(super) serial: u16,
     pub routine: RoutineId,
@@ -164,7 +164,7 @@ impl State {
         self.time
     }
 
-    /// The time, in which slow work counts as the instructions that would take as long.
+    /// The time, plus the extra cost of slow work, in instructions of the fast path. Checkpoints are spaced by it.
     pub fn effort(&self) -> Time {
         self.time + 30 * self.scheduler.switches + self.heap.effort
     }
@@ -188,7 +188,7 @@ impl Vm {
         self.state.ended
     }
 
-    /// Nobody sees this read.
+    /// Reads through this are not traced.
     pub fn globals(&self) -> &[Value] {
         &self.state.globals
     }
@@ -203,7 +203,8 @@ impl Vm {
         self.shown_thread().frame_pc(frame)
     }
 
-    /// As [`Vm::frame_pc`], but within a routine, where a block of dialogue is in none.
+    /// As [`Vm::frame_pc`], but always within a routine: inside a block of dialogue, it gives the pc that the block
+    /// returns to.
     pub fn routine_pc(&self, frame: usize) -> Pc {
         self.block_return().filter(|_| frame + 1 == self.depth()).unwrap_or(self.frame_pc(frame))
     }

@@ -1,4 +1,4 @@
-//! Reading and writing variables in the general step, where watchpoints, `why` and undoing see it.
+//! Reading and writing variables on the slow path, where watchpoints, `why` and the journal see it.
 
 use std::rc::Rc;
 
@@ -7,7 +7,7 @@ use super::stamps::Variable;
 use super::{CallId, Datum, Handle, Object, Pc, RoutineId, Time, Value, Vm, VmResult, Watch, Write};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
 
-/// One object of the run. Its handle alone may have meant another before, and may again.
+/// Identifies one object over the whole run. A handle alone cannot, since it is reused after a collection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Identity {
     pub handle: Handle,
@@ -38,7 +38,7 @@ impl Location {
         if let Self::Slot { call, .. } = self { Some(*call) } else { None }
     }
 
-    /// When it came to be.
+    /// When the place came into existence.
     pub fn born(&self) -> Time {
         match self {
             Self::Slot { call, .. } => call.born,
@@ -79,8 +79,8 @@ impl Observer {
         !self.watched.is_empty()
     }
 
-    /// When a watched place next comes to be. It may be born holding a collection, with no write
-    /// to tell us, so the run must pause there.
+    /// The next time at which a watched place comes into existence. It may start out holding a collection, with no
+    /// write to announce that, so the run must pause there and set its barriers.
     pub fn next_birth(&self, now: Time) -> Time {
         let births = self.watched.iter().flat_map(|watch| [watch.location.born(), watch.start().born()]);
         let births = births.flat_map(|born| [born, born + 1]);
@@ -93,7 +93,7 @@ impl Vm {
         std::mem::take(&mut self.observer.writes)
     }
 
-    /// Starts noting what general steps read and write.
+    /// Starts noting what the slow path reads and writes.
     pub fn trace_accesses(&mut self) {
         self.observer.accesses = Some(Vec::new());
     }
@@ -120,7 +120,7 @@ impl Vm {
         }
     }
 
-    /// Writes the cell of a location, and tells whoever wants to know.
+    /// Writes the cell of a location, and tells the journal, the trace of accesses and the watches.
     #[inline]
     pub(super) fn store(
         &mut self,
@@ -154,7 +154,7 @@ impl Vm {
         }
     }
 
-    /// What a place holds, if it exists at this time. Nobody sees this read.
+    /// What a place holds, if it exists at this time. The read is not traced.
     pub fn peek(&self, location: &Location) -> Option<Value> {
         match (location, location.owner().and_then(|owner| self.object(self.identified(owner)?))) {
             (Location::Global(index), _) => self.state.globals.get(*index as usize).copied(),
@@ -219,7 +219,7 @@ impl Vm {
         index
     }
 
-    /// A scalar as a value that is good in every state.
+    /// A scalar as a value that is not on the heap, and so is valid in every state.
     pub fn lasting(&mut self, scalar: &Datum, ty: Type) -> VmResult<Value> {
         match scalar {
             Datum::Text(text) => Ok(Value::text(self.image.intern_text(text))),
@@ -259,7 +259,7 @@ impl Vm {
         Location::Slot { call: own.id(), routine: own.routine, slot }
     }
 
-    /// Nobody sees this read.
+    /// The read is not traced.
     #[inline]
     pub fn peek_slot(&self, frame: usize, slot: u32) -> Value {
         self.state.stack.get((self.state.frames[frame].base + slot) as usize).copied().unwrap_or(Value::NULL)
@@ -274,7 +274,7 @@ impl Vm {
 
     #[inline]
     pub fn set_slot(&mut self, frame: usize, slot: u32, value: Value) {
-        // The calls of an aside are over before anyone can ask.
+        // A transaction's own frames are gone before any search could ask for their stamps.
         if self.aside.as_ref().is_none_or(|aside| frame < aside.depth) {
             self.stamp(Variable::Slot(self.state.frames[frame].routine, slot));
         }
@@ -282,7 +282,7 @@ impl Vm {
         self.store(|vm| vm.slot_location(frame, slot), value, |vm| vm.state.stack.get_mut(index));
     }
 
-    /// The frame whose locals the running code sees: its own, unless it runs in another's name.
+    /// The frame whose locals the running code sees: its own, unless it is inline code or comes from the prompt.
     #[inline]
     pub fn locals_frame(&self) -> usize {
         let mut frame = self.depth().saturating_sub(1);

@@ -13,7 +13,8 @@ pub struct GameUse {
 }
 
 pub enum Asked {
-    /// With the type wanted, unless the result is unused. A name that is bound as the script runs may turn out to be its own.
+    /// With the type wanted, unless the result is unused. A name that is bound at run time may turn out to be the
+    /// script's own function.
     Call { name: String, result: Option<Type> },
     /// With `{0}` for its first value, and so on.
     Command(String),
@@ -75,7 +76,7 @@ impl Vm {
 
     /// The type of each argument of a call, with its value if that is a constant.
     pub fn pushed(&self, call: Pc) -> Vec<(Type, Option<Value>)> {
-        /// Few arguments take more instructions to work out.
+        /// How far back to look. Few arguments take more instructions to work out.
         const REACH: usize = 256;
         let step = &self.image.steps[call as usize];
         let mut found = vec![None; step.count as usize];

@@ -18,7 +18,7 @@ pub struct Table {
     len: u32,
     /// Keys match whatever their ASCII case, and keep their first spelling.
     folds_case: bool,
-    /// That of the object whose fields these are.
+    /// The id of the object whose fields these are.
     pub(super) id: Id,
     /// See [`Vm::class_of`](super::Vm::class_of). 0 until that is asked.
     pub(super) class: Cell<u32>,
@@ -41,7 +41,7 @@ impl Entry {
     }
 }
 
-/// An int, or else what no value is, so that one comparison tests for both the type and the number.
+/// An int, or else bits that no value has, so that one comparison tests both the type and the number.
 #[derive(Clone, Copy)]
 pub(super) struct Id(pub Value);
 
@@ -63,7 +63,7 @@ pub const ENTRY_BYTES: usize = 48;
 /// Looking through this many keys is quicker than hashing one.
 const FEW: usize = if cfg!(test) { 2 } else { 6 };
 
-/// It reads whole words, with the bit of case set in every byte if it `folds_case`.
+/// Hashes eight bytes at a time. To fold case, it sets the bit of ASCII case in every byte.
 #[inline]
 fn hash_of(key: &str, folds_case: bool) -> u64 {
     let fold = if folds_case { u64::from_ne_bytes([0x20; 8]) } else { 0 };

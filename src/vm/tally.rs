@@ -69,12 +69,12 @@ impl Vm {
         self.state.tally.as_ref()
     }
 
-    /// With none, nothing is counted, and that costs nothing.
+    /// With no tally, nothing is counted, at no cost.
     pub fn swap_tally(&mut self, tally: Option<Tally>) -> Option<Tally> {
         std::mem::replace(&mut self.state.tally, tally)
     }
 
-    /// Notes the outer ends of what has just run. What runs on the side does not count.
+    /// Notes where the code that has just run began and ended. Transactions are not counted.
     #[inline]
     pub(super) fn count(&mut self, ran: Range<Pc>) {
         if let Some(tally) = self.state.tally.as_mut().filter(|_| self.aside.is_none()) {

@@ -22,7 +22,7 @@ pub struct Thread<'a> {
 }
 
 impl Thread<'_> {
-    /// The receiver of the innermost call that would go on as a thread of its own, were it to idle.
+    /// The receiver of the innermost call that has replied, which becomes a thread of its own if it idles.
     pub fn guest(&self) -> Option<Value> {
         let replied = self.frames.get(1..)?.iter().rfind(|frame| frame.has_replied)?;
         self.stack.get(replied.base as usize).copied()
@@ -40,7 +40,7 @@ impl Vm {
         self.state.tick()
     }
 
-    /// Those that may yet run, in order.
+    /// The threads that may yet run, in order.
     pub fn threads(&self) -> impl Iterator<Item = Thread<'_>> {
         let threads = self.state.scheduler.threads.iter().enumerate();
         threads.filter(|(_, thread)| thread.is_alive(&self.state.heap)).map(|(index, _)| self.thread_at(index))
@@ -53,17 +53,17 @@ impl Vm {
         index.map(|index| self.thread_at(index))
     }
 
-    /// Or the last that ran.
+    /// The running thread, or the last that ran.
     pub fn running_thread(&self) -> Thread<'_> {
         self.thread_at(self.state.scheduler.running)
     }
 
-    /// The one whose calls [`Vm::frames`] and its like tell of, and in which an aside runs.
+    /// The thread that [`Vm::frames`] and its like describe, and in which a transaction runs.
     pub fn shown_thread(&self) -> Thread<'_> {
         self.thread_at(self.state.scheduler.shown)
     }
 
-    /// Its id, unless it is the running one.
+    /// The id of the shown thread, unless that is the running one.
     pub fn other_thread_shown(&self) -> Option<ThreadId> {
         let scheduler = &self.state.scheduler;
         (scheduler.shown != scheduler.running).then(|| scheduler.threads[scheduler.shown].id)
@@ -116,7 +116,7 @@ impl Vm {
         }
     }
 
-    /// The innermost whose caller need not wait for it.
+    /// The innermost frame that has replied, so that its caller need not wait for it.
     #[inline]
     pub(super) fn replied_frame(&self) -> Option<usize> {
         let first = self.aside.as_ref().map_or(1, |aside| aside.outermost + 1).max(self.state.scheduler.first_reply);
@@ -129,7 +129,7 @@ impl Vm {
         self.state.scheduler.note_reply(self.state.frames.len().saturating_sub(1));
     }
 
-    /// Gives the next instruction.
+    /// Idles the running call, and gives the pc at which the run goes on.
     #[inline]
     pub(super) fn idle(&mut self, ticks: i32) -> VmResult<Pc> {
         let until = self.tick().saturating_add(ticks.max(1).cast_unsigned());
@@ -157,10 +157,10 @@ impl Vm {
         scheduler.queue(index, until);
     }
 
-    /// Gives back what a deep call has left behind, since only what is in use is charged for.
+    /// Frees the stack space that a deep call has left behind, since a thread is only charged for what it uses.
     #[inline]
     fn trim_stacks(&mut self) {
-        /// Less is not worth growing again.
+        /// Freeing fewer values is not worth growing the stack again.
         const SLACK: usize = 128;
         let state = &mut self.state;
         let charged = state.scheduler.threads[state.scheduler.running].bytes / size_of::<Value>();
@@ -181,7 +181,7 @@ impl Vm {
         let (root, top) = (self.state.frames[first], self.live_stack(&self.shown_thread()).len());
         let (state, routine) = (&mut self.state, self.image.routine(root.routine));
         let mut frames = state.frames.split_off(first);
-        // The time of an aside is not the run's, and will come again.
+        // Time is rewound after a transaction, so births within one would collide with later calls.
         let made_at = self.aside.as_ref().map(|aside| aside.real_time());
         for frame in &mut frames {
             frame.base -= root.base;
@@ -214,7 +214,7 @@ impl Vm {
         self.switch()
     }
 
-    /// Gives the next instruction of the next thread. With none, the program ends where it stands.
+    /// Switches to the next thread that is due, and gives its pc. With none, the program ends where it stands.
     #[inline]
     pub(super) fn switch(&mut self) -> Pc {
         let limit = self.frame_limit();

@@ -8,11 +8,11 @@ use super::{Object, Output, Value, Vm};
 use crate::bytecode::Opcode;
 
 impl Vm {
-    /// The running send skips its receiver.
+    /// Warns, if need be, that the running send skips its receiver.
     pub(super) fn note_skipped(&mut self, send: &Step, receiver: Value) {
         let warning = match self.broadcast_fetch() {
             None => self.unheard(send, &[receiver]),
-            // The first turn of the loop speaks for the whole group.
+            // In a loop over a group, only the first iteration checks, and it checks the whole group.
             Some(&Step { refs: [_, group, index], .. }) if self.glance(&index) == Value::int(0) => {
                 self.unheard(send, self.items(self.glance(&group)))
             }
@@ -21,7 +21,8 @@ impl Vm {
         warning.into_iter().for_each(|warning| self.emit(warning));
     }
 
-    /// The running `pick` finds no one in its group. That matters only if a send takes its result.
+    /// Warns, if need be, that the running `pick` finds no one in its group. That matters only if a send takes its
+    /// result.
     pub(super) fn note_unpicked(&mut self, pick: &Step, group: Value) {
         let result = pick.refs[0];
         if result.area != Area::Temporary {
@@ -47,7 +48,7 @@ impl Vm {
         matches!(maker.opcode, Opcode::Gather | Opcode::GatherScript).then_some(fetch)
     }
 
-    /// None if one of the targets has the method, or if there was no one to hear it.
+    /// None if one of the targets has the method, or if none of them is alive.
     fn unheard(&self, send: &Step, targets: &[Value]) -> Option<Output> {
         let has_method = |&target: &Value| match self.object(target) {
             Some(Object::Entity(entity)) => self.handler(send, entity.script).is_some(),
@@ -70,7 +71,7 @@ impl Vm {
         Some(Output::notice(format!("`{method}` reaches nobody: {lack} (add it, or send to another target)")))
     }
 
-    /// A slot's value, which no watchpoint or `why` takes for a read.
+    /// A slot's value. The read is not traced.
     fn glance(&self, slot: &Ref) -> Value {
         let value = self.state.stack.get(self.frame().base as usize + slot.index as usize);
         value.copied().filter(|_| slot.area == Area::Slot).unwrap_or(Value::NULL)

@@ -178,7 +178,7 @@ impl Value {
         (f64::from(whole as i32).to_bits() == number.to_bits()).then_some(whole as usize)
     }
 
-    /// Whether it is such a number, and fits in 16 bits.
+    /// Whether it is an [index](Value::as_index) that fits in 16 bits.
     #[inline(always)]
     pub(super) fn is_small(self) -> bool {
         self.as_index().is_some_and(|whole| whole <= u16::MAX.into())

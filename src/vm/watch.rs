@@ -1,7 +1,7 @@
 //! Watches, and the writes that they see.
 //!
-//! `a[0]` names whichever element `a` leads to at the time, so its watch holds the way there. A write
-//! along the way, such as `a = b`, counts as one to the element.
+//! `a[0]` names whichever element `a` leads to at the time, so its watch holds a *path*: a start, and segments from
+//! there. A write along the path, such as `a = b`, counts as a write to the element.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use super::{Location, Object, Pc, Value, Vm};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Watch {
-    /// Where it was when it was set, and where it stays while the start of its way does not exist.
+    /// The place that it meant when it was set. It also means that place while the start of its path does not exist.
     pub location: Location,
     /// Instructions whose writes it does not see, and which so run at full speed. In order.
     pub ignored: Vec<Pc>,
@@ -21,7 +21,7 @@ pub struct Watch {
 #[derive(Debug, PartialEq)]
 enum Start {
     Place(Location),
-    /// Of an object. See [`super::Semantics::fields`].
+    /// The name of an object. See [`super::Semantics::fields`].
     Name(Value),
 }
 
@@ -38,24 +38,24 @@ enum Turn {
 pub struct Write {
     /// An index into what was given to [`Vm::arm`].
     pub watch: usize,
-    /// That of the watch, unless the write went into what that holds.
+    /// The watch's own location, unless the write went into the object that this holds.
     pub location: Location,
     pub old: Value,
     pub new: Value,
-    /// Nothing was stored in the place: the way now leads to another.
+    /// Nothing was stored in the place: the path now leads to another.
     pub rebinds: bool,
 }
 
-/// One turn of a way.
+/// An object that a path passes through.
 pub(super) struct Passed<'a> {
-    /// None for the first.
+    /// The place that holds it. None at the start of the path.
     pub place: Option<&'a Location>,
     /// The object, or its id or its name.
     pub held: Value,
     pub holder: Value,
 }
 
-/// For each watch, where it leads and what that holds.
+/// For each watch, the place that its path leads to, and the value there.
 pub(super) type Ends = Vec<(Option<Location>, Option<Value>)>;
 
 impl From<Location> for Watch {
@@ -84,7 +84,8 @@ impl Watch {
 }
 
 impl Vm {
-    /// A watch on a place that an expression came to after these readings. It may have begun with an object's `name`.
+    /// A watch on the place that an expression came to. Its path is rebuilt from the reads `before` that one, and may
+    /// start at the object with that `name`.
     pub fn watch(&mut self, location: Location, mut before: &[Access], name: &str) -> Watch {
         let name = Value::text(self.image.intern_text(name));
         let (mut start, mut turns) = (Start::Place(location.clone()), Vec::new());
@@ -106,7 +107,7 @@ impl Vm {
         Watch { way: (!turns.is_empty()).then(|| Rc::new((start, turns))), ..location.into() }
     }
 
-    /// The object that a place lies in, and the turn from there to it.
+    /// The object that a place lies in, and the segment from that object to the place.
     fn last_turn(&mut self, place: &Location) -> Option<(Value, Turn)> {
         let owner = self.identified(place.owner()?)?;
         let turn = match (place, self.object(owner)?) {
@@ -121,7 +122,7 @@ impl Vm {
         Some((owner, turn))
     }
 
-    /// The place that a watch means now. `passing` is shown what is on the way.
+    /// The place that a watch means now. `passing` is called for each object on its path.
     pub(super) fn follow(&self, watch: &Watch, mut passing: impl FnMut(Passed)) -> Option<Location> {
         let first = watch.way.as_deref().and_then(|(start, turns)| match start {
             Start::Place(place) => Some((self.peek(place)?, turns)),
@@ -155,7 +156,7 @@ impl Vm {
         result
     }
 
-    /// None unless some watch has a way.
+    /// None unless some watch has a path.
     #[inline]
     pub(super) fn ends(&self) -> Option<Ends> {
         self.observer.has_ways.then(|| {

@@ -14,9 +14,9 @@ const WIDEST_VALUE: usize = 24;
 
 pub struct Called {
     pub time: Time,
-    /// How many of the others it is within.
+    /// How deeply it is nested in the other calls listed.
     pub level: usize,
-    /// With its arguments.
+    /// The call as text, with its arguments.
     pub text: String,
     pub result: Option<String>,
     /// Where it was called, if a script did that.
@@ -35,16 +35,17 @@ enum Event {
 }
 
 struct Recorder<'a> {
-    /// In order. Their calls are wanted, and all within them.
+    /// The routines whose calls are listed, with all calls within those. Sorted.
     roots: &'a [RoutineId],
     of_game: Option<&'a str>,
-    /// At the start of each root.
+    /// The traps for while no root is running: one at the start of each.
     outer: Vec<Trap>,
-    /// At the start and the returns of each routine.
+    /// The traps for within a root: at the start and at the returns of every routine.
     inner: Vec<Trap>,
 }
 
-/// The latest, oldest first, and whether there are earlier ones. `of_game` asks for one function of the game alone.
+/// The latest calls, oldest first, and whether there are earlier ones. `of_game` asks for one function of the game
+/// alone.
 pub fn calls(past: &mut Past, roots: &[RoutineId], of_game: Option<&str>, most: usize) -> Travel<(Vec<Called>, bool)> {
     let (vm, image) = (past.vm(), past.vm().image());
     let threads = vm.threads().filter(|thread| !vm.has_ended() || thread.status != Status::Running);

@@ -13,12 +13,12 @@ use crate::vm::{Pc, Time};
 const MOST_LINKS: usize = 10;
 
 pub struct Chain {
-    /// When it last ran.
+    /// When the place last ran.
     pub time: Time,
     pub site: Pc,
     /// Latest first.
     pub links: Vec<Link>,
-    /// It goes back to where the conversation, or the program, began.
+    /// The chain reaches back to where the conversation, or the program, began.
     pub is_whole: bool,
 }
 
@@ -31,18 +31,18 @@ pub enum Link {
         name: String,
         is_jump: bool,
     },
-    /// By no line of a script: by the game, from the prompt, or as a scheduled call.
+    /// A routine was started by no line of a script: by the game, from the prompt, or as a scheduled call.
     Started {
         time: Time,
         name: String,
     },
-    /// By the `jump` command.
+    /// The run was moved by the `jump` command.
     Moved {
         time: Time,
     },
 }
 
-/// None if it has not run.
+/// None if none of the sites has run.
 pub fn chain(past: &mut Past, sites: &[Pc]) -> Travel<Option<Chain>> {
     past.keep_surveys();
     let Some((time, site)) = past.last_visit(sites, past.origin()..past.now, |_| true)? else { return Ok(None) };
@@ -98,7 +98,7 @@ fn entry(past: &mut Past, approach: &Approach, time: Time) -> Travel<(Time, Opti
     Ok((floor, by))
 }
 
-/// Adds those of one run of a routine.
+/// Adds the decisions of one run of a routine to `links`, latest first.
 fn decisions(past: &mut Past, approach: &Approach, within: std::ops::Range<Time>, links: &mut Vec<Link>) -> Travel<()> {
     past.seek(within.end)?;
     let (call, site, mut end) = (past.vm().call(), approach.sites[0], within.end);

@@ -8,18 +8,19 @@ use crate::debugger::past::Past;
 use crate::host::Game;
 use crate::vm::{Image, Pc, RoutineId};
 
-/// The ways to some instructions of one routine. An option counts as a test, which its menu decides.
+/// The paths of control to some instructions of one routine, its `sites`. An option counts as a test, which its menu
+/// decides.
 pub struct Approach {
     pub routine: RoutineId,
     pub code: Range<Pc>,
     pub sites: Vec<Pc>,
-    /// Those of each statement at which the run can turn away, in order.
+    /// The tests of each statement at which the run can turn away from the sites. Sorted.
     pub tests: Vec<Pc>,
-    /// Likewise, for those that end a loop around a site. A loop always ends, so they say less.
+    /// The tests that end a loop around a site. A loop always ends in time, so these explain less.
     pub loop_tests: Vec<Pc>,
     /// For each instruction: whether it leads to a site in this round of the loops around that.
     soon: Vec<bool>,
-    /// In any round.
+    /// Likewise, in any round.
     ever: Vec<bool>,
 }
 
@@ -70,7 +71,8 @@ fn is_fork(image: &Image, pc: Pc) -> bool {
     image.opcode(pc).is_test() || image.opcode(pc).offers()
 }
 
-/// Within the routine. Going to the start of a node, even its own, leaves it.
+/// The instructions that may follow one, within its routine. Going to the start of a node, even the same one, leaves
+/// it.
 fn successors(image: &Image, code: &Range<Pc>, pc: Pc) -> impl Iterator<Item = Pc> + use<> {
     let target = image.target(pc).filter(|_| image.node_led_to(pc).is_none());
     let (next, code) = ((!image.opcode(pc).diverts()).then_some(pc + 1), code.clone());
@@ -148,7 +150,7 @@ impl CodeMap {
         before.map_or(code.start, |last| last + 1)..after.unwrap_or(code.end)
     }
 
-    /// The instruction that runs when a line does that starts with this statement. A story's line may first have to
+    /// The instruction whose running means that the line with this statement has run. A story's line may first have to
     /// pass its own condition, or be picked from its group.
     pub fn core_of(&self, game: &Game, statement: Pc) -> Pc {
         let (image, code) = (game.vm().image(), self.statement_around(game.vm().image(), statement));
@@ -166,7 +168,8 @@ impl CodeMap {
         }
     }
 
-    /// What is meant by asking why a line ran: its last statement, as in `if (x) y();`, or the offer of its option.
+    /// The instruction that `why` and `whynot` mean by a line: its last statement, as in `if (x) y();`, or the offer of
+    /// its option.
     pub(super) fn point_of(&self, game: &Game, first: Pc) -> Pc {
         let (image, line) = (game.vm().image(), |pc| game.place(pc).map(|place| (place.start.line, place.file)));
         let end = image.routine_at(first).map_or(first + 1, |routine| image.routine(routine).code.end);

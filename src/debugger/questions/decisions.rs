@@ -19,11 +19,11 @@ pub struct Decision {
     pub time: Time,
     pub pc: Pc,
     pub outcome: Outcome,
-    /// It went towards the place that is asked about.
+    /// The run went towards the place that is asked about.
     pub leads_on: bool,
-    /// Of its condition. Empty if it has none, or if they cannot be told.
+    /// The parts of its condition. Empty if it has none, or if they cannot be worked out.
     pub parts: Vec<Part>,
-    /// In the latter case, what the whole test read.
+    /// What the whole test read, if its parts cannot be worked out.
     pub whole: Option<Statement>,
 }
 
@@ -38,9 +38,10 @@ pub enum Outcome {
     },
     /// The option is on a menu that has not been answered.
     Waiting,
-    /// It was offered, and no choice was made.
+    /// The option was offered, and no choice was made.
     Unanswered,
-    /// The decision's place is that of the candidate which leads on, or else of the winner.
+    /// A pick from a group. The decision's `pc` is that of the candidate which leads to the place, or else of the
+    /// winner.
     Picked {
         winner: Option<(String, Pc)>,
         reason: String,
@@ -50,7 +51,7 @@ pub enum Outcome {
 }
 
 impl Decision {
-    /// Of one of the tests or the sites of an approach, which ran at a time. Nothing from `limit` on is known.
+    /// The decision made at a time by one of an approach's tests or sites. Nothing from `limit` on is looked at.
     pub fn at(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), limit: Time) -> Travel<Self> {
         if past.vm().image().opcode(pc).offers() {
             return option(past, approach, (time, pc), limit);
@@ -80,7 +81,7 @@ impl Decision {
         Self { time, pc, outcome, leads_on, parts: Vec::new(), whole: None }
     }
 
-    /// The condition's code ran from the decision's time to `end`.
+    /// Adds the parts of the condition, whose code ran from the decision's time to `end`.
     fn with_condition(
         self,
         past: &mut Past,

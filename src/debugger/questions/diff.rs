@@ -1,4 +1,4 @@
-//! Where two runs part.
+//! Where two runs diverge.
 
 use indexmap::IndexMap;
 
@@ -10,7 +10,7 @@ use crate::host::{Asks, Game, Input, Need, Observer, Replay, transcript_text};
 use crate::source::Result;
 use crate::vm::{Level, Output, Pc, Time};
 
-/// How many instructions before they part are searched for a variable that differs.
+/// How many instructions before the divergence are searched for a variable that differs.
 const LONGEST_RUN_UP: Time = 1 << 20;
 
 /// Each pair has the first run, then the second.
@@ -19,7 +19,7 @@ pub struct Difference {
     pub parting: Option<[Option<Happening>; 2]>,
     /// The variable that caused that; or if nothing else differs, the first that does at the end.
     pub cause: Option<[(Reading, Source); 2]>,
-    /// At the end. None where a run has no such variable.
+    /// The variables that differ at the end. None where a run has no such variable.
     pub variables: Vec<(String, [Option<String>; 2])>,
 }
 
@@ -91,7 +91,7 @@ impl Debugger {
         log.all
     }
 
-    /// Of every variable and of every object's fields, by expression, with whether it was never set.
+    /// The value of every variable and of every object's fields, by expression, each with whether it was never set.
     fn values(&mut self) -> IndexMap<String, (String, bool)> {
         /// Objects may hold each other.
         const DEEPEST: usize = 3;

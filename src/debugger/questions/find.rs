@@ -17,10 +17,10 @@ const LONGEST_LINE: usize = 4096;
 pub struct Found {
     /// None if only its offset is known.
     pub place: Option<Place>,
-    /// For where there is no source: the text, and its instruction.
+    /// Where there is no source: the text, and the instruction that has it.
     pub constant: Option<(String, Pc)>,
     pub id: Option<String>,
-    /// Those that have the phrase.
+    /// The translations that have the phrase.
     pub translations: Vec<Translated>,
     /// How often it was shown, and the latest times.
     pub count: usize,

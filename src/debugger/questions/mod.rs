@@ -47,7 +47,7 @@ use readings::Readings;
 /// How many rows `when`, `hits` and `calls` give at most. They are the latest, so going back gives the others.
 const MOST_ROWS: usize = if cfg!(test) { 40 } else { 1000 };
 
-/// An expression that is worked out, and so is never written itself.
+/// The answer to `why` for an expression that is computed, and so is never written itself.
 pub struct Compound {
     pub value: String,
     /// Empty unless it joins or compares, or is a smart variable.
@@ -70,7 +70,7 @@ impl Debugger {
         Ok(Why { value, cause, rebinding, lost_update })
     }
 
-    /// Whether an expression names a variable, an element or a field. Fails if it is none.
+    /// Whether an expression names a variable, an element or a field. Fails if it does not compile.
     pub fn is_place(&mut self, expression: &str) -> Result<bool> {
         let is_table = self.game.table_named(expression).is_some();
         Ok(is_table || self.game.compile_at(expression, self.frame_pc(), true)?.kind == SnippetKind::Place)
@@ -108,7 +108,8 @@ impl Debugger {
         Ok(writes::history(&mut self.past(listener), expression, &watch)?)
     }
 
-    /// With the expression's value, unless it is a place, and so the root of the tree.
+    /// The tree of values that went into an expression. Also gives its value, unless it is a place, which is then the
+    /// tree's root.
     pub fn origin(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<(Option<String>, Origin)> {
         let (value, readings) = if self.is_place(expression)? {
             let (watch, value) = self.locate(expression)?;
@@ -125,14 +126,14 @@ impl Debugger {
         Ok((value, origin::origin(&mut self.past(listener), readings)?))
     }
 
-    /// The latest times at which an expression became true, and whether there are earlier ones. If it names locals, only
-    /// their call is searched, and the time that this began comes last.
+    /// The latest times at which an expression became true, and whether there are earlier ones. If it names locals,
+    /// only their call is searched, and the third result is when that call began.
     pub fn when(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<(Vec<Onset>, bool, Option<Time>)> {
         let (frame, mut past) = (self.frame, self.past(listener));
         Ok(when::Condition::new(&mut past, expression, frame)?.onsets(&mut past, MOST_ROWS)?)
     }
 
-    /// In order, and never empty.
+    /// The instructions of a target: sorted, and never empty.
     fn sites(&self, target: &Target) -> Result<Vec<Pc>> {
         let mut sites = self.resolve(&mut target.clone())?;
         sites.sort_unstable();
@@ -156,7 +157,7 @@ impl Debugger {
         })
     }
 
-    /// None if it has not run.
+    /// Why a place last ran. None if it has not run.
     pub fn why_ran(&mut self, target: &Target, listener: &mut dyn Listener) -> Result<Option<Chain>> {
         let sites = self.points_of(target)?;
         Ok(causes::chain(&mut self.past(listener), &sites)?)
@@ -167,7 +168,7 @@ impl Debugger {
         Ok(whynot::Inquiry::new(&mut self.past(listener)).why_not(sites)?)
     }
 
-    /// For an option of the menu that is waiting, counted from 1. None if it is available.
+    /// Why an option of the waiting menu, counted from 1, is unavailable. None if it is available.
     pub fn why_unavailable(&mut self, number: usize, listener: &mut dyn Listener) -> Result<Option<WhyNot>> {
         let options = self.game.vm().options();
         let option = options.get(number.wrapping_sub(1)).ok_or_else(|| match options.len() {
@@ -220,7 +221,7 @@ impl Debugger {
 
     /// The lines that have a phrase or an id. Also says whether they have all of it, and not only with values filled in.
     pub fn find(&mut self, text: &str, listener: &mut dyn Listener) -> Result<(Vec<Found>, bool)> {
-        /// Each line with a blank costs its length times this.
+        /// Matching a line that has a blank costs its length times the phrase's.
         const LONGEST: usize = 500;
         let phrase = Phrase::new(text)
             .ok_or_else(|| Error::script("there is no word in that").help("`search` finds signs too"))?;

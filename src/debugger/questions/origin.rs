@@ -1,4 +1,4 @@
-//! The whole way that a value came, as a tree.
+//! Where a value came from, as a tree: a backward slice of the run's data flow.
 //!
 //! Only values are followed: not the index that picked an element, nor the test that let a statement run.
 
@@ -14,11 +14,11 @@ use crate::vm::{Cell, Location, Pc, Time, Watch};
 
 /// More than anyone reads.
 const MOST_NODES: usize = 200;
-/// How many runs of one instruction are followed. The search then leaps over the others, at full speed.
+/// How many runs of one instruction are followed. The search then skips the others, at full speed.
 const MOST_ROUNDS: usize = 16;
 
 pub struct Origin {
-    /// Each comes after the one that it went into.
+    /// Each node comes after its parent, which is the value that it went into.
     pub nodes: Vec<Node>,
     pub is_whole: bool,
 }
@@ -26,14 +26,14 @@ pub struct Origin {
 /// One value. Where it stands for several rounds of a loop, the latest.
 pub struct Node {
     pub parent: Option<usize>,
-    /// Of a variable or a function, or what came from outside.
+    /// The name of a variable or a function, or a description of what came from outside.
     pub name: String,
     pub value: String,
     pub step: Hop,
     pub rounds: usize,
     /// There were earlier rounds, which were not followed.
     pub has_more_rounds: bool,
-    /// It is told of elsewhere in the tree.
+    /// The same value is explained elsewhere in the tree.
     pub is_repeat: bool,
 }
 
@@ -41,7 +41,7 @@ pub struct Node {
 pub enum Hop {
     Written(Time, Pc),
     Returned(Time, Pc),
-    /// As an argument, or within a new object.
+    /// The place began with this value: as an argument, or within a new object.
     Made(Time, Pc),
     Outside(Time, Pc),
     Edited(Time, Edit),
@@ -76,7 +76,7 @@ struct Tracer {
     lookups: Vec<Lookup>,
     /// What has been followed: each a time, and the place that was filled then.
     followed: FxHashSet<(Time, Option<Location>)>,
-    /// For each instruction, how many of its runs.
+    /// For each instruction, how many of its runs have been followed.
     rounds: FxHashMap<Pc, usize>,
 }
 
@@ -88,7 +88,7 @@ pub fn origin(past: &mut Past, readings: Vec<Reading>) -> Travel<Origin> {
     Ok(Origin { nodes: tracer.nodes, is_whole: !tracer.is_cut })
 }
 
-/// The reading of a place itself that went into what was written to it at a time, if one did.
+/// For a write to a place at a time: the latest read of that same place that went into the written value, if any.
 pub fn last_read_behind(past: &mut Past, place: &Location, written: Time) -> Travel<Option<Read>> {
     /// A value is seldom passed on more often between being read and being put back.
     const FARTHEST: usize = 16;
@@ -107,7 +107,7 @@ pub fn last_read_behind(past: &mut Past, place: &Location, written: Time) -> Tra
 }
 
 impl Tracer {
-    /// Takes up all that is due, or else searches one window. False once there is nothing left.
+    /// Follows all dependencies that are due, or else searches one window for writes. False once nothing is left.
     fn go_on(&mut self, past: &mut Past) -> Travel<bool> {
         for (ingredient, parent) in std::mem::take(&mut self.due) {
             self.take_up(past, ingredient, parent)?;
@@ -167,7 +167,7 @@ impl Tracer {
             && is_spent(pc)
             && !search.watch.ignored.contains(&step.pc)
         {
-            // What it held before the loop is still worth knowing.
+            // What the place held before the loop is still worth knowing.
             let ignored =
                 self.rounds.keys().copied().filter(is_spent).chain(search.watch.ignored).chain([step.pc]).collect();
             let search = Search::exact(past, Watch::from(read.location.clone()).ignoring(ignored), *time);
@@ -197,7 +197,8 @@ impl Tracer {
         self.nodes.iter_mut().filter(is_its).for_each(|node| node.has_more_rounds = true);
     }
 
-    /// Gives the node that its ingredients go under, if they are to be followed. With no name, that is the parent.
+    /// Adds a node. Gives the node that its dependencies go under, or None if they are not to be followed. A value with
+    /// no name gets no node, so that is its parent.
     fn add(
         &mut self,
         parent: Option<usize>,
@@ -211,7 +212,7 @@ impl Tracer {
         let rounds = moment
             .filter(|_| !is_repeat)
             .map_or(0, |(_, pc)| *self.rounds.entry(pc).and_modify(|rounds| *rounds += 1).or_insert(1));
-        // A call has several arguments, and a recursion has no earlier value to leap to.
+        // A call has several arguments, so the limit is higher here. A recursion has no earlier value to skip to.
         if let Some((_, pc)) = moment.filter(|_| rounds > MOST_NODES) {
             self.note_more_rounds(pc);
             return None;
@@ -243,7 +244,7 @@ impl Tracer {
     }
 }
 
-/// What a place held once it had come to be so.
+/// What a place held just after the hop that filled it.
 fn value_after(past: &mut Past, hop: &Hop, place: &Location) -> Travel<String> {
     match hop {
         Hop::Edited(time, _) => past.seek(*time)?,

@@ -1,6 +1,7 @@
 //! Working out each part of a condition, as it was when the script did.
 //!
-//! The parts run again in their order, on the side. So each draws what it drew, and the game's answers are given again.
+//! The parts run again in their order, in a transaction that is undone. So each draws the same random numbers as it
+//! did, and gets the game's recorded answers.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -17,18 +18,18 @@ pub struct Part {
     pub text: String,
     /// None if an earlier part had decided already.
     pub holds: Option<bool>,
-    /// Unless it is a plain truth.
+    /// None if the value is a plain true or false.
     pub value: Option<String>,
     /// The sides of a comparison, with their values.
     pub operands: Vec<(String, String)>,
-    /// The whole would have come out otherwise, but for it and the others that are marked.
+    /// This is one of the parts that decided the outcome of the whole condition.
     pub decides: bool,
     pub reads: Vec<Reading>,
-    /// Of the smart variable that it is.
+    /// If this part is a smart variable, the parts of its definition.
     pub parts: Vec<Part>,
 }
 
-/// A condition at one moment.
+/// Evaluates the parts of a condition at one moment.
 pub struct Trial<'a> {
     pub game: &'a mut Game,
     pub listener: &'a mut dyn Listener,
@@ -42,7 +43,7 @@ pub struct Trial<'a> {
 #[derive(Clone, Default)]
 pub struct Answers(VecDeque<Input>);
 
-/// Of smart variables within smart variables.
+/// How far smart variables within smart variables are expanded.
 const DEEPEST: usize = 3;
 
 impl Observer for Answers {
@@ -67,7 +68,7 @@ impl Source for Answers {
 }
 
 impl Trial<'_> {
-    /// None unless every part can be worked out, they use up the answers, and they give what is known to have come out.
+    /// None unless every part can be evaluated, they use up the answers, and together they give the known `outcome`.
     pub fn parts(&mut self, condition: &str, outcome: bool) -> Option<Vec<Part>> {
         let (holds, parts) =
             self.on_the_side(|trial| trial.whole(condition, 0).filter(|_| trial.answers.0.is_empty()))?;
@@ -182,7 +183,7 @@ impl Part {
         Self { text: text.into(), holds: None, value: None, operands, decides: false, reads, parts }
     }
 
-    /// What the parts read that decided, each once.
+    /// The reads of the deciding parts, each once.
     pub fn grounds(parts: &[Self]) -> Vec<Reading> {
         let mut found = Vec::new();
         for part in parts.iter().filter(|part| part.decides) {

@@ -24,7 +24,8 @@ impl Phrase {
         fold(text).contains(&self.folded)
     }
 
-    /// How much of it a line has in its own words, if the rest can be what is filled in. None if that is too little to go by.
+    /// How many letters of the phrase match the line's own words, where its blanks match the rest. None if they are too
+    /// few to go by.
     pub fn fit(&self, written: &str) -> Option<usize> {
         let template = fold(&without_markup(written));
         if template.contains(&self.folded) || self.is_in(written) {

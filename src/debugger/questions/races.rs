@@ -11,11 +11,11 @@ pub struct LostUpdate {
     pub value: String,
     pub time: Time,
     pub pc: Pc,
-    /// The other thread's.
+    /// The other thread's write, which was overwritten.
     pub lost: Written,
 }
 
-/// If the script's write to a place at a time was such a one.
+/// The lost update, if the script's write to a place at a time was one.
 pub fn lost_update(past: &mut Past, name: &str, place: &Location, time: Time) -> Travel<Option<LostUpdate>> {
     let mut search = Search::exact(past, place.clone().into(), time);
     Search::finish(past, &mut [&mut search])?;

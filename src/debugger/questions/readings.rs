@@ -34,7 +34,7 @@ impl Readings {
         Some(Reading { name, value: spelled(game, &access.location, access.value), location: access.location.clone() })
     }
 
-    /// What a look that has just ended read, but for what it made for itself.
+    /// What an evaluation that has just ended read, without the objects that it made itself.
     pub fn of_look(game: &Game, accesses: &[Access], pc: Pc) -> Vec<Reading> {
         let (mut seen, time) = (Self::default(), game.vm().time());
         for access in accesses.iter().filter(|access| access.location.owner().is_none_or(|owner| owner.born < time)) {
@@ -45,7 +45,8 @@ impl Readings {
 
     pub fn note(&mut self, game: &Game, access: &Access, pc: Pc) {
         let Some(seen) = self.name(game, access, pc) else { return };
-        // What it has just written is no input, and an array that is only being indexed says nothing that its element does not.
+        // A value that the code has just written is not one of its inputs. An array that is only indexed adds nothing
+        // to its element.
         let is_news = !self.writes.contains(&seen) && game.vm().size(access.value).is_err();
         let list = if access.is_write { &mut self.writes } else { &mut self.reads };
         if is_news && !list.contains(&seen) && list.len() < MOST_READS {

@@ -72,7 +72,7 @@ pub fn time_of_showing(past: &mut Past, shown: Time) -> Travel<Time> {
     Ok(if past.vm().at_menu() { last } else { past.statement_start(last)?.unwrap_or(last) })
 }
 
-/// Runs the statement that we stand at, to its end or to `end`.
+/// Runs the statement at the cursor, to its end or to `end`, and notes what it reads and writes.
 pub fn trace(past: &mut Past, end: Time) -> Travel<Statement> {
     let (time, pc, call) = (past.time(), past.vm().pc(), past.vm().call());
     let (mut seen, mut sources, mut callee) = (Readings::default(), Vec::new(), None);
@@ -86,11 +86,11 @@ pub fn trace(past: &mut Past, end: Time) -> Travel<Statement> {
         past.game.pause_for(Some(Awaited::Turn(call)));
         let before = Before::of(past.vm());
         let has_moved = past.advance(if waits { end } else { past.time() + 1 })?;
-        // The write that a statement is traced up to is told of already.
+        // The write that is being explained is reported by the caller.
         for access in past.game.take_accesses().into_iter().filter(|access| past.time() < end || !access.is_write) {
             seen.note(past.game, &access, access.pc);
         }
-        // What another thread takes in meanwhile is no part of it.
+        // What another thread takes in meanwhile is no part of this statement.
         let outside = before.outside(past, !waits).filter(|_| !waits || past.vm().frame_of(call).is_some());
         let source = outside.or_else(|| result_of(past, callee?, call));
         sources.extend(source.filter(|source| sources.len() < MOST_READS && !sources.contains(source)));
@@ -103,7 +103,7 @@ pub fn trace(past: &mut Past, end: Time) -> Travel<Statement> {
     }
 }
 
-/// What a call gave to its caller, if the latest leg ended with that.
+/// What a call gave to its caller, if the last instruction before this pause returned from it.
 fn result_of(past: &Past, callee: RoutineId, caller: CallId) -> Option<String> {
     let vm = past.vm();
     let verb = match vm.image().opcode(past.leg().pc) {
@@ -115,7 +115,7 @@ fn result_of(past: &Past, callee: RoutineId, caller: CallId) -> Option<String> {
     Some(format!("{}, which {verb} {}", vm.image().routine(callee).name, vm.preview(value, PREVIEW / 2)))
 }
 
-/// What must be known from before a leg, to say afterwards what it took from outside.
+/// What must be noted before running on, to say at the next pause what came from outside.
 pub struct Before {
     menu: Vec<MenuItem>,
     random: u32,
@@ -130,7 +130,7 @@ impl Before {
         Self { menu, random: vm.random_state(), call: call.map(|(name, given)| vm.call_text(name, given)) }
     }
 
-    /// A choice or the game's answer; or a draw, if the leg was one instruction.
+    /// Describes a choice or the game's answer; or a draw, if only one instruction has run.
     pub fn outside(&self, past: &Past, is_one: bool) -> Option<String> {
         let picked = past.game.outputs.iter().find_map(|entry| match entry.output {
             Output::Choice { number } => self.menu.get(number - 1),

@@ -1,4 +1,4 @@
-//! Short stretches of the past, noted instruction by instruction, to follow a value backward through.
+//! A log of short stretches of the past, instruction by instruction, through which a value is followed backward.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use crate::debugger::PREVIEW;
 use crate::debugger::past::{Past, Travel};
 use crate::vm::{Access, CallId, Cell, Flow, Frame, Location, Pc, RoutineId, Time, Value};
 
-/// Longer than most statements.
+/// How many instructions are logged at a time: more than most statements have.
 const STRETCH: Time = 48;
 
 /// One instruction, as it ran. Its values are only good for comparing with each other.
@@ -24,7 +24,7 @@ pub struct Step {
     pub flow: Flow,
     pub reads: Vec<Read>,
     pub writes: Vec<(Location, Value)>,
-    /// What it returned.
+    /// The value that it returned, as text.
     pub returned: Option<String>,
     /// The arguments of the call that it began.
     pub passed: Option<Vec<Value>>,
@@ -44,7 +44,7 @@ pub struct Read {
 /// Something that went into a value.
 pub enum Ingredient {
     Read(Read),
-    /// By the return at this time.
+    /// The result of the return at this time.
     Result(Time),
     Outside(Time),
 }
@@ -104,7 +104,7 @@ impl Tape {
     }
 }
 
-/// Goes backward through one frame.
+/// A backward slice through the stack of one frame.
 #[derive(Default)]
 struct Slice {
     /// The heights of the stack whose values are still to be explained.
@@ -150,8 +150,8 @@ impl Step {
         self.flow.inputs.iter().map(|(cell, _)| cell.clone()).collect()
     }
 
-    /// What it made its result of, or what it `wrote` to a place: what it found by itself, and which of its inputs.
-    /// What only says where to look is no part of that.
+    /// What went into its result, or into what it `wrote` to a place: the reads that it made by itself, and which of
+    /// its inputs. An index or an owner, which only says where to look, is left out.
     pub fn sources(&self, time: Time, wrote: Option<&Location>) -> (Vec<Ingredient>, Vec<Cell>) {
         let is_result = wrote.is_none_or(|place| self.flow.result == Some(Cell::Place(place.clone())));
         let stored = self.writes.iter().rfind(|(place, _)| wrote.is_none_or(|wrote| place == wrote));

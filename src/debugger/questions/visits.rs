@@ -17,7 +17,7 @@ pub struct Visits {
 pub struct Visit {
     pub time: Time,
     pub pc: Pc,
-    /// Or why the condition failed.
+    /// The filled template, or why the condition failed.
     pub text: Result<String, String>,
 }
 

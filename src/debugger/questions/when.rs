@@ -1,7 +1,7 @@
 //! Each time at which an expression became true.
 //!
-//! It can only change when something that it last read does, so those places are watched. A store that runs often
-//! is then left to run at full speed, with the expression behind it as the condition of a trap.
+//! The expression can only change when a place that it last read does, so those places are watched. A store that runs
+//! often is taken off the watch and runs at full speed, followed by a trap whose condition is the expression.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,7 +17,7 @@ use crate::host::{Compiled, Game};
 use crate::source::Result;
 use crate::vm::{Access, Awaited, CallId, Kind, Location, Pc, RoutineId, Time, Trap, UnitId, Watch};
 
-/// Arming anew costs as much as a few stops do.
+/// After this many pauses, a store gets a filter. Arming anew costs as much as a few pauses do.
 const HOT: usize = if cfg!(test) { 2 } else { 64 };
 /// An expression that goes through an array keeps reading other places.
 const MOST_WATCHES: usize = 64;
@@ -43,9 +43,9 @@ pub struct Condition<'a> {
     code: Compiled,
     /// The call whose locals it names, if any.
     call: Option<CallId>,
-    /// Those that it names, with their names if they are locals, whose slots may serve others too.
+    /// The variables that it names. Locals come with their names, since their slots may serve other locals too.
     variables: Vec<(Location, Option<String>)>,
-    /// It reads nothing else.
+    /// It reads nothing but those variables.
     is_plain: bool,
     holds: bool,
     watches: Vec<Watch>,
@@ -57,12 +57,12 @@ pub struct Condition<'a> {
     filters: BTreeMap<Pc, Option<UnitId>>,
     /// See [`Condition::filter_all_parts`].
     has_all_filters: bool,
-    /// Those after calls, once they are needed.
+    /// The instructions after calls, found once the expression is volatile.
     after_calls: Vec<Pc>,
 }
 
 impl<'a> Condition<'a> {
-    /// For a past that has not moved yet. Fails if it cannot be worked out now.
+    /// The cursor must not have moved yet. Fails if the expression cannot be evaluated now.
     pub fn new(past: &mut Past, text: &'a str, frame: usize) -> Result<Self> {
         let (pc, call) = (past.vm().frame_pc(frame), past.vm().frames()[frame].id());
         let code = past.game.compile_at(text, pc, true)?;
@@ -91,7 +91,7 @@ impl<'a> Condition<'a> {
         })
     }
 
-    /// The latest, and whether there are earlier ones. Also gives when the call began whose locals it names.
+    /// The latest onsets, and whether there are earlier ones. Also gives when the call began whose locals it names.
     pub fn onsets(mut self, past: &mut Past, most: usize) -> Travel<(Vec<Onset>, bool, Option<Time>)> {
         let born = self.call.map(|call| call.born).filter(|&born| born > past.origin());
         let floor = born.unwrap_or(past.origin());
@@ -155,7 +155,8 @@ impl<'a> Condition<'a> {
         (filters.chain(calls).collect(), watches.collect())
     }
 
-    /// Works it out, and says whether other things must now be armed. Where it fails, it does not hold.
+    /// Evaluates the expression, and says whether other things must now be armed. An evaluation that fails counts as
+    /// false.
     fn update(&mut self, past: &mut Past) -> bool {
         let (holds, reads) = evaluate(past, self.code, self.call.unwrap_or(past.vm().call()));
         let is_in_view = |(place, name): &(Location, Option<String>)| {
@@ -212,8 +213,8 @@ impl<'a> Condition<'a> {
         true
     }
 
-    /// A filtered store may lead the expression to other elements or properties, unseen. So none is watched any more,
-    /// and all that could change one gets a filter too.
+    /// A filtered store may redirect the expression to other elements or properties without a pause. So those are no
+    /// longer watched, and every instruction that could change one gets a filter too.
     fn filter_all_parts(&mut self, past: &mut Past) {
         let image = past.vm().image();
         let changes = |&pc: &Pc| image.stores_part(pc) || image.may_change_unseen(pc);
@@ -239,7 +240,7 @@ fn routine_of(game: &Game, unit: UnitId) -> RoutineId {
     game.vm().image().units[unit as usize].routines.first().copied().unwrap_or(0)
 }
 
-/// With what it read of the run's own places.
+/// The expression's truth, and its reads of places that outlast the evaluation.
 fn evaluate(past: &mut Past, code: Compiled, call: CallId) -> (Result<bool>, Vec<Access>) {
     past.game.trace_accesses();
     let holds = past

@@ -12,9 +12,9 @@ use crate::bytecode::{Opcode, Role, RoutineKind};
 use crate::debugger::past::{Past, Travel};
 use crate::vm::{Location, Pc, RoutineId, Status, Time, Vm};
 
-/// How many calls or jumps away it looks for where the run came nearest.
+/// How many calls or jumps away from the place to look for where the run came nearest.
 const FARTHEST: usize = 6;
-/// How many routines it looks at, at each of those distances.
+/// How many routines are examined at each of those distances.
 const WIDEST: usize = 32;
 /// How many variables of a test, and how many stores to each, are explained.
 const MOST_EXPLAINED: usize = 3;
@@ -23,24 +23,25 @@ pub struct WhyNot {
     pub site: Pc,
     /// When it last did run, or was offered.
     pub ran: Option<Time>,
-    /// The call or the jump that the fate is of, if it is not of the place itself.
+    /// The call or the jump that leads to the place, if `fate` describes that and not the place itself.
     pub through: Option<Pc>,
     pub fate: Fate,
-    /// For each variable that decided.
+    /// One for each variable that decided the test.
     pub grounds: Vec<Ground>,
 }
 
 pub enum Fate {
-    /// At this time, and the run has not turned away since.
+    /// The place ran at this time, and the run has not turned away from it since.
     Ran(Time),
     Turned(Box<Decision>),
     /// The run is on its way there.
     Ahead,
-    /// It was, up to this statement, from which it did not come back. With the entity of its thread, if that has died.
+    /// The run was on its way up to this statement, and never came back from it. With the name of that thread's entity,
+    /// if it has died.
     Cut(Time, Pc, Option<String>),
     /// No way through its routine leads there.
     Unreachable,
-    /// Its routine has never run, nor any near it. These lead there.
+    /// Its routine has never run, nor has any near it. These calls and jumps lead there.
     Far(Vec<Pc>),
 }
 
@@ -49,7 +50,8 @@ pub struct Ground {
     pub source: Source,
     /// A write since, which gave it the value that it has now.
     pub change: Option<Written>,
-    /// Some of the statements that would write it and have never run, each with the changes since to what kept it from that.
+    /// Some statements that would write the variable but have never run. Each comes with the later changes to the
+    /// variables that kept it from running.
     pub stores: Vec<(WhyNot, Vec<Written>)>,
     /// How many statements write it, if all are known.
     pub store_count: Option<usize>,
@@ -62,7 +64,7 @@ pub struct Inquiry<'a, 'b> {
 }
 
 impl<'a, 'b> Inquiry<'a, 'b> {
-    /// For a past that has not moved yet.
+    /// The cursor must not have moved yet.
     pub fn new(past: &'a mut Past<'b>) -> Self {
         past.keep_surveys();
         let vm = past.vm();
@@ -129,15 +131,15 @@ impl<'a, 'b> Inquiry<'a, 'b> {
         Ok(found)
     }
 
-    /// One for each routine that some of these are in.
+    /// One approach for each routine that holds some of the sites.
     fn approaches(&self, sites: &[Pc]) -> Vec<Approach> {
         let image = self.past.vm().image();
         let routines = sites.chunk_by(|&a, &b| image.routine_at(a) == image.routine_at(b));
         routines.take(WIDEST).filter_map(|sites| Approach::to(self.past, sites.into())).collect()
     }
 
-    /// The calls of these routines, and the jumps to them, from any that has not been `seen`. Where one has none,
-    /// whatever has its name as a text.
+    /// The calls of these routines, and the jumps to them, from any routine that has not been `seen`. For a routine
+    /// with none, the instructions that have its name as a string.
     fn leads(&self, approaches: &[Approach], seen: &[RoutineId]) -> Vec<Pc> {
         let (vm, language) = (self.past.vm(), self.past.game.language());
         let is_new =
@@ -160,7 +162,8 @@ impl<'a, 'b> Inquiry<'a, 'b> {
         leads
     }
 
-    /// What came of the latest run of one of these routines, with a site of it. None if none has run.
+    /// The fate of the latest run of one of these routines, with the site that it was heading for. None if none has
+    /// run.
     fn fate(&mut self, approaches: &[Approach], within: Range<Time>) -> Travel<Option<(Pc, Fate)>> {
         let own = approaches.iter().flat_map(|it| it.sites.iter().chain(&it.tests).chain([&it.code.start]));
         let mut pcs: Vec<_> = own.copied().collect();
@@ -267,7 +270,7 @@ impl<'a, 'b> Inquiry<'a, 'b> {
             let (found, mut changes) = (self.nearest(vec![store])?, Vec::new());
             match &found.fate {
                 Fate::Unreachable => continue,
-                // It lies behind this very test.
+                // The store is guarded by the very test that is being explained.
                 Fate::Turned(own) if (own.time, own.pc) == (decision.time, decision.pc) => continue,
                 Fate::Turned(own) => {
                     for read in own.grounds().iter().take(MOST_EXPLAINED) {

@@ -25,7 +25,7 @@ pub enum Cause {
     /// It has its default, or the value that it was declared with.
     Never,
     Given(Giver),
-    /// It came to be with its value: as an argument, or in a literal.
+    /// The place began with its value: as an argument, or in a literal.
     Born(Statement),
     Written(Written, Option<Statement>),
 }
@@ -50,7 +50,7 @@ pub struct Written {
 pub enum Edit {
     /// What was typed.
     Prompt(String),
-    /// With its line, if a trace tells of it.
+    /// A write by the game, with its line in the trace if it came from one.
     Game(Option<u32>),
 }
 
@@ -62,14 +62,14 @@ pub struct Search {
     /// What is still to be looked at, the edits at both ends included. None once it is over.
     left: Option<Range<Time>>,
     length: Time,
-    /// The end of what was left when it last skipped all that it could.
+    /// The end of `left` after the last skip, so that skipping is not tried there again.
     skipped_to: Option<Time>,
-    /// The first time that has the write behind it, and the input if an edit made it.
+    /// The time just after the write, and the index of the input if an edit made it.
     pub found: Option<(Time, Option<usize>)>,
 }
 
 impl Search {
-    /// Back from a time, as far as the place existed.
+    /// Searches back from a time, for as long as the place has existed.
     pub fn new(past: &Past, watch: Watch, before: Time) -> Self {
         let left = Some(watch.location.born().max(past.origin()).min(before)..before);
         Self { watch, is_exact: false, left, length: FIRST_WINDOW, skipped_to: None, found: None }
@@ -83,7 +83,8 @@ impl Search {
         self.left.is_none()
     }
 
-    /// Replays one window for those that have most left to look at. They then go on together with the next.
+    /// Replays one window for the searches whose remaining time ends latest. Once they reach the end of another's, they
+    /// go on together.
     pub fn narrow(past: &mut Past, searches: &mut [&mut Self]) -> Travel<()> {
         let end_of = |search: &Self| search.left.as_ref().map(|left| left.end);
         let end = loop {
@@ -118,7 +119,8 @@ impl Search {
         let Some(left) = &mut self.left else { return Ok(()) };
         let since = past.unwritten_since(&self.watch, self.is_exact, left.end)?.max(left.start);
         if since < left.end {
-            // A stamp may be late by a sprint or two, and coming there again would cost more than one longer window.
+            // A stamp may be late by a run or two of the fast loop, and seeking there twice would cost more than one
+            // longer window.
             (left.end, self.length) = (since, LEAST_INTERVAL / 4);
         }
         self.skipped_to = Some(left.end);
@@ -132,7 +134,7 @@ impl Search {
         Ok(())
     }
 
-    /// For one that is over.
+    /// The search must be over.
     pub fn source(&self, past: &mut Past, name: &str) -> Travel<Source> {
         Ok(match self.written(past, name)? {
             Some((written, _)) => Source::Written(written),
@@ -145,7 +147,8 @@ impl Search {
         })
     }
 
-    /// Spells out what it found, which would cost too much for each write on the way. Also says whether that [rebinds](Write::rebinds).
+    /// Replays the write that was found, to describe it: doing that for each write on the way would cost too much. Also
+    /// says whether it [rebinds](Write::rebinds).
     pub fn written(&self, past: &mut Past, name: &str) -> Travel<Option<(Written, bool)>> {
         let Some((after, by)) = self.found else { return Ok(None) };
         let (start, mut found) = (if by.is_some() { after } else { after - 1 }, None);
@@ -205,7 +208,7 @@ fn giver_of(past: &Past, location: &Location) -> Option<Giver> {
     if let Location::Global(global) = *location { past.game.giver_of(global) } else { None }
 }
 
-/// The time of the instruction that a place came from with its value: a call, or what made an object.
+/// The time of the instruction that created a place with its value: a call, or one that made an object.
 fn birth(past: &Past, location: &Location) -> Option<Time> {
     match *location {
         _ if location.born() <= past.origin() => None,
@@ -230,7 +233,7 @@ pub fn history(past: &mut Past, expression: &str, watch: &Watch) -> Travel<(usiz
     Ok((dropped, writes.into()))
 }
 
-/// `each` is also given an edit's input.
+/// Calls `each` for every watched write in a window, with the index of the input if an edit made it.
 pub fn scan_writes(
     past: &mut Past,
     watches: Vec<Watch>,
@@ -262,7 +265,7 @@ impl Edit {
     }
 }
 
-/// A write since a time that changed a place to what it holds now, if that is not what was `read` then.
+/// The write since `time` that gave a place its present value, if that differs from what was `read` then.
 pub fn change_since(past: &mut Past, read: &Reading, time: Time) -> Travel<Option<Written>> {
     let held = |past: &Past| past.vm().peek(&read.location).map(|value| spelled(past.game, &read.location, value));
     past.seek(past.now)?;

@@ -7,7 +7,7 @@ use crate::debugger::{Debugger, Listener, Progress, Target};
 use crate::host::{Halt, Input, Recorded};
 use crate::vm::{Pc, Time, Value, Vm};
 
-/// Counted from the input before it.
+/// A position, counted from the input before it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Anchor {
@@ -124,7 +124,7 @@ impl Debugger {
         }
     }
 
-    /// Runs one leg that nobody sees, and says whether it made progress.
+    /// Runs to the next pause and discards the output. Says whether any instruction ran.
     pub(super) fn run_quietly(&mut self, until: Time, listener: &mut dyn Listener) -> Travel<bool> {
         let moved = self.run_leg(until) == Halt::Paused;
         self.head.discard_outputs(&mut self.game);

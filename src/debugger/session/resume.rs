@@ -88,7 +88,7 @@ impl Debugger {
         Ok(resumed)
     }
 
-    /// As far as can be told before anything runs.
+    /// Whether the session was made with this code, as far as can be told before anything runs.
     pub fn has_same_code(&self, session: &Session) -> bool {
         let setup = &self.game.setup;
         let is_unchanged = |(name, checksum): (&String, &String)| {
@@ -139,7 +139,7 @@ impl Debugger {
             Loaded::Files(files) => return Ok(self.loaded_files().all(|(name, _)| files.contains_key(&name))),
             Loaded::Digest(digest) => digest,
         };
-        // It covers files that were loaded after the position, and does not say how long after.
+        // The digest covers files that were loaded after the position, and does not say how long after.
         let (limit, mut count) = (self.time() + PATIENCE, None);
         loop {
             let units = Some(self.game.vm().image().units.len());
@@ -166,7 +166,7 @@ impl Debugger {
         let input = session.traced_inputs() + input;
         let first = session.dropped.partition_point(|(before, _)| *before < input);
         for (_, text) in session.dropped[first..].iter().take_while(|(before, _)| *before == input) {
-            // One that needs the locals of its own time defines nothing that lasts.
+            // An edit that fails to compile needed the locals of its own time, and so defines nothing that lasts.
             drop(self.game.compile_at(text, self.game.vm().pc(), false));
             self.game.forget_snippets();
         }

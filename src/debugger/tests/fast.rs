@@ -1,4 +1,4 @@
-//! What is done for speed changes nothing: the sprint, conditions in place, shared snapshots and searches that skip.
+//! What is done for speed changes nothing: the fast path, conditions in place, shared snapshots and searches that skip.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -10,7 +10,8 @@ use crate::debugger::{Cause, Debugger, HitKind, Motion, Silence, Spec, Trigger};
 use crate::host::Target;
 use crate::vm::{Tally, Time};
 
-/// With what decides when garbage is collected, and so which handles a replay gives out.
+/// The visible state, the tally, and the heap's size, which decides when garbage is collected and so which handles a
+/// replay gives out.
 fn whole_state(debugger: &mut Debugger) -> (String, usize, Vec<u64>) {
     let vm = debugger.game.vm();
     let (bytes, mut counts) = (vm.state().bytes(), Vec::from_iter(vm.tally().into_iter().flat_map(Tally::counts)));
@@ -18,14 +19,14 @@ fn whole_state(debugger: &mut Debugger) -> (String, usize, Vec<u64>) {
     (state(debugger), bytes, counts)
 }
 
-/// Only by the general step.
+/// Runs on the slow path alone.
 fn step_to(debugger: &mut Debugger, time: Time) {
     while debugger.time() < time && !is_over(debugger) {
         debugger.forward(Motion::Instruction, &mut Silence);
     }
 }
 
-/// In short moves, each of which leaves a snapshot.
+/// Runs in short moves, each of which leaves a snapshot.
 fn walk_to(debugger: &mut Debugger, time: Time) {
     while debugger.time() < time && !is_over(debugger) {
         debugger.goto(debugger.time() + 40, &mut Silence);
@@ -73,7 +74,7 @@ proptest! {
         if counts {
             [&mut fast, &mut slow].into_iter().for_each(Debugger::track_changes);
         }
-        // With them, the first run of a store is left to the general step.
+        // With stamps, the first run of a store takes the slow path.
         if !stamps {
             fast.game.drop_stamps();
         }
@@ -137,7 +138,7 @@ proptest! {
         walk_to(&mut debugger, 3000);
         debugger.goto(asked, &mut Silence);
         for place in program.places.iter().chain(program.parts).chain(&["n", "%n"]) {
-            // That replays the whole run.
+            // `history` replays the whole run, and skips nothing.
             let Ok((_, history)) = debugger.history(place, &mut Silence) else { continue };
             let (last, now) = (history.last().map(|last| last.time), debugger.time());
             let watch = debugger.locate(place).unwrap().0;

@@ -1,4 +1,4 @@
-//! Random programs in every language that go round a loop, so that the sprint's caches are warm when things change.
+//! Random programs in every language that go round a loop, so that the fast path's caches are warm when things change.
 
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -61,7 +61,7 @@ fn state(debugger: &mut Debugger) -> String {
     text
 }
 
-/// Of those that there are.
+/// Selects one of the threads that there are.
 fn select_a_thread(debugger: &mut Debugger, pick: usize) {
     let threads = Vec::from_iter(debugger.thread_ids());
     debugger.select_thread(Some(threads[pick % threads.len()])).unwrap();

@@ -7,13 +7,13 @@ use crate::vm::quick::Op;
 use crate::vm::{Callee, Object, Query, RoutineId, Shortcut, Table, Value};
 
 impl<const COUNTS: bool> Machine<'_, COUNTS> {
-    /// None if the general step would first collect garbage.
+    /// None if the slow path would first collect garbage.
     #[inline(always)]
     pub fn mind_heap(&self) -> Option<()> {
         (!self.vm.state.heap.is_due()).then_some(())
     }
 
-    /// Unless it is for `ANY`, it leaves a routine that reaches for properties to the one that is.
+    /// Calls a routine. Unless `ANY` is set, one that has property operands is left to [`Op::AnyCall`].
     #[inline(always)]
     pub fn call<const ANY: bool>(&mut self, routine: RoutineId) -> Option<Next> {
         let reach = self.vm.image.entries.get(routine as usize)?.reach;
@@ -50,7 +50,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         self.set_local(result)
     }
 
-    /// Where those of a call are on the stack, from that one on.
+    /// Where the call's arguments are on the stack, from the `first` on.
     #[inline(always)]
     fn arguments(&self, first: u32) -> Range<usize> {
         let start = (self.top().base + self.q().a) as usize;
@@ -85,7 +85,8 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         if IS_METHOD { (second, first) } else { (first, second) }
     }
 
-    /// The case of an id, and of a routine that was called here before.
+    /// The common case of a method call: the object is given by its id, and this site's cache has a routine for its
+    /// class.
     #[inline(always)]
     pub fn dispatch<const IS_METHOD: bool>(&mut self) -> Option<Next> {
         self.mind_heap()?;
@@ -127,7 +128,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         self.vm.hinted_callee(self.pc(), name, fields)?
     }
 
-    /// The routine is not given the name. It gets a method's `id` first.
+    /// Enters the routine with the name removed from its arguments. A method gets the object's `id` first.
     #[inline(always)]
     fn enter_dispatched(&mut self, routine: RoutineId, id: Option<Value>) -> Option<Next> {
         let (first, count) = (self.q().a, self.q().c);
@@ -145,7 +146,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
                 while slot + 1 < first + count {
                     machine.write_local(slot, machine.local(slot + 1));
                     slot += 1;
-                    // Or the compiler unrolls it, for calls that have one or two arguments.
+                    // Keeps the compiler from unrolling the loop, since most calls have only one or two arguments.
                     std::hint::black_box(());
                 }
             },

@@ -1,4 +1,4 @@
-//! The operations that patches stand for. See [`crate::vm::condition`].
+//! The operations of filters and barriers. See [`crate::vm::condition`] and [`crate::vm::patch`].
 
 use super::machine::{Machine, Next, filter_under_way};
 use super::order::Order;
@@ -20,7 +20,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         self.enter_condition()
     }
 
-    /// One that only compares.
+    /// Finishes a filter that only compares. Unordered operands go to the full filter.
     #[inline(always)]
     pub fn compare_for_filter(&mut self, order: Order) -> Option<Next> {
         match order {
@@ -34,7 +34,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         if passes { self.run_displaced(self.q().c) } else { Some(Next::Stop(Stop::Trap)) }
     }
 
-    /// A condition has come to its value.
+    /// Ends a condition whose value is `truth`.
     #[inline(always)]
     pub fn verdict(&mut self, truth: bool) -> Option<Next> {
         let depth = self.vm.context.back.depth;
@@ -64,7 +64,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
 
     #[inline(always)]
     pub fn journal(&mut self) -> Option<Next> {
-        /// An aside notes each place only once, and so serves a loop better.
+        /// Beyond this, a transaction takes over. It notes each place only once, which suits a loop better.
         const MOST: usize = 64;
         if self.vm.aside.is_some() || self.vm.patches.overwritten.len() >= MOST {
             return Some(Next::Stop(Stop::Slow));

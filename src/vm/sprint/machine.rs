@@ -1,4 +1,5 @@
-//! The registers of the sprint, and all its unchecked reads and writes. The [module above](super) says why each is sound.
+//! The registers of the fast loop, and all its unchecked reads and writes. The [module above](super) says why each is
+//! sound.
 
 #![allow(unsafe_code)]
 
@@ -9,24 +10,24 @@ use crate::vm::quick::{CONSTANTS, FRAME, GLOBALS, Op, PROPERTIES, Quick};
 use crate::vm::tally::Edge;
 use crate::vm::{Frame, Object, Pc, RoutineId, Time, Value, Vm};
 
-/// It is given the fields of a [`Machine`] one by one, so that they stay in registers.
+/// A handler takes the fields of a [`Machine`] one by one, so that they stay in registers.
 pub(super) type Handler = fn(&mut Vm, *const Quick, *const Quick, *mut Value, Time) -> Stop;
 
-/// If it `COUNTS`, each leap goes on the tally.
+/// With `COUNTS`, each jump, call and return is added to the tally.
 pub(super) struct Machine<'a, const COUNTS: bool> {
     pub vm: &'a mut Vm,
     ip: *const Quick,
-    /// What runs for that instruction: itself, or what a patch has displaced.
+    /// The step that runs for `ip`: the one there, or the one that a patch has displaced.
     quick: *const Quick,
     frame: *mut Value,
     pub fuel: Time,
 }
 
-/// What follows an operation. With None in its place, that is [`Op::General`].
+/// What follows an operation. None in its place means [`Op::General`].
 pub(super) enum Next {
     /// The instruction has run, and `ip` is at the next.
     Go,
-    /// `quick` has changed.
+    /// `step` has changed, and is to run for the same `ip`.
     Again,
     /// Another operation takes the instruction over.
     Else(Op),
@@ -41,11 +42,11 @@ pub(super) fn run(vm: &mut Vm, counts: bool, ip: *const Quick, quick: *const Qui
     }
 }
 
-/// For a sprint that has stopped within a condition.
+/// The filter whose condition is running. One must be.
 #[inline(always)]
 pub(super) fn filter_under_way(vm: &Vm) -> Quick {
     debug_assert!(vm.context.back.depth > 0);
-    // SAFETY: it was running when that condition began, and no code has changed since.
+    // SAFETY: the filter was running when that condition began, and no code has changed since.
     unsafe { *vm.context.back.filter }
 }
 
@@ -147,7 +148,7 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
     #[inline(always)]
     pub fn top(&self) -> &Frame {
         debug_assert!(!self.vm.state.frames.is_empty());
-        // SAFETY: no sprint starts without a frame, or leaves the last.
+        // SAFETY: the fast loop never starts without a frame, and never leaves the last.
         unsafe { self.vm.state.frames.last().unwrap_unchecked() }
     }
 
@@ -214,7 +215,7 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
         Some(Next::Again)
     }
 
-    /// The same for a light one, which runs on the program's own code.
+    /// The same for a light condition, which runs on the program's own code.
     #[inline(always)]
     pub fn enter_light_condition(&mut self) -> Option<Next> {
         let (distance, back) = (self.q().a as i32 as isize, &mut self.vm.context.back);
@@ -232,7 +233,7 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
         self.run_displaced(displaced)
     }
 
-    /// Has the property operands be those of an entity, unless none is reached for.
+    /// Points the zone of properties at those of `this`, unless `reach` is 0. None if it has too few.
     #[inline(always)]
     pub fn reach_for(&mut self, this: Value, reach: u32) -> Option<()> {
         if reach > 0 {
@@ -303,7 +304,7 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
         if depth <= self.vm.floor || self.top().repeats {
             return None;
         }
-        // SAFETY: it is above a floor, so there is a frame beneath, and each frame is of a routine.
+        // SAFETY: `depth` is above `pause_depth`, so there is a frame beneath, and each frame is of a routine.
         let (caller, mut reach) = unsafe {
             let caller = self.vm.state.frames.get_unchecked(depth - 1);
             debug_assert!((caller.routine as usize) < self.vm.image.entries.len());

@@ -1,20 +1,21 @@
-//! The interpreter's hot loop, and the crate's only `unsafe` code.
+//! The interpreter's fast loop, and the crate's only `unsafe` code.
 //!
-//! It runs the common cases of the extension, and stops *before* any instruction that needs more: the general step then
-//! runs that one. Each [operation](ops) is a function that ends by calling the next, which an optimised build turns into a
-//! jump. Nothing rests on that but speed, since a chain of them is only given a [little fuel](SLICE) at a time.
+//! It runs the common cases of the extension, and stops *before* any instruction that needs more: the slow path then
+//! runs that one. Each [operation](ops) is a function that ends by calling the next, which an optimised build turns
+//! into a jump. Only speed depends on that, since a chain of calls is given just a [little fuel](SLICE) at a time.
 //!
 //! Checking each fetch and each operand would make it about half as fast. All the unchecked code is in [`machine`], and
 //! these guarantees make the checks needless. A debug build asserts them.
 //!
 //! - **Code.** The verifier saw that every jump lands on an instruction of its own routine and that no routine runs off
-//!   its end. Frames return to the instruction after a call. Each copy of the code is as long as the image.
-//!   Nothing is patched between reading the first instruction and the end of the sprint.
+//!   its end. Frames return to the instruction after a call. Each copy of the code is as long as the image. Nothing is
+//!   patched between fetching the first instruction and leaving the loop.
 //! - **Frame operands.** The verifier bounds every slot and stack depth by the routine's frame size,
 //!   and no frame is entered unless the stack holds that many values and the spare ones. A thread keeps
 //!   as much for each of its frames. A condition's operands are held to the same bound when it is armed.
 //! - **Globals and constants.** The linker made those indexes, and neither table shrinks below them.
-//! - **Properties.** A routine's `reach` bounds its property operands, and it only sprints while `this` has that many.
+//! - **Properties.** A routine's `reach` bounds its property operands, and it only runs here while `this` has that
+//!   many.
 //! - **The tally** is made to cover every instruction, and one more, before the loop starts.
 //! - **Pointers.** Each comes from `Vec::as_mut_ptr` or `Vec::as_ptr`, which makes no reference to the items. So it stays
 //!   good while safe code reads or writes the same list, as long as nothing moves or frees that. A language's code only
@@ -41,20 +42,20 @@ use super::{Exit, Object, Pc, Time, Value, Vm};
 /// The most instructions between two returns to the driver, which bounds the depth of a chain that is made of real calls.
 const SLICE: Time = if cfg!(debug_assertions) { 16 } else { 512 };
 
-/// What a sprint keeps outside the registers. Between two of them it means nothing.
+/// What the fast loop keeps outside the registers. It is set up anew on each entry.
 pub(super) struct Context {
     /// Where each zone starts.
     zones: [*mut Value; 4],
     stack: *mut Value,
     /// Where the slots of a frame may end, with the spare ones left.
     last_frame: *mut Value,
-    /// How many frames there may be, and are room for.
+    /// The most frames that are both allowed and allocated.
     most_frames: usize,
     view: View,
-    /// That of the program, and that of conditions.
+    /// The program's view, and the one for conditions.
     own: View,
     guarded: View,
-    /// The time at which the fuel runs out, and that at which the sprint must end.
+    /// The time at which the fuel runs out, and that at which the loop must return.
     until: Time,
     end: Time,
     back: Resumption,
@@ -73,7 +74,7 @@ struct View {
 struct Resumption {
     site: *const Quick,
     filter: *const Quick,
-    /// For a light one, the fuel.
+    /// The time of the breakpoint; or for a light condition, the fuel left there.
     time: Time,
     /// How many frames the program has, or [`LIGHT`]; 0 while no condition runs.
     depth: usize,
@@ -88,7 +89,7 @@ enum Stop {
     Slow,
     Cold,
     Trap,
-    /// There is too little left for the instruction.
+    /// Too little fuel is left for the instruction.
     Fuel,
 }
 
@@ -180,7 +181,7 @@ impl Vm {
         }
     }
 
-    /// Such a one must add nothing to the heap.
+    /// A light condition must not allocate, since nothing would free it.
     #[inline(always)]
     pub(super) fn is_in_light_condition(&self) -> bool {
         self.context.back.depth == LIGHT

@@ -118,7 +118,8 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         }
     }
 
-    /// What follows an access to a field, if it cannot be made now.
+    /// Why the loop must stop before a fused access to a field, if it must: too little fuel, or a collection that is
+    /// due.
     #[inline(always)]
     fn before_field(&self) -> Option<Next> {
         let is_short = self.fuel < Time::from(self.q().zones[2]);
@@ -135,7 +136,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         self.advance()
     }
 
-    /// The case of an id, and of a field that is where it last was.
+    /// The common case: the object is given by its id, and the field's hint is right.
     #[inline(always)]
     pub fn load_field(&mut self) -> Option<Next> {
         if let Some(stop) = self.before_field() {

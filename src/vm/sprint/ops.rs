@@ -44,7 +44,7 @@ macro_rules! handlers {
     };
 }
 
-// One that calls a function must first save the registers. So the hottest leave their rare cases to another.
+// A handler that calls a function must first save its registers. So the hottest leave their rare cases to another.
 handlers! { m, q;
     Slow => Some(Next::Stop(Stop::Slow)),
     Base => Some(Next::Stop(Stop::Slow)),
@@ -238,7 +238,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         self.advance()
     }
 
-    /// Does two instructions, as if it stood at the second.
+    /// Runs a superinstruction of two, with `ip` already at the second.
     #[inline(always)]
     fn fused(&mut self, both: impl FnOnce(&mut Self) -> Option<Next>) -> Option<Next> {
         if self.fuel < 2 {
@@ -263,7 +263,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         self.set(Value::single(compute(self.b().as_single(), self.c().as_single())))
     }
 
-    /// Whatever is no float reads as a NaN, so one test covers both operands.
+    /// Any value other than a float reads as a NaN, so one test of the result covers both operands.
     #[inline(always)]
     fn float(&mut self, compute: impl FnOnce(f64, f64) -> f64) -> Option<Next> {
         let result = compute(self.b().bare_float(), self.c().bare_float());

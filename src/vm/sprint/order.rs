@@ -26,7 +26,7 @@ impl Order {
         }
     }
 
-    /// Enough of one to decide `test`: equality alone is much cheaper to find.
+    /// Compares only as far as `test` needs, since equality alone is much cheaper to find.
     #[inline]
     pub fn of_texts(a: &str, b: &str, test: u8) -> Self {
         match Test(test & 15) {
