@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::breakpoints::Breakpoints;
-use super::past::{Past, Travel};
+use super::past::{ReplayCursor, Travel};
 use super::statements::Statements;
 use super::{Debugger, Hit, HitKind, Listener, Motion, Reason, Stop};
 use crate::host::Input;
 use crate::vm::{Tick, Time};
 
 /// A time at which a move may stop: for its hits, or because the statement that a step seeks starts there.
-struct Sighting {
+struct Candidate {
     time: Time,
     hits: Vec<Hit>,
     is_statement: bool,
@@ -33,8 +33,8 @@ impl Debugger {
             }
         };
         self.remember_state();
-        let past = Past::new(&mut self.game, &mut self.code, &mut self.timeline, listener);
-        let found = last_stop(past, &mut self.points, floor.max(origin), statements);
+        let cursor = ReplayCursor::new(&mut self.game, &mut self.code, &mut self.timeline, listener);
+        let found = last_stop(cursor, &mut self.points, floor.max(origin), statements);
         self.arrive(found, listener);
     }
 
@@ -43,13 +43,13 @@ impl Debugger {
     }
 
     pub(super) fn goto_past_tick(&mut self, tick: Tick, listener: &mut dyn Listener) {
-        let found = self.past(listener).start_of_tick(tick);
+        let found = self.replay_cursor(listener).start_of_tick(tick);
         self.arrive(found.map(|time| (time, Vec::new())), listener);
     }
 
     fn arrive(&mut self, found: Travel<(Time, Vec<Hit>)>, listener: &mut dyn Listener) {
         let Ok(hits) = found.and_then(|(time, hits)| self.seek(time, listener).map(|()| hits)) else {
-            return self.land(Stop::new(Reason::Interrupted));
+            return self.finish_move(Stop::new(Reason::Interrupted));
         };
         self.arrive_backward(hits, listener);
     }
@@ -64,25 +64,26 @@ impl Debugger {
         };
         listener.rewind(time + 1);
         (self.menu_shown, self.resume) = (self.game.vm().at_menu().then_some(time), None);
-        self.land(Stop { hits, backward: true, ..Stop::new(reason) });
+        self.finish_move(Stop { hits, backward: true, ..Stop::new(reason) });
     }
 }
 
 /// Finds the latest stop, no earlier than `floor`. Counts the hits that it passes, latest first.
 fn last_stop(
-    mut past: Past,
+    mut cursor: ReplayCursor,
     points: &mut Breakpoints,
     floor: Time,
     mut sought: Statements,
 ) -> Travel<(Time, Vec<Hit>)> {
-    let (now, mut end) = (past.now, past.now);
+    let (now, mut end) = (cursor.now, cursor.now);
     loop {
         let start = sought.since().clamp(floor.min(end), end);
-        let found = past.search(start..end, 16, |past, window| {
-            for Sighting { time, hits, is_statement } in scan(past, points, window, &sought, now)?.into_iter().rev() {
-                let hits = points.count_hits(hits, past.listener);
+        let found = cursor.search(start..end, 16, |cursor, window| {
+            for Candidate { time, hits, is_statement } in scan(cursor, points, window, &sought, now)?.into_iter().rev()
+            {
+                let hits = points.count_hits(hits, cursor.listener);
                 if hits.iter().all(|hit| matches!(hit.kind, HitKind::Write(_))) && !hits.is_empty() && !is_statement {
-                    return before_write(past, points, time, hits, floor).map(Some);
+                    return before_write(cursor, points, time, hits, floor).map(Some);
                 } else if is_statement || !hits.is_empty() {
                     return Ok(Some((time, hits)));
                 }
@@ -93,72 +94,76 @@ fn last_stop(
             return Ok(found.unwrap_or((floor, Vec::new())));
         }
         // The first call of a thread leads back to the thread that made it.
-        past.seek(start - 1)?;
-        (sought, end) = (sought.again(past.vm().frames()), start);
+        cursor.seek(start - 1)?;
+        (sought, end) = (sought.again(cursor.vm().frames()), start);
     }
 }
 
 /// A write stops at the start of its statement, unless that would pass another hit.
 fn before_write(
-    past: &mut Past,
+    cursor: &mut ReplayCursor,
     points: &mut Breakpoints,
     write: Time,
     mut hits: Vec<Hit>,
     floor: Time,
 ) -> Travel<(Time, Vec<Hit>)> {
-    let Some(start) = past.statement_start(write)?.filter(|&start| start >= floor) else {
+    let Some(start) = cursor.statement_start(write)?.filter(|&start| start >= floor) else {
         return Ok((write, hits));
     };
-    let passed = scan(past, points, start..write, &Statements::None, write)?;
-    let at_start = |sighting: &Sighting| {
-        sighting.time == start && !sighting.hits.iter().any(|hit| matches!(hit.kind, HitKind::Write(_)))
+    let passed = scan(cursor, points, start..write, &Statements::None, write)?;
+    let at_start = |candidate: &Candidate| {
+        candidate.time == start && !candidate.hits.iter().any(|hit| matches!(hit.kind, HitKind::Write(_)))
     };
     if !passed.iter().all(at_start) {
         return Ok((write, hits));
     }
-    hits.extend(points.count_hits(passed.into_iter().flat_map(|sighting| sighting.hits).collect(), past.listener));
+    hits.extend(points.count_hits(passed.into_iter().flat_map(|candidate| candidate.hits).collect(), cursor.listener));
     Ok((start, hits))
 }
 
 /// Replays a window, and gives what might stop a move, earliest first. Events count if they come before `limit`.
 fn scan(
-    past: &mut Past,
+    cursor: &mut ReplayCursor,
     points: &mut Breakpoints,
     window: Range<Time>,
     sought: &Statements,
     limit: Time,
-) -> Travel<Vec<Sighting>> {
-    past.seek(window.start)?;
-    points.arm(past.game, Vec::new());
-    let mut sightings = Vec::new();
-    while past.time() < window.end {
-        let hits = points.hits_here(past.game, past.listener);
-        sight(points, &mut sightings, Sighting { time: past.time(), hits, is_statement: past.is_at(sought) });
-        if !past.run_towards(sought, window.end)? {
+) -> Travel<Vec<Candidate>> {
+    cursor.seek(window.start)?;
+    points.arm(cursor.game, Vec::new());
+    let mut candidates = Vec::new();
+    while cursor.time() < window.end {
+        let hits = points.hits_here(cursor.game, cursor.listener);
+        add_candidate(
+            points,
+            &mut candidates,
+            Candidate { time: cursor.time(), hits, is_statement: cursor.is_at(sought) },
+        );
+        if !cursor.run_towards(sought, window.end)? {
             break;
         }
-        let (game, leg, inputs, listener) = past.parts();
-        let hits = points.hits_of_writes(game, leg, inputs, listener);
-        sight(points, &mut sightings, Sighting { time: past.time() - 1, hits, is_statement: false });
-        if past.time() < limit {
-            let hits = points.hits_of_events(past.game, past.listener);
-            sight(points, &mut sightings, Sighting { time: past.time(), hits, is_statement: false });
+        let (game, last_pause, inputs, listener) = cursor.parts();
+        let hits = points.hits_of_writes(game, last_pause, inputs, listener);
+        add_candidate(points, &mut candidates, Candidate { time: cursor.time() - 1, hits, is_statement: false });
+        if cursor.time() < limit {
+            let hits = points.hits_of_events(cursor.game, cursor.listener);
+            add_candidate(points, &mut candidates, Candidate { time: cursor.time(), hits, is_statement: false });
         }
     }
-    Ok(sightings)
+    Ok(candidates)
 }
 
 /// Adds a candidate. One that is sure to stop the move replaces all earlier ones.
-fn sight(points: &Breakpoints, sightings: &mut Vec<Sighting>, mut new: Sighting) {
+fn add_candidate(points: &Breakpoints, candidates: &mut Vec<Candidate>, mut new: Candidate) {
     if new.hits.is_empty() && !new.is_statement {
         return;
     }
-    if let Some(same) = sightings.pop_if(|last| last.time == new.time) {
+    if let Some(same) = candidates.pop_if(|last| last.time == new.time) {
         new.hits.splice(0..0, same.hits);
         new.is_statement |= same.is_statement;
     }
     if new.is_statement || new.hits.iter().any(|hit| points.would_stop(hit)) {
-        sightings.clear();
+        candidates.clear();
     }
-    sightings.push(new);
+    candidates.push(new);
 }

@@ -30,7 +30,7 @@ impl Debugger {
         let code = self.game.compile_at(expression, self.frame_pc(), true)?;
         let describe =
             |game: &mut Game, value| (value, game.vm().preview(value, limit), super::variables::type_name(game, value));
-        let (value, text, type_name) = self.evaluate(code, listener, describe)?;
+        let (value, text, type_name) = self.evaluate_compiled(code, listener, describe)?;
         let lasts = value.handle().is_none() || self.game.vm().object(value).is_some();
         Ok(Evaluation { text, type_name, item: lasts.then(|| Item::of(expression, expression, value)) })
     }
@@ -41,7 +41,7 @@ impl Debugger {
     }
 
     /// Evaluates code in the selected frame, and passes its warnings to the listener.
-    pub(super) fn evaluate<T>(
+    pub(super) fn evaluate_compiled<T>(
         &mut self,
         code: Compiled,
         listener: &mut dyn Listener,
@@ -68,7 +68,7 @@ impl Debugger {
         listener: &mut dyn Listener,
     ) -> Result<(String, Option<i64>)> {
         let place = (code.kind == SnippetKind::Place).then_some(text);
-        let (shown, number, source) = self.evaluate(code, listener, |game, value| {
+        let (shown, number, source) = self.evaluate_compiled(code, listener, |game, value| {
             let shown = game.vm().literal(value);
             let source = source_of(game, value, &shown, place);
             (shown, whole_number(value), source)
@@ -168,13 +168,14 @@ impl Debugger {
         }
         let code = self.game.compile_at(expression, self.frame_pc(), true)?;
         self.game.trace_accesses();
-        let looked = self.game.look(code, self.frame, &mut || false, |game, value| game.vm().preview(value, PREVIEW));
+        let evaluated =
+            self.game.look(code, self.frame, &mut || false, |game, value| game.vm().preview(value, PREVIEW));
         let mut read = self.game.take_accesses();
         read.retain(|access| !access.is_write);
         if code.kind != SnippetKind::Place {
             return Err(self.never_written(expression, read.into_iter().map(|reading| reading.location)));
         }
-        let (shown, vm) = (looked?, self.game.vm());
+        let (shown, vm) = (evaluated?, self.game.vm());
         // A field of a missing object reads as a default, and the last place read is then only the variable that lacks
         // one.
         let holds_it = |location: &Location| match *location {

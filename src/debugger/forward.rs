@@ -1,11 +1,11 @@
 //! Moving forward. Over a known past this reuses the recorded inputs, and asks nothing twice.
 
-use super::replay::Leg;
+use super::replay::LastPause;
 use super::{Debugger, Ending, HitKind, Listener, Progress, Reason, Returned, Stop, Target, ThreadName};
 use crate::bytecode::{Opcode, RoutineKind};
 use crate::host::{Halt, Input, Need};
 use crate::source::{Error, Result};
-use crate::vm::{Awaited, CallId, Fault, Frame, Pc, Standing, Tick, Time, Value, Vm};
+use crate::vm::{Awaited, CallId, CallStatus, Fault, Frame, Pc, Tick, Time, Value, Vm};
 
 /// Each answer is recorded, so one move stops to ask after giving this many by itself.
 const MOST_ANSWERS: usize = 100_000;
@@ -65,7 +65,7 @@ impl Goal {
     }
 
     /// Whether the move is a `goto`, which ignores all breakpoints.
-    fn is_leap(&self) -> bool {
+    fn ignores_breakpoints(&self) -> bool {
         matches!(self, Goal::Time(_) | Goal::Tick(_))
     }
 
@@ -82,7 +82,7 @@ impl Goal {
 impl Debugger {
     pub fn forward(&mut self, motion: Motion, listener: &mut dyn Listener) {
         let (vm, frame) = (self.game.vm(), self.frame);
-        let waiting = |call| Some(call).filter(|&call| vm.standing(call) == Standing::Waiting);
+        let waiting = |call| Some(call).filter(|&call| vm.call_status(call) == CallStatus::Waiting);
         let goal = match motion {
             Motion::Continue => Goal::None,
             Motion::Instruction => Goal::Instruction,
@@ -102,7 +102,7 @@ impl Debugger {
             }
         };
         self.remember_state();
-        self.pursue(goal, listener);
+        self.run_to_goal(goal, listener);
     }
 
     /// As `continue`, but a breakpoint at this very place stops it too. For a front end that has not shown this place
@@ -111,7 +111,7 @@ impl Debugger {
         self.points.arm(&mut self.game, Vec::new());
         let hits = self.points.hits_here(&mut self.game, listener);
         let hits = self.points.count_hits(hits, listener);
-        self.land(Stop { hits, ..Stop::new(Reason::Hit) });
+        self.finish_move(Stop { hits, ..Stop::new(Reason::Hit) });
         if self.stop.hits.is_empty() {
             self.forward(Motion::Continue, listener);
         }
@@ -127,7 +127,7 @@ impl Debugger {
         let routine = |pc| self.game.vm().image().routine_at(pc);
         let are_its_own = sites.iter().all(|&site| routine(site) == routine(self.frame_pc()));
         self.remember_state();
-        self.pursue(Goal::Reach { sites, call: self.selected_call(), are_its_own }, listener);
+        self.run_to_goal(Goal::Reach { sites, call: self.selected_call(), are_its_own }, listener);
         Ok(())
     }
 
@@ -137,7 +137,7 @@ impl Debugger {
         if time < self.time() {
             return self.goto_past(time, listener);
         }
-        self.pursue(Goal::Time(time), listener);
+        self.run_to_goal(Goal::Time(time), listener);
     }
 
     /// Goes to the start of a frame of the game, or of the first after it in which anything runs.
@@ -146,7 +146,7 @@ impl Debugger {
         if tick <= self.game.vm().tick() {
             return self.goto_past_tick(tick, listener);
         }
-        self.pursue(Goal::Tick(tick), listener);
+        self.run_to_goal(Goal::Tick(tick), listener);
     }
 
     /// Replays from the origin to a time with its output, so that the listener's transcript is this run's.
@@ -156,13 +156,13 @@ impl Debugger {
         self.menu_shown = None;
         self.settle();
         self.deliver(listener);
-        self.pursue(Goal::Time(time), listener);
+        self.run_to_goal(Goal::Time(time), listener);
     }
 
-    pub(super) fn pursue(&mut self, mut goal: Goal, listener: &mut dyn Listener) {
+    pub(super) fn run_to_goal(&mut self, mut goal: Goal, listener: &mut dyn Listener) {
         self.game.show_thread(None);
         match &goal {
-            _ if goal.is_leap() => self.points.arm_only(&mut self.game, &[]),
+            _ if goal.ignores_breakpoints() => self.points.arm_only(&mut self.game, &[]),
             Goal::Reach { sites, .. } => self.points.arm(&mut self.game, sites.clone()),
             _ => self.points.arm(&mut self.game, Vec::new()),
         }
@@ -194,8 +194,11 @@ impl Debugger {
             let followed = self.followed_by(&goal);
             self.game.pause_for(awaited);
             self.asks = self.scripted_asks();
-            let halt =
-                if std::mem::take(&mut has_run_on) { self.stand_still() } else { self.run_leg(until.min(horizon)) };
+            let halt = if std::mem::take(&mut has_run_on) {
+                self.pause_in_place()
+            } else {
+                self.run_to_pause(until.min(horizon))
+            };
             let (has_moved, has_ended) = (halt == Halt::Paused, self.game.vm().has_ended());
             // The next conversation is begun at once, as in a replay, so that its first statement is seen.
             let need = if has_ended { Some(&Need::Start) } else { halt.need() };
@@ -207,7 +210,7 @@ impl Debugger {
             // At a frame limit, the next step may well fit the next frame.
             stop.refused =
                 is_met.as_ref().err().filter(|_| self.game.vm().at_frame_limit().is_none()).cloned().map(Fault::from);
-            let has_changed = has_moved || has_ended || !self.head.leg.edits.is_empty();
+            let has_changed = has_moved || has_ended || !self.head.last_pause.edits.is_empty();
             match is_met {
                 Ok(true) if !has_changed => continue,
                 Ok(false) | Err(_) if !has_moved => break Reason::Step,
@@ -218,7 +221,7 @@ impl Debugger {
             let reached = has_arrived && self.is_reached(&mut goal, top, &mut stop);
             stop.ended = stop.ended.or_else(|| self.ending(followed?));
             let mut hits =
-                self.points.hits_of_writes(&mut self.game, &mut self.head.leg, &self.timeline.inputs, listener);
+                self.points.hits_of_writes(&mut self.game, &mut self.head.last_pause, &self.timeline.inputs, listener);
             hits.extend(self.points.hits_of_events(&mut self.game, listener));
             self.deliver(listener);
             hits.extend(if has_arrived { self.points.hits_here(&mut self.game, listener) } else { Vec::new() });
@@ -227,31 +230,34 @@ impl Debugger {
                 break Reason::Hit;
             } else if reached {
                 break Reason::Step;
-            } else if listener.poll(Progress::Running(self.time())) || (listener.wants_a_turn() && !goal.is_leap()) {
+            } else if listener.poll(Progress::Running(self.time()))
+                || (listener.wants_a_turn() && !goal.ignores_breakpoints())
+            {
                 break Reason::Interrupted;
             }
         };
-        self.resume = Some(goal).filter(|goal| !goal.is_leap());
-        self.land(stop);
+        self.resume = Some(goal).filter(|goal| !goal.ignores_breakpoints());
+        self.finish_move(stop);
     }
 
     /// Counts as a pause, though no instruction has run.
-    fn stand_still(&mut self) -> Halt {
-        self.head.leg = Leg::default();
+    fn pause_in_place(&mut self) -> Halt {
+        self.head.last_pause = LastPause::default();
         Halt::Paused
     }
 
     /// The call that a goal follows, and its thread.
     fn followed_by(&self, goal: &Goal) -> Option<(CallId, ThreadName)> {
         let vm = self.game.vm();
-        let call = goal.follows(vm).filter(|&call| self.has_threads() && vm.standing(call) != Standing::Absent)?;
+        let call = goal.follows(vm).filter(|&call| self.has_threads() && vm.call_status(call) != CallStatus::Absent)?;
         vm.find_call(call).map(|(thread, _)| (call, ThreadName::of(vm, &thread)))
     }
 
     /// How that thread ended, if it did so just before this pause.
     fn ending(&self, (call, thread): (CallId, ThreadName)) -> Option<Ending> {
         let vm = self.game.vm();
-        let is_death = vm.standing(call) == Standing::Absent && vm.image().opcode(self.head.leg.pc) != Opcode::Return;
+        let is_death =
+            vm.call_status(call) == CallStatus::Absent && vm.image().opcode(self.head.last_pause.pc) != Opcode::Return;
         (is_death || vm.thread(thread.id).is_none()).then_some(Ending { thread, is_death })
     }
 
@@ -276,7 +282,8 @@ impl Debugger {
     /// Updates a goal at a pause, and says whether it is reached. `top` was the innermost frame at the pause before.
     fn is_reached(&self, goal: &mut Goal, top: Option<Frame>, stop: &mut Stop) -> bool {
         let vm = self.game.vm();
-        let (at_statement, waits) = (self.code.is_statement(vm.pc()), |call| vm.standing(call) == Standing::Waiting);
+        let (at_statement, waits) =
+            (self.code.is_statement(vm.pc()), |call| vm.call_status(call) == CallStatus::Waiting);
         match goal {
             Goal::None | Goal::Time(_) => false,
             Goal::Tick(tick) => vm.tick() >= *tick && !vm.has_ended(),
@@ -290,9 +297,10 @@ impl Debugger {
                 skip.is_none() && at_statement
             }
             Goal::Return { caller, callee } if !waits(*caller) => {
-                let (routine, left) = (vm.image().routine(callee.routine), vm.image().opcode(self.head.leg.pc));
+                let (routine, left) = (vm.image().routine(callee.routine), vm.image().opcode(self.head.last_pause.pc));
                 let returned = vm.call() == *caller && matches!(left, Opcode::Return | Opcode::Idle);
-                let value = self.head.leg.returned.filter(|&value| value != Value::NULL || routine.result.is_some());
+                let value =
+                    self.head.last_pause.returned.filter(|&value| value != Value::NULL || routine.result.is_some());
                 stop.returned = returned.then(|| Returned {
                     function: routine.name.clone(),
                     value: value.map(|value| vm.literal(value)),
@@ -302,7 +310,7 @@ impl Debugger {
                 at_statement || (returned && self.is_frame_visible(vm.depth() - 1))
             }
             Goal::Reach { sites, call, are_its_own }
-                if vm.standing(*call) == Standing::Absent
+                if vm.call_status(*call) == CallStatus::Absent
                     || ((!*are_its_own || vm.call() == *call) && sites.contains(&vm.pc())) =>
             {
                 *goal = Goal::STEP;

@@ -3,7 +3,7 @@
 use super::Debugger;
 use crate::host::Place;
 use crate::source::{Error, Result};
-use crate::vm::{CallId, Choice, Frame, Pc, Standing};
+use crate::vm::{CallId, CallStatus, Choice, Frame, Pc};
 
 pub struct CallFrame {
     /// 0 is the innermost.
@@ -110,7 +110,7 @@ impl Debugger {
     /// Top first, each cut to `width` characters.
     pub fn stack(&self, depths: std::ops::Range<usize>, width: usize) -> Vec<StackSlot> {
         let vm = self.game.vm();
-        let read = if vm.standing(self.selected_call()) == Standing::Running && !vm.has_ended() {
+        let read = if vm.call_status(self.selected_call()) == CallStatus::Running && !vm.has_ended() {
             vm.operands_read()
         } else {
             Vec::new()

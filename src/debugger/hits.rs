@@ -1,7 +1,7 @@
 //! Deciding, at each pause, which breakpoints were hit. Moves in both directions share this.
 
 use super::breakpoints::Breakpoints;
-use super::replay::Leg;
+use super::replay::LastPause;
 use super::{Again, Catch, Change, Hit, HitKind, Listener, Progress, Trigger};
 use crate::host::{Compiled, Game, Input, Recorded, transcript_text};
 use crate::source::{Error, Result};
@@ -62,7 +62,7 @@ impl Breakpoints {
     pub(super) fn hits_of_writes(
         &mut self,
         game: &mut Game,
-        leg: &mut Leg,
+        last_pause: &mut LastPause,
         inputs: &[Recorded],
         listener: &mut dyn Listener,
     ) -> Vec<Hit> {
@@ -71,8 +71,10 @@ impl Breakpoints {
             return hits;
         }
         let is_set = |(input, _): &(usize, _)| matches!(inputs[*input].input, Input::Set { .. });
-        let sets: Vec<_> = leg.edits.drain(..).filter(is_set).map(|(_, write)| (write, true)).collect();
-        for (write, is_by_game) in std::mem::take(&mut leg.writes).into_iter().map(|write| (write, false)).chain(sets) {
+        let sets: Vec<_> = last_pause.edits.drain(..).filter(is_set).map(|(_, write)| (write, true)).collect();
+        for (write, is_by_game) in
+            std::mem::take(&mut last_pause.writes).into_iter().map(|write| (write, false)).chain(sets)
+        {
             let Some(&index) = self.watches.get(write.watch) else { continue };
             let point = &self.all[index];
             let (Trigger::Watch(expression), Some(watched)) = (point.spec.trigger.clone(), point.watched.clone())
@@ -90,7 +92,7 @@ impl Breakpoints {
             let change = |game: &Game| {
                 HitKind::Write(Change {
                     is_by_game,
-                    ..Change::new(game, &expression, &watched.watch.location, &write, leg.pc)
+                    ..Change::new(game, &expression, &watched.watch.location, &write, last_pause.pc)
                 })
             };
             hits.extend(self.hit(game, index, condition, listener, change));
@@ -142,7 +144,7 @@ impl Breakpoints {
     ) -> Option<Hit> {
         let holds = condition.map_or(Ok(true), |condition| {
             let (code, call) = condition?;
-            self.look_for(game, index, code, call, listener, |game, value| game.vm().truth(value))
+            self.evaluate_for(game, index, code, call, listener, |game, value| game.vm().truth(value))
         });
         let kind = match (holds, self.all[index].spec.log.clone()) {
             (Ok(false), _) => return None,
@@ -154,7 +156,7 @@ impl Breakpoints {
     }
 
     /// Evaluates code for a breakpoint, and passes on each of its warnings only once.
-    fn look_for<T>(
+    fn evaluate_for<T>(
         &mut self,
         game: &mut Game,
         index: usize,
@@ -165,7 +167,7 @@ impl Breakpoints {
     ) -> Result<T> {
         /// A warning may quote a value, so one breakpoint can raise endlessly many different ones.
         const MOST_WARNINGS: usize = 5;
-        let found = game.look_in(code, call, &mut || listener.poll(Progress::Evaluating), read);
+        let found = game.evaluate_in(code, call, &mut || listener.poll(Progress::Evaluating), read);
         let point = &mut self.all[index];
         for warning in game.warnings.drain(..) {
             if point.warned.len() < MOST_WARNINGS && !point.warned.contains(&warning) {
@@ -180,7 +182,7 @@ impl Breakpoints {
         let (pc, top) = (game.vm().pc(), game.vm().call());
         fill_template(template, |text| {
             let code = game.compile_at(text, pc, true)?;
-            self.look_for(game, index, code, top, listener, |game, value| game.vm().text(value))
+            self.evaluate_for(game, index, code, top, listener, |game, value| game.vm().text(value))
         })
     }
 

@@ -46,13 +46,16 @@ impl Debugger {
         }
     }
 
-    /// Answers the game function with the value of an expression, and goes on. With `always`, its later calls get that value too.
+    /// Answers the game function with the value of an expression, and goes on. With `always`, its later calls get that
+    /// value too.
     pub fn answer(&mut self, expression: &str, always: bool, listener: &mut dyn Listener) -> Result<()> {
         let function = self.game.function_key(&self.question().ok_or_else(no_question)?.name);
         let code = self.game.compile_at(expression, self.frame_pc(), true)?;
-        let value = self.evaluate(code, listener, |game, value| game.vm().export(value))?;
-        let was_answered = self.recorded_here().is_some();
-        let is_same = matches!(self.recorded_here(), Some(Recorded { input: Input::Answer { value: old, .. }, .. }) if *old == value);
+        let value = self.evaluate_compiled(code, listener, |game, value| game.vm().export(value))?;
+
+        let recorded = self.recorded_here().map(|recorded| &recorded.input);
+        let was_answered = recorded.is_some();
+        let is_same = matches!(recorded, Some(Input::Answer { value: old, .. }) if *old == value);
         let branch = self.branch_here(format!("answering `{expression}`"));
         if always || !is_same {
             self.record_answer(value.clone())?;
@@ -77,7 +80,7 @@ impl Debugger {
     pub fn go_on(&mut self, listener: &mut dyn Listener) {
         self.remember_state();
         let goal = self.resume.take().unwrap_or(Goal::None);
-        self.pursue(goal, listener);
+        self.run_to_goal(goal, listener);
     }
 
     /// Goes on from another place, with the variables as they are.
@@ -88,9 +91,9 @@ impl Debugger {
         self.remember_state();
         if self.code.is_statement(self.game.vm().pc()) {
             self.deliver(listener);
-            self.land(Stop::new(Reason::Step));
+            self.finish_move(Stop::new(Reason::Step));
         } else {
-            self.pursue(Goal::STEP, listener);
+            self.run_to_goal(Goal::STEP, listener);
         }
         Ok(())
     }
@@ -104,9 +107,9 @@ impl Debugger {
         self.keep_for_undo(branch);
         self.resume = None;
         if self.code.is_prelude(self.game.vm()) {
-            self.pursue(Goal::STEP, listener);
+            self.run_to_goal(Goal::STEP, listener);
         } else {
-            self.land(Stop::new(Reason::Step));
+            self.finish_move(Stop::new(Reason::Step));
         }
         Ok(())
     }
@@ -155,7 +158,7 @@ impl Debugger {
         self.start_afresh(listener);
         if self.playthrough().is_some() {
             self.take_trace(0, listener);
-            self.land(Stop::new(Reason::Start));
+            self.finish_move(Stop::new(Reason::Start));
         }
     }
 

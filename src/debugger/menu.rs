@@ -1,4 +1,5 @@
-//! An edit at a menu. Where the options are offered in one go, the edit is made just before that, and they are offered again.
+//! An edit at a menu. Where the options are offered in one go, the edit is made just before that, and they are offered
+//! again.
 
 use super::past::Travel;
 use super::{Debugger, Listener, Reason, Silence, Stop};
@@ -27,7 +28,8 @@ impl Debugger {
             vm.options().first().filter(|first| vm.at_menu() && vm.image().opcode(first.origin) == Opcode::Offer);
         let Some(first) = offered.map(|first| self.code.statement_at_or_before(first.origin)) else { return Ok(None) };
         let (call, within) = (vm.call(), self.timeline.origin()..self.time());
-        let found = self.past(listener).last_visit(&[first], within, |vm| vm.call() == call)?.map(|(time, _)| time);
+        let found =
+            self.replay_cursor(listener).last_visit(&[first], within, |vm| vm.call() == call)?.map(|(time, _)| time);
         let latest_edit = self.timeline.inputs[..self.head.applied].iter().rfind(|input| input.input.is_instant());
         Ok(found.filter(|&start| latest_edit.is_none_or(|edit| edit.time <= start)))
     }
@@ -53,7 +55,7 @@ impl Debugger {
         self.points.arm_only(&mut self.game, &[pc]);
         while self.game.vm().pc() != pc {
             self.asks = answers.first().map_or(Asks::Nothing, |old| old.input.asks());
-            let need = match self.run_leg(Time::MAX) {
+            let need = match self.run_to_pause(Time::MAX) {
                 Halt::Paused => continue,
                 Halt::Needs(need @ (Need::Call(_) | Need::Draw { .. })) => need,
                 _ => break,
@@ -71,7 +73,7 @@ impl Debugger {
             let is_answered = match same {
                 Some(input) => self.give(input, listener).is_ok(),
                 // It became a need only because we asked, so let the seed or the host file decide it after all.
-                None if std::mem::take(&mut self.asks) != Asks::Nothing && self.run_leg(0) == Halt::Paused => true,
+                None if std::mem::take(&mut self.asks) != Asks::Nothing && self.run_to_pause(0) == Halt::Paused => true,
                 None => self.take_scripted(&need).unwrap_or(false),
             };
             if !is_answered {
@@ -87,7 +89,7 @@ impl Debugger {
         self.marks =
             marks.into_iter().filter(|(_, time)| *time <= now).map(|(name, time)| (name, time.min(end))).collect();
         self.deliver(listener);
-        self.land(Stop::new(Reason::Step));
+        self.finish_move(Stop::new(Reason::Step));
         Ok((value, if is_same { MenuEffect::None } else { MenuEffect::Rebuilt }))
     }
 }

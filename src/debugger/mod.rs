@@ -11,7 +11,7 @@
 //! - A **snapshot** is a checkpoint of the VM, with its position among the inputs and in the transcript.
 //!
 //! Going back restores a snapshot and replays in silence. Nothing is logged per instruction. Every search of the past
-//! runs on a [`past::Past`], and the [`questions`] are built on that alone.
+//! runs on a [`past::ReplayCursor`], and the [`questions`] are built on that alone.
 
 mod backward;
 mod breakpoints;
@@ -144,7 +144,7 @@ impl Debugger {
     /// Hands over what was shown before the first statement. To be called once, before any move.
     pub fn begin(&mut self, listener: &mut dyn Listener) {
         self.deliver(listener);
-        self.land(Stop::new(Reason::Start));
+        self.finish_move(Stop::new(Reason::Start));
     }
 
     pub fn project(&self) -> &Project {
@@ -215,7 +215,7 @@ impl Debugger {
     }
 
     /// Ends a move. What the program is waiting for, if anything, outranks the reason given.
-    fn land(&mut self, mut stop: Stop) {
+    fn finish_move(&mut self, mut stop: Stop) {
         self.game.show_thread(None);
         let vm = self.game.vm();
         let blocked = self.timeline.blocked.as_ref().filter(|_| vm.time() == self.timeline.furthest);

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::replay::{Leg, Playhead};
+use super::replay::{LastPause, Playhead};
 use super::timeline::{LEAST_INTERVAL, Snapshot, Timeline, run_up};
 use super::{CodeMap, Debugger, Listener, Progress};
 use crate::host::{Asks, Entry, Game, Halt, Recorded};
@@ -27,7 +27,7 @@ impl From<Interrupted> for Error {
     }
 }
 
-pub struct Past<'a> {
+pub struct ReplayCursor<'a> {
     pub game: &'a mut Game,
     pub listener: &'a mut dyn Listener,
     /// The session's own time.
@@ -39,37 +39,37 @@ pub struct Past<'a> {
     present: Option<(Checkpoint, Vec<Entry>, Option<String>)>,
     /// The present's large state, kept whole while a far smaller one is searched, so that coming back copies little.
     parked: Option<State>,
-    /// None unless [`Past::keep_surveys`] was called.
-    surveys: Option<Vec<Survey>>,
+    /// None unless [`ReplayCursor::record_coverage`] was called.
+    coverage: Option<Vec<Coverage>>,
 }
 
 /// A long stretch that has been replayed, with the code that ran there.
-type Survey = (Range<Time>, Vec<Range<Pc>>);
+type Coverage = (Range<Time>, Vec<Range<Pc>>);
 
-/// Where a [scan](Past::scan) has paused.
+/// Where a [scan](ReplayCursor::scan) has paused.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pause {
     /// The VM has just paused, and the edits of this time are still to be applied.
-    Ran,
-    Settled,
+    BeforeEdits,
+    AfterEdits,
 }
 
 impl Debugger {
-    pub(super) fn past<'a>(&'a mut self, listener: &'a mut dyn Listener) -> Past<'a> {
-        Past::new(&mut self.game, &mut self.code, &mut self.timeline, listener)
+    pub(super) fn replay_cursor<'a>(&'a mut self, listener: &'a mut dyn Listener) -> ReplayCursor<'a> {
+        ReplayCursor::new(&mut self.game, &mut self.code, &mut self.timeline, listener)
     }
 
     /// Moves to a time of the past, in silence and with nothing armed. If it is interrupted, nothing has moved.
     pub(super) fn seek(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
-        let mut past = self.past(listener);
-        past.seek(time)?;
-        self.head = past.stay();
+        let mut cursor = self.replay_cursor(listener);
+        cursor.seek(time)?;
+        self.head = cursor.stay();
         self.take_in_code();
         Ok(())
     }
 }
 
-impl Drop for Past<'_> {
+impl Drop for ReplayCursor<'_> {
     fn drop(&mut self) {
         if let Some((state, outputs, called)) = self.present.take() {
             self.parked.iter_mut().for_each(|parked| self.game.swap_state(parked));
@@ -81,7 +81,7 @@ impl Drop for Past<'_> {
     }
 }
 
-impl<'a> Past<'a> {
+impl<'a> ReplayCursor<'a> {
     pub fn new(
         game: &'a mut Game,
         code: &'a mut CodeMap,
@@ -89,7 +89,7 @@ impl<'a> Past<'a> {
         listener: &'a mut dyn Listener,
     ) -> Self {
         let (now, head) = (game.vm().time(), Playhead::default());
-        Self { game, listener, now, code, timeline, head, present: None, parked: None, surveys: None }
+        Self { game, listener, now, code, timeline, head, present: None, parked: None, coverage: None }
     }
 
     /// Makes the cursor's time the present. This is how a move backward ends.
@@ -100,8 +100,8 @@ impl<'a> Past<'a> {
 
     /// From now on, notes which code runs in each long scan. That costs a little, and lets later searches for an
     /// instruction skip the stretches that lack it.
-    pub fn keep_surveys(&mut self) {
-        self.surveys.get_or_insert_default();
+    pub fn record_coverage(&mut self) {
+        self.coverage.get_or_insert_default();
     }
 
     pub fn vm(&self) -> &Vm {
@@ -124,8 +124,8 @@ impl<'a> Past<'a> {
         self.timeline.origin()
     }
 
-    pub fn leg(&self) -> &Leg {
-        &self.head.leg
+    pub fn last_pause(&self) -> &LastPause {
+        &self.head.last_pause
     }
 
     /// The inputs before the cursor, and those after it.
@@ -134,8 +134,8 @@ impl<'a> Past<'a> {
     }
 
     /// Borrows all that is needed to find the hits at this pause.
-    pub fn parts(&mut self) -> (&mut Game, &mut Leg, &[Recorded], &mut dyn Listener) {
-        (self.game, &mut self.head.leg, &self.timeline.inputs, self.listener)
+    pub fn parts(&mut self) -> (&mut Game, &mut LastPause, &[Recorded], &mut dyn Listener) {
+        (self.game, &mut self.head.last_pause, &self.timeline.inputs, self.listener)
     }
 
     /// Replays to a time, with nothing armed.
@@ -208,22 +208,23 @@ impl<'a> Past<'a> {
         mut each: impl FnMut(&mut Self, Pause) -> bool,
     ) -> Travel<()> {
         self.seek_before_edits(window.start)?;
-        self.head.leg = Leg::default();
+        self.head.last_pause = LastPause::default();
         self.head.discard_outputs(self.game);
         self.game.arm(traps, watches);
-        let mut replay = |past: &mut Self| loop {
-            past.settle();
-            let goes_on = each(past, Pause::Settled) && past.time() < window.end && past.advance(window.end)?;
-            if !goes_on || !each(past, Pause::Ran) {
+        let mut replay = |cursor: &mut Self| loop {
+            cursor.settle();
+            let goes_on =
+                each(cursor, Pause::AfterEdits) && cursor.time() < window.end && cursor.advance(window.end)?;
+            if !goes_on || !each(cursor, Pause::BeforeEdits) {
                 return Ok(());
             }
         };
-        if self.surveys.is_none() || window.end.saturating_sub(window.start) < LEAST_INTERVAL / 2 {
+        if self.coverage.is_none() || window.end.saturating_sub(window.start) < LEAST_INTERVAL / 2 {
             return replay(self);
         }
         let tally = self.counting(replay)?;
-        let survey = (window.start..self.time(), tally.stretches());
-        self.surveys.get_or_insert_default().push(survey);
+        let covered = (window.start..self.time(), tally.stretches());
+        self.coverage.get_or_insert_default().push(covered);
         Ok(())
     }
 
@@ -239,7 +240,7 @@ impl<'a> Past<'a> {
     /// How often these instructions, which are in order, ran before a time.
     pub fn runs_before(&mut self, pcs: &[Pc], end: Time) -> Travel<u64> {
         self.seek_before_edits(self.origin())?;
-        let tally = self.counting(|past| past.replay_to(end))?;
+        let tally = self.counting(|cursor| cursor.replay_to(end))?;
         Ok((0..).zip(tally.counts()).filter(|(pc, _)| pcs.binary_search(pc).is_ok()).map(|(_, count)| count).sum())
     }
 
@@ -258,9 +259,9 @@ impl<'a> Past<'a> {
     /// Replays a window, and calls `each` whenever one of these instructions, which are in order, is about to run.
     pub fn visits(&mut self, pcs: &[Pc], window: Range<Time>, mut each: impl FnMut(&mut Self)) -> Travel<()> {
         let end = window.end;
-        self.scan(window, (pcs.iter().map(|&pc| Trap::at(pc)).collect(), Vec::new()), |past, pause| {
-            if pause == Pause::Settled && past.time() < end && pcs.binary_search(&past.vm().pc()).is_ok() {
-                each(past);
+        self.scan(window, (pcs.iter().map(|&pc| Trap::at(pc)).collect(), Vec::new()), |cursor, pause| {
+            if pause == Pause::AfterEdits && cursor.time() < end && pcs.binary_search(&cursor.vm().pc()).is_ok() {
+                each(cursor);
             }
             true
         })
@@ -273,11 +274,11 @@ impl<'a> Past<'a> {
         within: Range<Time>,
         counts: impl Fn(&Vm) -> bool,
     ) -> Travel<Option<(Time, Pc)>> {
-        self.search(within, 16, |past, window| {
+        self.search(within, 16, |cursor, window| {
             let mut last = None;
-            if past.may_have_run(pcs, &window) {
-                past.visits(pcs, window, |past| {
-                    last = counts(past.vm()).then(|| (past.time(), past.vm().pc())).or(last)
+            if cursor.may_have_run(pcs, &window) {
+                cursor.visits(pcs, window, |cursor| {
+                    last = counts(cursor.vm()).then(|| (cursor.time(), cursor.vm().pc())).or(last)
                 })?;
             }
             Ok(last)
@@ -289,7 +290,10 @@ impl<'a> Past<'a> {
             |ran: &Range<Pc>| pcs.get(pcs.partition_point(|&pc| pc < ran.start)).is_some_and(|pc| ran.contains(pc));
         let mut end = window.end;
         let reaching = |end| {
-            self.surveys.iter().flatten().find(|(own, ran)| own.start < end && end <= own.end && !ran.iter().any(holds))
+            self.coverage
+                .iter()
+                .flatten()
+                .find(|(own, ran)| own.start < end && end <= own.end && !ran.iter().any(holds))
         };
         while let Some((clear, _)) = reaching(end).filter(|_| end > window.start) {
             end = clear.start;
@@ -305,12 +309,12 @@ impl<'a> Past<'a> {
         &mut self,
         within: Range<Time>,
         factor: Time,
-        mut look: impl FnMut(&mut Self, Range<Time>) -> Travel<Option<T>>,
+        mut examine: impl FnMut(&mut Self, Range<Time>) -> Travel<Option<T>>,
     ) -> Travel<Option<T>> {
         let (mut end, mut length) = (within.end, FIRST_WINDOW);
         loop {
             let start = self.window_start(end, length).max(within.start).min(end);
-            let found = look(self, start..end)?;
+            let found = examine(self, start..end)?;
             if found.is_some() || start <= within.start.max(self.origin()) {
                 return Ok(found);
             }
@@ -329,12 +333,12 @@ impl<'a> Past<'a> {
         mut gather: impl FnMut(&mut Self, Range<Time>, usize) -> Travel<Vec<T>>,
     ) -> Travel<(Vec<T>, bool)> {
         let mut found = Vec::new();
-        self.search(within, 16, |past, window| {
+        self.search(within, 16, |cursor, window| {
             let mut windows = vec![window];
             while let Some(window) = windows.pop().filter(|_| found.len() <= most) {
                 let middle = window.start.midpoint(window.end);
                 let limit = if middle > window.start { 4 * most } else { usize::MAX };
-                match gather(past, window.clone(), limit)? {
+                match gather(cursor, window.clone(), limit)? {
                     some if some.len() > limit => windows.extend([window.start..middle, middle..window.end]),
                     all => found.extend(all.into_iter().rev()),
                 }

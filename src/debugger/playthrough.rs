@@ -19,10 +19,11 @@ impl Debugger {
     /// reported as inputs too.
     pub fn retell(&mut self, asks: Asks, listener: &mut dyn Listener, observer: &mut impl Observer) -> Result<()> {
         let (now, inputs) = (self.time(), &self.timeline.inputs[..self.head.applied]);
-        let (mut retelling, replay) =
-            (Retelling { observer, listener, now, is_interrupted: false }, Replay { inputs, asks });
-        self.game.rehearse(Some(&self.timeline.before(0).state), |game| replay.play_up_to(game, now, &mut retelling));
-        if retelling.is_interrupted { Err(Interrupted.into()) } else { Ok(()) }
+        let (mut interruptible, replay) =
+            (InterruptibleObserver { observer, listener, now, is_interrupted: false }, Replay { inputs, asks });
+        self.game
+            .rehearse(Some(&self.timeline.before(0).state), |game| replay.play_up_to(game, now, &mut interruptible));
+        if interruptible.is_interrupted { Err(Interrupted.into()) } else { Ok(()) }
     }
 
     /// Whether any choice, answer or edit lies behind us.
@@ -46,20 +47,20 @@ impl Debugger {
         }
         self.remember_state();
         self.script(route);
-        self.pursue(Goal::Time(time), listener);
+        self.run_to_goal(Goal::Time(time), listener);
         self.script(Route::default());
     }
 }
 
 /// Lets the listener interrupt a replay.
-struct Retelling<'a, O> {
+struct InterruptibleObserver<'a, O> {
     observer: &'a mut O,
     listener: &'a mut dyn Listener,
     now: Time,
     is_interrupted: bool,
 }
 
-impl<O: Observer> Observer for Retelling<'_, O> {
+impl<O: Observer> Observer for InterruptibleObserver<'_, O> {
     fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
         let (until, at) = (self.observer.look(game, need)?, game.vm().time());
         self.is_interrupted = self.listener.poll(Progress::Searching { at, from: self.now });

@@ -8,19 +8,20 @@ use crate::vm::{Pc, Time, Value, Write};
 /// The most instructions between two pauses: well under a frame of the screen, even on the slow path.
 pub const STRIDE: Time = 1 << 18;
 
-/// Where a game stands on the timeline. The session has one, and each [`Past`](super::past::Past) its own.
+/// Where a game stands on the timeline. The session has one, and each [`ReplayCursor`](super::past::ReplayCursor) its
+/// own.
 #[derive(Default)]
 pub struct Playhead {
     /// How many of the timeline's inputs lie behind it.
     pub applied: usize,
     /// How many entries of the transcript lie behind it.
     pub shown: u64,
-    pub leg: Leg,
+    pub last_pause: LastPause,
 }
 
 /// What had happened when the VM last paused. Its values are good until the VM next runs.
 #[derive(Default)]
-pub struct Leg {
+pub struct LastPause {
     /// The last instruction that the slow path ran, which is the one that caused any write or output.
     pub pc: Pc,
     pub writes: Vec<Write>,
@@ -39,7 +40,7 @@ impl Playhead {
         let moved = game.vm().time() > now;
         self.applied += usize::from(moved && replay.inputs.len() < inputs.len());
         let (pc, returned) = (game.vm().stepped(), Some(game.vm().returned()));
-        self.leg = Leg { pc, writes: game.take_writes(), edits: Vec::new(), returned };
+        self.last_pause = LastPause { pc, writes: game.take_writes(), edits: Vec::new(), returned };
         if moved { Halt::Paused } else { halt }
     }
 
@@ -49,7 +50,7 @@ impl Playhead {
         while let Some(recorded) = inputs.get(self.applied).filter(|recorded| recorded.done() <= now) {
             // Each succeeded on this very state when it was made.
             drop(game.apply(&recorded.input, &mut || false));
-            self.leg.edits.extend(game.take_writes().into_iter().map(|write| (self.applied, write)));
+            self.last_pause.edits.extend(game.take_writes().into_iter().map(|write| (self.applied, write)));
             self.applied += 1;
         }
     }
@@ -61,14 +62,14 @@ impl Playhead {
 
     pub fn restore(&mut self, game: &mut Game, &Snapshot { ref state, applied, shown, .. }: &Snapshot) {
         game.outputs.clear();
-        (*self, game.called) = (Self { applied, shown, leg: Leg::default() }, None);
+        (*self, game.called) = (Self { applied, shown, last_pause: LastPause::default() }, None);
         game.restore(state);
     }
 }
 
 impl Debugger {
     /// Runs to the next pause, and applies the edits there. It gives [`Halt::Paused`] exactly if an instruction ran.
-    pub(super) fn run_leg(&mut self, until: Time) -> Halt {
+    pub(super) fn run_to_pause(&mut self, until: Time) -> Halt {
         // Where the run has been before, the seed and the host file decided, and so they must again.
         let (now, furthest) = (self.time(), self.timeline.furthest);
         let is_new = now >= furthest;

@@ -16,12 +16,12 @@ impl Debugger {
         let Some(builtin) = self.game.language().explained_call(topic) else {
             return Ok(describe(&self.game, &self.timeline.inputs[self.head.applied..]));
         };
-        let (calls, mut past) = (self.game.vm().image().calls_of(builtin), self.past(listener));
-        let Some((time, _)) = past.last_visit(&calls, past.origin()..past.now, |_| true)? else {
+        let (calls, mut cursor) = (self.game.vm().image().calls_of(builtin), self.replay_cursor(listener));
+        let Some((time, _)) = cursor.last_visit(&calls, cursor.origin()..cursor.now, |_| true)? else {
             return Ok(Vec::new());
         };
-        past.seek(time)?;
-        Ok(describe(past.game, past.inputs().1))
+        cursor.seek(time)?;
+        Ok(describe(cursor.game, cursor.inputs().1))
     }
 }
 

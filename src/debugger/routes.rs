@@ -27,8 +27,9 @@ impl Debugger {
     pub fn route(&mut self, listener: &mut dyn Listener) -> Result<Way> {
         let (code, room) = (std::mem::take(&mut self.code), self.head.applied + MOST_DRAWS);
         let mut tell = |asks, room| {
-            let mut teller = Teller { way: Way::default(), code: &code, room, before: None, conversation: None };
-            self.retell(asks, listener, &mut teller).map(|()| (teller.room > 0).then_some(teller.way))
+            let mut recorder =
+                RouteRecorder { way: Way::default(), code: &code, room, before: None, conversation: None };
+            self.retell(asks, listener, &mut recorder).map(|()| (recorder.room > 0).then_some(recorder.way))
         };
         let told = match tell(Asks::Chance, room) {
             Ok(None) => tell(Asks::Nothing, usize::MAX).map(|way| way.map(|way| Way { needs_seed: true, ..way })),
@@ -48,7 +49,7 @@ impl Debugger {
     }
 }
 
-struct Teller<'a> {
+struct RouteRecorder<'a> {
     way: Way,
     code: &'a CodeMap,
     /// How many more inputs to record before giving up.
@@ -69,7 +70,7 @@ struct Conversation {
     time: Time,
 }
 
-impl Teller<'_> {
+impl RouteRecorder<'_> {
     /// Records what the run was given before its first instruction.
     fn open(&mut self, game: &mut Game) {
         for input in &game.first_writes {
@@ -130,7 +131,7 @@ impl Teller<'_> {
     }
 }
 
-impl Observer for Teller<'_> {
+impl Observer for RouteRecorder<'_> {
     fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         game.outputs.clear();
         match (self.before.take(), &mut self.conversation) {

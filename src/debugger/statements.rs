@@ -1,6 +1,6 @@
 //! Finding statements in the past: those of one thread, or of some of its calls.
 
-use super::past::{Past, Travel};
+use super::past::{ReplayCursor, Travel};
 use crate::vm::{Awaited, CallId, Frame, Time};
 
 /// Which statements a search stops at.
@@ -41,7 +41,7 @@ impl Statements {
     }
 }
 
-impl Past<'_> {
+impl ReplayCursor<'_> {
     /// When the statement began that the instruction at a time belongs to.
     pub fn statement_start(&mut self, time: Time) -> Travel<Option<Time>> {
         self.seek_before_edits(time)?;
@@ -49,12 +49,12 @@ impl Past<'_> {
             return Ok(Some(time));
         }
         let sought = Statements::outside(self.vm().frames());
-        self.search(self.origin().max(sought.since())..time, 16, |past, window| {
+        self.search(self.origin().max(sought.since())..time, 16, |cursor, window| {
             let mut last = None;
-            past.seek(window.start)?;
-            while past.time() < window.end {
-                last = past.is_at(&sought).then(|| past.time()).or(last);
-                if !past.run_towards(&sought, window.end)? {
+            cursor.seek(window.start)?;
+            while cursor.time() < window.end {
+                last = cursor.is_at(&sought).then(|| cursor.time()).or(last);
+                if !cursor.run_towards(&sought, window.end)? {
                     break;
                 }
             }

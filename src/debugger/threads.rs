@@ -124,10 +124,10 @@ impl Debugger {
         times.retain(|&time| self.has_threads() && time <= self.time());
         times.sort_unstable();
         times.dedup();
-        let (mut past, mut turns) = (self.past(listener), FxHashMap::default());
+        let (mut cursor, mut turns) = (self.replay_cursor(listener), FxHashMap::default());
         for time in times {
-            past.seek(time)?;
-            turns.extend(Turn::of(past.vm()).map(|turn| (time, turn)));
+            cursor.seek(time)?;
+            turns.extend(Turn::of(cursor.vm()).map(|turn| (time, turn)));
         }
         Ok(turns)
     }

@@ -133,7 +133,7 @@ impl Timeline {
         self.snapshots.insert(at, Snapshot { state, applied, shown, bytes: 0 });
         (at..at + 2).for_each(|index| self.weigh(index));
         while self.usage().1 > budget || self.snapshots.len() > MOST {
-            let Some(least) = self.least_missed(focus, time) else { break };
+            let Some(least) = self.cheapest_to_drop(focus, time) else { break };
             self.snapshots.remove(least);
             self.weigh(least);
         }
@@ -146,7 +146,7 @@ impl Timeline {
     }
 
     /// The snapshot whose removal leaves the smallest gap, relative to its distance from `focus`.
-    fn least_missed(&self, focus: Time, spared: Time) -> Option<usize> {
+    fn cheapest_to_drop(&self, focus: Time, spared: Time) -> Option<usize> {
         let cost = |index: usize| {
             let next = self.snapshots.get(index + 1).map_or(self.furthest, Snapshot::time);
             let gap = next.saturating_sub(self.snapshots[index - 1].time());
@@ -188,7 +188,7 @@ impl Timeline {
     }
 
     /// Puts back inputs that were cut.
-    pub fn mend(&mut self, inputs: Vec<Recorded>) {
+    pub fn restore_inputs(&mut self, inputs: Vec<Recorded>) {
         for input in &inputs {
             if let Input::Edit { text, .. } = &input.input
                 && let Some(at) = self.dropped.iter().rposition(|(_, dropped)| dropped == text)

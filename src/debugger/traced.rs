@@ -98,12 +98,12 @@ impl Debugger {
         }
         self.remember_state();
         self.take_trace(shared, listener);
-        self.pursue(Goal::Time(end), listener);
+        self.run_to_goal(Goal::Time(end), listener);
     }
 
     /// From the origin to the end of the trace, or to a breakpoint.
     pub fn play_trace(&mut self, listener: &mut dyn Listener) {
-        self.go_along(0, listener);
+        self.continue_on_trace(0, listener);
     }
 
     /// Takes in what the trace has gained. If the session was at the old end, it goes on to the new one or to a
@@ -122,7 +122,7 @@ impl Debugger {
             return false;
         }
         if was_at_end {
-            self.go_along(kept, listener);
+            self.continue_on_trace(kept, listener);
             return true;
         }
         let place = (self.head.applied, self.time());
@@ -131,26 +131,27 @@ impl Debugger {
         let has_moved = place != (self.head.applied, self.time());
         if has_moved {
             self.moves += 1;
-            self.land(Stop { backward: true, ..Stop::new(Reason::Step) });
+            self.finish_move(Stop { backward: true, ..Stop::new(Reason::Step) });
         }
         has_moved
     }
 
-    fn go_along(&mut self, shared: usize, listener: &mut dyn Listener) {
+    fn continue_on_trace(&mut self, shared: usize, listener: &mut dyn Listener) {
         let applied = self.head.applied;
         self.remember_state();
         self.points.arm(&mut self.game, Vec::new());
         self.take_trace(shared, listener);
-        let mut hits = self.points.hits_of_writes(&mut self.game, &mut self.head.leg, &self.timeline.inputs, listener);
+        let mut hits =
+            self.points.hits_of_writes(&mut self.game, &mut self.head.last_pause, &self.timeline.inputs, listener);
         let news = self.timeline.inputs.get(applied..self.head.applied).unwrap_or_default();
         if news.iter().any(|recorded| matches!(recorded.input, Input::Start { .. })) {
             hits.extend(self.points.hits_here(&mut self.game, listener));
         }
         let hits = self.points.count_hits(hits, listener);
-        self.land(Stop { hits, ..Stop::new(Reason::Hit) });
+        self.finish_move(Stop { hits, ..Stop::new(Reason::Hit) });
         match self.playthrough().filter(|_| self.stop.hits.is_empty()) {
-            Some(trace) if self.time() < trace.end || trace.is_blocked => self.pursue(Goal::None, listener),
-            Some(_) => self.land(Stop::new(Reason::Step)),
+            Some(trace) if self.time() < trace.end || trace.is_blocked => self.run_to_goal(Goal::None, listener),
+            Some(_) => self.finish_move(Stop::new(Reason::Step)),
             None => {}
         }
     }
@@ -181,7 +182,7 @@ impl Debugger {
         self.timeline.inputs.extend_from_slice(&playthrough.inputs[shared..]);
         self.timeline.furthest = playthrough.end;
         self.marks.retain(|_, time| *time <= fork);
-        self.head.leg = Default::default();
+        self.head.last_pause = Default::default();
         if self.time() > fork || self.head.applied > shared {
             // The present is gone, so this cannot be interrupted.
             let _ = self.seek(fork, &mut Silence);

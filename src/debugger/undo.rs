@@ -174,7 +174,7 @@ impl Debugger {
         // The transcript holds up to here on both sides. The present is gone, so this cannot be interrupted.
         let common = branch.fork.min(branch.position).min(self.time());
         self.timeline.cut(branch.fork, branch.shared);
-        self.timeline.mend(branch.inputs);
+        self.timeline.restore_inputs(branch.inputs);
         self.timeline.furthest = branch.furthest;
         // Nothing is given in advance on the way there.
         self.scripted = Scripted::default();
@@ -183,7 +183,7 @@ impl Debugger {
         self.timeline.blocked = branch.blocked;
         self.arrive_backward(Vec::new(), listener);
         if common < branch.position {
-            self.pursue(Goal::Time(branch.position), listener);
+            self.run_to_goal(Goal::Time(branch.position), listener);
         }
         // Marks are the user's, so those that were made since are kept where they can be.
         let since = std::mem::replace(&mut self.marks, branch.marks);

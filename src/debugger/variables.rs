@@ -298,7 +298,7 @@ impl Debugger {
                     (game.vm().preview(value, width), format!("smart {}", type_name(game, value)))
                 };
                 let code = self.game.compile_at(&item.expression, self.frame_pc(), true);
-                code.and_then(|code| self.game.look_with_memo(code, self.frame, &mut memo.borrow_mut(), describe))
+                code.and_then(|code| self.game.evaluate_with_memo(code, self.frame, &mut memo.borrow_mut(), describe))
                     .unwrap_or_else(|error| (format!("<{}>", error.message()), "smart".into()))
             }
         };
@@ -338,10 +338,10 @@ impl Debugger {
     }
 
     /// Calls `read` with the state from before the last move, if that was kept.
-    pub(super) fn before_the_move<T>(&mut self, look: impl FnOnce(&Self) -> T) -> Option<T> {
+    pub(super) fn before_the_move<T>(&mut self, read: impl FnOnce(&Self) -> T) -> Option<T> {
         let mut other = self.previous.take()?;
         self.game.swap_state(&mut other);
-        let found = look(self);
+        let found = read(self);
         self.game.swap_state(self.previous.insert(other));
         Some(found)
     }

@@ -11,19 +11,19 @@ use crate::bytecode::{Scalar, Type};
 use crate::source::{Result, did_you_mean, printable_json};
 use crate::vm::{Datum, Fault, GameCall, Output, json_quote};
 
-pub(super) struct Answers {
+pub(super) struct FunctionIndex {
     folds: bool,
     /// Indexes into the host file's functions.
     by_name: FxHashMap<String, usize>,
 }
 
-impl Answers {
+impl FunctionIndex {
     pub fn new(host: &HostFile, folds: bool) -> Self {
-        let mut answers = Self { folds, by_name: FxHashMap::default() };
+        let mut function_index = Self { folds, by_name: FxHashMap::default() };
         for (index, function) in host.functions.iter().enumerate() {
-            answers.by_name.insert(answers.key(&function.handler.name), index);
+            function_index.by_name.insert(function_index.key(&function.handler.name), index);
         }
-        answers
+        function_index
     }
 
     fn key(&self, name: &str) -> String {
@@ -34,7 +34,10 @@ impl Answers {
 impl Game {
     /// The host file's entry for a function, with its index.
     pub fn hosted(&self, name: &str) -> Option<(usize, &Rc<HostFunction>)> {
-        self.answers.by_name.get(&self.answers.key(name)).map(|&index| (index, &self.setup.host.functions[index]))
+        self.function_index
+            .by_name
+            .get(&self.function_index.key(name))
+            .map(|&index| (index, &self.setup.host.functions[index]))
     }
 
     /// Whether the host file wants this question put to the user, and does not merely lack the function.
@@ -57,7 +60,7 @@ impl Game {
 
     /// A key that is the same for all spellings of a function's name.
     pub fn function_key(&self, name: &str) -> String {
-        self.answers.key(name)
+        self.function_index.key(name)
     }
 
     /// The error for a question when there is no user to ask.
@@ -99,7 +102,7 @@ impl Game {
         };
         let answered = match entry.as_ref().filter(|(_, function)| !function.handler.effects.is_empty()) {
             // An answer that does not fit must leave the effects undone, since the call will come again.
-            Some((_, function)) => self.as_the_game(|game| {
+            Some((_, function)) => self.atomically(|game| {
                 game.run_effects(&function.handler, &call.arguments)?;
                 let answer = answer(game)?;
                 call.wanted.map(|wanted| game.check_answer(&call.name, &answer, wanted)).transpose()?;

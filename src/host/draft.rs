@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Game;
 use super::calls::{toml_key, toml_text};
 use super::effects::{plain_value, words_of};
-use super::written::VERSION;
+use super::file_parser::VERSION;
 use crate::bytecode::{Scalar, Shape, Type};
 use crate::compile::{Description, Parameter};
 use crate::source::{printable, shorten};

@@ -50,7 +50,7 @@ impl Game {
                 fault.help(format!("add it, or give `{param}` a value under `defaults` in the host file")),
             );
         }
-        let done = self.as_the_game(|game| {
+        let done = self.atomically(|game| {
             let words = words.iter().take(command.params.len()).map(|word| game.vm.adopt(word, Type::VAR));
             let arguments = words.collect::<Result<Vec<_>, _>>()?;
             game.run_effects(&command, &arguments)
@@ -62,10 +62,10 @@ impl Game {
     }
 
     /// Does some work in a transaction that is kept only if it succeeds. Also gives the outputs of that work.
-    pub(super) fn as_the_game<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Vec<Entry>)> {
-        let (shown, aside) = (std::mem::take(&mut self.outputs), self.vm.begin_aside(0));
+    pub(super) fn atomically<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Vec<Entry>)> {
+        let (shown, transaction) = (std::mem::take(&mut self.outputs), self.vm.begin_aside(0));
         let result = work(self);
-        self.vm.end_aside(aside, result.is_ok());
+        self.vm.end_transaction(transaction, result.is_ok());
         let said = std::mem::replace(&mut self.outputs, shown);
         Ok((result?, said))
     }
@@ -77,7 +77,7 @@ impl Game {
         halt
     }
 
-    /// To be called within [`Game::as_the_game`].
+    /// To be called within [`Game::atomically`].
     pub(super) fn run_effects(&mut self, handler: &Handler, arguments: &[Value]) -> Result<()> {
         handler.effects.iter().try_for_each(|effect| {
             self.with_code(handler, effect, "do", arguments, |game, code, bound| {
@@ -100,7 +100,7 @@ impl Game {
         random: &mut Option<u32>,
     ) -> Result<Datum> {
         self.with_code(handler, expression, "eval", arguments, |game, code, bound| {
-            game.look_with(code, 0, bound, &mut || false, |game, value| {
+            game.evaluate_with(code, 0, bound, &mut || false, |game, value| {
                 *random = Some(game.vm.random_state());
                 game.vm.export(value)
             })

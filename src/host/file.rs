@@ -1,4 +1,4 @@
-//! The host file, which says what the absent game would do. [`super::written`] reads it.
+//! The host file, which says what the absent game would do. [`super::file_parser`] reads it.
 
 use std::ops::Range;
 use std::rc::Rc;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::calls::Answers;
+use super::calls::FunctionIndex;
 use super::effects::Effects;
 use super::loading::Loads;
 use super::missed::Misses;
@@ -55,7 +55,7 @@ pub struct Game {
     pub first_writes: Vec<Input>,
     /// For each global whose first value came from outside, what gave it.
     pub(super) givers: FxHashMap<u32, Giver>,
-    pub(super) answers: Answers,
+    pub(super) function_index: FunctionIndex,
     pub(super) effects: Effects,
     pub(super) tables: Tables,
     pub(super) starts: Starts,
@@ -87,7 +87,7 @@ impl Game {
             effects: Effects::new(&setup.host),
             tables: Tables::new(&setup.host),
             starts: Starts::default(),
-            answers: Answers::new(&setup.host, semantics.folds_functions()),
+            function_index: FunctionIndex::new(&setup.host, semantics.folds_functions()),
             loads: Loads::default(),
             misses: Misses::default(),
             folding: Folding::default(),

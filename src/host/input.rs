@@ -92,9 +92,9 @@ impl Game {
             Input::Start { node } => self.start(Some(node))?,
             Input::Set { name, value } => {
                 // In a transaction, so that a refused value leaves no trace.
-                let aside = self.vm.begin_aside(0);
+                let transaction = self.vm.begin_aside(0);
                 let result = self.set_variable(name, value);
-                self.vm.end_aside(aside, result.is_ok());
+                self.vm.end_transaction(transaction, result.is_ok());
                 result.map_err(|fault| cannot(format!("set `{name}`"), fault))?;
             }
             Input::Edit { text, thread, frame, code } => {

@@ -54,7 +54,7 @@ struct Memoiser<'a> {
 
 impl Game {
     /// As [`Game::look`], for code that changes no variable itself.
-    pub fn look_with_memo<T>(
+    pub fn evaluate_with_memo<T>(
         &mut self,
         code: Compiled,
         frame: usize,
@@ -63,8 +63,8 @@ impl Game {
     ) -> Result<T> {
         self.warnings.clear();
         let mut memoiser = Memoiser { memo, calls: Vec::new(), random: self.vm.random_state(), due: 0 };
-        self.suppose(frame, |game| {
-            let result = game.run_supposed(code, frame, &mut memoiser, &mut || false);
+        self.without_side_effects(frame, |game| {
+            let result = game.run_in_transaction(code, frame, &mut memoiser, &mut || false);
             result.inspect_err(|error| memoiser.fail(&game.vm, error)).map(|value| read(game, value))
         })
     }

@@ -3,9 +3,11 @@
 
 mod assignments;
 mod calls;
+mod diversion;
 mod draft;
 mod effects;
 mod file;
+mod file_parser;
 mod game;
 mod input;
 mod loading;
@@ -16,9 +18,7 @@ mod need;
 mod opening;
 mod place;
 mod play;
-mod probes;
 mod recorded;
-mod rehearsal;
 mod route;
 mod save;
 mod snippet;
@@ -31,7 +31,7 @@ mod transcript;
 mod unused;
 mod value;
 mod variables;
-mod written;
+mod vm_access;
 
 pub use file::{Handler, HostFile, Quoted, Reply};
 pub use game::{Game, Setup};

@@ -1,4 +1,5 @@
-//! What a run is given before its first instruction: the host file's values, a save, `--set`, and a route's first steps.
+//! What a run is given before its first instruction: the host file's values, a save, `--set`, and a route's first
+//! steps.
 
 use std::rc::Rc;
 

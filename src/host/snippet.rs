@@ -119,11 +119,11 @@ impl Game {
         read: impl FnOnce(&mut Self, Value) -> T,
     ) -> Result<T> {
         self.warnings.clear();
-        self.look_with(code, frame, &[], interrupt, read)
+        self.evaluate_with(code, frame, &[], interrupt, read)
     }
 
     /// As [`Game::look`], in a call of any thread.
-    pub fn look_in<T>(
+    pub fn evaluate_in<T>(
         &mut self,
         code: Compiled,
         call: CallId,
@@ -131,13 +131,13 @@ impl Game {
         read: impl FnOnce(&mut Self, Value) -> T,
     ) -> Result<T> {
         let found = self.vm.find_call(call).map(|(thread, frame)| (thread.id, frame));
-        let looked = found
+        let evaluated = found
             .and_then(|(thread, frame)| self.in_thread(Some(thread), |game| game.look(code, frame, interrupt, read)));
-        looked.unwrap_or_else(|| Err(Error::script("the call that it was meant for is over")))
+        evaluated.unwrap_or_else(|| Err(Error::script("the call that it was meant for is over")))
     }
 
     /// As [`Game::look`], with some globals set first.
-    pub(super) fn look_with<T>(
+    pub(super) fn evaluate_with<T>(
         &mut self,
         code: Compiled,
         frame: usize,
@@ -145,27 +145,27 @@ impl Game {
         interrupt: Interrupt,
         read: impl FnOnce(&mut Self, Value) -> T,
     ) -> Result<T> {
-        self.suppose(frame, |game| {
+        self.without_side_effects(frame, |game| {
             for &(index, value) in globals {
                 game.vm.set_global(index, value);
             }
-            game.run_aside(code, false, &mut None, interrupt).map(|value| read(game, value))
+            game.run_snippet(code, false, &mut None, interrupt).map(|value| read(game, value))
         })
     }
 
     /// Runs `attempt` in a transaction, and undoes all that it did but its warnings.
-    pub fn suppose<T>(&mut self, frame: usize, attempt: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn without_side_effects<T>(&mut self, frame: usize, attempt: impl FnOnce(&mut Self) -> T) -> T {
         let (shown, called) = (std::mem::take(&mut self.outputs), self.called.take());
-        let aside = self.vm.begin_aside(frame);
+        let transaction = self.vm.begin_aside(frame);
         let result = attempt(self);
-        self.vm.end_aside(aside, false);
+        self.vm.end_transaction(transaction, false);
         self.keep_only_warnings();
         (self.outputs, self.called) = (shown, called);
         result
     }
 
-    /// Runs code within [`Game::suppose`], where later code sees its effects.
-    pub fn run_supposed(
+    /// Runs code within [`Game::without_side_effects`], where later code sees its effects.
+    pub fn run_in_transaction(
         &mut self,
         code: Compiled,
         frame: usize,
@@ -173,9 +173,9 @@ impl Game {
         interrupt: Interrupt,
     ) -> Result<Value> {
         debug_assert!(self.vm.is_aside());
-        let aside = self.vm.begin_aside(frame);
-        let result = self.run_aside(code, false, answers, interrupt);
-        self.vm.end_aside(aside, true);
+        let transaction = self.vm.begin_aside(frame);
+        let result = self.run_snippet(code, false, answers, interrupt);
+        self.vm.end_transaction(transaction, true);
         result
     }
 
@@ -195,9 +195,9 @@ impl Game {
     /// Runs code in a frame and keeps what it did. If it fails, nothing is kept but what it printed.
     pub(super) fn edit(&mut self, code: Compiled, frame: usize, interrupt: Interrupt) -> Result<Value> {
         let (time, shown, called) = (self.vm.time(), self.outputs.len(), self.called.take());
-        let aside = self.vm.begin_aside(frame);
-        let result = self.run_aside(code, true, &mut None, interrupt);
-        self.vm.end_aside(aside, result.is_ok());
+        let transaction = self.vm.begin_aside(frame);
+        let result = self.run_snippet(code, true, &mut None, interrupt);
+        self.vm.end_transaction(transaction, result.is_ok());
         self.outputs[shown..].iter_mut().for_each(|entry| entry.time = time);
         self.called = called;
         let loader = self.language().loader().filter(|_| result.is_ok() && self.vm.has_ended());
@@ -207,7 +207,7 @@ impl Game {
         result
     }
 
-    fn run_aside(
+    fn run_snippet(
         &mut self,
         code: Compiled,
         audible: bool,

@@ -1,4 +1,5 @@
-//! The game's tables. An entry is a global, named as the call that reads it, so it rewinds and is watched like any other.
+//! The game's tables. An entry is a global, named as the call that reads it, so it rewinds and is watched like any
+//! other.
 
 use super::file::{Reply, scalar_of};
 use super::{Game, HostFile};

@@ -72,10 +72,10 @@ impl Game {
             None if self.may_gain(name) => value,
             None => return Err(self.no_such_variable(name)),
         };
-        let aside = self.vm.begin_aside(0);
+        let transaction = self.vm.begin_aside(0);
         let fits = self.variable(name).map_or(Ok(()), |global| self.check_length(global, &value));
         let tried = fits.and_then(|()| self.set_variable(name, &value));
-        self.vm.end_aside(aside, false);
+        self.vm.end_transaction(transaction, false);
         tried.map_err(|fault| Error::script(format!("cannot set `{name}`: {}", fault.message())))?;
         Ok(Input::Set { name: name.into(), value })
     }

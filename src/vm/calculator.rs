@@ -1,7 +1,7 @@
 //! The VM's operators and built-ins, usable without a run, so that static analysis needs no second implementation.
 
+use super::fast_step::is_integral;
 use super::image::{Ref, Step};
-use super::quick::is_integral;
 use super::{Builtin, Chance, Datum, Fault, Outcome, Semantics, Settings, Spread, Value, Vm, VmResult};
 use crate::bytecode::{Opcode, Test, Type};
 

@@ -50,7 +50,7 @@ impl Vm {
     }
 
     pub(super) fn transfer(&mut self, routine: RoutineId) -> VmResult<Pc> {
-        if self.aside.is_some() {
+        if self.transaction.is_some() {
             return Err(Fault::new("the story cannot be moved from the prompt").help("use the `jump` command"));
         }
         self.state.frames.clear();
@@ -59,13 +59,13 @@ impl Vm {
         (rest.block, rest.menu) = (None, None);
         rest.arguments.clear();
         self.state.ended = false;
-        self.attention |= self.floor > 0;
+        self.must_pause |= self.pause_depth > 0;
         self.enter(routine, 0, &[])
     }
 
     pub(super) fn end(&mut self) -> Pc {
         self.state.ended = true;
-        self.attention = true;
+        self.must_pause = true;
         self.state.pc
     }
 
@@ -125,7 +125,7 @@ impl Vm {
     /// Returns from the innermost call. The outermost frame stays, so that it can be inspected after the end.
     pub(super) fn leave(&mut self, result: Value) -> Pc {
         let frame = self.frame();
-        if self.depth() <= self.aside.as_ref().map_or(1, |aside| aside.outermost + 1) {
+        if self.depth() <= self.transaction.as_ref().map_or(1, |transaction| transaction.outermost + 1) {
             self.observer.returned = result;
             return self.end_thread();
         }
@@ -137,7 +137,7 @@ impl Vm {
     pub(super) fn hand_back(&mut self, frame: Frame, result: Value) -> Pc {
         self.observer.returned = result;
         self.state.stack[frame.base as usize] = result;
-        self.attention |= self.depth() <= self.floor;
+        self.must_pause |= self.depth() <= self.pause_depth;
         frame.caller + Pc::from(!frame.repeats)
     }
 

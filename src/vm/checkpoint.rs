@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::pages::{Counts, PAGE, Pages, Plain};
+use super::pages::{CountedParts, PAGE, Pages, Plain};
 use super::saved_heap::{SavedHeap, Work};
 use super::stamps::Stamps;
 use super::tally::Edge;
@@ -45,15 +45,15 @@ impl Checkpoint {
 
     /// The bytes that it does not share with `other`.
     pub fn bytes_beyond(&self, other: Option<&Self>) -> usize {
-        self.bytes(other.map(|other| &*other.0), Counts::NotInOther)
+        self.bytes(other.map(|other| &*other.0), CountedParts::NotInOther)
     }
 
     /// The bytes that dropping it would free.
     pub fn own_bytes(&self) -> usize {
-        self.bytes(None, Counts::Unshared)
+        self.bytes(None, CountedParts::Unshared)
     }
 
-    fn bytes(&self, other: Option<&Parts>, counts: Counts) -> usize {
+    fn bytes(&self, other: Option<&Parts>, counts: CountedParts) -> usize {
         let Parts { state, heap, globals, edges, written } = &*self.0;
         size_of::<Parts>()
             + state.unshared(other.map(|other| &other.state)).bytes
@@ -88,7 +88,7 @@ impl State {
     /// Loads only what a script can see, for a state that is inspected and never run. That spares copying the tally and
     /// the stamps, which are most of a large program's state.
     pub fn load_visible(&mut self, checkpoint: &Checkpoint) {
-        let (saved, mut left) = (&*checkpoint.0, std::mem::replace(self, checkpoint.0.state.shell()));
+        let (saved, mut left) = (&*checkpoint.0, std::mem::replace(self, checkpoint.0.state.shallow_copy()));
         self.heap.take_objects(&mut left.heap);
         self.heap.load(&saved.heap, left.base.as_ref().map(|base| &base.0.heap));
         self.globals = left.globals;
@@ -112,7 +112,7 @@ impl State {
         }
     }
 
-    /// The size of its [shallow copy](State::shell), less what that shares with `other`.
+    /// The size of its [shallow copy](State::shallow_copy), less what that shares with `other`.
     fn unshared(&self, other: Option<&Self>) -> Work {
         /// The allocator's overhead for the dozen blocks of a shallow copy.
         const OVERHEAD: usize = 256;
@@ -149,7 +149,7 @@ impl Vm {
             written: Pages::save(stamps.map_or(&[], |it| &it.globals), PAGE, base.map(|base| &base.written), is_equal),
             state: State {
                 stamps: stamps.map(|it| Stamps { globals: Vec::new(), others: it.others.clone() }),
-                ..state.shell()
+                ..state.shallow_copy()
             },
             heap: state.heap.save(base.map(|base| &base.heap)),
         }));
@@ -173,17 +173,17 @@ impl Vm {
     pub fn restore(&mut self, checkpoint: &Checkpoint) {
         self.state.load(checkpoint);
         self.cool_down();
-        self.take_up_state();
+        self.adopt_state();
     }
 
     pub fn swap_state(&mut self, other: &mut State) {
         std::mem::swap(&mut self.state, other);
-        self.take_up_state();
+        self.adopt_state();
     }
 
-    fn take_up_state(&mut self) {
+    fn adopt_state(&mut self) {
         self.add_new_globals();
-        self.homes.get_mut().clear();
+        self.call_threads.get_mut().clear();
         self.outbox.clear();
         self.observer.writes.clear();
     }

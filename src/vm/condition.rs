@@ -12,9 +12,9 @@
 //! debugger evaluates it again.
 
 use super::calls::SPARE_SLOTS;
+use super::fast_step::{CONSTANTS, FastStep, Op, only_computes};
 use super::heap::Mark;
 use super::image::{Area, Step};
-use super::quick::{CONSTANTS, Op, Quick, only_computes};
 use super::{Exit, Image, Pc, Time, UnitId, Vm};
 use crate::bytecode::{Test, Type};
 
@@ -26,36 +26,36 @@ pub(super) const GARBAGE: usize = 1 << 20;
 
 /// A running condition, with all that is needed to resume the program at its breakpoint.
 #[derive(Clone, Copy)]
-pub(super) struct Attempt {
+pub(super) struct RunningCondition {
     pub site: Pc,
     pub time: Time,
     pub depth: usize,
-    pub filter: Quick,
+    pub filter: FastStep,
     pub heap: Mark,
 }
 
 /// An instruction's form in the guarded copy of the code.
-pub(super) fn guarded(image: &Image, pc: Pc) -> Quick {
-    let is_harmless = |pc: Pc, quick: Quick| {
+pub(super) fn guarded(image: &Image, pc: Pc) -> FastStep {
+    let is_harmless = |pc: Pc, fast: FastStep| {
         use Op::*;
         let step = &image.steps[pc as usize];
         let is_own = step.destination().is_none_or(|it| matches!(it.area, Area::None | Area::Temporary | Area::Slot));
         let writes = matches!(
-            quick.op,
+            fast.op,
             StoreElement | StoreEntry | StoreMember | Store | StoreJoined | StoreField | Reply | Transfer
         );
         is_own && !writes && image.stored_global(pc).is_none()
     };
-    let quick = image.quick[pc as usize];
-    if (pc..pc + quick.span()).all(|pc| is_harmless(pc, quick)) {
-        return quick;
+    let fast = image.fast[pc as usize];
+    if (pc..pc + fast.span()).all(|pc| is_harmless(pc, fast)) {
+        return fast;
     }
     match (image.unfused(pc), image.stored_global(pc)) {
         (plain, _) if is_harmless(pc, plain) => plain,
         (plain, Some(a)) if !image.steps[pc as usize].base && plain.op != Op::Slow => {
-            Quick { a, ..Quick::bare(Op::Journal) }
+            FastStep { a, ..FastStep::bare(Op::Journal) }
         }
-        _ => Quick::bare(Op::Slow),
+        _ => FastStep::bare(Op::Slow),
     }
 }
 
@@ -72,20 +72,26 @@ impl Vm {
     }
 
     /// The patch that runs a condition before the instruction at `site`, which must be the last entry of `displaced`.
-    pub(super) fn filter(&mut self, entry: Pc, wanted: bool, site: Pc) -> Quick {
+    pub(super) fn filter(&mut self, entry: Pc, wanted: bool, site: Pc) -> FastStep {
         let reach = |pc| self.image.routine_at(pc).map_or(0, |routine| self.image.entries[routine as usize].reach);
         let displaced = self.patches.displaced.len() as u32 - 1;
-        let filter = Quick { op: Op::Filter, zones: [(!wanted).into(), 0, 0], a: entry, b: displaced, c: reach(entry) };
-        let (first, step) = (self.image.quick[entry as usize], &self.image.steps[entry as usize]);
+        let filter =
+            FastStep { op: Op::Filter, zones: [(!wanted).into(), 0, 0], a: entry, b: displaced, c: reach(entry) };
+        let (first, step) = (self.image.fast[entry as usize], &self.image.steps[entry as usize]);
         if reach(entry) > reach(site) || !self.is_light(entry) {
             return filter;
         }
         self.patches.displaced.push(filter);
         let passes = if wanted { step.test.opposite() } else { step.test };
-        let compares =
-            |op| Quick { op, zones: [first.zones[1], first.zones[2], passes.0], a: first.b, b: first.c, c: displaced };
+        let compares = |op| FastStep {
+            op,
+            zones: [first.zones[1], first.zones[2], passes.0],
+            a: first.b,
+            b: first.c,
+            c: displaced,
+        };
         let limit = (first.zones[2] == CONSTANTS).then(|| self.image.constants.get(first.c as usize)).flatten();
-        let bound = |op, more: i32| Some(Quick { b: limit?.as_int().checked_add(more)? as u32, ..compares(op) });
+        let bound = |op, more: i32| Some(FastStep { b: limit?.as_int().checked_add(more)? as u32, ..compares(op) });
         match first.op {
             Op::TestInt if first.is_verdict() => match Test(passes.0 & 7) {
                 Test::GE => bound(Op::FilterAtLeast, 0),
@@ -98,7 +104,7 @@ impl Vm {
             .unwrap_or(compares(Op::FilterInt)),
             Op::TestFloat if first.is_verdict() => compares(Op::FilterFloat),
             Op::TestSingle if first.is_verdict() => compares(Op::FilterSingle),
-            _ => Quick { op: Op::FilterLight, a: entry.wrapping_sub(site), ..filter },
+            _ => FastStep { op: Op::FilterLight, a: entry.wrapping_sub(site), ..filter },
         }
     }
 
@@ -111,9 +117,9 @@ impl Vm {
             use Op::*;
             let (step, guarded) = (&self.image.steps[pc as usize], self.patches.guarded[pc as usize]);
             let is_heavy = match guarded.op {
-                Slow | General | Base | Join | JoinName | Call | CallNamed | Method | Parent | Send => true,
+                Slow | SlowInLoop | Base | Join | JoinName | Call | CallNamed | Method | Parent | Send => true,
                 Query => [Type::VAR, Type::STR].contains(&step.refs[0].ty),
-                op => op != self.image.quick[pc as usize].op || guarded.span() != self.image.quick[pc as usize].span(),
+                op => op != self.image.fast[pc as usize].op || guarded.span() != self.image.fast[pc as usize].span(),
             };
             !is_heavy && !step.base && self.image.target(pc).is_none_or(|target| target > pc)
         };
@@ -123,19 +129,19 @@ impl Vm {
 
     /// Handles a fast loop that stopped inside a condition: either the condition `may_hold`, or it needs the slow path.
     #[inline(never)]
-    pub(super) fn leave_condition(&mut self, attempt: Attempt, may_hold: bool) -> Exit {
+    pub(super) fn leave_condition(&mut self, running: RunningCondition, may_hold: bool) -> Exit {
         if !may_hold {
-            return Exit::Within(attempt);
+            return Exit::InCondition(running);
         }
-        self.state.frames.truncate(attempt.depth);
-        (self.state.pc, self.state.time) = (attempt.site, attempt.time);
-        self.forget_condition(attempt.heap);
+        self.state.frames.truncate(running.depth);
+        (self.state.pc, self.state.time) = (running.site, running.time);
+        self.forget_condition(running.heap);
         Exit::Trap
     }
 
     /// Undoes the allocations, and the stores to globals, that a condition made on the fast path.
     #[inline(never)]
-    pub(super) fn undo_sprinted(&mut self, heap: Mark) {
+    pub(super) fn undo_fast_condition(&mut self, heap: Mark) {
         self.state.heap.release(heap);
         while let Some((global, old)) = self.patches.overwritten.pop() {
             self.state.globals[global as usize] = old;
@@ -143,9 +149,9 @@ impl Vm {
     }
 
     fn forget_condition(&mut self, heap: Mark) {
-        self.undo_sprinted(heap);
+        self.undo_fast_condition(heap);
         // These are all the condition's: any of the program's own would have paused the run before the breakpoint.
-        self.attention = false;
+        self.must_pause = false;
         self.outbox.clear();
         self.observer.writes.clear();
     }
@@ -153,12 +159,12 @@ impl Vm {
     /// Runs the rest of a condition in a transaction, and undoes all of it. If the run need not pause, gives the
     /// instruction that the breakpoint displaced.
     #[inline(never)]
-    pub(super) fn finish_condition(&mut self, attempt: Attempt) -> Option<Quick> {
-        let Attempt { site, time, depth, filter, heap } = attempt;
-        let (floor, stepped, returned) = (self.floor, self.stepped, self.observer.returned);
+    pub(super) fn finish_condition(&mut self, running: RunningCondition) -> Option<FastStep> {
+        let RunningCondition { site, time, depth, filter, heap } = running;
+        let (pause_depth, stepped, returned) = (self.pause_depth, self.stepped, self.observer.returned);
         let frame = self.state.frames.get(depth.wrapping_sub(1)).copied();
-        let aside = self.begin_aside(depth.saturating_sub(1));
-        if let Some(journal) = &mut self.aside {
+        let transaction = self.begin_aside(depth.saturating_sub(1));
+        if let Some(journal) = &mut self.transaction {
             (journal.depth, journal.outermost, journal.pc, journal.time) = (depth, journal.borrows, site, time);
             if self.image.steps[site as usize].base {
                 journal.rest.arguments.clone_from(&self.patches.arguments);
@@ -166,14 +172,14 @@ impl Vm {
             }
         }
         // Only the condition's callees may take the fast path, since its own code runs in a frame of the program.
-        self.floor = depth;
+        self.pause_depth = depth;
         let truth = self.run_condition(depth);
-        self.end_aside(aside, false);
+        self.end_transaction(transaction, false);
         self.forget_condition(heap);
         if let (Some(top), Some(frame)) = (self.state.frames.last_mut(), frame) {
             *top = frame;
         }
-        (self.floor, self.stepped, self.observer.returned) = (floor, stepped, returned);
+        (self.pause_depth, self.stepped, self.observer.returned) = (pause_depth, stepped, returned);
         (truth? == (filter.zones[0] != 0)).then(|| self.patches.displaced[filter.b as usize])
     }
 
@@ -185,8 +191,8 @@ impl Vm {
             }
             let next = self.patches.guarded[self.state.pc as usize];
             if self.depth() > depth && next.op != Op::Slow && self.state.time < until {
-                self.attention = false;
-                self.sprint(next, until);
+                self.must_pause = false;
+                self.run_fast(next, until);
             }
         }
         self.patches.allowance = until - self.state.time;
@@ -196,7 +202,7 @@ impl Vm {
     /// Runs an instruction by the slow path's code without leaving the fast loop, if it [only computes](only_computes).
     /// Gives the pc of the next.
     #[inline(never)]
-    pub(super) fn step_within(&mut self, pc: Pc, time: Time) -> Option<Pc> {
+    pub(super) fn step_in_loop(&mut self, pc: Pc, time: Time) -> Option<Pc> {
         let step @ &Step { opcode, x, y, base, .. } = &self.image.steps[pc as usize];
         if !only_computes(&self.image, step) || (step.allocates && self.state.heap.is_due()) {
             return None;
@@ -208,7 +214,7 @@ impl Vm {
             // The slow path runs it again, and reports the failure.
             self.state.heap.release(heap);
             self.outbox.clear();
-            (self.stepped, self.attention) = (stepped, false);
+            (self.stepped, self.must_pause) = (stepped, false);
         }
         next
     }

@@ -1,8 +1,8 @@
 //! The slow path for the extension.
 
 use super::convert::truth_as;
+use super::fast_step::is_integral;
 use super::image::{Area, Ref, Step};
-use super::quick::is_integral;
 use super::{Choice, Event, Output, Pc, Table, Value, Vm, VmResult};
 use crate::bytecode::{Opcode, Shape, Type};
 

@@ -162,7 +162,7 @@ impl Image {
     }
 
     /// Whether an instruction may change what no watch sees, such as a clock, or which objects there are.
-    pub fn may_change_unseen(&self, pc: Pc) -> bool {
+    pub fn has_unwatchable_effects(&self, pc: Pc) -> bool {
         use Opcode::{CallBuiltin, CallGame, FunctionNoReturn, FunctionReturn, Spawn};
         matches!(self.opcode(pc), CallBuiltin | CallGame | FunctionReturn | FunctionNoReturn | Spawn)
             && self.is_indirect(pc)

@@ -108,7 +108,7 @@ impl Heap {
     }
 
     /// A copy without its objects.
-    pub fn shell(&self) -> Self {
+    pub fn shallow_copy(&self) -> Self {
         Self { objects: Vec::new(), written: Vec::new(), free: self.free.clone(), ..*self }
     }
 
@@ -222,7 +222,7 @@ impl Vm {
     pub(super) fn collect_garbage(&mut self) -> VmResult<()> {
         let limit = self.settings.max_memory;
         // A transaction must be undone exactly, so nothing is collected within one.
-        if self.aside.is_none() {
+        if self.transaction.is_none() {
             let (mut roots, mut visited) = (Vec::new(), 0);
             self.each_root(&mut |value| {
                 visited += usize::from(value != Value::NULL);

@@ -9,8 +9,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fast_step::FastStep;
 use super::joins::Joins;
-use super::quick::Quick;
 use super::{Builtin, Meaning, Query, Semantics, Value};
 use crate::bytecode::{Field, Global, LineTags, Opcode, RoutineKind, Script, Test, Type, Unit};
 
@@ -119,7 +119,7 @@ pub struct LinkedRoutine {
 
 /// What the fast path needs to enter a routine.
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct RoutineEntry {
     pub pc: Pc,
     pub parameters: u32,
     pub slots: u32,
@@ -149,10 +149,10 @@ pub struct Image {
     pub scripts: Vec<Script>,
     /// Whether any code can idle. Only then does the debugger speak of threads and of the game's frames.
     pub idles: bool,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<RoutineEntry>,
     pub(super) steps: Vec<Step>,
     /// Each step's form for the fast path, with no patches.
-    pub(super) quick: Vec<Quick>,
+    pub(super) fast: Vec<FastStep>,
     pub(super) constants: Vec<Value>,
     pub(super) texts: Vec<Rc<str>>,
     /// For each text, whether it was [joined](super::Vm::keep_joined_text) as the script ran. The list may be short.
@@ -196,7 +196,7 @@ impl Image {
             idles: false,
             entries: Vec::new(),
             steps: Vec::new(),
-            quick: Vec::new(),
+            fast: Vec::new(),
             constants: Vec::new(),
             texts: Vec::new(),
             is_joined: Vec::new(),

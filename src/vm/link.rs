@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use super::fast_step::fast_form;
 use super::fusion::fused;
-use super::image::{Area, Entry, LinkedRoutine, LinkedUnit, Ref, Step, folded};
-use super::quick::quicken;
+use super::image::{Area, LinkedRoutine, LinkedUnit, Ref, RoutineEntry, Step, folded};
 use super::{FunctionId, Image, Object, Pc, RoutineId, UnitId, Value, Vm, VmResult};
 use crate::bytecode::{
     Arg, Constant, Conversion, DIALOGUE_BASE, Damage, Field, Format, Global, Instruction, Literal, Member, Opcode,
@@ -197,7 +197,13 @@ impl<'a> Linker<'a> {
             let code = self.pc(offset(position).unwrap_or(0))..self.pc(offset(position + 1).unwrap_or(DIALOGUE_BASE));
             let frame_size = self.verified.frame_sizes.get(own).copied().unwrap_or(0);
             let parameters = routine.parameters.len() as u32;
-            self.image.entries.push(Entry { pc: code.start, parameters, slots: routine.slots, frame_size, reach: 0 });
+            self.image.entries.push(RoutineEntry {
+                pc: code.start,
+                parameters,
+                slots: routine.slots,
+                frame_size,
+                reach: 0,
+            });
             let named = routine.slot_names.iter().zip(0..).filter(|(name, _)| !name.is_empty());
             let linked = LinkedRoutine {
                 name: routine.name.clone(),
@@ -285,12 +291,12 @@ impl<'a> Linker<'a> {
             self.decode_plain(&instruction, &mut step);
             step.allocates = allocates(&step);
             self.image.steps.push(step);
-            let quick = quicken(self.image, pc, routine);
-            self.image.quick.push(quick);
+            let fast = fast_form(self.image, pc, routine);
+            self.image.fast.push(fast);
         }
         for pc in (self.start..self.image.len()).rev() {
-            if let Some(quick) = fused(self.image, pc) {
-                self.image.quick[pc as usize] = quick;
+            if let Some(fast) = fused(self.image, pc) {
+                self.image.fast[pc as usize] = fast;
             }
         }
     }

@@ -173,8 +173,8 @@ impl Vm {
             }
             let next = || {
                 *last = last.saturating_add(1);
-                // An odd factor keeps the numbers apart, and spreads them over the caches. Once they are used up, nothing
-                // more is cached.
+                // An odd factor keeps the numbers apart, and spreads them over the caches. Once they are used up,
+                // nothing more is cached.
                 Some(last.wrapping_mul(0x9e37_79b1))
                     .filter(|&class| *last < u32::MAX && class != NO_OBJECT)
                     .unwrap_or(0)
@@ -194,7 +194,8 @@ impl Vm {
         if class == 0 || cfg!(test) { find() } else { *known.entry((class, name.into())).or_insert_with(find) }
     }
 
-    /// What the instruction at `site` called the last time that it was given this name, and an object with such `fields`.
+    /// What the instruction at `site` called the last time that it was given this name, and an object with such
+    /// `fields`.
     #[inline(always)]
     pub(super) fn hinted_callee(&self, site: Pc, name: Value, fields: Option<&Table>) -> Option<Option<Callee>> {
         let (class, version) = (fields.map_or(NO_OBJECT, |fields| fields.class.get()), self.state.rest.lookups);

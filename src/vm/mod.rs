@@ -9,10 +9,9 @@
 //! same event comes again until the input is supplied or the state is mended.
 
 mod arithmetic;
-mod aside;
 mod base;
-mod base_sprint;
 mod calculator;
+mod call_id;
 mod calls;
 mod checkpoint;
 mod collections;
@@ -22,19 +21,22 @@ mod digest;
 mod entities;
 mod event;
 mod extended;
+mod fast;
+mod fast_base;
+mod fast_step;
 mod flow;
-mod following;
 mod frame_limit;
 mod fusion;
+mod game_uses;
 mod heap;
 mod hints;
 mod image;
 mod joins;
 mod link;
 mod lookups;
+mod missing_method;
 mod pages;
 mod patch;
-mod quick;
 mod random;
 mod relevance;
 mod render;
@@ -42,15 +44,13 @@ mod saved_heap;
 mod scheduler;
 mod semantics;
 mod shortcut;
-mod sprint;
 mod stamps;
 mod state;
 mod store;
-mod survey;
 mod table;
 mod tally;
 mod threads;
-mod unheard;
+mod transaction;
 mod value;
 mod watch;
 
@@ -62,11 +62,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use arithmetic::{float_arithmetic, int_arithmetic};
 pub use base::clear;
 pub use calculator::{Blueprint, Calculator, Operation};
+pub use call_id::{Awaited, CallId, CallStatus};
 pub use checkpoint::Checkpoint;
 pub use digest::Digester;
 pub use event::{Datum, Event, Fault, GameCall, Level, LoadRequest, MenuItem, Missing, Output, VmResult, Wanted};
 pub use flow::{Cell, Flow};
-pub use following::{Awaited, CallId, Standing};
+pub use game_uses::{Asked, GameUse};
 pub use heap::{Entity, Object};
 pub use image::{Area, FunctionId, Image, LinkedRoutine, Pc, Ref, RoutineId, Step as Decoded, UnitId};
 pub use link::{Links, visited_flag};
@@ -78,7 +79,6 @@ pub use semantics::{Builtin, Meaning, Outcome, Ranking, Semantics, Settings, Wor
 pub use shortcut::{Answer, Callee, Query, Shortcut, Target};
 pub use state::{Choice, Frame, State};
 pub use store::{Access, Identity, Location};
-pub use survey::{Asked, GameUse};
 pub use table::Table;
 pub use tally::Tally;
 pub use threads::Thread;
@@ -86,15 +86,15 @@ pub use value::{Handle, Kind, Value};
 pub use watch::{Watch, Write};
 
 use crate::bytecode::{Damage, Opcode, Program};
-use condition::Attempt;
-use quick::{Op, Quick};
+use condition::RunningCondition;
+use fast_step::{FastStep, Op};
 
 /// Instructions run since the start.
 pub type Time = u64;
 
 /// The most instructions that the fast loop runs in one go. It stamps a write with the time at which it was entered, so
 /// this is also how early a stamp may be.
-const LONGEST_SPRINT: Time = if cfg!(test) { 24 } else { 1 << 16 };
+const LONGEST_FAST_RUN: Time = if cfg!(test) { 24 } else { 1 << 16 };
 
 /// Why the fast loop returned. The instruction that it stopped at has not run.
 enum Exit {
@@ -105,7 +105,7 @@ enum Exit {
     /// A breakpoint may stop the run there.
     Trap,
     /// The loop stopped inside a breakpoint's condition, at an instruction that needs the slow path.
-    Within(Attempt),
+    InCondition(RunningCondition),
 }
 
 pub struct Vm {
@@ -127,19 +127,19 @@ pub struct Vm {
     /// The supplied value replaces the next instruction's own result.
     is_overruled: bool,
     patches: patch::Patches,
-    context: sprint::Context,
+    context: fast::Context,
     lookups: lookups::Lookups,
     /// See [`Vm::with_text`].
     scratch: cell::Cell<String>,
     observer: store::Observer,
-    aside: Option<aside::Journal>,
+    transaction: Option<transaction::Journal>,
     awaited: Option<Awaited>,
     /// A return that leaves this many frames or fewer pauses the run, since `awaited` may have come about.
-    floor: usize,
+    pause_depth: usize,
     /// Caches the thread in which [`Vm::find_call`] last found each call; None once the call has ended.
-    homes: RefCell<FxHashMap<CallId, Option<ThreadId>>>,
+    call_threads: RefCell<FxHashMap<CallId, Option<ThreadId>>>,
     /// Set when [`Vm::run`] must return after this instruction: for an output, a watched write or an awaited event.
-    attention: bool,
+    must_pause: bool,
     /// The last instruction that the slow path ran.
     stepped: Pc,
 }
@@ -177,15 +177,15 @@ impl Vm {
             supplied: None,
             is_overruled: false,
             patches: patch::Patches::default(),
-            context: sprint::Context::default(),
+            context: fast::Context::default(),
             lookups: lookups::Lookups::default(),
             scratch: cell::Cell::default(),
             observer: store::Observer::default(),
-            aside: None,
+            transaction: None,
             awaited: None,
-            floor: 0,
-            homes: RefCell::default(),
-            attention: false,
+            pause_depth: 0,
+            call_threads: RefCell::default(),
+            must_pause: false,
             stepped: 0,
         }
     }
@@ -232,8 +232,8 @@ impl Vm {
     /// Runs at least one instruction, and on until `until`, a trap, or anything else worth telling.
     pub fn run(&mut self, until: Time) -> Event {
         let until = self.observer.next_birth(self.state.time).min(until);
-        self.attention = false;
-        if self.aside.is_none() {
+        self.must_pause = false;
+        if self.transaction.is_none() {
             self.show(self.state.scheduler.running);
             self.patches.allowance = condition::ALLOWANCE;
         }
@@ -244,7 +244,8 @@ impl Vm {
             if let Err(event) = self.step() {
                 return event;
             }
-            if self.attention || self.state.time >= until || (self.aside.is_none() && !self.hurry(until)) {
+            if self.must_pause || self.state.time >= until || (self.transaction.is_none() && !self.run_fast_path(until))
+            {
                 return Event::Paused;
             }
         }
@@ -252,49 +253,49 @@ impl Vm {
 
     /// Runs the fast path up to an instruction that needs the slow one. False if the run must pause first.
     #[inline]
-    fn hurry(&mut self, until: Time) -> bool {
-        if self.next_quick().op == Op::Slow {
+    fn run_fast_path(&mut self, until: Time) -> bool {
+        if self.next_fast_step().op == Op::Slow {
             return true;
         }
         // This may patch the code anew, so the first instruction must be fetched after it.
-        self.refresh_shields();
+        self.refresh_barriers();
         self.cool_down_if_due();
-        let mut first = self.next_quick();
+        let mut first = self.next_fast_step();
         loop {
-            let (start, end) = (self.state.pc, until.min(self.state.time + LONGEST_SPRINT));
+            let (start, end) = (self.state.pc, until.min(self.state.time + LONGEST_FAST_RUN));
             let exit = match first.op {
                 Op::Cold | Op::Warm if self.warm_up() => return true,
                 Op::Cold | Op::Warm => Exit::Spent,
                 Op::Slow => return true,
                 Op::Trap => return false,
-                _ if self.image.steps[start as usize].base => self.sprint_base(first, end),
-                _ => self.sprint(first, end),
+                _ if self.image.steps[start as usize].base => self.run_fast_base(first, end),
+                _ => self.run_fast(first, end),
             };
             let (pc, time) = match &exit {
-                Exit::Within(attempt) => (attempt.site, attempt.time),
+                Exit::InCondition(running) => (running.site, running.time),
                 _ => (self.state.pc, self.state.time),
             };
             self.count(start..pc);
             self.state.heap.now = time;
             first = match exit {
-                Exit::Within(attempt) => match self.finish_condition(attempt) {
+                Exit::InCondition(running) => match self.finish_condition(running) {
                     Some(displaced) => displaced,
                     None => return false,
                 },
-                _ if self.attention || time >= until => return false,
+                _ if self.must_pause || time >= until => return false,
                 Exit::Trap => return false,
                 Exit::Slow => return true,
                 Exit::Spent => {
                     self.cool_down_if_due();
-                    self.next_quick()
+                    self.next_fast_step()
                 }
             };
         }
     }
 
     #[inline]
-    fn next_quick(&self) -> Quick {
-        let code = self.patches.over(&self.image.quick);
+    fn next_fast_step(&self) -> FastStep {
+        let code = self.patches.over(&self.image.fast);
         code[self.state.pc as usize]
     }
 
@@ -316,7 +317,7 @@ impl Vm {
 
     pub fn emit(&mut self, output: Output) {
         self.outbox.push(output);
-        self.attention = true;
+        self.must_pause = true;
     }
 
     pub fn take_outputs(&mut self) -> Vec<Output> {
@@ -336,7 +337,7 @@ impl Vm {
         self.stepped = pc;
         self.state.pc = if base { self.step_base(opcode, x, y)? } else { self.step_extended()? };
         self.state.time += 1;
-        if self.aside.is_none() {
+        if self.transaction.is_none() {
             self.state.heap.now = self.state.time;
             self.state.heap.effort += 10;
         }

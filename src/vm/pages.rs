@@ -121,12 +121,12 @@ pub(super) struct Pages<P>(Box<[Rc<P>]>);
 
 /// Which parts of a checkpoint count toward its size.
 #[derive(Clone, Copy)]
-pub(super) enum Counts {
+pub(super) enum CountedParts {
     Unshared,
     NotInOther,
 }
 
-impl Counts {
+impl CountedParts {
     pub fn includes<T>(self, part: &Rc<T>, other: Option<&Rc<T>>) -> bool {
         match self {
             Self::Unshared => Rc::strong_count(part) == 1,
@@ -182,7 +182,7 @@ impl<P: Page> Pages<P> {
         other.and_then(|other| other.get(number)).is_some_and(|other| Rc::ptr_eq(other, &self.0[number]))
     }
 
-    pub fn bytes(&self, other: Option<&Self>, counts: Counts) -> usize {
+    pub fn bytes(&self, other: Option<&Self>, counts: CountedParts) -> usize {
         /// What the allocator adds to its blocks.
         const OVERHEAD: usize = 48;
         let own =

@@ -4,8 +4,8 @@
 //! store into an object, and sends it to the slow path if that object is watched.
 
 use super::condition::guarded;
+use super::fast_step::{FastStep, Op, locate};
 use super::image::{Area, Step};
-use super::quick::{Op, Quick, locate};
 use super::tally::Edge;
 use super::{Handle, Kind, Location, Pc, Time, UnitId, Value, Vm, Watch, fusion};
 use crate::bytecode::Opcode;
@@ -27,14 +27,14 @@ impl Trap {
 #[derive(Default)]
 pub(super) struct Patches {
     /// The image's code with the patches in; empty until it first needs any.
-    pub code: Vec<Quick>,
+    pub code: Vec<FastStep>,
     is_armed: bool,
     /// The original instructions that filters and barriers have replaced.
-    pub displaced: Vec<Quick>,
+    pub displaced: Vec<FastStep>,
     /// The objects whose stores must take the slow path.
-    pub shielded: Vec<Handle>,
+    pub watched_objects: Vec<Handle>,
     /// The code as [conditions](super::condition) run it; empty until one is first armed.
-    pub guarded: Vec<Quick>,
+    pub guarded: Vec<FastStep>,
     /// A dummy tally for while conditions run. Nothing reads it.
     pub uncounted: Vec<Edge>,
     /// How many more instructions of conditions may run before [`Vm::run`] returns.
@@ -47,9 +47,9 @@ pub(super) struct Patches {
     /// The variables that are watched, or that lead to what is, each with the stores that it ignores.
     pub watched: Vec<(Location, Vec<Pc>)>,
     /// Whether stores of elements, and stores of properties, have barriers.
-    shields: (bool, bool),
+    barriers: (bool, bool),
     /// The patches that `watched` and `barriers` call for.
-    stores: Vec<(Pc, Quick)>,
+    stores: Vec<(Pc, FastStep)>,
     patched: Vec<Pc>,
     // The rest is for [stamps](super::stamps).
     pub stamps_stores: bool,
@@ -63,7 +63,7 @@ pub(super) struct Patches {
 impl Patches {
     /// The code that the fast path runs: the patched copy if there is one, and else `plain`.
     #[inline(always)]
-    pub fn over<'a>(&'a self, plain: &'a [Quick]) -> &'a [Quick] {
+    pub fn over<'a>(&'a self, plain: &'a [FastStep]) -> &'a [FastStep] {
         if self.code.is_empty() { plain } else { &self.code }
     }
 
@@ -74,17 +74,17 @@ impl Patches {
     }
 
     /// The instruction at `pc`, with its real op even if it is cold or warm. `set` likewise leaves it cold or warm.
-    fn get(&self, pc: Pc) -> Quick {
+    fn get(&self, pc: Pc) -> FastStep {
         match self.code[pc as usize] {
-            quick @ Quick { op: Op::Cold | Op::Warm, .. } => Quick { op: self.covered[pc as usize], ..quick },
-            quick => quick,
+            fast @ FastStep { op: Op::Cold | Op::Warm, .. } => FastStep { op: self.covered[pc as usize], ..fast },
+            fast => fast,
         }
     }
 
-    fn set(&mut self, pc: Pc, quick: Quick) {
-        let was = std::mem::replace(&mut self.code[pc as usize], quick).op;
+    fn set(&mut self, pc: Pc, fast: FastStep) {
+        let was = std::mem::replace(&mut self.code[pc as usize], fast).op;
         if let Op::Cold | Op::Warm = was {
-            (self.covered[pc as usize], self.code[pc as usize].op) = (quick.op, was);
+            (self.covered[pc as usize], self.code[pc as usize].op) = (fast.op, was);
         }
     }
 }
@@ -95,8 +95,8 @@ impl Vm {
         let is_armed = !traps.is_empty() || !watches.is_empty();
         let was_armed = std::mem::replace(&mut self.patches.is_armed, is_armed);
         let watched: Vec<_> = watches.iter().map(|watch| (watch.start().clone(), watch.ignored.clone())).collect();
-        (self.observer.has_ways, self.observer.watched) = (watches.iter().any(Watch::has_way), watches);
-        self.patches.shielded.clear();
+        (self.observer.has_paths, self.observer.watched) = (watches.iter().any(Watch::has_path), watches);
+        self.patches.watched_objects.clear();
         if !is_armed {
             return self.unpatch();
         } else if was_armed && traps == self.patches.traps && watched == self.patches.watched {
@@ -104,7 +104,7 @@ impl Vm {
         }
         // Finding the stores reads all the code, and a search arms the same watch again and again.
         if watched != self.patches.watched {
-            (self.patches.watched, self.patches.shields) = (watched, (false, false));
+            (self.patches.watched, self.patches.barriers) = (watched, (false, false));
             self.patches.stores = self.store_patches(0);
         }
         self.patches.traps = traps;
@@ -128,7 +128,7 @@ impl Vm {
 
     pub(super) fn copy_code(&mut self) {
         let copied = self.patches.code.len();
-        self.patches.code.extend_from_slice(&self.image.quick[copied..]);
+        self.patches.code.extend_from_slice(&self.image.fast[copied..]);
     }
 
     pub(super) fn patch_new_code(&mut self, start: Pc) {
@@ -155,31 +155,31 @@ impl Vm {
 
     /// Finds the objects that watched places hold or lie in. Only the slow path can change which those are.
     #[inline]
-    pub(super) fn refresh_shields(&mut self) {
+    pub(super) fn refresh_barriers(&mut self) {
         if !self.observer.is_watching() {
             return;
         }
-        let mut shielded = std::mem::take(&mut self.patches.shielded);
-        let mut shields = self.patches.shields;
-        shielded.clear();
-        let mut shield = |object: Value| {
+        let mut watched_objects = std::mem::take(&mut self.patches.watched_objects);
+        let mut barriers = self.patches.barriers;
+        watched_objects.clear();
+        let mut barrier = |object: Value| {
             let (handle, kind) = match object.kind() {
-                Kind::Array(handle) | Kind::Hash(handle) => (handle, &mut shields.0),
-                Kind::Entity(handle) => (handle, &mut shields.1),
+                Kind::Array(handle) | Kind::Hash(handle) => (handle, &mut barriers.0),
+                Kind::Entity(handle) => (handle, &mut barriers.1),
                 _ => return,
             };
             *kind = true;
-            shielded.push(handle);
+            watched_objects.push(handle);
         };
         for watch in &self.observer.watched {
-            let end = self.follow(watch, |passed| shield(passed.holder));
-            for place in end.iter().chain(watch.has_way().then(|| watch.start())) {
+            let end = self.follow(watch, |passed| barrier(passed.holder));
+            for place in end.iter().chain(watch.has_path().then(|| watch.start())) {
                 let owner = place.owner().and_then(|owner| self.identified(owner));
-                [owner, self.peek(place)].into_iter().flatten().for_each(&mut shield);
+                [owner, self.peek(place)].into_iter().flatten().for_each(&mut barrier);
             }
         }
-        self.patches.shielded = shielded;
-        if std::mem::replace(&mut self.patches.shields, shields) != shields {
+        self.patches.watched_objects = watched_objects;
+        if std::mem::replace(&mut self.patches.barriers, barriers) != barriers {
             self.patches.stores = self.store_patches(0);
             self.repatch();
         }
@@ -187,7 +187,7 @@ impl Vm {
 
     fn unpatch(&mut self) {
         while let Some(pc) = self.patches.patched.pop() {
-            self.patches.set(pc, self.image.quick[pc as usize]);
+            self.patches.set(pc, self.image.fast[pc as usize]);
         }
         self.patches.displaced.clear();
     }
@@ -198,7 +198,7 @@ impl Vm {
         self.apply(self.patches.stores.clone(), &self.patches.traps.clone());
     }
 
-    fn apply(&mut self, stores: Vec<(Pc, Quick)>, traps: &[Trap]) {
+    fn apply(&mut self, stores: Vec<(Pc, FastStep)>, traps: &[Trap]) {
         // Unfuse first: a superinstruction would skip a patch within it, and lacks the operands that a barrier needs.
         let within = stores.iter().map(|&(pc, _)| (pc, pc + 1)).chain(traps.iter().map(|trap| (trap.pc, trap.pc)));
         for (pc, end) in within {
@@ -218,7 +218,7 @@ impl Vm {
         for &Trap { pc, condition } in traps {
             let filter = condition.and_then(|(unit, wanted)| Some((self.filter_entry(unit, pc)?, wanted)));
             // Several filters at one place form a chain, each displacing the one before.
-            let patch = filter.map_or(Quick::bare(Op::Trap), |(entry, wanted)| {
+            let patch = filter.map_or(FastStep::bare(Op::Trap), |(entry, wanted)| {
                 self.guard_new_code();
                 self.patches.displaced.push(self.patches.get(pc));
                 self.filter(entry, wanted, pc)
@@ -227,17 +227,17 @@ impl Vm {
         }
     }
 
-    fn patch(&mut self, pc: Pc, quick: Quick) {
-        self.patches.set(pc, quick);
+    fn patch(&mut self, pc: Pc, fast: FastStep) {
+        self.patches.set(pc, fast);
         self.patches.patched.push(pc);
     }
 
     /// The patches for the instructions from `start` on that can write a watched place. A built-in's shortcut needs
     /// none, since it checks for watched objects itself.
-    fn store_patches(&self, start: Pc) -> Vec<(Pc, Quick)> {
-        let (elements, properties) = self.patches.shields;
+    fn store_patches(&self, start: Pc) -> Vec<(Pc, FastStep)> {
+        let (elements, properties) = self.patches.barriers;
         let patch = |pc: Pc| {
-            let (step, op) = (&self.image.steps[pc as usize], self.image.quick[pc as usize].op);
+            let (step, op) = (&self.image.steps[pc as usize], self.image.fast[pc as usize].op);
             let stores_into = match op {
                 _ if self.patches.watched.iter().all(|(_, ignored)| ignored.binary_search(&pc).is_ok()) => return None,
                 Op::Slow => return None,
@@ -246,11 +246,11 @@ impl Vm {
                 _ => false,
             };
             if let Some((zone, a)) = locate(&step.refs[0]).filter(|_| stores_into) {
-                Some(Quick { a, zones: [zone; 3], ..Quick::bare(Op::Shield) })
+                Some(FastStep { a, zones: [zone; 3], ..FastStep::bare(Op::Barrier) })
             } else if properties && step.destination().is_some_and(|result| result.area == Area::Property) {
-                Some(Quick::bare(Op::ShieldThis))
+                Some(FastStep::bare(Op::BarrierThis))
             } else {
-                self.writes_watched_variable(step, pc).then_some(Quick::bare(Op::Slow))
+                self.writes_watched_variable(step, pc).then_some(FastStep::bare(Op::Slow))
             }
         };
         let code = if self.patches.watched.is_empty() { 0..0 } else { start..self.image.len() };

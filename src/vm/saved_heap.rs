@@ -1,15 +1,15 @@
 //! The heap as a checkpoint keeps it.
 //!
 //! Objects are saved a chunk at a time and end to end, so that saving one allocates nothing. A long array or hash has
-//! [pages](Pages) of its own. Whatever has not been written since the *base*, the checkpoint that the heap was last equal
-//! to, is shared with that when saving, and is left in place when loading.
+//! [pages](Pages) of its own. Whatever has not been written since the *base*, the checkpoint that the heap was last
+//! equal to, is shared with that when saving, and is left in place when loading.
 
 use std::rc::Rc;
 
 use smol_str::SmolStr;
 
 use super::heap::{Array, Heap};
-use super::pages::{Cards, Counts, PAGE, Packed, Page, Pages, Plain};
+use super::pages::{Cards, CountedParts, PAGE, Packed, Page, Pages, Plain};
 use super::table::Entry;
 use super::{Entity, Object, Table, Time, Value};
 use crate::bytecode::Scalar;
@@ -117,7 +117,7 @@ impl SavedHeap {
         self.length
     }
 
-    pub fn bytes(&self, other: Option<&Self>, counts: Counts) -> usize {
+    pub fn bytes(&self, other: Option<&Self>, counts: CountedParts) -> usize {
         let bytes = self.chunks.iter().enumerate().map(|(number, chunk)| {
             let other = other.and_then(|other| other.chunks.get(number));
             let is_own = counts.includes(chunk, other);
@@ -146,7 +146,7 @@ impl Chunk {
                     Saved::Array { of: *of, fixed: *fixed, born: *born, items }
                 }
                 Object::Hash { of, born, table } => {
-                    chunk.tables.push(table.shell());
+                    chunk.tables.push(table.shallow_copy());
                     let Table { entries, cards, .. } = &mut **table;
                     let paged = || Contents::paged(entries, cards, old().and_then(Saved::entries), since, written[at]);
                     let entries = Contents::inline(entries, &mut chunk.entries).unwrap_or_else(paged);
@@ -183,7 +183,8 @@ impl Chunk {
                 }
                 Saved::Hash { of, born, entries: ref saved } => {
                     let mut table = table.take().unwrap_or_default();
-                    let was = std::mem::replace(&mut *table, tables.next().map(Table::shell).unwrap_or_default());
+                    let was =
+                        std::mem::replace(&mut *table, tables.next().map(Table::shallow_copy).unwrap_or_default());
                     (table.entries, table.cards) = (was.entries, was.cards);
                     saved.load(
                         &mut table.entries,
@@ -209,7 +210,7 @@ impl Chunk {
     }
 
     /// The bytes that it may share: those of its pages, its long texts and its indexes.
-    fn shared_bytes(&self, other: Option<&Self>, counts: Counts) -> usize {
+    fn shared_bytes(&self, other: Option<&Self>, counts: CountedParts) -> usize {
         let objects = self.objects.iter().enumerate().map(|(at, saved)| {
             let other = other.and_then(|other| other.objects.get(at));
             match saved {

@@ -64,7 +64,7 @@ pub(super) struct Scheduler {
     /// No frame of the running thread below this one has replied, so idling need not search a deep stack.
     pub first_reply: usize,
     /// The length of `threads` at which dead ones are next pruned.
-    weeds_at: usize,
+    prunes_at: usize,
     // The queues follow from the statuses.
     /// The threads yet to run in this tick, last first.
     due: Vec<u32>,
@@ -95,7 +95,7 @@ impl Scheduler {
             switches: 0,
             counts,
             first_reply: usize::MAX,
-            weeds_at: 16,
+            prunes_at: 16,
             due,
             next,
             later,
@@ -161,20 +161,20 @@ impl Scheduler {
         (thread.status, thread.frames, thread.stack) = (Status::Ended, Vec::new(), Vec::new());
     }
 
-    /// Whether one more thread would be too many. If it `may_weed`, it also drops dead threads, which changes indexes.
-    pub fn is_full(&mut self, heap: &Heap, may_weed: bool) -> bool {
-        if self.threads.len() < self.weeds_at {
+    /// Whether one more thread would be too many. If it `may_prune`, it also drops dead threads, which changes indexes.
+    pub fn is_full(&mut self, heap: &Heap, may_prune: bool) -> bool {
+        if self.threads.len() < self.prunes_at {
             return false;
         }
         let alive = || self.threads.iter().filter(|thread| thread.is_alive(heap)).count();
         let is_full = self.threads.len() >= MAX_THREADS && alive() >= MAX_THREADS;
-        if may_weed && !is_full {
-            self.weed(heap);
+        if may_prune && !is_full {
+            self.prune(heap);
         }
         is_full
     }
 
-    fn weed(&mut self, heap: &Heap) {
+    fn prune(&mut self, heap: &Heap) {
         let running = self.threads[self.running].id;
         self.threads.retain(|thread| thread.is_alive(heap) || thread.id == running);
         self.running = self.index_of(running).unwrap_or(0);
@@ -182,7 +182,7 @@ impl Scheduler {
         self.counts.bytes = self.threads.iter().map(|thread| thread.bytes).sum();
         // Just under the limit, pruning for each new thread would take quadratic time.
         let kept = self.threads.len();
-        self.weeds_at = (2 * kept + 16).min(MAX_THREADS.max(kept + MAX_THREADS / 16));
+        self.prunes_at = (2 * kept + 16).min(MAX_THREADS.max(kept + MAX_THREADS / 16));
         self.requeue();
     }
 

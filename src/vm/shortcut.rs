@@ -156,18 +156,21 @@ impl Vm {
 
     /// Makes a shortcut's write for the fast path, and gives the value. None if the place may be watched.
     #[inline(never)]
-    pub(super) fn store_unseen(&mut self, locate: Locate, arguments: Range<usize>) -> Option<Value> {
+    pub(super) fn store_unwatched(&mut self, locate: Locate, arguments: Range<usize>) -> Option<Value> {
         let (target, value) = locate(self, self.state.stack.get(arguments)?)?;
         match target {
             Target::Global(index) => {
-                let holds = |(place, _): &(Location, _)| matches!(*place, Location::Global(it) if self.image.is_within(index, it));
+                let holds = |(place, _): &(Location, _)| match *place {
+                    Location::Global(whole) => self.image.is_within(index, whole),
+                    _ => false,
+                };
                 if self.observer.is_watching() && self.patches.watched.iter().any(holds) {
                     return None;
                 }
                 *self.state.globals.get_mut(index as usize)? = value;
                 self.stamp(Variable::Global(index));
             }
-            Target::Entry(hash, key) => self.store_entry_unseen(hash.handle()?, key, value)?,
+            Target::Entry(hash, key) => self.store_entry_unwatched(hash.handle()?, key, value)?,
             Target::Named(hash, key) => {
                 self.put_entry(hash.handle()?, value, |_, table| table.position(&key), |_| key.as_str().into())?
             }
@@ -176,7 +179,7 @@ impl Vm {
     }
 
     #[inline(never)]
-    pub(super) fn store_entry_unseen(&mut self, hash: Handle, key: Value, value: Value) -> Option<()> {
+    pub(super) fn store_entry_unwatched(&mut self, hash: Handle, key: Value, value: Value) -> Option<()> {
         if !key.is_str() {
             return None;
         }
@@ -192,7 +195,7 @@ impl Vm {
         find: impl FnOnce(&Self, &Table) -> Option<usize>,
         key: impl FnOnce(&Self) -> Rc<str>,
     ) -> Option<()> {
-        let table = self.table(Value::hash(hash)).filter(|_| !self.patches.shielded.contains(&hash))?;
+        let table = self.table(Value::hash(hash)).filter(|_| !self.patches.watched_objects.contains(&hash))?;
         match find(self, table) {
             Some(position) => self.overwrite_entry(hash, position, value),
             None => self.add_entry(hash, key(self), value),

@@ -7,11 +7,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::fast_step::Op;
 use super::image::Area;
 use super::pages::PAGE;
-use super::quick::Op;
-use super::watch::Passed;
-use super::{Image, LONGEST_SPRINT, Location, Object, Pc, RoutineId, Time, Value, Vm, Watch};
+use super::watch::PathObject;
+use super::{Image, LONGEST_FAST_RUN, Location, Object, Pc, RoutineId, Time, Value, Vm, Watch};
 use crate::bytecode::{Opcode, RoutineKind};
 
 /// Warming a store up costs about 50 instructions. Running this many per store between coolings holds that to 1% of the
@@ -57,8 +57,8 @@ impl Stamps {
 impl Image {
     /// The variables that an instruction's fast form writes.
     fn variables_stored(&self, first: Pc) -> impl Iterator<Item = Variable> {
-        let quick = self.quick[first as usize];
-        let end = if matches!(quick.op, Op::Slow | Op::General) { first } else { first + quick.span() };
+        let fast = self.fast[first as usize];
+        let end = if matches!(fast.op, Op::Slow | Op::SlowInLoop) { first } else { first + fast.span() };
         (first..end).filter_map(|pc| {
             let (step, result) = (self.decoded(pc), self.decoded(pc).destination());
             Some(match (step.opcode, result.map(|result| (result.area, result.index))) {
@@ -107,7 +107,7 @@ impl Vm {
     /// Stamps a write by the slow path.
     #[inline]
     pub(super) fn stamp(&mut self, variable: Variable) {
-        let time = if self.aside.is_some() { self.state.heap.now } else { self.state.time };
+        let time = if self.transaction.is_some() { self.state.heap.now } else { self.state.time };
         if let Some(stamps) = &mut self.state.stamps {
             stamps.set(variable, time + 1);
         }
@@ -126,7 +126,7 @@ impl Vm {
 
     #[inline]
     pub(super) fn cool_down_if_due(&mut self) {
-        let period = LONGEST_SPRINT + RUN_PER_STORE * self.patches.warmed.len() as Time;
+        let period = LONGEST_FAST_RUN + RUN_PER_STORE * self.patches.warmed.len() as Time;
         if self.state.time > self.patches.cooled_at + period {
             self.stamp_hot_stores();
             self.cool_down();
@@ -153,23 +153,23 @@ impl Vm {
     pub fn unwritten_since(&mut self, watch: &Watch, is_exact: bool) -> Option<Time> {
         self.stamp_hot_stores();
         let stamps = self.state.stamps.as_ref()?;
-        let (mut places, mut since, mut turns) = (Vec::new(), 0, 0);
-        let end = self.follow(watch, |Passed { place, held, holder }| {
+        let (mut places, mut since, mut segments) = (Vec::new(), 0, 0);
+        let end = self.follow(watch, |PathObject { place, held, holder }| {
             places.extend(place.cloned());
-            turns += 1;
+            segments += 1;
             // An entity that lives has lived since its birth, and an id has led to one object since that was made.
             since = since.max(match self.table(holder).filter(|_| held != holder) {
-                Some(fields) if held.is_int() => fields.reshaped + LONGEST_SPRINT,
+                Some(fields) if held.is_int() => fields.reshaped + LONGEST_FAST_RUN,
                 Some(_) => stamps.get(Variable::Names),
                 None => 0,
             });
         })?;
         // The start of the watch's path does not exist now, and may have led anywhere.
-        if watch.has_way() && turns == 0 {
+        if watch.has_path() && segments == 0 {
             return None;
         }
         let held = self.peek(&end).filter(|held| !is_exact && !held.is_str()).and_then(Value::handle);
-        let inside = held.map_or(0, |handle| self.state.heap.written[handle as usize] + LONGEST_SPRINT);
+        let inside = held.map_or(0, |handle| self.state.heap.written[handle as usize] + LONGEST_FAST_RUN);
         places.extend(Some(watch.start().clone()).filter(|start| *start != watch.location));
         places
             .iter()
@@ -190,14 +190,14 @@ impl Vm {
             (&Location::Property(_, index), Some(Object::Entity(entity))) => {
                 let [own, any] =
                     [Some(entity.script), None].map(|script| stamps.get(Variable::Property(script, index)));
-                own.max(any).min(written? + LONGEST_SPRINT)
+                own.max(any).min(written? + LONGEST_FAST_RUN)
             }
             (&Location::Element(_, index), Some(Object::Array(array))) => {
-                array.cards.of_page(index as usize / PAGE).or(written)? + LONGEST_SPRINT
+                array.cards.of_page(index as usize / PAGE).or(written)? + LONGEST_FAST_RUN
             }
             (Location::Entry(_, key), Some(Object::Hash { table, .. })) => {
                 let entry = table.position(key).and_then(|position| table.at(position));
-                entry.map_or(table.reshaped, |entry| entry.written) + LONGEST_SPRINT
+                entry.map_or(table.reshaped, |entry| entry.written) + LONGEST_FAST_RUN
             }
             _ => return None,
         })

@@ -145,13 +145,13 @@ impl State {
     }
 
     /// A copy without its long lists, which a checkpoint keeps apart.
-    pub(super) fn shell(&self) -> Self {
+    pub(super) fn shallow_copy(&self) -> Self {
         Self {
             frames: self.frames.clone(),
             stack: self.stack.clone(),
             scheduler: self.scheduler.clone(),
             globals: Vec::new(),
-            heap: self.heap.shell(),
+            heap: self.heap.shallow_copy(),
             rest: self.rest.clone(),
             tally: self.tally.as_ref().map(|_| Tally::default()),
             stamps: None,

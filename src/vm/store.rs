@@ -59,7 +59,7 @@ pub struct Access {
 pub(super) struct Observer {
     /// A write to one of these, or into the collection or entity that it holds, is noted.
     pub watched: Vec<Watch>,
-    pub has_ways: bool,
+    pub has_paths: bool,
     pub writes: Vec<Write>,
     pub accesses: Option<Vec<Access>>,
     pub returned: Value,
@@ -69,7 +69,7 @@ pub(super) struct Observer {
 impl Default for Observer {
     fn default() -> Self {
         let (returned, answered) = (Value::NULL, Value::NULL);
-        Self { watched: Vec::new(), has_ways: false, writes: Vec::new(), accesses: None, returned, answered }
+        Self { watched: Vec::new(), has_paths: false, writes: Vec::new(), accesses: None, returned, answered }
     }
 }
 
@@ -130,7 +130,7 @@ impl Vm {
     ) {
         let ends = self.ends();
         let Some(old) = cell(self).map(|cell| std::mem::replace(cell, value)) else { return };
-        if self.observer.is_watching() || self.aside.is_some() || self.observer.accesses.is_some() {
+        if self.observer.is_watching() || self.transaction.is_some() || self.observer.accesses.is_some() {
             let location = location(self);
             self.journal(&location, old);
             self.note_access(value, true, |_| location.clone());
@@ -275,7 +275,7 @@ impl Vm {
     #[inline]
     pub fn set_slot(&mut self, frame: usize, slot: u32, value: Value) {
         // A transaction's own frames are gone before any search could ask for their stamps.
-        if self.aside.as_ref().is_none_or(|aside| frame < aside.depth) {
+        if self.transaction.as_ref().is_none_or(|transaction| frame < transaction.depth) {
             self.stamp(Variable::Slot(self.state.frames[frame].routine, slot));
         }
         let index = (self.state.frames[frame].base + slot) as usize;
@@ -287,8 +287,10 @@ impl Vm {
     pub fn locals_frame(&self) -> usize {
         let mut frame = self.depth().saturating_sub(1);
         loop {
-            match &self.aside {
-                Some(aside) if aside.outermost == frame && aside.borrows < frame => frame = aside.borrows,
+            match &self.transaction {
+                Some(transaction) if transaction.outermost == frame && transaction.borrows < frame => {
+                    frame = transaction.borrows
+                }
                 _ if frame > 0 && self.image.routine(self.state.frames[frame].routine).kind == RoutineKind::Inline => {
                     frame -= 1
                 }
@@ -298,7 +300,7 @@ impl Vm {
     }
 
     fn borrowed_frame(&self) -> usize {
-        self.aside.as_ref().map_or(self.depth() - 1, |aside| aside.borrows)
+        self.transaction.as_ref().map_or(self.depth() - 1, |transaction| transaction.borrows)
     }
 
     #[inline]

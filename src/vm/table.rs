@@ -158,7 +158,7 @@ impl Table {
     }
 
     /// A copy without its entries and its cards.
-    pub(super) fn shell(&self) -> Self {
+    pub(super) fn shallow_copy(&self) -> Self {
         let (entries, cards) = Default::default();
         Self { entries, cards, index: self.index.clone(), class: self.class.clone(), ..*self }
     }

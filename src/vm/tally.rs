@@ -58,7 +58,7 @@ impl Tally {
 
     /// One stretch ends before `end`, and the next begins at `start`. Both must be covered.
     #[inline]
-    pub(super) fn leap(&mut self, end: usize, start: usize) {
+    pub(super) fn note_jump(&mut self, end: usize, start: usize) {
         self.steps[end].ends += 1;
         self.steps[start].starts += 1;
     }
@@ -77,9 +77,9 @@ impl Vm {
     /// Notes where the code that has just run began and ended. Transactions are not counted.
     #[inline]
     pub(super) fn count(&mut self, ran: Range<Pc>) {
-        if let Some(tally) = self.state.tally.as_mut().filter(|_| self.aside.is_none()) {
+        if let Some(tally) = self.state.tally.as_mut().filter(|_| self.transaction.is_none()) {
             tally.cover(self.image.steps.len());
-            tally.leap(ran.end as usize, ran.start as usize);
+            tally.note_jump(ran.end as usize, ran.start as usize);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Idling, and going from one thread to another.
 //!
-//! The `State` holds the stacks of one thread, and the others keep their own, so a switch swaps a few pointers. A thread
-//! is made by cutting the top off a stack: when a call that has replied idles, its caller goes on without it.
+//! The `State` holds the stacks of one thread, and the others keep their own, so a switch swaps a few pointers. A
+//! thread is made by cutting the top off a stack: when a call that has replied idles, its caller goes on without it.
 
 use super::calls::SPARE_SLOTS;
 use super::scheduler::{Coroutine, MAX_THREADS, Status, ThreadId, Tick};
@@ -107,7 +107,8 @@ impl Vm {
         }
     }
 
-    /// The call that the next instruction hands control back from, if it does: by returning, or by idling after a reply.
+    /// The call that the next instruction hands control back from, if it does: by returning, or by idling after a
+    /// reply.
     pub fn leaving(&self) -> Option<&Frame> {
         match self.opcode() {
             Opcode::Return => self.state.frames.get(1..)?.last(),
@@ -119,7 +120,11 @@ impl Vm {
     /// The innermost frame that has replied, so that its caller need not wait for it.
     #[inline]
     pub(super) fn replied_frame(&self) -> Option<usize> {
-        let first = self.aside.as_ref().map_or(1, |aside| aside.outermost + 1).max(self.state.scheduler.first_reply);
+        let first = self
+            .transaction
+            .as_ref()
+            .map_or(1, |transaction| transaction.outermost + 1)
+            .max(self.state.scheduler.first_reply);
         Some(first + self.state.frames.get(first..)?.iter().rposition(|frame| frame.has_replied)?)
     }
 
@@ -135,7 +140,7 @@ impl Vm {
         let until = self.tick().saturating_add(ticks.max(1).cast_unsigned());
         if let Some(frame) = self.replied_frame() {
             return self.detach(frame, until);
-        } else if self.aside.is_some() {
+        } else if self.transaction.is_some() {
             let help = "to run it as a thread, call it from the `main` of a script, and spawn that";
             return Err(Fault::new("the prompt cannot wait for a later frame").help(help));
         }
@@ -174,7 +179,7 @@ impl Vm {
 
     /// Makes a thread of a frame and those above it, and hands its reply to its caller.
     fn detach(&mut self, first: usize, until: Tick) -> VmResult<Pc> {
-        if self.state.scheduler.is_full(&self.state.heap, self.aside.is_none()) {
+        if self.state.scheduler.is_full(&self.state.heap, self.transaction.is_none()) {
             let fault = Fault::new(format!("more than {MAX_THREADS} threads are alive"));
             return Err(fault.help("let entities `die()`, or their loops end"));
         }
@@ -182,7 +187,7 @@ impl Vm {
         let (state, routine) = (&mut self.state, self.image.routine(root.routine));
         let mut frames = state.frames.split_off(first);
         // Time is rewound after a transaction, so births within one would collide with later calls.
-        let made_at = self.aside.as_ref().map(|aside| aside.real_time());
+        let made_at = self.transaction.as_ref().map(|transaction| transaction.real_time());
         for frame in &mut frames {
             frame.base -= root.base;
             if let Some(time) = made_at {
@@ -207,7 +212,7 @@ impl Vm {
     /// The running thread has returned from its outermost call.
     pub(super) fn end_thread(&mut self) -> Pc {
         let scheduler = &mut self.state.scheduler;
-        if self.aside.is_some() || !self.image.idles {
+        if self.transaction.is_some() || !self.image.idles {
             return self.end();
         }
         scheduler.threads[scheduler.running].status = Status::Ended;

@@ -15,7 +15,7 @@ pub struct Watch {
     pub location: Location,
     /// Instructions whose writes it does not see, and which so run at full speed. In order.
     pub ignored: Vec<Pc>,
-    way: Option<Rc<(Start, Vec<Turn>)>>,
+    path: Option<Rc<(Start, Vec<Segment>)>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -26,7 +26,7 @@ enum Start {
 }
 
 #[derive(Debug, PartialEq)]
-enum Turn {
+enum Segment {
     Element(u32),
     Entry(Rc<str>),
     /// By its name among the image's texts, since each script has its own order.
@@ -47,7 +47,7 @@ pub struct Write {
 }
 
 /// An object that a path passes through.
-pub(super) struct Passed<'a> {
+pub(super) struct PathObject<'a> {
     /// The place that holds it. None at the start of the path.
     pub place: Option<&'a Location>,
     /// The object, or its id or its name.
@@ -60,7 +60,7 @@ pub(super) type Ends = Vec<(Option<Location>, Option<Value>)>;
 
 impl From<Location> for Watch {
     fn from(location: Location) -> Self {
-        Self { location, ignored: Vec::new(), way: None }
+        Self { location, ignored: Vec::new(), path: None }
     }
 }
 
@@ -70,13 +70,13 @@ impl Watch {
         Self { ignored, ..self }
     }
 
-    pub fn has_way(&self) -> bool {
-        self.way.is_some()
+    pub fn has_path(&self) -> bool {
+        self.path.is_some()
     }
 
     /// The variable that leads to it, or else its own place.
     pub(super) fn start(&self) -> &Location {
-        match self.way.as_deref() {
+        match self.path.as_deref() {
             Some((Start::Place(start), _)) => start,
             _ => &self.location,
         }
@@ -88,9 +88,9 @@ impl Vm {
     /// start at the object with that `name`.
     pub fn watch(&mut self, location: Location, mut before: &[Access], name: &str) -> Watch {
         let name = Value::text(self.image.intern_text(name));
-        let (mut start, mut turns) = (Start::Place(location.clone()), Vec::new());
+        let (mut start, mut segments) = (Start::Place(location.clone()), Vec::new());
         while let Start::Place(place) = &start
-            && let Some((owner, turn)) = self.last_turn(place)
+            && let Some((owner, segment)) = self.last_segment(place)
         {
             let leads_there = |value| value == owner || self.semantics.fields(self, value) == Some(owner);
             start = match before.iter().rposition(|reading| leads_there(reading.value)) {
@@ -102,43 +102,43 @@ impl Vm {
                 None if leads_there(name) => Start::Name(name),
                 None => break,
             };
-            turns.insert(0, turn);
+            segments.insert(0, segment);
         }
-        Watch { way: (!turns.is_empty()).then(|| Rc::new((start, turns))), ..location.into() }
+        Watch { path: (!segments.is_empty()).then(|| Rc::new((start, segments))), ..location.into() }
     }
 
     /// The object that a place lies in, and the segment from that object to the place.
-    fn last_turn(&mut self, place: &Location) -> Option<(Value, Turn)> {
+    fn last_segment(&mut self, place: &Location) -> Option<(Value, Segment)> {
         let owner = self.identified(place.owner()?)?;
-        let turn = match (place, self.object(owner)?) {
-            (Location::Element(_, index), _) => Turn::Element(*index),
-            (Location::Entry(_, key), _) => Turn::Entry(key.clone()),
+        let segment = match (place, self.object(owner)?) {
+            (Location::Element(_, index), _) => Segment::Element(*index),
+            (Location::Entry(_, key), _) => Segment::Entry(key.clone()),
             (Location::Property(_, index), Object::Entity(entity)) => {
                 let name = self.image.scripts[usize::from(entity.script)].properties.get(*index as usize)?.name.clone();
-                Turn::Property(self.image.intern_text(&name))
+                Segment::Property(self.image.intern_text(&name))
             }
             _ => return None,
         };
-        Some((owner, turn))
+        Some((owner, segment))
     }
 
     /// The place that a watch means now. `passing` is called for each object on its path.
-    pub(super) fn follow(&self, watch: &Watch, mut passing: impl FnMut(Passed)) -> Option<Location> {
-        let first = watch.way.as_deref().and_then(|(start, turns)| match start {
-            Start::Place(place) => Some((self.peek(place)?, turns)),
-            Start::Name(name) => self.semantics.fields(self, *name).map(|_| (*name, turns)),
+    pub(super) fn follow(&self, watch: &Watch, mut passing: impl FnMut(PathObject)) -> Option<Location> {
+        let first = watch.path.as_deref().and_then(|(start, segments)| match start {
+            Start::Place(place) => Some((self.peek(place)?, segments)),
+            Start::Name(name) => self.semantics.fields(self, *name).map(|_| (*name, segments)),
         });
-        let Some((first, turns)) = first else { return Some(watch.location.clone()) };
+        let Some((first, segments)) = first else { return Some(watch.location.clone()) };
         let mut place = None;
-        for turn in turns {
+        for segment in segments {
             let held = place.as_ref().map_or(Some(first), |place| self.peek(place))?;
             let holder = self.semantics.fields(self, held).unwrap_or(held);
-            passing(Passed { place: place.as_ref(), held, holder });
+            passing(PathObject { place: place.as_ref(), held, holder });
             let owner = self.identity(holder);
-            place = Some(match (turn, self.object(holder)?) {
-                (Turn::Element(index), Object::Array(_)) => Location::Element(owner, *index),
-                (Turn::Entry(key), Object::Hash { .. }) => Location::Entry(owner, key.clone()),
-                (Turn::Property(name), Object::Entity(entity)) if entity.alive => {
+            place = Some(match (segment, self.object(holder)?) {
+                (Segment::Element(index), Object::Array(_)) => Location::Element(owner, *index),
+                (Segment::Entry(key), Object::Hash { .. }) => Location::Entry(owner, key.clone()),
+                (Segment::Property(name), Object::Entity(entity)) if entity.alive => {
                     Location::Property(owner, *self.image.properties_by_name.get(&(entity.script, *name))?)
                 }
                 _ => return None,
@@ -159,7 +159,7 @@ impl Vm {
     /// None unless some watch has a path.
     #[inline]
     pub(super) fn ends(&self) -> Option<Ends> {
-        self.observer.has_ways.then(|| {
+        self.observer.has_paths.then(|| {
             let places = self.observer.watched.iter().map(|watch| self.follow(watch, |_| {}));
             places.map(|place| (place.clone(), place.and_then(|place| self.peek(&place)))).collect()
         })
@@ -184,7 +184,7 @@ impl Vm {
     pub(super) fn note_write(&mut self, written: Location, old: Value, new: Value) {
         for watch in 0..self.observer.watched.len() {
             let own = &self.observer.watched[watch];
-            let is_ignored = self.aside.is_none() && own.ignored.binary_search(&self.state.pc).is_ok();
+            let is_ignored = self.transaction.is_none() && own.ignored.binary_search(&self.state.pc).is_ok();
             let Some(watched) = self.follow(own, |_| {}).filter(|_| !is_ignored) else { continue };
             let is_inside = || {
                 let held = self.peek(&watched).and_then(Value::handle);
@@ -222,6 +222,6 @@ impl Vm {
 
     fn note(&mut self, write: Write) {
         self.observer.writes.push(write);
-        self.attention = true;
+        self.must_pause = true;
     }
 }

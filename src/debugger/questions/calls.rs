@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::whynot::is_entering;
 use crate::bytecode::{Opcode, RoutineKind};
-use crate::debugger::past::{Past, Pause, Travel};
+use crate::debugger::past::{Pause, ReplayCursor, Travel};
 use crate::vm::{Awaited, CallId, Frame, Pc, RoutineId, Status, ThreadId, Time, Trap, Value, Vm};
 
 /// For an argument or a result, of which a row has several.
@@ -46,18 +46,24 @@ struct Recorder<'a> {
 
 /// The latest calls, oldest first, and whether there are earlier ones. `of_game` asks for one function of the game
 /// alone.
-pub fn calls(past: &mut Past, roots: &[RoutineId], of_game: Option<&str>, most: usize) -> Travel<(Vec<Called>, bool)> {
-    let (vm, image) = (past.vm(), past.vm().image());
+pub fn calls(
+    cursor: &mut ReplayCursor,
+    roots: &[RoutineId],
+    of_game: Option<&str>,
+    most: usize,
+) -> Travel<(Vec<Called>, bool)> {
+    let (vm, image) = (cursor.vm(), cursor.vm().image());
     let threads = vm.threads().filter(|thread| !vm.has_ended() || thread.status != Status::Running);
     let under_way: FxHashSet<_> = threads.flat_map(|thread| thread.frames.iter().map(Frame::id)).collect();
-    let shown = (0..image.routines.len() as RoutineId).filter(|&routine| is_shown(past, routine));
+    let shown = (0..image.routines.len() as RoutineId).filter(|&routine| is_shown(cursor, routine));
     let edges = shown
         .map(|routine| image.routine(routine).code.clone())
         .flat_map(|code| code.clone().filter(move |&pc| pc == code.start || image.opcode(pc) == Opcode::Return));
     let outer = roots.iter().map(|&root| Trap::at(image.routine(root).code.start)).collect();
     let recorder = Recorder { roots, of_game, outer, inner: edges.map(Trap::at).collect() };
-    let (events, has_more) =
-        past.latest(past.origin()..past.now, 2 * most, |past, window, limit| recorder.events(past, window, limit))?;
+    let (events, has_more) = cursor.latest(cursor.origin()..cursor.now, 2 * most, |cursor, window, limit| {
+        recorder.events(cursor, window, limit)
+    })?;
     // A call may return in another thread than it began in.
     let (mut calls, mut begun) = (Vec::<Called>::new(), FxHashMap::default());
     let mut open = FxHashMap::<ThreadId, Vec<usize>>::default();
@@ -84,15 +90,15 @@ pub fn calls(past: &mut Past, roots: &[RoutineId], of_game: Option<&str>, most: 
     Ok((calls, has_more))
 }
 
-fn is_shown(past: &Past, routine: RoutineId) -> bool {
-    let own = past.vm().image().routine(routine);
-    (own.kind == RoutineKind::Node || past.code().is_visible(routine)) && !own.name.starts_with('(')
+fn is_shown(cursor: &ReplayCursor, routine: RoutineId) -> bool {
+    let own = cursor.vm().image().routine(routine);
+    (own.kind == RoutineKind::Node || cursor.code().is_visible(routine)) && !own.name.starts_with('(')
 }
 
 impl Recorder<'_> {
-    fn events(&self, past: &mut Past, window: Range<Time>, limit: usize) -> Travel<Vec<Event>> {
-        past.seek(window.start)?;
-        let (vm, end, origin) = (past.vm(), window.end, past.origin());
+    fn events(&self, cursor: &mut ReplayCursor, window: Range<Time>, limit: usize) -> Travel<Vec<Event>> {
+        cursor.seek(window.start)?;
+        let (vm, end, origin) = (cursor.vm(), window.end, cursor.origin());
         let wants_all = self.roots.is_empty() && self.of_game.is_none();
         let is_root = |routine: Option<RoutineId>| routine.is_some_and(|it| self.roots.binary_search(&it).is_ok());
         // The depth of the outermost call that is wanted.
@@ -101,34 +107,34 @@ impl Recorder<'_> {
         let (mut inside, mut thread) = (outermost(vm), vm.running_thread().id);
         let armed = |inside: Option<usize>| if inside.is_some() || wants_all { &self.inner } else { &self.outer };
         let mut events = Vec::new();
-        past.scan(window, (armed(inside).clone(), Vec::new()), |past, pause| {
-            past.game.pause_for((!self.roots.is_empty()).then_some(Awaited::Switch));
-            let (vm, was_inside) = (past.vm(), inside.is_some());
+        cursor.scan(window, (armed(inside).clone(), Vec::new()), |cursor, pause| {
+            cursor.game.pause_for((!self.roots.is_empty()).then_some(Awaited::Switch));
+            let (vm, was_inside) = (cursor.vm(), inside.is_some());
             if std::mem::replace(&mut thread, vm.running_thread().id) != thread {
                 inside = outermost(vm);
             }
             let routine = vm
                 .image()
                 .routine_at(vm.pc())
-                .filter(|&routine| pause == Pause::Settled && past.time() < end && is_shown(past, routine));
+                .filter(|&routine| pause == Pause::AfterEdits && cursor.time() < end && is_shown(cursor, routine));
             // The first node has begun before the first statement.
-            let is_first = |routine| past.time() == origin && vm.image().routine(routine).kind == RoutineKind::Node;
-            let entered = routine.filter(|&routine| is_entering(vm, routine) && past.time() > 0 || is_first(routine));
+            let is_first = |routine| cursor.time() == origin && vm.image().routine(routine).kind == RoutineKind::Node;
+            let entered = routine.filter(|&routine| is_entering(vm, routine) && cursor.time() > 0 || is_first(routine));
             inside = inside.filter(|&depth| vm.depth() >= depth + usize::from(entered.is_some()));
             inside = inside.or(is_root(entered).then(|| vm.depth()));
             let is_named =
                 |text: &str| text.split('(').next().zip(self.of_game).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
-            let called = past.game.called.as_deref().filter(|text| inside.is_some() || wants_all || is_named(text));
-            events.extend(called.filter(|_| pause == Pause::Ran).map(|text| answer(past, text)));
+            let called = cursor.game.called.as_deref().filter(|text| inside.is_some() || wants_all || is_named(text));
+            events.extend(called.filter(|_| pause == Pause::BeforeEdits).map(|text| answer(cursor, text)));
             if inside.is_some() || wants_all {
-                events.extend(entered.map(|routine| beginning(past, routine)));
+                events.extend(entered.map(|routine| beginning(cursor, routine)));
                 if routine.is_some() && vm.opcode() == Opcode::Return {
                     let result = vm.flow().inputs.first().and_then(|&(_, value)| shown(vm, value));
                     events.push(Event::Returned { call: vm.call(), thread, depth: vm.depth(), result });
                 }
             }
             if inside.is_some() != was_inside {
-                past.game.arm(armed(inside).clone(), Vec::new());
+                cursor.game.arm(armed(inside).clone(), Vec::new());
             }
             events.len() <= limit
         })?;
@@ -140,24 +146,24 @@ fn shown(vm: &Vm, value: Value) -> Option<String> {
     (value != Value::NULL && value != Value::EMPTY).then(|| vm.preview(value, WIDEST_VALUE))
 }
 
-fn beginning(past: &Past, routine: RoutineId) -> Event {
-    let (vm, own) = (past.vm(), past.vm().image().routine(routine));
+fn beginning(cursor: &ReplayCursor, routine: RoutineId) -> Event {
+    let (vm, own) = (cursor.vm(), cursor.vm().image().routine(routine));
     let (depth, slots) = (vm.depth(), 0..own.parameters.len() as u32);
     let arguments = slots.filter_map(|slot| vm.peek(&vm.slot_location(depth - 1, slot)));
     let arguments: Vec<_> = arguments.map(|value| vm.preview(value, WIDEST_VALUE)).collect();
-    let is_bare = own.kind == RoutineKind::Node || past.code().file(&own.name).is_ok_and(|_| own.name.contains('.'));
+    let is_bare = own.kind == RoutineKind::Node || cursor.code().file(&own.name).is_ok_and(|_| own.name.contains('.'));
     let text = if is_bare {
-        past.code().short_name(&own.name).into()
+        cursor.code().short_name(&own.name).into()
     } else {
         format!("{}({})", own.name, arguments.join(", "))
     };
     let caller = vm.frames().last().filter(|_| depth > 1).map(|frame| frame.caller);
-    let caller = caller.filter(|&pc| past.code().is_written(past.game, pc));
+    let caller = caller.filter(|&pc| cursor.code().is_written(cursor.game, pc));
     Event::Began(Called { caller, ..Called::here(vm, text) })
 }
 
-fn answer(past: &Past, text: &str) -> Event {
-    let (vm, time, caller) = (past.vm(), past.time() - 1, Some(past.leg().pc));
+fn answer(cursor: &ReplayCursor, text: &str) -> Event {
+    let (vm, time, caller) = (cursor.vm(), cursor.time() - 1, Some(cursor.last_pause().pc));
     let (result, depth) = (shown(vm, vm.answered()), vm.depth() + 1);
     Event::Began(Called { time, result, caller, is_of_game: true, depth, ..Called::here(vm, text.into()) })
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::bytecode::Opcode;
 use crate::debugger::CodeMap;
-use crate::debugger::past::Past;
+use crate::debugger::past::ReplayCursor;
 use crate::host::Game;
 use crate::vm::{Image, Pc, RoutineId};
 
@@ -26,8 +26,8 @@ pub struct Approach {
 
 impl Approach {
     /// The sites are in order. Those outside the routine of the first are left out.
-    pub fn to(past: &Past, mut sites: Vec<Pc>) -> Option<Self> {
-        let image = past.vm().image();
+    pub fn to(cursor: &ReplayCursor, mut sites: Vec<Pc>) -> Option<Self> {
+        let image = cursor.vm().image();
         let routine = image.routine_at(*sites.first()?)?;
         let code = image.routine(routine).code.clone();
         sites.retain(|site| code.contains(site));
@@ -52,7 +52,7 @@ impl Approach {
                 loop_tests.push(test);
             }
         }
-        let [tests, mut loop_tests] = [tests, loop_tests].map(|tests| with_neighbours(past, tests));
+        let [tests, mut loop_tests] = [tests, loop_tests].map(|tests| with_neighbours(cursor, tests));
         loop_tests.retain(|test| tests.binary_search(test).is_err());
         Some(Self { routine, code, sites, tests, loop_tests, soon, ever })
     }
@@ -92,13 +92,13 @@ fn leading_to(sites: &[Pc], code: &Range<Pc>, mut edges: Vec<(Pc, Pc)>) -> Vec<b
 }
 
 /// Adds the other tests of the same statements: `a || b` is decided by whichever ran last.
-fn with_neighbours(past: &Past, tests: Vec<Pc>) -> Vec<Pc> {
-    let (image, mut all, mut done) = (past.vm().image(), Vec::new(), 0);
+fn with_neighbours(cursor: &ReplayCursor, tests: Vec<Pc>) -> Vec<Pc> {
+    let (image, mut all, mut done) = (cursor.vm().image(), Vec::new(), 0);
     for test in tests {
         if image.opcode(test).offers() {
             all.push(test);
         } else if test >= done {
-            let statement = past.code().code_of_test(past.game, test);
+            let statement = cursor.code().code_of_test(cursor.game, test);
             done = statement.end;
             all.extend(statement.filter(|&pc| image.opcode(pc).is_test()));
         }
@@ -108,7 +108,8 @@ fn with_neighbours(past: &Past, tests: Vec<Pc>) -> Vec<Pc> {
     all
 }
 
-/// The condition that a statement tests, in the script's words. That of a story's line stands after the line's own text.
+/// The condition that a statement tests, in the script's words. That of a story's line stands after the line's own
+/// text.
 pub fn condition_of(game: &Game, statement: Pc) -> Option<String> {
     let (place, language) = (game.place(statement)?, game.language());
     let onward = place.source.as_ref()?.text().get(place.range()?.start..)?.lines().next();
@@ -133,8 +134,8 @@ impl CodeMap {
         is_visible && (self.is_statement(pc) || game.place(pc).is_some())
     }
 
-    /// The code that a test is part of. That is its statement, unless it only follows that statement, as the test of the
-    /// next `case` does.
+    /// The code that a test is part of. That is its statement, unless it only follows that statement, as the test of
+    /// the next `case` does.
     pub(super) fn code_of_test(&self, game: &Game, test: Pc) -> Range<Pc> {
         let (image, code) = (game.vm().image(), self.statement_around(game.vm().image(), test));
         let region = |pc| Some(game.debug_at(pc)).and_then(|(info, address)| info.region_at(address));

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::control::{Approach, body_of, condition_of};
-use super::parts::{Answers, Part, Trial};
+use super::parts::{Answers, Part, PartEvaluator};
 use super::readings::Reading;
 use super::statement::{self, Statement};
 use crate::bytecode::Opcode;
-use crate::debugger::past::{Past, Travel};
+use crate::debugger::past::{ReplayCursor, Travel};
 use crate::debugger::report::picked_here;
 use crate::host::{Asks, Input, Replay};
 use crate::vm::{Datum, Pc, Time};
@@ -52,29 +52,29 @@ pub enum Outcome {
 
 impl Decision {
     /// The decision made at a time by one of an approach's tests or sites. Nothing from `limit` on is looked at.
-    pub fn at(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), limit: Time) -> Travel<Self> {
-        if past.vm().image().opcode(pc).offers() {
-            return option(past, approach, (time, pc), limit);
+    pub fn at(cursor: &mut ReplayCursor, approach: &Approach, (time, pc): (Time, Pc), limit: Time) -> Travel<Self> {
+        if cursor.vm().image().opcode(pc).offers() {
+            return option(cursor, approach, (time, pc), limit);
         }
-        past.seek_before_edits(time + 1)?;
-        let (went, image) = (past.vm().pc(), past.vm().image());
+        cursor.seek_before_edits(time + 1)?;
+        let (went, image) = (cursor.vm().pc(), cursor.vm().image());
         let leads_on = approach.is_ahead_of(went);
-        let code = past.code().code_of_test(past.game, pc);
+        let code = cursor.code().code_of_test(cursor.game, pc);
         // A condition that holds goes on past its last test, or else jumps back, at the foot of a loop.
         let last = code.clone().rfind(|&pc| image.opcode(pc).is_test()).unwrap_or(pc);
         let holds = went == image.target(last).filter(|&target| target <= last).unwrap_or(last + 1);
-        if let Some(picked) = pick(past, approach, (time, pc), leads_on)? {
+        if let Some(picked) = pick(cursor, approach, (time, pc), leads_on)? {
             return Ok(picked);
         }
-        if !past.code().is_statement(code.start) {
-            let within = past.seek_before_edits(time).map(|()| past.vm().call())?;
-            let start = past.last_visit(&[code.start], past.origin()..time + 1, |vm| vm.call() == within)?;
+        if !cursor.code().is_statement(code.start) {
+            let within = cursor.seek_before_edits(time).map(|()| cursor.vm().call())?;
+            let start = cursor.last_visit(&[code.start], cursor.origin()..time + 1, |vm| vm.call() == within)?;
             let decision = Self::new(start.map_or(time, |(start, _)| start), pc, Outcome::Tested, leads_on);
-            return decision.with_condition(past, None, code, time + 1, holds);
+            return decision.with_condition(cursor, None, code, time + 1, holds);
         }
-        let (condition, start) = (condition_of(past.game, code.start), statement::start_of(past, time)?);
+        let (condition, start) = (condition_of(cursor.game, code.start), statement::start_of(cursor, time)?);
         let decision = Self::new(start, code.start, Outcome::Tested, leads_on);
-        decision.with_condition(past, condition.as_deref(), code, time + 1, holds)
+        decision.with_condition(cursor, condition.as_deref(), code, time + 1, holds)
     }
 
     fn new(time: Time, pc: Pc, outcome: Outcome, leads_on: bool) -> Self {
@@ -84,17 +84,17 @@ impl Decision {
     /// Adds the parts of the condition, whose code ran from the decision's time to `end`.
     fn with_condition(
         self,
-        past: &mut Past,
+        cursor: &mut ReplayCursor,
         text: Option<&str>,
         code: Range<Pc>,
         end: Time,
         holds: bool,
     ) -> Travel<Self> {
-        if let Some(parts) = text.map(|text| parts(past, text, code, self.time..end, holds)).transpose()?.flatten() {
+        if let Some(parts) = text.map(|text| parts(cursor, text, code, self.time..end, holds)).transpose()?.flatten() {
             return Ok(Self { parts, ..self });
         }
-        past.seek(self.time)?;
-        Ok(Self { whole: Some(statement::trace(past, end)?), ..self })
+        cursor.seek(self.time)?;
+        Ok(Self { whole: Some(statement::trace(cursor, end)?), ..self })
     }
 
     /// The variables that decided it.
@@ -103,9 +103,15 @@ impl Decision {
     }
 }
 
-fn parts(past: &mut Past, text: &str, code: Range<Pc>, ran: Range<Time>, holds: bool) -> Travel<Option<Vec<Part>>> {
-    past.seek(ran.start)?;
-    let given: Vec<_> = past.inputs().1.iter().take_while(|input| input.time < ran.end).cloned().collect();
+fn parts(
+    cursor: &mut ReplayCursor,
+    text: &str,
+    code: Range<Pc>,
+    ran: Range<Time>,
+    holds: bool,
+) -> Travel<Option<Vec<Part>>> {
+    cursor.seek(ran.start)?;
+    let given: Vec<_> = cursor.inputs().1.iter().take_while(|input| input.time < ran.end).cloned().collect();
     if ran.end - ran.start > LONGEST_TEST || !given.iter().all(|given| matches!(given.input, Input::Answer { .. })) {
         return Ok(None);
     }
@@ -113,26 +119,26 @@ fn parts(past: &mut Past, text: &str, code: Range<Pc>, ran: Range<Time>, holds: 
     let mut answers = Answers::default();
     if !given.is_empty() {
         let replay = Replay { inputs: &given, asks: Asks::Chance };
-        past.game.rehearse(None, |game| replay.play_up_to(game, ran.end, &mut answers));
+        cursor.game.rehearse(None, |game| replay.play_up_to(game, ran.end, &mut answers));
     }
-    let frame = past.vm().depth().saturating_sub(1);
-    Ok(Trial { game: past.game, listener: past.listener, frame, code, answers }.parts(text, holds))
+    let frame = cursor.vm().depth().saturating_sub(1);
+    Ok(PartEvaluator { game: cursor.game, listener: cursor.listener, frame, code, answers }.parts(text, holds))
 }
 
-fn option(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), limit: Time) -> Travel<Decision> {
+fn option(cursor: &mut ReplayCursor, approach: &Approach, (time, pc): (Time, Pc), limit: Time) -> Travel<Decision> {
     let is_site = approach.sites.contains(&pc);
-    let is_wanted = is_site || approach.is_ahead_of(body_of(past.vm().image(), pc));
-    let start = statement::start_of(past, time)?;
-    past.seek_before_edits(time + 1)?;
-    let offered = past.vm().options().last().filter(|choice| choice.origin == pc).cloned();
+    let is_wanted = is_site || approach.is_ahead_of(body_of(cursor.vm().image(), pc));
+    let start = statement::start_of(cursor, time)?;
+    cursor.seek_before_edits(time + 1)?;
+    let offered = cursor.vm().options().last().filter(|choice| choice.origin == pc).cloned();
     let (outcome, chosen) = match offered.as_ref().filter(|choice| is_wanted && !choice.available) {
         Some(choice) => (Outcome::Unavailable(choice.label.clone()), None),
-        None => choice_after(past, pc, limit)?,
+        None => choice_after(cursor, pc, limit)?,
     };
     // A real game may take an option that is unavailable.
     let (outcome, chosen) = match outcome {
         Outcome::Unavailable(_)
-            if let (taken, Some(own)) = choice_after(past, pc, limit)?
+            if let (taken, Some(own)) = choice_after(cursor, pc, limit)?
                 && own == pc =>
         {
             (taken, Some(own))
@@ -141,32 +147,32 @@ fn option(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), limit: T
     };
     let leads_on = match (&outcome, chosen) {
         (_, Some(chosen)) if is_site => chosen == pc,
-        (_, Some(chosen)) => approach.is_ahead_of(body_of(past.vm().image(), chosen)),
+        (_, Some(chosen)) => approach.is_ahead_of(body_of(cursor.vm().image(), chosen)),
         (Outcome::Unanswered, _) => !is_wanted,
         _ => false,
     };
     let is_told = matches!(outcome, Outcome::Unavailable(_)) || chosen == Some(pc) && leads_on;
     let decision = Decision::new(start, chosen.unwrap_or(pc), outcome, leads_on);
-    let code = past.code().statement_around(past.vm().image(), pc);
+    let code = cursor.code().statement_around(cursor.vm().image(), pc);
     match offered.filter(|choice| is_told && !choice.condition.is_empty()) {
-        Some(choice) => decision.with_condition(past, Some(&choice.condition), code, time, choice.available),
+        Some(choice) => decision.with_condition(cursor, Some(&choice.condition), code, time, choice.available),
         None => Ok(decision),
     }
 }
 
 /// What came of the menu that an option has just been offered for, and the offer of the option that was taken.
-fn choice_after(past: &mut Past, offer: Pc, limit: Time) -> Travel<(Outcome, Option<Pc>)> {
+fn choice_after(cursor: &mut ReplayCursor, offer: Pc, limit: Time) -> Travel<(Outcome, Option<Pc>)> {
     let number = |input: &Input| match input {
         Input::Choose { number, .. } => Some(*number),
         Input::Overrule { value: Datum::Int(number), .. } => usize::try_from(*number).ok(),
         _ => None,
     };
-    let ahead = past.inputs().1.iter().take_while(|input| input.time < limit);
+    let ahead = cursor.inputs().1.iter().take_while(|input| input.time < limit);
     let mut choices: Vec<_> = ahead.filter_map(|given| Some((given.time, number(&given.input)?))).take(8).collect();
     choices.push((limit, 0));
     for (time, number) in choices {
-        past.seek(time)?;
-        let (vm, is_last) = (past.vm(), time == limit);
+        cursor.seek(time)?;
+        let (vm, is_last) = (cursor.vm(), time == limit);
         if is_last || matches!(vm.opcode(), Opcode::Menu | Opcode::RunOptions) {
             let is_on_it = vm.options().iter().any(|choice| choice.origin == offer);
             return Ok(match vm.options().get(number.wrapping_sub(1)) {
@@ -180,16 +186,21 @@ fn choice_after(past: &mut Past, offer: Pc, limit: Time) -> Travel<(Outcome, Opt
 }
 
 /// If a test only follows up the pick that a built-in has just made, that pick.
-fn pick(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), leads_on: bool) -> Travel<Option<Decision>> {
-    let image = past.vm().image();
+fn pick(
+    cursor: &mut ReplayCursor,
+    approach: &Approach,
+    (time, pc): (Time, Pc),
+    leads_on: bool,
+) -> Travel<Option<Decision>> {
+    let image = cursor.vm().image();
     let is_follow_up = |pc| image.opcode(pc).is_test() || matches!(image.opcode(pc), Opcode::Move | Opcode::Convert);
     let call = (approach.code.start..pc).rfind(|&pc| !is_follow_up(pc));
     let Some(call) = call.filter(|&call| image.opcode(call) == Opcode::CallBuiltin) else { return Ok(None) };
     let picked = time.saturating_sub((pc - call).into());
-    past.seek(picked)?;
-    let pick = past.game.language().pick(past.vm(), picked_here(past.game, past.inputs().1));
-    let Some(pick) = pick.filter(|_| past.vm().pc() == call) else { return Ok(None) };
-    let (image, within) = (past.vm().image(), past.vm().call());
+    cursor.seek(picked)?;
+    let pick = cursor.game.language().pick(cursor.vm(), picked_here(cursor.game, cursor.inputs().1));
+    let Some(pick) = pick.filter(|_| cursor.vm().pc() == call) else { return Ok(None) };
+    let (image, within) = (cursor.vm().image(), cursor.vm().call());
     let winner = pick.winner.map(|winner| &pick.candidates[winner]);
     let mut wanted =
         pick.candidates.iter().filter(|it| image.target(it.branch).is_some_and(|to| approach.is_ahead_of(to)));
@@ -202,11 +213,12 @@ fn pick(past: &mut Past, approach: &Approach, (time, pc): (Time, Pc), leads_on: 
     };
     let mut decision = Decision::new(picked, own.map_or(call, |own| own.branch), outcome, leads_on);
     if let Some(own) = own.filter(|own| !own.condition.is_empty())
-        && let Some((end, _)) = past.last_visit(&[own.test.end], past.origin()..picked, |vm| vm.call() == within)?
-        && let Some((start, _)) = past.last_visit(&[own.test.start], past.origin()..end, |vm| vm.call() == within)?
+        && let Some((end, _)) = cursor.last_visit(&[own.test.end], cursor.origin()..picked, |vm| vm.call() == within)?
+        && let Some((start, _)) =
+            cursor.last_visit(&[own.test.start], cursor.origin()..end, |vm| vm.call() == within)?
     {
         decision.time = start;
-        decision = decision.with_condition(past, Some(&own.condition), own.test.clone(), end, own.passes)?;
+        decision = decision.with_condition(cursor, Some(&own.condition), own.test.clone(), end, own.passes)?;
     }
     Ok(Some(decision))
 }

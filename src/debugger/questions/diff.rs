@@ -4,11 +4,11 @@ use indexmap::IndexMap;
 
 use super::readings::{Reading, Readings};
 use super::writes::{self, Source};
-use crate::debugger::past::{Past, Travel};
+use crate::debugger::past::{ReplayCursor, Travel};
 use crate::debugger::{Debugger, Group, Item, PREVIEW, Silence};
 use crate::host::{Asks, Game, Input, Need, Observer, Replay, transcript_text};
 use crate::source::Result;
-use crate::vm::{Level, Output, Pc, Time};
+use crate::vm::{Level, Location, Output, Pc, Time, Value};
 
 /// How many instructions before the divergence are searched for a variable that differs.
 const LONGEST_RUN_UP: Time = 1 << 20;
@@ -16,7 +16,7 @@ const LONGEST_RUN_UP: Time = 1 << 20;
 /// Each pair has the first run, then the second.
 pub struct Difference {
     /// The first thing that was shown or given in one and not in the other. None for a run that had stopped.
-    pub parting: Option<[Option<Happening>; 2]>,
+    pub parting: Option<[Option<RunEvent>; 2]>,
     /// The variable that caused that; or if nothing else differs, the first that does at the end.
     pub cause: Option<[(Reading, Source); 2]>,
     /// The variables that differ at the end. None where a run has no such variable.
@@ -24,7 +24,7 @@ pub struct Difference {
 }
 
 #[derive(Clone)]
-pub struct Happening {
+pub struct RunEvent {
     pub time: Time,
     pub pc: Pc,
     /// Completes "it …".
@@ -35,7 +35,7 @@ pub struct Happening {
 impl Debugger {
     /// Compares the two runs as far as each has come. None if they are the same.
     pub fn difference(mut runs: [&mut Self; 2]) -> Result<Option<Difference>> {
-        let [ours, theirs] = runs.each_mut().map(|run| run.happenings());
+        let [ours, theirs] = runs.each_mut().map(|run| run.events());
         let shared = ours.iter().zip(&theirs).take_while(|(a, b)| a.text == b.text).count();
         let parting =
             (shared < ours.len().max(theirs.len())).then(|| [&ours, &theirs].map(|all| all.get(shared).cloned()));
@@ -56,11 +56,11 @@ impl Debugger {
             (None, None) => return Ok(None),
             (Some([Some(x), Some(y)]), _) if !(x.is_input && y.is_input && x.time == y.time) => {
                 // All the options of a menu have its time, and their conditions were tested before that.
-                let since = |all: &[Happening]| {
+                let since = |all: &[RunEvent]| {
                     all[..shared].iter().map(|it| it.time).rfind(|&time| time < all[shared].time).unwrap_or(0)
                 };
-                let ours = reads(&mut a.past(&mut Silence), since(&ours), x.time)?;
-                let theirs = reads(&mut b.past(&mut Silence), since(&theirs), y.time)?;
+                let ours = reads(&mut a.replay_cursor(&mut Silence), since(&ours), x.time)?;
+                let theirs = reads(&mut b.replay_cursor(&mut Silence), since(&theirs), y.time)?;
                 let differs =
                     |((_, a), (_, b)): &((Time, Reading), (Time, Reading))| (&a.name, &a.value) != (&b.name, &b.value);
                 ours.into_iter().zip(theirs).find(differs).filter(|((_, a), (_, b))| a.name == b.name)
@@ -69,7 +69,8 @@ impl Debugger {
             _ => None,
         };
         let explain = |run: &mut Self, (time, reading): (Time, Reading)| -> Travel<(Reading, Source)> {
-            let source = writes::sources(&mut run.past(&mut Silence), std::slice::from_ref(&reading), time)?.remove(0);
+            let source =
+                writes::sources(&mut run.replay_cursor(&mut Silence), std::slice::from_ref(&reading), time)?.remove(0);
             Ok((reading, source))
         };
         let cause = match reads {
@@ -84,7 +85,7 @@ impl Debugger {
         Some((self.time(), Reading { name: name.into(), value, location: watch.location }))
     }
 
-    fn happenings(&mut self) -> Vec<Happening> {
+    fn events(&mut self) -> Vec<RunEvent> {
         let (start, end, mut log) = (Some(&self.timeline.before(0).state), self.time(), Log::default());
         let replay = Replay { inputs: &self.timeline.inputs[..self.head.applied], asks: Asks::Chance };
         self.game.rehearse(start, |game| replay.play_up_to(game, end, &mut log));
@@ -104,7 +105,10 @@ impl Debugger {
             let count = if depth < DEEPEST { self.child_count(&item) } else { 0 };
             if count == 0 {
                 let vm = self.game.vm();
-                let is_blank = matches!(item.location, Some(crate::vm::Location::Global(at)) if vm.globals()[at as usize] == vm.image().blanks[at as usize]);
+                let is_blank = match item.location {
+                    Some(Location::Global(at)) => vm.globals()[at as usize] == vm.image().blanks[at as usize],
+                    _ => false,
+                };
                 values.insert(item.expression.clone(), (self.show(&item, usize::MAX).value, is_blank));
             }
             due.extend(self.children(&item, 0..count).into_iter().rev().map(|child| (child, depth + 1)));
@@ -115,7 +119,7 @@ impl Debugger {
 
 #[derive(Default)]
 struct Log {
-    all: Vec<Happening>,
+    all: Vec<RunEvent>,
     /// The time of the latest menu.
     menu: Option<Time>,
 }
@@ -125,9 +129,9 @@ impl Observer for Log {
         let (called, outputs) = (game.called.take(), std::mem::take(&mut game.outputs));
         let (vm, time) = (game.vm(), game.vm().time().saturating_sub(1));
         let pc = game.written_origin(vm.stepped());
-        if let Some(call) = called.filter(|_| vm.answered() != crate::vm::Value::NULL) {
+        if let Some(call) = called.filter(|_| vm.answered() != Value::NULL) {
             let text = format!("got {} from {call}", vm.preview(vm.answered(), PREVIEW));
-            self.all.push(Happening { time, pc, text, is_input: true });
+            self.all.push(RunEvent { time, pc, text, is_input: true });
         }
         let shown = outputs.iter().filter(|entry| {
             !matches!(
@@ -135,7 +139,7 @@ impl Observer for Log {
                 Output::Choice { .. } | Output::Options { .. } | Output::Log { level: Level::Notice, .. }
             )
         });
-        self.all.extend(shown.map(|entry| Happening {
+        self.all.extend(shown.map(|entry| RunEvent {
             time,
             pc,
             text: format!("showed {}", transcript_text(&entry.output)),
@@ -145,7 +149,7 @@ impl Observer for Log {
             self.all.extend(vm.options().iter().map(|option| {
                 let text =
                     format!("offered \"{}\"{}", option.label, if option.available { "" } else { " (unavailable)" });
-                Happening { time: vm.time(), pc: option.origin, text, is_input: false }
+                RunEvent { time: vm.time(), pc: option.origin, text, is_input: false }
             }));
         }
         Some(Time::MAX)
@@ -180,25 +184,25 @@ impl Observer for Log {
             Input::Jump { to, .. } => format!("was moved to {to}"),
             Input::RunOn {} => "ran past its frame limit".into(),
         };
-        self.all.push(Happening { time: vm.time(), pc, text, is_input: true });
+        self.all.push(RunEvent { time: vm.time(), pc, text, is_input: true });
     }
 }
 
 /// What was read from one time to another, both included, in order. Empty if that is too long.
-fn reads(past: &mut Past, start: Time, last: Time) -> Travel<Vec<(Time, Reading)>> {
-    let start = start.max(past.origin());
-    let (mut reads, mut names, end) = (Vec::new(), Readings::default(), (last + 1).min(past.now));
-    past.seek(start)?;
-    while let time = past.time()
+fn reads(cursor: &mut ReplayCursor, start: Time, last: Time) -> Travel<Vec<(Time, Reading)>> {
+    let start = start.max(cursor.origin());
+    let (mut reads, mut names, end) = (Vec::new(), Readings::default(), (last + 1).min(cursor.now));
+    cursor.seek(start)?;
+    while let time = cursor.time()
         && time < end
         && end - start <= LONGEST_RUN_UP
     {
-        past.game.trace_accesses();
-        let has_moved = past.advance(time + 1)?;
-        for access in past.game.take_accesses().iter().filter(|access| !access.is_write) {
-            reads.extend(names.name(past.game, access, access.pc).map(|reading| (time, reading)));
+        cursor.game.trace_accesses();
+        let has_moved = cursor.advance(time + 1)?;
+        for access in cursor.game.take_accesses().iter().filter(|access| !access.is_write) {
+            reads.extend(names.name(cursor.game, access, access.pc).map(|reading| (time, reading)));
         }
-        past.settle();
+        cursor.settle();
         if !has_moved {
             break;
         }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::phrase::{BLANK, Phrase};
 use super::whynot::is_script;
 use crate::compile::{TokenClass, Translated};
-use crate::debugger::past::{Past, Pause, Travel};
+use crate::debugger::past::{Pause, ReplayCursor, Travel};
 use crate::host::{Game, Place, transcript_text};
 use crate::vm::{Output, Pc, Time};
 
@@ -36,15 +36,15 @@ type Key = (String, u32);
 struct Finds(IndexMap<Key, Found>);
 
 /// The lines that fit best, in the order of the scripts. Also says whether they have the whole phrase.
-pub fn find(past: &mut Past, text: &str, phrase: &Phrase) -> Travel<(Vec<Found>, bool)> {
-    let (mut finds, game, whole) = (Finds::default(), &*past.game, phrase.weight());
+pub fn find(cursor: &mut ReplayCursor, text: &str, phrase: &Phrase) -> Travel<(Vec<Found>, bool)> {
+    let (mut finds, game, whole) = (Finds::default(), &*cursor.game, phrase.weight());
     let ids: FxHashMap<_, _> =
         game.line_ids().filter_map(|(id, at)| Some((id, game.vm().image().pc_at(0, at)?))).collect();
     let by_id = ids.get(text.trim_start_matches('#')).copied();
     if let Some(pc) = by_id {
         finds.at(game, pc, whole);
     } else {
-        finds.in_scripts(past, phrase);
+        finds.in_scripts(cursor, phrase);
     }
     let mut unread = Vec::new();
     for row in game.language().translations(&game.setup.request, &mut unread) {
@@ -58,10 +58,11 @@ pub fn find(past: &mut Past, text: &str, phrase: &Phrase) -> Travel<(Vec<Found>,
         finds.0.get_mut(&key(game, pc)).into_iter().for_each(|found| found.id = Some(id.to_string()));
     }
     for locale in unread {
-        past.listener
+        cursor
+            .listener
             .warn(&format!("the translation `{locale}` could not be searched whole; `check --locale all` says why"));
     }
-    finds.in_transcript(past, by_id.is_none().then_some(phrase))?;
+    finds.in_transcript(cursor, by_id.is_none().then_some(phrase))?;
     let best = finds.0.values().map(|found| found.fit).max();
     finds.0.retain(|_, found| Some(found.fit) == best);
     finds.0.sort_keys();
@@ -87,9 +88,10 @@ impl Finds {
         found
     }
 
-    fn in_scripts(&mut self, past: &Past, phrase: &Phrase) {
-        let (game, vm) = (&*past.game, past.vm());
-        for (name, source) in past.code().files().iter().filter_map(|file| Some((&file.name, file.source.as_ref()?))) {
+    fn in_scripts(&mut self, cursor: &ReplayCursor, phrase: &Phrase) {
+        let (game, vm) = (&*cursor.game, cursor.vm());
+        for (name, source) in cursor.code().files().iter().filter_map(|file| Some((&file.name, file.source.as_ref()?)))
+        {
             for number in (1..=source.line_count()).filter(|&number| source.line(number).len() <= LONGEST_LINE) {
                 let line = source.line(number);
                 if let Some(fit) = phrase.fit(line).max(joined_strings(game, line).and_then(|it| phrase.fit(&it))) {
@@ -98,12 +100,13 @@ impl Finds {
             }
         }
         let has_source = |pc| game.place_near(pc).is_some_and(|place| place.source.is_some());
-        let is_all_there = !past.code().files().is_empty() && past.code().files().iter().all(|it| it.source.is_some());
+        let is_all_there =
+            !cursor.code().files().is_empty() && cursor.code().files().iter().all(|it| it.source.is_some());
         for pc in (0..vm.image().len()).filter(|_| !is_all_there) {
             let texts = vm.texts_in(pc).filter(|text| text.len() <= LONGEST_LINE);
             if let Some((fit, text)) = texts.filter_map(|text| Some((phrase.fit(text)?, text))).max()
                 && !has_source(pc)
-                && is_script(past, pc)
+                && is_script(cursor, pc)
             {
                 self.at(game, pc, fit).constant = Some((text.into(), pc));
             }
@@ -111,19 +114,20 @@ impl Finds {
     }
 
     /// Notes when the lines so far were shown, and adds those that showed the phrase.
-    fn in_transcript(&mut self, past: &mut Past, phrase: Option<&Phrase>) -> Travel<()> {
+    fn in_transcript(&mut self, cursor: &mut ReplayCursor, phrase: Option<&Phrase>) -> Travel<()> {
         /// As many as fit in a row.
         const MOST_TIMES: usize = 4;
         let mut keys = FxHashMap::default();
-        past.scan(past.origin()..past.now, Default::default(), |past, pause| {
-            let (game, vm) = (&*past.game, past.vm());
+        cursor.scan(cursor.origin()..cursor.now, Default::default(), |cursor, pause| {
+            let (game, vm) = (&*cursor.game, cursor.vm());
             let said = game.outputs.iter().filter(|entry| {
-                pause == Pause::Ran && !matches!(entry.output, Output::Choice { .. } | Output::Options { .. })
+                pause == Pause::BeforeEdits && !matches!(entry.output, Output::Choice { .. } | Output::Options { .. })
             });
-            let said =
-                said.map(|entry| (past.time() - 1, game.written_origin(past.leg().pc), transcript_text(&entry.output)));
-            let options = if pause == Pause::Settled && vm.at_menu() { vm.options() } else { &[] };
-            let offered = options.iter().map(|option| (past.time(), option.origin, option.label.clone()));
+            let said = said.map(|entry| {
+                (cursor.time() - 1, game.written_origin(cursor.last_pause().pc), transcript_text(&entry.output))
+            });
+            let options = if pause == Pause::AfterEdits && vm.at_menu() { vm.options() } else { &[] };
+            let offered = options.iter().map(|option| (cursor.time(), option.origin, option.label.clone()));
             for (time, pc, text) in said.chain(offered) {
                 if let Some(phrase) = phrase.filter(|phrase| phrase.is_in(&text)) {
                     let found = self.at(game, pc, phrase.weight());

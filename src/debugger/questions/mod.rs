@@ -1,4 +1,5 @@
-//! Questions about the run. Each is answered on a [`Past`](super::past::Past), and so cannot move the present.
+//! Questions about the run. Each is answered on a [`ReplayCursor`](super::past::ReplayCursor), and so cannot move the
+//! present.
 //!
 //! What a question names is looked up here, in the present and in the selected frame. An answer is data.
 
@@ -8,13 +9,13 @@ mod control;
 mod decisions;
 mod diff;
 mod find;
+mod instruction_log;
 mod origin;
 mod parts;
 mod phrase;
 mod races;
 mod readings;
 mod statement;
-mod tape;
 mod visits;
 mod when;
 mod whynot;
@@ -40,7 +41,7 @@ use super::{Debugger, Listener, PREVIEW, Target};
 use crate::compile::SnippetKind;
 use crate::source::{Error, Result, plural};
 use crate::vm::{Pc, Time};
-use parts::{Answers, Trial};
+use parts::{Answers, PartEvaluator};
 use phrase::Phrase;
 use readings::Readings;
 
@@ -59,11 +60,11 @@ impl Debugger {
     /// The write that gave a variable, an element or a field its value.
     pub fn why(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<Why> {
         let (watch, value) = self.locate(expression)?;
-        let (has_threads, mut past) = (self.has_threads(), self.past(listener));
-        let (cause, rebinding) = writes::cause(&mut past, expression, &watch)?;
+        let (has_threads, mut cursor) = (self.has_threads(), self.replay_cursor(listener));
+        let (cause, rebinding) = writes::cause(&mut cursor, expression, &watch)?;
         let lost_update = match &cause {
             Cause::Written(written, Some(_)) if has_threads && written.change.name == expression => {
-                races::lost_update(&mut past, expression, &watch.location, written.time)?
+                races::lost_update(&mut cursor, expression, &watch.location, written.time)?
             }
             _ => None,
         };
@@ -79,15 +80,20 @@ impl Debugger {
     /// The parts of any other expression, and where each variable in it came from.
     pub fn why_compound(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<Compound> {
         let (holds, value, readings) = self.readings(expression, listener)?;
-        let (frame, pc, mut past) = (self.frame, self.frame_pc(), self.past(listener));
-        let mut trial =
-            Trial { game: past.game, listener: past.listener, frame, code: pc..pc, answers: Answers::default() };
-        let parts = match trial.parts(expression, holds) {
+        let (frame, pc, mut cursor) = (self.frame, self.frame_pc(), self.replay_cursor(listener));
+        let mut evaluator = PartEvaluator {
+            game: cursor.game,
+            listener: cursor.listener,
+            frame,
+            code: pc..pc,
+            answers: Answers::default(),
+        };
+        let parts = match evaluator.parts(expression, holds) {
             Some(mut only) if only.len() == 1 && only[0].operands.is_empty() => only.remove(0).parts,
             parts => parts.unwrap_or_default(),
         };
-        let now = past.now;
-        let sources = writes::sources(&mut past, &readings, now)?;
+        let now = cursor.now;
+        let sources = writes::sources(&mut cursor, &readings, now)?;
         Ok(Compound { value, parts, sources: readings.into_iter().zip(sources).collect() })
     }
 
@@ -96,16 +102,17 @@ impl Debugger {
         let pc = self.frame_pc();
         let code = self.game.compile_at(expression, pc, true)?;
         self.game.trace_accesses();
-        let found =
-            self.evaluate(code, listener, |game, value| (game.vm().truth(value), game.vm().preview(value, PREVIEW)));
+        let found = self.evaluate_compiled(code, listener, |game, value| {
+            (game.vm().truth(value), game.vm().preview(value, PREVIEW))
+        });
         let accesses = self.game.take_accesses();
-        found.map(|(holds, value)| (holds, value, Readings::of_look(&self.game, &accesses, pc)))
+        found.map(|(holds, value)| (holds, value, Readings::of_evaluation(&self.game, &accesses, pc)))
     }
 
     /// Every write so far, oldest first, after the number of older ones that are left out.
     pub fn history(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<(usize, Vec<Written>)> {
         let (watch, _) = self.locate(expression)?;
-        Ok(writes::history(&mut self.past(listener), expression, &watch)?)
+        Ok(writes::history(&mut self.replay_cursor(listener), expression, &watch)?)
     }
 
     /// The tree of values that went into an expression. Also gives its value, unless it is a place, which is then the
@@ -123,14 +130,14 @@ impl Debugger {
         } else {
             self.readings(expression, listener).map(|(_, value, readings)| (Some(value), readings))?
         };
-        Ok((value, origin::origin(&mut self.past(listener), readings)?))
+        Ok((value, origin::origin(&mut self.replay_cursor(listener), readings)?))
     }
 
     /// The latest times at which an expression became true, and whether there are earlier ones. If it names locals,
     /// only their call is searched, and the third result is when that call began.
     pub fn when(&mut self, expression: &str, listener: &mut dyn Listener) -> Result<(Vec<Onset>, bool, Option<Time>)> {
-        let (frame, mut past) = (self.frame, self.past(listener));
-        Ok(when::Condition::new(&mut past, expression, frame)?.onsets(&mut past, MOST_ROWS)?)
+        let (frame, mut cursor) = (self.frame, self.replay_cursor(listener));
+        Ok(when::Condition::new(&mut cursor, expression, frame)?.onsets(&mut cursor, MOST_ROWS)?)
     }
 
     /// The instructions of a target: sorted, and never empty.
@@ -160,12 +167,12 @@ impl Debugger {
     /// Why a place last ran. None if it has not run.
     pub fn why_ran(&mut self, target: &Target, listener: &mut dyn Listener) -> Result<Option<Chain>> {
         let sites = self.points_of(target)?;
-        Ok(causes::chain(&mut self.past(listener), &sites)?)
+        Ok(causes::chain(&mut self.replay_cursor(listener), &sites)?)
     }
 
     pub fn why_not(&mut self, target: &Target, listener: &mut dyn Listener) -> Result<WhyNot> {
         let sites = self.points_of(target)?;
-        Ok(whynot::Inquiry::new(&mut self.past(listener)).why_not(sites)?)
+        Ok(whynot::WhyNotSearch::new(&mut self.replay_cursor(listener)).why_not(sites)?)
     }
 
     /// Why an option of the waiting menu, counted from 1, is unavailable. None if it is available.
@@ -176,7 +183,9 @@ impl Debugger {
             count => Error::script(format!("the menu has {}", plural(count, "option"))),
         })?;
         let sites = Some(vec![option.origin]).filter(|_| !option.available);
-        Ok(sites.map(|sites| whynot::Inquiry::new(&mut self.past(listener)).why_not(sites)).transpose()?)
+        Ok(sites
+            .map(|sites| whynot::WhyNotSearch::new(&mut self.replay_cursor(listener)).why_not(sites))
+            .transpose()?)
     }
 
     /// The latest times at which a place ran. The template is that of a logpoint.
@@ -201,7 +210,7 @@ impl Debugger {
             }
             sites.push((pc, condition.map(|text| self.game.compile_at(text, pc, true)).transpose()?));
         }
-        Ok(visits::visits(&mut self.past(listener), &sites, template, MOST_ROWS)?)
+        Ok(visits::visits(&mut self.replay_cursor(listener), &sites, template, MOST_ROWS)?)
     }
 
     /// The latest calls, and whether there are earlier ones. With a name, those of that function and all within them.
@@ -216,10 +225,11 @@ impl Debugger {
                 Error::script(format!("the scripts have no {kind} `{name}`")).maybe_help(self.near_function(name))
             );
         }
-        Ok(calls::calls(&mut self.past(listener), &roots, of_game, MOST_ROWS)?)
+        Ok(calls::calls(&mut self.replay_cursor(listener), &roots, of_game, MOST_ROWS)?)
     }
 
-    /// The lines that have a phrase or an id. Also says whether they have all of it, and not only with values filled in.
+    /// The lines that have a phrase or an id. Also says whether they have all of it, and not only with values filled
+    /// in.
     pub fn find(&mut self, text: &str, listener: &mut dyn Listener) -> Result<(Vec<Found>, bool)> {
         /// Matching a line that has a blank costs its length times the phrase's.
         const LONGEST: usize = 500;
@@ -230,11 +240,11 @@ impl Debugger {
                 Error::script(format!("that is over the limit of {LONGEST} letters")).help("a few words are enough")
             );
         }
-        Ok(find::find(&mut self.past(listener), text, &phrase)?)
+        Ok(find::find(&mut self.replay_cursor(listener), text, &phrase)?)
     }
 
     /// When the statement began that showed an entry of the transcript, or when its menu waited.
     pub fn time_of_showing(&mut self, shown: Time, listener: &mut dyn Listener) -> Result<Time> {
-        Ok(statement::time_of_showing(&mut self.past(listener), shown)?)
+        Ok(statement::time_of_showing(&mut self.replay_cursor(listener), shown)?)
     }
 }

@@ -4,11 +4,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::instruction_log::{Dependency, InstructionLog, LoggedStep, Read};
 use super::readings::{Reading, spelled};
-use super::tape::{Ingredient, Read, Step, Tape};
 use super::writes::{Edit, Search, Source};
 use crate::bytecode::Opcode;
-use crate::debugger::past::{Past, Travel};
+use crate::debugger::past::{ReplayCursor, Travel};
 use crate::host::Giver;
 use crate::vm::{Cell, Location, Pc, Time, Watch};
 
@@ -69,10 +69,10 @@ struct Lookup {
 
 #[derive(Default)]
 struct Tracer {
-    tape: Tape,
+    log: InstructionLog,
     nodes: Vec<Node>,
     is_cut: bool,
-    due: Vec<(Ingredient, Option<usize>)>,
+    due: Vec<(Dependency, Option<usize>)>,
     lookups: Vec<Lookup>,
     /// What has been followed: each a time, and the place that was filled then.
     followed: FxHashSet<(Time, Option<Location>)>,
@@ -80,23 +80,23 @@ struct Tracer {
     rounds: FxHashMap<Pc, usize>,
 }
 
-pub fn origin(past: &mut Past, readings: Vec<Reading>) -> Travel<Origin> {
-    let read = |Reading { name, value, location }| Read { location, name: Some(name), value, time: past.now };
-    let due = readings.into_iter().map(read).map(|read| (Ingredient::Read(read), None)).collect();
+pub fn origin(cursor: &mut ReplayCursor, readings: Vec<Reading>) -> Travel<Origin> {
+    let read = |Reading { name, value, location }| Read { location, name: Some(name), value, time: cursor.now };
+    let due = readings.into_iter().map(read).map(|read| (Dependency::Read(read), None)).collect();
     let mut tracer = Tracer { due, ..Tracer::default() };
-    while tracer.go_on(past)? {}
+    while tracer.go_on(cursor)? {}
     Ok(Origin { nodes: tracer.nodes, is_whole: !tracer.is_cut })
 }
 
 /// For a write to a place at a time: the latest read of that same place that went into the written value, if any.
-pub fn last_read_behind(past: &mut Past, place: &Location, written: Time) -> Travel<Option<Read>> {
+pub fn last_read_behind(cursor: &mut ReplayCursor, place: &Location, written: Time) -> Travel<Option<Read>> {
     /// A value is seldom passed on more often between being read and being put back.
     const FARTHEST: usize = 16;
     let read = Read { location: place.clone(), name: Some(String::new()), value: String::new(), time: written + 1 };
-    let mut tracer = Tracer { due: vec![(Ingredient::Read(read), None)], ..Tracer::default() };
-    while tracer.nodes.len() < FARTHEST && tracer.go_on(past)? {
-        let own = tracer.due.iter().filter_map(|(ingredient, _)| match ingredient {
-            Ingredient::Read(read) if read.location == *place => Some(read),
+    let mut tracer = Tracer { due: vec![(Dependency::Read(read), None)], ..Tracer::default() };
+    while tracer.nodes.len() < FARTHEST && tracer.go_on(cursor)? {
+        let own = tracer.due.iter().filter_map(|(dependency, _)| match dependency {
+            Dependency::Read(read) if read.location == *place => Some(read),
             _ => None,
         });
         if let Some(read) = own.max_by_key(|read| read.time) {
@@ -108,51 +108,56 @@ pub fn last_read_behind(past: &mut Past, place: &Location, written: Time) -> Tra
 
 impl Tracer {
     /// Follows all dependencies that are due, or else searches one window for writes. False once nothing is left.
-    fn go_on(&mut self, past: &mut Past) -> Travel<bool> {
-        for (ingredient, parent) in std::mem::take(&mut self.due) {
-            self.take_up(past, ingredient, parent)?;
+    fn go_on(&mut self, cursor: &mut ReplayCursor) -> Travel<bool> {
+        for (dependency, parent) in std::mem::take(&mut self.due) {
+            self.follow_dependency(cursor, dependency, parent)?;
         }
         if self.due.is_empty() {
-            Search::narrow(past, &mut self.lookups.iter_mut().map(|it| &mut it.search).collect::<Vec<_>>())?;
+            Search::narrow(cursor, &mut self.lookups.iter_mut().map(|it| &mut it.search).collect::<Vec<_>>())?;
             for lookup in self.lookups.extract_if(.., |it| it.search.is_over()).collect::<Vec<_>>() {
-                self.conclude(past, lookup)?;
+                self.conclude(cursor, lookup)?;
             }
         }
         Ok(!(self.due.is_empty() && self.lookups.is_empty()))
     }
 
-    fn take_up(&mut self, past: &mut Past, ingredient: Ingredient, parent: Option<usize>) -> Travel<()> {
-        let time = match ingredient {
-            Ingredient::Read(read) => {
-                let search = Search::exact(past, read.location.clone().into(), read.time);
+    fn follow_dependency(
+        &mut self,
+        cursor: &mut ReplayCursor,
+        dependency: Dependency,
+        parent: Option<usize>,
+    ) -> Travel<()> {
+        let time = match dependency {
+            Dependency::Read(read) => {
+                let search = Search::exact(cursor, read.location.clone().into(), read.time);
                 self.lookups.push(Lookup { search, read, parent });
                 return Ok(());
             }
-            Ingredient::Result(time) | Ingredient::Outside(time) => time,
+            Dependency::Result(time) | Dependency::Outside(time) => time,
         };
-        let Some(step) = self.tape.at(past, time)? else { return Ok(()) };
+        let Some(step) = self.log.at(cursor, time)? else { return Ok(()) };
         if let Some((name, value)) = step.outside.clone() {
             self.add(parent, Some(name), value, Hop::Outside(time, step.pc), None);
             return Ok(());
         }
         // A routine that the compiler made up is passed through.
-        let name = past.game.place_near(step.pc).is_some() || past.code().is_visible(step.routine);
-        let name = name.then(|| past.vm().image().routine(step.routine).name.clone());
+        let name = cursor.game.place_near(step.pc).is_some() || cursor.code().is_visible(step.routine);
+        let name = name.then(|| cursor.vm().image().routine(step.routine).name.clone());
         let value = step.returned.clone().unwrap_or_default();
         match self.add(parent, name, value, Hop::Returned(time, step.pc), None) {
-            Some(node) => self.follow(past, time, step.inputs(), node),
+            Some(node) => self.follow(cursor, time, step.inputs(), node),
             None => Ok(()),
         }
     }
 
-    fn follow(&mut self, past: &mut Past, time: Time, cells: Vec<Cell>, node: Option<usize>) -> Travel<()> {
-        let ingredients = self.tape.ingredients(past, time, cells)?;
-        self.due.extend(ingredients.into_iter().map(|ingredient| (ingredient, node)));
+    fn follow(&mut self, cursor: &mut ReplayCursor, time: Time, cells: Vec<Cell>, node: Option<usize>) -> Travel<()> {
+        let dependencies = self.log.dependencies(cursor, time, cells)?;
+        self.due.extend(dependencies.into_iter().map(|dependency| (dependency, node)));
         Ok(())
     }
 
-    fn conclude(&mut self, past: &mut Past, Lookup { search, read, parent }: Lookup) -> Travel<()> {
-        let hop = match search.source(past, "")? {
+    fn conclude(&mut self, cursor: &mut ReplayCursor, Lookup { search, read, parent }: Lookup) -> Travel<()> {
+        let hop = match search.source(cursor, "")? {
             Source::Never => Hop::Never,
             Source::Given(giver) => Hop::Given(giver),
             Source::Born(time, pc) => Hop::Made(time, pc),
@@ -161,7 +166,7 @@ impl Tracer {
                 None => Hop::Written(written.time, written.change.pc),
             },
         };
-        let step = hop.moment().map(|(time, _)| self.tape.at(past, time)).transpose()?.flatten();
+        let step = hop.moment().map(|(time, _)| self.log.at(cursor, time)).transpose()?.flatten();
         let is_spent = |pc: &Pc| self.rounds.get(pc).is_some_and(|&rounds| rounds >= MOST_ROUNDS);
         if let (Hop::Written(time, pc), Some(step)) = (&hop, &step)
             && is_spent(pc)
@@ -170,23 +175,23 @@ impl Tracer {
             // What the place held before the loop is still worth knowing.
             let ignored =
                 self.rounds.keys().copied().filter(is_spent).chain(search.watch.ignored).chain([step.pc]).collect();
-            let search = Search::exact(past, Watch::from(read.location.clone()).ignoring(ignored), *time);
+            let search = Search::exact(cursor, Watch::from(read.location.clone()).ignoring(ignored), *time);
             self.note_more_rounds(*pc);
             self.lookups.push(Lookup { search, read: Read { value: String::new(), ..read }, parent });
             return Ok(());
         }
-        let value = if read.value.is_empty() { value_after(past, &hop, &read.location)? } else { read.value };
+        let value = if read.value.is_empty() { value_after(cursor, &hop, &read.location)? } else { read.value };
         let added = self.add(parent, read.name, value, hop.clone(), Some(read.location.clone()));
         let (Some(node), Some(step)) = (added, step) else { return Ok(()) };
         match hop {
             Hop::Written(time, _) => {
                 let (own, cells) = step.sources(time, Some(&read.location));
-                self.due.extend(own.into_iter().map(|ingredient| (ingredient, node)));
-                self.follow(past, time, cells, node)
+                self.due.extend(own.into_iter().map(|dependency| (dependency, node)));
+                self.follow(cursor, time, cells, node)
             }
             Hop::Made(time, _) => {
-                let cell = maker(past, &step, time, &read.location)?.and_then(|at| step.inputs().get(at).cloned());
-                self.follow(past, time, cell.into_iter().collect(), node)
+                let cell = maker(cursor, &step, time, &read.location)?.and_then(|at| step.inputs().get(at).cloned());
+                self.follow(cursor, time, cell.into_iter().collect(), node)
             }
             _ => Ok(()),
         }
@@ -245,17 +250,17 @@ impl Tracer {
 }
 
 /// What a place held just after the hop that filled it.
-fn value_after(past: &mut Past, hop: &Hop, place: &Location) -> Travel<String> {
+fn value_after(cursor: &mut ReplayCursor, hop: &Hop, place: &Location) -> Travel<String> {
     match hop {
-        Hop::Edited(time, _) => past.seek(*time)?,
-        _ => past.seek_before_edits(hop.moment().map_or(place.born(), |(time, _)| time + 1).max(past.origin()))?,
+        Hop::Edited(time, _) => cursor.seek(*time)?,
+        _ => cursor.seek_before_edits(hop.moment().map_or(place.born(), |(time, _)| time + 1).max(cursor.origin()))?,
     }
-    Ok(past.vm().peek(place).map(|value| spelled(past.game, place, value)).unwrap_or_default())
+    Ok(cursor.vm().peek(place).map(|value| spelled(cursor.game, place, value)).unwrap_or_default())
 }
 
 /// Which input of the instruction that made a place went into it.
-fn maker(past: &mut Past, step: &Step, time: Time, place: &Location) -> Travel<Option<usize>> {
-    let (opcode, inputs) = (past.vm().image().opcode(step.pc), &step.flow.inputs);
+fn maker(cursor: &mut ReplayCursor, step: &LoggedStep, time: Time, place: &Location) -> Travel<Option<usize>> {
+    let (opcode, inputs) = (cursor.vm().image().opcode(step.pc), &step.flow.inputs);
     Ok(match place {
         // A built-in passes on some of its own arguments, in their order.
         Location::Slot { slot, .. } if opcode == Opcode::CallBuiltin => {
@@ -270,9 +275,9 @@ fn maker(past: &mut Past, step: &Step, time: Time, place: &Location) -> Travel<O
         Location::Slot { slot, .. } => Some(*slot as usize),
         Location::Element(_, index) if opcode == Opcode::Collect => Some(*index as usize),
         Location::Entry(_, key) if opcode == Opcode::Collect => {
-            past.seek(time)?;
-            let keys = past.vm().flow().inputs.into_iter().step_by(2);
-            keys.map(|(_, own)| past.vm().text(own)).rposition(|own| own == **key).map(|pair| 2 * pair + 1)
+            cursor.seek(time)?;
+            let keys = cursor.vm().flow().inputs.into_iter().step_by(2);
+            keys.map(|(_, own)| cursor.vm().text(own)).rposition(|own| own == **key).map(|pair| 2 * pair + 1)
         }
         _ => None,
     })

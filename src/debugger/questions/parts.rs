@@ -30,7 +30,7 @@ pub struct Part {
 }
 
 /// Evaluates the parts of a condition at one moment.
-pub struct Trial<'a> {
+pub struct PartEvaluator<'a> {
     pub game: &'a mut Game,
     pub listener: &'a mut dyn Listener,
     pub frame: usize,
@@ -67,18 +67,20 @@ impl Source for Answers {
     }
 }
 
-impl Trial<'_> {
+impl PartEvaluator<'_> {
     /// None unless every part can be evaluated, they use up the answers, and together they give the known `outcome`.
     pub fn parts(&mut self, condition: &str, outcome: bool) -> Option<Vec<Part>> {
-        let (holds, parts) =
-            self.on_the_side(|trial| trial.whole(condition, 0).filter(|_| trial.answers.0.is_empty()))?;
+        let (holds, parts) = self.without_side_effects(|evaluator| {
+            evaluator.whole(condition, 0).filter(|_| evaluator.answers.0.is_empty())
+        })?;
         (holds == outcome).then_some(parts)
     }
 
-    fn on_the_side<T>(&mut self, attempt: impl FnOnce(&mut Trial) -> T) -> T {
+    fn without_side_effects<T>(&mut self, attempt: impl FnOnce(&mut PartEvaluator) -> T) -> T {
         let (frame, code, answers, listener) =
             (self.frame, self.code.clone(), self.answers.clone(), &mut *self.listener);
-        self.game.suppose(frame, |game| attempt(&mut Trial { game, listener, frame, code, answers }))
+        self.game
+            .without_side_effects(frame, |game| attempt(&mut PartEvaluator { game, listener, frame, code, answers }))
     }
 
     fn whole(&mut self, condition: &str, depth: usize) -> Option<(bool, Vec<Part>)> {
@@ -115,7 +117,8 @@ impl Trial<'_> {
 
     fn test(&mut self, text: &str, operands: &[String], depth: usize) -> Option<Part> {
         let definition = self.definition(text).filter(|_| depth < DEEPEST);
-        let inner = definition.and_then(|source| self.on_the_side(|trial| trial.whole(&source, depth + 1)));
+        let inner =
+            definition.and_then(|source| self.without_side_effects(|evaluator| evaluator.whole(&source, depth + 1)));
         let before: Vec<_> = operands.iter().filter_map(|side| Some((side.clone(), self.operand(side)?))).collect();
         let (holds, value, reads) = self.run(text)?;
         // A side that changes something may change the other, and which runs first is the language's own affair.
@@ -131,7 +134,7 @@ impl Trial<'_> {
 
     /// None if it fails, or is a constant.
     fn operand(&mut self, text: &str) -> Option<String> {
-        let (_, value, reads) = self.on_the_side(|trial| trial.run(text))?;
+        let (_, value, reads) = self.without_side_effects(|evaluator| evaluator.run(text))?;
         match &reads[..] {
             [only] if only.name == text => Some(only.value.clone()),
             [] if !text.contains('(') => None,
@@ -149,12 +152,12 @@ impl Trial<'_> {
         let code = self.game.compile_at(text, self.code.start, true).ok()?;
         let interrupt = &mut || self.listener.poll(Progress::Evaluating);
         self.game.trace_accesses();
-        let value = self.game.run_supposed(code, self.frame, &mut self.answers, interrupt);
+        let value = self.game.run_in_transaction(code, self.frame, &mut self.answers, interrupt);
         let (accesses, value, vm) = (self.game.take_accesses(), value.ok()?, self.game.vm());
         Some((
             vm.truth(value),
             vm.preview(value, PREVIEW / 2),
-            Readings::of_look(self.game, &accesses, self.code.start),
+            Readings::of_evaluation(self.game, &accesses, self.code.start),
         ))
     }
 
@@ -172,7 +175,7 @@ impl Trial<'_> {
             Location::Global(read.find(|&flag| language.once_name(&vm.image().globals[flag as usize]).is_some())?);
         let value = vm.peek(&location)?;
         let reads =
-            Readings::of_look(self.game, &[Access { location, value, pc: 0, is_write: false }], self.code.start);
+            Readings::of_evaluation(self.game, &[Access { location, value, pc: 0, is_write: false }], self.code.start);
         Some(Part { holds: Some(!vm.truth(value)), decides: true, reads, ..Part::skipped("once") })
     }
 }

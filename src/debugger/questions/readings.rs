@@ -35,7 +35,7 @@ impl Readings {
     }
 
     /// What an evaluation that has just ended read, without the objects that it made itself.
-    pub fn of_look(game: &Game, accesses: &[Access], pc: Pc) -> Vec<Reading> {
+    pub fn of_evaluation(game: &Game, accesses: &[Access], pc: Pc) -> Vec<Reading> {
         let (mut seen, time) = (Self::default(), game.vm().time());
         for access in accesses.iter().filter(|access| access.location.owner().is_none_or(|owner| owner.born < time)) {
             seen.note(game, access, pc);

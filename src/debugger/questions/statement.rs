@@ -4,9 +4,9 @@ use super::control::{Approach, enters_loop};
 use super::readings::{MOST_READS, Reading, Readings};
 use crate::bytecode::Opcode;
 use crate::debugger::PREVIEW;
-use crate::debugger::past::{Past, Travel};
+use crate::debugger::past::{ReplayCursor, Travel};
 use crate::host::Input;
-use crate::vm::{Awaited, CallId, MenuItem, Output, Pc, RoutineId, Standing, Time, Value, Vm};
+use crate::vm::{Awaited, CallId, CallStatus, MenuItem, Output, Pc, RoutineId, Time, Value, Vm};
 
 /// One run of a statement.
 pub struct Statement {
@@ -25,78 +25,80 @@ pub struct Statement {
 }
 
 /// The statement that holds the instruction at a time, as far as that instruction.
-pub fn up_to(past: &mut Past, last: Time) -> Travel<Statement> {
-    let time = start_of(past, last)?;
-    past.seek(time)?;
-    trace(past, last + 1)
+pub fn up_to(cursor: &mut ReplayCursor, last: Time) -> Travel<Statement> {
+    let time = start_of(cursor, last)?;
+    cursor.seek(time)?;
+    trace(cursor, last + 1)
 }
 
 /// When that statement began.
-pub fn start_of(past: &mut Past, last: Time) -> Travel<Time> {
-    past.seek_before_edits(last)?;
-    let own = past.game.place(past.vm().pc());
-    let time = past.statement_start(last)?.unwrap_or(last);
-    past.seek(time)?;
+pub fn start_of(cursor: &mut ReplayCursor, last: Time) -> Travel<Time> {
+    cursor.seek_before_edits(last)?;
+    let own = cursor.game.place(cursor.vm().pc());
+    let time = cursor.statement_start(last)?.unwrap_or(last);
+    cursor.seek(time)?;
     // What is done on picking an option, or on leaving a node, is no part of the statement that ran before.
-    let places = own.zip(past.game.place(past.vm().pc()));
+    let places = own.zip(cursor.game.place(cursor.vm().pc()));
     let is_apart = places.is_some_and(|(own, whole)| !(whole.start.line..=whole.end.line).contains(&own.start.line));
     Ok(if is_apart { last } else { time })
 }
 
 /// As [`up_to`], with the choice and the test that led to it.
-pub fn with_causes(past: &mut Past, last: Time) -> Travel<Statement> {
-    let statement = up_to(past, last)?;
-    past.seek(statement.time)?;
-    let mut earlier = past.inputs().0.iter().rev().take_while(|input| !matches!(input.input, Input::Start { .. }));
+pub fn with_causes(cursor: &mut ReplayCursor, last: Time) -> Travel<Statement> {
+    let statement = up_to(cursor, last)?;
+    cursor.seek(statement.time)?;
+    let mut earlier = cursor.inputs().0.iter().rev().take_while(|input| !matches!(input.input, Input::Start { .. }));
     let choice = earlier.find_map(|input| match &input.input {
         Input::Choose { text, .. } => Some((input.time, text.clone())),
         _ => None,
     });
     let statement = Statement { choice, ..statement };
-    let call = past.vm().call();
-    let Some(approach) = Approach::to(past, vec![statement.pc]) else { return Ok(statement) };
-    let (image, is_own) = (past.vm().image(), |test| past.code().statement_at_or_before(test) == statement.pc);
-    let is_guard = |&test: &Pc| image.opcode(test).is_test() && !is_own(test) && !enters_loop(past.code(), image, test);
+    let call = cursor.vm().call();
+    let Some(approach) = Approach::to(cursor, vec![statement.pc]) else { return Ok(statement) };
+    let (image, is_own) = (cursor.vm().image(), |test| cursor.code().statement_at_or_before(test) == statement.pc);
+    let is_guard =
+        |&test: &Pc| image.opcode(test).is_test() && !is_own(test) && !enters_loop(cursor.code(), image, test);
     let tests: Vec<_> = approach.tests.iter().copied().filter(is_guard).collect();
-    let Some((tested, _)) = past.last_visit(&tests, call.born..statement.time, |vm| vm.call() == call)? else {
+    let Some((tested, _)) = cursor.last_visit(&tests, call.born..statement.time, |vm| vm.call() == call)? else {
         return Ok(statement);
     };
-    let start = start_of(past, tested)?;
-    past.seek(start)?;
-    Ok(Statement { guard: Some(Box::new(trace(past, statement.time)?)), ..statement })
+    let start = start_of(cursor, tested)?;
+    cursor.seek(start)?;
+    Ok(Statement { guard: Some(Box::new(trace(cursor, statement.time)?)), ..statement })
 }
 
-pub fn time_of_showing(past: &mut Past, shown: Time) -> Travel<Time> {
-    let last = shown.saturating_sub(1).max(past.origin());
-    past.seek(last)?;
-    Ok(if past.vm().at_menu() { last } else { past.statement_start(last)?.unwrap_or(last) })
+pub fn time_of_showing(cursor: &mut ReplayCursor, shown: Time) -> Travel<Time> {
+    let last = shown.saturating_sub(1).max(cursor.origin());
+    cursor.seek(last)?;
+    Ok(if cursor.vm().at_menu() { last } else { cursor.statement_start(last)?.unwrap_or(last) })
 }
 
 /// Runs the statement at the cursor, to its end or to `end`, and notes what it reads and writes.
-pub fn trace(past: &mut Past, end: Time) -> Travel<Statement> {
-    let (time, pc, call) = (past.time(), past.vm().pc(), past.vm().call());
+pub fn trace(cursor: &mut ReplayCursor, end: Time) -> Travel<Statement> {
+    let (time, pc, call) = (cursor.time(), cursor.vm().pc(), cursor.vm().call());
     let (mut seen, mut sources, mut callee) = (Readings::default(), Vec::new(), None);
     loop {
-        let waits = past.vm().standing(call) == Standing::Waiting;
-        let above = past.vm().frame_of(call).and_then(|frame| past.vm().frames().get(frame + 1));
+        let waits = cursor.vm().call_status(call) == CallStatus::Waiting;
+        let above = cursor.vm().frame_of(call).and_then(|frame| cursor.vm().frames().get(frame + 1));
         callee = above.map(|frame| frame.routine).or(callee).filter(|_| waits);
         if !waits {
-            past.game.trace_accesses();
+            cursor.game.trace_accesses();
         }
-        past.game.pause_for(Some(Awaited::Turn(call)));
-        let before = Before::of(past.vm());
-        let has_moved = past.advance(if waits { end } else { past.time() + 1 })?;
+        cursor.game.pause_for(Some(Awaited::Turn(call)));
+        let before = Before::of(cursor.vm());
+        let has_moved = cursor.advance(if waits { end } else { cursor.time() + 1 })?;
         // The write that is being explained is reported by the caller.
-        for access in past.game.take_accesses().into_iter().filter(|access| past.time() < end || !access.is_write) {
-            seen.note(past.game, &access, access.pc);
+        for access in cursor.game.take_accesses().into_iter().filter(|access| cursor.time() < end || !access.is_write) {
+            seen.note(cursor.game, &access, access.pc);
         }
         // What another thread takes in meanwhile is no part of this statement.
-        let outside = before.outside(past, !waits).filter(|_| !waits || past.vm().frame_of(call).is_some());
-        let source = outside.or_else(|| result_of(past, callee?, call));
+        let outside = before.outside(cursor, !waits).filter(|_| !waits || cursor.vm().frame_of(call).is_some());
+        let source = outside.or_else(|| result_of(cursor, callee?, call));
         sources.extend(source.filter(|source| sources.len() < MOST_READS && !sources.contains(source)));
-        past.settle();
-        let is_done = past.vm().standing(call) != Standing::Waiting && past.code().is_statement(past.vm().pc());
-        if !has_moved || past.time() >= end || is_done {
+        cursor.settle();
+        let is_done =
+            cursor.vm().call_status(call) != CallStatus::Waiting && cursor.code().is_statement(cursor.vm().pc());
+        if !has_moved || cursor.time() >= end || is_done {
             let Readings { reads, writes, .. } = seen;
             return Ok(Statement { time, pc, reads, writes, sources, choice: None, guard: None });
         }
@@ -104,14 +106,14 @@ pub fn trace(past: &mut Past, end: Time) -> Travel<Statement> {
 }
 
 /// What a call gave to its caller, if the last instruction before this pause returned from it.
-fn result_of(past: &Past, callee: RoutineId, caller: CallId) -> Option<String> {
-    let vm = past.vm();
-    let verb = match vm.image().opcode(past.leg().pc) {
+fn result_of(cursor: &ReplayCursor, callee: RoutineId, caller: CallId) -> Option<String> {
+    let vm = cursor.vm();
+    let verb = match vm.image().opcode(cursor.last_pause().pc) {
         Opcode::Return => "returned",
         Opcode::Idle => "replied",
         _ => return None,
     };
-    let value = past.leg().returned.filter(|&value| vm.call() == caller && value != Value::NULL)?;
+    let value = cursor.last_pause().returned.filter(|&value| vm.call() == caller && value != Value::NULL)?;
     Some(format!("{}, which {verb} {}", vm.image().routine(callee).name, vm.preview(value, PREVIEW / 2)))
 }
 
@@ -131,15 +133,15 @@ impl Before {
     }
 
     /// Describes a choice or the game's answer; or a draw, if only one instruction has run.
-    pub fn outside(&self, past: &Past, is_one: bool) -> Option<String> {
-        let picked = past.game.outputs.iter().find_map(|entry| match entry.output {
+    pub fn outside(&self, cursor: &ReplayCursor, is_one: bool) -> Option<String> {
+        let picked = cursor.game.outputs.iter().find_map(|entry| match entry.output {
             Output::Choice { number } => self.menu.get(number - 1),
             _ => None,
         });
-        match (picked, &past.game.called, &self.call) {
+        match (picked, &cursor.game.called, &self.call) {
             (Some(option), ..) => Some(format!("the player's choice, \"{}\"", option.text)),
             (_, Some(call), _) => Some(format!("the game's answer to {call}")),
-            (.., Some(call)) if is_one && self.random != past.vm().random_state() => Some(format!("the draw {call}")),
+            (.., Some(call)) if is_one && self.random != cursor.vm().random_state() => Some(format!("the draw {call}")),
             _ => None,
         }
     }

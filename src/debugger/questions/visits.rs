@@ -2,7 +2,7 @@
 
 use crate::debugger::Progress;
 use crate::debugger::hits::fill_template;
-use crate::debugger::past::{Past, Pause, Travel};
+use crate::debugger::past::{Pause, ReplayCursor, Travel};
 use crate::host::Compiled;
 use crate::vm::{Pc, Time, Trap};
 
@@ -22,28 +22,33 @@ pub struct Visit {
 }
 
 /// The sites are in order, and each has its condition, if there is one.
-pub fn visits(past: &mut Past, sites: &[(Pc, Option<Compiled>)], template: &str, most: usize) -> Travel<Visits> {
+pub fn visits(
+    cursor: &mut ReplayCursor,
+    sites: &[(Pc, Option<Compiled>)],
+    template: &str,
+    most: usize,
+) -> Travel<Visits> {
     let trap =
         |&(pc, condition): &(Pc, Option<Compiled>)| Trap { pc, condition: condition.map(|code| (code.unit, true)) };
-    let (visits, has_more) = past.latest(past.origin()..past.now, most, |past, window, limit| {
+    let (visits, has_more) = cursor.latest(cursor.origin()..cursor.now, most, |cursor, window, limit| {
         let (mut visits, end) = (Vec::new(), window.end);
-        past.scan(window, (sites.iter().map(trap).collect(), Vec::new()), |past, pause| {
-            let site = sites.binary_search_by_key(&past.vm().pc(), |&(pc, _)| pc).ok();
-            let site = site.filter(|_| pause == Pause::Settled && past.time() < end);
-            visits.extend(site.and_then(|site| visit(past, sites[site].1, template)));
+        cursor.scan(window, (sites.iter().map(trap).collect(), Vec::new()), |cursor, pause| {
+            let site = sites.binary_search_by_key(&cursor.vm().pc(), |&(pc, _)| pc).ok();
+            let site = site.filter(|_| pause == Pause::AfterEdits && cursor.time() < end);
+            visits.extend(site.and_then(|site| visit(cursor, sites[site].1, template)));
             visits.len() <= limit
         })?;
         Ok(visits)
     })?;
     let pcs: Vec<_> = sites.iter().map(|&(pc, _)| pc).collect();
     let first = visits.first().filter(|_| has_more && sites.iter().all(|(_, condition)| condition.is_none()));
-    let earlier = first.map(|first| past.runs_before(&pcs, first.time)).transpose()?;
+    let earlier = first.map(|first| cursor.runs_before(&pcs, first.time)).transpose()?;
     Ok(Visits { visits, has_more, earlier })
 }
 
-fn visit(past: &mut Past, condition: Option<Compiled>, template: &str) -> Option<Visit> {
-    let (time, pc, top) = (past.time(), past.vm().pc(), past.vm().depth().saturating_sub(1));
-    let (game, interrupt) = (&mut *past.game, &mut || past.listener.poll(Progress::Evaluating));
+fn visit(cursor: &mut ReplayCursor, condition: Option<Compiled>, template: &str) -> Option<Visit> {
+    let (time, pc, top) = (cursor.time(), cursor.vm().pc(), cursor.vm().depth().saturating_sub(1));
+    let (game, interrupt) = (&mut *cursor.game, &mut || cursor.listener.poll(Progress::Evaluating));
     let text = match condition.map(|code| game.look(code, top, interrupt, |game, value| game.vm().truth(value))) {
         Some(Ok(false)) => return None,
         Some(Err(error)) => Err(error.message().into()),

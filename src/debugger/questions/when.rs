@@ -12,7 +12,7 @@ use super::whynot::is_script;
 use super::writes::Edit;
 use crate::compile::SnippetKind;
 use crate::debugger::Progress;
-use crate::debugger::past::{Past, Pause, Travel};
+use crate::debugger::past::{Pause, ReplayCursor, Travel};
 use crate::host::{Compiled, Game};
 use crate::source::Result;
 use crate::vm::{Access, Awaited, CallId, Kind, Location, Pc, RoutineId, Time, Trap, UnitId, Watch};
@@ -63,16 +63,16 @@ pub struct Condition<'a> {
 
 impl<'a> Condition<'a> {
     /// The cursor must not have moved yet. Fails if the expression cannot be evaluated now.
-    pub fn new(past: &mut Past, text: &'a str, frame: usize) -> Result<Self> {
-        let (pc, call) = (past.vm().frame_pc(frame), past.vm().frames()[frame].id());
-        let code = past.game.compile_at(text, pc, true)?;
-        let (holds, reads) = evaluate(past, code, call);
-        let (vm, own) = (past.vm(), routine_of(past.game, code.unit));
+    pub fn new(cursor: &mut ReplayCursor, text: &'a str, frame: usize) -> Result<Self> {
+        let (pc, call) = (cursor.vm().frame_pc(frame), cursor.vm().frames()[frame].id());
+        let code = cursor.game.compile_at(text, pc, true)?;
+        let (holds, reads) = evaluate(cursor, code, call);
+        let (vm, own) = (cursor.vm(), routine_of(cursor.game, code.unit));
         let instructions = vm.image().routine(own).code.clone();
         let is_local = |read: &Access| read.location.call() == Some(call);
         let uses_frame = instructions.clone().any(|pc| vm.image().uses_frame(pc)) || reads.iter().any(is_local);
         let named = |place: Location| {
-            let name = matches!(place, Location::Slot { .. }).then(|| past.game.location_name(&place, pc, &[]));
+            let name = matches!(place, Location::Slot { .. }).then(|| cursor.game.location_name(&place, pc, &[]));
             (place, name.flatten())
         };
         Ok(Self {
@@ -92,50 +92,63 @@ impl<'a> Condition<'a> {
     }
 
     /// The latest onsets, and whether there are earlier ones. Also gives when the call began whose locals it names.
-    pub fn onsets(mut self, past: &mut Past, most: usize) -> Travel<(Vec<Onset>, bool, Option<Time>)> {
-        let born = self.call.map(|call| call.born).filter(|&born| born > past.origin());
-        let floor = born.unwrap_or(past.origin());
-        let (onsets, has_more) = past.latest(floor..past.now, most, |past, window, limit| {
+    pub fn onsets(mut self, cursor: &mut ReplayCursor, most: usize) -> Travel<(Vec<Onset>, bool, Option<Time>)> {
+        let born = self.call.map(|call| call.born).filter(|&born| born > cursor.origin());
+        let floor = born.unwrap_or(cursor.origin());
+        let (onsets, has_more) = cursor.latest(floor..cursor.now, most, |cursor, window, limit| {
             let mut onsets = Vec::new();
             if window.start == floor {
-                past.seek_before_edits(floor)?
+                cursor.seek_before_edits(floor)?
             } else {
-                past.seek(window.start)?
+                cursor.seek(window.start)?
             }
-            self.update(past);
+            self.update(cursor);
             onsets.extend((self.holds && window.start == floor).then_some(Onset { time: floor, by: Agent::Start }));
-            self.scan(past, window, limit, &mut onsets).map(|()| onsets)
+            self.scan(cursor, window, limit, &mut onsets).map(|()| onsets)
         })?;
         Ok((onsets, has_more, born))
     }
 
-    fn scan(&mut self, past: &mut Past, window: Range<Time>, limit: usize, onsets: &mut Vec<Onset>) -> Travel<()> {
+    fn scan(
+        &mut self,
+        cursor: &mut ReplayCursor,
+        window: Range<Time>,
+        limit: usize,
+        onsets: &mut Vec<Onset>,
+    ) -> Travel<()> {
         let (start, end) = (window.start, window.end);
-        let mut tick = past.vm().tick();
-        past.scan(window, self.armed(), |past, pause| {
-            let is_new_tick = std::mem::replace(&mut tick, past.vm().tick()) != tick && !self.is_plain;
-            past.game.pause_for((!self.is_plain).then_some(Awaited::Tick(tick + 1)));
-            let (leg, pc) = (past.leg(), past.vm().pc());
+        let mut tick = cursor.vm().tick();
+        cursor.scan(window, self.armed(), |cursor, pause| {
+            let is_new_tick = std::mem::replace(&mut tick, cursor.vm().tick()) != tick && !self.is_plain;
+            cursor.game.pause_for((!self.is_plain).then_some(Awaited::Tick(tick + 1)));
+            let (last_pause, pc) = (cursor.last_pause(), cursor.vm().pc());
             let onset = match pause {
-                _ if is_new_tick => Onset { time: past.time(), by: Agent::Tick },
-                Pause::Settled
-                    if let Some(last) =
-                        past.inputs().0.last().filter(|last| last.input.is_instant() && last.time == past.time()) =>
+                _ if is_new_tick => Onset { time: cursor.time(), by: Agent::Tick },
+                Pause::AfterEdits
+                    if let Some(last) = cursor
+                        .inputs()
+                        .0
+                        .last()
+                        .filter(|last| last.input.is_instant() && last.time == cursor.time()) =>
                 {
-                    let input = leg.edits.last().map_or(past.inputs().0.len() - 1, |(input, _)| *input);
-                    Onset { time: last.time, by: Agent::Edit(Edit::of(past, input)) }
+                    let input = last_pause.edits.last().map_or(cursor.inputs().0.len() - 1, |(input, _)| *input);
+                    Onset { time: last.time, by: Agent::Edit(Edit::of(cursor, input)) }
                 }
-                Pause::Settled if past.time() == end && end > start => Onset { time: end, by: Agent::Unknown },
-                Pause::Settled => return true,
-                Pause::Ran if !leg.writes.is_empty() => Onset { time: past.time() - 1, by: Agent::Script(leg.pc) },
-                Pause::Ran if self.is_trapped(pc) => Onset { time: past.time() - 1, by: Agent::Script(pc - 1) },
-                Pause::Ran => return true,
+                Pause::AfterEdits if cursor.time() == end && end > start => Onset { time: end, by: Agent::Unknown },
+                Pause::AfterEdits => return true,
+                Pause::BeforeEdits if !last_pause.writes.is_empty() => {
+                    Onset { time: cursor.time() - 1, by: Agent::Script(last_pause.pc) }
+                }
+                Pause::BeforeEdits if self.is_trapped(pc) => {
+                    Onset { time: cursor.time() - 1, by: Agent::Script(pc - 1) }
+                }
+                Pause::BeforeEdits => return true,
             };
-            let is_hot = pause == Pause::Ran && self.note_stop(past);
+            let is_hot = pause == Pause::BeforeEdits && self.note_stop(cursor);
             let held = self.holds;
-            if self.update(past) || is_hot || (held != self.holds && !self.filters.is_empty()) {
+            if self.update(cursor) || is_hot || (held != self.holds && !self.filters.is_empty()) {
                 let (traps, watches) = self.armed();
-                past.game.arm(traps, watches);
+                cursor.game.arm(traps, watches);
             }
             onsets.extend((self.holds && !held).then_some(onset));
             onsets.len() <= limit
@@ -157,10 +170,10 @@ impl<'a> Condition<'a> {
 
     /// Evaluates the expression, and says whether other things must now be armed. An evaluation that fails counts as
     /// false.
-    fn update(&mut self, past: &mut Past) -> bool {
-        let (holds, reads) = evaluate(past, self.code, self.call.unwrap_or(past.vm().call()));
+    fn update(&mut self, cursor: &mut ReplayCursor) -> bool {
+        let (holds, reads) = evaluate(cursor, self.code, self.call.unwrap_or(cursor.vm().call()));
         let is_in_view = |(place, name): &(Location, Option<String>)| {
-            name.is_none() || past.game.location_name(place, past.vm().pc(), &[]) == *name
+            name.is_none() || cursor.game.location_name(place, cursor.vm().pc(), &[]) == *name
         };
         self.holds = holds.unwrap_or(false) && self.variables.iter().all(is_in_view);
         if self.has_all_filters {
@@ -171,8 +184,8 @@ impl<'a> Condition<'a> {
             || reads.iter().any(|read| matches!(read.value.kind(), Kind::Entity(_)));
         let has_changed = std::mem::replace(&mut self.is_volatile, is_volatile) != is_volatile;
         if is_volatile && self.after_calls.is_empty() {
-            let image = past.vm().image();
-            self.after_calls = (1..image.len()).filter(|&pc| image.may_change_unseen(pc - 1)).collect();
+            let image = cursor.vm().image();
+            self.after_calls = (1..image.len()).filter(|&pc| image.has_unwatchable_effects(pc - 1)).collect();
         }
         if self.is_plain && !self.watches.is_empty() {
             return has_changed;
@@ -180,7 +193,10 @@ impl<'a> Condition<'a> {
 
         let mut needed: Vec<Watch> = self.variables.iter().map(|(place, _)| place.clone().into()).collect();
         needed.extend(
-            reads.iter().enumerate().map(|(at, read)| past.game.watch(read.location.clone(), &reads[..at], self.text)),
+            reads
+                .iter()
+                .enumerate()
+                .map(|(at, read)| cursor.game.watch(read.location.clone(), &reads[..at], self.text)),
         );
         if needed.iter().all(|watch| self.watches.contains(watch)) {
             return has_changed;
@@ -196,18 +212,18 @@ impl<'a> Condition<'a> {
     }
 
     /// Says whether the store that has just stopped the run has become hot, and has been given a filter.
-    fn note_stop(&mut self, past: &mut Past) -> bool {
-        let (store, next) = (past.leg().pc, past.vm().pc());
-        let Some(write) = past.leg().writes.first().filter(|_| next == store + 1) else { return false };
+    fn note_stop(&mut self, cursor: &mut ReplayCursor) -> bool {
+        let (store, next) = (cursor.last_pause().pc, cursor.vm().pc());
+        let Some(write) = cursor.last_pause().writes.first().filter(|_| next == store + 1) else { return false };
         let stops = self.stops.entry(store).or_default();
         *stops += 1;
         // A filter runs in the frame of the store, so that must be the frame whose locals are meant.
         let is_in_frame = self.call.is_none() || self.is_plain && matches!(write.location, Location::Slot { .. });
-        let Some(unit) = (*stops == HOT && is_in_frame).then(|| self.filter_at(past, next)).flatten() else {
+        let Some(unit) = (*stops == HOT && is_in_frame).then(|| self.filter_at(cursor, next)).flatten() else {
             return false;
         };
         if (!self.is_plain || self.is_volatile) && !self.has_all_filters {
-            self.filter_all_parts(past);
+            self.filter_all_parts(cursor);
         }
         self.filters.entry(next).or_insert(Some(unit));
         true
@@ -215,12 +231,12 @@ impl<'a> Condition<'a> {
 
     /// A filtered store may redirect the expression to other elements or properties without a pause. So those are no
     /// longer watched, and every instruction that could change one gets a filter too.
-    fn filter_all_parts(&mut self, past: &mut Past) {
-        let image = past.vm().image();
-        let changes = |&pc: &Pc| image.stores_part(pc) || image.may_change_unseen(pc);
-        let stores: Vec<_> = (0..image.len() - 1).filter(changes).filter(|&pc| is_script(past, pc)).collect();
+    fn filter_all_parts(&mut self, cursor: &mut ReplayCursor) {
+        let image = cursor.vm().image();
+        let changes = |&pc: &Pc| image.stores_part(pc) || image.has_unwatchable_effects(pc);
+        let stores: Vec<_> = (0..image.len() - 1).filter(changes).filter(|&pc| is_script(cursor, pc)).collect();
         for next in stores.into_iter().map(|store| store + 1) {
-            let unit = self.call.is_none().then(|| self.filter_at(past, next)).flatten();
+            let unit = self.call.is_none().then(|| self.filter_at(cursor, next)).flatten();
             self.filters.insert(next, unit);
         }
         self.watches = self.variables.iter().map(|(place, _)| place.clone().into()).collect();
@@ -228,11 +244,11 @@ impl<'a> Condition<'a> {
     }
 
     /// The expression as it is compiled for an instruction, if it means the same there and can run in place.
-    fn filter_at(&self, past: &mut Past, pc: Pc) -> Option<UnitId> {
-        let unit = past.game.compile_at(self.text, pc, true).ok()?.unit;
-        let named = past.vm().variables_in(routine_of(past.game, unit), past.vm().depth() - 1);
+    fn filter_at(&self, cursor: &mut ReplayCursor, pc: Pc) -> Option<UnitId> {
+        let unit = cursor.game.compile_at(self.text, pc, true).ok()?.unit;
+        let named = cursor.vm().variables_in(routine_of(cursor.game, unit), cursor.vm().depth() - 1);
         let means_the_same = named.iter().eq(self.variables.iter().map(|(place, _)| place));
-        (means_the_same && past.vm().filter_entry(unit, pc).is_some()).then_some(unit)
+        (means_the_same && cursor.vm().filter_entry(unit, pc).is_some()).then_some(unit)
     }
 }
 
@@ -241,15 +257,16 @@ fn routine_of(game: &Game, unit: UnitId) -> RoutineId {
 }
 
 /// The expression's truth, and its reads of places that outlast the evaluation.
-fn evaluate(past: &mut Past, code: Compiled, call: CallId) -> (Result<bool>, Vec<Access>) {
-    past.game.trace_accesses();
-    let holds = past
-        .game
-        .look_in(code, call, &mut || past.listener.poll(Progress::Evaluating), |game, value| game.vm().truth(value));
-    let mut reads = past.game.take_accesses();
+fn evaluate(cursor: &mut ReplayCursor, code: Compiled, call: CallId) -> (Result<bool>, Vec<Access>) {
+    cursor.game.trace_accesses();
+    let holds =
+        cursor.game.evaluate_in(code, call, &mut || cursor.listener.poll(Progress::Evaluating), |game, value| {
+            game.vm().truth(value)
+        });
+    let mut reads = cursor.game.take_accesses();
     let is_lasting = |place: &Location| match *place {
-        Location::Slot { call, .. } => past.vm().find_call(call).is_some(),
-        _ => place.owner().is_none_or(|owner| owner.born < past.time()),
+        Location::Slot { call, .. } => cursor.vm().find_call(call).is_some(),
+        _ => place.owner().is_none_or(|owner| owner.born < cursor.time()),
     };
     reads.retain(|read| !read.is_write && is_lasting(&read.location));
     (holds, reads)

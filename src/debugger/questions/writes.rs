@@ -7,7 +7,7 @@ use super::races::LostUpdate;
 use super::readings::{Reading, spelled};
 use super::statement::{self, Statement};
 use crate::debugger::Change;
-use crate::debugger::past::{FIRST_WINDOW, Past, Pause, Travel};
+use crate::debugger::past::{FIRST_WINDOW, Pause, ReplayCursor, Travel};
 use crate::debugger::timeline::LEAST_INTERVAL;
 use crate::host::{Giver, Input};
 use crate::vm::{Location, Pc, Time, Watch, Write};
@@ -70,13 +70,13 @@ pub struct Search {
 
 impl Search {
     /// Searches back from a time, for as long as the place has existed.
-    pub fn new(past: &Past, watch: Watch, before: Time) -> Self {
-        let left = Some(watch.location.born().max(past.origin()).min(before)..before);
+    pub fn new(cursor: &ReplayCursor, watch: Watch, before: Time) -> Self {
+        let left = Some(watch.location.born().max(cursor.origin()).min(before)..before);
         Self { watch, is_exact: false, left, length: FIRST_WINDOW, skipped_to: None, found: None }
     }
 
-    pub fn exact(past: &Past, watch: Watch, before: Time) -> Self {
-        Self { is_exact: true, ..Self::new(past, watch, before) }
+    pub fn exact(cursor: &ReplayCursor, watch: Watch, before: Time) -> Self {
+        Self { is_exact: true, ..Self::new(cursor, watch, before) }
     }
 
     pub fn is_over(&self) -> bool {
@@ -85,12 +85,12 @@ impl Search {
 
     /// Replays one window for the searches whose remaining time ends latest. Once they reach the end of another's, they
     /// go on together.
-    pub fn narrow(past: &mut Past, searches: &mut [&mut Self]) -> Travel<()> {
+    pub fn narrow(cursor: &mut ReplayCursor, searches: &mut [&mut Self]) -> Travel<()> {
         let end_of = |search: &Self| search.left.as_ref().map(|left| left.end);
         let end = loop {
             let Some(end) = searches.iter().filter_map(|search| end_of(search)).max() else { return Ok(()) };
             match searches.iter_mut().find(|search| end_of(search) == Some(end) && search.skipped_to != Some(end)) {
-                Some(search) => search.skip(past)?,
+                Some(search) => search.skip(cursor)?,
                 None => break end,
             }
         };
@@ -98,12 +98,12 @@ impl Search {
         let mut due: Vec<_> = searches.iter_mut().filter(|search| end_of(search) == Some(end)).collect();
         let length = due.iter().map(|search| search.length).min().unwrap_or(FIRST_WINDOW);
         let floor = due.iter().filter_map(|search| search.left.as_ref()).map(|left| left.start).min();
-        let start = past.window_start(end, length).max(floor.max(next).unwrap_or(0)).min(end);
+        let start = cursor.window_start(end, length).max(floor.max(next).unwrap_or(0)).min(end);
         let watches = due.iter().map(|search| search.watch.clone()).collect();
-        scan_writes(past, watches, start..end, |past, write, input| {
+        scan_writes(cursor, watches, start..end, |cursor, write, input| {
             let search = &mut due[write.watch];
             if !search.is_exact || write.location == search.watch.location {
-                search.found = Some((past.time(), input));
+                search.found = Some((cursor.time(), input));
             }
         })?;
         for search in due {
@@ -115,9 +115,9 @@ impl Search {
     }
 
     /// Passes over the times at which nothing can have written the place.
-    fn skip(&mut self, past: &mut Past) -> Travel<()> {
+    fn skip(&mut self, cursor: &mut ReplayCursor) -> Travel<()> {
         let Some(left) = &mut self.left else { return Ok(()) };
-        let since = past.unwritten_since(&self.watch, self.is_exact, left.end)?.max(left.start);
+        let since = cursor.unwritten_since(&self.watch, self.is_exact, left.end)?.max(left.start);
         if since < left.end {
             // A stamp may be late by a run or two of the fast loop, and seeking there twice would cost more than one
             // longer window.
@@ -127,21 +127,21 @@ impl Search {
         Ok(())
     }
 
-    pub fn finish(past: &mut Past, searches: &mut [&mut Self]) -> Travel<()> {
+    pub fn finish(cursor: &mut ReplayCursor, searches: &mut [&mut Self]) -> Travel<()> {
         while !searches.iter().all(|search| search.is_over()) {
-            Self::narrow(past, searches)?;
+            Self::narrow(cursor, searches)?;
         }
         Ok(())
     }
 
     /// The search must be over.
-    pub fn source(&self, past: &mut Past, name: &str) -> Travel<Source> {
-        Ok(match self.written(past, name)? {
+    pub fn source(&self, cursor: &mut ReplayCursor, name: &str) -> Travel<Source> {
+        Ok(match self.written(cursor, name)? {
             Some((written, _)) => Source::Written(written),
-            None if let Some(giver) = giver_of(past, &self.watch.location) => Source::Given(giver),
-            None if let Some(time) = birth(past, &self.watch.location) => {
-                past.seek(time)?;
-                Source::Born(time, past.vm().pc())
+            None if let Some(giver) = giver_of(cursor, &self.watch.location) => Source::Given(giver),
+            None if let Some(time) = birth(cursor, &self.watch.location) => {
+                cursor.seek(time)?;
+                Source::Born(time, cursor.vm().pc())
             }
             None => Source::Never,
         })
@@ -149,30 +149,30 @@ impl Search {
 
     /// Replays the write that was found, to describe it: doing that for each write on the way would cost too much. Also
     /// says whether it [rebinds](Write::rebinds).
-    pub fn written(&self, past: &mut Past, name: &str) -> Travel<Option<(Written, bool)>> {
+    pub fn written(&self, cursor: &mut ReplayCursor, name: &str) -> Travel<Option<(Written, bool)>> {
         let Some((after, by)) = self.found else { return Ok(None) };
         let (start, mut found) = (if by.is_some() { after } else { after - 1 }, None);
-        scan_writes(past, vec![self.watch.clone()], start..after, |past, write, input| {
+        scan_writes(cursor, vec![self.watch.clone()], start..after, |cursor, write, input| {
             if !self.is_exact || write.location == self.watch.location {
-                found = Some((written(past, name, &self.watch.location, write, input), write.rebinds));
+                found = Some((written(cursor, name, &self.watch.location, write, input), write.rebinds));
             }
         })?;
         Ok(found)
     }
 }
 
-fn last_write(past: &mut Past, name: &str, watch: Watch, before: Time) -> Travel<Option<(Written, bool)>> {
-    let mut search = Search::new(past, watch, before);
-    Search::finish(past, &mut [&mut search])?;
-    search.written(past, name)
+fn last_write(cursor: &mut ReplayCursor, name: &str, watch: Watch, before: Time) -> Travel<Option<(Written, bool)>> {
+    let mut search = Search::new(cursor, watch, before);
+    Search::finish(cursor, &mut [&mut search])?;
+    search.written(cursor, name)
 }
 
 /// Why a place has its present value, and the later write that made `expression` mean that place.
-pub fn cause(past: &mut Past, expression: &str, watch: &Watch) -> Travel<(Cause, Option<Written>)> {
+pub fn cause(cursor: &mut ReplayCursor, expression: &str, watch: &Watch) -> Travel<(Cause, Option<Written>)> {
     let location = &watch.location;
-    let (found, rebinding) = match last_write(past, expression, watch.clone(), past.now)? {
+    let (found, rebinding) = match last_write(cursor, expression, watch.clone(), cursor.now)? {
         Some((rebinding, true)) => {
-            let before = last_write(past, expression, location.clone().into(), rebinding.time)?;
+            let before = last_write(cursor, expression, location.clone().into(), rebinding.time)?;
             (before.map(|(written, _)| written), Some(rebinding))
         }
         last => (last.map(|(written, _)| written), None),
@@ -180,15 +180,15 @@ pub fn cause(past: &mut Past, expression: &str, watch: &Watch) -> Travel<(Cause,
     let cause = match found {
         Some(written) if written.edit.is_some() => Cause::Written(written, None),
         Some(written) => {
-            let statement = statement::with_causes(past, written.time)?;
+            let statement = statement::with_causes(cursor, written.time)?;
             Cause::Written(written, Some(statement))
         }
-        None if let Some(giver) = giver_of(past, location) => Cause::Given(giver),
-        None if let Some(time) = birth(past, location) => Cause::Born(statement::with_causes(past, time)?),
+        None if let Some(giver) = giver_of(cursor, location) => Cause::Given(giver),
+        None if let Some(time) = birth(cursor, location) => Cause::Born(statement::with_causes(cursor, time)?),
         None => Cause::Never,
     };
     // A statement that makes an array and stores it is told of once.
-    let began = rebinding.as_ref().map(|later| past.statement_start(later.time)).transpose()?.flatten();
+    let began = rebinding.as_ref().map(|later| cursor.statement_start(later.time)).transpose()?.flatten();
     let is_told = match &cause {
         Cause::Born(statement) | Cause::Written(_, Some(statement)) => Some(statement.time) == began,
         _ => false,
@@ -197,67 +197,81 @@ pub fn cause(past: &mut Past, expression: &str, watch: &Watch) -> Travel<(Cause,
 }
 
 /// Where each value came from that was read at a time.
-pub fn sources(past: &mut Past, readings: &[Reading], time: Time) -> Travel<Vec<Source>> {
-    let search = |reading: &Reading| Search::exact(past, reading.location.clone().into(), time);
+pub fn sources(cursor: &mut ReplayCursor, readings: &[Reading], time: Time) -> Travel<Vec<Source>> {
+    let search = |reading: &Reading| Search::exact(cursor, reading.location.clone().into(), time);
     let mut searches: Vec<_> = readings.iter().map(search).collect();
-    Search::finish(past, &mut searches.iter_mut().collect::<Vec<_>>())?;
-    searches.iter().zip(readings).map(|(search, reading)| search.source(past, &reading.name)).collect()
+    Search::finish(cursor, &mut searches.iter_mut().collect::<Vec<_>>())?;
+    searches.iter().zip(readings).map(|(search, reading)| search.source(cursor, &reading.name)).collect()
 }
 
-fn giver_of(past: &Past, location: &Location) -> Option<Giver> {
-    if let Location::Global(global) = *location { past.game.giver_of(global) } else { None }
+fn giver_of(cursor: &ReplayCursor, location: &Location) -> Option<Giver> {
+    if let Location::Global(global) = *location { cursor.game.giver_of(global) } else { None }
 }
 
 /// The time of the instruction that created a place with its value: a call, or one that made an object.
-fn birth(past: &Past, location: &Location) -> Option<Time> {
+fn birth(cursor: &ReplayCursor, location: &Location) -> Option<Time> {
     match *location {
-        _ if location.born() <= past.origin() => None,
+        _ if location.born() <= cursor.origin() => None,
         Location::Slot { call, routine, slot } => {
-            call.called_at().filter(|_| (slot as usize) < past.vm().image().routine(routine).parameters.len())
+            call.called_at().filter(|_| (slot as usize) < cursor.vm().image().routine(routine).parameters.len())
         }
         _ => Some(location.born()),
     }
 }
 
-pub fn history(past: &mut Past, expression: &str, watch: &Watch) -> Travel<(usize, Vec<Written>)> {
+pub fn history(cursor: &mut ReplayCursor, expression: &str, watch: &Watch) -> Travel<(usize, Vec<Written>)> {
     /// More than anyone reads, and few enough to hold in memory.
     const MOST: usize = 100_000;
-    let born = if watch.has_way() { 0 } else { watch.location.born() };
+    let born = if watch.has_path() { 0 } else { watch.location.born() };
     let (mut dropped, mut writes) = (0, VecDeque::new());
-    scan_writes(past, vec![watch.clone()], born.max(past.origin()).min(past.now)..past.now, |past, write, input| {
-        if writes.len() == MOST {
-            dropped += usize::from(writes.pop_front().is_some());
-        }
-        writes.push_back(written(past, expression, &watch.location, write, input));
-    })?;
+    scan_writes(
+        cursor,
+        vec![watch.clone()],
+        born.max(cursor.origin()).min(cursor.now)..cursor.now,
+        |cursor, write, input| {
+            if writes.len() == MOST {
+                dropped += usize::from(writes.pop_front().is_some());
+            }
+            writes.push_back(written(cursor, expression, &watch.location, write, input));
+        },
+    )?;
     Ok((dropped, writes.into()))
 }
 
 /// Calls `each` for every watched write in a window, with the index of the input if an edit made it.
 pub fn scan_writes(
-    past: &mut Past,
+    cursor: &mut ReplayCursor,
     watches: Vec<Watch>,
     window: Range<Time>,
-    mut each: impl FnMut(&Past, &Write, Option<usize>),
+    mut each: impl FnMut(&ReplayCursor, &Write, Option<usize>),
 ) -> Travel<()> {
-    past.scan(window, (Vec::new(), watches), |past, pause| {
+    cursor.scan(window, (Vec::new(), watches), |cursor, pause| {
         match pause {
-            Pause::Ran => past.leg().writes.iter().for_each(|write| each(past, write, None)),
-            Pause::Settled => past.leg().edits.iter().for_each(|(input, write)| each(past, write, Some(*input))),
+            Pause::BeforeEdits => cursor.last_pause().writes.iter().for_each(|write| each(cursor, write, None)),
+            Pause::AfterEdits => {
+                cursor.last_pause().edits.iter().for_each(|(input, write)| each(cursor, write, Some(*input)))
+            }
         }
         true
     })
 }
 
-pub fn written(past: &Past, expression: &str, location: &Location, write: &Write, input: Option<usize>) -> Written {
-    let edit = input.map(|input| Edit::of(past, input));
-    let (time, pc) = if edit.is_some() { (past.time(), past.vm().pc()) } else { (past.time() - 1, past.leg().pc) };
-    Written { time, change: Change::new(past.game, expression, location, write, pc), edit }
+pub fn written(
+    cursor: &ReplayCursor,
+    expression: &str,
+    location: &Location,
+    write: &Write,
+    input: Option<usize>,
+) -> Written {
+    let edit = input.map(|input| Edit::of(cursor, input));
+    let (time, pc) =
+        if edit.is_some() { (cursor.time(), cursor.vm().pc()) } else { (cursor.time() - 1, cursor.last_pause().pc) };
+    Written { time, change: Change::new(cursor.game, expression, location, write, pc), edit }
 }
 
 impl Edit {
-    pub(super) fn of(past: &Past, input: usize) -> Self {
-        let recorded = &past.timeline().inputs[input];
+    pub(super) fn of(cursor: &ReplayCursor, input: usize) -> Self {
+        let recorded = &cursor.timeline().inputs[input];
         match &recorded.input {
             Input::Edit { text, .. } => Self::Prompt(text.clone()),
             _ => Self::Game(recorded.traced),
@@ -266,22 +280,28 @@ impl Edit {
 }
 
 /// The write since `time` that gave a place its present value, if that differs from what was `read` then.
-pub fn change_since(past: &mut Past, read: &Reading, time: Time) -> Travel<Option<Written>> {
-    let held = |past: &Past| past.vm().peek(&read.location).map(|value| spelled(past.game, &read.location, value));
-    past.seek(past.now)?;
-    let Some(now) = held(past).filter(|now| *now != read.value) else { return Ok(None) };
+pub fn change_since(cursor: &mut ReplayCursor, read: &Reading, time: Time) -> Travel<Option<Written>> {
+    let held = |cursor: &ReplayCursor| {
+        cursor.vm().peek(&read.location).map(|value| spelled(cursor.game, &read.location, value))
+    };
+    cursor.seek(cursor.now)?;
+    let Some(now) = held(cursor).filter(|now| *now != read.value) else { return Ok(None) };
     // A window that starts with that value need not be replayed.
-    past.search(time..past.now, 1 << 20, |past, window| {
-        past.seek_before_edits(window.start)?;
-        let mut last = None;
-        if held(past).as_ref() != Some(&now) {
-            scan_writes(past, vec![read.location.clone().into()], window, |past, write, input| {
-                if write.location == read.location && write.old != write.new {
-                    last = Some((past.time(), input));
-                }
-            })?;
-        }
-        Search { found: last, ..Search::exact(past, read.location.clone().into(), time) }.written(past, &read.name)
-    })
-    .map(|found| found.map(|(written, _)| Written { change: Change { new: now.clone(), ..written.change }, ..written }))
+    cursor
+        .search(time..cursor.now, 1 << 20, |cursor, window| {
+            cursor.seek_before_edits(window.start)?;
+            let mut last = None;
+            if held(cursor).as_ref() != Some(&now) {
+                scan_writes(cursor, vec![read.location.clone().into()], window, |cursor, write, input| {
+                    if write.location == read.location && write.old != write.new {
+                        last = Some((cursor.time(), input));
+                    }
+                })?;
+            }
+            Search { found: last, ..Search::exact(cursor, read.location.clone().into(), time) }
+                .written(cursor, &read.name)
+        })
+        .map(|found| {
+            found.map(|(written, _)| Written { change: Change { new: now.clone(), ..written.change }, ..written })
+        })
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::debugger::past::{Interrupted, Past, Travel};
+use crate::debugger::past::{Interrupted, ReplayCursor, Travel};
 use crate::debugger::{Debugger, Listener, Progress, Target};
 use crate::host::{Halt, Input, Recorded};
 use crate::vm::{Pc, Time, Value, Vm};
@@ -59,27 +59,27 @@ impl Debugger {
         } else if time <= since {
             return Ok(Anchor::Here);
         }
-        let mut past = self.past(listener);
-        past.seek_before_edits(time)?;
+        let mut cursor = self.replay_cursor(listener);
+        cursor.seek_before_edits(time)?;
         // The next anchor is counted from here, and a game may have made thousands.
-        past.keep_snapshot(time);
-        if past.vm().has_ended() && may_be_end {
+        cursor.keep_snapshot(time);
+        if cursor.vm().has_ended() && may_be_end {
             return Ok(Anchor::End);
-        } else if past.vm().has_ended() || past.vm().at_menu() || waits_here(&past) {
+        } else if cursor.vm().has_ended() || cursor.vm().at_menu() || waits_here(&cursor) {
             return Ok(Anchor::Halt);
         }
         let mut within = time;
-        while let Some(start) = past.statement_start(within)?.filter(|&start| start >= since) {
-            past.seek_before_edits(start)?;
-            let pc = past.vm().pc();
-            if let Some((at, nth)) = line_of(&past, pc) {
-                let entity = acting_entity(past.vm()).filter(|_| past.vm().image().idles).map(String::from);
+        while let Some(start) = cursor.statement_start(within)?.filter(|&start| start >= since) {
+            cursor.seek_before_edits(start)?;
+            let pc = cursor.vm().pc();
+            if let Some((at, nth)) = line_of(&cursor, pc) {
+                let entity = acting_entity(cursor.vm()).filter(|_| cursor.vm().image().idles).map(String::from);
                 let mut visit = 1;
-                past.visits(&[pc], since..start, |past| visit += u64::from(is_acting(past.vm(), &entity)))?;
+                cursor.visits(&[pc], since..start, |cursor| visit += u64::from(is_acting(cursor.vm(), &entity)))?;
                 return Ok(Anchor::Statement { at, nth, visit, entity });
             }
             // Code that was typed or computed is in no file, so the statement that called it stands in.
-            let Some(call) = past.vm().call().called_at() else { break };
+            let Some(call) = cursor.vm().call().called_at() else { break };
             within = call;
         }
         Ok(Anchor::Here)
@@ -126,16 +126,16 @@ impl Debugger {
 
     /// Runs to the next pause and discards the output. Says whether any instruction ran.
     pub(super) fn run_quietly(&mut self, until: Time, listener: &mut dyn Listener) -> Travel<bool> {
-        let moved = self.run_leg(until) == Halt::Paused;
+        let moved = self.run_to_pause(until) == Halt::Paused;
         self.head.discard_outputs(&mut self.game);
         if listener.poll(Progress::Running(self.time())) { Err(Interrupted) } else { Ok(moved) }
     }
 }
 
 /// Whether the program halts here by itself, and not for what an edit or a jump at this time did.
-fn waits_here(past: &Past) -> bool {
-    let (now, timeline) = (past.time(), past.timeline());
-    let here = || past.inputs().1.iter().take_while(|input| input.time == now);
+fn waits_here(cursor: &ReplayCursor) -> bool {
+    let (now, timeline) = (cursor.time(), cursor.timeline());
+    let here = || cursor.inputs().1.iter().take_while(|input| input.time == now);
     let blocked = timeline.blocked.as_ref().filter(|_| now == timeline.furthest);
     let is_asking = matches!(blocked, Some(Halt::Needs(_))) || here().any(|input| !input.input.is_instant());
     let jumps = here().any(|input| matches!(input.input, Input::Jump { .. }));
@@ -151,9 +151,9 @@ fn is_acting(vm: &Vm, entity: &Option<String>) -> bool {
     entity.as_deref().is_none_or(|entity| acting_entity(vm) == Some(entity))
 }
 
-fn line_of(past: &Past, pc: Pc) -> Option<(Target, usize)> {
-    let place = past.game.place(pc)?;
-    let (file, line) = (past.code().file(&place.file).ok()?, place.start.line);
+fn line_of(cursor: &ReplayCursor, pc: Pc) -> Option<(Target, usize)> {
+    let place = cursor.game.place(pc)?;
+    let (file, line) = (cursor.code().file(&place.file).ok()?, place.start.line);
     let nth = file.statements_from(line).iter().position(|statement| statement.pc == pc)?;
     Some((Target::Line { file: place.file, line, text: file.line_text(line).into() }, nth))
 }

@@ -10,7 +10,8 @@ use crate::project::Project;
 use crate::source::{Result, SourceFile, read_source};
 
 impl Debugger {
-    /// Says whether it came back to this moment, and gives notes on whatever did not fit. On an error, the old program stays as it is.
+    /// Says whether it came back to this moment, and gives notes on whatever did not fit. On an error, the old program
+    /// stays as it is.
     pub fn reload(&mut self, listener: &mut dyn Listener) -> Result<(bool, Vec<String>)> {
         let mut recipe = self.project.recipe.clone();
         recipe.engine = Some(self.game.language().engine().into());
@@ -19,7 +20,7 @@ impl Debugger {
         self.tracks_changes.then(|| fresh.track_changes());
         let mut session = self.session(listener)?;
         self.follow_edits(&mut session);
-        let Resumed { stopped_early, mut notes, .. } = fresh.take_up(&session, listener)?;
+        let Resumed { stopped_early, mut notes, .. } = fresh.load_session(&session, listener)?;
         notes.extend(
             self.keeps_dropped_inputs()
                 .then(|| "What was dropped before this reload can no longer be brought back.".into()),

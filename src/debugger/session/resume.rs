@@ -48,7 +48,7 @@ impl Debugger {
         if theirs != ours {
             return Err(Error::script(format!("the session is of a {theirs} program, and this one is {ours}")));
         }
-        let Resumed { is_exact, mut notes, .. } = self.take_up(session, listener)?;
+        let Resumed { is_exact, mut notes, .. } = self.load_session(session, listener)?;
         if !is_exact {
             notes.insert(
                 0,
@@ -58,7 +58,7 @@ impl Debugger {
         Ok(notes)
     }
 
-    pub(super) fn take_up(&mut self, session: &Session, listener: &mut dyn Listener) -> Result<Resumed> {
+    pub(super) fn load_session(&mut self, session: &Session, listener: &mut dyn Listener) -> Result<Resumed> {
         let exact =
             self.has_same_code(session) && self.adopt_traced(session) && self.play_by_times(session, listener)?;
         let mut resumed = Resumed { is_exact: exact, ..Resumed::default() };
@@ -379,7 +379,7 @@ impl Debugger {
             _ => return Ok(self.give(input.clone(), listener)),
         };
         self.asks = input.asks();
-        let halt = self.run_leg(0);
+        let halt = self.run_to_pause(0);
         self.asks = Asks::Nothing;
         let Halt::Needs(need) = halt else { return Ok(Err(missed(&Anchor::Halt))) };
         let done = need.input(&mut self.game, value).and_then(|input| self.give(input, listener));

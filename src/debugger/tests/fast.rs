@@ -55,7 +55,7 @@ fn a_search_skips_to_an_early_write_beside_hot_ones() {
         walk_to(&mut debugger, 4000);
         for place in places {
             let (watch, now) = (debugger.locate(place).unwrap().0, debugger.time());
-            let since = debugger.past(&mut Silence).unwritten_since(&watch, false, now).ok().unwrap();
+            let since = debugger.replay_cursor(&mut Silence).unwritten_since(&watch, false, now).ok().unwrap();
             assert!(since < now / 20, "{place}: {since} of {now}");
         }
     }
@@ -65,7 +65,7 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn the_sprint_equals_the_general_step(
+    fn the_fast_path_equals_the_slow_path(
         program in prop_oneof![1 => any_program(), 2 => looping_program()],
         strides in prop::collection::vec(1..300_u64, 8),
         (counts, stamps) in any::<(bool, bool)>(),
@@ -86,7 +86,7 @@ proptest! {
     }
 
     #[test]
-    fn a_condition_in_place_stops_where_a_look_would_and_leaves_no_trace(
+    fn a_condition_in_place_stops_where_an_evaluation_would_and_leaves_no_trace(
         program in looping_program(),
         picks in prop::collection::vec((0..10_000_usize, 0..100_usize), 1..4),
     ) {
@@ -142,17 +142,17 @@ proptest! {
             let Ok((_, history)) = debugger.history(place, &mut Silence) else { continue };
             let (last, now) = (history.last().map(|last| last.time), debugger.time());
             let watch = debugger.locate(place).unwrap().0;
-            let since = debugger.past(&mut Silence).unwritten_since(&watch, false, now).ok().unwrap();
+            let since = debugger.replay_cursor(&mut Silence).unwritten_since(&watch, false, now).ok().unwrap();
             prop_assert!(last.unwrap_or(0) <= since, "{place} was written at {last:?}, after {since}");
             let why = debugger.why(place, &mut Silence).unwrap();
             let written = if let Cause::Written(written, _) = why.cause { Some(written) } else { None };
             // `why` tells of a statement that makes an object and stores it only once.
-            prop_assert!(watch.has_way() || written.map(|written| written.time) == last, "{place}");
+            prop_assert!(watch.has_path() || written.map(|written| written.time) == last, "{place}");
         }
     }
 
     #[test]
-    fn a_watch_sees_in_a_sprint_what_it_sees_step_by_step(program in looping_program(), pick in 0..100_usize) {
+    fn a_watch_sees_on_the_fast_path_what_it_sees_step_by_step(program in looping_program(), pick in 0..100_usize) {
         let places = [program.places, program.parts].concat();
         let [fast, slow] = [Motion::Continue, Motion::Instruction].map(|motion| {
             let mut debugger = debug(&program);

@@ -134,7 +134,7 @@ proptest! {
     }
 
     #[test]
-    fn when_sees_what_looking_after_each_instruction_does(program in prop_oneof![any_program(), program_with_parts()], pick in 0..100_usize, bound in 0..6) {
+    fn when_sees_what_evaluating_after_each_instruction_does(program in prop_oneof![any_program(), program_with_parts()], pick in 0..100_usize, bound in 0..6) {
         let places = [&program.places[..2], program.parts].concat();
         let (mut debugger, test) = (debug(&program), format!("{} > {bound}", places[pick % places.len()]));
         debugger.goto(pick as Time, &mut Silence);

@@ -99,7 +99,7 @@ proptest! {
         let spawns = ants.iter().zip(0..).map(|((pauses, victim), number)| {
             format!("next = {pauses:?}; victim = {}; spawn(ant, \"{number}\"); spawn(fly)\n", victim % ants.len())
         });
-        // The flies die as they idle, so that the list is weeded on the way.
+        // The flies die as they idle, so that the list is pruned on the way.
         let text = format!(
             "global array int next\nglobal int victim\nscript fly {{ main {{ die(); idle(1000) }} }}\n\
              script ant {{ main {{ str name = victim\nforeach (int pause in next) {{ idle(pause); print(ticks() + \" \" + self()) }}\n\

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::machine::{Machine, Next};
-use crate::vm::quick::Op;
+use crate::vm::fast_step::Op;
 use crate::vm::{Callee, Object, Query, RoutineId, Shortcut, Table, Value};
 
 impl<const COUNTS: bool> Machine<'_, COUNTS> {
     /// None if the slow path would first collect garbage.
     #[inline(always)]
-    pub fn mind_heap(&self) -> Option<()> {
+    pub fn unless_gc_due(&self) -> Option<()> {
         (!self.vm.state.heap.is_due()).then_some(())
     }
 
@@ -20,24 +20,24 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
         if !ANY && reach > 0 {
             return Some(Next::Else(Op::AnyCall));
         }
-        self.enter::<ANY>(routine, self.q().c, None, |_| {})
+        self.enter::<ANY>(routine, self.step().c, None, |_| {})
     }
 
     #[inline(always)]
     pub fn call_named(&mut self) -> Option<Next> {
-        self.mind_heap()?;
-        match self.vm.state.rest.bindings.get(self.q().b as usize) {
-            Some(&Some(routine)) => self.enter::<false>(routine, self.q().c, None, |_| {}),
-            _ => (self.q().zones[0] != 0).then_some(Next::Else(Op::Query)),
+        self.unless_gc_due()?;
+        match self.vm.state.rest.bindings.get(self.step().b as usize) {
+            Some(&Some(routine)) => self.enter::<false>(routine, self.step().c, None, |_| {}),
+            _ => (self.step().zones[0] != 0).then_some(Next::Else(Op::Query)),
         }
     }
 
     #[inline(always)]
     pub fn send(&mut self) -> Option<Next> {
-        let receiver = self.local(self.q().a);
+        let receiver = self.local(self.step().a);
         match self.vm.state.heap.objects.get(receiver.as_entity()? as usize)? {
-            Object::Entity(entity) if entity.alive && u32::from(entity.script) == self.q().c => {
-                self.enter::<true>(self.q().b, u32::MAX, Some(receiver), |_| {})
+            Object::Entity(entity) if entity.alive && u32::from(entity.script) == self.step().c => {
+                self.enter::<true>(self.step().b, u32::MAX, Some(receiver), |_| {})
             }
             _ => None,
         }
@@ -45,16 +45,16 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
 
     #[inline(always)]
     pub fn query(&mut self) -> Option<Next> {
-        self.mind_heap()?;
-        let result = self.ask(self.vm.image.functions.get(self.q().b as usize)?.query?, 0)?;
+        self.unless_gc_due()?;
+        let result = self.ask(self.vm.image.functions.get(self.step().b as usize)?.query?, 0)?;
         self.set_local(result)
     }
 
     /// Where the call's arguments are on the stack, from the `first` on.
     #[inline(always)]
     fn arguments(&self, first: u32) -> Range<usize> {
-        let start = (self.top().base + self.q().a) as usize;
-        start + first as usize..start + self.q().c as usize
+        let start = (self.top().base + self.step().a) as usize;
+        start + first as usize..start + self.step().c as usize
     }
 
     #[inline(always)]
@@ -65,23 +65,23 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
 
     #[inline(always)]
     fn shortcut(&self) -> Option<Shortcut> {
-        self.vm.image.functions.get(self.q().b as usize)?.builtin?.shortcut
+        self.vm.image.functions.get(self.step().b as usize)?.builtin?.shortcut
     }
 
     #[inline(always)]
     pub fn store(&mut self) -> Option<Next> {
-        self.mind_heap()?;
+        self.unless_gc_due()?;
         let (Shortcut::SetVariable(locate) | Shortcut::SetField(locate)) = self.shortcut()? else { return None };
         self.vm.state.time = self.time();
-        let value = self.vm.store_unseen(locate, self.arguments(0))?;
+        let value = self.vm.store_unwatched(locate, self.arguments(0))?;
         self.set_local(value)
     }
 
     /// The name among the arguments of a method or of a parent, and what may be an object.
     #[inline(always)]
     fn name_and_object<const IS_METHOD: bool>(&self) -> (Value, Value) {
-        let first = self.local(self.q().a);
-        let second = if IS_METHOD || self.q().c > 1 { self.local(self.q().a + 1) } else { Value::NULL };
+        let first = self.local(self.step().a);
+        let second = if IS_METHOD || self.step().c > 1 { self.local(self.step().a + 1) } else { Value::NULL };
         if IS_METHOD { (second, first) } else { (first, second) }
     }
 
@@ -89,7 +89,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     /// class.
     #[inline(always)]
     pub fn dispatch<const IS_METHOD: bool>(&mut self) -> Option<Next> {
-        self.mind_heap()?;
+        self.unless_gc_due()?;
         let (name, object) = self.name_and_object::<IS_METHOD>();
         match self.vm.hinted_fields(object).and_then(|(_, fields)| self.vm.hinted_callee(self.pc(), name, Some(fields)))
         {
@@ -107,7 +107,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
             Callee::Script(routine) => return self.enter_dispatched(routine, id),
             Callee::Builtin(builtin) => builtin,
         };
-        let (query, second) = (builtin.query().filter(|_| self.q().c as usize > builtin.least)?, self.q().a + 1);
+        let (query, second) = (builtin.query().filter(|_| self.step().c as usize > builtin.least)?, self.step().a + 1);
         let Some(id) = id else {
             let result = self.ask(query, 1)?;
             return self.set_local(result);
@@ -131,7 +131,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     /// Enters the routine with the name removed from its arguments. A method gets the object's `id` first.
     #[inline(always)]
     fn enter_dispatched(&mut self, routine: RoutineId, id: Option<Value>) -> Option<Next> {
-        let (first, count) = (self.q().a, self.q().c);
+        let (first, count) = (self.step().a, self.step().c);
         self.enter::<false>(
             routine,
             count - 1,

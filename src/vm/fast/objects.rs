@@ -2,7 +2,7 @@
 
 use super::Stop;
 use super::machine::{Machine, Next};
-use crate::vm::quick::Op;
+use crate::vm::fast_step::Op;
 use crate::vm::{Entity, Object, Time, Value};
 
 impl<const COUNTS: bool> Machine<'_, COUNTS> {
@@ -24,7 +24,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
 
     #[inline(always)]
     pub fn store_element(&mut self) -> Option<Next> {
-        self.mind_heap()?;
+        self.unless_gc_due()?;
         let (array, index, value) = (self.a().handle()?, self.b().as_int() as usize, self.c());
         let Some(item) = self.vm.state.heap.element_mut(array, index) else { return Some(Next::Else(Op::Append)) };
         *item = value;
@@ -55,8 +55,8 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     #[inline(always)]
     pub fn load_member(&mut self) -> Option<Next> {
         match self.vm.state.heap.get(self.b())? {
-            Object::Entity(entity) if Self::is_owner(entity, self.q().c) => {
-                self.set(*entity.properties.get(self.q().c as usize & 0xffff)?)
+            Object::Entity(entity) if Self::is_owner(entity, self.step().c) => {
+                self.set(*entity.properties.get(self.step().c as usize & 0xffff)?)
             }
             _ => None,
         }
@@ -64,7 +64,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
 
     #[inline(always)]
     pub fn store_member(&mut self) -> Option<Next> {
-        let (owner, value, member) = (self.a(), self.b(), self.q().c);
+        let (owner, value, member) = (self.a(), self.b(), self.step().c);
         match self.vm.state.heap.get_mut(owner)? {
             Object::Entity(entity) if Self::is_owner(entity, member) => {
                 *entity.properties.get_mut(member as usize & 0xffff)? = value;
@@ -76,16 +76,16 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
 
     #[inline(always)]
     pub fn join_name(&mut self) -> Option<Next> {
-        self.mind_heap()?;
-        let text = self.vm.image.joined_texts.get_quickly(self.local(self.q().a), self.local(self.q().a + 1));
+        self.unless_gc_due()?;
+        let text = self.vm.image.joined_texts.get_quickly(self.local(self.step().a), self.local(self.step().a + 1));
         let Some(text) = text else { return Some(Next::Else(Op::Query)) };
         self.set_local(Value::text(text))
     }
 
     #[inline(always)]
     pub fn load_joined(&mut self) -> Option<Next> {
-        self.mind_heap()?;
-        let global = self.vm.image.joined_globals.get_quickly(self.local(self.q().a), self.local(self.q().a + 1));
+        self.unless_gc_due()?;
+        let global = self.vm.image.joined_globals.get_quickly(self.local(self.step().a), self.local(self.step().a + 1));
         let Some(global) = global else { return Some(Next::Else(Op::Query)) };
         self.set_local(*self.vm.state.globals.get(global as usize)?)
     }
@@ -93,8 +93,9 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     /// The value stays where it is, as the result.
     #[inline(always)]
     pub fn store_joined(&mut self) -> Option<Next> {
-        self.mind_heap()?;
-        let [value, name, index] = [self.local(self.q().a), self.local(self.q().a + 1), self.local(self.q().a + 2)];
+        self.unless_gc_due()?;
+        let [value, name, index] =
+            [self.local(self.step().a), self.local(self.step().a + 1), self.local(self.step().a + 2)];
         let global = self.vm.image.joined_globals.get_quickly(name, index);
         let Some(global) = global.filter(|_| !self.vm.observer.is_watching()) else {
             return Some(Next::Else(Op::Store));
@@ -110,8 +111,9 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
 
     #[inline(always)]
     pub fn load_named(&mut self) -> Option<Next> {
-        self.mind_heap()?;
-        let (fields, name) = (self.vm.hinted_fields(self.local(self.q().a)), self.local(self.q().a + 1).as_text());
+        self.unless_gc_due()?;
+        let (fields, name) =
+            (self.vm.hinted_fields(self.local(self.step().a)), self.local(self.step().a + 1).as_text());
         match fields.zip(name).and_then(|((_, fields), name)| self.vm.hinted_position(fields, name)) {
             Some((_, value)) => self.set_local(value),
             None => Some(Next::Else(Op::Query)),
@@ -122,7 +124,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     /// due.
     #[inline(always)]
     fn before_field(&self) -> Option<Next> {
-        let is_short = self.fuel < Time::from(self.q().zones[2]);
+        let is_short = self.fuel < Time::from(self.step().zones[2]);
         if is_short {
             Some(Next::Stop(Stop::Fuel))
         } else {
@@ -132,7 +134,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
 
     #[inline(always)]
     fn after_field(&mut self) -> Option<Next> {
-        self.skip(self.q().zones[2] - 1);
+        self.skip(self.step().zones[2] - 1);
         self.advance()
     }
 
@@ -143,16 +145,16 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
             return Some(stop);
         }
         let hinted =
-            self.vm.hinted_fields(self.b()).and_then(|(_, fields)| self.vm.hinted_position(fields, self.q().c));
+            self.vm.hinted_fields(self.b()).and_then(|(_, fields)| self.vm.hinted_position(fields, self.step().c));
         let Some((_, value)) = hinted else { return Some(Next::Else(Op::LoadAnyField)) };
-        self.write(self.q().a, value);
+        self.write(self.step().a, value);
         self.after_field()
     }
 
     #[inline(always)]
     pub fn load_any_field(&mut self) -> Option<Next> {
-        let value = self.vm.entry_in(self.vm.fields(self.b())?.1, Value::text(self.q().c));
-        self.write(self.q().a, value.unwrap_or(Value::NULL));
+        let value = self.vm.entry_in(self.vm.fields(self.b())?.1, Value::text(self.step().c));
+        self.write(self.step().a, value.unwrap_or(Value::NULL));
         self.after_field()
     }
 
@@ -162,9 +164,9 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
             return Some(stop);
         }
         let (value, now) = (self.a(), self.vm.state.heap.now);
-        let is_plain = (!value.is_float() || value.is_small()) && self.vm.patches.shielded.is_empty();
+        let is_plain = (!value.is_float() || value.is_small()) && self.vm.patches.watched_objects.is_empty();
         let fields = self.vm.hinted_fields(self.b()).filter(|_| is_plain);
-        let hinted = fields.and_then(|(hash, fields)| Some((hash, self.vm.hinted_position(fields, self.q().c)?.0)));
+        let hinted = fields.and_then(|(hash, fields)| Some((hash, self.vm.hinted_position(fields, self.step().c)?.0)));
         let Some((hash, position)) = hinted else { return Some(Next::Else(Op::StoreAnyField)) };
         let Object::Hash { table, .. } = self.vm.state.heap.get_mut(hash)? else { return None };
         table.set_at(position, value, now);
@@ -175,7 +177,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     pub fn store_any_field(&mut self) -> Option<Next> {
         let (hash, value) = (self.vm.fields(self.b())?.0, self.a());
         let value = if value.is_float() { self.vm.semantics.field_value(value) } else { value };
-        self.vm.store_entry_unseen(hash.handle()?, Value::text(self.q().c), value)?;
+        self.vm.store_entry_unwatched(hash.handle()?, Value::text(self.step().c), value)?;
         self.after_field()
     }
 }

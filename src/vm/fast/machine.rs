@@ -6,24 +6,24 @@
 use super::ops::Handlers;
 use super::{LIGHT, Stop, properties};
 use crate::vm::calls::SPARE_SLOTS;
-use crate::vm::quick::{CONSTANTS, FRAME, GLOBALS, Op, PROPERTIES, Quick};
+use crate::vm::fast_step::{CONSTANTS, FRAME, FastStep, GLOBALS, Op, PROPERTIES};
 use crate::vm::tally::Edge;
 use crate::vm::{Frame, Object, Pc, RoutineId, Time, Value, Vm};
 
 /// A handler takes the fields of a [`Machine`] one by one, so that they stay in registers.
-pub(super) type Handler = fn(&mut Vm, *const Quick, *const Quick, *mut Value, Time) -> Stop;
+pub(super) type Handler = fn(&mut Vm, *const FastStep, *const FastStep, *mut Value, Time) -> Stop;
 
 /// With `COUNTS`, each jump, call and return is added to the tally.
 pub(super) struct Machine<'a, const COUNTS: bool> {
     pub vm: &'a mut Vm,
-    ip: *const Quick,
+    ip: *const FastStep,
     /// The step that runs for `ip`: the one there, or the one that a patch has displaced.
-    quick: *const Quick,
+    step: *const FastStep,
     frame: *mut Value,
     pub fuel: Time,
 }
 
-/// What follows an operation. None in its place means [`Op::General`].
+/// What follows an operation. None in its place means [`Op::SlowInLoop`].
 pub(super) enum Next {
     /// The instruction has run, and `ip` is at the next.
     Go,
@@ -34,17 +34,17 @@ pub(super) enum Next {
     Stop(Stop),
 }
 
-pub(super) fn run(vm: &mut Vm, counts: bool, ip: *const Quick, quick: *const Quick, fuel: Time) -> Stop {
+pub(super) fn run(vm: &mut Vm, counts: bool, ip: *const FastStep, step: *const FastStep, fuel: Time) -> Stop {
     let frame = vm.context.zones[usize::from(FRAME)];
     match counts {
-        true => Machine::<true>::new(vm, ip, quick, frame, fuel).follow(Some(Next::Again)),
-        false => Machine::<false>::new(vm, ip, quick, frame, fuel).follow(Some(Next::Again)),
+        true => Machine::<true>::new(vm, ip, step, frame, fuel).follow(Some(Next::Again)),
+        false => Machine::<false>::new(vm, ip, step, frame, fuel).follow(Some(Next::Again)),
     }
 }
 
 /// The filter whose condition is running. One must be.
 #[inline(always)]
-pub(super) fn filter_under_way(vm: &Vm) -> Quick {
+pub(super) fn running_filter(vm: &Vm) -> FastStep {
     debug_assert!(vm.context.back.depth > 0);
     // SAFETY: the filter was running when that condition began, and no code has changed since.
     unsafe { *vm.context.back.filter }
@@ -52,39 +52,39 @@ pub(super) fn filter_under_way(vm: &Vm) -> Quick {
 
 impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
     #[inline(always)]
-    pub fn new(vm: &'a mut Vm, ip: *const Quick, quick: *const Quick, frame: *mut Value, fuel: Time) -> Self {
-        Self { vm, ip, quick, frame, fuel }
+    pub fn new(vm: &'a mut Vm, ip: *const FastStep, step: *const FastStep, frame: *mut Value, fuel: Time) -> Self {
+        Self { vm, ip, step, frame, fuel }
     }
 
     #[inline(always)]
     pub fn follow(mut self, next: Option<Next>) -> Stop {
-        let op = match next.unwrap_or(Next::Else(Op::General)) {
+        let op = match next.unwrap_or(Next::Else(Op::SlowInLoop)) {
             Next::Go => {
                 debug_assert!(self.pc() < self.vm.image.len());
-                (self.quick, self.fuel) = (self.ip, self.fuel - 1);
+                (self.step, self.fuel) = (self.ip, self.fuel - 1);
                 if self.fuel == 0 {
                     return self.stop(Stop::Fuel);
                 }
-                self.q().op
+                self.step().op
             }
-            Next::Again => self.q().op,
+            Next::Again => self.step().op,
             Next::Else(op) => op,
             Next::Stop(stop) => return self.stop(stop),
         };
-        Handlers::<COUNTS>::ALL[op as usize](self.vm, self.ip, self.quick, self.frame, self.fuel)
+        Handlers::<COUNTS>::ALL[op as usize](self.vm, self.ip, self.step, self.frame, self.fuel)
     }
 
     #[inline(always)]
     fn stop(self, stop: Stop) -> Stop {
         std::hint::cold_path();
-        self.vm.context.stopped = (self.ip, self.quick, self.fuel);
+        self.vm.context.stopped = (self.ip, self.step, self.fuel);
         stop
     }
 
     #[inline(always)]
-    pub fn q(&self) -> Quick {
+    pub fn step(&self) -> FastStep {
         // SAFETY: by the guarantee of code.
-        unsafe { *self.quick }
+        unsafe { *self.step }
     }
 
     #[inline(always)]
@@ -100,7 +100,7 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
     /// The operand at that position among the zones, with that index.
     #[inline(always)]
     fn cell(&self, position: usize, index: u32) -> *mut Value {
-        let zone = self.q().zones[position];
+        let zone = self.step().zones[position];
         debug_assert!(self.has_cell(zone, self.vm.context.zones[usize::from(zone)], index));
         // SAFETY: a zone byte that stands for an operand is one of the four.
         unsafe { self.vm.context.zones.get_unchecked(usize::from(zone)) }.wrapping_add(index as usize)
@@ -115,17 +115,17 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
     #[inline(always)]
     pub fn a(&self) -> Value {
         // SAFETY: this and those below, by the guarantees of operands and of pointers.
-        unsafe { *self.cell(0, self.q().a) }
+        unsafe { *self.cell(0, self.step().a) }
     }
 
     #[inline(always)]
     pub fn b(&self) -> Value {
-        unsafe { *self.cell(1, self.q().b) }
+        unsafe { *self.cell(1, self.step().b) }
     }
 
     #[inline(always)]
     pub fn c(&self) -> Value {
-        unsafe { *self.cell(2, self.q().c) }
+        unsafe { *self.cell(2, self.step().c) }
     }
 
     #[inline(always)]
@@ -167,18 +167,18 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
     /// By the distance in `c`.
     #[inline(always)]
     pub fn jump(&mut self) -> Option<Next> {
-        self.leap(self.ip.wrapping_offset(self.q().c as i32 as isize))
+        self.jump_to(self.ip.wrapping_offset(self.step().c as i32 as isize))
     }
 
     #[inline(always)]
     pub fn go_to(&mut self, pc: Pc) -> Option<Next> {
-        self.leap(self.vm.context.view.code.wrapping_add(pc as usize))
+        self.jump_to(self.vm.context.view.code.wrapping_add(pc as usize))
     }
 
     #[inline(always)]
-    fn leap(&mut self, target: *const Quick) -> Option<Next> {
+    fn jump_to(&mut self, target: *const FastStep) -> Option<Next> {
         if COUNTS {
-            let edge = |at: *const Quick| self.vm.context.view.tally.wrapping_byte_add(at.addr());
+            let edge = |at: *const FastStep| self.vm.context.view.tally.wrapping_byte_add(at.addr());
             let (end, start) = (edge(self.ip).wrapping_add(1), edge(target));
             debug_assert!(self.has_edge(end) && self.has_edge(start));
             // SAFETY: by the guarantee of the tally.
@@ -194,41 +194,41 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
     #[inline(always)]
     pub fn run_displaced(&mut self, index: u32) -> Option<Next> {
         debug_assert!((index as usize) < self.vm.patches.displaced.len());
-        self.quick = self.vm.patches.displaced.as_ptr().wrapping_add(index as usize);
+        self.step = self.vm.patches.displaced.as_ptr().wrapping_add(index as usize);
         Some(Next::Again)
     }
 
     #[inline(always)]
     pub fn run_unguarded(&mut self) -> Option<Next> {
-        self.quick = self.vm.image.quick.as_ptr().wrapping_add(self.pc() as usize);
+        self.step = self.vm.image.fast.as_ptr().wrapping_add(self.pc() as usize);
         Some(Next::Again)
     }
 
     /// Goes from a filter to the start of its condition.
     #[inline(always)]
     pub fn enter_condition(&mut self) -> Option<Next> {
-        debug_assert_eq!(self.vm.patches.guarded.len(), self.vm.image.quick.len());
-        let (entry, context) = (self.q().a, &mut self.vm.context);
-        (context.back.site, context.back.filter, context.view) = (self.ip, self.quick, context.guarded);
+        debug_assert_eq!(self.vm.patches.guarded.len(), self.vm.image.fast.len());
+        let (entry, context) = (self.step().a, &mut self.vm.context);
+        (context.back.site, context.back.filter, context.view) = (self.ip, self.step, context.guarded);
         self.ip = context.guarded.code.wrapping_add(entry as usize);
-        self.quick = self.ip;
+        self.step = self.ip;
         Some(Next::Again)
     }
 
     /// The same for a light condition, which runs on the program's own code.
     #[inline(always)]
     pub fn enter_light_condition(&mut self) -> Option<Next> {
-        let (distance, back) = (self.q().a as i32 as isize, &mut self.vm.context.back);
-        (back.site, back.filter, back.time, back.depth) = (self.ip, self.quick, self.fuel, LIGHT);
+        let (distance, back) = (self.step().a as i32 as isize, &mut self.vm.context.back);
+        (back.site, back.filter, back.time, back.depth) = (self.ip, self.step, self.fuel, LIGHT);
         self.ip = self.ip.wrapping_offset(distance);
-        self.quick = self.ip;
+        self.step = self.ip;
         Some(Next::Again)
     }
 
     /// Goes back to the filter, in the frame that it stands in, and runs what that has displaced.
     #[inline(always)]
     pub fn leave_condition(&mut self) -> Option<Next> {
-        let displaced = filter_under_way(self.vm).b;
+        let displaced = running_filter(self.vm).b;
         (self.ip, self.vm.context.back.depth) = (self.vm.context.back.site, 0);
         self.run_displaced(displaced)
     }
@@ -242,8 +242,8 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
         Some(())
     }
 
-    /// Calls a routine with the `given` values from slot `a` on, and perhaps a new `this`. The values are `arrange`d once the
-    /// call is sure to be made. Only if it `REACHES` may the routine have property operands.
+    /// Calls a routine with the `given` values from slot `a` on, and perhaps a new `this`. The values are `arrange`d
+    /// once the call is sure to be made. Only if it `REACHES` may the routine have property operands.
     #[inline(always)]
     pub fn enter<const REACHES: bool>(
         &mut self,
@@ -253,7 +253,7 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
         arrange: impl FnOnce(&mut Self),
     ) -> Option<Next> {
         let (entry, depth) = (self.vm.image.entries.get(routine as usize)?, self.vm.state.frames.len());
-        let (frame, reach) = (self.frame.wrapping_add(self.q().a as usize), entry.reach);
+        let (frame, reach) = (self.frame.wrapping_add(self.step().a as usize), entry.reach);
         let fits = frame.wrapping_add(entry.frame_size as usize) <= self.vm.context.last_frame;
         if depth >= self.vm.context.most_frames || !fits || (!REACHES && reach > 0) {
             return None;
@@ -264,7 +264,7 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
         }
         let top = self.top();
         let (this, other) = receiver.map_or((top.this, top.other), |receiver| (receiver, top.this));
-        let (born, caller, base) = (self.time() + 1, self.pc(), top.base + self.q().a);
+        let (born, caller, base) = (self.time() + 1, self.pc(), top.base + self.step().a);
         let frames = &mut self.vm.state.frames;
         debug_assert!(depth < frames.capacity());
         // SAFETY: `most_frames` is within its capacity.
@@ -301,7 +301,7 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
     #[inline(always)]
     pub fn leave<const REACHES: bool>(&mut self) -> Option<Next> {
         let depth = self.vm.state.frames.len() - 1;
-        if depth <= self.vm.floor || self.top().repeats {
+        if depth <= self.vm.pause_depth || self.top().repeats {
             return None;
         }
         // SAFETY: `depth` is above `pause_depth`, so there is a frame beneath, and each frame is of a routine.
@@ -313,7 +313,7 @@ impl<'a, const COUNTS: bool> Machine<'a, COUNTS> {
         let (result, this, base, resume) = (self.a(), caller.this, caller.base, self.top().caller + 1);
         if depth == self.vm.context.back.depth {
             std::hint::cold_path();
-            reach = reach.max(filter_under_way(self.vm).c);
+            reach = reach.max(running_filter(self.vm).c);
         }
         if !REACHES && reach > 0 {
             return Some(Next::Else(Op::AnyReturn));

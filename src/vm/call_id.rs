@@ -14,7 +14,7 @@ pub struct CallId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum CallStatus {
     /// The next instruction belongs to the call.
     Running,
     /// The call waits for one that it made, or for its thread's turn.
@@ -70,16 +70,16 @@ impl Vm {
             let frame = position(&thread.frames, call).filter(|_| thread.is_alive(&self.state.heap))?;
             Some((self.thread_at(index), frame))
         };
-        let known = self.homes.borrow().get(&call).copied();
-        let found = known.and_then(|home| within(scheduler.index_of(home?)?));
+        let known = self.call_threads.borrow().get(&call).copied();
+        let found = known.and_then(|thread| within(scheduler.index_of(thread?)?));
         if found.is_some() || known == Some(None) {
             return found;
         }
         let found = (0..scheduler.threads.len()).find_map(within);
         // A miss is cached only if it is final: an edit may yet make a call at this time, and a transaction may be
         // undone.
-        if found.is_some() || (call.born < self.state.time && self.aside.is_none()) {
-            self.homes.borrow_mut().insert(call, found.map(|(thread, _)| thread.id));
+        if found.is_some() || (call.born < self.state.time && self.transaction.is_none()) {
+            self.call_threads.borrow_mut().insert(call, found.map(|(thread, _)| thread.id));
         }
         found
     }
@@ -89,20 +89,20 @@ impl Vm {
         self.find_call(call).map(|(thread, frame)| thread.frame_pc(frame))
     }
 
-    pub fn standing(&self, call: CallId) -> Standing {
+    pub fn call_status(&self, call: CallId) -> CallStatus {
         match self.find_call(call) {
             Some((thread, frame)) if thread.status == Status::Running && frame + 1 == thread.frames.len() => {
-                Standing::Running
+                CallStatus::Running
             }
-            Some((thread, _)) if self.thread(thread.id).is_some() => Standing::Waiting,
-            _ => Standing::Absent,
+            Some((thread, _)) if self.thread(thread.id).is_some() => CallStatus::Waiting,
+            _ => CallStatus::Absent,
         }
     }
 
     /// Makes [`Vm::run`] pause once something has come about. It may also pause sooner.
     pub fn pause_for(&mut self, awaited: Option<Awaited>) {
         self.awaited = awaited;
-        self.floor = match awaited {
+        self.pause_depth = match awaited {
             Some(Awaited::Turn(call)) => self.frame_of(call).map_or(0, |frame| frame + 1),
             Some(Awaited::End(call)) => self.frame_of(call).unwrap_or(0),
             _ => 0,
@@ -113,12 +113,12 @@ impl Vm {
     #[inline]
     pub(super) fn note_switch(&mut self) {
         if let Some(awaited) = self.awaited
-            && self.aside.is_none()
+            && self.transaction.is_none()
         {
             self.pause_for(self.awaited);
-            self.attention |= match awaited {
-                Awaited::Turn(call) => self.standing(call) != Standing::Waiting,
-                Awaited::End(call) => self.standing(call) == Standing::Absent,
+            self.must_pause |= match awaited {
+                Awaited::Turn(call) => self.call_status(call) != CallStatus::Waiting,
+                Awaited::End(call) => self.call_status(call) == CallStatus::Absent,
                 Awaited::Thread(call) => self.frame_of(call).is_some(),
                 Awaited::Switch => true,
                 Awaited::Tick(tick) => self.tick() >= tick,

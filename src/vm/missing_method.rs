@@ -11,10 +11,10 @@ impl Vm {
     /// Warns, if need be, that the running send skips its receiver.
     pub(super) fn note_skipped(&mut self, send: &Step, receiver: Value) {
         let warning = match self.broadcast_fetch() {
-            None => self.unheard(send, &[receiver]),
+            None => self.missing_method_warning(send, &[receiver]),
             // In a loop over a group, only the first iteration checks, and it checks the whole group.
-            Some(&Step { refs: [_, group, index], .. }) if self.glance(&index) == Value::int(0) => {
-                self.unheard(send, self.items(self.glance(&group)))
+            Some(&Step { refs: [_, group, index], .. }) if self.peek_operand(&index) == Value::int(0) => {
+                self.missing_method_warning(send, self.items(self.peek_operand(&group)))
             }
             Some(_) => None,
         };
@@ -32,7 +32,9 @@ impl Vm {
         let reads = |step: &Step| step.refs.iter().any(|operand| operand.is_same_place(&result));
         let taker = self.image.steps[self.state.pc as usize + 1..].iter().find(|step| pops(step) || reads(step));
         let send = taker.filter(|step| matches!(step.opcode, Opcode::SendChecked | Opcode::SendNamed));
-        send.and_then(|send| self.unheard(send, self.items(group))).into_iter().for_each(|warning| self.emit(warning));
+        send.and_then(|send| self.missing_method_warning(send, self.items(group)))
+            .into_iter()
+            .for_each(|warning| self.emit(warning));
     }
 
     /// The instruction that took the running send's receiver from a gathered group, if one did.
@@ -49,7 +51,7 @@ impl Vm {
     }
 
     /// None if one of the targets has the method, or if none of them is alive.
-    fn unheard(&self, send: &Step, targets: &[Value]) -> Option<Output> {
+    fn missing_method_warning(&self, send: &Step, targets: &[Value]) -> Option<Output> {
         let has_method = |&target: &Value| match self.object(target) {
             Some(Object::Entity(entity)) => self.handler(send, entity.script).is_some(),
             _ => false,
@@ -72,7 +74,7 @@ impl Vm {
     }
 
     /// A slot's value. The read is not traced.
-    fn glance(&self, slot: &Ref) -> Value {
+    fn peek_operand(&self, slot: &Ref) -> Value {
         let value = self.state.stack.get(self.frame().base as usize + slot.index as usize);
         value.copied().filter(|_| slot.area == Area::Slot).unwrap_or(Value::NULL)
     }

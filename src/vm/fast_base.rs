@@ -5,8 +5,8 @@
 
 use super::arithmetic::float_remainder;
 use super::base::clear;
-use super::condition::{Attempt, GARBAGE};
-use super::quick::{Op, Quick};
+use super::condition::{GARBAGE, RunningCondition};
+use super::fast_step::{FastStep, Op};
 use super::{Exit, Pc, Time, Value, Vm};
 use crate::bytecode::Opcode;
 
@@ -14,7 +14,7 @@ use crate::bytecode::Opcode;
 const DEEPEST: usize = 256;
 
 /// Whether the loop has a case for this opcode.
-pub(super) fn is_quick(opcode: Opcode) -> bool {
+pub(super) fn has_fast_case(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(
         opcode,
@@ -46,19 +46,19 @@ pub(super) fn is_quick(opcode: Opcode) -> bool {
 }
 
 impl Vm {
-    /// As [`Vm::sprint`].
+    /// As [`Vm::run_fast`].
     #[inline(never)]
-    pub(super) fn sprint_base(&mut self, mut quick: Quick, until: Time) -> Exit {
+    pub(super) fn run_fast_base(&mut self, mut fast: FastStep, until: Time) -> Exit {
         loop {
-            quick = match quick.op {
+            fast = match fast.op {
                 Op::Trap => return Exit::Trap,
-                Op::Filter => match self.try_base_condition(quick) {
+                Op::Filter => match self.try_base_condition(fast) {
                     Ok(displaced) => displaced,
                     Err(exit) => return exit,
                 },
-                _ => match self.run_base::<false>(quick.op, until) {
-                    _ if self.state.time >= until || self.attention => return Exit::Spent,
-                    Op::Trap | Op::Filter => self.next_quick(),
+                _ => match self.run_base::<false>(fast.op, until) {
+                    _ if self.state.time >= until || self.must_pause => return Exit::Spent,
+                    Op::Trap | Op::Filter => self.next_fast_step(),
                     Op::Cold | Op::Warm => return Exit::Spent,
                     _ => return Exit::Slow,
                 },
@@ -69,25 +69,30 @@ impl Vm {
     /// Runs a breakpoint's condition, on an argument stack of its own. If the run need not pause, gives the instruction
     /// that the breakpoint displaced.
     #[inline(always)]
-    fn try_base_condition(&mut self, filter: Quick) -> Result<Quick, Exit> {
+    fn try_base_condition(&mut self, filter: FastStep) -> Result<FastStep, Exit> {
         let (state, patches) = (&mut self.state, &mut self.patches);
-        let attempt =
-            Attempt { site: state.pc, time: state.time, depth: state.frames.len(), filter, heap: state.heap.mark() };
+        let running = RunningCondition {
+            site: state.pc,
+            time: state.time,
+            depth: state.frames.len(),
+            filter,
+            heap: state.heap.mark(),
+        };
         patches.arguments.clear();
         std::mem::swap(&mut patches.arguments, &mut state.rest.arguments);
-        (state.pc, state.heap.threshold) = (filter.a, attempt.heap.bytes + GARBAGE);
+        (state.pc, state.heap.threshold) = (filter.a, running.heap.bytes + GARBAGE);
         let (first, until) = (patches.guarded[filter.a as usize].op, state.time + patches.allowance);
-        let is_done = self.run_base::<true>(first, until) == Op::Verdict && !self.attention;
+        let is_done = self.run_base::<true>(first, until) == Op::Verdict && !self.must_pause;
         let (fuel, value) = (until - self.state.time, self.state.rest.arguments.last().copied());
         let passes = value.map(|value| self.truth(value) == (filter.zones[0] != 0)).filter(|_| is_done && fuel > 0);
         if passes.is_some() || fuel == 0 {
             std::mem::swap(&mut self.patches.arguments, &mut self.state.rest.arguments);
         }
         if passes != Some(true) {
-            return Err(self.leave_condition(attempt, passes.is_some() || fuel == 0));
+            return Err(self.leave_condition(running, passes.is_some() || fuel == 0));
         }
-        self.state.heap.release(attempt.heap);
-        (self.state.pc, self.state.time, self.patches.allowance) = (attempt.site, attempt.time, fuel);
+        self.state.heap.release(running.heap);
+        (self.state.pc, self.state.time, self.patches.allowance) = (running.site, running.time, fuel);
         Ok(self.patches.displaced[filter.b as usize])
     }
 
@@ -95,17 +100,18 @@ impl Vm {
     #[inline(always)]
     fn run_base<const IS_CONDITION: bool>(&mut self, mut op: Op, until: Time) -> Op {
         let (mut pc, mut time) = (self.state.pc as usize, self.state.time);
-        while time < until && matches!(op, Op::Base | Op::General) && self.state.rest.arguments.len() < DEEPEST {
-            let Some(next) = self.quick_base(pc).or_else(|| self.step_within(pc as Pc, time).map(|pc| pc as usize))
+        while time < until && matches!(op, Op::Base | Op::SlowInLoop) && self.state.rest.arguments.len() < DEEPEST {
+            let Some(next) =
+                self.fast_base_step(pc).or_else(|| self.step_in_loop(pc as Pc, time).map(|pc| pc as usize))
             else {
                 op = Op::Slow;
                 break;
             };
             if let Some(tally) = self.state.tally.as_mut().filter(|_| !IS_CONDITION && next != pc + 1) {
-                tally.cover(self.image.quick.len());
-                tally.leap(pc + 1, next);
+                tally.cover(self.image.fast.len());
+                tally.note_jump(pc + 1, next);
             }
-            let code = if IS_CONDITION { &self.patches.guarded } else { self.patches.over(&self.image.quick) };
+            let code = if IS_CONDITION { &self.patches.guarded } else { self.patches.over(&self.image.fast) };
             (pc, time, op) = (next, time + 1, code[next].op);
         }
         (self.state.pc, self.state.time) = (pc as Pc, time);
@@ -114,7 +120,7 @@ impl Vm {
 
     /// Runs the common case of an instruction, and gives the pc of the next. None for any other case.
     #[inline(always)]
-    fn quick_base(&mut self, pc: usize) -> Option<usize> {
+    fn fast_base_step(&mut self, pc: usize) -> Option<usize> {
         let Self { image, state, .. } = self;
         let (step, stack) = (&image.steps[pc], &mut state.rest.arguments);
         let at = |depth: u32| stack.get(stack.len().wrapping_sub(depth as usize + 1)).copied();

@@ -17,9 +17,10 @@
 //! - **Properties.** A routine's `reach` bounds its property operands, and it only runs here while `this` has that
 //!   many.
 //! - **The tally** is made to cover every instruction, and one more, before the loop starts.
-//! - **Pointers.** Each comes from `Vec::as_mut_ptr` or `Vec::as_ptr`, which makes no reference to the items. So it stays
-//!   good while safe code reads or writes the same list, as long as nothing moves or frees that. A language's code only
-//!   gets a shared borrow. The methods that get more only write cells, add to the heap, or take back what they added.
+//! - **Pointers.** Each comes from `Vec::as_mut_ptr` or `Vec::as_ptr`, which makes no reference to the items. So it
+//!   stays good while safe code reads or writes the same list, as long as nothing moves or frees that. A language's
+//!   code only gets a shared borrow. The methods that get more only write cells, add to the heap, or take back what
+//!   they added.
 //!
 //! Types need no guarantee: a value of the wrong type gives a wrong number or a failed look-up.
 
@@ -33,13 +34,14 @@ mod order;
 use std::ptr::{null, null_mut};
 
 use super::calls::SPARE_SLOTS;
-use super::condition::Attempt;
+use super::condition::RunningCondition;
+use super::fast_step::FastStep;
 use super::heap::{Heap, Mark};
-use super::quick::Quick;
 use super::tally::Edge;
 use super::{Exit, Object, Pc, Time, Value, Vm};
 
-/// The most instructions between two returns to the driver, which bounds the depth of a chain that is made of real calls.
+/// The most instructions between two returns to the driver, which bounds the depth of a chain that is made of real
+/// calls.
 const SLICE: Time = if cfg!(debug_assertions) { 16 } else { 512 };
 
 /// What the fast loop keeps outside the registers. It is set up anew on each entry.
@@ -60,20 +62,20 @@ pub(super) struct Context {
     end: Time,
     back: Resumption,
     /// Where the latest chain stopped: the instruction, what was to run for it, and the fuel left.
-    stopped: (*const Quick, *const Quick, Time),
+    stopped: (*const FastStep, *const FastStep, Time),
 }
 
 #[derive(Clone, Copy)]
 struct View {
-    code: *const Quick,
+    code: *const FastStep,
     /// Adding the address of an instruction to this gives that of its edge, with no index to work out.
     tally: *mut Edge,
 }
 
 /// Where a running condition goes back to.
 struct Resumption {
-    site: *const Quick,
-    filter: *const Quick,
+    site: *const FastStep,
+    filter: *const FastStep,
     /// The time of the breakpoint; or for a light condition, the fuel left there.
     time: Time,
     /// How many frames the program has, or [`LIGHT`]; 0 while no condition runs.
@@ -94,14 +96,14 @@ enum Stop {
 }
 
 impl View {
-    fn new(code: &[Quick], edges: *mut Edge) -> Self {
-        const { assert!(size_of::<Edge>() == size_of::<Quick>()) };
+    fn new(code: &[FastStep], edges: *mut Edge) -> Self {
+        const { assert!(size_of::<Edge>() == size_of::<FastStep>()) };
         Self { code: code.as_ptr(), tally: edges.wrapping_byte_sub(code.as_ptr().addr()) }
     }
 
     #[inline(always)]
-    fn pc_of(self, instruction: *const Quick) -> Pc {
-        ((instruction.addr() - self.code.addr()) / size_of::<Quick>()) as Pc
+    fn pc_of(self, instruction: *const FastStep) -> Pc {
+        ((instruction.addr() - self.code.addr()) / size_of::<FastStep>()) as Pc
     }
 }
 
@@ -137,21 +139,21 @@ fn properties(heap: &mut Heap, this: Value, reach: u32) -> Option<*mut Value> {
 
 impl Vm {
     /// Runs `first` for the next instruction, and on until `end` or one that it cannot run.
-    pub(super) fn sprint(&mut self, first: Quick, end: Time) -> Exit {
-        if self.set_up_sprint(end).is_none() {
+    pub(super) fn run_fast(&mut self, first: FastStep, end: Time) -> Exit {
+        if self.set_up_fast_loop(end).is_none() {
             return if first.op.is_filter() { Exit::Trap } else { Exit::Slow };
         }
-        let counts = self.state.tally.is_some() && self.aside.is_none();
-        let (mut ip, mut quick) = (self.context.view.code.wrapping_add(self.state.pc as usize), &raw const first);
+        let counts = self.state.tally.is_some() && self.transaction.is_none();
+        let (mut ip, mut step) = (self.context.view.code.wrapping_add(self.state.pc as usize), &raw const first);
         let (mut time, mut fuel) = (self.state.time, SLICE.min(end - self.state.time));
         let stop = loop {
             self.context.until = time + fuel;
-            let stop = machine::run(self, counts, ip, quick, fuel);
-            (ip, quick, fuel) = self.context.stopped;
+            let stop = machine::run(self, counts, ip, step, fuel);
+            (ip, step, fuel) = self.context.stopped;
             if self.context.back.depth == LIGHT {
-                let (filter, back) = (machine::filter_under_way(self), &mut self.context.back);
+                let (filter, back) = (machine::running_filter(self), &mut self.context.back);
                 (ip, fuel, back.depth) = (back.site, back.time, 0);
-                (quick, time) =
+                (step, time) =
                     (self.patches.displaced.as_ptr().wrapping_add(filter.b as usize + 1), self.context.until - fuel);
                 continue;
             }
@@ -169,9 +171,9 @@ impl Vm {
         let Context { view, own, ref back, .. } = self.context;
         (self.state.pc, self.state.time) = (view.pc_of(ip), time);
         if back.depth > 0 {
-            let (site, filter) = (own.pc_of(back.site), machine::filter_under_way(self));
-            let attempt = Attempt { site, time: back.time, depth: back.depth, filter, heap: back.heap };
-            return self.leave_condition(attempt, stop == Stop::Trap);
+            let (site, filter) = (own.pc_of(back.site), machine::running_filter(self));
+            let running = RunningCondition { site, time: back.time, depth: back.depth, filter, heap: back.heap };
+            return self.leave_condition(running, stop == Stop::Trap);
         }
         match stop {
             Stop::Trap => Exit::Trap,
@@ -188,23 +190,23 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn set_up_sprint(&mut self, end: Time) -> Option<()> {
+    fn set_up_fast_loop(&mut self, end: Time) -> Option<()> {
         let max_frames = self.max_frames();
-        let Self { image, state, patches, context, aside, .. } = self;
+        let Self { image, state, patches, context, transaction, .. } = self;
         let (top, stack) = (state.frames.last()?, state.stack.as_mut_ptr());
         let this = match image.entries[top.routine as usize].reach {
             0 => null_mut(),
             reach => properties(&mut state.heap, top.this, reach)?,
         };
         let edges = state.tally.as_mut().map_or(null_mut(), |tally| {
-            tally.cover(image.quick.len());
+            tally.cover(image.fast.len());
             if patches.uncounted.len() <= patches.guarded.len() {
                 patches.uncounted.resize(patches.guarded.len() + 1, Edge::default());
             }
             tally.steps.as_mut_ptr()
         });
         context.guarded = View::new(&patches.guarded, patches.uncounted.as_mut_ptr());
-        context.own = if aside.is_some() { context.guarded } else { View::new(patches.over(&image.quick), edges) };
+        context.own = if transaction.is_some() { context.guarded } else { View::new(patches.over(&image.fast), edges) };
         let frame = stack.wrapping_add(top.base as usize);
         context.zones = [frame, state.globals.as_mut_ptr(), image.constants.as_mut_ptr(), this];
         (context.stack, context.view) = (stack, context.own);

@@ -11,9 +11,9 @@ use super::scheduler::Counts;
 use super::state::Rest;
 use super::{Fault, Handle, Location, Object, Pc, Time, UnitId, Value, Vm, VmResult};
 
-/// A token for an open transaction, which [`Vm::end_aside`] consumes.
+/// A token for an open transaction, which [`Vm::end_transaction`] consumes.
 #[must_use]
-pub struct Aside(());
+pub struct Transaction(());
 
 pub(super) struct Journal {
     /// How many frames the program has.
@@ -49,9 +49,9 @@ impl Journal {
 impl Vm {
     /// Opens a transaction whose code may use the locals of `frame`. After [`Vm::call_aside`], [`Vm::run`] runs that
     /// code, ignores traps, and gives [`super::Event::Ended`] when it is done.
-    pub fn begin_aside(&mut self, frame: usize) -> Aside {
+    pub fn begin_aside(&mut self, frame: usize) -> Transaction {
         let state = &mut self.state;
-        self.aside = Some(Journal {
+        self.transaction = Some(Journal {
             depth: state.frames.len(),
             outermost: state.frames.len(),
             borrows: frame.min(state.frames.len().saturating_sub(1)),
@@ -64,15 +64,15 @@ impl Vm {
             cells: FxHashMap::default(),
             reshaped: FxHashMap::default(),
             writes: self.observer.writes.len(),
-            outer: self.aside.take().map(Box::new),
+            outer: self.transaction.take().map(Box::new),
         });
         // With the free list hidden, new objects go at the end of the heap, so a handle shows whose an object is.
         state.heap.unused = 0;
-        Aside(())
+        Transaction(())
     }
 
     pub fn is_aside(&self) -> bool {
-        self.aside.is_some()
+        self.transaction.is_some()
     }
 
     /// Calls a unit's first routine within the open transaction.
@@ -80,7 +80,8 @@ impl Vm {
         let routine =
             *self.image.units[unit as usize].routines.first().ok_or_else(|| Fault::new("there is nothing to run"))?;
         self.initialise(unit)?;
-        let host = self.aside.as_ref().and_then(|aside| self.state.frames.get(aside.borrows)).copied();
+        let host =
+            self.transaction.as_ref().and_then(|transaction| self.state.frames.get(transaction.borrows)).copied();
         let above = self.image.routine(self.frame().routine).frame_size;
         self.state.pc = self.enter(routine, above, &[])?;
         if let (Some(frame), Some(host)) = (self.state.frames.last_mut(), host) {
@@ -107,18 +108,18 @@ impl Vm {
         self.state.rest.arguments.last().copied().unwrap_or(self.observer.returned)
     }
 
-    pub fn end_aside(&mut self, _: Aside, keep: bool) {
-        let Some(journal) = self.aside.take() else { return };
+    pub fn end_transaction(&mut self, _: Transaction, keep: bool) {
+        let Some(journal) = self.transaction.take() else { return };
         let state = &mut self.state;
         (state.pc, state.time, state.ended) = (journal.pc, journal.time, journal.ended);
         state.frames.truncate(journal.depth);
         state.heap.unused = journal.heap.unused;
-        self.aside = journal.outer.map(|outer| *outer);
+        self.transaction = journal.outer.map(|outer| *outer);
         if keep {
             let Rest { arguments, block, menu, .. } = journal.rest;
             state.rest = Rest { arguments, block, menu, ..std::mem::take(&mut state.rest) };
             // The outer transaction may still be undone, so it inherits the journal.
-            if let Some(outer) = &mut self.aside {
+            if let Some(outer) = &mut self.transaction {
                 for (handle, object) in
                     journal.reshaped.into_iter().filter(|(at, _)| (*at as usize) < outer.heap.objects)
                 {
@@ -158,8 +159,8 @@ impl Vm {
 
     /// Notes the old value of a place, unless the transaction itself created that place.
     pub(super) fn journal(&mut self, location: &Location, old: Value) {
-        let frame = self.aside.as_ref().and(location.call()).and_then(|call| self.frame_of(call));
-        let Some(journal) = &mut self.aside else { return };
+        let frame = self.transaction.as_ref().and(location.call()).and_then(|call| self.frame_of(call));
+        let Some(journal) = &mut self.transaction else { return };
         let older = match location {
             Location::Slot { .. } => frame.is_some_and(|frame| frame < journal.depth),
             _ => location.owner().is_none_or(|owner| (owner.handle as usize) < journal.heap.objects),
@@ -172,7 +173,7 @@ impl Vm {
     /// Borrows an object for a change to more than one cell. An open transaction first keeps a copy.
     pub(super) fn object_to_change(&mut self, value: Value) -> Option<&mut Object> {
         let (handle, object) = (value.handle()?, self.state.heap.get_mut(value)?);
-        if let Some(journal) = self.aside.as_mut().filter(|journal| (handle as usize) < journal.heap.objects) {
+        if let Some(journal) = self.transaction.as_mut().filter(|journal| (handle as usize) < journal.heap.objects) {
             journal.reshaped.entry(handle).or_insert_with(|| object.clone());
         }
         Some(object)

@@ -12,7 +12,7 @@ pub(super) enum Op {
     /// Leave the fast loop, for the slow path.
     Slow,
     /// Call the slow path's code without leaving the fast loop.
-    General,
+    SlowInLoop,
     /// Base code, which has a loop of its own.
     Base,
     /// A store that has not run lately, or only once. See [`super::stamps`].
@@ -21,7 +21,7 @@ pub(super) enum Op {
     /// A breakpoint.
     Trap,
     /// A breakpoint whose condition, at `a`, runs in place. `b` indexes the displaced instruction, which runs if the
-    /// condition's truth equals the first zone byte. `c` is the condition's [reach](super::image::Entry::reach).
+    /// condition's truth equals the first zone byte. `c` is the condition's [reach](super::image::RoutineEntry::reach).
     Filter,
     /// A filter whose condition only reads. `a` is the distance to the condition. If that meets anything unusual, the
     /// full filter at `displaced[b + 1]` takes over.
@@ -41,9 +41,9 @@ pub(super) enum Op {
     Journal,
     /// Stands before a store into operand `a`, and takes the slow path if that object is watched. `b` is as for a
     /// filter.
-    Shield,
+    Barrier,
     /// The same, for a store into `this`.
-    ShieldThis,
+    BarrierThis,
     Move,
     // In these, every operand is in the frame, but for an immediate last one. That of a move is in `b` and `c`.
     MoveLocal,
@@ -175,7 +175,7 @@ pub(super) const VERDICT: u32 = 3;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub(super) struct Quick {
+pub(super) struct FastStep {
     pub op: Op,
     /// The zones of `a`, `b` and `c`, where those are operands. Some ops keep other data here.
     pub zones: [u8; 3],
@@ -191,7 +191,7 @@ impl Op {
     }
 }
 
-impl Quick {
+impl FastStep {
     pub const fn bare(op: Op) -> Self {
         Self { op, zones: [FRAME; 3], a: 0, b: 0, c: 0 }
     }
@@ -214,30 +214,30 @@ pub(super) fn locate(operand: &Ref) -> Option<(u8, u32)> {
 }
 
 /// An instruction with the given operands first.
-fn with(op: Op, operands: &[&Ref]) -> Option<Quick> {
+fn with(op: Op, operands: &[&Ref]) -> Option<FastStep> {
     let (mut zones, mut indexes) = ([FRAME; 3], [0; 3]);
     for (position, operand) in operands.iter().enumerate() {
         (zones[position], indexes[position]) = locate(operand)?;
     }
-    Some(Quick { op, zones, a: indexes[0], b: indexes[1], c: indexes[2] })
+    Some(FastStep { op, zones, a: indexes[0], b: indexes[1], c: indexes[2] })
 }
 
 /// The fast form of one instruction, within the routine that holds it. Code from the prompt only ever takes the fast
 /// path as a breakpoint's condition.
-pub(super) fn quicken(image: &Image, pc: Pc, routine: Option<RoutineId>) -> Quick {
+pub(super) fn fast_form(image: &Image, pc: Pc, routine: Option<RoutineId>) -> FastStep {
     let (step, routine) = (&image.steps[pc as usize], routine.map(|routine| image.routine(routine)));
-    let quick = match routine {
+    let fast = match routine {
         Some(routine) if !step.base => specialise(image, step, pc, routine),
-        Some(routine) if routine.borrows && step.opcode == Opcode::StopExecution => Some(Quick::bare(Op::Verdict)),
-        _ => super::base_sprint::is_quick(step.opcode).then_some(Quick::bare(Op::Base)),
+        Some(routine) if routine.borrows && step.opcode == Opcode::StopExecution => Some(FastStep::bare(Op::Verdict)),
+        _ => super::fast_base::has_fast_case(step.opcode).then_some(FastStep::bare(Op::Base)),
     };
     // Where the slow path would collect garbage, the fast form must check for that too.
-    let minds_heap = |quick: &Quick| {
-        matches!(quick.op, Op::Base | Op::Join | Op::ComputeVar | Op::CallNamed | Op::StoreElement | Op::StoreEntry)
+    let checks_gc = |fast: &FastStep| {
+        matches!(fast.op, Op::Base | Op::Join | Op::ComputeVar | Op::CallNamed | Op::StoreElement | Op::StoreEntry)
             || step.opcode == Opcode::CallBuiltin
     };
-    let general = Quick::bare(if only_computes(image, step) { Op::General } else { Op::Slow });
-    quick.filter(|quick| !step.allocates || minds_heap(quick)).map_or(general, |quick| localised(image, quick))
+    let slow_in_loop = FastStep::bare(if only_computes(image, step) { Op::SlowInLoop } else { Op::Slow });
+    fast.filter(|fast| !step.allocates || checks_gc(fast)).map_or(slow_in_loop, |fast| localised(image, fast))
 }
 
 /// Whether it changes nothing but its result and what is new on the heap, though it may jump or warn.
@@ -257,10 +257,10 @@ pub(super) fn only_computes(image: &Image, step: &Step) -> bool {
 }
 
 /// A form that needs no zones, if there is one.
-fn localised(image: &Image, quick: Quick) -> Quick {
-    let Quick { op, zones, a, b, c } = quick;
+fn localised(image: &Image, fast: FastStep) -> FastStep {
+    let FastStep { op, zones, a, b, c } = fast;
     let immediate = |index| image.constant(index).as_int() as u32;
-    let form = |op, a, b, c| Quick { a, b, c, ..Quick::bare(op) };
+    let form = |op, a, b, c| FastStep { a, b, c, ..FastStep::bare(op) };
     match (op, zones) {
         (Op::Move, [FRAME, FRAME, _]) => form(Op::MoveLocal, a, b, 0),
         (Op::Move, [FRAME, CONSTANTS, _]) => {
@@ -289,15 +289,15 @@ fn localised(image: &Image, quick: Quick) -> Quick {
         }
         (Op::BranchEqual, [FRAME, CONSTANTS, _]) => form(Op::EqualImmediate, a, immediate(b), c),
         (Op::BranchUnequal, [FRAME, CONSTANTS, _]) => form(Op::UnequalImmediate, a, immediate(b), c),
-        _ => quick,
+        _ => fast,
     }
 }
 
-fn specialise(image: &Image, step: &Step, pc: Pc, routine: &LinkedRoutine) -> Option<Quick> {
+fn specialise(image: &Image, step: &Step, pc: Pc, routine: &LinkedRoutine) -> Option<FastStep> {
     let condition = routine.borrows;
     let [first, second, third] = &step.refs;
     let distance = step.x.wrapping_sub(pc);
-    let call = |op, callee| Some(Quick { a: step.top - step.count, b: callee, c: step.count, ..Quick::bare(op) });
+    let call = |op, callee| Some(FastStep { a: step.top - step.count, b: callee, c: step.count, ..FastStep::bare(op) });
     // Float operations check their operands anyway, and so see to the conversion of an int.
     let converts = |operand: &Ref| operand.converts && operand.ty != Type::FLOAT;
     let plain = step.refs.iter().all(|operand| !operand.converts);
@@ -310,20 +310,20 @@ fn specialise(image: &Image, step: &Step, pc: Pc, routine: &LinkedRoutine) -> Op
         Opcode::Compare if !step.refs.iter().any(converts) => {
             let op = by_type(second, third, [Op::TestInt, Op::TestFloat, Op::TestSingle, Op::TestStr])?;
             let truth = TRUTHS.iter().position(|&ty| ty == first.ty)? as u32;
-            let quick = with(op, &[first, second, third]).filter(|quick| quick.a < 1 << 24)?;
-            Some(Quick { a: quick.a | u32::from(step.test.0) << 24 | truth << 28, ..quick })
+            let fast = with(op, &[first, second, third]).filter(|fast| fast.a < 1 << 24)?;
+            Some(FastStep { a: fast.a | u32::from(step.test.0) << 24 | truth << 28, ..fast })
         }
         Opcode::Branch if !step.refs.iter().any(converts) => {
-            branching(step).map(|quick| Quick { c: distance, ..quick })
+            branching(step).map(|fast| FastStep { c: distance, ..fast })
         }
-        Opcode::Goto => Some(Quick { c: distance, ..Quick::bare(Op::Jump) }),
-        Opcode::Noop => Some(Quick { c: 1, ..Quick::bare(Op::Jump) }),
-        Opcode::Transfer if !condition => Some(Quick { b: step.x, ..Quick::bare(Op::Transfer) }),
+        Opcode::Goto => Some(FastStep { c: distance, ..FastStep::bare(Op::Jump) }),
+        Opcode::Noop => Some(FastStep { c: 1, ..FastStep::bare(Op::Jump) }),
+        Opcode::Transfer if !condition => Some(FastStep { b: step.x, ..FastStep::bare(Op::Transfer) }),
         Opcode::Call => call(Op::Call, step.x),
         Opcode::CallNamed => {
             // The first zone byte says whether a built-in of that name may answer.
             let fits = image.builtin(step.x).is_some_and(|builtin| plain && step.count as usize >= builtin.least);
-            call(Op::CallNamed, step.x).map(|quick| Quick { zones: [fits.into(), FRAME, FRAME], ..quick })
+            call(Op::CallNamed, step.x).map(|fast| FastStep { zones: [fits.into(), FRAME, FRAME], ..fast })
         }
         Opcode::CallBuiltin if plain => {
             let builtin = image.builtin(step.x).filter(|builtin| step.count as usize >= builtin.least)?;
@@ -344,24 +344,24 @@ fn specialise(image: &Image, step: &Step, pc: Pc, routine: &LinkedRoutine) -> Op
             call(op, step.x)
         }
         Opcode::GotoIf | Opcode::GotoUnless if [Type::FLOAT, Type::VAR].contains(&first.ty) => {
-            let (quick, when) = (with(Op::JumpOnNumber, &[first])?, u8::from(step.opcode == Opcode::GotoIf));
-            Some(Quick { c: distance, zones: [quick.zones[0], FRAME, when], ..quick })
+            let (fast, when) = (with(Op::JumpOnNumber, &[first])?, u8::from(step.opcode == Opcode::GotoIf));
+            Some(FastStep { c: distance, zones: [fast.zones[0], FRAME, when], ..fast })
         }
         Opcode::Send | Opcode::SendChecked => {
             let fits = image.entries[step.y as usize].parameters == step.count;
-            call(Op::Send, step.y).filter(|_| fits).map(|quick| Quick { c: step.x, ..quick })
+            call(Op::Send, step.y).filter(|_| fits).map(|fast| FastStep { c: step.x, ..fast })
         }
         _ if !plain => arithmetic(step).filter(|_| second.ty == Type::FLOAT && !step.refs.iter().any(converts)),
         Opcode::GotoIf | Opcode::GotoUnless if is_integral(first.ty) => {
             let op = if step.opcode == Opcode::GotoIf { Op::JumpIf } else { Op::JumpUnless };
-            with(op, &[first]).map(|quick| Quick { c: distance, ..quick })
+            with(op, &[first]).map(|fast| FastStep { c: distance, ..fast })
         }
         Opcode::Return => with(if condition { Op::Verdict } else { Op::Return }, &[first]),
         Opcode::IsFalse if is_integral(second.ty) => {
-            let (quick, truth) = (with(Op::NotInt, &[first, second])?, TRUTHS.iter().position(|&ty| ty == first.ty)?);
-            Some(Quick { zones: [quick.zones[0], quick.zones[1], truth as u8], ..quick })
+            let (fast, truth) = (with(Op::NotInt, &[first, second])?, TRUTHS.iter().position(|&ty| ty == first.ty)?);
+            Some(FastStep { zones: [fast.zones[0], fast.zones[1], truth as u8], ..fast })
         }
-        Opcode::Reply if !condition => Some(Quick::bare(Op::Reply)),
+        Opcode::Reply if !condition => Some(FastStep::bare(Op::Reply)),
         Opcode::Ticks => with(Op::Ticks, &[first]),
         Opcode::Size => with(Op::Size, &[first, second]),
         Opcode::LoadElement => {
@@ -376,10 +376,10 @@ fn specialise(image: &Image, step: &Step, pc: Pc, routine: &LinkedRoutine) -> Op
     }
 }
 
-fn moving(step: &Step) -> Option<Quick> {
+fn moving(step: &Step) -> Option<FastStep> {
     let [result, source, _] = &step.refs;
     let op = match (result.converts || step.opcode == Opcode::Convert, source.converts) {
-        (false, false) if result.area == Area::None => return Some(Quick { c: 1, ..Quick::bare(Op::Jump) }),
+        (false, false) if result.area == Area::None => return Some(FastStep { c: 1, ..FastStep::bare(Op::Jump) }),
         (false, false) => Op::Move,
         (true, true) => return None,
         (into, _) => match if into { result.ty } else { source.ty } {
@@ -411,11 +411,11 @@ fn by_shape(collection: &Ref, key: &Ref, [array, hash]: [Op; 2]) -> Option<Op> {
     }
 }
 
-fn branching(step: &Step) -> Option<Quick> {
+fn branching(step: &Step) -> Option<FastStep> {
     let [a, b, _] = &step.refs;
     let op = by_type(a, b, [Op::BranchLess, Op::BranchFloat, Op::BranchSingle, Op::BranchStr])?;
     if op != Op::BranchLess {
-        return with(op, &[a, b]).map(|quick| Quick { zones: [quick.zones[0], quick.zones[1], step.test.0], ..quick });
+        return with(op, &[a, b]).map(|fast| FastStep { zones: [fast.zones[0], fast.zones[1], step.test.0], ..fast });
     }
     // Ints are never unordered.
     match Test(step.test.0 & 7) {
@@ -430,12 +430,12 @@ fn branching(step: &Step) -> Option<Quick> {
 }
 
 /// `c` holds the script above the property's index.
-fn member(op: Op, step: &Step) -> Option<Quick> {
+fn member(op: Op, step: &Step) -> Option<FastStep> {
     let property = u16::try_from(step.y).ok()?;
-    with(op, &[&step.refs[0], &step.refs[1]]).map(|quick| Quick { c: step.x << 16 | u32::from(property), ..quick })
+    with(op, &[&step.refs[0], &step.refs[1]]).map(|fast| FastStep { c: step.x << 16 | u32::from(property), ..fast })
 }
 
-fn arithmetic(step: &Step) -> Option<Quick> {
+fn arithmetic(step: &Step) -> Option<FastStep> {
     let [result, a, b] = &step.refs;
     let op = match (step.opcode, a.ty.scalar) {
         (Opcode::Sum, Scalar::Int) => Op::AddInt,
@@ -457,8 +457,8 @@ fn arithmetic(step: &Step) -> Option<Quick> {
         (Opcode::Negate, Scalar::Float) => return with(Op::NegateFloat, &[result, a]),
         (Opcode::Negate, Scalar::Single) => return with(Op::NegateSingle, &[result, a]),
         (Opcode::Sum | Opcode::Difference | Opcode::Product | Opcode::Quotient | Opcode::Remainder, Scalar::Var) => {
-            let quick = with(Op::ComputeVar, &[result, a, b]).filter(|quick| quick.a < 1 << 24)?;
-            return Some(Quick { a: quick.a | (step.opcode as u32) << 24, ..quick });
+            let fast = with(Op::ComputeVar, &[result, a, b]).filter(|fast| fast.a < 1 << 24)?;
+            return Some(FastStep { a: fast.a | (step.opcode as u32) << 24, ..fast });
         }
         (Opcode::BitAnd, Scalar::Bool) => Op::AndBool,
         (Opcode::BitOr, Scalar::Bool) => Op::OrBool,

@@ -7,13 +7,13 @@ use super::machine::{Handler, Machine, Next};
 use super::order::Order;
 use crate::vm::arithmetic::{compute_numbers, float_remainder};
 use crate::vm::convert::truth_as;
-use crate::vm::quick::{Op, Quick, TRUTHS, VERDICT};
+use crate::vm::fast_step::{FastStep, Op, TRUTHS, VERDICT};
 use crate::vm::{Time, Value, Vm};
 
 pub(super) struct Handlers<const COUNTS: bool>;
 
 macro_rules! handlers {
-    ($m:ident, $q:ident; $($op:ident => $body:expr,)*) => {
+    ($m:ident, $s:ident; $($op:ident => $body:expr,)*) => {
         impl<const COUNTS: bool> Handlers<COUNTS> {
             /// With a place for every byte, so that no index is checked.
             pub const ALL: &[Handler; 256] = &{
@@ -26,14 +26,20 @@ macro_rules! handlers {
                 match op {
                     $(Op::$op => {
                         #[allow(non_snake_case, reason = "a profile then names the operation")]
-                        fn $op<const COUNTS: bool>(vm: &mut Vm, ip: *const Quick, quick: *const Quick, frame: *mut Value, fuel: Time) -> Stop {
+                        fn $op<const COUNTS: bool>(
+                            vm: &mut Vm,
+                            ip: *const FastStep,
+                            step: *const FastStep,
+                            frame: *mut Value,
+                            fuel: Time,
+                        ) -> Stop {
                             #[inline(always)]
                             #[allow(unused_variables)]
-                            fn body<const COUNTS: bool>($q: Quick, $m: &mut Machine<COUNTS>) -> Option<Next> {
+                            fn body<const COUNTS: bool>($s: FastStep, $m: &mut Machine<COUNTS>) -> Option<Next> {
                                 $body
                             }
-                            let mut machine = Machine::<COUNTS>::new(vm, ip, quick, frame, fuel);
-                            let next = body(machine.q(), &mut machine);
+                            let mut machine = Machine::<COUNTS>::new(vm, ip, step, frame, fuel);
+                            let next = body(machine.step(), &mut machine);
                             machine.follow(next)
                         }
                         $op::<COUNTS>
@@ -45,10 +51,10 @@ macro_rules! handlers {
 }
 
 // A handler that calls a function must first save its registers. So the hottest leave their rare cases to another.
-handlers! { m, q;
+handlers! { m, s;
     Slow => Some(Next::Stop(Stop::Slow)),
     Base => Some(Next::Stop(Stop::Slow)),
-    General => m.general(),
+    SlowInLoop => m.slow_in_loop(),
 
     Cold => Some(Next::Stop(Stop::Cold)),
     Warm => Some(Next::Stop(Stop::Cold)),
@@ -56,9 +62,9 @@ handlers! { m, q;
     Filter => m.filter(),
     FilterLight => m.enter_light_condition(),
     FilterInt => m.compare_for_filter(Order::of(m.a().as_int(), m.b().as_int())),
-    FilterAtLeast => m.pass_if(m.a().as_int() >= q.b as i32),
-    FilterAtMost => m.pass_if(m.a().as_int() <= q.b as i32),
-    FilterUnequal => m.pass_if(m.a().as_int() != q.b as i32),
+    FilterAtLeast => m.pass_if(m.a().as_int() >= s.b as i32),
+    FilterAtMost => m.pass_if(m.a().as_int() <= s.b as i32),
+    FilterUnequal => m.pass_if(m.a().as_int() != s.b as i32),
     FilterFloat => m.compare_for_filter(Order::of(m.a().bare_float(), m.b().bare_float())),
     FilterSingle => m.compare_for_filter(Order::of(m.a().as_single(), m.b().as_single())),
     Verdict => match m.a() {
@@ -69,19 +75,19 @@ handlers! { m, q;
     AnyVerdict => m.verdict(m.vm.truth(m.a())),
     Undo => m.undo(),
     Release => {
-        m.vm.undo_sprinted(m.vm.context.back.heap);
+        m.vm.undo_fast_condition(m.vm.context.back.heap);
         Some(Next::Else(Op::Undo))
     },
     Journal => m.journal(),
-    Shield => m.shield(m.a()),
-    ShieldThis => m.shield(m.top().this),
+    Barrier => m.barrier(m.a()),
+    BarrierThis => m.barrier(m.top().this),
 
     Move => m.set(m.b()),
-    MoveLocal => m.set_local(m.local(q.b)),
-    MoveImmediate => m.set_local(Value::from_bits(u64::from(q.c) << 32 | u64::from(q.b))),
+    MoveLocal => m.set_local(m.local(s.b)),
+    MoveImmediate => m.set_local(Value::from_bits(u64::from(s.c) << 32 | u64::from(s.b))),
     MoveTwo => m.fused(|m| {
-        m.write_local(q.a, m.b());
-        m.write_local(q.a + 1, m.c());
+        m.write_local(s.a, m.b());
+        m.write_local(s.a + 1, m.c());
         m.advance()
     }),
     ToInt => m.set(Value::int(m.b().as_number()? as i64 as i32)),
@@ -98,15 +104,15 @@ handlers! { m, q;
     ShlInt => m.int(|a, b| a.wrapping_shl(b as u32)),
     ShrInt => m.int(|a, b| a.wrapping_shr(b as u32)),
     NegateInt => m.set(Value::int(m.b().as_int().wrapping_neg())),
-    NotInt => m.set(truth_as(m.b().as_int() == 0, *TRUTHS.get(usize::from(q.zones[2]))?)),
+    NotInt => m.set(truth_as(m.b().as_int() == 0, *TRUTHS.get(usize::from(s.zones[2]))?)),
     AndBool => m.set(Value::bool(m.b().as_int() & m.c().as_int() != 0)),
     OrBool => m.set(Value::bool(m.b().as_int() | m.c().as_int() != 0)),
-    AddLocal => m.local_int(i32::wrapping_add, m.local(q.c).as_int()),
-    AddImmediate => m.local_int(i32::wrapping_add, q.c as i32),
-    SubLocal => m.local_int(i32::wrapping_sub, m.local(q.c).as_int()),
-    MulLocal => m.local_int(i32::wrapping_mul, m.local(q.c).as_int()),
-    MulImmediate => m.local_int(i32::wrapping_mul, q.c as i32),
-    RemImmediate => m.set_local(Value::int(m.local(q.b).as_int().checked_rem(q.c as i32 & i32::MAX)?)),
+    AddLocal => m.local_int(i32::wrapping_add, m.local(s.c).as_int()),
+    AddImmediate => m.local_int(i32::wrapping_add, s.c as i32),
+    SubLocal => m.local_int(i32::wrapping_sub, m.local(s.c).as_int()),
+    MulLocal => m.local_int(i32::wrapping_mul, m.local(s.c).as_int()),
+    MulImmediate => m.local_int(i32::wrapping_mul, s.c as i32),
+    RemImmediate => m.set_local(Value::int(m.local(s.b).as_int().checked_rem(s.c as i32 & i32::MAX)?)),
 
     AddFloat => m.float(f64::add),
     SubFloat => m.float(f64::sub),
@@ -121,12 +127,12 @@ handlers! { m, q;
     DivSingle => m.single(f32::div),
     NegateSingle => m.set(Value::single(-m.b().as_single())),
     ComputeVar => {
-        m.mind_heap()?;
-        m.write(q.a & 0xff_ffff, compute_numbers((q.a >> 24) as u8, m.b(), m.c())?);
+        m.unless_gc_due()?;
+        m.write(s.a & 0xff_ffff, compute_numbers((s.a >> 24) as u8, m.b(), m.c())?);
         m.advance()
     },
     Join => {
-        m.mind_heap()?;
+        m.unless_gc_due()?;
         let joined = m.vm.join_short(m.b(), m.c())?;
         m.set(joined)
     },
@@ -137,41 +143,41 @@ handlers! { m, q;
         order => m.test(order),
     },
     TestSingle => m.test(Order::of(m.b().as_single(), m.c().as_single())),
-    TestStr => m.test(Order::of_texts(m.vm.as_str(m.b())?, m.vm.as_str(m.c())?, (q.a >> 24) as u8)),
+    TestStr => m.test(Order::of_texts(m.vm.as_str(m.b())?, m.vm.as_str(m.c())?, (s.a >> 24) as u8)),
 
     Jump => m.jump(),
     JumpIf => m.branch(m.a().as_int() != 0),
     JumpUnless => m.branch(m.a().as_int() == 0),
-    JumpOnNumber => m.branch((m.a().as_number()? != 0.0) == (q.zones[2] != 0)),
+    JumpOnNumber => m.branch((m.a().as_number()? != 0.0) == (s.zones[2] != 0)),
     BranchLess => m.branch(m.a().as_int() < m.b().as_int()),
     BranchAtMost => m.branch(m.a().as_int() <= m.b().as_int()),
     BranchEqual => m.branch(m.a().as_int() == m.b().as_int()),
     BranchUnequal => m.branch(m.a().as_int() != m.b().as_int()),
-    LessLocal => m.branch(m.local(q.a).as_int() < m.local(q.b).as_int()),
-    AtMostLocal => m.branch(m.local(q.a).as_int() <= m.local(q.b).as_int()),
-    LessImmediate => m.branch(m.local(q.a).as_int() < q.b as i32),
-    GreaterImmediate => m.branch(m.local(q.a).as_int() > q.b as i32),
-    EqualImmediate => m.branch(m.local(q.a).as_int() == q.b as i32),
-    UnequalImmediate => m.branch(m.local(q.a).as_int() != q.b as i32),
+    LessLocal => m.branch(m.local(s.a).as_int() < m.local(s.b).as_int()),
+    AtMostLocal => m.branch(m.local(s.a).as_int() <= m.local(s.b).as_int()),
+    LessImmediate => m.branch(m.local(s.a).as_int() < s.b as i32),
+    GreaterImmediate => m.branch(m.local(s.a).as_int() > s.b as i32),
+    EqualImmediate => m.branch(m.local(s.a).as_int() == s.b as i32),
+    UnequalImmediate => m.branch(m.local(s.a).as_int() != s.b as i32),
     BranchFloat => match Order::of(m.a().bare_float(), m.b().bare_float()) {
         Order::NONE => Some(Next::Else(Op::AnyFloat)),
-        order => m.branch(order.is(q.zones[2])),
+        order => m.branch(order.is(s.zones[2])),
     },
-    BranchSingle => m.branch(Order::of(m.a().as_single(), m.b().as_single()).is(q.zones[2])),
-    BranchStr => m.branch(Order::of_texts(m.vm.as_str(m.a())?, m.vm.as_str(m.b())?, q.zones[2]).is(q.zones[2])),
+    BranchSingle => m.branch(Order::of(m.a().as_single(), m.b().as_single()).is(s.zones[2])),
+    BranchStr => m.branch(Order::of_texts(m.vm.as_str(m.a())?, m.vm.as_str(m.b())?, s.zones[2]).is(s.zones[2])),
     CountBelow => m.count(|counter, limit| counter < limit),
     CountUpTo => m.count(|counter, limit| counter <= limit),
     CountFloat => {
         let counter = m.a().bare_float() + 1.0;
         let order = Some(Order::of(counter, m.b().bare_float())).filter(|&order| order != Order::NONE)?;
         m.fused(|m| {
-            m.write(q.a, Value::from_bits(counter.to_bits()));
-            m.branch(order.is(q.zones[2]))
+            m.write(s.a, Value::from_bits(counter.to_bits()));
+            m.branch(order.is(s.zones[2]))
         })
     },
 
-    Call => m.call::<false>(q.b),
-    AnyCall => m.call::<true>(q.b),
+    Call => m.call::<false>(s.b),
+    AnyCall => m.call::<true>(s.b),
     CallNamed => m.call_named(),
     Query => m.query(),
     Store => m.store(),
@@ -187,7 +193,7 @@ handlers! { m, q;
     Return => m.leave::<false>(),
     AnyReturn => m.leave::<true>(),
     // `Vm::transfer` also clears a block, a menu and arguments, which only base code sets.
-    Transfer => if m.vm.floor == 0 { m.transfer(q.b) } else { None },
+    Transfer => if m.vm.pause_depth == 0 { m.transfer(s.b) } else { None },
     Reply => {
         m.vm.reply();
         m.advance()
@@ -200,8 +206,8 @@ handlers! { m, q;
     Append => m.append(),
     LoadEntry => m.set(m.vm.load_entry(m.b(), m.c())?),
     StoreEntry => {
-        m.mind_heap()?;
-        m.vm.store_entry_unseen(m.a().handle()?, m.b(), m.c())?;
+        m.unless_gc_due()?;
+        m.vm.store_entry_unwatched(m.a().handle()?, m.b(), m.c())?;
         m.advance()
     },
     LoadMember => m.load_member(),
@@ -214,12 +220,12 @@ handlers! { m, q;
 
 impl<const COUNTS: bool> Machine<'_, COUNTS> {
     #[inline(always)]
-    fn general(&mut self) -> Option<Next> {
+    fn slow_in_loop(&mut self) -> Option<Next> {
         let pc = self.pc();
-        let next = if self.vm.is_in_light_condition() { None } else { self.vm.step_within(pc, self.time()) };
+        let next = if self.vm.is_in_light_condition() { None } else { self.vm.step_in_loop(pc, self.time()) };
         let Some(next) = next else { return Some(Next::Stop(Stop::Slow)) };
         let went = if next == pc + 1 { self.advance() } else { self.go_to(next) };
-        if !self.vm.attention {
+        if !self.vm.must_pause {
             return went;
         }
         self.fuel -= 1;
@@ -228,13 +234,13 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
 
     #[inline(always)]
     pub fn set(&mut self, value: Value) -> Option<Next> {
-        self.write(self.q().a, value);
+        self.write(self.step().a, value);
         self.advance()
     }
 
     #[inline(always)]
     pub fn set_local(&mut self, value: Value) -> Option<Next> {
-        self.write_local(self.q().a, value);
+        self.write_local(self.step().a, value);
         self.advance()
     }
 
@@ -255,7 +261,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
 
     #[inline(always)]
     fn local_int(&mut self, compute: impl FnOnce(i32, i32) -> i32, second: i32) -> Option<Next> {
-        self.set_local(Value::int(compute(self.local(self.q().b).as_int(), second)))
+        self.set_local(Value::int(compute(self.local(self.step().b).as_int(), second)))
     }
 
     #[inline(always)]
@@ -273,25 +279,25 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     /// An operation on floats, with an operand that is something else.
     #[inline(always)]
     fn any_float(&mut self) -> Option<Next> {
-        let [a, b] = match self.q().op {
+        let [a, b] = match self.step().op {
             Op::ToFloat => return self.set(Value::float(self.vm.loose_number(self.b())?)),
             Op::BranchFloat => self.vm.floats(self.pc(), self.a(), self.b())?,
             _ => self.vm.floats(self.pc(), self.b(), self.c())?,
         };
-        self.set(Value::float(match self.q().op {
+        self.set(Value::float(match self.step().op {
             Op::AddFloat => a + b,
             Op::SubFloat => a - b,
             Op::MulFloat => a * b,
             Op::DivFloat => a / b,
             Op::RemFloat => a % b,
             Op::TestFloat => return self.test(Order::of(a, b)),
-            _ => return self.branch(Order::of(a, b).is(self.q().zones[2])),
+            _ => return self.branch(Order::of(a, b).is(self.step().zones[2])),
         }))
     }
 
     #[inline(always)]
     fn test(&mut self, order: Order) -> Option<Next> {
-        let packed = self.q().a;
+        let packed = self.step().a;
         let truth = order.is((packed >> 24) as u8);
         if packed >> 28 == VERDICT {
             return self.verdict(truth);
@@ -313,7 +319,7 @@ impl<const COUNTS: bool> Machine<'_, COUNTS> {
     #[inline(always)]
     fn count(&mut self, goes_on: impl FnOnce(i32, i32) -> bool) -> Option<Next> {
         self.fused(|machine| {
-            let Quick { a, zones, .. } = machine.q();
+            let FastStep { a, zones, .. } = machine.step();
             let counter = machine.local(a).as_int().wrapping_add((zones[2] as i8).into());
             machine.write_local(a, Value::int(counter));
             machine.branch(goes_on(counter, machine.b().as_int()))
