@@ -7,10 +7,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
-use clap::{Args, ValueEnum};
+use clap::{Arg, Args, Command, ValueEnum};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::options::{Loading, Routing, Running, Writing, size};
+use super::play::Play;
 use super::{Failure, Outcome, open};
 use crate::host::{Game, shell_word};
 use crate::project::Recipe;
@@ -192,27 +193,23 @@ fn title(recipe: &Recipe) -> String {
 
 /// This process's command line as one of `play`, without the options that `play` lacks and without the route.
 fn play_command() -> String {
-    let own = [
-        "--goal",
-        "--time",
-        "--deny",
-        "--html",
-        "--lcov",
-        "--graph",
-        "--max-states",
-        "--search-memory",
-        "--max-steps",
-        "--route",
-    ];
+    let (explore, play) = (Explore::augment_args(Command::default()), Play::augment_args(Command::default()));
+    // `play` has these too, but they mean something else there.
+    let is_shared = |long: &str| !["json", "max-steps", "route"].contains(&long) && option(&play, long).is_some();
     let mut given = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let mut words = vec!["scriptdbg".to_string()];
     while let Some(word) = given.next() {
-        match word.split_once('=').map_or(&*word, |(name, _)| name) {
-            "--game" | "--json" | "--force" => {}
-            name if own.contains(&name) => drop((name == word).then(|| given.next())),
+        let name = word.split_once('=').map_or(&*word, |(name, _)| name);
+        let own = name.strip_prefix("--").filter(|long| !is_shared(long)).and_then(|long| option(&explore, long));
+        match name {
+            _ if let Some(own) = own => drop((name == word && own.get_action().takes_values()).then(|| given.next())),
             "explore" if !words.iter().any(|word| word == "play") => words.push("play".into()),
             _ => words.push(shell_word(&word)),
         }
     }
     words.join(" ")
+}
+
+fn option<'a>(command: &'a Command, long: &str) -> Option<&'a Arg> {
+    command.get_arguments().find(|option| option.get_long() == Some(long))
 }

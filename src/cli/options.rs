@@ -1,5 +1,6 @@
 //! The options that subcommands share, and the recipe that they add up to.
 
+use std::convert::Infallible;
 use std::num::IntErrorKind;
 use std::path::PathBuf;
 
@@ -68,7 +69,7 @@ pub struct Running {
     #[arg(long, value_name = "NAME")]
     start: Option<String>,
     /// Set a variable before anything runs, as in '$coins=9' (repeatable)
-    #[arg(long, value_name = "NAME=VALUE")]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = |text: &str| Ok::<_, Infallible>(unquoted(text).to_string()))]
     set: Vec<String>,
     /// Take the variables from a game's save, in JSON
     #[arg(long, value_name = "FILE")]
@@ -99,7 +100,7 @@ pub struct Running {
 #[derive(Args)]
 pub struct Routing {
     /// A playthrough, as in '@Inn,2,dice=6,$night=true,@Ferry': starts, choices, answers, picks and writes
-    #[arg(long, value_name = "STEP,...", value_parser = |text: &str| Route::parse(text).map(Steps))]
+    #[arg(long, value_name = "STEP,...", value_parser = |text: &str| Route::parse(unquoted(text)).map(Steps))]
     route: Vec<Steps>,
 }
 
@@ -203,6 +204,11 @@ impl Choosing {
             ..self.routing.route()
         }
     }
+}
+
+/// The routes that we print are in single quotes, which Windows' Command Prompt hands on as they are.
+fn unquoted(text: &str) -> &str {
+    text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(text)
 }
 
 fn languages() -> PossibleValuesParser {

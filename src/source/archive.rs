@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
+use zip::result::ZipError;
 
 use super::disk::{LFS_POINTER, reason, unreadable};
 use super::{Result, has_ending, is_lfs_pointer, real_path};
@@ -66,7 +67,7 @@ impl Archives {
     pub fn read(&mut self, archive: &Path, entry: &str) -> Result<Vec<u8>> {
         let found = self.entries(archive)?.get(&entry.to_ascii_lowercase()).cloned();
         let unpack = |(name, _): (String, usize), zip: &mut ZipArchive<_>, index| {
-            let (file, mut bytes) = (zip.by_index(index).map_err(|error| error.to_string())?, Vec::new());
+            let (file, mut bytes) = (zip.by_index(index).map_err(unpackable)?, Vec::new());
             // The archive may lie about the size.
             let size = file.size().min(MAX_ENTRY_BYTES);
             let is_same = safe_name(&file.name().map_err(|error| error.to_string())?) == Some(name);
@@ -99,6 +100,13 @@ fn open(archive: &Path) -> Result<ZipArchive<BufReader<File>>, String> {
         return Err("it is only a pointer of Git LFS; fetch it with `git lfs pull`".into());
     }
     ZipArchive::new(BufReader::new(file)).map_err(|_| "it is cut short or damaged, or is no zip archive".into())
+}
+
+fn unpackable(error: ZipError) -> String {
+    match error {
+        ZipError::CompressionMethodNotSupported(_) => "it is not packed with Deflate; zip it again with that".into(),
+        other => other.to_string(),
+    }
 }
 
 fn list(zip: &mut ZipArchive<BufReader<File>>) -> Result<Entries, String> {

@@ -88,8 +88,9 @@ impl SourceFile {
         let file = Rc::new(Self::new(path, &text));
         if malformed {
             let at = file.text().find('\u{fffd}').unwrap_or(0);
-            let warning = Diagnostic::warning(format!("some bytes are not valid {}", used.name()))
-                .help("name the file's encoding, as in `--encoding windows-1252`");
+            let warning = Diagnostic::warning(format!("some bytes are not valid {}", used.name())).help(
+                "save it as UTF-8; for a script or a plan, you may name its encoding, as in `--encoding windows-1252`",
+            );
             warnings.push(warning.at(&file, at..at + 3));
         }
         file

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::de::{DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Diagnostic, Result, SourceFile};
+use super::{Diagnostic, Error, Result, SourceFile};
 
 pub fn parse_json<T: DeserializeOwned>(source: &Rc<SourceFile>) -> Result<T> {
     parse(source.text(), source)
@@ -31,14 +31,12 @@ fn parse<T: DeserializeOwned>(text: &str, source: &Rc<SourceFile>) -> Result<T> 
         let start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let end = source.text().strip_suffix('\n').unwrap_or(source.text()).len();
         let at = source.text().floor_char_boundary(end.min(start + error.column().saturating_sub(1)));
-        Diagnostic::error(json_cause(&error)).at(source, at..at).into()
+        // serde_json has no other way to give its words without their place.
+        let (words, place) = (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
+        let fault = Diagnostic::error(words.strip_suffix(&place).unwrap_or(&words)).at(source, at..at);
+        let is_escape = error.is_syntax() && source.text()[..at].ends_with('\\');
+        Error::from(fault).maybe_help(is_escape.then(|| "in a path, write `/` or `\\\\` for each backslash".into()))
     })
-}
-
-/// The error's words without its place, which serde_json gives no other way to leave out.
-pub fn json_cause(error: &serde_json::Error) -> String {
-    let (words, place) = (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
-    words.strip_suffix(&place).unwrap_or(&words).into()
 }
 
 /// A struct whose keys may be in any letter case. It is not buffered, so an error keeps its line.

@@ -16,7 +16,7 @@ pub use archive::{is_archive, split_at_archive};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Problem, Result, Severity};
 pub use disk::{files_through_links, files_under, is_lfs_pointer, is_readable, read_bytes, read_source};
 pub use file::{Position, SourceFile, Span};
-pub use json::{AnyCase, json_cause, parse_json, parse_jsonc};
+pub use json::{AnyCase, parse_json, parse_jsonc};
 pub use paths::{folder_of, follow_links, has_ending, normalise, real_path, relative_to, stored_path, with_slashes};
 pub use text::{did_you_mean, hex, nearest, plural, printable, printable_json, push_hex, shorten};
 pub use tree::{FileTree, Found, Miss, Mount, in_any_case, on_disk};

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::process::Stdio;
 
-use crate::support::{Folder, Ran, story};
+use crate::support::{Folder, Ran, fair, story};
 
 const MENU: &str = "Guard: Halt.\n-> Bribe\n    Paid.\n-> Leave\n    Gone.";
 const ENDLESS: &str = "Again.\n[[Start]]";
@@ -155,4 +155,19 @@ fn control_characters_stay_text_in_diagnostics_and_in_json() {
     folder.run(&["check", "b.yarn.txt"]).exits(1).complains(&["\\x9b"]).never_shows("\u{9b}");
     let ran = folder.run(&["play", "a.yarn.txt", "--json", "--color", "always"]).succeeds().never_shows("\u{9b}");
     assert_eq!(serde_json::from_str::<serde_json::Value>(&ran.stdout).unwrap()["text"], "a\u{9b}2J");
+}
+
+#[test]
+fn a_route_and_a_first_value_may_come_with_the_quotes_that_command_prompt_leaves() {
+    let call = ["play", "--route", "'@Miller,2'", "--set", "'$pennies=1'"];
+    Folder::fair()
+        .run(&[&call[..], &fair(&[])].concat())
+        .succeeds()
+        .prints_in_order(&["Buy a bag (unavailable)", "> 2"]);
+}
+
+#[test]
+fn a_windows_path_in_a_project_is_told_how_to_spell_its_backslash() {
+    let folder = Folder::with(&[("a.yarnproject", r#"{"sourceFiles": ["Dialogue\a.yarn"]}"#)]);
+    folder.run(&["check", "a.yarnproject"]).exits(1).complains(&["a.yarnproject:1", "write `/` or `\\\\`"]);
 }
