@@ -2,11 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::ast::Form;
 use super::engine::Engine;
 use super::files::Script;
-use super::lower::functions;
-use super::{conditions, parser, unset, walk};
+use super::tree::Form;
+use super::{conditions, parse, unset, walk};
 use crate::compile::{GameInfo, Problems};
 use crate::source::Diagnostic;
 use crate::vm::Semantics;
@@ -27,8 +26,9 @@ fn near_misses(engine: &'static Engine, scripts: &[Script], game: &GameInfo, pro
     /// Each is held against every known name, and a whole game leaves thousands to its engine.
     const MOST_NAMES: usize = 500;
     let trees = || scripts.iter().filter_map(|script| script.items.as_deref().ok());
-    let stand_ins = parser::stand_ins(engine, 0).map(|(_, items)| items).unwrap_or_default();
-    let defined = trees().chain([&*stand_ins]).flat_map(functions).map(|(_, function)| function.name.text.as_str());
+    let stand_ins = parse::stand_ins(engine, 0).map(|(_, items)| items).unwrap_or_default();
+    let defined =
+        trees().chain([&*stand_ins]).flat_map(walk::functions).map(|(_, function)| function.name.text.as_str());
     let library = engine.builtins().iter().map(|builtin| builtin.name).filter(|name| !name.starts_with('('));
     let known: Vec<_> = defined.chain(library).chain(game.functions.iter().map(|each| each.name.as_str())).collect();
     let mut seen: FxHashSet<_> = known.iter().map(|name| name.to_ascii_lowercase()).collect();

@@ -1,13 +1,12 @@
 //! Finds the assignments that are tested as conditions.
 
-use super::ast::{Assignment, Binary, Expression, Form, Item, Link, Statement, StatementKind, Unary};
-use super::lower::functions;
+use super::tree::{Assignment, Expression, Form, Item, Link, Statement, StatementKind, Unary};
 use super::walk;
 use crate::compile::{Problems, TestedAssignment};
 
 pub fn warn(items: &[Item], source: &str, problems: &mut Problems) {
     let mut finder = Finder { source, problems };
-    for statement in walk::top_level(items).chain(functions(items).flat_map(|(_, function)| &function.body)) {
+    for statement in walk::top_level(items).chain(walk::functions(items).flat_map(|(_, function)| &function.body)) {
         walk::each_statement(std::slice::from_ref(statement), &mut |statement| finder.statement(statement));
     }
     walk::items(items, &mut |expression| {
@@ -33,7 +32,7 @@ impl Finder<'_> {
     }
 
     fn condition(&mut self, test: &Expression, is_bare: bool) {
-        if let Some((first, rest)) = logic(test) {
+        if let Some((first, rest)) = test.as_logic() {
             self.condition(first, false);
             rest.iter().for_each(|(_, operand)| self.condition(operand, false));
         }
@@ -54,7 +53,7 @@ impl Finder<'_> {
 fn is_idiom(Assignment { object, target, value, .. }: &Assignment) -> bool {
     // In `%a = 1 && f()`, only the 1 was meant for `%a`.
     let mut meant = value;
-    while let Some((first, _)) = logic(meant) {
+    while let Some((first, _)) = meant.as_logic() {
         meant = first;
     }
     let is_local = object.is_none() && !target.name.is_global() && target.indices.is_empty();
@@ -71,10 +70,4 @@ fn is_idiom(Assignment { object, target, value, .. }: &Assignment) -> bool {
         }
     });
     is_idiom
-}
-
-/// The operands of a run of `&&`, or of `||`.
-fn logic(expression: &Expression) -> Option<(&Expression, &[(Binary, Expression)])> {
-    let Form::Binary(first, rest) = &expression.form else { return None };
-    matches!(rest.first()?, (Binary::And | Binary::Or, _)).then_some((first, rest))
 }

@@ -5,17 +5,17 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::ast::{Expression, Form, Item};
 use super::engine::Engine;
 use super::mounts::mount;
-use super::{dso, parser, paths, walk};
+use super::tree::{Expression, Form, Item};
+use super::{dso, parse, paths, walk, wildcards};
 use crate::compile::{Purpose, Request};
 use crate::source::{
     Diagnostic, Error, ErrorKind, FileTree, Found, Miss, Mount, Result, SourceFile, folder_of, is_archive, read_bytes,
     relative_to, split_at_archive,
 };
 
-pub const ENDINGS: &[&str] = &[".cs", ".tscript", ".mis", ".gui", dso::ENDING];
+pub const ENDINGS: &[&str] = &[".cs", ".tscript", ".mis", ".gui", paths::COMPILED_ENDING];
 
 pub struct Script {
     /// In the tree of files.
@@ -37,7 +37,7 @@ pub struct Scripts<'a> {
 
 /// The folder that `exec` never leaves, but for the mods that the user names.
 pub fn root(request: &Request) -> &Path {
-    let first = request.files.first().and_then(|file| file.path().parent());
+    let first = request.files.first().map(|file| folder_of(file.path()));
     request.root.as_deref().or(first).unwrap_or(Path::new(""))
 }
 
@@ -48,7 +48,7 @@ pub fn read(engine: &Engine, paths: &[PathBuf], request: &mut Request, warnings:
         if request.files.is_empty() && request.root.is_none() {
             request.root = match path.is_dir() {
                 true => Some(path.clone()),
-                false => (is_archive(archive) || dso::recognises(path)).then(|| folder_of(archive).into()),
+                false => (is_archive(archive) || paths::is_compiled(path)).then(|| folder_of(archive).into()),
             };
         }
         let is_whole = path.is_dir() || is_archive(path);
@@ -65,7 +65,7 @@ pub fn read(engine: &Engine, paths: &[PathBuf], request: &mut Request, warnings:
                 }
                 read => read?,
             };
-            request.files.push(match dso::recognises(&file) {
+            request.files.push(match paths::is_compiled(&file) {
                 true => dso::rebuild(&file, &bytes, request.encoding)?.listing,
                 false => SourceFile::decode(&file, &bytes, request.encoding, warnings),
             });
@@ -99,7 +99,7 @@ fn first_files(engine: &Engine, named: &Path, tree: &FileTree, purpose: Purpose)
 /// With no engine, an archive is most likely no part of the program, unless the user has named it.
 fn all_scripts<'a>(engine: &Engine, tree: &'a FileTree, is_named: bool) -> impl Iterator<Item = &'a Found> + use<'a> {
     let (unpacks, mut seen) = (engine.is_some() || is_named, FxHashSet::default());
-    let has_source = |name: &str| dso::recognises(Path::new(name)) && tree.find(dso::source_name(name)).is_ok();
+    let has_source = |name: &str| paths::is_compiled(name) && tree.find(paths::source_name(name)).is_ok();
     let scripts = tree.all().iter().filter(move |found| is_script(&found.name) && !has_source(&found.name));
     scripts.filter(move |found| (unpacks || found.path.is_file()) && seen.insert(&found.path))
 }
@@ -111,7 +111,7 @@ impl Scripts<'_> {
         for file in &self.request.files {
             let name = if file.name().starts_with('(') { file.name().into() } else { self.name_of(file.path()) };
             if seen.insert(name.clone()) {
-                match parser::file(file, scripts.len() as u32, self.engine) {
+                match parse::file(file, scripts.len() as u32, self.engine) {
                     Ok(items) => {
                         scripts.push(Script { name, file: file.clone(), items: Ok(items), original: Vec::new() })
                     }
@@ -124,7 +124,8 @@ impl Scripts<'_> {
 
     /// The user may name a file outside the root. A listing goes by the name of its compiled file.
     pub fn name_of(self, path: &Path) -> String {
-        let path = Some(folder_of(path)).filter(|holder| dso::recognises(holder) && !holder.is_dir()).unwrap_or(path);
+        let path =
+            Some(folder_of(path)).filter(|holder| paths::is_compiled(holder) && !holder.is_dir()).unwrap_or(path);
         self.tree.name_of(path).unwrap_or_else(|| relative_to(path, root(self.request)))
     }
 
@@ -156,7 +157,7 @@ impl Scripts<'_> {
 
     pub fn parse(self, found: &Found, bytes: Result<Vec<u8>>, index: u32, warnings: &mut Vec<Diagnostic>) -> Script {
         let (Found { name, path }, mut noted, mut original) = (found, Vec::new(), Vec::new());
-        let read = bytes.and_then(|bytes| match dso::recognises(path) {
+        let read = bytes.and_then(|bytes| match paths::is_compiled(path) {
             true => dso::rebuild(path, &bytes, self.request.encoding).map(|rebuilt| {
                 original = rebuilt.original;
                 rebuilt.listing
@@ -164,7 +165,7 @@ impl Scripts<'_> {
             false => Ok(SourceFile::decode(path, &bytes, self.request.encoding, &mut noted)),
         });
         let file = read.as_ref().map_or_else(|_| Rc::new(SourceFile::new(path, "")), Rc::clone);
-        let items = read.and_then(|file| parser::file(&file, index, self.engine));
+        let items = read.and_then(|file| parse::file(&file, index, self.engine));
         let items = items.map_err(|error| format!("cannot exec {name}: {}", error.brief()));
         // `isFile` also leads to pictures and sounds, which need not parse.
         if items.is_ok() || is_script(name) {
@@ -172,6 +173,12 @@ impl Scripts<'_> {
         }
         Script { name: name.clone(), file, items, original }
     }
+}
+
+/// In name order. A file that has two names is given once.
+pub fn matching<'a>(tree: &'a FileTree, pattern: &'a str) -> impl Iterator<Item = &'a Found> {
+    let mut seen = FxHashSet::default();
+    tree.all().iter().filter(move |found| wildcards::fits(&found.name, pattern) && seen.insert(&found.path))
 }
 
 fn is_script(name: &str) -> bool {

@@ -2,10 +2,10 @@
 
 use super::engine::{Engine, PRIVATE};
 use super::lexer::{LEXICON, quote};
-use super::runtime::events::{Call, Event, Events, events};
-use super::runtime::functions::{Package, layers, split_routine_name};
+use super::runtime::intrinsic::split_routine_name;
 use super::runtime::methods::find_method;
-use super::runtime::objects::{Object, by_id, find, objects};
+use super::runtime::objects::find;
+use super::runtime::world::{Call, Event, Events, Object, Package, by_id, events, function_table, objects};
 use super::runtime::{engine, variables};
 use crate::compile::{Expansion, Inspector, Part};
 use crate::lang::syntax::ascii_name;
@@ -132,9 +132,9 @@ fn report_packages(vm: &Vm, place: Placer) -> Vec<String> {
         [format!("{} ({state}{defined})", package.name)].into_iter().chain(lines).collect::<Vec<_>>()
     };
     let mut lines = Vec::new();
-    if let Some(layers) = layers(vm) {
-        lines.extend(layers.active().rev().flat_map(|package| describe(package, "active")));
-        lines.extend(layers.inactive().flat_map(|package| describe(package, "not active")));
+    if let Some(table) = function_table(vm) {
+        lines.extend(table.active().rev().flat_map(|package| describe(package, "active")));
+        lines.extend(table.inactive().flat_map(|package| describe(package, "not active")));
     }
     if lines.is_empty() { vec!["No packages.".into()] } else { lines }
 }

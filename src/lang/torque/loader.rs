@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use encoding_rs::Encoding;
-use rustc_hash::FxHashSet;
 
-use super::files::Scripts;
+use super::engine::PARENT_CHAIN;
+use super::files::{Scripts, matching};
 use super::lower::{Lowering, Role};
 use super::mounts::mount;
 use super::runtime::intrinsic::EVAL;
-use super::{Torque, engine, parser, paths, program, runtime, wildcards};
+use super::{Torque, parse, paths, program, recognition, runtime, wildcards};
 use crate::bytecode::Unit;
 use crate::compile::{Language, Loaded, Loader, Loading, Origin, Request};
 use crate::source::{Diagnostic, Error, FileTree, Found, Result, SourceFile, shorten};
@@ -26,7 +26,7 @@ impl Loader for Torque {
     }
 
     fn recognise(&self, paths: &[PathBuf], root: &Path) -> Option<(&'static str, String)> {
-        engine::recognise(paths, root)
+        recognition::recognise(paths, root)
     }
 
     fn encoding(&self) -> Option<&'static Encoding> {
@@ -38,7 +38,7 @@ impl Loader for Torque {
     }
 
     fn stand_ins(&self) -> Result<Unit> {
-        let (file, items) = parser::stand_ins(self.profile(), 0)?;
+        let (file, items) = parse::stand_ins(self.profile(), 0)?;
         let mut lowering = Lowering::new(&file, self.profile(), false);
         lowering.stand_ins(&items);
         Ok(lowering.finish("", &mut Vec::new()).0)
@@ -73,8 +73,8 @@ impl Loader for Torque {
 /// The text of an `eval`, or of a file that the script wrote.
 fn computed(scripts: Scripts, text: &str, name: Option<&str>, warnings: &mut Vec<Diagnostic>) -> Result<Loaded> {
     let file = Rc::new(SourceFile::new(name.map_or(EVAL.into(), |name| format!("(written) {name}")), text));
-    let mut lowering = Lowering::new(&file, scripts.engine, scripts.request.has(super::PARENT_CHAIN));
-    lowering.items(&parser::file(&file, 0, scripts.engine)?, if name.is_some() { Role::File } else { Role::Eval });
+    let mut lowering = Lowering::new(&file, scripts.engine, scripts.request.has(PARENT_CHAIN));
+    lowering.items(&parse::file(&file, 0, scripts.engine)?, if name.is_some() { Role::File } else { Role::Eval });
     Ok(Loaded::New(Box::new(lowering.finish(name.unwrap_or(""), warnings)), None))
 }
 
@@ -130,12 +130,6 @@ fn data(
         }
     };
     Ok(Loaded::Answer(answer, None))
-}
-
-/// In name order. A file that has two names is given once.
-pub fn matching<'a>(tree: &'a FileTree, pattern: &'a str) -> impl Iterator<Item = &'a Found> {
-    let mut seen = FxHashSet::default();
-    tree.all().iter().filter(move |found| wildcards::fits(&found.name, pattern) && seen.insert(&found.path))
 }
 
 fn built_in(names: &[String], loading: &Loading) -> Option<UnitId> {

@@ -1,11 +1,10 @@
 //! TorqueScript, the language of Tribes 2, Marble Blast, Blockland and Torque 3D.
 //!
-//! [`files`] finds a program's scripts, and [`parser`] builds the [`ast`] of each. [`lower`] turns
+//! [`files`] finds a program's scripts, and [`parse`] builds the [`tree`] of each. [`lower`] turns
 //! that into one unit a file, which runs on [`runtime`]; [`js`] turns it into JavaScript.
 //! [`dso`] turns a compiled script back into source. Each of them follows an [`engine`]'s profile.
 
 mod advice;
-mod ast;
 mod conditions;
 mod dso;
 mod engine;
@@ -17,11 +16,12 @@ mod loader;
 mod lower;
 mod mounts;
 mod numbers;
-mod parser;
-mod parser_engine;
-mod parser_expression;
+mod parse;
+mod tree;
+
 mod paths;
 mod program;
+mod recognition;
 mod runtime;
 mod unset;
 mod walk;
@@ -37,13 +37,10 @@ use crate::compile::{
 };
 use crate::source::{Diagnostic, OutputFile, Result, SourceFile};
 use crate::vm::{Image, Pc, Semantics, Vm};
-use engine::{ENGINES, Engine};
+use engine::{ENGINES, Engine, PARENT_CHAIN};
 use lexer::{LEXICON, LOGIC, SOFT_KEYWORDS};
 
 const NAME: &str = "torque";
-
-const PARENT_CHAIN: Quirk =
-    Quirk { name: "parent-chain", effect: "`Parent::` goes on along the method chain when no package lies beneath" };
 
 /// The language under one engine, by its index.
 pub struct Torque(usize);
@@ -87,7 +84,7 @@ impl Language for Torque {
     }
 
     fn recognises(&self, path: &Path) -> bool {
-        dso::recognises(path)
+        paths::is_compiled(path)
     }
 
     fn import(&self, file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagnostic>) -> Result<Build> {
@@ -103,7 +100,7 @@ impl Language for Torque {
     }
 
     fn completeness(&self, input: &str) -> Completeness {
-        parser::completeness(input)
+        parse::completeness(input)
     }
 
     fn tested_in<'a>(&self, statement: &'a str) -> Option<&'a str> {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::engine::{Engine, Mods, is_add_on};
+use super::engine::{Engine, Mods};
+use super::recognition::is_add_on;
 use crate::compile::Request;
 use crate::source::{FileTree, Mount, folder_of, in_any_case, real_path, split_at_archive};
 

@@ -1,7 +1,20 @@
 //! From a path as a script writes it to the name of a file.
 
-use super::dso;
-use crate::source::Miss;
+use std::path::Path;
+
+use crate::source::{Miss, has_ending};
+
+/// What an engine adds to a script's name as it compiles it.
+pub const COMPILED_ENDING: &str = ".dso";
+
+pub fn is_compiled(path: impl AsRef<Path>) -> bool {
+    has_ending(path.as_ref(), &COMPILED_ENDING[1..])
+}
+
+/// `a.cs` for `a.cs.dso`. Any other name stays as it is.
+pub fn source_name(name: &str) -> &str {
+    if is_compiled(name) { name.rsplit_once('.').map_or(name, |(source, _)| source) } else { name }
+}
 
 /// The name from the root. `from` is that of the calling script.
 pub fn resolve(path: &str, from: &str) -> Result<String, Miss> {
@@ -28,14 +41,14 @@ pub fn resolve(path: &str, from: &str) -> Result<String, Miss> {
 
 /// The files that `isFile` takes a name for, in the order to try them.
 pub fn candidates(name: &str) -> Vec<String> {
-    let has_ending = name.rsplit('/').next().is_some_and(|last| last.contains('.'));
-    let endings: &[_] = if has_ending { &[""] } else { &[".tscript", ".cs"] };
+    let is_complete = name.rsplit('/').next().is_some_and(|last| last.contains('.'));
+    let endings: &[_] = if is_complete { &[""] } else { &[".tscript", ".cs"] };
     endings.iter().map(|ending| format!("{name}{ending}")).collect()
 }
 
 /// Those for `exec`. Source control loses the times of files, so a source wins whatever its age.
 pub fn code_candidates(name: &str) -> Vec<String> {
     let sources = candidates(name);
-    let compiled: Vec<_> = sources.iter().map(|source| format!("{source}{}", dso::ENDING)).collect();
+    let compiled: Vec<_> = sources.iter().map(|source| format!("{source}{COMPILED_ENDING}")).collect();
     [sources, compiled].concat()
 }

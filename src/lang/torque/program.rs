@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::ast::{Expression, Form, Item, Link, Statement, StatementKind};
-use super::engine::Engine;
+use super::engine::{Engine, PARENT_CHAIN};
 use super::files::{self, Script, Scripts};
 use super::lower::{Lowering, Role, Start};
 use super::mounts::mount;
-use super::{PARENT_CHAIN, Torque, advice, dso, parser, walk};
+use super::tree::{Expression, Form, Item, Link, Statement, StatementKind};
+use super::{Torque, advice, dso, parse, walk};
 use crate::bytecode::{Program, Unit};
 use crate::compile::{Build, Context, ForeignFile, Language, Purpose, Request, Snippet, SnippetKind};
 use crate::debuginfo::DebugInfo;
@@ -37,7 +37,7 @@ pub fn import(
     let all = Scripts { engine, request, tree: &mount(engine, request, &root, "") };
     let mut rebuilt = dso::rebuild(&file.path, &file.bytes, request.encoding)?;
     missing.extend(rebuilt.adopt_source(&file.path, request).err());
-    let items = Ok(parser::file(&rebuilt.listing, 0, engine)?);
+    let items = Ok(parse::file(&rebuilt.listing, 0, engine)?);
     let scripts =
         vec![Script { name: all.name_of(&file.path), file: rebuilt.listing, items, original: rebuilt.original }];
     let start = start(all, &scripts);
@@ -73,7 +73,7 @@ fn mentions(scripts: &[Script], word: &str) -> bool {
 }
 
 pub fn snippet(engine: &'static Engine, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
-    let (items, mut lowering) = (parser::input(input, engine)?, Lowering::new(input, engine, false));
+    let (items, mut lowering) = (parse::input(input, engine)?, Lowering::new(input, engine, false));
     let kind = match &items[..] {
         [Item::Statement(Statement { kind: StatementKind::Expression(expression), .. })] => {
             lowering.answer(expression, context);

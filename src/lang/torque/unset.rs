@@ -4,8 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::ast::{Expression, Form, Indexed, Item, Name, Statement, StatementKind};
-use super::lower::functions;
+use super::tree::{Expression, Form, Indexed, Item, Name, Statement, StatementKind};
 use super::walk;
 use crate::compile::{GameInfo, Problems, SET_OR_LIST, Suspects, Uses};
 
@@ -14,7 +13,7 @@ pub fn warn<'a>(files: impl Iterator<Item = &'a [Item]>, game: &GameInfo, proble
     for items in files {
         let remedy = "set it first: the locals of functions and of other files are out of reach";
         locals(&[], walk::top_level(items), &mut globals).warn(Suspects::All, remedy, problems);
-        for (_, function) in functions(items) {
+        for (_, function) in walk::functions(items) {
             let remedy = "set it in this function, or make it a parameter";
             locals(&function.parameters, &function.body, &mut globals).warn(Suspects::All, remedy, problems);
         }

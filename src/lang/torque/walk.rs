@@ -1,6 +1,6 @@
 //! Visiting every expression or statement of a tree, each before its parts.
 
-use super::ast::{Expression, Form, Item, Link, Object, Statement, StatementKind};
+use super::tree::{Expression, Form, Function, Item, Link, Object, Statement, StatementKind};
 
 pub type Visitor<'v, 'a> = &'v mut dyn FnMut(&'a Expression);
 
@@ -17,6 +17,18 @@ pub fn items<'a>(items: &'a [Item], visit: Visitor<'_, 'a>) {
 /// The statements of a file that are in no function.
 pub fn top_level(items: &[Item]) -> impl Iterator<Item = &Statement> {
     items.iter().filter_map(|item| if let Item::Statement(each) = item { Some(each) } else { None })
+}
+
+/// Each function, with the name of its package.
+pub fn functions(items: &[Item]) -> impl Iterator<Item = (Option<&str>, &Function)> {
+    items.iter().flat_map(|item| {
+        let (package, functions) = match item {
+            Item::Statement(_) => (None, &[][..]),
+            Item::Function(function) => (None, std::slice::from_ref(function)),
+            Item::Package { name, functions } => (Some(name.text.as_str()), &functions[..]),
+        };
+        functions.iter().map(move |function| (package, function))
+    })
 }
 
 pub fn statements<'a>(list: &'a [Statement], visit: Visitor<'_, 'a>) {
@@ -106,4 +118,17 @@ fn branch<'a>(heads: impl IntoIterator<Item = &'a Expression>, body: &'a [Statem
 
 fn all<'a>(expressions: impl IntoIterator<Item = &'a Expression>, visit: Visitor<'_, 'a>) {
     expressions.into_iter().for_each(|each| expression(each, visit));
+}
+
+impl Expression {
+    /// Whether any part of it is of a kind.
+    pub fn contains(&self, is_kind: fn(&Form) -> bool) -> bool {
+        let mut found = false;
+        expression(self, &mut |part| found |= is_kind(&part.form));
+        found
+    }
+
+    pub fn has_effect(&self) -> bool {
+        self.contains(Form::has_effect)
+    }
 }

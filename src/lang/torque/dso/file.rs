@@ -6,11 +6,14 @@ use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 
 use super::opcodes::{Action, Opcode};
-use super::{Damage, MAX_TEXT_BYTES};
 
+const MAX_TEXT_BYTES: usize = 64 << 20;
 /// Blockland hides its strings with this.
 const MASK: &[u8] = b"cl3buotro";
 const CUT_SHORT: &str = "it is cut short or damaged";
+
+/// What is wrong with a file.
+pub type Damage = String;
 
 pub struct Compiled {
     pub code: Vec<Instruction>,

@@ -20,29 +20,22 @@ use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 
 use super::engine::ENGINES;
-use super::runtime::functions::routine_name;
-use super::runtime::intrinsic::TOP_LEVEL;
-use super::{lexer, parser};
+use super::runtime::intrinsic::{TOP_LEVEL, routine_name};
+use super::{lexer, parse};
 use crate::compile::Request;
 use crate::debuginfo::{DebugInfo, ForeignInstruction};
 use crate::source::{
-    Access, Diagnostic, Error, Result, SourceFile, folder_of, has_ending, is_lfs_pointer, on_disk, read_source, shorten,
+    Access, Diagnostic, Error, Result, SourceFile, folder_of, is_lfs_pointer, on_disk, read_source, shorten,
 };
-use file::{Instruction, Operand};
+use file::{Damage, Instruction, Operand};
 use opcodes::Action;
 use outline::Outline;
 
-pub const ENDING: &str = ".dso";
-
 /// Thirty times the largest of Blockland's.
 const MAX_BYTES: usize = 16 << 20;
-const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// With the engine that writes each.
 const VERSIONS: [(u32, &str); 4] = [(33, "tge"), (36, "tge"), (174, "tribes2"), (190, "blockland")];
-
-/// What is wrong with a file.
-type Damage = String;
 
 pub struct Rebuilt {
     /// It is named as a file within the compiled one, which no disk has.
@@ -55,14 +48,6 @@ pub struct Original {
     listed: ForeignInstruction,
     /// Where the statement that it starts is in the listing.
     statement: Option<u32>,
-}
-
-pub fn recognises(path: &Path) -> bool {
-    has_ending(path, &ENDING[1..])
-}
-
-pub fn source_name(name: &str) -> &str {
-    if recognises(Path::new(name)) { name.rsplit_once('.').map_or(name, |(source, _)| source) } else { name }
 }
 
 pub fn engine_of(version: u32) -> Option<&'static str> {
@@ -102,7 +87,7 @@ impl Rebuilt {
                 .help("the statements are rebuilt from the code; name the source to debug that instead")
         };
         let source = read_source(&path, request.encoding, &mut Vec::new()).map_err(|_| differs())?;
-        let parse = |file| parser::file(file, 0, &ENGINES[0]).map_err(|_| differs());
+        let parse = |file| parse::file(file, 0, &ENGINES[0]).map_err(|_| differs());
         let (ours, theirs) =
             (Outline::of(&parse(&self.listing)?, self.listing.text()), Outline::of(&parse(&source)?, source.text()));
         if !ours.is_like(&theirs) {

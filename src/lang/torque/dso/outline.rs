@@ -1,9 +1,8 @@
 //! A script without what compiling loses, so that a source can be held against what was rebuilt.
 
-use crate::lang::torque::ast::{
+use crate::lang::torque::tree::{
     Binary, Expression, Form, Indexed, Item, Link, Object, ObjectKind, Statement, StatementKind,
 };
-use crate::lang::torque::lower::functions;
 use crate::lang::torque::{numbers, walk};
 use crate::source::Span;
 
@@ -32,7 +31,7 @@ impl<'a> Outline<'a> {
             if let Item::Statement(statement) = item {
                 outline.statement(statement);
             }
-            for (package, function) in functions(std::slice::from_ref(item)) {
+            for (package, function) in walk::functions(std::slice::from_ref(item)) {
                 outline.word(format!("function {package:?} {}", function.name.text));
                 for name in function.parameters.iter().map(|parameter| &parameter.text) {
                     outline.tokens.push(if name.starts_with("%unused") {

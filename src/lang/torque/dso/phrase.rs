@@ -1,10 +1,10 @@
 //! Pieces of TorqueScript, put together with no more parentheses than they need.
 
-use super::Damage;
+use super::file::Damage;
 use crate::lang::syntax::{MAX_NESTING, ascii_name};
 use crate::lang::torque::lexer::{self, LEXICON, SOFT_KEYWORDS};
 use crate::lang::torque::numbers;
-use crate::lang::torque::parser_expression::binary_operator;
+use crate::lang::torque::parse::binary_operator;
 use crate::source::shorten;
 
 pub const INDENT: &str = "   ";

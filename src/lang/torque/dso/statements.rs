@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Damage;
+use super::file::Damage;
 use super::steps::{Step, StepKind};
 use crate::lang::syntax::MAX_NESTING;
 

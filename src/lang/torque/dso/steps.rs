@@ -1,7 +1,6 @@
 //! From instructions to steps, by running them on phrases in place of values. Only jumps between statements are left.
 
-use super::Damage;
-use super::file::{Instruction, Operand};
+use super::file::{Damage, Instruction, Operand};
 use super::opcodes::{Action, Register};
 use super::phrase::{self, Kind, Phrase};
 use crate::lang::torque::lexer;

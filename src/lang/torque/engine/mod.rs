@@ -1,7 +1,5 @@
 //! The engines' profiles: data that the parser, both back ends and both runtimes read.
 
-mod recognition;
-
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::{LazyLock, OnceLock};
@@ -12,15 +10,16 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-pub use recognition::{is_add_on, recognise};
-
 use super::wildcards;
-use crate::compile::NO_ENGINE;
+use crate::compile::{NO_ENGINE, Quirk};
 use crate::source::SourceFile;
 use crate::vm::Builtin;
 
 /// Starts the names of the functions and the globals that only stand-ins are meant to use.
 pub const PRIVATE: &str = "scriptdbg::";
+
+pub const PARENT_CHAIN: Quirk =
+    Quirk { name: "parent-chain", effect: "`Parent::` goes on along the method chain when no package lies beneath" };
 
 static STAND_INS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/lang/torque/engine/stand_ins");
 

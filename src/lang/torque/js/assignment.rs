@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::expression::{Operand, function_of};
 use super::literal::quote;
-use crate::lang::torque::ast::{Assignment, Expression, Form, Name};
+use crate::lang::torque::tree::{Assignment, Expression, Form, Name};
 
 impl Emitter<'_> {
     pub fn assignment(&mut self, Assignment { object, target, operator, value }: &Assignment) {

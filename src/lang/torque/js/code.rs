@@ -2,6 +2,9 @@
 
 use crate::source::Span;
 
+/// The index of the file of the stand-ins, which have no place of their own.
+pub const NO_FILE: u32 = u32::MAX;
+
 #[derive(Default)]
 pub struct Code {
     lines: Vec<Line>,
@@ -46,7 +49,7 @@ impl Code {
 
     /// Says that what comes next stands for a place. Of several at one column, the last is the most exact.
     pub fn mark(&mut self, span: Span) {
-        if let Some(line) = self.lines.last_mut().filter(|_| span.file != super::NO_FILE) {
+        if let Some(line) = self.lines.last_mut().filter(|_| span.file != NO_FILE) {
             line.marks.pop_if(|(column, _)| *column == line.width);
             line.marks.push((line.width, span));
         }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use crate::lang::torque::ast::{Binary, Form, Link};
-use crate::lang::torque::files::{Script, Scripts};
-use crate::lang::torque::{loader, paths, walk};
+use crate::lang::torque::files::{Script, Scripts, matching};
+use crate::lang::torque::tree::{Binary, Form, Link};
+use crate::lang::torque::{paths, walk};
 use crate::source::{Found, SourceFile};
 
 const READERS: [&str; 5] = ["openForRead", "openForAppend", "fileCopy", "getFileCRC", "export"];
@@ -42,7 +42,7 @@ pub fn named_files(all: Scripts, scripts: &[Script]) -> BTreeMap<String, DataFil
     let (reads, mut found) = (calls(&READERS), BTreeMap::new());
     for name in literals.iter().filter(|_| reads || calls(&FINDERS)) {
         let fitting: Vec<Found> = match name.contains(['*', '?']) {
-            true if name.contains(char::is_alphanumeric) => loader::matching(all.tree, name).cloned().collect(),
+            true if name.contains(char::is_alphanumeric) => matching(all.tree, name).cloned().collect(),
             true => Vec::new(),
             false => all.tree.find(name).into_iter().collect(),
         };

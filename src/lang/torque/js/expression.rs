@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use super::literal::{number, quote};
-use crate::lang::torque::ast::{Binary, Expression, Form, Link, Name, Unary};
+use crate::lang::torque::tree::{Binary, Expression, Form, Link, Name, Unary};
 
 /// A longer chain is written in pieces, because JavaScript's parsers recurse into nested calls.
 const MOST_NESTED_LINKS: usize = 8;
@@ -116,7 +116,7 @@ impl Emitter<'_> {
     fn logical(&mut self, operator: Binary, first: &Expression, rest: &[(Binary, Expression)]) {
         let symbol = if operator == Binary::And { " && " } else { " || " };
         for (index, operand) in [first].into_iter().chain(rest.iter().map(|(_, each)| each)).enumerate() {
-            let is_logical = matches!(last_operator(operand), Some(Binary::And | Binary::Or));
+            let is_logical = operand.as_logic().is_some();
             self.code.push(if index == 0 { "" } else { symbol });
             self.code.push(if is_logical { "(" } else { "" });
             self.converted(function_of(operator), operand);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Emitter;
 use super::literal::{key, quote};
-use crate::lang::torque::ast::{Expression, Form, Indexed, Object, ObjectKind};
+use crate::lang::torque::tree::{Expression, Form, Indexed, Object, ObjectKind};
 
 impl Emitter<'_> {
     /// `maker` is `$`, or `$in` for a child.

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::literal::identifier;
-use crate::lang::torque::ast::{Expression, Form, Function, Indexed, Item, Name, Statement};
+use crate::lang::torque::tree::{Expression, Form, Function, Indexed, Item, Name, Statement};
 use crate::lang::torque::walk;
 
 pub struct Scope {
@@ -26,11 +26,7 @@ impl Scope {
     const MOST_VARIABLES: usize = 64;
 
     pub fn of_file(items: &[Item]) -> Self {
-        let statements = items.iter().filter_map(|item| match item {
-            Item::Statement(statement) => Some(statement),
-            _ => None,
-        });
-        Self::new("", statements)
+        Self::new("", walk::top_level(items))
     }
 
     pub fn of_function(function: &Function) -> Self {

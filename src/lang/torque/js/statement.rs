@@ -1,10 +1,11 @@
 //! Definitions and statements.
 
 use super::Emitter;
+use super::code::NO_FILE;
 use super::expression::Operand;
 use super::literal::quote;
 use super::scope::Scope;
-use crate::lang::torque::ast::{
+use crate::lang::torque::tree::{
     Binary, Expression, For, Foreach, Form, Function, Item, Link, Name, Statement, StatementKind, Switch,
 };
 use crate::source::Span;
@@ -22,7 +23,7 @@ impl Emitter<'_> {
 
     /// Tells the runtime the line, for its warnings.
     pub fn note_line(&mut self, span: Span, separator: &str) {
-        if span.file != super::NO_FILE {
+        if span.file != NO_FILE {
             self.code.push(&format!("$.at({}){separator} ", self.file.position(span.start).line));
         }
     }

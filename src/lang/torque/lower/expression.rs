@@ -4,8 +4,8 @@
 use super::{Lowering, float};
 use crate::bytecode::{Arg, Literal, Opcode, Test, Type};
 use crate::compile::Label;
-use crate::lang::torque::ast::{Binary, Expression, Form, Link, Name, Unary};
 use crate::lang::torque::runtime::intrinsic::*;
+use crate::lang::torque::tree::{Binary, Expression, Form, Link, Name, Unary};
 
 /// How a numeric operator is carried out.
 enum Means {
@@ -66,10 +66,10 @@ impl Lowering<'_> {
     pub(super) fn condition(&mut self, expression: &Expression, when: bool, target: Label) {
         match &expression.form {
             Form::Unary(Unary::Not, operand) => self.condition(operand, !when, target),
-            Form::Binary(first, rest) if matches!(rest[..], [(Binary::And | Binary::Or, _), ..]) => {
+            _ if let Some((first, rest)) = expression.as_logic() => {
                 // The truth of an operand that settles the whole.
                 let (settles, past) = (rest[0].0 == Binary::Or, self.builder.label());
-                let mut operand = &**first;
+                let mut operand = first;
                 for (_, next) in rest {
                     self.whole_condition(operand, settles, if when == settles { target } else { past });
                     operand = next;
@@ -338,9 +338,11 @@ fn is_whole(expression: &Expression) -> bool {
 
 /// Whether it is an `&&` or an `||` that can only give 0 or 1.
 pub(super) fn is_logic_of_tests(expression: &Expression) -> bool {
-    let is_logic = |expression: &Expression| matches!(&expression.form, Form::Binary(_, rest) if matches!(rest[..], [(Binary::And | Binary::Or, _), ..]));
-    let is_test = |operand: &Expression| if is_logic(operand) { is_logic_of_tests(operand) } else { is_whole(operand) };
-    matches!(&expression.form, Form::Binary(first, rest) if is_logic(expression) && is_test(first) && rest.iter().all(|(_, next)| is_test(next)))
+    let is_test = |operand: &Expression| match operand.as_logic() {
+        Some(_) => is_logic_of_tests(operand),
+        None => is_whole(operand),
+    };
+    expression.as_logic().is_some_and(|(first, rest)| is_test(first) && rest.iter().all(|(_, next)| is_test(next)))
 }
 
 /// Whether it plainly changes no variable. It looks no deeper than common code goes, which keeps compiling linear.

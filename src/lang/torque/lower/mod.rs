@@ -13,10 +13,9 @@ use std::slice;
 
 use rustc_hash::FxHashMap;
 
-use super::ast::{Expression, Form, Function, Item, Statement, StatementKind};
 use super::engine::Engine;
-use super::runtime::functions::routine_name;
 use super::runtime::intrinsic::*;
+use super::tree::{Expression, Form, Function, Item, Statement, StatementKind};
 use super::walk;
 use crate::bytecode::{Arg, Literal, Opcode, Routine, RoutineKind, Test, Type, Unit};
 use crate::compile::{Builder, Context, Label, Problems};
@@ -119,7 +118,7 @@ impl<'a> Lowering<'a> {
                 self.statement(statement);
                 continue;
             }
-            let count = functions(run).count();
+            let count = walk::functions(run).count();
             self.builder.nowhere();
             [defined, count].into_iter().for_each(|number| _ = self.builder.push(float(number as f64)));
             let result = self.call_unless_quiet(Opcode::CallBuiltin, DEFINE, 2);
@@ -131,12 +130,12 @@ impl<'a> Lowering<'a> {
             self.mark(self.end_of_file());
         }
         self.end(self.plain_result());
-        functions(items).for_each(|(package, function)| self.function(package, function));
+        walk::functions(items).for_each(|(package, function)| self.function(package, function));
     }
 
     /// Functions alone, which the runtime binds.
     pub fn stand_ins(&mut self, items: &[Item]) {
-        functions(items).for_each(|(_, function)| self.function(None, function));
+        walk::functions(items).for_each(|(_, function)| self.function(None, function));
     }
 
     /// Input at the prompt whose value is wanted.
@@ -310,18 +309,6 @@ impl<'a> Lowering<'a> {
     fn at(&mut self, span: Span) {
         self.builder.at(Span { file: 0, ..span });
     }
-}
-
-/// Each function, with the name of its package.
-pub fn functions(items: &[Item]) -> impl Iterator<Item = (Option<&str>, &Function)> {
-    items.iter().flat_map(|item| {
-        let (package, functions) = match item {
-            Item::Statement(_) => (None, &[][..]),
-            Item::Function(function) => (None, slice::from_ref(function)),
-            Item::Package { name, functions } => (Some(name.text.as_str()), &functions[..]),
-        };
-        functions.iter().map(move |function| (package, function))
-    })
 }
 
 fn float(number: f64) -> Arg {

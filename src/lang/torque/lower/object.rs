@@ -3,8 +3,8 @@
 
 use super::{Lowering, float};
 use crate::bytecode::{Arg, Scalar, Shape, Type};
-use crate::lang::torque::ast::{Object, ObjectKind};
 use crate::lang::torque::runtime::intrinsic::{ADD, FIELDS, PRINTED, REGISTER};
+use crate::lang::torque::tree::{Object, ObjectKind};
 
 impl Lowering<'_> {
     /// Leaves the id on the stack.

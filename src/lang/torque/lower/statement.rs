@@ -4,8 +4,8 @@ use super::variable::Target;
 use super::{Loop, Lowering, Role, float};
 use crate::bytecode::{Arg, Opcode, Scalar, Shape, Test, Type};
 use crate::compile::Label;
-use crate::lang::torque::ast::{Binary, Expression, For, Foreach, Form, Statement, StatementKind, Switch};
 use crate::lang::torque::runtime::intrinsic::{MEMBER, SET_TO_WALK, WORDS};
+use crate::lang::torque::tree::{Binary, Expression, For, Foreach, Form, Statement, StatementKind, Switch};
 use crate::source::{Problem, Span};
 
 impl Lowering<'_> {

@@ -4,9 +4,9 @@ use super::{Lowering, Role};
 use crate::bytecode::{Arg, Conversion, Opcode, Place, Type};
 use crate::compile::Builder;
 use crate::debuginfo::TypeInfo;
-use crate::lang::torque::ast::{Assignment, Expression, Indexed};
 use crate::lang::torque::runtime::intrinsic::{FIELD, GET, LOCALS, SET, SET_FIELD, SINGLE};
 use crate::lang::torque::runtime::variables;
+use crate::lang::torque::tree::{Assignment, Expression, Indexed};
 use crate::source::Span;
 
 /// What is read or written. Its parts are not on the stack, and so can be read again.

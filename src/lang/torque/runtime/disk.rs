@@ -2,12 +2,11 @@
 //!
 //! `FileObject`, `findFirstFile` and their like are stand-ins, made of these.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::values::{count, index, integer, made, number, text};
-use super::world::{change, simulation};
-use crate::lang::torque::{dso, paths, wildcards};
+use super::world::{Written, change, simulation};
+use crate::lang::torque::{paths, wildcards};
 use crate::source::Miss;
 use crate::vm::{Builtin, Datum, LoadRequest, Outcome, Value, Vm, VmResult, Wanted};
 
@@ -15,7 +14,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new("isFile", 1, is_file),
     // The name from the root, or "" if the path leaves that.
     Builtin::new("scriptdbg::resolve", 1, |vm, given| made(vm, |vm| name(vm, given[0]).unwrap_or_default())),
-    Builtin::new("scriptdbg::runningFile", 0, |vm, _| made(vm, |vm| dso::source_name(running_file(vm)).into())),
+    Builtin::new("scriptdbg::runningFile", 0, |vm, _| made(vm, |vm| paths::source_name(running_file(vm)).into())),
     // The text with LF at the ends of its lines, after a "+". Just "" if there is no such file.
     Builtin::new("scriptdbg::read", 1, read),
     // `path, text, appends`.
@@ -44,21 +43,6 @@ pub const BUILTINS: &[Builtin] = &[
 
 /// What a written file holds beside its text and its name.
 const FILE_BYTES: usize = 128;
-
-#[derive(Clone, Default)]
-pub struct Disk {
-    /// By their folded names.
-    written: BTreeMap<String, Written>,
-    /// See [`LoadRequest::File`].
-    mods: String,
-}
-
-#[derive(Clone)]
-pub struct Written {
-    pub name: String,
-    /// None once it is deleted.
-    pub text: Option<Rc<String>>,
-}
 
 pub fn name(vm: &Vm, path: Value) -> Result<String, Miss> {
     paths::resolve(&text(vm, path), running_file(vm))

@@ -1,11 +1,9 @@
 //! The virtual clock, and the calls that wait for it.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::intrinsic::{FIRE, NEXT_EVENT, START};
-use super::objects::{Id, find, on};
+use super::objects::{Receiver, find};
 use super::values::{NOTHING, count, index, integer, number, text, whole};
-use super::world::{change, simulation};
+use super::world::{Call, Event, Id, change_events, events};
 use super::{functions, methods};
 use crate::bytecode::Scalar;
 use crate::vm::{Builtin, Outcome, Pc, Value, Vm, VmResult};
@@ -18,7 +16,7 @@ pub const BUILTINS: &[Builtin] = &[
         owner => schedule(vm, given[0], owner, Value::NULL, &given[2..]),
     }),
     Builtin::new("SimObject::schedule", 3, |vm, given| {
-        on(vm, given, |vm, id| schedule(vm, given[1], Some(id), Value::int(id), &given[2..]))
+        Receiver::Object.run(vm, given, |vm, id| schedule(vm, given[1], Some(id), Value::int(id), &given[2..]))
     }),
     Builtin::new("cancel", 1, |vm, given| {
         if let Some(&Event { id, .. }) = pending(vm, given[0]) {
@@ -37,59 +35,8 @@ pub const BUILTINS: &[Builtin] = &[
 /// Its entries in the three tables.
 const EVENT_BYTES: isize = 128;
 
-#[derive(Clone, Default)]
-pub struct Events {
-    by_id: BTreeMap<usize, Event>,
-    by_time: BTreeSet<(u64, usize)>,
-    by_owner: BTreeSet<(Id, usize)>,
-    last_id: usize,
-}
-
-#[derive(Clone, Copy)]
-pub struct Event {
-    pub id: usize,
-    pub time: u64,
-    /// Deleting this object cancels it.
-    pub owner: Option<Id>,
-    /// An array in the heap. See [`Call`].
-    pub call: Value,
-}
-
-/// What an event's array holds.
-pub struct Call<'a> {
-    /// The instruction that scheduled it.
-    pub origin: Pc,
-    /// The id of an object, or null for a plain function.
-    pub receiver: Value,
-    pub name: Value,
-    pub arguments: &'a [Value],
-}
-
-impl<'a> Call<'a> {
-    pub fn of(items: &'a [Value]) -> Option<Self> {
-        let &[origin, receiver, name, ref arguments @ ..] = items else { return None };
-        Some(Self { origin: origin.as_int().cast_unsigned(), receiver, name, arguments })
-    }
-}
-
-impl Events {
-    pub fn count(&self) -> usize {
-        self.by_id.len()
-    }
-
-    /// In the order that they will run.
-    pub fn pending(&self) -> impl Iterator<Item = &Event> {
-        self.by_time.iter().filter_map(|(_, id)| self.by_id.get(id))
-    }
-}
-
-pub fn events(vm: &Vm) -> Option<&Events> {
-    Some(&simulation(vm)?.events)
-}
-
 pub fn cancel_all_of(vm: &mut Vm, owner: Id) {
-    let first = |events: &Events| events.by_owner.range((owner, 0)..=(owner, usize::MAX)).next().copied();
-    while let Some((_, id)) = events(vm).and_then(first) {
+    while let Some(id) = events(vm).and_then(|events| events.first_of(owner)) {
         cancel(vm, id);
     }
 }
@@ -106,31 +53,20 @@ fn due(vm: &Vm) -> Option<Event> {
 }
 
 fn pending(vm: &Vm, id: Value) -> Option<&Event> {
-    events(vm)?.by_id.get(&index(vm, id)?)
+    events(vm)?.get(index(vm, id)?)
 }
 
 fn schedule(vm: &mut Vm, delay: Value, owner: Option<Id>, receiver: Value, call: &[Value]) -> VmResult<Outcome> {
     let time = (vm.clock() as u64).saturating_add(whole(vm, delay).max(0) as u64);
     let call = vm.new_array(Scalar::Var, [&[Value::int(vm.stepped().cast_signed()), receiver], call].concat());
     vm.charge(EVENT_BYTES);
-    let id = change_events(vm, |events| {
-        events.last_id += 1;
-        let id = events.last_id;
-        events.by_id.insert(id, Event { id, time, owner, call });
-        events.by_time.insert((time, id));
-        events.by_owner.extend(owner.map(|owner| (owner, id)));
-        id
-    });
+    let id = change_events(vm, |events| events.add(time, owner, call));
     vm.give(count(vm, id))
 }
 
 fn cancel(vm: &mut Vm, id: usize) {
     vm.charge(-EVENT_BYTES);
-    change_events(vm, |events| {
-        let Some(event) = events.by_id.remove(&id) else { return };
-        events.by_time.remove(&(event.time, id));
-        event.owner.map(|owner| events.by_owner.remove(&(owner, id)));
-    });
+    change_events(vm, |events| events.remove(id));
 }
 
 fn next_event(vm: &mut Vm, _: &[Value]) -> VmResult<Outcome> {
@@ -148,8 +84,4 @@ fn fire(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
         Value::NULL => functions::call(vm, call.name, call.arguments),
         receiver => methods::call(vm, &[&[receiver, call.name], call.arguments].concat()),
     }
-}
-
-fn change_events<R>(vm: &mut Vm, apply: impl FnOnce(&mut Events) -> R) -> R {
-    change(vm, |world| &mut world.events, apply)
 }

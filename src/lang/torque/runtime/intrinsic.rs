@@ -87,3 +87,14 @@ pub const DELETE: &str = "(delete)";
 pub const TOP_LEVEL: &str = "(top level)";
 /// The routine, the unit and the file of a computed text.
 pub const EVAL: &str = "(eval)";
+
+/// A routine's name, which shows its package as the engines' own traces do.
+pub fn routine_name(package: Option<&str>, function: &str) -> String {
+    package.map_or_else(|| function.into(), |package| format!("[{package}]{function}"))
+}
+
+/// The package and the function that a routine's name holds.
+pub fn split_routine_name(name: &str) -> (Option<&str>, &str) {
+    let packaged = name.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    packaged.map_or((None, name), |(package, function)| (Some(package), function))
+}

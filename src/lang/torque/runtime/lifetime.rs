@@ -6,18 +6,24 @@ use super::classes::{GAME_BASE, SCRIPT_GROUP, SCRIPT_OBJECT, SIM_DATA_BLOCK, SIM
 use super::events::cancel_all_of;
 use super::intrinsic::{ADD, DELETE, DISMANTLE, FIELDS, REGISTER};
 use super::methods::{find_method, script_classes};
-use super::objects::{Class, Id, Object, Stage, by_id, change_objects, find, objects, on};
+use super::objects::{Receiver, data_block, find};
 use super::sets::join;
 use super::values::{NOTHING, engine, quoted, text};
 use super::variables::new_table;
+use super::world::{Class, Id, Object, Stage, by_id, change_objects, objects};
 use crate::vm::{Builtin, Callee, Fault, Outcome, Output, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
+    Builtin::new("SimSet::deleteAllObjects", 1, |vm, given| {
+        Receiver::Set.run(vm, given, |vm, set| start_deleting(vm, set, true))
+    }),
     Builtin::new(FIELDS, 2, fields),
     Builtin::new(REGISTER, 4, register),
     Builtin::new(ADD, 2, add),
     Builtin::new(DISMANTLE, 0, dismantle),
-    Builtin::new("SimObject::delete", 1, |vm, given| on(vm, given, |vm, id| start_deleting(vm, id, false))),
+    Builtin::new("SimObject::delete", 1, |vm, given| {
+        Receiver::Object.run(vm, given, |vm, id| start_deleting(vm, id, false))
+    }),
 ];
 
 /// Among the engine's own objects.
@@ -26,7 +32,7 @@ const DATABLOCK_GROUP: usize = 1;
 
 /// Deletes an object, or only its members. That goes on in a frame of its own, which holds its place
 /// whatever the callbacks do to names and packages.
-pub fn start_deleting(vm: &mut Vm, id: Id, only_members: bool) -> VmResult<Outcome> {
+fn start_deleting(vm: &mut Vm, id: Id, only_members: bool) -> VmResult<Outcome> {
     if !only_members && by_id(vm, id).is_none_or(is_dying) {
         return NOTHING;
     }
@@ -54,10 +60,9 @@ fn register(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let known = objects(vm).and_then(|objects| objects.with_fields(given[0])).map(|object| object.id);
     let id = known.map_or_else(|| register_new(vm, given), Ok)?;
     let [class, parent] = by_id(vm, id).map(|object| script_classes(vm, object)).unwrap_or_default();
-    if !class.is_empty() && !parent.is_empty() && objects(vm).is_some_and(|all| !all.links.contains_key(&class)) {
+    if !class.is_empty() && !parent.is_empty() && objects(vm).is_some_and(|all| all.superclass(&class).is_none()) {
         vm.charge((class.len() + parent.len() + 2 * size_of::<String>()) as isize);
-        change_objects(vm, |objects| objects.links.insert(class, parent));
-        vm.forget_lookups();
+        change_objects(vm, |objects| objects.set_superclass(class, parent));
     }
     Ok(Value::int(id).into())
 }
@@ -65,15 +70,12 @@ fn register(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
 fn register_new(vm: &mut Vm, given: &[Value]) -> VmResult<Id> {
     let (class, name, unlisted) = (vm.text(given[1]), vm.text(given[2]), text(vm, given[3]));
     let is_datablock = unlisted.eq_ignore_ascii_case(SIM_DATA_BLOCK);
-    let (engine, has_name) = (engine(vm), !name.is_empty());
+    let engine = engine(vm);
     let class = Class { ancestry: ancestry(engine, &class, &unlisted), name: class };
     let id = change_objects(vm, |objects| objects.register(engine, class, name, given[0], is_datablock));
     let id = id.ok_or_else(|| Fault::new("every object id has been used"))?;
     vm.charge(by_id(vm, id).map_or(0, cost));
-    vm.number_object(given[0], Some(id));
-    if has_name {
-        vm.forget_lookups();
-    }
+
     Ok(id)
 }
 
@@ -141,12 +143,7 @@ fn dismantle(vm: &mut Vm, _: &[Value]) -> VmResult<Outcome> {
             (_, Some((last, false))) if Some(last) == emptied => (holder, current, emptied) = (Some(id), emptied, None),
             (_, Some((last, false))) => (holder, current) = (Some(id), Some(last)),
             (Stage::Dying(outer), None) if !stays => {
-                let (fields, has_name) = (object.fields, !object.name.is_empty());
                 vm.charge(-cost(object));
-                vm.number_object(fields, None);
-                if has_name {
-                    vm.forget_lookups();
-                }
                 change_objects(vm, |objects| objects.unregister(id));
                 cancel_all_of(vm, id);
                 current = outer;
@@ -166,7 +163,7 @@ fn set_stage(vm: &mut Vm, id: Id, stage: Stage) {
 }
 
 fn callback(vm: &Vm, object: &Object, name: &str) -> Option<Outcome> {
-    let receivers = match object.data_block(vm) {
+    let receivers = match data_block(vm, object) {
         _ if object.is_a(SCRIPT_OBJECT) || object.is_a(SCRIPT_GROUP) => vec![object],
         Some(data) if object.is_a(GAME_BASE) => vec![data, object],
         _ => return None,

@@ -1,10 +1,10 @@
 //! `exec` and `eval`, and the engine's own start.
 
-use super::disk::{self, Written};
+use super::disk;
 use super::functions::stand_in;
 use super::intrinsic::{BOOT, FIRST_RUN, REFUSE, RUN, SKIP, START};
 use super::values::{NOTHING, engine, folded, index, number, text, warn};
-use super::world::{Simulation, change};
+use super::world::{Simulation, Written, change};
 use crate::bytecode::RoutineKind;
 use crate::lang::torque::paths;
 use crate::source::{Miss, shorten};

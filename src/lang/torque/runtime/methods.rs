@@ -5,12 +5,13 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::classes::{SIM_OBJECT, ancestry};
-use super::functions::{self, check_forwarding, find_beneath, invoke, is_stand_in, split_routine_name};
-use super::intrinsic::{METHOD, PARENT, PARENT_OR_CHAIN};
-use super::objects::{Object, find, getter, objects, reading};
+use super::functions::{self, check_forwarding, find_beneath, invoke, is_stand_in};
+use super::intrinsic::{METHOD, PARENT, PARENT_OR_CHAIN, split_routine_name};
+use super::objects::{Receiver, find, getter};
 use super::values::{ask_game, engine, folded, hosted, number, quoted, text};
 use super::variables::running;
-use crate::lang::torque::PARENT_CHAIN;
+use super::world::{Object, objects};
+use crate::lang::torque::engine::PARENT_CHAIN;
 use crate::vm::{Builtin, Callee, Missing, Outcome, Shortcut, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
@@ -25,7 +26,7 @@ pub const BUILTINS: &[Builtin] = &[
         call(vm, given)
     }),
     getter("SimObject::isMethod", 2, |vm, given| {
-        reading(vm, given, |object| number(find_method(vm, object, &text(vm, given[1])).is_some()))
+        Receiver::Object.read(vm, given, |object| number(find_method(vm, object, &text(vm, given[1])).is_some()))
     }),
 ];
 
@@ -102,7 +103,7 @@ fn follow_links<'a>(vm: &'a Vm, namespaces: impl Iterator<Item = &'a String>) ->
     for first in namespaces {
         let mut next = Some(first);
         while let Some(namespace) = next.filter(|namespace| !namespace.is_empty() && chain.insert(namespace)) {
-            next = objects(vm).and_then(|objects| objects.links.get(namespace));
+            next = objects(vm).and_then(|objects| objects.superclass(namespace));
         }
     }
     chain

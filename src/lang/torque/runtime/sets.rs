@@ -4,33 +4,37 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::classes::{SIM_GROUP, SIM_SET};
+use super::classes::SIM_GROUP;
 use super::intrinsic::{INTERNAL, MEMBER, SET_TO_WALK};
-use super::lifetime::start_deleting;
-use super::objects::{Id, Object, by_id, change_objects, find, id_or, objects, on, take_out};
-use super::values::{NOTHING, count, index, number, quoted, text, warn};
-use crate::vm::{Answer, Builtin, Outcome, Output, Query, Value, Vm, VmResult};
+
+use super::objects::{Receiver, find, getter, id_or};
+use super::values::{NOTHING, count, index, number, quoted, text};
+use super::world::{Id, Object, by_id, change_objects, objects, take_out};
+use crate::vm::{Builtin, Outcome, Output, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
-    getter(SET_TO_WALK, 1, |vm, given| reading(vm, given, |set| Value::int(set.id).into())),
+    getter(SET_TO_WALK, 1, |vm, given| Receiver::Set.read(vm, given, |set| Value::int(set.id).into())),
     Builtin::reading(MEMBER, 2, |vm, given| id_or(find(vm, given[0]).and_then(|set| member(vm, set, given[1])), 0)),
     Builtin::reading(INTERNAL, 3, |vm, given| id_or(find_internal(vm, given), 0)),
     Builtin::new("SimSet::add", 1, |vm, given| for_each(vm, given, join)),
     Builtin::new("SimSet::remove", 1, |vm, given| {
         for_each(vm, given, |vm, set, member| change_objects(vm, |objects| objects.remove(set, member)))
     }),
-    getter("SimSet::getCount", 1, |vm, given| reading(vm, given, |set| count(vm, set.members.len()))),
-    getter("SimSet::getObject", 2, |vm, given| reading(vm, given, |set| id_or(member(vm, set, given[1]), -1))),
-    getter("SimSet::isMember", 2, |vm, given| reading(vm, given, |set| number(held(vm, set.id, given[1]).is_some()))),
+    getter("SimSet::getCount", 1, |vm, given| Receiver::Set.read(vm, given, |set| count(vm, set.members.len()))),
+    getter("SimSet::getObject", 2, |vm, given| {
+        Receiver::Set.read(vm, given, |set| id_or(member(vm, set, given[1]), -1))
+    }),
+    getter("SimSet::isMember", 2, |vm, given| {
+        Receiver::Set.read(vm, given, |set| number(held(vm, set.id, given[1]).is_some()))
+    }),
     Builtin::new("SimSet::bringToFront", 2, |vm, given| reorder(vm, given, VecDeque::push_front)),
     Builtin::new("SimSet::pushToBack", 2, |vm, given| reorder(vm, given, VecDeque::push_back)),
     Builtin::new("SimSet::clear", 1, |vm, given| {
-        on_set(vm, given, |vm, set| {
+        Receiver::Set.run(vm, given, |vm, set| {
             change_objects(vm, |objects| objects.clear(set));
             NOTHING
         })
     }),
-    Builtin::new("SimSet::deleteAllObjects", 1, |vm, given| on_set(vm, given, |vm, set| start_deleting(vm, set, true))),
 ];
 
 /// Adds a member, unless that would put a group inside itself.
@@ -43,15 +47,8 @@ pub fn join(vm: &mut Vm, set: Id, member: Id) {
     change_objects(vm, |objects| objects.add(set, member));
 }
 
-fn on_set(vm: &mut Vm, given: &[Value], run: impl FnOnce(&mut Vm, Id) -> VmResult<Outcome>) -> VmResult<Outcome> {
-    on(vm, given, |vm, id| match by_id(vm, id).filter(|object| !object.is_a(SIM_SET)) {
-        Some(other) => warn(vm, format!("{} is not a set", other.label())),
-        None => run(vm, id),
-    })
-}
-
 fn for_each(vm: &mut Vm, given: &[Value], act: fn(&mut Vm, Id, Id)) -> VmResult<Outcome> {
-    on_set(vm, given, |vm, set| {
+    Receiver::Set.run(vm, given, |vm, set| {
         for &reference in &given[1..] {
             match find(vm, reference) {
                 Some(member) => act(vm, set, member.id),
@@ -60,16 +57,6 @@ fn for_each(vm: &mut Vm, given: &[Value], act: fn(&mut Vm, Id, Id)) -> VmResult<
         }
         NOTHING
     })
-}
-
-/// A method that changes nothing, and declines only if there is no such set.
-const fn getter(name: &'static str, least: usize, query: Query) -> Builtin {
-    Builtin::reading(name, least, query).or_else(|vm, given| on_set(vm, given, |_, _| NOTHING))
-}
-
-#[inline]
-fn reading(vm: &Vm, given: &[Value], read: impl FnOnce(&Object) -> Answer) -> Answer {
-    find(vm, given[0]).filter(|set| !set.members.is_empty() || set.is_a(SIM_SET)).map_or(Answer::Declined, read)
 }
 
 fn member(vm: &Vm, set: &Object, at: Value) -> Option<Id> {
@@ -81,7 +68,7 @@ fn held(vm: &Vm, set: Id, reference: Value) -> Option<Id> {
 }
 
 fn reorder(vm: &mut Vm, given: &[Value], insert: fn(&mut VecDeque<Id>, Id)) -> VmResult<Outcome> {
-    on_set(vm, given, |vm, set| {
+    Receiver::Set.run(vm, given, |vm, set| {
         let Some(member) = held(vm, set, given[1]) else { return NOTHING };
         let reinsert = |set: &mut Object| {
             take_out(&mut set.members, member);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::values::{count, engine, folded, index, number, text, whole};
+use super::values::{changed, count, engine, folded, index, number, part, text, whole};
 use super::variables;
 use super::world::simulation;
 use crate::lang::torque::lexer;
@@ -43,18 +43,6 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::pure("fileExt", 1, |vm, given| of_path(vm, given, |[_, _, ending]| ending.into())),
     Builtin::pure("filePath", 1, |vm, given| of_path(vm, given, |[folder, _, _]| folder.into())),
 ];
-
-/// A result made from the text of the first argument.
-#[inline]
-pub fn changed(vm: &Vm, given: &[Value], change: impl FnOnce(&str, &mut String)) -> Answer {
-    vm.build_text(|out| change(&text(vm, given[0]), out))
-}
-
-/// A result that is a part of it.
-#[inline]
-pub fn part(vm: &Vm, given: &[Value], cut: impl FnOnce(&str) -> &str) -> Answer {
-    cut(&text(vm, given[0])).into()
-}
 
 fn recased(vm: &Vm, given: &[Value], recase: fn(&mut str)) -> Answer {
     changed(vm, given, |text, out| {

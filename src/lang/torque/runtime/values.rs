@@ -127,3 +127,15 @@ pub fn ask_game(vm: &Vm, mut names: Vec<String>, arguments: &[Value], mut missin
     missing.counted_as.take_if(|_| !engine(vm).counts_misses);
     Outcome::Game(GameCall { name, arguments: arguments.to_vec(), wanted: None, if_missing: Some(missing) })
 }
+
+/// A result made from the text of the first argument.
+#[inline]
+pub fn changed(vm: &Vm, given: &[Value], change: impl FnOnce(&str, &mut String)) -> Answer {
+    vm.build_text(|out| change(&text(vm, given[0]), out))
+}
+
+/// A result that is a part of it.
+#[inline]
+pub fn part(vm: &Vm, given: &[Value], cut: impl FnOnce(&str) -> &str) -> Answer {
+    cut(&text(vm, given[0])).into()
+}

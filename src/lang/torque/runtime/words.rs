@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::intrinsic::WORDS;
-use super::strings::{changed, part};
-use super::values::{count, index, text, whole, write};
+use super::values::{changed, count, index, part, text, whole, write};
 use crate::bytecode::Scalar;
 use crate::vm::{Answer, Builtin, Outcome, Value, Vm, VmResult};
 

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::lang::torque::ast::*;
 use crate::lang::torque::dso::opcodes::Opcode;
-use crate::lang::torque::lower::functions;
-use crate::lang::torque::numbers;
+use crate::lang::torque::tree::*;
+use crate::lang::torque::{numbers, walk};
 use crate::source::{SourceFile, Span};
 
 const UINT: &str = "UINT";
@@ -37,7 +36,8 @@ impl<'a> Compiler<'a> {
             if let Item::Statement(statement) = item {
                 self.statement(statement);
             }
-            functions(std::slice::from_ref(item)).for_each(|(package, function)| self.function(package, function));
+            walk::functions(std::slice::from_ref(item))
+                .for_each(|(package, function)| self.function(package, function));
         }
         self.ops("RETURN").bytes()
     }

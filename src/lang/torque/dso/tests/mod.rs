@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::outline::Outline;
 use super::{VERSIONS, rebuild};
 use crate::lang::torque::engine::ENGINES;
-use crate::lang::torque::parser;
+use crate::lang::torque::parse;
 use crate::source::SourceFile;
 use compiler::Compiler;
 
@@ -25,12 +25,12 @@ const STATEMENTS: &[&str] = &[
 
 fn compile(version: u32, text: &str) -> (Rc<SourceFile>, Vec<u8>) {
     let file = Rc::new(SourceFile::new("a.cs", text));
-    let bytes = Compiler::new(version, Some(&file)).items(&parser::file(&file, 0, &ENGINES[0]).unwrap());
+    let bytes = Compiler::new(version, Some(&file)).items(&parse::file(&file, 0, &ENGINES[0]).unwrap());
     (file, bytes)
 }
 
 fn outline(file: &Rc<SourceFile>) -> Outline<'_> {
-    Outline::of(&parser::file(file, 0, &ENGINES[0]).unwrap_or_else(|error| panic!("{error}")), file.text())
+    Outline::of(&parse::file(file, 0, &ENGINES[0]).unwrap_or_else(|error| panic!("{error}")), file.text())
 }
 
 fn refusal(write: impl FnOnce(&mut Compiler)) -> String {

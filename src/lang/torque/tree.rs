@@ -3,7 +3,7 @@
 //! Names keep the case that they were written in. Whatever can go on without end in a flat way
 //! (`else if`, `?:`, `.`, one level of operators) is a list, so no walk recurses past the limit on nesting.
 
-use super::{numbers, walk};
+use super::numbers;
 use crate::source::Span;
 
 /// What stands at the top level of a file.
@@ -246,17 +246,6 @@ impl Form {
 }
 
 impl Expression {
-    /// Whether any part of it is of a kind.
-    pub fn contains(&self, is_kind: fn(&Form) -> bool) -> bool {
-        let mut found = false;
-        walk::expression(self, &mut |part| found |= is_kind(&part.form));
-        found
-    }
-
-    pub fn has_effect(&self) -> bool {
-        self.contains(Form::has_effect)
-    }
-
     /// Whether an engine works it out as a float, and not as an integer or a text.
     pub fn is_float(&self) -> bool {
         match &self.form {
@@ -269,6 +258,12 @@ impl Expression {
             }
             _ => false,
         }
+    }
+
+    /// The operands of a run of `&&`, or of `||`.
+    pub fn as_logic(&self) -> Option<(&Self, &[(Binary, Self)])> {
+        let Form::Binary(first, rest) = &self.form else { return None };
+        matches!(rest.first()?, (Binary::And | Binary::Or, _)).then_some((first, rest))
     }
 
     /// Whether its value may be a number with more digits than its text.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::lang::torque::dso;
+use super::{dso, paths};
 use crate::source::{FileTree, Mount, has_ending, in_any_case, is_archive, on_disk, real_path};
 
 /// An engine's name, and the sign of it. A file that the user `named` says more than what lies in the root.
@@ -54,7 +54,7 @@ pub fn is_add_on(path: &Path) -> bool {
 
 fn by_version(path: &Path) -> Option<(&'static str, String)> {
     let mut head = [0; 4];
-    (dso::recognises(path) && path.is_file()).then(|| File::open(path).ok()?.read_exact(&mut head).ok())??;
+    (paths::is_compiled(path) && path.is_file()).then(|| File::open(path).ok()?.read_exact(&mut head).ok())??;
     let version = u32::from_le_bytes(head);
     Some((dso::engine_of(version)?, format!("{}, of version {version}", shown(path))))
 }

@@ -1,21 +1,28 @@
-//! All that a script keeps beside its variables.
+//! All that a script keeps beside its variables. The files here hold the data, and the built-ins that work on it are in
+//! the files of the same names above.
+
+mod disk;
+mod events;
+mod functions;
+mod objects;
 
 use std::any::Any;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::disk::Disk;
-use super::events::Events;
-use super::functions::Layers;
-use super::objects::Objects;
+pub use disk::{Disk, Written};
+pub use events::{Call, Event, Events};
+pub use functions::{FunctionTable, Package};
+pub use objects::{Class, Id, Object, Objects, Stage, take_out};
+
 use crate::vm::{RoutineId, Value, Vm, World};
 
 /// Each part is copied only when it is first written after a snapshot.
 #[derive(Clone, Default)]
 pub struct Simulation {
     pub objects: Rc<Objects>,
-    pub layers: Rc<Layers>,
+    pub functions: Rc<FunctionTable>,
     pub events: Rc<Events>,
     pub disk: Rc<Disk>,
     /// Of the engine's own generator, once that has moved.
@@ -57,4 +64,42 @@ pub fn change<T: Clone, R>(
 #[inline]
 pub fn simulation(vm: &Vm) -> Option<&Simulation> {
     vm.world()
+}
+
+#[inline]
+pub fn objects(vm: &Vm) -> Option<&Objects> {
+    Some(&simulation(vm)?.objects)
+}
+
+pub fn by_id(vm: &Vm, id: Id) -> Option<&Object> {
+    objects(vm)?.get(id)
+}
+
+/// The only way to change the objects, since watchpoints and the VM's caches must hear of it.
+pub fn change_objects<R>(vm: &mut Vm, apply: impl FnOnce(&mut Objects) -> R) -> R {
+    let apply = |objects: &mut Objects| (apply(objects), std::mem::take(&mut objects.outdated));
+    let (result, outdated) = vm.rebinding(|vm| change(vm, |world| &mut world.objects, apply));
+    if let Some((fields, id)) = outdated.object {
+        vm.number_object(fields, id);
+    }
+    if outdated.lookups {
+        vm.forget_lookups();
+    }
+    result
+}
+
+pub fn events(vm: &Vm) -> Option<&Events> {
+    Some(&simulation(vm)?.events)
+}
+
+pub fn change_events<R>(vm: &mut Vm, apply: impl FnOnce(&mut Events) -> R) -> R {
+    change(vm, |world| &mut world.events, apply)
+}
+
+pub fn function_table(vm: &Vm) -> Option<&FunctionTable> {
+    Some(&simulation(vm)?.functions)
+}
+
+pub fn change_function_table<R>(vm: &mut Vm, apply: impl FnOnce(&mut FunctionTable) -> R) -> R {
+    change(vm, |world| &mut world.functions, apply)
 }

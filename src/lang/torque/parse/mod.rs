@@ -1,16 +1,19 @@
 //! Parses files, definitions and statements. After a mistake it goes on at the next item of the top level.
 
+mod dialect;
+mod expression;
+
 use std::rc::Rc;
 use std::slice;
 
-use super::ast::{Expression, For, Foreach, Form, Function, Item, Link, Name, Statement, StatementKind, Switch};
 use super::engine::{ENGINES, Engine};
 use super::lexer::LEXICON;
-use super::parser_engine::without_value;
-use crate::compile::Completeness;
-use crate::compile::Problems;
+use super::tree::{Expression, For, Foreach, Form, Function, Item, Link, Name, Statement, StatementKind, Switch};
+use crate::compile::{Completeness, Problems};
 use crate::lang::syntax::{Cursor, Operators, Parsed, Token, TokenKind};
 use crate::source::{Problem, Result, SourceFile, Span};
+use dialect::without_value;
+pub use expression::binary_operator;
 
 /// A file's items, whose spans carry `index` as their file.
 pub fn file(source: &Rc<SourceFile>, index: u32, engine: &Engine) -> Result<Vec<Item>> {
@@ -40,9 +43,9 @@ pub fn completeness(input: &str) -> Completeness {
     if may_have_fields { Completeness::MayGoOn } else { found }
 }
 
-pub(super) struct Parser<'a> {
-    pub cursor: Cursor<'a>,
-    pub engine: &'a Engine,
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    engine: &'a Engine,
     text: &'a str,
     at_prompt: bool,
 }
@@ -169,7 +172,7 @@ impl<'a> Parser<'a> {
         Ok(Function { name, parameters, body, end: Span { start: whole.end - 1, ..whole } })
     }
 
-    pub(super) fn function_name(&mut self) -> Parsed<Name> {
+    fn function_name(&mut self) -> Parsed<Name> {
         let mut name = Name::from(self.cursor.name("a function's name")?);
         if self.cursor.eat("::") {
             name.text = format!("{}::{}", name.text, self.cursor.name("a function's name")?.text);
@@ -252,11 +255,11 @@ impl<'a> Parser<'a> {
         Ok(StatementKind::Expression(expression))
     }
 
-    pub(super) fn semicolon(&mut self) -> Parsed<()> {
+    fn semicolon(&mut self) -> Parsed<()> {
         if self.at_prompt && self.cursor.is_done() { Ok(()) } else { self.cursor.expect(";").map(drop) }
     }
 
-    pub(super) fn optional_expression(&mut self, end: &str) -> Parsed<Option<Expression>> {
+    fn optional_expression(&mut self, end: &str) -> Parsed<Option<Expression>> {
         (!self.cursor.is(end) && !self.cursor.is_done()).then(|| self.expression()).transpose()
     }
 

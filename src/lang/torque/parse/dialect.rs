@@ -1,10 +1,12 @@
 //! What an engine reads otherwise, spelled out in the tree, so that neither back end need know of it.
 
-use super::ast::{Assignment, Binary, Expression, Form, Indexed, Link, Name, Statement, StatementKind, Switch};
-use super::engine::Integers;
-use super::lexer;
-use super::parser::Parser;
-use super::runtime::intrinsic::LEFT_OVER;
+use super::Parser;
+use crate::lang::torque::engine::Integers;
+use crate::lang::torque::lexer;
+use crate::lang::torque::runtime::intrinsic::LEFT_OVER;
+use crate::lang::torque::tree::{
+    Assignment, Binary, Expression, Form, Indexed, Link, Name, Statement, StatementKind, Switch,
+};
 use crate::source::Span;
 
 impl Parser<'_> {

@@ -1,9 +1,9 @@
 //! Parses expressions, and the declarations of objects.
 
-use super::ast::{Assignment, Binary, Expression, Form, Indexed, Link, Name, Object, ObjectKind, Unary};
-use super::lexer::{self, LEXICON};
-use super::parser::Parser;
+use super::Parser;
 use crate::lang::syntax::{Chain, Cursor, Operators, Parsed, TokenKind};
+use crate::lang::torque::lexer::{self, LEXICON};
+use crate::lang::torque::tree::{Assignment, Binary, Expression, Form, Indexed, Link, Name, Object, ObjectKind, Unary};
 use crate::source::Span;
 
 impl<'a> Operators<'a> for Parser<'a> {
