@@ -234,14 +234,16 @@ impl Builder {
             let address = self.unit.code.len() as u32;
             instruction.write(&mut self.unit.code);
             self.jumps.extend(target.map(|label| (self.unit.code.len() as u32, label)));
-            let region = span.and_then(|span| {
-                let file = self.files.get(span.file as usize)?;
-                Some(Region { file: span.file, start: file.position(span.start), end: file.position(span.end) })
-            });
+            let region = span.and_then(|span| Some(region(self.files.get(span.file as usize)?, span)));
             if statement || self.info.rows.last().is_none_or(|row| row.region != region) {
                 self.info.rows.push(Row { address, region, statement });
             }
         }
         self.unit.code.len() as u32
     }
+}
+
+/// A span as lines and columns. `file` is the one that it lies in.
+pub fn region(file: &SourceFile, span: Span) -> Region {
+    Region { file: span.file, start: file.position(span.start), end: file.position(span.end) }
 }

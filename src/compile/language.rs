@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::inspector::Plain;
-use super::{Build, Context, ForeignFile, Inspector, Loader, NO_ENGINE, Request, Snippet, Term};
+use super::{Build, Context, ForeignFile, Inspector, Loader, NO_ENGINE, Quirk, Request, Snippet, Term};
 use crate::bytecode::{Global, Unit};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, OutputFile, Result, SourceFile, files_under, read_source};
@@ -248,13 +248,6 @@ impl Completeness {
     pub fn of_blocks(is_open: bool) -> Self {
         if is_open { Self::Unfinished } else { Self::Finished }
     }
-}
-
-/// A fault of an original toolchain that can be switched on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Quirk {
-    pub name: &'static str,
-    pub effect: &'static str,
 }
 
 pub struct Description {

@@ -40,6 +40,12 @@ fn forms(name: &str) -> impl Iterator<Item = u64> + use<> {
     })
 }
 
+/// Names that are numbered alike, such as `$trigger1` and `$trigger2`, are no slips for each other.
+pub fn is_sibling(name: &str, near: &str) -> bool {
+    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    letters(name).eq_ignore_ascii_case(&letters(near)) && !name.eq_ignore_ascii_case(near)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

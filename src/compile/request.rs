@@ -6,10 +6,9 @@ use std::rc::Rc;
 use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 
-use super::Quirk;
 use crate::bytecode::{Global, Program, Scalar, Unit};
 use crate::debuginfo::{DebugInfo, Variable};
-use crate::source::{Access, Diagnostic, Error, ErrorKind, Problem, Result, Severity, SourceFile, Span, nearest};
+use crate::source::{Access, Diagnostic, Problem, Result, SourceFile, Span, nearest};
 use crate::vm::{Datum, Image, RoutineId, Settings};
 
 #[derive(Clone, Default)]
@@ -39,6 +38,13 @@ pub struct Request {
     pub purpose: Purpose,
     /// For a translation into another language, which has them built in.
     pub settings: Settings,
+}
+
+/// A fault of an original toolchain that can be switched on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quirk {
+    pub name: &'static str,
+    pub effect: &'static str,
 }
 
 /// Bytecode that another toolchain wrote.
@@ -131,67 +137,6 @@ pub struct Build {
 impl Build {
     pub fn single(language: &str, (unit, info): (Unit, DebugInfo), warnings: Vec<Diagnostic>) -> Self {
         Self { program: Program { language: language.into(), units: vec![unit] }, debug: vec![info], warnings }
-    }
-}
-
-/// The errors and warnings of one compilation.
-#[derive(Default)]
-pub struct Problems {
-    found: Vec<Problem>,
-    counts: [usize; 2],
-    shows_all: bool,
-}
-
-impl Problems {
-    /// More than this many of a kind bury the first, which is the one to read.
-    const SHOWN: usize = 50;
-
-    /// For a list to work through, in which no problem follows from another.
-    pub fn unabridged() -> Self {
-        Self { shows_all: true, ..Self::default() }
-    }
-
-    pub fn add(&mut self, problem: Problem) {
-        let count = &mut self.counts[problem.severity as usize];
-        *count += 1;
-        if *count <= Self::SHOWN || self.shows_all {
-            self.found.push(problem);
-        }
-    }
-
-    pub fn extend(&mut self, problems: impl IntoIterator<Item = Problem>) {
-        problems.into_iter().for_each(|problem| self.add(problem));
-    }
-
-    pub fn error(&mut self, span: Span, message: impl Into<String>) {
-        self.add(Problem::error(span, message));
-    }
-
-    /// Notes the problem of a failed step, so that work can go on without its result.
-    pub fn keep<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
-        result.map_err(|problem| self.add(problem)).ok()
-    }
-
-    pub fn has_errors(&self) -> bool {
-        self.counts[Severity::Error as usize] > 0
-    }
-
-    /// Whether more would not be shown, so that costly help, such as a near name, can be skipped.
-    pub fn is_full(&self, severity: Severity) -> bool {
-        self.counts[severity as usize] >= Self::SHOWN
-    }
-
-    /// The warnings in source order, or an error that holds everything.
-    pub fn finish(mut self, files: &[Rc<SourceFile>]) -> Result<Vec<Diagnostic>> {
-        let failed = self.has_errors();
-        let hidden = self.counts.iter().sum::<usize>() - self.found.len();
-        self.found.sort_by_key(|problem| (problem.span.file, problem.span.start));
-        self.found.dedup_by(|a, b| a.span == b.span && a.message == b.message);
-        let mut all: Vec<_> = self.found.into_iter().map(|problem| problem.in_files(files)).collect();
-        if hidden > 0 {
-            all.push(Diagnostic::warning(format!("{hidden} more not shown")));
-        }
-        if failed { Err(Error::new(ErrorKind::Script, all)) } else { Ok(all) }
     }
 }
 

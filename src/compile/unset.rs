@@ -2,13 +2,12 @@
 
 use std::cell::LazyCell;
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::near::NearNames;
-use super::unread::Origin;
-use super::{GameInfo, Problems};
-use crate::source::{Problem, Severity, Span, nearest, shorten};
+use super::Problems;
+use super::near::{NearNames, is_sibling};
+use super::uses::{Read, Uses, warning};
+use crate::source::{Severity, nearest};
 
 /// The remedy for a variable that a game may set.
 pub const SET_OR_LIST: &str = "set it, or if the game does, list it under `[variables]` in a host file";
@@ -27,66 +26,7 @@ pub enum Suspects {
     Slips,
 }
 
-/// The reads and writes of the variables of one scope.
-#[derive(Default)]
-pub struct Uses {
-    /// Names ignore ASCII case.
-    folds: bool,
-    /// By folded name: the first read.
-    pub(super) reads: IndexMap<String, Read, FxBuildHasher>,
-    /// By folded name: the first spelling.
-    written: IndexMap<String, String, FxBuildHasher>,
-    /// By folded name: the declaration, or else the first write, where the front end tells it.
-    pub(super) origins: IndexMap<String, Origin, FxBuildHasher>,
-    /// What may be set or read out of sight, and so is not warned of.
-    pub(super) excused: FxHashSet<String>,
-}
-
-pub(super) struct Read {
-    name: String,
-    span: Span,
-    /// There is another.
-    is_repeated: bool,
-}
-
 impl Uses {
-    pub fn ignoring_case() -> Self {
-        Self { folds: true, ..Self::default() }
-    }
-
-    pub fn read(&mut self, name: &str, span: Span) {
-        let read = || Read { name: name.into(), span, is_repeated: false };
-        let first = self.reads.entry(self.key(name)).or_insert_with(read);
-        let is_repeated = first.is_repeated || first.span != span;
-        if (span.file, span.start) < (first.span.file, first.span.start) {
-            *first = read();
-        }
-        first.is_repeated = is_repeated;
-    }
-
-    pub fn write(&mut self, name: &str) {
-        self.written.entry(self.key(name)).or_insert_with(|| name.into());
-    }
-
-    /// Notes the variables of the host file, which may leave out the `sigil` of a name.
-    pub fn write_from_host(&mut self, game: &GameInfo, sigil: &str) {
-        for (name, _) in &game.variables {
-            let name = format!("{}{name}", if name.starts_with(sigil) { "" } else { sigil });
-            self.write(&name);
-            self.excuse(&name);
-        }
-    }
-
-    pub fn excuse(&mut self, name: &str) {
-        self.excused.insert(self.key(name));
-    }
-
-    /// Excuses each word of a text that the game is given, as `name` in `<<ask name>>` may tell it to set `$name`.
-    pub fn excuse_words(&mut self, text: &str, sigil: &str) {
-        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-        words.for_each(|word| self.excuse(&format!("{sigil}{word}")));
-    }
-
     /// Warns once of each. `remedy` says what to do if it is no slip. Gives the names that it suggested.
     pub fn warn(&self, suspects: Suspects, remedy: &str, problems: &mut Problems) -> FxHashSet<&str> {
         /// Up to this many names, each is compared, which also finds one that is two or three slips away.
@@ -117,31 +57,9 @@ impl Uses {
     fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.written.values().map(String::as_str)
     }
-
-    pub(super) fn key(&self, name: &str) -> String {
-        if self.folds { name.to_ascii_lowercase() } else { name.into() }
-    }
 }
 
 /// What `$drinkScoreIvy` shares with `$drinkScoreJo`: a start too long to be chance.
 fn family(name: &str) -> Option<&str> {
     name.get(..10)
-}
-
-/// Names that are numbered alike, such as `$trigger1` and `$trigger2`, are no slips for each other.
-pub(super) fn is_sibling(name: &str, near: &str) -> bool {
-    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-    letters(name).eq_ignore_ascii_case(&letters(near)) && !name.eq_ignore_ascii_case(near)
-}
-
-pub(super) fn warning(name: &str, fault: &str, span: Span, near: Option<&str>, remedy: &str) -> Problem {
-    let shown = shorten(name, 80);
-    let help = match near {
-        Some(near) if near.to_lowercase() == name.to_lowercase() => {
-            format!("did you mean `{near}`? Letter case counts")
-        }
-        Some(near) => format!("did you mean `{near}`? If not, {remedy}"),
-        None => remedy.into(),
-    };
-    Problem::warning(span, format!("`{shown}` is {fault}")).help(help)
 }

@@ -2,22 +2,15 @@
 
 use std::rc::Rc;
 
+use super::lexer::scalar_named;
 use super::library::{Rules, float_text};
-use super::tokens::scalar_named;
-use super::tree::{Expression, Operator, Term, Unary};
+use super::tree::{Expression, Known, Operator, Term, Unary};
 use crate::bytecode::{Constant, Opcode, Scalar, Shape};
 use crate::lang::syntax::Chain;
 use crate::vm::Semantics;
 
 /// Longer text is joined as the script runs, where the heap limit holds.
 const LONGEST_JOIN: usize = 4096;
-
-#[derive(Clone)]
-pub enum Known {
-    Int(i32),
-    Float(f64),
-    Str(Rc<str>),
-}
 
 /// Gives the value of a name, if that is a constant.
 pub type Constants<'a> = &'a dyn Fn(&str) -> Option<Known>;

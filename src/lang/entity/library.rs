@@ -1,6 +1,6 @@
 //! The built-in functions as they run, and how values are written.
 
-use super::tokens::SCALARS;
+use super::lexer::SCALARS;
 use crate::bytecode::{Scalar, Shape};
 use crate::vm::{Answer, Builtin, Fault, Kind, Object, Outcome, Output, Semantics, Spread, Value, Vm, VmResult};
 

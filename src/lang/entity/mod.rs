@@ -6,12 +6,11 @@
 
 mod advice;
 mod constant;
-mod expression;
 mod flow;
+mod lexer;
 mod library;
 mod lower;
 mod parse;
-mod tokens;
 mod tree;
 
 use std::rc::Rc;
@@ -58,19 +57,19 @@ impl Language for Entity {
     }
 
     fn completeness(&self, input: &str) -> Completeness {
-        tokens::completeness(input)
+        lexer::completeness(input)
     }
 
     fn tested_in<'a>(&self, statement: &'a str) -> Option<&'a str> {
-        tokens::LOGIC.tested_in(statement)
+        lexer::LOGIC.tested_in(statement)
     }
 
     fn terms(&self, condition: &str) -> Term {
-        tokens::LOGIC.terms(condition)
+        lexer::LOGIC.terms(condition)
     }
 
     fn highlight(&self, text: &str) -> Vec<Highlight> {
-        tokens::LEXICON.highlight(text, 0)
+        lexer::LEXICON.highlight(text, 0)
     }
 
     /// A method is also found without its script, but `main` alone is the program's.
@@ -84,7 +83,7 @@ impl Language for Entity {
             let properties = script.properties.iter().map(|property| &property.name);
             properties.chain(script.methods.iter().map(|method| &method.name)).chain([&script.name])
         });
-        let words = library::names().chain(tokens::LEXICON.keywords.iter().copied());
+        let words = library::names().chain(lexer::LEXICON.keywords.iter().copied());
         words.map(String::from).chain(scripts.cloned()).collect()
     }
 }

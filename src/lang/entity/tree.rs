@@ -1,6 +1,7 @@
 //! The syntax tree.
 
-use super::constant::Known;
+use std::rc::Rc;
+
 use crate::bytecode::{Arg, Literal, Opcode, Shape, Test};
 use crate::lang::syntax::{Chain, Token};
 use crate::source::Span;
@@ -114,6 +115,14 @@ pub enum Term<'a> {
     Send(Box<Expression<'a>>, Token<'a>, Vec<Expression<'a>>),
     /// Worked out already, so that it can be used more than once. The parser makes none.
     Held(Arg),
+}
+
+/// A value that is known at compile time.
+#[derive(Clone)]
+pub enum Known {
+    Int(i32),
+    Float(f64),
+    Str(Rc<str>),
 }
 
 #[derive(Clone, Copy)]

@@ -1,37 +1,10 @@
 //! Parses what stands between `<<` and `>>`.
 
-use super::expression::{Code, LEXICON, name, variable};
-use super::pieces::{Piece, PieceKind, group_length, loose_pieces};
+use super::expression::{Code, LEXICON, variable};
+use super::pieces::{Piece, PieceKind, clause_keyword, group_length, loose_pieces, name};
 use super::tree::{Call, Expression, ExpressionKind, StatementKind};
 use crate::lang::syntax::{Parsed, comment_length, decimal, prefix_while};
 use crate::source::{Problem, Span};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ClauseKeyword {
-    If,
-    ElseIf,
-    Else,
-    EndIf,
-}
-
-impl ClauseKeyword {
-    pub fn spelling(self) -> &'static str {
-        ["if", "elseif", "else", "endif"][self as usize]
-    }
-}
-
-/// If a command opens or closes a clause: its keyword, and what follows that.
-pub fn clause_keyword(command: Piece<'_>) -> Option<(ClauseKeyword, Piece<'_>)> {
-    use ClauseKeyword::*;
-    let inside = command.inside();
-    let length = name(inside.text);
-    let keywords = [("if", If), ("elseif", ElseIf), ("elsif", ElseIf), ("else", Else), ("endif", EndIf)];
-    let &(_, keyword) = keywords.iter().find(|(word, _)| word.eq_ignore_ascii_case(&inside.text[..length]))?;
-    let rest = inside.after(length);
-    // `<<if-only>>` and `<<else.where>>` are commands.
-    let joined = rest.text.strip_prefix(['-', '.']).is_some_and(|after| after.starts_with(char::is_alphabetic));
-    (!joined).then_some((keyword, rest))
-}
 
 /// A set, a call or a command for the game.
 pub fn action(command: Piece<'_>, flat: bool) -> Parsed<StatementKind<'_>> {

@@ -3,19 +3,31 @@
 use std::rc::Rc;
 
 use super::flatten::{Action, Flat, Step};
-use super::jumps;
 use super::semantics::ANY_TYPE;
 use super::tables::{Table, Tables};
+use super::{jumps, link};
 use crate::bytecode::{
     Block, DIALOGUE_BASE, Dialogue, Format, Global, Instruction, Opcode, Operand, Routine, RoutineKind, Unit,
 };
-use crate::debuginfo::{DebugInfo, FileInfo, FunctionInfo, Region, Row, TypeInfo, Variable};
-use crate::source::SourceFile;
+use crate::compile::{Problems, region};
+use crate::debuginfo::{DebugInfo, FileInfo, FunctionInfo, Row, TypeInfo, Variable};
+use crate::source::{Diagnostic, Result, SourceFile};
 
 /// Source does not say what human language it is in. This is what the original compiler writes.
 const DIALOGUE_LANGUAGE: &str = "EN-au";
 
-pub fn encode(flat: &Flat, tables: &Tables, ids: &[u128], files: &[Rc<SourceFile>]) -> (Unit, DebugInfo) {
+/// The passes after flattening. Gives the warnings too.
+pub fn assemble(
+    mut flat: Flat,
+    files: &[Rc<SourceFile>],
+    mut problems: Problems,
+) -> Result<((Unit, DebugInfo), Vec<Diagnostic>)> {
+    let ids = link::link(&mut flat, files, &mut problems);
+    let warnings = problems.finish(files)?;
+    Ok((encode(&flat, &Tables::of(&flat), &ids, files), warnings))
+}
+
+fn encode(flat: &Flat, tables: &Tables, ids: &[u128], files: &[Rc<SourceFile>]) -> (Unit, DebugInfo) {
     let widest = ids.iter().max().map_or(0, |id| (u128::BITS - id.leading_zeros()).div_ceil(8));
     let encoder = Encoder { flat, tables, ids, id_width: widest.max(2) as usize };
     let (logic, logic_offsets) = encoder.code(&flat.logic, &tables.logic_strings);
@@ -65,8 +77,7 @@ fn add_rows(rows: &mut Vec<Row>, steps: &[Step], addresses: impl Iterator<Item =
     let mut previous = None;
     for (&Step { span, starts_statement, .. }, address) in steps.iter().zip(addresses) {
         if previous.replace(span) != Some(span) || starts_statement {
-            let file = &files[span.file as usize];
-            let region = Region { file: span.file, start: file.position(span.start), end: file.position(span.end) };
+            let region = region(&files[span.file as usize], span);
             rows.push(Row { address, region: Some(region), statement: starts_statement });
         }
     }

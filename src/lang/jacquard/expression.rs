@@ -1,8 +1,8 @@
 //! Parses code: expressions, assignments and calls.
 
-use super::pieces::Piece;
+use super::pieces::{Piece, name};
 use super::tree::{Assignment, Call, Expression, ExpressionKind, Name, Operator};
-use crate::lang::syntax::{Chain, Cursor, Lexicon, Logic, Operators, Parsed, TokenKind, decimal, prefix_while};
+use crate::lang::syntax::{Chain, Cursor, Lexicon, Logic, Operators, Parsed, TokenKind, decimal};
 use crate::source::{Problem, Span, shorten};
 
 pub static LOGIC: Logic =
@@ -57,11 +57,6 @@ const ASSIGNMENTS: [(&str, Option<Operator>); 7] = [
     ("/=", Some(Operator::Divide)),
     ("%=", Some(Operator::Modulus)),
 ];
-
-/// The length of the letters, digits and underscores that start a text.
-pub fn name(text: &str) -> usize {
-    prefix_while(text, |c| c.is_alphanumeric() || c == '_')
-}
 
 pub fn variable(text: &str) -> usize {
     text.strip_prefix('$').map(name).filter(|&length| length > 0).map_or(0, |length| length + 1)

@@ -1,7 +1,7 @@
 //! Yarn 1's conditions, which end a line and have no `<<endif>>`: `-> Unlock <<if $key>>`.
 
-use super::commands::ClauseKeyword;
 use super::lines::{Item, ItemKind};
+use super::pieces::ClauseKeyword;
 use super::tree::StatementKind;
 use crate::compile::Problems;
 use crate::source::Problem;

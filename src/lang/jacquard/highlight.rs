@@ -1,8 +1,8 @@
 //! Classes the parts of a story, or of input at the prompt, for colouring.
 
-use super::commands::{clause_keyword, starts_call, words};
-use super::expression::{Code, LEXICON, name};
-use super::pieces::{Piece, PieceKind, loose_pieces, outlines};
+use super::commands::{starts_call, words};
+use super::expression::{Code, LEXICON};
+use super::pieces::{Piece, PieceKind, clause_keyword, loose_pieces, name, outlines};
 use super::snippet::is_statements;
 use crate::compile::{Highlight, Problems, TokenClass};
 

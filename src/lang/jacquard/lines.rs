@@ -3,9 +3,9 @@
 
 use std::borrow::Cow;
 
-use super::commands::{ClauseKeyword, action, clause_keyword};
+use super::commands::action;
 use super::expression::Code;
-use super::pieces::{Piece, PieceKind};
+use super::pieces::{ClauseKeyword, Piece, PieceKind, clause_keyword};
 use super::tree::{BlockId, Expression, ExpressionKind, Line, Name, StatementKind};
 use crate::compile::Problems;
 use crate::lang::syntax::unclosed_comment;

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::flatten::Flat;
 use super::semantics::VISITED;
 use super::tree::ExpressionKind;
-use crate::compile::{GameInfo, Problems};
-use crate::source::{Problem, Severity, SourceFile, Span, did_you_mean};
+use crate::compile::{GameInfo, Problems, place};
+use crate::source::{Problem, Severity, SourceFile, Span};
 
 /// Gives the id of each block.
 pub fn link(flat: &mut Flat, files: &[Rc<SourceFile>], problems: &mut Problems) -> Vec<u128> {
@@ -17,7 +17,7 @@ pub fn link(flat: &mut Flat, files: &[Rc<SourceFile>], problems: &mut Problems) 
         let &mut (first, _) = nodes.entry(title.text).or_insert((title.span, step));
         if first != title.span {
             let problem = Problem::error(title.span, format!("there is already a node called `{}`", title.text));
-            problems.add(problem.help(format!("rename it, or the one at {}", place(first, files))));
+            problems.add(problem.help(format!("rename it, or the one at {}", place(files, first))));
         }
     }
     for &(label, target) in &flat.links {
@@ -55,7 +55,7 @@ pub fn check_calls(flat: &Flat, game: &GameInfo, problems: &mut Problems) {
 
 fn no_such_node(severity: Severity, name: &str, span: Span, flat: &Flat, problems: &Problems) -> Problem {
     let titles = flat.nodes.iter().map(|(title, _)| title.text);
-    let help = if problems.is_full(severity) { None } else { did_you_mean(name, titles) };
+    let help = problems.suggest(severity, name, titles);
     Problem { severity, span, message: format!("there is no node called `{name}`"), help }
 }
 
@@ -66,14 +66,9 @@ fn block_ids(flat: &Flat, files: &[Rc<SourceFile>], problems: &mut Problems) -> 
         let first = *taken.entry(id.number).or_insert(id.span);
         if first != id.span {
             let problem = Problem::error(id.span, format!("another line has the `#dialogRef` {:x}", id.number));
-            problems.add(problem.help(format!("change it, or the one at {}", place(first, files))));
+            problems.add(problem.help(format!("change it, or the one at {}", place(files, first))));
         }
     }
     let mut free = (0..).filter(|number| !taken.contains_key(number));
     flat.blocks.iter().filter_map(|(_, id)| id.map(|id| id.number).or_else(|| free.next())).collect()
-}
-
-fn place(span: Span, files: &[Rc<SourceFile>]) -> String {
-    let file = &files[span.file as usize];
-    format!("{}:{}", file.name(), file.position(span.start).line)
 }

@@ -29,7 +29,7 @@ use crate::compile::{
     Build, Completeness, Context, Highlight, Language, Problems, Purpose, Quirk, Request, Snippet, Term,
 };
 use crate::debuginfo::DebugInfo;
-use crate::source::{Diagnostic, Problem, Result, SourceFile, Span};
+use crate::source::{Problem, Result, SourceFile, Span};
 use crate::vm::Semantics;
 
 const FLAT_PRECEDENCE: Quirk =
@@ -76,7 +76,7 @@ impl Language for Jacquard {
         if request.purpose == Purpose::Check {
             link::check_calls(&flat, &request.game, &mut problems);
         }
-        let (compiled, warnings) = assemble(flat, &request.files, problems)?;
+        let (compiled, warnings) = encode::assemble(flat, &request.files, problems)?;
         Ok(Build::single(self.name(), compiled, warnings))
     }
 
@@ -111,15 +111,4 @@ impl Language for Jacquard {
     fn recover_positions(&self, unit: &Unit, info: &mut DebugInfo) {
         recover::recover_positions(unit, info);
     }
-}
-
-/// The passes after flattening. Gives the warnings too.
-fn assemble(
-    mut flat: flatten::Flat,
-    files: &[Rc<SourceFile>],
-    mut problems: Problems,
-) -> Result<((Unit, DebugInfo), Vec<Diagnostic>)> {
-    let ids = link::link(&mut flat, files, &mut problems);
-    let warnings = problems.finish(files)?;
-    Ok((encode::encode(&flat, &tables::Tables::of(&flat), &ids, files), warnings))
 }

@@ -2,10 +2,9 @@
 
 use std::iter::Peekable;
 
-use super::commands::ClauseKeyword;
 use super::guards::find_guards;
 use super::lines::{Item, ItemKind, items, no_label};
-use super::pieces::{Outline, Piece, PieceKind, outlines};
+use super::pieces::{ClauseKeyword, Outline, Piece, PieceKind, outlines};
 use super::tree::{Clause, Expression, Name, Node, Statement, StatementKind};
 use crate::compile::Problems;
 use crate::lang::syntax::{MAX_NESTING, Parsed, editor_json, too_deep};

@@ -2,7 +2,6 @@
 //!
 //! It never gives up, so the parser, the highlighter and the mending of sourcemaps all start here.
 
-use super::commands::clause_keyword;
 use crate::compile::Problems;
 use crate::lang::syntax::{Head, Header, comment_length, ends_node, prefix_while};
 use crate::source::Span;
@@ -104,6 +103,38 @@ pub fn loose_pieces(text: &str) -> Vec<Piece<'_>> {
         scanner.line();
     }
     scanner.pieces
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClauseKeyword {
+    If,
+    ElseIf,
+    Else,
+    EndIf,
+}
+
+impl ClauseKeyword {
+    pub fn spelling(self) -> &'static str {
+        ["if", "elseif", "else", "endif"][self as usize]
+    }
+}
+
+/// If a command opens or closes a clause: its keyword, and what follows that.
+pub fn clause_keyword(command: Piece<'_>) -> Option<(ClauseKeyword, Piece<'_>)> {
+    use ClauseKeyword::*;
+    let inside = command.inside();
+    let length = name(inside.text);
+    let keywords = [("if", If), ("elseif", ElseIf), ("elsif", ElseIf), ("else", Else), ("endif", EndIf)];
+    let &(_, keyword) = keywords.iter().find(|(word, _)| word.eq_ignore_ascii_case(&inside.text[..length]))?;
+    let rest = inside.after(length);
+    // `<<if-only>>` and `<<else.where>>` are commands.
+    let joined = rest.text.strip_prefix(['-', '.']).is_some_and(|after| after.starts_with(char::is_alphabetic));
+    (!joined).then_some((keyword, rest))
+}
+
+/// The length of the letters, digits and underscores that start a text.
+pub fn name(text: &str) -> usize {
+    prefix_while(text, |c| c.is_alphanumeric() || c == '_')
 }
 
 /// The length of the group that `text` opens with `{` or `(`, if that is closed.

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::expression::LEXICON;
 use super::pieces::{Outline, Piece, PieceKind, outlines};
 use crate::bytecode::{Instruction, Opcode, Unit};
-use crate::compile::Problems;
+use crate::compile::{self, Problems};
 use crate::debuginfo::{DebugInfo, FunctionInfo, Region, Row};
 use crate::source::{Position, SourceFile, Span};
 
@@ -28,7 +28,7 @@ pub fn recover_positions(unit: &Unit, info: &mut DebugInfo) {
         if let Some(region) = row.region
             && let Some(Some(file)) = files.get(region.file as usize)
         {
-            row.region = Some(file.region(file.widen(region, row.statement)));
+            row.region = Some(compile::region(file.source, file.widen(region, row.statement)));
         }
     }
     let mut nodes = FxHashMap::default();
@@ -58,10 +58,6 @@ impl<'a> File<'a> {
         Self { source, index, nodes, pieces }
     }
 
-    fn region(&self, span: Span) -> Region {
-        Region { file: self.index, start: self.source.position(span.start), end: self.source.position(span.end) }
-    }
-
     /// Places the entry, the end and the jumps of a node. Its code is in the order of its source.
     fn place_node(
         &self,
@@ -88,7 +84,10 @@ impl<'a> File<'a> {
                 _ => None,
             };
             let statement = span.is_some() && instruction.opcode == Opcode::Jump;
-            rows.insert(address, Row { address, region: span.map(|span| self.region(span)), statement });
+            rows.insert(
+                address,
+                Row { address, region: span.map(|span| compile::region(self.source, span)), statement },
+            );
         }
     }
 

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::commands::{ClauseKeyword, clause_keyword};
+use super::encode::assemble;
 use super::expression::Code;
 use super::flatten::{Action, Flattener};
-use super::pieces::{Piece, PieceKind, loose_pieces};
+use super::parse;
+use super::pieces::{ClauseKeyword, Piece, PieceKind, clause_keyword, loose_pieces};
 use super::semantics::VISITED;
 use super::tree::{Call, Expression, ExpressionKind, Name, Statement, StatementKind};
-use super::{assemble, parse};
 use crate::bytecode::Opcode;
 use crate::compile::{Context, Problems, Snippet, SnippetKind};
 use crate::lang::syntax::{Parsed, unclosed_comment};

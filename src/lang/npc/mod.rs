@@ -1,17 +1,13 @@
 //! NPC script: a small C-like language for shopkeepers and quest givers.
 //!
-//! [`parse`] and [`parse_expression`] build a [`tree`], which [`lower`], [`lower_expression`] and
-//! [`lower_call`] turn into one routine of the extension.
+//! [`parse`] builds a [`tree`], which [`lower`] turns into one routine of the extension.
 
 mod advice;
 mod format;
 mod lexer;
 mod library;
 mod lower;
-mod lower_call;
-mod lower_expression;
 mod parse;
-mod parse_expression;
 mod snippet;
 mod tree;
 
@@ -25,8 +21,7 @@ use lexer::{LEXICON, LOGIC};
 use library::{SAY, WAIT};
 use lower::Lowering;
 use parse::Parser;
-
-const MAIN: &str = "main";
+use tree::MAIN;
 
 pub struct Npc;
 

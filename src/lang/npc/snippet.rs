@@ -4,8 +4,7 @@ use std::rc::Rc;
 use std::slice;
 
 use super::library::WAIT;
-use super::lower::Lowering;
-use super::lower_call::game_function;
+use super::lower::{Lowering, game_function};
 use super::parse::Parser;
 use super::tree::{Effect, Expression, Form, Statement};
 use crate::bytecode::{Arg, Routine, RoutineKind, Type};

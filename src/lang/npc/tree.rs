@@ -4,6 +4,8 @@ use crate::bytecode::{Opcode, Test};
 use crate::lang::syntax::{Chain, Token};
 use crate::source::Span;
 
+pub const MAIN: &str = "main";
+
 #[derive(Default)]
 pub struct Script<'a> {
     /// Each `int x = 1;` outside `main`.

@@ -5,10 +5,9 @@ use rustc_hash::FxHashSet;
 use super::functions::{self, GET_LENGTH};
 use super::lexer::Line;
 use super::meta::{KEYS, Meta, Schedule};
-use super::semantics::type_name;
 use super::tree::{
     Assigner, Contents, Declaration, Expression, ExpressionKind, Literal, Operator, Place, Simple, SimpleKind,
-    Statement,
+    Statement, type_name,
 };
 use crate::bytecode::{Opcode, Scalar};
 use crate::compile::{GameInfo, Problems, SET_OR_START, Suspects, Uses};

@@ -2,8 +2,9 @@
 
 use super::functions::{self, GET_LENGTH};
 use super::overloads::{conversion_help, resolve};
-use super::semantics::type_name;
-use super::tree::{Assigner, Contents, Expression, ExpressionKind, Literal, Operator, Place, Simple, SimpleKind};
+use super::tree::{
+    Assigner, Contents, Expression, ExpressionKind, Literal, Operator, Place, Simple, SimpleKind, type_name,
+};
 use super::typed::{Action, Assignment, Node, Target, Typed};
 use super::variables::Variables;
 use crate::bytecode::{Arg, Scalar, Type};

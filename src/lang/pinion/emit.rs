@@ -2,8 +2,7 @@
 
 use super::functions::{Body, Function};
 use super::overloads::{DISPATCH, EXPECT, common_type};
-use super::semantics::type_name;
-use super::tree::{Assigner, Literal};
+use super::tree::{Assigner, Literal, type_name};
 use super::typed::{Action, Assignment, Node, Target, Typed};
 use crate::bytecode::{self, Arg, Opcode, Type};
 use crate::compile::Builder;

@@ -9,7 +9,7 @@ use crate::bytecode::{Arg, Routine, Unit};
 use crate::compile::{Label, Problems};
 use crate::debuginfo::DebugInfo;
 use crate::lang::syntax::{MAX_NESTING, Parsed, Token, too_deep};
-use crate::source::{Problem, Severity, Span, did_you_mean};
+use crate::source::{Problem, Severity, Span};
 
 /// Builds a unit of one routine.
 pub struct Compiler<'a> {
@@ -221,7 +221,7 @@ impl<'a> Compiler<'a> {
     fn report_missing_labels(&mut self) {
         let placed = || self.labels.iter().filter(|(_, named)| named.is_placed).map(|(name, _)| name.as_str());
         for (name, named) in self.labels.iter().filter(|(_, named)| !named.is_placed) {
-            let near = (!self.problems.is_full(Severity::Error)).then(|| did_you_mean(name, placed())).flatten();
+            let near = self.problems.suggest(Severity::Error, name, placed());
             let help = near.unwrap_or_else(|| format!("mark the place with `label:{name}`"));
             for &jump in &named.jumps {
                 self.problems.add(Problem::error(jump, format!("there is no label `{name}`")).help(&help));

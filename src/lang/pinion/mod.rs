@@ -28,10 +28,6 @@ use crate::compile::{
 use crate::source::{Error, Result, SourceFile};
 use crate::vm::{Image, Semantics};
 
-const ARRAY_ASSIGN: Quirk = Quirk { name: "array-assign", effect: "`$a[$i] = v` and its kin write `$a[0]`" };
-const LAST_INT: Quirk =
-    Quirk { name: "array-assign-last-int", effect: "`$a[$i] = v` takes the statement's last int for its index" };
-
 pub struct Pinion;
 
 impl Language for Pinion {
@@ -44,7 +40,7 @@ impl Language for Pinion {
     }
 
     fn quirks(&self) -> &'static [Quirk] {
-        &[ARRAY_ASSIGN, LAST_INT]
+        &[script::ARRAY_ASSIGN, script::LAST_INT]
     }
 
     fn semantics(&self) -> &'static dyn Semantics {

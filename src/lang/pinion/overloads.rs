@@ -2,7 +2,7 @@
 //! has no known type, as the script runs.
 
 use super::functions::{self, Body, Function, Signature};
-use super::semantics::type_name;
+use super::tree::type_name;
 use super::typed::{Node, Typed};
 use crate::bytecode::{Opcode, Scalar};
 use crate::lang::syntax::Parsed;

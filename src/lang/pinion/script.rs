@@ -7,13 +7,18 @@ use super::flow::Compiler;
 use super::lexer::{Line, code_lines};
 use super::library::NEXT_PASS;
 use super::meta::Meta;
+use super::parse;
 use super::variables::Variables;
-use super::{ARRAY_ASSIGN, LAST_INT, parse};
 use crate::bytecode::{Arg, Literal, Opcode, Routine, RoutineKind, Type, Unit};
-use crate::compile::{Builder, Label, Problems, Purpose, Request};
+use crate::compile::{Builder, Label, Problems, Purpose, Quirk, Request};
 use crate::debuginfo::DebugInfo;
 use crate::lang::syntax::Parsed;
 use crate::source::{Problem, Span, shorten};
+
+pub const ARRAY_ASSIGN: Quirk = Quirk { name: "array-assign", effect: "`$a[$i] = v` and its kin write `$a[0]`" };
+
+pub const LAST_INT: Quirk =
+    Quirk { name: "array-assign-last-int", effect: "`$a[$i] = v` takes the statement's last int for its index" };
 
 const LAYOUT: &str = "a file is an optional `#META`, then either bare statements or an optional `#INIT` and a `#MAIN`";
 

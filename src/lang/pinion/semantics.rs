@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::tree::type_name;
 use super::{functions, library, overloads};
 use crate::bytecode::Scalar;
 use crate::vm::{Builtin, Kind, Semantics};
@@ -41,17 +42,6 @@ impl Semantics for UnityRules {
 
     fn is_strict(&self) -> bool {
         true
-    }
-}
-
-pub fn type_name(scalar: Scalar) -> &'static str {
-    match scalar {
-        Scalar::Var => "any",
-        Scalar::Bool => "bool",
-        Scalar::Int => "int",
-        Scalar::Single | Scalar::Float => "float",
-        Scalar::Str => "string",
-        Scalar::Entity | Scalar::Script(_) => "null",
     }
 }
 

@@ -126,3 +126,14 @@ impl Literal<'_> {
         }
     }
 }
+
+pub fn type_name(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Var => "any",
+        Scalar::Bool => "bool",
+        Scalar::Int => "int",
+        Scalar::Single | Scalar::Float => "float",
+        Scalar::Str => "string",
+        Scalar::Entity | Scalar::Script(_) => "null",
+    }
+}

@@ -2,8 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::semantics::type_name;
-use super::tree::{Contents, Declaration, Expression, ExpressionKind, Literal};
+use super::tree::{Contents, Declaration, Expression, ExpressionKind, Literal, type_name};
 use crate::bytecode::{Arg, Constant, Global, Place, Role, Scalar, Shape, Type};
 use crate::compile::{Builder, Context};
 use crate::debuginfo::{Form, TypeInfo};

@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::place;
 use super::tree::{Line, Part};
-use crate::compile::Problems;
+use crate::compile::{Problems, place};
 use crate::source::{Problem, SourceFile};
 
 pub fn check(lines: &[&Line], files: &[Rc<SourceFile>], problems: &mut Problems) {

@@ -6,8 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::check::Symbols;
 use super::parse::{Code, LEXICON, classic_link};
-use super::refusal;
-use super::release::Release;
+use super::release::{Release, refusal};
 use super::runtime::{markup_fault, placeholders};
 use super::tree::{Line, Part, Slice, StatementKind, Story, walk};
 use crate::compile::Problems;

@@ -21,6 +21,7 @@ mod snippet;
 mod table;
 pub mod traced;
 mod tree;
+mod version_2;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -222,15 +223,4 @@ fn build(request: &Request) -> Result<(Build, lower::Owners)> {
     }
     let (owners, code) = lower::story(&outline, &symbols, &project, &request.files);
     Ok((Build::single(Yarn.name(), code, warnings), owners))
-}
-
-/// Yarn Spinner's compiler stops at this. Here it is a warning, so that the story can still be debugged.
-fn refusal(span: Span, what: impl std::fmt::Display, help: impl Into<String>) -> Problem {
-    Problem::warning(span, format!("Yarn Spinner refuses {what}")).help(help)
-}
-
-/// `file:line`, for a message that speaks of a second place.
-fn place(files: &[Rc<SourceFile>], span: Span) -> String {
-    let file = &files[span.file as usize];
-    format!("{}:{}", file.name(), file.position(span.start).line)
 }

@@ -6,10 +6,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::check::Symbols;
-use super::place;
 use super::tree::Node;
-use crate::compile::{Problems, Quirk, Request};
-use crate::source::{Problem, Severity, SourceFile, did_you_mean};
+use crate::compile::{Problems, Quirk, Request, place};
+use crate::source::{Problem, Severity, SourceFile};
 
 pub const OVERLOOKED_VISITS: Quirk =
     Quirk { name: "overlooked-visits", effect: "`visited` in a `when:` header, or within a call, has no node counted" };
@@ -79,7 +78,7 @@ impl<'a> Outline<'a> {
         let named = symbols.mentioned.iter().chain(symbols.all_visited());
         for name in named.filter(|name| !self.0.contains_key(name.text)) {
             let names = self.0.keys().map(String::as_str);
-            let help = (!problems.is_full(Severity::Warning)).then(|| did_you_mean(name.text, names)).flatten();
+            let help = problems.suggest(Severity::Warning, name.text, names);
             problems.add(Problem::warning(name.span, format!("there is no node `{}`", name.text)).maybe_help(help));
         }
     }

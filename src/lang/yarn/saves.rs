@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::lower::{Owner, Owners};
-use super::runtime::VISITED_COUNT;
+use super::runtime::{VISITED_COUNT, split_hidden};
 use crate::bytecode::Unit;
 use crate::compile::OURS;
 
@@ -60,8 +60,9 @@ pub fn names(unit: &Unit, owners: Owners) -> Vec<(String, String)> {
         {
             return Some(visit_count(node));
         }
-        let kind = [("(once ", ONCE), ("(picks ", PICKS)].iter().find(|(start, _)| name.starts_with(start))?.1;
-        let node = name.split_once(" of ")?.1.trim_end_matches(')').split('#').next()?;
+        let (which, node) = split_hidden(name)?;
+        let kind = [("once ", ONCE), ("picks ", PICKS)].iter().find(|(start, _)| which.starts_with(start))?.1;
+        let node = node.trim_end_matches(')').split('#').next()?;
         let words = match owners.get(name) {
             Some(Owner::Id(id)) => return Some(format!("{THEIRS}{kind}{id}")),
             Some(Owner::Words(words)) => *words,

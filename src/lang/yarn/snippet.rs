@@ -101,8 +101,8 @@ fn refusal(statement: &Statement) -> Option<Problem> {
 fn kind(value: &Expression, symbols: &Symbols, context: &Context) -> SnippetKind {
     let is_place = match &value.form {
         Form::Variable(name) => matches!(symbols.variables[name].origin, Origin::Running(_)),
-        Form::Call(VISITED_COUNT, arguments) => {
-            matches!(arguments[..], [Expression { form: Form::Text(node), .. }] if context.global(&visit_counter(node)).is_some())
+        Form::Call(VISITED_COUNT, arguments) if let [Expression { form: Form::Text(node), .. }] = arguments[..] => {
+            context.global(&visit_counter(node)).is_some()
         }
         _ => false,
     };

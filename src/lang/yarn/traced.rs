@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::import::is_made_up;
-pub use super::runtime::candidates;
 use super::runtime::{LABEL, LIBRARY, LINE, PICK, VISITED, VISITED_COUNT};
+pub use super::runtime::{candidates, split_hidden};
 use super::saves::{once_flag, once_id, visit_count};
 pub use super::saves::{pick_counter, picked_id};
 use crate::compile::Language;
@@ -40,11 +40,6 @@ pub fn builtin(name: &str) -> Builtin {
 pub fn unnamed_member(node: &str) -> Option<&str> {
     let (title, suffix) = node.split_once(['.', '#'])?;
     (node.contains('#') || is_made_up(suffix)).then_some(title)
-}
-
-/// For a global of the compiler's own: which of its node's it is, and that node.
-pub fn split_hidden(global: &str) -> Option<(&str, &str)> {
-    global.strip_prefix('(')?.strip_suffix(')')?.split_once(" of ")
 }
 
 /// For sources that are held against a real game, which has its compiler's faults.

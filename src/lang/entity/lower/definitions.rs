@@ -10,8 +10,7 @@ use crate::bytecode::{
 };
 use crate::compile::{Builder, Purpose, Request};
 use crate::debuginfo::DebugInfo;
-use crate::lang::entity::constant::Known;
-use crate::lang::entity::tree::{Declaration, Function, MAIN, Program, Script, Term};
+use crate::lang::entity::tree::{Declaration, Function, Known, MAIN, Program, Script, Term};
 use crate::lang::entity::{advice, flow};
 use crate::lang::syntax::Token;
 use crate::source::{Diagnostic, Problem, Result, Span};

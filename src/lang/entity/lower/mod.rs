@@ -23,7 +23,7 @@ pub use snippet::snippet;
 
 use crate::bytecode::{Arg, Literal, Place, Scalar, Type};
 use crate::compile::{Builder, GameInfo, Label, Problems};
-use crate::source::{Problem, Severity, SourceFile, Span, did_you_mean};
+use crate::source::{Problem, Severity, SourceFile, Span};
 use crate::vm::Image;
 
 /// An error ends its statement, and leaves code that is never used.
@@ -124,7 +124,7 @@ impl<'a> Lowering<'a> {
 
     /// "did you mean…?", while errors are still being shown.
     fn near<'n>(&self, name: &str, known: impl IntoIterator<Item = &'n str>) -> Option<String> {
-        if self.problems.is_full(Severity::Error) { None } else { did_you_mean(name, known) }
+        self.problems.suggest(Severity::Error, name, known)
     }
 
     /// Lowers something whose code and errors belong to a stretch of source.

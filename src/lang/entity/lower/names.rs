@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Lowered, Lowering, Sort, This};
 use crate::bytecode::{Arg, Constant, Global, Place, Role, Type};
-use crate::lang::entity::constant::{Known, evaluate};
-use crate::lang::entity::tree::Expression;
+use crate::lang::entity::constant::evaluate;
+use crate::lang::entity::tree::{Expression, Known};
 use crate::lang::syntax::Token;
 use crate::source::Problem;
 

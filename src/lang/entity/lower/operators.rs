@@ -5,7 +5,7 @@ use super::{Lowered, Lowering, is_shared};
 use crate::bytecode::{Arg, Literal, Opcode, Test, Type};
 use crate::compile::Label;
 use crate::lang::entity::constant::{evaluate_start, is_bitwise};
-use crate::lang::entity::expression::spelling;
+use crate::lang::entity::parse::spelling;
 use crate::lang::entity::tree::{Expression, Operator, Term, Unary};
 use crate::lang::syntax::Chain;
 

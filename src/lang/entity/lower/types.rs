@@ -3,10 +3,9 @@
 use super::{Lowered, Lowering};
 use crate::bytecode::{Arg, Conversion, Literal, Opcode, Scalar, Shape, Type};
 use crate::debuginfo::{Form, TypeInfo};
-use crate::lang::entity::constant::Known;
+use crate::lang::entity::lexer::{SCALARS, scalar_named};
 use crate::lang::entity::library::Rules;
-use crate::lang::entity::tokens::{SCALARS, scalar_named};
-use crate::lang::entity::tree::TypeName;
+use crate::lang::entity::tree::{Known, TypeName};
 use crate::source::Problem;
 use crate::vm::Semantics;
 

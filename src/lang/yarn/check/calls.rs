@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 
 use super::{Checker, Term, Ty};
-use crate::lang::yarn::release::{IF_NEWER, Release};
+use crate::compile::place;
+use crate::lang::yarn::release::{IF_NEWER, Release, refusal};
 use crate::lang::yarn::runtime::{ASSERT, Function, HAS_ANY_CONTENT, LIBRARY, VISITED, VISITED_COUNT};
 use crate::lang::yarn::tree::{Expression, Form, Slice};
-use crate::lang::yarn::{place, refusal};
 use crate::source::{Problem, Severity, Span, plural};
 
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Ty;
 use crate::bytecode::{Constant, Global, Role};
 use crate::compile::Problems;
-use crate::lang::yarn::refusal;
+use crate::lang::yarn::release::refusal;
 use crate::lang::yarn::tree::{EnumDefinition, Expression, Form};
 use crate::source::Problem;
 use crate::vm::Image;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Checker, Term, Ty};
 use crate::lang::yarn::tree::{Expression, Form, Operator, Slice};
-use crate::source::{Problem, Severity, Span, did_you_mean, shorten};
+use crate::source::{Problem, Severity, Span, shorten};
 
 impl<'a> Checker<'a, '_> {
     pub fn expression(&mut self, expression: &'a Expression<'a>) -> Term {
@@ -139,6 +139,6 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn near<'n>(&self, name: &str, known: impl Iterator<Item = &'n str>) -> Option<String> {
-        if self.problems.is_full(Severity::Error) { None } else { did_you_mean(name, known) }
+        self.problems.suggest(Severity::Error, name, known)
     }
 }

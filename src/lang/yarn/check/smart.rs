@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Checker, Origin};
-use crate::lang::yarn::refusal;
+use crate::lang::yarn::release::refusal;
 use crate::lang::yarn::tree::{Expression, Form};
 use crate::source::{Problem, Span};
 

@@ -2,11 +2,10 @@
 
 use super::{Checker, Symbols, Term, Ty};
 use crate::bytecode::{Constant, Global, RoutineKind, Type};
-use crate::compile::Context;
-use crate::lang::yarn::release::{Release, old_refusal};
+use crate::compile::{Context, place};
+use crate::lang::yarn::release::{Release, old_refusal, refusal};
 use crate::lang::yarn::runtime::once_name;
 use crate::lang::yarn::tree::{Declaration, Expression, Form, Operator, Slice};
-use crate::lang::yarn::{place, refusal};
 use crate::source::{Problem, Span};
 use crate::vm::LinkedRoutine;
 

@@ -13,7 +13,7 @@ use super::print::{Block, Printer, Row};
 use super::sources::Candidates;
 use super::tables::Tables;
 use crate::bytecode::Global;
-use crate::compile::{GameInfo, Problems};
+use crate::compile::{GameInfo, Problems, region};
 use crate::debuginfo::{DebugInfo, FileInfo, Region};
 use crate::lang::yarn::check::{Checker, Symbols, Ty};
 use crate::lang::yarn::parse::Parser;
@@ -178,10 +178,10 @@ impl Layout {
                 let effect = &ops[ops.len() - 1];
                 info.notes.insert(row.address, format!("{} {}", effect.mnemonic, effect.operands).trim_end().into());
             }
-            row.region = self.places.get(&(disassembly.line_start(start.line) as u32)).map(|place| {
-                let file = &self.files[place.file as usize];
-                Region { file: place.file, start: file.position(place.start), end: file.position(place.end) }
-            });
+            row.region = self
+                .places
+                .get(&(disassembly.line_start(start.line) as u32))
+                .map(|&place| region(&self.files[place.file as usize], place));
         }
         let edited = |index| self.edited.get(&index).cloned().unwrap_or_default();
         let files =

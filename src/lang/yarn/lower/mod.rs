@@ -16,7 +16,7 @@ use super::check::{Origin, Symbols, Ty, Variable, smart_type_holder};
 use super::outline::{Content, Outline};
 use super::project::{Project, Translation};
 use super::release::{RELEASE_2, Release};
-use super::runtime::{LOCALE, UNWIND, visit_counter};
+use super::runtime::{LOCALE, UNWIND, hidden_name, visit_counter};
 use super::tree::{Expression, Line, Statement, StatementKind, walk};
 use crate::bytecode::{Arg, Constant, Global, Literal, Opcode, Role, Routine, RoutineKind, Type, Unit};
 use crate::compile::{Builder, Context};
@@ -253,7 +253,7 @@ impl<'a> Lowering<'a> {
     /// A new global of the compiler's own, with its name.
     fn hidden(&mut self, purpose: &str, ty: Type, owner: Owner) -> (Arg, String) {
         self.hidden += 1;
-        let name = format!("({purpose} {} of {})", self.hidden, self.node);
+        let name = hidden_name(purpose, self.hidden, self.node);
         self.owners.push((name.clone(), owner));
         let global = Global { role: Role::Hidden, ..Global::new(name, ty) };
         (self.builder.global(&global, None), global.name)

@@ -6,7 +6,7 @@ use std::vec;
 use super::items::{Item, ItemKind};
 use crate::compile::Problems;
 use crate::lang::syntax::{MAX_NESTING, too_deep};
-use crate::lang::yarn::refusal;
+use crate::lang::yarn::release::refusal;
 use crate::lang::yarn::tree::{Alternative, Condition, EnumDefinition, Line, Slice, Statement, StatementKind};
 use crate::source::{Problem, Span};
 

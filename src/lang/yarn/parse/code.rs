@@ -1,8 +1,8 @@
 //! Expressions, and the commands that are made of them.
 
-use super::CLASSIC;
 use crate::bytecode::{Opcode, Test};
 use crate::lang::syntax::{Chain, Cursor, Lexicon, Operators, Parsed, TokenKind, decimal, prefix_while};
+use crate::lang::yarn::release::CLASSIC;
 use crate::lang::yarn::runtime::VISITED_COUNT;
 use crate::lang::yarn::tree::{Declaration, Expression, Form, Operator, Slice, StatementKind};
 use crate::source::{Problem, Span};

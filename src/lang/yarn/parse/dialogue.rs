@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::iter::Peekable;
 
+use super::Parser;
 use super::items::{condition, value};
 use super::pieces::{Piece, PieceKind, Pieces};
-use super::{CLASSIC, Parser};
 use crate::lang::syntax::Parsed;
-use crate::lang::yarn::release::Release;
+use crate::lang::yarn::release::{CLASSIC, Release};
 use crate::lang::yarn::tree::{Expression, Form, Line, Part, Slice};
 use crate::source::{Problem, Span};
 

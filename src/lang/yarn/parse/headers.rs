@@ -1,9 +1,8 @@
 //! What a node's headers say.
 
-use super::{Body, CLASSIC, Parser, code, items, strict};
+use super::{Body, Parser, code, items, strict};
 use crate::lang::syntax::{Header, Parsed};
-use crate::lang::yarn::refusal;
-use crate::lang::yarn::release::Release;
+use crate::lang::yarn::release::{CLASSIC, Release, refusal};
 use crate::lang::yarn::tree::{Node, Slice};
 use crate::source::{Problem, Span};
 

@@ -2,11 +2,11 @@
 
 use std::iter::Peekable;
 
+use super::Parser;
 use super::code::{Code, is_name_character};
 use super::pieces::{Keyword, Piece, PieceKind, Pieces, keyword, keyword_in};
-use super::{CLASSIC, Parser};
 use crate::lang::syntax::Parsed;
-use crate::lang::yarn::release::{IF_NEWER, Release, old_refusal};
+use crate::lang::yarn::release::{CLASSIC, IF_NEWER, Release, old_refusal};
 use crate::lang::yarn::tree::{Condition, Destination, Expression, Form, Line, Part, Slice, StatementKind};
 use crate::source::{Problem, Span};
 

@@ -21,9 +21,6 @@ use crate::lang::syntax::{Head, editor_json};
 use crate::source::{Problem, Span};
 use items::ItemKind;
 
-/// The help for what only the older language allows.
-const CLASSIC: &str = "for a story in classic Yarn, pass `--lang jacquard`";
-
 pub struct Parser<'a, 'p> {
     pub story: &'p mut Story<'a>,
     pub problems: &'p mut Problems,
@@ -77,13 +74,11 @@ impl<'a, 'p> Parser<'a, 'p> {
         let (source, mut items, mut end) = (*rest, Vec::new(), None);
         while let Some(line) = rest.take_line() {
             end = self.items(line, &mut items);
-            if end.is_none() {
-                strict::line(line, self.release, self.problems);
-            }
             if let Some(end) = end {
                 *rest = source.after((end.end - source.span.start) as usize);
                 break;
             }
+            strict::line(line, self.release, self.problems);
         }
         let is_empty =
             items.iter().all(|item| matches!(item.kind, ItemKind::Blank | ItemKind::Comment | ItemKind::End));

@@ -4,8 +4,7 @@ use super::code::{LEXICON, is_name_character};
 use super::pieces::{Keyword, Piece, PieceKind, Pieces, keyword_in};
 use crate::compile::Problems;
 use crate::lang::syntax::{Header, Token, TokenKind, prefix_while};
-use crate::lang::yarn::refusal;
-use crate::lang::yarn::release::{Release, old_refusal};
+use crate::lang::yarn::release::{Release, old_refusal, refusal};
 use crate::lang::yarn::tree::Slice;
 use crate::source::Problem;
 

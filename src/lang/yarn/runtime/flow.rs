@@ -43,9 +43,20 @@ pub fn uncounted(image: &Image, node: &str) -> Option<Fault> {
     })
 }
 
+/// The name of a global that the compiler makes up for a node, such as `(once 2 of Hall)`.
+pub fn hidden_name(purpose: &str, number: usize, node: &str) -> String {
+    format!("({purpose} {number} of {node})")
+}
+
+/// Takes a [`hidden_name`] apart: its purpose and number, as in `once 2`, and its node.
+pub fn split_hidden(global: &str) -> Option<(&str, &str)> {
+    global.strip_prefix('(')?.strip_suffix(')')?.split_once(" of ")
+}
+
 /// `$once_Hall_2`, for the flag of that node's second `once`.
 pub fn once_name(global: &Global) -> Option<String> {
-    let (number, node) = global.name.strip_prefix("(once ")?.strip_suffix(')')?.split_once(" of ")?;
+    let (which, node) = split_hidden(&global.name)?;
+    let number = which.strip_prefix("once ")?;
     // Input at the prompt has flags too, and a name that no node can have.
     (!node.contains(' ')).then(|| format!("$once_{}_{number}", node.replace(|c: char| !c.is_alphanumeric(), "_")))
 }

@@ -6,17 +6,15 @@ mod flow;
 mod format;
 mod library;
 mod markup;
-mod markup_tokens;
 mod numbers;
-mod old_markup;
 mod saliency;
 mod text;
 
 use std::sync::LazyLock;
 
 pub use flow::{
-    COUNTED, DETOUR, HAS_ANY_CONTENT, JUMP, UNWIND, VISITED, VISITED_COUNT, content_test, once_name, uncounted,
-    visit_counter,
+    COUNTED, DETOUR, HAS_ANY_CONTENT, JUMP, UNWIND, VISITED, VISITED_COUNT, content_test, hidden_name, once_name,
+    split_hidden, uncounted, visit_counter,
 };
 pub use format::{FORMAT, FORMAT_WHOLE, has_whole_style};
 pub use library::{ASSERT, DICE, Function, LIBRARY, STRING};

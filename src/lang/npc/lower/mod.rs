@@ -1,16 +1,21 @@
 //! Turns statements into code.
 
+mod call;
+mod expression;
+
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
+
+pub use call::game_function;
 
 use super::tree::{Arm, Head, Statement};
 use crate::bytecode::{Arg, Opcode, Operand, Routine, Test, Unit};
 use crate::compile::{Builder, Context, Label, Problems};
 use crate::debuginfo::DebugInfo;
 use crate::lang::syntax::Token;
-use crate::source::{Problem, Severity, SourceFile, Span, did_you_mean};
+use crate::source::{Problem, Severity, SourceFile, Span};
 
 /// Builds one routine: `main`, or what was typed at the prompt.
 pub struct Lowering<'a> {
@@ -57,8 +62,7 @@ impl<'a> Lowering<'a> {
         for goto in self.gotos.iter().filter(|goto| !self.is_partial && !self.placed_labels.contains(goto.text)) {
             let help = match self.context {
                 Some(_) => Some("to move the script, use the command `jump LINE`".into()),
-                None if self.problems.is_full(Severity::Error) => None,
-                None => did_you_mean(goto.text, self.placed_labels.iter().copied()),
+                None => self.problems.suggest(Severity::Error, goto.text, self.placed_labels.iter().copied()),
             };
             self.problems.add(Problem::error(goto.span, format!("there is no label `{}`", goto.text)).maybe_help(help));
         }

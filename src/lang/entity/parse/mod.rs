@@ -1,9 +1,12 @@
 //! Parsing definitions and statements.
 
-use super::constant::Known;
-use super::tokens::{self, LEXICON, scalar_named};
+mod expression;
+
+pub use expression::spelling;
+
+use super::lexer::{self, LEXICON, scalar_named};
 use super::tree::{
-    Action, Condition, Declaration, Expression, Function, Loop, MAIN, Program, Script, Statement, Term, TypeName,
+    Action, Condition, Declaration, Expression, Function, Known, Loop, MAIN, Program, Script, Statement, Term, TypeName,
 };
 use crate::bytecode::{Opcode, Shape};
 use crate::compile::Problems;
@@ -12,12 +15,12 @@ use crate::source::{Problem, Span};
 
 /// Adds a file's definitions to a program.
 pub fn file<'a>(text: &'a str, index: u32, program: &mut Program<'a>, problems: &mut Problems) {
-    Parser { cursor: tokens::cursor(text, index), problems }.top_level(|parser| parser.definition(program));
+    Parser { cursor: lexer::cursor(text, index), problems }.top_level(|parser| parser.definition(program));
 }
 
 /// What was typed at the prompt.
 pub fn input<'a>(text: &'a str, wants_value: bool, problems: &mut Problems) -> Program<'a> {
-    let (mut parser, mut program) = (Parser { cursor: tokens::cursor(text, 0), problems }, Program::default());
+    let (mut parser, mut program) = (Parser { cursor: lexer::cursor(text, 0), problems }, Program::default());
     if wants_value {
         let parsed = parser.lone_expression();
         program.statements.extend(parser.problems.keep(parsed));
@@ -36,8 +39,8 @@ pub fn input<'a>(text: &'a str, wants_value: bool, problems: &mut Problems) -> P
     program
 }
 
-pub(super) struct Parser<'a, 'p> {
-    pub cursor: Cursor<'a>,
+struct Parser<'a, 'p> {
+    cursor: Cursor<'a>,
     problems: &'p mut Problems,
 }
 
@@ -53,7 +56,7 @@ const COUNTS: [(&str, Opcode); 2] = [("++", Opcode::Sum), ("--", Opcode::Differe
 const SHAPES: [(&str, Shape); 2] = [("array", Shape::Array), ("hash", Shape::Hash)];
 
 impl<'a> Parser<'a, '_> {
-    pub fn type_name(&mut self) -> Parsed<TypeName<'a>> {
+    fn type_name(&mut self) -> Parsed<TypeName<'a>> {
         let shape = self.cursor.eat_one_of(&SHAPES).unwrap_or(Shape::One);
         if self.at_shape() {
             let problem = Problem::error(self.cursor.peek().span, "the type of an element cannot be a collection");

@@ -1,8 +1,9 @@
 //! Parses files and statements. After a mistake it goes on at the next statement.
 
-use super::MAIN;
+mod expression;
+
 use super::lexer::{self, LEXICON};
-use super::tree::{Arm, Expression, Form, Head, Script, Statement};
+use super::tree::{Arm, Expression, Form, Head, MAIN, Script, Statement};
 use crate::compile::Problems;
 use crate::lang::syntax::{Cursor, Operators, Parsed, TokenKind};
 use crate::source::{Problem, Span};

@@ -1,7 +1,7 @@
 //! Cuts a line into text and the parts of its markers.
 
-use super::numbers;
 use crate::lang::syntax::prefix_while;
+use crate::lang::yarn::runtime::numbers;
 
 #[derive(Clone, Copy)]
 pub enum Token<'a> {

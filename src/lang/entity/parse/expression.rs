@@ -1,10 +1,9 @@
 //! Parsing expressions.
 
-use super::constant::Known;
-use super::parse::Parser;
-use super::tokens::{number_value, string_value};
-use super::tree::{Expression, Operator, Term, Unary};
+use super::Parser;
 use crate::bytecode::{Literal, Opcode, Test};
+use crate::lang::entity::lexer::{number_value, string_value};
+use crate::lang::entity::tree::{Expression, Known, Operator, Term, Unary};
 use crate::lang::syntax::{Chain, Cursor, Operators, Parsed, TokenKind};
 use crate::source::{Problem, Span};
 

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::markup::{Marker, Plain, Read, closes_nothing};
-use super::markup_tokens::{Property, find_unescaped, unescape_brackets};
+use super::marker::{Marker, Plain, Read, closes_nothing};
+use super::tokens::{Property, find_unescaped, unescape_brackets};
 use crate::lang::syntax::prefix_while;
 use crate::lang::yarn::release::Release;
 

@@ -1,9 +1,9 @@
 //! Parses expressions, with C's precedence.
 
-use super::lexer;
-use super::parse::Parser;
-use super::tree::{Binary, Expression, Form, Unary};
+use super::Parser;
 use crate::bytecode::{Opcode, Test};
+use crate::lang::npc::lexer;
+use crate::lang::npc::tree::{Binary, Expression, Form, Unary};
 use crate::lang::syntax::{Chain, Cursor, Operators, Parsed, Token, TokenKind};
 use crate::source::{Problem, Span};
 

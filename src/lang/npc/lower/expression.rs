@@ -1,11 +1,11 @@
 //! Turns expressions into code. Operands are evaluated from left to right.
 
-use super::library::INT_TYPE;
-use super::lower::Lowering;
-use super::tree::{Binary, Effect, Expression, Form, Unary};
+use super::Lowering;
 use crate::bytecode::{Arg, Global, Opcode, Role, Type};
 use crate::compile::Label;
 use crate::debuginfo::TypeInfo;
+use crate::lang::npc::library::INT_TYPE;
+use crate::lang::npc::tree::{Binary, Effect, Expression, Form, Unary};
 use crate::lang::syntax::{Chain, Token};
 use crate::source::{Problem, Span, did_you_mean};
 

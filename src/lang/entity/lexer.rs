@@ -1,6 +1,6 @@
 //! Tokens, the line ends that count, and the values of literals.
 
-use super::constant::Known;
+use super::tree::Known;
 use crate::bytecode::Scalar;
 use crate::compile::Completeness;
 use crate::lang::syntax::{Cursor, Lexicon, Logic, Parsed, Token, TokenKind, decimal, none, prefix_while};
@@ -115,8 +115,13 @@ pub fn completeness(text: &str) -> Completeness {
     let last_line = text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
     let words: Vec<_> = LEXICON.scan(last_line, Span::default()).take(4).collect();
     let words = &words[usize::from(matches!(words[0].text, "array" | "hash"))..];
-    let is_head = matches!(words, [first, ..] if matches!(first.text, "script" | "main"))
-        || matches!(words, [ty, name, open, ..] if is_type(ty) && name.kind == TokenKind::Name && !LEXICON.is_keyword(name.text) && open.text == "(");
+    let is_head = match words {
+        [Token { text: "script" | "main", .. }, ..] => true,
+        [ty, name, Token { text: "(", .. }, ..] => {
+            is_type(ty) && name.kind == TokenKind::Name && !LEXICON.is_keyword(name.text)
+        }
+        _ => false,
+    };
     LEXICON.completeness(text, &LEADERS, |last| is_head && !last.is_empty())
 }
 

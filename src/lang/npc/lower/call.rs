@@ -1,12 +1,11 @@
 //! Turns calls into code: `say`, `wait`, and the game's functions.
 
-use super::MAIN;
-use super::format::{Format, Style};
-use super::library::{SAY, WAIT};
-use super::lower::Lowering;
-use super::tree::{Expression, Form};
+use super::Lowering;
 use crate::bytecode::{Arg, Opcode, Type};
 use crate::compile::{GameFunction, GameInfo};
+use crate::lang::npc::format::{Format, Style};
+use crate::lang::npc::library::{SAY, WAIT};
+use crate::lang::npc::tree::{Expression, Form, MAIN};
 use crate::lang::syntax::Token;
 use crate::source::{Problem, Span};
 
