@@ -14,7 +14,19 @@ use crate::source::{SourceFile, Span, shorten};
 /// An `Err` says what is wrong with the file.
 pub type Read<T> = Result<T, String>;
 
-pub const RELEASE_1: &str = "Yarn Spinner 1 compiled it, and only releases 2 and 3 can be read";
+/// Why a file's instructions cannot be decoded.
+pub enum Undecodable {
+    /// Yarn Spinner 1 compiled it.
+    Release1,
+    /// With what is wrong.
+    Damaged(String),
+}
+
+impl<T: Into<String>> From<T> for Undecodable {
+    fn from(cause: T) -> Self {
+        Self::Damaged(cause.into())
+    }
+}
 
 /// A `usize` is a count of values, or the index of an instruction in the node.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,7 +100,7 @@ fn fault(node: &str, index: usize, cause: &str) -> String {
 }
 
 impl<'a> Code<'a> {
-    pub fn of(program: &'a schema::Program, path: &Path) -> Read<Self> {
+    pub fn of(program: &'a schema::Program, path: &Path) -> Result<Self, Undecodable> {
         let is_new = |entry: &schema::NodeEntry| entry.node.as_ref().is_some_and(|node| !node.instructions.is_empty());
         let release = if program.nodes.iter().any(is_new) { Release::Three } else { Release::Two };
         let (mut nodes, mut instructions) = (Vec::new(), Vec::new());
@@ -96,11 +108,14 @@ impl<'a> Code<'a> {
         for schema::NodeEntry { name, node } in program.nodes.iter().filter(|entry| !entry.name.is_empty()) {
             let decoded = node.as_ref().map(|node| (node, decode(node, release)));
             let Some((node, decoded)) = decoded.filter(|(_, decoded)| !decoded.is_empty()) else {
-                return Err(format!("`{}` has no instructions", shorten(name, 60)));
+                return Err(format!("`{}` has no instructions", shorten(name, 60)).into());
             };
             let (routine, first, mut ops) = (Rc::<str>::from(name.as_str()), instructions.len(), Vec::new());
             for (index, each) in decoded.into_iter().enumerate() {
-                let (op, mnemonic, operands) = each.map_err(|cause| fault(name, index, &cause))?;
+                let (op, mnemonic, operands) = each.map_err(|error| match error {
+                    Undecodable::Damaged(cause) => fault(name, index, &cause).into(),
+                    Undecodable::Release1 => error,
+                })?;
                 let (routine, offset) = (routine.clone(), index as u32);
                 instructions.push(ForeignInstruction { routine, offset, mnemonic, operands, code: 0..0 });
                 ops.push(op);
@@ -132,7 +147,7 @@ impl<'a> Code<'a> {
 }
 
 /// With its own name and operands.
-type Decoded<'a> = Read<(Op<'a>, &'static str, String)>;
+type Decoded<'a> = Result<(Op<'a>, &'static str, String), Undecodable>;
 
 fn decode(node: &schema::Node, release: Release) -> Vec<Decoded<'_>> {
     if release == Release::Three {
@@ -208,7 +223,7 @@ fn decode_old<'a>(instruction: &'a OldInstruction, labels: &FxHashMap<&str, i32>
         (2, _) => (Op::Line(text(0)?, count(1)?), "RUN_LINE"),
         (3, _) => (Op::Command(text(0)?, count(1)?), "RUN_COMMAND"),
         // There an option may lead to a node, and has no flag for a condition.
-        (4, _) if operand(3).is_none() && label(1).is_err() => return Err(RELEASE_1.into()),
+        (4, _) if operand(3).is_none() && label(1).is_err() => return Err(Undecodable::Release1),
         (4, _) => {
             let has_condition = matches!(operand(3), Some(Value::Bool(true)));
             (Op::Option { id: text(0)?, target: label(1)?, values: count(2)?, has_condition }, "ADD_OPTION")
@@ -217,18 +232,18 @@ fn decode_old<'a>(instruction: &'a OldInstruction, labels: &FxHashMap<&str, i32>
         (6, _) => (Op::PushText(text(0)?), "PUSH_STRING"),
         (7, Some(&Value::Number(number))) => (Op::PushNumber(number), "PUSH_FLOAT"),
         (8, Some(&Value::Bool(truth))) => (Op::PushBool(truth), "PUSH_BOOL"),
-        (7 | 8, _) => return Err(lacks()),
-        (9, _) => return Err(RELEASE_1.into()),
+        (7 | 8, _) => return Err(lacks().into()),
+        (9, _) => return Err(Undecodable::Release1),
         (10, _) => (Op::GotoUnless(label(0)?), "JUMP_IF_FALSE"),
         (11, _) => (Op::Pop, "POP"),
         // There an operator has no type before its name.
-        (12, _) if matches!(text(0)?, "EqualTo" | "NotEqualTo" | "UnaryMinus") => return Err(RELEASE_1.into()),
+        (12, _) if matches!(text(0)?, "EqualTo" | "NotEqualTo" | "UnaryMinus") => return Err(Undecodable::Release1),
         (12, _) => (Op::Call(text(0)?), "CALL_FUNC"),
         (13, _) => (Op::PushVariable(text(0)?), "PUSH_VARIABLE"),
         (14, _) => (Op::Store(text(0)?), "STORE_VARIABLE"),
         (15, _) => (Op::Stop, "STOP"),
         (16, _) => (Op::Jump(None), "RUN_NODE"),
-        (other, _) => return Err(format!("there is no opcode {other}")),
+        (other, _) => return Err(format!("there is no opcode {other}").into()),
     };
     let show = |(index, value): (usize, &Value)| match (value, op, index) {
         (Value::Text(text), Op::PushText(_) | Op::Command(..), _) => format!("{text:?}"),

@@ -31,7 +31,7 @@ use crate::compile::{Build, ForeignFile, Language, Problems, Request};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity, is_lfs_pointer};
 use beside::Beside;
-use code::{Code, Op, RELEASE_1};
+use code::{Code, Op, Undecodable};
 use layout::Search;
 use nodes::Lifted;
 use sources::Candidates;
@@ -52,7 +52,10 @@ pub fn recognises(path: &Path) -> bool {
 
 pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagnostic>) -> Result<Build> {
     let (path, program, mut warnings) = (&*file.path, decode(file)?, Vec::new());
-    let code = Code::of(&program, path).map_err(|cause| damaged(path, &cause))?;
+    let code = Code::of(&program, path).map_err(|error| match error {
+        Undecodable::Release1 => too_old(path),
+        Undecodable::Damaged(cause) => damaged(path, &cause),
+    })?;
     let (project, stories, (tables, translation)) = match &file.lines {
         Some(lines) => (Project { locale: lines.locale.clone(), ..Project::default() }, None, Tables::traced(lines)),
         None => {
@@ -104,11 +107,12 @@ fn decode(file: &ForeignFile) -> Result<schema::Program> {
         .map_err(|_| damaged(&file.path, "it is cut short or damaged, or is no program that Yarn Spinner compiled"))
 }
 
+fn too_old(path: &Path) -> Error {
+    damaged(path, "Yarn Spinner 1 compiled it, and only releases 2 and 3 can be read")
+        .help("debug its sources, with `--lang jacquard`")
+}
+
 fn damaged(path: &Path, cause: &str) -> Error {
-    if cause.ends_with(RELEASE_1) {
-        let error = Error::script(format!("cannot load {}: {RELEASE_1}", path.display()));
-        return error.help("debug its sources, with `--lang jacquard`");
-    }
     Error::script(format!("cannot load {}: {cause}", path.display())).help("compile it again from its sources")
 }
 
