@@ -11,7 +11,7 @@ use crate::source::{SourceFile, Span};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label(u32);
 
-/// The newest instruction, which stays open to improvement until another follows or a label is bound.
+/// The newest instruction. It is not encoded until another follows or a label is bound, so it can still be merged.
 pub(super) struct Last {
     pub instruction: Instruction,
     pub target: Option<Label>,
@@ -34,10 +34,10 @@ pub struct Builder {
     // The rest is about the routine being built.
     routine: usize,
     labels: Vec<u32>,
-    /// The end of each jump, and where it goes.
+    /// The offset just past each jump, and its target.
     jumps: Vec<(u32, Label)>,
     locals: Vec<Local>,
-    /// For each open scope, the locals that it will close.
+    /// For each open scope, its locals, as indexes into `locals`.
     scopes: Vec<Vec<usize>>,
 }
 
@@ -86,7 +86,7 @@ impl Builder {
         intern(&mut self.functions, &mut self.unit.functions, name)
     }
 
-    /// Lists a global, unless its name is listed already. With `info`, a debugger shows that type.
+    /// Adds a global to the unit, unless one has its name. Only with `info` does a debugger show it, and as that type.
     pub fn global(&mut self, global: &Global, info: Option<TypeInfo>) -> Arg {
         let index = self.globals.get(&global.name).copied().unwrap_or_else(|| {
             let index = self.unit.globals.len() as u32;
@@ -98,7 +98,7 @@ impl Builder {
         Arg::at(Place::Global(index), global.ty)
     }
 
-    /// Lists a routine, so that it can be called before it is built. The first starts the unit.
+    /// Adds a routine to the unit, so that it can be called before it is built. The unit starts at its first routine.
     pub fn declare(&mut self, routine: Routine) -> u32 {
         self.unit.routines.push(routine);
         self.unit.routines.len() as u32 - 1
@@ -173,12 +173,12 @@ impl Builder {
         (self.span, self.starting) = (Some(span), Some(span));
     }
 
-    /// What follows is part of this stretch of source.
+    /// The instructions that follow come from this span.
     pub fn at(&mut self, span: Span) {
         self.span = Some(span);
     }
 
-    /// What follows is made up by the compiler.
+    /// The instructions that follow have no place in the source.
     pub fn nowhere(&mut self) {
         (self.span, self.starting) = (None, None);
     }
@@ -218,7 +218,7 @@ impl Builder {
         self.last.iter_mut().for_each(|last| last.target = Some(target));
     }
 
-    /// The newest instruction shows a line that has these, or offers it.
+    /// Tags the newest instruction, which shows a line or offers it as an option.
     pub fn tag_line(&mut self, tags: LineTags) {
         self.unit.line_tags.push((self.unit.code.len() as u32, Rc::new(tags)));
     }
@@ -228,7 +228,7 @@ impl Builder {
         self.starting.is_some()
     }
 
-    /// The offset of the next instruction. Asking settles the newest one.
+    /// The offset of the next instruction. This encodes the newest one, so nothing more can be merged into it.
     pub fn offset(&mut self) -> u32 {
         if let Some(Last { instruction, target, span, statement }) = self.last.take() {
             let address = self.unit.code.len() as u32;

@@ -5,15 +5,16 @@ use crate::source::{Problem, Span};
 /// A condition, or a part of one, in the script's own words.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Term {
-    /// An expression with no `and` or `or` of its own. If it compares, `operands` are the sides that are no literals.
+    /// An expression with no `and` or `or` of its own. For a comparison, `operands` are the sides that are not
+    /// literals.
     Test {
         text: String,
         operands: Vec<String>,
     },
-    /// Holds until its flag, which the same statement reads, is set.
+    /// A `once`, which holds until its flag is set. The statement that tests the condition reads that flag.
     Once,
     Not(Box<Term>),
-    /// By `or` if `any`, and else by `and`. A lazy one stops at the first term that decides it.
+    /// Terms joined by `or` if `any`, and else by `and`. If `is_lazy`, evaluation stops at the first term that decides.
     Joined {
         any: bool,
         is_lazy: bool,
@@ -32,7 +33,7 @@ pub struct TestedAssignment {
 }
 
 impl TestedAssignment {
-    /// None if doubled parentheses say that it is meant. `source` is its whole file.
+    /// None if doubled parentheses show that the assignment is meant. `source` is the text of the whole file.
     pub fn warning(&self, source: &str) -> Option<Problem> {
         let (before, after) = (source.get(..self.span.start as usize)?, source.get(self.span.end as usize..)?);
         let inner = (before.trim_end().strip_suffix('('), after.trim_start().strip_prefix(')'));

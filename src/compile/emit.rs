@@ -51,7 +51,7 @@ impl Builder {
         self.call(Opcode::CallBuiltin, name, arguments.len(), result)
     }
 
-    /// Puts a value on the stack, unless it is there.
+    /// Puts a value on the stack, unless it is there already.
     pub fn push(&mut self, value: Arg) -> Arg {
         if value.on_stack() && value.conversion() == Conversion::Checked {
             return value;
@@ -89,7 +89,7 @@ impl Builder {
         }
     }
 
-    /// Writes a value to a variable or the stack, converted to the type of that.
+    /// Writes a value to a variable or the stack, converted to the target's type.
     pub fn store(&mut self, target: Arg, value: Arg) {
         let value = folded(value, target.ty());
         let clears = value == Arg::Literal(Literal::Nothing) && target.ty().is_entity();
@@ -170,7 +170,7 @@ impl Builder {
         self.emit(Opcode::Return, [result.into()]);
     }
 
-    /// The slot of a frame that a snippet looks into, or of the routine being built.
+    /// A slot of the routine being built, or for a snippet, of the frame that it is evaluated in.
     pub fn slot(index: u32, ty: Type) -> Arg {
         Arg::at(Place::Slot(index), ty)
     }
@@ -185,7 +185,7 @@ fn folded(value: Arg, ty: Type) -> Arg {
     }
 }
 
-/// The same value under a type that it fits. An operand that converts keeps what it converts to.
+/// The same value, with a wider type. An operand that carries a conversion keeps its type.
 fn retyped(value: Arg, ty: Type) -> Arg {
     if value.conversion() == Conversion::Checked { value.with(ty, Conversion::Checked) } else { value }
 }

@@ -1,9 +1,10 @@
-//! How the debugger names and opens a language's variables. The defaults suit values that are what the VM takes them for.
+//! How the debugger names and expands a language's variables. The defaults suit a language with only the VM's own
+//! values.
 
 use crate::vm::{Location, Value, Vm};
 
 pub trait Inspector: Sync {
-    /// The expression for a variable, which may be an element of an `array` whose names are joined.
+    /// The expression for a variable. If its name was joined from an array's name and an index, `array` is the former.
     fn variable_expression(&self, name: &str, _array: Option<&str>) -> String {
         name.into()
     }
@@ -13,7 +14,7 @@ pub trait Inspector: Sync {
         format!("{owner}.{member}")
     }
 
-    /// The parts of a value that is more than it seems to the VM, such as the id of an object.
+    /// The fields and members of an object that the language keeps itself, where the VM sees only an id or a name.
     fn expand(&self, _vm: &Vm, _value: Value) -> Option<Expansion> {
         None
     }
@@ -28,7 +29,7 @@ pub trait Inspector: Sync {
         Vec::new()
     }
 
-    /// Every such object that no other holds, for the tree of variables.
+    /// The objects that no other holds, for the tree of variables.
     fn roots(&self, _vm: &Vm) -> Vec<Part> {
         Vec::new()
     }
@@ -38,7 +39,7 @@ pub trait Inspector: Sync {
         true
     }
 
-    /// The locals of a frame that came to be as it ran, and so have no slot there, with their names.
+    /// A frame's locals that have no slot, because their names were computed at run time.
     fn late_locals(&self, _vm: &Vm, _frame: usize) -> Vec<(String, Location)> {
         Vec::new()
     }
@@ -58,7 +59,7 @@ pub struct Expansion {
 
 pub struct Part {
     pub name: String,
-    /// Names it at the prompt.
+    /// The expression that gives it at the prompt.
     pub expression: String,
     pub value: Value,
 }

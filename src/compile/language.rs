@@ -11,7 +11,7 @@ use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, OutputFile, Result, SourceFile, files_under, read_source};
 use crate::vm::{Image, Pc, Semantics, Value, Vm};
 
-/// In a save, before the name of what a game has no name for. A game keeps such a variable, and pays it no heed.
+/// In a save, starts the name of a variable that only we have. A game keeps such a variable and ignores it.
 pub const OURS: &str = "$scriptdbg.";
 
 pub trait Language: Sync {
@@ -47,7 +47,7 @@ pub trait Language: Sync {
         Ok(())
     }
 
-    /// If a folder is a game of an engine that it knows, the files there that may be scripts. The rest are the engine's.
+    /// If a folder holds a game of a known engine, the files in it that may be scripts, without the engine's own files.
     fn scripts_of_game(&self, _folder: &Path) -> Option<Vec<PathBuf>> {
         None
     }
@@ -64,8 +64,8 @@ pub trait Language: Sync {
         false
     }
 
-    /// Translates such a file into our instructions. What it reads beside the file goes in `request.attachments`, and
-    /// what it looks for in vain, which only matters to someone who debugs, in `missing`.
+    /// Translates such a file into our instructions. Other files that it reads go in `request.attachments`. Warnings of
+    /// sources that it cannot find go in `missing`, since they only matter when debugging.
     fn import(&self, file: &ForeignFile, _request: &mut Request, _missing: &mut Vec<Diagnostic>) -> Result<Build> {
         Err(Error::usage(format!("{} is no bytecode of {}", file.path.display(), self.name())))
     }
@@ -81,26 +81,27 @@ pub trait Language: Sync {
     /// Whether input at the prompt goes on in the next line.
     fn completeness(&self, input: &str) -> Completeness;
 
-    /// In order, and not overlapping. Never fails: the text may be half typed.
+    /// The highlights are in order and do not overlap. This never fails, since the text may be half typed.
     fn highlight(&self, text: &str) -> Vec<Highlight>;
 
-    /// One line of a file, seen alone. It differs where a prompt takes other input than a file does.
+    /// Highlights one line of a file, seen alone. Override it if the prompt takes other syntax than a file does.
     fn highlight_line(&self, line: &str) -> Vec<Highlight> {
         self.highlight(line)
     }
 
-    /// The condition in the source of a statement that tests one. If it finds other text, that must not compile.
+    /// The text of the condition that a statement tests. A wrong guess is allowed, if that text does not compile.
     fn tested_in<'a>(&self, statement: &'a str) -> Option<&'a str>;
 
-    /// The parts of such a condition, of an option's, of a candidate's, or of any expression. Never fails.
+    /// Cuts a condition, or any expression, into its terms. Never fails.
     fn terms(&self, condition: &str) -> Term;
 
-    /// If the next instruction picks one of several candidates, how. `picked` is what the outside gives it.
+    /// Explains the next instruction, if that picks one of several candidates. `picked` is the input that decides it,
+    /// if any.
     fn pick(&self, _vm: &Vm, _picked: Option<Picked>) -> Option<Pick> {
         None
     }
 
-    /// Every line of every translation that the project has. `unread` gains the languages that could not be read whole.
+    /// Every line of the project's translations. The locales that could not be read in full are added to `unread`.
     fn translations(&self, _request: &Request, _unread: &mut Vec<String>) -> Vec<Translated> {
         Vec::new()
     }
@@ -117,7 +118,7 @@ pub trait Language: Sync {
         &Plain
     }
 
-    /// What makes a call into a statement between `<<` and `>>`.
+    /// The keyword, with its space, that makes a call into a statement between `<<` and `>>`.
     fn call_keyword(&self) -> &'static str {
         ""
     }
@@ -132,23 +133,23 @@ pub trait Language: Sync {
         None
     }
 
-    /// What the prompt calls a hidden global that is the flag of a `once`.
+    /// The prompt's name for a hidden global, if that is the flag of a `once`.
     fn once_name(&self, _global: &Global) -> Option<String> {
         None
     }
 
-    /// The globals that its games keep for the script, each with its name in a save.
+    /// The hidden globals that a game saves, such as visit counts: our name for each, and the game's.
     fn saved_names(&self, _request: &Request, _image: &Image) -> Vec<(String, String)> {
         Vec::new()
     }
 
-    /// Why a name in a save may match nothing, though the save is of this very story.
+    /// Why a name in a save may match no global, even though the save is of this story.
     fn why_unmatched(&self, _saved_name: &str) -> Option<&'static str> {
         None
     }
 
-    /// Whether the user means this function or node by `wanted`. A breakpoint finds one that is linked later only by the
-    /// last words of its name.
+    /// Whether `wanted`, as the user typed it, names this function or node. To be found in code that is loaded later,
+    /// `wanted` must be the last words of the name.
     fn function_matches(&self, function: &str, wanted: &str) -> bool {
         function == wanted
     }
@@ -158,12 +159,14 @@ pub trait Language: Sync {
         &[]
     }
 
-    /// The built-in whose latest call a topic explains. Its report is then made as that call was about to run.
+    /// The built-in whose latest call a topic explains. The report is then made on a replay that stops just before that
+    /// call.
     fn explained_call(&self, _topic: &str) -> Option<&'static str> {
         None
     }
 
-    /// `picked` is what the outside gave that call. `place` gives `file:line` for an instruction.
+    /// The lines of `info TOPIC`. `picked` is the input that decided that call. `place` gives `file:line` for an
+    /// instruction.
     fn report(&self, _topic: &str, _vm: &Vm, _picked: Option<Picked>, _place: &dyn Fn(Pc) -> String) -> Vec<String> {
         Vec::new()
     }
@@ -181,7 +184,7 @@ pub trait Language: Sync {
 }
 
 impl dyn Language + '_ {
-    /// Whether code may be yet to come, so that a breakpoint may wait for its file.
+    /// Whether more code may be loaded later, so that a breakpoint may wait for its file.
     pub fn loads_code(&self) -> bool {
         self.loader().is_some()
     }
@@ -201,9 +204,9 @@ impl dyn Language + '_ {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Picked {
-    /// Among the candidates that tie, from 1.
+    /// A position among the candidates that tie, from 1.
     Tied(usize),
-    /// Among them all, from 0, by a strategy of the game's own.
+    /// A position among all candidates, from 0, which the game's own strategy chose.
     Overruled(Option<usize>),
 }
 
@@ -219,7 +222,7 @@ pub struct Candidate {
     pub passes: bool,
     /// Empty if it has none.
     pub condition: String,
-    /// The code that tests that.
+    /// The code that tests the condition.
     pub test: Range<Pc>,
     /// The instruction that jumps to it if it wins.
     pub branch: Pc,
@@ -230,7 +233,7 @@ pub struct Translated {
     pub locale: String,
     pub file: Rc<SourceFile>,
     pub line: u32,
-    /// With its `line:`.
+    /// Includes the `line:`.
     pub id: String,
     pub text: String,
 }
@@ -257,7 +260,7 @@ pub struct Description {
     pub parameters: Vec<Parameter>,
 }
 
-/// Empty where nothing is said.
+/// A field is empty if the description leaves it out.
 #[derive(Clone, Default)]
 pub struct Parameter {
     pub name: String,

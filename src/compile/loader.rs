@@ -1,4 +1,4 @@
-//! What a language adds whose scripts ask for code and files as they run.
+//! The hooks for a language whose scripts load code and files as they run.
 
 use std::path::{Path, PathBuf};
 
@@ -20,10 +20,10 @@ pub trait Loader: Sync {
     /// The language under each engine.
     fn engines(&self) -> Vec<&'static dyn Language>;
 
-    /// The engine that the files which the user named belong to, and the sign of that.
+    /// Guesses the engine from the files that the user named. Gives its name, and the evidence for it.
     fn recognise(&self, paths: &[PathBuf], root: &Path) -> Option<(&'static str, String)>;
 
-    /// Of sources, unless the user says.
+    /// The default encoding of sources.
     fn encoding(&self) -> Option<&'static Encoding>;
 
     /// The files that a script sees, once it has picked these `mods`.
@@ -32,13 +32,13 @@ pub trait Loader: Sync {
     /// The engine's functions that are written in the language. No build holds them.
     fn stand_ins(&self) -> Result<Unit>;
 
-    /// Makes them callable, before anything runs.
+    /// Makes the stand-ins callable, before anything runs.
     fn install(&self, vm: &mut Vm, stand_ins: UnitId);
 
     /// An `Err` is shown as a warning.
     fn load(&self, request: &LoadRequest, loading: &Loading, warnings: &mut Vec<Diagnostic>) -> Result<Loaded>;
 
-    /// How code that is yet to be loaded will spell a global that the outside world calls this.
+    /// How scripts spell a global that the host file or the command line calls `name`, even if none has used it yet.
     fn global_name(&self, name: &str) -> String;
 
     /// Where a program that has ended goes on, if input at the prompt has given it more to do.
@@ -49,7 +49,7 @@ pub struct Loading<'a> {
     /// The request that the program was compiled from, or would have been.
     pub request: &'a Request,
     pub files: &'a FileTree,
-    /// The program's own.
+    /// The units that the program started with.
     pub units: &'a [Unit],
     /// The unit that was loaded from a path before.
     pub known: &'a dyn Fn(&Path) -> Option<UnitId>,
@@ -57,14 +57,14 @@ pub struct Loading<'a> {
 
 pub enum Loaded {
     Known(UnitId),
-    /// With the file that it comes from, unless the script made its text.
+    /// A new unit, and its file unless the script computed the text.
     New(Box<(Unit, DebugInfo)>, Option<Origin>),
-    /// For a request that is not for code. Also the file that was read for it.
+    /// The answer to a request for data, and the file that was read for it.
     Answer(Datum, Option<PathBuf>),
 }
 
 pub struct Origin {
     pub path: PathBuf,
-    /// Of its bytes, read as a source is.
+    /// The checksum of the file once it is decoded, as [`crate::source::SourceFile::checksum`] gives it.
     pub checksum: [u8; 16],
 }

@@ -1,4 +1,4 @@
-//! Finds the name that another is a slip for, at a cost that does not grow with the number of names.
+//! Finds the name that a typo was meant for, at a cost that does not grow with the number of names.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 
 use crate::source::nearest;
 
-/// Two names that are one slip apart are the same once each loses at most a letter, so each is filed in those forms.
+/// Two names that are one typo apart become equal when each loses at most one letter. So each name is indexed whole,
+/// and with each letter left out.
 pub struct NearNames<'a>(FxHashMap<u64, &'a str>);
 
 impl<'a> NearNames<'a> {
-    /// A form keeps the first name that has it, and a name's whole form comes before all others.
+    /// Where names share a form, the first keeps it, and whole names go before shortened ones.
     pub fn new(names: impl Iterator<Item = &'a str> + Clone) -> Self {
         let wholes = names.clone().filter_map(|name| Some((forms(name).next()?, name)));
         let mut filed = FxHashMap::default();
@@ -20,7 +21,7 @@ impl<'a> NearNames<'a> {
         Self(filed)
     }
 
-    /// Those that differ in letter case, or by a letter that is added, dropped, changed or moved.
+    /// The names that differ from this one in letter case, or by a letter that is added, dropped, changed or moved.
     pub fn around(&self, name: &str) -> impl Iterator<Item = &'a str> {
         let filed: Vec<_> = forms(name).filter_map(|form| self.0.get(&form).copied()).collect();
         filed.into_iter().filter(move |&near| nearest(name, [near]).is_some())
@@ -40,7 +41,7 @@ fn forms(name: &str) -> impl Iterator<Item = u64> + use<> {
     })
 }
 
-/// Names that are numbered alike, such as `$trigger1` and `$trigger2`, are no slips for each other.
+/// Whether two names differ only in their digits, as `$trigger1` and `$trigger2` do. That is no typo.
 pub fn is_sibling(name: &str, near: &str) -> bool {
     let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
     letters(name).eq_ignore_ascii_case(&letters(near)) && !name.eq_ignore_ascii_case(near)

@@ -13,10 +13,10 @@ pub struct Problems {
 }
 
 impl Problems {
-    /// More than this many of a kind bury the first, which is the one to read.
+    /// More errors, or warnings, than this would bury the first, which is the one to read.
     const SHOWN: usize = 50;
 
-    /// For a list to work through, in which no problem follows from another.
+    /// Keeps every problem, for a list in which none follows from another.
     pub fn unabridged() -> Self {
         Self { shows_all: true, ..Self::default() }
     }

@@ -20,7 +20,7 @@ pub struct Request {
     pub mods: Vec<PathBuf>,
     /// The command line of the game that the script belongs to.
     pub game_args: Option<String>,
-    /// Limits what is read as it runs, where a session and not the user named the files.
+    /// Limits the files that may be read at run time, when their names come from a saved session and not from the user.
     pub access: Option<Access>,
     pub encoding: Option<&'static Encoding>,
     pub quirks: Vec<String>,
@@ -36,7 +36,7 @@ pub struct Request {
     pub imported_names: Option<Rc<[(String, String)]>>,
     pub game: GameInfo,
     pub purpose: Purpose,
-    /// For a translation into another language, which has them built in.
+    /// For a transpiler, which writes them into its output.
     pub settings: Settings,
 }
 
@@ -53,7 +53,8 @@ pub struct ForeignFile {
     pub bytes: Vec<u8>,
     /// The file of its dialogue, if the user named one.
     pub dialogue: Option<PathBuf>,
-    /// For one that came in a trace. Nothing is then read from the disk, and its sources may be among `Request::files`.
+    /// The lines, if the file came in a trace. Nothing is then read from disk, and its sources may be in
+    /// `Request::files`.
     pub lines: Option<Lines>,
 }
 
@@ -71,7 +72,7 @@ pub enum Purpose {
     Build,
     /// Also give advice that would be noise before a run.
     Check,
-    /// As for a build, to learn what the game must have. A function that nobody lists is taken for the game's.
+    /// As `Build`, but to list what the game must provide. An unknown function is taken to be the game's.
     Survey,
 }
 
@@ -100,7 +101,7 @@ pub struct GameFunction {
     pub result: Option<Scalar>,
     /// It is declared to give no result.
     pub void: bool,
-    /// One for each call, where they are fixed. The last repeats.
+    /// The result of each call in turn, if the host file fixes them. The last repeats.
     pub answers: Vec<Datum>,
 }
 
@@ -109,7 +110,7 @@ impl GameInfo {
         self.functions.iter().find(|function| function.name == name)
     }
 
-    /// A warning, if a function that nobody defines is likely a slip for one that somebody does.
+    /// A warning, if an undefined function is probably a typo for a known one.
     pub fn near_miss<'a>(
         &'a self,
         name: &str,
@@ -144,18 +145,18 @@ impl Build {
 pub struct Context<'a> {
     pub image: &'a Image,
     pub game: &'a GameInfo,
-    /// The routine whose frame it looks into.
+    /// The routine whose frame the snippet is evaluated in.
     pub routine: Option<RoutineId>,
-    /// In scope there, outermost first.
+    /// The locals in scope there, outermost first.
     pub locals: Vec<&'a Variable>,
-    /// Stand-ins for names, which win over all else: the parameters of a host file's `eval`.
+    /// Names that shadow all others, each bound to a global: the parameters of a host file's `eval`.
     pub aliases: &'a [(String, Global)],
     /// The input must be an expression, and its value is wanted.
     pub wants_value: bool,
 }
 
 impl Context<'_> {
-    /// The slots below this belong to the frame looked into; the snippet's own come after.
+    /// How many slots the inspected frame has. The snippet's own slots come after them.
     pub fn borrowed(&self) -> u32 {
         self.routine.map_or(0, |routine| self.image.routine(routine).frame_size)
     }
@@ -165,7 +166,8 @@ impl Context<'_> {
         self.aliases.iter().find(|(alias, _)| alias.trim_start_matches(['$', '%']) == bare).map(|(_, global)| global)
     }
 
-    /// To be listed in the snippet's unit as it is: the linker joins the two by name.
+    /// An alias, or a global of the running program. The snippet lists it unchanged, and the linker joins the two by
+    /// name.
     pub fn global(&self, name: &str) -> Option<&Global> {
         self.alias(name).or_else(|| self.image.globals.get(self.image.global(name)? as usize))
     }
@@ -186,7 +188,7 @@ pub struct Snippet {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SnippetKind {
-    /// A variable, an element or a field: the last thing that it reads.
+    /// A variable, an element or a field. The snippet's last read is of that place.
     Place,
     /// Any other expression that changes nothing.
     Value,

@@ -8,14 +8,15 @@ use super::uses::{Definition, Uses, warning};
 use crate::source::nearest;
 
 impl Definition {
-    /// Such care is mostly taken for the game's code, which we do not see.
+    /// Whether it is updated or often set. The game's own code, which we do not see, probably reads such a variable.
     fn is_kept_up(&self) -> bool {
         self.is_updated || self.writes >= 3
     }
 }
 
 impl Uses {
-    /// Leaves out those in `suggested`, whose reads are the slips. `remedy` says what to do if it is no slip.
+    /// Skips the names in `suggested`, which other warnings gave as the fix for a misspelt read. `remedy` is the help
+    /// where no typo is found.
     pub fn warn_of_unread(&self, suggested: &FxHashSet<&str>, remedy: &str, problems: &mut Problems) {
         let is_read = |name: &str| self.reads.contains_key(name);
         let declared = self.definitions.iter().filter(|(_, definition)| definition.is_declared).map(|(name, _)| name);

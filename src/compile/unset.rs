@@ -1,4 +1,4 @@
-//! The warning for a variable that is read and never set. A front end tells it the uses.
+//! The warning for a variable that is read and never set.
 
 use std::cell::LazyCell;
 
@@ -15,21 +15,21 @@ pub const SET_OR_LIST: &str = "set it, or if the game does, list it under `[vari
 /// The remedy for a variable that has a declaration.
 pub const SET_OR_START: &str = "set it, or give it a value where it is declared";
 
-/// Which to warn of. The likelier it is that the game sets a variable, the more evidence is needed.
+/// Which unset variables to warn of. The likelier it is that the game sets a variable, the more evidence is needed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Suspects {
     All,
-    /// Also those that are read in one place only. What a game sets is mostly read in several, or is
+    /// Typos, and variables that are read in one place only. One that the game sets is mostly read in several, or is
     /// named like one that is.
     SlipsAndLoneReads,
-    /// Those whose name is one slip from a name that is set.
+    /// Only those whose name is one typo away from a name that is set.
     Slips,
 }
 
 impl Uses {
-    /// Warns once of each. `remedy` says what to do if it is no slip. Gives the names that it suggested.
+    /// Warns once of each variable. `remedy` is the help where no typo is found. Gives the names that it suggested.
     pub fn warn(&self, suspects: Suspects, remedy: &str, problems: &mut Problems) -> FxHashSet<&str> {
-        /// Up to this many names, each is compared, which also finds one that is two or three slips away.
+        /// Up to this many names are compared one by one, which also finds a name that is two or three typos away.
         const FEW: usize = 2000;
         let index = LazyCell::new(|| NearNames::new(self.names()));
         let unset =
@@ -59,7 +59,7 @@ impl Uses {
     }
 }
 
-/// What `$drinkScoreIvy` shares with `$drinkScoreJo`: a start too long to be chance.
+/// The prefix that `$drinkScoreIvy` shares with `$drinkScoreJo`, which is too long to be chance.
 fn family(name: &str) -> Option<&str> {
     name.get(..10)
 }

@@ -17,14 +17,14 @@ pub struct Uses {
     pub(super) written: IndexMap<String, String, FxBuildHasher>,
     /// By folded name: the declaration, or else the first write, where the front end tells it.
     pub(super) definitions: IndexMap<String, Definition, FxBuildHasher>,
-    /// What may be set or read out of sight, and so is not warned of.
+    /// Variables that unseen code may set or read, which are not warned of.
     pub(super) excused: FxHashSet<String>,
 }
 
 pub(super) struct Read {
     pub name: String,
     pub span: Span,
-    /// There is another.
+    /// The variable is read in another place too.
     pub is_repeated: bool,
 }
 
@@ -59,7 +59,7 @@ impl Uses {
         self.definition(name, span).is_declared = true;
     }
 
-    /// A write that `updates` builds on the old value, which is not told as a read.
+    /// `updates` means that the write uses the old value, as `+=` does. That does not count as a read.
     pub fn write_at(&mut self, name: &str, span: Span, updates: bool) {
         let definition = self.definition(name, span);
         definition.writes += 1;

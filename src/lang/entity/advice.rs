@@ -1,6 +1,7 @@
 //! What `check` warns of: variables that are declared with no value, read, and never set.
 //!
-//! Whose property a name means may show only as the program runs, so globals and properties go by name alone.
+//! Which script a property belongs to may only be known at run time, so globals and properties are matched by name
+//! alone.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

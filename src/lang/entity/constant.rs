@@ -1,4 +1,4 @@
-//! Working values out at compile time, just as the VM would. Whatever would fail is left to it.
+//! Constant folding, with the same results as the VM. An operation that would fail is left for run time.
 
 use std::rc::Rc;
 
@@ -40,7 +40,7 @@ pub fn evaluate(expression: &Expression, constants: Constants) -> Option<Known> 
     }
 }
 
-/// The value of as much of a chain as is known, and how many of its links that takes in.
+/// The value of the longest constant start of a chain, and how many operators that covers.
 pub fn evaluate_start(chain: &Chain<Operator, Expression>, constants: Constants) -> Option<(Known, usize)> {
     let mut known = evaluate(&chain.first, constants)?;
     for (links, (operator, right)) in chain.rest.iter().enumerate() {

@@ -13,8 +13,8 @@ pub fn check(function: &Function, constants: Constants) -> Option<Problem> {
     Some(problem.help("`return` or `reply` one on every path, or make it `void`"))
 }
 
-/// A path is *empty* while it has set no answer. Nothing makes it empty again, so one pass is
-/// enough even for loops.
+/// A path is *empty* until a `reply` on it sets the result. Nothing makes it empty again, so one pass is enough even
+/// for loops.
 struct Flow<'a> {
     constants: Constants<'a>,
     exits: Exits,
@@ -22,7 +22,7 @@ struct Flow<'a> {
     bare_return: Option<Span>,
 }
 
-/// Whether an empty path leaves the innermost loop's body each way.
+/// Whether an empty path leaves the innermost loop's body by `break`, and whether one goes on to the next pass.
 #[derive(Default)]
 struct Exits {
     breaks: bool,

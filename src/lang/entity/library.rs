@@ -4,10 +4,10 @@ use super::lexer::SCALARS;
 use crate::bytecode::{Scalar, Shape};
 use crate::vm::{Answer, Builtin, Fault, Kind, Object, Outcome, Output, Semantics, Spread, Value, Vm, VmResult};
 
-/// Serves `ball#3`.
+/// Finds an entity by its number, as in `ball#3`.
 pub const NUMBERED: &str = "(numbered)";
 
-/// A function of the game wins over these, as one of the program wins over any.
+/// The built-ins for threads. A game's function of the same name overrides them; a program's overrides any built-in.
 pub const OF_THREADS: [&str; 2] = ["idle", "ticks"];
 
 /// Every function that a script can call. Some of them are instructions.
@@ -107,7 +107,7 @@ fn print(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     NO_VALUE
 }
 
-/// Takes what there is of the stretch asked for.
+/// A range that runs past the end of the text is cut short.
 fn substr(vm: &Vm, given: &[Value]) -> Answer {
     fn after(text: &str, count: Value) -> &str {
         let count = count.as_int().max(0) as usize;

@@ -10,9 +10,9 @@ pub const MAIN: &str = "main";
 
 #[derive(Default)]
 pub struct Program<'a> {
-    /// With the constants, in source order.
+    /// The globals and the constants, in source order.
     pub globals: Vec<Declaration<'a>>,
-    /// With `main`.
+    /// Includes `main`.
     pub functions: Vec<Function<'a>>,
     pub scripts: Vec<Script<'a>>,
     /// Only the prompt has these. Its globals are declared among them.
@@ -22,7 +22,7 @@ pub struct Program<'a> {
 pub struct Script<'a> {
     pub name: Token<'a>,
     pub properties: Vec<Declaration<'a>>,
-    /// With `main`, which also sets the properties, and so is there if any has a first value.
+    /// Includes `main`, which also sets the properties. The parser adds one if any property has a first value.
     pub methods: Vec<Function<'a>>,
 }
 
@@ -51,7 +51,7 @@ pub struct Declaration<'a> {
 
 pub struct Statement<'a> {
     pub action: Action<'a>,
-    /// Of its head, if it has a body.
+    /// For a statement with a body, only its head.
     pub span: Span,
 }
 
@@ -113,7 +113,7 @@ pub enum Term<'a> {
     Call(Token<'a>, Vec<Expression<'a>>),
     Property(Box<Expression<'a>>, Token<'a>),
     Send(Box<Expression<'a>>, Token<'a>, Vec<Expression<'a>>),
-    /// Worked out already, so that it can be used more than once. The parser makes none.
+    /// A value that was evaluated already, so that it can be used more than once. Only lowering makes these.
     Held(Arg),
 }
 

@@ -69,7 +69,7 @@ pub fn words(mut rest: Piece<'_>) -> impl Iterator<Item = (Piece<'_>, bool)> {
     })
 }
 
-/// No expression starts so, which tells the aside in `<<note (see above)>>` from `(1 + 2)`.
+/// No expression starts with a bare word, which tells the text in `<<note (see above)>>` from `(1 + 2)`.
 fn starts_with_bare_word(text: &str) -> bool {
     let (word, rest) = text.split_at(name(text));
     word.starts_with(char::is_alphabetic) && !LEXICON.is_keyword(word) && !rest.trim_start().starts_with('(')

@@ -13,7 +13,7 @@ use crate::compile::{Problems, region};
 use crate::debuginfo::{DebugInfo, FileInfo, FunctionInfo, Row, TypeInfo, Variable};
 use crate::source::{Diagnostic, Result, SourceFile};
 
-/// Source does not say what human language it is in. This is what the original compiler writes.
+/// A source does not say which human language it is in. This is what the original compiler writes.
 const DIALOGUE_LANGUAGE: &str = "EN-au";
 
 /// The passes after flattening. Gives the warnings too.

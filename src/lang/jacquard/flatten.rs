@@ -1,7 +1,7 @@
 //! The second pass: from nodes to two lists of steps, one for each file. Names are still names.
 //!
-//! The steps keep clear of the original runtime's faults. The stack is empty between statements,
-//! so a conditional jump finds only its condition there, and all of it is cleared once it is shown.
+//! The steps avoid the original runtime's faults. The stack is empty between statements, so a conditional jump finds
+//! only its condition there, and the whole stack is cleared after a line or a command.
 
 use super::numbers;
 use super::tree::{

@@ -6,7 +6,8 @@ use super::tree::StatementKind;
 use crate::compile::Problems;
 use crate::source::Problem;
 
-/// Jacquard lets a clause open at the end of a line too, so a body whose `<<if>>`s are all closed has none.
+/// Turns such conditions into guarded arrows. Jacquard also lets an `<<if>>` open at the end of a line, so a body whose
+/// `<<if>>`s are all closed is left alone.
 pub fn find_guards<'a>(items: Vec<Item<'a>>, problems: &mut Problems) -> Vec<Item<'a>> {
     let count =
         |wanted| items.iter().filter(|item| matches!(item.kind, ItemKind::Clause(found, _) if found == wanted)).count();

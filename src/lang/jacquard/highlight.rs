@@ -1,4 +1,4 @@
-//! Classes the parts of a story, or of input at the prompt, for colouring.
+//! Classifies the parts of a story, or of input at the prompt, for colouring.
 
 use super::commands::{starts_call, words};
 use super::expression::{Code, LEXICON};

@@ -56,7 +56,7 @@ struct Reader<'a, 'p> {
     indent: u32,
     /// The text being gathered.
     parts: Vec<Expression<'a>>,
-    /// Something was just cut from the text, and takes the spaces after it along.
+    /// A command or a comment was just cut from the text, so the spaces after it are dropped too.
     cut: bool,
     /// The latest item of this line that shows text.
     block: Option<usize>,

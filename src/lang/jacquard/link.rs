@@ -1,4 +1,4 @@
-//! The third pass: aims links at their nodes, and gives each block its id.
+//! The third pass: resolves links to their nodes, and gives each block its id.
 
 use std::rc::Rc;
 
@@ -33,7 +33,7 @@ pub fn link(flat: &mut Flat, files: &[Rc<SourceFile>], problems: &mut Problems) 
     block_ids(flat, files, problems)
 }
 
-/// Warns of calls that are legal, and likely slips.
+/// Warns of calls that are legal, but probably typos.
 pub fn check_calls(flat: &Flat, game: &GameInfo, problems: &mut Problems) {
     let titles: FxHashSet<_> = flat.nodes.iter().map(|(title, _)| title.text).collect();
     let mut seen = FxHashSet::from_iter([VISITED]);

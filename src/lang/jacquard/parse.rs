@@ -94,7 +94,7 @@ impl<'a> Parser<'a, '_> {
                 }
             }
         }
-        // Most bodies are a line or two, and spare room would be most of the tree.
+        // Most bodies are a line or two, so spare capacity would be most of the tree's memory.
         statements.shrink_to_fit();
         Ok(statements)
     }

@@ -1,6 +1,6 @@
 //! Cuts a file into nodes, and their bodies into pieces: text, commands, links, tags and comments.
 //!
-//! It never gives up, so the parser, the highlighter and the mending of sourcemaps all start here.
+//! It never fails, so the parser, the highlighter and the recovery of positions all start here.
 
 use crate::compile::Problems;
 use crate::lang::syntax::{Head, Header, comment_length, ends_node, prefix_while};
@@ -89,7 +89,7 @@ pub fn outlines<'a>(text: &'a str, file: u32, problems: &mut Problems) -> Vec<Ou
         let head = Head::read(text, Span::new(file, scanner.at, scanner.at), true, problems);
         scanner.at = head.end;
         let end = head.dashes.and_then(|_| scanner.body());
-        // The scanner keeps its room, and the outline gets none to spare.
+        // The scanner keeps its buffer, and the outline gets one with no spare capacity.
         outlines.push(Outline { head, pieces: scanner.pieces.split_off(0), end });
     }
     outlines
@@ -164,7 +164,7 @@ struct Scanner<'a> {
     text: &'a str,
     file: u32,
     at: usize,
-    /// Kept, so that a line of many pieces is searched for its end only once.
+    /// Cached, so that a line of many pieces is searched for its end only once.
     line_end: usize,
     pieces: Vec<Piece<'a>>,
 }
@@ -244,7 +244,7 @@ fn run_length(rest: &str, tag: bool) -> usize {
         [b'{', ..] | [b'<', b'<', ..] | [b'[', b'[', ..] => !tag,
         _ => false,
     };
-    // Most text has none of these bytes, and a test with no early exit takes many at once.
+    // Most text has none of these bytes, and a test with no early exit can be vectorised.
     let may_stop = |byte| (byte == b'#') | (byte == b'/') | (byte == b'{') | (byte == b'<') | (byte == b'[');
     let is_plain = |chunk: &&[u8; 16]| !chunk.iter().fold(false, |any, &byte| any | may_stop(byte));
     let plain = bytes.as_chunks::<16>().0.iter().take_while(is_plain).count() * 16;

@@ -16,7 +16,7 @@ use crate::debuginfo::{DebugInfo, FunctionInfo, Region, Row};
 use crate::source::{Position, SourceFile, Span};
 
 pub fn recover_positions(unit: &Unit, info: &mut DebugInfo) {
-    // Only a map that is exact already has a place for the start of a node.
+    // Only our own map, which needs no repair, has a position for the start of a node.
     if info.functions.iter().any(|node| info.region_at(node.code.start).is_some()) {
         return;
     }
@@ -47,7 +47,7 @@ struct File<'a> {
     source: &'a SourceFile,
     index: u32,
     nodes: Vec<Outline<'a>>,
-    /// Of all its nodes, in order.
+    /// The pieces of all its nodes, in order.
     pieces: Vec<Piece<'a>>,
 }
 

@@ -45,7 +45,7 @@ pub fn compile(file: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
     if kind == SnippetKind::Value && flat.calls.iter().any(|call| call.function.text != VISITED) {
         kind = SnippetKind::Effect;
     }
-    // A host file's `eval` stands in for the game, which gets false as a story does.
+    // A host file's `eval` has no frame and is not checked: like the game, it gets false for an unknown node.
     for call in flat.calls.iter().filter(|call| call.function.text == VISITED && context.routine.is_some()) {
         if let [Expression { kind: ExpressionKind::Str(node), span, .. }] = call.arguments[..]
             && context.image.node_names().all(|name| name != node)

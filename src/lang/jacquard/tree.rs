@@ -20,7 +20,7 @@ pub struct Node<'a> {
 }
 
 pub struct Statement<'a> {
-    /// Of an `<<if>>` or a shortcut, only the part that opens it.
+    /// For an `<<if>>` or a shortcut, only the part that opens it.
     pub span: Span,
     pub kind: StatementKind<'a>,
 }

@@ -60,7 +60,7 @@ impl Difference {
     }
 }
 
-/// A habit can fill a story, so unless `all` are wanted, each kind is told once.
+/// One difference may occur all through a story, so unless `all` is set, each kind is reported once.
 pub fn warn(nodes: &[Node], all: bool, problems: &mut Problems) {
     let mut finder = Finder::default();
     for node in nodes {
@@ -73,7 +73,7 @@ pub fn warn(nodes: &[Node], all: bool, problems: &mut Problems) {
             if all || spans.len() == 1 { String::new() } else { format!(" (`check` lists {} more)", spans.len() - 1) };
         spans.get(index).map(|&span| Problem::warning(span, format!("{message}{more}")).help(help))
     };
-    // In turns, so that the limit on warnings hides no kind.
+    // The kinds take turns, so that the limit on warnings hides none of them.
     for index in 0..if all { finder.found.values().map(Vec::len).max().unwrap_or(0) } else { 1 } {
         problems.extend(finder.found.iter().filter_map(|kind| told(kind, index)));
     }
@@ -128,7 +128,7 @@ impl Finder<'_> {
         false
     }
 
-    /// The parts of one menu, which do not follow one another.
+    /// As [`Finder::statements`], for the options of one menu, which are alternatives and not a sequence.
     fn options(&mut self, options: &[Statement]) -> bool {
         let mut has_links = false;
         for option in options {

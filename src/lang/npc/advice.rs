@@ -82,7 +82,8 @@ impl Adviser<'_> {
     }
 }
 
-/// Whether an assignment keeps a result in order to test it, as `if (pick = wait(0))` does, or updates its own variable.
+/// Whether an assignment keeps a result in order to test it, as `if (pick = wait(0))` does, or updates its own
+/// variable.
 fn is_idiom(target: &str, value: &Expression) -> bool {
     match &value.form {
         // In `a = 1 && f()`, only the 1 was meant for `a`.

@@ -9,7 +9,7 @@ pub static LEXICON: Lexicon = Lexicon {
     name: ascii_name,
     variable: none,
     number: number_length,
-    // C's `<<=` and its kin are tokens only so that they can be refused by name.
+    // C's `<<=` and the like are tokens only so that an error can name them.
     symbols: &[
         "<<=", ">>=", "&=", "|=", "^=", "+=", "-=", "*=", "/=", "%=", "||", "&&", "==", "!=", "<=", ">=", "<<", ">>",
         "++", "--", "=", "?", ":", "|", "^", "&", "<", ">", "+", "-", "*", "/", "%", "!", "~", "(", ")", "{", "}", ",",
@@ -57,7 +57,7 @@ pub fn unescape(token: Token, out: &mut String) -> Parsed<()> {
     Ok(())
 }
 
-/// Takes in `1.5` and `12ab` whole, so that each is one mistake.
+/// Takes `1.5` and `12ab` as one token, so that each gives one error.
 fn number_length(text: &str) -> usize {
     let starts = text.starts_with(|c: char| c.is_ascii_digit());
     if starts { prefix_while(text, |c| c.is_ascii_alphanumeric() || c == '_' || c == '.') } else { 0 }

@@ -21,11 +21,11 @@ pub struct Adviser<'a> {
     source: &'a str,
     game: &'a GameInfo,
     arrays: FxHashSet<String>,
-    /// A literal is counted once however often it stands, so that the count is never too high.
+    /// The distinct literals. Each is counted once, so that the count is never too high.
     literals: FxHashSet<&'a str>,
-    /// For each type of [`ROOM`].
+    /// How many values are in use, for each type of [`ROOM`].
     used: [usize; 4],
-    /// About the statement at hand.
+    /// The warnings for the current statement.
     found: Vec<Problem>,
     calls: Vec<Call>,
     uses: Uses,

@@ -1,4 +1,4 @@
-//! Types every expression. Nothing converts by itself, but for an int that meets a float in arithmetic.
+//! Types every expression. The only implicit conversion is of an int that meets a float in arithmetic.
 
 use super::functions::{self, GET_LENGTH};
 use super::overloads::{conversion_help, resolve};

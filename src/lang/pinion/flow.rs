@@ -16,7 +16,7 @@ pub struct Compiler<'a> {
     pub checker: Checker<'a>,
     pub emitter: Emitter,
     pub problems: &'a mut Problems,
-    /// Those that are open, outermost first.
+    /// The open blocks, outermost first.
     blocks: Vec<Block>,
     labels: IndexMap<String, NamedLabel>,
     /// Past the limit of nesting, the lines that follow are not looked at.

@@ -4,7 +4,7 @@ use super::library::{self, float, floats, int, number};
 use crate::bytecode::{Opcode, Scalar, Test};
 use crate::vm::{Answer, Builtin, Level, Outcome, Query, Spread, Value, Vm, VmResult};
 
-/// It takes an array, as nothing else does, so the checker knows it by name.
+/// The only function that takes an array, so the checker handles it by name.
 pub const GET_LENGTH: &str = "GetLength";
 
 pub struct Function {
@@ -40,7 +40,7 @@ pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     FUNCTIONS.iter().map(|function| function.name).chain([GET_LENGTH])
 }
 
-/// The functions that are no single instruction.
+/// The functions that are not a single instruction.
 pub fn builtins() -> impl Iterator<Item = Builtin> {
     FUNCTIONS.iter().filter_map(|function| {
         let least = function.signatures.iter().map(|signature| signature.parameters.len()).min()?;

@@ -95,7 +95,7 @@ impl Line {
     }
 }
 
-/// Wider than any name may be, so that the parser can say what is wrong with one.
+/// Accepts more than a valid name, so that the parser can say what is wrong with it.
 fn word(text: &str) -> usize {
     prefix_while(text, |c| c.is_alphanumeric() || c == '_')
 }

@@ -62,7 +62,7 @@ fn likely_slip(line: &Line, error: Span) -> Option<String> {
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
-    /// The line's first. Any others follow from it.
+    /// The line's first error. Any others follow from it.
     error: Option<Problem>,
 }
 

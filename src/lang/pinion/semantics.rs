@@ -53,8 +53,8 @@ fn float_text(number: f64) -> String {
     if number.is_infinite() {
         return format!("{sign}Infinity");
     }
-    // Rust rounds a tie to even. A 32-bit float has bits to spare here, so the least nudge sends a
-    // tie away from zero and moves nothing else.
+    // Rust rounds a tie to even, and C# away from zero. A double has more bits than the float needs, so the next double
+    // up breaks a tie and changes no other result.
     let rounded = format!("{:.6e}", number.abs().next_up());
     let (digits, exponent) = rounded.split_once('e').unwrap_or_default();
     match exponent.parse().unwrap_or(0) {

@@ -52,7 +52,7 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
 }
 
 pub fn is_unfinished(input: &str) -> bool {
-    // Spaces do not part tokens here, but `if false` is still meant as a head.
+    // The lexer would read `if false` as one word, but it is still meant to open a block.
     let depths = input.lines().map(|line| match line.trim_start().split(|c: char| !c.is_alphanumeric()).next() {
         Some("if" | "while" | "for") => 1,
         Some("endif" | "endwhile" | "endfor") => -1,

@@ -40,7 +40,7 @@ pub struct ForHeader<'a> {
     pub step: Option<Simple<'a>>,
 }
 
-/// A statement that does not steer, and so may stand in a `for`.
+/// A statement with no control flow, which may stand in a `for`.
 pub struct Simple<'a> {
     pub kind: SimpleKind<'a>,
     pub span: Span,

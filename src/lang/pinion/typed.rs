@@ -29,7 +29,7 @@ pub struct Target<'a> {
 
 pub struct Typed<'a> {
     pub node: Node<'a>,
-    /// `Var` where only the run can tell: the game's answer, and what is worked out from it.
+    /// `Var` if the type is only known at run time: for the game's answer, and what is computed from it.
     pub scalar: Scalar,
     pub span: Span,
     /// It may change a variable, so those to its left must have been read by then.
@@ -62,7 +62,7 @@ impl<'a> Typed<'a> {
         Self { node, scalar, span, writes: false }
     }
 
-    /// Gives a value of unknown type the one that its place calls for. Any other stays as it is.
+    /// Gives a value of unknown type the type that its context needs. Any other value stays as it is.
     pub fn assume(self, scalar: Scalar) -> Self {
         match self.node {
             _ if self.scalar != Scalar::Var || scalar == Scalar::Var => self,

@@ -7,7 +7,7 @@ use super::{Lexicon, Token, TokenKind};
 use crate::compile::Completeness;
 use crate::source::Span;
 
-/// Those of these that are a language's leaders have a body after their `( )`.
+/// The keywords that take a body after their `( )`, if the language lists them among its leaders.
 const HEADS: [&str; 8] = ["if", "while", "for", "foreach", "foreach$", "switch", "switch$", "with"];
 
 impl Lexicon {
@@ -42,7 +42,7 @@ impl Lexicon {
             let is_hopeless = is_broken || (has_semicolon && !matches!(&outer[..], [.., word, _] if is(word, "for")));
             return Completeness::of_blocks(open.contains(&"{") || !is_hopeless);
         }
-        // The `while` that ends a `do` leads nothing.
+        // The `while` that ends a `do` takes no body.
         let mut loops = 0;
         let mut previous = "";
         outer.retain(|token| {

@@ -118,7 +118,7 @@ impl<'a> Cursor<'a> {
             TokenKind::Newline => "the end of the line".into(),
             _ => format!("`{}`", shorten(token.text, 40)),
         };
-        // The very end is best shown just after the last thing written.
+        // An error at the end of the text is shown just after the last token.
         let last =
             self.tokens[..self.at].iter().rfind(|before| before.kind != TokenKind::Newline).filter(|_| self.is_done());
         let span = last.map_or(token.span, |last| Span { start: last.span.end, ..last.span });

@@ -17,10 +17,10 @@ const ANY: &[&str] = &["||", "or"];
 const NOT: &[&str] = &["!", "not"];
 const COMPARISONS: &[&str] =
     &["==", "!=", "<>", "<", "<=", ">", ">=", "$=", "!$=", "is", "eq", "neq", "lt", "lte", "gt", "gte"];
-/// These bind more loosely still, so what holds one is a single test.
+/// These bind more loosely than `or`, so an expression that holds one is a single test.
 const LOOSEST: &[&str] = &["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "?", ","];
 
-/// Deeper parts stay whole. Nobody could read them apart.
+/// Terms that are nested deeper are left whole, since so many levels would be unreadable.
 const DEEPEST: usize = 16;
 
 impl Logic {
@@ -76,7 +76,7 @@ impl Logic {
         }
     }
 
-    /// None if a joint is neither `and` nor `or`.
+    /// None if one of the operators at `joints` is neither `and` nor `or`.
     fn joined(&self, text: &str, tokens: &[Token], joints: &[usize], depth: usize) -> Option<Term> {
         let turns = joints.windows(2).filter(|pair| self.is(&tokens[pair[0]], ANY) != self.is(&tokens[pair[1]], ANY));
         let depth = Some(depth + turns.count()).filter(|&depth| depth <= DEEPEST)?;
@@ -105,7 +105,7 @@ impl Logic {
     }
 }
 
-/// The positions of the tokens that no bracket holds, an opening bracket among them.
+/// The positions of the tokens outside all brackets. An outermost opening bracket counts as outside.
 fn outside_brackets<'a>(tokens: &'a [Token]) -> impl Iterator<Item = usize> + 'a {
     let mut depth = 0_usize;
     (0..tokens.len()).filter(move |&at| {
@@ -124,7 +124,7 @@ fn in_parentheses<'a, 'b>(tokens: &'a [Token<'b>]) -> Option<&'a [Token<'b>]> {
     (open.text == "(" && close.text == ")" && outside_brackets(tokens).count() == 1).then_some(inside)
 }
 
-/// What lies around some tokens.
+/// The runs of tokens between the positions in `cuts`.
 fn pieces<'a, 'b>(tokens: &'a [Token<'b>], cuts: &'a [usize]) -> impl Iterator<Item = &'a [Token<'b>]> {
     let starts = [0].into_iter().chain(cuts.iter().map(|cut| cut + 1));
     starts.zip(cuts.iter().copied().chain([tokens.len()])).map(|(start, end)| &tokens[start..end])

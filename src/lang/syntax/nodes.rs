@@ -56,7 +56,7 @@ impl<'a> Head<'a> {
                     break;
                 }
                 (_, Some((name, value))) => head.headers.push(Header { name: name.trim(), value: value.trim(), span }),
-                // One is enough: without its `---`, every line of a body is astray.
+                // Only the first is reported: if the `---` is missing, every line of the body would be.
                 _ => stray = stray.or(Some(span)),
             }
         }
@@ -79,7 +79,7 @@ impl<'a> Head<'a> {
     }
 }
 
-/// Of a header, given its text or only its key.
+/// The class of a header, given its text or only its key.
 pub fn header_class(header: &str) -> TokenClass {
     if header.split(':').next().is_some_and(|key| key.trim() == "title") {
         TokenClass::Title

@@ -139,7 +139,7 @@ impl Lexicon {
         self.keywords.iter().any(|keyword| self.same_word(keyword, word))
     }
 
-    /// Classes the tokens of a text that starts at `offset` in its file.
+    /// Classifies the tokens of a text that starts at `offset` in its file.
     pub fn highlight(&self, text: &str, offset: usize) -> Vec<Highlight> {
         let classify = |token: Token| {
             let class = match token.kind {

@@ -10,7 +10,7 @@ use crate::compile::{GameInfo, Problems};
 use crate::source::Diagnostic;
 use crate::vm::Semantics;
 
-/// The surest come first, since only so many are shown.
+/// The most certain warnings come first, since only so many are shown.
 pub fn warnings(engine: &'static Engine, scripts: &[Script], game: &GameInfo) -> Vec<Diagnostic> {
     let mut problems = Problems::default();
     for Script { file, items, .. } in scripts {
@@ -21,9 +21,9 @@ pub fn warnings(engine: &'static Engine, scripts: &[Script], game: &GameInfo) ->
     problems.finish(&scripts.iter().map(|script| script.file.clone()).collect::<Vec<_>>()).unwrap_or_default()
 }
 
-/// Warns of each function that nobody defines, and whose name is nearly that of one that somebody does.
+/// Warns of each undefined function whose name is close to that of a defined one.
 fn near_misses(engine: &'static Engine, scripts: &[Script], game: &GameInfo, problems: &mut Problems) {
-    /// Each is held against every known name, and a whole game leaves thousands to its engine.
+    /// Each unknown name is compared with every known one, and a whole game leaves thousands to its engine.
     const MOST_NAMES: usize = 500;
     let trees = || scripts.iter().filter_map(|script| script.items.as_deref().ok());
     let stand_ins = parse::stand_ins(engine, 0).map(|(_, items)| items).unwrap_or_default();

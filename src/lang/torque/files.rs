@@ -1,4 +1,4 @@
-//! A program's files: which scripts it starts with, and what a build takes in.
+//! A program's files: the scripts that it starts with, and those that a build includes.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -18,12 +18,12 @@ use crate::source::{
 pub const ENDINGS: &[&str] = &[".cs", ".tscript", ".mis", ".gui", paths::COMPILED_ENDING];
 
 pub struct Script {
-    /// In the tree of files.
+    /// Its name in the [`FileTree`].
     pub name: String,
     pub file: Rc<SourceFile>,
-    /// Or the warning that `exec` gives in place of running it. Spans carry the script's index as their file.
+    /// Its tree, or the warning that `exec` gives in place of running it. Spans carry the script's index as their file.
     pub items: Result<Vec<Item>, String>,
-    /// The instructions of a compiled one.
+    /// For a `.dso`, its own instructions.
     pub original: Vec<dso::Original>,
 }
 
@@ -58,7 +58,7 @@ pub fn read(engine: &Engine, paths: &[PathBuf], request: &mut Request, warnings:
         };
         for file in if is_whole { first_files(engine, path, &tree, request.purpose)? } else { vec![path.clone()] } {
             let bytes = match if is_whole { tree.read(&file) } else { read_bytes(&file) } {
-                // A run would pass it over too.
+                // A run would skip the file too.
                 Err(error) if path.is_dir() && request.purpose == Purpose::Check && !file.exists() => {
                     warnings.push(Diagnostic::warning(error.message()));
                     continue;
@@ -122,14 +122,15 @@ impl Scripts<'_> {
         if errors.is_empty() { Ok(scripts) } else { Err(Error::new(ErrorKind::Script, errors)) }
     }
 
-    /// The user may name a file outside the root. A listing goes by the name of its compiled file.
+    /// A file's name in the tree, or its path from the root if the user named one outside. A listing has the name of
+    /// its `.dso`.
     pub fn name_of(self, path: &Path) -> String {
         let path =
             Some(folder_of(path)).filter(|holder| paths::is_compiled(holder) && !holder.is_dir()).unwrap_or(path);
         self.tree.name_of(path).unwrap_or_else(|| relative_to(path, root(self.request)))
     }
 
-    /// Appends each file that a literal path reaches, or all the scripts if a path is computed.
+    /// Appends each file that `exec` or `isFile` is given as a literal, or all scripts if any such path is computed.
     pub fn add_reached(self, scripts: &mut Vec<Script>, warnings: &mut Vec<Diagnostic>) {
         let mut taken: FxHashSet<_> = scripts.iter().map(|script| script.name.clone()).collect();
         let (mut next, mut has_all) = (0, false);
@@ -175,7 +176,7 @@ impl Scripts<'_> {
     }
 }
 
-/// In name order. A file that has two names is given once.
+/// The files whose names fit a pattern, in name order. A file that has two names is given once.
 pub fn matching<'a>(tree: &'a FileTree, pattern: &'a str) -> impl Iterator<Item = &'a Found> {
     let mut seen = FxHashSet::default();
     tree.all().iter().filter(move |found| wildcards::fits(&found.name, pattern) && seen.insert(&found.path))

@@ -23,7 +23,7 @@ type Placer<'a> = &'a dyn Fn(Pc) -> String;
 pub struct Objects;
 
 impl Inspector for Objects {
-    /// An id or a name opens into its object. A number that merely equals an id does not.
+    /// An id or a name expands to its object. A float that happens to equal an id does not.
     fn expand(&self, vm: &Vm, value: Value) -> Option<Expansion> {
         let object = find(vm, value).filter(|_| value.is_int() || ascii_name(vm.str(value)) > 0)?;
         let members = objects(vm)?.members(object).map(|member| part(vm, member)).collect();
@@ -48,7 +48,7 @@ impl Inspector for Objects {
         object.or_else(|| (0..vm.depth()).any(|frame| variables::hash(vm, frame) == Some(fields)).then(String::new))
     }
 
-    /// A joined name that would not be read as one gets an index.
+    /// A name that the lexer would not read as one variable is written with an index, as in `$a["b c"]`.
     fn variable_expression(&self, name: &str, array: Option<&str>) -> String {
         let plain = (LEXICON.variable)(name);
         match name.split_at_checked(array.map_or(plain, str::len)) {
@@ -83,7 +83,7 @@ pub fn function_matches(routine: &str, wanted: &str) -> bool {
     [routine, function, method].iter().any(|name| name.eq_ignore_ascii_case(wanted))
 }
 
-/// The library, and every function under the name that calls it; a method's is what follows the dot.
+/// The names of all built-ins and functions. A method is also listed without its namespace.
 pub fn vocabulary(engine: &'static Engine, image: &Image) -> Vec<String> {
     let defined = image.routines.iter().map(|routine| split_routine_name(&routine.name).1);
     let names = engine
@@ -108,7 +108,7 @@ pub fn report(topic: &str, vm: &Vm, place: Placer) -> Vec<String> {
     }
 }
 
-/// The object's name where that leads to it, and else its id.
+/// The object's name if that finds this object, and else its id.
 fn expression(vm: &Vm, object: &Object) -> String {
     let name = &object.name;
     let is_word = ascii_name(name) == name.len() && !LEXICON.is_keyword(name);

@@ -53,7 +53,7 @@ impl Loader for Torque {
         match request {
             LoadRequest::Text { text, file } => computed(scripts, text, file.as_deref(), warnings),
             LoadRequest::File { wanted: Wanted::Code, name, .. } => code(scripts, name, loading, warnings),
-            // A session may hold any name.
+            // The name may come from a saved session, so it is checked again.
             LoadRequest::File { wanted, name, .. } => match paths::resolve(name, "") {
                 Ok(name) => data(scripts, *wanted, &name, loading, warnings),
                 Err(_) => Ok(Loaded::Answer(Datum::Null, None)),

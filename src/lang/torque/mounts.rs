@@ -23,7 +23,7 @@ fn side_by_side(engine: &Engine, request: &Request, root: &Path) -> Vec<Mount> {
         Some(add_ons) => Mount { at: format!("{add_ons}/{}/", own_name(path)), ..Mount::plain(path) },
         None => Mount { at: own_name(path) + "/", ..Mount::plain(path) },
     };
-    // An add-on that is run without its game is also where that game would have it.
+    // An add-on that is run without its game is also mounted at the path that it would have in the game.
     let is_alone = || is_add_on(&real_path(root)) || is_add_ons(folder_of(&real_path(root)));
     let packed = request.files.first().and_then(|first| split_at_archive(first.path())).map(|(archive, _)| archive);
     let alone = engine.add_ons.as_ref().and_then(|_| packed.or_else(|| is_alone().then_some(root)));
@@ -37,13 +37,13 @@ fn overlaid(engine: &Engine, request: &Request, root: &Path, picked: &str) -> Ve
     let inner = |name: &str| is_plain(name).then(|| in_any_case(root, name))?.filter(is_inside);
     let base = engine.base_mod.as_deref().and_then(inner);
     let overlay = |path: &Path| Mount { is_overlay: engine.mods == Mods::Overlay, ..Mount::plain(path) };
-    // Where the root holds the mods, their archives are not its own.
+    // If the root holds the mods, the archives below it belong to those, and are not laid over the root.
     let last = if base.is_some() { Mount::plain(root) } else { overlay(root) };
     let mods = request.mods.iter().cloned().chain(picked.split(';').filter_map(inner)).chain(base);
     mods.map(|path| overlay(&path)).chain([last]).collect()
 }
 
-/// An archive's is without its ending.
+/// The name of a folder, or that of an archive without its ending.
 fn own_name(path: &Path) -> String {
     let real = real_path(path);
     let name = if path.is_file() { real.file_stem() } else { real.file_name() };

@@ -59,8 +59,8 @@ pub fn text(number: f64, digits: Option<usize>) -> String {
     text
 }
 
-/// The first so many digits of a number that needs no exponent, and how many of them follow the point. None near a tie,
-/// where only exact arithmetic can tell.
+/// The first `digits` digits of a number that needs no exponent, and how many of them follow the point. None near a
+/// tie, which only exact arithmetic can round.
 fn significant(number: f64, digits: usize) -> Option<(u64, usize)> {
     let (size, least) = (number.abs(), *POWERS.get(digits.checked_sub(1)?).filter(|_| digits < 10)?);
     let decimals = (0..digits + 4).find(|&decimals| size * POWERS[decimals] >= least)?;

@@ -16,7 +16,7 @@ pub fn source_name(name: &str) -> &str {
     if is_compiled(name) { name.rsplit_once('.').map_or(name, |(source, _)| source) } else { name }
 }
 
-/// The name from the root. `from` is that of the calling script.
+/// A path's name in the tree of files, which starts at the root. `from` is the name of the calling script.
 pub fn resolve(path: &str, from: &str) -> Result<String, Miss> {
     let path = path.replace('\\', "/");
     if path.starts_with('/') || path.get(1..2) == Some(":") {
@@ -39,14 +39,15 @@ pub fn resolve(path: &str, from: &str) -> Result<String, Miss> {
     if parts.is_empty() { Err(Miss::Absent) } else { Ok(parts.join("/")) }
 }
 
-/// The files that `isFile` takes a name for, in the order to try them.
+/// The files that a name may mean to `isFile`, in the order to try them.
 pub fn candidates(name: &str) -> Vec<String> {
     let is_complete = name.rsplit('/').next().is_some_and(|last| last.contains('.'));
     let endings: &[_] = if is_complete { &[""] } else { &[".tscript", ".cs"] };
     endings.iter().map(|ending| format!("{name}{ending}")).collect()
 }
 
-/// Those for `exec`. Source control loses the times of files, so a source wins whatever its age.
+/// The same for `exec`, which also takes a `.dso`. A source wins whatever its age, since version control loses file
+/// times.
 pub fn code_candidates(name: &str) -> Vec<String> {
     let sources = candidates(name);
     let compiled: Vec<_> = sources.iter().map(|source| format!("{source}{COMPILED_ENDING}")).collect();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{dso, paths};
 use crate::source::{FileTree, Mount, has_ending, in_any_case, is_archive, on_disk, real_path};
 
-/// An engine's name, and the sign of it. A file that the user `named` says more than what lies in the root.
+/// An engine's name, and the evidence for it. A file that the user `named` counts for more than those in the root.
 pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String)> {
     let within = |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let mods = named.iter().filter(|path| path.is_dir()).cloned().chain(in_any_case(root, "base"));
@@ -35,7 +35,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
                 .then(|| "description.txt beside server.cs".into())
         })
         .or_else(|| compiled_by("blockland"));
-    // One such file among the loose scripts of other engines does not make a game of them.
+    // A stray `.tscript` among the `.cs` files of another engine is not enough.
     let count = |ending| near.iter().filter(|path| has_ending(path, ending)).count();
     let is_game = named.iter().any(|path| path.is_dir()) || count("tscript") >= count("cs");
     let torque3d = called("main.tscript").map(shown).or_else(|| ending_in("tscript", &near).filter(|_| is_game));

@@ -1,7 +1,7 @@
 //! The syntax tree, from which both the bytecode and the JavaScript are made.
 //!
-//! Names keep the case that they were written in. Whatever can go on without end in a flat way
-//! (`else if`, `?:`, `.`, one level of operators) is a list, so no walk recurses past the limit on nesting.
+//! Names keep the case that they were written in. Constructs that can repeat without nesting (`else if`, `?:`, `.`, one
+//! level of operators) are lists, so no walk recurses past the limit on nesting.
 
 use super::numbers;
 use crate::source::Span;
@@ -109,7 +109,7 @@ pub enum Form {
     Object(Box<Object>),
 }
 
-/// A variable, whose name holds its `%` or `$`, or a field; and what is joined to that name.
+/// A variable (with its `%` or `$`) or a field, and the indices that are joined to its name.
 #[derive(Clone, Debug)]
 pub struct Indexed {
     pub name: Name,
@@ -129,7 +129,7 @@ pub enum Link {
 
 #[derive(Clone, Debug)]
 pub struct Assignment {
-    /// With an object, the target is a field of that; without, a variable.
+    /// If there is an object, the target is its field. Otherwise it is a variable.
     pub object: Option<Expression>,
     pub target: Indexed,
     pub operator: Option<Binary>,
@@ -190,7 +190,7 @@ pub enum Binary {
 }
 
 impl Binary {
-    /// Whether an engine reads an operand as a 32-bit float: a variable, where floats are taken and not integers or texts.
+    /// Whether an engine reads this operand as a 32-bit float. It does so for a variable, if the operator takes floats.
     pub fn narrows(self, operand: &Expression) -> bool {
         use Binary::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, Unequal};
         let takes_floats =
@@ -235,7 +235,7 @@ impl Statement {
 }
 
 impl Form {
-    /// Leaving its parts aside.
+    /// Whether this node has a side effect, not counting its operands.
     pub fn has_effect(&self) -> bool {
         match self {
             Self::Assign(_) | Self::Call(..) | Self::Object(_) => true,

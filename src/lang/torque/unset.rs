@@ -97,13 +97,13 @@ impl<'a> Finder<'a, '_> {
 struct Scope<'a> {
     reads: Vec<&'a Indexed>,
     written: Vec<&'a str>,
-    /// In lower case. Any name that starts with one may be set.
+    /// Prefixes, in lower case. Any name that starts with one may be set.
     starts: BTreeSet<String>,
 }
 
 impl Scope<'_> {
     fn uses(&self) -> Uses {
-        /// Each start of a name is looked up, which would be quadratic for a huge one.
+        /// Each prefix of a name is looked up, which would be quadratic for a huge name.
         const LONGEST_START: usize = 200;
         let mut uses = Uses::ignoring_case();
         self.written.iter().for_each(|name| uses.write(name));

@@ -121,7 +121,7 @@ fn all<'a>(expressions: impl IntoIterator<Item = &'a Expression>, visit: Visitor
 }
 
 impl Expression {
-    /// Whether any part of it is of a kind.
+    /// Whether the expression, or any within it, passes a test.
     pub fn contains(&self, is_kind: fn(&Form) -> bool) -> bool {
         let mut found = false;
         expression(self, &mut |part| found |= is_kind(&part.form));

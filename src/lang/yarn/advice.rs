@@ -1,4 +1,4 @@
-//! What `check` warns of: variables that are misspelt or unused, which Yarn Spinner makes up in silence.
+//! What `check` warns of: variables that are misspelt or unused. Yarn Spinner silently declares those itself.
 
 use std::rc::Rc;
 
@@ -30,7 +30,7 @@ pub fn warn(story: &Story, files: &[Rc<SourceFile>], game: &GameInfo, problems: 
 fn is_documented(files: &[Rc<SourceFile>], span: Span) -> bool {
     let file = &files[span.file as usize];
     let (before, after) = file.text().split_at(span.start as usize);
-    // Neither search passes another command, so many on one line cost no more.
+    // Both searches stop at the next command, so many declarations on one line are not quadratic.
     let after = after.split(['\n', '<']).next().unwrap_or_default();
     let above = before.trim_end().strip_suffix("declare").and_then(|text| text.trim_end().strip_suffix("<<"));
     let above = above.and_then(|text| text.trim_end_matches([' ', '\t']).strip_suffix('\n')?.rsplit('\n').next());
@@ -40,7 +40,7 @@ fn is_documented(files: &[Rc<SourceFile>], span: Span) -> bool {
 struct Finder(Uses);
 
 impl Finder {
-    /// Leaves out the statements within it.
+    /// Does not visit the statements nested in it.
     fn statement(&mut self, statement: &StatementKind) {
         match statement {
             StatementKind::Line(line) => self.line(line),

@@ -7,7 +7,7 @@ use crate::lang::syntax::Logic;
 
 static LOGIC: Logic = Logic { lexicon: &LEXICON, ranks: &[&["&&", "and", "||", "or", "^", "xor"]], is_lazy: false };
 
-/// With its `once`, if it has one.
+/// The condition of a statement, including any `once`.
 pub fn tested_in(statement: &str) -> Option<&str> {
     let mut commands = Pieces::of(Slice::whole(statement, 0)).filter(|piece| piece.kind == PieceKind::Command);
     commands.find_map(|command| match keyword(command.inside)? {

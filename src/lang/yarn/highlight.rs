@@ -1,4 +1,4 @@
-//! Classes the parts of a story, or of input at the prompt, for colouring.
+//! Classifies the parts of a story, or of input at the prompt, for colouring.
 
 use super::parse::{LEXICON, Piece, PieceKind, Pieces, keyword};
 use super::snippet::is_statements;

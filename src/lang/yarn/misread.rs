@@ -1,4 +1,4 @@
-//! What `check` warns of in lines and commands: what the game takes for something that the writer hardly meant.
+//! What `check` warns of in lines and commands: text that the game reads in a way that the writer hardly meant.
 
 use std::rc::Rc;
 
@@ -56,7 +56,7 @@ impl Finder<'_> {
         is_command.then(|| problem().help("put it between `<<` and `>>`, or if it is text, write `\\>` or reword it"))
     }
 
-    /// A game command that is a keyword but for a slip.
+    /// A game command that is a misspelt keyword.
     fn false_command(&self, parts: &[Part], span: Span) -> Option<Problem> {
         let text = parts.first()?.text()?;
         if text.starts_with('<') {
@@ -64,7 +64,7 @@ impl Finder<'_> {
         }
         let word = &text[..(LEXICON.name)(text)];
         let keyword = match &*word.to_lowercase() {
-            // Release 2 refuses these, which has been said.
+            // Release 2 refuses these, and the parser has warned of that.
             _ if self.release == Release::Two && (word.starts_with("else") || word.starts_with("endif")) => None,
             "elseif" | "elif" | "elsif" | "else_if" => Some("elseif"),
             "else" => Some("else"),
@@ -76,7 +76,7 @@ impl Finder<'_> {
         Some(problem.help(format!("write `{keyword}` in lower case, with a space before what follows it")))
     }
 
-    /// The keyword that a text's first word is or is near, if the rest would fit that.
+    /// The keyword that a text's first word is, or is a typo for, if the rest of the text suits that keyword.
     fn keyword_for(&self, text: &str, span: Span) -> Option<&'static str> {
         let (word, rest) = text.split_at((LEXICON.name)(text));
         let keywords = match rest.trim() {

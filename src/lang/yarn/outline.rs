@@ -16,7 +16,7 @@ pub const OVERLOOKED_VISITS: Quirk =
 /// By name, in source order. A group's members follow its title.
 pub struct Outline<'a>(pub IndexMap<String, Stop<'a>, FxBuildHasher>);
 
-/// Somewhere that a story can go.
+/// A node or a group, which a jump can go to.
 pub struct Stop<'a> {
     pub content: Content<'a>,
     pub is_counted: bool,

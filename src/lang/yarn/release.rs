@@ -25,7 +25,8 @@ pub const CLASSIC: &str = "for a story in classic Yarn, pass `--lang jacquard`";
 /// The help for what only release 2 lacks, since a project of version 2 does not rule out release 3.
 pub const IF_NEWER: &str = "if the game has release 3, set `projectFileVersion` to 3";
 
-/// Yarn Spinner's compiler stops at this. Here it is a warning, so that the story can still be debugged.
+/// A warning for something that is an error to Yarn Spinner's compiler. We go on, so that the story can still be
+/// debugged.
 pub fn refusal(span: Span, what: impl std::fmt::Display, help: impl Into<String>) -> Problem {
     Problem::warning(span, format!("Yarn Spinner refuses {what}")).help(help)
 }

@@ -18,7 +18,7 @@ pub fn is_internal(variable: &str) -> bool {
     variable.starts_with(THEIRS)
 }
 
-/// The id of what a variable is the `once` flag of.
+/// If a variable is a `once` flag, the id of its line or block.
 pub fn once_id(variable: &str) -> Option<&str> {
     variable.strip_prefix(THEIRS)?.strip_prefix(ONCE)
 }
@@ -38,7 +38,7 @@ pub fn pick_counter(id: &str) -> String {
     format!("{THEIRS}{PICKS}{id}")
 }
 
-/// What counts the visits to a node.
+/// The name of the variable that counts a node's visits.
 pub fn visit_count(node: &str) -> String {
     format!("{THEIRS}{VISITS}{node}")
 }
@@ -50,8 +50,8 @@ pub fn visited_node(variable: &str) -> Option<&str> {
 
 /// See [`crate::compile::Language::saved_names`].
 ///
-/// What has no id goes by its words, so that a save puts no flag on another block after an edit. With no sources, and
-/// so no owners, it goes by its position in this very build.
+/// A line or block with no id is named by a checksum of its words, so that after an edit a save does not set another
+/// block's flag. With no sources there are no owners, so it is named by its position and a checksum of this build.
 pub fn names(unit: &Unit, owners: Owners) -> Vec<(String, String)> {
     let (owners, build, mut twins) = (FxHashMap::from_iter(owners), xxh3_64(&unit.code), FxHashMap::default());
     let mut saved = |name: &str| {

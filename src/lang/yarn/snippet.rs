@@ -41,7 +41,7 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
         checker.expression(value);
     }
     let symbols = checker.finish();
-    // A host file's `eval` stands in for the game, which gets false as a story does.
+    // A host file's `eval` has no frame and is not checked: like the game, it gets false for an uncounted node.
     for node in symbols.all_visited().filter(|_| context.routine.is_some()) {
         problems.extend(
             uncounted(context.image, node.text)

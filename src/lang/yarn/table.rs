@@ -5,18 +5,19 @@ use csv::StringRecord;
 use crate::compile::Problems;
 use crate::source::{Problem, SourceFile, Span, plural};
 
-/// Read as a spreadsheet may have saved it, which is more than a game can read.
+/// A table in any form that a spreadsheet may save, which is more than a game accepts.
 pub struct Table {
     pub separator: char,
     /// The line that names the columns.
     pub header: Span,
     pub columns: StringRecord,
-    /// Those that are not blank, each with its first line.
+    /// The rows that are not blank, each with the span of its first line.
     pub rows: Vec<(StringRecord, Span)>,
 }
 
 impl Table {
-    /// `index` stands for the file in spans. Each row has the `needed` columns, of which `usual` is the usual header.
+    /// `index` is the file's index in spans. The `needed` columns must be there. `usual` is the header that an error
+    /// suggests.
     pub fn read(file: &SourceFile, index: u32, needed: [&str; 2], usual: &str, problems: &mut Problems) -> Self {
         let text = file.text();
         let line_at = |offset: usize| {

@@ -35,20 +35,21 @@ pub fn builtin(name: &str) -> Builtin {
     }
 }
 
-/// The title of a group, if a node is a member of one and has no subtitle. Its compiler then names it by a checksum, and
+/// If a node is a group's member with no subtitle, the group's title. Yarn Spinner names such a node by a checksum, and
 /// we by its position.
 pub fn unnamed_member(node: &str) -> Option<&str> {
     let (title, suffix) = node.split_once(['.', '#'])?;
     (node.contains('#') || is_made_up(suffix)).then_some(title)
 }
 
-/// For sources that are held against a real game, which has its compiler's faults.
+/// The quirks for sources that are compared with a real game: all of them, since it has its compiler's faults.
 pub fn quirks() -> Vec<String> {
     LANGUAGE.quirks().iter().map(|quirk| quirk.name.into()).collect()
 }
 
-/// For a build of sources: the `once` flags and pick counts of its unnamed members, by how a game's names for them
-/// begin and by the member. A group has them in the order of its members, and each member's end with its pick count.
+/// For a build of sources: the globals that are the `once` flags and pick counts of unnamed members. The key is the
+/// prefix of the game's name for one, and the member. A group's globals are in the order of its members, and each
+/// member's last is its pick count.
 pub fn kept_for_members(image: &Image) -> FxHashMap<(String, String), u32> {
     let mut passed = FxHashMap::<_, usize>::default();
     let each = (0..).zip(&image.globals).filter_map(|(index, global)| {
@@ -62,13 +63,14 @@ pub fn kept_for_members(image: &Image) -> FxHashMap<(String, String), u32> {
     each.collect()
 }
 
-/// A game's name for a `once` flag or a pick count, as its beginning and the id of what it is for.
+/// Splits a game's name for a `once` flag or a pick count into its prefix and the id.
 pub fn split_kept(name: &str) -> Option<(&str, &str)> {
     let id = once_id(name).or(picked_id(name))?;
     Some((&name[..name.len() - id.len()], id))
 }
 
-/// Release 2.0 has no `visited`, so its games bring their own. An answer of that stands for a write of the count.
+/// The count that a call of `visited` or `visited_count` reads. Games of release 2.0 define those themselves, so a
+/// trace's answer is treated as a write of that count.
 pub fn as_visit_count(function: &str, arguments: &[Datum]) -> Option<String> {
     let (VISITED | VISITED_COUNT, [Datum::Text(node)]) = (function, arguments) else { return None };
     Some(visit_count(node))

@@ -57,7 +57,7 @@ pub struct Story<'a> {
     pub nodes: Vec<Node<'a>>,
     pub declarations: Vec<Declaration<'a>>,
     pub enums: Vec<EnumDefinition<'a>>,
-    /// The titles of those that are left out, and were in no group.
+    /// The titles of the empty nodes that were left out and were in no group.
     pub empty_nodes: Vec<Slice<'a>>,
 }
 
@@ -131,7 +131,8 @@ pub struct Line<'a> {
 }
 
 impl Line<'_> {
-    /// As the game spells it. Where the writer gave none, the game's depends on the path that it compiled.
+    /// The line's id as the game spells it. None if the writer gave none, since the game's then depends on the path
+    /// that it compiled.
     pub fn own_id(&self) -> Option<String> {
         let written = || self.id.filter(|_| !self.is_shadow).map(|id| format!("line:{}", id.text));
         self.compiled_id.map(String::from).or_else(written)
@@ -144,7 +145,8 @@ pub enum Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    /// Puts values in the places of `{0}`, `{1}` and so on. From one that has no place, they go at the end.
+    /// Puts values in the places of `{0}`, `{1}` and so on. Once a placeholder is missing, the remaining values go at
+    /// the end.
     pub fn interleave(mut text: &'a str, values: Vec<Expression<'a>>) -> Vec<Self> {
         let mut parts = Vec::new();
         for (index, value) in values.into_iter().enumerate() {
@@ -187,7 +189,7 @@ pub struct Condition<'a> {
 }
 
 impl Condition<'_> {
-    /// How particular it is, which saliency ranks by.
+    /// How specific the condition is, which saliency ranks by.
     pub fn complexity(&self) -> i32 {
         let mut score = usize::from(self.once) + usize::from(self.test.is_some());
         self.test.iter().for_each(|test| {
@@ -271,7 +273,7 @@ impl<'a> Story<'a> {
         lines
     }
 
-    /// Those of headers, lines, options and items, which the debugger quotes.
+    /// Visits the conditions of headers, lines, options and items, which the debugger quotes.
     pub fn each_condition(&mut self, visit: &mut impl FnMut(&mut Condition<'a>)) {
         fn within<'a>(statements: &mut [Statement<'a>], visit: &mut impl FnMut(&mut Condition<'a>)) {
             for statement in statements {

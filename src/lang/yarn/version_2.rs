@@ -20,7 +20,7 @@ impl Release {
         for (file, index) in files.iter().zip(0..) {
             Parser::new(&mut story, &mut faults, Self::Three).file(Slice::whole(file.text(), index));
         }
-        // One edit mends them all.
+        // Only the first use is reported, since one edit to the project mends them all.
         let Some(warning) = first_of(refused(&story))
             .map(|(span, what)| refusal(span, format!("{what} in a project of version 2"), NEWER))
             .or_else(|| {
@@ -61,7 +61,7 @@ fn refused(story: &Story) -> Uses {
     uses
 }
 
-/// What release 3 compiles there, and would make no sense to release 2.
+/// What release 3 compiles in such a project, and release 2 does not know.
 fn accepted(story: &Story) -> Uses {
     let titles: FxHashSet<_> = story.nodes.iter().map(|node| node.title.text).collect();
     let mut uses = Uses::new();

@@ -1,4 +1,4 @@
-//! The types of the built-in functions. Those that loops lean on become plain instructions.
+//! The types of the built-in functions. Those that are common in loops become plain instructions.
 
 use super::members::Link;
 use super::operators::common_number;
@@ -127,7 +127,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// A number, or something that the library makes one of as it runs.
+    /// A number, or a `str` or `var` that the library converts at run time.
     fn number(&mut self, expression: &Expression<'a>) -> Lowered<Arg> {
         let value = self.value(expression)?;
         if is_number(value.ty()) || matches!(value.ty(), Type::STR | Type::VAR) {

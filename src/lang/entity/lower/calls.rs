@@ -36,7 +36,7 @@ impl<'a> Lowering<'a> {
         self.functions.contains_key(name) || self.image.is_some_and(|image| image.routine_named(name).is_some())
     }
 
-    /// Whether a call that is of no method goes to the library.
+    /// Whether a name that is not a method means a built-in function.
     pub(super) fn is_builtin(&self, name: &str) -> bool {
         let is_of_game = library::OF_THREADS.contains(&name) && self.game.function(name).is_some();
         library::names().any(|known| known == name) && !self.has_function(name) && !is_of_game
@@ -91,7 +91,8 @@ impl<'a> Lowering<'a> {
         self.builder.unit.scripts[usize::from(script)].methods[index as usize].what
     }
 
-    /// The parameters after the receiver, and the result. By name, all are `var`.
+    /// The parameters after the receiver, and the result. For a method that is found by name at run time, all are
+    /// `var`.
     fn signature(&self, link: Link, count: usize) -> (Vec<Type>, Option<Type>) {
         let Some(member) = link.member() else { return (vec![Type::VAR; count], Some(Type::VAR)) };
         let routine = &self.builder.unit.routines[self.routine_of(member) as usize];
@@ -116,7 +117,7 @@ impl<'a> Lowering<'a> {
         };
         let (parameters, result) = self.signature(link, arguments.len());
         let arguments = self.hold_all(arguments, &parameters)?;
-        // The prompt sends to all of a group, and shows the answer of the one that a value would come from.
+        // The prompt sends to the whole group, and shows the answer of the entity that an expression would have asked.
         let shown = result.filter(|_| usage == Use::Shown).map(|_| {
             let first = self.first(target, name.text);
             (self.stash(first), self.stash(Arg::NONE))
@@ -144,7 +145,8 @@ impl<'a> Lowering<'a> {
             return self.call_function(name, arguments, usage);
         };
         match this.script().and_then(|script| Some((script, self.index_in(script, Sort::Method, name.text)?))) {
-            // A script's own method goes on serving the same message, so `other` stays, and `die` does not stop it.
+            // A call of the script's own method is part of the same message, so `other` stays, and `die` does not stop
+            // it.
             Some(member) if this.receives => self.call_routine(self.routine_of(member), Some(this), name, arguments),
             None if self.is_callable(name.text) => self.call_either(this, name, arguments, usage),
             _ => self.send(Target::of(this), name, arguments, usage),

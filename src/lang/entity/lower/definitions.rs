@@ -17,7 +17,8 @@ use crate::source::{Diagnostic, Problem, Result, Span};
 
 /// Gives the warnings too.
 pub fn program<'a>(program: &'a Program<'a>, request: &'a Request) -> Result<((Unit, DebugInfo), Vec<Diagnostic>)> {
-    // Only names say whether a program idles, and one that does not must not pay for it.
+    // Whether a program calls `idle` is only known once names are resolved. One that does is lowered again with `reply`
+    // instructions, so that others do not pay for them.
     let mut lowering = lower(program, request, false);
     if lowering.idles {
         lowering = lower(program, request, true);
@@ -121,7 +122,7 @@ impl<'a> Lowering<'a> {
         self.builder.declare(routine)
     }
 
-    /// Gives those that `main` must set, in order. Constants come first, since they use no global.
+    /// Gives the globals that `main` must set, in order. Constants come first, since they use no variable.
     fn declare_globals(&mut self, declarations: &'a [Declaration<'a>]) -> Vec<(Arg, &'a Declaration<'a>)> {
         let mut by_name = FxHashMap::default();
         for declaration in declarations {
@@ -155,7 +156,7 @@ impl<'a> Lowering<'a> {
         place
     }
 
-    /// Each after those that it uses. The walk keeps its own stack, as such a chain may be long.
+    /// The constants, each after those that it uses. The walk keeps its own stack, as such a chain may be long.
     fn constants_in_order(
         &mut self,
         declarations: &'a [Declaration<'a>],

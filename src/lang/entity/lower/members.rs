@@ -13,7 +13,7 @@ pub enum Sort {
     Method,
 }
 
-/// Whom a send, a property or a `with` means, with their script if that is known.
+/// The entities that a send, a property or a `with` applies to, with their script if that is known.
 #[derive(Clone, Copy)]
 pub enum Target {
     One(Arg, Option<u16>),
@@ -27,7 +27,7 @@ pub enum Link {
     Linked(u16, u32),
     /// Only this script has such a member.
     Checked(u16, u32),
-    /// An index into the strings.
+    /// The member is found by name at run time. With the name's index among the strings.
     Named(u32),
 }
 
@@ -40,7 +40,7 @@ impl Sort {
 }
 
 impl Target {
-    /// Whose member a bare name is.
+    /// The target of a member that is named without one.
     pub(super) fn of(this: This) -> Self {
         Self::One(if this.dying { Arg::Literal(Literal::This) } else { this.entity }, this.script())
     }
@@ -50,7 +50,7 @@ impl Target {
         script
     }
 
-    /// Of each entity.
+    /// The type of each entity.
     pub fn ty(self) -> Type {
         self.script().map_or(Type::ENTITY, |script| Scalar::Script(script).one())
     }
@@ -75,7 +75,7 @@ impl Link {
 }
 
 impl<'a> Lowering<'a> {
-    /// A group is gathered here, before anything else in its statement can change it.
+    /// Evaluates a target. A group is gathered at once, before anything else in its statement can change it.
     pub(super) fn target(&mut self, expression: &Expression<'a>) -> Lowered<Target> {
         if let Some(script) = self.script_named(expression)? {
             let group = self.builder.compute(Opcode::GatherScript, GROUP, [u32::from(script).into()]);

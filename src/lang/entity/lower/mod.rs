@@ -35,7 +35,7 @@ struct Lowering<'a> {
     game: &'a GameInfo,
     /// See [`crate::compile::Purpose::Survey`].
     is_survey: bool,
-    /// Whether an `idle` is known of. Only then does the VM need to be told of replies.
+    /// Whether the program calls `idle`. Only then are `reply` instructions needed.
     idles: bool,
     /// The running program that the prompt's input adds to.
     image: Option<&'a Image>,
@@ -45,7 +45,7 @@ struct Lowering<'a> {
     scripts: FxHashMap<&'a str, u16>,
     /// The scripts that have each member, ascending, with its index in them.
     members: FxHashMap<(Sort, &'a str), Vec<(u16, u32)>>,
-    /// What is being lowered.
+    /// The span being lowered, where errors are reported.
     span: Span,
     body: Body<'a>,
 }
@@ -170,7 +170,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// Whether a call could change it. No call reaches the slots of its caller.
+/// Whether a call could change a value. No call can reach its caller's slots.
 fn is_shared(value: Arg) -> bool {
     matches!(value.place(), Some(Place::Global(_) | Place::Property(_)))
 }

@@ -122,7 +122,7 @@ impl<'a> Lowering<'a> {
         (!is_member && self.body.locals.get(name).is_none()).then(|| known.clone())
     }
 
-    /// One that the input defines, or the running program has, or the host file sets.
+    /// A global that the code defines, or the running program has, or the host file sets.
     fn global(&mut self, name: &'a str) -> Option<Binding> {
         if let Some(binding) = self.globals.get(name) {
             return Some(binding.clone());
@@ -131,7 +131,8 @@ impl<'a> Lowering<'a> {
             Some(image) => image.globals.get(image.global(name)? as usize)?.clone(),
             None => self.game.variables.iter().any(|(set, _)| set == name).then(|| Global::new(name, Type::VAR))?,
         };
-        // Before the prompt declared it, a global is unset. In a `var`, that could be a true `nothing`.
+        // A global is unset at times before the prompt declared it. A `var` must stay so, since it may really hold
+        // `nothing`.
         let initial = if global.ty == Type::VAR { Constant::Unset } else { Constant::Default };
         let constant = global.role == Role::Constant;
         Some(Binding::new(self.builder.global(&Global { initial, ..global }, None), constant))

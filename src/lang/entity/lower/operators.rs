@@ -84,7 +84,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// As a product, which the interpreter has in its hot loop.
+    /// Multiplies by -1, because the sprint has that operation.
     pub(super) fn negate(&mut self, value: Arg) -> Arg {
         let minus_one = if value.ty() == Type::FLOAT { Arg::Literal(Literal::Float(-1.0)) } else { Arg::int(-1) };
         self.builder.binary(Opcode::Product, value, minus_one)

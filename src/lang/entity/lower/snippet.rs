@@ -14,7 +14,7 @@ use crate::vm::Image;
 pub fn snippet<'a>(input: &'a Program<'a>, file: &Rc<SourceFile>, context: &'a Context<'a>) -> Result<Snippet> {
     let (files, image) = (std::slice::from_ref(file), context.image);
     let mut lowering = Lowering::new(files, context.game, Some(image));
-    // Later input may.
+    // Later input may call `idle`.
     lowering.idles = true;
     let routine = Routine { slots: context.borrowed(), ..Routine::new("(prompt)", RoutineKind::Function) };
     let routine = lowering.builder.declare(routine);
@@ -35,7 +35,7 @@ pub fn snippet<'a>(input: &'a Program<'a>, file: &Rc<SourceFile>, context: &'a C
 }
 
 impl<'a> Lowering<'a> {
-    /// In the image's order, so that its types mean the same here.
+    /// Copies the running program's scripts in order, so that a script's index means the same type here.
     fn import_scripts(&mut self, image: &'a Image) {
         for (script, index) in image.scripts.iter().zip(0..=u16::MAX) {
             self.scripts.insert(&script.name, index);
@@ -131,7 +131,8 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// It becomes a global, so that it outlives the input. One may be declared again as it was.
+    /// A variable declared at the prompt becomes a global, so that it outlives the input. It may be declared again with
+    /// the same type.
     fn declare_at_prompt(&mut self, declaration: &Declaration<'a>, image: &Image) {
         let (name, ty) = (declaration.name, self.resolve(declaration.ty));
         let running = image.global(name.text).and_then(|index| image.globals.get(index as usize));

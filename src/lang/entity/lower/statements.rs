@@ -112,14 +112,14 @@ impl<'a> Lowering<'a> {
         Exits { next: self.builder.label(), end: self.builder.label() }
     }
 
-    /// The body of a loop. What follows is the loop's own again.
+    /// Lowers a loop's body. The code after it has the span of the loop again.
     fn repeated(&mut self, body: &Statement<'a>, exits: Exits) {
         self.body.loops.push(exits);
         self.at(body.span, |this| this.scoped(|this| this.statement(body)));
         self.body.loops.pop();
     }
 
-    /// The test stands twice, so that each pass ends in one branch.
+    /// The test is emitted before the body and after it, so that each pass ends in one branch.
     fn repetition(&mut self, repeated: &Loop<'a>) {
         let exits = self.exits();
         self.statements(repeated.start.as_slice());

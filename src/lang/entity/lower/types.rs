@@ -24,7 +24,7 @@ fn converts(from: Type, to: Type) -> bool {
     from == Type::VAR || to == Type::VAR || (from.shape == to.shape && elements)
 }
 
-/// What `as` converts besides.
+/// The conversions that only `as` allows.
 fn casts(from: Type, to: Type) -> bool {
     to == Type::STR || (from.shape == to.shape && from.element().is_entity() && to.element().is_entity())
 }

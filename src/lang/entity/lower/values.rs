@@ -15,7 +15,7 @@ impl<'a> Lowering<'a> {
         self.value_for(expression, Type::VAR)
     }
 
-    /// A collection written out is made with the type wanted. Nothing else is converted.
+    /// An array or hash literal is built with the type wanted. Nothing else is converted.
     pub(super) fn value_for(&mut self, expression: &Expression<'a>, wanted: Type) -> Lowered<Arg> {
         match self.known(expression) {
             Some(known) => Ok(self.literal(&known)),

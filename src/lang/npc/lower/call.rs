@@ -87,7 +87,7 @@ impl<'a> Lowering<'a> {
         if event.place().is_none() {
             return Ok(if event == Arg::int(0) { menu(self) } else { game(self, event) });
         }
-        // Which of the two it is shows only as it runs.
+        // Whether the event is 0, the menu, is only known at run time.
         let (event, other, end) = (self.builder.unstack(event), self.builder.label(), self.builder.label());
         let settle = |this: &mut Self, result| match wanted {
             Some(_) => result,

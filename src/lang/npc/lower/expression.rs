@@ -10,7 +10,8 @@ use crate::lang::syntax::{Chain, Token};
 use crate::source::{Problem, Span, did_you_mean};
 
 impl<'a> Lowering<'a> {
-    /// A value that is passed on as it is, and so may be a string. A game function's must be a `wanted`.
+    /// A value that is passed on as it is, and so may be a string. A game function's result must have the type
+    /// `wanted`.
     pub fn value(&mut self, expression: &Expression<'a>, wanted: Type) -> Arg {
         let span = expression.span;
         match &expression.form {
@@ -105,7 +106,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// A variable that is read. At the prompt, one that nothing has named is a slip, not a zero.
+    /// A variable that is read. At the prompt, an unknown one is an error, and not a zero.
     fn variable(&mut self, name: Token<'a>) -> Arg {
         let is_new = !self.variables.contains(name.text);
         if let Some(context) = self.context.filter(|context| is_new && context.global(name.text).is_none()) {

@@ -170,7 +170,7 @@ impl<'a> Lowering<'a> {
         self.builder.bind(end);
     }
 
-    /// Leaves a branch or an arm, unless its own last statement has.
+    /// Jumps out of a branch or an arm, unless its last statement has left it already.
     fn skip_to(&mut self, end: Label, body: &[Statement]) {
         match body.last() {
             Some(Statement::Block(inner)) => self.skip_to(end, inner),

@@ -13,7 +13,7 @@ pub struct Parser<'a, 'p> {
     pub problems: &'p mut Problems,
     /// Whether the last `;` may be left out.
     at_prompt: bool,
-    /// A mistake ran on to the end of the text, so the braces still open are no news.
+    /// Error recovery reached the end of the text, so braces that are still open are not reported.
     lost: bool,
 }
 
@@ -220,7 +220,7 @@ impl<'a, 'p> Parser<'a, 'p> {
         if let Some(arm) = arms.last_mut().filter(|_| !self.is_arm()) {
             return self.body().map(|statements| arm.body.extend(statements));
         }
-        // The arm is there even if its value is wrong, so that its statements are no further mistakes.
+        // The arm is added even if its value is wrong, so that its statements give no further errors.
         let mut arm = arms.pop_if(|arm| arm.body.is_empty()).unwrap_or_default();
         let parsed = self.arm_value().map(|value| arm.values.push(value));
         arms.push(arm);

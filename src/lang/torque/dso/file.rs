@@ -19,7 +19,7 @@ pub struct Compiled {
     pub code: Vec<Instruction>,
     /// The address past the last instruction.
     pub end: u32,
-    /// Of the statements that have one, by their addresses.
+    /// The line of each statement that has one, by its address.
     pub lines: FxHashMap<u32, u32>,
 }
 
@@ -112,7 +112,7 @@ struct Tables {
 
 struct Decoder<'a> {
     cells: &'a [u32],
-    /// Those of the top level, and those of functions.
+    /// The tables of the top level, and those of functions.
     tables: [Tables; 2],
     /// The offset of each identifier, by the address of its cell.
     names: FxHashMap<u32, u32>,
@@ -158,12 +158,12 @@ impl Decoder<'_> {
         })
     }
 
-    /// Garbage may lie between two, so each is found by its offset alone.
+    /// Garbage may lie between strings, so each is found by its offset alone.
     fn text(&mut self, table: usize, offset: u32) -> Result<Rc<str>, Damage> {
         let decode = || {
             let rest = self.tables[table].strings.get(offset as usize..).unwrap_or_default();
             let bytes = rest.iter().copied().take_while(|&byte| byte != 0);
-            // There `\c0` to `\c6` are each one higher than in a source that we read.
+            // In version 174, the codes of `\c0` to `\c6` are each one higher than ours.
             let bytes: Vec<_> =
                 bytes.map(|byte| byte - u8::from(self.version == 174 && (2..=8).contains(&byte))).collect();
             self.encoding.decode_without_bom_handling(&bytes).0.into()

@@ -3,12 +3,12 @@
 use super::phrase::INDENT;
 use super::statements::Row;
 
-/// Each line takes room, and only the file says that there are so many.
+/// Blank lines take memory, and a damaged file may claim any line number.
 const MOST_LINES: usize = 1 << 20;
-/// Indentation grows with the square of the nesting.
+/// Without a limit, the total indentation would grow with the square of the nesting.
 const DEEPEST_INDENT: usize = 16;
 
-/// The text, and the offset in it of each statement, after its address.
+/// Gives the text, and for each statement its address and its offset in that text.
 pub fn lay_out(rows: Vec<Row>) -> (String, Vec<(u32, u32)>) {
     let rows = split_objects(rows);
     let (mut page, mut start) = (Page::default(), 0);
@@ -26,7 +26,8 @@ pub fn lay_out(rows: Vec<Row>) -> (String, Vec<(u32, u32)>) {
     (page.text + "\n", page.statements)
 }
 
-/// One row for each line. The line table has an object at its last line, unless there is room for it after that.
+/// Splits an object's text into a row for each line. The line table may give an object's first line or its last. The
+/// last is assumed if the object fits before that line and not after it.
 fn split_objects(rows: Vec<Row>) -> Vec<Row> {
     let mut later: Vec<_> = rows.iter().rev().filter_map(|row| row.line).collect();
     let (mut split, mut earlier) = (Vec::new(), 0);
@@ -54,13 +55,13 @@ fn follows_block(before: &Row, row: &Row) -> bool {
 #[derive(Default)]
 struct Page {
     text: String,
-    /// How many have been begun.
+    /// How many lines have been started.
     lines: usize,
     statements: Vec<(u32, u32)>,
 }
 
 impl Page {
-    /// Takes up just that many lines.
+    /// Puts rows that have no line number on exactly `room` lines.
     fn fill(&mut self, rows: &[Row], room: usize) {
         let is_closing = |row: &Row| row.text.starts_with('}');
         if let Some(spare) = room.checked_sub(rows.len()) {

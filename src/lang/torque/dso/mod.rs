@@ -1,7 +1,8 @@
 //! `.dso` files, which the engines' own compilers write.
 //!
-//! One is turned back into source: its [`file`] into instructions, those into [`steps`], and those into [`statements`],
-//! each on the line that it came from. That text is parsed like any other, so all that works on a source works here.
+//! A file is turned back into source: [`file`] reads its instructions, [`steps`] turns those into expressions and
+//! jumps, and [`statements`] turns the jumps into blocks. The text is then parsed like any other, so all that works on
+//! a source works here.
 
 mod file;
 mod layout;
@@ -34,11 +35,11 @@ use outline::Outline;
 /// Thirty times the largest of Blockland's.
 const MAX_BYTES: usize = 16 << 20;
 
-/// With the engine that writes each.
+/// The versions that can be read, each with the engine that writes it.
 const VERSIONS: [(u32, &str); 4] = [(33, "tge"), (36, "tge"), (174, "tribes2"), (190, "blockland")];
 
 pub struct Rebuilt {
-    /// It is named as a file within the compiled one, which no disk has.
+    /// The rebuilt source. Its path lies within the compiled file, so it names nothing on disk.
     pub listing: Rc<SourceFile>,
     pub original: Vec<Original>,
 }
@@ -46,7 +47,7 @@ pub struct Rebuilt {
 /// An instruction as the file has it.
 pub struct Original {
     listed: ForeignInstruction,
-    /// Where the statement that it starts is in the listing.
+    /// If it starts a statement, that statement's offset in the listing.
     statement: Option<u32>,
 }
 
@@ -77,7 +78,7 @@ pub fn rebuild(path: &Path, bytes: &[u8], encoding: Option<&'static Encoding>) -
 }
 
 impl Rebuilt {
-    /// Takes the source beside the file in place of the listing. It is an `Err` if there is one that says something else.
+    /// Uses the source beside the compiled file in place of the listing. An `Err` if that source does not match.
     pub fn adopt_source(&mut self, compiled: &Path, request: &Request) -> Result<(), Diagnostic> {
         let (folder, name) = (folder_of(compiled), compiled.file_stem().unwrap_or_default().to_string_lossy());
         let access = request.access.clone().unwrap_or_else(|| Access::under([folder]));
@@ -103,7 +104,7 @@ impl Rebuilt {
     }
 }
 
-/// Gives each instruction that starts a statement the code which that was lowered to.
+/// Gives each original instruction that starts a statement the range of our code for that statement.
 pub fn tie_to_code(original: Vec<Original>, file: &SourceFile, info: &DebugInfo, end: u32) -> Vec<ForeignInstruction> {
     let rows: Vec<_> = info.rows.iter().filter(|row| row.statement && !original.is_empty()).collect();
     let ends = rows.iter().skip(1).map(|next| next.address).chain([end]);

@@ -37,7 +37,7 @@ pub enum Action {
     Tagged,
     Word,
     Call,
-    /// Sets the text aside, to be followed by the character that is its operand, if it has one.
+    /// Saves the current text. If it has an operand, that character is put between this text and the next.
     Advance,
     /// Likewise, between two indices.
     NextIndex,
@@ -59,7 +59,7 @@ pub struct Opcode {
 }
 
 impl Opcode {
-    /// By their numbers in a version.
+    /// The opcodes, indexed by their numbers in a version.
     pub fn table(version: u32) -> [Option<&'static Self>; 256] {
         let mut table = [None; 256];
         for opcode in OPCODES {

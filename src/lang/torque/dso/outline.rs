@@ -1,4 +1,4 @@
-//! A script without what compiling loses, so that a source can be held against what was rebuilt.
+//! A script reduced to what survives compiling, so that a source can be compared with a rebuilt listing.
 
 use crate::lang::torque::tree::{
     Binary, Expression, Form, Indexed, Item, Link, Object, ObjectKind, Statement, StatementKind,
@@ -10,7 +10,7 @@ use crate::source::Span;
 pub struct Outline<'a> {
     source: &'a str,
     tokens: Vec<Token>,
-    /// How many are open.
+    /// How many loops are open.
     loops: usize,
     /// Where each statement starts in the source.
     pub statements: Vec<u32>,
@@ -246,12 +246,12 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// With no more digits than the compiler keeps of one that it makes text of.
+/// A number with only the digits that the compiler keeps when it turns one into text.
 fn spelled(number: f64) -> String {
     numbers::text(number, None)
 }
 
-/// Whether a `continue` may come before a loop's step. One in an inner loop counts too, which is as good.
+/// Whether a body has a `continue`. Counting those of inner loops does no harm, since both sides count them.
 fn continues(body: &[Statement]) -> bool {
     let mut found = false;
     walk::each_statement(body, &mut |statement| found |= matches!(statement.kind, StatementKind::Continue));

@@ -16,10 +16,10 @@ const NUMBER: u8 = 13;
 const ATOM: u8 = 14;
 
 pub struct Phrase {
-    /// An object's has several lines.
+    /// For an object, it has several lines.
     pub text: String,
     level: u8,
-    /// How often parts of it have been copied into a larger one.
+    /// How deeply other phrases are nested in it.
     depth: usize,
     pub kind: Kind,
 }
@@ -50,7 +50,7 @@ impl Phrase {
         Self { level: if number < 0.0 { UNARY } else { NUMBER }, ..Self::atom(text, Kind::Plain) }
     }
 
-    /// The compiler has made text of each number that is passed on.
+    /// A string literal, or a number if it reads as one, since the compiler turns numbers that are passed into text.
     pub fn string(text: &str) -> Self {
         match numbers::parse(text) {
             number @ 0.0..1e6 if numbers::text(number, None) == text => Self::number(number),
@@ -66,12 +66,12 @@ impl Phrase {
         }
     }
 
-    /// A variable that was given a number would not have been given it as text.
+    /// Quotes a number. The compiler would have stored a number as one, so this was a string in the source.
     pub fn into_text(self) -> Self {
         if self.level == NUMBER { Self::atom(lexer::quote(&self.text), Kind::Plain) } else { self }
     }
 
-    /// What is before a `.` or a `[`.
+    /// In parentheses if needed, to stand before a `.` or a `[`.
     pub fn into_head(self) -> Self {
         self.at_level(ATOM)
     }
@@ -135,7 +135,7 @@ impl Phrase {
         Self { kind, ..self }
     }
 
-    /// With no index after all, the name of an array is only a text.
+    /// An array's name that got no index is only a string.
     pub fn into_value(self) -> Self {
         if self.kind == Kind::Array { Self::string(&self.text) } else { self }
     }
@@ -148,7 +148,8 @@ impl Phrase {
     }
 }
 
-/// A function's, a field's or a package's. The compiler merges names that differ in case, even with a text that is a keyword.
+/// The name of a function, a field or a package. The compiler merges spellings that differ in case, so a name may come
+/// out as a keyword. It then gets another case.
 pub fn name(text: &str) -> Result<String, Damage> {
     match text {
         _ if !is_name(text) => Err(no_name(text)),

@@ -10,11 +10,11 @@ use crate::lang::syntax::MAX_NESTING;
 
 pub struct Row {
     pub depth: usize,
-    /// An object's has several lines.
+    /// For an object, it has several lines.
     pub text: String,
-    /// Where the line table has it.
+    /// Its line, from the line table.
     pub line: Option<u32>,
-    /// Of the statement that it starts.
+    /// The address of the statement that it starts.
     pub address: Option<u32>,
 }
 
@@ -30,7 +30,7 @@ struct Writer<'a> {
     lines: &'a FxHashMap<u32, u32>,
     /// The step that each one jumps to.
     targets: Vec<Option<usize>>,
-    /// For each step that some jump back to, those, in order.
+    /// For each target of a backward jump, the steps that jump to it, in order.
     repeaters: FxHashMap<usize, Vec<usize>>,
     jumped_to: FxHashSet<usize>,
     /// The targets of the jumps that have no test and may be a `continue`.
@@ -68,7 +68,7 @@ pub fn write(steps: &[Step], lines: &FxHashMap<u32, u32>, end: u32) -> Result<Ve
 }
 
 impl Writer<'_> {
-    /// The compiler ends each function, and the file, with one.
+    /// Drops the `return` that the compiler adds to each function, and to the file.
     fn without_last_return(&self, steps: Range<usize>) -> Range<usize> {
         let is_made_up = |last: &Step| matches!(last.kind, StepKind::Return(None));
         steps.start..steps.end - usize::from(self.steps[steps.clone()].last().is_some_and(is_made_up))
@@ -91,7 +91,7 @@ impl Writer<'_> {
         self.block(steps, around).map(|()| self.depth -= 1)
     }
 
-    /// Writes the statement that starts some steps, and gives the step after it.
+    /// Writes the first statement of `rest`, and gives the index of the step after it.
     fn statement(&mut self, rest: Range<usize>, around: Option<Loop>) -> Result<usize, Damage> {
         let (at, step) = (rest.start, &self.steps[rest.start]);
         if let Some(last) = self.repeater(rest.clone(), around) {
@@ -142,7 +142,7 @@ impl Writer<'_> {
         let is_branch = matches!(self.steps.get(rest.start)?.kind, StepKind::Branch { .. });
         let other = self.targets[rest.start].filter(|&other| is_branch && other > rest.start && other <= rest.end)?;
         let last = other - 1;
-        // With no lines to go by, only an arm that has nothing else is taken for one.
+        // A jump that ends the arm is a `break` or a `continue` only if it has a line, or is the whole arm.
         let is_escape = (self.line(last).is_some() || last == rest.start + 1) && self.escape(last, around).is_ok();
         let end = self.targets[last].filter(|end| (other..=rest.end).contains(end));
         match end.filter(|_| matches!(self.steps[last].kind, StepKind::Jump(_)) && !is_escape) {
@@ -151,7 +151,7 @@ impl Writer<'_> {
         }
     }
 
-    /// A `switch` is compiled to these too.
+    /// Writes an `if` and its `else`s. A `switch` compiles to the same code.
     fn branches(&mut self, mut rest: Range<usize>, around: Option<Loop>) -> Result<usize, Damage> {
         let mut opening = "if";
         while let Some([stop, other, end]) = self.arms(rest.clone(), around) {
@@ -172,7 +172,7 @@ impl Writer<'_> {
         Ok(rest.end)
     }
 
-    /// The last of some steps that jumps back to the first.
+    /// The last step of `rest` that jumps back to its first.
     fn repeater(&self, rest: Range<usize>, around: Option<Loop>) -> Option<usize> {
         let all = self.repeaters.get(&rest.start).filter(|_| around.is_none_or(|around| around.next != rest.start))?;
         all[..all.partition_point(|&last| last < rest.end)].last().copied()
@@ -196,7 +196,7 @@ impl Writer<'_> {
             .is_some_and(|text| is_alone && (self.line(at).is_some() || (text.contains(" = ") && has_step())))
     }
 
-    /// The last part of a `for` has no line. Where nothing has one, it is told by its looks.
+    /// The third part of a `for`, which has no line. If no step has a line, it is recognised by a `++`, `--` or `+=`.
     fn for_step(&self, guard: usize, last: usize) -> Option<&str> {
         let text = self.effect(last - 1).filter(|_| !self.jumped_to.contains(&last))?;
         let has_lines = self.line(guard).or(guard.checked_sub(1).and_then(|start| self.line(start))).is_some();
@@ -238,7 +238,7 @@ impl Writer<'_> {
         }
     }
 
-    /// What holds when a branch's test has this truth.
+    /// The text of a branch's test, negated unless `truth`.
     fn test(&self, at: usize, truth: bool) -> String {
         match &self.steps[at].kind {
             StepKind::Branch { test, .. } if truth => test.text.clone(),

@@ -6,7 +6,7 @@ use super::phrase::{self, Kind, Phrase};
 use crate::lang::torque::lexer;
 
 pub struct Step {
-    /// Of its first instruction.
+    /// The address of its first instruction.
     pub address: u32,
     pub kind: StepKind,
 }
@@ -28,7 +28,7 @@ pub enum StepKind {
     },
 }
 
-/// An operator whose last operand ends at an address.
+/// An `&&`, `||` or `?:` that waits for its last operand, which ends at `end`.
 struct Pending {
     end: u32,
     register: Register,
@@ -54,10 +54,10 @@ struct Machine {
     integers: Vec<Phrase>,
     floats: Vec<Phrase>,
     text: Option<Phrase>,
-    /// Those that were set aside, each with the operator that would join it to the next.
+    /// The saved texts, each with the operator that would join it to the next.
     saved: Vec<(Phrase, &'static str)>,
     frames: Vec<Vec<Phrase>>,
-    /// The variable, the object or the field. It is used once, so nothing is spelled twice.
+    /// The selected variable, object or field. Using it takes it, so no expression is written out twice.
     selected: Option<Phrase>,
     objects: Vec<Object>,
     pending: Vec<Pending>,
@@ -201,7 +201,7 @@ impl Machine {
             Action::AddObject if instruction.number(0) == 0 => {
                 self.objects.last_mut().ok_or(UNBALANCED)?.is_child = true
             }
-            // The place that was kept for its id.
+            // Pops the placeholder that was pushed for the object's id.
             Action::AddObject => drop(self.pop(Register::Integer)?),
             _ => {
                 let Object { so_far, has_body, is_child } = self.objects.pop().ok_or(UNBALANCED)?;
@@ -229,7 +229,7 @@ impl Machine {
         }
     }
 
-    /// One that carries a value past the other way of a branch is the `:` of a `?`.
+    /// A jump that leaves a value on a stack is the `:` of a `?:`. Any other is a step.
     fn jump(&mut self, target: u32, next: u32) -> Result<(), Damage> {
         let [integers, floats] = self.heights.last().copied().unwrap_or_default();
         let grown = [

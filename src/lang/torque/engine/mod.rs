@@ -23,7 +23,7 @@ pub const PARENT_CHAIN: Quirk =
 
 static STAND_INS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/lang/torque/engine/stand_ins");
 
-/// The first is that of no engine.
+/// The first is the profile for scripts with no engine.
 pub static ENGINES: LazyLock<Vec<Engine>> = LazyLock::new(|| {
     let mut profiles: Table = include_str!("profiles.toml").parse().expect("the profiles are TOML");
     let names: Vec<_> = profiles.keys().cloned().collect();
@@ -38,7 +38,7 @@ pub static ENGINES: LazyLock<Vec<Engine>> = LazyLock::new(|| {
     names.into_iter().map(read).collect()
 });
 
-/// What is not serialised has done its work by the time that JavaScript runs.
+/// The JavaScript runtime gets the serialised fields. The others are only needed to compile.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Engine {
@@ -49,10 +49,10 @@ pub struct Engine {
     pub title: String,
     #[serde(skip_serializing)]
     pub encoding: Option<&'static Encoding>,
-    /// The first of these that a folder has is what it runs.
+    /// The scripts that a game may start with. The first that exists is run.
     #[serde(skip_serializing)]
     pub entries: Vec<String>,
-    /// A later one's functions replace an earlier one's.
+    /// The files of stand-ins. A later file's functions replace an earlier one's.
     #[serde(skip_serializing)]
     stand_ins: Vec<String>,
     /// The command line for a game that can run with no window.
@@ -71,10 +71,10 @@ pub struct Engine {
     computed: BTreeMap<String, String>,
     /// Built-ins that it does not have.
     pub lacks: Vec<String>,
-    /// Of objects other than datablocks.
+    /// The first id for objects other than datablocks.
     pub first_id: i32,
-    /// Those that it makes as it starts, which take the ids just below that. The first is the group of all that has
-    /// no other, and the second that of datablocks.
+    /// The objects that it makes as it starts, which take the ids just below `first_id`. The first is the root group,
+    /// and the second the group of datablocks.
     pub objects: Vec<String>,
     /// A file runs at each `exec`, and not only the first.
     pub execs_again: bool,
@@ -88,12 +88,13 @@ pub struct Engine {
     /// A function that ends with no `return` gives the text that it last worked on.
     #[serde(skip_serializing)]
     pub leaves_results: bool,
-    /// How many a number has as text. An integer that has more is held as text. With none, whole numbers keep all.
+    /// How many significant digits a number has as text. An integer with more is held as text. With None, whole numbers
+    /// keep all their digits.
     pub digits: Option<usize>,
     /// Variables hold 32-bit floats, and arguments and results are passed as text.
     pub narrow: bool,
     pub integers: Integers,
-    /// The result is infinite, and not 0.
+    /// Division by zero gives infinity, and not 0.
     pub divides_by_zero: bool,
     #[serde(skip_serializing)]
     pub counts_bytes: bool,
@@ -111,11 +112,11 @@ pub struct Engine {
     pub lehmer_random: bool,
     /// An unknown function is counted, and gives no warning.
     pub counts_misses: bool,
-    /// By their parents. `*` stands for anything.
+    /// The classes, listed under their parents. `*` in a name matches anything.
     pub classes: BTreeMap<String, Vec<String>>,
     #[serde(skip)]
     pub builtins: OnceLock<Vec<Builtin>>,
-    /// By the folded names of their children.
+    /// Each class's parent, by the folded name of the class.
     #[serde(skip)]
     parents: OnceLock<FxHashMap<String, String>>,
 }
@@ -123,7 +124,7 @@ pub struct Engine {
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mods {
-    /// Laid over one another, so that a path omits the mod's name.
+    /// Mods are laid over one another, so a path omits the mod's name.
     #[default]
     Folders,
     /// Likewise, and so are the `.vl2` archives in them.
@@ -138,7 +139,7 @@ pub enum Mods {
 pub enum Integers {
     #[default]
     Unsigned,
-    /// They work on unsigned ones, as `%` does too.
+    /// The operators, and `%`, work on unsigned operands, and the result is signed.
     Signed32,
     Signed64,
 }

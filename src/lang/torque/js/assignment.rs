@@ -75,8 +75,9 @@ impl Emitter<'_> {
         self.code.push(")");
     }
 
-    /// Lets `write` use parts in any order, while they seem to be evaluated in this one. Where a script could tell
-    /// the difference, they go into temporaries first. With `rereads`, it may also repeat them and read variables.
+    /// Lets `write` use the parts in any order, while they behave as if evaluated in the given one. Where a script
+    /// could tell the difference, they go into temporaries first. With `rereads`, `write` may also repeat them and read
+    /// variables.
     pub fn in_order(&mut self, parts: &[&Expression], rereads: bool, write: impl FnOnce(&mut Self, &[Operand])) {
         let mut early: Vec<_> = parts.iter().map(|_| false).collect();
         if parts.iter().any(|part| part.has_effect()) {

@@ -2,7 +2,7 @@
 
 use crate::source::Span;
 
-/// The index of the file of the stand-ins, which have no place of their own.
+/// The file index in the spans of stand-ins, which the source map leaves out.
 pub const NO_FILE: u32 = u32::MAX;
 
 #[derive(Default)]

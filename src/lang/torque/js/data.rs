@@ -1,4 +1,5 @@
-//! The files that a build takes in for `FileObject` and `findFirstFile`. It may be published, so it takes only what is named.
+//! The data files that a build embeds for `FileObject` and `findFirstFile`. A build may be published, so it embeds only
+//! those that the scripts name.
 
 use std::collections::BTreeMap;
 
@@ -18,7 +19,7 @@ pub struct DataFile {
     pub checksum: i32,
 }
 
-/// By their names: each that a text in the scripts names, or fits as a pattern with some letters in it.
+/// The files that a string in the scripts names, or matches as a pattern that is not all wildcards.
 pub fn named_files(all: Scripts, scripts: &[Script]) -> BTreeMap<String, DataFile> {
     let (mut called, mut literals) = (FxHashSet::default(), FxHashSet::default());
     for (script, items) in scripts.iter().filter_map(|script| Some((script, script.items.as_ref().ok()?))) {

@@ -76,7 +76,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Of a numeric operator. `tree` is what it stands for.
+    /// Writes an operand of a numeric operator. `tree` is the expression that it stands for.
     pub fn operand_of(&mut self, operator: Binary, operand: &Operand, tree: &Expression) {
         let is_narrow = self.engine.narrow && operator.narrows(tree);
         self.within(is_narrow.then_some("$.single"), |emitter| emitter.operand(operand, true));
@@ -89,7 +89,7 @@ impl Emitter<'_> {
         function.iter().for_each(|_| self.code.push(")"));
     }
 
-    /// Each after a comma.
+    /// Writes each operand after a comma.
     pub fn further(&mut self, operands: &[Operand]) {
         for operand in operands {
             self.code.push(", ");
@@ -245,7 +245,7 @@ fn last_operator(expression: &Expression) -> Option<Binary> {
     rest.last().map(|(operator, _)| *operator)
 }
 
-/// Then JavaScript's truth is the script's.
+/// Whether it is sure to be a whole number, for which JavaScript's truth is the same as the script's.
 fn is_whole(expression: &Expression) -> bool {
     use Binary::{Add, Divide, Join, Multiply, Subtract};
     matches!(expression.form, Form::Unary(Unary::Not | Unary::Complement, _))

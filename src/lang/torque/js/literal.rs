@@ -45,8 +45,8 @@ pub fn datum(value: &Datum) -> String {
     }
 }
 
-/// For a variable's name without its sigil. No such name holds a `$` or ends in a colon, so none of these clash,
-/// with each other or with the generated names, which all start with `$`.
+/// The identifier for a variable's name without its sigil. No such name holds a `$` or ends in a colon, so identifiers
+/// clash neither with each other nor with generated names, which all start with `$`.
 pub fn identifier(name: &str) -> String {
     if RESERVED.split(' ').any(|word| word == name) { format!("{name}$") } else { name.replace(':', "$") }
 }

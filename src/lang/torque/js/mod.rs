@@ -74,7 +74,7 @@ struct Emitter<'a> {
     engine: &'static Engine,
 }
 
-/// What the host file says.
+/// Writes the host file's variables and answers.
 fn write_game(code: &mut Code, request: &Request) {
     for (name, value) in &request.game.variables {
         code.line(&format!("$g.set({}, {});", quote(name), literal::datum(value)));

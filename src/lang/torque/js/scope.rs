@@ -33,7 +33,7 @@ impl Scope {
         Self::new(function.name.text.split_once("::").map_or("", |(namespace, _)| namespace), &function.body)
     }
 
-    /// JavaScript's name for the next parameter, and whether that is all there is to do.
+    /// JavaScript's name for the next parameter, and whether that is the variable itself. If not, it must be stored.
     pub fn parameter(&mut self, name: &Name, position: usize) -> (String, bool) {
         if name.is_global() || self.locals.contains_key(&name.text.to_ascii_lowercase()) {
             return (format!("$argument{position}"), false);
@@ -51,7 +51,7 @@ impl Scope {
         !name.is_global() && !self.uses_store
     }
 
-    /// It lasts until the next statement starts.
+    /// A temporary variable, which is free again when the next statement starts.
     pub fn temporary(&mut self) -> String {
         self.temporaries += 1;
         self.most_temporaries = self.most_temporaries.max(self.temporaries);

@@ -249,7 +249,7 @@ impl Emitter<'_> {
     }
 }
 
-/// Or fail, as joining text can.
+/// Whether it may warn or fail at run time, and so needs its line noted. Joining text can fail.
 fn may_warn(form: &Form) -> bool {
     match form {
         Form::Call(..) | Form::Object(_) => true,

@@ -38,13 +38,13 @@ impl Lowering<'_> {
         self.builder.push(value)
     }
 
-    /// An argument or a result.
+    /// The value of an argument or a result, rounded as the engine passes it.
     pub(super) fn passed(&mut self, expression: &Expression) -> Arg {
         let value = self.value(expression);
         self.rounded(PRINTED, value, self.engine.narrow && expression.may_be_precise())
     }
 
-    /// What a variable takes.
+    /// The value for a variable, rounded as the engine stores it.
     pub(super) fn stored(&mut self, expression: &Expression) -> Arg {
         if !expression.is_float() {
             return self.passed(expression);
@@ -57,7 +57,7 @@ impl Lowering<'_> {
         if is_wanted { self.builder.builtin(intrinsic, &[value], Type::VAR) } else { value }
     }
 
-    /// Of an operator on integers, whose result an engine may hold as text.
+    /// The result type of an operator on integers. An engine may hold that result as text.
     fn integer_type(&self) -> Type {
         if self.engine.digits.is_some() { Type::VAR } else { Type::FLOAT }
     }
@@ -67,7 +67,7 @@ impl Lowering<'_> {
         match &expression.form {
             Form::Unary(Unary::Not, operand) => self.condition(operand, !when, target),
             _ if let Some((first, rest)) = expression.as_logic() => {
-                // The truth of an operand that settles the whole.
+                // `settles` is the truth at which an operand decides the whole.
                 let (settles, past) = (rest[0].0 == Binary::Or, self.builder.label());
                 let mut operand = first;
                 for (_, next) in rest {

@@ -50,7 +50,7 @@ pub struct Lowering<'a> {
     starts: bool,
     // The rest is about the routine being built. A function has no role.
     role: Option<Role<'a>>,
-    /// In a top level that may be run without its calls: the slot that says so.
+    /// In a top level that `exec(path, true)` may run without its calls: the slot that holds that flag.
     is_quiet: Option<Arg>,
     /// By their folded names.
     locals: FxHashMap<String, Arg>,
@@ -133,7 +133,7 @@ impl<'a> Lowering<'a> {
         walk::functions(items).for_each(|(package, function)| self.function(package, function));
     }
 
-    /// Functions alone, which the runtime binds.
+    /// Lowers only the functions, which the runtime then binds itself.
     pub fn stand_ins(&mut self, items: &[Item]) {
         walk::functions(items).for_each(|(_, function)| self.function(None, function));
     }
@@ -259,7 +259,7 @@ impl<'a> Lowering<'a> {
         self.builder.discard(result);
     }
 
-    /// The arguments are on the stack.
+    /// Calls a function whose arguments are on the stack, or only drops them if the file runs without its calls.
     fn call_unless_quiet(&mut self, opcode: Opcode, name: &str, count: usize) -> Arg {
         let Some(is_quiet) = self.is_quiet else { return self.builder.call(opcode, name, count, Type::VAR) };
         let (skipped, end) = (self.builder.label(), self.builder.label());
@@ -272,7 +272,7 @@ impl<'a> Lowering<'a> {
         Arg::stack(Type::VAR)
     }
 
-    /// A test that the script has not written, so that no question names it as a cause.
+    /// A test that the compiler adds. It has no span, so that `why` never names it as a cause.
     fn jump_unseen(&mut self, value: Arg, when: bool, target: Label) {
         if self.builder.is_starting() {
             self.builder.discard(Arg::NONE);
@@ -301,7 +301,7 @@ impl<'a> Lowering<'a> {
         Span::new(0, end, end)
     }
 
-    /// A unit has one file, whatever its place among the program's.
+    /// Starts a statement. Within its unit a file has index 0, whatever its index in the program.
     fn mark(&mut self, span: Span) {
         self.builder.statement(Span { file: 0, ..span });
     }

@@ -51,7 +51,8 @@ impl Lowering<'_> {
     }
 
     fn effect(&mut self, expression: &Expression) {
-        // A call that stands alone is passed over whole, since the game must see that its result is unused.
+        // A call that is a statement is skipped as a whole, so that the call itself can be marked as having an unused
+        // result.
         let is_quiet = self.is_quiet.take_if(|_| matches!(expression.form, Form::Call(..) | Form::Access(..)));
         let skipped = self.builder.label();
         is_quiet.into_iter().for_each(|is_quiet| self.jump_unseen(is_quiet, true, skipped));

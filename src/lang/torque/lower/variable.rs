@@ -115,8 +115,8 @@ impl Lowering<'_> {
         self.name_for_running(name, slot);
     }
 
-    /// Any frame may need a hash, if only for the prompt. Where the code itself will, it is made
-    /// `at_once`, so that a watchpoint can be set on an entry before the first is written.
+    /// Reserves the slot for the hash of computed locals, which the prompt may need in any frame. If the code itself
+    /// needs it, it is made `at_once`, so that an entry can be watched before its first write.
     pub(super) fn reserve_locals(&mut self, at_once: bool) {
         let slot = self.builder.temporary(Type::VAR);
         self.name_for_running(LOCALS, slot);

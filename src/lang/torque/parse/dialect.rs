@@ -1,4 +1,5 @@
-//! What an engine reads otherwise, spelled out in the tree, so that neither back end need know of it.
+//! Where an engine's dialect differs, the parser writes the difference into the tree, so that neither back end need
+//! know.
 
 use super::Parser;
 use crate::lang::torque::engine::Integers;
@@ -34,7 +35,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Has a body return the text of its last statement, as mods that omit the `return` count on.
+    /// Makes a body return the text of its last statement, which mods that omit the `return` rely on.
     pub(super) fn leave_result(&self, body: &mut [Statement]) {
         let Some(last) = body.last_mut().filter(|_| self.engine.leaves_results) else { return };
         match &mut last.kind {

@@ -30,7 +30,7 @@ impl<'a> Operators<'a> for Parser<'a> {
         Ok(self.since(first, form))
     }
 
-    /// Levels only fall along a chain, so a node for each nests no deeper than there are levels.
+    /// Precedence only falls along a chain, so one node for each level keeps the nesting within the number of levels.
     fn join(&mut self, chain: Chain<Self::Operator, Expression>, _: Span) -> Expression {
         let (mut left, mut links) = (*chain.first, chain.rest.into_iter().peekable());
         while let Some(&((_, level), _)) = links.peek() {
@@ -271,7 +271,7 @@ impl Parser<'_> {
     }
 }
 
-/// With its level: 1 is loosest.
+/// An operator, and how tightly it binds: 1 is loosest.
 pub fn binary_operator(symbol: &str) -> Option<(Binary, u8)> {
     Some(match symbol {
         "||" => (Binary::Or, 1),

@@ -20,7 +20,7 @@ pub fn file(source: &Rc<SourceFile>, index: u32, engine: &Engine) -> Result<Vec<
     Parser::new(source, index, false, engine).items(source)
 }
 
-/// An engine's stand-ins, with their source. They return only what they say, so they are read by the plain rules.
+/// An engine's stand-ins, with their source. They are parsed with no engine's rules, so none gets an implied `return`.
 pub fn stand_ins(engine: &Engine, index: u32) -> Result<(Rc<SourceFile>, Vec<Item>)> {
     let source = engine.stand_ins();
     file(&source, index, &ENGINES[0]).map(|items| (source, items))
@@ -121,7 +121,7 @@ impl<'a> Parser<'a> {
     fn item(&mut self) -> Parsed<Item> {
         if self.cursor.is("function") {
             let function = self.function()?;
-            // At the prompt it is habit to end everything so.
+            // At the prompt, users often type a `;` after a function.
             let _ = self.at_prompt && self.cursor.eat(";");
             return Ok(Item::Function(function));
         }

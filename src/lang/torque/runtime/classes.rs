@@ -1,4 +1,4 @@
-//! The engine's classes. Their names are folded here, as they are in a method chain.
+//! The engine's classes. Their names are *folded* to lower case, as all keys in the runtime are.
 
 use crate::lang::torque::engine::Engine;
 

@@ -28,7 +28,8 @@ fn without_colours(mut text: String) -> String {
     text
 }
 
-/// `name, argument...`: a call in the transcript. A stand-in cannot tell an empty last argument from none.
+/// `name, argument...`: shows a call in the transcript. Empty arguments at the end are dropped, since a stand-in cannot
+/// tell them from missing ones.
 fn show(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let last = given.iter().rposition(|&argument| !text(vm, argument).is_empty()).unwrap_or(0);
     let (name, given) = (vm.text(given[0]), &given[1..=last]);

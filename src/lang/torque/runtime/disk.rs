@@ -1,6 +1,6 @@
-//! Files as a script sees them: what it has written, over what the host reads for it.
+//! Files as a script sees them: those that it has written hide those that the host reads for it.
 //!
-//! `FileObject`, `findFirstFile` and their like are stand-ins, made of these.
+//! `FileObject`, `findFirstFile` and the like are stand-ins that call these built-ins.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use crate::vm::{Builtin, Datum, LoadRequest, Outcome, Value, Vm, VmResult, Wante
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new("isFile", 1, is_file),
-    // The name from the root, or "" if the path leaves that.
+    // The path from the script root, or "" if it leads outside the root.
     Builtin::new("scriptdbg::resolve", 1, |vm, given| made(vm, |vm| name(vm, given[0]).unwrap_or_default())),
     Builtin::new("scriptdbg::runningFile", 0, |vm, _| made(vm, |vm| paths::source_name(running_file(vm)).into())),
     // The text with LF at the ends of its lines, after a "+". Just "" if there is no such file.
@@ -29,7 +29,8 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new("scriptdbg::checksum", 1, checksum),
     // The names that fit a pattern, each on a line.
     Builtin::new("scriptdbg::list", 1, list),
-    // `text, offset`: the line that starts there, and where the next does or else -1. Neither reads what lies before.
+    // `text, offset`: the line that starts there; and the offset of the next line, or -1. Neither scans the text
+    // before.
     Builtin::new("scriptdbg::lineAt", 2, |vm, given| made(vm, |vm| line(vm, given).0.into())),
     Builtin::new("scriptdbg::nextLine", 2, |vm, given| {
         line(vm, given).1.map_or(number(-1), |next| vm.give(count(vm, next)))
@@ -41,7 +42,7 @@ pub const BUILTINS: &[Builtin] = &[
     }),
 ];
 
-/// What a written file holds beside its text and its name.
+/// The memory charged for a written file, besides its text and its name.
 const FILE_BYTES: usize = 128;
 
 pub fn name(vm: &Vm, path: Value) -> Result<String, Miss> {
@@ -62,7 +63,7 @@ pub fn ask(
     vm.load(LoadRequest::File { wanted, name, mods }, then)
 }
 
-/// Stand-ins, and typed and computed code, lie in no folder, so they go by the file that led to them.
+/// The file that relative paths start from. Stand-ins, prompt input and `eval` have none, so they use their caller's.
 fn running_file(vm: &Vm) -> &str {
     let image = vm.image();
     let callers = vm.frames().iter().rev().map(|frame| image.routine(frame.routine).unit);

@@ -32,7 +32,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::reading("getRealTime", 0, |vm, _| integer(vm, vm.clock())),
 ];
 
-/// Its entries in the three tables.
+/// The memory charged for an event's entries in the queue.
 const EVENT_BYTES: isize = 128;
 
 pub fn cancel_all_of(vm: &mut Vm, owner: Id) {
@@ -41,8 +41,8 @@ pub fn cancel_all_of(vm: &mut Vm, owner: Id) {
     }
 }
 
-/// The head of the loop that runs events, which is the only one in the routine that starts the program,
-/// if there is an event for it. After `quit()` in a script there is no way back to it.
+/// Where an ended program resumes if an event is due: at the head of the event loop, the only loop in the start
+/// routine. After `quit()` in a script, that routine is not on top, so the program stays ended.
 pub fn resumes_at(vm: &Vm) -> Option<Pc> {
     let start = Some(vm.image().routine(vm.frames().last()?.routine)).filter(|routine| routine.name == START);
     due(vm).and(start)?.code.clone().find_map(|pc| vm.image().target(pc).filter(|&target| target < pc))

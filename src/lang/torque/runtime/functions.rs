@@ -41,7 +41,7 @@ pub fn find(vm: &Vm, name: &str) -> Option<Callee> {
     vm.binding(function).map(Callee::Script).or_else(|| vm.image().builtin(function).map(Callee::Builtin))
 }
 
-/// The nearest definition beneath a package's; with no package, the engine's.
+/// The definition that a package's function overrides. With no package, it is the engine's stand-in or built-in.
 pub fn find_beneath(vm: &Vm, name: &str, package: Option<&str>) -> Option<Callee> {
     let function = vm.image().function(name)?;
     let script = package.zip(function_table(vm)).and_then(|(package, table)| table.beneath(package, function));
@@ -50,7 +50,7 @@ pub fn find_beneath(vm: &Vm, name: &str, package: Option<&str>) -> Option<Callee
     script.map(Callee::Script).or_else(|| vm.image().builtin(function).map(Callee::Builtin))
 }
 
-/// Binds the routines of a unit, but for those that the host file answers in their place.
+/// Binds the stand-ins in a unit, except for functions that the host file answers.
 pub fn install(vm: &mut Vm, unit: UnitId) {
     let mut stand_ins = FxHashMap::default();
     for routine in vm.image().units[unit as usize].routines.clone() {
@@ -82,7 +82,7 @@ pub fn unknown(vm: &Vm, name: &str, arguments: &[Value]) -> Outcome {
     ask_game(vm, vec![name.into()], arguments, missing)
 }
 
-/// `call` can be made to call itself, which nests on Rust's stack, and so counts toward the same limit.
+/// `call("call", "call", …)` recurses on Rust's stack, so each level counts toward the limit on call depth.
 pub fn check_forwarding(vm: &Vm, names: &[Value]) -> VmResult<()> {
     let forwards = names.iter().take_while(|&&name| vm.str(name).eq_ignore_ascii_case("call")).count();
     if forwards == 0 { Ok(()) } else { vm.room_for_calls(forwards) }
@@ -113,7 +113,7 @@ fn define(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
 }
 
 fn set_active(vm: &mut Vm, name: Value, active: bool) -> VmResult<Outcome> {
-    /// Its two entries, beside its name.
+    /// The memory charged for a package, besides its name.
     const PACKAGE_BYTES: usize = 160;
     let (name, key) = (vm.text(name), folded(vm, name));
     if function_table(vm).and_then(|table| table.height(&key)).is_some() == active {

@@ -25,7 +25,7 @@ pub const OTHER_TEXT: &str = "(!$=)";
 pub const GET: &str = "(get)";
 /// `value, name, suffix`.
 pub const SET: &str = "(set)";
-/// `value, name`: the value, or if that is unset, the elements of the array with that name.
+/// `value, name`: the value, or if that is unset, a hash of the elements of the array with that name.
 pub const OR_FAMILY: &str = "(or family)";
 /// Makes the hash for locals that have no slot. It is also the name of the slot that holds that hash.
 pub const LOCALS: &str = "(locals)";
@@ -55,7 +55,7 @@ pub const MEMBER: &str = "(member)";
 /// `text`: an array of its words.
 pub const WORDS: &str = "(words)";
 
-/// `name of an object to update, source`: the hash that a declaration's slots go into. Null if it is not to be made.
+/// `name of an object to update, source`: the hash for a declaration's fields. Null if the object is not to be made.
 pub const FIELDS: &str = "(fields)";
 /// `fields, class, name, parent of an unlisted class`: the object's id.
 pub const REGISTER: &str = "(register)";
@@ -66,13 +66,13 @@ pub const DISMANTLE: &str = "(dismantle)";
 
 /// `command line, counts bytes`: starts the engine.
 pub const BOOT: &str = "(boot)";
-/// `argument...`: what a call is in a file that runs without its calls.
+/// `argument...`: does nothing. It replaces each call in a file that is run by `exec(path, true)`.
 pub const SKIP: &str = "(skip)";
 /// `unit`: runs that file.
 pub const RUN: &str = "(run)";
 /// Whether the calling file or text has not been entered before.
 pub const FIRST_RUN: &str = "(first run)";
-/// `warning`: all that is left of a file that did not compile.
+/// `warning`: gives that warning. It is the whole code of a file that did not compile.
 pub const REFUSE: &str = "(refuse)";
 /// Moves the clock to the next event that is due, and gives its call; else 0.
 pub const NEXT_EVENT: &str = "(next event)";
@@ -81,11 +81,11 @@ pub const FIRE: &str = "(fire)";
 
 /// The routine that runs the first files, and then the events.
 pub const START: &str = "(start)";
-/// The routine that deletes: its slots are the object now at hand, and a set that is only to be emptied.
+/// The routine that deletes objects. Its slots hold the current object, and any set that is to be emptied but kept.
 pub const DELETE: &str = "(delete)";
 /// The routine of a file.
 pub const TOP_LEVEL: &str = "(top level)";
-/// The routine, the unit and the file of a computed text.
+/// The name of the routine, the unit and the file that an `eval` makes.
 pub const EVAL: &str = "(eval)";
 
 /// A routine's name, which shows its package as the engines' own traces do.

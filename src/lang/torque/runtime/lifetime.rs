@@ -1,6 +1,7 @@
 //! Making and deleting objects.
 //!
-//! A callback runs between two runs of one instruction, so each object's [`Stage`] says how far it has come.
+//! An instruction that calls `onAdd` or `onRemove` runs again when that returns. The object's [`Stage`] tells it where
+//! to go on.
 
 use super::classes::{GAME_BASE, SCRIPT_GROUP, SCRIPT_OBJECT, SIM_DATA_BLOCK, SIM_GROUP, SIM_SET, ancestry};
 use super::events::cancel_all_of;
@@ -26,12 +27,12 @@ pub const BUILTINS: &[Builtin] = &[
     }),
 ];
 
-/// Among the engine's own objects.
+/// Indexes into the profile's list of the engine's own objects.
 const ROOT_GROUP: usize = 0;
 const DATABLOCK_GROUP: usize = 1;
 
-/// Deletes an object, or only its members. That goes on in a frame of its own, which holds its place
-/// whatever the callbacks do to names and packages.
+/// Deletes an object, or only its members. The work runs in a frame of its own, whose slots keep its progress across
+/// callbacks.
 fn start_deleting(vm: &mut Vm, id: Id, only_members: bool) -> VmResult<Outcome> {
     if !only_members && by_id(vm, id).is_none_or(is_dying) {
         return NOTHING;
@@ -79,7 +80,7 @@ fn register_new(vm: &mut Vm, given: &[Value]) -> VmResult<Id> {
     Ok(id)
 }
 
-/// Roughly what an object holds outside the heap.
+/// Roughly the memory that an object takes outside the VM's heap.
 fn cost(object: &Object) -> isize {
     (512 + 2 * (object.name.len() + object.class.name.len())) as isize
 }
@@ -107,7 +108,7 @@ fn add(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
         by_id(vm, id).map_or((false, false), |object| (object.is_a(SIM_DATA_BLOCK), object.group.is_some()));
     let asked = find(vm, holder).filter(|set| set.is_a(class));
     let set = match given[1] {
-        // An engine leaves it where its `onAdd` has put it.
+        // An engine leaves the object in the group that its `onAdd` put it in.
         Value::NULL if has_group && engine(vm).is_some() => None,
         Value::NULL => own(DATABLOCK_GROUP).filter(|_| is_datablock).or(asked).or_else(|| own(ROOT_GROUP)),
         _ => asked,
@@ -118,7 +119,7 @@ fn add(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     NOTHING
 }
 
-/// Walks down into groups and back up, without recursion, until a callback is due or nothing is left.
+/// Deletes a group's members depth first, without recursion, until a callback is due or nothing is left.
 fn dismantle(vm: &mut Vm, _: &[Value]) -> VmResult<Outcome> {
     vm.room_for_calls(1)?;
     let frame = vm.depth() - 1;

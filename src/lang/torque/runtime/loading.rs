@@ -65,7 +65,7 @@ fn routine(code: &Datum) -> Option<RoutineId> {
     code.number().map(|id| id as RoutineId)
 }
 
-/// A file's own routine is the first of its unit, but for the one that starts the program.
+/// Calls a file's top level. That is its unit's first routine, or the second in the unit that starts the program.
 fn run(vm: &Vm, first: RoutineId, is_quiet: Value) -> Outcome {
     let routine = vm.image().routine(first);
     let second = vm.image().units[routine.unit as usize].routines.get(1);
@@ -73,7 +73,7 @@ fn run(vm: &Vm, first: RoutineId, is_quiet: Value) -> Outcome {
 }
 
 fn first_run(vm: &mut Vm, _: &[Value]) -> VmResult<Outcome> {
-    /// The tables that even the shortest unit has.
+    /// The memory charged for the tables that every unit has.
     const UNIT_BYTES: usize = 2048;
     let id = vm.frames().last().map_or(0, |frame| frame.routine);
     let is_new = change(vm, |world| &mut world.entered, |entered| entered.insert(id));

@@ -57,7 +57,7 @@ fn of_two(vm: &Vm, given: &[Value], apply: fn(f64, f64) -> f64) -> Answer {
     fraction(vm, apply(vm.number(given[0]), vm.number(given[1])))
 }
 
-/// Unlike Rust's, it takes bounds in the wrong order.
+/// Unlike Rust's `clamp`, it accepts bounds in the wrong order.
 fn clamp(vm: &Vm, given: &[Value]) -> Answer {
     let [value, low, high] = each(|at| vm.number(given[at]));
     fraction(

@@ -52,7 +52,7 @@ pub fn call(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     Ok(ask_game(vm, names, &arguments, Missing { warning, counted_as }))
 }
 
-/// None if it is for the game to answer.
+/// The method to call, or None if the game is to be asked.
 fn method(vm: &Vm, object: &Object, name: Value) -> Option<Callee> {
     let name = text(vm, name);
     // The host file knows the game better than a stand-in does.
@@ -72,13 +72,13 @@ pub fn find_method(vm: &Vm, object: &Object, method: &str) -> Option<Callee> {
     vm.method_of(class_of(vm, object), method, || with_chain(vm, object, |chain| first_in(vm, chain, method)))
 }
 
-/// The fields that have a say in an object's chain.
+/// The fields that affect an object's method chain.
 pub const CLASS_FIELDS: [&str; 3] = ["class", "className", "superClass"];
 
 fn class_of(vm: &Vm, object: &Object) -> u32 {
     let describe = |description: &mut String| {
         let fields = CLASS_FIELDS.map(|name| text(vm, object.field(vm, name)));
-        // The rest of an ancestry follows from its first two.
+        // The class and its parent determine the rest of the ancestry.
         let own = [&object.name].into_iter().chain(object.class.ancestry.iter().take(2));
         for part in fields.iter().map(|field| &**field).chain(own.map(String::as_str)) {
             description.extend([itoa::Buffer::new().format(part.len()), ":", part]);
@@ -119,10 +119,10 @@ fn first_in<'a>(vm: &Vm, chain: impl IntoIterator<Item = &'a str>, method: &str)
     })
 }
 
-/// `function, argument...`.
+/// What `Parent::function` calls, given `function, argument...`.
 fn parent(vm: &Vm, given: &[Value], follows_chain: bool) -> Option<Callee> {
     let (method, object) = (text(vm, given[0]), given.get(1).copied());
-    // The answer is kept under it.
+    // The VM caches the result by the object's class, so that must be worked out first.
     object.and_then(|object| find(vm, object)).map(|object| class_of(vm, object));
     let (package, namespace) = caller(vm);
     find_beneath(vm, &overridden(namespace, &method), package)
@@ -153,7 +153,7 @@ fn call_parent(vm: &mut Vm, given: &[Value], follows_chain: bool) -> VmResult<Ou
     Ok(ask_game(vm, vec![name.clone()], &given[1..], Missing { warning, counted_as: Some(name) }))
 }
 
-/// What comes after a namespace: in the chain of the object if that holds it, and else in its own.
+/// The next method after `namespace` in the object's chain, or if it is not in that, in the namespace's own ancestry.
 fn inherited(vm: &Vm, namespace: &str, object: Option<Value>, method: &str) -> Option<Callee> {
     let namespace = namespace.to_ascii_lowercase();
     let after = |chain: Chain| {

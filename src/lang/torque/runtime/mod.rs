@@ -1,8 +1,8 @@
 //! What compiled TorqueScript runs on: the library that scripts call, and the [`intrinsic`]s that
 //! its operators and declarations are made of.
 //!
-//! Objects' ids are the only ints among a script's values. Every other number is a float, or under an engine
-//! a text, if it is an integer with more digits than that engine's floats print.
+//! Among a script's values, only object ids are ints. Other numbers are floats, except that under an engine an integer
+//! with more digits than its floats print is held as text.
 
 mod classes;
 mod console;
@@ -98,7 +98,7 @@ impl Semantics for Engine {
     }
 
     fn fields(&self, vm: &Vm, reference: Value) -> Option<Value> {
-        // A hash is never a name, and spelling one out to find that would be slow.
+        // A hash is never an object's name, and turning it into text to find that out would be slow.
         Some(reference)
             .filter(|&value| vm.table(value).is_none())
             .and_then(|value| Some(objects::find(vm, value)?.fields))

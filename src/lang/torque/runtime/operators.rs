@@ -1,4 +1,4 @@
-//! The operators that no instruction matches, and what an engine does to a number on its way.
+//! The operators that have no instruction, and the rounding that an engine applies to numbers.
 
 use super::intrinsic::*;
 use super::values::{SHORT, engine, integer, joined, number, printed, reserve_joined, text, write};
@@ -27,7 +27,7 @@ pub const BUILTINS: &[Builtin] = &[
             value.trunc()
         })
     }),
-    // An id stays one.
+    // An object's id stays an int.
     Builtin::pure(SINGLE, 1, |vm, given| if given[0].is_int() { given[0] } else { single(vm.number(given[0])) }.into()),
     Builtin::pure(PRINTED, 1, |vm, given| match given[0] {
         value if !value.is_float() || value.as_index().is_some_and(|whole| whole < SHORT) => value.into(),
@@ -38,8 +38,8 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::pure(OTHER_TEXT, 2, |vm, given| number(!is_same(vm, given[0], given[1]))),
 ];
 
-/// The key under which these parts are joined once and for all, if they are those of a common name: `item[3]`, or the
-/// indices of `[3, 4]`. The bounds keep those in step with the size of the program.
+/// The key under which the VM caches the joined text of these parts, if they make a common name: `item[3]`, or the
+/// indices of `[3, 4]`. The bounds keep the cache in proportion to the size of the program.
 #[inline]
 pub fn name_parts(vm: &Vm, parts: &[Value]) -> Option<(Value, Value)> {
     const LONGEST_NAME: usize = 24;
@@ -52,7 +52,7 @@ pub fn name_parts(vm: &Vm, parts: &[Value]) -> Option<(Value, Value)> {
         [row, between, column] => {
             let (row, column) = (row.as_index()?, column.as_index()?);
             let is_short = row.max(column) < SIDE && vm.literal_text(between)? == "_";
-            // No index is negative.
+            // A negative key cannot clash with that of a single index.
             is_short.then(|| (between, Value::int(!(row * SIDE + column) as i32)))
         }
         _ => None,

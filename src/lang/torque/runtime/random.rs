@@ -42,7 +42,7 @@ fn set_seed(vm: &mut Vm, seed: i64) {
     vm.change_world(|world: &mut Simulation| world.seed = Some(within_range(seed)));
 }
 
-/// From 0 the generator would never move.
+/// Avoids 0, from which the generator would give only zeros.
 fn within_range(seed: i64) -> i64 {
     seed.rem_euclid(MODULUS).max(1)
 }

@@ -70,7 +70,7 @@ impl Measure {
         if matches!(self, Self::Bytes) || text.is_ascii() { text.len() } else { text.chars().count() }
     }
 
-    /// The offset after that many units, if there are as many. A character goes with its first byte.
+    /// The byte offset after that many units, if the text has so many. An offset within a character moves to its end.
     fn offset(self, text: &str, units: usize) -> Option<usize> {
         match self {
             Self::Bytes => (units <= text.len()).then(|| text.ceil_char_boundary(units)),

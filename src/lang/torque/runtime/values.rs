@@ -47,7 +47,7 @@ pub fn index(vm: &Vm, value: Value) -> Option<usize> {
     usize::try_from(whole(vm, value)).ok()
 }
 
-/// Fails if these texts could never fit end to end.
+/// Fails if joining these texts would exceed the memory limit.
 #[inline]
 pub fn reserve_joined(vm: &Vm, parts: &[Value]) -> VmResult<()> {
     vm.reserve_text(parts.iter().map(|&part| vm.str(part).len()).fold(0, usize::saturating_add))
@@ -60,7 +60,7 @@ pub fn joined(vm: &Vm, parts: &[Value]) -> VmResult<String> {
     Ok(joined)
 }
 
-/// As the result of a built-in, or of its shortcut.
+/// A number as the result of a built-in, or of its shortcut.
 #[inline]
 pub fn number<T: From<Value>>(number: impl Into<f64>) -> T {
     Value::float(number.into()).into()
@@ -86,7 +86,7 @@ pub fn fraction<T: From<Value>>(vm: &Vm, number: f64) -> T {
     if engine.narrow { printed(engine, Value::float(number)) } else { Value::float(number) }.into()
 }
 
-/// What is left of a value once an engine has made text of it.
+/// A value rounded to the digits that the engine prints, as if it were turned into text and back.
 #[inline]
 pub fn printed(engine: &Engine, value: Value) -> Value {
     match engine.digits {
@@ -95,7 +95,7 @@ pub fn printed(engine: &Engine, value: Value) -> Value {
     }
 }
 
-/// A result that is worked out from the arguments' text.
+/// A result that is a new string.
 pub fn made(vm: &mut Vm, make: impl FnOnce(&Vm) -> String) -> VmResult<Outcome> {
     let text = make(vm);
     vm.new_str(&text).map(Outcome::Value)
@@ -114,15 +114,15 @@ pub fn warn(vm: &mut Vm, warning: String) -> VmResult<Outcome> {
     NOTHING
 }
 
-/// The first of these names that the game answers to.
+/// The first of these names that the host file defines as a function, in the host file's spelling.
 pub fn hosted<'a>(vm: &'a Vm, names: &[String]) -> Option<&'a String> {
     names.iter().find_map(|name| vm.game_functions.iter().find(|known| known.eq_ignore_ascii_case(name)))
 }
 
-/// Asks the game under the first name that it answers to. If none, a warning is all that comes of it, or under an
-/// engine a count, if the function may well be one of that engine's.
+/// Calls the game by the first name that the host file defines. If there is none, the call gives a warning, or under
+/// some engines is only counted, since the real engine may have that function.
 pub fn ask_game(vm: &Vm, mut names: Vec<String>, arguments: &[Value], mut missing: Missing) -> Outcome {
-    // A route may answer it by its plainest name.
+    // The last name has no namespace, which is how a route names it.
     let name = hosted(vm, &names).cloned().or(names.pop()).unwrap_or_default();
     missing.counted_as.take_if(|_| !engine(vm).counts_misses);
     Outcome::Game(GameCall { name, arguments: arguments.to_vec(), wanted: None, if_missing: Some(missing) })
@@ -134,7 +134,7 @@ pub fn changed(vm: &Vm, given: &[Value], change: impl FnOnce(&str, &mut String))
     vm.build_text(|out| change(&text(vm, given[0]), out))
 }
 
-/// A result that is a part of it.
+/// A result that is a slice of the first argument's text.
 #[inline]
 pub fn part(vm: &Vm, given: &[Value], cut: impl FnOnce(&str) -> &str) -> Answer {
     cut(&text(vm, given[0])).into()

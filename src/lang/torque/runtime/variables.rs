@@ -32,7 +32,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new("scriptdbg::global", 1, |vm, given| Ok(vm.global_named(&vm.text(given[0])).into())),
 ];
 
-/// What a global costs beside its name, which is held twice.
+/// The memory charged for a global, besides its name, which is held twice.
 const GLOBAL_BYTES: usize = 160;
 
 /// A hash whose keys ignore case.
@@ -93,8 +93,8 @@ pub fn hash(vm: &Vm, frame: usize) -> Option<Value> {
     Some(vm.peek_slot(frame, slot)).filter(|&hash| vm.table(hash).is_some())
 }
 
-/// Has a look end in a read of a place that does not outlast it, so that no watchpoint is set on
-/// whatever it read before.
+/// For a read that finds no place. During an evaluation, it reads a throwaway hash, so that `watch` does not take some
+/// earlier read for the expression's place.
 pub fn read_nowhere(vm: &mut Vm) {
     if vm.is_aside() {
         let passing = new_table(vm);
@@ -128,12 +128,13 @@ fn get(vm: &mut Vm, name: &str) -> Value {
     }
 }
 
-/// Whether two parts are few enough of their kind to be a key.
+/// Whether a name and a suffix may be a cache key. Only the program's literals and whole numbers may, which bounds the
+/// cache.
 fn is_key(name: Value, suffix: Value) -> bool {
     name.as_text().is_some() && (suffix.as_text().is_some() || suffix.as_index().is_some())
 }
 
-/// Lets the shortcuts find what two parts name without spelling it out.
+/// Caches the variable that a name and a suffix make, so that the shortcuts need not join them again.
 fn remember(vm: &mut Vm, name: Value, suffix: Value) -> VmResult<()> {
     if !vm.str(name).starts_with('$') {
         return keep_joined(vm, &[name, suffix]).map(drop);
@@ -145,12 +146,13 @@ fn remember(vm: &mut Vm, name: Value, suffix: Value) -> VmResult<()> {
     Ok(())
 }
 
-/// The first write by an index makes it one, and is left to the general step.
+/// Whether a global is marked as an array's element. The first indexed write marks it, which only the general step can
+/// do.
 fn is_element(vm: &Vm, global: u32) -> bool {
     vm.image().globals[global as usize].family != 0
 }
 
-/// Lends the folded name that two parts make, unless that is too long.
+/// Gives `read` the joined and folded name. None if that is too long.
 #[inline]
 fn with_name<R>(vm: &Vm, name: Value, suffix: Value, read: impl FnOnce(&str) -> R) -> Option<R> {
     reserve_joined(vm, &[name, suffix]).ok()?;
@@ -165,7 +167,8 @@ fn global_of(vm: &Vm, name: Value, suffix: Value) -> Option<Option<u32>> {
     with_name(vm, name, suffix, |whole| vm.image().global(whole))
 }
 
-/// The key of a local in its frame's hash, if a value holds that. An `Err` if one will once it is [remembered](remember).
+/// A local's key in its frame's hash, if that exists as a value already. An `Err` if the general step must first
+/// [`remember`] it.
 #[inline]
 fn local_key(vm: &Vm, name: Value, suffix: Value) -> Result<Option<Value>, ()> {
     match name_parts(vm, &[name, suffix]) {
@@ -200,7 +203,8 @@ fn peek_by_name(vm: &Vm, name: Value, suffix: Value) -> Option<Value> {
     })
 }
 
-/// None for a slot, and for a global that is or would be unset.
+/// Where the shortcut may store. None for a slot, and for a global that is unset or would become so: those need the
+/// general step.
 fn target(vm: &Vm, value: Value, name: Value, suffix: Value) -> Option<Target> {
     let known = vm.joined_global(name, suffix);
     if known.is_some() || vm.as_str(name)?.starts_with('$') {
@@ -254,7 +258,8 @@ fn or_family(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     };
     let globals = vm.image().globals.iter().zip(0..).filter(|(global, _)| global.is_of_family(&family));
     let globals = globals.filter_map(|(global, index)| Some((suffix(&global.name)?, Location::Global(index))));
-    // Nothing records how a local was spelled, and of the names in slots only `%a0` is plainly an element.
+    // A slot's name does not record where its index starts, so only a suffix that is a number, as in `%a0`, counts as
+    // one.
     let numbered = |suffix: &String| suffix.starts_with(|first: char| first.is_ascii_digit());
     let mut slots: Vec<_> = running(vm).slots_by_name.iter().map(|(name, &slot)| (slot, name)).collect();
     slots.sort_unstable();

@@ -60,7 +60,7 @@ impl Unit {
         self.separators(list) + usize::from(list.bytes().last().is_some_and(|last| !self.separates(last)))
     }
 
-    /// Of the unit that starts there.
+    /// The end of the unit that starts at `start`.
     #[inline]
     fn end(self, list: &str, start: usize) -> usize {
         list.as_bytes()[start..]
@@ -96,7 +96,7 @@ impl Unit {
         })
     }
 
-    /// It declines an index whose padding could never fit.
+    /// Declines an index whose padding would exceed the memory limit.
     fn set(self, vm: &Vm, given: &[Value]) -> Answer {
         let Some(index) = index(vm, given[1]) else { return given[0].into() };
         if vm.reserve(index).is_err() {
@@ -124,7 +124,7 @@ impl Unit {
 }
 
 fn word_array(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
-    /// A word's place in the array, and its own in the heap.
+    /// The memory for one word: its place in the array, and its string.
     const WORD_BYTES: usize = 64;
     let list = vm.text(given[0]);
     vm.reserve(WORD.count(&list).saturating_mul(WORD_BYTES))?;

@@ -54,7 +54,7 @@ impl<'a> Checker<'a, '_> {
         self.symbols.overlooked.extend(self.symbols.visited.drain(before..));
         let (hosted, defined) = (self.game.function(name), self.definitions.and_then(|known| known.get(name)));
         let library = LIBRARY.iter().find(|function| function.builtin.name == name);
-        // Ours stands in for the game's own of that name, such as `assert`, if that can be called alike.
+        // Our function stands in for the game's of that name, such as `assert`, if that takes as many arguments.
         let is_alike = |ours: &Function| defined.is_none_or(|theirs| theirs.count.contains(&ours.parameters.len()));
         if let Some(function) = library.filter(|ours| hosted.is_none() && is_alike(ours)) {
             if defined.is_none() && !self.symbols.functions.contains_key(name) {
@@ -162,7 +162,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// Every game has functions that we are not told of, so this is for `check` alone.
+    /// Only `check` calls this, since every game has functions that we are not told of.
     pub fn warn_of_unknown_functions(&mut self) {
         let defined = || self.definitions.into_iter().flat_map(|known| known.keys()).map(String::as_str);
         for (name, function) in &self.inferred {

@@ -82,7 +82,7 @@ pub fn case_of(global: &Global) -> Option<&str> {
     global.name.strip_prefix(&global.type_name)?.strip_prefix('.')
 }
 
-/// Those of a running program.
+/// The enums of a running program.
 pub fn enums_of(image: &Image) -> Enums<'_> {
     let mut enums = Enums::default();
     for global in &image.typed_globals {

@@ -117,7 +117,7 @@ impl<'a> Checker<'a, '_> {
         }
         for &(term, case, _) in &bare {
             if let Some(&[only]) = owners.get(case).map(Vec::as_slice) {
-                // A clash shows below.
+                // The next loop reports a mismatch.
                 let _ = self.solver.unify(term, Term::Known(Ty::Enum(only)));
             }
         }

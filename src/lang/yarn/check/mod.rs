@@ -1,7 +1,7 @@
 //! Gives every variable, function and `.Case` one type for the whole program.
 //!
-//! Each use adds what it says to a [`types::Solver`]. The few rules that leave a choice wait until
-//! all uses have been seen.
+//! Each use adds a constraint to a [`types::Solver`]. The few rules that allow more than one type are applied after all
+//! uses have been seen.
 
 mod calls;
 mod enums;
@@ -49,7 +49,7 @@ impl<'a> Symbols<'a> {
         self.visited.iter().chain(&self.overlooked)
     }
 
-    /// How the VM holds a value. A type that stayed open travels with the value.
+    /// The VM's type for a value. One whose type stayed unknown is held as a variant.
     pub fn held(&self, ty: Option<Ty>) -> Type {
         ty.map_or(Type::VAR, |ty| self.raw(ty).held())
     }
@@ -92,13 +92,13 @@ pub struct Checker<'a, 'p> {
     /// The game's functions that nothing describes.
     inferred: IndexMap<&'a str, calls::Inferred, FxBuildHasher>,
     usages: IndexMap<&'a str, Vec<calls::Usage>, FxBuildHasher>,
-    /// Those to warn of, if no use tells the type of their result.
+    /// The unknown functions to warn of, if no use tells the type of their result.
     unknown: Vec<(&'a str, calls::Inferred)>,
-    /// What is passed to a parameter whose type other calls tell.
+    /// The arguments whose parameter has a known type from other calls.
     passed: FxHashSet<Term>,
     /// Each `.Case`.
     bare_cases: Vec<(Term, &'a str, Span)>,
-    /// What crosses the border with a function, where an enum stands for its raw type.
+    /// The arguments and results of functions with known types. An enum may stand for its raw type there.
     crossings: Vec<calls::Crossing>,
     /// The operands of each `+`.
     sums: Vec<(Term, Span)>,

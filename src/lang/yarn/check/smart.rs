@@ -14,7 +14,7 @@ const MOST_READS: usize = 1_000_000;
 struct Read {
     variable: usize,
     span: Span,
-    /// In the tree that Yarn Spinner parses.
+    /// The depth of the read in Yarn Spinner's parse tree.
     depth: usize,
 }
 

@@ -1,4 +1,4 @@
-//! Types, and the working out of those that nobody wrote down.
+//! Types, and their inference by unification.
 
 use crate::bytecode::{Scalar, Type};
 use crate::vm::Datum;
@@ -40,7 +40,7 @@ impl Ty {
         }
     }
 
-    /// How the VM holds a type that is no enum.
+    /// The VM's type for this one. An enum must first be replaced by its raw type.
     pub fn held(self) -> Type {
         match self {
             Self::Number | Self::Enum(_) => Type::SINGLE,
@@ -71,7 +71,7 @@ impl Solver {
         if let Term::Known(ty) = self.root(term) { Some(ty) } else { None }
     }
 
-    /// Makes two terms one, or gives the types that they already have.
+    /// Makes two terms equal. If they have different types already, gives those.
     pub fn unify(&mut self, a: Term, b: Term) -> Result<(), (Ty, Ty)> {
         match (self.root(a), self.root(b)) {
             (a, b) if a == b => {}

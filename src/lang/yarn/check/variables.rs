@@ -12,7 +12,7 @@ use crate::vm::LinkedRoutine;
 #[derive(Clone, Copy)]
 pub struct Variable<'a> {
     pub origin: Origin<'a>,
-    /// Once all is settled, None only for one that a game has added as the program ran.
+    /// After checking, it is None only for a variable that the game added at run time.
     pub ty: Option<Ty>,
     pub(super) term: Term,
     /// Its declaration, or else its first use.
@@ -29,7 +29,7 @@ pub enum Origin<'a> {
     RunningSmart(&'a LinkedRoutine),
 }
 
-/// The hidden global that tells the prompt which enum a smart variable has.
+/// The name of the hidden global that tells the prompt which enum a smart variable has.
 pub fn smart_type_holder(variable: &str) -> String {
     format!("(type of {variable})")
 }
@@ -53,7 +53,7 @@ impl<'a> Checker<'a, '_> {
             let origin = if value.is_constant() { Origin::Declared(value) } else { Origin::Smart(value) };
             let term = match (self.symbols.variables.get(name.text).copied().or_else(|| self.running(*name)), origin) {
                 (None, _) => self.solver.fresh(),
-                // The prompt may declare again what it, or the story, has stored.
+                // The prompt may declare a stored variable again, or a smart one that it declared itself.
                 (Some(Variable { origin: Origin::Running(_), term, .. }), Origin::Declared(_)) => term,
                 (Some(Variable { origin: Origin::RunningSmart(old), term, .. }), Origin::Smart(_)) if old.unit > 0 => {
                     term
@@ -157,7 +157,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// Release 2 reads a story once, from the top, so one of two variables that meet must have its type by then.
+    /// Release 2 infers types in one pass from the top, so of two variables that are combined, one must have a type
+    /// already.
     pub(super) fn refuse_two_new(&mut self, left: &str, right: &Expression) {
         let is_new = |name| !self.symbols.variables.contains_key(name);
         if self.release == Release::Two && matches!(right.form, Form::Variable(name) if is_new(name) && is_new(left)) {

@@ -61,7 +61,7 @@ pub enum Op<'a> {
         target: usize,
     },
     Pick,
-    /// With no name, that is on the stack.
+    /// With no name, the node's name is on the stack.
     Jump(Option<&'a str>),
     Detour(Option<&'a str>),
     Return,
@@ -71,7 +71,7 @@ pub enum Op<'a> {
 pub struct Code<'a> {
     pub release: Release,
     pub nodes: Vec<NodeCode<'a>>,
-    /// Those of all nodes.
+    /// The instructions of all nodes.
     pub instructions: Vec<ForeignInstruction>,
     /// A line for each of them. The spans of a lifted story point into it.
     pub disassembly: Rc<SourceFile>,
@@ -139,14 +139,14 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// Of some of a node's instructions.
+    /// The span in the disassembly of some of a node's instructions.
     pub fn span(&self, node: &NodeCode, ops: Range<usize>) -> Span {
         let start = |index: usize| self.disassembly.line_start((node.first + index + 1) as u32);
         Span::new(0, start(ops.start), start(ops.end).saturating_sub(1).max(start(ops.start)))
     }
 }
 
-/// With its own name and operands.
+/// An instruction, with its mnemonic and its operands as the file's release spells them.
 type Decoded<'a> = Result<(Op<'a>, &'static str, String), Undecodable>;
 
 fn decode(node: &schema::Node, release: Release) -> Vec<Decoded<'_>> {
@@ -222,7 +222,7 @@ fn decode_old<'a>(instruction: &'a OldInstruction, labels: &FxHashMap<&str, i32>
         (1, _) => (Op::GotoChosen, "JUMP"),
         (2, _) => (Op::Line(text(0)?, count(1)?), "RUN_LINE"),
         (3, _) => (Op::Command(text(0)?, count(1)?), "RUN_COMMAND"),
-        // There an option may lead to a node, and has no flag for a condition.
+        // In release 1, an option may lead to a node, and has no flag for a condition.
         (4, _) if operand(3).is_none() && label(1).is_err() => return Err(Undecodable::Release1),
         (4, _) => {
             let has_condition = matches!(operand(3), Some(Value::Bool(true)));
@@ -236,7 +236,7 @@ fn decode_old<'a>(instruction: &'a OldInstruction, labels: &FxHashMap<&str, i32>
         (9, _) => return Err(Undecodable::Release1),
         (10, _) => (Op::GotoUnless(label(0)?), "JUMP_IF_FALSE"),
         (11, _) => (Op::Pop, "POP"),
-        // There an operator has no type before its name.
+        // In release 1, an operator has no type before its name.
         (12, _) if matches!(text(0)?, "EqualTo" | "NotEqualTo" | "UnaryMinus") => return Err(Undecodable::Release1),
         (12, _) => (Op::Call(text(0)?), "CALL_FUNC"),
         (13, _) => (Op::PushVariable(text(0)?), "PUSH_VARIABLE"),

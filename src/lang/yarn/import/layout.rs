@@ -21,7 +21,7 @@ use crate::lang::yarn::release::Release;
 use crate::lang::yarn::tree::{Slice, Story};
 use crate::source::{Diagnostic, SourceFile, Span, plural, shorten};
 
-/// The maps go by where a span of the lifted story starts.
+/// The maps are keyed by the start of a span in the lifted story.
 #[derive(Default)]
 pub struct Layout {
     files: Vec<Rc<SourceFile>>,
@@ -35,7 +35,7 @@ pub struct Layout {
     pub enums: FxHashMap<String, String>,
     /// A warning for each source that has changed.
     pub stale: Vec<Diagnostic>,
-    /// For the nodes that have no source.
+    /// A warning for the nodes that have no source.
     pub lost: Option<Diagnostic>,
 }
 
@@ -48,7 +48,7 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     pub fn lay_out(&self, lifted: &Story) -> Layout {
-        // A program does not tell its minor release.
+        // A program does not record its minor release, so the rules before 2.3 are tried too.
         let usual = self.lay_out_as(lifted, false);
         let early =
             (self.code.release == Release::Two && !usual.stale.is_empty()).then(|| self.lay_out_as(lifted, true));
@@ -63,7 +63,7 @@ impl Search<'_> {
                 .file(Slice::whole(file.text(), index as u32));
             broken.extend(problems.has_errors().then_some(index));
         }
-        // Neighbours of other stories may clash with ours.
+        // Errors are ignored, since some of the files may belong to other stories and clash with ours.
         let (game, mut ignored) = (GameInfo::default(), Problems::default());
         let mut checker = Checker::new(files, &game, None, &mut ignored);
         checker.story(&story);
@@ -121,7 +121,8 @@ impl Search<'_> {
             .help("compile it again, or debug the source itself")
     }
 
-    /// A node with no lines may be of any source that has changed.
+    /// The warning for nodes with no source. A node with no lines counts only if no source has changed (`is_fresh`),
+    /// since it may come from one that has.
     fn lost(&self, rebuilt: &[&Block], is_fresh: bool) -> Option<Diagnostic> {
         let is_lost = |block: &&&Block| {
             self.tables.origin(block).map_or(is_fresh, |row| !self.candidates.named.contains_key(&*row.file))
@@ -129,7 +130,7 @@ impl Search<'_> {
         // The parser leaves an empty node out.
         let mut nodes =
             rebuilt.iter().filter(is_lost).filter_map(|block| block[0].node).filter(|node| !node.body.is_empty());
-        // A trace is meant to be enough.
+        // A trace that is given without sources needs no warning.
         let is_alone = self.tables.is_traced && self.candidates.files.is_empty();
         let first = shorten(nodes.next().filter(|_| !is_alone)?.title.text, 40);
         let shown = match nodes.count() {
@@ -160,13 +161,13 @@ impl Layout {
                 self.enums.insert(name.into(), symbols.type_name(ty).into());
             }
         }
-        // A neighbour may be of another story.
+        // Only the enums in use are kept, since a file nearby may belong to another story.
         let used: FxHashSet<_> = self.enums.values().map(String::as_str).collect();
         let enums = symbols.enums.iter().filter(|(name, _)| used.contains(*name));
         self.cases = enums.flat_map(|(name, each)| each.globals(name)).collect();
     }
 
-    /// Takes information that points into the disassembly.
+    /// Moves debug information that points into the disassembly to the sources and listings.
     pub fn apply(&self, info: &mut DebugInfo, code: Code, code_length: u32) {
         let Code { instructions: mut original, disassembly, .. } = code;
         let ends: Vec<_> = info.rows.iter().skip(1).map(|row| row.address).chain([code_length]).collect();

@@ -9,10 +9,10 @@ use super::print::{Block, Row};
 use super::tables::{Tables, is_made_up, written_tags};
 use crate::source::{SourceFile, Span};
 
-/// For what no line ties to a file.
+/// The listing for nodes that no line ties to a file.
 const ELSEWHERE: &str = "rebuilt.yarn";
 
-/// Blank lines for each row, on average, beyond which a table's numbers are not believed.
+/// A table's line numbers are ignored once they need more than this many blank lines for each row.
 const MOST_PADDING: usize = 50;
 
 /// Adds the files, named as if they lay within the program. Gives each block's rows their spans there.
@@ -54,7 +54,7 @@ fn remarks(row: &Row) -> String {
     let Some(line) = row.line else {
         return row.node.map_or("", |_| "  // rebuilt").into();
     };
-    // What the compiler adds would be noise, and changes with every line that is put in.
+    // An id that the compiler made up is left out: it is noise, and changes whenever a line is added.
     let id = line.compiled_id.filter(|&id| !is_made_up(id) && id != line.source.text);
     id.into_iter().chain(written_tags(line)).map(|tag| format!(" #{tag}")).collect()
 }

@@ -1,9 +1,9 @@
 //! Tells which files are still the sources of a compiled program.
 //!
-//! A file counts whole or not at all, so that a line number has one meaning in it. That also keeps a table from having
-//! any other file shown: one that matches says nothing but its comments that the program does not.
+//! A file matches as a whole or not at all, so that a line number in it has one meaning. This also stops a table from
+//! making us show an unrelated file: apart from comments, one that matches holds nothing that the program lacks.
 //!
-//! With a trace, each node counts for itself. The user has named the files, and what is rebuilt has a name of its own.
+//! With a trace, each node is matched on its own, since the user has named the files and a listing has its own name.
 
 use std::collections::VecDeque;
 
@@ -69,8 +69,8 @@ impl<'t> Matching<'t> {
             failed.extend((!is_whole).then_some(file));
         }
 
-        // A mere neighbour is of this story if it has a node that the table ties to no file. Every story has a `Start`,
-        // so for that it must also be named as the program is, or be the only one.
+        // A file that merely lies nearby belongs to this story if it has a node that the table ties to no file. Every
+        // story has a `Start`, so for that node the file must also be named like the program, or be the only one.
         let lost = ours.iter().zip(&twins).filter(|(block, twin)| twin.is_none() && tables.origin(block).is_none());
         let lost = lost.filter_map(|(block, _)| block[0].node).filter(|node| !node.body.is_empty());
         let titles: FxHashSet<_> = lost.map(|node| node.title.text).collect();
@@ -96,7 +96,8 @@ fn agree(ours: &Row, theirs: &Row, tables: &Tables) -> bool {
         theirs.own_id().is_none_or(|id| ours.compiled_id == Some(&id))
             && (tables.tags_file.is_none() || written_tags(ours).eq(written_tags(theirs)))
     };
-    // A trace's rows are compared without their words. Those count where there are some, and no tag tells the line.
+    // With a trace, rows were compared without their words. So compare those here, if the trace has them and the line
+    // has no id tag.
     let is_worded_alike = |(ours, theirs): (&Line, &Line)| {
         let words = |line: &Line| line.parts.iter().map(|part| part.text().unwrap_or("{}")).collect::<String>();
         let has_words = tables.is_traced && ours.compiled_id.is_some_and(|id| tables.row(id).is_some());

@@ -127,7 +127,7 @@ fn lower_story(
     checker.definitions = Some(&signatures);
     checker.story(&lifted.story);
     let symbols = checker.finish();
-    // The warnings are of what the game's compiler would refuse, and it has not.
+    // Warnings are dropped. They tell what the game's compiler would refuse, and it has accepted this program.
     problems.finish(files).map_err(|error| {
         let cause = format!("cannot load {}: its types do not agree", code.disassembly.name());
         let help = "see what the host file says of these, or compile the story again";
@@ -137,7 +137,7 @@ fn lower_story(
     Ok(lower::story(&lifted.outline(), &symbols, project, files))
 }
 
-/// The game's compiler knew the game's functions, so each takes what it is given.
+/// Signatures that accept every call in the program, since the game's compiler has checked those already.
 fn signatures(code: &Code) -> Signatures {
     let mut signatures = Signatures::default();
     for pair in code.nodes.iter().flat_map(|node| node.ops.windows(2)) {

@@ -18,13 +18,13 @@ const COUNTER_HEADER: &str = "$Yarn.Internal.TrackingVariable";
 const CONDITIONS_HEADER: &str = "$Yarn.Internal.ContentSaliencyVariables";
 const COMPLEXITY_HEADER: &str = "$Yarn.Internal.ContentSaliencyComplexity";
 
-/// Of all lines, each as often as it is used.
+/// The limit on the text of all lines, each counted as often as it is used.
 const MAX_TEXT: usize = 64 << 20;
 
 #[derive(Default)]
 pub struct Lifted<'a> {
     pub story: Story<'a>,
-    /// Of each node of the story, as the game calls it. A member of a group has another title.
+    /// The game's name for each node of the story. For a member of a group, it differs from the title.
     pub names: Vec<&'a str>,
     /// By title: whether its visits are counted, and its members in the order that they are offered.
     groups: FxHashMap<&'a str, (bool, Vec<&'a str>)>,
@@ -42,7 +42,7 @@ impl<'a> Lifted<'a> {
         let (mut lifted, mut titles) = (Self::default(), FxHashMap::default());
         for hub in code.nodes.iter().filter(|node| is_hub(node)) {
             let mut members = members(hub)?;
-            // The compiler leaves an empty one out, and still offers it.
+            // The compiler leaves an empty member out, but still offers it.
             members.retain(|member| by_name.contains_key(member));
             for member in &members {
                 let is_plain = by_name.get(member).is_some_and(|node| !is_hub(node) && !is_smart(node));
@@ -89,7 +89,7 @@ impl<'a> Lifted<'a> {
             };
             lifted.declare(&entry.name, form, Span::default())?;
         }
-        // They come last in the file, which is whole protobuf if it is cut off before any.
+        // First values come last in the file, and a file that is cut off before them is still valid protobuf.
         let mut read = code.nodes.iter().flat_map(|node| &node.ops).filter_map(|op| match *op {
             Op::PushVariable(name) => Some(name),
             _ => None,
@@ -165,7 +165,7 @@ fn when<'a>(
         let node = conditions.remove(name).ok_or_else(missing)?;
         let mut when = condition(Lifter::new(code, node, tables).value()?, code.span(node, 0..node.ops.len()));
         when.test.take_if(|test| matches!(test.form, Form::Bool(true)) && !when.once);
-        // The score is that of them all.
+        // The header gives one score for all the conditions, so the first takes it.
         Ok(Condition { score: Some(std::mem::take(&mut score)), ..when })
     };
     member.header(CONDITIONS_HEADER).ok_or_else(missing)?.split(';').map(lift).collect()

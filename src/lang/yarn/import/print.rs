@@ -1,4 +1,4 @@
-//! Writes a story out in one spelling. That is its listing, and what tells whether a source is the same story.
+//! Prints a story in a canonical form. That serves as its listing, and to tell whether a source is the same story.
 
 use std::cell::Cell;
 
@@ -18,12 +18,12 @@ const TIGHTEST: u8 = 6;
 pub struct Row<'t> {
     pub indent: usize,
     pub text: String,
-    /// What the code that it stands for points to.
+    /// The spans in the story of the code that this row stands for.
     pub spans: Vec<Span>,
-    /// For its `title:`.
+    /// The node, if this row is its `title:`.
     pub node: Option<&'t Node<'t>>,
     pub line: Option<&'t Line<'t>>,
-    /// With its text.
+    /// The row's condition, with its text.
     pub condition: Option<(&'t Condition<'t>, String)>,
 }
 
@@ -35,7 +35,7 @@ pub struct Printer<'t> {
     symbols: Option<&'t Symbols<'t>>,
     /// How many more parts of smart variables may be written. They may loop, or double at each step.
     fuel: Cell<usize>,
-    /// Without them, a line is only its values.
+    /// If false, a line is printed as only its values.
     has_words: bool,
     rows: Vec<Row<'t>>,
     indent: usize,

@@ -24,7 +24,8 @@ pub const OPERATORS: [(&str, Operator, &str, u8); 14] = [
     ("Modulo", Operator::Remainder, "%", 5),
 ];
 
-/// It holds only what a later instruction may use. What a store or a jump leaves behind is never read, and is not here.
+/// Expressions, each with its depth of nesting. The values that a store or a jump leaves on the real stack are never
+/// read, so they are left out.
 #[derive(Default)]
 pub struct Stack<'a>(Vec<(Expression<'a>, usize)>);
 
@@ -100,7 +101,7 @@ pub fn too_deep() -> String {
     format!("it is nested deeper than the limit of {MAX_NESTING} levels")
 }
 
-/// No other name can clash with what the compiler makes up.
+/// Checks that a name starts with `$`, so that it cannot clash with our hidden globals.
 pub fn variable(name: &str) -> Read<&str> {
     if name.starts_with('$') { Ok(name) } else { Err(format!("`{}` is not a variable", shorten(name, 60))) }
 }

@@ -30,7 +30,7 @@ pub struct Lifter<'a, 'c> {
 
 /// An option or a candidate that waits for its menu or its pick.
 struct Offer<'a> {
-    /// That of a candidate comes at the start of its body.
+    /// None for a candidate, whose line comes at the start of its body.
     line: Option<Line<'a>>,
     condition: Option<Condition<'a>>,
     target: usize,
@@ -66,7 +66,7 @@ impl<'a, 'c> Lifter<'a, 'c> {
         lift(self).map_err(|cause| self.node.fault(self.at.saturating_sub(1), &cause))
     }
 
-    /// Of the instruction just read.
+    /// The span of the instruction just read.
     fn span(&self) -> Span {
         self.code.span(self.node, self.at - 1..self.at)
     }
@@ -203,7 +203,8 @@ impl<'a, 'c> Lifter<'a, 'c> {
         Ok(StatementKind::If { branches, otherwise: self.clause(end, end)?.0 })
     }
 
-    /// Where the next clause is skipped to, if it is an `<<elseif>>`: only that leaves for the very end of the statement.
+    /// If the next clause is an `<<elseif>>`, where its test jumps when false. Only such a clause ends in a jump to the
+    /// end of the whole statement.
     fn else_if(&self, end: usize) -> Option<usize> {
         let is_test = |op: &&Op| {
             use Op::{Call, PushBool, PushNumber, PushText, PushVariable};
@@ -303,7 +304,7 @@ pub fn condition(test: Expression, span: Span) -> Condition {
     Condition { once: once_id.is_some(), once_id, test, ..always(span) }
 }
 
-/// Takes off the store with which a body spends its `once`, since lowering makes that anew.
+/// Removes the store that sets a body's `once` flag, since lowering emits it again.
 fn spend(condition: Option<&Condition>, body: &mut Vec<Statement>) -> Read<()> {
     let Some(id) = condition.and_then(|condition| condition.once_id) else { return Ok(()) };
     match body.first().map(|first| &first.kind) {

@@ -17,7 +17,7 @@ use crate::lang::yarn::table::{Table, bare_id};
 use crate::lang::yarn::tree::{Expression, Line, Part, Slice};
 use crate::source::{Diagnostic, Problem, Result, SourceFile, Span, plural, read_source, shorten};
 
-/// Empty where a table is missing. Both go by an id without its `line:`.
+/// The rows and the tags are keyed by an id without its `line:`. Each is empty if its table is missing.
 #[derive(Default)]
 pub struct Tables {
     pub lines_file: Option<Rc<SourceFile>>,
@@ -32,7 +32,7 @@ pub struct Tables {
 pub struct Row {
     text: String,
     node: String,
-    /// As the machine that compiled it named it.
+    /// The source's path on the machine that compiled it.
     pub file: String,
     pub line: u32,
     pub span: Span,
@@ -68,7 +68,7 @@ impl Tables {
                     return Err(problem.in_files(std::slice::from_ref(file)).into());
                 }
             }
-            // Its one fault, a row that is there twice, has been refused above.
+            // Its only possible error, a repeated row, was reported above.
             wording = Some(Translation::of(&table, &mut Problems::default()));
         }
         if let Some(file) = &tables.tags_file {
@@ -92,7 +92,7 @@ impl Tables {
         block.iter().find_map(|row| self.row(row.line?.compiled_id?)).filter(|_| !self.is_traced)
     }
 
-    /// How much text a line comes to, which many may share.
+    /// The bytes of a line's text and tags.
     pub fn weight(&self, id: &str) -> usize {
         self.text(id).map_or(0, str::len) + self.tags(id).map(str::len).sum::<usize>()
     }
@@ -109,13 +109,13 @@ impl Tables {
         self.row(self.shadowed(id).unwrap_or(id)).map(|row| row.text.as_str()).filter(|text| !text.is_empty())
     }
 
-    /// The sources that they name, once each.
+    /// The sources that the rows name, once each.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let mut seen = FxHashSet::default();
         self.rows.values().map(|row| row.file.as_str()).filter(move |file| !file.is_empty() && seen.insert(*file))
     }
 
-    /// With no row, it reads as its id and its values.
+    /// The line with an id. If the table has no row for it, its text is the id and its values.
     pub fn line<'a>(&'a self, id: &'a str, values: Vec<Expression<'a>>, span: Span) -> Line<'a> {
         let (text, shadowed) = (self.text(id), self.shadowed(id));
         Line {
@@ -129,7 +129,8 @@ impl Tables {
         }
     }
 
-    /// A made-up id counts the lines before it, so a table of another build may put the wrong words in any mouth.
+    /// A warning if the table is of another build. Generated ids depend on a line's position, so such a table may give
+    /// any line the wrong words.
     pub fn misfit(&self, code: &Code, program: &Path) -> Option<Diagnostic> {
         let Some(file) = &self.lines_file else {
             let name = format!("{}-Lines.csv", stem(program));
@@ -147,7 +148,7 @@ impl Tables {
                 ));
             };
             let is_used = |index| placeholders(&row.text).any(|(used, _)| used == index);
-            // A group's member has the title of the group there.
+            // For a member of a group, the table has the group's title.
             let is_within =
                 node.trim().strip_prefix(&row.node).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
             match () {
@@ -177,13 +178,13 @@ impl Tables {
     }
 }
 
-/// A checksum, or in early releases a path and a count.
+/// Whether the compiler generated an id: a checksum, or in early releases a path and a count.
 pub fn is_made_up(id: &str) -> bool {
     let checksum = bare_id(id).trim_start_matches("sh_");
     (checksum.len() == 8 && checksum.bytes().all(|byte| byte.is_ascii_hexdigit())) || id.contains(".yarn-")
 }
 
-/// Those that the compiler does not add.
+/// A line's tags, without the one that the compiler adds.
 pub fn written_tags<'l>(line: &'l Line) -> impl Iterator<Item = &'l str> {
     line.tags.iter().copied().filter(|tag| *tag != "lastline")
 }

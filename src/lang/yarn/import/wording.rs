@@ -25,7 +25,7 @@ pub fn read_project(
         return locale.map_or(Ok(Default::default()), |_| Err(missing));
     };
     let mut beside = Request { locale, ..request.clone() };
-    // Whoever has only the build has none of its stories.
+    // The project's stories may be missing, since the user may have only the build.
     let read = project::read_project(&path, &mut beside, &mut Vec::new()).and_then(|stories| {
         Ok((Project::untranslated(&beside, &mut Problems::default())?, stories.unwrap_or_default()))
     });

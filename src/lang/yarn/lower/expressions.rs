@@ -117,7 +117,7 @@ impl Lowering<'_> {
 
     fn call(&mut self, name: &str, arguments: &[Expression]) -> Arg {
         let (opcode, name, result) = match (self.symbols.functions[name], name, arguments) {
-            // Read in plain code, a count tells an explorer how little of it matters.
+            // The count is read directly and not by a built-in, so that `explore` sees how it is compared.
             (Callee::Library(_), VISITED | VISITED_COUNT, [Expression { form: Form::Text(node), .. }]) => {
                 let count = self.counters.get(node).or(self.uncounted.get(node)).copied().unwrap_or(ZERO);
                 return if name == VISITED { self.builder.compare(Test::GT, Type::BOOL, count, ZERO) } else { count };

@@ -39,7 +39,7 @@ impl<'a> Lowering<'a> {
         let (candidates, mut flags) = (candidates.collect::<Vec<_>>(), Vec::new());
         self.routine(self.nodes[title], title, |lowering| {
             flags = lowering.pick(&candidates, |lowering, picked| lowering.detour(lowering.nodes[&*members[picked].0]));
-            // The end is the group's, and no one member's.
+            // The group's end has no source, so it stands at the first title.
             lowering.builder.at(members[0].1.title.span);
             lowering.count_visit();
             Arg::NONE
@@ -60,7 +60,7 @@ impl<'a> Lowering<'a> {
         let flags: Vec<_> = candidates.iter().map(|candidate| self.push_candidate(candidate)).collect();
         self.builder.at(candidates[0].span);
         let picked = self.builder.call(Opcode::CallBuiltin, PICK, candidates.len() * CANDIDATE_VALUES, Type::INT);
-        // An explanation finds each candidate's line from its branch: these must follow at once.
+        // `next_pick` finds each candidate's branch by its distance from the call, so these must follow at once.
         let picked = self.set_aside(picked);
         let mut targets = Vec::new();
         for (number, candidate) in (0..).zip(candidates) {

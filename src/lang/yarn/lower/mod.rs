@@ -1,7 +1,7 @@
 //! From a checked story to code.
 //!
-//! A node is a routine, and a detour a call. All that a story remembers is in globals: visit counts,
-//! `once` flags and pick counts too. So it rewinds, and states can be told apart, with no more ado.
+//! A node is a routine, and a detour a call. All that a story remembers is in globals, including visit counts, `once`
+//! flags and pick counts. So rewinding and comparing states need nothing special.
 
 mod expressions;
 mod groups;
@@ -34,7 +34,7 @@ struct Lowering<'a> {
     nodes: FxHashMap<&'a str, u32>,
     /// The visit counts, by node.
     counters: FxHashMap<&'a str, Arg>,
-    /// Those that are read, and that only the game or a save can set.
+    /// Visit counts that the story reads but never increments. Only the game or a save can set them.
     uncounted: FxHashMap<&'a str, Arg>,
     /// Whether a node whose visits count can be waiting for a detour.
     unwinds: bool,
@@ -46,7 +46,7 @@ struct Lowering<'a> {
     hidden: usize,
     files: &'a [Rc<SourceFile>],
     owners: Owners,
-    /// Its one slot, which holds a value for a few instructions at a time.
+    /// The routine's only slot, which holds a value for a few instructions at a time.
     scratch: Option<Arg>,
 }
 
@@ -56,7 +56,7 @@ pub type Owners = Vec<(String, Owner)>;
 /// A line, a block or a group's member, as a save knows it.
 #[derive(Clone)]
 pub enum Owner {
-    /// Yarn Spinner's.
+    /// Yarn Spinner's id for it.
     Id(String),
     /// A checksum of its first words.
     Words(u64),
@@ -147,7 +147,7 @@ pub fn snippet(
         }
     }
     lowering.routine(routine, &name, |lowering| {
-        // What is declared again starts afresh.
+        // A variable that is declared again is reset to its first value.
         for (name, variable) in &symbols.variables {
             if let Origin::Declared(first) = variable.origin {
                 lowering.assignment(name, None, first);
@@ -235,14 +235,14 @@ impl<'a> Lowering<'a> {
         self.builder.end();
     }
 
-    /// The node is being left.
+    /// Counts a visit to the current node, which is being left.
     fn count_visit(&mut self) {
         if let Some(&counter) = self.counters.get(self.node) {
             self.builder.emit(Opcode::Sum, [counter.into(), counter.into(), ONE.into()]);
         }
     }
 
-    /// So are all that wait for it.
+    /// Also counts a visit to each node that waits for a detour, since those are left too.
     fn count_all_visits(&mut self) {
         self.count_visit();
         if self.unwinds {

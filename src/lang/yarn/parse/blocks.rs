@@ -27,7 +27,7 @@ struct Blocks<'a, 'p> {
     /// See [`super::Parser::is_early`].
     is_early: bool,
     level: usize,
-    /// Blocks that were reported as left open, whose ends may still come.
+    /// How many blocks were reported as left open. Their ends may still come, and are then no error.
     cut_short: usize,
     /// The nesting limit was passed, and the rest of the body skipped.
     gave_up: bool,

@@ -74,7 +74,7 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
-    /// Some text is hardly ever meant as dialogue.
+    /// Warns of a classic link or a `---`, which are hardly ever meant as dialogue.
     fn notice_mistaken_text(&mut self, source: Slice) {
         if let Some(link) = classic_link(source) {
             let help = format!("write `<<jump Node>>` or an `->` option; {CLASSIC}");

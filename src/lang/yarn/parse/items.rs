@@ -97,7 +97,7 @@ impl<'a> Parser<'a, '_> {
         let found = keyword_in(self.release, piece.inside);
         if !piece.closed {
             self.problems.add(unclosed(piece));
-            // What it opens or closes still counts, so that one slip is one error.
+            // It still opens or closes its block, so that one mistake gives one error.
             return match found {
                 Some((keyword, _)) => clause(keyword, broken_condition(keyword, piece)),
                 None => ItemKind::Inert,
@@ -186,7 +186,7 @@ impl<'a> Parser<'a, '_> {
     }
 }
 
-/// The item for a keyword, whatever follows that.
+/// The item for a keyword whose code is missing or did not parse.
 fn clause(keyword: Keyword, condition: Condition) -> ItemKind {
     match keyword {
         Keyword::If | Keyword::Once => ItemKind::Open(condition),
@@ -253,7 +253,7 @@ fn once<'a>(whole: Slice<'a>, code: Slice<'a>, span: Span) -> Parsed<Condition<'
     Ok(Condition { once: true, test, text: whole.text, span, ..Condition::default() })
 }
 
-/// With the `.` and `-` that release 2 allows in a title.
+/// Whether a text is a title. This allows `.` and `-`, as release 2 does.
 pub fn is_title(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| is_name_character(c) || c == '.' || c == '-')
 }

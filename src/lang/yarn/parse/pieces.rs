@@ -71,7 +71,8 @@ pub enum Keyword {
     EndEnum,
 }
 
-/// As [`keyword`]. One that a release lacks starts a game command, and in release 2 so does a bare `<<jump>>`.
+/// As [`keyword`], but None for a keyword that the release lacks, and for a bare `<<jump>>` in release 2. Those are
+/// game commands.
 pub fn keyword_in(release: Release, inside: Slice) -> Option<(Keyword, Slice)> {
     use Keyword::{Call, Declare, Else, ElseIf, EndIf, If, Jump, Set};
     keyword(inside).filter(|(keyword, _)| match keyword {
@@ -177,7 +178,7 @@ fn code_length(text: &str, close: &str) -> Option<usize> {
         }
         at += 1;
     }
-    // A string that never ends is the fault to report, and not the bracket that it hides.
+    // If a string never ends, report that, and not the closing bracket that it hides.
     text.rfind(close).filter(|_| quoted)
 }
 

@@ -1,4 +1,4 @@
-//! Spellings whose meaning is plain, and that Yarn Spinner's grammar has no room for.
+//! Warnings for text that we can read, but that Yarn Spinner's grammar refuses or reads otherwise.
 
 use super::code::{LEXICON, is_name_character};
 use super::pieces::{Keyword, Piece, PieceKind, Pieces, keyword_in};
@@ -101,7 +101,7 @@ pub fn spaces(gap: Slice) -> Option<Problem> {
     odd_space(gap).map(|space| refusal(gap.span, space, PLAIN_SPACE))
 }
 
-/// For the spaces before a statement, or after the last.
+/// Warns of an unusual space before a statement, or after the last.
 fn starts_text(gap: Slice) -> Option<Problem> {
     let message = format!("Yarn Spinner takes {} for the start of a line of dialogue", odd_space(gap)?);
     Some(Problem::warning(gap.span, message).help(PLAIN_SPACE))
@@ -140,7 +140,7 @@ fn command(piece: Piece, release: Release) -> Option<Problem> {
     }
 }
 
-/// For a game command.
+/// Warns of a game command whose name is reserved.
 fn reserved_word(piece: Piece, release: Release) -> Option<Problem> {
     const HELP: &str = "the word is reserved: rename the command";
     let (text, span) = (piece.inside.text.trim_start(), piece.whole.span);
@@ -210,7 +210,7 @@ fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(fits_name)
 }
 
-/// The blocks of symbols that our names allow, and Yarn Spinner's do not, are left out.
+/// Whether Yarn Spinner allows a character in a name. We also allow some blocks of symbols.
 fn fits_name(character: char) -> bool {
     is_name_character(character)
         && !matches!(character,

@@ -31,7 +31,7 @@ fn counter_parts(node: &str) -> [&str; 4] {
     [VISITED_COUNT, "(\"", node, "\")"]
 }
 
-/// Why the prompt cannot tell whether a node was visited. To a story, such a node never was.
+/// The error for asking at the prompt about a node whose visits are not counted. In a story, the answer is just false.
 pub fn uncounted(image: &Image, node: &str) -> Option<Fault> {
     if find_node(image, node).is_none() {
         return Some(no_such_node(image, node));
@@ -70,7 +70,7 @@ pub fn visits(vm: &mut Vm, node: Value) -> f32 {
     vm.image().global(&visit_counter(vm.str(node))).map_or(0.0, |counter| vm.global(counter).as_single())
 }
 
-/// For a shortcut. None unless they are counted.
+/// As [`visits`], for a shortcut. None unless the node's visits are counted.
 pub fn peek_visits(vm: &Vm, node: Value) -> Option<f32> {
     let count = vm.peek_named(|name| name.extend(counter_parts(vm.str(node))));
     count.filter(|&count| count != Value::NULL).map(Value::as_single)

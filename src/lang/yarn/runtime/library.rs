@@ -69,7 +69,7 @@ impl Function {
     }
 }
 
-/// A function that rounds, and whose shortcut leaves it to warn of a result that does not fit.
+/// A function that rounds. Its shortcut declines a result that does not fit, so that the general step warns.
 macro_rules! rounding {
     ($name:literal, $round:expr) => {
         Function::new($name, &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, $round))
@@ -124,7 +124,7 @@ fn number<T: From<Value>>(number: f32) -> T {
     Value::single(number).into()
 }
 
-/// It stays an integer where it is only shown.
+/// A whole result: an int if the call asks for one, to print it with all its digits, and else a float.
 fn whole<T: From<Value>>(vm: &Vm, whole: i32) -> T {
     if vm.result_type() == Type::INT { Value::int(whole).into() } else { number(whole as f32) }
 }
@@ -188,7 +188,7 @@ fn random_range(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     vm.draw(Spread::whole(first.into(), steps.into()), |_, drawn| number(first + (drawn - f64::from(first)) as f32))
 }
 
-/// Any float is what is documented, and release 3 gives whole steps.
+/// Release 2 gives any float in the range, as documented. Release 3 gives whole steps.
 fn random_float(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     if Release::of_program(vm.image()) == Release::Three {
         return random_range(vm, given);

@@ -1,4 +1,4 @@
-//! Numbers as C# prints them, and the operators that no instruction serves.
+//! Numbers as C# prints them, and the operators that have no instruction.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::vm::{Builtin, Fault, Kind, Meaning, Outcome, Shortcut, Value, Vm, VmR
 pub const REMAINDER: &str = "(remainder)";
 /// The same, as an integer.
 pub const WHOLE_REMAINDER: &str = "(whole remainder)";
-/// `+` and `==` between answers of the game whose type nothing told.
+/// `+` and `==` between answers of the game whose types are unknown.
 pub const ADD: &str = "(add)";
 pub const EQUAL: &str = "(equal)";
 
@@ -29,7 +29,7 @@ pub const BUILTINS: [Builtin; 4] = [
 pub fn text(number: f32) -> String {
     match number.abs() {
         0.0 => number.to_string(),
-        // Of two that are as short and as near, it takes the even one, as .NET does and Rust does not.
+        // Of two equally short and near spellings, Ryū takes the even one, as .NET does and Rust does not.
         0.0001..1e9 => ryu_js::Buffer::new().format_finite(number).into(),
         f32::INFINITY => format!("{}Infinity", if number < 0.0 { "-" } else { "" }),
         _ => match format!("{number:e}").split_once('e') {

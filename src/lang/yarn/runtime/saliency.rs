@@ -83,14 +83,14 @@ impl Candidate {
         given.as_chunks().0.iter().map(read).collect()
     }
 
-    /// The least wins.
+    /// The candidate with the lowest rank wins.
     fn rank(&self, strategy: Saliency) -> (i32, Reverse<i32>) {
         let complexity = if strategy.ranking().by_complexity { self.complexity } else { 0 };
         (if strategy.ranking().by_picks { self.picks } else { 0 }, Reverse(complexity))
     }
 }
 
-/// The indexes of those that pass and rank best.
+/// The indexes of the candidates that pass and rank best.
 fn leaders(candidates: &[Candidate], strategy: Saliency) -> Vec<usize> {
     let passing = || candidates.iter().enumerate().filter(|(_, candidate)| candidate.passes);
     let best = passing().map(|(_, candidate)| candidate.rank(strategy)).min();
@@ -101,7 +101,7 @@ fn is_drawn(leaders: &[usize], strategy: Saliency) -> bool {
     leaders.len() > 1 && strategy.ranking().is_random
 }
 
-/// From the arguments of a pick. Also gives the indexes of those that tie for the lead.
+/// Reads the candidates from the arguments of a pick. Also gives the indexes of those that tie for the lead.
 pub fn candidates(vm: &Vm, given: &[Value]) -> (Vec<Candidate>, Vec<usize>) {
     let candidates = Candidate::all(vm, given);
     let leaders = leaders(&candidates, Saliency::of(&vm.settings));
@@ -124,7 +124,7 @@ fn pick(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     vm.pick(&labels, is_drawn(&leaders, strategy), take)
 }
 
-/// For a VM that is about to pick.
+/// The outcome of the pick that the VM is about to make.
 pub fn next_pick(vm: &Vm, picked: Option<Picked>) -> Pick {
     let (candidates, leaders) = candidates(vm, vm.next_call().map_or(&[], |(_, given)| given));
     let strategy = Saliency::of(&vm.settings);
@@ -151,7 +151,7 @@ pub fn next_pick(vm: &Vm, picked: Option<Picked>) -> Pick {
     Pick { candidates: candidates.iter().enumerate().map(describe).collect(), winner, reason }
 }
 
-/// Likewise.
+/// The lines of `info saliency` for that pick.
 pub fn explain_pick(vm: &Vm, picked: Option<Picked>, place: &dyn Fn(Pc) -> String) -> Vec<String> {
     let (pick, standings) = (next_pick(vm, picked), Candidate::all(vm, vm.next_call().map_or(&[], |(_, given)| given)));
     let picker = if let Some(Picked::Overruled(_)) = picked { "the game" } else { Saliency::of(&vm.settings).name() };

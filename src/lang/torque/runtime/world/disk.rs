@@ -14,6 +14,6 @@ pub struct Disk {
 #[derive(Clone)]
 pub struct Written {
     pub name: String,
-    /// None once it is deleted.
+    /// None once the file is deleted.
     pub text: Option<Rc<String>>,
 }

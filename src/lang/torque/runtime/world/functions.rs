@@ -9,9 +9,9 @@ use crate::vm::{FunctionId, RoutineId};
 
 #[derive(Clone, Default)]
 pub struct FunctionTable {
-    /// The engine's own, which lie beneath all but the built-ins.
+    /// The engine's stand-ins. Any script's definition overrides them, and they override the built-ins.
     pub stand_ins: Rc<FxHashMap<FunctionId, RoutineId>>,
-    /// Those outside any package.
+    /// The definitions outside any package.
     plain: FxHashMap<FunctionId, RoutineId>,
     /// By their folded names.
     packages: IndexMap<String, Package, FxBuildHasher>,
@@ -78,7 +78,7 @@ impl FunctionTable {
         self.topmost(function, self.height(&package.to_ascii_lowercase()).unwrap_or(self.active.len()))
     }
 
-    /// The definition that shows through the lowest `height` packages.
+    /// The definition that wins if only the lowest `height` active packages count.
     fn topmost(&self, function: FunctionId, height: usize) -> Option<RoutineId> {
         let mut packages = self.active[..height].iter().rev().map(|&package| &self.packages[package].functions);
         let beneath = || self.plain.get(&function).or_else(|| self.stand_ins.get(&function));

@@ -25,7 +25,7 @@ pub struct Simulation {
     pub functions: Rc<FunctionTable>,
     pub events: Rc<Events>,
     pub disk: Rc<Disk>,
-    /// Of the engine's own generator, once that has moved.
+    /// The state of the engine's random generator, once it has been used or seeded.
     pub seed: Option<i64>,
     /// Whether a text is measured in the bytes of its UTF-8.
     pub counts_bytes: bool,

@@ -16,7 +16,7 @@ const FIRST_DATABLOCK: Id = 3;
 #[derive(Clone, Default)]
 pub struct Objects {
     by_id: FxHashMap<Id, Rc<Object>>,
-    /// Every holder of each folded name, oldest first.
+    /// The objects that have each folded name, oldest first.
     by_name: FxHashMap<String, Vec<Id>>,
     by_fields: FxHashMap<Value, Id>,
     /// From a folded `class` to its folded `superClass`.
@@ -62,7 +62,7 @@ pub enum Stage {
     /// Its `onAdd` has been called.
     Announced,
     Living,
-    /// Its `onRemove` has been called, on the way to deleting this set or all in it.
+    /// Its `onRemove` has been called. With the set whose deletion, or emptying, goes on once this object is gone.
     Dying(Option<Id>),
 }
 
@@ -71,7 +71,7 @@ impl Object {
         self.class.ancestry.iter().any(|ancestor| ancestor == class)
     }
 
-    /// A read that is the engine's own, which `why` does not show.
+    /// Reads a field for the engine's own use. `why` does not show such a read.
     pub fn field(&self, vm: &Vm, name: &str) -> Value {
         vm.table(self.fields).and_then(|fields| fields.get(name)).unwrap_or(Value::NULL)
     }
@@ -108,12 +108,12 @@ impl Objects {
         set.members.iter().filter_map(|&member| self.get(member))
     }
 
-    /// The newest holder of a folded name.
+    /// The newest object with a folded name.
     pub fn named(&self, name: &str) -> Option<&Object> {
         self.get(*self.by_name.get(name)?.last()?)
     }
 
-    /// Every holder of a folded name, oldest first.
+    /// The objects with a folded name, oldest first.
     pub fn all_named(&self, name: &str) -> impl Iterator<Item = &Object> + use<'_> {
         self.by_name.get(name).into_iter().flatten().filter_map(|&id| self.get(id))
     }
@@ -135,7 +135,7 @@ impl Objects {
         self.by_id.get_mut(&id).map(Rc::make_mut).map(edit);
     }
 
-    /// Datablocks that outgrow their range go on among the others. None once the ids are used up.
+    /// Gives the new id, or None once ids are used up. When the range for datablocks is full, they get ordinary ids.
     pub fn register(
         &mut self,
         engine: &Engine,
@@ -220,7 +220,7 @@ impl Objects {
     }
 }
 
-/// Scripts empty a set from either end, and both must be quick.
+/// Removes a member. Scripts empty a set from either end, so both must be quick.
 pub fn take_out(members: &mut VecDeque<Id>, member: Id) {
     let at = if members.front() == Some(&member) { Some(0) } else { members.iter().rposition(|&each| each == member) };
     at.and_then(|at| members.remove(at));

@@ -10,7 +10,7 @@ use crate::lang::yarn::release::Release;
 /// An `Err` says what is wrong with the markup.
 pub type Read<T> = Result<T, String>;
 
-/// Their `one` is a whole part of 1, to which the game leaves its sign, though CLDR drops it.
+/// In these languages `one` means a whole part of 1. The game keeps the sign, though CLDR drops it, so -1 is `other`.
 const SIGNED_ONE: [&str; 20] = [
     "ast", "ca", "de", "en", "et", "fi", "fy", "gl", "ia", "io", "it", "ji", "lij", "nl", "sc", "scn", "sv", "sw",
     "ur", "yi",

@@ -1,4 +1,4 @@
-//! Markup as release 2 reads it: strict within a marker, and content with one that is never closed.
+//! Markup as release 2 reads it: strict within a marker, and lenient about one that is never closed.
 
 use rustc_hash::FxHashMap;
 

@@ -19,7 +19,8 @@ pub fn read(line: &str, locale: Option<&str>) -> Read<Plain> {
     })
 }
 
-/// The game does this before it reads any markup, so a quote or half a marker in the name breaks the line.
+/// Wraps the speaker's name in a marker. The game does this before it reads any markup, so a quote or half a marker in
+/// the name breaks the line.
 fn with_speaker_marked(line: &str) -> Option<String> {
     let mut escaped = false;
     let colon = line.find(|character| {
@@ -38,7 +39,7 @@ struct Reader<'a> {
     plain: Plain,
     /// Innermost last.
     open: Vec<Marker<'a>>,
-    /// Closed out of turn. The game settles these only when text or a new marker comes.
+    /// The markers that were closed out of turn. The game closes them only when text or a new marker comes.
     closing: Vec<&'a str>,
     /// How many markers have closed.
     closed: usize,
@@ -91,7 +92,7 @@ impl<'a> Reader<'a> {
             }
             rest = &rest[taken..];
         }
-        // The game overlooks a single one.
+        // At the end of a line, the game ignores a single such marker.
         if self.closing.len() > 1 {
             self.settle()?;
         }
@@ -160,7 +161,7 @@ impl<'a> Reader<'a> {
         self.settle()
     }
 
-    /// Takes the name off the list, too.
+    /// Whether a marker was closed out of turn. If so, it is taken off that list.
     fn is_closing(&mut self, name: &str) -> bool {
         self.closing.iter().position(|&each| each == name).map(|index| self.closing.swap_remove(index)).is_some()
     }

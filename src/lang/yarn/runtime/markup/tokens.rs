@@ -87,7 +87,7 @@ pub fn tokens(line: &str) -> Vec<Token<'_>> {
     }
 }
 
-/// The first that has no backslash before it.
+/// The first `wanted` that has no backslash before it.
 pub fn find_unescaped(text: &str, wanted: char) -> Option<usize> {
     text.match_indices(wanted).map(|(at, _)| at).find(|&at| !text[..at].ends_with('\\'))
 }
