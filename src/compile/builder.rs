@@ -179,12 +179,12 @@ impl Builder {
     }
 
     /// The instructions that follow have no place in the source.
-    pub fn nowhere(&mut self) {
+    pub fn clear_span(&mut self) {
         (self.span, self.starting) = (None, None);
     }
 
-    /// As [`Builder::nowhere`], for a few instructions within a statement.
-    pub fn made_up(&mut self, emit: impl FnOnce(&mut Self)) {
+    /// As [`Builder::clear_span`], for a few instructions within a statement.
+    pub fn without_span(&mut self, emit: impl FnOnce(&mut Self)) {
         let span = self.span.take();
         emit(self);
         self.span = span;

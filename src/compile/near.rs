@@ -14,17 +14,17 @@ impl<'a> NearNames<'a> {
     /// Where names share a form, the first keeps it, and whole names go before shortened ones.
     pub fn new(names: impl Iterator<Item = &'a str> + Clone) -> Self {
         let wholes = names.clone().filter_map(|name| Some((forms(name).next()?, name)));
-        let mut filed = FxHashMap::default();
+        let mut indexed = FxHashMap::default();
         for (form, name) in wholes.chain(names.flat_map(|name| forms(name).skip(1).map(move |form| (form, name)))) {
-            filed.entry(form).or_insert(name);
+            indexed.entry(form).or_insert(name);
         }
-        Self(filed)
+        Self(indexed)
     }
 
     /// The names that differ from this one in letter case, or by a letter that is added, dropped, changed or moved.
     pub fn around(&self, name: &str) -> impl Iterator<Item = &'a str> {
-        let filed: Vec<_> = forms(name).filter_map(|form| self.0.get(&form).copied()).collect();
-        filed.into_iter().filter(move |&near| nearest(name, [near]).is_some())
+        let indexed: Vec<_> = forms(name).filter_map(|form| self.0.get(&form).copied()).collect();
+        indexed.into_iter().filter(move |&near| nearest(name, [near]).is_some())
     }
 }
 
@@ -52,10 +52,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_kind_of_slip_finds_its_name() {
+    fn each_kind_of_typo_finds_its_name() {
         let names = NearNames::new(["silver", "golden", "épée"].into_iter());
-        for slip in ["Golden", "gloden", "goldn", "goldden", "goldan"] {
-            assert_eq!(names.around(slip).next(), Some("golden"), "{slip}");
+        for typo in ["Golden", "gloden", "goldn", "goldden", "goldan"] {
+            assert_eq!(names.around(typo).next(), Some("golden"), "{typo}");
         }
         assert_eq!(names.around("Épé").next(), Some("épée"));
         assert_eq!(names.around("copper").next(), None);

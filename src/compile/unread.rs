@@ -9,7 +9,7 @@ use crate::source::nearest;
 
 impl Definition {
     /// Whether it is updated or often set. The game's own code, which we do not see, probably reads such a variable.
-    fn is_kept_up(&self) -> bool {
+    fn is_maintained(&self) -> bool {
         self.is_updated || self.writes >= 3
     }
 }
@@ -34,7 +34,7 @@ impl Uses {
             let near =
                 nearest(name, index.around(name).filter(|near| !definition.is_declared && !is_sibling(name, near)));
             let fault = if definition.is_declared { "declared and never read" } else { "set and never read" };
-            if near.is_some() || !definition.is_kept_up() {
+            if near.is_some() || !definition.is_maintained() {
                 problems.add(warning(name, fault, definition.span, near, remedy));
             }
         }

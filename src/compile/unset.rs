@@ -21,9 +21,9 @@ pub enum Suspects {
     All,
     /// Typos, and variables that are read in one place only. One that the game sets is mostly read in several, or is
     /// named like one that is.
-    SlipsAndLoneReads,
+    TyposAndLoneReads,
     /// Only those whose name is one typo away from a name that is set.
-    Slips,
+    Typos,
 }
 
 impl Uses {
@@ -34,12 +34,12 @@ impl Uses {
         let index = LazyCell::new(|| NearNames::new(self.names()));
         let unset =
             self.reads.iter().filter(|(key, _)| !self.written.contains_key(*key) && !self.excused.contains(*key));
-        let is_wary = suspects == Suspects::SlipsAndLoneReads;
-        let of_the_game = unset.clone().filter(|(_, read)| is_wary && read.is_repeated);
-        let families: FxHashSet<_> = of_the_game.filter_map(|(_, read)| family(&read.name)).collect();
+        let spares_repeats = suspects == Suspects::TyposAndLoneReads;
+        let read_often = unset.clone().filter(|(_, read)| spares_repeats && read.is_repeated);
+        let families: FxHashSet<_> = read_often.filter_map(|(_, read)| family(&read.name)).collect();
         let mut suggested = FxHashSet::default();
         for (_, Read { name, span, is_repeated }) in unset {
-            let needs_near = suspects == Suspects::Slips || (is_wary && *is_repeated);
+            let needs_near = suspects == Suspects::Typos || (spares_repeats && *is_repeated);
             let near = match self.written.len() {
                 _ if needs_near => nearest(name, index.around(name).filter(|near| !is_sibling(name, near))),
                 _ if problems.is_full(Severity::Warning) => None,

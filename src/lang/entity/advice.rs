@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tree::{Action, Declaration, Expression, Function, Program, Statement, Term};
+use super::tree::{Declaration, Expression, Form, Function, Program, Statement, StatementKind};
 use crate::bytecode::Shape;
 use crate::compile::{GameInfo, Problems, SET_OR_START, Suspects, Uses};
 use crate::lang::syntax::Token;
@@ -53,48 +53,53 @@ impl<'a> Finder<'a> {
     }
 
     fn statement(&mut self, statement: &Statement<'a>) {
-        match &statement.action {
-            Action::Declare(declarations) => {
+        match &statement.kind {
+            StatementKind::Declare(declarations) => {
                 for declaration in declarations {
                     declaration.value.iter().for_each(|value| self.expression(value));
                     self.declare(declaration.name.text, has_value(declaration));
                 }
             }
-            Action::Assign { target, value, .. } => {
-                match &target.term {
-                    Term::Name(name) if self.is_local(name.text) => self.locals.write(name.text),
-                    Term::Name(name) | Term::Property(_, name) => self.shared.write(name.text),
+            StatementKind::Assign { target, value, .. } => {
+                match &target.form {
+                    Form::Name(name) if self.is_local(name.text) => self.locals.write(name.text),
+                    Form::Name(name) | Form::Property(_, name) => self.shared.write(name.text),
                     _ => {}
                 }
                 self.expression(target);
                 self.expression(value);
             }
-            Action::Evaluate(value) | Action::Return(Some(value)) | Action::Reply(Some(value)) => {
+            StatementKind::Evaluate(value) | StatementKind::Return(Some(value)) | StatementKind::Reply(Some(value)) => {
                 self.expression(value)
             }
-            Action::Block(inner) => self.scoped(|this| inner.iter().for_each(|statement| this.statement(statement))),
-            Action::If { arms, otherwise } => {
+            StatementKind::Block(inner) => {
+                self.scoped(|this| inner.iter().for_each(|statement| this.statement(statement)))
+            }
+            StatementKind::If { arms, otherwise } => {
                 for (condition, body) in arms {
                     self.expression(&condition.test);
                     self.body(body);
                 }
                 otherwise.iter().for_each(|body| self.body(body));
             }
-            Action::Loop(repeated) => self.scoped(|this| {
+            StatementKind::Loop(repeated) => self.scoped(|this| {
                 repeated.start.iter().chain(&repeated.step).for_each(|statement| this.statement(statement));
                 this.expression(&repeated.condition.test);
                 this.body(&repeated.body);
             }),
-            Action::Foreach { name, collection, body, .. } => self.scoped(|this| {
+            StatementKind::Foreach { name, collection, body, .. } => self.scoped(|this| {
                 this.expression(collection);
                 this.declare(name.text, true);
                 this.body(body);
             }),
-            Action::With { target, body } => {
+            StatementKind::With { target, body } => {
                 self.expression(target);
                 self.body(body);
             }
-            Action::Break | Action::Continue | Action::Return(None) | Action::Reply(None) => {}
+            StatementKind::Break
+            | StatementKind::Continue
+            | StatementKind::Return(None)
+            | StatementKind::Reply(None) => {}
         }
     }
 
@@ -103,10 +108,10 @@ impl<'a> Finder<'a> {
     }
 
     fn expression(&mut self, expression: &Expression<'a>) {
-        expression.any(&mut |term| {
-            match *term {
-                Term::Name(Token { text, span, .. }) if self.is_local(text) => self.locals.read(text, span),
-                Term::Name(name) | Term::Property(_, name) if self.declared.contains(name.text) => {
+        expression.any(&mut |form| {
+            match *form {
+                Form::Name(Token { text, span, .. }) if self.is_local(text) => self.locals.read(text, span),
+                Form::Name(name) | Form::Property(_, name) if self.declared.contains(name.text) => {
                     self.shared.read(name.text, name.span);
                 }
                 _ => {}

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::lexer::scalar_named;
 use super::library::{Rules, float_text};
-use super::tree::{Expression, Known, Operator, Term, Unary};
+use super::tree::{Expression, Form, Known, Operator, Unary};
 use crate::bytecode::{Constant, Opcode, Scalar, Shape};
 use crate::lang::syntax::Chain;
 use crate::vm::Semantics;
@@ -16,24 +16,24 @@ const LONGEST_JOIN: usize = 4096;
 pub type Constants<'a> = &'a dyn Fn(&str) -> Option<Known>;
 
 pub fn evaluate(expression: &Expression, constants: Constants) -> Option<Known> {
-    match &expression.term {
-        Term::Known(known) => Some(known.clone()),
-        Term::Name(name) => constants(name.text),
-        Term::Unary(operator, operand) => match (operator, evaluate(operand, constants)?) {
+    match &expression.form {
+        Form::Known(known) => Some(known.clone()),
+        Form::Name(name) => constants(name.text),
+        Form::Unary(operator, operand) => match (operator, evaluate(operand, constants)?) {
             (Unary::Not, known) => Some(Known::Int((!known.truth()).into())),
             (Unary::Negate, Known::Int(number)) => Some(Known::Int(number.wrapping_neg())),
             (Unary::Negate, Known::Float(number)) => Some(Known::Float(-number)),
             (Unary::Complement, Known::Int(number)) => Some(Known::Int(!number)),
             _ => None,
         },
-        Term::Binary(chain) => {
+        Form::Binary(chain) => {
             evaluate_start(chain, constants).filter(|(_, links)| *links == chain.rest.len()).map(|(known, _)| known)
         }
-        Term::Logic { any, operands } => {
+        Form::Logic { any, operands } => {
             let decides = |decided, operand| Some(decided | (evaluate(operand, constants)?.truth() == *any));
             Some(Known::Int((operands.iter().try_fold(false, decides)? == *any).into()))
         }
-        Term::As(operand, ty) if ty.shape == Shape::One => {
+        Form::As(operand, ty) if ty.shape == Shape::One => {
             evaluate(operand, constants)?.convert(scalar_named(ty.element.text)?)
         }
         _ => None,

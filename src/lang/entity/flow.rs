@@ -1,7 +1,7 @@
 //! The check that a function with a result cannot end without one.
 
 use super::constant::{Constants, evaluate};
-use super::tree::{Action, Function, Statement};
+use super::tree::{Function, Statement, StatementKind};
 use crate::source::{Problem, Span};
 
 pub fn check(function: &Function, constants: Constants) -> Option<Problem> {
@@ -32,27 +32,29 @@ struct Exits {
 impl Flow<'_> {
     /// Whether an empty path comes out of a statement, given whether one goes in.
     fn through(&mut self, statement: &Statement, empty: bool) -> bool {
-        match &statement.action {
+        match &statement.kind {
             _ if !empty => return false,
-            Action::Declare(_) | Action::Assign { .. } | Action::Evaluate(_) => return true,
-            Action::Block(statements) => return statements.iter().fold(true, |empty, each| self.through(each, empty)),
-            Action::If { arms, otherwise } => {
+            StatementKind::Declare(_) | StatementKind::Assign { .. } | StatementKind::Evaluate(_) => return true,
+            StatementKind::Block(statements) => {
+                return statements.iter().fold(true, |empty, each| self.through(each, empty));
+            }
+            StatementKind::If { arms, otherwise } => {
                 let any = arms.iter().fold(false, |any, (_, body)| self.through(body, true) | any);
                 return otherwise.as_ref().is_none_or(|body| self.through(body, true)) | any;
             }
-            Action::Loop(repeated) => {
+            StatementKind::Loop(repeated) => {
                 let endless = evaluate(&repeated.condition.test, self.constants).is_some_and(|known| known.truth());
                 let Exits { breaks, continues } = self.around(&repeated.body);
                 return breaks || (!endless && (repeated.tests_first || continues));
             }
-            Action::Foreach { body, .. } | Action::With { body, .. } => {
+            StatementKind::Foreach { body, .. } | StatementKind::With { body, .. } => {
                 self.around(body);
                 return true;
             }
-            Action::Break => self.exits.breaks = true,
-            Action::Continue => self.exits.continues = true,
-            Action::Return(None) => self.bare_return = self.bare_return.or(Some(statement.span)),
-            Action::Return(Some(_)) | Action::Reply(_) => {}
+            StatementKind::Break => self.exits.breaks = true,
+            StatementKind::Continue => self.exits.continues = true,
+            StatementKind::Return(None) => self.bare_return = self.bare_return.or(Some(statement.span)),
+            StatementKind::Return(Some(_)) | StatementKind::Reply(_) => {}
         }
         false
     }

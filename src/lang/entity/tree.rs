@@ -50,12 +50,12 @@ pub struct Declaration<'a> {
 }
 
 pub struct Statement<'a> {
-    pub action: Action<'a>,
+    pub kind: StatementKind<'a>,
     /// For a statement with a body, only its head.
     pub span: Span,
 }
 
-pub enum Action<'a> {
+pub enum StatementKind<'a> {
     Declare(Vec<Declaration<'a>>),
     Assign { target: Expression<'a>, operator: Option<Opcode>, value: Expression<'a> },
     Evaluate(Expression<'a>),
@@ -86,11 +86,11 @@ pub struct Loop<'a> {
 }
 
 pub struct Expression<'a> {
-    pub term: Term<'a>,
+    pub form: Form<'a>,
     pub span: Span,
 }
 
-pub enum Term<'a> {
+pub enum Form<'a> {
     Known(Known),
     /// `this`, `other`, `nothing`, `all` or `all_other`.
     Target(Literal),
@@ -141,20 +141,20 @@ pub enum Operator {
 
 impl<'a> Expression<'a> {
     /// Whether it, or any expression within it, passes a test.
-    pub fn any(&self, test: &mut impl FnMut(&Term<'a>) -> bool) -> bool {
-        if test(&self.term) {
+    pub fn any(&self, test: &mut impl FnMut(&Form<'a>) -> bool) -> bool {
+        if test(&self.form) {
             return true;
         }
         let mut within = |part: &Self| part.any(test);
-        match &self.term {
-            Term::Known(_) | Term::Target(_) | Term::Name(_) | Term::Numbered(..) | Term::Held(_) => false,
-            Term::Array(parts) | Term::Hash(parts) | Term::Logic { operands: parts, .. } | Term::Call(_, parts) => {
+        match &self.form {
+            Form::Known(_) | Form::Target(_) | Form::Name(_) | Form::Numbered(..) | Form::Held(_) => false,
+            Form::Array(parts) | Form::Hash(parts) | Form::Logic { operands: parts, .. } | Form::Call(_, parts) => {
                 parts.iter().any(within)
             }
-            Term::Unary(_, part) | Term::As(part, _) | Term::Is(part, _) | Term::Property(part, _) => within(part),
-            Term::Binary(chain) => within(&chain.first) || chain.rest.iter().any(|(_, part)| within(part)),
-            Term::Index(collection, key) => within(collection) || within(key),
-            Term::Send(target, _, arguments) => within(target) || arguments.iter().any(within),
+            Form::Unary(_, part) | Form::As(part, _) | Form::Is(part, _) | Form::Property(part, _) => within(part),
+            Form::Binary(chain) => within(&chain.first) || chain.rest.iter().any(|(_, part)| within(part)),
+            Form::Index(collection, key) => within(collection) || within(key),
+            Form::Send(target, _, arguments) => within(target) || arguments.iter().any(within),
         }
     }
 }

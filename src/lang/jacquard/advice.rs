@@ -16,5 +16,5 @@ pub fn warn(flat: &Flat, game: &GameInfo, problems: &mut Problems) {
             _ => {}
         }
     }
-    uses.warn(Suspects::SlipsAndLoneReads, SET_OR_LIST, problems);
+    uses.warn(Suspects::TyposAndLoneReads, SET_OR_LIST, problems);
 }

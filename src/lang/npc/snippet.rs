@@ -15,7 +15,7 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
     let (files, mut problems) = (slice::from_ref(input), Problems::default());
     let statements = Parser::new(input.text(), 0, &mut problems).snippet();
     let expression = match &statements[..] {
-        [Statement::Expression(expression)] if context.wants_value || !is_order(expression, context) => {
+        [Statement::Expression(expression)] if context.wants_value || !is_void_call(expression, context) => {
             Some(expression)
         }
         _ => None,
@@ -40,7 +40,7 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
 }
 
 /// Whether this is a bare call with no answer to show, such as `say("Hi")` or `give("rope")`.
-fn is_order(expression: &Expression, context: &Context) -> bool {
+fn is_void_call(expression: &Expression, context: &Context) -> bool {
     let Form::Call(name, arguments) = &expression.form else { return false };
     let is_menu =
         name.text.eq_ignore_ascii_case(WAIT) && matches!(arguments[..], [Expression { form: Form::Number(0), .. }]);

@@ -1,4 +1,4 @@
-//! What `check` warns of: likely slips, and what is right here but misbehaves under the original compiler.
+//! What `check` warns of: likely typos, and what is right here but misbehaves under the original compiler.
 
 use rustc_hash::FxHashSet;
 

@@ -168,7 +168,7 @@ impl<'a> Compiler<'a> {
         let (block, builder) = (&mut self.blocks[position], &mut self.emitter.builder);
         let start = block.next.ok_or_else(|| Problem::error(span, format!("`{word}` cannot follow `else`")))?;
         block.next = next;
-        builder.nowhere();
+        builder.clear_span();
         builder.jump(block.end);
         builder.bind(start);
         Ok(())
@@ -177,7 +177,7 @@ impl<'a> Compiler<'a> {
     fn close(&mut self, kind: BlockKind, span: Span) -> Parsed<()> {
         let position = self.enclosing(kind, &format!("end{}", kind.keyword()), span)?;
         let (block, builder) = (self.blocks.remove(position), &mut self.emitter.builder);
-        builder.nowhere();
+        builder.clear_span();
         match block.next {
             Some(next) if kind == BlockKind::If => builder.bind(next),
             Some(next) => builder.jump(next),

@@ -40,14 +40,14 @@ pub fn statement<'a>(line: &'a Line, problems: &mut Problems) -> Option<Statemen
     let ended = parser.cursor.expect_kind(TokenKind::End, "the end of the line");
     parser.salvage(ended);
     if let Some(problem) = parser.error {
-        let help = problem.help.clone().or_else(|| likely_slip(line, problem.span));
+        let help = problem.help.clone().or_else(|| likely_mistake(line, problem.span));
         problems.add(problem.maybe_help(help));
     }
     statement
 }
 
 /// What a writer used to other languages probably meant.
-fn likely_slip(line: &Line, error: Span) -> Option<String> {
+fn likely_mistake(line: &Line, error: Span) -> Option<String> {
     let is_joined = |token: Token| matches!(token.text, "++" | "--") && token.span.range().len() > 2;
     let help = match line.tokens().find(|token| token.span == error).map(|token| token.text) {
         _ if line.tokens().any(is_joined) => "spaces do not part operators, but brackets do: `2 - (-1)`",

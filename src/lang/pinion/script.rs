@@ -37,7 +37,7 @@ pub fn compile(request: &Request, file: u32, problems: &mut Problems) -> (Unit, 
         meta: Meta::default(),
         latest: None,
         is_open: false,
-        is_astray: false,
+        reported_stray: false,
         passes: None,
     };
     let mut last_line = Span::new(file, 0, 0);
@@ -69,7 +69,7 @@ struct Script<'a> {
     latest: Option<(Section, Span)>,
     is_open: bool,
     /// Whether a statement between sections was just reported. One error serves for a run of them.
-    is_astray: bool,
+    reported_stray: bool,
     /// The start and the end of the loop around the main block.
     passes: Option<(Label, Label)>,
 }
@@ -78,7 +78,7 @@ impl Script<'_> {
     fn line(&mut self, line: &Line) -> Parsed<()> {
         let span = line.span();
         if let Some(marker) = line.text.strip_prefix('#') {
-            self.is_astray = false;
+            self.reported_stray = false;
             return self.marker(marker, span);
         }
         match (self.latest.map(|(section, _)| section), self.is_open) {
@@ -87,7 +87,7 @@ impl Script<'_> {
                 return self.meta.read(line);
             }
             (None | Some(Section::Meta), false) => self.begin(Section::Bare, span),
-            (_, false) if !std::mem::replace(&mut self.is_astray, true) => {
+            (_, false) if !std::mem::replace(&mut self.reported_stray, true) => {
                 let problem = Problem::error(span, "this is outside `#INIT` and `#MAIN`");
                 self.compiler.problems.add(problem.help(LAYOUT));
             }
@@ -127,7 +127,7 @@ impl Script<'_> {
         let made = self.compiler.checker.variables.hidden("(passes)");
         let builder = &mut self.compiler.emitter.builder;
         let (start, end) = (builder.here(), builder.label());
-        builder.nowhere();
+        builder.clear_span();
         let is_due = builder.builtin(NEXT_PASS.name, &[made, Arg::Literal(Literal::Float(period))], Type::BOOL);
         builder.jump_if(is_due, false, end);
         let count = builder.binary(Opcode::Sum, made, Arg::int(1));
@@ -140,7 +140,7 @@ impl Script<'_> {
         self.compiler.end_section();
         if let Some((start, end)) = self.passes.take() {
             let builder = &mut self.compiler.emitter.builder;
-            builder.nowhere();
+            builder.clear_span();
             builder.jump(start);
             builder.bind(end);
         }

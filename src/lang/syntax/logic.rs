@@ -61,8 +61,9 @@ impl Logic {
         let whole = |operands| Term::Test { text: source(text, tokens).into(), operands };
         if depth > DEEPEST || !self.find(tokens, LOOSEST).is_empty() {
             return whole(Vec::new());
-        } else if let Some(joints) = self.ranks.iter().map(|rank| self.find(tokens, rank)).find(|at| !at.is_empty()) {
-            return self.joined(text, tokens, &joints, depth).unwrap_or_else(|| whole(Vec::new()));
+        } else if let Some(operators) = self.ranks.iter().map(|rank| self.find(tokens, rank)).find(|at| !at.is_empty())
+        {
+            return self.joined(text, tokens, &operators, depth).unwrap_or_else(|| whole(Vec::new()));
         }
         match tokens {
             _ if let Some(inside) = in_parentheses(tokens) => self.term(text, inside, depth + 1),
@@ -76,14 +77,15 @@ impl Logic {
         }
     }
 
-    /// None if one of the operators at `joints` is neither `and` nor `or`.
-    fn joined(&self, text: &str, tokens: &[Token], joints: &[usize], depth: usize) -> Option<Term> {
-        let turns = joints.windows(2).filter(|pair| self.is(&tokens[pair[0]], ANY) != self.is(&tokens[pair[1]], ANY));
+    /// None if one of the `operators` is neither `and` nor `or`.
+    fn joined(&self, text: &str, tokens: &[Token], operators: &[usize], depth: usize) -> Option<Term> {
+        let turns =
+            operators.windows(2).filter(|pair| self.is(&tokens[pair[0]], ANY) != self.is(&tokens[pair[1]], ANY));
         let depth = Some(depth + turns.count()).filter(|&depth| depth <= DEEPEST)?;
-        let mut terms = pieces(tokens, joints).map(|piece| self.term(text, piece, depth + 1));
+        let mut terms = pieces(tokens, operators).map(|piece| self.term(text, piece, depth + 1));
         let first = terms.next()?;
-        joints.iter().map(|&at| &tokens[at]).zip(terms).try_fold(first, |left, (joint, right)| {
-            let any = Some(self.is(joint, ANY)).filter(|&any| any || self.is(joint, ALL))?;
+        operators.iter().map(|&at| &tokens[at]).zip(terms).try_fold(first, |left, (operator, right)| {
+            let any = Some(self.is(operator, ANY)).filter(|&any| any || self.is(operator, ALL))?;
             let mut terms = match left {
                 Term::Joined { any: same, terms, .. } if same == any => terms,
                 left => vec![left],

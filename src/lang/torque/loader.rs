@@ -81,7 +81,7 @@ fn computed(scripts: Scripts, text: &str, name: Option<&str>, warnings: &mut Vec
 fn code(scripts: Scripts, name: &str, loading: &Loading, warnings: &mut Vec<Diagnostic>) -> Result<Loaded> {
     let names = paths::code_candidates(name);
     // Bytecode has its own files, whatever is on disk by now.
-    let found = match (built_in(&names, loading), scripts.find(&names)) {
+    let found = match (linked_unit(&names, loading), scripts.find(&names)) {
         (Some(unit), found) if found.is_err() || loading.request.files.is_empty() => return Ok(Loaded::Known(unit)),
         (_, found) => found.map_err(|miss| Error::script(format!("cannot exec `{}`: {miss}", shorten(name, 200))))?,
     };
@@ -109,7 +109,7 @@ fn data(
     let answer = match wanted {
         Wanted::Presence => {
             let names = paths::candidates(name);
-            let is_there = scripts.find(&names).is_ok() || built_in(&names, loading).is_some();
+            let is_there = scripts.find(&names).is_ok() || linked_unit(&names, loading).is_some();
             if is_there { Datum::Bool(true) } else { Datum::Null }
         }
         Wanted::Names => {
@@ -132,7 +132,7 @@ fn data(
     Ok(Loaded::Answer(answer, None))
 }
 
-fn built_in(names: &[String], loading: &Loading) -> Option<UnitId> {
+fn linked_unit(names: &[String], loading: &Loading) -> Option<UnitId> {
     let named = |name: &String| {
         let exact = loading.units.iter().position(|unit| unit.name == *name);
         exact.or_else(|| loading.units.iter().position(|unit| unit.name.eq_ignore_ascii_case(name)))

@@ -76,7 +76,7 @@ pub fn snippet(engine: &'static Engine, input: &Rc<SourceFile>, context: &Contex
     let (items, mut lowering) = (parse::input(input, engine)?, Lowering::new(input, engine, false));
     let kind = match &items[..] {
         [Item::Statement(Statement { kind: StatementKind::Expression(expression), .. })] => {
-            lowering.answer(expression, context);
+            lowering.prompt_expression(expression, context);
             kind(expression)
         }
         _ if context.wants_value => {
@@ -99,7 +99,7 @@ pub fn lower(script: Script, start: Option<Start>, all: Scripts, warnings: &mut 
     start.iter().for_each(|start| lowering.start(start));
     match &script.items {
         Ok(items) => lowering.items(items, Role::File),
-        Err(warning) => lowering.refusal(warning),
+        Err(warning) => lowering.failed_file(warning),
     }
     let (unit, mut info) = lowering.finish(&script.name, warnings);
     info.original = dso::tie_to_code(script.original, &script.file, &info, unit.code.len() as u32);

@@ -15,7 +15,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     near.sort();
     let called =
         |name: &str| near.iter().find(|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
-    let ending_in = |ending: &str, paths: &[PathBuf]| paths.iter().find(|path| has_ending(path, ending)).map(shown);
+    let ending_in = |ending: &str, paths: &[PathBuf]| paths.iter().find(|path| has_ending(path, ending)).map(file_name);
     let compiled = |paths: &[PathBuf]| -> Vec<_> { paths.iter().filter_map(|path| by_version(path)).collect() };
     if let Some(own) = compiled(named).into_iter().next() {
         return Some(own);
@@ -24,7 +24,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     let compiled_by = |engine| versions.iter().find(|(own, _)| *own == engine).map(|(_, sign)| sign.clone());
     let has_folder = |name| in_any_case(root, name).is_some_and(|path| path.is_dir());
 
-    let tribes2 = (called("console_start.cs").or(called("console_end.cs")).map(shown))
+    let tribes2 = (called("console_start.cs").or(called("console_end.cs")).map(file_name))
         .or_else(|| ending_in("vl2", named).or(ending_in("vl2", &near)))
         .or_else(|| compiled_by("tribes2"));
     let is_add_ons = |folder: &Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("Add-Ons"));
@@ -38,7 +38,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     // A stray `.tscript` among the `.cs` files of another engine is not enough.
     let count = |ending| near.iter().filter(|path| has_ending(path, ending)).count();
     let is_game = named.iter().any(|path| path.is_dir()) || count("tscript") >= count("cs");
-    let torque3d = called("main.tscript").map(shown).or_else(|| ending_in("tscript", &near).filter(|_| is_game));
+    let torque3d = called("main.tscript").map(file_name).or_else(|| ending_in("tscript", &near).filter(|_| is_game));
     let tge = (on_disk(root, "main.cs").is_some() && has_folder("common"))
         .then(|| "main.cs beside common/".into())
         .or_else(|| compiled_by("tge"));
@@ -56,9 +56,9 @@ fn by_version(path: &Path) -> Option<(&'static str, String)> {
     let mut head = [0; 4];
     (paths::is_compiled(path) && path.is_file()).then(|| File::open(path).ok()?.read_exact(&mut head).ok())??;
     let version = u32::from_le_bytes(head);
-    Some((dso::engine_of(version)?, format!("{}, of version {version}", shown(path))))
+    Some((dso::engine_of(version)?, format!("{}, of version {version}", file_name(path))))
 }
 
-fn shown(path: impl AsRef<Path>) -> String {
+fn file_name(path: impl AsRef<Path>) -> String {
     path.as_ref().file_name().unwrap_or_default().to_string_lossy().into()
 }

@@ -21,7 +21,7 @@ pub fn warn<'a>(files: impl Iterator<Item = &'a [Item]>, game: &GameInfo, proble
     let hosted: Vec<_> = game.variables.iter().map(|(name, _)| format!("${}", name.trim_start_matches('$'))).collect();
     globals.written.extend(hosted.iter().map(String::as_str));
     // The engine sets many globals, and so do files that were not given.
-    globals.uses().warn(Suspects::Slips, SET_OR_LIST, problems);
+    globals.uses().warn(Suspects::Typos, SET_OR_LIST, problems);
 }
 
 /// The uses of the locals of a function, or of a file's top level. Those of globals are added to `globals`.

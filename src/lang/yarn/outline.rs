@@ -14,10 +14,10 @@ pub const OVERLOOKED_VISITS: Quirk =
     Quirk { name: "overlooked-visits", effect: "`visited` in a `when:` header, or within a call, has no node counted" };
 
 /// By name, in source order. A group's members follow its title.
-pub struct Outline<'a>(pub IndexMap<String, Stop<'a>, FxBuildHasher>);
+pub struct Outline<'a>(pub IndexMap<String, Entry<'a>, FxBuildHasher>);
 
 /// A node or a group, which a jump can go to.
-pub struct Stop<'a> {
+pub struct Entry<'a> {
     pub content: Content<'a>,
     pub is_counted: bool,
 }
@@ -43,7 +43,7 @@ impl<'a> Outline<'a> {
             }));
             let is_counted =
                 tracking.unwrap_or(asked.contains(&*name)) || (missed.is_some() && !request.has(OVERLOOKED_VISITS));
-            if let (index, Some(_)) = outline.0.insert_full(name, Stop { content, is_counted }) {
+            if let (index, Some(_)) = outline.0.insert_full(name, Entry { content, is_counted }) {
                 let name = outline.0.get_index(index).map_or("", |(name, _)| name);
                 problems.error(node.subtitle.unwrap_or(node.title).span, format!("another node is named `{name}`"));
             }

@@ -27,11 +27,11 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
             statements.extend(problems.keep(code.bare_assignment(whole)).map(statement))
         }
         (code, _) => match problems.keep(code.expression()) {
-            Some(call) if is_order(&call, context) => statements.push(statement(StatementKind::Call(call))),
+            Some(call) if is_void_call(&call, context) => statements.push(statement(StatementKind::Call(call))),
             other => value = other,
         },
     }
-    walk(&statements, &mut |statement| problems.extend(refusal(statement)));
+    walk(&statements, &mut |statement| problems.extend(not_at_prompt(statement)));
     // What is left of input that does not parse would only add noise.
     std::mem::take(&mut problems).finish(files)?;
     let mut checker = Checker::new(files, context.game, Some(context), &mut problems);
@@ -78,13 +78,13 @@ pub fn is_unfinished(input: &str) -> bool {
 }
 
 /// Whether this is a bare call of the game with no answer to show, such as `unlock("gate")`.
-fn is_order(expression: &Expression, context: &Context) -> bool {
+fn is_void_call(expression: &Expression, context: &Context) -> bool {
     let Form::Call(name, _) = expression.form else { return false };
     let is_library = context.image.function(name).is_some_and(|function| context.image.builtin(function).is_some());
     context.game.function(name).map_or(!is_library, |function| function.void)
 }
 
-fn refusal(statement: &Statement) -> Option<Problem> {
+fn not_at_prompt(statement: &Statement) -> Option<Problem> {
     let help = match &statement.kind {
         StatementKind::Jump(Destination::Named(node)) | StatementKind::Detour(Destination::Named(node)) => {
             format!("use the command `jump {}`", node.text)

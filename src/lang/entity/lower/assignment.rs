@@ -1,10 +1,10 @@
 //! Assignment to variables, elements and properties. Everything is worked out once, from left to right.
 
 use super::members::Target;
-use super::names::{Binding, Meaning};
-use super::{Lowered, Lowering, Sort};
+use super::names::{Binding, Resolved};
+use super::{Lowered, Lowering, MemberKind};
 use crate::bytecode::{Arg, Opcode};
-use crate::lang::entity::tree::{Expression, Operator, Term};
+use crate::lang::entity::tree::{Expression, Form, Operator};
 use crate::lang::syntax::Token;
 use crate::source::Problem;
 
@@ -16,19 +16,19 @@ impl<'a> Lowering<'a> {
         operator: Option<Opcode>,
         value: &Expression<'a>,
     ) -> Lowered<()> {
-        match &target.term {
-            Term::Name(name) => match self.meaning(*name)? {
-                Meaning::Bound(binding) => self.assign_binding(*name, &binding, operator, value),
-                Meaning::Member(this) => self.assign_property(Target::of(this), *name, operator, value),
-                Meaning::Either(this, global) => self.if_member(
+        match &target.form {
+            Form::Name(name) => match self.resolve_name(*name)? {
+                Resolved::Bound(binding) => self.assign_binding(*name, &binding, operator, value),
+                Resolved::Member(this) => self.assign_property(Target::of(this), *name, operator, value),
+                Resolved::Either(this, global) => self.if_member(
                     name.text,
                     |lowering| lowering.assign_property(Target::of(this), *name, operator, value),
                     |lowering| lowering.assign_binding(*name, &global, operator, value),
                 ),
-                Meaning::Script(_) => Err(self.error(format!("`{}` is a script, and not a variable", name.text))),
+                Resolved::Script(_) => Err(self.error(format!("`{}` is a script, and not a variable", name.text))),
             },
-            Term::Index(collection, key) => self.assign_element(collection, key, operator, value),
-            Term::Property(owner, name) => {
+            Form::Index(collection, key) => self.assign_element(collection, key, operator, value),
+            Form::Property(owner, name) => {
                 let owner = self.target(owner)?;
                 self.assign_property(owner, *name, operator, value)
             }
@@ -98,7 +98,7 @@ impl<'a> Lowering<'a> {
         operator: Option<Opcode>,
         value: &Expression<'a>,
     ) -> Lowered<()> {
-        let link = self.link(owner.script(), Sort::Property, name)?;
+        let link = self.link(owner.script(), MemberKind::Property, name)?;
         let ty = self.property_type(link);
         let write = |this: &mut Self, entity: Arg, value: &Expression<'a>| {
             let calls = this.may_change(value);

@@ -3,9 +3,9 @@
 use super::members::Link;
 use super::operators::common_number;
 use super::types::is_number;
-use super::{Lowered, Lowering, Sort};
+use super::{Lowered, Lowering, MemberKind};
 use crate::bytecode::{Arg, Opcode, Scalar, Shape, Test, Type};
-use crate::lang::entity::tree::{Expression, MAIN, Term};
+use crate::lang::entity::tree::{Expression, Form, MAIN};
 use crate::lang::syntax::Token;
 use crate::source::Problem;
 
@@ -14,13 +14,15 @@ impl<'a> Lowering<'a> {
         let (parameters, result): (&[Type], _) = match (name.text, arguments) {
             ("spawn", [script]) => return self.spawn(script, None).map(Some),
             ("spawn", [script, name]) => return self.spawn(script, Some(name)).map(Some),
-            ("spawn", _) => return Err(self.miscounted(name, "1 or 2 arguments", arguments.len())),
+            ("spawn", _) => return Err(self.wrong_count(name, "1 or 2 arguments", arguments.len())),
             ("idle", []) => return self.idle(None).map(|()| None),
             ("idle", [frames]) => return self.idle(Some(frames)).map(|()| None),
-            ("idle", _) => return Err(self.miscounted(name, "0 or 1 arguments", arguments.len())),
+            ("idle", _) => return Err(self.wrong_count(name, "0 or 1 arguments", arguments.len())),
             ("ticks", []) => return Ok(Some(self.builder.compute(Opcode::Ticks, Type::INT, []))),
-            ("ticks", _) => return Err(self.miscounted(name, "0 arguments", arguments.len())),
-            ("sizeof" | "indices" | "values", [collection]) => return self.survey(name.text, collection).map(Some),
+            ("ticks", _) => return Err(self.wrong_count(name, "0 arguments", arguments.len())),
+            ("sizeof" | "indices" | "values", [collection]) => {
+                return self.collection_builtin(name.text, collection).map(Some);
+            }
             ("append", [array, value]) => return self.append(array, value).map(|()| None),
             ("remove", [hash, key]) => return self.remove(hash, key).map(|()| None),
             ("abs", [number]) => return self.absolute(number).map(Some),
@@ -42,9 +44,9 @@ impl<'a> Lowering<'a> {
                 (&[], None)
             }
             ("append" | "remove" | "min" | "max", _) => {
-                return Err(self.miscounted(name, "2 arguments", arguments.len()));
+                return Err(self.wrong_count(name, "2 arguments", arguments.len()));
             }
-            _ => return Err(self.miscounted(name, "1 argument", arguments.len())),
+            _ => return Err(self.wrong_count(name, "1 argument", arguments.len())),
         };
         self.pass(name, arguments, parameters)?;
         let value = self.builder.call(Opcode::CallBuiltin, name.text, parameters.len(), result.unwrap_or(Type::VAR));
@@ -52,7 +54,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn spawn(&mut self, script: &Expression, name: Option<&Expression<'a>>) -> Lowered<Arg> {
-        let Term::Name(word) = script.term else {
+        let Form::Name(word) = script.form else {
             return Err(
                 Problem::error(script.span, "expected the name of a script").help("as in `spawn(ball, \"red\")`")
             );
@@ -67,7 +69,7 @@ impl<'a> Lowering<'a> {
         };
         let operands = [u32::from(script).into(), name.into()];
         let entity = self.builder.compute(Opcode::Spawn, Scalar::Script(script).one(), operands);
-        let Some(main) = self.index_in(script, Sort::Method, MAIN) else { return Ok(entity) };
+        let Some(main) = self.index_in(script, MemberKind::Method, MAIN) else { return Ok(entity) };
         let entity = self.stash(entity);
         self.builder.push(entity);
         self.message(Link::Linked(script, main), word, &[])?;
@@ -86,7 +88,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn survey(&mut self, name: &str, collection: &Expression<'a>) -> Lowered<Arg> {
+    fn collection_builtin(&mut self, name: &str, collection: &Expression<'a>) -> Lowered<Arg> {
         let collection = self.collection(collection)?;
         let scalar = match (name, collection.ty().shape) {
             ("sizeof", _) => return Ok(self.builder.compute(Opcode::Size, Type::INT, [collection.into()])),

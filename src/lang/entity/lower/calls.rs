@@ -1,17 +1,17 @@
 //! Calls of functions and of the game, and messages.
 
 use super::members::{Link, Target};
-use super::{Lowered, Lowering, Sort, This};
+use super::{Lowered, Lowering, MemberKind, This};
 use crate::bytecode::{Arg, Opcode, Routine, RoutineKind, Test, Type};
 use crate::lang::entity::library::{self, Rules};
-use crate::lang::entity::tree::{Expression, MAIN, Term};
+use crate::lang::entity::tree::{Expression, Form, MAIN};
 use crate::lang::syntax::Token;
 use crate::source::{Problem, plural};
 use crate::vm::{LinkedRoutine, Semantics};
 
 /// What becomes of a call's result.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Use {
+pub enum ResultUse {
     Dropped,
     Needed,
     /// The call is a statement at the prompt, which shows its result if it has one.
@@ -20,10 +20,10 @@ pub enum Use {
 
 impl<'a> Lowering<'a> {
     /// The value of an expression, unless that is dropped or it has none.
-    pub(super) fn outcome(&mut self, expression: &Expression<'a>, usage: Use) -> Lowered<Option<Arg>> {
-        let result = match &expression.term {
-            Term::Call(name, arguments) => self.call(*name, arguments, usage)?,
-            Term::Send(target, name, arguments) => {
+    pub(super) fn outcome(&mut self, expression: &Expression<'a>, usage: ResultUse) -> Lowered<Option<Arg>> {
+        let result = match &expression.form {
+            Form::Call(name, arguments) => self.call(*name, arguments, usage)?,
+            Form::Send(target, name, arguments) => {
                 let target = self.target(target)?;
                 self.send(target, *name, arguments, usage)?
             }
@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
     /// Pushes arguments, each converted to its parameter's type.
     pub(super) fn pass(&mut self, name: Token, arguments: &[Expression<'a>], parameters: &[Type]) -> Lowered<()> {
         if arguments.len() != parameters.len() {
-            return Err(self.miscounted(name, &plural(parameters.len(), "argument"), arguments.len()));
+            return Err(self.wrong_count(name, &plural(parameters.len(), "argument"), arguments.len()));
         }
         for (argument, &ty) in arguments.iter().zip(parameters) {
             let value = self.value_as(argument, ty)?;
@@ -60,13 +60,13 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    pub(super) fn miscounted(&self, name: Token, takes: &str, given: usize) -> Problem {
+    pub(super) fn wrong_count(&self, name: Token, takes: &str, given: usize) -> Problem {
         self.error(format!("`{}` takes {takes}, not {given}", name.text))
     }
 
     /// Gives the result of the call just emitted, or has it dropped if it is `void`.
     pub(super) fn unless_void(&mut self, result: Arg, has_result: bool) -> Option<Arg> {
-        self.used(Some(result), if has_result { Use::Needed } else { Use::Dropped })
+        self.used(Some(result), if has_result { ResultUse::Needed } else { ResultUse::Dropped })
     }
 
     /// Sends a method's message to one entity, which has been pushed.
@@ -79,8 +79,8 @@ impl<'a> Lowering<'a> {
         Ok(self.unless_void(reply, result.is_some()))
     }
 
-    fn used(&mut self, result: Option<Arg>, usage: Use) -> Option<Arg> {
-        if usage != Use::Dropped {
+    fn used(&mut self, result: Option<Arg>, usage: ResultUse) -> Option<Arg> {
+        if usage != ResultUse::Dropped {
             return result;
         }
         self.builder.discard(result?);
@@ -104,12 +104,18 @@ impl<'a> Lowering<'a> {
         arguments.iter().zip(types).map(|(argument, ty)| self.held(argument, ty)).collect()
     }
 
-    fn send(&mut self, target: Target, name: Token, arguments: &[Expression<'a>], usage: Use) -> Lowered<Option<Arg>> {
-        let link = self.link(target.script(), Sort::Method, name)?;
+    fn send(
+        &mut self,
+        target: Target,
+        name: Token,
+        arguments: &[Expression<'a>],
+        usage: ResultUse,
+    ) -> Lowered<Option<Arg>> {
+        let link = self.link(target.script(), MemberKind::Method, name)?;
         let is_void = |&member| self.builder.unit.routines[self.routine_of(member) as usize].result.is_none();
-        let is_silent = usage == Use::Shown && self.owners(Sort::Method, name.text).iter().all(is_void);
-        let usage = if is_silent { Use::Dropped } else { usage };
-        let (Target::Group(group, _), Use::Dropped | Use::Shown) = (target, usage) else {
+        let is_silent = usage == ResultUse::Shown && self.owners(MemberKind::Method, name.text).iter().all(is_void);
+        let usage = if is_silent { ResultUse::Dropped } else { usage };
+        let (Target::Group(group, _), ResultUse::Dropped | ResultUse::Shown) = (target, usage) else {
             let receiver = self.first(target, name.text);
             self.builder.push(receiver);
             let reply = self.message(link, name, arguments)?;
@@ -118,14 +124,14 @@ impl<'a> Lowering<'a> {
         let (parameters, result) = self.signature(link, arguments.len());
         let arguments = self.hold_all(arguments, &parameters)?;
         // The prompt sends to the whole group, and shows the answer of the entity that an expression would have asked.
-        let shown = result.filter(|_| usage == Use::Shown).map(|_| {
+        let shown = result.filter(|_| usage == ResultUse::Shown).map(|_| {
             let first = self.first(target, name.text);
             (self.stash(first), self.stash(Arg::NONE))
         });
         self.walk(group, |this, entity, exits| {
             let Some((first, answer)) = shown else {
                 let reply = this.message(link, name, &arguments)?;
-                this.used(reply, Use::Dropped);
+                this.used(reply, ResultUse::Dropped);
                 return Ok(());
             };
             let entity = this.stash(entity);
@@ -140,11 +146,12 @@ impl<'a> Lowering<'a> {
         Ok(shown.map(|(_, answer)| answer))
     }
 
-    fn call(&mut self, name: Token<'a>, arguments: &[Expression<'a>], usage: Use) -> Lowered<Option<Arg>> {
-        let Some(this) = self.body.this.filter(|this| self.may_have(this.script(), Sort::Method, name.text)) else {
+    fn call(&mut self, name: Token<'a>, arguments: &[Expression<'a>], usage: ResultUse) -> Lowered<Option<Arg>> {
+        let Some(this) = self.body.this.filter(|this| self.may_have(this.script(), MemberKind::Method, name.text))
+        else {
             return self.call_function(name, arguments, usage);
         };
-        match this.script().and_then(|script| Some((script, self.index_in(script, Sort::Method, name.text)?))) {
+        match this.script().and_then(|script| Some((script, self.index_in(script, MemberKind::Method, name.text)?))) {
             // A call of the script's own method is part of the same message, so `other` stays, and `die` does not stop
             // it.
             Some(member) if this.receives => self.call_routine(self.routine_of(member), Some(this), name, arguments),
@@ -159,7 +166,7 @@ impl<'a> Lowering<'a> {
         this: This,
         name: Token<'a>,
         arguments: &[Expression<'a>],
-        usage: Use,
+        usage: ResultUse,
     ) -> Lowered<Option<Arg>> {
         let arguments = self.hold_all(arguments, &[])?;
         let result = self.scratch(Type::VAR);
@@ -181,7 +188,12 @@ impl<'a> Lowering<'a> {
         self.has_function(name) || is_builtin || self.game.function(name).is_some()
     }
 
-    fn call_function(&mut self, name: Token<'a>, arguments: &[Expression<'a>], usage: Use) -> Lowered<Option<Arg>> {
+    fn call_function(
+        &mut self,
+        name: Token<'a>,
+        arguments: &[Expression<'a>],
+        usage: ResultUse,
+    ) -> Lowered<Option<Arg>> {
         let running = self.image.and_then(|image| Some(image.routine(image.routine_named(name.text)?)));
         if let Some(running) = running.filter(|_| !self.functions.contains_key(name.text)) {
             let routine = self.import(running);
@@ -200,7 +212,7 @@ impl<'a> Lowering<'a> {
         self.pass(name, arguments, &vec![Type::VAR; arguments.len()])?;
         let ty = function.and_then(|function| function.result).map_or(Type::VAR, |scalar| Rules.native(scalar).one());
         let answer = self.builder.call(Opcode::CallGame, name.text, arguments.len(), ty);
-        Ok(self.unless_void(answer, function.is_none_or(|function| !function.void) && usage != Use::Dropped))
+        Ok(self.unless_void(answer, function.is_none_or(|function| !function.void) && usage != ResultUse::Dropped))
     }
 
     fn call_routine(
@@ -223,10 +235,10 @@ impl<'a> Lowering<'a> {
         let running = self.image.iter().flat_map(|image| &image.routines);
         let running = running.filter(|each| each.kind == RoutineKind::Function).map(|each| each.name.as_str());
         let listed = self.game.functions.iter().map(|function| function.name.as_str());
-        let own = self.body.this.iter().flat_map(|this| self.member_names(this.script(), Sort::Method));
+        let own = self.body.this.iter().flat_map(|this| self.member_names(this.script(), MemberKind::Method));
         let known = self.functions.keys().copied().chain(running).chain(listed).chain(own);
         let known = known.chain(library::names().map(|name| -> &str { name })).filter(|&name| name != MAIN);
-        let help = match self.owners(Sort::Method, text).first() {
+        let help = match self.owners(MemberKind::Method, text).first() {
             Some(&(script, _)) => {
                 let script = &self.builder.unit.scripts[usize::from(script)].name;
                 format!("it is a method of `{script}`: say whose, as in `{script}.{text}()`")

@@ -4,13 +4,13 @@
 use rustc_hash::FxHashMap;
 
 use super::names::{Binding, define, defined_twice};
-use super::{Body, Lowering, Sort, This};
+use super::{Body, Lowering, MemberKind, This};
 use crate::bytecode::{
     self, Arg, Constant, Global, Initialiser, Member, Place, Role, Routine, RoutineKind, Scalar, Unit,
 };
 use crate::compile::{Builder, Purpose, Request};
 use crate::debuginfo::DebugInfo;
-use crate::lang::entity::tree::{Declaration, Function, Known, MAIN, Program, Script, Term};
+use crate::lang::entity::tree::{Declaration, Form, Function, Known, MAIN, Program, Script};
 use crate::lang::entity::{advice, flow};
 use crate::lang::syntax::Token;
 use crate::source::{Diagnostic, Problem, Result, Span};
@@ -88,13 +88,13 @@ impl<'a> Lowering<'a> {
         let (mut properties, mut methods, mut first_values) = (Vec::new(), Vec::new(), Vec::new());
         for (position, property) in (0..).zip(&script.properties) {
             let ty = self.resolve(property.ty);
-            self.declare_member(index, Sort::Property, property.name, position);
+            self.declare_member(index, MemberKind::Property, property.name, position);
             properties.push(Member { name: property.name.text.into(), what: ty });
             first_values.extend(property.value.is_some().then_some((Arg::at(Place::Property(position), ty), property)));
         }
         for (position, function) in (0..).zip(&script.methods) {
             let routine = self.declare_routine(function, Some(index));
-            self.declare_member(index, Sort::Method, function.name, position);
+            self.declare_member(index, MemberKind::Method, function.name, position);
             methods.push(Member { name: function.name.text.into(), what: routine });
             let first_values = if function.name.text == MAIN { std::mem::take(&mut first_values) } else { Vec::new() };
             bodies.push(Pending { routine, function, first_values });
@@ -103,11 +103,14 @@ impl<'a> Lowering<'a> {
         (declared.properties, declared.methods) = (properties, methods);
     }
 
-    fn declare_member(&mut self, script: u16, sort: Sort, name: Token<'a>, position: u32) {
-        if [Sort::Property, Sort::Method].into_iter().any(|sort| self.may_have(Some(script), sort, name.text)) {
+    fn declare_member(&mut self, script: u16, member_kind: MemberKind, name: Token<'a>, position: u32) {
+        if [MemberKind::Property, MemberKind::Method]
+            .into_iter()
+            .any(|member_kind| self.may_have(Some(script), member_kind, name.text))
+        {
             return self.problems.add(defined_twice(name));
         }
-        self.members.entry((sort, name.text)).or_default().push((script, position));
+        self.members.entry((member_kind, name.text)).or_default().push((script, position));
     }
 
     fn declare_routine(&mut self, function: &Function, script: Option<u16>) -> u32 {
@@ -228,8 +231,8 @@ impl<'a> Lowering<'a> {
 
 fn names_in<'a>(constant: &Declaration<'a>) -> Vec<Token<'a>> {
     let mut names = Vec::new();
-    let mut note = |term: &Term<'a>| {
-        if let Term::Name(name) = term {
+    let mut note = |form: &Form<'a>| {
+        if let Form::Name(name) = form {
             names.push(*name);
         }
         false

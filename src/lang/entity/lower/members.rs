@@ -1,14 +1,14 @@
 //! Targets, and the three ways of linking a member.
 
-use super::names::Meaning;
+use super::names::Resolved;
 use super::{Lowered, Lowering, This, script_of};
 use crate::bytecode::{Arg, Literal, Opcode, Operand, Scalar, Shape, Type};
-use crate::lang::entity::tree::{Expression, Term};
+use crate::lang::entity::tree::{Expression, Form};
 use crate::lang::syntax::Token;
 use crate::source::{Problem, Severity, did_you_mean};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Sort {
+pub enum MemberKind {
     Property,
     Method,
 }
@@ -33,7 +33,7 @@ pub enum Link {
 
 const GROUP: Type = Type { shape: Shape::Array, scalar: Scalar::Entity };
 
-impl Sort {
+impl MemberKind {
     fn word(self) -> &'static str {
         ["property", "method"][self as usize]
     }
@@ -81,8 +81,8 @@ impl<'a> Lowering<'a> {
             let group = self.builder.compute(Opcode::GatherScript, GROUP, [u32::from(script).into()]);
             return Ok(Target::Group(self.stash(group), Some(script)));
         }
-        let source = match expression.term {
-            Term::Target(group @ (Literal::All | Literal::AllOther)) => Arg::Literal(group),
+        let source = match expression.form {
+            Form::Target(group @ (Literal::All | Literal::AllOther)) => Arg::Literal(group),
             _ => match self.value(expression)? {
                 entity if entity.ty().is_entity() => return Ok(Target::One(entity, script_of(entity.ty()))),
                 name if matches!(name.ty(), Type::STR | Type::VAR) => name,
@@ -98,8 +98,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn script_named(&mut self, expression: &Expression<'a>) -> Lowered<Option<u16>> {
-        let Term::Name(name) = expression.term else { return Ok(None) };
-        Ok(if let Meaning::Script(script) = self.meaning(name)? { Some(script) } else { None })
+        let Form::Name(name) = expression.form else { return Ok(None) };
+        Ok(if let Resolved::Script(script) = self.resolve_name(name)? { Some(script) } else { None })
     }
 
     /// The entity that answers for a target: the first of a group that has the member.
@@ -113,45 +113,49 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn owners<'s>(&'s self, sort: Sort, name: &'s str) -> &'s [(u16, u32)] {
-        let members: &rustc_hash::FxHashMap<(Sort, &'s str), _> = &self.members;
-        members.get(&(sort, name)).map_or(&[], Vec::as_slice)
+    pub(super) fn owners<'s>(&'s self, member_kind: MemberKind, name: &'s str) -> &'s [(u16, u32)] {
+        let members: &rustc_hash::FxHashMap<(MemberKind, &'s str), _> = &self.members;
+        members.get(&(member_kind, name)).map_or(&[], Vec::as_slice)
     }
 
     /// Whether an entity of this script, or of an unknown one, could have a member.
-    pub(super) fn may_have(&self, script: Option<u16>, sort: Sort, name: &str) -> bool {
-        script.map_or(!self.owners(sort, name).is_empty(), |script| self.index_in(script, sort, name).is_some())
+    pub(super) fn may_have(&self, script: Option<u16>, member_kind: MemberKind, name: &str) -> bool {
+        script.map_or(!self.owners(member_kind, name).is_empty(), |script| {
+            self.index_in(script, member_kind, name).is_some()
+        })
     }
 
-    pub(super) fn index_in(&self, script: u16, sort: Sort, name: &str) -> Option<u32> {
-        let owners = self.owners(sort, name);
+    pub(super) fn index_in(&self, script: u16, member_kind: MemberKind, name: &str) -> Option<u32> {
+        let owners = self.owners(member_kind, name);
         owners.binary_search_by_key(&script, |&(owner, _)| owner).ok().map(|found| owners[found].1)
     }
 
-    pub(super) fn member_names(&self, script: Option<u16>, sort: Sort) -> impl Iterator<Item = &str> {
+    pub(super) fn member_names(&self, script: Option<u16>, member_kind: MemberKind) -> impl Iterator<Item = &str> {
         let names = self.members.keys().map(|&(_, name)| name);
-        names.filter(move |name| self.may_have(script, sort, name))
+        names.filter(move |name| self.may_have(script, member_kind, name))
     }
 
-    pub(super) fn link(&mut self, script: Option<u16>, sort: Sort, name: Token) -> Lowered<Link> {
-        let (text, word) = (name.text, sort.word());
+    pub(super) fn link(&mut self, script: Option<u16>, member_kind: MemberKind, name: Token) -> Lowered<Link> {
+        let (text, word) = (name.text, member_kind.word());
         if let Some(script) = script {
-            return self.index_in(script, sort, text).map(|index| Link::Linked(script, index)).ok_or_else(|| {
-                let owner = &self.builder.unit.scripts[usize::from(script)].name;
-                let help = match sort {
-                    Sort::Property if self.may_have(Some(script), Sort::Method, text) => {
-                        Some(format!("to call the method, write `{text}()`"))
-                    }
-                    _ => self.near(text, self.member_names(Some(script), sort)),
-                };
-                Problem::error(name.span, format!("`{owner}` has no {word} `{text}`")).maybe_help(help)
-            });
+            return self.index_in(script, member_kind, text).map(|index| Link::Linked(script, index)).ok_or_else(
+                || {
+                    let owner = &self.builder.unit.scripts[usize::from(script)].name;
+                    let help = match member_kind {
+                        MemberKind::Property if self.may_have(Some(script), MemberKind::Method, text) => {
+                            Some(format!("to call the method, write `{text}()`"))
+                        }
+                        _ => self.near(text, self.member_names(Some(script), member_kind)),
+                    };
+                    Problem::error(name.span, format!("`{owner}` has no {word} `{text}`")).maybe_help(help)
+                },
+            );
         }
-        match *self.owners(sort, text) {
+        match *self.owners(member_kind, text) {
             [(script, index)] => return Ok(Link::Checked(script, index)),
             [] if !self.problems.is_full(Severity::Warning) => {
                 let problem = Problem::warning(name.span, format!("no script has a {word} `{text}`"));
-                self.problems.add(problem.maybe_help(did_you_mean(text, self.member_names(None, sort))));
+                self.problems.add(problem.maybe_help(did_you_mean(text, self.member_names(None, member_kind))));
             }
             _ => {}
         }
@@ -164,7 +168,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn read_property(&mut self, owner: Target, name: Token) -> Lowered<Arg> {
-        let link = self.link(owner.script(), Sort::Property, name)?;
+        let link = self.link(owner.script(), MemberKind::Property, name)?;
         let entity = self.first(owner, name.text);
         Ok(self.load_member(entity, link))
     }

@@ -17,7 +17,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use definitions::program;
-use members::Sort;
+use members::MemberKind;
 use names::{Binding, Scopes};
 pub use snippet::snippet;
 
@@ -44,7 +44,7 @@ struct Lowering<'a> {
     functions: FxHashMap<&'a str, u32>,
     scripts: FxHashMap<&'a str, u16>,
     /// The scripts that have each member, ascending, with its index in them.
-    members: FxHashMap<(Sort, &'a str), Vec<(u16, u32)>>,
+    members: FxHashMap<(MemberKind, &'a str), Vec<(u16, u32)>>,
     /// The span being lowered, where errors are reported.
     span: Span,
     body: Body<'a>,

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::{Lowered, Lowering, Sort, This};
+use super::{Lowered, Lowering, MemberKind, This};
 use crate::bytecode::{Arg, Constant, Global, Place, Role, Type};
 use crate::lang::entity::constant::evaluate;
 use crate::lang::entity::tree::{Expression, Known};
@@ -19,7 +19,7 @@ pub enum Binding {
     Known(Known),
 }
 
-pub enum Meaning {
+pub enum Resolved {
     Bound(Binding),
     /// A property of this entity, which is not the running method's receiver.
     Member(This),
@@ -93,21 +93,21 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn meaning(&mut self, name: Token<'a>) -> Lowered<Meaning> {
+    pub(super) fn resolve_name(&mut self, name: Token<'a>) -> Lowered<Resolved> {
         if let Some(local) = self.body.locals.get(name.text) {
-            return Ok(Meaning::Bound(local.clone()));
+            return Ok(Resolved::Bound(local.clone()));
         }
-        let this = self.body.this.filter(|this| self.may_have(this.script(), Sort::Property, name.text));
+        let this = self.body.this.filter(|this| self.may_have(this.script(), MemberKind::Property, name.text));
         Ok(match (this, self.global(name.text)) {
             (Some(this), _) if this.receives => {
-                let link = self.link(this.script(), Sort::Property, name)?;
+                let link = self.link(this.script(), MemberKind::Property, name)?;
                 let (_, index) = link.member().unwrap_or_default();
-                Meaning::Bound(Binding::Variable(Arg::at(Place::Property(index), self.property_type(link))))
+                Resolved::Bound(Binding::Variable(Arg::at(Place::Property(index), self.property_type(link))))
             }
-            (Some(this), Some(global)) if this.script().is_none() => Meaning::Either(this, global),
-            (Some(this), _) => Meaning::Member(this),
-            (None, Some(global)) => Meaning::Bound(global),
-            (None, None) => Meaning::Script(*self.scripts.get(name.text).ok_or_else(|| self.unknown(name))?),
+            (Some(this), Some(global)) if this.script().is_none() => Resolved::Either(this, global),
+            (Some(this), _) => Resolved::Member(this),
+            (None, Some(global)) => Resolved::Bound(global),
+            (None, None) => Resolved::Script(*self.scripts.get(name.text).ok_or_else(|| self.unknown(name))?),
         })
     }
 
@@ -118,7 +118,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn constant(&self, name: &str) -> Option<Known> {
         let Binding::Known(known) = self.globals.get(name)? else { return None };
-        let is_member = self.body.this.is_some_and(|this| self.may_have(this.script(), Sort::Property, name));
+        let is_member = self.body.this.is_some_and(|this| self.may_have(this.script(), MemberKind::Property, name));
         (!is_member && self.body.locals.get(name).is_none()).then(|| known.clone())
     }
 
@@ -142,13 +142,13 @@ impl<'a> Lowering<'a> {
         let text = name.text;
         let help = if self.functions.contains_key(text) {
             Some(format!("to call the function, write `{text}()`"))
-        } else if let Some(&(script, _)) = self.owners(Sort::Property, text).first() {
+        } else if let Some(&(script, _)) = self.owners(MemberKind::Property, text).first() {
             let script = &self.builder.unit.scripts[usize::from(script)].name;
             Some(format!("it is a property of `{script}`: say whose, as in `{script}.{text}`"))
         } else {
             let locals = self.body.locals.by_name.iter().filter(|(_, found)| !found.is_empty()).map(|(name, _)| name);
             let running = self.image.iter().flat_map(|image| &image.globals).map(|global| global.name.as_str());
-            let own = self.body.this.iter().flat_map(|this| self.member_names(this.script(), Sort::Property));
+            let own = self.body.this.iter().flat_map(|this| self.member_names(this.script(), MemberKind::Property));
             let named = locals.chain(self.globals.keys()).chain(self.scripts.keys()).copied();
             self.near(text, named.chain(running).chain(own))
         };

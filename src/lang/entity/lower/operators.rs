@@ -6,7 +6,7 @@ use crate::bytecode::{Arg, Literal, Opcode, Test, Type};
 use crate::compile::Label;
 use crate::lang::entity::constant::{evaluate_start, is_bitwise};
 use crate::lang::entity::parse::spelling;
-use crate::lang::entity::tree::{Expression, Operator, Term, Unary};
+use crate::lang::entity::tree::{Expression, Form, Operator, Unary};
 use crate::lang::syntax::Chain;
 
 /// The type that two numbers are worked on as.
@@ -36,9 +36,9 @@ fn operand_type(operator: Operator, a: Type, b: Type) -> Option<Type> {
 impl<'a> Lowering<'a> {
     /// Jumps if the truth of a condition is `when`.
     pub(super) fn jump_if(&mut self, condition: &Expression<'a>, when: bool, target: Label) -> Lowered<()> {
-        match &condition.term {
-            Term::Unary(Unary::Not, operand) => self.jump_if(operand, !when, target)?,
-            Term::Logic { any, operands } => {
+        match &condition.form {
+            Form::Unary(Unary::Not, operand) => self.jump_if(operand, !when, target)?,
+            Form::Logic { any, operands } => {
                 let past = self.builder.label();
                 for (position, operand) in operands.iter().enumerate() {
                     if *any == when || position + 1 == operands.len() {

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::calls::Use;
+use super::calls::ResultUse;
 use super::names::Binding;
-use super::{Body, Lowering, Sort, This, script_of};
+use super::{Body, Lowering, MemberKind, This, script_of};
 use crate::bytecode::{Arg, Member, Role, Routine, RoutineKind, Script};
 use crate::compile::{Builder, Context, Snippet, SnippetKind};
-use crate::lang::entity::tree::{Action, Declaration, Expression, Function, MAIN, Program, Statement, Term};
+use crate::lang::entity::tree::{Declaration, Expression, Form, Function, MAIN, Program, Statement, StatementKind};
 use crate::source::{Problem, Result, SourceFile};
 use crate::vm::Image;
 
@@ -39,8 +39,9 @@ impl<'a> Lowering<'a> {
     fn import_scripts(&mut self, image: &'a Image) {
         for (script, index) in image.scripts.iter().zip(0..=u16::MAX) {
             self.scripts.insert(&script.name, index);
-            let properties = script.properties.iter().map(|member| (Sort::Property, member.name.as_str())).zip(0..);
-            let methods = script.methods.iter().map(|member| (Sort::Method, member.name.as_str())).zip(0..);
+            let properties =
+                script.properties.iter().map(|member| (MemberKind::Property, member.name.as_str())).zip(0..);
+            let methods = script.methods.iter().map(|member| (MemberKind::Method, member.name.as_str())).zip(0..);
             for (member, position) in properties.chain(methods) {
                 self.members.entry(member).or_default().push((index, position));
             }
@@ -71,7 +72,7 @@ impl<'a> Lowering<'a> {
         self.body.this = receiver.map(|slot| This::new(slot, true));
         let mut sender = None;
         for local in &context.locals {
-            let slot = Builder::slot(local.index, self.described(&local.ty));
+            let slot = Builder::slot(local.index, self.type_from_info(&local.ty));
             // Each `with` names a slot `other`, and then one `this`.
             match (local.name.as_str(), sender) {
                 ("other", _) => sender = Some(slot),
@@ -94,25 +95,25 @@ impl<'a> Lowering<'a> {
     fn input(&mut self, statements: &[Statement<'a>], image: &Image, wants_value: bool) -> SnippetKind {
         let mut kind = SnippetKind::Statement;
         for (position, statement) in statements.iter().enumerate() {
-            match &statement.action {
-                Action::Declare(declarations) => {
+            match &statement.kind {
+                StatementKind::Declare(declarations) => {
                     declarations.iter().for_each(|each| self.declare_at_prompt(each, image))
                 }
-                Action::Evaluate(expression) if position + 1 == statements.len() => {
+                StatementKind::Evaluate(expression) if position + 1 == statements.len() => {
                     kind = if position == 0 { self.kind_of(expression) } else { SnippetKind::Effect };
                     self.step(statement.span, |this| {
                         let value = if wants_value {
                             Some(this.value(expression)?)
                         } else {
-                            this.outcome(expression, Use::Shown)?
+                            this.outcome(expression, ResultUse::Shown)?
                         };
                         this.builder.leave(value.unwrap_or(Arg::NONE));
                         Ok(())
                     });
                     return kind;
                 }
-                action => {
-                    if statements.len() == 1 && matches!(action, Action::Assign { .. }) {
+                other => {
+                    if statements.len() == 1 && matches!(other, StatementKind::Assign { .. }) {
                         kind = SnippetKind::Assignment;
                     }
                     self.statement(statement);
@@ -124,9 +125,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn kind_of(&self, expression: &Expression) -> SnippetKind {
-        match expression.term {
+        match expression.form {
             _ if self.may_change(expression) => SnippetKind::Effect,
-            Term::Name(_) | Term::Index(..) | Term::Property(..) => SnippetKind::Place,
+            Form::Name(_) | Form::Index(..) | Form::Property(..) => SnippetKind::Place,
             _ => SnippetKind::Value,
         }
     }

@@ -1,11 +1,11 @@
 //! Statements: declarations, branches, loops, and leaving a routine.
 
-use super::calls::Use;
+use super::calls::ResultUse;
 use super::members::Target;
 use super::{Exits, Lowered, Lowering, This};
 use crate::bytecode::{Arg, Conversion, Literal, Opcode, RoutineKind, Shape, Test, Type};
 use crate::compile::Label;
-use crate::lang::entity::tree::{Action, Condition, Declaration, Expression, Loop, Statement, Term, TypeName};
+use crate::lang::entity::tree::{Condition, Declaration, Expression, Form, Loop, Statement, StatementKind, TypeName};
 use crate::lang::syntax::Token;
 
 impl<'a> Lowering<'a> {
@@ -15,21 +15,23 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn statement(&mut self, statement: &Statement<'a>) {
         let span = statement.span;
-        match &statement.action {
-            Action::Declare(declarations) => declarations.iter().for_each(|each| self.declare_local(each)),
-            Action::Block(statements) => self.scoped(|this| this.statements(statements)),
-            Action::If { arms, otherwise } => self.branches(arms, otherwise.as_deref()),
-            Action::Loop(repeated) => self.scoped(|this| this.repetition(repeated)),
-            Action::Foreach { ty, name, collection, body } => {
+        match &statement.kind {
+            StatementKind::Declare(declarations) => declarations.iter().for_each(|each| self.declare_local(each)),
+            StatementKind::Block(statements) => self.scoped(|this| this.statements(statements)),
+            StatementKind::If { arms, otherwise } => self.branches(arms, otherwise.as_deref()),
+            StatementKind::Loop(repeated) => self.scoped(|this| this.repetition(repeated)),
+            StatementKind::Foreach { ty, name, collection, body } => {
                 self.step(span, |this| this.foreach(*ty, *name, collection, body));
             }
-            Action::With { target, body } => self.step(span, |this| this.with(target, body)),
-            Action::Assign { target, operator, value } => self.step(span, |this| this.assign(target, *operator, value)),
-            Action::Evaluate(expression) => self.step(span, |this| this.perform(expression)),
-            Action::Break => self.step(span, |this| this.exit("break", |exits| exits.end)),
-            Action::Continue => self.step(span, |this| this.exit("continue", |exits| exits.next)),
-            Action::Return(value) => self.step(span, |this| this.leave(value.as_ref())),
-            Action::Reply(value) => self.step(span, |this| this.reply(value.as_ref())),
+            StatementKind::With { target, body } => self.step(span, |this| this.with(target, body)),
+            StatementKind::Assign { target, operator, value } => {
+                self.step(span, |this| this.assign(target, *operator, value))
+            }
+            StatementKind::Evaluate(expression) => self.step(span, |this| this.call_statement(expression)),
+            StatementKind::Break => self.step(span, |this| this.exit("break", |exits| exits.end)),
+            StatementKind::Continue => self.step(span, |this| this.exit("continue", |exits| exits.next)),
+            StatementKind::Return(value) => self.step(span, |this| this.leave(value.as_ref())),
+            StatementKind::Reply(value) => self.step(span, |this| this.reply(value.as_ref())),
         }
     }
 
@@ -74,12 +76,12 @@ impl<'a> Lowering<'a> {
         self.name_local(declaration.name, slot, declaration.constant);
     }
 
-    fn perform(&mut self, expression: &Expression<'a>) -> Lowered<()> {
-        if !matches!(expression.term, Term::Call(..) | Term::Send(..)) {
+    fn call_statement(&mut self, expression: &Expression<'a>) -> Lowered<()> {
+        if !matches!(expression.form, Form::Call(..) | Form::Send(..)) {
             self.value(expression)?;
             return Err(self.error("this value is not used").help("assign it, or `print` it"));
         }
-        self.outcome(expression, Use::Dropped).map(drop)
+        self.outcome(expression, ResultUse::Dropped).map(drop)
     }
 
     fn test(&mut self, condition: &Condition<'a>, when: bool, target: Label) {
@@ -244,8 +246,8 @@ impl<'a> Lowering<'a> {
 
 /// Whether its last instruction is a jump or a return.
 fn leaves(statement: &Statement) -> bool {
-    match &statement.action {
-        Action::Block(statements) => statements.last().is_some_and(leaves),
-        action => matches!(action, Action::Break | Action::Continue | Action::Return(_)),
+    match &statement.kind {
+        StatementKind::Block(statements) => statements.last().is_some_and(leaves),
+        kind => matches!(kind, StatementKind::Break | StatementKind::Continue | StatementKind::Return(_)),
     }
 }

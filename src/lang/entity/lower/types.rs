@@ -64,7 +64,7 @@ impl Lowering<'_> {
     }
 
     /// The inverse of [`Lowering::type_info`].
-    pub(super) fn described(&self, info: &TypeInfo) -> Type {
+    pub(super) fn type_from_info(&self, info: &TypeInfo) -> Type {
         let shape = match info.form {
             Form::One => Shape::One,
             Form::Array(_) => Shape::Array,

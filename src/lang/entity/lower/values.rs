@@ -1,13 +1,13 @@
 //! The values of expressions. Each is an [`Arg`]: a literal, a variable not yet read, or the top of the stack.
 
-use super::calls::Use;
+use super::calls::ResultUse;
 use super::members::Target;
-use super::names::{Binding, Meaning};
+use super::names::{Binding, Resolved};
 use super::types::is_number;
-use super::{Lowered, Lowering, Sort, is_shared};
+use super::{Lowered, Lowering, MemberKind, is_shared};
 use crate::bytecode::{Arg, Literal, Opcode, Operand, Scalar, Shape, Type};
 use crate::lang::entity::library::{NUMBERED, is_pure};
-use crate::lang::entity::tree::{Expression, Term, TypeName};
+use crate::lang::entity::tree::{Expression, Form, TypeName};
 use crate::lang::syntax::Token;
 
 impl<'a> Lowering<'a> {
@@ -31,7 +31,7 @@ impl<'a> Lowering<'a> {
     /// Works an expression out now, and gives one that stands for its value.
     pub(super) fn held(&mut self, expression: &Expression<'a>, wanted: Type) -> Lowered<Expression<'a>> {
         let value = self.value_for(expression, wanted)?;
-        Ok(Expression { term: Term::Held(self.hold(value, true)), span: expression.span })
+        Ok(Expression { form: Form::Held(self.hold(value, true)), span: expression.span })
     }
 
     /// Reads a variable now, if calls that could change it come before its use.
@@ -41,11 +41,12 @@ impl<'a> Lowering<'a> {
 
     /// Whether working it out may change anything.
     pub(super) fn may_change(&self, expression: &Expression) -> bool {
-        expression.any(&mut |term| match term {
-            Term::Call(name, _) => {
-                !(is_pure(name.text) && self.is_builtin(name.text)) || self.may_have(None, Sort::Method, name.text)
+        expression.any(&mut |form| match form {
+            Form::Call(name, _) => {
+                !(is_pure(name.text) && self.is_builtin(name.text))
+                    || self.may_have(None, MemberKind::Method, name.text)
             }
-            term => matches!(term, Term::Send(..)),
+            form => matches!(form, Form::Send(..)),
         })
     }
 
@@ -69,38 +70,38 @@ impl<'a> Lowering<'a> {
     }
 
     fn compute(&mut self, expression: &Expression<'a>, wanted: Type) -> Lowered<Arg> {
-        match &expression.term {
-            Term::Known(known) => Ok(self.literal(known)),
-            Term::Held(value) => Ok(*value),
-            Term::Target(target) => self.entity(*target),
-            Term::Name(name) => self.read(*name),
-            Term::Numbered(script, number) => self.numbered(*script, *number),
-            Term::Array(items) if items.is_empty() && wanted.is_collection() => Ok(self.default_of(wanted)),
-            Term::Array(items) => self.collect(Shape::Array, items, wanted),
-            Term::Hash(items) => self.collect(Shape::Hash, items, wanted),
-            Term::Unary(operator, operand) => self.unary(*operator, operand),
-            Term::Binary(chain) => self.chain(chain),
-            Term::Logic { .. } => self.truth_by_jumps(expression),
-            Term::As(operand, ty) => {
+        match &expression.form {
+            Form::Known(known) => Ok(self.literal(known)),
+            Form::Held(value) => Ok(*value),
+            Form::Target(target) => self.entity(*target),
+            Form::Name(name) => self.read(*name),
+            Form::Numbered(script, number) => self.numbered(*script, *number),
+            Form::Array(items) if items.is_empty() && wanted.is_collection() => Ok(self.default_of(wanted)),
+            Form::Array(items) => self.collect(Shape::Array, items, wanted),
+            Form::Hash(items) => self.collect(Shape::Hash, items, wanted),
+            Form::Unary(operator, operand) => self.unary(*operator, operand),
+            Form::Binary(chain) => self.chain(chain),
+            Form::Logic { .. } => self.truth_by_jumps(expression),
+            Form::As(operand, ty) => {
                 let (value, ty) = (self.value(operand)?, self.resolve(*ty));
                 self.cast(value, ty)
             }
-            Term::Is(operand, ty) => {
+            Form::Is(operand, ty) => {
                 let (value, ty) = (self.value(operand)?, self.resolve(*ty));
                 Ok(self.builder.compute(Opcode::Is, Type::INT, [value.into(), Operand::Type(ty)]))
             }
-            Term::Index(collection, key) => {
+            Form::Index(collection, key) => {
                 let collection = self.collection(collection)?;
                 let collection = self.pin(collection, self.may_change(key));
                 let key = self.key(collection.ty(), key)?;
                 Ok(self.builder.load_element(collection, key))
             }
-            Term::Property(owner, name) => {
+            Form::Property(owner, name) => {
                 let owner = self.target(owner)?;
                 self.read_property(owner, *name)
             }
-            Term::Call(name, _) | Term::Send(_, name, _) => {
-                let result = self.outcome(expression, Use::Needed)?;
+            Form::Call(name, _) | Form::Send(_, name, _) => {
+                let result = self.outcome(expression, ResultUse::Needed)?;
                 result.ok_or_else(|| self.error(format!("`{}` is `void`, so it gives no value", name.text)))
             }
         }
@@ -118,11 +119,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn read(&mut self, name: Token<'a>) -> Lowered<Arg> {
-        match self.meaning(name)? {
-            Meaning::Bound(binding) => Ok(self.bound(&binding)),
-            Meaning::Member(this) => self.read_property(Target::of(this), name),
-            Meaning::Either(this, global) => {
-                let (global, link) = (self.bound(&global), self.link(None, Sort::Property, name)?);
+        match self.resolve_name(name)? {
+            Resolved::Bound(binding) => Ok(self.bound(&binding)),
+            Resolved::Member(this) => self.read_property(Target::of(this), name),
+            Resolved::Either(this, global) => {
+                let (global, link) = (self.bound(&global), self.link(None, MemberKind::Property, name)?);
                 let result =
                     self.scratch(if self.property_type(link) == global.ty() { global.ty() } else { Type::VAR });
                 self.if_member(
@@ -134,7 +135,7 @@ impl<'a> Lowering<'a> {
                 )?;
                 Ok(result)
             }
-            Meaning::Script(_) => Err(self
+            Resolved::Script(_) => Err(self
                 .error(format!("`{}` is a script, and not a value", name.text))
                 .help(format!("`spawn({})` makes an entity of it", name.text))),
         }

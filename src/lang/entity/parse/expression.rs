@@ -3,7 +3,7 @@
 use super::Parser;
 use crate::bytecode::{Literal, Opcode, Test};
 use crate::lang::entity::lexer::{number_value, string_value};
-use crate::lang::entity::tree::{Expression, Known, Operator, Term, Unary};
+use crate::lang::entity::tree::{Expression, Form, Known, Operator, Unary};
 use crate::lang::syntax::{Chain, Cursor, Operators, Parsed, TokenKind};
 use crate::source::{Problem, Span};
 
@@ -88,21 +88,21 @@ impl<'a> Operators<'a> for Parser<'a, '_> {
     fn join(&mut self, chain: Chain<Infix, Expression<'a>>, _: Span) -> Expression<'a> {
         chain.rest.into_iter().fold(*chain.first, |left, (infix, right)| {
             let span = left.span.to(right.span);
-            let term = match (left.term, infix) {
-                (Term::Binary(mut chain), Infix::Eager(operator)) => {
+            let form = match (left.form, infix) {
+                (Form::Binary(mut chain), Infix::Eager(operator)) => {
                     chain.rest.push((operator, right));
-                    Term::Binary(chain)
+                    Form::Binary(chain)
                 }
-                (Term::Logic { any, mut operands }, Infix::Lazy { any: same }) if any == same => {
+                (Form::Logic { any, mut operands }, Infix::Lazy { any: same }) if any == same => {
                     operands.push(right);
-                    Term::Logic { any, operands }
+                    Form::Logic { any, operands }
                 }
-                (term, Infix::Eager(operator)) => {
-                    Term::Binary(Chain { first: Box::new(Expression { term, ..left }), rest: vec![(operator, right)] })
+                (form, Infix::Eager(operator)) => {
+                    Form::Binary(Chain { first: Box::new(Expression { form, ..left }), rest: vec![(operator, right)] })
                 }
-                (term, Infix::Lazy { any }) => Term::Logic { any, operands: vec![Expression { term, ..left }, right] },
+                (form, Infix::Lazy { any }) => Form::Logic { any, operands: vec![Expression { form, ..left }, right] },
             };
-            Expression { term, span }
+            Expression { form, span }
         })
     }
 }
@@ -118,14 +118,14 @@ impl<'a> Parser<'a, '_> {
         self.cursor.expect(close).map(drop).map_err(|problem| problem.maybe_help(help))
     }
 
-    fn spanning(&self, start: Span, term: Term<'a>) -> Expression<'a> {
-        Expression { term, span: self.cursor.since(start) }
+    fn spanning(&self, start: Span, form: Form<'a>) -> Expression<'a> {
+        Expression { form, span: self.cursor.since(start) }
     }
 
     fn casts(&mut self, operand: Expression<'a>) -> Parsed<Expression<'a>> {
         let Some(converts) = self.cursor.eat_one_of(&[("as", true), ("is", false)]) else { return Ok(operand) };
         let (start, operand, ty) = (operand.span, Box::new(operand), self.type_name()?);
-        let cast = self.spanning(start, if converts { Term::As(operand, ty) } else { Term::Is(operand, ty) });
+        let cast = self.spanning(start, if converts { Form::As(operand, ty) } else { Form::Is(operand, ty) });
         self.nested(|parser| parser.casts(cast))
     }
 
@@ -135,28 +135,28 @@ impl<'a> Parser<'a, '_> {
             let primary = self.primary()?;
             return self.suffixes(self.spanning(start, primary));
         };
-        let term = match (operator, self.cursor.peek().kind) {
-            (Unary::Negate, TokenKind::Number) => Term::Known(number_value(self.cursor.advance(), true)?),
-            _ => Term::Unary(operator, Box::new(self.nested(Self::unary)?)),
+        let form = match (operator, self.cursor.peek().kind) {
+            (Unary::Negate, TokenKind::Number) => Form::Known(number_value(self.cursor.advance(), true)?),
+            _ => Form::Unary(operator, Box::new(self.nested(Self::unary)?)),
         };
-        Ok(self.spanning(start, term))
+        Ok(self.spanning(start, form))
     }
 
     /// Indexes, properties and sends. Each is one level deeper than the last.
     fn suffixes(&mut self, operand: Expression<'a>) -> Parsed<Expression<'a>> {
         let start = operand.span;
-        let term = if self.cursor.eat("[") {
-            Term::Index(Box::new(operand), Box::new(self.enclosed("]")?))
+        let form = if self.cursor.eat("[") {
+            Form::Index(Box::new(operand), Box::new(self.enclosed("]")?))
         } else if self.cursor.eat(".") {
             let (target, name) = (Box::new(operand), self.cursor.name("a property or a method")?);
             match self.arguments()? {
-                Some(arguments) => Term::Send(target, name, arguments),
-                None => Term::Property(target, name),
+                Some(arguments) => Form::Send(target, name, arguments),
+                None => Form::Property(target, name),
             }
         } else {
             return Ok(operand);
         };
-        let longer = self.spanning(start, term);
+        let longer = self.spanning(start, form);
         self.nested(|parser| parser.suffixes(longer))
     }
 
@@ -170,17 +170,17 @@ impl<'a> Parser<'a, '_> {
         self.cursor.eat("(").then(|| self.list(")", Self::expression)).transpose()
     }
 
-    fn primary(&mut self) -> Parsed<Term<'a>> {
+    fn primary(&mut self) -> Parsed<Form<'a>> {
         if let Some(number) = self.cursor.eat_kind(TokenKind::Number) {
-            number_value(number, false).map(Term::Known)
+            number_value(number, false).map(Form::Known)
         } else if let Some(string) = self.cursor.eat_kind(TokenKind::Str) {
-            string_value(string).map(Term::Known)
+            string_value(string).map(Form::Known)
         } else if let Some(truth) = self.cursor.eat_one_of(&[("true", 1), ("false", 0)]) {
-            Ok(Term::Known(Known::Int(truth)))
+            Ok(Form::Known(Known::Int(truth)))
         } else if let Some(target) = self.cursor.eat_one_of(&TARGETS) {
-            Ok(Term::Target(target))
+            Ok(Form::Target(target))
         } else if self.cursor.eat("(") {
-            Ok(self.enclosed(")")?.term)
+            Ok(self.enclosed(")")?.form)
         } else if self.cursor.eat("[") {
             self.nested(Self::collection)
         } else {
@@ -188,20 +188,20 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn named(&mut self) -> Parsed<Term<'a>> {
+    fn named(&mut self) -> Parsed<Form<'a>> {
         let name = self.cursor.name("a value")?;
         if self.cursor.eat("#") {
             let number = self.cursor.expect_kind(TokenKind::Number, "the entity's number")?;
             let parsed = number.text.parse().map_err(|_| Problem::error(number.span, "no entity has this number"))?;
             // Its name is shown after it, and may be typed back with it.
             self.cursor.eat_kind(TokenKind::Str);
-            return Ok(Term::Numbered(name, parsed));
+            return Ok(Form::Numbered(name, parsed));
         }
-        Ok(self.arguments()?.map_or(Term::Name(name), |arguments| Term::Call(name, arguments)))
+        Ok(self.arguments()?.map_or(Form::Name(name), |arguments| Form::Call(name, arguments)))
     }
 
     /// What follows a `[`. The first item decides between an array and a hash.
-    fn collection(&mut self) -> Parsed<Term<'a>> {
+    fn collection(&mut self) -> Parsed<Form<'a>> {
         let (mut items, mut keyed) = (Vec::new(), false);
         while !self.cursor.eat("]") {
             items.push(self.expression()?);
@@ -214,6 +214,6 @@ impl<'a> Parser<'a, '_> {
                 return Err(self.cursor.unexpected("`,` or `]`"));
             }
         }
-        Ok(if keyed { Term::Hash(items) } else { Term::Array(items) })
+        Ok(if keyed { Form::Hash(items) } else { Form::Array(items) })
     }
 }

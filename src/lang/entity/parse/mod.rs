@@ -6,7 +6,8 @@ pub use expression::spelling;
 
 use super::lexer::{self, LEXICON, scalar_named};
 use super::tree::{
-    Action, Condition, Declaration, Expression, Function, Known, Loop, MAIN, Program, Script, Statement, Term, TypeName,
+    Condition, Declaration, Expression, Form, Function, Known, Loop, MAIN, Program, Script, Statement, StatementKind,
+    TypeName,
 };
 use crate::bytecode::{Opcode, Shape};
 use crate::compile::Problems;
@@ -71,7 +72,7 @@ impl<'a> Parser<'a, '_> {
         let value = self.expression()?;
         self.skip_separators();
         self.cursor.expect_end()?;
-        Ok(Statement { span: value.span, action: Action::Evaluate(value) })
+        Ok(Statement { span: value.span, kind: StatementKind::Evaluate(value) })
     }
 
     fn top_level(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<()>) {
@@ -236,7 +237,7 @@ impl<'a> Parser<'a, '_> {
         self.skip_line_ends();
         let span = self.cursor.peek().span;
         if self.cursor.eat(";") {
-            return Ok(Statement { action: Action::Block(Vec::new()), span });
+            return Ok(Statement { kind: StatementKind::Block(Vec::new()), span });
         }
         if self.cursor.is("{") { self.statement() } else { self.nested(Self::statement) }
     }
@@ -244,13 +245,13 @@ impl<'a> Parser<'a, '_> {
     fn statement(&mut self) -> Parsed<Statement<'a>> {
         let Token { text, span, .. } = self.cursor.peek();
         match text {
-            "{" => Ok(Statement { action: Action::Block(self.nested(Self::block)?.0), span }),
-            "if" => Ok(Statement { action: self.branches()?, span }),
-            "while" | "do" | "for" => Ok(Statement { action: Action::Loop(Box::new(self.repetition()?)), span }),
+            "{" => Ok(Statement { kind: StatementKind::Block(self.nested(Self::block)?.0), span }),
+            "if" => Ok(Statement { kind: self.branches()?, span }),
+            "while" | "do" | "for" => Ok(Statement { kind: StatementKind::Loop(Box::new(self.repetition()?)), span }),
             "foreach" => self.foreach(),
             "with" => {
                 let Condition { test: target, span } = self.condition("with")?;
-                Ok(Statement { action: Action::With { target, body: Box::new(self.body()?) }, span })
+                Ok(Statement { kind: StatementKind::With { target, body: Box::new(self.body()?) }, span })
             }
             _ if matches!(text, "global" | "script") || self.at_function() => {
                 Err(Problem::error(span, "this cannot be defined inside a function")
@@ -266,32 +267,32 @@ impl<'a> Parser<'a, '_> {
 
     fn simple_statement(&mut self) -> Parsed<Statement<'a>> {
         let start = self.cursor.peek().span;
-        let action = if self.cursor.eat("break") {
-            Action::Break
+        let kind = if self.cursor.eat("break") {
+            StatementKind::Break
         } else if self.cursor.eat("continue") {
-            Action::Continue
+            StatementKind::Continue
         } else if self.cursor.eat("return") {
-            Action::Return(if self.at_end_of_statement() { None } else { Some(self.expression()?) })
+            StatementKind::Return(if self.at_end_of_statement() { None } else { Some(self.expression()?) })
         } else if self.cursor.eat("reply") {
-            Action::Reply(if self.at_end_of_statement() { None } else { Some(self.expression()?) })
+            StatementKind::Reply(if self.at_end_of_statement() { None } else { Some(self.expression()?) })
         } else if self.at_declaration() {
-            Action::Declare(self.declarations()?)
+            StatementKind::Declare(self.declarations()?)
         } else {
             self.assignment_or_call()?
         };
-        Ok(Statement { action, span: self.cursor.since(start) })
+        Ok(Statement { kind, span: self.cursor.since(start) })
     }
 
-    fn assignment_or_call(&mut self) -> Parsed<Action<'a>> {
+    fn assignment_or_call(&mut self) -> Parsed<StatementKind<'a>> {
         let count = self.cursor.eat_one_of(&COUNTS);
         let target = self.expression()?;
         if let Some(operator) = count.or_else(|| self.cursor.eat_one_of(&COUNTS)) {
-            let value = Expression { term: Term::Known(Known::Int(1)), span: target.span };
-            return Ok(Action::Assign { target, operator: Some(operator), value });
+            let value = Expression { form: Form::Known(Known::Int(1)), span: target.span };
+            return Ok(StatementKind::Assign { target, operator: Some(operator), value });
         }
         Ok(match self.cursor.eat_one_of(&ASSIGNMENTS) {
-            Some(operator) => Action::Assign { target, operator, value: self.expression()? },
-            None => Action::Evaluate(target),
+            Some(operator) => StatementKind::Assign { target, operator, value: self.expression()? },
+            None => StatementKind::Evaluate(target),
         })
     }
 
@@ -304,17 +305,17 @@ impl<'a> Parser<'a, '_> {
         Ok(Condition { test, span: self.cursor.since(start) })
     }
 
-    fn branches(&mut self) -> Parsed<Action<'a>> {
+    fn branches(&mut self) -> Parsed<StatementKind<'a>> {
         let mut arms = Vec::new();
         loop {
             arms.push((self.condition("if")?, self.body()?));
             self.skip_line_ends();
             if !self.cursor.eat("else") {
-                return Ok(Action::If { arms, otherwise: None });
+                return Ok(StatementKind::If { arms, otherwise: None });
             }
             self.skip_line_ends();
             if !self.cursor.is("if") {
-                return Ok(Action::If { arms, otherwise: Some(Box::new(self.body()?)) });
+                return Ok(StatementKind::If { arms, otherwise: Some(Box::new(self.body()?)) });
             }
         }
     }
@@ -334,7 +335,7 @@ impl<'a> Parser<'a, '_> {
         let keyword = self.cursor.advance().span;
         self.cursor.expect("(")?;
         let start = self.clause(";")?;
-        let always = Expression { term: Term::Known(Known::Int(1)), span: keyword };
+        let always = Expression { form: Form::Known(Known::Int(1)), span: keyword };
         let test = if self.cursor.is(";") { always } else { self.expression()? };
         self.close_value(";")?;
         let (condition, step) = (Condition { span: test.span, test }, self.clause(")")?);
@@ -347,10 +348,10 @@ impl<'a> Parser<'a, '_> {
             return Ok(None);
         }
         let (start, declares) = (self.cursor.peek().span, end == ";" && self.at_declaration());
-        let action = if declares { Action::Declare(self.declarations()?) } else { self.assignment_or_call()? };
+        let kind = if declares { StatementKind::Declare(self.declarations()?) } else { self.assignment_or_call()? };
         let span = self.cursor.since(start);
         self.cursor.expect(end)?;
-        Ok(Some(Statement { action, span }))
+        Ok(Some(Statement { kind, span }))
     }
 
     fn foreach(&mut self) -> Parsed<Statement<'a>> {
@@ -361,6 +362,6 @@ impl<'a> Parser<'a, '_> {
         let collection = self.expression()?;
         self.cursor.expect(")")?;
         let span = self.cursor.since(start);
-        Ok(Statement { action: Action::Foreach { ty, name, collection, body: Box::new(self.body()?) }, span })
+        Ok(Statement { kind: StatementKind::Foreach { ty, name, collection, body: Box::new(self.body()?) }, span })
     }
 }

@@ -176,7 +176,7 @@ impl<'a> Lowering<'a> {
             Some(Statement::Block(inner)) => self.skip_to(end, inner),
             Some(Statement::Goto(..) | Statement::Return(_) | Statement::Break(_)) => {}
             _ => {
-                self.builder.nowhere();
+                self.builder.clear_span();
                 self.builder.jump(end);
             }
         }

@@ -14,12 +14,17 @@ pub struct Parser<'a, 'p> {
     /// Whether the last `;` may be left out.
     at_prompt: bool,
     /// Error recovery reached the end of the text, so braces that are still open are not reported.
-    lost: bool,
+    skipped_to_end: bool,
 }
 
 impl<'a, 'p> Parser<'a, 'p> {
     pub fn new(text: &'a str, file: u32, problems: &'p mut Problems) -> Self {
-        Self { cursor: Cursor::new(&LEXICON, text, Span::new(file, 0, 0)), problems, at_prompt: false, lost: false }
+        Self {
+            cursor: Cursor::new(&LEXICON, text, Span::new(file, 0, 0)),
+            problems,
+            at_prompt: false,
+            skipped_to_end: false,
+        }
     }
 
     pub fn file(mut self, script: &mut Script<'a>) {
@@ -82,7 +87,7 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     /// Whether the braces opened at `open` end here.
     fn closes(&mut self, open: Span) -> bool {
-        if self.cursor.is_done() && !std::mem::replace(&mut self.lost, true) {
+        if self.cursor.is_done() && !std::mem::replace(&mut self.skipped_to_end, true) {
             self.problems.add(Problem::error(open, "this `{` is never closed").help("add its `}`"));
         }
         self.cursor.eat("}") || self.cursor.is_done()
@@ -261,7 +266,7 @@ impl<'a, 'p> Parser<'a, 'p> {
         let parsed = parse(self);
         self.problems.keep(parsed).or_else(|| {
             self.skip_statement();
-            self.lost |= self.cursor.is_done();
+            self.skipped_to_end |= self.cursor.is_done();
             None
         })
     }

@@ -31,7 +31,7 @@ struct Writer<'a> {
     /// The step that each one jumps to.
     targets: Vec<Option<usize>>,
     /// For each target of a backward jump, the steps that jump to it, in order.
-    repeaters: FxHashMap<usize, Vec<usize>>,
+    back_jumps: FxHashMap<usize, Vec<usize>>,
     jumped_to: FxHashSet<usize>,
     /// The targets of the jumps that have no test and may be a `continue`.
     continued_to: FxHashSet<usize>,
@@ -45,15 +45,15 @@ pub fn write(steps: &[Step], lines: &FxHashMap<u32, u32>, end: u32) -> Result<Ve
     };
     let target = |step: &Step| match step.kind {
         StepKind::Branch { target, .. } | StepKind::Jump(target) | StepKind::Function { end: target, .. } => {
-            index(target).map(Some).ok_or_else(|| tangled(step))
+            index(target).map(Some).ok_or_else(|| unstructured(step))
         }
         _ => Ok(None),
     };
     let targets: Vec<_> = steps.iter().map(target).collect::<Result<_, _>>()?;
-    let (mut repeaters, mut continued_to) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
+    let (mut back_jumps, mut continued_to) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
     for (from, to) in targets.iter().enumerate().filter_map(|(from, to)| Some((from, (*to)?))) {
         if to <= from {
-            repeaters.entry(to).or_default().push(from);
+            back_jumps.entry(to).or_default().push(from);
         }
         // The jump over an `else` has no line, where statements have them.
         let has_line = |index: usize| steps.get(index).is_some_and(|step| lines.contains_key(&step.address));
@@ -62,7 +62,7 @@ pub fn write(steps: &[Step], lines: &FxHashMap<u32, u32>, end: u32) -> Result<Ve
         }
     }
     let jumped_to = targets.iter().flatten().copied().collect();
-    let mut writer = Writer { steps, lines, targets, repeaters, jumped_to, continued_to, rows: Vec::new(), depth: 0 };
+    let mut writer = Writer { steps, lines, targets, back_jumps, jumped_to, continued_to, rows: Vec::new(), depth: 0 };
     writer.block(writer.without_last_return(0..steps.len()), None)?;
     Ok(writer.rows)
 }
@@ -94,7 +94,7 @@ impl Writer<'_> {
     /// Writes the first statement of `rest`, and gives the index of the step after it.
     fn statement(&mut self, rest: Range<usize>, around: Option<Loop>) -> Result<usize, Damage> {
         let (at, step) = (rest.start, &self.steps[rest.start]);
-        if let Some(last) = self.repeater(rest.clone(), around) {
+        if let Some(last) = self.back_jump(rest.clone(), around) {
             return self.unguarded_loop(at, last);
         } else if let Some(last) = self.guarded(at + 1..rest.end).filter(|_| self.is_start_of_for(at, rest.end)) {
             return self.guarded_loop(Some(at), at + 1, last);
@@ -103,7 +103,7 @@ impl Writer<'_> {
         }
         let text = match &step.kind {
             StepKind::Function { package, .. } if self.depth == 0 => return self.functions(rest, package),
-            StepKind::Function { .. } => return Err(tangled(step)),
+            StepKind::Function { .. } => return Err(unstructured(step)),
             StepKind::Branch { .. } if self.arms(rest.clone(), around).is_some() => return self.branches(rest, around),
             StepKind::Branch { when, .. } => format!("if ({}) {};", self.test(at, *when), self.escape(at, around)?),
             StepKind::Jump(_) => format!("{};", self.escape(at, around)?),
@@ -124,7 +124,7 @@ impl Writer<'_> {
             self.steps[..rest.end].get(at)
             && own == package
         {
-            let end = self.targets[at].filter(|&end| end > at && end <= rest.end).ok_or_else(|| tangled(step))?;
+            let end = self.targets[at].filter(|&end| end > at && end <= rest.end).ok_or_else(|| unstructured(step))?;
             self.add(format!("{header} {{"), None);
             let body = self.without_last_return(at + 1..end);
             self.nested(body.clone(), None)?;
@@ -155,7 +155,7 @@ impl Writer<'_> {
     fn branches(&mut self, mut rest: Range<usize>, around: Option<Loop>) -> Result<usize, Damage> {
         let mut opening = "if";
         while let Some([stop, other, end]) = self.arms(rest.clone(), around) {
-            let is_loop = self.guarded(rest.clone()).is_some() || self.repeater(rest.clone(), around).is_some();
+            let is_loop = self.guarded(rest.clone()).is_some() || self.back_jump(rest.clone(), around).is_some();
             if opening != "if" && (end != rest.end || is_loop) {
                 break;
             }
@@ -173,8 +173,8 @@ impl Writer<'_> {
     }
 
     /// The last step of `rest` that jumps back to its first.
-    fn repeater(&self, rest: Range<usize>, around: Option<Loop>) -> Option<usize> {
-        let all = self.repeaters.get(&rest.start).filter(|_| around.is_none_or(|around| around.next != rest.start))?;
+    fn back_jump(&self, rest: Range<usize>, around: Option<Loop>) -> Option<usize> {
+        let all = self.back_jumps.get(&rest.start).filter(|_| around.is_none_or(|around| around.next != rest.start))?;
         all[..all.partition_point(|&last| last < rest.end)].last().copied()
     }
 
@@ -200,8 +200,8 @@ impl Writer<'_> {
     fn for_step(&self, guard: usize, last: usize) -> Option<&str> {
         let text = self.effect(last - 1).filter(|_| !self.jumped_to.contains(&last))?;
         let has_lines = self.line(guard).or(guard.checked_sub(1).and_then(|start| self.line(start))).is_some();
-        let looks_it = ["++", "--"].iter().any(|sign| text.ends_with(sign)) || text.contains(" += ");
-        (self.continued_to.contains(&(last - 1)) || (self.line(last - 1).is_none() && (has_lines || looks_it)))
+        let looks_like_step = ["++", "--"].iter().any(|sign| text.ends_with(sign)) || text.contains(" += ");
+        (self.continued_to.contains(&(last - 1)) || (self.line(last - 1).is_none() && (has_lines || looks_like_step)))
             .then_some(text)
     }
 
@@ -222,7 +222,7 @@ impl Writer<'_> {
         let (opening, closing, next) = match self.steps[last].kind {
             StepKind::Branch { when, .. } => ("do {", format!("}} while ({});", self.test(last, when)), last),
             StepKind::Jump(_) => ("while (true) {", "}".into(), first),
-            _ => return Err(tangled(&self.steps[last])),
+            _ => return Err(unstructured(&self.steps[last])),
         };
         self.add(opening.into(), None);
         self.nested(first..last, Some(Loop { next, end: last + 1 }))?;
@@ -234,7 +234,7 @@ impl Writer<'_> {
         match (around, self.targets[at]) {
             (Some(around), Some(target)) if target == around.end => Ok("break"),
             (Some(around), Some(target)) if target == around.next => Ok("continue"),
-            _ => Err(tangled(&self.steps[at])),
+            _ => Err(unstructured(&self.steps[at])),
         }
     }
 
@@ -261,6 +261,6 @@ impl Writer<'_> {
     }
 }
 
-fn tangled(step: &Step) -> Damage {
+fn unstructured(step: &Step) -> Damage {
     format!("it jumps as no statement does, in the one at address {}", step.address)
 }

@@ -82,7 +82,7 @@ impl Emitter<'_> {
         let mut early: Vec<_> = parts.iter().map(|_| false).collect();
         if parts.iter().any(|part| part.has_effect()) {
             let assigns = parts.iter().any(|part| part.contains(|form| matches!(form, Form::Assign(_))));
-            early = parts.iter().map(|part| !self.is_settled(part, assigns)).collect();
+            early = parts.iter().map(|part| !self.is_stable(part, assigns)).collect();
         }
         if let Some(last) = early.iter_mut().rfind(|early| **early).filter(|_| !rereads) {
             *last = false;
@@ -105,7 +105,7 @@ impl Emitter<'_> {
     }
 
     /// Whether its value is the same whenever it is read. No call can change a JavaScript variable.
-    fn is_settled(&self, part: &Expression, among_assignments: bool) -> bool {
+    fn is_stable(&self, part: &Expression, among_assignments: bool) -> bool {
         match &part.form {
             Form::Number(_) | Form::Text(_) => true,
             Form::Variable(variable) => !among_assignments && self.scope.is_variable(&variable.name),

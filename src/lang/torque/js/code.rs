@@ -21,7 +21,7 @@ struct Line {
 }
 
 /// A line whose text is known only once what follows it has been written.
-pub struct Gap(usize);
+pub struct Placeholder(usize);
 
 impl Code {
     /// Starts a line.
@@ -65,13 +65,13 @@ impl Code {
         self.line("}");
     }
 
-    /// The gap is left out unless it is filled.
-    pub fn gap(&mut self) -> Gap {
+    /// The line is left out unless it is filled.
+    pub fn placeholder(&mut self) -> Placeholder {
         self.lines.push(Line { text: "  ".repeat(self.depth), is_omitted: true, ..Line::default() });
-        Gap(self.lines.len() - 1)
+        Placeholder(self.lines.len() - 1)
     }
 
-    pub fn fill(&mut self, Gap(index): Gap, text: &str) {
+    pub fn fill(&mut self, Placeholder(index): Placeholder, text: &str) {
         self.lines[index].text.push_str(text);
         self.lines[index].is_omitted = false;
     }

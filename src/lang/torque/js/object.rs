@@ -27,7 +27,7 @@ impl Emitter<'_> {
         self.code.push(", ");
         match object.slots.as_slice() {
             [] => self.code.push("{}"),
-            slots if is_plain(object) => self.plain_slots(slots),
+            slots if fits_literal(object) => self.plain_slots(slots),
             slots => self.slots_in_turn(slots),
         }
         if !object.children.is_empty() {
@@ -80,7 +80,7 @@ impl Emitter<'_> {
 }
 
 /// Whether an object literal, which is evaluated whole and before the object is touched, does the same.
-fn is_plain(object: &Object) -> bool {
+fn fits_literal(object: &Object) -> bool {
     let reads_fields = |form: &Form| matches!(form, Form::Access(..));
     let mut names = FxHashSet::default();
     object.slots.iter().all(|(field, value)| {

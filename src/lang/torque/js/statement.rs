@@ -70,10 +70,10 @@ impl Emitter<'_> {
 
     fn body(&mut self, write: impl FnOnce(&mut Self)) {
         self.code.open();
-        let gap = self.code.gap();
+        let placeholder = self.code.placeholder();
         write(self);
         if let Some(declaration) = self.scope.declaration() {
-            self.code.fill(gap, &declaration);
+            self.code.fill(placeholder, &declaration);
         }
         self.code.close();
     }

@@ -8,7 +8,7 @@ use crate::lang::torque::runtime::intrinsic::*;
 use crate::lang::torque::tree::{Binary, Expression, Form, Link, Name, Unary};
 
 /// How a numeric operator is carried out.
-enum Means {
+enum Implementation {
     Arithmetic(Opcode),
     Test(Test),
     /// It takes both operands from the stack.
@@ -77,7 +77,7 @@ impl Lowering<'_> {
                 self.whole_condition(operand, when, target);
                 self.builder.bind(past);
             }
-            Form::Binary(_, rest) if matches!(means(rest[0].0, Arg::NONE), Some(Means::Test(_))) => {
+            Form::Binary(_, rest) if matches!(implementation(rest[0].0, Arg::NONE), Some(Implementation::Test(_))) => {
                 let truth = self.value(expression);
                 self.builder.jump_if(truth, when, target);
             }
@@ -101,8 +101,8 @@ impl Lowering<'_> {
     pub(super) fn right_operand(&mut self, operator: Binary, operand: &Expression, left_is_inert: bool) -> Arg {
         let value = self.operand(operator, operand);
         let value = self.builder.coerce(value, Type::FLOAT);
-        match means(operator, value) {
-            Some(Means::Intrinsic(_)) => self.builder.push(value),
+        match implementation(operator, value) {
+            Some(Implementation::Intrinsic(_)) => self.builder.push(value),
             _ if left_is_inert => value,
             _ => self.builder.pin(value),
         }
@@ -112,17 +112,19 @@ impl Lowering<'_> {
     pub(super) fn apply(&mut self, operator: Binary, left: Arg, right: Arg) -> Arg {
         let is_swapped = left.on_stack() && right.on_stack();
         let number = self.builder.coerce(left, Type::FLOAT);
-        match means(operator, right) {
-            Some(Means::Intrinsic(name)) => self.builder.builtin(name, &[right, left], self.integer_type()),
-            Some(Means::Test(test)) if is_swapped => self.builder.compare(test.mirrored(), Type::FLOAT, right, number),
-            Some(Means::Test(test)) => self.builder.compare(test, Type::FLOAT, number, right),
-            Some(Means::Arithmetic(Opcode::Difference)) if is_swapped => {
+        match implementation(operator, right) {
+            Some(Implementation::Intrinsic(name)) => self.builder.builtin(name, &[right, left], self.integer_type()),
+            Some(Implementation::Test(test)) if is_swapped => {
+                self.builder.compare(test.mirrored(), Type::FLOAT, right, number)
+            }
+            Some(Implementation::Test(test)) => self.builder.compare(test, Type::FLOAT, number, right),
+            Some(Implementation::Arithmetic(Opcode::Difference)) if is_swapped => {
                 let kept = self.keep(left);
                 self.spare.push(kept);
                 self.apply(operator, kept, right)
             }
-            Some(Means::Arithmetic(opcode)) if is_swapped => self.builder.binary(opcode, right, number),
-            Some(Means::Arithmetic(opcode)) => self.builder.binary(opcode, number, right),
+            Some(Implementation::Arithmetic(opcode)) if is_swapped => self.builder.binary(opcode, right, number),
+            Some(Implementation::Arithmetic(opcode)) => self.builder.binary(opcode, number, right),
             None => left,
         }
     }
@@ -299,27 +301,27 @@ impl Lowering<'_> {
 }
 
 /// None for an operator that is not numeric.
-fn means(operator: Binary, right: Arg) -> Option<Means> {
+fn implementation(operator: Binary, right: Arg) -> Option<Implementation> {
     Some(match operator {
-        Binary::Add => Means::Arithmetic(Opcode::Sum),
-        Binary::Subtract => Means::Arithmetic(Opcode::Difference),
-        Binary::Multiply => Means::Arithmetic(Opcode::Product),
+        Binary::Add => Implementation::Arithmetic(Opcode::Sum),
+        Binary::Subtract => Implementation::Arithmetic(Opcode::Difference),
+        Binary::Multiply => Implementation::Arithmetic(Opcode::Product),
         Binary::Divide if matches!(right, Arg::Literal(Literal::Float(divisor)) if divisor != 0.0) => {
-            Means::Arithmetic(Opcode::Quotient)
+            Implementation::Arithmetic(Opcode::Quotient)
         }
-        Binary::Divide => Means::Intrinsic(DIVIDE),
-        Binary::Remainder => Means::Intrinsic(REMAINDER),
-        Binary::ShiftLeft => Means::Intrinsic(SHIFT_LEFT),
-        Binary::ShiftRight => Means::Intrinsic(SHIFT_RIGHT),
-        Binary::BitAnd => Means::Intrinsic(BIT_AND),
-        Binary::BitXor => Means::Intrinsic(BIT_XOR),
-        Binary::BitOr => Means::Intrinsic(BIT_OR),
-        Binary::Less => Means::Test(Test::LT),
-        Binary::LessOrEqual => Means::Test(Test::LE),
-        Binary::Greater => Means::Test(Test::GT),
-        Binary::GreaterOrEqual => Means::Test(Test::GE),
-        Binary::Equal => Means::Test(Test::EQ),
-        Binary::Unequal => Means::Test(Test::NE),
+        Binary::Divide => Implementation::Intrinsic(DIVIDE),
+        Binary::Remainder => Implementation::Intrinsic(REMAINDER),
+        Binary::ShiftLeft => Implementation::Intrinsic(SHIFT_LEFT),
+        Binary::ShiftRight => Implementation::Intrinsic(SHIFT_RIGHT),
+        Binary::BitAnd => Implementation::Intrinsic(BIT_AND),
+        Binary::BitXor => Implementation::Intrinsic(BIT_XOR),
+        Binary::BitOr => Implementation::Intrinsic(BIT_OR),
+        Binary::Less => Implementation::Test(Test::LT),
+        Binary::LessOrEqual => Implementation::Test(Test::LE),
+        Binary::Greater => Implementation::Test(Test::GT),
+        Binary::GreaterOrEqual => Implementation::Test(Test::GE),
+        Binary::Equal => Implementation::Test(Test::EQ),
+        Binary::Unequal => Implementation::Test(Test::NE),
         Binary::Join(_) | Binary::SameText | Binary::OtherText | Binary::And | Binary::Or => return None,
     })
 }
@@ -328,8 +330,8 @@ fn means(operator: Binary, right: Arg) -> Option<Means> {
 fn is_whole(expression: &Expression) -> bool {
     match &expression.form {
         Form::Unary(operator, _) => *operator == Unary::Not,
-        Form::Binary(_, rest) => rest.last().is_some_and(|&(last, _)| match means(last, Arg::NONE) {
-            Some(means) => matches!(means, Means::Test(_)),
+        Form::Binary(_, rest) => rest.last().is_some_and(|&(last, _)| match implementation(last, Arg::NONE) {
+            Some(implementation) => matches!(implementation, Implementation::Test(_)),
             None => !matches!(last, Binary::Join(_)),
         }),
         _ => false,

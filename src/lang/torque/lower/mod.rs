@@ -91,10 +91,10 @@ impl<'a> Lowering<'a> {
         self.reserve_locals(true);
         if self.engine.is_some() {
             let arguments = self.builder.text(&start.arguments);
-            self.perform(BOOT, &[arguments, float(start.counts_bytes.into())]);
+            self.call_for_effect(BOOT, &[arguments, float(start.counts_bytes.into())]);
         }
         for unit in 0..start.files {
-            self.perform(RUN, &[float(unit as f64)]);
+            self.call_for_effect(RUN, &[float(unit as f64)]);
         }
         // Between events, and once they have all run, the program stands at the end of its first file.
         self.at(self.end_of_file());
@@ -102,7 +102,7 @@ impl<'a> Lowering<'a> {
         let due = self.builder.builtin(NEXT_EVENT, &[], Type::VAR);
         self.builder.store(call, due);
         self.builder.jump_if(call, false, end);
-        self.perform(FIRE, &[call]);
+        self.call_for_effect(FIRE, &[call]);
         self.builder.jump(next);
         self.builder.bind(end);
         self.end(Arg::NONE);
@@ -119,7 +119,7 @@ impl<'a> Lowering<'a> {
                 continue;
             }
             let count = walk::functions(run).count();
-            self.builder.nowhere();
+            self.builder.clear_span();
             [defined, count].into_iter().for_each(|number| _ = self.builder.push(float(number as f64)));
             let result = self.call_unless_quiet(Opcode::CallBuiltin, DEFINE, 2);
             self.builder.discard(result);
@@ -127,7 +127,7 @@ impl<'a> Lowering<'a> {
         }
         // A run starts paused at a statement, so its first file needs one.
         if self.starts && items.iter().all(is_definition) {
-            self.mark(self.end_of_file());
+            self.start_statement(self.end_of_file());
         }
         self.end(self.plain_result());
         walk::functions(items).for_each(|(package, function)| self.function(package, function));
@@ -139,7 +139,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Input at the prompt whose value is wanted.
-    pub fn answer(&mut self, expression: &Expression, context: &'a Context<'a>) {
+    pub fn prompt_expression(&mut self, expression: &Expression, context: &'a Context<'a>) {
         self.begin_top_level(Role::Prompt(context));
         // As a breakpoint's condition, this runs as the same test in an `if` would.
         if expression::is_logic_of_tests(expression) {
@@ -160,10 +160,10 @@ impl<'a> Lowering<'a> {
     }
 
     /// A file that does not compile: each `exec` of it warns, and yields 0.
-    pub fn refusal(&mut self, warning: &str) {
+    pub fn failed_file(&mut self, warning: &str) {
         self.begin(Routine::new(TOP_LEVEL, RoutineKind::Function), None);
         let warning = self.builder.text(warning);
-        self.perform(REFUSE, &[warning]);
+        self.call_for_effect(REFUSE, &[warning]);
         self.end(float(0.0));
     }
 
@@ -172,7 +172,7 @@ impl<'a> Lowering<'a> {
         if self.starts {
             let parameters = vec![Type::VAR; 2];
             self.begin(Routine { parameters, slots: 2, ..Routine::new(DELETE, RoutineKind::Function) }, None);
-            self.perform(DISMANTLE, &[]);
+            self.call_for_effect(DISMANTLE, &[]);
             self.end(Arg::NONE);
         }
         warnings.extend(self.problems.finish(slice::from_ref(&self.file)).unwrap_or_default());
@@ -195,7 +195,7 @@ impl<'a> Lowering<'a> {
         match role {
             Role::File if self.engine.execs_again => {
                 self.is_quiet = self.engine.quiet_exec.then(|| Builder::slot(0, Type::VAR));
-                self.perform(FIRST_RUN, &[]);
+                self.call_for_effect(FIRST_RUN, &[]);
                 self.reserve_locals(true);
             }
             Role::File => {
@@ -205,7 +205,7 @@ impl<'a> Lowering<'a> {
                 self.builder.bind(go_on);
                 self.reserve_locals(true);
             }
-            Role::Eval => self.perform(FIRST_RUN, &[]),
+            Role::Eval => self.call_for_effect(FIRST_RUN, &[]),
             Role::Prompt(_) => {}
         }
     }
@@ -230,7 +230,7 @@ impl<'a> Lowering<'a> {
         }
         // An empty function still has a place to stop at.
         if function.body.is_empty() {
-            self.mark(function.end)
+            self.start_statement(function.end)
         } else {
             self.at(function.end)
         }
@@ -254,7 +254,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Calls an intrinsic for its effect.
-    fn perform(&mut self, name: &str, arguments: &[Arg]) {
+    fn call_for_effect(&mut self, name: &str, arguments: &[Arg]) {
         let result = self.builder.builtin(name, arguments, Type::VAR);
         self.builder.discard(result);
     }
@@ -263,7 +263,7 @@ impl<'a> Lowering<'a> {
     fn call_unless_quiet(&mut self, opcode: Opcode, name: &str, count: usize) -> Arg {
         let Some(is_quiet) = self.is_quiet else { return self.builder.call(opcode, name, count, Type::VAR) };
         let (skipped, end) = (self.builder.label(), self.builder.label());
-        self.jump_unseen(is_quiet, true, skipped);
+        self.hidden_jump_if(is_quiet, true, skipped);
         self.builder.call(opcode, name, count, Type::VAR);
         self.builder.jump(end);
         self.builder.bind(skipped);
@@ -273,11 +273,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// A test that the compiler adds. It has no span, so that `why` never names it as a cause.
-    fn jump_unseen(&mut self, value: Arg, when: bool, target: Label) {
+    fn hidden_jump_if(&mut self, value: Arg, when: bool, target: Label) {
         if self.builder.is_starting() {
             self.builder.discard(Arg::NONE);
         }
-        self.builder.made_up(|builder| builder.jump_if(value, when, target));
+        self.builder.without_span(|builder| builder.jump_if(value, when, target));
     }
 
     fn jump_if_number(&mut self, number: Arg, when: bool, target: Label) {
@@ -302,7 +302,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Starts a statement. Within its unit a file has index 0, whatever its index in the program.
-    fn mark(&mut self, span: Span) {
+    fn start_statement(&mut self, span: Span) {
         self.builder.statement(Span { file: 0, ..span });
     }
 

@@ -11,19 +11,19 @@ impl Lowering<'_> {
     pub(super) fn object(&mut self, object: &Object, enclosing: Option<Arg>) -> Arg {
         let mut kept = Vec::new();
         let class = self.value(&object.class);
-        let class = self.steady(class, &mut kept);
+        let class = self.pin(class, &mut kept);
         let name = object.name.as_ref().map_or(Arg::NONE, |name| self.value(name));
-        let name = self.steady(name, &mut kept);
+        let name = self.pin(name, &mut kept);
         let source = object.source.as_ref().map_or(Arg::NONE, |source| self.builder.text(&source.text));
         let updated = if object.kind == ObjectKind::New { Arg::NONE } else { name };
         self.at(object.head);
         let may_be_unmade = self.is_quiet.is_some() || (self.engine.needs_source && object.source.is_some());
         let unmade = self.builder.label();
-        self.is_quiet.into_iter().for_each(|is_quiet| self.jump_unseen(is_quiet, true, unmade));
+        self.is_quiet.into_iter().for_each(|is_quiet| self.hidden_jump_if(is_quiet, true, unmade));
         let fields = self.builder.builtin(FIELDS, &[updated, source], Type::VAR);
         let fields = self.keep(fields);
         if self.engine.needs_source && object.source.is_some() {
-            self.jump_unseen(fields, false, unmade);
+            self.hidden_jump_if(fields, false, unmade);
         }
         self.slots(object, fields);
 
@@ -37,9 +37,9 @@ impl Lowering<'_> {
         let id = self.builder.builtin(REGISTER, &[fields, class, name, unlisted], Type::VAR);
         self.spare.extend(kept.into_iter().chain([fields]));
         let id = self.keep(id);
-        self.perform(ADD, &[id, enclosing.unwrap_or(Arg::NONE)]);
+        self.call_for_effect(ADD, &[id, enclosing.unwrap_or(Arg::NONE)]);
         for child in &object.children {
-            self.mark(child.head);
+            self.start_statement(child.head);
             let child = self.object(child, Some(id));
             self.builder.discard(child);
         }
@@ -65,7 +65,7 @@ impl Lowering<'_> {
                 value,
                 self.engine.digits.is_some() && (expression.may_be_precise() || expression.has_effect()),
             );
-            let value = if field.indices.is_empty() { value } else { self.steady(value, &mut kept) };
+            let value = if field.indices.is_empty() { value } else { self.pin(value, &mut kept) };
             let key = self.key(field);
             self.at(field.name.span.to(expression.span));
             self.builder.store_element(hash, key, value);
@@ -74,7 +74,7 @@ impl Lowering<'_> {
     }
 
     /// A value that later code cannot change. `kept` gains its temporary, if it needs one.
-    fn steady(&mut self, value: Arg, kept: &mut Vec<Arg>) -> Arg {
+    fn pin(&mut self, value: Arg, kept: &mut Vec<Arg>) -> Arg {
         if value.place().is_none() {
             return value;
         }

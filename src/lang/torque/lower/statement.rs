@@ -15,7 +15,7 @@ impl Lowering<'_> {
 
     pub(super) fn statement(&mut self, statement: &Statement) {
         let span = statement.span;
-        self.mark(span);
+        self.start_statement(span);
         match &statement.kind {
             StatementKind::Expression(expression) => self.effect(expression),
             StatementKind::If(branches, otherwise) => self.branches(branches, otherwise),
@@ -25,11 +25,11 @@ impl Lowering<'_> {
                 self.repeat(body, around);
             }
             StatementKind::DoWhile(body, condition) => {
-                self.builder.nowhere();
+                self.builder.clear_span();
                 let (top, around) = (self.builder.here(), self.new_loop());
                 self.body(body, around);
                 self.builder.bind(around.next);
-                self.mark(condition.span);
+                self.start_statement(condition.span);
                 self.condition(condition, true, top);
                 self.builder.bind(around.end);
             }
@@ -55,7 +55,7 @@ impl Lowering<'_> {
         // result.
         let is_quiet = self.is_quiet.take_if(|_| matches!(expression.form, Form::Call(..) | Form::Access(..)));
         let skipped = self.builder.label();
-        is_quiet.into_iter().for_each(|is_quiet| self.jump_unseen(is_quiet, true, skipped));
+        is_quiet.into_iter().for_each(|is_quiet| self.hidden_jump_if(is_quiet, true, skipped));
         let value = self.value(expression);
         self.builder.discard(value);
         if is_quiet.is_some() {
@@ -68,7 +68,7 @@ impl Lowering<'_> {
         let end = self.builder.label();
         for (position, (condition, body)) in branches.iter().enumerate() {
             if position > 0 {
-                self.mark(condition.span);
+                self.start_statement(condition.span);
             }
             let next = self.builder.label();
             self.condition(condition, false, next);
@@ -104,7 +104,7 @@ impl Lowering<'_> {
         let (around, test) = (self.new_loop(), self.builder.label());
         self.builder.jump(test);
         self.builder.bind(around.next);
-        self.mark(head);
+        self.start_statement(head);
         step(self);
         self.builder.bind(test);
         around

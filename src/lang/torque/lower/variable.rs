@@ -112,21 +112,21 @@ impl Lowering<'_> {
     pub(super) fn name_local(&mut self, name: &str, slot: Arg) {
         self.locals.insert(name.to_ascii_lowercase(), slot);
         self.builder.name_slot_throughout(slot, name, TypeInfo::one("value"));
-        self.name_for_running(name, slot);
+        self.name_for_runtime(name, slot);
     }
 
     /// Reserves the slot for the hash of computed locals, which the prompt may need in any frame. If the code itself
     /// needs it, it is made `at_once`, so that an entry can be watched before its first write.
     pub(super) fn reserve_locals(&mut self, at_once: bool) {
         let slot = self.builder.temporary(Type::VAR);
-        self.name_for_running(LOCALS, slot);
+        self.name_for_runtime(LOCALS, slot);
         if at_once {
             let hash = self.builder.builtin(LOCALS, &[], Type::VAR);
             self.builder.store(slot, hash);
         }
     }
 
-    fn name_for_running(&mut self, name: &str, slot: Arg) {
+    fn name_for_runtime(&mut self, name: &str, slot: Arg) {
         let Some(Place::Slot(index)) = slot.place() else { return };
         let names = &mut self.builder.routine().slot_names;
         names.resize(index as usize, String::new());

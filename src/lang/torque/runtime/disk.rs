@@ -4,8 +4,8 @@
 
 use std::rc::Rc;
 
-use super::values::{count, index, integer, made, number, text};
-use super::world::{Written, change, simulation};
+use super::values::{count, index, integer, new_text, number, text};
+use super::world::{Written, change, world};
 use crate::lang::torque::{paths, wildcards};
 use crate::source::Miss;
 use crate::vm::{Builtin, Datum, LoadRequest, Outcome, Value, Vm, VmResult, Wanted};
@@ -13,8 +13,8 @@ use crate::vm::{Builtin, Datum, LoadRequest, Outcome, Value, Vm, VmResult, Wante
 pub const BUILTINS: &[Builtin] = &[
     Builtin::new("isFile", 1, is_file),
     // The path from the script root, or "" if it leads outside the root.
-    Builtin::new("scriptdbg::resolve", 1, |vm, given| made(vm, |vm| name(vm, given[0]).unwrap_or_default())),
-    Builtin::new("scriptdbg::runningFile", 0, |vm, _| made(vm, |vm| paths::source_name(running_file(vm)).into())),
+    Builtin::new("scriptdbg::resolve", 1, |vm, given| new_text(vm, |vm| name(vm, given[0]).unwrap_or_default())),
+    Builtin::new("scriptdbg::runningFile", 0, |vm, _| new_text(vm, |vm| paths::source_name(running_file(vm)).into())),
     // The text with LF at the ends of its lines, after a "+". Just "" if there is no such file.
     Builtin::new("scriptdbg::read", 1, read),
     // `path, text, appends`.
@@ -31,7 +31,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new("scriptdbg::list", 1, list),
     // `text, offset`: the line that starts there; and the offset of the next line, or -1. Neither scans the text
     // before.
-    Builtin::new("scriptdbg::lineAt", 2, |vm, given| made(vm, |vm| line(vm, given).0.into())),
+    Builtin::new("scriptdbg::lineAt", 2, |vm, given| new_text(vm, |vm| line(vm, given).0.into())),
     Builtin::new("scriptdbg::nextLine", 2, |vm, given| {
         line(vm, given).1.map_or(number(-1), |next| vm.give(count(vm, next)))
     }),
@@ -50,7 +50,7 @@ pub fn name(vm: &Vm, path: Value) -> Result<String, Miss> {
 }
 
 pub fn written<'a>(vm: &'a Vm, name: &str) -> Option<&'a Written> {
-    simulation(vm)?.disk.written.get(&name.to_ascii_lowercase())
+    world(vm)?.disk.written.get(&name.to_ascii_lowercase())
 }
 
 pub fn ask(
@@ -59,7 +59,7 @@ pub fn ask(
     name: String,
     then: impl FnOnce(&mut Vm, Datum) -> VmResult<Outcome>,
 ) -> VmResult<Outcome> {
-    let mods = simulation(vm).map_or(String::new(), |world| world.disk.mods.clone());
+    let mods = world(vm).map_or(String::new(), |world| world.disk.mods.clone());
     vm.load(LoadRequest::File { wanted, name, mods }, then)
 }
 
@@ -82,7 +82,9 @@ fn is_file(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
 
 fn read(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
     let marked = |vm: &mut Vm, text: Option<&str>| {
-        made(vm, |_| text.map_or(String::new(), |text| format!("+{}", text.replace("\r\n", "\n").replace('\r', "\n"))))
+        new_text(vm, |_| {
+            text.map_or(String::new(), |text| format!("+{}", text.replace("\r\n", "\n").replace('\r', "\n")))
+        })
     };
     let Ok(name) = name(vm, given[0]) else { return marked(vm, None) };
     match written(vm, &name).cloned() {
@@ -123,12 +125,12 @@ fn write(vm: &mut Vm, path: Value, text: Option<&str>, appends: bool) -> VmResul
 }
 
 fn list(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
-    let Ok(pattern) = name(vm, given[0]) else { return made(vm, |_| String::new()) };
+    let Ok(pattern) = name(vm, given[0]) else { return new_text(vm, |_| String::new()) };
     ask(vm, Wanted::Names, pattern.clone(), |vm, answer| {
-        made(vm, |vm| {
+        new_text(vm, |vm| {
             let stored = if let Datum::List(names) = &answer { &names[..] } else { &[] };
             let stored = stored.iter().filter_map(|name| if let Datum::Text(name) = name { Some(name) } else { None });
-            let own = simulation(vm).into_iter().flat_map(|world| world.disk.written.values());
+            let own = world(vm).into_iter().flat_map(|world| world.disk.written.values());
             let own = own.filter(|file| file.text.is_some() && wildcards::fits(&file.name, &pattern));
             let mut names: Vec<_> =
                 stored.filter(|name| written(vm, name).is_none()).chain(own.map(|file| &file.name)).collect();

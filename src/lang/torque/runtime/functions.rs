@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::intrinsic::{DEFINE, LEFT_OVER, split_routine_name};
-use super::values::{NOTHING, ask_game, engine, folded, hosted, index, made, number, text};
+use super::values::{NOTHING, ask_game, engine, folded, game_function, index, new_text, number, text};
 use super::world::{FunctionTable, change_function_table, function_table};
 use crate::source::shorten;
 use crate::vm::{Builtin, Callee, Missing, Outcome, RoutineId, UnitId, Value, Vm, VmResult};
@@ -28,7 +28,7 @@ pub const BUILTINS: &[Builtin] = &[
         number(function_table(vm).is_some_and(|table| table.height(&folded(vm, given[0])).is_some()))
     }),
     Builtin::new("getPackageList", 0, |vm, _| {
-        made(vm, |vm| {
+        new_text(vm, |vm| {
             let active = function_table(vm).into_iter().flat_map(FunctionTable::active);
             active.map(|package| package.name.as_str()).collect::<Vec<_>>().join(" ")
         })
@@ -55,7 +55,7 @@ pub fn install(vm: &mut Vm, unit: UnitId) {
     let mut stand_ins = FxHashMap::default();
     for routine in vm.image().units[unit as usize].routines.clone() {
         let name = [vm.image().routine(routine).name.clone()];
-        if hosted(vm, &name).is_none() {
+        if game_function(vm, &name).is_none() {
             let function = vm.name_function(&name[0]);
             stand_ins.insert(function, routine);
             vm.bind(function, Some(routine));

@@ -92,7 +92,7 @@ fn add(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
         (Stage::Living | Stage::Dying(_), _) => return NOTHING,
         (Stage::Registered, Some(callback)) => {
             vm.room_for_calls(1)?;
-            set_stage(vm, id, Stage::Announced);
+            set_stage(vm, id, Stage::Adding);
             return Ok(callback);
         }
         _ => set_stage(vm, id, Stage::Living),

@@ -4,7 +4,7 @@ use super::disk;
 use super::functions::stand_in;
 use super::intrinsic::{BOOT, FIRST_RUN, REFUSE, RUN, SKIP, START};
 use super::values::{NOTHING, engine, folded, index, number, text, warn};
-use super::world::{Simulation, Written, change};
+use super::world::{TorqueWorld, Written, change};
 use crate::bytecode::RoutineKind;
 use crate::lang::torque::paths;
 use crate::source::{Miss, shorten};
@@ -25,7 +25,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::new(SKIP, 0, |_, _| NOTHING),
     Builtin::new(BOOT, 2, |vm, given| {
         let counts_bytes = vm.truth(given[1]);
-        vm.change_world(|world: &mut Simulation| world.counts_bytes = counts_bytes);
+        vm.change_world(|world: &mut TorqueWorld| world.counts_bytes = counts_bytes);
         stand_in(vm, "scriptdbg::boot").map_or(NOTHING, |boot| Ok(Outcome::Call(boot, vec![given[0]])))
     }),
 ];

@@ -8,7 +8,7 @@ use super::classes::{SIM_OBJECT, ancestry};
 use super::functions::{self, check_forwarding, find_beneath, invoke, is_stand_in};
 use super::intrinsic::{METHOD, PARENT, PARENT_OR_CHAIN, split_routine_name};
 use super::objects::{Receiver, find, getter};
-use super::values::{ask_game, engine, folded, hosted, number, quoted, text};
+use super::values::{ask_game, engine, folded, game_function, number, quoted, text};
 use super::variables::running;
 use super::world::{Object, objects};
 use crate::lang::torque::engine::PARENT_CHAIN;
@@ -56,7 +56,7 @@ pub fn call(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
 fn method(vm: &Vm, object: &Object, name: Value) -> Option<Callee> {
     let name = text(vm, name);
     // The host file knows the game better than a stand-in does.
-    let yields = |callee| is_stand_in(vm, callee) && hosted(vm, &names_for_game(vm, object, &name)).is_some();
+    let yields = |callee| is_stand_in(vm, callee) && game_function(vm, &names_for_game(vm, object, &name)).is_some();
     find_method(vm, object, &name).filter(|&callee| vm.game_functions.is_empty() || !yields(callee))
 }
 

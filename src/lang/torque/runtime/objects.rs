@@ -2,7 +2,7 @@
 
 use super::classes::{SIM_DATA_BLOCK, SIM_SET};
 use super::intrinsic::{FIELD, SET_FIELD};
-use super::values::{NOTHING, engine, folded, made, number, printed, quoted, text, warn};
+use super::values::{NOTHING, engine, folded, new_text, number, printed, quoted, text, warn};
 use super::variables::read_nowhere;
 use super::words::WORD;
 use super::world::{Id, Object, Objects, by_id, change_objects, objects};
@@ -151,7 +151,7 @@ fn field(vm: &mut Vm, reference: Value, name: Value) -> VmResult<Outcome> {
     }
     read_nowhere(vm);
     let (axis, may_be_one) = (engine(vm).part(&name), engine(vm).writes_parts);
-    made(vm, |vm| {
+    new_text(vm, |vm| {
         let words = text(vm, reference);
         axis.filter(|_| may_be_one || words.contains(' '))
             .and_then(|axis| WORD.all(&words).nth(axis))

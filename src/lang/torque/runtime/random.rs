@@ -1,7 +1,7 @@
 //! `getRandom`, from our own generator or from the engines'.
 
 use super::values::{engine, fraction, integer, number, whole};
-use super::world::{Simulation, simulation};
+use super::world::{TorqueWorld, world};
 use crate::vm::{Builtin, Outcome, Spread, Value, Vm, VmResult};
 
 pub const BUILTINS: &[Builtin] = &[
@@ -35,11 +35,11 @@ fn random(vm: &mut Vm, ends: &[Value]) -> VmResult<Outcome> {
 
 fn seed(vm: &Vm) -> i64 {
     let first = || within_range(FIRST_SEED + i64::from(vm.settings.random_state()));
-    simulation(vm).and_then(|world| world.seed).unwrap_or_else(first)
+    world(vm).and_then(|world| world.seed).unwrap_or_else(first)
 }
 
 fn set_seed(vm: &mut Vm, seed: i64) {
-    vm.change_world(|world: &mut Simulation| world.seed = Some(within_range(seed)));
+    vm.change_world(|world: &mut TorqueWorld| world.seed = Some(within_range(seed)));
 }
 
 /// Avoids 0, from which the generator would give only zeros.

@@ -25,7 +25,7 @@ pub const BUILTINS: &[Builtin] = &[
         Receiver::Set.read(vm, given, |set| id_or(member(vm, set, given[1]), -1))
     }),
     getter("SimSet::isMember", 2, |vm, given| {
-        Receiver::Set.read(vm, given, |set| number(held(vm, set.id, given[1]).is_some()))
+        Receiver::Set.read(vm, given, |set| number(find_member(vm, set.id, given[1]).is_some()))
     }),
     Builtin::new("SimSet::bringToFront", 2, |vm, given| reorder(vm, given, VecDeque::push_front)),
     Builtin::new("SimSet::pushToBack", 2, |vm, given| reorder(vm, given, VecDeque::push_back)),
@@ -63,13 +63,13 @@ fn member(vm: &Vm, set: &Object, at: Value) -> Option<Id> {
     set.members.get(index(vm, at)?).copied()
 }
 
-fn held(vm: &Vm, set: Id, reference: Value) -> Option<Id> {
+fn find_member(vm: &Vm, set: Id, reference: Value) -> Option<Id> {
     find(vm, reference).filter(|object| object.sets.contains(&set)).map(|object| object.id)
 }
 
 fn reorder(vm: &mut Vm, given: &[Value], insert: fn(&mut VecDeque<Id>, Id)) -> VmResult<Outcome> {
     Receiver::Set.run(vm, given, |vm, set| {
-        let Some(member) = held(vm, set, given[1]) else { return NOTHING };
+        let Some(member) = find_member(vm, set, given[1]) else { return NOTHING };
         let reinsert = |set: &mut Object| {
             take_out(&mut set.members, member);
             insert(&mut set.members, member);

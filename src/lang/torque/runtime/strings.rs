@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::values::{changed, count, engine, folded, index, number, part, text, whole};
+use super::values::{count, engine, folded, index, map_text, number, slice_text, text, whole};
 use super::variables;
-use super::world::simulation;
+use super::world::world;
 use crate::lang::torque::lexer;
 use crate::vm::{Answer, Builtin, Outcome, Value, Vm, VmResult};
 
@@ -14,23 +14,23 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::pure("strlen", 1, |vm, given| count(vm, Measure::of(vm).length(&text(vm, given[0])))),
     Builtin::pure("strupr", 1, |vm, given| recased(vm, given, str::make_ascii_uppercase)),
     Builtin::pure("strlwr", 1, |vm, given| recased(vm, given, str::make_ascii_lowercase)),
-    Builtin::pure("trim", 1, |vm, given| part(vm, given, |text| text.trim_matches(BLANKS))),
-    Builtin::pure("ltrim", 1, |vm, given| part(vm, given, |text| text.trim_start_matches(BLANKS))),
-    Builtin::pure("rtrim", 1, |vm, given| part(vm, given, |text| text.trim_end_matches(BLANKS))),
+    Builtin::pure("trim", 1, |vm, given| slice_text(vm, given, |text| text.trim_matches(BLANKS))),
+    Builtin::pure("ltrim", 1, |vm, given| slice_text(vm, given, |text| text.trim_start_matches(BLANKS))),
+    Builtin::pure("rtrim", 1, |vm, given| slice_text(vm, given, |text| text.trim_end_matches(BLANKS))),
     Builtin::pure("strcmp", 2, |vm, given| number(text(vm, given[0]).cmp(&text(vm, given[1])) as i8)),
     Builtin::pure("stricmp", 2, |vm, given| number(folded(vm, given[0]).cmp(&folded(vm, given[1])) as i8)),
     Builtin::pure("strstr", 2, |vm, given| position(vm, given, Some(0))),
     Builtin::pure("strpos", 3, |vm, given| position(vm, given, index(vm, given[2]))),
     Builtin::pure("strchr", 2, |vm, given| {
         let wanted = text(vm, given[1]).chars().next();
-        part(vm, given, |text| wanted.and_then(|wanted| text.find(wanted)).map_or("", |at| &text[at..]))
+        slice_text(vm, given, |text| wanted.and_then(|wanted| text.find(wanted)).map_or("", |at| &text[at..]))
     }),
     Builtin::pure("getSubStr", 2, substring),
     Builtin::pure("strreplace", 3, replace)
         .or_else(|vm, given| reserve_replaced(vm, given).map(|()| Value::NULL.into())),
     Builtin::pure("stripChars", 2, |vm, given| {
         let set = characters(vm, given[1]);
-        changed(vm, given, |text, out| out.extend(text.chars().filter(|character| !set.contains(character))))
+        map_text(vm, given, |text, out| out.extend(text.chars().filter(|character| !set.contains(character))))
     }),
     Builtin::new("nextToken", 3, next_token),
     Builtin::pure("detag", 1, |_, given| given[0].into()),
@@ -45,7 +45,7 @@ pub const BUILTINS: &[Builtin] = &[
 ];
 
 fn recased(vm: &Vm, given: &[Value], recase: fn(&mut str)) -> Answer {
-    changed(vm, given, |text, out| {
+    map_text(vm, given, |text, out| {
         out.push_str(text);
         recase(out);
     })
@@ -63,7 +63,7 @@ enum Measure {
 
 impl Measure {
     fn of(vm: &Vm) -> Self {
-        if simulation(vm).is_some_and(|world| world.counts_bytes) { Self::Bytes } else { Self::Characters }
+        if world(vm).is_some_and(|world| world.counts_bytes) { Self::Bytes } else { Self::Characters }
     }
 
     fn length(self, text: &str) -> usize {
@@ -96,7 +96,7 @@ fn substring(vm: &Vm, given: &[Value]) -> Answer {
     let length =
         length.filter(|&length| length != -1 || !engine(vm).rest_at_minus_one).map(|length| length.max(0) as usize);
     let measure = Measure::of(vm);
-    part(vm, given, |text| {
+    slice_text(vm, given, |text| {
         let Some((from, start)) = from.and_then(|from| Some((from, measure.offset(text, from)?))) else {
             return "";
         };

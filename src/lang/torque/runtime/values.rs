@@ -96,7 +96,7 @@ pub fn printed(engine: &Engine, value: Value) -> Value {
 }
 
 /// A result that is a new string.
-pub fn made(vm: &mut Vm, make: impl FnOnce(&Vm) -> String) -> VmResult<Outcome> {
+pub fn new_text(vm: &mut Vm, make: impl FnOnce(&Vm) -> String) -> VmResult<Outcome> {
     let text = make(vm);
     vm.new_str(&text).map(Outcome::Value)
 }
@@ -115,7 +115,7 @@ pub fn warn(vm: &mut Vm, warning: String) -> VmResult<Outcome> {
 }
 
 /// The first of these names that the host file defines as a function, in the host file's spelling.
-pub fn hosted<'a>(vm: &'a Vm, names: &[String]) -> Option<&'a String> {
+pub fn game_function<'a>(vm: &'a Vm, names: &[String]) -> Option<&'a String> {
     names.iter().find_map(|name| vm.game_functions.iter().find(|known| known.eq_ignore_ascii_case(name)))
 }
 
@@ -123,19 +123,19 @@ pub fn hosted<'a>(vm: &'a Vm, names: &[String]) -> Option<&'a String> {
 /// some engines is only counted, since the real engine may have that function.
 pub fn ask_game(vm: &Vm, mut names: Vec<String>, arguments: &[Value], mut missing: Missing) -> Outcome {
     // The last name has no namespace, which is how a route names it.
-    let name = hosted(vm, &names).cloned().or(names.pop()).unwrap_or_default();
+    let name = game_function(vm, &names).cloned().or(names.pop()).unwrap_or_default();
     missing.counted_as.take_if(|_| !engine(vm).counts_misses);
     Outcome::Game(GameCall { name, arguments: arguments.to_vec(), wanted: None, if_missing: Some(missing) })
 }
 
 /// A result made from the text of the first argument.
 #[inline]
-pub fn changed(vm: &Vm, given: &[Value], change: impl FnOnce(&str, &mut String)) -> Answer {
+pub fn map_text(vm: &Vm, given: &[Value], change: impl FnOnce(&str, &mut String)) -> Answer {
     vm.build_text(|out| change(&text(vm, given[0]), out))
 }
 
 /// A result that is a slice of the first argument's text.
 #[inline]
-pub fn part(vm: &Vm, given: &[Value], cut: impl FnOnce(&str) -> &str) -> Answer {
+pub fn slice_text(vm: &Vm, given: &[Value], cut: impl FnOnce(&str) -> &str) -> Answer {
     cut(&text(vm, given[0])).into()
 }

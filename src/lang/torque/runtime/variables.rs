@@ -4,7 +4,7 @@
 
 use super::intrinsic::{GET, LOCALS, OR_FAMILY, SET};
 use super::operators::{keep_joined, name_parts};
-use super::values::{NOTHING, joined, made, reserve_joined, text, write};
+use super::values::{NOTHING, joined, new_text, reserve_joined, text, write};
 use crate::bytecode::{Constant, Global, Role, RoutineKind, Scalar, Type};
 use crate::lang::torque::engine::PRIVATE;
 use crate::lang::torque::wildcards;
@@ -97,8 +97,8 @@ pub fn hash(vm: &Vm, frame: usize) -> Option<Value> {
 /// earlier read for the expression's place.
 pub fn read_nowhere(vm: &mut Vm) {
     if vm.is_aside() {
-        let passing = new_table(vm);
-        vm.entry(passing, "");
+        let throwaway = new_table(vm);
+        vm.entry(throwaway, "");
     }
 }
 
@@ -277,7 +277,7 @@ fn or_family(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
 }
 
 /// The globals that are set, and whose names fit a pattern.
-fn fitting(vm: &Vm, pattern: Value) -> Vec<(u32, &Global)> {
+fn matching_globals(vm: &Vm, pattern: Value) -> Vec<(u32, &Global)> {
     let pattern = text(vm, pattern);
     let fits = |global: &Global| wildcards::fits(global.name.trim_start_matches('$'), pattern.trim_start_matches('$'));
     let set = (0..).zip(&vm.image().globals).filter(|(index, _)| vm.globals()[*index as usize] != Value::NULL);
@@ -285,8 +285,10 @@ fn fitting(vm: &Vm, pattern: Value) -> Vec<(u32, &Global)> {
 }
 
 fn delete_variables(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
-    for (index, cost) in
-        fitting(vm, given[0]).into_iter().map(|(index, global)| (index, cost(&global.name))).collect::<Vec<_>>()
+    for (index, cost) in matching_globals(vm, given[0])
+        .into_iter()
+        .map(|(index, global)| (index, cost(&global.name)))
+        .collect::<Vec<_>>()
     {
         vm.charge(-cost);
         vm.set_global(index, Value::NULL);
@@ -296,8 +298,8 @@ fn delete_variables(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
 
 /// In name order, each on a line.
 fn names(vm: &mut Vm, given: &[Value]) -> VmResult<Outcome> {
-    made(vm, |vm| {
-        let mut names: Vec<_> = fitting(vm, given[0]).into_iter().map(|(_, global)| &*global.name).collect();
+    new_text(vm, |vm| {
+        let mut names: Vec<_> = matching_globals(vm, given[0]).into_iter().map(|(_, global)| &*global.name).collect();
         names.sort_by_cached_key(|name| name.to_ascii_lowercase());
         names.into_iter().flat_map(|name| [name, "\n"]).collect()
     })

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::intrinsic::WORDS;
-use super::values::{changed, count, index, part, text, whole, write};
+use super::values::{count, index, map_text, slice_text, text, whole, write};
 use crate::bytecode::Scalar;
 use crate::vm::{Answer, Builtin, Outcome, Value, Vm, VmResult};
 
@@ -86,7 +86,7 @@ impl Unit {
     fn get(self, vm: &Vm, given: &[Value]) -> Answer {
         let (first, last) = (index(vm, given[1]), given.get(2).map_or(i64::MAX, |&last| whole(vm, last)));
         let more = first.and_then(|first| usize::try_from(last).ok()?.checked_sub(first));
-        part(vm, given, |list| match self.locate(list, first).zip(more) {
+        slice_text(vm, given, |list| match self.locate(list, first).zip(more) {
             Some((found, 0)) => &list[found],
             Some((found, _)) => {
                 let rest = &list[found.start..];
@@ -102,7 +102,7 @@ impl Unit {
         if vm.reserve(index).is_err() {
             return Answer::Declined;
         }
-        changed(vm, given, |list, out| {
+        map_text(vm, given, |list, out| {
             let found = self.locate(list, Some(index));
             out.push_str(&list[..found.as_ref().map_or(list.len(), |found| found.start)]);
             if found.is_none() {
@@ -115,7 +115,7 @@ impl Unit {
 
     fn remove(self, vm: &Vm, given: &[Value]) -> Answer {
         let index = index(vm, given[1]);
-        changed(vm, given, |list, out| match self.locate(list, index).filter(|found| found.start < list.len()) {
+        map_text(vm, given, |list, out| match self.locate(list, index).filter(|found| found.start < list.len()) {
             None => out.push_str(list),
             Some(found) if found.end == list.len() => out.push_str(&list[..found.start.saturating_sub(1)]),
             Some(found) => out.extend([&list[..found.start], &list[found.end + 1..]]),

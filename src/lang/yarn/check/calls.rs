@@ -40,7 +40,7 @@ pub struct Usage {
     arguments: Vec<(Term, Span)>,
 }
 
-pub struct Crossing {
+pub struct TypedOperand {
     term: Term,
     raw: Ty,
     span: Span,
@@ -79,7 +79,7 @@ impl<'a> Checker<'a, '_> {
             hosted.and_then(|function| Ty::of_scalar(function.result?)).or(defined.and_then(|known| known.result));
         if let Some(raw) = stated {
             let term = self.solver.fresh();
-            self.crossings.push(Crossing { term, raw, span, is_result: true });
+            self.typed_operands.push(TypedOperand { term, raw, span, is_result: true });
             self.symbols.functions.insert(name, Callee::Game(stated));
             return term;
         }
@@ -102,7 +102,7 @@ impl<'a> Checker<'a, '_> {
         }
         // The last parameter may take any number of arguments.
         for (&(term, span), ty) in given.iter().zip(types.iter().chain(types.last().into_iter().cycle())) {
-            self.crossings.extend(ty.map(|raw| Crossing { term, raw, span, is_result: false }));
+            self.typed_operands.extend(ty.map(|raw| TypedOperand { term, raw, span, is_result: false }));
         }
     }
 
@@ -115,8 +115,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    pub(super) fn settle_crossings(&mut self) {
-        for Crossing { term, raw, span, is_result } in std::mem::take(&mut self.crossings) {
+    pub(super) fn check_typed_operands(&mut self) {
+        for TypedOperand { term, raw, span, is_result } in std::mem::take(&mut self.typed_operands) {
             match self.solver.unify(term, Term::Known(raw)) {
                 Err((other, _)) if self.symbols.raw(other) == raw => {}
                 Err((wanted, _)) if is_result => self.mismatch(raw, span, wanted),
@@ -147,7 +147,7 @@ impl<'a> Checker<'a, '_> {
                     let Some(found) = self.solver.known(term) else { continue };
                     let (wanted, at) = *parameter.get_or_insert((found, span));
                     if self.symbols.raw(found) != self.symbols.raw(wanted) {
-                        let (found, wanted, at) = (self.a(found), self.a(wanted), place(self.files, at));
+                        let (found, wanted, at) = (self.describe(found), self.describe(wanted), place(self.files, at));
                         let what = format!("{found} here, since `{name}` is given {wanted} at {at}");
                         self.problems.add(refusal(span, what, "give it the same type in every call"));
                     }

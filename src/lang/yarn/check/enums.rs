@@ -62,7 +62,7 @@ impl<'a> Enum<'a> {
             type_name: name.into(),
             role: Role::Hidden,
             initial: value.clone(),
-            ..Global::new(format!("{name}.{case}"), self.raw.held())
+            ..Global::new(format!("{name}.{case}"), self.raw.vm_type())
         })
     }
 }

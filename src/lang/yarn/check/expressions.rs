@@ -28,7 +28,7 @@ impl<'a> Checker<'a, '_> {
                 if let (Form::Variable(left), Some((Operator::Add | Operator::Equality(_), right))) =
                     (&chain.first.form, chain.rest.first())
                 {
-                    self.refuse_two_new(left, right);
+                    self.warn_of_two_untyped(left, right);
                 }
                 let (mut left, mut left_span) = (self.expression(&chain.first), chain.first.span);
                 for (operator, right) in &chain.rest {
@@ -83,7 +83,7 @@ impl<'a> Checker<'a, '_> {
             (_, Ty::Text) => Some(format!("nothing converts by itself: write `string({shown})`")),
             _ => None,
         });
-        let message = format!("expected {}, but `{shown}` is {}", self.a(wanted), self.a(found));
+        let message = format!("expected {}, but `{shown}` is {}", self.describe(wanted), self.describe(found));
         self.problems.add(Problem::error(span, message).maybe_help(help));
     }
 
@@ -109,7 +109,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Finds the enum of each `.Case`: the one that its use asks for, or else the only one that has it.
-    pub(super) fn settle_cases(&mut self) {
+    pub(super) fn resolve_cases(&mut self) {
         let bare = std::mem::take(&mut self.bare_cases);
         let mut owners = FxHashMap::<_, Vec<_>>::default();
         for (index, each) in self.symbols.enums.values().enumerate().filter(|_| !bare.is_empty()) {
@@ -124,7 +124,9 @@ impl<'a> Checker<'a, '_> {
         for (term, case, span) in bare {
             match (self.solver.known(term), owners.get(case)) {
                 (Some(Ty::Enum(index)), _) => self.case_in(index, case, span),
-                (Some(wanted), _) => self.problems.error(span, format!("expected {}, not a case", self.a(wanted))),
+                (Some(wanted), _) => {
+                    self.problems.error(span, format!("expected {}, not a case", self.describe(wanted)))
+                }
                 (None, Some(owners)) => {
                     let [one, other] = [owners[0], owners[1]].map(|index| self.symbols.type_name(Ty::Enum(index)));
                     let problem = Problem::error(span, format!("both `{one}` and `{other}` have a case `{case}`"));

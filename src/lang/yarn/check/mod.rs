@@ -50,8 +50,8 @@ impl<'a> Symbols<'a> {
     }
 
     /// The VM's type for a value. One whose type stayed unknown is held as a variant.
-    pub fn held(&self, ty: Option<Ty>) -> Type {
-        ty.map_or(Type::VAR, |ty| self.raw(ty).held())
+    pub fn vm_type(&self, ty: Option<Ty>) -> Type {
+        ty.map_or(Type::VAR, |ty| self.raw(ty).vm_type())
     }
 
     fn raw(&self, ty: Ty) -> Ty {
@@ -99,7 +99,7 @@ pub struct Checker<'a, 'p> {
     /// Each `.Case`.
     bare_cases: Vec<(Term, &'a str, Span)>,
     /// The arguments and results of functions with known types. An enum may stand for its raw type there.
-    crossings: Vec<calls::Crossing>,
+    typed_operands: Vec<calls::TypedOperand>,
     /// The operands of each `+`.
     sums: Vec<(Term, Span)>,
 }
@@ -126,7 +126,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             unknown: Vec::new(),
             passed: FxHashSet::default(),
             bare_cases: Vec::new(),
-            crossings: Vec::new(),
+            typed_operands: Vec::new(),
             sums: Vec::new(),
         }
     }
@@ -185,17 +185,17 @@ impl<'a, 'p> Checker<'a, 'p> {
     }
 
     pub fn finish(mut self) -> Symbols<'a> {
-        self.settle_cases();
-        self.settle_crossings();
+        self.resolve_cases();
+        self.check_typed_operands();
         self.take_types_from_host();
         for (term, span) in std::mem::take(&mut self.sums) {
             if let Some(ty @ (Ty::Bool | Ty::Enum(_))) = self.solver.known(term) {
-                let message = format!("`+` takes numbers or strings, not {}", self.a(ty));
+                let message = format!("`+` takes numbers or strings, not {}", self.describe(ty));
                 self.problems.add(Problem::error(span, message));
             }
         }
         self.compare_usages();
-        self.settle_variables();
+        self.resolve_variables();
         self.warn_of_open_results();
         for (name, function) in &self.inferred {
             self.symbols.functions.insert(name, Callee::Game(self.solver.known(function.result)));
@@ -219,7 +219,7 @@ impl<'a, 'p> Checker<'a, 'p> {
     }
 
     /// "a number", "a case of `Food`".
-    fn a(&self, ty: Ty) -> String {
+    fn describe(&self, ty: Ty) -> String {
         let name = self.symbols.type_name(ty);
         if let Ty::Enum(_) = ty { format!("a case of `{name}`") } else { format!("a {name}") }
     }

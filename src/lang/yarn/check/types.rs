@@ -41,7 +41,7 @@ impl Ty {
     }
 
     /// The VM's type for this one. An enum must first be replaced by its raw type.
-    pub fn held(self) -> Type {
+    pub fn vm_type(self) -> Type {
         match self {
             Self::Number | Self::Enum(_) => Type::SINGLE,
             Self::Text => Type::STR,

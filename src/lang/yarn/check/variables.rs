@@ -140,7 +140,7 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn assignment(&mut self, name: Slice<'a>, operator: Option<Operator>, value: &'a Expression<'a>) {
         if matches!(operator, None | Some(Operator::Add)) {
-            self.refuse_two_new(name.text, value);
+            self.warn_of_two_untyped(name.text, value);
         }
         let found = operator.is_none().then(|| self.expression(value));
         let Variable { origin, term, .. } = self.variable(name, operator.is_none());
@@ -152,14 +152,19 @@ impl<'a> Checker<'a, '_> {
         if let Some(operator) = operator {
             self.operation(operator, term, name.span, value);
         } else if let Some(Err((found, wanted))) = found.map(|found| self.solver.unify(found, term)) {
-            let message = format!("`{}` is {}, so it cannot be set to {}", name.text, self.a(wanted), self.a(found));
+            let message = format!(
+                "`{}` is {}, so it cannot be set to {}",
+                name.text,
+                self.describe(wanted),
+                self.describe(found)
+            );
             self.problems.add(Problem::error(value.span, message).maybe_help(self.type_origin(name.text)));
         }
     }
 
     /// Release 2 infers types in one pass from the top, so of two variables that are combined, one must have a type
     /// already.
-    pub(super) fn refuse_two_new(&mut self, left: &str, right: &Expression) {
+    pub(super) fn warn_of_two_untyped(&mut self, left: &str, right: &Expression) {
         let is_new = |name| !self.symbols.variables.contains_key(name);
         if self.release == Release::Two && matches!(right.form, Form::Variable(name) if is_new(name) && is_new(left)) {
             let what = format!("this first use of both `{left}` and `{}`", self.source(right.span));
@@ -197,7 +202,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    pub(super) fn settle_variables(&mut self) {
+    pub(super) fn resolve_variables(&mut self) {
         // Any other error may be what hides a type.
         let is_sound = !self.problems.has_errors();
         for (name, variable) in &mut self.symbols.variables {

@@ -74,22 +74,24 @@ impl Search<'_> {
             (!has_words).then(|| Printer::new(None, 0, false).blocks(lifted)),
         );
         broken.extend(redeclared(lifted, &story, &symbols));
-        let Matching { twins, changed } =
+        let Matching { matches, changed } =
             Matching::of(wordless.as_ref().unwrap_or(&ours), &theirs, &broken, &self.candidates, self.tables);
 
         let (mut layout, mut shown) = (Layout::default(), FxHashMap::default());
-        for (block, (source, twin)) in ours.iter().zip(&twins).filter_map(|(block, twin)| Some((block, (*twin)?))) {
+        for (block, (source, matched)) in
+            ours.iter().zip(&matches).filter_map(|(block, matched)| Some((block, (*matched)?)))
+        {
             let file = *shown.entry(source).or_insert_with(|| {
                 layout.files.push(files[source].clone());
                 layout.files.len() as u32 - 1
             });
-            for (row, source) in block.iter().zip(twin) {
+            for (row, source) in block.iter().zip(matched) {
                 let place = Span { file, ..source.spans.first().copied().unwrap_or_default() };
                 layout.put(row, place, source.condition.as_ref().map(|(condition, _)| condition.text));
             }
         }
         let title = |block: &Block| block[0].node.map(|node| (node.title.span.file, node.title.span.start));
-        let built: FxHashSet<_> = twins.iter().flatten().filter_map(|(_, twin)| title(twin)).collect();
+        let built: FxHashSet<_> = matches.iter().flatten().filter_map(|(_, matched)| title(matched)).collect();
         for node in &story.nodes {
             let Span { file: source, start, .. } = node.title.span;
             if let Some(&file) = shown.get(&(source as usize)).filter(|_| !built.contains(&(source, start))) {
@@ -97,7 +99,8 @@ impl Search<'_> {
                 layout.edited.entry(file).or_default().push(line(start)..line(node.end.start) + 1);
             }
         }
-        let rest: Vec<_> = ours.iter().zip(&twins).filter(|(_, twin)| twin.is_none()).map(|(block, _)| block).collect();
+        let rest: Vec<_> =
+            ours.iter().zip(&matches).filter(|(_, matched)| matched.is_none()).map(|(block, _)| block).collect();
         for (block, places) in rest.iter().zip(listing::write(&rest, self.tables, self.program, &mut layout.files)) {
             for (row, place) in block.iter().zip(places) {
                 layout.put(row, place, row.condition.as_ref().map(|(_, text)| text.as_str()));

@@ -17,7 +17,7 @@ use crate::lang::yarn::tree::{Line, Story};
 
 pub struct Matching<'t> {
     /// For each block of the program: its source, as an index among the candidates, and its block there.
-    pub twins: Vec<Option<(usize, &'t Block<'t>)>>,
+    pub matches: Vec<Option<(usize, &'t Block<'t>)>>,
     /// The candidates that are of this story, and are not what was compiled.
     pub changed: Vec<usize>,
 }
@@ -41,12 +41,12 @@ impl<'t> Matching<'t> {
         }
         // The file that the table gives for each of our blocks, and how many each must have.
         let home = |block: &Block| candidates.named.get(&*tables.origin(block)?.file).copied();
-        let (homes, mut owed) = (ours.iter().map(home).collect::<Vec<_>>(), vec![0; files.len()]);
-        homes.iter().flatten().for_each(|&file| owed[file] += 1);
+        let (homes, mut expected) = (ours.iter().map(home).collect::<Vec<_>>(), vec![0; files.len()]);
+        homes.iter().flatten().for_each(|&file| expected[file] += 1);
         let mut waiting = FxHashMap::<_, VecDeque<_>>::default();
         ours.iter().enumerate().for_each(|(index, block)| waiting.entry(key(block)).or_default().push_back(index));
 
-        let (mut twins, mut failed) = (vec![None; ours.len()], Vec::new());
+        let (mut matches, mut failed) = (vec![None; ours.len()], Vec::new());
         for (file, blocks) in files.iter().enumerate() {
             let mut taken = Vec::new();
             for &block in blocks {
@@ -55,14 +55,14 @@ impl<'t> Matching<'t> {
                 let Some(alike) = waiting.get_mut(&key(block)) else { continue };
                 let fits =
                     |&index: &usize| ours[index].iter().zip(block).all(|(ours, theirs)| agree(ours, theirs, tables));
-                let twin = alike.iter().take(TRIED).position(fits).and_then(|at| alike.remove(at));
-                taken.extend(twin.map(|index| (index, block)));
+                let matched = alike.iter().take(TRIED).position(fits).and_then(|at| alike.remove(at));
+                taken.extend(matched.map(|index| (index, block)));
             }
-            let paid = taken.iter().filter(|(index, _)| homes[*index] == Some(file)).count();
-            let is_whole = taken.len() == blocks.len() && paid >= owed[file] && !broken.contains(&file);
+            let found = taken.iter().filter(|(index, _)| homes[*index] == Some(file)).count();
+            let is_whole = taken.len() == blocks.len() && found >= expected[file] && !broken.contains(&file);
             for (index, block) in taken.into_iter().rev() {
                 match is_whole || tables.is_traced {
-                    true => twins[index] = Some((file, block)),
+                    true => matches[index] = Some((file, block)),
                     false => waiting.entry(key(&ours[index])).or_default().push_front(index),
                 }
             }
@@ -71,19 +71,20 @@ impl<'t> Matching<'t> {
 
         // A file that merely lies nearby belongs to this story if it has a node that the table ties to no file. Every
         // story has a `Start`, so for that node the file must also be named like the program, or be the only one.
-        let lost = ours.iter().zip(&twins).filter(|(block, twin)| twin.is_none() && tables.origin(block).is_none());
+        let lost =
+            ours.iter().zip(&matches).filter(|(block, matched)| matched.is_none() && tables.origin(block).is_none());
         let lost = lost.filter_map(|(block, _)| block[0].node).filter(|node| !node.body.is_empty());
         let titles: FxHashSet<_> = lost.map(|node| node.title.text).collect();
         let is_ours = |file: usize| {
             let is_likely = files.len() == 1 || candidates.namesake == Some(file);
             let mut own = files[file].iter().filter_map(|block| Some(block[0].node?.title.text));
-            owed[file] > 0 || own.any(|title| titles.contains(title) && (is_likely || title != "Start"))
+            expected[file] > 0 || own.any(|title| titles.contains(title) && (is_likely || title != "Start"))
         };
         let mut known =
-            twins.iter().flatten().map(|&(file, _)| file).chain(failed.iter().copied().filter(|&file| is_ours(file)));
+            matches.iter().flatten().map(|&(file, _)| file).chain(failed.iter().copied().filter(|&file| is_ours(file)));
         let is_our_project = known.any(|file| candidates.of_project.contains(&file));
         failed.retain(|file| is_ours(*file) || (is_our_project && candidates.of_project.contains(file)));
-        Self { twins, changed: failed }
+        Self { matches, changed: failed }
     }
 }
 

@@ -62,7 +62,7 @@ pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagn
             let beside = Beside::of(path);
             let (project, stories) = wording::read_project(file, beside.project(), request, &mut warnings)?;
             let tables = Tables::of(file, &beside, request.encoding, &mut warnings)?;
-            warnings.extend(tables.0.misfit(&code, path));
+            warnings.extend(tables.0.mismatch(&code, path));
             (project, Some(stories), tables)
         }
     };

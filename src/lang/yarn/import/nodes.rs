@@ -8,7 +8,7 @@ use super::schema::{Program, Value};
 use super::stack::variable;
 use super::statements::{Lifter, condition};
 use super::tables::Tables;
-use crate::lang::yarn::outline::{Content, Outline, Stop};
+use crate::lang::yarn::outline::{Content, Entry, Outline};
 use crate::lang::yarn::saves::{is_internal, visited_node};
 use crate::lang::yarn::tree::{Condition, Declaration, Expression, Form, Node, Slice, Story};
 use crate::source::{Span, shorten};
@@ -32,7 +32,7 @@ pub struct Lifted<'a> {
 
 impl<'a> Lifted<'a> {
     pub fn of(program: &'a Program, code: &Code<'a>, tables: &'a Tables) -> Read<Self> {
-        if code.lines().try_fold(MAX_TEXT, |left, (id, ..)| left.checked_sub(tables.weight(id))).is_none() {
+        if code.lines().try_fold(MAX_TEXT, |left, (id, ..)| left.checked_sub(tables.text_size(id))).is_none() {
             return Err(format!("its lines come to more than the limit of {} MiB", MAX_TEXT >> 20));
         }
         let mut by_name = FxHashMap::default();
@@ -109,17 +109,18 @@ impl<'a> Lifted<'a> {
     /// The compiler has settled the names and whose visits count, so nothing is left to work out.
     pub fn outline(&self) -> Outline<'_> {
         let nodes = || self.names.iter().copied().zip(&self.story.nodes);
-        let (by_name, mut stops): (FxHashMap<_, _>, _) = (nodes().collect(), IndexMap::default());
+        let (by_name, mut entries): (FxHashMap<_, _>, _) = (nodes().collect(), IndexMap::default());
         for (name, node) in nodes() {
             if let Some((is_counted, members)) = self.groups.get(node.title.text) {
-                stops.entry(node.title.text.to_string()).or_insert_with(|| {
+                entries.entry(node.title.text.to_string()).or_insert_with(|| {
                     let members = members.iter().map(|member| (member.to_string(), by_name[member]));
-                    Stop { content: Content::Group(members.collect()), is_counted: *is_counted }
+                    Entry { content: Content::Group(members.collect()), is_counted: *is_counted }
                 });
             }
-            stops.insert(name.into(), Stop { content: Content::Node(node), is_counted: node.tracking == Some(true) });
+            entries
+                .insert(name.into(), Entry { content: Content::Node(node), is_counted: node.tracking == Some(true) });
         }
-        Outline(stops)
+        Outline(entries)
     }
 }
 

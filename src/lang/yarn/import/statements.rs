@@ -14,7 +14,7 @@ use crate::lang::yarn::tree::{
 };
 use crate::source::Span;
 
-const ASTRAY: &str = "a jump goes where no block ends";
+const UNSTRUCTURED: &str = "a jump goes where no block ends";
 
 pub struct Lifter<'a, 'c> {
     code: &'c Code<'a>,
@@ -47,7 +47,7 @@ impl<'a, 'c> Lifter<'a, 'c> {
         let (last, end) =
             (self.node.ops.len() - 1, if self.code.release == Release::Two { Op::Stop } else { Op::Return });
         self.located(|lifter| match lifter.block(last)? {
-            (_, Some(_)) => Err(ASTRAY.into()),
+            (_, Some(_)) => Err(UNSTRUCTURED.into()),
             _ if lifter.node.ops[last] != end => Err("the node is cut short".into()),
             (statements, None) => Ok(statements),
         })
@@ -169,16 +169,16 @@ impl<'a, 'c> Lifter<'a, 'c> {
     /// A block that ends at `skip`. Gives where its clause ends, which is later if others follow.
     fn clause(&mut self, skip: usize, end: usize) -> Read<(Vec<Statement<'a>>, Option<usize>)> {
         if !(self.at..=end).contains(&skip) {
-            return Err(ASTRAY.into());
+            return Err(UNSTRUCTURED.into());
         }
         let (body, exit) = self.block(skip)?;
         let is_sound = self.at == skip && exit.is_none_or(|exit| (skip..=end).contains(&exit));
-        if is_sound { Ok((body, exit)) } else { Err(ASTRAY.into()) }
+        if is_sound { Ok((body, exit)) } else { Err(UNSTRUCTURED.into()) }
     }
 
     fn branches(&mut self, first: Condition<'a>, skip: usize, end: usize) -> Read<StatementKind<'a>> {
         let (mut body, exit) = self.clause(skip, end)?;
-        spend(Some(&first), &mut body)?;
+        drop_once_store(Some(&first), &mut body)?;
         // The block of a line's own condition has no jump at its end, and its `once` goes by the line's id.
         if let (None, [Statement { kind: StatementKind::Line(line @ Line { condition: None, .. }), .. }]) =
             (exit, &body[..])
@@ -196,7 +196,7 @@ impl<'a, 'c> Lifter<'a, 'c> {
             let span = test.span.to(self.span());
             let (body, exit) = self.clause(skip, end)?;
             if exit != Some(end) {
-                return Err(ASTRAY.into());
+                return Err(UNSTRUCTURED.into());
             }
             branches.push((Condition { test: Some(test), ..always(span) }, body));
         }
@@ -243,11 +243,11 @@ impl<'a, 'c> Lifter<'a, 'c> {
         let mut items = Vec::new();
         for Offer { line, condition, target, span } in offers {
             let start = self.at;
-            let (mut body, Some(own_exit)) = self.block(end)? else { return Err(ASTRAY.into()) };
+            let (mut body, Some(own_exit)) = self.block(end)? else { return Err(UNSTRUCTURED.into()) };
             if start != target || *exit.get_or_insert(own_exit) != own_exit {
-                return Err(ASTRAY.into());
+                return Err(UNSTRUCTURED.into());
             }
-            spend(condition.as_ref(), &mut body)?;
+            drop_once_store(condition.as_ref(), &mut body)?;
             let line = match (op, line) {
                 (Op::Menu, Some(line)) => line,
                 (Op::Pick, None)
@@ -261,7 +261,7 @@ impl<'a, 'c> Lifter<'a, 'c> {
             items.push(Alternative { line: Line { condition: condition.map(Box::new), ..line }, body, span });
         }
         match op {
-            _ if exit != Some(self.at) => Err(ASTRAY.into()),
+            _ if exit != Some(self.at) => Err(UNSTRUCTURED.into()),
             Op::Menu => Ok(StatementKind::Menu(items)),
             _ => Ok(StatementKind::LineGroup(items)),
         }
@@ -305,7 +305,7 @@ pub fn condition(test: Expression, span: Span) -> Condition {
 }
 
 /// Removes the store that sets a body's `once` flag, since lowering emits it again.
-fn spend(condition: Option<&Condition>, body: &mut Vec<Statement>) -> Read<()> {
+fn drop_once_store(condition: Option<&Condition>, body: &mut Vec<Statement>) -> Read<()> {
     let Some(id) = condition.and_then(|condition| condition.once_id) else { return Ok(()) };
     match body.first().map(|first| &first.kind) {
         Some(StatementKind::Set { variable, value: Expression { form: Form::Bool(true), .. }, .. })

@@ -38,7 +38,7 @@ pub struct Row {
     pub span: Span,
 }
 
-const AGAIN: &str = "compile the story again, and keep the files of one build together";
+const RECOMPILE: &str = "compile the story again, and keep the files of one build together";
 
 impl Tables {
     /// A file that the user names is the table of lines if none lies beside the program, and else a translation.
@@ -64,7 +64,7 @@ impl Tables {
                 let (text, line) = (text.into(), line.trim().parse().unwrap_or(0));
                 let row = Row { text, node: node.trim().into(), file: source.trim().replace('\\', "/"), line, span };
                 if tables.rows.insert(bare_id(id).into(), row).is_some() {
-                    let problem = Problem::error(span, format!("an earlier row has `{id}` already")).help(AGAIN);
+                    let problem = Problem::error(span, format!("an earlier row has `{id}` already")).help(RECOMPILE);
                     return Err(problem.in_files(std::slice::from_ref(file)).into());
                 }
             }
@@ -93,7 +93,7 @@ impl Tables {
     }
 
     /// The bytes of a line's text and tags.
-    pub fn weight(&self, id: &str) -> usize {
+    pub fn text_size(&self, id: &str) -> usize {
         self.text(id).map_or(0, str::len) + self.tags(id).map(str::len).sum::<usize>()
     }
 
@@ -131,7 +131,7 @@ impl Tables {
 
     /// A warning if the table is of another build. Generated ids depend on a line's position, so such a table may give
     /// any line the wrong words.
-    pub fn misfit(&self, code: &Code, program: &Path) -> Option<Diagnostic> {
+    pub fn mismatch(&self, code: &Code, program: &Path) -> Option<Diagnostic> {
         let Some(file) = &self.lines_file else {
             let name = format!("{}-Lines.csv", stem(program));
             let warning = Diagnostic::warning(format!(
@@ -174,7 +174,7 @@ impl Tables {
         let (span, cause) = faults.next()?;
         let more = Some(faults.count()).filter(|&count| count > 0).map(|count| format!(" (and {count} more)"));
         let message = format!("this table does not fit {}: {cause}{}", program.display(), more.unwrap_or_default());
-        Some(Diagnostic::warning(message).help(AGAIN).at(file, span.range()))
+        Some(Diagnostic::warning(message).help(RECOMPILE).at(file, span.range()))
     }
 }
 

@@ -89,7 +89,7 @@ impl Lowering<'_> {
     fn variable(&mut self, name: &str) -> Arg {
         match self.variables[name] {
             Access::Stored(global) if global.ty() == Type::VAR => {
-                let value = self.builder.convert(global, self.symbols.held(self.symbols.variables[name].ty));
+                let value = self.builder.convert(global, self.symbols.vm_type(self.symbols.variables[name].ty));
                 self.builder.push(value)
             }
             Access::Stored(global) => global,
@@ -125,7 +125,7 @@ impl Lowering<'_> {
             (Callee::Library(function), VISITED | VISITED_COUNT, [node]) if self.is_typed => {
                 self.push(node);
                 let node = self.builder.call(Opcode::CallBuiltin, COUNTED, 1, Type::STR);
-                return self.builder.builtin(name, &[node], self.symbols.held(Some(function.result)));
+                return self.builder.builtin(name, &[node], self.symbols.vm_type(Some(function.result)));
             }
             (Callee::Library(_), FORMAT, [pattern, value])
                 if self.is_whole(value) && !matches!(pattern.form, Form::Text(text) if !has_whole_style(text)) =>
@@ -137,7 +137,7 @@ impl Lowering<'_> {
         };
         let shows = opcode == Opcode::CallBuiltin && matches!(name, STRING | FORMAT | FORMAT_WHOLE);
         arguments.iter().for_each(|argument| if shows { self.push_shown(argument) } else { self.push(argument) });
-        self.builder.call(opcode, name, arguments.len(), self.symbols.held(result))
+        self.builder.call(opcode, name, arguments.len(), self.symbols.vm_type(result))
     }
 
     /// Whether the game has an integer here. Arithmetic, or a variable, makes a float of it.

@@ -75,7 +75,7 @@ impl<'a> Lowering<'a> {
             self.builder.jump(end);
             self.builder.bind(target);
             self.builder.at(candidates[index].span);
-            self.spend(flags[index]);
+            self.set_once_flag(flags[index]);
             run(self, index);
         }
         self.builder.bind(end);

@@ -96,10 +96,10 @@ pub fn story(
     if project.release == Release::Two {
         lowering.builder.global(&Global { role: Role::Hidden, ..Global::new(RELEASE_2, Type::BOOL) }, None);
     }
-    for (name, stop) in outline.0.iter().filter(|(_, stop)| stop.is_counted) {
+    for (name, entry) in outline.0.iter().filter(|(_, entry)| entry.is_counted) {
         let counter = Global { role: Role::Counter, ..Global::new(visit_counter(name), Type::SINGLE) };
         lowering.counters.insert(name, lowering.builder.global(&counter, None));
-        match stop.content {
+        match entry.content {
             Content::Group(_) => lowering.unwinds = true,
             Content::Node(node) => {
                 walk(&node.body, &mut |each| lowering.unwinds |= matches!(each.kind, StatementKind::Detour(_)));
@@ -112,8 +112,8 @@ pub fn story(
             lowering.uncounted.insert(name, lowering.builder.global(&counter, None));
         }
     }
-    for (name, stop) in &outline.0 {
-        match &stop.content {
+    for (name, entry) in &outline.0 {
+        match &entry.content {
             Content::Group(members) => lowering.node_group(name, members),
             Content::Node(node) => lowering.routine(lowering.nodes[&**name], name, |lowering| {
                 lowering.statements(&node.body);
@@ -193,7 +193,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn access(builder: &mut Builder, symbols: &Symbols, name: &str, variable: &Variable) -> Access {
-        let held = symbols.held(variable.ty);
+        let held = symbols.vm_type(variable.ty);
         let enumeration = variable.ty.filter(|ty| matches!(ty, Ty::Enum(_))).map(|ty| symbols.type_name(ty));
         let global =
             |name: &str| Global { type_name: enumeration.unwrap_or_default().into(), ..Global::new(name, held) };
@@ -246,7 +246,7 @@ impl<'a> Lowering<'a> {
     fn count_all_visits(&mut self) {
         self.count_visit();
         if self.unwinds {
-            self.order(UNWIND, 0);
+            self.call_for_effect(UNWIND, 0);
         }
     }
 
@@ -275,7 +275,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Calls a built-in that gives nothing, with arguments that were pushed.
-    fn order(&mut self, name: &str, count: usize) {
+    fn call_for_effect(&mut self, name: &str, count: usize) {
         let result = self.builder.call(Opcode::CallBuiltin, name, count, Type::VAR);
         self.builder.discard(result);
     }

@@ -16,7 +16,7 @@ impl Lowering<'_> {
                 StatementKind::Line(line) => self.conditional_line(line),
                 StatementKind::Command(parts) => {
                     let count = self.push_text(&template(parts), parts);
-                    self.order(COMMAND, count);
+                    self.call_for_effect(COMMAND, count);
                 }
                 StatementKind::Set { variable, operator, value } => self.assignment(variable.text, *operator, value),
                 StatementKind::Call(call) => {
@@ -26,7 +26,7 @@ impl Lowering<'_> {
                 StatementKind::Jump(destination) => self.jump(destination),
                 StatementKind::Detour(destination) => match self.destination(destination) {
                     Some(node) => self.detour(node),
-                    None => self.order(DETOUR, 1),
+                    None => self.call_for_effect(DETOUR, 1),
                 },
                 StatementKind::Return => {
                     self.count_visit();
@@ -56,7 +56,7 @@ impl Lowering<'_> {
         }
         match node {
             Some(node) => self.builder.emit(Opcode::Transfer, [node.into()]),
-            None => self.order(JUMP, 1),
+            None => self.call_for_effect(JUMP, 1),
         }
     }
 
@@ -93,7 +93,7 @@ impl Lowering<'_> {
 
     pub(super) fn show(&mut self, line: &Line) {
         let count = self.push_text(&self.wording(line), &line.parts);
-        self.order(LINE, count);
+        self.call_for_effect(LINE, count);
         self.tag(line);
     }
 
@@ -130,7 +130,7 @@ impl Lowering<'_> {
         let (flag, skip) = (self.once_flag([condition], owner), self.builder.label());
         let passes = self.passes([condition], flag);
         self.builder.jump_if(passes, false, skip);
-        self.spend(flag);
+        self.set_once_flag(flag);
         skip
     }
 
@@ -158,7 +158,7 @@ impl Lowering<'_> {
         all.unwrap_or(Arg::bool(true))
     }
 
-    pub(super) fn spend(&mut self, flag: Option<Arg>) {
+    pub(super) fn set_once_flag(&mut self, flag: Option<Arg>) {
         flag.into_iter().for_each(|flag| self.builder.store(flag, Arg::bool(true)));
     }
 
@@ -171,7 +171,7 @@ impl Lowering<'_> {
             self.builder.jump(end);
             self.builder.bind(target);
             self.builder.at(option.span);
-            self.spend(flag);
+            self.set_once_flag(flag);
             self.statements(&option.body);
         }
         self.builder.bind(end);

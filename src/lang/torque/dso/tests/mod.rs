@@ -65,7 +65,7 @@ fn a_statement_is_on_the_line_that_the_table_gives() {
     );
     let expected = "$a = 1;\n$b = 2;\n\n\n\nfunction f(%n) {\n   for (%i = 0; %i < %n; %i++) { g(); }\n   return %i;\n}\n\nf(1);\n";
     let listing = rebuild(Path::new("a.cs.dso"), &bytes, None).unwrap().listing;
-    assert_eq!((listing.name(), listing.line(8)), ("a.cs.dso/a.cs", "   return %i;"));
+    assert_eq!((listing.path(), listing.line(8)), (Path::new("a.cs.dso/a.cs"), "   return %i;"));
     assert_eq!(listing.text(), expected);
 }
 

@@ -20,7 +20,7 @@ use crate::vm::{RoutineId, Value, Vm, World};
 
 /// Each part is copied only when it is first written after a snapshot.
 #[derive(Clone, Default)]
-pub struct Simulation {
+pub struct TorqueWorld {
     pub objects: Rc<Objects>,
     pub functions: Rc<FunctionTable>,
     pub events: Rc<Events>,
@@ -33,7 +33,7 @@ pub struct Simulation {
     pub entered: Rc<FxHashSet<RoutineId>>,
 }
 
-impl World for Simulation {
+impl World for TorqueWorld {
     fn duplicate(&self) -> Rc<dyn World> {
         Rc::new(self.clone())
     }
@@ -54,7 +54,7 @@ impl World for Simulation {
 /// Changes one part.
 pub fn change<T: Clone, R>(
     vm: &mut Vm,
-    pick: impl FnOnce(&mut Simulation) -> &mut Rc<T>,
+    pick: impl FnOnce(&mut TorqueWorld) -> &mut Rc<T>,
     change: impl FnOnce(&mut T) -> R,
 ) -> R {
     vm.change_world(|world| change(Rc::make_mut(pick(world))))
@@ -62,13 +62,13 @@ pub fn change<T: Clone, R>(
 
 /// None until something is first changed.
 #[inline]
-pub fn simulation(vm: &Vm) -> Option<&Simulation> {
+pub fn world(vm: &Vm) -> Option<&TorqueWorld> {
     vm.world()
 }
 
 #[inline]
 pub fn objects(vm: &Vm) -> Option<&Objects> {
-    Some(&simulation(vm)?.objects)
+    Some(&world(vm)?.objects)
 }
 
 pub fn by_id(vm: &Vm, id: Id) -> Option<&Object> {
@@ -89,7 +89,7 @@ pub fn change_objects<R>(vm: &mut Vm, apply: impl FnOnce(&mut Objects) -> R) -> 
 }
 
 pub fn events(vm: &Vm) -> Option<&Events> {
-    Some(&simulation(vm)?.events)
+    Some(&world(vm)?.events)
 }
 
 pub fn change_events<R>(vm: &mut Vm, apply: impl FnOnce(&mut Events) -> R) -> R {
@@ -97,7 +97,7 @@ pub fn change_events<R>(vm: &mut Vm, apply: impl FnOnce(&mut Events) -> R) -> R 
 }
 
 pub fn function_table(vm: &Vm) -> Option<&FunctionTable> {
-    Some(&simulation(vm)?.functions)
+    Some(&world(vm)?.functions)
 }
 
 pub fn change_function_table<R>(vm: &mut Vm, apply: impl FnOnce(&mut FunctionTable) -> R) -> R {

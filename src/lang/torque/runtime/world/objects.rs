@@ -60,7 +60,7 @@ pub struct Class {
 pub enum Stage {
     Registered,
     /// Its `onAdd` has been called.
-    Announced,
+    Adding,
     Living,
     /// Its `onRemove` has been called. With the set whose deletion, or emptying, goes on once this object is gone.
     Dying(Option<Id>),
