@@ -142,18 +142,21 @@ impl Builder {
 
     /// Names a slot from the next instruction to the end of the innermost scope.
     pub fn name_slot(&mut self, slot: Arg, name: &str, ty: TypeInfo) {
-        let (Some(Place::Slot(index)), start) = (slot.place(), self.offset()) else { return };
-        let parameter = (index as usize) < self.routine().parameters.len();
-        self.scopes.last_mut().into_iter().for_each(|scope| scope.push(self.locals.len()));
-        self.locals.push(Local { variable: Variable { name: name.into(), ty, index }, scope: start..start, parameter });
+        let start = self.offset();
+        self.add_local(slot, name, ty, start, self.scopes.len().saturating_sub(1));
     }
 
     /// Names a slot throughout the routine. Not to be mixed with [`Builder::name_slot`].
     pub fn name_slot_throughout(&mut self, slot: Arg, name: &str, ty: TypeInfo) {
+        let start = self.routine().offset.unwrap_or(0);
+        self.add_local(slot, name, ty, start, 0);
+    }
+
+    /// The local lasts from the offset `start` until the open scope at `depth` closes.
+    fn add_local(&mut self, slot: Arg, name: &str, ty: TypeInfo, start: u32, depth: usize) {
         let Some(Place::Slot(index)) = slot.place() else { return };
-        let (parameter, start) =
-            ((index as usize) < self.routine().parameters.len(), self.routine().offset.unwrap_or(0));
-        self.scopes.first_mut().into_iter().for_each(|scope| scope.push(self.locals.len()));
+        let parameter = (index as usize) < self.routine().parameters.len();
+        self.scopes.get_mut(depth).into_iter().for_each(|scope| scope.push(self.locals.len()));
         self.locals.push(Local { variable: Variable { name: name.into(), ty, index }, scope: start..start, parameter });
     }
 

@@ -115,8 +115,8 @@ mod tests {
     fn each_part_of_a_story_has_its_class() {
         let shown = highlight(STORY).into_iter().filter(|each| each.class != TokenClass::Markup);
         let shown: Vec<_> = shown.map(|each| format!("{:?} {}", each.class, &STORY[each.range])).collect();
-        let expected = "Title title: É, Comment // c, Speaker Al, Variable $a, Number 1, Keyword if, Function f, Str \"x\", \
-            Function É, Function go, Number 1, Comment /* c */";
+        let expected = "Title title: É, Comment // c, Speaker Al, Variable $a, Number 1, Keyword if, Function f, \
+            Str \"x\", Function É, Function go, Number 1, Comment /* c */";
         assert_eq!(shown.join(", "), expected);
     }
 

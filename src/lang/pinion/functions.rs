@@ -149,23 +149,35 @@ static FUNCTIONS: &[Function] = {
         function("Sin", ONE_FLOAT, Pure(|_, given| float(number(given[0]).sin()))),
         function("Cos", ONE_FLOAT, Pure(|_, given| float(number(given[0]).cos()))),
         function("Tan", ONE_FLOAT, Pure(|_, given| float(number(given[0]).tan()))),
-        function("Pow", takes![(FLOAT, FLOAT) -> FLOAT], Pure(|_, given| float(number(given[0]).powf(number(given[1]))))),
+        function("Pow", takes![(FLOAT, FLOAT) -> FLOAT], Pure(|_, given| {
+            float(number(given[0]).powf(number(given[1])))
+        })),
         function("Pi", NO_FLOAT, Pure(|_, _| float(std::f64::consts::PI))),
         function("Lerp", THREE_FLOATS, Pure(|_, given| library::lerp(floats(given), true))),
         function("LerpUnclamped", THREE_FLOATS, Pure(|_, given| library::lerp(floats(given), false))),
         function("MoveTowards", THREE_FLOATS, Pure(|_, given| library::move_towards(floats(given)))),
-        function("RandomValue", NO_FLOAT, Effect(|vm, _| vm.draw(Spread::between(0.0, 1.0, u32::BITS), |_, drawn| float(drawn)))),
+        function("RandomValue", NO_FLOAT, Effect(|vm, _| {
+            vm.draw(Spread::between(0.0, 1.0, u32::BITS), |_, drawn| float(drawn))
+        })),
         function("RandomBetween", TWO_NUMBERS, Effect(library::random_between)),
 
-        function("ToString", takes![(INT) -> STRING, (FLOAT) -> STRING, (BOOL) -> STRING], Pure(|vm, given| vm.build_text(|text| vm.write_text(given[0], text)))),
+        function("ToString", takes![(INT) -> STRING, (FLOAT) -> STRING, (BOOL) -> STRING], Pure(|vm, given| {
+            vm.build_text(|text| vm.write_text(given[0], text))
+        })),
         function("ToUpper", RECASING, Pure(|vm, given| library::recase(vm.str(given[0]), char::to_uppercase).into())),
         function("ToLower", RECASING, Pure(|vm, given| library::recase(vm.str(given[0]), char::to_lowercase).into())),
         function("EmptyString", takes![() -> STRING], Pure(|_, _| Value::EMPTY.into())),
         function("IsEmptyString", TEXT_TEST, Pure(|vm, given| truth(vm.str(given[0]).is_empty()))),
-        function("ToInt", takes![(STRING, INT) -> INT], Pure(|vm, given| or_else(library::parse_int(vm.str(given[0])), given))),
-        function("ToFloat", takes![(STRING, FLOAT) -> FLOAT], Pure(|vm, given| or_else(library::parse_float(vm.str(given[0])), given))),
+        function("ToInt", takes![(STRING, INT) -> INT], Pure(|vm, given| {
+            or_else(library::parse_int(vm.str(given[0])), given)
+        })),
+        function("ToFloat", takes![(STRING, FLOAT) -> FLOAT], Pure(|vm, given| {
+            or_else(library::parse_float(vm.str(given[0])), given)
+        })),
         function("CanConvertToInt", TEXT_TEST, Pure(|vm, given| truth(library::parse_int(vm.str(given[0])).is_some()))),
-        function("CanConvertToFloat", TEXT_TEST, Pure(|vm, given| truth(library::parse_float(vm.str(given[0])).is_some()))),
+        function("CanConvertToFloat", TEXT_TEST, Pure(|vm, given| {
+            truth(library::parse_float(vm.str(given[0])).is_some())
+        })),
 
         function("GetTime", NO_FLOAT, Read(|vm, _| float(vm.clock()))),
         function("GetDeltaTime", NO_FLOAT, Pure(|_, _| float(library::FRAME_SECONDS))),

@@ -80,7 +80,7 @@ impl Language for Torque {
     }
 
     fn compile(&self, request: &Request) -> Result<Build> {
-        program::compile(self, request)
+        program::compile(self, self.profile(), request)
     }
 
     fn recognises(&self, path: &Path) -> bool {
@@ -88,7 +88,7 @@ impl Language for Torque {
     }
 
     fn import(&self, file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagnostic>) -> Result<Build> {
-        program::import(self, file, request, missing)
+        program::import(self, self.profile(), file, request, missing)
     }
 
     fn transpile(&self, request: &Request, output: &Path) -> Result<Vec<OutputFile>> {

@@ -131,12 +131,17 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { cases: 5000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            cases: 5000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default()
+        })]
 
         #[test]
-        fn the_quick_ways_agree_with_the_exact_ones(whole in -20_000_000..20_000_000_i64, scale in -6..13, cut in 0..7_u32) {
+        fn the_quick_ways_agree_with_the_exact_ones(
+            whole in -20_000_000..20_000_000_i64, scale in -6..13, cut in 0..7_u32
+        ) {
             let rough = whole / 10_i64.pow(cut) * 10_i64.pow(cut) - i64::from(cut % 2) * 5;
-            for (number, digits) in [(rough as f64 / 10_f64.powi(scale), 6), (whole as f64 / 7.0 / 10_f64.powi(scale), 9)] {
+            let power = 10_f64.powi(scale);
+            for (number, digits) in [(rough as f64 / power, 6), (whole as f64 / 7.0 / power, 9)] {
                 let mut exact = String::new();
                 write_exactly(number, Some(digits), &mut exact);
                 prop_assert_eq!(&text(number, Some(digits)), &exact);

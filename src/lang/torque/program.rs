@@ -7,14 +7,14 @@ use super::files::{self, Script, Scripts};
 use super::lower::{Lowering, Role, Start};
 use super::mounts::mount;
 use super::tree::{Expression, Form, Item, Link, Statement, StatementKind};
-use super::{Torque, advice, dso, parse, walk};
+use super::{advice, dso, parse, walk};
 use crate::bytecode::{Program, Unit};
 use crate::compile::{Build, Context, ForeignFile, Language, Purpose, Request, Snippet, SnippetKind};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Result, SourceFile, folder_of};
 
-pub fn compile(language: &Torque, request: &Request) -> Result<Build> {
-    let (engine, mut warnings) = (language.profile(), Vec::new());
+pub fn compile(language: &dyn Language, engine: &'static Engine, request: &Request) -> Result<Build> {
+    let mut warnings = Vec::new();
     let all = Scripts { engine, request, tree: &mount(engine, request, files::root(request), "") };
     let mut scripts = all.first()?;
     let start = start(all, &scripts);
@@ -28,12 +28,13 @@ pub fn compile(language: &Torque, request: &Request) -> Result<Build> {
 
 /// A `.dso` file. It is shown as its source if that lies beside it and says the same, and else as it is rebuilt.
 pub fn import(
-    language: &Torque,
+    language: &dyn Language,
+    engine: &'static Engine,
     file: &ForeignFile,
     request: &mut Request,
     missing: &mut Vec<Diagnostic>,
 ) -> Result<Build> {
-    let (engine, root) = (language.profile(), request.root.get_or_insert_with(|| folder_of(&file.path).into()).clone());
+    let root = request.root.get_or_insert_with(|| folder_of(&file.path).into()).clone();
     let all = Scripts { engine, request, tree: &mount(engine, request, &root, "") };
     let mut rebuilt = dso::rebuild(&file.path, &file.bytes, request.encoding)?;
     missing.extend(rebuilt.adopt_source(&file.path, request).err());
@@ -44,10 +45,16 @@ pub fn import(
     Ok(build(language, all, scripts, start, Vec::new()))
 }
 
-fn build(language: &Torque, all: Scripts, scripts: Vec<Script>, start: Start, mut warnings: Vec<Diagnostic>) -> Build {
+fn build(
+    language: &dyn Language,
+    all: Scripts,
+    scripts: Vec<Script>,
+    start: Start,
+    mut warnings: Vec<Diagnostic>,
+) -> Build {
     let mut start = Some(start);
     let (units, debug) = scripts.into_iter().map(|script| lower(script, start.take(), all, &mut warnings)).unzip();
-    Build { program: Program { language: (language as &dyn Language).full_name(), units }, debug, warnings }
+    Build { program: Program { language: language.full_name(), units }, debug, warnings }
 }
 
 /// There is no window, so a game that can run as a server is told to, unless the user says otherwise.

@@ -81,7 +81,7 @@ impl Language for Yarn {
     }
 
     fn import(&self, file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagnostic>) -> Result<Build> {
-        import::import(file, request, missing)
+        import::import(self.name(), file, request, missing)
     }
 
     fn compile_snippet(&self, input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {

@@ -78,7 +78,7 @@ pub fn names(unit: &Unit, owners: Owners) -> Vec<(String, String)> {
 
 pub fn why_unmatched(name: &str) -> Option<&'static str> {
     name.strip_prefix(YARN_PREFIX).is_some_and(|rest| rest.starts_with(ONCE) || rest.starts_with(PICKS)).then_some(
-        "for a block, or a line with no `#line:` tag, or a group's member with no `subtitle:`, Yarn Spinner makes up an id. \
-         That is a checksum over the path that it compiled, so it matches a source only by luck",
+        "for a block, or a line with no `#line:` tag, or a group's member with no `subtitle:`, Yarn Spinner makes up \
+         an id. That is a checksum over the path that it compiled, so it matches a source only by luck",
     )
 }

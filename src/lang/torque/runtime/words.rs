@@ -20,11 +20,17 @@ macro_rules! builtins {
         &[
             Builtin::new(WORDS, 1, word_array),
             $(
-                Builtin::pure(concat!("get", $name, "Count"), 1, |vm, given| count(vm, $unit.count(&text(vm, given[0])))),
+                Builtin::pure(concat!("get", $name, "Count"), 1, |vm, given| {
+                    count(vm, $unit.count(&text(vm, given[0])))
+                }),
                 Builtin::pure(concat!("get", $name), 2, |vm, given| $unit.get(vm, &[given[0], given[1], given[1]])),
                 Builtin::pure(concat!("get", $name, "s"), 2, |vm, given| $unit.get(vm, given)),
-                Builtin::pure(concat!("first", $name), 1, |vm, given| $unit.get(vm, &[given[0], Value::NULL, Value::NULL])),
-                Builtin::pure(concat!("rest", $name, "s"), 1, |vm, given| $unit.get(vm, &[given[0], Value::float(1.0)])),
+                Builtin::pure(concat!("first", $name), 1, |vm, given| {
+                    $unit.get(vm, &[given[0], Value::NULL, Value::NULL])
+                }),
+                Builtin::pure(concat!("rest", $name, "s"), 1, |vm, given| {
+                    $unit.get(vm, &[given[0], Value::float(1.0)])
+                }),
                 Builtin::pure(concat!("set", $name), 3, |vm, given| $unit.set(vm, given))
                     .or_else(|vm, given| vm.reserve(index(vm, given[1]).unwrap_or(0)).map(|()| Value::NULL.into())),
                 Builtin::pure(concat!("remove", $name), 2, |vm, given| $unit.remove(vm, given)),

@@ -25,9 +25,9 @@ use prost::Message;
 use super::check::{Checker, Signature, Signatures};
 use super::lower::{self, Owners};
 use super::project::Project;
-use super::{Yarn, saves};
+use super::saves;
 use crate::bytecode::Unit;
-use crate::compile::{Build, ForeignFile, Language, Problems, Request};
+use crate::compile::{Build, ForeignFile, Problems, Request};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity, is_lfs_pointer};
 use beside::Beside;
@@ -50,7 +50,12 @@ pub fn recognises(path: &Path) -> bool {
     name.strip_suffix(".bytes").unwrap_or(&name).ends_with(ENDING)
 }
 
-pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagnostic>) -> Result<Build> {
+pub fn import(
+    language: &str,
+    file: &ForeignFile,
+    request: &mut Request,
+    missing: &mut Vec<Diagnostic>,
+) -> Result<Build> {
     let (path, program, mut warnings) = (&*file.path, decode(file)?, Vec::new());
     let code = Code::of(&program, path).map_err(|error| match error {
         Undecodable::Release1 => too_old(path),
@@ -92,7 +97,7 @@ pub fn import(file: &ForeignFile, request: &mut Request, missing: &mut Vec<Diagn
     }
     unit.globals.extend_from_slice(&layout.cases);
     layout.apply(&mut info, code, unit.code.len() as u32);
-    Ok(Build::single(Yarn.name(), (unit, info), warnings))
+    Ok(Build::single(language, (unit, info), warnings))
 }
 
 fn decode(file: &ForeignFile) -> Result<schema::Program> {

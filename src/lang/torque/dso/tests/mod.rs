@@ -18,9 +18,11 @@ const STATEMENTS: &[&str] = &[
     "$a[1, %b] = %c[%d[2]];\n%a.b[1, 2].c += 2;\n%a[%i++] -= 1;\n%a.b = %c.d(1).e[%f] = \"0.1\";\n(%a @ 1).f();",
     "if (%a)\nf();\nelse if (%b) {\nif (%c)\ng();\n} else {\nif (%d)\nh();\nelse\nreturn;\nf();\n}",
     "if (%a) {\n} else\nf();\nswitch$ (%a) {\ncase \"x\" or \"y\" or z:\nf();\ncase 2:\ndefault:\ng();\n}",
-    "for (%i = 0; %i < 3; %i++) {\nif (%i == 1) {\nwhile (%a) {\nif (%b)\ncontinue;\nf();\n}\nif (%c)\ncontinue;\ng();\n}\nif (%d)\nbreak;\n}",
+    "for (%i = 0; %i < 3; %i++) {\nif (%i == 1) {\nwhile (%a) {\nif (%b)\ncontinue;\nf();\n}\n\
+     if (%c)\ncontinue;\ng();\n}\nif (%d)\nbreak;\n}",
     "do {\ndo\n%a--;\nwhile (%a);\nif (%b)\nbreak;\n} while (%c > 0);\nwhile (f())\n{\n}",
-    "datablock ItemData(Lamp : Base) { mass[0] = 1; };\n%a = new (%class)() { b = new B(); new C(%c @ 1) { d = %d ? 1 : 2; new D(); }; };",
+    "datablock ItemData(Lamp : Base) { mass[0] = 1; };\n\
+     %a = new (%class)() { b = new B(); new C(%c @ 1) { d = %d ? 1 : 2; new D(); }; };",
 ];
 
 fn compile(version: u32, text: &str) -> (Rc<SourceFile>, Vec<u8>) {
@@ -63,7 +65,8 @@ fn a_statement_is_on_the_line_that_the_table_gives() {
         174,
         "$a = 1; $b = 2;\n\n\nfunction f(%n)\n{\n\n   for (%i = 0; %i < %n; %i++) g();\n   return %i;\n}\nf(1);",
     );
-    let expected = "$a = 1;\n$b = 2;\n\n\n\nfunction f(%n) {\n   for (%i = 0; %i < %n; %i++) { g(); }\n   return %i;\n}\n\nf(1);\n";
+    let expected = "$a = 1;\n$b = 2;\n\n\n\nfunction f(%n) {\n   for (%i = 0; %i < %n; %i++) { g(); }\
+        \n   return %i;\n}\n\nf(1);\n";
     let listing = rebuild(Path::new("a.cs.dso"), &bytes, None).unwrap().listing;
     assert_eq!((listing.path(), listing.line(8)), (Path::new("a.cs.dso/a.cs"), "   return %i;"));
     assert_eq!(listing.text(), expected);
