@@ -28,12 +28,17 @@ pub fn set(console: &mut Console, call: Call) -> Result<Reply> {
         ("var" | "variable", rest) if !rest.starts_with(|c: char| "=+-*/.[".contains(c)) => rest,
         _ => call.text,
     };
+    assign(console, text, call.listener)
+}
+
+/// `text` is `TARGET = EXPR`, in the script's language.
+pub fn assign(console: &mut Console, text: &str, listener: &mut dyn Listener) -> Result<Reply> {
     if console.debugger.classify(text)? != SnippetKind::Assignment {
         return Err(Error::script("that is no assignment").help("write `set TARGET = EXPR`"));
     }
-    let mut reply = script(console, text, call.listener)?;
+    let mut reply = script(console, text, listener)?;
     if !reply.moved {
-        reply.lines.extend(console.display_lines(0, call.listener));
+        reply.lines.extend(console.display_lines(0, listener));
     }
     Ok(reply)
 }

@@ -1,7 +1,7 @@
 //! Completing and highlighting what is being typed.
 
 use super::info::TOPICS;
-use super::table::{COMMANDS, Command, Takes};
+use super::table::{COMMANDS, Definition, Takes};
 use super::{Console, split_word};
 use crate::bytecode::Role;
 use crate::compile::{Highlight, TokenClass};
@@ -23,7 +23,7 @@ impl Console {
         const MOST: usize = 200;
         let typed = line[..line.floor_char_boundary(cursor)].trim_start();
         let (first, rest) = split_word(typed);
-        let command = Command::named(first).filter(|_| first.len() < typed.len());
+        let command = Definition::named(first).filter(|_| first.len() < typed.len());
         let takes = match command.map(|command| command.takes) {
             Some(Takes::Target | Takes::Event) if rest.contains(" if ") || rest.contains('{') => Takes::Expression,
             takes => takes.unwrap_or(Takes::Expression),

@@ -14,8 +14,12 @@ pub fn start(console: &mut Console, call: Call) -> Result<Reply> {
     } else if call.text.is_empty() {
         return Ok(list_starts(console));
     }
-    console.debugger.start(call.text.trim_start_matches('@'), call.listener)?;
-    Ok(console.report_leap("started", call.listener))
+    start_at(console, call.text.trim_start_matches('@'), call.listener)
+}
+
+pub fn start_at(console: &mut Console, node: &str, listener: &mut dyn Listener) -> Result<Reply> {
+    console.debugger.start(node, listener)?;
+    Ok(console.report_leap("started", listener))
 }
 
 pub fn list_starts(console: &mut Console) -> Reply {

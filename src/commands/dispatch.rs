@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::table::{COMMANDS, Command, Takes};
-use super::{Call, Console, Line, Reply, changing, habits, moving, split_word};
+use super::table::{COMMANDS, Definition, Takes};
+use super::{Call, Console, Line, Repeated, Reply, changing, habits, moving, split_word};
 use crate::compile::{Completeness, TokenClass};
 use crate::debugger::{Listener, Reason};
 use crate::source::{Error, Result, nearest};
@@ -47,7 +47,7 @@ impl Console {
     }
 
     /// The command that an input starts with, and the rest. A command is always one line.
-    pub(super) fn command_of<'a>(&self, input: &'a str) -> Option<(&'static Command, &'a str)> {
+    pub(super) fn command_of<'a>(&self, input: &'a str) -> Option<(&'static Definition, &'a str)> {
         let (word, rest) = match split_word(input) {
             (word, rest)
                 if let (Some((name @ ("p" | "print"), _)), false) = (word.split_once('/'), rest.is_empty()) =>
@@ -56,7 +56,7 @@ impl Console {
             }
             split => split,
         };
-        let command = Command::named(word).filter(|_| !input.contains('\n'))?;
+        let command = Definition::named(word).filter(|_| !input.contains('\n'))?;
         // `save = 1` and `b + 2` are about a variable, where `b +2` is not.
         let operator = split_word(rest).0;
         let is_operation =
@@ -69,7 +69,7 @@ impl Console {
 
     fn run_command(
         &mut self,
-        command: &Command,
+        command: &Definition,
         text: &str,
         input: &str,
         listener: &mut dyn Listener,
@@ -90,7 +90,8 @@ impl Console {
         let result = if fits { (command.run)(self, Call { text, listener }) } else { Err(command.misused()) };
         match result {
             Ok(mut reply) => {
-                self.repeated = command.repeats.then(|| format!("{} {text}", command.name).trim_end().into());
+                self.repeated =
+                    command.repeats.then(|| Repeated::Typed(format!("{} {text}", command.name).trim_end().into()));
                 if let Some(hint) = hint.filter(|_| !self.hidden.iter().any(|name| name == input)) {
                     reply.lines.insert(0, Line::note(hint + "."));
                     self.hidden.push(input.into());

@@ -1,6 +1,6 @@
 //! `help`, and the manual's page of commands.
 
-use super::table::{COMMANDS, Command, Group};
+use super::table::{COMMANDS, Definition, Group};
 use super::{Call, Console, Line, Reply, Role};
 use crate::bytecode::Opcode;
 use crate::source::{Error, Result, did_you_mean};
@@ -9,7 +9,7 @@ pub fn help(console: &mut Console, call: Call) -> Result<Reply> {
     if call.text.is_empty() {
         return Ok(overview(console));
     }
-    let Some(command) = Command::named(call.text) else { return instruction(call.text) };
+    let Some(command) = Definition::named(call.text) else { return instruction(call.text) };
     let short = if command.short.is_empty() { String::new() } else { format!("  (or {})", command.short.join(", ")) };
     let lines = [
         Line::of(Role::Name, command.synopsis()).and(Role::Dim, short),
@@ -83,7 +83,7 @@ mod tests {
             .iter()
             .flat_map(|command| command.short.iter().chain([&command.name]).map(move |name| (name, command)));
         for (name, command) in names {
-            assert_eq!(Command::named(name).map(|found| found.name), Some(command.name));
+            assert_eq!(Definition::named(name).map(|found| found.name), Some(command.name));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The commands that look at values and calls.
 
 use super::{Call, Console, Line, LineKind, Reply, Role, number, split_word};
-use crate::debugger::{CallFrame, Group, Item, Silence};
+use crate::debugger::{CallFrame, Group, Item, Listener, Silence};
 use crate::source::{Error, Result, plural, shorten};
 
 /// Where a list shortens a value; `print` gives the whole.
@@ -9,11 +9,16 @@ const WIDEST: usize = 100;
 
 pub fn print(console: &mut Console, call: Call) -> Result<Reply> {
     let (format, expression) = call.text.strip_prefix('/').map_or(("", call.text), split_word);
+    print_as(console, format, expression, call.listener)
+}
+
+/// `format` is the letter of `print/x`, or empty.
+pub fn print_as(console: &mut Console, format: &str, expression: &str, listener: &mut dyn Listener) -> Result<Reply> {
     if !matches!(format, "" | "x" | "o" | "t" | "d" | "c") {
         let help = "`/x` is hexadecimal, `/o` octal, `/t` binary, `/d` decimal and `/c` a character";
         return Err(Error::script(format!("there is no format `/{format}`")).help(help));
     }
-    let (shown, whole) = console.debugger.print(expression, call.listener)?;
+    let (shown, whole) = console.debugger.print(expression, listener)?;
     // A negative int shows its 32 bits, as in C.
     let bits = |number: i64| i32::try_from(number).map_or(number.cast_unsigned(), |int| int.cast_unsigned().into());
     let text = match (format, whole) {
@@ -46,14 +51,25 @@ pub fn display(console: &mut Console, call: Call) -> Result<Reply> {
 
 pub fn undisplay(console: &mut Console, call: Call) -> Result<Reply> {
     let displays = &mut console.debugger.displays;
-    let named = displays.iter().position(|display| display == call.text);
-    let numbered = call.text.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-    match named.or(numbered).filter(|&index| index < displays.len()) {
-        Some(index) => drop(displays.remove(index)),
-        None if call.text.is_empty() => displays.clear(),
-        None => return Err(Error::script(format!("there is no display {}", call.text)).help("see `display`")),
+    if call.text.is_empty() {
+        displays.clear();
+        return Ok(Reply::default());
     }
+    let named = displays.iter().position(|display| display == call.text).map(|index| index + 1);
+    remove_display(console, named.or(call.text.parse().ok()).ok_or_else(|| no_display(call.text))?)
+}
+
+pub fn remove_display(console: &mut Console, number: usize) -> Result<Reply> {
+    let displays = &mut console.debugger.displays;
+    if !(1..=displays.len()).contains(&number) {
+        return Err(no_display(number));
+    }
+    displays.remove(number - 1);
     Ok(Reply::default())
+}
+
+fn no_display(name: impl std::fmt::Display) -> Error {
+    Error::script(format!("there is no display {name}")).help("see `display`")
 }
 
 pub fn vars(console: &mut Console, call: Call) -> Result<Reply> {
@@ -150,15 +166,15 @@ pub fn frame(console: &mut Console, call: Call) -> Result<Reply> {
     } else {
         number(call.text, "the number of a frame")?
     };
-    select(console, wanted)
+    select_frame(console, wanted)
 }
 
 pub fn shift_frame(console: &mut Console, by: isize) -> Result<Reply> {
     let wanted = console.debugger.selected_frame().checked_add_signed(by);
-    select(console, wanted.ok_or_else(|| Error::script("this is the innermost frame"))?)
+    select_frame(console, wanted.ok_or_else(|| Error::script("this is the innermost frame"))?)
 }
 
-fn select(console: &mut Console, number: usize) -> Result<Reply> {
+pub fn select_frame(console: &mut Console, number: usize) -> Result<Reply> {
     console.debugger.select_frame(number)?;
     console.listed = None;
     let excerpt = console.excerpt(console.debugger.frame_pc()).map(|line| line.of_kind(LineKind::Excerpt));

@@ -2,6 +2,7 @@
 
 mod attached;
 mod changing;
+mod command;
 mod complete;
 mod conversations;
 mod dispatch;
@@ -25,9 +26,12 @@ mod table;
 mod threads;
 mod traces;
 
+use std::path::PathBuf;
+
 use rustc_hash::FxHashMap;
 
 pub use attached::Attached;
+pub use command::{Command, Direction, Query};
 pub use input::{Gatherer, Input};
 pub use questions::describe_difference;
 pub use reply::{Line, LineKind, Piece, Reply, Role};
@@ -44,19 +48,21 @@ pub struct Console {
     pub debugger: Debugger,
     /// Someone is typing, and can be asked before all breakpoints are deleted.
     pub is_attended: bool,
+    /// Where the relative paths of `save` start. Empty for the current folder.
+    pub folder: PathBuf,
     startup: Startup,
     attached: Option<Attached>,
     /// Other parts of the trace, in which the user has gone another way.
     parked: Vec<Debugger>,
     memory: Option<Memory>,
     /// What an empty line does.
-    repeated: Option<String>,
+    repeated: Option<Repeated>,
     /// Where a bare `list` goes on: a file and a line.
     listed: Option<(String, u32)>,
     /// See [`Console::report_leap`].
     leap: Option<&'static str>,
     /// The command that `y` would run.
-    unconfirmed: Option<String>,
+    unconfirmed: Option<Command>,
     /// The variables that a command has been said to hide.
     hidden: Vec<String>,
     /// See [`Console::with_turns`].
@@ -75,7 +81,12 @@ pub struct Startup {
     pub repl: bool,
 }
 
-/// One use of a command.
+enum Repeated {
+    Typed(String),
+    Command(Command),
+}
+
+/// One use of a typed command.
 struct Call<'a> {
     /// What follows its name.
     text: &'a str,
@@ -88,6 +99,7 @@ impl Console {
         Self {
             debugger,
             is_attended: false,
+            folder: PathBuf::new(),
             startup,
             attached,
             parked,
@@ -128,13 +140,33 @@ impl Console {
     /// Runs a command, or else input in the script's language. An `Err` has changed nothing.
     pub fn execute(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Reply> {
         let (input, repeated) = (input.trim(), self.repeated.take());
-        let mut reply = match (self.unconfirmed.take(), input.to_lowercase().as_str()) {
-            (Some(command), "y" | "yes") => self.dispatch(&command, listener),
-            (Some(_), "" | "n" | "no") => Ok(Line::plain(DECLINED).into()),
-            (Some(_), _) => self.dispatch(input, listener).map(|reply| reply.after_notes(vec![DECLINED.into()])),
-            (None, "") => self.dispatch(repeated.as_deref().unwrap_or_default(), listener),
-            (None, _) => self.dispatch(input, listener),
+        let reply = match (self.unconfirmed.take(), input.to_lowercase().as_str(), repeated) {
+            (Some(command), "y" | "yes", _) => self.run_value(command, listener),
+            (Some(_), "" | "n" | "no", _) => Ok(Line::plain(DECLINED).into()),
+            (Some(_), ..) => self.dispatch(input, listener).map(|reply| reply.after_notes(vec![DECLINED.into()])),
+            (None, "", Some(Repeated::Typed(text))) => self.dispatch(&text, listener),
+            (None, "", Some(Repeated::Command(command))) => self.run_value(command, listener),
+            (None, ..) => self.dispatch(input, listener),
         };
+        self.after_command(reply)
+    }
+
+    /// As [`Console::execute`], for a command that was not typed.
+    pub fn run(&mut self, command: Command, listener: &mut dyn Listener) -> Result<Reply> {
+        let notes = Vec::from_iter(self.unconfirmed.take().map(|_| DECLINED.into()));
+        let reply = self.run_value(command, listener).map(|reply| reply.after_notes(notes));
+        self.after_command(reply)
+    }
+
+    fn run_value(&mut self, command: Command, listener: &mut dyn Listener) -> Result<Reply> {
+        let repeated = command.repeats().then(|| Repeated::Command(command.clone()));
+        let reply = command.run(self, listener);
+        self.repeated = repeated.filter(|_| reply.is_ok());
+        reply
+    }
+
+    /// Says what the command has dropped of the run, and stores the breakpoints for next time.
+    fn after_command(&mut self, mut reply: Result<Reply>) -> Result<Reply> {
         if let (Some(loss), Ok(reply)) = (self.debugger.take_loss(), &mut reply) {
             reply.lines.splice(0..0, changing::describe_loss(&loss));
             reply.changed_run = true;
@@ -150,7 +182,7 @@ impl Console {
         self.unconfirmed.is_some()
     }
 
-    fn ask_first(&mut self, question: &str, command: String) -> Reply {
+    fn ask_first(&mut self, question: &str, command: Command) -> Reply {
         self.unconfirmed = Some(command);
         Line::note(format!("{question} (y or n)")).into()
     }

@@ -1,40 +1,44 @@
 //! The commands that move the program.
 
-use super::{Call, Console, Line, Reply, number, split_word};
-use crate::debugger::{Debugger, Listener, Motion, PlayFrom, Reason};
+use super::{Call, Console, Direction, Line, Reply, number, split_word};
+use crate::debugger::{Listener, Motion, PlayFrom, Progress, Reason, Target};
 use crate::host::{Step, join_steps};
 use crate::source::{Error, Result};
 use crate::story;
 
-pub fn forward(console: &mut Console, call: Call, motion: Motion) -> Result<Reply> {
-    travel(console, call, motion, Debugger::forward)
+pub fn step(console: &mut Console, call: Call, direction: Direction, motion: Motion) -> Result<Reply> {
+    let count = if call.text.is_empty() { 1 } else { number(call.text, "a count of steps")? };
+    Ok(take_steps(console, direction, motion, count, call.listener))
 }
 
-pub fn backward(console: &mut Console, call: Call, motion: Motion) -> Result<Reply> {
-    travel(console, call, motion, Debugger::backward)
-}
-
-fn travel(
+/// Takes fewer if anything else stops the program.
+pub fn take_steps(
     console: &mut Console,
-    call: Call,
+    direction: Direction,
     motion: Motion,
-    go: fn(&mut Debugger, Motion, &mut dyn Listener),
-) -> Result<Reply> {
-    let count: u64 = if call.text.is_empty() { 1 } else { number(call.text, "a count of steps")? };
+    count: u64,
+    listener: &mut dyn Listener,
+) -> Reply {
+    let debugger = &mut console.debugger;
     for _ in 0..count {
-        go(&mut console.debugger, motion, call.listener);
-        if console.debugger.stop().reason != Reason::Step
-            || call.listener.poll(crate::debugger::Progress::Running(console.debugger.time()))
-        {
+        match direction {
+            Direction::Forward => debugger.forward(motion, listener),
+            Direction::Backward => debugger.backward(motion, listener),
+        }
+        if debugger.stop().reason != Reason::Step || listener.poll(Progress::Running(debugger.time())) {
             break;
         }
     }
-    Ok(console.report_stop(motion == Motion::Instruction, call.listener))
+    console.report_stop(motion == Motion::Instruction, listener)
 }
 
 pub fn until(console: &mut Console, call: Call) -> Result<Reply> {
-    console.debugger.until(console.debugger.target_everywhere(call.text)?, call.listener)?;
-    Ok(console.report_leap("ran to here", call.listener))
+    run_to(console, console.debugger.target_everywhere(call.text)?, call.listener)
+}
+
+pub fn run_to(console: &mut Console, target: Target, listener: &mut dyn Listener) -> Result<Reply> {
+    console.debugger.until(target, listener)?;
+    Ok(console.report_leap("ran to here", listener))
 }
 
 pub fn run(console: &mut Console, call: Call) -> Result<Reply> {
@@ -70,8 +74,12 @@ pub fn reach(console: &mut Console, call: Call) -> Result<Reply> {
 }
 
 pub fn choose(console: &mut Console, call: Call) -> Result<Reply> {
-    console.debugger.choose(number(call.text, "the number of an option")?, call.listener)?;
-    Ok(console.report_stop(false, call.listener))
+    choose_option(console, number(call.text, "the number of an option")?, call.listener)
+}
+
+pub fn choose_option(console: &mut Console, number: usize, listener: &mut dyn Listener) -> Result<Reply> {
+    console.debugger.choose(number, listener)?;
+    Ok(console.report_stop(false, listener))
 }
 
 pub fn answer(console: &mut Console, call: Call) -> Result<Reply> {

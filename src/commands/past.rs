@@ -14,16 +14,26 @@ pub fn goto(console: &mut Console, call: Call) -> Result<Reply> {
     let (before, debugger) = (console.debugger.time(), &mut console.debugger);
     match split_word(call.text) {
         ("frame", tick) if debugger.has_threads() && !debugger.marks.contains_key(call.text) => {
-            goto_frame(debugger, number(tick, "the number of a frame")?, call.listener)
+            goto_frame(debugger, number(tick, "the number of a frame")?, call.listener);
+            Ok(report_goto(console, before, call.listener))
         }
-        _ => debugger.goto(time_named(debugger, call.text)?, call.listener),
+        _ => Ok(goto_time(console, time_named(&console.debugger, call.text)?, call.listener)),
     }
-    let way = match debugger.time().cmp(&before) {
+}
+
+pub fn goto_time(console: &mut Console, time: Time, listener: &mut dyn Listener) -> Reply {
+    let before = console.debugger.time();
+    console.debugger.goto(time, listener);
+    report_goto(console, before, listener)
+}
+
+fn report_goto(console: &mut Console, before: Time, listener: &mut dyn Listener) -> Reply {
+    let way = match console.debugger.time().cmp(&before) {
         Ordering::Less => "moved back",
         Ordering::Equal => "did not move",
         Ordering::Greater => "moved forward",
     };
-    Ok(console.report_leap(way, call.listener))
+    console.report_leap(way, listener)
 }
 
 /// Whoever names a frame means to get there, past the frame limit too.

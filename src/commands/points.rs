@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Call, Console, Line, Reply, Role, number, split_word};
+use super::{Call, Command, Console, Line, Reply, Role, number, split_word};
 use crate::debugger::{Breakpoint, Catch, Spec, Target, Trigger};
 use crate::source::{Error, Result, plural};
 
@@ -87,7 +87,7 @@ pub fn catch(console: &mut Console, call: Call) -> Result<Reply> {
     add(console, Spec { condition, ..Spec::new(Trigger::Catch(Catch::named(event)?)) })
 }
 
-fn add(console: &mut Console, spec: Spec) -> Result<Reply> {
+pub fn add(console: &mut Console, spec: Spec) -> Result<Reply> {
     let asked = spec.trigger.clone();
     let point = console.debugger.add_breakpoint(spec)?.clone();
     let is_edited = |file, line| console.debugger.code().file(file).is_ok_and(|code| code.is_edited(line));
@@ -192,13 +192,12 @@ fn chosen(console: &mut Console, text: &str) -> Result<Vec<usize>> {
 pub fn delete(console: &mut Console, call: Call) -> Result<Reply> {
     let ids = chosen(console, call.text)?;
     if call.text.is_empty() && !ids.is_empty() && console.is_attended {
-        let numbers: Vec<_> = ids.iter().map(usize::to_string).collect();
         let question = if ids.len() == 1 {
             "Delete the breakpoint?".into()
         } else {
             format!("Delete all {} breakpoints?", ids.len())
         };
-        return Ok(console.ask_first(&question, format!("delete {}", numbers.join(" "))));
+        return Ok(console.ask_first(&question, Command::Delete(ids)));
     }
     remove(console, &ids)
 }
@@ -213,11 +212,16 @@ pub fn clear(console: &mut Console, call: Call) -> Result<Reply> {
     }
 }
 
-fn remove(console: &mut Console, ids: &[usize]) -> Result<Reply> {
+pub fn remove(console: &mut Console, ids: &[usize]) -> Result<Reply> {
     ids.iter().try_for_each(|&id| console.debugger.delete_breakpoint(id))?;
     Ok(Line::plain(format!("Deleted {}.", plural(ids.len(), "breakpoint"))).into())
 }
 
 pub fn enable(console: &mut Console, call: Call, enabled: bool) -> Result<Reply> {
-    chosen(console, call.text)?.into_iter().map(|id| change(console, id, |spec| spec.enabled = enabled)).collect()
+    let ids = chosen(console, call.text)?;
+    set_enabled(console, &ids, enabled)
+}
+
+pub fn set_enabled(console: &mut Console, ids: &[usize], enabled: bool) -> Result<Reply> {
+    ids.iter().map(|&id| change(console, id, |spec| spec.enabled = enabled)).collect()
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Call, Console, Line, Reply, Role};
 use crate::debugger::{Listener, Session};
 use crate::host::SAVE;
-use crate::source::{Error, OutputFile, Result, plural};
+use crate::source::{Error, OutputFile, Result, has_ending, plural};
 use crate::story;
 use crate::trace;
 
@@ -24,7 +24,8 @@ pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
     // No shell is here to do it, and a folder named `~` is a trap.
     let typed = Path::new(name.trim_matches('"'));
     let at_home = typed.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    let path = at_home.as_deref().unwrap_or(typed);
+    let path = console.folder.join(at_home.as_deref().unwrap_or(typed));
+    let path = path.as_path();
     if only_variables {
         let (text, count) = console.debugger.game().write_save();
         console
@@ -34,7 +35,7 @@ pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
         let words = format!(": {}, for the game or for --load.", plural(count, "value"));
         return Ok(Line::plain("Saved ").and(Role::Place, path.display()).then(words).into());
     }
-    let (is_plan, is_trace) = (story::is_plan(path), path.extension().is_some_and(|ending| ending == trace::ENDING));
+    let (is_plan, is_trace) = (story::is_plan(path), has_ending(path, trace::ENDING));
     match &console.attached {
         Some(attached) if is_trace => {
             let file = OutputFile { path: path.into(), kind: trace::TRACE, bytes: attached.received().into() };

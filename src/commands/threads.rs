@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{Call, Console, Line, LineKind, Reply, Role, number};
 use crate::debugger::{Listener, ThreadEntry};
 use crate::source::Result;
-use crate::vm::Time;
+use crate::vm::{ThreadId, Time};
 
 pub fn list(console: &Console) -> Reply {
     let threads = console.debugger.threads(0..usize::MAX);
@@ -29,16 +29,25 @@ fn row(console: &Console, thread: &ThreadEntry, digits: usize, owners: usize) ->
 }
 
 pub fn select(console: &mut Console, call: Call) -> Result<Reply> {
-    if !call.text.is_empty() {
-        console.debugger.select_thread(Some(number(call.text, "the number of a thread")?))?;
-        console.listed = None;
+    if call.text.is_empty() {
+        return Ok(describe_selected(console));
     }
+    select_thread(console, number(call.text, "the number of a thread")?)
+}
+
+pub fn select_thread(console: &mut Console, id: ThreadId) -> Result<Reply> {
+    console.debugger.select_thread(Some(id))?;
+    console.listed = None;
+    Ok(describe_selected(console))
+}
+
+fn describe_selected(console: &Console) -> Reply {
     let debugger = &console.debugger;
     let at = debugger.thread_ids().position(|id| id == debugger.selected_thread()).unwrap_or(0);
     let rows: Vec<_> =
         debugger.threads(at..at + 1).iter().flat_map(|thread| row(console, thread, 0, 0).wrapped()).collect();
     let excerpt = console.excerpt(debugger.frame_pc()).map(|line| line.of_kind(LineKind::Excerpt));
-    Ok(rows.into_iter().chain(excerpt).collect())
+    rows.into_iter().chain(excerpt).collect()
 }
 
 impl Console {

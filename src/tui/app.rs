@@ -20,7 +20,7 @@ use super::search::Search;
 use super::status::Status;
 use super::text::file_name;
 use super::theme;
-use crate::commands::{Console, Input, Line, LineKind, Piece, Reply, Role};
+use crate::commands::{Command, Console, Input, Line, LineKind, Piece, Reply, Role};
 use crate::debugger::{Debugger, Listener};
 use crate::host::Place;
 use crate::source::{Error, Result, Severity};
@@ -88,7 +88,7 @@ impl Mode {
 
 /// How much a command says.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Voice {
+enum Voice {
     /// The command and its reply go to the output.
     Aloud,
     /// A key stood for it: the panes show what it did, and the output stays the script's.
@@ -165,11 +165,24 @@ impl<D: Device> App<D> {
 
     /// False if it was rejected.
     pub fn execute_input(&mut self, input: &Input) -> bool {
-        self.execute_with(&input.text, Voice::Aloud, |error| input.locate(error))
+        self.execute(Some(&input.text), |console, listener| {
+            console.execute(&input.text, listener).map_err(|error| input.locate(error))
+        })
     }
 
-    pub fn execute(&mut self, command: &str, voice: Voice) {
-        self.execute_with(command, voice, |error| error);
+    /// Does what an empty line at the prompt does.
+    pub fn repeat_command(&mut self) {
+        self.execute(None, |console, listener| console.execute("", listener));
+    }
+
+    /// For a key or a click. Only a command whose reply is meant to be read goes to the output.
+    pub fn run_command(&mut self, command: Command) {
+        let echo = match &command {
+            Command::Ask(query) => Some(query.echo(&self.console.debugger)),
+            Command::Reload => Some("reload".into()),
+            _ => None,
+        };
+        self.execute(echo.as_deref(), |console, listener| console.run(command, listener));
     }
 
     /// Goes to the moment, or else shows the source, that the selected row of the output tells of.
@@ -189,7 +202,7 @@ impl<D: Device> App<D> {
             Link::Shown(time) => self.listening(|console, listener| console.debugger.time_of_showing(time, listener)),
         };
         match time {
-            Ok(time) => self.execute(&format!("goto {time}"), Voice::Quiet),
+            Ok(time) => self.run_command(Command::Goto(time)),
             Err(error) => self.refuse(error.brief()),
         }
         self.panes.output.select_again(row);
@@ -236,16 +249,22 @@ impl<D: Device> App<D> {
         true
     }
 
-    fn execute_with(&mut self, command: &str, voice: Voice, locate: impl FnOnce(Error) -> Error) -> bool {
+    /// `echo` is the text to show above the reply. With none, the reply stays out of the output.
+    fn execute(
+        &mut self,
+        echo: Option<&str>,
+        run: impl FnOnce(&mut Console, &mut dyn Listener) -> Result<Reply>,
+    ) -> bool {
         if self.is_done {
             return false;
         }
-        if voice == Voice::Aloud {
-            self.echo(command);
+        let voice = if echo.is_some() { Voice::Aloud } else { Voice::Quiet };
+        if let Some(text) = echo {
+            self.echo(text);
         }
         let selection = |debugger: &Debugger| (debugger.selected_thread(), debugger.selected_frame());
         let selected = selection(&self.console.debugger);
-        let result = self.listening(|console, listener| console.execute(command, listener)).map_err(locate);
+        let result = self.listening(run);
         match &result {
             Ok(reply) => {
                 self.show_reply(reply, voice);

@@ -4,13 +4,13 @@ use std::io;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
-use super::app::{App, Mode, Voice};
+use super::app::{App, Mode};
 use super::device::Device;
 use super::keys::{self, Action};
 use super::panes::{Kind, Request, Response, Travel};
 use super::prompt::Recall;
-use crate::commands::Input;
-use crate::debugger::Reason;
+use crate::commands::{Command, Direction, Input};
+use crate::debugger::{Motion, Reason};
 
 impl<D: Device> App<D> {
     /// Says whether the screen may have changed.
@@ -40,10 +40,7 @@ impl<D: Device> App<D> {
         let debugger = &mut self.console.debugger;
         match self.panes.get(kind).and_then(|pane| pane.respond(request, debugger)) {
             Some(Response::Done) => {}
-            Some(Response::Command(command)) => {
-                let has_answer = ["why ", "whynot ", "print "].iter().any(|word| command.starts_with(word));
-                self.execute(&command, if has_answer { Voice::Aloud } else { Voice::Quiet });
-            }
+            Some(Response::Command(command)) => self.run_command(command),
             Some(Response::Show(pc)) => {
                 self.panes.show(pc, debugger);
                 self.focus_source();
@@ -157,7 +154,7 @@ impl<D: Device> App<D> {
             prompt.field.text().is_empty() && (options.offers_starts() || (number.max(1)..10).contains(&choices));
         match key.code {
             KeyCode::Char('1'..='9') if let Some(command) = options.command(number, debugger).filter(|_| picks) => {
-                self.execute(&command, Voice::Quiet);
+                self.run_command(command);
                 self.has_just_picked = true;
             }
             KeyCode::Enter => self.submit(),
@@ -175,7 +172,7 @@ impl<D: Device> App<D> {
         }
         let text = self.prompt.field.take();
         if text.trim().is_empty() {
-            return self.execute("", Voice::Quiet);
+            return self.repeat_command();
         }
         if !self.console.awaits_confirmation() {
             self.prompt.add_to_history(&text);
@@ -215,7 +212,7 @@ impl<D: Device> App<D> {
         let (at_prompt, needs) = (matches!(self.mode, Mode::Prompt), &mut self.screen.needs);
         let focus = needs.focus;
         match action {
-            Action::Move(command) => self.go(command),
+            Action::Move(direction, motion) => self.go(direction, motion),
             Action::Ask(request) => {
                 self.ask(if at_prompt && focus != Kind::Bytecode { Kind::Source } else { focus }, request)
             }
@@ -233,11 +230,11 @@ impl<D: Device> App<D> {
                 self.catch_up();
                 let number = key.code.to_string().parse().unwrap_or(0);
                 let command = self.panes.options.command(number, &self.console.debugger);
-                self.execute(&command.unwrap_or(format!("choose {number}")), Voice::Quiet);
+                self.run_command(command.unwrap_or(Command::Choose(number)));
             }
-            Action::Frame(by) => self.execute(if by > 0 { "up" } else { "down" }, Voice::Quiet),
+            Action::Frame(by) => self.run_command(if by > 0 { Command::Up } else { Command::Down }),
             Action::Recentre => self.panes.show(self.console.debugger.frame_pc(), &self.console.debugger),
-            Action::Reload => self.execute("reload", Voice::Aloud),
+            Action::Reload => self.run_command(Command::Reload),
             Action::Search => self.begin_search(),
             Action::History => self.mode = Mode::History(Recall::default()),
             Action::Arrange(change) => self.rearrange(change),
@@ -264,13 +261,14 @@ impl<D: Device> App<D> {
     }
 
     /// Moves, or says why there is nowhere to go.
-    fn go(&mut self, command: &str) {
-        let (debugger, is_backward) = (&self.console.debugger, command.starts_with("reverse"));
+    fn go(&mut self, direction: Direction, motion: Motion) {
+        let (debugger, command) = (&self.console.debugger, Command::Move(direction, motion));
+        let is_backward = direction == Direction::Backward;
         self.refuse(match debugger.stop().reason {
             _ if is_backward && debugger.time() == *debugger.timeline().start() => {
                 "This is the start: nothing came before."
             }
-            _ if is_backward => return self.execute(command, Voice::Quiet),
+            _ if is_backward => return self.run_command(command),
             Reason::Ended if self.panes.options.offers_starts() => {
                 "The conversation has ended. Go back with Shift-F8, or start one by its number."
             }
@@ -280,7 +278,7 @@ impl<D: Device> App<D> {
             Reason::Menu if debugger.recorded_choice().is_none() && debugger.stop().refused.is_none() => {
                 "A menu is waiting: press the number of an option."
             }
-            _ => return self.execute(command, Voice::Quiet),
+            _ => return self.run_command(command),
         });
     }
 }

@@ -4,11 +4,12 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::arrange::Change;
 use super::panes::{Request, Travel};
+use crate::commands::Direction;
+use crate::debugger::Motion;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// Runs this command, which moves the program.
-    Move(&'static str),
+    Move(Direction, Motion),
     /// Asks something of the row at the cursor.
     Ask(Request),
     Travel(Travel),
@@ -66,25 +67,25 @@ const fn bind(
 
 #[rustfmt::skip]
 pub const GROUPS: [(&str, &[Binding]); 5] = {
-    use {Action::{Arrange, Ask, Move}, Key::*, KeyCode as Code};
+    use {Action::{Arrange, Ask, Move}, Direction::*, Key::*, KeyCode as Code, Motion::*};
     [
         ("Running", &[
-            bind(Move("continue"), &[F(5)], &[Char('c')], "continue", "continue to a breakpoint, a menu or the end"),
-            bind(Move("next"), &[F(8), F(10)], &[Char('n')], "next", "next statement, over calls"),
-            bind(Move("step"), &[F(7), F(11)], &[Char('s')], "step", "next statement, into calls"),
-            bind(Move("finish"), &[F(6)], &[Char('f')], "finish", "finish this function or node"),
-            bind(Move("stepi"), &[], &[Char('i')], "instruction", "one instruction"),
+            bind(Move(Forward, Continue), &[F(5)], &[Char('c')], "continue", "continue to a breakpoint, a menu or the end"),
+            bind(Move(Forward, Next), &[F(8), F(10)], &[Char('n')], "next", "next statement, over calls"),
+            bind(Move(Forward, Step), &[F(7), F(11)], &[Char('s')], "step", "next statement, into calls"),
+            bind(Move(Forward, Finish), &[F(6)], &[Char('f')], "finish", "finish this function or node"),
+            bind(Move(Forward, Instruction), &[], &[Char('i')], "instruction", "one instruction"),
             bind(Ask(Request::Until), &[], &[Char('u')], "run to here", "run until the line at the cursor"),
             bind(Action::Choose, &[], &[Digit], "pick", "pick an option or a start (also at the prompt)"),
             bind(Action::Interrupt, &[Control('c')], &[], "interrupt", "interrupt a run; clear the prompt"),
             bind(Action::Reload, &[F(2)], &[Char('r')], "reload", "reload edited files and come back here"),
         ]),
         ("Going back", &[
-            bind(Move("reverse-continue"), &[ShiftF(5)], &[Char('C')], "rewind", "back to a breakpoint or the start"),
-            bind(Move("reverse-next"), &[ShiftF(8), ShiftF(10)], &[Char('N')], "back", "previous statement, over calls"),
-            bind(Move("reverse-step"), &[ShiftF(7), ShiftF(11)], &[Char('S')], "step back", "previous statement, into calls"),
-            bind(Move("reverse-finish"), &[ShiftF(6)], &[Char('F')], "to caller", "back to where this was called"),
-            bind(Move("reverse-stepi"), &[], &[Char('I')], "one back", "one instruction back"),
+            bind(Move(Backward, Continue), &[ShiftF(5)], &[Char('C')], "rewind", "back to a breakpoint or the start"),
+            bind(Move(Backward, Next), &[ShiftF(8), ShiftF(10)], &[Char('N')], "back", "previous statement, over calls"),
+            bind(Move(Backward, Step), &[ShiftF(7), ShiftF(11)], &[Char('S')], "step back", "previous statement, into calls"),
+            bind(Move(Backward, Finish), &[ShiftF(6)], &[Char('F')], "to caller", "back to where this was called"),
+            bind(Move(Backward, Instruction), &[], &[Char('I')], "one back", "one instruction back"),
         ]),
         ("The row at the cursor", &[
             bind(Ask(Request::Break), &[F(9)], &[Char('b')], "break", "set or clear a breakpoint"),

@@ -56,7 +56,7 @@ impl<'a> Live<'a> {
                 Some(Action::Interrupt) => {
                     self.is_interrupted = true;
                     // An impatient second F5 must not undo the interrupt.
-                    self.typed.retain(|event| !matches!(action_of(event), Some(Action::Move(_))));
+                    self.typed.retain(|event| !matches!(action_of(event), Some(Action::Move(..))));
                     return Ok(());
                 }
                 action => {

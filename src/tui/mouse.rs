@@ -3,12 +3,13 @@
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::app::{App, Mode, Voice};
+use super::app::{App, Mode};
 use super::device::Device;
 use super::layout::Slot;
 use super::panes::{Kind, Request, Travel, View};
 use super::screen::{Popup, Screen};
 use super::text::width;
+use crate::commands::Command;
 
 /// The rows that one notch of the wheel scrolls by.
 const NOTCH: isize = 3;
@@ -80,7 +81,7 @@ impl<D: Device> App<D> {
             }
         } else if at.y == prompt.y && bar.contains(&at.x.into()) {
             let time = self.screen.status.time_at(usize::from(at.x) - bar.start, bar.len());
-            self.execute(&format!("goto {time}"), Voice::Quiet);
+            self.run_command(Command::Goto(time));
         } else if prompt.contains(at) {
             let is_button =
                 usize::from(prompt.right() - at.x) <= width(&self.panes_button()) + 1 && at.y == prompt.y + 1;

@@ -8,8 +8,8 @@ use super::keys::{self, Action};
 use super::panes::{Kind, Request};
 use super::text::{Row, grouped, width};
 use super::theme;
-use crate::commands::Console;
-use crate::debugger::{Progress, Reason};
+use crate::commands::{Console, Direction};
+use crate::debugger::{Motion, Progress, Reason};
 use crate::vm::Time;
 
 pub struct Status {
@@ -102,6 +102,8 @@ impl Status {
 /// What is worth doing now, most useful first. `focus` is None at the prompt.
 pub fn useful_actions(console: &Console, focus: Option<Kind>, is_edited: bool) -> Vec<Action> {
     use Action::{Ask, Move};
+    use Direction::{Backward, Forward};
+    use Motion::{Continue, Instruction, Next, Step};
     let debugger = &console.debugger;
     let mut actions: Vec<_> = is_edited.then_some(Action::Reload).into_iter().collect();
     actions.extend(match focus {
@@ -110,7 +112,7 @@ pub fn useful_actions(console: &Console, focus: Option<Kind>, is_edited: bool) -
         Some(Kind::Options) if !debugger.game().vm().options().is_empty() => vec![Ask(Request::Why)],
         Some(Kind::Breakpoints) => vec![Ask(Request::Open), Ask(Request::Enable), Ask(Request::Delete)],
         Some(Kind::Calls | Kind::Output) => vec![Ask(Request::Open)],
-        Some(Kind::Bytecode | Kind::Stack) => vec![Move("stepi"), Move("reverse-stepi")],
+        Some(Kind::Bytecode | Kind::Stack) => vec![Move(Forward, Instruction), Move(Backward, Instruction)],
         _ => Vec::new(),
     });
     let is_stuck = match debugger.stop().reason {
@@ -122,9 +124,10 @@ pub fn useful_actions(console: &Console, focus: Option<Kind>, is_edited: bool) -
         _ => false,
     };
     let has_past = debugger.time() > *debugger.timeline().start();
-    actions.extend([Move("continue"), Move("next"), Move("step")].into_iter().filter(|_| !is_stuck));
-    actions.extend(has_past.then_some(Move("reverse-next")));
-    actions.extend((has_past && is_stuck).then_some(Move("reverse-continue")));
+    actions
+        .extend([Move(Forward, Continue), Move(Forward, Next), Move(Forward, Step)].into_iter().filter(|_| !is_stuck));
+    actions.extend(has_past.then_some(Move(Backward, Next)));
+    actions.extend((has_past && is_stuck).then_some(Move(Backward, Continue)));
     actions.extend(matches!(focus, None | Some(Kind::Source | Kind::Bytecode)).then_some(Ask(Request::Break)));
     actions.extend((focus == Some(Kind::Source)).then_some(Ask(Request::Why)));
     actions.extend([Action::Pane(1), Action::Search, Action::Zoom, Action::Quit, Action::Panes]);

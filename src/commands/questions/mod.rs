@@ -8,7 +8,7 @@ mod values;
 
 pub use diff::describe_difference;
 pub use lists::{calls, find, hits, when};
-pub use places::whynot;
+pub use places::{why_not_ran, why_ran, why_unavailable, whynot};
 pub use values::{history, origin};
 
 use super::{Call, Console, Reply};
@@ -19,12 +19,14 @@ pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
     if places::option_number(call.text).is_some() {
         whynot(console, call)
     } else if names_place(console, call.text) {
-        places::why(console, call)
-    } else if console.debugger.is_place(call.text)? {
-        values::why(console, call)
+        why_ran(console, &console.debugger.target_everywhere(call.text)?, call.listener)
     } else {
-        values::why_compound(console, call)
+        why_value(console, call)
     }
+}
+
+pub fn why_value(console: &mut Console, call: Call) -> Result<Reply> {
+    if console.debugger.is_place(call.text)? { values::why(console, call) } else { values::why_compound(console, call) }
 }
 
 /// Whether a text is a place in the code. A variable of that name wins.

@@ -3,7 +3,7 @@
 use super::rows::{editor, part_lines, source_of, wrapped};
 use super::values::inputs_of;
 use crate::commands::{Call, Console, Line, LineKind, Reply, Role, number, split_word};
-use crate::debugger::{Chain, Decision, Fate, Ground, Link, Outcome, Source, WhyNot, Written};
+use crate::debugger::{Chain, Decision, Fate, Ground, Link, Listener, Outcome, Source, Target, WhyNot, Written};
 use crate::source::{Result, plural, shorten};
 use crate::vm::Pc;
 
@@ -19,14 +19,22 @@ pub fn option_number(text: &str) -> Option<&str> {
 }
 
 pub fn whynot(console: &mut Console, call: Call) -> Result<Reply> {
-    let found = match option_number(call.text).map(|text| number(text, "the number of an option")).transpose()? {
-        Some(number) => match console.debugger.why_unavailable(number, call.listener)? {
-            Some(found) => found,
-            None => return Ok(Line::plain(format!("Option {number} is available.")).into()),
-        },
-        None => console.debugger.why_not(&console.debugger.target_everywhere(call.text)?, call.listener)?,
-    };
-    console.with_turns(call.listener, |console| wrapped(why_not_lines(console, &found)))
+    match option_number(call.text) {
+        Some(text) => why_unavailable(console, number(text, "the number of an option")?, call.listener),
+        None => why_not_ran(console, &console.debugger.target_everywhere(call.text)?, call.listener),
+    }
+}
+
+pub fn why_unavailable(console: &mut Console, option: usize, listener: &mut dyn Listener) -> Result<Reply> {
+    match console.debugger.why_unavailable(option, listener)? {
+        Some(found) => console.with_turns(listener, |console| wrapped(why_not_lines(console, &found))),
+        None => Ok(Line::plain(format!("Option {option} is available.")).into()),
+    }
+}
+
+pub fn why_not_ran(console: &mut Console, target: &Target, listener: &mut dyn Listener) -> Result<Reply> {
+    let found = console.debugger.why_not(target, listener)?;
+    console.with_turns(listener, |console| wrapped(why_not_lines(console, &found)))
 }
 
 fn quote(label: &str) -> String {
@@ -188,10 +196,11 @@ fn change_line(console: &Console, Written { time, change, edit }: &Written) -> L
     .and_moment_of(console, *time, edit.is_some())
 }
 
-pub fn why(console: &mut Console, call: Call) -> Result<Reply> {
-    let target = console.debugger.target_everywhere(call.text)?;
-    let Some(chain) = console.debugger.why_ran(&target, call.listener)? else { return whynot(console, call) };
-    console.with_turns(call.listener, |console| chain_reply(console, &chain))
+pub fn why_ran(console: &mut Console, target: &Target, listener: &mut dyn Listener) -> Result<Reply> {
+    match console.debugger.why_ran(target, listener)? {
+        Some(chain) => console.with_turns(listener, |console| chain_reply(console, &chain)),
+        None => why_not_ran(console, target, listener),
+    }
 }
 
 fn chain_reply(console: &Console, &Chain { time, site, ref links, is_whole }: &Chain) -> Reply {

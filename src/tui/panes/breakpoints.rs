@@ -6,6 +6,7 @@ use ratatui::style::Style;
 use rustc_hash::FxHashMap;
 
 use super::{Cursor, Pane, Request, Response, Room, View};
+use crate::commands::Command;
 use crate::debugger::{Breakpoint, Debugger, Target, Trigger};
 use crate::source::plural;
 use crate::tui::text::{Row, file_name};
@@ -46,10 +47,10 @@ impl Gutter {
 }
 
 /// Deletes the breakpoints that are here, or else runs the command that sets one.
-pub fn toggle(debugger: &Debugger, is_here: impl Fn(&Breakpoint) -> bool, set: String) -> Response {
+pub fn toggle(debugger: &Debugger, is_here: impl Fn(&Breakpoint) -> bool, set: Command) -> Response {
     let here = debugger.breakpoints().iter().filter(|point| is_here(point));
-    let ids: Vec<_> = here.map(|point| point.id.to_string()).collect();
-    Response::Command(if ids.is_empty() { set } else { format!("delete {}", ids.join(" ")) })
+    let ids: Vec<_> = here.map(|point| point.id).collect();
+    Response::Command(if ids.is_empty() { set } else { Command::Delete(ids) })
 }
 
 impl Pane for Breakpoints {
@@ -78,14 +79,12 @@ impl Pane for Breakpoints {
 
     fn respond(&mut self, request: Request, debugger: &mut Debugger) -> Option<Response> {
         let point = debugger.breakpoints().get(self.0.at())?;
-        let command = match request {
+        Some(Response::Command(match request {
             Request::Open => return point.sites().next().map(Response::Show),
-            Request::Break | Request::Delete => "delete",
-            Request::Enable if point.spec.enabled => "disable",
-            Request::Enable => "enable",
+            Request::Break | Request::Delete => Command::Delete(vec![point.id]),
+            Request::Enable => Command::Enable(point.id, !point.spec.enabled),
             _ => return None,
-        };
-        Some(Response::Command(format!("{command} {}", point.id)))
+        }))
     }
 
     fn text(&mut self, row: usize, debugger: &mut Debugger) -> String {

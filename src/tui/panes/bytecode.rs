@@ -2,6 +2,7 @@
 
 use super::breakpoints::{Gutter, toggle};
 use super::{Cursor, Pane, Request, Response, Room, View};
+use crate::commands::Command;
 use crate::debugger::{Debugger, Target};
 use crate::project::list_instruction;
 use crate::tui::theme;
@@ -72,8 +73,8 @@ impl Pane for Bytecode {
             Request::Break | Request::Until if image.unit_at(pc) != 0 => {
                 Response::Refused("This code was loaded later, and has no offsets. Use a line of its source.")
             }
-            Request::Break => toggle(debugger, |point| point.sites().any(|site| site == pc), format!("break {target}")),
-            Request::Until => Response::Command(format!("until {target}")),
+            Request::Break => toggle(debugger, |point| point.sites().any(|site| site == pc), Command::Break(target)),
+            Request::Until => Response::Command(Command::Until(target)),
             Request::Open => Response::Show(pc),
             _ => return None,
         })

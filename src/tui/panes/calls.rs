@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Cursor, Pane, Request, Response, Room, View};
+use crate::commands::Command;
 use crate::debugger::{CallFrame, Debugger, ThreadEntry, ThreadState};
 use crate::source::plural;
 use crate::tui::text::{Row, file_name, fit, width};
@@ -67,8 +68,8 @@ impl Pane for Calls {
     fn respond(&mut self, request: Request, debugger: &mut Debugger) -> Option<Response> {
         let at = Some(self.cursor.at()).filter(|_| request == Request::Open)?;
         Some(Response::Command(match self.entries(at..at + 1, debugger).pop()? {
-            Entry::Call(call) => format!("frame {}", call.number),
-            Entry::Thread(thread) => format!("thread {}", thread.name.id),
+            Entry::Call(call) => Command::Frame(call.number),
+            Entry::Thread(thread) => Command::Thread(thread.name.id),
         }))
     }
 

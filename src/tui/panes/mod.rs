@@ -22,6 +22,7 @@ pub use output::{Link, Output};
 
 use super::text::Row;
 use super::theme;
+use crate::commands::Command;
 use crate::debugger::Debugger;
 use crate::vm::Pc;
 
@@ -101,7 +102,7 @@ pub enum Request {
 pub enum Response {
     Done,
     /// A command to run on the user's behalf.
-    Command(String),
+    Command(Command),
     /// Show the source of this instruction.
     Show(Pc),
     Refused(&'static str),

@@ -1,6 +1,7 @@
 //! The options that are waiting for a menu, or being shown in one. Between conversations: those that can be started.
 
 use super::{Cursor, Pane, Request, Response, Room, TALLEST, View};
+use crate::commands::{Command, Query};
 use crate::debugger::{Debugger, OptionEntry, Target};
 use crate::tui::text::{Row, file_name, width};
 use crate::tui::theme;
@@ -14,10 +15,10 @@ pub struct Options {
 
 impl Options {
     /// What a number stands for, if anything is on offer.
-    pub fn command(&self, number: usize, debugger: &Debugger) -> Option<String> {
+    pub fn command(&self, number: usize, debugger: &Debugger) -> Option<Command> {
         match self.starts.get(number.wrapping_sub(1)) {
-            Some((node, _)) => Some(format!("start {node}")),
-            None => debugger.game().vm().at_menu().then(|| format!("choose {number}")),
+            Some((node, _)) => Some(Command::Start(node.clone())),
+            None => debugger.game().vm().at_menu().then_some(Command::Choose(number)),
         }
     }
 
@@ -76,15 +77,12 @@ impl Pane for Options {
         if request == Request::Why && !self.offers_starts() {
             let (game, option) = (debugger.game(), debugger.game().vm().options().get(self.cursor.at())?);
             let offer = match game.place(option.origin) {
-                Some(place) => format!("{}:{}", debugger.code().short_name(&place.file), place.start.line),
-                None => Target::Offset(game.vm().image().address(option.origin)).to_string(),
+                Some(place) => Target::Line { file: place.file, line: place.start.line, text: String::new() },
+                None => Target::Offset(game.vm().image().address(option.origin)),
             };
-            let number = self.cursor.at() + 1;
-            return Some(Response::Command(if option.available {
-                format!("why {offer}")
-            } else {
-                format!("whynot option {number}")
-            }));
+            let query =
+                if option.available { Query::WhyRan(offer) } else { Query::WhyUnavailable(self.cursor.at() + 1) };
+            return Some(Response::Command(Command::Ask(query)));
         }
         let refusal = Response::Refused("No menu is waiting yet. F5 runs on to the next.");
         (request == Request::Open)

@@ -1,13 +1,13 @@
 //! The source, with the span about to run.
 
-use std::path::Path;
 use std::rc::Rc;
 
 use super::breakpoints::{Gutter, toggle};
 use super::counts::{self, Counts};
 use super::{Cursor, Pane, Request, Response, Room, TALLEST, View};
+use crate::commands::{Command, Query};
 use crate::compile::Highlight;
-use crate::debugger::{Breakpoint, Debugger, Reason};
+use crate::debugger::{Breakpoint, Debugger, Reason, Target};
 use crate::host::Place;
 use crate::source::SourceFile;
 use crate::tui::text::{Code, Row, file_name, fit_end, width};
@@ -75,9 +75,8 @@ impl Source {
         line.find(query).map(|at| width(&line[..at]))
     }
 
-    /// A line as a command names it. A short name alone would mean its namesakes too.
-    fn target(&self, line: usize) -> String {
-        format!("\"{}\":{line}", Path::new(".").join(&self.name).display())
+    fn target(&self, line: usize) -> Target {
+        Target::Line { file: self.name.clone(), line: line as u32, text: String::new() }
     }
 
     fn toggle_breakpoint(&self, debugger: &Debugger) -> Response {
@@ -85,7 +84,7 @@ impl Source {
         let code = debugger.code().file(&self.name).ok().and_then(|file| file.sites(line as u32));
         let line = code.map_or(line, |(moved, _)| moved as usize);
         let is_here = |point: &Breakpoint| debugger.lines_of(point, &self.name).contains(&(line as u32));
-        toggle(debugger, is_here, format!("break {}", self.target(line)))
+        toggle(debugger, is_here, Command::Break(self.target(line)))
     }
 
     fn highlights(&mut self, file: &Rc<SourceFile>, debugger: &Debugger) -> usize {
@@ -197,17 +196,11 @@ impl Pane for Source {
             Request::Left => self.left = self.left.saturating_sub(SIDE_STEP),
             Request::Right => self.left += SIDE_STEP,
             Request::Break => return Some(self.toggle_breakpoint(debugger)),
-            Request::Until => return Some(Response::Command(format!("until {}", self.target(self.cursor.at() + 1)))),
+            Request::Until => return Some(Response::Command(Command::Until(self.target(self.cursor.at() + 1)))),
             Request::Why => {
-                let (line, name) = (self.cursor.at() + 1, debugger.code().short_name(&self.name));
-                let question = if self.counts.of(line)? == 0 { "whynot" } else { "why" };
-                let is_plain = name != self.name || !name.contains(['/', '\\']);
-                let place = if is_plain && !name.contains([' ', '"', '\'']) {
-                    format!("{name}:{line}")
-                } else {
-                    self.target(line)
-                };
-                return Some(Response::Command(format!("{question} {place}")));
+                let line = self.cursor.at() + 1;
+                let query = if self.counts.of(line)? == 0 { Query::WhyNotRan } else { Query::WhyRan };
+                return Some(Response::Command(Command::Ask(query(self.target(line)))));
             }
             _ => return None,
         }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::breakpoints::toggle;
 use super::tree::{Branch, Node, Path, Tree};
 use super::{Cursor, Pane, Request, Response, Room, View};
+use crate::commands::{Command, Query};
 use crate::debugger::{Breakpoint, Debugger, Trigger};
 use crate::tui::text::{Row, fit, fit_difference, grouped, width};
 use crate::tui::theme;
@@ -143,7 +144,7 @@ impl Variables {
                 node.path
             }
             (Branch::One(node), Request::Open) if !node.item.expression.is_empty() => {
-                return Some(Response::Command(format!("print {}", node.item.expression)));
+                return Some(Response::Command(Command::Ask(Query::Print(node.item.expression))));
             }
             (Branch::One(_), _) => return Some(Response::Done),
         };
@@ -207,8 +208,8 @@ impl Pane for Variables {
             Request::Watch | Request::Why if expression.is_empty() => {
                 Response::Refused("The script has no name for this. Select one of its parts, or another variable.")
             }
-            Request::Watch => toggle(debugger, |point| watches(point, &expression), format!("watch {expression}")),
-            Request::Why => Response::Command(format!("why {expression}")),
+            Request::Watch => toggle(debugger, |point| watches(point, &expression), Command::Watch(expression.clone())),
+            Request::Why => Response::Command(Command::Ask(Query::WhyValue(expression))),
             _ => return None,
         })
     }

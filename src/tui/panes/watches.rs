@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::variables::{COMPARED, push_value};
 use super::{Cursor, Pane, Request, Response, Room, View};
+use crate::commands::{Command, Query};
 use crate::debugger::{Debugger, Listener, Progress, Trigger};
 use crate::tui::text::Row;
 use crate::tui::theme;
@@ -20,7 +21,7 @@ pub struct Watches {
 struct Entry {
     expression: String,
     /// The command that takes it off the list.
-    removal: String,
+    removal: Command,
     is_watchpoint: bool,
     value: Result<String, String>,
     was: Option<String>,
@@ -46,10 +47,9 @@ impl Pane for Watches {
     }
 
     fn update(&mut self, debugger: &mut Debugger, moved: bool) {
-        let pinned =
-            debugger.displays.iter().zip(1..).map(|(text, number)| (text, format!("undisplay {number}"), false));
+        let pinned = debugger.displays.iter().zip(1..).map(|(text, number)| (text, Command::Undisplay(number), false));
         let watched = debugger.breakpoints().iter().filter_map(|point| match &point.spec.trigger {
-            Trigger::Watch(text) => Some((text, format!("delete {}", point.id), true)),
+            Trigger::Watch(text) => Some((text, Command::Delete(vec![point.id]), true)),
             _ => None,
         });
         let wanted: Vec<_> = pinned.chain(watched).map(|(text, removal, kind)| (text.clone(), removal, kind)).collect();
@@ -86,9 +86,9 @@ impl Pane for Watches {
         Some(Response::Command(match request {
             Request::Delete => entry.removal.clone(),
             Request::Watch if entry.is_watchpoint => entry.removal.clone(),
-            Request::Watch => format!("watch {}", entry.expression),
-            Request::Why => format!("why {}", entry.expression),
-            Request::Open => format!("print {}", entry.expression),
+            Request::Watch => Command::Watch(entry.expression.clone()),
+            Request::Why => Command::Ask(Query::WhyValue(entry.expression.clone())),
+            Request::Open => Command::Ask(Query::Print(entry.expression.clone())),
             _ => return None,
         }))
     }
