@@ -137,6 +137,7 @@ pub fn describe(console: &Console, point: &Breakpoint) -> Line {
         line = line.then(format!(" if {condition}"));
     }
     let facts = [
+        spec.column.map(|column| format!("column {column}")),
         (!spec.enabled).then(|| "disabled".into()),
         point.is_pending().then(|| "waiting for its code to be loaded".into()),
         spec.temporary.then(|| "once".into()),

@@ -53,6 +53,9 @@ impl Catch {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spec {
     pub trigger: Trigger,
+    /// Narrows a line to the statement at this column. Counted from 1, in characters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
     pub condition: Option<String>,
     /// Text with `{expressions}` to print, in place of a stop.
     pub log: Option<String>,
@@ -78,7 +81,16 @@ pub enum Again {
 
 impl Spec {
     pub fn new(trigger: Trigger) -> Self {
-        Self { trigger, condition: None, log: None, temporary: false, enabled: true, ignore: 0, again: Again::Always }
+        Self {
+            trigger,
+            column: None,
+            condition: None,
+            log: None,
+            temporary: false,
+            enabled: true,
+            ignore: 0,
+            again: Again::Always,
+        }
     }
 }
 
@@ -207,6 +219,20 @@ impl Debugger {
         Ok(())
     }
 
+    /// Replaces all breakpoints with those of another debugger that fit this program, under the same numbers.
+    pub fn copy_breakpoints(&mut self, other: &Debugger) {
+        let copies = other.breakpoints().iter().filter_map(|point| self.prepare(point.id, point.spec.clone()).ok());
+        (self.points.all, self.points.last_id) = (copies.collect(), other.points.last_id);
+    }
+
+    /// For moves that only look around: no breakpoint stops them, counts a hit or logs.
+    pub fn without_breakpoints<T>(&mut self, act: impl FnOnce(&mut Self) -> T) -> T {
+        let points = std::mem::take(&mut self.points);
+        let result = act(self);
+        self.points = points;
+        result
+    }
+
     fn breakpoint_index(&self, id: usize) -> Result<usize> {
         let found = self.points.index_of(id);
         found.ok_or_else(|| Error::script(format!("there is no breakpoint {id}")).help("see `info breakpoints`"))
@@ -222,7 +248,7 @@ impl Debugger {
         let (mut sites, mut watched) = (Vec::new(), None);
         spec.log.as_deref().map(split_template).transpose()?;
         match &mut spec.trigger {
-            Trigger::At(target) => sites = self.sites_among(self.resolve(target)?, &spec)?,
+            Trigger::At(target) => sites = self.sites_among(self.resolve_column(target, &mut spec.column)?, &spec)?,
             Trigger::Watch(expression) => {
                 let (watch, pc) = (self.locate(expression)?.0, self.frame_pc());
                 let condition = spec.condition.as_ref().map(|text| self.game.compile_at(text, pc, true)).transpose()?;
@@ -232,6 +258,23 @@ impl Debugger {
             Trigger::Catch(_) => {}
         }
         Ok(Breakpoint { id, spec, hits: 0, sites, watched, warned: Vec::new() })
+    }
+
+    /// As [`Debugger::resolve`]. A column moves to the start of its statement, or is dropped if it names none.
+    fn resolve_column(&self, target: &mut Target, column: &mut Option<u32>) -> Result<Vec<Pc>> {
+        // A target that has its line's text was resolved before, and moves only because that line has.
+        let first_asked = match target {
+            Target::Line { line, text, .. } if text.is_empty() => Some(*line),
+            _ => None,
+        };
+        let sites = self.resolve(target)?;
+        let (Target::Line { file, line, .. }, Some(asked), false) = (&*target, *column, sites.is_empty()) else {
+            return Ok(sites);
+        };
+        let code = self.code.file(file).ok().filter(|_| first_asked.is_none_or(|asked| asked == *line));
+        let (start, narrowed) = code.and_then(|code| code.sites_at_column(*line, asked)).unzip();
+        *column = start;
+        Ok(narrowed.unwrap_or(sites))
     }
 
     /// One line may hold several scopes: a breakpoint goes where its expressions make sense, and fails if that is nowhere.

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::bytecode::RoutineKind;
 use crate::debuginfo::{FileInfo, Region};
 use crate::host::Game;
-use crate::source::{Error, Result, SourceFile, did_you_mean, real_path};
+use crate::source::{Error, Position, Result, SourceFile, did_you_mean, real_path};
 use crate::vm::{Image, Pc, RoutineId, UnitId, Vm};
 
 #[derive(Default)]
@@ -47,7 +47,8 @@ pub struct FileCode {
 #[derive(Clone, Copy)]
 pub(super) struct LineStatement {
     pub line: u32,
-    last_line: u32,
+    column: u32,
+    end: Position,
     pub pc: Pc,
     /// Control comes to its line here, from another line or by looping.
     enters_line: bool,
@@ -70,12 +71,24 @@ impl FileCode {
             let before = &self.statements[..self.statements.partition_point(|statement| statement.line < line)];
             let mut nearest =
                 before.iter().rev().take_while(|each| Some(each.line) == before.last().map(|last| last.line));
-            if let Some(holder) = nearest.find(|statement| statement.last_line >= line) {
+            if let Some(holder) = nearest.find(|statement| statement.end.line >= line) {
                 return self.sites(holder.line);
             }
         }
         let entries = statements.iter().filter(|statement| statement.enters_line);
         Some((statements.first()?.line, entries.map(|statement| statement.pc).collect()))
+    }
+
+    /// The column at which a statement starts, and its instructions: of the innermost statement that holds `column`, or
+    /// else of the next on the line, or else of the last. None in the line's indent, which stands for the whole line.
+    pub(super) fn sites_at_column(&self, line: u32, column: u32) -> Option<(u32, Vec<Pc>)> {
+        let statements = || self.statements_from(line).iter().filter(|statement| statement.line == line);
+        let begun = || statements().filter(|statement| statement.column <= column);
+        let last_begun = begun().map(|statement| statement.column).max().filter(|_| column > 1)?;
+        let holder = begun().filter(|statement| statement.end > Position { line, column }).map(|holder| holder.column);
+        let later = statements().map(|statement| statement.column).filter(|&start| start > column);
+        let start = holder.max().or(later.min()).unwrap_or(last_begun);
+        Some((start, statements().filter(|statement| statement.column == start).map(|found| found.pc).collect()))
     }
 
     /// Whether a line is of a node that the program has in an earlier form.
@@ -175,7 +188,8 @@ impl CodeMap {
             let (line, here) = (region.start.line, Some((routine, region.file, region.start.line)));
             let enters_line = std::mem::replace(&mut previous, here) != here || loops.binary_search(&pc).is_ok();
             if let Some(&Some(file)) = files.get(region.file as usize) {
-                self.files[file].statements.push(LineStatement { line, last_line: region.end.line, pc, enters_line });
+                let (column, end) = (region.start.column, region.end);
+                self.files[file].statements.push(LineStatement { line, column, end, pc, enters_line });
                 self.has_lines = true;
             }
         }
@@ -264,7 +278,7 @@ impl CodeMap {
             (Some(one), Some(other)) => Err(Error::script(format!("`{name}` may mean {} or {}", one.name, other.name))
                 .help("give more of its path")),
             _ => {
-                let names = self.files.iter().filter_map(|file| file.name.rsplit('/').next());
+                let names = self.files.iter().map(|file| last_part(&file.name));
                 Err(Error::script(format!("the program has no file `{name}`")).maybe_help(did_you_mean(name, names)))
             }
         }

@@ -110,6 +110,7 @@ fn describe(point: &Breakpoint) -> String {
         trigger => trigger.to_string(),
     };
     let remarks = [
+        spec.column.map(|column| format!("(column {column})")),
         spec.condition.as_ref().map(|condition| format!("if {condition}")),
         spec.log.as_ref().map(|log| format!("log \"{log}\"")),
         spec.temporary.then(|| "(once)".into()),
