@@ -8,8 +8,18 @@ exports.activate = (context) => {
   context.subscriptions.push(
     vscode.debug.registerDebugConfigurationProvider("scriptdbg", { resolveDebugConfiguration }),
     vscode.debug.registerDebugAdapterDescriptorFactory("scriptdbg", { createDebugAdapterDescriptor }),
+    vscode.commands.registerCommand("scriptdbg.debug", debugResource),
   );
 };
+
+/**
+ * For the explorer's menu, which also reaches what no text editor opens: folders, archives and bytecode.
+ * @param {vscode.Uri} resource
+ */
+function debugResource(resource) {
+  const launch = { type: "scriptdbg", request: "launch", name: "scriptdbg", program: resource.fsPath };
+  return vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(resource), launch);
+}
 
 /**
  * With no launch.json, the configuration has no type, and the open file is the one to debug.
