@@ -1,12 +1,13 @@
 //! Following a game as it is played.
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::{Console, Reply, traces};
 use crate::debugger::Listener;
+use crate::project::{Attachment, Playing, Playtest, Recipe};
 use crate::source::{Error, Result};
 use crate::trace::{Feed, News, Trace};
 
@@ -31,6 +32,8 @@ pub struct Attached {
     refused: u32,
     /// The user has opened an earlier part.
     pub(super) is_left_behind: bool,
+    /// Breakpoints also stop in what the game had sent before the console was opened.
+    pub stops_in_backlog: bool,
 }
 
 impl Attached {
@@ -45,6 +48,7 @@ impl Attached {
             told,
             refused,
             is_left_behind,
+            stops_in_backlog: false,
         }
     }
 
@@ -52,30 +56,50 @@ impl Attached {
         self.trace.clone()
     }
 
+    /// Tells the user what is being waited for.
+    pub fn greeting(&self) -> String {
+        let name = &self.trace.borrow().name;
+        match self.feed.port {
+            Some(port) => format!("Listening on 127.0.0.1:{port}. Start the game with its recorder sending there."),
+            None if name.exists() => format!("Following {}.", name.display()),
+            None => format!("Waiting for a game to write {}, which is not there yet.", name.display()),
+        }
+    }
+
+    /// Reads the sources. To be called before waiting, so that a wrong name is found before the game is started.
+    pub fn playtest(&self, sources: Vec<PathBuf>, host: Attachment) -> Result<Rc<Playtest>> {
+        let playing = Some(Playing { trace: Some(self.trace()), ..Playing::default() });
+        let playtest = Playtest::named_in(&Recipe { paths: sources, host, playing, ..Recipe::default() }, None)?;
+        playtest.ok_or_else(|| Error::usage("there is nothing to attach to"))
+    }
+
     pub(super) fn received(&self) -> &str {
         &self.received
     }
 
-    /// Until there is a program, and with `all`, until the game has gone. `tell` hears of what is dropped meanwhile.
-    pub fn wait(&mut self, all: bool, mut tell: impl FnMut(&str)) -> Result<()> {
-        // What a file holds already is the past, and not to be followed line by line.
-        let all = all || self.feed.port.is_none();
-        while self.trace.borrow().parts.last().is_none_or(|last| last.line <= self.refused) || (all && self.is_sending)
-        {
-            self.take_in(Duration::from_secs(1), all);
-            // Another game may connect, but no other file will come.
-            let trace = self.trace.borrow();
-            if self.feed.port.is_none() && trace.parts.is_empty() && !self.notes.is_empty() {
-                let stranger = Error::script(trace.at(1, "this is no trace"))
-                    .help("a game writes one through `scriptdbg recorder`");
-                return Err(trace.damage.clone().unwrap_or(stranger));
-            }
-            self.notes.drain(..).for_each(|note| tell(&note));
-        }
+    /// Blocks until there is a program, and with `all`, until the game has gone. `warn` hears of what is dropped.
+    pub fn wait(&mut self, all: bool, mut warn: impl FnMut(&str)) -> Result<()> {
+        while !self.poll(Duration::from_secs(1), all, &mut warn)? {}
         // A game may have kept a long past for a debugger that came late. One that never pauses is joined all the same.
         let deadline = Instant::now() + LONGEST_BACKLOG;
-        while !all && Instant::now() < deadline && self.take_in(BACKLOG_GAP, false) {}
+        while !all && self.feed.port.is_some() && Instant::now() < deadline && self.take_in(BACKLOG_GAP, false) {}
         Ok(())
+    }
+
+    /// One round of [`Attached::wait`], for a caller with other things to do. True once the wait is over.
+    pub fn poll(&mut self, timeout: Duration, all: bool, mut warn: impl FnMut(&str)) -> Result<bool> {
+        // What a file holds already is the past, and not to be followed line by line.
+        let all = all || self.feed.port.is_none();
+        self.take_in(timeout, all);
+        let trace = self.trace.borrow();
+        // Another game may connect, but no other file will come.
+        if self.feed.port.is_none() && trace.parts.is_empty() && !self.notes.is_empty() {
+            let no_trace =
+                Error::script(trace.at(1, "this is no trace")).help("a game writes one through `scriptdbg recorder`");
+            return Err(trace.damage.clone().unwrap_or(no_trace));
+        }
+        self.notes.drain(..).for_each(|note| warn(&note));
+        Ok(trace.parts.last().is_some_and(|last| last.line > self.refused) && !(all && self.is_sending))
     }
 
     /// Notes that a part cannot be opened, and says whether another game may yet connect.
@@ -153,7 +177,7 @@ impl Console {
     }
 
     /// Whether we follow, and the replay has come as far as the trace.
-    fn keeps_up(&self) -> bool {
+    pub fn keeps_up(&self) -> bool {
         self.is_following() && self.debugger.playthrough().is_some_and(|playthrough| playthrough.is_whole)
     }
 

@@ -51,6 +51,8 @@ pub struct Console {
     /// Where the relative paths of `save` start. Empty for the current folder.
     pub folder: PathBuf,
     startup: Startup,
+    /// See [`Console::generation`].
+    generation: u64,
     attached: Option<Attached>,
     /// Other parts of the trace, in which the user has gone another way.
     parked: Vec<Debugger>,
@@ -101,6 +103,7 @@ impl Console {
             is_attended: false,
             folder: PathBuf::new(),
             startup,
+            generation: 0,
             attached,
             parked,
             memory,
@@ -119,7 +122,9 @@ impl Console {
         let (replay, route) = (self.startup.replay.take(), std::mem::take(&mut self.startup.route));
         self.debugger.begin(listener);
         let mut notes = replay.as_ref().map_or(Ok(Vec::new()), |session| self.debugger.replay(session, listener))?;
-        if replay.is_none() {
+        if self.attached.as_ref().is_some_and(|attached| attached.stops_in_backlog) {
+            self.debugger.play_trace(listener);
+        } else if replay.is_none() {
             self.debugger.rejoin_trace(listener);
         }
         if !route.is_empty() {
@@ -175,6 +180,11 @@ impl Console {
             memory.keep_up(&self.debugger);
         }
         reply
+    }
+
+    /// Goes up each time that the program is replaced: by `reload`, or by another part of a trace.
+    pub fn generation(&self) -> u64 {
+        self.generation
     }
 
     /// Whether the next input is taken as a yes or a no.

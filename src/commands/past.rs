@@ -68,6 +68,7 @@ pub fn mark(console: &mut Console, call: Call) -> Result<Reply> {
 
 pub fn reload(console: &mut Console, call: Call) -> Result<Reply> {
     let (is_in_place, notes) = console.debugger.reload(call.listener)?;
+    console.generation += 1;
     let leap = if is_in_place { "reloaded" } else { "reloaded, but stopped early" };
     let warnings = console.debugger.project().warnings.iter().map(|warning| format!("warning: {}", warning.brief()));
     let notes = warnings.chain(notes).collect();

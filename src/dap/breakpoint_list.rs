@@ -1,207 +1,295 @@
-//! The editor's breakpoints. They outlast a program, so each is a wish, which the debugger may grant.
+//! The editor's breakpoints. They outlast a program, so each is kept as the editor asked for it, and placed in the
+//! debugger of each program that comes.
 
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use super::launch::Program;
-use super::link::explain;
-use super::protocol::{Breakpoint, Client, Event, News, Source};
-use super::threads::FrameRef;
+use super::connection::explain;
+use super::debuggee::Debuggee;
+use super::handles::FrameRef;
+use super::protocol::{Breakpoint, BreakpointChange, Client, Event, Source};
 use crate::debugger::{self, Again, Catch, Debugger, Spec, Target, Trigger};
-use crate::source::{Error, Result};
+use crate::source::{Error, Position, Result, SourceFile, read_source, real_path};
 
-/// The list of the editor's that a breakpoint is on.
+/// Which request set a breakpoint. The next such request replaces it.
 #[derive(Clone, PartialEq)]
-pub enum Owner {
-    File(String),
+pub enum Origin {
+    File(EditorPath),
     Functions,
     Exceptions,
     Data,
 }
 
+/// A path as the editor spells it. On Windows, editors differ from us and from each other in letter case and slashes.
+#[derive(Clone, Debug)]
+pub struct EditorPath(pub String);
+
+impl PartialEq for EditorPath {
+    fn eq(&self, other: &Self) -> bool {
+        let folded = |path: &str| {
+            let is_of_windows = path.starts_with(r"\\") || path.get(1..2) == Some(":");
+            is_of_windows.then(|| path.to_lowercase().replace('/', r"\"))
+        };
+        self.0 == other.0 || folded(&self.0).is_some_and(|own| Some(own) == folded(&other.0))
+    }
+}
+
+/// What a breakpoint is on.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Wish {
-    Line(u32),
+pub enum Subject {
+    /// Both count from 1, and the column is in UTF-16 units.
+    Line {
+        line: u32,
+        column: Option<u32>,
+    },
     Function(String),
     Catch(String),
-    Data { frame: FrameRef, expression: String },
+    Data {
+        frame: FrameRef,
+        expression: String,
+    },
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Terms {
+pub struct Conditions {
     condition: Option<String>,
     hit_condition: Option<String>,
     log_message: Option<String>,
 }
 
 #[derive(Default)]
-pub struct Points {
-    all: Vec<Point>,
+pub struct BreakpointList {
+    all: Vec<Entry>,
     last_id: usize,
+    /// The [generation](crate::commands::Console::generation) of the program that they were placed in.
+    generation: u64,
 }
 
-struct Point {
-    owner: Owner,
-    wish: Wish,
-    terms: Terms,
+struct Entry {
+    origin: Origin,
+    subject: Subject,
+    conditions: Conditions,
     /// The debugger's number for it, or why it has none.
-    placed: Result<usize, String>,
+    debugger_id: Result<usize, String>,
+    /// Its file had been edited since the program read it, so its line is already that of the next `reload`.
+    is_in_edited_file: bool,
     /// As the editor last heard of it.
-    told: Breakpoint,
+    reported: Breakpoint,
 }
 
-impl Points {
-    /// Those that have not changed keep their counts of hits, and the frames that they watch in.
+impl BreakpointList {
+    /// Breakpoints that have not changed keep their counts of hits, and the frames that they watch in.
     pub fn replace(
         &mut self,
-        owner: Owner,
-        wishes: Vec<(Wish, Terms)>,
-        mut program: Option<&mut Program>,
+        origin: Origin,
+        requested: Vec<(Subject, Conditions)>,
+        mut debuggee: Option<&mut Debuggee>,
         client: &Client,
     ) -> Vec<Breakpoint> {
         let mut old: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for point in self.all.extract_if(.., |point| point.owner == owner).filter(|point| point.placed.is_ok()) {
-            old.entry((point.wish.clone(), point.terms.clone())).or_default().push(point);
+        for point in self.all.extract_if(.., |point| point.origin == origin).filter(|point| point.debugger_id.is_ok()) {
+            old.entry((point.subject.clone(), point.conditions.clone())).or_default().push(point);
         }
         let first = self.all.len();
-        for key in wishes {
+        let is_in_edited_file = match (&origin, &debuggee) {
+            (Origin::File(path), Some(debuggee)) => is_edited(&debuggee.console.debugger, &path.0),
+            _ => false,
+        };
+        for key in requested {
             let point = old.get_mut(&key).and_then(Vec::pop).unwrap_or_else(|| {
-                let mut point = self.new_point(owner.clone(), key.0, key.1);
-                program.iter_mut().for_each(|program| point.place(program));
+                let mut point = self.new_entry(origin.clone(), key.0, key.1);
+                debuggee.iter_mut().for_each(|debuggee| point.place(debuggee));
                 point
             });
-            self.all.push(point);
+            self.all.push(Entry { is_in_edited_file, ..point });
         }
-        let mut granted = FxHashMap::default();
-        if let Some(Program { console, .. }) = program {
+        let (mut placed, mut debugger) = (FxHashMap::default(), None);
+        if let Some(Debuggee { console, .. }) = debuggee {
             // One that is gone already needs no deleting.
             old.into_values()
                 .flatten()
-                .flat_map(|point| point.placed)
+                .flat_map(|point| point.debugger_id)
                 .for_each(|id| _ = console.debugger.delete_breakpoint(id));
-            granted = by_id(&console.debugger);
+            (placed, debugger) = (by_id(&console.debugger), Some(&console.debugger));
         }
-        let tell = |point: &mut Point| {
-            point.told = point.describe(&granted, client);
-            point.told.clone()
+        let report = |point: &mut Entry| {
+            point.reported = point.describe(&placed, debugger, client);
+            point.reported.clone()
         };
-        self.all[first..].iter_mut().map(tell).collect()
+        self.all[first..].iter_mut().map(report).collect()
     }
 
-    pub fn place_all(&mut self, program: &mut Program) {
-        self.all.iter_mut().for_each(|point| point.place(program));
+    pub fn place_all(&mut self, debuggee: &mut Debuggee) {
+        self.generation = debuggee.console.generation();
+        self.all.iter_mut().for_each(|point| point.place(debuggee));
     }
 
-    pub fn editors_id(&self, id: usize) -> Option<usize> {
-        self.all.iter().find(|point| point.placed == Ok(id)).map(|point| point.told.id)
+    pub fn editor_id(&self, id: usize) -> Option<usize> {
+        self.all.iter().find(|point| point.debugger_id == Ok(id)).map(|point| point.reported.id)
     }
 
-    pub fn news(&mut self, debugger: &Debugger, client: &Client) -> Vec<Event> {
-        let granted = by_id(debugger);
-        let gone = self.all.extract_if(.., |point| point.placed.as_ref().is_ok_and(|id| !granted.contains_key(id)));
-        let mut news: Vec<_> = gone.map(|point| (News::Removed, point.told)).collect();
+    /// The events that bring the editor up to date.
+    pub fn changes(&mut self, debuggee: &mut Debuggee, client: &Client) -> Vec<Event> {
+        if std::mem::replace(&mut self.generation, debuggee.console.generation()) != self.generation {
+            self.place_again(debuggee);
+        }
+        let debugger = &debuggee.console.debugger;
+        let placed = by_id(debugger);
+        let gone = self.all.extract_if(.., |point| point.debugger_id.as_ref().is_ok_and(|id| !placed.contains_key(id)));
+        let mut changes: Vec<_> = gone.map(|point| (BreakpointChange::Removed, point.reported)).collect();
         let known = self.all.len();
         self.adopt(debugger);
         for (index, point) in self.all.iter_mut().enumerate() {
-            let now = point.describe(&granted, client);
-            if std::mem::replace(&mut point.told, now) != point.told {
-                news.push((if index < known { News::Changed } else { News::New }, point.told.clone()));
+            let now = point.describe(&placed, Some(debugger), client);
+            if std::mem::replace(&mut point.reported, now) != point.reported {
+                changes.push((
+                    if index < known { BreakpointChange::Changed } else { BreakpointChange::New },
+                    point.reported.clone(),
+                ));
             }
         }
-        news.into_iter().map(|(reason, breakpoint)| Event::Breakpoint { reason, breakpoint }).collect()
+        changes.into_iter().map(|(reason, breakpoint)| Event::Breakpoint { reason, breakpoint }).collect()
+    }
+
+    /// After `reload` or a change of part, which carry over the breakpoints that fit and drop the others. The editor
+    /// keeps those others, since they may fit a later program.
+    fn place_again(&mut self, debuggee: &mut Debuggee) {
+        let carried: FxHashSet<_> = debuggee.console.debugger.breakpoints().iter().map(|point| point.id).collect();
+        for point in &mut self.all {
+            match point.debugger_id {
+                Ok(id) if carried.contains(&id) && !point.is_in_edited_file => continue,
+                // `reload` has moved it with the edits, as the editor had done already.
+                Ok(id) => _ = debuggee.console.debugger.delete_breakpoint(id),
+                Err(_) => {}
+            }
+            point.place(debuggee);
+        }
     }
 
     /// Takes over the plain line breakpoints that commands have set. The protocol has no way to tell
     /// of a condition, so the editor would drop it.
     fn adopt(&mut self, debugger: &Debugger) {
-        let known: FxHashSet<_> = self.all.iter().flat_map(|point| point.placed.as_ref().copied()).collect();
-        for granted in debugger.breakpoints().iter().filter(|granted| !known.contains(&granted.id)) {
-            if let Trigger::At(Target::Line { file, line, .. }) = &granted.spec.trigger
-                && granted.spec == Spec::new(granted.spec.trigger.clone())
-                && let Some(path) = path_of(debugger, file).filter(|_| !granted.is_pending())
+        let known: FxHashSet<_> = self.all.iter().flat_map(|point| point.debugger_id.as_ref().copied()).collect();
+        for placed in debugger.breakpoints().iter().filter(|placed| !known.contains(&placed.id)) {
+            if let Trigger::At(Target::Line { file, line, .. }) = &placed.spec.trigger
+                && placed.spec == Spec::new(placed.spec.trigger.clone())
+                && let Some(path) = source_of(debugger, file).map(SourceFile::path).filter(|_| !placed.is_pending())
             {
-                let point = self.new_point(Owner::File(Source::of(path).path), Wish::Line(*line), Terms::default());
-                self.all.push(Point { placed: Ok(granted.id), ..point });
+                let origin = Origin::File(EditorPath(Source::of(path).path));
+                let point = self.new_entry(origin, Subject::Line { line: *line, column: None }, Conditions::default());
+                self.all.push(Entry { debugger_id: Ok(placed.id), ..point });
             }
         }
     }
 
-    fn new_point(&mut self, owner: Owner, wish: Wish, terms: Terms) -> Point {
+    fn new_entry(&mut self, origin: Origin, subject: Subject, conditions: Conditions) -> Entry {
         self.last_id += 1;
-        let told = Breakpoint { id: self.last_id, ..Breakpoint::default() };
-        Point { owner, wish, terms, placed: Err(NO_PROGRAM.into()), told }
+        let reported = Breakpoint { id: self.last_id, ..Breakpoint::default() };
+        Entry { origin, subject, conditions, debugger_id: Err(NO_PROGRAM.into()), is_in_edited_file: false, reported }
     }
 }
 
 const NO_PROGRAM: &str = "no program is being debugged";
 
-impl Point {
-    fn place(&mut self, program: &mut Program) {
-        self.placed = match program.is_debugged {
-            true => self.add_to(&mut program.console.debugger).map_err(|error| explain(&error)),
+impl Entry {
+    fn place(&mut self, debuggee: &mut Debuggee) {
+        self.is_in_edited_file = false;
+        self.debugger_id = match debuggee.is_debugged {
+            true => self.add_to(&mut debuggee.console.debugger).map_err(|error| explain(&error)),
             false => Err(NO_PROGRAM.into()),
         };
     }
 
     fn add_to(&self, debugger: &mut Debugger) -> Result<usize> {
-        let trigger = match &self.wish {
-            Wish::Line(line) => Trigger::At(line_target(debugger, self.file().unwrap_or_default(), *line)?),
-            Wish::Function(name) => Trigger::At(debugger.target_everywhere(name.trim())?),
-            Wish::Catch(name) => Trigger::Catch(Catch::named(name)?),
-            Wish::Data { frame, expression } => {
+        let trigger = match &self.subject {
+            Subject::Line { line, .. } => Trigger::At(line_target(debugger, self.file().unwrap_or_default(), *line)?),
+            Subject::Function(name) => Trigger::At(debugger.target_everywhere(name.trim())?),
+            Subject::Catch(name) => Trigger::Catch(Catch::named(name)?),
+            Subject::Data { frame, expression } => {
                 debugger.select_thread(frame.thread)?;
                 debugger.select_frame(frame.number)?;
                 Trigger::Watch(expression.clone())
             }
         };
         let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
-        let (ignore, again) = given(&self.terms.hit_condition).map_or(Ok(Default::default()), |text| hits(&text))?;
-        let (condition, log) = (given(&self.terms.condition), given(&self.terms.log_message));
-        Ok(debugger.add_breakpoint(Spec { condition, log, ignore, again, ..Spec::new(trigger) })?.id)
+        let (ignore, again) =
+            given(&self.conditions.hit_condition).map_or(Ok(Default::default()), |text| hits(&text))?;
+        let (condition, log) = (given(&self.conditions.condition), given(&self.conditions.log_message));
+        let column = self.column(debugger);
+        Ok(debugger.add_breakpoint(Spec { column, condition, log, ignore, again, ..Spec::new(trigger) })?.id)
     }
 
     fn file(&self) -> Option<&str> {
-        if let Owner::File(path) = &self.owner { Some(path) } else { None }
+        if let Origin::File(path) = &self.origin { Some(&path.0) } else { None }
     }
 
-    fn describe(&self, granted: &FxHashMap<usize, &debugger::Breakpoint>, client: &Client) -> Breakpoint {
-        let granted = self.placed.as_ref().ok().and_then(|id| granted.get(id));
-        let message = match granted {
-            None => Some(self.placed.clone().err().unwrap_or(NO_PROGRAM.into())),
-            Some(granted) if granted.is_pending() => Some("waiting for its code to be loaded".into()),
-            Some(granted) => (!granted.spec.enabled).then(|| "switched off".into()),
+    /// In characters. In a file that is not loaded yet, each is taken to be one UTF-16 unit.
+    fn column(&self, debugger: &Debugger) -> Option<u32> {
+        let Subject::Line { line, column: Some(column) } = self.subject else { return None };
+        let Some(source) = source_of(debugger, self.file()?) else { return Some(column) };
+        let before = source.line(line).encode_utf16().take(column.saturating_sub(1) as usize);
+        Some(char::decode_utf16(before).count() as u32 + 1)
+    }
+
+    fn describe(
+        &self,
+        placed: &FxHashMap<usize, &debugger::Breakpoint>,
+        debugger: Option<&Debugger>,
+        client: &Client,
+    ) -> Breakpoint {
+        let placed = self.debugger_id.as_ref().ok().and_then(|id| placed.get(id));
+        let message = match placed {
+            None => Some(self.debugger_id.clone().err().unwrap_or(NO_PROGRAM.into())),
+            Some(placed) if placed.is_pending() => Some("waiting for its code to be loaded".into()),
+            Some(placed) => (!placed.spec.enabled).then(|| "switched off".into()),
         };
-        let line = match (granted.map(|granted| &granted.spec.trigger), &self.wish) {
-            (Some(Trigger::At(Target::Line { line, .. })), Wish::Line(_)) | (_, Wish::Line(line)) => Some(*line),
+        let line = match (placed.map(|placed| &placed.spec.trigger), &self.subject) {
+            (Some(Trigger::At(Target::Line { line, .. })), Subject::Line { .. }) | (_, Subject::Line { line, .. }) => {
+                Some(*line)
+            }
             _ => None,
         };
+        let column = placed.filter(|placed| !placed.is_pending()).and_then(|placed| {
+            let at = Position { line: line?, column: placed.spec.column? };
+            Some(client.column_out(at, source_of(debugger?, self.file()?)))
+        });
         Breakpoint {
-            id: self.told.id,
+            id: self.reported.id,
             verified: message.is_none(),
             message,
             source: self.file().map(|path| Source::of(Path::new(path))),
             line: line.map(|line| client.line_out(line)),
+            column,
         }
     }
 }
 
 fn by_id(debugger: &Debugger) -> FxHashMap<usize, &debugger::Breakpoint> {
-    debugger.breakpoints().iter().map(|granted| (granted.id, granted)).collect()
+    debugger.breakpoints().iter().map(|placed| (placed.id, placed)).collect()
 }
 
-fn path_of<'a>(debugger: &'a Debugger, file: &str) -> Option<&'a Path> {
-    Some(debugger.code().file(file).ok()?.source.as_ref()?.path())
+fn source_of<'a>(debugger: &'a Debugger, file: &str) -> Option<&'a SourceFile> {
+    debugger.code().file(file).ok()?.source.as_deref()
 }
 
-/// The prompt knows a file by the end of its path, but an editor sends the breakpoints of every namesake.
+/// Whether a file on disk is no longer as the program read it.
+fn is_edited(debugger: &Debugger, file: &str) -> bool {
+    source_of(debugger, file).is_some_and(|old| {
+        let new = read_source(old.path(), debugger.game().setup.request.encoding, &mut Vec::new());
+        new.is_ok_and(|new| new.text() != old.text())
+    })
+}
+
+/// Refuses a file that only has the same name as one of the program. The prompt would take that for a match, but an
+/// editor sends the breakpoints of all its files.
 fn line_target(debugger: &Debugger, path: &str, line: u32) -> Result<Target> {
     let mut target = Target::Line { file: path.into(), line, text: String::new() };
     if !debugger.resolve(&mut target)?.is_empty()
         && let Target::Line { file, .. } = &target
-        && path_of(debugger, file).is_some_and(|found| found.canonicalize().ok() != Path::new(path).canonicalize().ok())
+        && source_of(debugger, file).is_some_and(|found| real_path(found.path()) != real_path(Path::new(path)))
     {
         return Err(Error::script(format!("the program has no file `{path}`")));
     }
@@ -217,5 +305,17 @@ fn hits(text: &str) -> Result<(u64, Again)> {
         ("" | "=" | "==", Ok(count @ 1..)) => Ok((count - 1, Again::Never)),
         ("%", Ok(count @ 1..)) => Ok((count - 1, Again::After(count - 1))),
         _ => Err(Error::script(format!("`{text}` is not a hit count")).help("write `5`, `>= 5`, `> 5` or `% 5`")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_paths_of_windows_match_in_any_case_and_with_either_slash() {
+        let same = |a: &str, b: &str| EditorPath(a.into()) == EditorPath(b.into());
+        assert!(same(r"c:\Game\a.yarn", "C:/game/A.yarn") && same(r"\\Box\game\a.yarn", r"\\box\game/a.yarn"));
+        assert!(!same(r"c:\game\a.yarn", r"d:\game\a.yarn") && !same("/game/a.yarn", "/Game/a.yarn"));
     }
 }

@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::Adapter;
-use super::launch::stopped;
-use super::link::explain;
-use super::points::{Owner, Terms, Wish};
-use super::protocol::Breakpoint;
-use super::threads::FrameRef;
+use super::breakpoint_list::{Conditions, EditorPath, Origin, Subject};
+use super::connection::explain;
+use super::debuggee::stopped;
+use super::handles::FrameRef;
+use super::protocol::{Answer, Breakpoint};
 use crate::compile::SnippetKind;
 use crate::debugger::Catch;
-use crate::source::{Error, Result};
+use crate::source::Error;
 
 #[derive(Deserialize)]
 pub struct SetBreakpoints {
@@ -26,8 +26,9 @@ struct SourcePath {
 #[derive(Deserialize)]
 struct SourceBreakpoint {
     line: u32,
+    column: Option<u32>,
     #[serde(flatten)]
-    terms: Terms,
+    conditions: Conditions,
 }
 
 #[derive(Deserialize)]
@@ -39,7 +40,7 @@ pub struct SetFunctionBreakpoints {
 struct FunctionBreakpoint {
     name: String,
     #[serde(flatten)]
-    terms: Terms,
+    conditions: Conditions,
 }
 
 #[derive(Deserialize)]
@@ -54,7 +55,7 @@ pub struct SetExceptionBreakpoints {
 struct FilterOptions {
     filter_id: String,
     #[serde(flatten)]
-    terms: Terms,
+    conditions: Conditions,
 }
 
 #[derive(Deserialize)]
@@ -67,7 +68,7 @@ pub struct SetDataBreakpoints {
 struct DataBreakpoint {
     data_id: String,
     #[serde(flatten)]
-    terms: Terms,
+    conditions: Conditions,
 }
 
 #[derive(Serialize)]
@@ -112,42 +113,46 @@ pub fn filters() -> Vec<Filter> {
 }
 
 impl Adapter<'_> {
-    pub(super) fn set_breakpoints(&mut self, set: SetBreakpoints) -> Result<Breakpoints> {
+    pub(super) fn set_breakpoints(&mut self, set: SetBreakpoints) -> Answer<Breakpoints> {
         let each = set.breakpoints.into_iter().flatten();
-        let wishes = each.map(|point| (Wish::Line(self.client.line_in(point.line)), point.terms)).collect();
-        Ok(self.replace(Owner::File(set.source.path), wishes))
+        let requested = each.map(|SourceBreakpoint { line, column, conditions }| {
+            let (line, column) = (self.client.line_in(line), column.map(|column| self.client.column_in(column)));
+            (Subject::Line { line, column }, conditions)
+        });
+        Ok(self.replace(Origin::File(EditorPath(set.source.path)), requested.collect()))
     }
 
-    pub(super) fn set_function_breakpoints(&mut self, set: SetFunctionBreakpoints) -> Result<Breakpoints> {
-        let wishes = set.breakpoints.into_iter().map(|point| (Wish::Function(point.name), point.terms));
-        Ok(self.replace(Owner::Functions, wishes.collect()))
+    pub(super) fn set_function_breakpoints(&mut self, set: SetFunctionBreakpoints) -> Answer<Breakpoints> {
+        let requested = set.breakpoints.into_iter().map(|point| (Subject::Function(point.name), point.conditions));
+        Ok(self.replace(Origin::Functions, requested.collect()))
     }
 
-    pub(super) fn set_exception_breakpoints(&mut self, set: SetExceptionBreakpoints) -> Result<Breakpoints> {
-        let plain = set.filters.into_iter().map(|name| (Wish::Catch(name), Terms::default()));
-        let detailed = set.filter_options.into_iter().flatten().map(|one| (Wish::Catch(one.filter_id), one.terms));
-        Ok(self.replace(Owner::Exceptions, plain.chain(detailed).collect()))
+    pub(super) fn set_exception_breakpoints(&mut self, set: SetExceptionBreakpoints) -> Answer<Breakpoints> {
+        let plain = set.filters.into_iter().map(|name| (Subject::Catch(name), Conditions::default()));
+        let detailed =
+            set.filter_options.into_iter().flatten().map(|one| (Subject::Catch(one.filter_id), one.conditions));
+        Ok(self.replace(Origin::Exceptions, plain.chain(detailed).collect()))
     }
 
-    pub(super) fn set_data_breakpoints(&mut self, set: SetDataBreakpoints) -> Result<Breakpoints> {
-        let wishes = set.breakpoints.into_iter().map(|DataBreakpoint { data_id, terms }| {
+    pub(super) fn set_data_breakpoints(&mut self, set: SetDataBreakpoints) -> Answer<Breakpoints> {
+        let requested = set.breakpoints.into_iter().map(|DataBreakpoint { data_id, conditions }| {
             let parts = data_id.split_once('/').and_then(|(place, rest)| {
                 let (thread, number) = place.split_once(':')?;
                 Some((FrameRef { thread: thread.parse().ok(), number: number.parse().ok()? }, rest))
             });
             let (frame, expression) = parts.unwrap_or((FrameRef::default(), &data_id));
-            (Wish::Data { frame, expression: expression.into() }, terms)
+            (Subject::Data { frame, expression: expression.into() }, conditions)
         });
-        Ok(self.replace(Owner::Data, wishes.collect()))
+        Ok(self.replace(Origin::Data, requested.collect()))
     }
 
-    pub(super) fn data_breakpoint_info(&mut self, question: DataQuestion) -> Result<DataInfo> {
-        let program = stopped(&mut self.program)?;
+    pub(super) fn data_breakpoint_info(&mut self, question: DataQuestion) -> Answer<DataInfo> {
+        let debuggee = stopped(&mut self.debuggee)?;
         let expression = match question.variables_reference.filter(|&reference| reference > 0) {
-            Some(reference) => program.child_expression(reference, &question.name),
-            None => program.select(question.frame_id).map(|()| question.name),
+            Some(reference) => debuggee.child_expression(reference, &question.name),
+            None => debuggee.select(question.frame_id).map(|()| question.name),
         };
-        let debugger = &mut program.console.debugger;
+        let debugger = &mut debuggee.console.debugger;
         let watchable = expression.and_then(|expression| match debugger.classify(&expression)? {
             SnippetKind::Place => Ok(expression),
             _ => Err(Error::script("only a variable, an element or a field is written to")),
@@ -161,13 +166,16 @@ impl Adapter<'_> {
         Ok(DataInfo { data_id, description, access_types: ["write"] })
     }
 
-    fn replace(&mut self, owner: Owner, wishes: Vec<(Wish, Terms)>) -> Breakpoints {
-        Breakpoints { breakpoints: self.points.replace(owner, wishes, self.program.as_mut(), &self.client) }
+    fn replace(&mut self, origin: Origin, requested: Vec<(Subject, Conditions)>) -> Breakpoints {
+        Breakpoints { breakpoints: self.breakpoints.replace(origin, requested, self.debuggee.as_mut(), &self.client) }
     }
 
-    /// Tells what has become of the breakpoints, by a command or as code was loaded.
-    pub(super) fn tell_breakpoints(&mut self) {
-        let Some(program) = self.program.as_ref().filter(|program| program.is_debugged) else { return };
-        self.points.news(&program.console.debugger, &self.client).into_iter().for_each(|event| self.link.tell(event));
+    /// Reports how commands, or code that was loaded, have changed the breakpoints.
+    pub(super) fn report_breakpoints(&mut self) {
+        let Some(debuggee) = self.debuggee.as_mut().filter(|debuggee| debuggee.is_debugged) else { return };
+        self.breakpoints
+            .changes(debuggee, &self.client)
+            .into_iter()
+            .for_each(|event| self.connection.send_event(event));
     }
 }

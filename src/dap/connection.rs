@@ -2,20 +2,18 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufReader, BufWriter, Read, Write};
-use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 use serde::Serialize;
 
 use super::framing::Bodies;
-use super::protocol::{Content, ErrorMessage, Event, FIRST_THREAD, Message, Refusal, Request};
+use super::protocol::{Content, ErrorBody, ErrorMessage, Event, FIRST_THREAD, Message, Refusal, Request};
 use crate::source::{Error, ErrorKind, printable};
 
-/// The protocol's own word for a request that must wait for a stop.
-pub const NOT_STOPPED: &str = "notStopped";
-
-pub struct Link<'a> {
+pub struct Connection<'a> {
     inbox: Receiver<Request>,
-    /// Those that came during a move.
+    /// The requests that came during a move.
     waiting: VecDeque<Request>,
     /// No more requests will come.
     has_ended: bool,
@@ -27,7 +25,7 @@ pub struct Link<'a> {
     pub is_running: bool,
 }
 
-impl<'a> Link<'a> {
+impl<'a> Connection<'a> {
     pub fn new(input: impl Read + Send + 'static, output: &'a mut dyn Write) -> io::Result<Self> {
         let (sender, inbox) = mpsc::channel();
         let read = move || Bodies::new(BufReader::new(input)).try_for_each(|body| sender.send(Request::parse(body)));
@@ -43,26 +41,26 @@ impl<'a> Link<'a> {
         Ok(self.waiting.pop_front().or_else(|| if self.has_ended { None } else { self.inbox.recv().ok() }))
     }
 
-    /// Sends what has been written, and takes in what has come, without waiting.
-    pub fn exchange(&mut self) {
+    /// Sends what has been written, and takes in the requests that have come. Waits up to `timeout` for the first.
+    pub fn exchange(&mut self, timeout: Duration) {
         self.write(|output| output.flush());
         while !self.has_ended {
-            match self.inbox.try_recv() {
+            match self.inbox.recv_timeout(if self.waiting.is_empty() { timeout } else { Duration::ZERO }) {
                 Ok(request) => self.waiting.push_back(request),
-                Err(TryRecvError::Disconnected) => self.has_ended = true,
-                Err(TryRecvError::Empty) => break,
+                Err(RecvTimeoutError::Disconnected) => self.has_ended = true,
+                Err(RecvTimeoutError::Timeout) => break,
             }
         }
     }
 
-    /// Whether [`Link::receive`] has something to say, as of the latest exchange.
-    pub fn is_awaited(&self) -> bool {
-        !self.waiting.is_empty() || self.is_urgent()
+    /// Whether [`Connection::receive`] would return at once, as of the latest exchange.
+    pub fn has_requests(&self) -> bool {
+        !self.waiting.is_empty() || self.interrupts()
     }
 
     /// Whether the editor wants an end to what is under way, or has gone.
-    pub fn is_urgent(&self) -> bool {
-        self.has_ended || self.written.is_err() || self.waiting.iter().any(Request::is_urgent)
+    pub fn interrupts(&self) -> bool {
+        self.has_ended || self.written.is_err() || self.waiting.iter().any(Request::interrupts)
     }
 
     pub fn close(&mut self) {
@@ -70,14 +68,14 @@ impl<'a> Link<'a> {
         self.has_ended = true;
     }
 
-    pub fn tell(&mut self, event: Event) {
+    pub fn send_event(&mut self, event: Event) {
         self.send(Content::Event(event));
     }
 
-    /// For a move that the editor did not ask for by name.
-    pub fn tell_running(&mut self) {
+    /// For a move that no request of its own began, such as one typed in the console.
+    pub fn report_running(&mut self) {
         if !std::mem::replace(&mut self.is_running, true) {
-            self.tell(Event::Continued { thread_id: FIRST_THREAD, all_threads_continued: true });
+            self.send_event(Event::Continued { thread_id: FIRST_THREAD, all_threads_continued: true });
         }
     }
 
@@ -85,16 +83,19 @@ impl<'a> Link<'a> {
         self.send_response(request, None, body);
     }
 
-    pub fn refuse(&mut self, request: &Request, error: &Error) {
-        let is_early = error.message() == NOT_STOPPED;
-        let text = if is_early { "the program is running: pause it first".into() } else { explain(error) };
+    pub fn refuse(&mut self, request: &Request, refusal: Refusal) {
+        let (error, code) = match refusal {
+            Refusal::NotStopped => (Error::usage("the program is running: pause it first"), Some("notStopped")),
+            Refusal::Failed(error) => (error, None),
+        };
+        let text = explain(&error);
         let error = ErrorMessage {
             id: if error.kind() == ErrorKind::Usage { 2 } else { 1 },
             format: &text,
-            // Any other is shown where it was asked for.
+            // The editor shows any other error beside what caused it.
             show_user: matches!(request.command.as_str(), "launch" | "attach" | "restart"),
         };
-        self.send_response(request, Some(if is_early { NOT_STOPPED } else { &text }), Refusal { error });
+        self.send_response(request, Some(code.unwrap_or(&text)), ErrorBody { error });
     }
 
     fn send_response(&mut self, request: &Request, message: Option<&str>, body: impl Serialize) {
@@ -119,7 +120,7 @@ impl<'a> Link<'a> {
     }
 }
 
-/// An error on one line, with its advice. What was typed is no place worth naming.
+/// An error on one line, with its advice. It names its place, unless that is in text that was typed.
 pub fn explain(error: &Error) -> String {
     let first = error.diagnostics.iter().find(|found| found.message == error.message());
     let in_file = first.and_then(|first| first.place.as_ref()).filter(|(file, _)| !file.name().starts_with('('));

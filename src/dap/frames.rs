@@ -3,17 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::Adapter;
-use super::launch::{launched, stopped};
-use super::moves::details;
-use super::protocol::{Client, Nothing, Region, Source};
-use super::threads::FrameRef;
+use super::debuggee::{launched, stopped};
+use super::handles::FrameRef;
+use super::protocol::{Answer, Client, Nothing, Region, Source};
 use crate::debugger::{CallFrame, HitKind, Reason};
 use crate::host::{Game, Place};
 use crate::project::list_instruction;
-use crate::source::{Error, Result, printable};
+use crate::source::{Error, printable};
 use crate::vm::{Pc, ThreadId};
 
-/// An address is this plus the instruction's index, so that what is asked for ahead of the code has one too.
+/// An address is this plus the instruction's index, so that the rows that an editor asks for before the first
+/// instruction have addresses too.
 const FIRST_ADDRESS: i64 = 0x10_0000;
 
 const MOST_INSTRUCTIONS: i64 = 100_000;
@@ -93,15 +93,15 @@ pub struct SourceText {
 }
 
 impl Adapter<'_> {
-    pub(super) fn stack_trace(&mut self, range: StackRange) -> Result<StackTrace> {
-        let program = stopped(&mut self.program)?;
-        program.select_thread(range.thread_id)?;
-        let (thread, debugger) = (program.selected_frame().thread, &program.console.debugger);
+    pub(super) fn stack_trace(&mut self, range: StackRange) -> Answer<StackTrace> {
+        let debuggee = stopped(&mut self.debuggee)?;
+        debuggee.select_thread(range.thread_id)?;
+        let (thread, debugger) = (debuggee.selected_frame().thread, &debuggee.console.debugger);
         let (first, count) = (range.start_frame.unwrap_or(0), range.levels.filter(|&levels| levels > 0));
         let describe = |frame: CallFrame| {
             let (source, region) = locate(frame.place, &self.client).unzip();
             StackFrame {
-                id: program.frame_ids.id_of(FrameRef { thread, number: frame.number }),
+                id: debuggee.handles.frame_id(FrameRef { thread, number: frame.number }),
                 name: printable(&frame.function).into(),
                 source,
                 region: region.unwrap_or_default(),
@@ -112,34 +112,34 @@ impl Adapter<'_> {
         Ok(StackTrace { stack_frames: frames.into_iter().map(describe).collect(), total_frames: debugger.call_count() })
     }
 
-    pub(super) fn exception_info(&mut self, _: Nothing) -> Result<ExceptionInfo> {
-        let debugger = &stopped(&mut self.program)?.console.debugger;
-        let stop = debugger.stop();
+    pub(super) fn exception_info(&mut self, _: Nothing) -> Answer<ExceptionInfo> {
+        let debuggee = stopped(&mut self.debuggee)?;
+        let stop = debuggee.console.debugger.stop();
         let (exception_id, break_mode, advice) = match (&stop.reason, stop.hits.first().map(|hit| &hit.kind)) {
             (Reason::Failed(fault), _) => ("runtime error", "unhandled", fault.advice()),
             (_, Some(HitKind::Caught(_))) => ("caught event", "always", None),
-            _ => return Err(Error::usage("the program has not stopped at an error")),
+            _ => return Err(Error::usage("the program has not stopped at an error").into()),
         };
-        let lines: Vec<_> = details(debugger).into_iter().chain(advice.map(String::from)).collect();
+        let lines: Vec<_> = debuggee.stop_details().into_iter().chain(advice.map(String::from)).collect();
         Ok(ExceptionInfo { exception_id, description: printable(&lines.join("\n")).into(), break_mode })
     }
 
-    pub(super) fn source(&mut self, wanted: SourceQuestion) -> Result<SourceText> {
-        let files = launched(&mut self.program)?.console.debugger.code().files();
+    pub(super) fn source(&mut self, wanted: SourceQuestion) -> Answer<SourceText> {
+        let files = launched(&mut self.debuggee)?.console.debugger.code().files();
         let mut sources = files.iter().filter_map(|file| file.source.as_ref());
         let source = sources.find(|source| Source::of(source.path()).source_reference == Some(wanted.source_reference));
         let source = source.ok_or_else(|| Error::usage("the program has no such source"))?;
         Ok(SourceText { content: source.text().into() })
     }
 
-    pub(super) fn disassemble(&mut self, wanted: Disassemble) -> Result<Disassembly> {
-        let game = launched(&mut self.program)?.console.debugger.game();
+    pub(super) fn disassemble(&mut self, wanted: Disassemble) -> Answer<Disassembly> {
+        let game = launched(&mut self.debuggee)?.console.debugger.game();
         let reference = wanted.memory_reference;
         let base = reference.strip_prefix("0x").map_or_else(|| reference.parse(), |hex| u32::from_str_radix(hex, 16));
         let base = base.map_err(|_| Error::usage(format!("`{reference}` is not an address")))?;
         let count = i64::from(wanted.instruction_count);
         if count > MOST_INSTRUCTIONS {
-            return Err(Error::usage(format!("ask for at most {MOST_INSTRUCTIONS} instructions at a time")));
+            return Err(Error::usage(format!("ask for at most {MOST_INSTRUCTIONS} instructions at a time")).into());
         }
         let offsets = [wanted.offset, wanted.instruction_offset].into_iter().flatten().map(i64::from);
         let first = i64::from(base) + offsets.sum::<i64>();

@@ -14,12 +14,12 @@ const LONGEST_HEADER: usize = 1024;
 pub struct Bodies<R> {
     input: R,
     /// A fault has been reported, and what follows is the rest of it.
-    is_lost: bool,
+    is_resyncing: bool,
 }
 
 impl<R: BufRead> Bodies<R> {
     pub fn new(input: R) -> Self {
-        Self { input, is_lost: false }
+        Self { input, is_resyncing: false }
     }
 
     /// Of a long line, only the end: a header may follow a body that was passed over.
@@ -53,16 +53,16 @@ impl<R: BufRead> Iterator for Bodies<R> {
             let line = self.line()?;
             match (line.rsplit_once(LENGTH), length) {
                 (Some((_, digits)), _) => match parse_length(digits.trim()) {
-                    Ok(found) => (length, self.is_lost) = (Some(found), false),
+                    Ok(found) => (length, self.is_resyncing) = (Some(found), false),
                     Err(fault) => break fault,
                 },
                 (None, Some(length)) if line.is_empty() => return Some(self.body(length)),
-                _ if self.is_lost || (line.is_empty() && !has_header) => {}
+                _ if self.is_resyncing || (line.is_empty() && !has_header) => {}
                 _ if is_header(&line) => has_header = true,
                 _ => break "a message must start with `Content-Length: N` and an empty line".into(),
             }
         };
-        self.is_lost = true;
+        self.is_resyncing = true;
         Some(Err(fault))
     }
 }

@@ -1,79 +1,13 @@
-//! The life of a session: `initialize`, `launch`, `restart` and the end.
-
-use std::path::PathBuf;
+//! The life of a session: `initialize`, `launch`, `attach`, `restart` and the end.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use super::breakpoints::{self, Filter};
-use super::link::NOT_STOPPED;
-use super::moves::Halted;
-use super::protocol::{Category, Client, Event, Nothing};
-use super::threads::{FrameIds, FrameRef};
-use super::variables::Container;
-use super::{Adapter, Sequel};
-use crate::commands::Console;
+use super::debuggee::Debuggee;
+use super::launch::{Launch, Load, Loaded};
+use super::protocol::{Answer, Category, Client, Event, Nothing};
+use super::{Adapter, FollowUp};
 use crate::source::{Diagnostic, Error, Result};
-
-/// The arguments of `launch`.
-#[derive(Clone, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Launch {
-    pub(super) stop_on_entry: Option<bool>,
-    pub(super) stop_on_exit: Option<bool>,
-    no_debug: Option<bool>,
-    cwd: Option<PathBuf>,
-    /// `program`, the options of the command line, and whatever the editor keeps there for itself.
-    #[serde(flatten)]
-    pub options: Map<String, Value>,
-}
-
-impl Launch {
-    /// Where its paths start from.
-    pub fn folder(&self) -> PathBuf {
-        let folder = PathBuf::from(".").join(self.cwd.clone().unwrap_or_default());
-        std::path::absolute(&folder).unwrap_or(folder)
-    }
-}
-
-/// Makes sense of a launch's options, which are the command line's business.
-pub type Loader<'a> = &'a dyn Fn(&Launch, &mut Vec<Diagnostic>) -> Result<Loaded>;
-
-pub struct Loaded {
-    /// Not opened yet.
-    pub console: Console,
-    /// To run before anything else.
-    pub commands: Vec<String>,
-    pub is_replay: bool,
-}
-
-/// A launched program, and what the editor knows of it.
-pub struct Program {
-    pub console: Console,
-    /// The commands to run first. None once it has started.
-    pub unstarted: Option<Vec<String>>,
-    pub stops_on_entry: bool,
-    pub stops_on_exit: Option<bool>,
-    /// False for a run without debugging, which stops only to ask.
-    pub is_debugged: bool,
-    pub folder: PathBuf,
-    /// A move that has stopped without the editor's knowing.
-    pub halted: Option<Halted>,
-    /// What each `variablesReference` stands for, until the next move.
-    pub containers: Vec<Container>,
-    pub frame_ids: FrameIds,
-    /// The editor's frame at the latest command, and the one that the command left selected.
-    pub console_frame: (FrameRef, FrameRef),
-}
-
-pub fn launched(program: &mut Option<Program>) -> Result<&mut Program> {
-    let started = program.as_mut().filter(|program| program.unstarted.is_none());
-    started.ok_or_else(|| Error::usage("no program is running").help("send `launch` and `configurationDone`"))
-}
-
-pub fn stopped(program: &mut Option<Program>) -> Result<&mut Program> {
-    Some(launched(program)?).filter(|program| program.halted.is_none()).ok_or_else(|| Error::usage(NOT_STOPPED))
-}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -107,11 +41,11 @@ pub struct Restart {
 }
 
 impl Adapter<'_> {
-    pub(super) fn initialize(&mut self, client: Client) -> Result<Capabilities> {
+    pub(super) fn initialize(&mut self, client: Client) -> Answer<Capabilities> {
         if client.path_format.as_ref().is_some_and(|format| format != "path") {
-            return Err(Error::usage("scriptdbg takes only the `pathFormat` \"path\""));
+            return Err(Error::usage("scriptdbg takes only the `pathFormat` \"path\"").into());
         }
-        (self.client, self.sequel) = (client, Some(Sequel::Tell(Event::Initialized)));
+        (self.client, self.follow_up) = (client, Some(FollowUp::Send(Event::Initialized)));
         Ok(Capabilities {
             supports_configuration_done_request: true,
             supports_restart_request: true,
@@ -137,61 +71,88 @@ impl Adapter<'_> {
         })
     }
 
-    pub(super) fn launch(&mut self, launch: Launch) -> Result<()> {
-        if self.program.is_some() {
-            return Err(Error::usage("a program has been launched already").help("send `restart`"));
+    pub(super) fn launch(&mut self, launch: Launch) -> Answer<()> {
+        if self.debuggee.is_some() || self.awaited_game.is_some() {
+            return Err(Error::usage("a program has been launched already").help("send `restart`").into());
         }
-        self.load(launch)
+        Ok(self.load(launch)?)
+    }
+
+    pub(super) fn attach(&mut self, mut launch: Launch) -> Answer<()> {
+        launch.attaches = true;
+        self.launch(launch)
     }
 
     /// Reads the files again. If they no longer compile, the old program stays.
-    pub(super) fn restart(&mut self, restart: Restart) -> Result<()> {
+    pub(super) fn restart(&mut self, restart: Restart) -> Answer<()> {
+        if self.launch.as_ref().is_some_and(|launch| launch.attaches) {
+            let help = "start the game again, or type `reload` in the console to try your edits";
+            return Err(Error::usage("an attached game cannot be restarted from here").help(help).into());
+        }
         let launch = restart.arguments.or_else(|| self.launch.clone());
-        self.load(launch.ok_or_else(|| Error::usage("no program has been launched"))?)
+        Ok(self.load(launch.ok_or_else(|| Error::usage("no program has been launched"))?)?)
     }
 
-    pub(super) fn configuration_done(&mut self, _: Nothing) -> Result<()> {
-        (self.is_configured, self.sequel) = (true, Some(Sequel::Start));
+    pub(super) fn configuration_done(&mut self, _: Nothing) -> Answer<()> {
+        (self.is_configured, self.follow_up) = (true, Some(FollowUp::Start));
         Ok(())
+    }
+
+    /// Starts the program of an attached game, if that has come.
+    pub(super) fn poll_for_game(&mut self) {
+        let Some(poll) = &mut self.awaited_game else { return };
+        let mut warnings = Vec::new();
+        let polled = poll(&mut warnings);
+        match self.send_diagnostics(&warnings, polled) {
+            Ok(Some(loaded)) => {
+                self.install(loaded);
+                self.start();
+            }
+            Ok(None) => {}
+            Err(_) => self.terminate(Some(1)),
+        }
     }
 
     fn load(&mut self, launch: Launch) -> Result<()> {
         let mut warnings = Vec::new();
-        let loaded = (self.loader)(&launch, &mut warnings);
-        let errors = loaded.as_ref().err().into_iter().flat_map(|error| &error.diagnostics);
-        for diagnostic in warnings.iter().chain(errors) {
-            self.link.tell(Event::line(Category::Stderr, &diagnostic.render(false)));
-        }
-        let Loaded { console, commands, is_replay } = loaded?;
+        let load = (self.loader)(&launch, &mut warnings);
+        let load = self.send_diagnostics(&warnings, load)?;
         // An editor takes a launch to run, but a restart only when it is told.
-        match self.launch {
-            Some(_) => self.link.tell_running(),
-            None => self.link.is_running = true,
+        match self.launch.replace(launch) {
+            Some(_) => self.connection.report_running(),
+            None => self.connection.is_running = true,
         }
-        let program = self.program.insert(Program {
-            console,
-            unstarted: Some(commands),
-            // The moment that a session was saved at is the reason to open it.
-            stops_on_entry: launch.stop_on_entry == Some(true) || is_replay,
-            stops_on_exit: is_replay.then_some(true).or(launch.stop_on_exit),
-            is_debugged: launch.no_debug != Some(true),
-            folder: launch.folder(),
-            halted: None,
-            containers: Vec::new(),
-            frame_ids: FrameIds::default(),
-            console_frame: Default::default(),
-        });
-        self.points.place_all(program);
-        (self.launch, self.sequel) = (Some(launch), Some(Sequel::Start));
+        match load {
+            Load::Ready(loaded) => self.install(*loaded),
+            Load::Pending { greeting, poll } => {
+                self.connection.send_event(Event::line(Category::Console, &greeting));
+                self.awaited_game = Some(poll);
+            }
+        }
+        self.follow_up = Some(FollowUp::Start);
         Ok(())
+    }
+
+    fn install(&mut self, loaded: Loaded) {
+        self.awaited_game = None;
+        self.debuggee = self.launch.as_ref().map(|launch| Debuggee::new(loaded, launch));
+        self.debuggee.iter_mut().for_each(|debuggee| self.breakpoints.place_all(debuggee));
+    }
+
+    fn send_diagnostics<T>(&mut self, warnings: &[Diagnostic], result: Result<T>) -> Result<T> {
+        let errors = result.as_ref().err().into_iter().flat_map(|error| &error.diagnostics);
+        for diagnostic in warnings.iter().chain(errors) {
+            self.connection.send_event(Event::line(Category::Stderr, &diagnostic.render(false)));
+        }
+        result
     }
 
     /// With a status, the program has come to its own end.
     pub(super) fn terminate(&mut self, status: Option<u8>) {
-        (self.program, self.link.is_running) = (None, false);
+        (self.debuggee, self.awaited_game, self.connection.is_running) = (None, None, false);
         if let Some(exit_code) = status {
-            self.link.tell(Event::Exited { exit_code });
+            self.connection.send_event(Event::Exited { exit_code });
         }
-        self.link.tell(Event::Terminated);
+        self.connection.send_event(Event::Terminated);
     }
 }

@@ -1,56 +1,22 @@
 //! Moving the program, and telling the editor where it has stopped.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
-use super::launch::{Program, launched, stopped};
+use super::debuggee::{State, launched, stopped};
+use super::line_step::LineStep;
 use super::live::Live;
-use super::protocol::{Category, Event, Nothing, Request};
-use super::{Adapter, Sequel};
-use crate::commands::{Console, LineKind, Reply, Role};
-use crate::debugger::{Debugger, HitKind, Listener, Reason, Target, Trigger};
-use crate::host::transcript_text;
+use super::protocol::{Answer, Category, Event, Nothing};
+use super::{Adapter, FollowUp};
+use crate::commands::{Command, Console, Direction, LineKind, Reply};
+use crate::debugger::{Debugger, HitKind, Listener, Motion, Reason, Target, Trigger};
 use crate::source::{Result, printable};
 use crate::vm::ThreadId;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Move {
-    Continue,
-    Next,
-    In,
-    Out,
-    Instruction,
-    Rewind,
-    Back,
-    InstructionBack,
-}
-
-impl Move {
-    fn command(self) -> &'static str {
-        match self {
-            Self::Continue => "continue",
-            Self::Next => "next",
-            Self::In => "step",
-            Self::Out => "finish",
-            Self::Instruction => "stepi",
-            Self::Rewind => "reverse-continue",
-            Self::Back => "reverse-next",
-            Self::InstructionBack => "reverse-stepi",
-        }
-    }
-}
-
-/// Why a move has stopped for requests.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Halted {
-    /// It goes on when they have been answered.
-    ForNow,
-    /// One of them ends it, and its response must come before the stop.
-    ForGood,
-}
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Step {
+pub struct Step {
     thread_id: Option<ThreadId>,
     granularity: Option<String>,
 }
@@ -61,188 +27,203 @@ pub struct Continued {
     all_threads_continued: bool,
 }
 
-impl Program {
-    /// Runs a command or a move, and notes whether the editor's requests cut it short.
-    pub(super) fn run(
-        &mut self,
-        mut live: Live,
-        act: impl FnOnce(&mut Console, &mut dyn Listener) -> Result<Reply>,
-    ) -> Result<Reply> {
-        let result = act(&mut self.console, &mut live);
-        let moved = result.as_ref().is_ok_and(|reply| reply.moved);
-        if moved {
-            (self.containers, self.frame_ids, self.console_frame) = Default::default();
-            // An earlier pause leaves the same reason behind.
-            let stood_aside = live.wants_a_turn() && self.console.debugger.stop().reason == Reason::Interrupted;
-            self.halted = stood_aside.then_some(Halted::ForNow);
-        }
-        if live.was_interrupted() {
-            self.halted = Some(Halted::ForGood);
-        }
-        result
-    }
-}
-
 impl Adapter<'_> {
-    pub(super) fn go_on(&mut self, _: Nothing) -> Result<Continued> {
-        stopped(&mut self.program)?;
-        self.sequel = Some(Sequel::Move(Move::Continue));
+    pub(super) fn resume(&mut self, _: Nothing) -> Answer<Continued> {
+        stopped(&mut self.debuggee)?;
+        self.follow_up =
+            Some(FollowUp::Move { direction: Direction::Forward, motion: Motion::Continue, by_line: false });
         Ok(Continued { all_threads_continued: true })
     }
 
-    pub(super) fn step(&mut self, request: &Request, wanted: Move) {
-        self.answer(request, |this, step: Step| {
-            stopped(&mut this.program)?.select_thread(step.thread_id)?;
-            this.sequel = Some(Sequel::Move(match (wanted, step.granularity.as_deref()) {
-                (Move::Next | Move::In, Some("instruction")) => Move::Instruction,
-                (Move::Back, Some("instruction")) => Move::InstructionBack,
-                _ => wanted,
-            }));
-            Ok(())
-        });
+    pub(super) fn step(&mut self, step: Step, direction: Direction, motion: Motion) -> Answer<()> {
+        stopped(&mut self.debuggee)?.select_thread(step.thread_id)?;
+        let granularity = step.granularity.as_deref().filter(|_| matches!(motion, Motion::Next | Motion::Step));
+        let motion = if granularity == Some("instruction") { Motion::Instruction } else { motion };
+        self.follow_up = Some(FollowUp::Move { direction, motion, by_line: granularity == Some("line") });
+        Ok(())
     }
 
     /// Starts the program once it is both launched and configured, which may come in either order.
     pub(super) fn start(&mut self) {
-        self.tell_breakpoints();
-        let Some(program) = self.program.as_mut().filter(|_| self.is_configured) else { return };
-        let Some(commands) = program.unstarted.take() else { return };
-        let notes = match program.run(Live::new(&mut self.link), Console::open) {
-            Ok(reply) => reply.lines.into_iter().take_while(|line| line.pieces.iter().all(|p| p.role == Role::Warning)),
+        self.report_breakpoints();
+        let Some(debuggee) = self.debuggee.as_mut().filter(|_| self.is_configured) else { return };
+        let Some(commands) = debuggee.startup_commands.take() else { return };
+        let mut opening = match debuggee.run(Live::new(&mut self.connection), Console::open) {
+            Ok(reply) => reply,
             Err(error) => {
-                self.link.tell(Event::line(Category::Stderr, &error.render(false)));
+                self.connection.send_event(Event::line(Category::Stderr, &error.render(false)));
                 return self.terminate(Some(1));
             }
         };
-        notes.for_each(|note| self.link.tell(Event::line(Category::Console, &note.text())));
-        let mut stays = program.stops_on_entry && program.is_debugged;
+        // The rest describes the first stop, which is reported below.
+        opening.lines.truncate(opening.lines.iter().take_while(|line| line.kind == LineKind::Note).count());
+        if !opening.lines.is_empty() {
+            self.connection.send_event(Event::line(Category::Console, &debuggee.reply_text(&opening)));
+        }
+        let mut stays = debuggee.stops_on_entry && debuggee.is_debugged;
         for command in commands {
-            let event = match program.run(Live::new(&mut self.link), |console, live| console.execute(&command, live)) {
-                Ok(reply) if reply.quit => return self.terminate(None),
-                Ok(reply) if reply.lines.is_empty() => continue,
-                Ok(reply) => {
-                    stays |= reply.moved;
-                    Event::line(Category::Console, &program.reply_text(&reply))
+            let event =
+                match debuggee.run(Live::new(&mut self.connection), |console, live| console.execute(&command, live)) {
+                    Ok(reply) if reply.quit => return self.terminate(None),
+                    Ok(reply) if reply.lines.is_empty() => continue,
+                    Ok(reply) => {
+                        stays |= reply.moved;
+                        Event::line(Category::Console, &debuggee.reply_text(&reply))
+                    }
+                    Err(error) => Event::line(Category::Stderr, &error.render(false)),
+                };
+            self.connection.send_event(event);
+        }
+        if !debuggee.is_mid_move() {
+            self.run_move(true, |console, live| {
+                if !stays {
+                    console.debugger.set_off(live);
                 }
-                Err(error) => Event::line(Category::Stderr, &error.render(false)),
-            };
-            self.link.tell(event);
-        }
-        match program.halted {
-            Some(_) => {}
-            None if stays => self.proceed(|_, _| {}),
-            None => self.proceed(Debugger::set_off),
+                Ok(console.report_stop(false, live))
+            });
         }
     }
 
-    pub(super) fn make_move(&mut self, wanted: Move) {
-        let Ok(program) = launched(&mut self.program) else { return };
-        match program.console.debugger.stop().reason {
+    pub(super) fn make_move(&mut self, direction: Direction, motion: Motion, by_line: bool) {
+        let Ok(debuggee) = launched(&mut self.debuggee) else { return };
+        let (console, continues) = (&debuggee.console, (direction, motion) == (Direction::Forward, Motion::Continue));
+        let may_exit = continues && !console.is_attached();
+        self.connection.is_running = true;
+        match console.debugger.stop().reason {
+            // There is nothing ahead until the game plays on.
+            _ if direction == Direction::Forward && console.keeps_up() => debuggee.state = State::Following,
             // The user has seen the end, and asks to go past it.
-            Reason::Ended if wanted == Move::Continue && !program.console.debugger.game().vm().can_run_on() => {
-                self.terminate(Some(0))
+            Reason::Ended if may_exit && !console.debugger.game().vm().can_run_on() => self.terminate(Some(0)),
+            Reason::Failed(_) if may_exit => self.terminate(Some(1)),
+            _ if by_line => {
+                let step = LineStep::new(direction, motion, &console.debugger);
+                self.step_line(step, LineStep::start);
             }
-            Reason::Failed(_) if wanted == Move::Continue => self.terminate(Some(1)),
-            _ => {
-                self.link.is_running = true;
-                self.travel(|console, live| console.execute(wanted.command(), live));
-            }
+            _ => self.run_move(continues, |console, live| console.run(Command::Move(direction, motion), live)),
         }
     }
 
-    /// Goes on with a move that stopped for requests. False if there is none.
-    pub(super) fn take_up_move(&mut self) -> bool {
-        match self.program.as_ref().and_then(|program| program.halted) {
-            Some(Halted::ForNow) => self.proceed(Debugger::go_on),
-            Some(Halted::ForGood) => self.pause(),
-            None => return false,
+    /// Goes on with a move that paused for requests, or ends one that they interrupted. False if there is none.
+    pub(super) fn resume_move(&mut self) -> bool {
+        match self.debuggee.as_ref().map(|debuggee| (debuggee.state, debuggee.line_step)) {
+            Some((State::Yielded, Some(step))) => self.step_line(step, LineStep::resume),
+            Some((State::Yielded, None)) => self.run_move(true, |console, live| {
+                console.debugger.go_on(live);
+                Ok(console.report_stop(false, live))
+            }),
+            Some((State::Interrupted, _)) => self.pause(),
+            _ => return false,
         }
         true
     }
 
     pub(super) fn pause(&mut self) {
-        if self.program.as_mut().is_some_and(|program| program.halted.take().is_some()) {
-            self.tell_stop();
+        if let Some(debuggee) = self.debuggee.as_mut().filter(|debuggee| !debuggee.is_stopped()) {
+            debuggee.state = State::Stopped;
+            self.report_stop();
         }
     }
 
-    pub(super) fn settle_command(&mut self, reply: &Reply) {
-        let is_halted = self.program.as_ref().is_some_and(|program| program.halted.is_some());
-        if reply.quit {
-            self.terminate(None);
-        } else if !is_halted && (reply.moved || self.link.is_running) {
-            self.tell_stop();
-        } else {
-            self.tell_breakpoints();
-            self.tell_threads();
-            if !is_halted && self.client.supports_invalidated_event == Some(true) {
-                self.link.tell(Event::Invalidated { areas: ["variables"] });
-            }
-        }
-    }
-
-    /// A move that no command stands for.
-    fn proceed(&mut self, act: fn(&mut Debugger, &mut dyn Listener)) {
-        self.travel(|console, live| {
-            act(&mut console.debugger, live);
-            Ok(console.report_stop(false, live))
-        });
-    }
-
-    fn travel(&mut self, act: impl FnOnce(&mut Console, &mut dyn Listener) -> Result<Reply>) {
-        let Ok(program) = launched(&mut self.program) else { return };
-        let mut reply = program.run(Live::new(&mut self.link), act).unwrap_or_default();
-        if program.halted.is_some() {
+    /// Takes in what an attached game has sent.
+    pub(super) fn follow_game(&mut self) {
+        let Ok(debuggee) = launched(&mut self.debuggee) else { return };
+        let was_following = debuggee.state == State::Following;
+        // A program that is paused where the game stood would be moved along.
+        if debuggee.is_mid_move() || (!was_following && debuggee.console.is_following()) {
             return;
         }
-        // Of a plain stop, the editor shows all that there is.
-        let stop = program.console.debugger.stop();
-        if (stop.is_plain() && !matches!(stop.reason, Reason::Menu)) || program.exit_status() == Some(0) {
-            reply.lines.retain(|line| line.kind == LineKind::Display);
+        let mut has_news = false;
+        let follow = |console: &mut Console, live: &mut dyn Listener| {
+            Ok(console.follow(Duration::ZERO, live).inspect(|_| has_news = true).unwrap_or_default())
+        };
+        let reply = debuggee.run(Live::in_background(&mut self.connection), follow).unwrap_or_default();
+        // A game that has gone leaves its run to be looked at.
+        if reply.moved || (has_news && was_following && !debuggee.console.awaits_game()) {
+            self.end_move(reply, was_following);
+        } else if !reply.lines.is_empty() {
+            self.connection.send_event(Event::line(Category::Console, &debuggee.reply_text(&reply)));
+        }
+    }
+
+    /// Sends the events that a command of the console has caused.
+    pub(super) fn after_command(&mut self, reply: &Reply) {
+        let Some(debuggee) = &mut self.debuggee else { return };
+        if reply.quit {
+            return self.terminate(None);
+        }
+        if debuggee.is_stopped() && reply.moved && debuggee.can_follow() {
+            debuggee.state = State::Following;
+            self.connection.report_running();
+        }
+        let is_stopped = debuggee.is_stopped();
+        if is_stopped && (reply.moved || self.connection.is_running) {
+            return self.report_stop();
+        }
+        self.report_breakpoints();
+        self.report_threads();
+        if is_stopped && self.client.supports_invalidated_event == Some(true) {
+            self.connection.send_event(Event::Invalidated { areas: ["variables"] });
+        }
+    }
+
+    fn step_line(&mut self, mut step: LineStep, act: fn(&mut LineStep, &mut Debugger, &mut dyn Listener)) {
+        self.run_move(false, |console, live| {
+            act(&mut step, &mut console.debugger, live);
+            Ok(console.report_stop(false, live))
+        });
+        if let Some(debuggee) = self.debuggee.as_mut().filter(|debuggee| debuggee.state == State::Yielded) {
+            debuggee.line_step = Some(step);
+        }
+    }
+
+    /// With `may_follow`, a move that catches up with an attached game goes on with that game.
+    fn run_move(&mut self, may_follow: bool, act: impl FnOnce(&mut Console, &mut dyn Listener) -> Result<Reply>) {
+        let Ok(debuggee) = launched(&mut self.debuggee) else { return };
+        let reply = debuggee.run(Live::new(&mut self.connection), act).unwrap_or_default();
+        self.end_move(reply, may_follow);
+    }
+
+    fn end_move(&mut self, mut reply: Reply, may_follow: bool) {
+        let Some(debuggee) = self.debuggee.as_mut().filter(|debuggee| !debuggee.is_mid_move()) else { return };
+        let (stop, follows) = (debuggee.console.debugger.stop(), may_follow && debuggee.can_follow());
+        // The editor itself shows the place and the reason of a plain stop.
+        if (stop.is_plain() && stop.reason != Reason::Menu) || follows || debuggee.exit_status() == Some(0) {
+            reply.lines.retain(|line| matches!(line.kind, LineKind::Display | LineKind::Note));
         }
         if !reply.lines.is_empty() {
             let category = if reply.failed { Category::Stderr } else { Category::Console };
-            self.link.tell(Event::line(category, &program.reply_text(&reply)));
+            self.connection.send_event(Event::line(category, &debuggee.reply_text(&reply)));
         }
-        self.tell_stop();
+        debuggee.state = if follows { State::Following } else { State::Stopped };
+        if follows { self.report_breakpoints() } else { self.report_stop() }
     }
 
-    fn tell_stop(&mut self) {
-        self.tell_breakpoints();
-        let Some(program) = &self.program else { return };
-        if let Some(status) = program.exit_status() {
+    fn report_stop(&mut self) {
+        self.report_breakpoints();
+        let Some(debuggee) = &self.debuggee else { return };
+        if let Some(status) = debuggee.exit_status() {
             return self.terminate(Some(status));
         }
         // Some editors only look at a stop that follows a run.
-        self.link.tell_running();
-        self.link.is_running = false;
-        self.tell_threads();
-        let Some(program) = &self.program else { return };
-        let (debugger, status) = (&program.console.debugger, program.console.status());
+        self.connection.report_running();
+        self.connection.is_running = false;
+        self.report_threads();
+        let Some(debuggee) = &self.debuggee else { return };
+        let (debugger, status) = (&debuggee.console.debugger, debuggee.console.status());
         let frame = debugger.turn().map(|turn| format!(", in frame {}", turn.tick)).unwrap_or_default();
-        self.link.tell(Event::Stopped {
+        self.connection.send_event(Event::Stopped {
             reason: reason(debugger),
             description: printable(&(status + &frame)).into(),
-            text: details(debugger).map(|text| printable(&text).into()),
+            text: debuggee.stop_details().map(|text| printable(&text).into()),
             thread_id: debugger.game().vm().running_thread().id,
             all_threads_stopped: true,
-            hit_breakpoint_ids: debugger.stop().hits.iter().filter_map(|hit| self.points.editors_id(hit.id)).collect(),
+            hit_breakpoint_ids: debugger
+                .stop()
+                .hits
+                .iter()
+                .filter_map(|hit| self.breakpoints.editor_id(hit.id))
+                .collect(),
         });
-    }
-}
-
-impl Program {
-    /// Some if the session ends at this stop.
-    fn exit_status(&self) -> Option<u8> {
-        let stop = self.console.debugger.stop();
-        let stays = self.stops_on_exit.unwrap_or_else(|| self.console.debugger.plays_conversations());
-        match stop.reason {
-            _ if stop.refused.is_some() && stop.reason != Reason::Menu => (!self.is_debugged).then_some(1),
-            Reason::Ended if !self.is_debugged || (!stays && stop.hits.is_empty()) => Some(0),
-            Reason::FrameLimit(_) if !self.is_debugged => Some(0),
-            Reason::Failed(_) if !self.is_debugged => Some(1),
-            _ => None,
-        }
     }
 }
 
@@ -265,18 +246,5 @@ fn reason(debugger: &Debugger) -> &'static str {
         (Reason::Ended, _) => "end",
         (Reason::Interrupted, _) => "pause",
         (Reason::Step | Reason::Hit, _) => "step",
-    }
-}
-
-/// The error, the options, the question or the write that a stop is about.
-pub fn details(debugger: &Debugger) -> Option<String> {
-    let stop = debugger.stop();
-    match (&stop.reason, stop.hits.first().map(|hit| &hit.kind)) {
-        (Reason::Failed(fault), _) => Some(fault.message().into()),
-        (Reason::Menu, _) => Some(transcript_text(&debugger.game().menu_entry().output)),
-        (Reason::Question(question), _) => Some(question.text.clone()),
-        (_, Some(HitKind::Write(change))) => Some(format!("{}: {} → {}", change.name, change.old, change.new)),
-        (_, Some(HitKind::Caught(text) | HitKind::BadCondition(text))) => Some(text.clone()),
-        _ => None,
     }
 }

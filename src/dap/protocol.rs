@@ -9,10 +9,10 @@ use serde_json::{Map, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::host::Place;
-use crate::source::{Error, Position, Result, printable, real_path};
+use crate::source::{Error, Position, Result, SourceFile, printable, real_path};
 use crate::vm::ThreadId;
 
-/// That of a program's `main`, and so the only one in most languages.
+/// The thread of a program's `main`, which in most languages is the only one.
 pub const FIRST_THREAD: ThreadId = 1;
 
 /// The default stands for a message that could not be read.
@@ -21,7 +21,7 @@ pub struct Request {
     pub seq: u64,
     pub command: String,
     arguments: Value,
-    /// Why it is no request. It keeps what could be read of it, so that the editor can match the refusal.
+    /// Why the message is no valid request. The other fields keep what could be read, so that the editor can match the refusal.
     pub fault: Option<String>,
 }
 
@@ -47,14 +47,29 @@ impl Request {
         }
     }
 
-    pub fn arguments<A: DeserializeOwned>(&self) -> Result<A> {
+    pub fn arguments<A: DeserializeOwned>(&self) -> Answer<A> {
         A::deserialize(&self.arguments)
-            .map_err(|error| Error::usage(format!("the arguments of `{}` are wrong: {error}", self.command)))
+            .map_err(|error| Error::usage(format!("the arguments of `{}` are wrong: {error}", self.command)).into())
     }
 
     /// Whether it ends whatever is under way.
-    pub fn is_urgent(&self) -> bool {
+    pub fn interrupts(&self) -> bool {
         self.fault.is_none() && matches!(self.command.as_str(), "pause" | "restart" | "terminate" | "disconnect")
+    }
+}
+
+/// The body of a response, or why the request is refused.
+pub type Answer<T> = Result<T, Refusal>;
+
+pub enum Refusal {
+    /// The request needs a program that is stopped. The protocol has a code for this.
+    NotStopped,
+    Failed(Error),
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
     }
 }
 
@@ -81,7 +96,7 @@ pub enum Content<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Refusal<'a> {
+pub struct ErrorBody<'a> {
     pub error: ErrorMessage<'a>,
 }
 
@@ -119,7 +134,7 @@ pub enum Event {
         output: String,
     },
     Breakpoint {
-        reason: News,
+        reason: BreakpointChange,
         breakpoint: Breakpoint,
     },
     Invalidated {
@@ -149,7 +164,7 @@ pub enum Category {
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub enum News {
+pub enum BreakpointChange {
     New,
     Changed,
     Removed,
@@ -165,6 +180,8 @@ pub struct Breakpoint {
     pub source: Option<Source>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -178,11 +195,12 @@ pub struct Source {
 }
 
 impl Source {
-    /// Links stay as the editor knows them, unless a `..` has to go.
+    /// Symbolic links stay as the editor knows them, unless the path has a `..`, which editors do not resolve.
     pub fn of(path: &Path) -> Self {
-        let climbs = path.components().any(|part| part == Component::ParentDir);
-        let whole = if climbs { path.canonicalize() } else { std::path::absolute(path) };
-        let whole = whole.unwrap_or_else(|_| real_path(path)).to_string_lossy().into_owned();
+        // On Windows this drops every `..`, and turns each slash into a backslash.
+        let whole = std::path::absolute(path).ok();
+        let whole = whole.filter(|whole| whole.components().all(|part| part != Component::ParentDir));
+        let whole = whole.unwrap_or_else(|| real_path(path)).to_string_lossy().into_owned();
         let is_inner = !path.exists() && path.ancestors().any(Path::is_file);
         Self {
             // From 1, and within 31 bits.
@@ -213,6 +231,8 @@ pub struct Region {
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Client {
+    #[serde(rename = "clientID")]
+    id: Option<String>,
     lines_start_at1: Option<bool>,
     columns_start_at1: Option<bool>,
     pub path_format: Option<String>,
@@ -237,13 +257,29 @@ impl Client {
         line.saturating_sub(1 - self.first_line())
     }
 
+    /// Counted from 1, and still in UTF-16 units.
+    pub fn column_in(&self, column: u32) -> u32 {
+        column.saturating_add(1 - self.first_column())
+    }
+
+    /// The protocol counts UTF-16 units, where a position counts characters.
+    pub fn column_out(&self, at: Position, source: Option<&SourceFile>) -> u32 {
+        let line = source.map_or("", |source| source.line(at.line));
+        let before = line.chars().take(at.column.saturating_sub(1) as usize);
+        before.map(char::len_utf16).sum::<usize>() as u32 + self.first_column()
+    }
+
+    /// The `start` of a completion that replaces what follows `before`.
+    pub fn completion_start(&self, before: &str) -> usize {
+        match self.id.as_deref() {
+            // nvim-dap says that its columns start at 1, but takes this one as a count of bytes.
+            Some("neovim") => before.len(),
+            _ => before.encode_utf16().count() + self.first_column() as usize,
+        }
+    }
+
     pub fn region(&self, place: &Place) -> Region {
-        // The protocol's columns count UTF-16 units.
-        let column = |at: Position| {
-            let line = place.source.as_ref().map_or("", |source| source.line(at.line));
-            let before = line.chars().take(at.column.saturating_sub(1) as usize);
-            before.map(char::len_utf16).sum::<usize>() as u32 + self.first_column()
-        };
+        let column = |at| self.column_out(at, place.source.as_deref());
         let end = Some(place.end).filter(|&end| end > place.start);
         Region {
             line: self.line_out(place.start.line),

@@ -1,48 +1,18 @@
 //! Scopes and the tree of variables: looking at them a page at a time, and changing them.
 
-use std::ops::Range;
-use std::rc::Rc;
-
 use serde::{Deserialize, Serialize};
 
-use super::launch::{Program, stopped};
+use super::debuggee::{Debuggee, stopped};
+use super::handles::{Container, Parent, ScopeItems};
 use super::live::Live;
-use super::protocol::{Category, Client, Event};
-use super::threads::FrameRef;
-use super::{Adapter, Sequel};
-use crate::commands::LineKind;
-use crate::debugger::{Debugger, Evaluation, Group, Item};
+use super::protocol::{Answer, Category, Client, Event};
+use super::{Adapter, FollowUp};
+use crate::commands::{Command, LineKind};
+use crate::debugger::{Evaluation, Group, Item};
 use crate::source::{Error, Result, printable};
 
 /// Where a row shortens a value. Copying it gives the whole.
 pub const WIDEST: usize = 200;
-
-/// Editors only page what is indexed, so any list longer than this is called so.
-const LONGEST_UNPAGED: usize = 100;
-
-/// Something with children, as seen from a frame.
-#[derive(Clone)]
-pub struct Container {
-    frame: FrameRef,
-    holder: Holder,
-}
-
-#[derive(Clone)]
-enum Holder {
-    Group(Listed),
-    Stack,
-    Options,
-    Item(Item),
-}
-
-/// Kept, so that a page costs no more than its rows.
-#[derive(Clone)]
-struct Listed {
-    group: Group,
-    items: Rc<[Item]>,
-    /// Of the debugger, at the time.
-    moves: u64,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -112,7 +82,7 @@ struct Hint {
     attributes: [&'static str; 1],
 }
 
-/// What no expression names cannot be assigned to.
+/// For a row that no expression names, and that therefore cannot be assigned to.
 const READ_ONLY: Hint = Hint { attributes: ["readOnly"] };
 
 #[derive(Default, Serialize)]
@@ -122,7 +92,7 @@ pub struct Shown {
     pub shape: Shape,
 }
 
-/// All that is said of a value, but its text.
+/// A value's type and children.
 #[derive(Default, Serialize)]
 pub struct Shape {
     #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
@@ -148,30 +118,31 @@ pub struct SetExpression {
 }
 
 impl Adapter<'_> {
-    pub(super) fn scopes(&mut self, of: OfFrame) -> Result<Scopes> {
-        let program = stopped(&mut self.program)?;
-        program.select(Some(of.frame_id))?;
-        let group = |group: Group| (group.title(), Holder::Group(Listed::new(group, &program.console.debugger)));
+    pub(super) fn scopes(&mut self, of: OfFrame) -> Answer<Scopes> {
+        let debuggee = stopped(&mut self.debuggee)?;
+        debuggee.select(Some(of.frame_id))?;
+        let group = |group: Group| (group.title(), Parent::Group(ScopeItems::new(group, &debuggee.console.debugger)));
         let always =
-            [group(Group::Locals), group(Group::Globals), ("Stack", Holder::Stack), ("Option stack", Holder::Options)];
+            [group(Group::Locals), group(Group::Globals), ("Stack", Parent::Stack), ("Option stack", Parent::Options)];
         let mut others = Vec::from([Group::Tables, Group::Objects, Group::Counters, Group::Once].map(group));
-        others.retain(|(_, holder)| holder.count(&program.console.debugger) > 0);
-        let scope = |(name, holder)| Scope {
+        others.retain(|(_, parent)| parent.count(&debuggee.console.debugger) > 0);
+        let scope = |(name, parent)| Scope {
             name,
-            presentation_hint: matches!(holder, Holder::Group(Listed { group: Group::Locals, .. })).then_some("locals"),
+            presentation_hint: matches!(parent, Parent::Group(ScopeItems { group: Group::Locals, .. }))
+                .then_some("locals"),
             expensive: false,
-            children: program.refer(holder),
+            children: debuggee.refer(parent),
         };
         Ok(Scopes { scopes: always.into_iter().chain(others).map(scope).collect() })
     }
 
-    pub(super) fn variables(&mut self, page: Page) -> Result<Variables> {
-        let program = stopped(&mut self.program)?;
-        let holder = program.enter(page.variables_reference)?;
-        let debugger = &program.console.debugger;
-        let total = holder.count(debugger);
+    pub(super) fn variables(&mut self, page: Page) -> Answer<Variables> {
+        let debuggee = stopped(&mut self.debuggee)?;
+        let parent = debuggee.enter(page.variables_reference)?;
+        let debugger = &debuggee.console.debugger;
+        let total = parent.count(debugger);
         let is_wanted =
-            page.filter.is_none_or(|filter| (filter == Filter::Indexed) == holder.is_paged(debugger, total));
+            page.filter.is_none_or(|filter| (filter == Filter::Indexed) == parent.is_paged(debugger, total));
         let start = page.start.unwrap_or(0).min(total);
         let count = page.count.filter(|&count| count > 0).unwrap_or(total).min(total - start);
         let range = start..start + if is_wanted { count } else { 0 };
@@ -181,77 +152,77 @@ impl Adapter<'_> {
             presentation_hint: Some(READ_ONLY),
             shown: Shown { value: printable(&value).into(), ..Shown::default() },
         };
-        let variables = match holder {
-            Holder::Stack => {
+        let variables = match parent {
+            Parent::Stack => {
                 let slots = debugger.stack(range.clone(), WIDEST).into_iter().zip(range);
                 slots.map(|(slot, depth)| row(depth.to_string(), slot.value)).collect()
             }
-            Holder::Options => {
+            Parent::Options => {
                 let options = debugger.options().skip(start).zip(range).map(|(option, index)| {
                     let mark = if option.available { "" } else { " (unavailable)" };
-                    let place = option.leads_to.map(|place| format!(" → {}", program.shorten_place(&place)));
+                    let place = option.leads_to.map(|place| format!(" → {}", debuggee.shorten_place(&place)));
                     row((index + 1).to_string(), format!("{}{mark}{}", option.label, place.unwrap_or_default()))
                 });
                 options.collect()
             }
-            _ => holder.items(debugger, range).into_iter().map(|item| program.variable(item, &self.client)).collect(),
+            _ => parent.items(debugger, range).into_iter().map(|item| debuggee.variable(item, &self.client)).collect(),
         };
         Ok(Variables { variables })
     }
 
-    pub(super) fn set_variable(&mut self, set: SetVariable) -> Result<Shown> {
-        let target = stopped(&mut self.program)?.child_expression(set.variables_reference, &set.name)?;
+    pub(super) fn set_variable(&mut self, set: SetVariable) -> Answer<Shown> {
+        let target = stopped(&mut self.debuggee)?.child_expression(set.variables_reference, &set.name)?;
         self.assign(&target, &set.value)
     }
 
-    pub(super) fn set_expression(&mut self, set: SetExpression) -> Result<Shown> {
-        stopped(&mut self.program)?.select(set.frame_id)?;
+    pub(super) fn set_expression(&mut self, set: SetExpression) -> Answer<Shown> {
+        stopped(&mut self.debuggee)?.select(set.frame_id)?;
         self.assign(&set.expression, &set.value)
     }
 
-    fn assign(&mut self, target: &str, value: &str) -> Result<Shown> {
-        let (program, live) = (stopped(&mut self.program)?, &mut Live::for_a_look(&mut self.link));
-        let mut reply = program.console.execute(&format!("set {target} = {value}"), live)?;
-        let found = program.console.debugger.look(target, WIDEST, live)?;
+    fn assign(&mut self, target: &str, value: &str) -> Answer<Shown> {
+        let (debuggee, live) = (stopped(&mut self.debuggee)?, &mut Live::with_deadline(&mut self.connection));
+        let mut reply = debuggee.console.run(Command::Set { target: target.into(), value: value.into() }, live)?;
+        let found = debuggee.console.debugger.look(target, WIDEST, live)?;
         reply.lines.retain(|line| line.kind == LineKind::Note);
-        reply.lines.iter().for_each(|note| self.link.tell(Event::line(Category::Console, &note.text())));
+        reply.lines.iter().for_each(|note| self.connection.send_event(Event::line(Category::Console, &note.text())));
         if reply.moved {
-            self.sequel = Some(Sequel::Settle(reply));
+            debuggee.forget_handles();
+            self.follow_up = Some(FollowUp::AfterCommand(reply));
         }
-        Ok(program.show_evaluation(found, &self.client))
+        Ok(debuggee.show_evaluation(found, &self.client))
     }
 }
 
-impl Program {
+impl Debuggee {
     pub(super) fn show_evaluation(&mut self, found: Evaluation, client: &Client) -> Shown {
         self.shown(&found.text, found.type_name, found.item, client)
     }
 
-    /// Names a container's child at the prompt, and selects the frame in which that holds.
+    /// The expression for a container's child. Selects the frame in which that expression is valid.
     pub(super) fn child_expression(&mut self, reference: usize, name: &str) -> Result<String> {
-        let (holder, debugger) = (self.enter(reference)?, &self.console.debugger);
+        let (parent, debugger) = (self.enter(reference)?, &self.console.debugger);
         let index = name.trim_matches(['[', ']']).parse::<u32>().map(|index| index as usize);
-        let range = match (&holder, index) {
-            (Holder::Item(item), Ok(index)) if debugger.is_indexed(item) => index..index + 1,
-            _ => 0..holder.count(debugger),
+        let range = match (&parent, index) {
+            (Parent::Item(item), Ok(index)) if debugger.is_indexed(item) => index..index + 1,
+            _ => 0..parent.count(debugger),
         };
-        let child = holder.items(debugger, range).into_iter().find(|item| printable(&item.name) == name);
+        let child = parent.items(debugger, range).into_iter().find(|item| printable(&item.name) == name);
         let expression = child.map(|item| item.expression).filter(|expression| !expression.is_empty());
         expression.ok_or_else(|| Error::script(format!("`{name}` is nothing that the script can name")))
     }
 
     /// Selects the frame that a container was seen from.
-    fn enter(&mut self, reference: usize) -> Result<Holder> {
-        let stale = || Error::usage("those variables are gone, since the program has moved");
-        let index = reference.wrapping_sub(1);
-        self.select_frame(self.containers.get(index).ok_or_else(stale)?.frame)?;
-        let (holder, debugger) = (&mut self.containers[index].holder, &self.console.debugger);
-        if let Holder::Group(listed) = holder
+    fn enter(&mut self, reference: usize) -> Result<Parent> {
+        let frame = self.handles.container(reference)?.frame;
+        self.select_frame(frame)?;
+        let (parent, debugger) = (&mut self.handles.container(reference)?.parent, &self.console.debugger);
+        if let Parent::Group(listed) = parent
             && listed.moves != debugger.moves()
         {
-            *listed = Listed::new(listed.group, debugger);
+            *listed = ScopeItems::new(listed.group, debugger);
         }
-        Ok(holder.clone())
+        Ok(parent.clone())
     }
 
     fn variable(&mut self, item: Item, client: &Client) -> Variable {
@@ -265,47 +236,18 @@ impl Program {
     }
 
     fn shown(&mut self, text: &str, type_name: String, item: Option<Item>, client: &Client) -> Shown {
-        let holder = item.map(Holder::Item).filter(|holder| holder.count(&self.console.debugger) > 0);
+        let parent = item.map(Parent::Item).filter(|parent| parent.count(&self.console.debugger) > 0);
         let shape = Shape {
             type_name: if client.supports_variable_type == Some(true) { type_name } else { String::new() },
-            children: holder.map(|holder| self.refer(holder)).unwrap_or_default(),
+            children: parent.map(|parent| self.refer(parent)).unwrap_or_default(),
         };
         Shown { value: printable(text).into(), shape }
     }
 
-    fn refer(&mut self, holder: Holder) -> Children {
+    fn refer(&mut self, parent: Parent) -> Children {
         let debugger = &self.console.debugger;
-        let indexed_variables = Some(holder.count(debugger)).filter(|&count| holder.is_paged(debugger, count));
-        self.containers.push(Container { frame: self.selected_frame(), holder });
-        Children { variables_reference: self.containers.len(), indexed_variables }
-    }
-}
-
-impl Listed {
-    fn new(group: Group, debugger: &Debugger) -> Self {
-        Self { group, items: debugger.variables(group).into(), moves: debugger.moves() }
-    }
-}
-
-impl Holder {
-    fn count(&self, debugger: &Debugger) -> usize {
-        match self {
-            Self::Group(listed) => listed.items.len(),
-            Self::Stack => debugger.stack_depth(),
-            Self::Options => debugger.options().len(),
-            Self::Item(item) => debugger.child_count(item),
-        }
-    }
-
-    fn is_paged(&self, debugger: &Debugger, count: usize) -> bool {
-        count > LONGEST_UNPAGED || matches!(self, Self::Item(item) if debugger.is_indexed(item))
-    }
-
-    fn items(&self, debugger: &Debugger, range: Range<usize>) -> Vec<Item> {
-        match self {
-            Self::Group(listed) => listed.items.get(range).unwrap_or_default().into(),
-            Self::Item(item) => debugger.children(item, range),
-            Self::Stack | Self::Options => Vec::new(),
-        }
+        let indexed_variables = Some(parent.count(debugger)).filter(|&count| parent.is_paged(debugger, count));
+        let container = Container { frame: self.selected_frame(), parent };
+        Children { variables_reference: self.handles.add_container(container), indexed_variables }
     }
 }

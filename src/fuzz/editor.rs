@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Rig;
 use crate::commands::{Console, Startup};
-use crate::dap::{self, Loaded, Loader};
+use crate::dap::{self, Load, Loaded, Loader};
 use crate::debugger::Debugger;
 use crate::project::Project;
 use crate::source::{Error, Result};
@@ -29,7 +29,7 @@ pub fn converse(rig: &Rig, data: &[u8]) -> Result<()> {
     // Whatever a launch names, it gets the sample: the input must not choose what is read.
     let output = serve(input, &|_, _| {
         let console = Console::new(Debugger::new(Project::open(recipe.clone())?)?, Startup::default());
-        Ok(Loaded { console, commands: Vec::new(), is_replay: false })
+        Ok(Load::Ready(Box::new(Loaded { console, commands: Vec::new(), is_replay: false })))
     });
     let responses = output.matches(r#""type":"response""#).count();
     assert!(responses == bodies.len() || leaves, "{} messages got {responses} responses", bodies.len());

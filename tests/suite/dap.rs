@@ -122,7 +122,13 @@ fn a_bad_launch_says_why_and_may_be_tried_again() {
     editor.is_refused("launch", json!({ "program": "gone.gcs" }), "gone.gcs");
     editor.is_refused("launch", json!({ "program": "bad.gcs" }), "bad.gcs:2");
     editor.is_refused("launch", json!({ "program": SUM.0, "seed": "x" }), "seed");
-    editor.is_refused("attach", json!({}), "`launch`");
+    editor.is_refused(
+        "launch",
+        json!({ "program": SUM.0, "maxMemory": "x" }),
+        "`maxMemory` cannot be \"x\"; give a size",
+    );
+    editor.is_refused("launch", json!({ "program": SUM.0, "engine": "x" }), "use one of ");
+    editor.is_refused("launch", json!({ "program": SUM.0, "seed": [1, 2] }), "give it one value");
     editor.launch(json!({ "program": SUM.0 }));
     editor.exits(0);
 }
@@ -404,8 +410,36 @@ fn a_hover_finds_a_variable_whose_sigil_the_editor_cut_off() {
 fn completions_replace_the_word_before_the_cursor() {
     let mut editor = Editor::at_entry(&[GATE]);
     let found = editor.ask("completions", json!({ "text": "p \"😀\" + $go + 1", "column": 13 }));
-    assert_eq!(found["targets"], json!([{ "label": "$gold", "length": 3 }]));
+    assert_eq!(found["targets"], json!([{ "label": "$gold", "start": 10, "length": 3 }]));
     assert_eq!(editor.ask("completions", json!({ "text": "choo", "column": 5 }))["targets"][0]["label"], "choose");
+}
+
+#[test]
+fn a_completion_starts_where_each_editor_takes_it_to() {
+    for (client, column, start) in
+        [(json!({ "columnsStartAt1": false }), 12, 9), (json!({ "clientID": "neovim" }), 15, 11)]
+    {
+        let mut editor = Editor::introduced(&[GATE], client);
+        editor.launch(json!({ "program": GATE.0, "stopOnEntry": true }));
+        editor.stops("entry");
+        let found = editor.ask("completions", json!({ "text": "p \"😀\" + $go", "column": column }));
+        assert_eq!(found["targets"], json!([{ "label": "$gold", "start": start, "length": 3 }]));
+    }
+}
+
+#[test]
+fn a_reload_moves_a_breakpoint_once_whether_or_not_the_editor_has() {
+    for is_sent_again in [false, true] {
+        let mut editor = Editor::at_entry(&[SUM]);
+        editor.break_in(SUM.0, json!([{ "line": 7 }]));
+        editor.folder.write(SUM.0, format!("\n{}", SUM.1));
+        if is_sent_again {
+            editor.break_in(SUM.0, json!([{ "line": 8 }]));
+        }
+        editor.evaluate("repl", "reload");
+        editor.event("stopped");
+        assert_eq!(editor.go("continue", "breakpoint"), 8);
+    }
 }
 
 #[test]

@@ -6,6 +6,8 @@ mod changing;
 mod check;
 mod cli;
 mod dap;
+mod dap_games;
+mod dap_lines;
 mod debug_files;
 mod demo;
 mod design;
