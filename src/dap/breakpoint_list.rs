@@ -286,9 +286,10 @@ fn is_edited(debugger: &Debugger, file: &str) -> bool {
 /// Refuses a file that only has the same name as one of the program. The prompt would take that for a match, but an
 /// editor sends the breakpoints of all its files.
 fn line_target(debugger: &Debugger, path: &str, line: u32) -> Result<Target> {
-    let mut target = Target::Line { file: path.into(), line, text: String::new() };
-    if !debugger.resolve(&mut target)?.is_empty()
-        && let Target::Line { file, .. } = &target
+    let target = Target::Line { file: path.into(), line, text: String::new() };
+    let mut resolved = target.clone();
+    if !debugger.resolve(&mut resolved)?.is_empty()
+        && let Target::Line { file, .. } = &resolved
         && source_of(debugger, file).is_some_and(|found| real_path(found.path()) != real_path(Path::new(path)))
     {
         return Err(Error::script(format!("the program has no file `{path}`")));

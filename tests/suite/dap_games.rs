@@ -59,7 +59,7 @@ fn a_running_game_is_followed_stopped_in_paused_and_left() {
     let mut game = Game::connect(&editor);
     game.plays_to("\"node\":\"Mole\"").plays_to("\"options\"");
     assert_eq!(editor.stops("breakpoint"), 13);
-    assert_eq!(editor.go("stepBack", "menu"), 8);
+    assert_eq!(editor.go("stepBack", "step"), 12);
     break_in_marsh(&mut editor, json!([]));
 
     editor.ask("continue", Value::Null);
