@@ -11,10 +11,10 @@ use crate::project::{Attachment, Playing, Playtest, Recipe};
 use crate::source::{Error, Result};
 use crate::trace::{Feed, News, Trace};
 
-/// How long one turn takes in news, before keys have theirs.
+/// How long the game's events are read at a stretch, before the front end gets to handle its input.
 const TURN: Duration = Duration::from_millis(30);
 
-/// What comes with no longer gaps than this, as the game connects, has happened before.
+/// As a game connects, events with no longer gaps than this are taken to be its past.
 const BACKLOG_GAP: Duration = Duration::from_millis(50);
 const LONGEST_BACKLOG: Duration = Duration::from_secs(3);
 
@@ -26,19 +26,19 @@ pub struct Attached {
     is_sending: bool,
     /// What to tell the user.
     notes: Vec<String>,
-    /// Each is told once, since what caused it may well come again and again.
+    /// The notes so far. Each is given once, since its cause may recur.
     told: Vec<String>,
     /// The line of the latest part that could not be opened.
     refused: u32,
     /// The user has opened an earlier part.
-    pub(super) is_left_behind: bool,
+    pub(super) is_in_earlier_part: bool,
     /// Breakpoints also stop in what the game had sent before the console was opened.
     pub stops_in_backlog: bool,
 }
 
 impl Attached {
     pub fn new(feed: Feed, name: &Path) -> Self {
-        let (received, is_sending, notes, told, refused, is_left_behind) = Default::default();
+        let (received, is_sending, notes, told, refused, is_in_earlier_part) = Default::default();
         Self {
             feed,
             trace: Rc::new(Trace::growing(name).into()),
@@ -47,7 +47,7 @@ impl Attached {
             notes,
             told,
             refused,
-            is_left_behind,
+            is_in_earlier_part,
             stops_in_backlog: false,
         }
     }
@@ -108,10 +108,10 @@ impl Attached {
         self.feed.port.is_some()
     }
 
-    /// Whether anything came. With `to_rest`, it takes nothing after a rest.
-    fn take_in(&mut self, patience: Duration, to_rest: bool) -> bool {
-        let (mut patience, mut deadline) = (patience, None);
-        while let Some(news) = self.feed.next(std::mem::take(&mut patience)) {
+    /// Reads what has come, and says whether anything had. With `until_idle`, it stops when the sender does.
+    fn take_in(&mut self, timeout: Duration, until_idle: bool) -> bool {
+        let (mut timeout, mut deadline) = (timeout, None);
+        while let Some(news) = self.feed.next(std::mem::take(&mut timeout)) {
             match news {
                 News::Lines(lines) if lines.is_empty() => continue,
                 News::Lines(lines) => {
@@ -123,7 +123,7 @@ impl Attached {
                 News::Rested => self.is_sending = false,
                 News::Dropped(what) => self.tell(format!("Dropped {what}.")),
             }
-            if *deadline.get_or_insert(Instant::now() + TURN) < Instant::now() || (to_rest && !self.is_sending) {
+            if *deadline.get_or_insert(Instant::now() + TURN) < Instant::now() || (until_idle && !self.is_sending) {
                 break;
             }
         }
@@ -134,7 +134,7 @@ impl Attached {
     }
 
     fn tell(&mut self, note: String) {
-        /// Whoever has made so many kinds of trouble has been noticed.
+        /// Bounds the notes that a faulty sender can cause.
         const MOST: usize = 100;
         if !self.told.contains(&note) && self.told.len() < MOST {
             self.told.push(note.clone());
@@ -168,23 +168,23 @@ impl Console {
     pub fn is_following(&self) -> bool {
         let debugger = &self.debugger;
         let is_there = debugger.stop().ends_trace && debugger.is_on_trace() && !debugger.project().reruns_trace();
-        is_there && self.attached.as_ref().is_some_and(|attached| !attached.is_left_behind)
+        is_there && self.attached.as_ref().is_some_and(|attached| !attached.is_in_earlier_part)
     }
 
     /// Whether more may come from the game that we follow.
     pub fn awaits_game(&self) -> bool {
-        self.keeps_up() && self.attached.as_ref().is_some_and(Attached::has_game)
+        self.is_caught_up() && self.attached.as_ref().is_some_and(Attached::has_game)
     }
 
     /// Whether we follow, and the replay has come as far as the trace.
-    pub fn keeps_up(&self) -> bool {
+    pub fn is_caught_up(&self) -> bool {
         self.is_following() && self.debugger.playthrough().is_some_and(|playthrough| playthrough.is_whole)
     }
 
     /// Takes in what has come, and goes along if we are following. None if nothing has.
-    pub fn follow(&mut self, patience: Duration, listener: &mut dyn Listener) -> Option<Reply> {
+    pub fn follow(&mut self, timeout: Duration, listener: &mut dyn Listener) -> Option<Reply> {
         let attached = self.attached.as_mut()?;
-        attached.take_in(patience, false).then_some(())?;
+        attached.take_in(timeout, false).then_some(())?;
         let (mut notes, has_game) = (std::mem::take(&mut attached.notes), attached.has_game());
         let said = self.debugger.playthrough().map_or(0, |playthrough| playthrough.errors.len());
         let (was_following, later) = (self.is_following(), self.later_part());
@@ -208,8 +208,8 @@ impl Console {
             }
             None => {}
         }
-        // The transcript says all that there is of a move that only kept up.
-        if reply.moved && !self.keeps_up() {
+        // A move that only keeps up with the game needs no report besides the transcript.
+        if reply.moved && !self.is_caught_up() {
             reply.lines.extend(self.report_stop(false, listener).lines);
         }
         Some(reply.after_notes(notes))
@@ -217,7 +217,7 @@ impl Console {
 
     /// `goto end`.
     pub(super) fn follow_again(&mut self, listener: &mut dyn Listener) -> Result<Reply> {
-        self.attached.iter_mut().for_each(|attached| attached.is_left_behind = false);
+        self.attached.iter_mut().for_each(|attached| attached.is_in_earlier_part = false);
         let own = traces::part_of(&self.debugger).filter(|_| self.debugger.project().reruns_trace());
         let Some(part) = self.later_part().or(own) else {
             // A part that was parked has not kept up.
@@ -240,7 +240,7 @@ impl Console {
         (is_new && trace.parts[last].line != self.attached.as_ref()?.refused).then_some(last)
     }
 
-    /// Follows it from its start, so that breakpoints stop in it.
+    /// Opens a part and plays it from its start, so that breakpoints stop in it.
     fn switch_to(&mut self, part: usize, listener: &mut dyn Listener) -> Result<Vec<String>> {
         let mut notes = self.open_part(part, None, listener).inspect_err(|_| {
             self.attached.as_mut().map(|attached| attached.refuse(part));

@@ -11,7 +11,7 @@ pub fn script(console: &mut Console, input: &str, listener: &mut dyn Listener) -
     let executed = console.debugger.execute(input, listener)?;
     let mut reply = match executed.menu {
         MenuEffect::None => Reply::default(),
-        MenuEffect::Rebuilt => console.report_leap("built the menu again", listener),
+        MenuEffect::Rebuilt => console.report_move("built the menu again", listener),
         MenuEffect::Stale => Line::note("The options on offer predate this change, and stay as they are.").into(),
     };
     reply.lines.splice(0..0, executed.value.map(|value| Line::of(Role::Value, value)));
@@ -45,7 +45,7 @@ pub fn assign(console: &mut Console, text: &str, listener: &mut dyn Listener) ->
 
 pub fn jump(console: &mut Console, call: Call) -> Result<Reply> {
     console.debugger.jump(console.debugger.target(call.text)?, call.listener)?;
-    Ok(console.report_leap("jumped", call.listener))
+    Ok(console.report_move("jumped", call.listener))
 }
 
 pub fn forget(console: &mut Console, _: Call) -> Result<Reply> {
@@ -55,7 +55,7 @@ pub fn forget(console: &mut Console, _: Call) -> Result<Reply> {
 
 pub fn restart(console: &mut Console, call: Call) -> Result<Reply> {
     console.debugger.restart(call.listener);
-    Ok(console.report_leap("restarted", call.listener))
+    Ok(console.report_move("restarted", call.listener))
 }
 
 pub fn undo(console: &mut Console, call: Call) -> Result<Reply> {
@@ -63,13 +63,13 @@ pub fn undo(console: &mut Console, call: Call) -> Result<Reply> {
     let later =
         Some(list(&later)).filter(|parts| !parts.is_empty()).map(|parts| format!(" and what followed ({parts})"));
     let note = format!("Took back {what}{}. {} `redo` makes it again.", later.unwrap_or_default(), extent(console));
-    Ok(console.report_leap("undone", call.listener).after_notes(vec![note]))
+    Ok(console.report_move("undone", call.listener).after_notes(vec![note]))
 }
 
 pub fn redo(console: &mut Console, call: Call) -> Result<Reply> {
     let what = console.debugger.redo(call.listener)?;
     let note = format!("Brought back {what}. {}", extent(console));
-    Ok(console.report_leap("redone", call.listener).after_notes(vec![note]))
+    Ok(console.report_move("redone", call.listener).after_notes(vec![note]))
 }
 
 fn extent(console: &Console) -> String {

@@ -7,10 +7,10 @@ use crate::bytecode::Role;
 use crate::compile::{Highlight, TokenClass};
 use crate::debugger::{Catch, Group, Listener, Progress};
 
-/// A key must not wait for a long evaluation.
-struct Impatient;
+/// Interrupts at its first poll, since a key must not wait for a long evaluation.
+struct NoWait;
 
-impl Listener for Impatient {
+impl Listener for NoWait {
     fn poll(&mut self, _: Progress) -> bool {
         true
     }
@@ -40,12 +40,12 @@ impl Console {
         if word.len() == typed.len() {
             found.extend(self.candidates(Takes::Command));
         }
-        let lower = word.to_lowercase();
+        // A path may be typed with either slash.
+        let folded = |text: &str| text.to_lowercase().replace('\\', "/");
+        let lower = folded(word);
         // A name is found without its sigil too.
         found.retain(|name| {
-            [name.as_str(), name.trim_start_matches(['$', '%'])]
-                .iter()
-                .any(|name| name.to_lowercase().starts_with(&lower))
+            [name.as_str(), name.trim_start_matches(['$', '%'])].iter().any(|name| folded(name).starts_with(&lower))
         });
         found.sort();
         found.dedup();
@@ -60,7 +60,7 @@ impl Console {
             "" => Some(word.split_once('.')?.1),
             _ => word.strip_prefix(owner)?.strip_prefix('.'),
         });
-        cases.map(String::from).chain(self.debugger.members(owner, &mut Impatient)).collect()
+        cases.map(String::from).chain(self.debugger.members(owner, &mut NoWait)).collect()
     }
 
     fn candidates(&self, takes: Takes) -> Vec<String> {
@@ -81,7 +81,7 @@ impl Console {
                     .code()
                     .files()
                     .iter()
-                    .flat_map(|file| [Some(file.name.as_str()), file.name.rsplit('/').next()]);
+                    .flat_map(|file| [Some(file.name.as_str()), file.name.rsplit(['/', '\\']).next()]);
                 let ids = game.line_ids().map(|(id, _)| id.into());
                 paths.flatten().map(|path| format!("{path}:")).chain(functions()).chain(ids).collect()
             }

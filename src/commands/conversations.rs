@@ -19,7 +19,7 @@ pub fn start(console: &mut Console, call: Call) -> Result<Reply> {
 
 pub fn start_at(console: &mut Console, node: &str, listener: &mut dyn Listener) -> Result<Reply> {
     console.debugger.start(node, listener)?;
-    Ok(console.report_leap("started", listener))
+    Ok(console.report_move("started", listener))
 }
 
 pub fn list_starts(console: &mut Console) -> Reply {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::table::{COMMANDS, Definition, Takes};
-use super::{Call, Console, Line, Repeated, Reply, changing, habits, moving, split_word};
+use super::{Call, Console, Line, Repeated, Reply, changing, gdb_hints, moving, split_word};
 use crate::compile::{Completeness, TokenClass};
 use crate::debugger::{Listener, Reason};
 use crate::source::{Error, Result, nearest};
@@ -35,7 +35,7 @@ impl Console {
         for input in inputs.iter().map(|input| input.trim()).filter(|input| !is_blank(input)) {
             match self.command_of(input) {
                 Some((command, _)) if command.keeps_scope() => {}
-                None if checked.is_ok() && !self.is_reply(input) && self.last_results(input).is_empty() => {
+                None if checked.is_ok() && !self.is_answer(input) && self.last_results(input).is_empty() => {
                     let compiled = self.debugger.compile_on_trial(&trial, input);
                     checked = compiled.map_err(|error| self.no_such_command(input).unwrap_or(error));
                 }
@@ -61,10 +61,10 @@ impl Console {
         let operator = split_word(rest).0;
         let is_operation =
             rest.starts_with('=') || (!rest.is_empty() && operator.chars().all(|c| "+-*/%<>=!&|^".contains(c)));
-        let yields = self.startup.repl
+        let may_be_script = self.startup.repl
             && word != command.name
             && (rest.is_empty() || rest.starts_with(['+', '-', '*', '[', '.']));
-        (!((is_operation || yields) && self.debugger.has_variable(word))).then_some((command, rest))
+        (!((is_operation || may_be_script) && self.debugger.has_variable(word))).then_some((command, rest))
     }
 
     fn run_command(
@@ -107,7 +107,7 @@ impl Console {
     }
 
     fn run_script(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Reply> {
-        if self.is_reply(input) {
+        if self.is_answer(input) {
             let reply = if self.debugger.game().vm().at_menu() { moving::choose } else { moving::answer };
             return reply(self, Call { text: input, listener });
         }
@@ -115,15 +115,15 @@ impl Console {
         let is_own = self.last_results(input).is_empty()
             || (self.debugger.classify(input).is_ok() && self.debugger.classify("_").is_err());
         let input = &if is_own { input.into() } else { self.with_last_result(input)? };
-        let is_habit = habits::for_command(input).is_some() && !self.debugger.has_variable(input);
+        let is_gdb_command = gdb_hints::for_command(input).is_some() && !self.debugger.has_variable(input);
         match self.no_such_command(input) {
-            Some(error) if is_habit || self.debugger.classify(input).is_err() => Err(error),
+            Some(error) if is_gdb_command || self.debugger.classify(input).is_err() => Err(error),
             _ => changing::script(self, input, listener),
         }
     }
 
     /// Whether the input is a bare number at a menu, or a bare value for a function that is waiting.
-    fn is_reply(&self, input: &str) -> bool {
+    fn is_answer(&self, input: &str) -> bool {
         match self.debugger.stop().reason {
             Reason::Menu => input.parse::<usize>().is_ok(),
             Reason::Question(_) => {
@@ -136,7 +136,7 @@ impl Console {
         }
     }
 
-    /// For input that starts with a slip for a command, with one of gdb's, or with what cannot start one.
+    /// The error for input that starts with a misspelled command, one of gdb's, or a stray `else`.
     fn no_such_command(&self, input: &str) -> Option<Error> {
         let word = split_word(input).0;
         if word == "else" {
@@ -148,12 +148,12 @@ impl Console {
         let name = word.split_once('/').map_or(word, |(name, _)| name);
         let is_word = name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
         let is_operand = split_word(input).1.starts_with(|c: char| "=+*/<>".contains(c));
-        if !is_word || self.debugger.has_variable(name) || (is_operand && habits::for_command(name).is_some()) {
+        if !is_word || self.debugger.has_variable(name) || (is_operand && gdb_hints::for_command(name).is_some()) {
             return None;
         }
         let near =
             || nearest(word, COMMANDS.iter().map(|command| command.name)).map(|near| format!("did you mean `{near}`?"));
-        let help = habits::for_command(name).map(String::from).or_else(near)?;
+        let help = gdb_hints::for_command(name).map(String::from).or_else(near)?;
         Some(Error::script(format!("there is no command `{word}`")).help(help))
     }
 
@@ -174,7 +174,7 @@ impl Console {
         code.match_indices('_').map(|(at, _)| at).filter(stands_alone).collect()
     }
 
-    /// It is spelled out, so that an edit or a condition means the same whenever it runs again.
+    /// Replaces each `_` with the text of the last result, so that an edit or a condition means the same whenever it runs again.
     fn with_last_result<'a>(&self, code: &'a str) -> Result<Cow<'a, str>> {
         let places = self.last_results(code);
         if places.is_empty() {

@@ -1,4 +1,4 @@
-//! What people who know gdb type, where that is no command of ours, and what to use instead.
+//! The commands of gdb that we lack, each with what to use instead.
 
 #[rustfmt::skip]
 const COMMANDS: &[(&[&str], &str)] = &[

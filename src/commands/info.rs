@@ -1,6 +1,6 @@
 //! `info`.
 
-use super::{Call, Console, Line, Reply, Role, conversations, habits, looking, points, threads, traces};
+use super::{Call, Console, Line, Reply, Role, conversations, gdb_hints, looking, points, threads, traces};
 use crate::debugger::Group;
 use crate::host::route_option;
 use crate::source::{Error, Result, plural};
@@ -30,7 +30,7 @@ pub fn info(console: &mut Console, call: Call) -> Result<Reply> {
     let &(topic, _) = topics().find(|(name, _)| name.starts_with(call.text)).ok_or_else(|| {
         let names: Vec<_> = topics().map(|(name, _)| *name).collect();
         let help =
-            habits::for_topic(call.text).map_or_else(|| format!("info takes {}", names.join(", ")), String::from);
+            gdb_hints::for_topic(call.text).map_or_else(|| format!("info takes {}", names.join(", ")), String::from);
         Error::script(format!("there is no topic `{}`", call.text)).help(help)
     })?;
     let reply: Reply = match topic {

@@ -83,7 +83,7 @@ fn with_warning(mut error: Error, message: String) -> Error {
 #[derive(Default)]
 pub struct Gatherer {
     pending: Option<Input>,
-    /// Otherwise what is pending is finished, unless the next line carries it on.
+    /// The pending input is unfinished. If not, it is held only in case the next line continues it.
     is_open: bool,
 }
 
@@ -102,7 +102,7 @@ impl Gatherer {
         if self.pending.is_some() && line.trim_start().starts_with("# ") {
             return Vec::new();
         }
-        let mut inputs = Vec::from_iter(self.pending.take_if(|_| !self.is_open && !carries_on(line)));
+        let mut inputs = Vec::from_iter(self.pending.take_if(|_| !self.is_open && !continues_statement(line)));
         let input = match self.pending.take() {
             Some(pending) => Input { text: pending.text + "\n" + line, ..pending },
             None => Input { place, ..Input::new(line.into()) },
@@ -121,7 +121,7 @@ impl Gatherer {
 }
 
 /// Whether a line cannot be the start of a statement. `-3` and `%local` can.
-fn carries_on(line: &str) -> bool {
+fn continues_statement(line: &str) -> bool {
     let words = line.trim_start();
     let first = words.split(|c: char| c.is_whitespace() || "({\"".contains(c)).next().unwrap_or_default();
     let is_signed = line.len() > words.len()

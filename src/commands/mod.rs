@@ -6,18 +6,18 @@ mod command;
 mod complete;
 mod conversations;
 mod dispatch;
-mod habits;
+mod gdb_hints;
 mod help;
 pub mod history;
 mod info;
 mod input;
 mod listing;
 mod looking;
-mod memory;
 mod moving;
 mod past;
 mod points;
 mod questions;
+mod remembered;
 mod reply;
 mod saving;
 mod stops;
@@ -40,7 +40,7 @@ use crate::debugger::{Debugger, Listener, Motion, Reason, Session, Turn};
 use crate::host::Route;
 use crate::source::{Error, Result};
 use crate::vm::Time;
-use memory::Memory;
+use remembered::Remembered;
 
 const DECLINED: &str = "Nothing was deleted.";
 
@@ -54,18 +54,18 @@ pub struct Console {
     /// See [`Console::generation`].
     generation: u64,
     attached: Option<Attached>,
-    /// Other parts of the trace, in which the user has gone another way.
+    /// The debuggers of other parts of the trace, kept because the user has changed the run there.
     parked: Vec<Debugger>,
-    memory: Option<Memory>,
+    remembered: Option<Remembered>,
     /// What an empty line does.
     repeated: Option<Repeated>,
     /// Where a bare `list` goes on: a file and a line.
     listed: Option<(String, u32)>,
-    /// See [`Console::report_leap`].
-    leap: Option<&'static str>,
+    /// See [`Console::report_move`].
+    move_label: Option<&'static str>,
     /// The command that `y` would run.
-    unconfirmed: Option<Command>,
-    /// The variables that a command has been said to hide.
+    awaiting_confirmation: Option<Command>,
+    /// The variables that have a command's name, and that the user has been warned of.
     hidden: Vec<String>,
     /// See [`Console::with_turns`].
     turns: FxHashMap<Time, Turn>,
@@ -78,8 +78,7 @@ pub struct Startup {
     pub route: Route,
     /// Keep breakpoints and displays from one run of the program to the next.
     pub remember: bool,
-    /// The prompt is the point, not the program. Unless that is a story, it first runs to its end, so
-    /// that what it defines can be used.
+    /// For `repl`: a program that is no story first runs to its end, so that what it defines can be used.
     pub repl: bool,
 }
 
@@ -97,7 +96,8 @@ struct Call<'a> {
 
 impl Console {
     pub fn new(debugger: Debugger, startup: Startup) -> Self {
-        let (attached, parked, memory, repeated, listed, leap, unconfirmed, hidden, turns) = Default::default();
+        let (attached, parked, remembered, repeated, listed, move_label, awaiting_confirmation, hidden, turns) =
+            Default::default();
         Self {
             debugger,
             is_attended: false,
@@ -106,11 +106,11 @@ impl Console {
             generation: 0,
             attached,
             parked,
-            memory,
+            remembered,
             repeated,
             listed,
-            leap,
-            unconfirmed,
+            move_label,
+            awaiting_confirmation,
             hidden,
             turns,
         }
@@ -135,7 +135,7 @@ impl Console {
             self.debugger.forward(Motion::Continue, listener);
         }
         if remember && !is_blank {
-            self.memory = Memory::recall(&mut self.debugger, &mut notes);
+            self.remembered = Remembered::load(&mut self.debugger, &mut notes);
         }
         let quiet = repl && self.debugger.stop().reason == Reason::Ended;
         let reply = if quiet { Reply::default() } else { self.report_stop(false, listener) };
@@ -145,7 +145,7 @@ impl Console {
     /// Runs a command, or else input in the script's language. An `Err` has changed nothing.
     pub fn execute(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Reply> {
         let (input, repeated) = (input.trim(), self.repeated.take());
-        let reply = match (self.unconfirmed.take(), input.to_lowercase().as_str(), repeated) {
+        let reply = match (self.awaiting_confirmation.take(), input.to_lowercase().as_str(), repeated) {
             (Some(command), "y" | "yes", _) => self.run_value(command, listener),
             (Some(_), "" | "n" | "no", _) => Ok(Line::plain(DECLINED).into()),
             (Some(_), ..) => self.dispatch(input, listener).map(|reply| reply.after_notes(vec![DECLINED.into()])),
@@ -158,7 +158,7 @@ impl Console {
 
     /// As [`Console::execute`], for a command that was not typed.
     pub fn run(&mut self, command: Command, listener: &mut dyn Listener) -> Result<Reply> {
-        let notes = Vec::from_iter(self.unconfirmed.take().map(|_| DECLINED.into()));
+        let notes = Vec::from_iter(self.awaiting_confirmation.take().map(|_| DECLINED.into()));
         let reply = self.run_value(command, listener).map(|reply| reply.after_notes(notes));
         self.after_command(reply)
     }
@@ -176,8 +176,8 @@ impl Console {
             reply.lines.splice(0..0, changing::describe_loss(&loss));
             reply.changed_run = true;
         }
-        if let Some(memory) = &mut self.memory {
-            memory.keep_up(&self.debugger);
+        if let Some(remembered) = &mut self.remembered {
+            remembered.save_throttled(&self.debugger);
         }
         reply
     }
@@ -189,19 +189,19 @@ impl Console {
 
     /// Whether the next input is taken as a yes or a no.
     pub fn awaits_confirmation(&self) -> bool {
-        self.unconfirmed.is_some()
+        self.awaiting_confirmation.is_some()
     }
 
     fn ask_first(&mut self, question: &str, command: Command) -> Reply {
-        self.unconfirmed = Some(command);
+        self.awaiting_confirmation = Some(command);
         Line::note(format!("{question} (y or n)")).into()
     }
 }
 
 impl Drop for Console {
     fn drop(&mut self) {
-        if let Some(memory) = &mut self.memory {
-            memory.keep(&self.debugger);
+        if let Some(remembered) = &mut self.remembered {
+            remembered.save(&self.debugger);
         }
     }
 }

@@ -38,7 +38,7 @@ pub fn until(console: &mut Console, call: Call) -> Result<Reply> {
 
 pub fn run_to(console: &mut Console, target: Target, listener: &mut dyn Listener) -> Result<Reply> {
     console.debugger.until(target, listener)?;
-    Ok(console.report_leap("ran to here", listener))
+    Ok(console.report_move("ran to here", listener))
 }
 
 pub fn run(console: &mut Console, call: Call) -> Result<Reply> {
@@ -68,7 +68,7 @@ pub fn reach(console: &mut Console, call: Call) -> Result<Reply> {
         PlayFrom::Here => format!("Found a way to {target} {how}."),
         PlayFrom::Start => format!("Found no way from here, but one from the start to {target} {how}."),
     };
-    let mut reply = console.report_leap("found a way here", call.listener);
+    let mut reply = console.report_move("found a way here", call.listener);
     reply.lines.insert(0, Line::plain(note));
     Ok(reply)
 }

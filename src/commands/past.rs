@@ -33,10 +33,10 @@ fn report_goto(console: &mut Console, before: Time, listener: &mut dyn Listener)
         Ordering::Equal => "did not move",
         Ordering::Greater => "moved forward",
     };
-    console.report_leap(way, listener)
+    console.report_move(way, listener)
 }
 
-/// Whoever names a frame means to get there, past the frame limit too.
+/// Goes on past the frame limit, since the user has named the frame.
 fn goto_frame(debugger: &mut Debugger, tick: Tick, listener: &mut dyn Listener) {
     debugger.goto_tick(tick, listener);
     while matches!(debugger.stop().reason, Reason::FrameLimit(limit) if limit <= tick && limit < Tick::MAX)
@@ -69,10 +69,10 @@ pub fn mark(console: &mut Console, call: Call) -> Result<Reply> {
 pub fn reload(console: &mut Console, call: Call) -> Result<Reply> {
     let (is_in_place, notes) = console.debugger.reload(call.listener)?;
     console.generation += 1;
-    let leap = if is_in_place { "reloaded" } else { "reloaded, but stopped early" };
+    let move_label = if is_in_place { "reloaded" } else { "reloaded, but stopped early" };
     let warnings = console.debugger.project().warnings.iter().map(|warning| format!("warning: {}", warning.brief()));
     let notes = warnings.chain(notes).collect();
-    let reply = console.report_leap(leap, call.listener);
+    let reply = console.report_move(move_label, call.listener);
     let mut reply = traces::reloaded(console, reply).after_notes(notes);
     reply.lines.insert(0, Line::plain("Reloaded."));
     Ok(Reply { changed_run: true, ..reply })

@@ -13,7 +13,7 @@ use super::storage;
 use crate::debugger::{Debugger, Preferences, Target, Trigger};
 use crate::source::{hex, plural, real_path, write_files};
 
-pub struct Memory {
+pub struct Remembered {
     path: PathBuf,
     /// As this instance last read or wrote them. Only its changes since then go into the file.
     kept: Preferences,
@@ -27,11 +27,11 @@ struct Stored {
     preferences: Preferences,
 }
 
-impl Memory {
+impl Remembered {
     const VERSION: u32 = 1;
 
     /// Sets up again what the last run left, and says so in `notes`.
-    pub fn recall(debugger: &mut Debugger, notes: &mut Vec<String>) -> Option<Self> {
+    pub fn load(debugger: &mut Debugger, notes: &mut Vec<String>) -> Option<Self> {
         let mut program = Md5::new();
         for path in &debugger.project().recipe.paths {
             program.update(path.canonicalize().ok()?.as_os_str().as_encoded_bytes());
@@ -46,16 +46,16 @@ impl Memory {
         Some(Self { path, kept, written: None })
     }
 
-    /// Keeps pace with a person, so that even a killed run loses nothing, but not with a file of commands.
-    pub fn keep_up(&mut self, debugger: &Debugger) {
+    /// Saves often enough that a killed run loses nothing that a person typed, but not after each line of a file.
+    pub fn save_throttled(&mut self, debugger: &Debugger) {
         if self.written.is_none_or(|written| written.elapsed() > Duration::from_millis(200)) {
-            self.keep(debugger);
+            self.save(debugger);
         }
     }
 
     /// Writes what has changed, and leaves what other instances have written meanwhile.
-    pub fn keep(&mut self, debugger: &Debugger) {
-        let ours = lasting(debugger);
+    pub fn save(&mut self, debugger: &Debugger) {
+        let ours = persistent_preferences(debugger);
         if ours == self.kept {
             return;
         }
@@ -70,7 +70,7 @@ impl Memory {
     }
 }
 
-/// Does to `stored` what turned `before` into `after`.
+/// Applies the difference between `before` and `after` to `stored`.
 fn merge<T: Clone + PartialEq>(stored: &mut Vec<T>, before: &[T], after: &[T]) {
     stored.retain(|item| after.contains(item) || !before.contains(item));
     let added: Vec<_> = after.iter().filter(|item| !before.contains(item) && !stored.contains(item)).cloned().collect();
@@ -78,7 +78,7 @@ fn merge<T: Clone + PartialEq>(stored: &mut Vec<T>, before: &[T], after: &[T]) {
 }
 
 /// Leaves out what only makes sense in this run.
-fn lasting(debugger: &Debugger) -> Preferences {
+fn persistent_preferences(debugger: &Debugger) -> Preferences {
     let mut preferences = debugger.preferences();
     preferences.breakpoints.retain(|spec| !spec.temporary && !matches!(spec.trigger, Trigger::At(Target::Offset(_))));
     // This runs after each command, and many breakpoints share a file.

@@ -15,7 +15,7 @@ pub struct Reply {
     pub lines: Vec<Line>,
     /// The program stands somewhere else, or is another program.
     pub moved: bool,
-    /// What lay ahead may no longer happen.
+    /// The recorded future has been dropped or replaced.
     pub changed_run: bool,
     /// It is laid out for the width of a terminal, and reads badly if it is wrapped.
     pub has_columns: bool,
@@ -45,7 +45,7 @@ pub enum LineKind {
     Display,
     /// What to type next.
     Hint,
-    /// What a command did besides, or asks first. It is shown even where the rest is not.
+    /// A side effect of a command, or a question that it asks first. It is shown even where the rest is not.
     Note,
 }
 

@@ -21,7 +21,7 @@ pub fn save(console: &mut Console, call: Call) -> Result<Reply> {
     if name.is_empty() || name.starts_with("--") {
         return Err(Error::script("the command is written `save [--variables] FILE [--force]`"));
     }
-    // No shell is here to do it, and a folder named `~` is a trap.
+    // No shell has expanded a `~`, and nobody means a folder of that name.
     let typed = Path::new(name.trim_matches('"'));
     let at_home = typed.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     let path = console.folder.join(at_home.as_deref().unwrap_or(typed));

@@ -24,7 +24,7 @@ impl Console {
             (_, Some(hit)) => hit_title(hit).to_lowercase(),
             (Reason::Start, _) => "at the start".into(),
             (Reason::Interrupted, _) => "interrupted".into(),
-            _ if let Some(leap) = self.leap.filter(|_| !self.is_attached()) => return leap.into(),
+            _ if let Some(move_label) = self.move_label.filter(|_| !self.is_attached()) => return move_label.into(),
             _ if stop.returned.is_some() => "returned".into(),
             _ if let Some(ending) = &stop.ended => {
                 if ending.is_death { "its entity died" } else { "its thread ended" }.into()
@@ -32,17 +32,17 @@ impl Console {
             _ if stop.backward => "stepped back".into(),
             _ => "stepped".into(),
         };
-        match self.leap {
+        match self.move_label {
             _ if self.is_attached() && !self.is_following() => format!("{waiting}; `goto end` follows"),
-            Some(leap) => format!("{leap}; {waiting}"),
+            Some(move_label) => format!("{move_label}; {waiting}"),
             None => waiting,
         }
     }
 
-    /// Reports a move that was no run and no step. `leap` names it in the status.
-    pub(super) fn report_leap(&mut self, leap: &'static str, listener: &mut dyn Listener) -> Reply {
+    /// Reports a move that was no run and no step. `move_label` names it in the status.
+    pub(super) fn report_move(&mut self, move_label: &'static str, listener: &mut dyn Listener) -> Reply {
         let reply = self.report_stop(false, listener);
-        self.leap = Some(leap);
+        self.move_label = Some(move_label);
         reply
     }
 
@@ -50,11 +50,11 @@ impl Console {
     pub fn report_stop(&mut self, instruction: bool, listener: &mut dyn Listener) -> Reply {
         let stop = self.debugger.stop().clone();
         let pc = self.debugger.game().vm().pc();
-        (self.listed, self.leap) = (None, None);
+        (self.listed, self.move_label) = (None, None);
         let mut lines: Vec<_> = stop.hits.iter().flat_map(|hit| self.hit_lines(hit, stop.backward)).collect();
         lines.extend(stop.returned.iter().map(return_line));
         lines.extend(stop.ended.iter().map(ending_line));
-        // The place will not last, and the screen shows it anyway.
+        // While a game is followed the place keeps changing, and the screen shows it anyway.
         let headline =
             self.headline(&stop).of_kind(if self.awaits_game() { LineKind::Excerpt } else { LineKind::Text });
         lines.extend(if self.debugger.has_threads() { headline.wrapped() } else { vec![headline] });
@@ -69,7 +69,7 @@ impl Console {
             let way_out = (stop.reason != Reason::Menu).then(|| Line::hint("`forget` drops the rest of the route."));
             lines.extend([Line::of(Role::Error, fault.message())].into_iter().chain(advice).chain(way_out));
         }
-        // It is for the game to go on.
+        // While following, the game makes the next move, so the user needs no hint.
         if !self.is_following() || matches!(stop.reason, Reason::Failed(_)) {
             lines.extend(self.what_next(&stop));
             lines.extend((stop.reason == Reason::Ended).then(|| conversations::offer(self)).flatten());

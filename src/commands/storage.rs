@@ -17,10 +17,17 @@ pub fn folder() -> Option<PathBuf> {
 pub fn lock() -> Option<File> {
     let folder = folder()?;
     fs::create_dir_all(&folder).ok()?;
-    File::create(folder.join("lock")).ok().filter(|file| file.lock().is_ok())
+    // It is not truncated, which Windows may refuse while another instance holds the lock.
+    File::options()
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(folder.join("lock"))
+        .ok()
+        .filter(|file| file.lock().is_ok())
 }
 
-/// The default for a file that is missing or damaged, and None for what a newer scriptdbg wrote, which is left for it.
+/// Gives the default if the file is missing or damaged, and None if another version wrote it, so that it is not replaced.
 pub fn read_json<T: DeserializeOwned + Default>(path: &Path, version: u32) -> Option<T> {
     #[derive(Deserialize)]
     struct Header {

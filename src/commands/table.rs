@@ -11,7 +11,7 @@ use crate::source::{Error, Result};
 pub struct Definition {
     pub name: &'static str,
     pub short: &'static [&'static str],
-    /// Of its arguments. They may be left out if this starts with a bracket.
+    /// The form of its arguments. They may be left out if this starts with a bracket.
     pub usage: &'static str,
     pub takes: Takes,
     pub group: Group,

@@ -51,14 +51,15 @@ fn describe_selected(console: &Console) -> Reply {
 }
 
 impl Console {
-    /// Words an answer. In a program with threads it does so twice, and between those finds whose turn each of its times was in.
-    pub(super) fn with_turns(&mut self, listener: &mut dyn Listener, word: impl Fn(&Self) -> Reply) -> Result<Reply> {
-        let plain = word(self);
+    /// Renders an answer. In a program with threads it does so twice: the first pass gives the times that the answer
+    /// names, and the second has the frame and the thread of each.
+    pub(super) fn with_turns(&mut self, listener: &mut dyn Listener, render: impl Fn(&Self) -> Reply) -> Result<Reply> {
+        let plain = render(self);
         if !self.debugger.has_threads() {
             return Ok(plain);
         }
         self.find_turns(&plain, listener)?;
-        let reply = word(self);
+        let reply = render(self);
         self.turns = Default::default();
         Ok(reply)
     }

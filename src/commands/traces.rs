@@ -22,7 +22,7 @@ pub fn part(console: &mut Console, call: Call) -> Result<Reply> {
     if is_new {
         console.debugger.rejoin_trace(call.listener);
     }
-    console.attached.iter_mut().for_each(|attached| attached.is_left_behind = wanted < count);
+    console.attached.iter_mut().for_each(|attached| attached.is_in_earlier_part = wanted < count);
     let reply = console.report_stop(false, call.listener);
     Ok(Reply { changed_run: true, ..introduce(console, reply).after_notes(notes) })
 }
@@ -32,7 +32,7 @@ pub fn part_of(debugger: &Debugger) -> Option<usize> {
 }
 
 impl Console {
-    /// As it was parked; or else on the program that the trace carries, and with no inputs yet. Gives notes.
+    /// Switches to the `parked` debugger, or else to a new one on the program that the trace carries. Gives notes.
     pub(super) fn open_part(
         &mut self,
         part: usize,
@@ -88,7 +88,7 @@ pub fn introduce(console: &Console, mut reply: Reply) -> Reply {
         let more = Line::note(format!("`info trace` lists {}.", plural(earlier.len(), noun)));
         news.extend(earlier.first().map(|_| more).into_iter().chain(latest.iter().flat_map(|it| lines(console, it))));
     }
-    // The one that ends the run is told at its end.
+    // A difference that ends the run is reported by `end_lines`.
     let is_told = console.debugger.stop().ends_trace && !playthrough.is_whole && playthrough.obstacle.is_none();
     news.extend(playthrough.difference.iter().filter(|_| !is_told).flat_map(|difference| lines(console, difference)));
     news.extend(trace.damage.iter().filter(|_| !trace.is_growing).map(|damage| Line::note(damage.brief())));
@@ -129,7 +129,7 @@ pub fn end_lines(console: &Console) -> Vec<Line> {
     }
 }
 
-/// Where a trace is the reason that we stand here.
+/// The status line, if a trace is the reason for this stop.
 pub fn status(console: &Console) -> Option<String> {
     let (playthrough, stop) = (console.debugger.playthrough()?, console.debugger.stop());
     let words = match &console.attached {
@@ -144,7 +144,7 @@ pub fn status(console: &Console) -> Option<String> {
 
 pub fn lines(console: &Console, remark: &Remark) -> Vec<Line> {
     let debugger = &console.debugger;
-    // At the very time that the game started another conversation, that one is what is seen.
+    // If the game started another conversation at that very time, go one back to show the one that was cut off.
     let inputs = debugger.playthrough().map_or(&[][..], |playthrough| &playthrough.inputs);
     let later = &inputs[inputs.partition_point(|input| input.time < remark.time)..];
     let is_cut = later

@@ -91,7 +91,7 @@ impl Adapter<'_> {
         self.connection.is_running = true;
         match console.debugger.stop().reason {
             // There is nothing ahead until the game plays on.
-            _ if direction == Direction::Forward && console.keeps_up() => debuggee.state = State::Following,
+            _ if direction == Direction::Forward && console.is_caught_up() => debuggee.state = State::Following,
             // The user has seen the end, and asks to go past it.
             Reason::Ended if may_exit && !console.debugger.game().vm().can_run_on() => self.terminate(Some(0)),
             Reason::Failed(_) if may_exit => self.terminate(Some(1)),

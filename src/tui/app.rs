@@ -8,13 +8,13 @@ use crossterm::event::Event;
 use ratatui::style::Style;
 
 use super::device::Device;
-use super::edits::Edits;
+use super::edits::FileWatcher;
 use super::layout::Needs;
 use super::live::Live;
 use super::mouse::Drag;
 use super::panes::{Kind, Link, Panes};
 use super::popups::{Help, PaneList, Picker};
-use super::prompt::{LABEL, Prompt, Recall};
+use super::prompt::{HistorySearch, LABEL, Prompt};
 use super::screen::Screen;
 use super::search::Search;
 use super::status::Status;
@@ -35,7 +35,7 @@ const GAME_CHECKS: Duration = Duration::from_millis(25);
 /// How often the disk is looked at for edits.
 const EDIT_CHECKS: Duration = Duration::from_millis(500);
 
-/// Keys that come faster than frames are drawn share one, but for no longer than this.
+/// Keys that come in a burst are handled before the next frame is drawn, but for no longer than this.
 const LONGEST_BURST: Duration = Duration::from_millis(16);
 
 pub struct App<D> {
@@ -47,9 +47,11 @@ pub struct App<D> {
     pub mode: Mode,
     /// Shown in place of the hints, until the next key.
     pub notice: Option<(String, Style)>,
-    /// What was last searched for, in lower case, and whether its matches are marked.
-    pub search: (String, bool),
-    pub edits: Edits,
+    /// What was last searched for, in lower case.
+    pub query: String,
+    /// Whether the matches of `query` are marked.
+    pub marks_matches: bool,
+    pub watcher: FileWatcher,
     /// Where the latest reply starts in the output, until a frame has made room for it.
     pub reply_start: Option<usize>,
     /// The last key was a digit that picked an option from the prompt.
@@ -59,10 +61,16 @@ pub struct App<D> {
     /// The border that the mouse holds.
     pub drag: Option<Drag>,
     pub is_done: bool,
-    /// Commands have run since the panes were updated; true if one of them moved.
-    arrears: Option<bool>,
+    /// Set when commands have run since the panes were updated.
+    pending_update: Option<Update>,
     /// What was typed while a command ran.
     typed: VecDeque<Event>,
+}
+
+#[derive(Default)]
+struct Update {
+    /// The time or the selected frame has changed.
+    moved: bool,
 }
 
 /// Where keys go.
@@ -72,7 +80,7 @@ pub enum Mode {
     Keys,
     Search(Search),
     /// Searching what was typed before.
-    History(Recall),
+    History(HistorySearch),
     /// Each popup knows whether it was opened from the prompt.
     Help(Help, bool),
     Picker(Picker, bool),
@@ -88,9 +96,9 @@ impl Mode {
 
 /// How much a command says.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Voice {
+enum Verbosity {
     /// The command and its reply go to the output.
-    Aloud,
+    Full,
     /// A key stood for it: the panes show what it did, and the output stays the script's.
     Quiet,
 }
@@ -108,14 +116,15 @@ impl<D: Device> App<D> {
             prompt: Prompt::new(history),
             mode: Mode::Prompt,
             notice: None,
-            search: Default::default(),
-            edits: Edits::default(),
+            query: String::new(),
+            marks_matches: false,
+            watcher: FileWatcher::default(),
             reply_start: None,
             has_just_picked: false,
             has_asked_to_quit: false,
             drag: None,
             is_done: false,
-            arrears: Some(true),
+            pending_update: Some(Update { moved: true }),
             typed: VecDeque::new(),
         }
     }
@@ -134,8 +143,8 @@ impl<D: Device> App<D> {
             };
             self.panes.output.add_reply(&[label, (&warning.brief(), theme::PLAIN)], link);
         }
-        let reply = self.listening(Console::open)?;
-        self.show_reply(&reply, Voice::Aloud);
+        let reply = self.with_listener(Console::open)?;
+        self.show_reply(&reply, Verbosity::Full);
         for command in commands {
             self.execute_input(command);
         }
@@ -154,16 +163,16 @@ impl<D: Device> App<D> {
     }
 
     /// Handles the next event, and says whether one came that may have changed the screen.
-    pub fn take_event(&mut self, patience: Duration) -> io::Result<bool> {
+    pub fn take_event(&mut self, timeout: Duration) -> io::Result<bool> {
         if self.is_done {
             return Ok(false);
         }
-        self.catch_up();
-        let event = self.typed.pop_front().map_or_else(|| self.device.next_event(patience), |event| Ok(Some(event)))?;
+        self.update_panes();
+        let event = self.typed.pop_front().map_or_else(|| self.device.next_event(timeout), |event| Ok(Some(event)))?;
         event.map_or(Ok(false), |event| self.handle(event))
     }
 
-    /// False if it was rejected.
+    /// Runs what was typed. False if it was rejected.
     pub fn execute_input(&mut self, input: &Input) -> bool {
         self.execute(Some(&input.text), |console, listener| {
             console.execute(&input.text, listener).map_err(|error| input.locate(error))
@@ -199,7 +208,9 @@ impl<D: Device> App<D> {
                 return self.refuse("That moment is no longer part of the run.");
             }
             Link::Time(time) => Ok(time),
-            Link::Shown(time) => self.listening(|console, listener| console.debugger.time_of_showing(time, listener)),
+            Link::Shown(time) => {
+                self.with_listener(|console, listener| console.debugger.time_of_showing(time, listener))
+            }
         };
         match time {
             Ok(time) => self.run_command(Command::Goto(time)),
@@ -208,7 +219,7 @@ impl<D: Device> App<D> {
         self.panes.output.select_again(row);
     }
 
-    /// With the rows that a reply had borrowed from it.
+    /// Also gives the source back the rows that a long reply had taken.
     pub fn focus_source(&mut self) {
         (self.mode, self.screen.needs.focus, self.screen.needs.reply_rows) = (Mode::Keys, Kind::Source, 0);
     }
@@ -228,7 +239,7 @@ impl<D: Device> App<D> {
         while !self.follow_game() && !self.take_event(if self.console.is_attached() { GAME_CHECKS } else { TICK })? {
             if checked.elapsed() >= EDIT_CHECKS {
                 checked = Instant::now();
-                if self.edits.check() {
+                if self.watcher.check() {
                     break;
                 }
             }
@@ -239,13 +250,15 @@ impl<D: Device> App<D> {
     /// Says whether an attached game has sent anything.
     fn follow_game(&mut self) -> bool {
         let follow = |console: &mut Console, listener: &mut dyn Listener| console.follow(Duration::ZERO, listener);
-        let Some(reply) = self.console.is_attached().then(|| self.listening(follow)).flatten() else { return false };
-        // Whoever reads the output is left to, unless there is something to say.
+        let Some(reply) = self.console.is_attached().then(|| self.with_listener(follow)).flatten() else {
+            return false;
+        };
+        // Someone who is reading the output keeps their place in it, unless there is a message to show.
         let is_reading = matches!(self.mode, Mode::Keys) && self.screen.needs.focus == Kind::Output;
         if !reply.lines.is_empty() || reply.changed_run || (reply.moved && !is_reading) {
-            self.show_reply(&reply, Voice::Aloud);
+            self.show_reply(&reply, Verbosity::Full);
         }
-        *self.arrears.get_or_insert(false) |= reply.moved;
+        self.pending_update.get_or_insert_default().moved |= reply.moved;
         true
     }
 
@@ -258,23 +271,23 @@ impl<D: Device> App<D> {
         if self.is_done {
             return false;
         }
-        let voice = if echo.is_some() { Voice::Aloud } else { Voice::Quiet };
+        let verbosity = if echo.is_some() { Verbosity::Full } else { Verbosity::Quiet };
         if let Some(text) = echo {
             self.echo(text);
         }
         let selection = |debugger: &Debugger| (debugger.selected_thread(), debugger.selected_frame());
         let selected = selection(&self.console.debugger);
-        let result = self.listening(run);
+        let result = self.with_listener(run);
         match &result {
             Ok(reply) => {
-                self.show_reply(reply, voice);
+                self.show_reply(reply, verbosity);
                 self.is_done = reply.quit;
             }
-            Err(error) if voice == Voice::Quiet => self.refuse(error.brief()),
+            Err(error) if verbosity == Verbosity::Quiet => self.refuse(error.brief()),
             Err(error) => self.show_error(error),
         }
         let moved = result.as_ref().is_ok_and(|reply| reply.moved);
-        *self.arrears.get_or_insert(false) |= moved || selected != selection(&self.console.debugger);
+        self.pending_update.get_or_insert_default().moved |= moved || selected != selection(&self.console.debugger);
         result.is_ok()
     }
 
@@ -286,7 +299,7 @@ impl<D: Device> App<D> {
         self.panes.output.add_reply(&[(LABEL, theme::QUIET), (command, theme::STRONG)], Some(now));
     }
 
-    fn listening<T>(&mut self, act: impl FnOnce(&mut Console, &mut dyn Listener) -> T) -> T {
+    fn with_listener<T>(&mut self, act: impl FnOnce(&mut Console, &mut dyn Listener) -> T) -> T {
         let mut live = Live::new(&mut self.device, &mut self.screen, &mut self.panes.output, &mut self.typed);
         let result = act(&mut self.console, &mut live);
         live.show_logs(self.console.debugger.time());
@@ -294,19 +307,19 @@ impl<D: Device> App<D> {
         result
     }
 
-    fn show_reply(&mut self, reply: &Reply, voice: Voice) {
+    fn show_reply(&mut self, reply: &Reply, verbosity: Verbosity) {
         let (debugger, output) = (&self.console.debugger, &mut self.panes.output);
-        output.pass(if reply.changed_run { Time::MAX } else { debugger.time() });
+        output.drop_ahead(if reply.changed_run { Time::MAX } else { debugger.time() });
         if reply.moved {
             output.follow();
             (self.reply_start, self.screen.needs.reply_rows) = (None, 0);
-        } else if voice == Voice::Quiet {
+        } else if verbosity == Verbosity::Quiet {
             self.notice = reply.lines.first().map(|line| (line.text(), theme::PLAIN));
             return;
         }
         let widths = reply.lines.iter().filter(|_| reply.has_columns).map(Line::width);
         self.screen.needs.reply_columns = widths.max().unwrap_or(0).min(1000) as u16;
-        // Of a plain stop, the status line and the source say all that there is.
+        // The status line and the source already describe a plain stop.
         let is_plain = debugger.stop().is_plain();
         let shown = reply.lines.iter().filter(|line| match line.kind {
             LineKind::Excerpt => false,
@@ -314,7 +327,7 @@ impl<D: Device> App<D> {
             _ if !reply.moved => true,
             LineKind::Display => self.screen.layout.slot_of(Kind::Watches).is_none(),
             LineKind::Hint => !is_plain,
-            LineKind::Text => !is_plain || voice == Voice::Aloud,
+            LineKind::Text => !is_plain || verbosity == Verbosity::Full,
         });
         for line in shown {
             let pieces: Vec<_> = line.pieces.iter().map(|piece| styled(piece, debugger)).collect();
@@ -327,24 +340,31 @@ impl<D: Device> App<D> {
                 false => output.add_reply(&pieces, Some(link)),
             }
         }
-        // The run that follows a change may have scrolled the note of it away.
+        // The script's output may have scrolled a note out of view, so the footer repeats it.
         if let Some(note) = reply.lines.iter().find(|line| line.kind == LineKind::Note).filter(|_| reply.moved) {
             self.notice = Some((note.text(), theme::WARNING));
         }
     }
 
     pub fn show_error(&mut self, error: &Error) {
-        for line in error.render(false).lines() {
-            let style = if line.starts_with("error") { theme::ERROR } else { theme::PLAIN };
-            self.panes.output.add_reply(&[(line, style)], Some(Link::Time(self.console.debugger.time())));
+        let link = Link::Time(self.console.debugger.time());
+        for (index, diagnostic) in error.diagnostics.iter().enumerate() {
+            if index > 0 {
+                self.panes.output.add_reply(&[], Some(link.clone()));
+            }
+            for (row, line) in diagnostic.render(false).lines().enumerate() {
+                let style =
+                    if row == 0 && diagnostic.severity == Severity::Error { theme::ERROR } else { theme::PLAIN };
+                self.panes.output.add_reply(&[(line, style)], Some(link.clone()));
+            }
         }
     }
 
     /// Updates the panes, once for a whole file of commands.
-    pub fn catch_up(&mut self) {
-        let Some(moved) = self.arrears.take() else { return };
+    pub fn update_panes(&mut self) {
+        let Some(Update { moved }) = self.pending_update.take() else { return };
         self.panes.update(&mut self.console.debugger, moved);
-        self.edits.follow(&self.console.debugger);
+        self.watcher.follow(&self.console.debugger);
         // A menu must not wait behind another pane.
         let is_waiting = self.console.debugger.game().vm().at_menu() || self.panes.options.offers_starts();
         if moved && is_waiting && self.screen.needs.focus == Kind::Breakpoints {

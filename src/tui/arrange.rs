@@ -13,9 +13,9 @@ const SIDE_STEP: i16 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
     Hide,
-    /// Of the pane in focus.
+    /// Makes the pane in focus taller.
     Rows(i16),
-    /// To the right.
+    /// Moves the divider to the right.
     Divider(i16),
     Reset,
 }

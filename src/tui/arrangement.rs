@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 #[serde(default)]
 pub struct Arrangement {
     pub hidden: BTreeSet<Kind>,
-    /// Of the right column.
+    /// The width of the right column.
     pub width: Option<Share>,
     pub heights: BTreeMap<Kind, Share>,
 }

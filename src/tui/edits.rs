@@ -9,8 +9,8 @@ use crate::bytecode::Program;
 use crate::debugger::Debugger;
 
 #[derive(Default)]
-pub struct Edits {
-    /// What the times were taken for. A reload brings another.
+pub struct FileWatcher {
+    /// The program whose files are watched. A reload replaces it.
     program: Option<Rc<Program>>,
     /// How many files of code there were by then, since a script may load more.
     files: usize,
@@ -18,13 +18,13 @@ pub struct Edits {
     saved: Option<PathBuf>,
 }
 
-impl Edits {
+impl FileWatcher {
     /// A file that is newer than the program.
     pub fn saved(&self) -> Option<&Path> {
         self.saved.as_deref()
     }
 
-    /// Takes the times of files that are new to us.
+    /// Starts to watch any file that the program has gained.
     pub fn follow(&mut self, debugger: &Debugger) {
         let (project, files) = (debugger.project(), debugger.code().files());
         if !self.program.as_ref().is_some_and(|known| Rc::ptr_eq(known, &project.setup.program)) {
@@ -39,7 +39,7 @@ impl Edits {
         }
     }
 
-    /// Looks at the disk, and says whether that brought news.
+    /// Looks at the disk, and says whether [`Self::saved`] has changed.
     pub fn check(&mut self) -> bool {
         // An editor may take a file away for a moment as it saves.
         let is_saved = |path: &Path, time| path.is_file() && modified(path) != time;

@@ -17,7 +17,7 @@ use crate::debugger::Reason;
 impl<D: Device> App<D> {
     pub fn draw(&mut self) -> io::Result<()> {
         let size = self.device.size()?;
-        self.catch_up();
+        self.update_panes();
         self.arrange(size);
         self.fill_panes();
         self.fill_prompt();
@@ -47,7 +47,7 @@ impl<D: Device> App<D> {
             self.screen.needs.reply_rows = rows(self.panes.output.rows_from(start, width.into(), size.height.into()));
             self.panes.output.show_from(start);
         }
-        // Widths do not depend on what the panes need, so a first layout gives those.
+        // A first layout gives the widths, from which the panes work out the rows that they need.
         self.screen.arrange(size);
         for slot in &self.screen.layout.slots {
             let wanted = self.panes.rows(slot.shown, &mut self.console.debugger, room_in(slot.area, false).width);
@@ -66,8 +66,8 @@ impl<D: Device> App<D> {
         self.panes.output.menu_elsewhere = shows_menu.then(|| debugger.time());
         for slot in &screen.layout.slots {
             let mut view = self.panes.view(slot.shown, debugger, screen.room(slot));
-            if let ((query, true), true) = (&self.search, screen.active == Some(slot.shown)) {
-                view.rows.iter_mut().for_each(|row| row.mark_matches(query));
+            if self.marks_matches && screen.active == Some(slot.shown) {
+                view.rows.iter_mut().for_each(|row| row.mark_matches(&self.query));
             }
             screen.views.insert(slot.shown, view);
         }
@@ -128,7 +128,7 @@ impl<D: Device> App<D> {
     fn placeholder(&self) -> String {
         let debugger = &self.console.debugger;
         match (&self.mode, &debugger.stop().reason) {
-            (Mode::Search(_), _) => self.search.0.clone(),
+            (Mode::Search(_), _) => self.query.clone(),
             (Mode::Picker(..), _) => "part of its name".into(),
             (Mode::Help(..) | Mode::Panes(..), _) => String::new(),
             (Mode::Keys, _) => "press : to type here".into(),
@@ -176,10 +176,10 @@ impl<D: Device> App<D> {
         };
         self.prompt.candidates(limit).unwrap_or_else(|| {
             let mut row = Row::new(limit);
-            if let Some(path) = self.edits.saved() {
+            if let Some(path) = self.watcher.saved() {
                 row.push(&format!(" {} was saved:", file_name(&path.to_string_lossy())), theme::ATTENTION);
             }
-            let actions = useful_actions(&self.console, self.screen.active, self.edits.saved().is_some());
+            let actions = useful_actions(&self.console, self.screen.active, self.watcher.saved().is_some());
             row.append(hints(&actions, is_typing, row.room()));
             row
         })

@@ -7,16 +7,24 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use super::app::{App, Mode};
 use super::device::Device;
 use super::keys::{self, Action};
-use super::panes::{Kind, Request, Response, Travel};
-use super::prompt::Recall;
+use super::panes::{Kind, Movement, Request, Response};
+use super::prompt::HistorySearch;
 use crate::commands::{Command, Direction, Input};
 use crate::debugger::{Motion, Reason};
+
+const ALT_GR: KeyModifiers = KeyModifiers::CONTROL.union(KeyModifiers::ALT);
 
 impl<D: Device> App<D> {
     /// Says whether the screen may have changed.
     pub fn handle(&mut self, event: Event) -> io::Result<bool> {
         match event {
             Event::Key(key) if key.kind == KeyEventKind::Release => return Ok(false),
+            // Windows reports AltGr as Ctrl and Alt, along with the character that it has typed.
+            Event::Key(key @ KeyEvent { code: KeyCode::Char(typed), modifiers, .. })
+                if modifiers.contains(ALT_GR) && !typed.is_ascii_alphabetic() =>
+            {
+                self.press(KeyEvent { modifiers: modifiers - ALT_GR, ..key })?;
+            }
             // A terminal cannot tell Esc and a quick key from that key with Alt.
             Event::Key(key @ KeyEvent { code: KeyCode::Char(_), modifiers, .. })
                 if modifiers - KeyModifiers::SHIFT == KeyModifiers::ALT =>
@@ -25,7 +33,7 @@ impl<D: Device> App<D> {
                 self.press(KeyEvent { modifiers: modifiers - KeyModifiers::ALT, ..key })?;
             }
             Event::Key(key) => self.press(key)?,
-            Event::Mouse(mouse) => return Ok(self.point(mouse)),
+            Event::Mouse(mouse) => return Ok(self.handle_mouse(mouse)),
             Event::Paste(text) => self.paste(&text.replace("\r\n", "\n").replace('\r', "\n")),
             Event::Resize(..) | Event::FocusGained | Event::FocusLost => {}
         }
@@ -84,20 +92,20 @@ impl<D: Device> App<D> {
         let has_asked_to_quit = std::mem::take(&mut self.has_asked_to_quit);
         let action = keys::action(&key, self.mode.is_typing());
         match (&mut self.mode, action, key.code) {
-            (Mode::Help(help, _), Some(Action::Travel(travel)), _) => help.0.slide(travel),
-            (_, Some(Action::Suspend | Action::Redraw), _) | (_, Some(Action::Quit), KeyCode::Char('d')) => {
+            (Mode::Help(help, _), Some(Action::Movement(movement)), _) => help.0.slide(movement),
+            (_, Some(Action::Suspend | Action::Redraw), _) | (_, Some(Action::Quit), KeyCode::Char('d' | 'D')) => {
                 self.act(action, key)?
             }
-            (Mode::Panes(list, _), Some(Action::Travel(travel)), _) => list.0.travel(travel),
+            (Mode::Panes(list, _), Some(Action::Movement(movement)), _) => list.0.move_by(movement),
             (Mode::Panes(list, _), Some(Action::Ask(Request::Open | Request::Enable)), _) => {
                 let kind = list.selected();
                 self.toggle_pane(kind);
             }
             (Mode::Help(..) | Mode::Panes(..), ..)
             | (Mode::Picker(..), Some(Action::Escape | Action::Interrupt), _) => self.close_popup(),
-            (Mode::Picker(picker, _), Some(Action::Travel(travel)), _) => picker.cursor.travel(travel),
-            (Mode::Picker(picker, _), _, KeyCode::Up) => picker.cursor.travel(Travel::Rows(-1)),
-            (Mode::Picker(picker, _), _, KeyCode::Down) => picker.cursor.travel(Travel::Rows(1)),
+            (Mode::Picker(picker, _), Some(Action::Movement(movement)), _) => picker.cursor.move_by(movement),
+            (Mode::Picker(picker, _), _, KeyCode::Up) => picker.cursor.move_by(Movement::Rows(-1)),
+            (Mode::Picker(picker, _), _, KeyCode::Down) => picker.cursor.move_by(Movement::Rows(1)),
             (Mode::Picker(..), _, KeyCode::Enter) => self.open_picked_file(),
             (Mode::Picker(picker, _), None, _) => picker.filter.edit(key),
             (Mode::Search(_), ..) => self.press_in_search(action, key),
@@ -119,7 +127,7 @@ impl<D: Device> App<D> {
                 recall.field.edit(key);
                 recall.passed = 0;
             }
-            // It may be one letter of something that was meant for the prompt.
+            // The `q` may be a letter of a command that was meant for the prompt.
             (Mode::Keys, Some(Action::Quit), _) if !has_asked_to_quit && self.console.debugger.has_inputs() => {
                 self.has_asked_to_quit = true;
                 let file = if self.console.is_attached() { "NAME.trace" } else { "FILE" };
@@ -134,8 +142,8 @@ impl<D: Device> App<D> {
     }
 
     fn type_at_prompt(&mut self, key: KeyEvent) {
-        // Keys that come in a burst must find the same on offer as slow ones do.
-        self.catch_up();
+        // A digit picks from the Options pane, which is out of date if keys came faster than frames.
+        self.update_panes();
         let prompt = &mut self.prompt;
         match key.code {
             KeyCode::Up | KeyCode::Down => return prompt.recall(key.code == KeyCode::Up),
@@ -145,7 +153,7 @@ impl<D: Device> App<D> {
                 }
                 return;
             }
-            _ => prompt.settle(),
+            _ => prompt.end_browsing(),
         }
         let (debugger, options) = (&self.console.debugger, &self.panes.options);
         let choices = if debugger.game().vm().at_menu() { debugger.options().len() } else { 0 };
@@ -197,7 +205,7 @@ impl<D: Device> App<D> {
             Mode::Picker(picker, _) => picker.filter.insert(text.lines().next().unwrap_or_default()),
             _ => {
                 self.mode = Mode::Prompt;
-                self.prompt.settle();
+                self.prompt.end_browsing();
                 self.prompt.field.insert(text.trim_end_matches('\n'));
             }
         }
@@ -208,7 +216,7 @@ impl<D: Device> App<D> {
             self.refuse("That key does nothing here. Press : to type a command, or ? for the keys.");
             return Ok(());
         };
-        self.prompt.settle();
+        self.prompt.end_browsing();
         let (at_prompt, needs) = (matches!(self.mode, Mode::Prompt), &mut self.screen.needs);
         let focus = needs.focus;
         match action {
@@ -216,10 +224,10 @@ impl<D: Device> App<D> {
             Action::Ask(request) => {
                 self.ask(if at_prompt && focus != Kind::Bytecode { Kind::Source } else { focus }, request)
             }
-            Action::Travel(travel) => match self.panes.get(focus).filter(|_| !at_prompt) {
-                Some(pane) => pane.cursor().travel(travel),
-                None if at_prompt => self.panes.output.scroll(travel),
-                None => self.panes.output.travel(travel),
+            Action::Movement(movement) => match self.panes.get(focus).filter(|_| !at_prompt) {
+                Some(pane) => pane.cursor().move_by(movement),
+                None if at_prompt => self.panes.output.scroll(movement),
+                None => self.panes.output.move_by(movement),
             },
             // The number may have more digits.
             Action::Choose if self.console.debugger.options().len() > 9 => {
@@ -227,7 +235,7 @@ impl<D: Device> App<D> {
                 self.prompt.field.edit(key);
             }
             Action::Choose => {
-                self.catch_up();
+                self.update_panes();
                 let number = key.code.to_string().parse().unwrap_or(0);
                 let command = self.panes.options.command(number, &self.console.debugger);
                 self.run_command(command.unwrap_or(Command::Choose(number)));
@@ -236,7 +244,7 @@ impl<D: Device> App<D> {
             Action::Recentre => self.panes.show(self.console.debugger.frame_pc(), &self.console.debugger),
             Action::Reload => self.run_command(Command::Reload),
             Action::Search => self.begin_search(),
-            Action::History => self.mode = Mode::History(Recall::default()),
+            Action::History => self.mode = Mode::History(HistorySearch::default()),
             Action::Arrange(change) => self.rearrange(change),
             Action::Panes => self.mode = Mode::Panes(Default::default(), at_prompt),
             Action::Pane(by) => {
@@ -250,7 +258,7 @@ impl<D: Device> App<D> {
             Action::Help => self.mode = Mode::Help(Default::default(), at_prompt),
             Action::Prompt => self.mode = Mode::Prompt,
             Action::Escape if at_prompt => (self.mode, needs.reply_rows) = (Mode::Keys, 0),
-            Action::Escape => (needs.is_zoomed, needs.reply_rows, self.search.1) = (false, 0, false),
+            Action::Escape => (needs.is_zoomed, needs.reply_rows, self.marks_matches) = (false, 0, false),
             Action::Interrupt if at_prompt && !self.prompt.field.text().is_empty() => drop(self.prompt.field.take()),
             Action::Interrupt => self.refuse("Nothing is running. Ctrl-D quits."),
             Action::Redraw => self.device.clear()?,

@@ -3,7 +3,7 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::arrange::Change;
-use super::panes::{Request, Travel};
+use super::panes::{Movement, Request};
 use crate::commands::Direction;
 use crate::debugger::Motion;
 
@@ -12,7 +12,7 @@ pub enum Action {
     Move(Direction, Motion),
     /// Asks something of the row at the cursor.
     Ask(Request),
-    Travel(Travel),
+    Movement(Movement),
     Choose,
     Frame(isize),
     Recentre,
@@ -40,7 +40,7 @@ pub enum Key {
     Control(char),
     Char(char),
     Digit,
-    /// With its name.
+    /// A key, and its name in the help.
     Other(KeyCode, &'static str),
 }
 
@@ -100,14 +100,14 @@ pub const GROUPS: [(&str, &[Binding]); 5] = {
             bind(Action::Prompt, &[], &[Char(':')], "prompt", "return to the prompt"),
             bind(Action::Pane(1), &[], &[Other(Code::Tab, "Tab")], "pane", "next pane"),
             bind(Action::Pane(-1), &[], &[Other(Code::BackTab, "Shift-Tab")], "", "previous pane"),
-            bind(Action::Travel(Travel::Rows(-1)), &[], &[Other(Code::Up, "↑"), Char('k')], "", "up"),
-            bind(Action::Travel(Travel::Rows(1)), &[], &[Other(Code::Down, "↓"), Char('j')], "", "down"),
+            bind(Action::Movement(Movement::Rows(-1)), &[], &[Other(Code::Up, "↑"), Char('k')], "", "up"),
+            bind(Action::Movement(Movement::Rows(1)), &[], &[Other(Code::Down, "↓"), Char('j')], "", "down"),
             bind(Ask(Request::Left), &[], &[Other(Code::Left, "←"), Char('h')], "", "scroll left; close a variable"),
             bind(Ask(Request::Right), &[], &[Other(Code::Right, "→"), Char('l')], "", "scroll right; open a variable"),
-            bind(Action::Travel(Travel::Pages(-1)), &[Other(Code::PageUp, "PgUp")], &[], "", "a page up (at the prompt: of the output)"),
-            bind(Action::Travel(Travel::Pages(1)), &[Other(Code::PageDown, "PgDn")], &[], "", "a page down"),
-            bind(Action::Travel(Travel::Start), &[], &[Other(Code::Home, "Home"), Char('g')], "", "first row"),
-            bind(Action::Travel(Travel::End), &[], &[Other(Code::End, "End"), Char('G')], "", "last row"),
+            bind(Action::Movement(Movement::Pages(-1)), &[Other(Code::PageUp, "PgUp")], &[], "", "a page up (at the prompt: of the output)"),
+            bind(Action::Movement(Movement::Pages(1)), &[Other(Code::PageDown, "PgDn")], &[], "", "a page down"),
+            bind(Action::Movement(Movement::Start), &[], &[Other(Code::Home, "Home"), Char('g')], "", "first row"),
+            bind(Action::Movement(Movement::End), &[], &[Other(Code::End, "End"), Char('G')], "", "last row"),
             bind(Action::Search, &[Control('f')], &[Char('/')], "search", "search the pane (at the prompt: the source)"),
             bind(Action::History, &[Control('r')], &[], "history", "search what you typed before"),
             bind(Action::Files, &[Control('o')], &[Char('o')], "file", "open another file"),
@@ -150,7 +150,10 @@ impl Key {
         match self {
             Self::F(number) => event.code == KeyCode::F(number) && !shift,
             Self::ShiftF(number) => event.code == KeyCode::F(number) && shift,
-            Self::Control(letter) => event.code == KeyCode::Char(letter) && control,
+            // With Caps Lock on, Windows reports a capital.
+            Self::Control(letter) => {
+                control && event.code.as_char().is_some_and(|typed| typed.eq_ignore_ascii_case(&letter))
+            }
             Self::Char(character) => event.code == KeyCode::Char(character) && !control,
             Self::Digit => matches!(event.code, KeyCode::Char('1'..='9')),
             Self::Other(code, _) => event.code == code,

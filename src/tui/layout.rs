@@ -31,7 +31,7 @@ const ROOMY: Size = Size::new(110, 32);
 /// What the top pane of a column keeps, whatever the others ask for: a line with some context.
 const LEAST_ROWS: u16 = 6;
 
-/// Of either column, inside its borders.
+/// The least width of either column, inside its borders.
 const LEAST_WIDTH: u16 = 16;
 
 /// What has a bearing on the layout, besides the size and the user's arrangement.
@@ -45,7 +45,7 @@ pub struct Needs {
     pub prompt_rows: u16,
     /// A long reply borrows rows from the source.
     pub reply_rows: u16,
-    /// Of that reply, if it is not to be wrapped.
+    /// The width of that reply, if it must not be wrapped.
     pub reply_columns: u16,
     /// How many rows each kind of pane could fill.
     pub rows: [u16; Kind::ALL.len()],
@@ -110,9 +110,9 @@ impl Layout {
         }
         let prompt_rows = needs.prompt_rows.clamp(1, size.height / 4);
         let (body, prompt) = cut_bottom(Rect::new(0, 0, size.width, size.height), prompt_rows);
-        let dealer = Dealer { size, needs, arrangement };
+        let allocator = Allocator { size, needs, arrangement };
         if needs.is_zoomed || !reaches(SMALLEST_SPLIT) {
-            return Self { slots: dealer.alone(body), prompt, is_resizable: false };
+            return Self { slots: allocator.alone(body), prompt, is_resizable: false };
         }
         let left: &[&[Kind]] = match reaches(ROOMY) && !needs.is_story {
             true => &[&[Source], &[Bytecode], &[Output]],
@@ -131,15 +131,15 @@ impl Layout {
         if (needs.reply_rows > most_rows || is_too_wide)
             && size.width - width < 80
             && matches!(needs.focus, Source | Variables | Output)
-            && (dealer.shows(Source) || dealer.shows(Variables))
+            && (allocator.shows(Source) || allocator.shows(Variables))
         {
-            // An answer in columns, or a reply as long as `help`, is written for the whole width, and has it until the next command.
+            // An answer in columns, or a reply as long as `help`, gets the whole width until the next command.
             let (top, output) = cut_bottom(body, most_rows.min(needs.reply_rows.max(LEAST_ROWS)));
-            let mut slots = dealer.columns(top, width, &[&[Source]], &[&[Variables]]);
-            slots.push(dealer.slot(output, vec![Output]));
+            let mut slots = allocator.columns(top, width, &[&[Source]], &[&[Variables]]);
+            slots.push(allocator.slot(output, vec![Output]));
             return Self { slots, prompt, is_resizable: false };
         }
-        Self { slots: dealer.columns(body, width, left, right), prompt, is_resizable: true }
+        Self { slots: allocator.columns(body, width, left, right), prompt, is_resizable: true }
     }
 
     pub fn slot_of(&self, kind: Kind) -> Option<&Slot> {
@@ -152,17 +152,17 @@ impl Layout {
     }
 }
 
-struct Dealer<'a> {
+struct Allocator<'a> {
     size: Size,
     needs: &'a Needs,
     arrangement: &'a Arrangement,
 }
 
-impl Dealer<'_> {
+impl Allocator<'_> {
     /// A hidden pane comes back for as long as it has the focus, or a reply to show.
     fn shows(&self, kind: Kind) -> bool {
-        let is_called_for = kind == self.needs.focus || (kind == Kind::Output && self.needs.reply_rows > 0);
-        (is_called_for || !self.arrangement.hidden.contains(&kind)) && (kind != Kind::Bytecode || self.needs.has_source)
+        let is_needed = kind == self.needs.focus || (kind == Kind::Output && self.needs.reply_rows > 0);
+        (is_needed || !self.arrangement.hidden.contains(&kind)) && (kind != Kind::Bytecode || self.needs.has_source)
     }
 
     fn slot(&self, area: Rect, tabs: Vec<Kind>) -> Slot {
@@ -211,8 +211,8 @@ impl Dealer<'_> {
             |&index: &usize, rows: &[u16]| set(index).is_none() && rows[index] < self.wanted(slots[index].shown);
         for _ in 0..left {
             let wanting = (0..slots.len()).filter(|index| is_wanting(index, &rows));
-            let poorest = wanting.min_by_key(|&index| u32::from(rows[index]) * 12 / self.weight(slots[index].shown));
-            rows.get_mut(poorest.unwrap_or(0)).into_iter().for_each(|rows| *rows += 1);
+            let neediest = wanting.min_by_key(|&index| u32::from(rows[index]) * 12 / self.weight(slots[index].shown));
+            rows.get_mut(neediest.unwrap_or(0)).into_iter().for_each(|rows| *rows += 1);
         }
         let mut y = area.y;
         for (slot, rows) in slots.iter_mut().zip(rows) {
@@ -225,14 +225,14 @@ impl Dealer<'_> {
     fn wanted(&self, kind: Kind) -> u16 {
         match (kind, self.needs.rows[kind as usize]) {
             (_, 0) => 0,
-            // It would move the source with each line that it gained.
+            // If the output asked only for its lines, each new one would shift the source.
             (Kind::Output, _) => u16::MAX,
             (Kind::Bytecode, rows) if kind != self.needs.focus => rows.min(self.size.height / 6),
             (_, rows) => rows,
         }
     }
 
-    /// Its claim on rows that are scarce.
+    /// A pane's share of the rows, when not all get what they want.
     fn weight(&self, kind: Kind) -> u32 {
         match kind {
             Kind::Source | Kind::Variables => 4,

@@ -25,7 +25,7 @@ pub struct Live<'a> {
     output: &'a mut Output,
     /// Keys wait here until the command is done.
     typed: &'a mut VecDeque<Event>,
-    /// What logpoints said. They do not say when, so it waits for the next word of the time.
+    /// The texts of logpoints. They come with no time, so they wait here until the next event gives one.
     logs: Vec<String>,
     next_frame: Instant,
     frames: usize,
@@ -49,7 +49,7 @@ impl<'a> Live<'a> {
             .for_each(|text| self.output.add_report(&[("◇ ", theme::BREAKPOINT), (&text, theme::PLAIN)], time));
     }
 
-    fn serve(&mut self, progress: Progress) -> io::Result<()> {
+    fn refresh(&mut self, progress: Progress) -> io::Result<()> {
         while let Some(event) = self.device.next_event(Duration::ZERO)? {
             match action_of(&event) {
                 Some(Action::Suspend) => self.device.suspend()?,
@@ -68,7 +68,7 @@ impl<'a> Live<'a> {
         let (screen, output) = (&mut *self.screen, &mut *self.output);
         screen.status.advance(progress, self.frames);
         if self.frames == 0 {
-            // They show the moment that the run has left.
+            // The panes still show the state from before the run.
             screen.views.values_mut().flat_map(|view| &mut view.rows).for_each(|row| row.fade());
             (screen.prompt, screen.caret, screen.popup) = Default::default();
         }
@@ -109,7 +109,7 @@ impl Listener for Live<'_> {
         }
         if !self.is_interrupted && Instant::now() >= self.next_frame {
             // A terminal that has failed will fail again in the main loop, which reports it.
-            self.is_interrupted |= self.serve(progress).is_err();
+            self.is_interrupted |= self.refresh(progress).is_err();
             self.next_frame = Instant::now() + FRAME;
         }
         self.is_interrupted

@@ -6,7 +6,7 @@ use ratatui::layout::Position;
 use super::app::{App, Mode};
 use super::device::Device;
 use super::layout::Slot;
-use super::panes::{Kind, Request, Travel, View};
+use super::panes::{Kind, Movement, Request, View};
 use super::screen::{Popup, Screen};
 use super::text::width;
 use crate::commands::Command;
@@ -26,7 +26,7 @@ pub enum Drag {
 
 impl<D: Device> App<D> {
     /// Says whether the screen may have changed.
-    pub fn point(&mut self, mouse: MouseEvent) -> bool {
+    pub fn handle_mouse(&mut self, mouse: MouseEvent) -> bool {
         let at = Position::new(mouse.column, mouse.row);
         match mouse.kind {
             MouseEventKind::ScrollUp => self.scroll(at, -NOTCH),
@@ -58,7 +58,7 @@ impl<D: Device> App<D> {
             (Mode::Panes(list, _), _) => list.0.scroll(rows),
             (_, kind) => match kind.and_then(|kind| self.panes.get(kind)) {
                 Some(pane) => pane.cursor().scroll(rows),
-                None => self.panes.output.scroll(Travel::Rows(rows)),
+                None => self.panes.output.scroll(Movement::Rows(rows)),
             },
         }
     }

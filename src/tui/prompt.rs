@@ -78,7 +78,7 @@ pub struct Prompt {
 
 /// A search of the history.
 #[derive(Default)]
-pub struct Recall {
+pub struct HistorySearch {
     pub field: Field,
     /// How many matches, counted from the latest, it has passed.
     pub passed: usize,
@@ -95,8 +95,8 @@ impl Prompt {
         Self { field: Field::default(), history, recalled: None, completion: None }
     }
 
-    /// To be called at any key but those that recall or complete.
-    pub fn settle(&mut self) {
+    /// Stops going through the history or the completions. To be called at any other key.
+    pub fn end_browsing(&mut self) {
         (self.recalled, self.completion) = (None, None);
     }
 
@@ -120,7 +120,7 @@ impl Prompt {
     }
 
     /// The entry that a search has come to. It stays at the oldest that matches.
-    pub fn found(&self, recall: &mut Recall) -> Option<&str> {
+    pub fn found(&self, recall: &mut HistorySearch) -> Option<&str> {
         let wanted = recall.field.text().to_lowercase();
         let matches = self.history.iter().rev().filter(|entry| entry.to_lowercase().contains(&wanted));
         let matches: IndexSet<_> = matches.collect();

@@ -35,11 +35,11 @@ impl<D: Device> App<D> {
             (Some(Action::Escape | Action::Interrupt), _) => {
                 let (row, at_prompt) = search.origin;
                 self.panes.source.cursor().go_to(row);
-                (self.mode, self.search.1) = (if at_prompt { Mode::Prompt } else { Mode::Keys }, false);
+                (self.mode, self.marks_matches) = (if at_prompt { Mode::Prompt } else { Mode::Keys }, false);
             }
             (_, KeyCode::Enter) => {
                 let has_followed = is_live && !(search.field.text().is_empty() && search.tally.is_empty());
-                if !(has_followed && self.search.1) {
+                if !(has_followed && self.marks_matches) {
                     // The latest of the output is at its bottom.
                     self.find(self.screen.needs.focus == Kind::Output);
                 }
@@ -63,12 +63,12 @@ impl<D: Device> App<D> {
         let row = search.origin.0;
         search.tally.clear();
         cursor.go_to(before);
-        self.search.1 = false;
+        self.marks_matches = false;
         if !is_empty {
             self.find(false);
             self.notice = None;
         }
-        if !self.search.1 {
+        if !self.marks_matches {
             self.panes.source.cursor().go_to(row);
         }
     }
@@ -82,10 +82,10 @@ impl<D: Device> App<D> {
         let (is_live, focus) = (self.is_search_live(), self.screen.needs.focus);
         let Mode::Search(search) = &mut self.mode else { return };
         if !search.field.text().is_empty() {
-            self.search.0 = search.field.text().to_lowercase();
+            self.query = search.field.text().to_lowercase();
         }
-        let (query, debugger) = (&self.search.0, &mut self.console.debugger);
-        self.search.1 = match self.panes.get(focus) {
+        let (query, debugger) = (&self.query, &mut self.console.debugger);
+        self.marks_matches = match self.panes.get(focus) {
             _ if query.is_empty() => return,
             Some(pane) => pane.find(query, upward, debugger).map(|row| pane.cursor().go_to(row)).is_some(),
             None => self.panes.output.find(query, upward),
@@ -96,8 +96,8 @@ impl<D: Device> App<D> {
                 (nth, count) => format!("{nth} of {}", plural(count, "line")),
             };
         }
-        if !self.search.1 {
-            self.refuse(format!("`{}` was not found in {}.", self.search.0, focus.title()));
+        if !self.marks_matches {
+            self.refuse(format!("`{}` was not found in {}.", self.query, focus.title()));
         }
     }
 }

@@ -25,7 +25,7 @@ pub struct Status {
 impl Status {
     pub fn of(console: &Console) -> Self {
         let (debugger, text) = (&console.debugger, console.status());
-        // An attached game has not.
+        // An attached game plays on, so its status does not say "stopped".
         let stopped = if console.is_attached() { text.clone() } else { format!("stopped: {text}") };
         let (mark, text, style) = match debugger.stop().reason {
             Reason::Failed(_) => ("✗", text, theme::ERROR),

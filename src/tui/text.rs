@@ -57,7 +57,7 @@ impl Row {
     }
 
     pub fn push(&mut self, text: &str, style: Style) {
-        // Marks that take no room must not keep us reading.
+        // Combining marks take no columns, so the width alone would not bound the work.
         let text = &text[..text.floor_char_boundary(64 * (self.limit + 1))];
         for grapheme in text.graphemes(true) {
             if self.is_cut {
@@ -213,7 +213,7 @@ pub fn width(text: &str) -> usize {
     measured.graphemes(true).fold(0, |column, grapheme| column + cells(&spell(grapheme, column))) + rest.len()
 }
 
-/// As the terminal's library counts them, or the two would disagree on what follows a half-width `ｶﾞ`.
+/// Counts as ratatui does, or the two would disagree on what follows a half-width `ｶﾞ`.
 fn cells(printable: &str) -> usize {
     printable.cell_width().into()
 }
@@ -245,7 +245,7 @@ pub fn fit_end(text: &str, room: usize) -> Cow<'_, str> {
 
 /// As [`fit`], but it gives up its start where that is needed to show how it differs from another text.
 pub fn fit_difference<'a>(text: &'a str, other: &str, room: usize) -> Cow<'a, str> {
-    /// Of what is the same, on each side of what is not.
+    /// How many equal characters are kept on each side of the difference.
     const CONTEXT: usize = 2;
     let (own, theirs): (Vec<_>, Vec<_>) = (text.graphemes(true).collect(), other.graphemes(true).collect());
     let prefix = own.iter().zip(&theirs).take_while(|(a, b)| a == b).count();

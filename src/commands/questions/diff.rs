@@ -11,13 +11,13 @@ const NAMES: [&str; 2] = ["A", "B"];
 const MOST: usize = 40;
 
 pub fn describe_difference([a, b]: [&mut Console; 2], difference: &Difference) -> Result<Reply> {
-    let plain = word([a, b], difference);
+    let plain = render([a, b], difference);
     a.find_turns(&plain, &mut Silence)?;
     b.find_turns(&plain, &mut Silence)?;
-    Ok(word([a, b], difference))
+    Ok(render([a, b], difference))
 }
 
-fn word(runs: [&Console; 2], Difference { parting, cause, variables }: &Difference) -> Reply {
+fn render(runs: [&Console; 2], Difference { parting, cause, variables }: &Difference) -> Reply {
     let head = |name| Line::of(Role::Heading, format!("  {name} "));
     let mut lines = vec![Line::plain(match parting {
         Some(_) => "The runs part here:",

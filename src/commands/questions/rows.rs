@@ -41,12 +41,12 @@ impl Console {
     }
 }
 
-pub fn laid_out(lines: impl IntoIterator<Item = Line>) -> Reply {
+pub fn in_columns(lines: impl IntoIterator<Item = Line>) -> Reply {
     Reply { has_columns: true, ..Reply::from_iter(lines) }
 }
 
 pub fn wrapped(lines: impl IntoIterator<Item = Line>) -> Reply {
-    laid_out(lines.into_iter().flat_map(Line::wrapped).map(|line| line.cut(WIDTH)))
+    in_columns(lines.into_iter().flat_map(Line::wrapped).map(|line| line.cut(WIDTH)))
 }
 
 pub fn giver(giver: Giver) -> &'static str {

@@ -222,9 +222,9 @@ fn label(console: &Console, stem: &str, node: &Node) -> Line {
     let (line, value) = (Line::of(Role::Dim, stem), shorten(&node.value, 24));
     let line = match node.step {
         Hop::Returned(_, pc) => {
-            let is_reply = console.debugger.game().vm().image().opcode(pc) == Opcode::Idle;
+            let is_answer = console.debugger.game().vm().image().opcode(pc) == Opcode::Idle;
             line.and(Role::Name, &node.name)
-                .then(if is_reply { " replied " } else { " returned " })
+                .then(if is_answer { " replied " } else { " returned " })
                 .and(Role::Value, value)
         }
         Hop::Outside(..) => line.and(Role::Value, value).then(", ").then(&node.name),

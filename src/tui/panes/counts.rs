@@ -9,9 +9,9 @@ use crate::vm::{Pc, Time};
 
 #[derive(Default)]
 pub struct Counts {
-    /// What `points` is of: a program, a file, and how many statements that had.
+    /// What `points` was computed for: a program, a file, and how many statements that had.
     known: Option<(Rc<Program>, String, usize)>,
-    /// What `runs` is of: the number of moves, and the time.
+    /// When `runs` was read: the number of moves, and the time.
     counted: Option<(u64, Time)>,
     /// The instructions that stand for each line, ascending by line.
     points: Vec<(u32, Pc)>,
@@ -19,7 +19,7 @@ pub struct Counts {
     code: Range<usize>,
     /// For each instruction, as far as the last of those.
     runs: Vec<u64>,
-    /// Of the widest label.
+    /// The width of the widest label.
     pub width: usize,
 }
 

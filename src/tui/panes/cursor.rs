@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Travel {
+pub enum Movement {
     Rows(isize),
     Pages(isize),
     Start,
     End,
 }
 
-impl Travel {
+impl Movement {
     pub fn rows(self, page: usize) -> isize {
         match self {
             Self::Rows(rows) => rows,
@@ -29,7 +29,7 @@ pub struct Cursor {
     /// How many items were last in view.
     height: usize,
     /// The wheel has taken the view away from the cursor.
-    is_adrift: bool,
+    is_scrolled_away: bool,
 }
 
 impl Cursor {
@@ -46,30 +46,30 @@ impl Cursor {
     }
 
     pub fn go_to(&mut self, at: usize) {
-        (self.at, self.is_adrift) = (at.min(self.count.saturating_sub(1)), false);
+        (self.at, self.is_scrolled_away) = (at.min(self.count.saturating_sub(1)), false);
     }
 
     /// Goes to a row that is in view, and leaves the view as it is.
     pub fn point_at(&mut self, at: usize) {
         self.go_to(at);
-        self.is_adrift = true;
+        self.is_scrolled_away = true;
     }
 
-    pub fn travel(&mut self, travel: Travel) {
-        let rows = travel.rows(self.height);
-        if matches!(travel, Travel::Pages(_)) {
-            self.slide(travel);
+    pub fn move_by(&mut self, movement: Movement) {
+        let rows = movement.rows(self.height);
+        if matches!(movement, Movement::Pages(_)) {
+            self.slide(movement);
         }
         self.go_to(self.at.saturating_add_signed(rows));
     }
 
     /// Moves the view and not the cursor.
-    pub fn slide(&mut self, travel: Travel) {
-        self.scroll(travel.rows(self.height));
+    pub fn slide(&mut self, movement: Movement) {
+        self.scroll(movement.rows(self.height));
     }
 
     pub fn scroll(&mut self, rows: isize) {
-        (self.top, self.is_adrift) = (self.top.saturating_add_signed(rows).min(self.count), true);
+        (self.top, self.is_scrolled_away) = (self.top.saturating_add_signed(rows).min(self.count), true);
     }
 
     /// Every row, from the one next to the cursor round to the cursor itself.
@@ -83,7 +83,7 @@ impl Cursor {
         self.window_by(height, |_| 1)
     }
 
-    /// The items to show, each of so many `rows`. The cursor keeps some context on each side, and is centred after a leap.
+    /// The items to show, each of so many `rows`. The cursor keeps some context on each side, and is centred after a long jump.
     pub fn window_by(&mut self, height: usize, mut rows: impl FnMut(usize) -> usize) -> Range<usize> {
         let Some(last) = self.count.checked_sub(1).filter(|_| height > 0) else { return 0..0 };
         let mut top_to_show = |bottom: usize, room: usize| {
@@ -94,7 +94,7 @@ impl Cursor {
             });
             fitting.last().unwrap_or(bottom)
         };
-        if !self.is_adrift {
+        if !self.is_scrolled_away {
             let (margin, lowest) = ((height / 4).min(4), top_to_show(self.at, height));
             let is_near = self.at + 1 >= self.top && self.at <= self.top + self.height;
             let near =

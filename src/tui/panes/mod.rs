@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub use cursor::{Cursor, Travel};
+pub use cursor::{Cursor, Movement};
 pub use output::{Link, Output};
 
 use super::text::Row;
@@ -212,7 +212,7 @@ impl Panes {
 
     pub fn view(&mut self, kind: Kind, debugger: &mut Debugger, room: Room) -> View {
         if kind == Kind::Source && !self.source.has_file() {
-            let mut rows = Row::new(1000).with(&source::absence(debugger), theme::WARNING).wrap(room.width, 0);
+            let mut rows = Row::new(1000).with(&source::why_missing(debugger), theme::WARNING).wrap(room.width, 0);
             rows.truncate(room.height / 3);
             let listing = self.bytecode.view(debugger, Room { height: room.height - rows.len(), ..room });
             rows.extend(listing.rows);

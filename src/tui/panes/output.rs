@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ratatui::style::Style;
 
-use super::{Cursor, Room, Travel, View};
+use super::{Cursor, Movement, Room, View};
 use crate::bytecode::LineTags;
 use crate::host::{Entry, Place, option_text};
 use crate::source::plural;
@@ -42,27 +42,27 @@ struct Line {
     text: Box<str>,
     /// Where each style ends. Whatever follows the last is plain.
     styles: Box<[(usize, Style)]>,
-    /// Tells it from the others, wherever it moves to.
+    /// Identifies the line, wherever a rewind moves it.
     number: u64,
-    life: Life,
+    on_rewind: OnRewind,
     link: Option<Link>,
-    /// Shown where they take no row, since in a translated game every line has an id.
+    /// Shown only if they fit beside the text, since in a translated game every line has an id.
     tags: Option<Rc<LineTags>>,
 }
 
 /// What going back before its time does to a line.
 #[derive(Clone, Copy)]
-enum Life {
-    Stays,
-    Goes(Time),
-    LiesAhead(Time),
+enum OnRewind {
+    Keep,
+    Drop(Time),
+    Fade(Time),
 }
 
 /// Where Enter on a row leads.
 #[derive(Clone)]
 pub enum Link {
     Time(Time),
-    /// To the statement that had shown it by this time.
+    /// To the statement that printed the line, at or before this time.
     Shown(Time),
     Place(Box<Place>),
 }
@@ -76,9 +76,9 @@ type Position = (usize, usize);
 
 impl Line {
     fn time(&self) -> Option<Time> {
-        match self.life {
-            Life::Stays => None,
-            Life::Goes(time) | Life::LiesAhead(time) => Some(time),
+        match self.on_rewind {
+            OnRewind::Keep => None,
+            OnRewind::Drop(time) | OnRewind::Fade(time) => Some(time),
         }
     }
 
@@ -108,15 +108,15 @@ impl Output {
 
     /// Adds what stays, wherever we go.
     pub fn add_reply(&mut self, pieces: &[(&str, Style)], link: Option<Link>) {
-        self.add(pieces, Life::Stays, link);
+        self.add(pieces, OnRewind::Keep, link);
     }
 
     /// Adds what is said of a moment, and goes when we go back before that.
     pub fn add_report(&mut self, pieces: &[(&str, Style)], time: Time) {
-        self.add(pieces, Life::Goes(time), Some(Link::Time(time)));
+        self.add(pieces, OnRewind::Drop(time), Some(Link::Time(time)));
     }
 
-    fn add(&mut self, pieces: &[(&str, Style)], life: Life, link: Option<Link>) {
+    fn add(&mut self, pieces: &[(&str, Style)], on_rewind: OnRewind, link: Option<Link>) {
         let (mut text, mut styles) = (String::new(), Vec::new());
         for &(mut rest, style) in pieces {
             while !rest.is_empty() {
@@ -127,21 +127,27 @@ impl Output {
                 rest = &rest[part.len()..];
                 if !rest.is_empty() {
                     rest = rest.strip_prefix('\n').unwrap_or(rest);
-                    self.add_line(std::mem::take(&mut text), std::mem::take(&mut styles), life, link.clone());
+                    self.add_line(std::mem::take(&mut text), std::mem::take(&mut styles), on_rewind, link.clone());
                 }
             }
         }
-        self.add_line(text, styles, life, link);
+        self.add_line(text, styles, on_rewind, link);
     }
 
-    fn add_tagged(&mut self, pieces: &[(&str, Style)], tags: &Option<Rc<LineTags>>, life: Life, link: Option<Link>) {
-        self.add(pieces, life, link);
+    fn add_tagged(
+        &mut self,
+        pieces: &[(&str, Style)],
+        tags: &Option<Rc<LineTags>>,
+        on_rewind: OnRewind,
+        link: Option<Link>,
+    ) {
+        self.add(pieces, on_rewind, link);
         self.lines.back_mut().into_iter().for_each(|line| line.tags.clone_from(tags));
     }
 
     pub fn add_entry(&mut self, entry: &Entry) {
-        self.pass(entry.time);
-        let (whole, life) = (entry.text(), Life::LiesAhead(entry.time));
+        self.drop_ahead(entry.time);
+        let (whole, on_rewind) = (entry.text(), OnRewind::Fade(entry.time));
         let is_menu = matches!(entry.output, vm::Output::Options { .. });
         let link = Some(if is_menu { Link::Time(entry.time) } else { Link::Shown(entry.time) });
         let style = match &entry.output {
@@ -152,11 +158,16 @@ impl Output {
                 let coloured =
                     starts.zip(ends).filter_map(|((start, colour), end)| Some((text.get(start..end)?, colour)));
                 pieces.extend(coloured.map(|(text, colour)| (text, theme::dialogue(colour))));
-                return self.add_tagged(&pieces, tags, life, link);
+                return self.add_tagged(&pieces, tags, on_rewind, link);
             }
             vm::Output::Options { options } => {
                 return options.iter().zip(1..).for_each(|(option, number)| {
-                    self.add_tagged(&[(&option_text(number, option), theme::NAME)], &option.tags, life, link.clone())
+                    self.add_tagged(
+                        &[(&option_text(number, option), theme::NAME)],
+                        &option.tags,
+                        on_rewind,
+                        link.clone(),
+                    )
                 });
             }
             vm::Output::Command { .. } | vm::Output::Call { .. } => theme::COMMAND,
@@ -164,7 +175,7 @@ impl Output {
             vm::Output::Log { level: Level::Error, .. } => theme::ERROR,
             vm::Output::Log { .. } => theme::WARNING,
         };
-        self.add(&[(&whole, style)], life, link);
+        self.add(&[(&whole, style)], on_rewind, link);
     }
 
     /// Takes away what the script showed from this time on.
@@ -172,18 +183,18 @@ impl Output {
         let kept = self.lines.iter().rposition(|line| line.time().is_some_and(|time| time < from));
         let mut ahead = Vec::new();
         for line in self.lines.split_off(kept.map_or(0, |last| last + 1)) {
-            match line.life {
-                Life::Stays => self.lines.push_back(line),
-                Life::Goes(_) => self.bytes -= line.bytes(),
-                Life::LiesAhead(_) => ahead.push(line),
+            match line.on_rewind {
+                OnRewind::Keep => self.lines.push_back(line),
+                OnRewind::Drop(_) => self.bytes -= line.bytes(),
+                OnRewind::Fade(_) => ahead.push(line),
             }
         }
         ahead.into_iter().rev().for_each(|line| self.ahead.push_front(line));
         self.follow();
     }
 
-    /// What lay ahead up to this time no longer does.
-    pub fn pass(&mut self, time: Time) {
+    /// Drops the faded lines up to this time, which the run has now passed or replaced.
+    pub fn drop_ahead(&mut self, time: Time) {
         while let Some(line) = self.ahead.pop_front_if(|line| line.time() <= Some(time)) {
             self.bytes -= line.bytes();
         }
@@ -224,26 +235,26 @@ impl Output {
     }
 
     /// Moves the view and not the selection.
-    pub fn scroll(&mut self, travel: Travel) {
-        let (top, rows) = (self.top(), travel.rows(self.height));
-        self.top = match travel {
-            Travel::Start => Some((0, 0)),
+    pub fn scroll(&mut self, movement: Movement) {
+        let (top, rows) = (self.top(), movement.rows(self.height));
+        self.top = match movement {
+            Movement::Start => Some((0, 0)),
             _ if rows < 0 => Some(self.back(top, rows.unsigned_abs())),
-            Travel::End => Some(self.page_to(self.count())),
+            Movement::End => Some(self.page_to(self.count())),
             _ => Some(
                 self.rows_at(top).nth(rows.unsigned_abs()).map_or(self.page_to(self.count()), |(position, _)| position),
             ),
         };
     }
 
-    pub fn travel(&mut self, travel: Travel) {
+    pub fn move_by(&mut self, movement: Movement) {
         self.is_focused = true;
-        let at = match travel {
-            Travel::Pages(_) => {
-                self.scroll(travel);
+        let at = match movement {
+            Movement::Pages(_) => {
+                self.scroll(movement);
                 self.top().0 + 1
             }
-            _ => self.at().saturating_add_signed(travel.rows(self.height)),
+            _ => self.at().saturating_add_signed(movement.rows(self.height)),
         };
         self.reveal(at.min(self.count().saturating_sub(1)));
     }
@@ -285,7 +296,7 @@ impl Output {
         self.is_focused || self.selected.is_some()
     }
 
-    /// Of the lines that can be seen.
+    /// How many lines can be scrolled to.
     fn count(&self) -> usize {
         self.len() + if self.is_in_use() { self.ahead.len() } else { 0 }
     }
@@ -307,10 +318,10 @@ impl Output {
         (self.top, self.selected) = (Some(self.top().max(lowest).min((line, 0))), Some(line));
     }
 
-    fn add_line(&mut self, text: String, mut styles: Vec<(usize, Style)>, life: Life, link: Option<Link>) {
+    fn add_line(&mut self, text: String, mut styles: Vec<(usize, Style)>, on_rewind: OnRewind, link: Option<Link>) {
         styles.pop_if(|(_, style)| *style == theme::PLAIN);
         self.added += 1;
-        let line = Line { text: text.into(), styles: styles.into(), number: self.added, life, link, tags: None };
+        let line = Line { text: text.into(), styles: styles.into(), number: self.added, on_rewind, link, tags: None };
         self.bytes += line.bytes();
         self.lines.push_back(line);
         while self.bytes > MOST_BYTES {
@@ -326,7 +337,7 @@ impl Output {
     }
 
     fn rows_of(&self, line: usize) -> Vec<Row> {
-        let is_elsewhere = |line: &Line| matches!((line.life, &line.link), (Life::LiesAhead(time), Some(Link::Time(_))) if self.menu_elsewhere == Some(time));
+        let is_elsewhere = |line: &Line| matches!((line.on_rewind, &line.link), (OnRewind::Fade(time), Some(Link::Time(_))) if self.menu_elsewhere == Some(time));
         let shown = self.line(line).filter(|line| self.is_focused || !is_elsewhere(line));
         shown.map(|line| line.rows(self.width)).unwrap_or_default()
     }

@@ -19,7 +19,7 @@ const SIDE_STEP: usize = 8;
 /// The most rows that a line of code is wrapped to.
 const WRAPPED: usize = 4;
 
-/// Of the title, what is not the file's name.
+/// The width of the title, less the file's name.
 const TITLE_WIDTH: usize = " Source . :999  Bytecode ".len();
 
 #[derive(Default)]
@@ -219,7 +219,7 @@ impl Pane for Source {
 }
 
 /// Why no source is shown.
-pub fn absence(debugger: &Debugger) -> String {
+pub fn why_missing(debugger: &Debugger) -> String {
     let missing: Vec<_> = debugger.project().missing.iter().map(|warning| warning.message.as_str()).collect();
     match debugger.place() {
         _ if !missing.is_empty() => format!("No source: {}", missing.join("; ")),

@@ -1,4 +1,4 @@
-//! The tree of variables, laid flat. It holds stretches of rows, so its size does not grow with an array's.
+//! The tree of variables, laid flat. It holds segments of rows, so its size does not grow with an array's.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -34,14 +34,14 @@ pub struct Node {
     pub item: Item,
 }
 
-pub enum Branch {
+pub enum TreeRow {
     Heading(Group),
     One(Node),
     /// Equal elements, and the first of them.
     Run(Node, Range<usize>),
 }
 
-enum Stretch {
+enum Segment {
     Heading(Group),
     Variable(Rc<Node>),
     /// A row for each of these children.
@@ -53,13 +53,13 @@ enum Stretch {
 #[derive(Default)]
 pub struct Tree {
     /// Each with its first row.
-    stretches: Vec<(usize, Stretch)>,
+    segments: Vec<(usize, Segment)>,
     rows: usize,
     open: BTreeSet<Path>,
     /// What the user opened or closed stays so, whatever changes inside.
     chosen: BTreeMap<Path, bool>,
     /// Opened to show a change, and too long to stay open after it.
-    glimpsed: Vec<Path>,
+    auto_opened: Vec<Path>,
     /// The first elements of runs that the user unfolded.
     unfolded: BTreeSet<Path>,
 }
@@ -75,7 +75,7 @@ impl Tree {
 
     pub fn set_open(&mut self, path: &Path, open: bool) {
         self.chosen.insert(path.clone(), open);
-        self.glimpsed.retain(|glimpsed| !glimpsed.holds(path));
+        self.auto_opened.retain(|auto_opened| !auto_opened.holds(path));
         if open {
             self.open.insert(path.clone());
         } else {
@@ -93,7 +93,7 @@ impl Tree {
     pub fn reveal_change(&mut self, selected: Option<&Path>, debugger: &mut Debugger) -> Option<Path> {
         /// A collection of more parts than this would push the other variables out of sight for good.
         const LONGEST_KEPT_OPEN: usize = 32;
-        for path in self.glimpsed.drain(..) {
+        for path in self.auto_opened.drain(..) {
             self.open.remove(&path);
         }
         let groups = [Group::Locals, Group::Globals, Group::Tables, Group::Objects];
@@ -115,7 +115,7 @@ impl Tree {
                 break;
             }
             if self.open.insert(node.path.clone()) && debugger.child_count(&node.item) > LONGEST_KEPT_OPEN {
-                self.glimpsed.push(node.path.clone());
+                self.auto_opened.push(node.path.clone());
             }
             node = child(&node, step, debugger)?;
         }
@@ -123,36 +123,36 @@ impl Tree {
     }
 
     pub fn rebuild(&mut self, debugger: &Debugger) {
-        self.stretches.clear();
+        self.segments.clear();
         self.rows = 0;
         for group in Group::ALL {
             for (index, node) in roots(group, debugger).enumerate() {
                 // Globals that come first need no heading, and rows are scarce.
                 if index == 0 && (group != Group::Globals || self.rows > 0) {
-                    self.add(Stretch::Heading(group));
+                    self.add(Segment::Heading(group));
                 }
                 let node = Rc::new(node);
-                self.add(Stretch::Variable(node.clone()));
+                self.add(Segment::Variable(node.clone()));
                 self.add_children(&node, debugger);
             }
         }
     }
 
-    pub fn branch(&self, row: usize, debugger: &Debugger) -> Option<Branch> {
-        let (first, stretch) = self.stretch_at(row)?;
-        Some(match stretch {
-            Stretch::Heading(group) => Branch::Heading(*group),
-            Stretch::Variable(node) => Branch::One(Node::clone(node)),
-            Stretch::Children(parent, range) => Branch::One(child(parent, range.start + row - first, debugger)?),
-            Stretch::Run(parent, range) => Branch::Run(child(parent, range.start, debugger)?, range.clone()),
+    pub fn row(&self, row: usize, debugger: &Debugger) -> Option<TreeRow> {
+        let (first, segment) = self.segment_at(row)?;
+        Some(match segment {
+            Segment::Heading(group) => TreeRow::Heading(*group),
+            Segment::Variable(node) => TreeRow::One(Node::clone(node)),
+            Segment::Children(parent, range) => TreeRow::One(child(parent, range.start + row - first, debugger)?),
+            Segment::Run(parent, range) => TreeRow::Run(child(parent, range.start, debugger)?, range.clone()),
         })
     }
 
     pub fn path_at(&self, row: usize) -> Option<Path> {
-        match self.stretch_at(row)? {
-            (_, Stretch::Heading(_)) => None,
-            (_, Stretch::Variable(node)) => Some(node.path.clone()),
-            (first, Stretch::Children(parent, range) | Stretch::Run(parent, range)) => {
+        match self.segment_at(row)? {
+            (_, Segment::Heading(_)) => None,
+            (_, Segment::Variable(node)) => Some(node.path.clone()),
+            (first, Segment::Children(parent, range) | Segment::Run(parent, range)) => {
                 Some(parent.path.child(range.start + row - first))
             }
         }
@@ -161,21 +161,21 @@ impl Tree {
     pub fn row_of(&self, path: &Path) -> Option<usize> {
         let (parent, index) = (path.parent(), path.steps.last().copied().unwrap_or(0));
         let has = |node: &Node, range: &Range<usize>| range.contains(&index) && Some(&node.path) == parent.as_ref();
-        self.stretches.iter().find_map(|(first, stretch)| match stretch {
-            Stretch::Variable(node) if node.path == *path => Some(*first),
-            Stretch::Children(node, range) if has(node, range) => Some(first + index - range.start),
-            Stretch::Run(node, range) if has(node, range) => Some(*first),
+        self.segments.iter().find_map(|(first, segment)| match segment {
+            Segment::Variable(node) if node.path == *path => Some(*first),
+            Segment::Children(node, range) if has(node, range) => Some(first + index - range.start),
+            Segment::Run(node, range) if has(node, range) => Some(*first),
             _ => None,
         })
     }
 
     /// The rows of the variables themselves.
     pub fn variable_rows(&self) -> impl Iterator<Item = usize> {
-        self.stretches.iter().filter(|(_, stretch)| matches!(stretch, Stretch::Variable(_))).map(|(row, _)| *row)
+        self.segments.iter().filter(|(_, segment)| matches!(segment, Segment::Variable(_))).map(|(row, _)| *row)
     }
 
-    fn stretch_at(&self, row: usize) -> Option<&(usize, Stretch)> {
-        self.stretches[..self.stretches.partition_point(|(first, _)| *first <= row)].last()
+    fn segment_at(&self, row: usize) -> Option<&(usize, Segment)> {
+        self.segments[..self.segments.partition_point(|(first, _)| *first <= row)].last()
     }
 
     /// This recurses only as deep as rows were opened.
@@ -193,26 +193,26 @@ impl Tree {
         let mut next = 0;
         for run in folded.chain(std::iter::once(count..count)) {
             for &index in open.range(next..run.start) {
-                self.add(Stretch::Children(parent.clone(), next..index + 1));
+                self.add(Segment::Children(parent.clone(), next..index + 1));
                 next = index + 1;
                 if let Some(node) = child(parent, index, debugger) {
                     self.add_children(&Rc::new(node), debugger);
                 }
             }
-            self.add(Stretch::Children(parent.clone(), next..run.start));
+            self.add(Segment::Children(parent.clone(), next..run.start));
             next = run.end;
-            self.add(Stretch::Run(parent.clone(), run));
+            self.add(Segment::Run(parent.clone(), run));
         }
     }
 
-    fn add(&mut self, stretch: Stretch) {
-        let rows = match &stretch {
-            Stretch::Children(_, range) => range.len(),
-            Stretch::Run(_, range) => range.len().min(1),
-            Stretch::Heading(_) | Stretch::Variable(_) => 1,
+    fn add(&mut self, segment: Segment) {
+        let rows = match &segment {
+            Segment::Children(_, range) => range.len(),
+            Segment::Run(_, range) => range.len().min(1),
+            Segment::Heading(_) | Segment::Variable(_) => 1,
         };
         if rows > 0 {
-            self.stretches.push((self.rows, stretch));
+            self.segments.push((self.rows, segment));
             self.rows += rows;
         }
     }

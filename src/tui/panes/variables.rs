@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::breakpoints::toggle;
-use super::tree::{Branch, Node, Path, Tree};
+use super::tree::{Node, Path, Tree, TreeRow};
 use super::{Cursor, Pane, Request, Response, Room, View};
 use crate::commands::{Command, Query};
 use crate::debugger::{Breakpoint, Debugger, Trigger};
@@ -25,10 +25,10 @@ pub struct Variables {
     tree: Tree,
     /// The latest change that was scrolled to.
     change: Option<Path>,
-    /// Of the debugger, as last seen.
+    /// [`Debugger::moves`] at the latest update.
     moves: Option<u64>,
     thread: ThreadId,
-    /// By item and width, until the tree is built again.
+    /// The rows that each item takes at a width, cached until the tree is built again.
     heights: FxHashMap<(usize, usize), usize>,
 }
 
@@ -40,26 +40,26 @@ impl Variables {
         if let Some(row) = wanted.and_then(|path| self.tree.row_of(path)).filter(|&row| row != self.cursor.at()) {
             self.cursor.go_to(row);
         }
-        if matches!(self.tree.branch(self.cursor.at(), debugger), Some(Branch::Heading(_))) {
+        if matches!(self.tree.row(self.cursor.at(), debugger), Some(TreeRow::Heading(_))) {
             self.cursor.go_to(self.cursor.at() + 1);
         }
     }
 
     fn node(&self, row: usize, debugger: &Debugger) -> Option<Node> {
-        match self.tree.branch(row, debugger)? {
-            Branch::One(node) | Branch::Run(node, _) => Some(node),
-            Branch::Heading(_) => None,
+        match self.tree.row(row, debugger)? {
+            TreeRow::One(node) | TreeRow::Run(node, _) => Some(node),
+            TreeRow::Heading(_) => None,
         }
     }
 
     /// With no `name_width` the rows are only counted, so no collection is searched for a change to highlight.
-    fn rows_of(&self, branch: &Branch, name_width: Option<usize>, debugger: &mut Debugger, limit: usize) -> Vec<Row> {
-        let (Node { path, item }, run) = match branch {
-            Branch::Heading(group) => {
+    fn rows_of(&self, entry: &TreeRow, name_width: Option<usize>, debugger: &mut Debugger, limit: usize) -> Vec<Row> {
+        let (Node { path, item }, run) = match entry {
+            TreeRow::Heading(group) => {
                 return vec![Row::new(limit).with(&format!(" {}", group.title()), theme::QUIET.bold())];
             }
-            Branch::One(node) => (node, None),
-            Branch::Run(node, range) => (node, Some(range.len())),
+            TreeRow::One(node) => (node, None),
+            TreeRow::Run(node, range) => (node, Some(range.len())),
         };
         let (parts, shown) = (debugger.child_count(item), debugger.show(item, COMPARED));
         let is_open = parts > 0 && run.is_none() && self.tree.is_open(path);
@@ -71,7 +71,7 @@ impl Variables {
             _ if parts > 0 => row.push("▸ ", theme::PLAIN),
             _ => row.push(if is_watched { "● " } else { "  " }, theme::BREAKPOINT),
         }
-        row.push(&fit(&name(branch), row.room()), theme::NAME);
+        row.push(&fit(&name(entry), row.room()), theme::NAME);
         let times = run.map(|length| format!(" × {}", grouped(length as u64))).unwrap_or_default();
         let needed = width(&shown.value) + width(&times) + shown.was.as_ref().map_or(0, |was| WAS.len() + width(was));
         // Values line up, unless that would cost one of them its room.
@@ -119,34 +119,33 @@ impl Variables {
         if let Some(&known) = self.heights.get(&(row, limit)) {
             return known;
         }
-        let height =
-            self.tree.branch(row, debugger).map_or(1, |branch| self.rows_of(&branch, None, debugger, limit).len());
+        let height = self.tree.row(row, debugger).map_or(1, |entry| self.rows_of(&entry, None, debugger, limit).len());
         *self.heights.entry((row, limit)).or_insert(height)
     }
 
     /// Opens or closes the row at the cursor.
     fn fold(&mut self, request: Request, debugger: &Debugger) -> Option<Response> {
-        let wanted = match (self.tree.branch(self.cursor.at(), debugger)?, request) {
-            (Branch::Heading(_), _) => return Some(Response::Done),
-            (Branch::One(Node { path, .. }), Request::Left | Request::Open | Request::Fold)
+        let wanted = match (self.tree.row(self.cursor.at(), debugger)?, request) {
+            (TreeRow::Heading(_), _) => return Some(Response::Done),
+            (TreeRow::One(Node { path, .. }), Request::Left | Request::Open | Request::Fold)
                 if self.tree.is_open(&path) =>
             {
                 self.tree.set_open(&path, false);
                 path
             }
-            (Branch::One(node) | Branch::Run(node, _), Request::Left) => node.path.parent().unwrap_or(node.path),
-            (Branch::Run(node, _), _) => {
+            (TreeRow::One(node) | TreeRow::Run(node, _), Request::Left) => node.path.parent().unwrap_or(node.path),
+            (TreeRow::Run(node, _), _) => {
                 self.tree.unfold(&node.path);
                 node.path
             }
-            (Branch::One(node), _) if debugger.child_count(&node.item) > 0 => {
+            (TreeRow::One(node), _) if debugger.child_count(&node.item) > 0 => {
                 self.tree.set_open(&node.path, true);
                 node.path
             }
-            (Branch::One(node), Request::Open) if !node.item.expression.is_empty() => {
+            (TreeRow::One(node), Request::Open) if !node.item.expression.is_empty() => {
                 return Some(Response::Command(Command::Ask(Query::Print(node.item.expression))));
             }
-            (Branch::One(_), _) => return Some(Response::Done),
+            (TreeRow::One(_), _) => return Some(Response::Done),
         };
         self.rebuild(Some(&wanted), debugger);
         Some(Response::Done)
@@ -167,11 +166,11 @@ impl Pane for Variables {
             self.cursor.go_to(0);
             return self.rebuild(None, debugger);
         }
-        let is_news = has_run || moved;
-        if is_news {
+        let has_changed = has_run || moved;
+        if has_changed {
             self.change = self.tree.reveal_change(selected.as_ref(), debugger);
         }
-        self.rebuild(self.change.clone().filter(|_| is_news).or(selected).as_ref(), debugger);
+        self.rebuild(self.change.clone().filter(|_| has_changed).or(selected).as_ref(), debugger);
     }
 
     fn rows(&mut self, debugger: &mut Debugger, width: usize) -> usize {
@@ -187,14 +186,14 @@ impl Pane for Variables {
         let mut cursor = std::mem::take(&mut self.cursor);
         let window = cursor.window_by(room.height, |row| self.height(row, debugger, room.width));
         self.cursor = cursor;
-        let branches: Vec<_> = window.clone().map_while(|row| self.tree.branch(row, debugger)).collect();
-        let names = branches.iter().filter_map(|branch| match branch {
-            Branch::One(node) if node.path.steps.is_empty() => Some(width(&node.item.name)),
+        let entries: Vec<_> = window.clone().map_while(|row| self.tree.row(row, debugger)).collect();
+        let names = entries.iter().filter_map(|entry| match entry {
+            TreeRow::One(node) if node.path.steps.is_empty() => Some(width(&node.item.name)),
             _ => None,
         });
         let name_width = names.filter(|&name| name <= room.width / 3).max().unwrap_or(0);
-        let rows = branches.iter().zip(window.clone()).flat_map(|(branch, item)| {
-            self.rows_of(branch, Some(name_width), debugger, room.width).into_iter().map(move |row| (item, row))
+        let rows = entries.iter().zip(window.clone()).flat_map(|(entry, item)| {
+            self.rows_of(entry, Some(name_width), debugger, room.width).into_iter().map(move |row| (item, row))
         });
         View::of_items(rows, window, &self.cursor, room).or_else("(none yet)", room)
     }
@@ -247,11 +246,11 @@ pub fn push_value(row: &mut Row, value: &str, was: Option<&str>, is_changed: boo
     row.push(&fit_difference(was, value, row.room()), theme::QUIET);
 }
 
-fn name(branch: &Branch) -> String {
-    match branch {
-        Branch::Heading(group) => group.title().into(),
-        Branch::One(node) => node.item.name.clone(),
-        Branch::Run(_, range) => format!("[{}..{}]", range.start, range.end - 1),
+fn name(entry: &TreeRow) -> String {
+    match entry {
+        TreeRow::Heading(group) => group.title().into(),
+        TreeRow::One(node) => node.item.name.clone(),
+        TreeRow::Run(_, range) => format!("[{}..{}]", range.start, range.end - 1),
     }
 }
 

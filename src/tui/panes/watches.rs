@@ -10,7 +10,7 @@ use crate::tui::text::Row;
 use crate::tui::theme;
 
 /// A pinned call that never returns must not hold the screen up.
-const PATIENCE: Duration = Duration::from_millis(100);
+const TIMEOUT: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Watches {
@@ -28,16 +28,19 @@ struct Entry {
     warning: Option<String>,
 }
 
-/// With the first warning of the latest look.
-struct Deadline(Instant, Option<String>);
+/// Interrupts evaluations at a time, and keeps the first warning of the latest one.
+struct Deadline {
+    end: Instant,
+    warning: Option<String>,
+}
 
 impl Listener for Deadline {
     fn warn(&mut self, text: &str) {
-        self.1.get_or_insert_with(|| text.into());
+        self.warning.get_or_insert_with(|| text.into());
     }
 
     fn poll(&mut self, _: Progress) -> bool {
-        Instant::now() > self.0
+        Instant::now() > self.end
     }
 }
 
@@ -53,7 +56,8 @@ impl Pane for Watches {
             _ => None,
         });
         let wanted: Vec<_> = pinned.chain(watched).map(|(text, removal, kind)| (text.clone(), removal, kind)).collect();
-        let (before, mut deadline) = (std::mem::take(&mut self.entries), Deadline(Instant::now() + PATIENCE, None));
+        let (before, mut deadline) =
+            (std::mem::take(&mut self.entries), Deadline { end: Instant::now() + TIMEOUT, warning: None });
         for (expression, removal, is_watchpoint) in wanted {
             let found = debugger.look(&expression, COMPARED, &mut deadline);
             let value = found.map(|found| found.text).map_err(|error| error.message().to_string());
@@ -62,7 +66,14 @@ impl Pane for Watches {
                 Some(old) if !moved => old.was.clone(),
                 _ => None,
             };
-            self.entries.push(Entry { expression, removal, is_watchpoint, value, was, warning: deadline.1.take() });
+            self.entries.push(Entry {
+                expression,
+                removal,
+                is_watchpoint,
+                value,
+                was,
+                warning: deadline.warning.take(),
+            });
         }
         self.cursor.set_count(self.entries.len());
     }

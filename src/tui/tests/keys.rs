@@ -145,9 +145,9 @@ fn a_saved_file_is_offered_for_reloading() {
     };
     save("Draft", 1);
     let mut ui = Ui::new(Project::open(Recipe { paths: vec![path.clone()], ..Recipe::default() }).unwrap(), true);
-    assert!(!ui.0.edits.check());
+    assert!(!ui.0.watcher.check());
     save("Final", 2);
-    assert!(ui.0.edits.check());
+    assert!(ui.0.watcher.check());
     let ui = ui.keys("{F8}").shows("a.yarn.txt was saved: F2 reload").keys("{F2}");
     ui.check(Output, "Final", true).lacks("Draft").lacks("was saved");
 }
@@ -306,4 +306,32 @@ fn the_gutter_counts_runs_and_y_asks_why_or_why_not_of_a_line() {
     let ui = ui.keys("{Esc}gjjjjy").check(Output, "why a.yarn.txt:5", true).check(Output, "$n < 3  true", true);
     let ui = ui.keys("jjjy").check(Output, "whynot a.yarn.txt:8", true).check(Output, "$n > 5  false", true);
     ui.keys(":goto start\n").check(Source, "×", false);
+}
+
+#[test]
+fn keys_work_as_windows_reports_them() {
+    let key = |typed, modifiers| Event::Key(KeyEvent::new(KeyCode::Char(typed), modifiers));
+    let alt_gr = KeyModifiers::CONTROL | KeyModifiers::ALT;
+    let release =
+        KeyEvent::new_with_kind(KeyCode::Char('x'), KeyModifiers::NONE, crossterm::event::KeyEventKind::Release);
+    let ui = lighthouse().send([key('$', alt_gr), key('ł', alt_gr | KeyModifiers::SHIFT), Event::Key(release)]);
+    assert_eq!(ui.0.prompt.field.text(), "$ł");
+    let ui = ui.send([key('C', KeyModifiers::CONTROL)]).keys("{Esc}");
+    assert_eq!(ui.0.prompt.field.text(), "");
+    let divider = ui.0.screen.layout.divider();
+    assert!(ui.send([key('[', alt_gr)]).0.screen.layout.divider() < divider);
+}
+
+#[test]
+fn a_key_acts_on_a_file_whatever_its_name_holds() {
+    let ui = Ui::of(&[(r#"C:\my "game"\a if b.yarn.txt"#, "title: Start\n---\nOne\nTwo\n===\n")]);
+    ui.keys("{Esc}jb{F5}").shows("breakpoint 1").check(Output, "One", true).check(Output, "Two", false);
+}
+
+#[test]
+fn a_place_is_typed_and_completed_with_a_drive_backslashes_and_spaces() {
+    let ui = || Ui::of(&[(r"C:\my game\act.yarn.txt", "title: Start\n---\nOne\nTwo\n===\n")]);
+    for place in [r"C:\my game\act.yarn.txt:4", "c:/my game/act.yarn.txt:4 if true", "act{Tab}4", "c:/my{Tab}4"] {
+        ui().keys(&format!("break {place}\n{{F5}}")).shows("breakpoint 1").check(Output, "Two", false);
+    }
 }

@@ -30,12 +30,12 @@ use crate::source::SourceFile;
 
 const LIGHTHOUSE: &str = include_str!("../../../demos/lighthouse/story.yarn.txt");
 
-struct Paper {
+struct TestDevice {
     terminal: Terminal<TestBackend>,
     events: VecDeque<Event>,
 }
 
-impl Device for Paper {
+impl Device for TestDevice {
     fn size(&self) -> io::Result<Size> {
         Ok(self.terminal.size().unwrap())
     }
@@ -66,7 +66,7 @@ impl Device for Paper {
     fn keep_arrangement(&mut self, _: &Arrangement, _: bool) {}
 }
 
-struct Ui(App<Paper>);
+struct Ui(App<TestDevice>);
 
 fn lighthouse() -> Ui {
     Ui::of(&[("story.yarn.txt", LIGHTHOUSE)])
@@ -94,8 +94,8 @@ impl Ui {
 
     fn new(project: Project, colour: bool) -> Self {
         let console = Console::new(Debugger::new(project).unwrap(), Startup::default());
-        let paper = Paper { terminal: Terminal::new(TestBackend::new(80, 24)).unwrap(), events: VecDeque::new() };
-        let mut app = App::new(console, paper, Vec::new(), colour);
+        let device = TestDevice { terminal: Terminal::new(TestBackend::new(80, 24)).unwrap(), events: VecDeque::new() };
+        let mut app = App::new(console, device, Vec::new(), colour);
         app.open(&[]).unwrap();
         Self(app).send([])
     }
