@@ -128,8 +128,12 @@ impl Console {
             Reason::Menu => input.parse::<usize>().is_ok(),
             Reason::Question(_) => {
                 let unsigned = input.strip_prefix('-').unwrap_or(input);
-                let is_literal = matches!(&self.debugger.game().language().highlight(unsigned)[..],
-                    [token] if token.range == (0..unsigned.len()) && matches!(token.class, TokenClass::Number | TokenClass::Str));
+                let is_literal = match &self.debugger.game().language().highlight(unsigned)[..] {
+                    [token] if token.range == (0..unsigned.len()) => {
+                        matches!(token.class, TokenClass::Number | TokenClass::Str)
+                    }
+                    _ => false,
+                };
                 is_literal || matches!(input, "true" | "false" | "null" | "nothing")
             }
             _ => false,
@@ -157,7 +161,8 @@ impl Console {
         Some(Error::script(format!("there is no command `{word}`")).help(help))
     }
 
-    /// Where a `_` stands for the last result: not in a string, a name or an assignment to it, and not if it is a variable.
+    /// Where a `_` stands for the last result: not in a string, a name or an assignment to it, and not if it is a
+    /// variable.
     fn last_results(&self, code: &str) -> Vec<usize> {
         if !code.contains('_') || self.debugger.has_variable("_") {
             return Vec::new();
@@ -174,7 +179,8 @@ impl Console {
         code.match_indices('_').map(|(at, _)| at).filter(stands_alone).collect()
     }
 
-    /// Replaces each `_` with the text of the last result, so that an edit or a condition means the same whenever it runs again.
+    /// Replaces each `_` with the text of the last result, so that an edit or a condition means the same whenever it
+    /// runs again.
     fn with_last_result<'a>(&self, code: &'a str) -> Result<Cow<'a, str>> {
         let places = self.last_results(code);
         if places.is_empty() {

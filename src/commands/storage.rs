@@ -27,7 +27,8 @@ pub fn lock() -> Option<File> {
         .filter(|file| file.lock().is_ok())
 }
 
-/// Gives the default if the file is missing or damaged, and None if another version wrote it, so that it is not replaced.
+/// Gives the default if the file is missing or damaged, and None if another version wrote it, so that it is not
+/// replaced.
 pub fn read_json<T: DeserializeOwned + Default>(path: &Path, version: u32) -> Option<T> {
     #[derive(Deserialize)]
     struct Header {

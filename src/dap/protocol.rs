@@ -21,7 +21,8 @@ pub struct Request {
     pub seq: u64,
     pub command: String,
     arguments: Value,
-    /// Why the message is no valid request. The other fields keep what could be read, so that the editor can match the refusal.
+    /// Why the message is no valid request. The other fields keep what could be read, so that the editor can match the
+    /// refusal.
     pub fault: Option<String>,
 }
 

@@ -277,7 +277,8 @@ impl Debugger {
         Ok(narrowed.unwrap_or(sites))
     }
 
-    /// One line may hold several scopes: a breakpoint goes where its expressions make sense, and fails if that is nowhere.
+    /// One line may hold several scopes: a breakpoint goes where its expressions make sense, and fails if that is
+    /// nowhere.
     pub(super) fn sites_among(&mut self, pcs: Vec<Pc>, spec: &Spec) -> Result<Vec<Site>> {
         let pieces = spec.log.as_deref().map(split_template).transpose()?.unwrap_or_default();
         let (mut sites, mut first_error) = (Vec::new(), None);

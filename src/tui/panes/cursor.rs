@@ -83,7 +83,8 @@ impl Cursor {
         self.window_by(height, |_| 1)
     }
 
-    /// The items to show, each of so many `rows`. The cursor keeps some context on each side, and is centred after a long jump.
+    /// The items to show, each of so many `rows`. The cursor keeps some context on each side, and is centred after a
+    /// long jump.
     pub fn window_by(&mut self, height: usize, mut rows: impl FnMut(usize) -> usize) -> Range<usize> {
         let Some(last) = self.count.checked_sub(1).filter(|_| height > 0) else { return 0..0 };
         let mut top_to_show = |bottom: usize, room: usize| {

@@ -337,7 +337,10 @@ impl Output {
     }
 
     fn rows_of(&self, line: usize) -> Vec<Row> {
-        let is_elsewhere = |line: &Line| matches!((line.on_rewind, &line.link), (OnRewind::Fade(time), Some(Link::Time(_))) if self.menu_elsewhere == Some(time));
+        let is_elsewhere = |line: &Line| match (line.on_rewind, &line.link) {
+            (OnRewind::Fade(time), Some(Link::Time(_))) => self.menu_elsewhere == Some(time),
+            _ => false,
+        };
         let shown = self.line(line).filter(|line| self.is_focused || !is_elsewhere(line));
         shown.map(|line| line.rows(self.width)).unwrap_or_default()
     }
