@@ -8,7 +8,7 @@ use super::Outcome;
 use super::debugging::{FrontEnd, Prepared};
 use crate::commands::{Attached, Startup};
 use crate::lang::traced::LANGUAGE;
-use crate::project::{Attachment, Playing, Playtest, Project, Recipe};
+use crate::project::{Attachment, Project, Recipe};
 use crate::prompt::Streams;
 use crate::source::{Diagnostic, Error, printable};
 use crate::trace::{DEFAULT_PORT, Feed};
@@ -34,11 +34,6 @@ impl Attach {
         let source = self.from.take_if(|first| first.is_dir() || LANGUAGE.claims(&first.to_string_lossy()));
         self.sources.splice(0..0, source);
         let (feed, name) = self.feed()?;
-        let waiting = match feed.port {
-            Some(port) => format!("Listening on 127.0.0.1:{port}. Start the game with its recorder sending there."),
-            None if name.exists() => format!("Following {}.", name.display()),
-            None => format!("Waiting for a game to write {}, which is not there yet.", name.display()),
-        };
         let host = self.host.map_or(Attachment::None, Attachment::File);
         // There is nothing to wait for.
         if self.front.batch && feed.port.is_none() {
@@ -47,16 +42,8 @@ impl Attach {
             return prepare(self.front, project, streams)?.run(streams);
         }
         let mut attached = Attached::new(feed, &name);
-        let recipe = Recipe {
-            paths: self.sources,
-            host,
-            playing: Some(Playing { trace: Some(attached.trace()), ..Playing::default() }),
-            ..Recipe::default()
-        };
-        // Now, so that a slip in a name is found before the game is started.
-        let playtest =
-            Playtest::named_in(&recipe, None)?.ok_or_else(|| Error::usage("there is nothing to attach to"))?;
-        streams.print(&printable(&waiting))?;
+        let playtest = attached.playtest(self.sources, host)?;
+        streams.print(&printable(&attached.greeting()))?;
         streams.flush()?;
         let project = loop {
             attached.wait(self.front.batch, |note| drop(streams.warn(&[Diagnostic::warning(note)])))?;

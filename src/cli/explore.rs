@@ -18,7 +18,7 @@ use crate::project::Recipe;
 use crate::prompt::{Interrupts, Streams};
 use crate::source::{Error, OutputFile, Result, Severity, plural, printable_json};
 use crate::story::{
-    Brief, Budget, Exploration, GraphFormat, LCOV, PAGE, Page, Report, SearchProgress, StageEnd, explore,
+    Budget, Exploration, GraphFormat, LCOV, PAGE, Page, Report, SearchOptions, SearchProgress, StageEnd, explore,
 };
 use printed::Printed;
 
@@ -102,7 +102,7 @@ impl Explore {
             time: self.time.or(self.game.then_some(Budget::USUAL_TIME)),
             ..Budget::USUAL
         };
-        let options = Brief {
+        let options = SearchOptions {
             is_game: self.game,
             prefix,
             goals: goals.iter().flat_map(|goal| game.nodes_of(goal)).collect(),
@@ -165,7 +165,7 @@ fn print_json(report: &Report, streams: &mut Streams) -> io::Result<()> {
 }
 
 /// The bar draws only on a terminal.
-fn search(game: &mut Game, options: &Brief) -> io::Result<Exploration> {
+fn search(game: &mut Game, options: &SearchOptions) -> io::Result<Exploration> {
     let interrupts = Interrupts::catch()?;
     let style = ProgressStyle::with_template("{elapsed:>3} {bar:30} {msg}");
     let bar = ProgressBar::new(0).with_style(style.map_err(io::Error::other)?);

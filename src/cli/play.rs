@@ -88,7 +88,7 @@ fn play_trace(playtest: &Rc<Playtest>, streams: &RefCell<&mut Streams>, json: bo
         let mut remarks: Vec<_> = remarks.filter(|(remark, _)| remark.time <= end).collect();
         remarks.sort_by_key(|(remark, _)| std::cmp::Reverse(remark.time));
         playthrough.play(&mut game, end, &mut |game: &mut Game| {
-            let until = printer.look(game, None)?;
+            let until = printer.observe(game, None)?;
             while let Some((remark, severity)) = remarks.pop_if(|(remark, _)| remark.time <= game.vm().time()) {
                 printer.printed = streams.borrow_mut().warn(&[remark.diagnostic(game, severity)]);
             }
@@ -120,7 +120,7 @@ impl<'a, 's> Printer<'a, 's> {
 }
 
 impl Observer for Printer<'_, '_> {
-    fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
+    fn observe(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         let (mut streams, time) = (self.streams.borrow_mut(), game.vm().time());
         let is_new_menu = game.vm().at_menu() && self.menu_shown.replace(time) != Some(time);
         game.outputs.extend(is_new_menu.then(|| game.menu_entry()));
@@ -194,5 +194,5 @@ fn value_of(reply: &str, game: &mut Game, need: &Need) -> Result<Datum> {
         return reply.parse::<u32>().map(|number| Datum::Int(number.into())).map_err(not_a_number);
     }
     let code = game.compile(reply, &Scope::VALUE)?;
-    game.look(code, 0, &mut || false, |game, value| game.vm().export(value))
+    game.evaluate(code, 0, &mut || false, |game, value| game.vm().export(value))
 }

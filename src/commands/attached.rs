@@ -9,7 +9,7 @@ use super::{Console, Reply, traces};
 use crate::debugger::Listener;
 use crate::project::{Attachment, Playing, Playtest, Recipe};
 use crate::source::{Error, Result};
-use crate::trace::{Feed, News, Trace};
+use crate::trace::{Feed, FeedEvent, Trace};
 
 /// How long the game's events are read at a stretch, before the front end gets to handle its input.
 const TURN: Duration = Duration::from_millis(30);
@@ -113,15 +113,15 @@ impl Attached {
         let (mut timeout, mut deadline) = (timeout, None);
         while let Some(news) = self.feed.next(std::mem::take(&mut timeout)) {
             match news {
-                News::Lines(lines) if lines.is_empty() => continue,
-                News::Lines(lines) => {
+                FeedEvent::Lines(lines) if lines.is_empty() => continue,
+                FeedEvent::Lines(lines) => {
                     self.trace.borrow_mut().push(&lines);
                     self.received += &lines;
                     self.is_sending = true;
                 }
-                News::Began => self.is_sending = true,
-                News::Rested => self.is_sending = false,
-                News::Dropped(what) => self.tell(format!("Dropped {what}.")),
+                FeedEvent::Began => self.is_sending = true,
+                FeedEvent::Idle => self.is_sending = false,
+                FeedEvent::Dropped(what) => self.tell(format!("Dropped {what}.")),
             }
             if *deadline.get_or_insert(Instant::now() + TURN) < Instant::now() || (until_idle && !self.is_sending) {
                 break;

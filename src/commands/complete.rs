@@ -6,6 +6,7 @@ use super::{Console, split_word};
 use crate::bytecode::Role;
 use crate::compile::{Highlight, TokenClass};
 use crate::debugger::{Catch, Group, Listener, Progress};
+use crate::source::last_part;
 
 /// Interrupts at its first poll, since a key must not wait for a long evaluation.
 struct NoWait;
@@ -81,7 +82,7 @@ impl Console {
                     .code()
                     .files()
                     .iter()
-                    .flat_map(|file| [Some(file.name.as_str()), file.name.rsplit(['/', '\\']).next()]);
+                    .flat_map(|file| [Some(file.name.as_str()), Some(last_part(&file.name))]);
                 let ids = game.line_ids().map(|(id, _)| id.into());
                 paths.flatten().map(|path| format!("{path}:")).chain(functions()).chain(ids).collect()
             }

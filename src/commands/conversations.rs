@@ -1,7 +1,7 @@
 //! Starting conversations, and telling the route through them.
 
 use super::{Call, Console, Line, LineKind, Reply, Role};
-use crate::debugger::{Listener, Way};
+use crate::debugger::{Listener, RecordedRoute};
 use crate::host::{Step, join_steps, shell_word};
 use crate::lang::Saliency;
 use crate::source::{Error, Result};
@@ -55,7 +55,7 @@ pub fn offer(console: &mut Console) -> Option<Line> {
 }
 
 pub fn route(console: &mut Console, listener: &mut dyn Listener) -> Result<Reply> {
-    let Way { steps, start, needs_seed, lost } = console.debugger.route(listener)?;
+    let RecordedRoute { steps, start, needs_seed, lost } = console.debugger.route(listener)?;
     let (recipe, usual) = (&console.debugger.project().recipe, Settings::default());
     let (settings, saliency, seed) = (&recipe.settings, Saliency::of(&recipe.settings), recipe.settings.seed);
     let options = [

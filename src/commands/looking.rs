@@ -93,7 +93,7 @@ pub fn vars(console: &mut Console, call: Call) -> Result<Reply> {
 
 /// What an expression holds, if it has parts.
 fn opened(console: &mut Console, expression: &str) -> Option<Vec<Line>> {
-    let item = console.debugger.look(expression, WIDEST, &mut Silence).ok()?.item?;
+    let item = console.debugger.evaluate(expression, WIDEST, &mut Silence).ok()?.item?;
     let children = Some(child_lines(console, &item)).filter(|children| !children.is_empty())?;
     Some([variable_line(console, &item, "  ")].into_iter().chain(children).collect())
 }

@@ -45,7 +45,7 @@ pub fn run(console: &mut Console, call: Call) -> Result<Reply> {
     if console.debugger.timeline().end() > console.debugger.timeline().start() || console.debugger.has_inputs() {
         console.debugger.restart(call.listener);
     }
-    console.debugger.set_off(call.listener);
+    console.debugger.continue_from_here(call.listener);
     Ok(console.report_stop(false, call.listener))
 }
 

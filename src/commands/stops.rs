@@ -208,7 +208,7 @@ impl Console {
         let displays = self.debugger.displays.clone();
         let line = |(index, expression): (usize, String)| {
             let line = Line::of(Role::Dim, format!("{}: ", index + 1)).and(Role::Name, &expression).then(" = ");
-            match self.debugger.look(&expression, WIDEST, listener) {
+            match self.debugger.evaluate(&expression, WIDEST, listener) {
                 Ok(value) => line.and(Role::Value, value.text),
                 Err(error) => line.and(Role::Dim, format!("<{}>", error.message())),
             }

@@ -40,10 +40,9 @@ impl Console {
         listener: &mut dyn Listener,
     ) -> Result<Vec<String>> {
         let Some((playtest, open)) = self.debugger.project().playtest.clone() else { return Ok(Vec::new()) };
-        let mut next = parked.map_or_else(|| Debugger::new(playtest.project(part, false)?), Ok)?;
-        next.copy_breakpoints(&self.debugger);
+        let next = parked.map_or_else(|| Debugger::new(playtest.project(part, false)?), Ok)?;
         self.generation += 1;
-        let (left, mut notes) = self.debugger.make_way(next, listener);
+        let (left, mut notes) = self.debugger.replace_with(next, listener);
         if left.has_own_inputs() && !left.is_superseded() {
             notes.push(format!("Your own way through part {0} is kept. `part {0}` goes back to it.", open + 1));
             self.parked.push(left);

@@ -12,7 +12,7 @@ use crate::source::{Diagnostic, Error, OutputFile, Result, SourceFile, files_und
 use crate::vm::{Image, Pc, Semantics, Value, Vm};
 
 /// In a save, starts the name of a variable that only we have. A game keeps such a variable and ignores it.
-pub const OURS: &str = "$scriptdbg.";
+pub const SAVE_PREFIX: &str = "$scriptdbg.";
 
 pub trait Language: Sync {
     /// As `--lang` spells it.

@@ -17,7 +17,8 @@ pub use builder::{Builder, Label, region};
 pub use condition::{Term, TestedAssignment};
 pub use inspector::{Expansion, Inspector, Part};
 pub use language::{
-    Candidate, Completeness, Description, Highlight, Language, OURS, Parameter, Pick, Picked, TokenClass, Translated,
+    Candidate, Completeness, Description, Highlight, Language, Parameter, Pick, Picked, SAVE_PREFIX, TokenClass,
+    Translated,
 };
 pub use loader::{Loaded, Loader, Loading, NO_ENGINE, Origin};
 pub use problems::{Problems, place};

@@ -157,7 +157,7 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     /// How many slots the inspected frame has. The snippet's own slots come after them.
-    pub fn borrowed(&self) -> u32 {
+    pub fn frame_slots(&self) -> u32 {
         self.routine.map_or(0, |routine| self.image.routine(routine).frame_size)
     }
 

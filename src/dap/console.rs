@@ -77,7 +77,7 @@ impl Adapter<'_> {
         let debuggee = stopped(&mut self.debuggee)?;
         debuggee.select(frame_id)?;
         let found =
-            debuggee.console.debugger.look(expression, width, &mut Live::with_deadline(&mut self.connection))?;
+            debuggee.console.debugger.evaluate(expression, width, &mut Live::with_deadline(&mut self.connection))?;
         Ok(debuggee.show_evaluation(found, &self.client))
     }
 
@@ -101,7 +101,8 @@ impl Adapter<'_> {
             if matches!(&reply.lines[..], [line] if line.pieces.iter().all(|piece| piece.role == Role::Value))
                 && is_stopped
                 && debugger.classify(&input.expression).is_ok_and(|kind| kind == SnippetKind::Place)
-                && let Ok(found) = debugger.look(&input.expression, 0, &mut Live::with_deadline(&mut self.connection))
+                && let Ok(found) =
+                    debugger.evaluate(&input.expression, 0, &mut Live::with_deadline(&mut self.connection))
             {
                 shape = debuggee.show_evaluation(found, &self.client).shape;
             }

@@ -77,7 +77,7 @@ impl Adapter<'_> {
         if !debuggee.is_mid_move() {
             self.run_move(true, |console, live| {
                 if !stays {
-                    console.debugger.set_off(live);
+                    console.debugger.continue_from_here(live);
                 }
                 Ok(console.report_stop(false, live))
             });

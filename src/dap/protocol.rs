@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::host::Place;
-use crate::source::{Error, Position, Result, SourceFile, printable, real_path};
+use crate::source::{Error, Position, Result, SourceFile, file_name, printable, real_path};
 use crate::vm::ThreadId;
 
 /// The thread of a program's `main`, which in most languages is the only one.
@@ -201,12 +201,12 @@ impl Source {
         // On Windows this drops every `..`, and turns each slash into a backslash.
         let whole = std::path::absolute(path).ok();
         let whole = whole.filter(|whole| whole.components().all(|part| part != Component::ParentDir));
-        let whole = whole.unwrap_or_else(|| real_path(path)).to_string_lossy().into_owned();
+        let whole = dunce::simplified(&whole.unwrap_or_else(|| real_path(path))).to_string_lossy().into_owned();
         let is_inner = !path.exists() && path.ancestors().any(Path::is_file);
         Self {
             // From 1, and within 31 bits.
             source_reference: is_inner.then(|| (xxh3_64(whole.as_bytes()) >> 34) as u32 + 1),
-            name: path.file_name().unwrap_or_default().to_string_lossy().into(),
+            name: file_name(path).into(),
             path: whole,
         }
     }

@@ -183,7 +183,7 @@ impl Adapter<'_> {
     fn assign(&mut self, target: &str, value: &str) -> Answer<Shown> {
         let (debuggee, live) = (stopped(&mut self.debuggee)?, &mut Live::with_deadline(&mut self.connection));
         let mut reply = debuggee.console.run(Command::Set { target: target.into(), value: value.into() }, live)?;
-        let found = debuggee.console.debugger.look(target, WIDEST, live)?;
+        let found = debuggee.console.debugger.evaluate(target, WIDEST, live)?;
         reply.lines.retain(|line| line.kind == LineKind::Note);
         reply.lines.iter().for_each(|note| self.connection.send_event(Event::line(Category::Console, &note.text())));
         if reply.moved {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::breakpoints::Breakpoints;
-use super::past::{ReplayCursor, Travel};
+use super::cursor::{Interruptible, ReplayCursor};
 use super::statements::Statements;
 use super::{Debugger, Hit, HitKind, Listener, Motion, Reason, Stop};
 use crate::host::Input;
@@ -47,7 +47,7 @@ impl Debugger {
         self.arrive(found.map(|time| (time, Vec::new())), listener);
     }
 
-    fn arrive(&mut self, found: Travel<(Time, Vec<Hit>)>, listener: &mut dyn Listener) {
+    fn arrive(&mut self, found: Interruptible<(Time, Vec<Hit>)>, listener: &mut dyn Listener) {
         let Ok(hits) = found.and_then(|(time, hits)| self.seek(time, listener).map(|()| hits)) else {
             return self.finish_move(Stop::new(Reason::Interrupted));
         };
@@ -74,7 +74,7 @@ fn last_stop(
     points: &mut Breakpoints,
     floor: Time,
     mut sought: Statements,
-) -> Travel<(Time, Vec<Hit>)> {
+) -> Interruptible<(Time, Vec<Hit>)> {
     let (now, mut end) = (cursor.now, cursor.now);
     loop {
         let start = sought.since().clamp(floor.min(end), end);
@@ -106,7 +106,7 @@ fn before_write(
     write: Time,
     mut hits: Vec<Hit>,
     floor: Time,
-) -> Travel<(Time, Vec<Hit>)> {
+) -> Interruptible<(Time, Vec<Hit>)> {
     let Some(start) = cursor.statement_start(write)?.filter(|&start| start >= floor) else {
         return Ok((write, hits));
     };
@@ -128,7 +128,7 @@ fn scan(
     window: Range<Time>,
     sought: &Statements,
     limit: Time,
-) -> Travel<Vec<Candidate>> {
+) -> Interruptible<Vec<Candidate>> {
     cursor.seek(window.start)?;
     points.arm(cursor.game, Vec::new());
     let mut candidates = Vec::new();

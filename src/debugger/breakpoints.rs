@@ -220,7 +220,7 @@ impl Debugger {
     }
 
     /// Replaces all breakpoints with those of another debugger that fit this program, under the same numbers.
-    pub fn copy_breakpoints(&mut self, other: &Debugger) {
+    pub(super) fn copy_breakpoints(&mut self, other: &Debugger) {
         let copies = other.breakpoints().iter().filter_map(|point| self.prepare(point.id, point.spec.clone()).ok());
         (self.points.all, self.points.last_id) = (copies.collect(), other.points.last_id);
     }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::bytecode::RoutineKind;
 use crate::debuginfo::{FileInfo, Region};
 use crate::host::Game;
-use crate::source::{Error, Position, Result, SourceFile, did_you_mean, real_path};
+use crate::source::{Error, Position, Result, SourceFile, did_you_mean, last_part, real_path, shared_ending};
 use crate::vm::{Image, Pc, RoutineId, UnitId, Vm};
 
 #[derive(Default)]
@@ -283,31 +283,4 @@ impl CodeMap {
             }
         }
     }
-}
-
-pub(super) fn last_part(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
-/// How many last parts two paths have in common.
-pub(super) fn shared_ending(a: &str, b: &str) -> usize {
-    parts(a).zip(parts(b)).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
-}
-
-/// Last first, and as a script would spell them: `a.zip/b.cs` is `a/b.cs`, and both `a.vl2/b.cs` and the listing
-/// `b.cs.dso/b.cs` are `b.cs`.
-pub(super) fn parts(path: &str) -> impl Iterator<Item = &str> {
-    let mut all = path.rsplit(['/', '\\']);
-    let last = all.next().unwrap_or(path);
-    let folders = all.filter_map(move |part| match part.rsplit_once('.') {
-        Some((stem, ending)) if ending.eq_ignore_ascii_case("zip") => Some(stem),
-        Some((stem, ending)) if ending.eq_ignore_ascii_case("vl2") || stem.eq_ignore_ascii_case(last) => None,
-        _ => Some(part),
-    });
-    [last].into_iter().chain(folders)
-}
-
-/// Whether a path ends with all the parts of a name.
-pub(super) fn ends_with(path: &str, name: &str) -> bool {
-    parts(name).count() == shared_ending(path, name)
 }

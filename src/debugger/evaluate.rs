@@ -23,7 +23,7 @@ pub struct Executed {
 
 impl Debugger {
     /// The value of an expression in the selected frame, cut to `limit` characters.
-    pub fn look(&mut self, expression: &str, limit: usize, listener: &mut dyn Listener) -> Result<Evaluation> {
+    pub fn evaluate(&mut self, expression: &str, limit: usize, listener: &mut dyn Listener) -> Result<Evaluation> {
         if let Some(table) = self.bare_table(expression) {
             return Ok(Evaluation { text: self.game.table_text(table, limit), type_name: "table".into(), item: None });
         }
@@ -47,7 +47,7 @@ impl Debugger {
         listener: &mut dyn Listener,
         read: impl FnOnce(&mut Game, Value) -> T,
     ) -> Result<T> {
-        let found = self.game.look(code, self.frame, &mut || listener.poll(Progress::Evaluating), read);
+        let found = self.game.evaluate(code, self.frame, &mut || listener.poll(Progress::Evaluating), read);
         self.game.warnings.iter().for_each(|warning| listener.warn(warning));
         found
     }
@@ -169,7 +169,7 @@ impl Debugger {
         let code = self.game.compile_at(expression, self.frame_pc(), true)?;
         self.game.trace_accesses();
         let evaluated =
-            self.game.look(code, self.frame, &mut || false, |game, value| game.vm().preview(value, PREVIEW));
+            self.game.evaluate(code, self.frame, &mut || false, |game, value| game.vm().preview(value, PREVIEW));
         let mut read = self.game.take_accesses();
         read.retain(|access| !access.is_write);
         if code.kind != SnippetKind::Place {

@@ -107,7 +107,7 @@ impl Debugger {
 
     /// As `continue`, but a breakpoint at this very place stops it too. For a front end that has not shown this place
     /// yet.
-    pub fn set_off(&mut self, listener: &mut dyn Listener) {
+    pub fn continue_from_here(&mut self, listener: &mut dyn Listener) {
         self.points.arm(&mut self.game, Vec::new());
         let hits = self.points.hits_here(&mut self.game, listener);
         let hits = self.points.count_hits(hits, listener);
@@ -154,7 +154,7 @@ impl Debugger {
         self.rewind();
         listener.rewind(0);
         self.menu_shown = None;
-        self.settle();
+        self.apply_edits();
         self.deliver(listener);
         self.run_to_goal(Goal::Time(time), listener);
     }
@@ -274,7 +274,7 @@ impl Debugger {
         let ahead = self.timeline.between(self.time(), time);
         if let Some(snapshot) = ahead.iter().take_while(|snapshot| snapshot.shown == self.head.shown).last() {
             self.head.restore(&mut self.game, snapshot);
-            self.settle();
+            self.apply_edits();
             self.deliver(listener);
         }
     }

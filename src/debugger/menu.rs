@@ -1,7 +1,7 @@
 //! An edit at a menu. Where the options are offered in one go, the edit is made just before that, and they are offered
 //! again.
 
-use super::past::Travel;
+use super::cursor::Interruptible;
 use super::{Debugger, Listener, Reason, Silence, Stop};
 use crate::bytecode::Opcode;
 use crate::host::{Asks, Compiled, Halt, Input, Need, Recorded};
@@ -21,7 +21,7 @@ pub enum MenuEffect {
 
 impl Debugger {
     /// When the code for the waiting menu's first option began, if everything since can be run again.
-    pub(super) fn menu_start(&mut self, listener: &mut dyn Listener) -> Travel<Option<Time>> {
+    pub(super) fn menu_start(&mut self, listener: &mut dyn Listener) -> Interruptible<Option<Time>> {
         let vm = self.game.vm();
         // Other kinds of option are gathered among the lines and statements of a node.
         let offered =

@@ -11,19 +11,19 @@
 //! - A **snapshot** is a checkpoint of the VM, with its position among the inputs and in the transcript.
 //!
 //! Going back restores a snapshot and replays in silence. Nothing is logged per instruction. Every search of the past
-//! runs on a [`past::ReplayCursor`], and the [`questions`] are built on that alone.
+//! runs on a [`cursor::ReplayCursor`], and the [`questions`] are built on that alone.
 
 mod backward;
 mod breakpoints;
 mod changes;
 mod code;
+mod cursor;
 mod evaluate;
 mod forward;
 mod frames;
 mod hits;
 mod inputs;
 mod menu;
-mod past;
 mod pending;
 mod playthrough;
 mod preferences;
@@ -56,7 +56,7 @@ pub use menu::MenuEffect;
 pub use playthrough::PlayFrom;
 pub use preferences::Preferences;
 pub use questions::*;
-pub use routes::Way;
+pub use routes::RecordedRoute;
 pub use session::{GivenOption, Session};
 pub use stop::{Change, Ending, Hit, HitKind, Listener, Progress, Reason, Returned, Silence, Stop};
 pub use threads::{ThreadEntry, ThreadName, ThreadState, Turn};

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::code::{FileCode, ends_with, parts};
+use super::code::FileCode;
 use super::{Breakpoint, Debugger, Target, Trigger};
-use crate::source::real_path;
+use crate::source::{ends_with_name, path_parts, real_path};
 use crate::vm::{Pc, RoutineId};
 
 /// What new code must have for a breakpoint to be worth a closer look. Names are in lower case.
@@ -31,7 +31,7 @@ pub(super) struct Pending {
 
 impl Key {
     fn ending(name: &str, count: usize) -> Self {
-        Self::Ending(parts(name).take(count).map(str::to_ascii_lowercase).collect())
+        Self::Ending(path_parts(name).take(count).map(str::to_ascii_lowercase).collect())
     }
 
     fn all_of_routine(name: &str) -> impl Iterator<Item = Self> {
@@ -41,7 +41,7 @@ impl Key {
     }
 
     fn all_of_file(file: &FileCode) -> impl Iterator<Item = Self> {
-        let endings = (1..=parts(&file.name).count()).map(|count| Self::ending(&file.name, count));
+        let endings = (1..=path_parts(&file.name).count()).map(|count| Self::ending(&file.name, count));
         endings.chain([Self::RealPath(file.real_path().into())])
     }
 }
@@ -106,7 +106,7 @@ impl Debugger {
         for file in &self.code.files()[files..] {
             for (index, target) in Key::all_of_file(file).flat_map(waiting) {
                 if let Target::Line { line, .. } = target
-                    && target.ending().is_none_or(|ending| ends_with(&file.name, ending))
+                    && target.ending().is_none_or(|ending| ends_with_name(&file.name, ending))
                 {
                     found.entry(index).or_default().extend(file.sites(*line).into_iter().flat_map(|(_, pcs)| pcs));
                 }

@@ -1,7 +1,7 @@
 //! Replaying the whole run for an observer, and trying other ways that it could go.
 
+use super::cursor::Interrupted;
 use super::forward::Goal;
-use super::past::Interrupted;
 use super::replay::STRIDE;
 use super::{Debugger, Listener, Progress};
 use crate::host::{Asks, Game, Input, Need, Observer, Replay, Route};
@@ -17,12 +17,18 @@ pub enum PlayFrom {
 impl Debugger {
     /// Replays the run up to now for an observer, and does not move. The draws and picks that it `asks` for are
     /// reported as inputs too.
-    pub fn retell(&mut self, asks: Asks, listener: &mut dyn Listener, observer: &mut impl Observer) -> Result<()> {
+    pub fn replay_from_start(
+        &mut self,
+        asks: Asks,
+        listener: &mut dyn Listener,
+        observer: &mut impl Observer,
+    ) -> Result<()> {
         let (now, inputs) = (self.time(), &self.timeline.inputs[..self.head.applied]);
         let (mut interruptible, replay) =
             (InterruptibleObserver { observer, listener, now, is_interrupted: false }, Replay { inputs, asks });
-        self.game
-            .rehearse(Some(&self.timeline.before(0).state), |game| replay.play_up_to(game, now, &mut interruptible));
+        self.game.in_diversion(Some(&self.timeline.before(0).state), |game| {
+            replay.play_up_to(game, now, &mut interruptible)
+        });
         if interruptible.is_interrupted { Err(Interrupted.into()) } else { Ok(()) }
     }
 
@@ -31,9 +37,9 @@ impl Debugger {
         self.head.applied > 0
     }
 
-    /// Lends the game for a [diversion](Game::rehearse), from here or from the start.
-    pub fn rehearse<T>(&mut self, from: PlayFrom, attempt: impl FnOnce(&mut Game) -> T) -> T {
-        self.game.rehearse((from != PlayFrom::Here).then(|| &self.timeline.before(0).state), attempt)
+    /// Lends the game for a [diversion](Game::in_diversion), from here or from the start.
+    pub fn in_diversion<T>(&mut self, from: PlayFrom, attempt: impl FnOnce(&mut Game) -> T) -> T {
+        self.game.in_diversion((from != PlayFrom::Here).then(|| &self.timeline.before(0).state), attempt)
     }
 
     /// Drops the future, takes this route, and stops at a time. Breakpoints are passed.
@@ -61,8 +67,8 @@ struct InterruptibleObserver<'a, O> {
 }
 
 impl<O: Observer> Observer for InterruptibleObserver<'_, O> {
-    fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
-        let (until, at) = (self.observer.look(game, need)?, game.vm().time());
+    fn observe(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
+        let (until, at) = (self.observer.observe(game, need)?, game.vm().time());
         self.is_interrupted = self.listener.poll(Progress::Searching { at, from: self.now });
         (!self.is_interrupted).then(|| until.min(at + STRIDE))
     }

@@ -8,7 +8,7 @@ use crate::vm::{Pc, Time, Value, Write};
 /// The most instructions between two pauses: well under a frame of the screen, even on the slow path.
 pub const STRIDE: Time = 1 << 18;
 
-/// Where a game stands on the timeline. The session has one, and each [`ReplayCursor`](super::past::ReplayCursor) its
+/// Where a game stands on the timeline. The session has one, and each [`ReplayCursor`](super::cursor::ReplayCursor) its
 /// own.
 #[derive(Default)]
 pub struct Playhead {
@@ -45,7 +45,7 @@ impl Playhead {
     }
 
     /// Applies the edits that were made at this time.
-    pub fn settle(&mut self, game: &mut Game, inputs: &[Recorded]) {
+    pub fn apply_edits(&mut self, game: &mut Game, inputs: &[Recorded]) {
         let now = game.vm().time();
         while let Some(recorded) = inputs.get(self.applied).filter(|recorded| recorded.done() <= now) {
             // Each succeeded on this very state when it was made.
@@ -87,12 +87,12 @@ impl Debugger {
             let here = self.time();
             self.timeline.keep(&mut self.game, &self.head, here);
         }
-        self.settle();
+        self.apply_edits();
         halt
     }
 
-    pub(super) fn settle(&mut self) {
-        self.head.settle(&mut self.game, &self.timeline.inputs);
+    pub(super) fn apply_edits(&mut self) {
+        self.head.apply_edits(&mut self.game, &self.timeline.inputs);
     }
 
     /// Hands over what the script has shown, and the menu that it waits at.

@@ -11,7 +11,7 @@ use crate::vm::{Time, Value};
 const MOST_DRAWS: usize = 1000;
 
 #[derive(Default)]
-pub struct Way {
+pub struct RecordedRoute {
     pub steps: Vec<Step>,
     /// The node to name with `--start`, where no step can begin with it.
     pub start: Option<String>,
@@ -24,15 +24,17 @@ pub struct Way {
 impl Debugger {
     /// The route from the start to here. It spells out the draws and the picks, so that it outlasts an edit of the
     /// story. It does not move.
-    pub fn route(&mut self, listener: &mut dyn Listener) -> Result<Way> {
+    pub fn route(&mut self, listener: &mut dyn Listener) -> Result<RecordedRoute> {
         let (code, room) = (std::mem::take(&mut self.code), self.head.applied + MOST_DRAWS);
         let mut tell = |asks, room| {
             let mut recorder =
-                RouteRecorder { way: Way::default(), code: &code, room, before: None, conversation: None };
-            self.retell(asks, listener, &mut recorder).map(|()| (recorder.room > 0).then_some(recorder.way))
+                RouteRecorder { way: RecordedRoute::default(), code: &code, room, before: None, conversation: None };
+            self.replay_from_start(asks, listener, &mut recorder).map(|()| (recorder.room > 0).then_some(recorder.way))
         };
         let told = match tell(Asks::Chance, room) {
-            Ok(None) => tell(Asks::Nothing, usize::MAX).map(|way| way.map(|way| Way { needs_seed: true, ..way })),
+            Ok(None) => {
+                tell(Asks::Nothing, usize::MAX).map(|way| way.map(|way| RecordedRoute { needs_seed: true, ..way }))
+            }
             told => told,
         };
         self.code = code;
@@ -50,7 +52,7 @@ impl Debugger {
 }
 
 struct RouteRecorder<'a> {
-    way: Way,
+    way: RecordedRoute,
     code: &'a CodeMap,
     /// How many more inputs to record before giving up.
     room: usize,
@@ -132,7 +134,7 @@ impl RouteRecorder<'_> {
 }
 
 impl Observer for RouteRecorder<'_> {
-    fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
+    fn observe(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         game.outputs.clear();
         match (self.before.take(), &mut self.conversation) {
             (_, None) => self.open(game),

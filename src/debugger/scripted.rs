@@ -70,7 +70,7 @@ impl Debugger {
         };
         let Some(input) = input else { return Ok(false) };
         self.record(input);
-        self.settle();
+        self.apply_edits();
         Ok(true)
     }
 

@@ -1,6 +1,6 @@
 //! Finding statements in the past: those of one thread, or of some of its calls.
 
-use super::past::{ReplayCursor, Travel};
+use super::cursor::{Interruptible, ReplayCursor};
 use crate::vm::{Awaited, CallId, Frame, Time};
 
 /// Which statements a search stops at.
@@ -43,7 +43,7 @@ impl Statements {
 
 impl ReplayCursor<'_> {
     /// When the statement began that the instruction at a time belongs to.
-    pub fn statement_start(&mut self, time: Time) -> Travel<Option<Time>> {
+    pub fn statement_start(&mut self, time: Time) -> Interruptible<Option<Time>> {
         self.seek_before_edits(time)?;
         if self.code().is_statement(self.vm().pc()) && !self.vm().has_ended() {
             return Ok(Some(time));
@@ -68,11 +68,11 @@ impl ReplayCursor<'_> {
 
     /// Runs to the next pause, which is no later than the next statement sought, and applies the edits there. Says
     /// whether any instruction ran.
-    pub fn run_towards(&mut self, sought: &Statements, end: Time) -> Travel<bool> {
+    pub fn run_towards(&mut self, sought: &Statements, end: Time) -> Interruptible<bool> {
         let until = if self.is_near(sought) { self.time() + 1 } else { end };
         self.game.pause_for(self.awaited(sought));
         let has_moved = self.advance(until)?;
-        self.settle();
+        self.apply_edits();
         Ok(has_moved)
     }
 

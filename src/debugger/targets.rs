@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::Debugger;
-use super::code::{ends_with, last_part, shared_ending};
 use crate::bytecode::{RoutineKind, format_address};
 use crate::host::{ANYWHERE, Target, split_line};
-use crate::source::{Error, Found, Result, did_you_mean, is_readable, real_path};
+use crate::source::{
+    Error, Found, Result, did_you_mean, ends_with_name, is_readable, last_part, real_path, shared_ending,
+};
 use crate::vm::{Pc, RoutineId};
 
 impl Debugger {
@@ -19,7 +20,8 @@ impl Debugger {
             && !Path::new(file).has_root()
         {
             let all = self.code.namesakes(file).map(|file| PathBuf::from(&file.name)).chain(self.loadable(file));
-            let mut fitting = all.filter(|path| ends_with(&path.to_string_lossy(), file)).map(|path| real_path(&path));
+            let mut fitting =
+                all.filter(|path| ends_with_name(&path.to_string_lossy(), file)).map(|path| real_path(&path));
             if fitting.next().is_some_and(|first| fitting.any(|other| other != first)) {
                 file.insert_str(0, ANYWHERE);
             }
@@ -96,7 +98,7 @@ impl Debugger {
             }
             Target::Line { file, line, .. } if file.starts_with(ANYWHERE) => {
                 let ending = &file[ANYWHERE.len()..];
-                let fitting = self.code.namesakes(ending).filter(|code| ends_with(&code.name, ending));
+                let fitting = self.code.namesakes(ending).filter(|code| ends_with_name(&code.name, ending));
                 let sites: Vec<_> = fitting.filter_map(|code| code.sites(*line)).flat_map(|(_, sites)| sites).collect();
                 match sites.is_empty() && !language.loads_code() {
                     true => Err(Error::script(format!("no {ending} has code on or after line {line}"))),
@@ -131,7 +133,7 @@ impl Debugger {
         } else if is_readable(path) && self.game.files("").name_of(path).is_some() {
             return real_path(path) != real_path(Path::new(found));
         }
-        !ends_with(found, name) && self.best_fit(name) > shared_ending(found, name)
+        !ends_with_name(found, name) && self.best_fit(name) > shared_ending(found, name)
     }
 
     /// The most last parts that a name has in common with a script that could be loaded.

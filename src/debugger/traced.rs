@@ -158,9 +158,10 @@ impl Debugger {
 
     /// Replaces this debugger with another, which inherits its breakpoints. Gives the old one, and notes on what did
     /// not fit.
-    pub fn make_way(&mut self, mut next: Debugger, listener: &mut dyn Listener) -> (Debugger, Vec<String>) {
+    pub fn replace_with(&mut self, mut next: Debugger, listener: &mut dyn Listener) -> (Debugger, Vec<String>) {
         next.moves = self.moves + 1;
         self.tracks_changes.then(|| next.track_changes());
+        next.copy_breakpoints(self);
         let notes = next.adopt_preferences(self.preferences());
         next.show_from_origin(next.time(), listener);
         (std::mem::replace(self, next), notes)
@@ -189,7 +190,7 @@ impl Debugger {
             self.arrive_backward(Vec::new(), listener);
         }
         let applied = self.head.applied;
-        self.settle();
+        self.apply_edits();
         if self.head.applied > applied && !self.game.vm().at_menu() {
             self.menu_shown = None;
         }

@@ -134,7 +134,7 @@ impl Debugger {
 
     /// The fields and the methods that may follow an expression and a dot.
     pub fn members(&mut self, owner: &str, listener: &mut dyn Listener) -> Vec<String> {
-        let Some(item) = self.look(owner, 0, listener).ok().and_then(|found| found.item) else { return Vec::new() };
+        let Some(item) = self.evaluate(owner, 0, listener).ok().and_then(|found| found.item) else { return Vec::new() };
         let (vm, Content::Value(value)) = (self.game.vm(), &item.content) else { return Vec::new() };
         let script = vm.living(*value).map(|entity| &vm.image().scripts[usize::from(entity.script)]);
         let methods = script.into_iter().flat_map(|script| &script.methods).map(|method| method.name.clone());

@@ -8,18 +8,18 @@ use crate::debugger::{Debugger, Group, Listener, Progress};
 use crate::host::{Game, HostFile};
 use crate::project::{Artifact, Project, Recipe};
 use crate::source::{Result, SourceFile};
-use crate::story::{Brief, Budget, explore};
+use crate::story::{Budget, SearchOptions, explore};
 
 /// Interrupts a command that has gone on for too long, as a person would.
-pub struct Patience(u32);
+pub struct PollBudget(u32);
 
-impl Default for Patience {
+impl Default for PollBudget {
     fn default() -> Self {
         Self(300)
     }
 }
 
-impl Listener for Patience {
+impl Listener for PollBudget {
     fn poll(&mut self, progress: Progress) -> bool {
         // An evaluation has a step limit of its own, and is polled only now and then.
         self.0 = self.0.saturating_sub(if progress == Progress::Evaluating { 100 } else { 1 });
@@ -34,18 +34,18 @@ impl Tour {
         render_warnings(&project);
         let mut console = Console::new(Debugger::new(project)?, startup);
         console.debugger.track_changes();
-        console.open(&mut Patience::default())?;
+        console.open(&mut PollBudget::default())?;
         Ok(Self(console))
     }
 
     /// The reply or the error, as text. None if it took too long.
     pub fn enter(&mut self, input: &str) -> Option<String> {
-        let mut patience = Patience::default();
-        let reply = match self.0.execute(input, &mut patience) {
+        let mut polls = PollBudget::default();
+        let reply = match self.0.execute(input, &mut polls) {
             Ok(reply) => reply.lines.iter().map(|line| line.text() + "\n").collect(),
             Err(error) => error.render(true),
         };
-        (patience.0 > 0).then_some(reply)
+        (polls.0 > 0).then_some(reply)
     }
 
     /// As a prompt does while the input is typed.
@@ -135,10 +135,10 @@ pub fn check_build(project: &Project) -> Result<()> {
 
 fn explore_briefly(game: &mut Game) {
     if game.language().tells_stories() {
-        let (budget, mut patience) = (Budget { states: 8, effort: 20_000, ..Budget::USUAL }, Patience::default());
-        let brief = Brief { is_game: true, budget, ..Brief::default() };
+        let (budget, mut polls) = (Budget { states: 8, effort: 20_000, ..Budget::USUAL }, PollBudget::default());
+        let options = SearchOptions { is_game: true, budget, ..SearchOptions::default() };
         let found =
-            explore(game, &brief, &mut |progress| patience.poll(Progress::Exploring { states: progress.states }));
+            explore(game, &options, &mut |progress| polls.poll(Progress::Exploring { states: progress.states }));
         drop((found.report(game, true), found.gaps(game)));
     }
 }

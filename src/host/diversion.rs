@@ -6,7 +6,7 @@ use crate::vm::{Checkpoint, Digester, Settings};
 
 impl Game {
     /// Runs `attempt` from a checkpoint, or from here, and then restores the present.
-    pub fn rehearse<T>(&mut self, start: Option<&Checkpoint>, attempt: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn in_diversion<T>(&mut self, start: Option<&Checkpoint>, attempt: impl FnOnce(&mut Self) -> T) -> T {
         let present = self.vm.checkpoint();
         start.into_iter().for_each(|start| self.vm.restore(start));
         self.vm.show_thread(None);

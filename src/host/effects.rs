@@ -63,7 +63,7 @@ impl Game {
 
     /// Does some work in a transaction that is kept only if it succeeds. Also gives the outputs of that work.
     pub(super) fn atomically<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Vec<Entry>)> {
-        let (shown, transaction) = (std::mem::take(&mut self.outputs), self.vm.begin_aside(0));
+        let (shown, transaction) = (std::mem::take(&mut self.outputs), self.vm.begin_transaction(0));
         let result = work(self);
         self.vm.end_transaction(transaction, result.is_ok());
         let said = std::mem::replace(&mut self.outputs, shown);

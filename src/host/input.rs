@@ -92,7 +92,7 @@ impl Game {
             Input::Start { node } => self.start(Some(node))?,
             Input::Set { name, value } => {
                 // In a transaction, so that a refused value leaves no trace.
-                let transaction = self.vm.begin_aside(0);
+                let transaction = self.vm.begin_transaction(0);
                 let result = self.set_variable(name, value);
                 self.vm.end_transaction(transaction, result.is_ok());
                 result.map_err(|fault| cannot(format!("set `{name}`"), fault))?;

@@ -53,7 +53,7 @@ struct Memoiser<'a> {
 }
 
 impl Game {
-    /// As [`Game::look`], for code that changes no variable itself.
+    /// As [`Game::evaluate`], for code that changes no variable itself.
     pub fn evaluate_with_memo<T>(
         &mut self,
         code: Compiled,

@@ -45,7 +45,7 @@ impl Game {
     /// does.
     pub(super) fn miss_counter(&mut self, name: &str) -> Option<usize> {
         let (key, pc) = (self.function_key(name), self.written_origin(self.vm.pc()));
-        let is_typed = self.vm.is_aside() && self.place(pc).is_none_or(|place| place.file.starts_with('('));
+        let is_typed = self.vm.in_transaction() && self.place(pc).is_none_or(|place| place.file.starts_with('('));
         if is_typed || (self.misses.len() >= MOST_NAMES && !self.misses.contains_key(&key)) {
             return None;
         }

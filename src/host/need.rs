@@ -117,7 +117,7 @@ impl Need {
 
 impl Game {
     pub(super) fn check_answer(&mut self, function: &str, value: &Datum, wanted: Type) -> Result<()> {
-        let transaction = self.vm.begin_aside(0);
+        let transaction = self.vm.begin_transaction(0);
         let fits = self.vm.adopt(value, wanted);
         self.vm.end_transaction(transaction, false);
         fits.map(drop).map_err(|fault| Error::script(format!("that cannot answer `{function}`: {}", fault.message())))

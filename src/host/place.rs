@@ -2,13 +2,12 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::path::Path;
 use std::rc::Rc;
 
 use super::Game;
 use crate::bytecode::format_address;
 use crate::debuginfo::DebugInfo;
-use crate::source::{Diagnostic, Position, SourceFile};
+use crate::source::{Diagnostic, Position, SourceFile, ends_with_name};
 use crate::vm::{Fault, Pc};
 
 /// A stretch of source. Displays as `file:line`.
@@ -125,8 +124,7 @@ impl Game {
     /// The first statement on or after a line of the program's first unit.
     pub(super) fn statement_from(&self, file: Option<&str>, line: u32) -> Option<Pc> {
         let info = self.debug.first()?;
-        let index =
-            info.files.iter().position(|known| file.is_none_or(|file| Path::new(&known.name).ends_with(file)))?;
+        let index = info.files.iter().position(|known| file.is_none_or(|file| ends_with_name(&known.name, file)))?;
         let statements =
             info.rows.iter().filter(|row| row.statement).filter_map(|row| Some((row.region?, row.address)));
         let (_, address) = statements

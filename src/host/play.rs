@@ -32,7 +32,7 @@ pub trait Source {
 pub trait Observer {
     /// Called at the start, at each pause and after each input. Gives the time that the run may go up to, or None to
     /// end it.
-    fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time>;
+    fn observe(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time>;
 
     /// Called just before an input is applied.
     fn input(&mut self, _game: &mut Game, _input: &Input) {}
@@ -57,7 +57,7 @@ impl Source for Asks {
 }
 
 impl<F: FnMut(&mut Game) -> Option<Time>> Observer for F {
-    fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
+    fn observe(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         self(game)
     }
 }
@@ -72,7 +72,7 @@ impl Game {
     /// Runs until the observer has seen enough, the source cannot meet a need, or something fails.
     pub fn play(&mut self, source: &mut impl Source, observer: &mut impl Observer) -> Halt {
         let mut halt = Halt::Paused;
-        while let Some(until) = observer.look(self, halt.need()).filter(|_| !matches!(halt, Halt::Failed(_))) {
+        while let Some(until) = observer.observe(self, halt.need()).filter(|_| !matches!(halt, Halt::Failed(_))) {
             let next = match source.next(self, halt.need()) {
                 Ok(Some(input)) => {
                     observer.input(self, &input);
@@ -94,7 +94,7 @@ impl Game {
 
     /// Runs at least one instruction, and on until `until` or anything worth telling. The first may have its `answer`.
     pub(super) fn run(&mut self, until: Time, asks: &Asks, answer: Option<&Datum>) -> Halt {
-        let limit = self.vm.settings.max_steps.filter(|_| !self.vm.is_aside()).unwrap_or(Time::MAX);
+        let limit = self.vm.settings.max_steps.filter(|_| !self.vm.in_transaction()).unwrap_or(Time::MAX);
         if self.vm.time() >= limit && !self.vm.has_ended() && answer.is_none() {
             let fault = Fault::new(format!("the script is still running after {}", plural(limit as usize, "step")));
             return Halt::Failed(fault.help("look for an endless loop, or raise --max-steps"));

@@ -61,8 +61,8 @@ struct UpTo<'a, O> {
 }
 
 impl<O: Observer> Observer for UpTo<'_, O> {
-    fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
-        let until = self.observer.look(game, need)?;
+    fn observe(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
+        let until = self.observer.observe(game, need)?;
         (game.vm().time() < self.end || self.left > 0).then(|| until.min(self.end))
     }
 

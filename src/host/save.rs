@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Game, Giver};
 use crate::bytecode::{Global, Role, Type};
-use crate::compile::OURS;
+use crate::compile::SAVE_PREFIX;
 use crate::source::{Diagnostic, OutputKind, Result, Severity, Sign, SourceFile, parse_json, plural, shorten};
 use crate::vm::{Datum, Value, json_quote};
 
@@ -100,7 +100,7 @@ impl Game {
         let saved: FxHashMap<_, _> = self.saved_names().into_iter().map(|(global, name)| (name, global)).collect();
         let (mut counts, mut left) = ([0; 5], Vec::new());
         for (name, value) in save.values.iter().filter(|(_, value)| *value != Datum::Null) {
-            let own = name.strip_prefix(OURS).unwrap_or(name);
+            let own = name.strip_prefix(SAVE_PREFIX).unwrap_or(name);
             let refuse = |why: &str| save.at(Diagnostic::error(format!("cannot load `{name}`: {why}")), name);
             let found = match (value, self.table_named(own).filter(|_| self.variable(own).is_none())) {
                 (Datum::Map(entries), Some(table)) => {
@@ -161,7 +161,7 @@ impl Game {
                 Role::Hidden => !self.vm.truth(value) || !saved.contains_key(&index),
                 Role::Constant => true,
             };
-            let own = || format!("{}{}", if global.role == Role::Variable { "" } else { OURS }, global.name);
+            let own = || format!("{}{}", if global.role == Role::Variable { "" } else { SAVE_PREFIX }, global.name);
             let name = (!is_untouched).then(|| saved.remove(&index).unwrap_or_else(own));
             // JSON has no such numbers.
             let value = Some(self.vm.export(value)).filter(|value| value.number().is_none_or(f64::is_finite));

@@ -91,7 +91,7 @@ impl Game {
             aliases: scope.aliases,
             wants_value: scope.wants_value,
         };
-        let borrowed = context.borrowed();
+        let borrowed = context.frame_slots();
         let snippet = self.language().compile_snippet(&Rc::new(SourceFile::new("(prompt)", text)), &context)?;
         let unit = self.vm.link(Rc::new(snippet.unit), Some(borrowed));
         let unit = unit.map_err(|damage| Error::script(format!("that cannot run here: {damage}")))?;
@@ -111,7 +111,7 @@ impl Game {
     }
 
     /// Runs code in a frame, lets `read` see its value, and undoes all that it did but its [warnings](Game::warnings).
-    pub fn look<T>(
+    pub fn evaluate<T>(
         &mut self,
         code: Compiled,
         frame: usize,
@@ -122,7 +122,7 @@ impl Game {
         self.evaluate_with(code, frame, &[], interrupt, read)
     }
 
-    /// As [`Game::look`], in a call of any thread.
+    /// As [`Game::evaluate`], in a call of any thread.
     pub fn evaluate_in<T>(
         &mut self,
         code: Compiled,
@@ -131,12 +131,13 @@ impl Game {
         read: impl FnOnce(&mut Self, Value) -> T,
     ) -> Result<T> {
         let found = self.vm.find_call(call).map(|(thread, frame)| (thread.id, frame));
-        let evaluated = found
-            .and_then(|(thread, frame)| self.in_thread(Some(thread), |game| game.look(code, frame, interrupt, read)));
+        let evaluated = found.and_then(|(thread, frame)| {
+            self.in_thread(Some(thread), |game| game.evaluate(code, frame, interrupt, read))
+        });
         evaluated.unwrap_or_else(|| Err(Error::script("the call that it was meant for is over")))
     }
 
-    /// As [`Game::look`], with some globals set first.
+    /// As [`Game::evaluate`], with some globals set first.
     pub(super) fn evaluate_with<T>(
         &mut self,
         code: Compiled,
@@ -156,7 +157,7 @@ impl Game {
     /// Runs `attempt` in a transaction, and undoes all that it did but its warnings.
     pub fn without_side_effects<T>(&mut self, frame: usize, attempt: impl FnOnce(&mut Self) -> T) -> T {
         let (shown, called) = (std::mem::take(&mut self.outputs), self.called.take());
-        let transaction = self.vm.begin_aside(frame);
+        let transaction = self.vm.begin_transaction(frame);
         let result = attempt(self);
         self.vm.end_transaction(transaction, false);
         self.keep_only_warnings();
@@ -172,8 +173,8 @@ impl Game {
         answers: &mut impl Source,
         interrupt: Interrupt,
     ) -> Result<Value> {
-        debug_assert!(self.vm.is_aside());
-        let transaction = self.vm.begin_aside(frame);
+        debug_assert!(self.vm.in_transaction());
+        let transaction = self.vm.begin_transaction(frame);
         let result = self.run_snippet(code, false, answers, interrupt);
         self.vm.end_transaction(transaction, true);
         result
@@ -195,7 +196,7 @@ impl Game {
     /// Runs code in a frame and keeps what it did. If it fails, nothing is kept but what it printed.
     pub(super) fn edit(&mut self, code: Compiled, frame: usize, interrupt: Interrupt) -> Result<Value> {
         let (time, shown, called) = (self.vm.time(), self.outputs.len(), self.called.take());
-        let transaction = self.vm.begin_aside(frame);
+        let transaction = self.vm.begin_transaction(frame);
         let result = self.run_snippet(code, true, &mut None, interrupt);
         self.vm.end_transaction(transaction, result.is_ok());
         self.outputs[shown..].iter_mut().for_each(|entry| entry.time = time);
@@ -216,7 +217,7 @@ impl Game {
     ) -> Result<Value> {
         /// About a millisecond's work.
         const BETWEEN_POLLS: u64 = 1 << 15;
-        self.vm.call_aside(code.unit).map_err(|fault| self.failure(&fault, code))?;
+        self.vm.call_unit(code.unit).map_err(|fault| self.failure(&fault, code))?;
         let (start, mut polled, mut cut) = (self.vm.time(), self.vm.time(), "was interrupted");
         let halt = self.play(answers, &mut |game: &mut Self| {
             if game.vm.time() - start >= STEP_LIMIT {
@@ -231,7 +232,7 @@ impl Game {
             Some(polled + BETWEEN_POLLS)
         });
         let fault = match halt {
-            Halt::Needs(Need::Start) => return Ok(self.vm.aside_result()),
+            Halt::Needs(Need::Start) => return Ok(self.vm.unit_result()),
             Halt::Needs(Need::Call(question)) => self.unanswered(&question),
             Halt::Needs(_) => Fault::new("a menu cannot be shown from the prompt"),
             Halt::Paused => Fault::new(format!("the evaluation {cut}")),

@@ -82,7 +82,7 @@ impl Game {
     /// The condition of the host file that keeps a node from being started now, if one does.
     pub fn closed_by(&mut self, node: &str) -> Result<Option<String>> {
         for (condition, code) in self.starts.conditions.get(node).cloned().unwrap_or_default() {
-            let holds = self.look(code, 0, &mut || false, |game, value| game.vm.truth(value)).map_err(|error| {
+            let holds = self.evaluate(code, 0, &mut || false, |game, value| game.vm.truth(value)).map_err(|error| {
                 let failed = Diagnostic::error(format!("the `when` of `{node}` failed: {}", error.message()));
                 Error::script(self.setup.host.locate(failed, &condition.span).brief())
             });

@@ -92,7 +92,7 @@ impl Game {
             let (pc, time) = (self.written_origin(self.vm.stepped()), self.vm.time());
             let place = match &output {
                 Output::Log { level: Level::Notice, text }
-                    if !self.vm.is_aside() && !self.folding.shows(pc, text, time) =>
+                    if !self.vm.in_transaction() && !self.folding.shows(pc, text, time) =>
                 {
                     continue;
                 }

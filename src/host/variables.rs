@@ -72,7 +72,7 @@ impl Game {
             None if self.may_gain(name) => value,
             None => return Err(self.no_such_variable(name)),
         };
-        let transaction = self.vm.begin_aside(0);
+        let transaction = self.vm.begin_transaction(0);
         let fits = self.variable(name).map_or(Ok(()), |global| self.check_length(global, &value));
         let tried = fits.and_then(|()| self.set_variable(name, &value));
         self.vm.end_transaction(transaction, false);
@@ -153,7 +153,7 @@ impl Game {
         let is_words =
             text.strip_prefix('.').unwrap_or(text).chars().all(|c| c.is_alphanumeric() || " _-'".contains(c));
         match self.compile(text, &Scope::VALUE) {
-            Ok(code) => self.look(code, 0, &mut || false, |game, value| game.vm.export(value)),
+            Ok(code) => self.evaluate(code, 0, &mut || false, |game, value| game.vm.export(value)),
             Err(_) if is_words => Ok(text.into()),
             Err(error) => Err(error),
         }

@@ -73,7 +73,7 @@ impl Game {
         let (name, arguments) = self.vm.next_call()?;
         let (builtin, arguments) = (self.vm.image().builtin(self.vm.image().function(name)?)?, arguments.to_vec());
         self.vm.asks_chance = false;
-        let transaction = self.vm.begin_aside(0);
+        let transaction = self.vm.begin_transaction(0);
         let outcome = self.vm.call_builtin(builtin, &arguments);
         let result = if let Ok(Outcome::Value(value)) = outcome { Some(self.vm.export(value)) } else { None };
         self.vm.end_transaction(transaction, false);
@@ -84,7 +84,7 @@ impl Game {
 
     /// The outcome of a built-in for one text, with its effects undone.
     pub fn outcome_for(&mut self, builtin: &Builtin, text: &str) -> VmResult<Outcome> {
-        let transaction = self.vm.begin_aside(0);
+        let transaction = self.vm.begin_transaction(0);
         let outcome = self.vm.new_str(text).and_then(|text| self.vm.call_builtin(builtin, &[text]));
         self.vm.end_transaction(transaction, false);
         outcome

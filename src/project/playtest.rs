@@ -14,7 +14,7 @@ use crate::compile::{ForeignFile, Request};
 use crate::host::{HostFile, Opening, Setup};
 use crate::lang::traced::{LANGUAGE, quirks, unnamed_member};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, plural, read_bytes};
-use crate::trace::{AGAIN, Playthrough, Replayer, Trace, is_trace, is_trace_file, rerun};
+use crate::trace::{DAMAGE_HELP, Playthrough, Replayer, Trace, is_trace, is_trace_file, rerun};
 use crate::vm::Settings;
 
 pub struct Playtest {
@@ -170,7 +170,7 @@ impl Playtest {
         }
         let (mut request, mut missing) = (self.request.clone(), Vec::new());
         let build = LANGUAGE.import(&file, &mut request, &mut missing).map_err(|error| {
-            let refusal = Diagnostic::error(self.trace().at(line, "cannot load this program")).help(AGAIN);
+            let refusal = Diagnostic::error(self.trace().at(line, "cannot load this program")).help(DAMAGE_HELP);
             Error::new(ErrorKind::Script, vec![refusal, Diagnostic::note(error.message())])
         })?;
         let (recipe, host, warnings) = (self.recipe.clone(), self.host.clone(), self.warnings.clone());

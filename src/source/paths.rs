@@ -1,14 +1,20 @@
 //! Paths as they are stored, shown and compared.
 
+use std::borrow::Cow;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, Prefix};
 
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
-/// In any case. `ending` has no dot.
+/// Empty for a path that has none.
+pub fn file_name(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+/// In any case. `ending` has one part, with or without its dot.
 pub fn has_ending(path: &Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending.trim_start_matches('.')))
 }
 
 /// The same for all the ways to one file, even one that is yet to be made. It is for comparing, and not for showing:

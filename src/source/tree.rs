@@ -11,7 +11,9 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::{Archives, Entries, split_at_archive};
-use super::{Access, Diagnostic, Result, files_under, has_ending, normalise, read_bytes, real_path, with_slashes};
+use super::{
+    Access, Diagnostic, Result, file_name, files_under, has_ending, normalise, read_bytes, real_path, with_slashes,
+};
 
 /// A folder or an archive, and where its files appear.
 pub struct Mount {
@@ -109,10 +111,7 @@ impl FileTree {
         let by_stem = self.by_stem.get_or_init(|| {
             let mut by_stem = FxHashMap::<_, Vec<_>>::default();
             for (at, found) in self.all().iter().enumerate() {
-                by_stem
-                    .entry(stem(&found.path.file_name().unwrap_or_default().to_string_lossy()))
-                    .or_default()
-                    .push(at);
+                by_stem.entry(stem(&file_name(&found.path))).or_default().push(at);
             }
             by_stem
         });

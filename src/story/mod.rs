@@ -8,7 +8,7 @@ mod solver;
 
 pub use coverage::{Coverage, GapKind, LCOV};
 pub use explore::{
-    Brief, Budget, Exploration, FindingKind, GraphFormat, PAGE, Page, Report, SearchProgress, StageEnd, Verdict,
-    explore, reach,
+    Budget, Exploration, FindingKind, GraphFormat, PAGE, Page, Report, SearchOptions, SearchProgress, StageEnd,
+    Verdict, explore, reach,
 };
 pub use plan::{PLAN, PLAN_ENDING, Plan, TEST_SALIENCY, is_plan, record};

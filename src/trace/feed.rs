@@ -29,19 +29,19 @@ const MOST_OTHER_CONNECTIONS: usize = 16;
 /// How often a file is checked for more, and how long a second game waits between its tries.
 const POLL_INTERVAL: Duration = Duration::from_millis(40);
 
-pub enum News {
+pub enum FeedEvent {
     /// A run of a game begins.
     Began,
     /// Whole lines. An empty text only tests whether the feed is still being read.
     Lines(String),
     /// The game has disconnected, or the file has been read to its present end.
-    Rested,
+    Idle,
     /// What was dropped, and why.
     Dropped(String),
 }
 
 pub struct Feed {
-    events: Receiver<News>,
+    events: Receiver<FeedEvent>,
     /// None for a file.
     pub port: Option<u16>,
 }
@@ -49,7 +49,7 @@ pub struct Feed {
 /// The side of a feed that its threads hold.
 #[derive(Clone)]
 struct Worker {
-    events: Sender<News>,
+    events: Sender<FeedEvent>,
     /// The size of all runs together, since the debugger keeps them all.
     bytes: Arc<AtomicUsize>,
 }
@@ -78,7 +78,7 @@ impl Feed {
         Self::start(None, move |worker| worker.follow(&owned)).map_err(|error| refuse(error.to_string()))
     }
 
-    pub fn next(&self, timeout: Duration) -> Option<News> {
+    pub fn next(&self, timeout: Duration) -> Option<FeedEvent> {
         self.events.recv_timeout(timeout).ok()
     }
 
@@ -92,7 +92,7 @@ impl Feed {
 
 impl Worker {
     /// False once the feed has been dropped.
-    fn send(&self, event: News) -> bool {
+    fn send(&self, event: FeedEvent) -> bool {
         self.events.send(event).is_ok()
     }
 
@@ -108,7 +108,7 @@ impl Worker {
     fn serve(&self, stream: &TcpStream, turn: &Mutex<()>) {
         let mut reader = LineReader::new(Socket { stream, deadline: Some(Instant::now() + FIRST_LINE_WAIT) });
         if !reader.starts_with_header() {
-            self.send(News::Dropped("a connection that sent no trace".into()));
+            self.send(FeedEvent::Dropped("a connection that sent no trace".into()));
             return;
         }
         // A restarted game may connect before its old connection is seen to have closed.
@@ -117,17 +117,17 @@ impl Worker {
             turn.try_lock().ok()
         });
         let Some(_turn) = attempts.flatten().next() else {
-            self.send(News::Dropped("a second game, since one is attached".into()));
+            self.send(FeedEvent::Dropped("a second game, since one is attached".into()));
             return;
         };
         reader.source.deadline = None;
         self.forward(&mut reader);
-        self.send(News::Rested);
+        self.send(FeedEvent::Idle);
     }
 
     fn follow(self, path: &Path) {
         let mut refused = None;
-        while self.send(News::Lines(String::new())) {
+        while self.send(FeedEvent::Lines(String::new())) {
             let opened = path.is_file().then(|| File::open(path).and_then(Handle::from_file).ok()).flatten();
             let Some(file) = opened.filter(|file| refused.as_ref() != Some(file)) else {
                 thread::sleep(POLL_INTERVAL);
@@ -138,27 +138,27 @@ impl Worker {
             if reader.starts_with_header() {
                 self.forward(&mut reader);
             } else if !reader.source.was_replaced {
-                self.send(News::Dropped(format!("{}, which is no trace", path.display())));
+                self.send(FeedEvent::Dropped(format!("{}, which is no trace", path.display())));
             }
             refused = (!reader.source.was_replaced).then_some(reader.source.file);
-            self.send(News::Rested);
+            self.send(FeedEvent::Idle);
         }
     }
 
     /// Sends on lines until the source ends or a limit is passed. A last line that is cut short is left out.
     fn forward(&self, reader: &mut LineReader<impl Read>) {
-        self.send(News::Began);
+        self.send(FeedEvent::Began);
         let fault = loop {
             let lines = reader.take_lines();
             if reader.text.len() > LONGEST_LINE {
                 break format!("a line is over the limit of {} MiB", LONGEST_LINE >> 20);
             } else if self.bytes.fetch_add(lines.len(), Ordering::Relaxed) + lines.len() > MOST_BYTES {
                 break format!("the trace is over the limit of {} MiB", MOST_BYTES >> 20);
-            } else if (!lines.is_empty() && !self.send(News::Lines(lines))) || !reader.read_more() {
+            } else if (!lines.is_empty() && !self.send(FeedEvent::Lines(lines))) || !reader.read_more() {
                 return;
             }
         };
-        self.send(News::Dropped(format!("the rest, since {fault}")));
+        self.send(FeedEvent::Dropped(format!("the rest, since {fault}")));
     }
 }
 
@@ -237,8 +237,11 @@ impl Read for Growing<'_> {
                 self.is_idle = false;
                 return Ok(count);
             }
-            let event =
-                if std::mem::replace(&mut self.is_idle, true) { News::Lines(String::new()) } else { News::Rested };
+            let event = if std::mem::replace(&mut self.is_idle, true) {
+                FeedEvent::Lines(String::new())
+            } else {
+                FeedEvent::Idle
+            };
             if !self.worker.send(event) {
                 return Ok(0);
             }
@@ -283,7 +286,7 @@ mod tests {
                 Worker { events: sender, bytes: Arc::default() }.forward(&mut reader);
                 let sent: Vec<_> = receiver
                     .iter()
-                    .filter_map(|it| if let News::Lines(text) = it { Some(text) } else { None })
+                    .filter_map(|it| if let FeedEvent::Lines(text) = it { Some(text) } else { None })
                     .collect();
                 assert!(sent.iter().all(|text| text.ends_with('\n')));
                 assert_eq!(sent.concat(), lines);

@@ -19,9 +19,9 @@ mod script;
 mod values;
 
 pub use event::{is_trace, is_trace_file};
-pub use feed::{DEFAULT_PORT, Feed, News};
+pub use feed::{DEFAULT_PORT, Feed, FeedEvent};
 pub use playthrough::{Playthrough, Remark};
-pub use read::{AGAIN, Trace};
+pub use read::{DAMAGE_HELP, Trace};
 pub use replay::Replayer;
 pub use rerun::rerun;
 

@@ -21,7 +21,7 @@ use crate::vm::Datum;
 const MOST_PARTS: usize = 10_000;
 
 /// The help for any message about a damaged trace.
-pub const AGAIN: &str = "ask for the file again, as the recorder wrote it";
+pub const DAMAGE_HELP: &str = "ask for the file again, as the recorder wrote it";
 
 #[derive(Default)]
 pub struct Trace {
@@ -75,10 +75,11 @@ impl Trace {
         // The last line is not searched, since a crash may have cut it within a character.
         if is_malformed && let Some(index) = whole.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
             let message = trace.at(index as u32 + 1, &format!("some bytes are not valid {}", encoding.name()));
-            trace.warnings.push(Diagnostic::warning(message).help(AGAIN));
+            trace.warnings.push(Diagnostic::warning(message).help(DAMAGE_HELP));
         }
         if trace.parts.is_empty() {
-            let empty = || Error::script(trace.at(trace.lines.max(1), "the trace ends before its program")).help(AGAIN);
+            let empty =
+                || Error::script(trace.at(trace.lines.max(1), "the trace ends before its program")).help(DAMAGE_HELP);
             return Err(trace.damage.clone().unwrap_or_else(empty));
         }
         let has_others = trace.parts.len() > 1;
@@ -113,7 +114,7 @@ impl Trace {
         self.lines = self.lines.saturating_add(1);
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         if line.len() > LONGEST_LINE {
-            self.refuse(&format!("this line is over the limit of {} MiB", LONGEST_LINE >> 20), AGAIN);
+            self.refuse(&format!("this line is over the limit of {} MiB", LONGEST_LINE >> 20), DAMAGE_HELP);
         } else if !line.is_empty() {
             let event = serde_json::from_str(line);
             match event {
@@ -125,7 +126,10 @@ impl Trace {
                 ),
                 Ok(event) => self.add(event, line),
                 Err(error) => {
-                    self.refuse(&format!("this line is no event of a trace: {}", why_no_event(line, &error)), AGAIN);
+                    self.refuse(
+                        &format!("this line is no event of a trace: {}", why_no_event(line, &error)),
+                        DAMAGE_HELP,
+                    );
                     return Some(error.classify());
                 }
             }
@@ -155,7 +159,7 @@ impl Trace {
             // Such a variable is the saliency strategy's count of picks, which no script writes.
             (Event::Write { name, .. }, _) if picked_id(&name).is_some() => {}
             (Event::Program { yarnc, lines }, _) => self.change_program(&yarnc, lines.unwrap_or_default(), text),
-            (_, None) => self.refuse("this event comes before any program", AGAIN),
+            (_, None) => self.refuse("this event comes before any program", DAMAGE_HELP),
             (event, Some(part)) => {
                 part.conversations += usize::from(matches!(event, Event::Start { .. }));
                 part.events.push((line, event));
@@ -169,7 +173,7 @@ impl Trace {
         let key = xxh3_128(text.as_bytes()) ^ xxh3_128(locale.as_deref().unwrap_or_default().as_bytes());
         if !self.programs.contains_key(&key) {
             let Ok(bytes) = BASE64_STANDARD.decode(yarnc) else {
-                return self.refuse("this program is not in base64", AGAIN);
+                return self.refuse("this program is not in base64", DAMAGE_HELP);
             };
             let texts =
                 texts.into_iter().filter_map(|(id, text)| Some((id, text.filter(|text| !text.is_empty())?))).collect();

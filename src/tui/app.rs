@@ -18,12 +18,11 @@ use super::prompt::{HistorySearch, LABEL, Prompt};
 use super::screen::Screen;
 use super::search::Search;
 use super::status::Status;
-use super::text::file_name;
 use super::theme;
 use crate::commands::{Command, Console, Input, Line, LineKind, Piece, Reply, Role};
 use crate::debugger::{Debugger, Listener};
 use crate::host::Place;
-use crate::source::{Error, Result, Severity};
+use crate::source::{Error, Result, Severity, last_part};
 use crate::vm::Time;
 
 /// How often signals are looked for while nothing happens.
@@ -375,7 +374,7 @@ impl<D: Device> App<D> {
 
 /// A place loses its folders if the name of its file is enough: rows are short here.
 fn styled<'a>(piece: &'a Piece, debugger: &Debugger) -> (&'a str, Style) {
-    let short = file_name(&piece.text);
+    let short = last_part(&piece.text);
     let is_enough = || short.rsplit_once(':').is_some_and(|(file, _)| debugger.code().file(file).is_ok());
     (if piece.role == Role::Place && is_enough() { short } else { &piece.text }, theme::role(piece.role))
 }

@@ -10,9 +10,10 @@ use super::panes::Kind;
 use super::prompt::LABEL;
 use super::screen::{Popup, room_in};
 use super::status::{hint_row, hints, useful_actions};
-use super::text::{Row, file_name};
+use super::text::Row;
 use super::theme;
 use crate::debugger::Reason;
+use crate::source::last_part;
 
 impl<D: Device> App<D> {
     pub fn draw(&mut self) -> io::Result<()> {
@@ -177,7 +178,7 @@ impl<D: Device> App<D> {
         self.prompt.candidates(limit).unwrap_or_else(|| {
             let mut row = Row::new(limit);
             if let Some(path) = self.watcher.saved() {
-                row.push(&format!(" {} was saved:", file_name(&path.to_string_lossy())), theme::ATTENTION);
+                row.push(&format!(" {} was saved:", last_part(&path.to_string_lossy())), theme::ATTENTION);
             }
             let actions = useful_actions(&self.console, self.screen.active, self.watcher.saved().is_some());
             row.append(hints(&actions, is_typing, row.room()));

@@ -7,6 +7,7 @@ use super::prompt::Field;
 use super::text::Row;
 use super::theme;
 use crate::debugger::{Debugger, FileCode};
+use crate::source::last_part;
 
 #[derive(Default)]
 pub struct Help(pub Cursor);
@@ -62,7 +63,7 @@ impl Picker {
     pub fn view(&mut self, debugger: &Debugger, room: Room) -> View {
         let (files, window) = (self.files(debugger), self.cursor.window(room.height));
         let rows = files[window.clone()].iter().map(|file| {
-            let name = super::text::file_name(&file.name);
+            let name = last_part(&file.name);
             let folder = file.name.strip_suffix(name).unwrap_or_default();
             Row::new(room.width).with(&format!(" {name}  "), theme::PLAIN).with(folder, theme::QUIET)
         });

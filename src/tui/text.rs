@@ -270,11 +270,6 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
-/// The last part of a path, which may be followed by a line.
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
 /// The first character at or after a column: its offset, and its own column.
 fn byte_at(line: &str, wanted: usize) -> (usize, usize) {
     let (measured, mut column) = (line.floor_char_boundary(MEASURED), 0);

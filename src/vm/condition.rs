@@ -163,7 +163,7 @@ impl Vm {
         let RunningCondition { site, time, depth, filter, heap } = running;
         let (pause_depth, stepped, returned) = (self.pause_depth, self.stepped, self.observer.returned);
         let frame = self.state.frames.get(depth.wrapping_sub(1)).copied();
-        let transaction = self.begin_aside(depth.saturating_sub(1));
+        let transaction = self.begin_transaction(depth.saturating_sub(1));
         if let Some(journal) = &mut self.transaction {
             (journal.depth, journal.outermost, journal.pc, journal.time) = (depth, journal.borrows, site, time);
             if self.image.steps[site as usize].base {
@@ -196,7 +196,7 @@ impl Vm {
             }
         }
         self.patches.allowance = until - self.state.time;
-        Some(self.truth(self.aside_result()))
+        Some(self.truth(self.unit_result()))
     }
 
     /// Runs an instruction by the slow path's code without leaving the fast loop, if it [only computes](only_computes).

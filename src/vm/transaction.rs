@@ -47,9 +47,9 @@ impl Journal {
 }
 
 impl Vm {
-    /// Opens a transaction whose code may use the locals of `frame`. After [`Vm::call_aside`], [`Vm::run`] runs that
+    /// Opens a transaction whose code may use the locals of `frame`. After [`Vm::call_unit`], [`Vm::run`] runs that
     /// code, ignores traps, and gives [`super::Event::Ended`] when it is done.
-    pub fn begin_aside(&mut self, frame: usize) -> Transaction {
+    pub fn begin_transaction(&mut self, frame: usize) -> Transaction {
         let state = &mut self.state;
         self.transaction = Some(Journal {
             depth: state.frames.len(),
@@ -71,12 +71,12 @@ impl Vm {
         Transaction(())
     }
 
-    pub fn is_aside(&self) -> bool {
+    pub fn in_transaction(&self) -> bool {
         self.transaction.is_some()
     }
 
     /// Calls a unit's first routine within the open transaction.
-    pub fn call_aside(&mut self, unit: UnitId) -> VmResult<()> {
+    pub fn call_unit(&mut self, unit: UnitId) -> VmResult<()> {
         let routine =
             *self.image.units[unit as usize].routines.first().ok_or_else(|| Fault::new("there is nothing to run"))?;
         self.initialise(unit)?;
@@ -104,7 +104,7 @@ impl Vm {
     }
 
     /// The value that the transaction's code ended with.
-    pub fn aside_result(&self) -> Value {
+    pub fn unit_result(&self) -> Value {
         self.state.rest.arguments.last().copied().unwrap_or(self.observer.returned)
     }
 

@@ -206,3 +206,21 @@ fn an_error_within_a_stand_in_names_the_line_that_called_it() {
     let ran = Folder::with(&[("main.cs", main)]).run(&["play", "main.cs", "--max-memory", "200K"]);
     ran.exits(1).complains(&["main.cs:3"]).never_shows("offset");
 }
+
+#[test]
+fn an_add_on_that_was_zipped_with_its_folder_is_told_so() {
+    let folder = Folder::with(&[]);
+    let wand = zip(&[("Tool_Wand/server.cs", "echo(1);"), ("Tool_Wand/description.txt", "")]);
+    for name in ["Tool_Wand.zip", "Add-Ons/Tool_Wand.zip"] {
+        folder.write(name, &wand);
+        folder.run(&["play", name]).exits(2).complains(&["its files lie within `Tool_Wand/`"]);
+    }
+}
+
+#[test]
+fn an_add_on_is_known_by_its_compiled_script_too() {
+    let folder = Folder::with(&[("Lamp/description.txt", "")]);
+    folder
+        .write("Lamp/server.cs.dso", std::fs::read(crate::support::repository("tests/dso/v190/lamp.cs.dso")).unwrap());
+    folder.run(&["play", "Lamp"]).succeeds().complains(&["description.txt beside server.cs"]);
+}

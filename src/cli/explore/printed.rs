@@ -8,7 +8,7 @@ use owo_colors::Style;
 use crate::host::Game;
 use crate::prompt::Streams;
 use crate::source::{Diagnostic, Severity, plural, shorten};
-use crate::story::{Brief, Budget, Exploration, FindingKind, GapKind, Report, StageEnd, Verdict};
+use crate::story::{Budget, Exploration, FindingKind, GapKind, Report, SearchOptions, StageEnd, Verdict};
 
 /// A quoted line is cut to this many characters.
 const EXCERPT: usize = 72;
@@ -17,7 +17,7 @@ pub struct Printed<'a> {
     pub found: &'a Exploration,
     pub report: &'a Report,
     pub game: &'a Game,
-    pub options: &'a Brief,
+    pub options: &'a SearchOptions,
     pub streams: &'a mut Streams,
 }
 

@@ -6,7 +6,7 @@ use super::rows::{editor, in_columns, wrapped};
 use crate::commands::reply::WIDTH;
 use crate::commands::{Call, Console, Line, Reply, Role, points};
 use crate::debugger::{Agent, Called, Found, Listener, Onset, Visits};
-use crate::source::{Result, plural, shorten};
+use crate::source::{Result, file_name, plural, shorten};
 use crate::vm::Time;
 
 /// The starts of some rows, in columns: each time, with its frame and its thread if the program has those. With each
@@ -157,7 +157,7 @@ fn found_lines(console: &Console, found: &Found) -> Vec<Line> {
     let own = [head].into_iter().chain(text.map(|line| line.cut(WIDTH)));
     let own = own.map(|line| Line { time: found.times.last().copied(), place: found.place.clone(), ..line });
     let translations = found.translations.iter().map(|row| {
-        let name = row.file.path().file_name().unwrap_or_default().to_string_lossy();
+        let name = file_name(row.file.path());
         let line = Line::plain(format!("    {}, ", row.locale)).and(Role::Place, format!("{name}:{}", row.line));
         line.then("  ").then(row.text.replace('\n', " ")).cut(WIDTH)
     });

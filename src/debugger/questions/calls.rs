@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::whynot::is_entering;
 use crate::bytecode::{Opcode, RoutineKind};
-use crate::debugger::past::{Pause, ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, Pause, ReplayCursor};
 use crate::vm::{Awaited, CallId, Frame, Pc, RoutineId, Status, ThreadId, Time, Trap, Value, Vm};
 
 /// For an argument or a result, of which a row has several.
@@ -51,7 +51,7 @@ pub fn calls(
     roots: &[RoutineId],
     of_game: Option<&str>,
     most: usize,
-) -> Travel<(Vec<Called>, bool)> {
+) -> Interruptible<(Vec<Called>, bool)> {
     let (vm, image) = (cursor.vm(), cursor.vm().image());
     let threads = vm.threads().filter(|thread| !vm.has_ended() || thread.status != Status::Running);
     let under_way: FxHashSet<_> = threads.flat_map(|thread| thread.frames.iter().map(Frame::id)).collect();
@@ -96,7 +96,7 @@ fn is_shown(cursor: &ReplayCursor, routine: RoutineId) -> bool {
 }
 
 impl Recorder<'_> {
-    fn events(&self, cursor: &mut ReplayCursor, window: Range<Time>, limit: usize) -> Travel<Vec<Event>> {
+    fn events(&self, cursor: &mut ReplayCursor, window: Range<Time>, limit: usize) -> Interruptible<Vec<Event>> {
         cursor.seek(window.start)?;
         let (vm, end, origin) = (cursor.vm(), window.end, cursor.origin());
         let wants_all = self.roots.is_empty() && self.of_game.is_none();

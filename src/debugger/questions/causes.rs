@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::control::Approach;
 use super::decisions::{Decision, Outcome};
 use crate::bytecode::{Opcode, RoutineKind};
-use crate::debugger::past::{ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, ReplayCursor};
 use crate::host::Input;
 use crate::vm::{Pc, Time};
 
@@ -43,7 +43,7 @@ pub enum Link {
 }
 
 /// None if none of the sites has run.
-pub fn chain(cursor: &mut ReplayCursor, sites: &[Pc]) -> Travel<Option<Chain>> {
+pub fn chain(cursor: &mut ReplayCursor, sites: &[Pc]) -> Interruptible<Option<Chain>> {
     cursor.record_coverage();
     let Some((time, site)) = cursor.last_visit(sites, cursor.origin()..cursor.now, |_| true)? else { return Ok(None) };
     let (mut links, mut at, mut unexplained) = (Vec::new(), Some((time, site)), None);
@@ -77,7 +77,7 @@ pub fn chain(cursor: &mut ReplayCursor, sites: &[Pc]) -> Travel<Option<Chain>> {
 }
 
 /// When the run of a routine began that was under way at a time, and the input that began it, if one did.
-fn entry(cursor: &mut ReplayCursor, approach: &Approach, time: Time) -> Travel<(Time, Option<Input>)> {
+fn entry(cursor: &mut ReplayCursor, approach: &Approach, time: Time) -> Interruptible<(Time, Option<Input>)> {
     cursor.seek(time)?;
     let (vm, is_move) = (cursor.vm(), |input: &Input| matches!(input, Input::Start { .. } | Input::Jump { .. }));
     let (call, born) = (vm.call(), vm.call().born.max(cursor.origin()));
@@ -105,7 +105,7 @@ fn decisions(
     approach: &Approach,
     within: std::ops::Range<Time>,
     links: &mut Vec<Link>,
-) -> Travel<()> {
+) -> Interruptible<()> {
     cursor.seek(within.end)?;
     let (call, site, mut end) = (cursor.vm().call(), approach.sites[0], within.end);
     let own = cursor.code().code_of_test(cursor.game, site);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::bytecode::Opcode;
 use crate::debugger::CodeMap;
-use crate::debugger::past::ReplayCursor;
+use crate::debugger::cursor::ReplayCursor;
 use crate::host::Game;
 use crate::vm::{Image, Pc, RoutineId};
 

@@ -7,7 +7,7 @@ use super::parts::{Answers, Part, PartEvaluator};
 use super::readings::Reading;
 use super::statement::{self, Statement};
 use crate::bytecode::Opcode;
-use crate::debugger::past::{ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, ReplayCursor};
 use crate::debugger::report::picked_here;
 use crate::host::{Asks, Input, Replay};
 use crate::vm::{Datum, Pc, Time};
@@ -52,7 +52,12 @@ pub enum Outcome {
 
 impl Decision {
     /// The decision made at a time by one of an approach's tests or sites. Nothing from `limit` on is looked at.
-    pub fn at(cursor: &mut ReplayCursor, approach: &Approach, (time, pc): (Time, Pc), limit: Time) -> Travel<Self> {
+    pub fn at(
+        cursor: &mut ReplayCursor,
+        approach: &Approach,
+        (time, pc): (Time, Pc),
+        limit: Time,
+    ) -> Interruptible<Self> {
         if cursor.vm().image().opcode(pc).offers() {
             return option(cursor, approach, (time, pc), limit);
         }
@@ -89,7 +94,7 @@ impl Decision {
         code: Range<Pc>,
         end: Time,
         holds: bool,
-    ) -> Travel<Self> {
+    ) -> Interruptible<Self> {
         if let Some(parts) = text.map(|text| parts(cursor, text, code, self.time..end, holds)).transpose()?.flatten() {
             return Ok(Self { parts, ..self });
         }
@@ -109,7 +114,7 @@ fn parts(
     code: Range<Pc>,
     ran: Range<Time>,
     holds: bool,
-) -> Travel<Option<Vec<Part>>> {
+) -> Interruptible<Option<Vec<Part>>> {
     cursor.seek(ran.start)?;
     let given: Vec<_> = cursor.inputs().1.iter().take_while(|input| input.time < ran.end).cloned().collect();
     if ran.end - ran.start > LONGEST_TEST || !given.iter().all(|given| matches!(given.input, Input::Answer { .. })) {
@@ -119,13 +124,18 @@ fn parts(
     let mut answers = Answers::default();
     if !given.is_empty() {
         let replay = Replay { inputs: &given, asks: Asks::Chance };
-        cursor.game.rehearse(None, |game| replay.play_up_to(game, ran.end, &mut answers));
+        cursor.game.in_diversion(None, |game| replay.play_up_to(game, ran.end, &mut answers));
     }
     let frame = cursor.vm().depth().saturating_sub(1);
     Ok(PartEvaluator { game: cursor.game, listener: cursor.listener, frame, code, answers }.parts(text, holds))
 }
 
-fn option(cursor: &mut ReplayCursor, approach: &Approach, (time, pc): (Time, Pc), limit: Time) -> Travel<Decision> {
+fn option(
+    cursor: &mut ReplayCursor,
+    approach: &Approach,
+    (time, pc): (Time, Pc),
+    limit: Time,
+) -> Interruptible<Decision> {
     let is_site = approach.sites.contains(&pc);
     let is_wanted = is_site || approach.is_ahead_of(body_of(cursor.vm().image(), pc));
     let start = statement::start_of(cursor, time)?;
@@ -161,7 +171,7 @@ fn option(cursor: &mut ReplayCursor, approach: &Approach, (time, pc): (Time, Pc)
 }
 
 /// What came of the menu that an option has just been offered for, and the offer of the option that was taken.
-fn choice_after(cursor: &mut ReplayCursor, offer: Pc, limit: Time) -> Travel<(Outcome, Option<Pc>)> {
+fn choice_after(cursor: &mut ReplayCursor, offer: Pc, limit: Time) -> Interruptible<(Outcome, Option<Pc>)> {
     let number = |input: &Input| match input {
         Input::Choose { number, .. } => Some(*number),
         Input::Overrule { value: Datum::Int(number), .. } => usize::try_from(*number).ok(),
@@ -191,7 +201,7 @@ fn pick(
     approach: &Approach,
     (time, pc): (Time, Pc),
     leads_on: bool,
-) -> Travel<Option<Decision>> {
+) -> Interruptible<Option<Decision>> {
     let image = cursor.vm().image();
     let is_follow_up = |pc| image.opcode(pc).is_test() || matches!(image.opcode(pc), Opcode::Move | Opcode::Convert);
     let call = (approach.code.start..pc).rfind(|&pc| !is_follow_up(pc));

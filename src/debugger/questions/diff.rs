@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::readings::{Reading, Readings};
 use super::writes::{self, Source};
-use crate::debugger::past::{ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, ReplayCursor};
 use crate::debugger::{Debugger, Group, Item, PREVIEW, Silence};
 use crate::host::{Asks, Game, Input, Need, Observer, Replay, transcript_text};
 use crate::source::Result;
@@ -68,7 +68,7 @@ impl Debugger {
             (None, Some((name, _))) => a.reading(name).zip(b.reading(name)),
             _ => None,
         };
-        let explain = |run: &mut Self, (time, reading): (Time, Reading)| -> Travel<(Reading, Source)> {
+        let explain = |run: &mut Self, (time, reading): (Time, Reading)| -> Interruptible<(Reading, Source)> {
             let source =
                 writes::sources(&mut run.replay_cursor(&mut Silence), std::slice::from_ref(&reading), time)?.remove(0);
             Ok((reading, source))
@@ -88,7 +88,7 @@ impl Debugger {
     fn events(&mut self) -> Vec<RunEvent> {
         let (start, end, mut log) = (Some(&self.timeline.before(0).state), self.time(), Log::default());
         let replay = Replay { inputs: &self.timeline.inputs[..self.head.applied], asks: Asks::Chance };
-        self.game.rehearse(start, |game| replay.play_up_to(game, end, &mut log));
+        self.game.in_diversion(start, |game| replay.play_up_to(game, end, &mut log));
         log.all
     }
 
@@ -125,7 +125,7 @@ struct Log {
 }
 
 impl Observer for Log {
-    fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
+    fn observe(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         let (called, outputs) = (game.called.take(), std::mem::take(&mut game.outputs));
         let (vm, time) = (game.vm(), game.vm().time().saturating_sub(1));
         let pc = game.written_origin(vm.stepped());
@@ -189,7 +189,7 @@ impl Observer for Log {
 }
 
 /// What was read from one time to another, both included, in order. Empty if that is too long.
-fn reads(cursor: &mut ReplayCursor, start: Time, last: Time) -> Travel<Vec<(Time, Reading)>> {
+fn reads(cursor: &mut ReplayCursor, start: Time, last: Time) -> Interruptible<Vec<(Time, Reading)>> {
     let start = start.max(cursor.origin());
     let (mut reads, mut names, end) = (Vec::new(), Readings::default(), (last + 1).min(cursor.now));
     cursor.seek(start)?;
@@ -202,7 +202,7 @@ fn reads(cursor: &mut ReplayCursor, start: Time, last: Time) -> Travel<Vec<(Time
         for access in cursor.game.take_accesses().iter().filter(|access| !access.is_write) {
             reads.extend(names.name(cursor.game, access, access.pc).map(|reading| (time, reading)));
         }
-        cursor.settle();
+        cursor.apply_edits();
         if !has_moved {
             break;
         }

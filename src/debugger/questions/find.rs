@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::phrase::{BLANK, Phrase};
 use super::whynot::is_script;
 use crate::compile::{TokenClass, Translated};
-use crate::debugger::past::{Pause, ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, Pause, ReplayCursor};
 use crate::host::{Game, Place, transcript_text};
 use crate::vm::{Output, Pc, Time};
 
@@ -36,7 +36,7 @@ type Key = (String, u32);
 struct Finds(IndexMap<Key, Found>);
 
 /// The lines that fit best, in the order of the scripts. Also says whether they have the whole phrase.
-pub fn find(cursor: &mut ReplayCursor, text: &str, phrase: &Phrase) -> Travel<(Vec<Found>, bool)> {
+pub fn find(cursor: &mut ReplayCursor, text: &str, phrase: &Phrase) -> Interruptible<(Vec<Found>, bool)> {
     let (mut finds, game, whole) = (Finds::default(), &*cursor.game, phrase.weight());
     let ids: FxHashMap<_, _> =
         game.line_ids().filter_map(|(id, at)| Some((id, game.vm().image().pc_at(0, at)?))).collect();
@@ -114,7 +114,7 @@ impl Finds {
     }
 
     /// Notes when the lines so far were shown, and adds those that showed the phrase.
-    fn in_transcript(&mut self, cursor: &mut ReplayCursor, phrase: Option<&Phrase>) -> Travel<()> {
+    fn in_transcript(&mut self, cursor: &mut ReplayCursor, phrase: Option<&Phrase>) -> Interruptible<()> {
         /// As many as fit in a row.
         const MOST_TIMES: usize = 4;
         let mut keys = FxHashMap::default();

@@ -8,7 +8,7 @@ use super::readings::{MOST_READS, Readings, spelled};
 use super::statement::Before;
 use crate::bytecode::Opcode;
 use crate::debugger::PREVIEW;
-use crate::debugger::past::{ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, ReplayCursor};
 use crate::vm::{Access, CallId, Cell, Flow, Frame, Location, Pc, RoutineId, Time, Value};
 
 /// How many instructions are logged at a time: more than most statements have.
@@ -54,7 +54,7 @@ pub struct InstructionLog(FxHashMap<Time, Rc<LoggedStep>>);
 
 impl InstructionLog {
     /// None before the origin.
-    pub fn at(&mut self, cursor: &mut ReplayCursor, time: Time) -> Travel<Option<Rc<LoggedStep>>> {
+    pub fn at(&mut self, cursor: &mut ReplayCursor, time: Time) -> Interruptible<Option<Rc<LoggedStep>>> {
         if !self.0.contains_key(&time) && time >= cursor.origin() {
             cursor.seek(time.saturating_sub(STRETCH).max(cursor.origin()))?;
             let mut names = Readings::default();
@@ -74,7 +74,7 @@ impl InstructionLog {
         cursor: &mut ReplayCursor,
         mut time: Time,
         cells: Vec<Cell>,
-    ) -> Travel<Vec<Dependency>> {
+    ) -> Interruptible<Vec<Dependency>> {
         /// Only damaged code leaves a value on the stack for longer.
         const LONGEST: usize = 4096;
         let Some(mut later) = self.at(cursor, time)? else { return Ok(Vec::new()) };
@@ -174,7 +174,7 @@ impl LoggedStep {
 }
 
 /// Runs one instruction. None if it cannot.
-fn step(cursor: &mut ReplayCursor, names: &mut Readings) -> Travel<Option<LoggedStep>> {
+fn step(cursor: &mut ReplayCursor, names: &mut Readings) -> Interruptible<Option<LoggedStep>> {
     let vm = cursor.vm();
     let (time, pc, depth, flow, before) = (vm.time(), vm.pc(), vm.depth(), vm.flow(), Before::of(vm));
     let Some(frame) = vm.frames().last().copied() else { return Ok(None) };
@@ -213,7 +213,7 @@ fn step(cursor: &mut ReplayCursor, names: &mut Readings) -> Travel<Option<Logged
         slots.filter_map(|slot| vm.peek(&vm.slot_location(depth, slot))).collect()
     });
     let returned = is_return.then(|| shown(vm.returned()));
-    cursor.settle();
+    cursor.apply_edits();
     let (call, routine) = (frame.id(), left.unwrap_or(frame).routine);
     Ok(has_moved.then_some(LoggedStep { pc, call, left, routine, flow, reads, writes, returned, passed, outside }))
 }

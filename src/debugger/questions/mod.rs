@@ -1,4 +1,4 @@
-//! Questions about the run. Each is answered on a [`ReplayCursor`](super::past::ReplayCursor), and so cannot move the
+//! Questions about the run. Each is answered on a [`ReplayCursor`](super::cursor::ReplayCursor), and so cannot move the
 //! present.
 //!
 //! What a question names is looked up here, in the present and in the selected frame. An answer is data.

@@ -8,7 +8,7 @@ use super::instruction_log::{Dependency, InstructionLog, LoggedStep, Read};
 use super::readings::{Reading, spelled};
 use super::writes::{Edit, Search, Source};
 use crate::bytecode::Opcode;
-use crate::debugger::past::{ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, ReplayCursor};
 use crate::host::Giver;
 use crate::vm::{Cell, Location, Pc, Time, Watch};
 
@@ -80,7 +80,7 @@ struct Tracer {
     rounds: FxHashMap<Pc, usize>,
 }
 
-pub fn origin(cursor: &mut ReplayCursor, readings: Vec<Reading>) -> Travel<Origin> {
+pub fn origin(cursor: &mut ReplayCursor, readings: Vec<Reading>) -> Interruptible<Origin> {
     let read = |Reading { name, value, location }| Read { location, name: Some(name), value, time: cursor.now };
     let due = readings.into_iter().map(read).map(|read| (Dependency::Read(read), None)).collect();
     let mut tracer = Tracer { due, ..Tracer::default() };
@@ -89,7 +89,7 @@ pub fn origin(cursor: &mut ReplayCursor, readings: Vec<Reading>) -> Travel<Origi
 }
 
 /// For a write to a place at a time: the latest read of that same place that went into the written value, if any.
-pub fn last_read_behind(cursor: &mut ReplayCursor, place: &Location, written: Time) -> Travel<Option<Read>> {
+pub fn last_read_behind(cursor: &mut ReplayCursor, place: &Location, written: Time) -> Interruptible<Option<Read>> {
     /// A value is seldom passed on more often between being read and being put back.
     const FARTHEST: usize = 16;
     let read = Read { location: place.clone(), name: Some(String::new()), value: String::new(), time: written + 1 };
@@ -108,7 +108,7 @@ pub fn last_read_behind(cursor: &mut ReplayCursor, place: &Location, written: Ti
 
 impl Tracer {
     /// Follows all dependencies that are due, or else searches one window for writes. False once nothing is left.
-    fn go_on(&mut self, cursor: &mut ReplayCursor) -> Travel<bool> {
+    fn go_on(&mut self, cursor: &mut ReplayCursor) -> Interruptible<bool> {
         for (dependency, parent) in std::mem::take(&mut self.due) {
             self.follow_dependency(cursor, dependency, parent)?;
         }
@@ -126,7 +126,7 @@ impl Tracer {
         cursor: &mut ReplayCursor,
         dependency: Dependency,
         parent: Option<usize>,
-    ) -> Travel<()> {
+    ) -> Interruptible<()> {
         let time = match dependency {
             Dependency::Read(read) => {
                 let search = Search::exact(cursor, read.location.clone().into(), read.time);
@@ -150,13 +150,19 @@ impl Tracer {
         }
     }
 
-    fn follow(&mut self, cursor: &mut ReplayCursor, time: Time, cells: Vec<Cell>, node: Option<usize>) -> Travel<()> {
+    fn follow(
+        &mut self,
+        cursor: &mut ReplayCursor,
+        time: Time,
+        cells: Vec<Cell>,
+        node: Option<usize>,
+    ) -> Interruptible<()> {
         let dependencies = self.log.dependencies(cursor, time, cells)?;
         self.due.extend(dependencies.into_iter().map(|dependency| (dependency, node)));
         Ok(())
     }
 
-    fn conclude(&mut self, cursor: &mut ReplayCursor, Lookup { search, read, parent }: Lookup) -> Travel<()> {
+    fn conclude(&mut self, cursor: &mut ReplayCursor, Lookup { search, read, parent }: Lookup) -> Interruptible<()> {
         let hop = match search.source(cursor, "")? {
             Source::Never => Hop::Never,
             Source::Given(giver) => Hop::Given(giver),
@@ -250,7 +256,7 @@ impl Tracer {
 }
 
 /// What a place held just after the hop that filled it.
-fn value_after(cursor: &mut ReplayCursor, hop: &Hop, place: &Location) -> Travel<String> {
+fn value_after(cursor: &mut ReplayCursor, hop: &Hop, place: &Location) -> Interruptible<String> {
     match hop {
         Hop::Edited(time, _) => cursor.seek(*time)?,
         _ => cursor.seek_before_edits(hop.moment().map_or(place.born(), |(time, _)| time + 1).max(cursor.origin()))?,
@@ -259,7 +265,7 @@ fn value_after(cursor: &mut ReplayCursor, hop: &Hop, place: &Location) -> Travel
 }
 
 /// Which input of the instruction that made a place went into it.
-fn maker(cursor: &mut ReplayCursor, step: &LoggedStep, time: Time, place: &Location) -> Travel<Option<usize>> {
+fn maker(cursor: &mut ReplayCursor, step: &LoggedStep, time: Time, place: &Location) -> Interruptible<Option<usize>> {
     let (opcode, inputs) = (cursor.vm().image().opcode(step.pc), &step.flow.inputs);
     Ok(match place {
         // A built-in passes on some of its own arguments, in their order.

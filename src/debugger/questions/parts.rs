@@ -47,7 +47,7 @@ pub struct Answers(VecDeque<Input>);
 const DEEPEST: usize = 3;
 
 impl Observer for Answers {
-    fn look(&mut self, _: &mut Game, _: Option<&Need>) -> Option<Time> {
+    fn observe(&mut self, _: &mut Game, _: Option<&Need>) -> Option<Time> {
         Some(Time::MAX)
     }
 

@@ -3,7 +3,7 @@
 use super::instruction_log::Read;
 use super::origin::last_read_behind;
 use super::writes::{Search, Written};
-use crate::debugger::past::{ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, ReplayCursor};
 use crate::vm::{Location, Pc, Time};
 
 pub struct LostUpdate {
@@ -16,7 +16,12 @@ pub struct LostUpdate {
 }
 
 /// The lost update, if the script's write to a place at a time was one.
-pub fn lost_update(cursor: &mut ReplayCursor, name: &str, place: &Location, time: Time) -> Travel<Option<LostUpdate>> {
+pub fn lost_update(
+    cursor: &mut ReplayCursor,
+    name: &str,
+    place: &Location,
+    time: Time,
+) -> Interruptible<Option<LostUpdate>> {
     let mut search = Search::exact(cursor, place.clone().into(), time);
     Search::finish(cursor, &mut [&mut search])?;
     let Some((lost, _)) = search.written(cursor, name)?.filter(|(lost, _)| lost.edit.is_none()) else {

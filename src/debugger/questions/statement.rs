@@ -4,7 +4,7 @@ use super::control::{Approach, enters_loop};
 use super::readings::{MOST_READS, Reading, Readings};
 use crate::bytecode::Opcode;
 use crate::debugger::PREVIEW;
-use crate::debugger::past::{ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, ReplayCursor};
 use crate::host::Input;
 use crate::vm::{Awaited, CallId, CallStatus, MenuItem, Output, Pc, RoutineId, Time, Value, Vm};
 
@@ -25,14 +25,14 @@ pub struct Statement {
 }
 
 /// The statement that holds the instruction at a time, as far as that instruction.
-pub fn up_to(cursor: &mut ReplayCursor, last: Time) -> Travel<Statement> {
+pub fn up_to(cursor: &mut ReplayCursor, last: Time) -> Interruptible<Statement> {
     let time = start_of(cursor, last)?;
     cursor.seek(time)?;
     trace(cursor, last + 1)
 }
 
 /// When that statement began.
-pub fn start_of(cursor: &mut ReplayCursor, last: Time) -> Travel<Time> {
+pub fn start_of(cursor: &mut ReplayCursor, last: Time) -> Interruptible<Time> {
     cursor.seek_before_edits(last)?;
     let own = cursor.game.place(cursor.vm().pc());
     let time = cursor.statement_start(last)?.unwrap_or(last);
@@ -44,7 +44,7 @@ pub fn start_of(cursor: &mut ReplayCursor, last: Time) -> Travel<Time> {
 }
 
 /// As [`up_to`], with the choice and the test that led to it.
-pub fn with_causes(cursor: &mut ReplayCursor, last: Time) -> Travel<Statement> {
+pub fn with_causes(cursor: &mut ReplayCursor, last: Time) -> Interruptible<Statement> {
     let statement = up_to(cursor, last)?;
     cursor.seek(statement.time)?;
     let mut earlier = cursor.inputs().0.iter().rev().take_while(|input| !matches!(input.input, Input::Start { .. }));
@@ -67,14 +67,14 @@ pub fn with_causes(cursor: &mut ReplayCursor, last: Time) -> Travel<Statement> {
     Ok(Statement { guard: Some(Box::new(trace(cursor, statement.time)?)), ..statement })
 }
 
-pub fn time_of_showing(cursor: &mut ReplayCursor, shown: Time) -> Travel<Time> {
+pub fn time_of_showing(cursor: &mut ReplayCursor, shown: Time) -> Interruptible<Time> {
     let last = shown.saturating_sub(1).max(cursor.origin());
     cursor.seek(last)?;
     Ok(if cursor.vm().at_menu() { last } else { cursor.statement_start(last)?.unwrap_or(last) })
 }
 
 /// Runs the statement at the cursor, to its end or to `end`, and notes what it reads and writes.
-pub fn trace(cursor: &mut ReplayCursor, end: Time) -> Travel<Statement> {
+pub fn trace(cursor: &mut ReplayCursor, end: Time) -> Interruptible<Statement> {
     let (time, pc, call) = (cursor.time(), cursor.vm().pc(), cursor.vm().call());
     let (mut seen, mut sources, mut callee) = (Readings::default(), Vec::new(), None);
     loop {
@@ -95,7 +95,7 @@ pub fn trace(cursor: &mut ReplayCursor, end: Time) -> Travel<Statement> {
         let outside = before.outside(cursor, !waits).filter(|_| !waits || cursor.vm().frame_of(call).is_some());
         let source = outside.or_else(|| result_of(cursor, callee?, call));
         sources.extend(source.filter(|source| sources.len() < MOST_READS && !sources.contains(source)));
-        cursor.settle();
+        cursor.apply_edits();
         let is_done =
             cursor.vm().call_status(call) != CallStatus::Waiting && cursor.code().is_statement(cursor.vm().pc());
         if !has_moved || cursor.time() >= end || is_done {

@@ -1,8 +1,8 @@
 //! Each time that a place has run, with what a logpoint there would have printed.
 
 use crate::debugger::Progress;
+use crate::debugger::cursor::{Interruptible, Pause, ReplayCursor};
 use crate::debugger::hits::fill_template;
-use crate::debugger::past::{Pause, ReplayCursor, Travel};
 use crate::host::Compiled;
 use crate::vm::{Pc, Time, Trap};
 
@@ -27,7 +27,7 @@ pub fn visits(
     sites: &[(Pc, Option<Compiled>)],
     template: &str,
     most: usize,
-) -> Travel<Visits> {
+) -> Interruptible<Visits> {
     let trap =
         |&(pc, condition): &(Pc, Option<Compiled>)| Trap { pc, condition: condition.map(|code| (code.unit, true)) };
     let (visits, has_more) = cursor.latest(cursor.origin()..cursor.now, most, |cursor, window, limit| {
@@ -49,12 +49,12 @@ pub fn visits(
 fn visit(cursor: &mut ReplayCursor, condition: Option<Compiled>, template: &str) -> Option<Visit> {
     let (time, pc, top) = (cursor.time(), cursor.vm().pc(), cursor.vm().depth().saturating_sub(1));
     let (game, interrupt) = (&mut *cursor.game, &mut || cursor.listener.poll(Progress::Evaluating));
-    let text = match condition.map(|code| game.look(code, top, interrupt, |game, value| game.vm().truth(value))) {
+    let text = match condition.map(|code| game.evaluate(code, top, interrupt, |game, value| game.vm().truth(value))) {
         Some(Ok(false)) => return None,
         Some(Err(error)) => Err(error.message().into()),
         _ => Ok(fill_template(template, |text| {
             let code = game.compile_at(text, pc, true)?;
-            game.look(code, top, interrupt, |game, value| game.vm().text(value))
+            game.evaluate(code, top, interrupt, |game, value| game.vm().text(value))
         })),
     };
     Some(Visit { time, pc, text })

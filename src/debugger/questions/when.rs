@@ -12,7 +12,7 @@ use super::whynot::is_script;
 use super::writes::Edit;
 use crate::compile::SnippetKind;
 use crate::debugger::Progress;
-use crate::debugger::past::{Pause, ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, Pause, ReplayCursor};
 use crate::host::{Compiled, Game};
 use crate::source::Result;
 use crate::vm::{Access, Awaited, CallId, Kind, Location, Pc, RoutineId, Time, Trap, UnitId, Watch};
@@ -92,7 +92,7 @@ impl<'a> Condition<'a> {
     }
 
     /// The latest onsets, and whether there are earlier ones. Also gives when the call began whose locals it names.
-    pub fn onsets(mut self, cursor: &mut ReplayCursor, most: usize) -> Travel<(Vec<Onset>, bool, Option<Time>)> {
+    pub fn onsets(mut self, cursor: &mut ReplayCursor, most: usize) -> Interruptible<(Vec<Onset>, bool, Option<Time>)> {
         let born = self.call.map(|call| call.born).filter(|&born| born > cursor.origin());
         let floor = born.unwrap_or(cursor.origin());
         let (onsets, has_more) = cursor.latest(floor..cursor.now, most, |cursor, window, limit| {
@@ -115,7 +115,7 @@ impl<'a> Condition<'a> {
         window: Range<Time>,
         limit: usize,
         onsets: &mut Vec<Onset>,
-    ) -> Travel<()> {
+    ) -> Interruptible<()> {
         let (start, end) = (window.start, window.end);
         let mut tick = cursor.vm().tick();
         cursor.scan(window, self.armed(), |cursor, pause| {

@@ -9,7 +9,7 @@ use super::decisions::{Decision, Outcome};
 use super::readings::Reading;
 use super::writes::{self, Source, Written};
 use crate::bytecode::{Opcode, Role, RoutineKind};
-use crate::debugger::past::{ReplayCursor, Travel};
+use crate::debugger::cursor::{Interruptible, ReplayCursor};
 use crate::vm::{Location, Pc, RoutineId, Status, Time, Vm};
 
 /// How many calls or jumps away from the place to look for where the run came nearest.
@@ -76,7 +76,7 @@ impl<'a, 'b> WhyNotSearch<'a, 'b> {
         Self { cursor, live }
     }
 
-    pub fn why_not(&mut self, sites: Vec<Pc>) -> Travel<WhyNot> {
+    pub fn why_not(&mut self, sites: Vec<Pc>) -> Interruptible<WhyNot> {
         let mut found = self.nearest(sites)?;
         if let Fate::Turned(decision) = &found.fate {
             let readings: Vec<_> = decision.grounds().into_iter().take(MOST_EXPLAINED).collect();
@@ -91,7 +91,7 @@ impl<'a, 'b> WhyNotSearch<'a, 'b> {
         self.cursor.origin()..self.cursor.now
     }
 
-    fn nearest(&mut self, sites: Vec<Pc>) -> Travel<WhyNot> {
+    fn nearest(&mut self, sites: Vec<Pc>) -> Interruptible<WhyNot> {
         let (site, mut approaches) = (sites[0], self.approaches(&sites));
         let mut found = WhyNot { site, ran: None, through: None, fate: Fate::Unreachable, grounds: Vec::new() };
         let (mut within, mut seen) = (self.whole(), Vec::new());
@@ -165,7 +165,7 @@ impl<'a, 'b> WhyNotSearch<'a, 'b> {
 
     /// The fate of the latest run of one of these routines, with the site that it was heading for. None if none has
     /// run.
-    fn fate(&mut self, approaches: &[Approach], within: Range<Time>) -> Travel<Option<(Pc, Fate)>> {
+    fn fate(&mut self, approaches: &[Approach], within: Range<Time>) -> Interruptible<Option<(Pc, Fate)>> {
         let own = approaches.iter().flat_map(|it| it.sites.iter().chain(&it.tests).chain([&it.code.start]));
         let mut pcs: Vec<_> = own.copied().collect();
         pcs.sort_unstable();
@@ -191,7 +191,12 @@ impl<'a, 'b> WhyNotSearch<'a, 'b> {
         Ok(Some((*next, fate)))
     }
 
-    fn fate_after(&mut self, approach: &Approach, event: Option<(Time, Pc)>, within: Range<Time>) -> Travel<Fate> {
+    fn fate_after(
+        &mut self,
+        approach: &Approach,
+        event: Option<(Time, Pc)>,
+        within: Range<Time>,
+    ) -> Interruptible<Fate> {
         let now = self.cursor.now;
         if let Some((time, pc)) = event {
             let is_site = approach.sites.contains(&pc);
@@ -231,7 +236,7 @@ impl<'a, 'b> WhyNotSearch<'a, 'b> {
     }
 
     /// The entity whose thread ran at a time, if it is dead now.
-    fn dead_since(&mut self, time: Time) -> Travel<Option<String>> {
+    fn dead_since(&mut self, time: Time) -> Interruptible<Option<String>> {
         if !self.cursor.vm().image().idles {
             return Ok(None);
         }
@@ -245,7 +250,7 @@ impl<'a, 'b> WhyNotSearch<'a, 'b> {
         Ok(name.filter(|_| vm.identified(identity).and_then(|entity| vm.living(entity)).is_none()))
     }
 
-    fn ground(&mut self, reading: Reading, source: Source, decision: &Decision) -> Travel<Ground> {
+    fn ground(&mut self, reading: Reading, source: Source, decision: &Decision) -> Interruptible<Ground> {
         let change = writes::change_since(self.cursor, &reading, decision.time)?;
         let (image, mut stores) = (self.cursor.vm().image(), Vec::new());
         let global = match reading.location {

@@ -7,7 +7,7 @@ use super::races::LostUpdate;
 use super::readings::{Reading, spelled};
 use super::statement::{self, Statement};
 use crate::debugger::Change;
-use crate::debugger::past::{FIRST_WINDOW, Pause, ReplayCursor, Travel};
+use crate::debugger::cursor::{FIRST_WINDOW, Interruptible, Pause, ReplayCursor};
 use crate::debugger::timeline::LEAST_INTERVAL;
 use crate::host::{Giver, Input};
 use crate::vm::{Location, Pc, Time, Watch, Write};
@@ -85,7 +85,7 @@ impl Search {
 
     /// Replays one window for the searches whose remaining time ends latest. Once they reach the end of another's, they
     /// go on together.
-    pub fn narrow(cursor: &mut ReplayCursor, searches: &mut [&mut Self]) -> Travel<()> {
+    pub fn narrow(cursor: &mut ReplayCursor, searches: &mut [&mut Self]) -> Interruptible<()> {
         let end_of = |search: &Self| search.left.as_ref().map(|left| left.end);
         let end = loop {
             let Some(end) = searches.iter().filter_map(|search| end_of(search)).max() else { return Ok(()) };
@@ -115,7 +115,7 @@ impl Search {
     }
 
     /// Passes over the times at which nothing can have written the place.
-    fn skip(&mut self, cursor: &mut ReplayCursor) -> Travel<()> {
+    fn skip(&mut self, cursor: &mut ReplayCursor) -> Interruptible<()> {
         let Some(left) = &mut self.left else { return Ok(()) };
         let since = cursor.unwritten_since(&self.watch, self.is_exact, left.end)?.max(left.start);
         if since < left.end {
@@ -127,7 +127,7 @@ impl Search {
         Ok(())
     }
 
-    pub fn finish(cursor: &mut ReplayCursor, searches: &mut [&mut Self]) -> Travel<()> {
+    pub fn finish(cursor: &mut ReplayCursor, searches: &mut [&mut Self]) -> Interruptible<()> {
         while !searches.iter().all(|search| search.is_over()) {
             Self::narrow(cursor, searches)?;
         }
@@ -135,7 +135,7 @@ impl Search {
     }
 
     /// The search must be over.
-    pub fn source(&self, cursor: &mut ReplayCursor, name: &str) -> Travel<Source> {
+    pub fn source(&self, cursor: &mut ReplayCursor, name: &str) -> Interruptible<Source> {
         Ok(match self.written(cursor, name)? {
             Some((written, _)) => Source::Written(written),
             None if let Some(giver) = giver_of(cursor, &self.watch.location) => Source::Given(giver),
@@ -149,7 +149,7 @@ impl Search {
 
     /// Replays the write that was found, to describe it: doing that for each write on the way would cost too much. Also
     /// says whether it [rebinds](Write::rebinds).
-    pub fn written(&self, cursor: &mut ReplayCursor, name: &str) -> Travel<Option<(Written, bool)>> {
+    pub fn written(&self, cursor: &mut ReplayCursor, name: &str) -> Interruptible<Option<(Written, bool)>> {
         let Some((after, by)) = self.found else { return Ok(None) };
         let (start, mut found) = (if by.is_some() { after } else { after - 1 }, None);
         scan_writes(cursor, vec![self.watch.clone()], start..after, |cursor, write, input| {
@@ -161,14 +161,19 @@ impl Search {
     }
 }
 
-fn last_write(cursor: &mut ReplayCursor, name: &str, watch: Watch, before: Time) -> Travel<Option<(Written, bool)>> {
+fn last_write(
+    cursor: &mut ReplayCursor,
+    name: &str,
+    watch: Watch,
+    before: Time,
+) -> Interruptible<Option<(Written, bool)>> {
     let mut search = Search::new(cursor, watch, before);
     Search::finish(cursor, &mut [&mut search])?;
     search.written(cursor, name)
 }
 
 /// Why a place has its present value, and the later write that made `expression` mean that place.
-pub fn cause(cursor: &mut ReplayCursor, expression: &str, watch: &Watch) -> Travel<(Cause, Option<Written>)> {
+pub fn cause(cursor: &mut ReplayCursor, expression: &str, watch: &Watch) -> Interruptible<(Cause, Option<Written>)> {
     let location = &watch.location;
     let (found, rebinding) = match last_write(cursor, expression, watch.clone(), cursor.now)? {
         Some((rebinding, true)) => {
@@ -197,7 +202,7 @@ pub fn cause(cursor: &mut ReplayCursor, expression: &str, watch: &Watch) -> Trav
 }
 
 /// Where each value came from that was read at a time.
-pub fn sources(cursor: &mut ReplayCursor, readings: &[Reading], time: Time) -> Travel<Vec<Source>> {
+pub fn sources(cursor: &mut ReplayCursor, readings: &[Reading], time: Time) -> Interruptible<Vec<Source>> {
     let search = |reading: &Reading| Search::exact(cursor, reading.location.clone().into(), time);
     let mut searches: Vec<_> = readings.iter().map(search).collect();
     Search::finish(cursor, &mut searches.iter_mut().collect::<Vec<_>>())?;
@@ -219,7 +224,7 @@ fn birth(cursor: &ReplayCursor, location: &Location) -> Option<Time> {
     }
 }
 
-pub fn history(cursor: &mut ReplayCursor, expression: &str, watch: &Watch) -> Travel<(usize, Vec<Written>)> {
+pub fn history(cursor: &mut ReplayCursor, expression: &str, watch: &Watch) -> Interruptible<(usize, Vec<Written>)> {
     /// More than anyone reads, and few enough to hold in memory.
     const MOST: usize = 100_000;
     let born = if watch.has_path() { 0 } else { watch.location.born() };
@@ -244,7 +249,7 @@ pub fn scan_writes(
     watches: Vec<Watch>,
     window: Range<Time>,
     mut each: impl FnMut(&ReplayCursor, &Write, Option<usize>),
-) -> Travel<()> {
+) -> Interruptible<()> {
     cursor.scan(window, (Vec::new(), watches), |cursor, pause| {
         match pause {
             Pause::BeforeEdits => cursor.last_pause().writes.iter().for_each(|write| each(cursor, write, None)),
@@ -280,7 +285,7 @@ impl Edit {
 }
 
 /// The write since `time` that gave a place its present value, if that differs from what was `read` then.
-pub fn change_since(cursor: &mut ReplayCursor, read: &Reading, time: Time) -> Travel<Option<Written>> {
+pub fn change_since(cursor: &mut ReplayCursor, read: &Reading, time: Time) -> Interruptible<Option<Written>> {
     let held = |cursor: &ReplayCursor| {
         cursor.vm().peek(&read.location).map(|value| spelled(cursor.game, &read.location, value))
     };

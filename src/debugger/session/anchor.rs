@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::debugger::past::{Interrupted, ReplayCursor, Travel};
+use crate::debugger::cursor::{Interrupted, Interruptible, ReplayCursor};
 use crate::debugger::{Debugger, Listener, Progress, Target};
 use crate::host::{Halt, Input, Recorded};
 use crate::vm::{Pc, Time, Value, Vm};
@@ -39,7 +39,7 @@ pub(super) struct Moment {
 }
 
 impl Debugger {
-    pub(super) fn moment(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<Moment> {
+    pub(super) fn moment(&mut self, time: Time, listener: &mut dyn Listener) -> Interruptible<Moment> {
         let applied = self.timeline.inputs.partition_point(|input| input.done() <= time);
         let since = self.timeline.inputs[..applied].last().map_or(self.timeline.origin(), Recorded::done);
         Ok(Moment { applied, time, anchor: self.anchor(since, time, false, listener)? })
@@ -53,7 +53,7 @@ impl Debugger {
         time: Time,
         may_be_end: bool,
         listener: &mut dyn Listener,
-    ) -> Travel<Anchor> {
+    ) -> Interruptible<Anchor> {
         if self.playthrough().is_some_and(|trace| trace.end == time && since <= time) && self.has_whole_trace() {
             return Ok(Anchor::Trace);
         } else if time <= since {
@@ -93,7 +93,7 @@ impl Debugger {
     }
 
     /// Runs in silence to an anchor. False if the program halts, or `limit` comes, before it gets there.
-    pub(super) fn reach(&mut self, anchor: &Anchor, limit: Time, listener: &mut dyn Listener) -> Travel<bool> {
+    pub(super) fn reach(&mut self, anchor: &Anchor, limit: Time, listener: &mut dyn Listener) -> Interruptible<bool> {
         let (mut visits, mut site, mut searched) = (0, None, 0);
         self.points.arm_only(&mut self.game, &[]);
         loop {
@@ -125,7 +125,7 @@ impl Debugger {
     }
 
     /// Runs to the next pause and discards the output. Says whether any instruction ran.
-    pub(super) fn run_quietly(&mut self, until: Time, listener: &mut dyn Listener) -> Travel<bool> {
+    pub(super) fn run_quietly(&mut self, until: Time, listener: &mut dyn Listener) -> Interruptible<bool> {
         let moved = self.run_to_pause(until) == Halt::Paused;
         self.head.discard_outputs(&mut self.game);
         if listener.poll(Progress::Running(self.time())) { Err(Interrupted) } else { Ok(moved) }

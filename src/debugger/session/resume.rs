@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::anchor::{Anchor, Moment};
 use super::save::build_digest;
 use super::{Loaded, Mark, SavedInput, Session};
-use crate::debugger::past::{Interrupted, Travel};
+use crate::debugger::cursor::{Interrupted, Interruptible};
 use crate::debugger::threads::Selection;
 use crate::debugger::{Breakpoint, Debugger, Listener};
 use crate::host::{Asks, Halt, Input, Need};
@@ -106,7 +106,7 @@ impl Debugger {
             }
     }
 
-    fn play_by_times(&mut self, session: &Session, listener: &mut dyn Listener) -> Travel<bool> {
+    fn play_by_times(&mut self, session: &Session, listener: &mut dyn Listener) -> Interruptible<bool> {
         for (index, input) in session.inputs.iter().enumerate() {
             self.run_up_to(input.time, listener)?;
             self.define_dropped(session, index);
@@ -134,7 +134,7 @@ impl Debugger {
         Ok(reached && !has_read_more && self.has_loaded_the_same(&session.loaded, listener)?)
     }
 
-    fn has_loaded_the_same(&mut self, loaded: &Loaded, listener: &mut dyn Listener) -> Travel<bool> {
+    fn has_loaded_the_same(&mut self, loaded: &Loaded, listener: &mut dyn Listener) -> Interruptible<bool> {
         let digest = match loaded {
             Loaded::Files(files) => return Ok(self.loaded_files().all(|(name, _)| files.contains_key(&name))),
             Loaded::Digest(digest) => digest,
@@ -156,7 +156,7 @@ impl Debugger {
         }
     }
 
-    pub(super) fn run_up_to(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
+    pub(super) fn run_up_to(&mut self, time: Time, listener: &mut dyn Listener) -> Interruptible<()> {
         while self.time() < time && self.run_quietly(time, listener)? {}
         Ok(())
     }
@@ -180,7 +180,7 @@ impl Debugger {
         starts: &mut Vec<(Time, usize)>,
         resumed: &mut Resumed,
         listener: &mut dyn Listener,
-    ) -> Travel<Time> {
+    ) -> Interruptible<Time> {
         let fits = self.play_traced(session, starts, listener)?;
         if !fits && starts.get(session.position.applied).is_none() {
             resumed.stop_early("the rest of the trace no longer fits");
@@ -235,7 +235,7 @@ impl Debugger {
         limit: Time,
         notes: &mut Vec<String>,
         listener: &mut dyn Listener,
-    ) -> Travel<Result<()>> {
+    ) -> Interruptible<Result<()>> {
         let (anchor, mut input) = (saved.anchor.as_ref().unwrap_or(&Anchor::Halt), saved.input.clone());
         if !self.reach(anchor, limit, listener)? {
             return Ok(Err(missed(anchor)));
@@ -269,7 +269,7 @@ impl Debugger {
         starts: &[(Time, usize)],
         limit: Time,
         listener: &mut dyn Listener,
-    ) -> Travel<bool> {
+    ) -> Interruptible<bool> {
         let Some(&(since, made)) = starts.get(moment.applied) else { return Ok(false) };
         if (since, made) != (self.time(), self.head.applied) {
             self.seek(since, listener)?;
@@ -278,7 +278,7 @@ impl Debugger {
         self.reach(&moment.anchor, next, listener)
     }
 
-    fn time_of(&mut self, moment: &Moment, fit: &Fit, listener: &mut dyn Listener) -> Travel<Option<Time>> {
+    fn time_of(&mut self, moment: &Moment, fit: &Fit, listener: &mut dyn Listener) -> Interruptible<Option<Time>> {
         let Fit::Anchored(starts) = fit else { return Ok(Some(moment.time)) };
         Ok(self.go_to_moment(moment, starts, self.limit_for(moment.time), listener)?.then(|| self.time()))
     }
@@ -290,7 +290,7 @@ impl Debugger {
         position: Time,
         notes: &mut Vec<String>,
         listener: &mut dyn Listener,
-    ) -> Travel<()> {
+    ) -> Interruptible<()> {
         let times = self.timeline.inputs.iter().map(|input| input.time);
         let times_hold = position == session.position.time && times.eq(session.inputs.iter().map(|input| input.time));
         for (name, mark) in &session.marks {
@@ -312,7 +312,7 @@ impl Debugger {
         session: &Session,
         fit: &Fit,
         listener: &mut dyn Listener,
-    ) -> Travel<Vec<Option<Breakpoint>>> {
+    ) -> Interruptible<Vec<Option<Breakpoint>>> {
         let mut placed = Vec::new();
         for (spec, point) in session.preferences.breakpoints.iter().zip(&session.points) {
             let mut watch = None;
@@ -362,7 +362,7 @@ impl Debugger {
     }
 
     /// Records an input here, and runs the instruction that waited for it.
-    fn perform(&mut self, input: &Input, listener: &mut dyn Listener) -> Travel<Result<()>> {
+    fn perform(&mut self, input: &Input, listener: &mut dyn Listener) -> Interruptible<Result<()>> {
         let value = match input {
             Input::Choose { number, .. } | Input::Pick { number, .. } => (*number as i64).into(),
             Input::Answer { value, .. } => value.clone(),

@@ -7,7 +7,7 @@ use md5::{Digest, Md5};
 use rustc_hash::FxHashSet;
 
 use super::{End, FORMAT, Header, Loaded, Mark, Point, SavedInput, Session, VERSION};
-use crate::debugger::past::Travel;
+use crate::debugger::cursor::Interruptible;
 use crate::debugger::{Debugger, Listener};
 use crate::host::{Input, Opening, Recorded, Setup, join_steps};
 use crate::project::{Attachment, Project, Recipe};
@@ -77,7 +77,7 @@ impl Debugger {
         })
     }
 
-    fn saved_inputs(&mut self, listener: &mut dyn Listener) -> Travel<Vec<SavedInput>> {
+    fn saved_inputs(&mut self, listener: &mut dyn Listener) -> Interruptible<Vec<SavedInput>> {
         let (traced, own) = self.timeline.inputs.split_at(self.traced_inputs());
         let (mut saved, mut done) = (Vec::new(), traced.last().map_or(self.timeline.origin(), Recorded::done));
         for recorded in Vec::from(own) {

@@ -1,7 +1,7 @@
 //! The inputs that a session has from a trace. They are not stored, but found again by their lines there.
 
 use super::{Session, Traced};
-use crate::debugger::past::Travel;
+use crate::debugger::cursor::Interruptible;
 use crate::debugger::{Debugger, Listener};
 use crate::vm::Time;
 
@@ -26,7 +26,7 @@ impl Debugger {
         let done = inputs.last().map_or(0, |last| last.done());
         self.timeline.furthest = if traced.is_whole && session.inputs.is_empty() { end } else { done };
         self.timeline.inputs = inputs;
-        self.settle();
+        self.apply_edits();
         is_same && count == traced.lines.len()
     }
 
@@ -37,7 +37,7 @@ impl Debugger {
         session: &Session,
         starts: &mut Vec<(Time, usize)>,
         listener: &mut dyn Listener,
-    ) -> Travel<bool> {
+    ) -> Interruptible<bool> {
         self.adopt_traced(session);
         let Some((traced, trace)) = session.traced.as_ref().zip(self.playthrough()) else { return Ok(true) };
         let inputs = &self.timeline.inputs;
@@ -52,7 +52,7 @@ impl Debugger {
     }
 
     /// Runs in silence to where the trace ends, if that comes by `limit`.
-    pub(super) fn reach_end_of_trace(&mut self, limit: Time, listener: &mut dyn Listener) -> Travel<bool> {
+    pub(super) fn reach_end_of_trace(&mut self, limit: Time, listener: &mut dyn Listener) -> Interruptible<bool> {
         let Some((end, is_blocked)) = self.playthrough().map(|trace| (trace.end, trace.is_blocked)) else {
             return Ok(false);
         };

@@ -146,7 +146,7 @@ fn walk(debugger: &mut Debugger, (kind, amount): (usize, usize), program: &Gener
         3..5 => debugger.backward(MOTIONS[amount % 5], listener),
         5 => debugger.goto(amount as Time % 400, listener),
         6 => questions::ask(debugger, place, amount, listener),
-        _ => drop(debugger.look(program.edits[amount % program.edits.len()], 100, listener)),
+        _ => drop(debugger.evaluate(program.edits[amount % program.edits.len()], 100, listener)),
     }
 }
 
@@ -237,7 +237,7 @@ proptest! {
     #[test]
     fn a_watch_of_a_part_sees_each_change_of_its_value(program in program_with_parts(), pick in 0..100_usize) {
         let (mut stepped, mut watched, part) = (debug(&program), debug(&program), program.parts[pick % program.parts.len()]);
-        let value = |debugger: &mut Debugger| debugger.look(part, 100, &mut Silence).map(|found| found.text).ok();
+        let value = |debugger: &mut Debugger| debugger.evaluate(part, 100, &mut Silence).map(|found| found.text).ok();
         while watched.add_breakpoint(Spec::new(Trigger::Watch(part.into()))).is_err() {
             watched.forward(Motion::Step, &mut Silence);
         }

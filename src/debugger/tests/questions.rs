@@ -140,7 +140,7 @@ proptest! {
         debugger.goto(pick as Time, &mut Silence);
         debugger.execute(program.edits[pick % 2], &mut Silence).unwrap();
         debugger.goto(0, &mut Silence);
-        let truths = stepped(&mut debugger, |debugger| debugger.look(&test, 9, &mut Silence).is_ok_and(|it| it.text == "true" || it.text == "1"));
+        let truths = stepped(&mut debugger, |debugger| debugger.evaluate(&test, 9, &mut Silence).is_ok_and(|it| it.text == "true" || it.text == "1"));
         let Ok((found, has_more, _)) = debugger.when(&test, &mut Silence) else { return Ok(()) };
         let seen_at = |time, by: &Agent| if matches!(by, Agent::Script(_)) { time + 1 } else { time };
         let mut found: Vec<_> = found.iter().map(|onset| seen_at(onset.time, &onset.by)).collect();
@@ -211,7 +211,7 @@ proptest! {
         for node in nodes.iter().filter(|node| ["a", "b", "$a", "$b"].contains(&&*node.name)) {
             let Hop::Written(time, pc) = node.step else { continue };
             debugger.goto(time + 1, &mut Silence);
-            prop_assert_eq!((pc_at(time), &debugger.look(&node.name, 100, &mut Silence).unwrap().text), (pc, &node.value));
+            prop_assert_eq!((pc_at(time), &debugger.evaluate(&node.name, 100, &mut Silence).unwrap().text), (pc, &node.value));
         }
     }
 }

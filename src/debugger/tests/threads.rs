@@ -162,7 +162,7 @@ proptest! {
     #[test]
     fn a_local_is_one_place_in_any_thread(program in threaded_program(), name in prop::sample::select(&["n", "mine[1]"][..])) {
         let (mut stepped, mut watched) = (debug(&program), debug(&program));
-        while watched.look("mine[1]", 9, &mut Silence).is_err() {
+        while watched.evaluate("mine[1]", 9, &mut Silence).is_err() {
             watched.forward(Motion::Instruction, &mut Silence);
         }
         let (place, since) = (watched.locate(name).unwrap().0.location, watched.time());

@@ -132,10 +132,10 @@ mod tests {
             Err(error) => return error.brief(),
         };
         let unit = vm.link(Rc::new(snippet.unit), Some(0)).unwrap();
-        let _aside = vm.begin_aside(0);
-        vm.call_aside(unit).unwrap();
+        let _transaction = vm.begin_transaction(0);
+        vm.call_unit(unit).unwrap();
         while let Event::Paused = vm.run(u64::MAX) {}
-        format!("{:?} {}", snippet.kind, vm.literal(vm.aside_result()))
+        format!("{:?} {}", snippet.kind, vm.literal(vm.unit_result()))
     }
 
     #[test]

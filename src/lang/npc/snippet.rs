@@ -25,7 +25,7 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
     }
     // What is left of input that does not parse would only add noise.
     std::mem::take(&mut problems).finish(files)?;
-    let routine = Routine { slots: context.borrowed(), ..Routine::new(input.name(), RoutineKind::Function) };
+    let routine = Routine { slots: context.frame_slots(), ..Routine::new(input.name(), RoutineKind::Function) };
     let mut lowering = Lowering::new(files, routine, Some(context), problems);
     let (result, kind) = match expression {
         Some(expression) => (lowering.value(expression, Type::VAR), kind(expression)),

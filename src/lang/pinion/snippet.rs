@@ -19,7 +19,7 @@ pub fn compile(input: &Rc<SourceFile>, context: &Context) -> Result<Snippet> {
     let lines: Vec<_> = code_lines(input.text(), 0).collect();
     let parsed = lines.iter().filter_map(|line| Some((parse::statement(line, &mut problems)?, line.span())));
     let statements: Vec<_> = parsed.collect();
-    let routine = Routine { slots: context.borrowed(), ..Routine::new("(prompt)", RoutineKind::Function) };
+    let routine = Routine { slots: context.frame_slots(), ..Routine::new("(prompt)", RoutineKind::Function) };
     let checker = Checker::new(Variables::new(Some(context)), context.game);
     let emitter = Emitter::new(Builder::new(files), ElementWrites::Indexed);
     let mut compiler = Compiler::new(routine, checker, emitter, &mut problems);

@@ -85,13 +85,22 @@ fn first_files(engine: &Engine, named: &Path, tree: &FileTree, purpose: Purpose)
         ),
         _ => (entry().into_iter().map(|found| found.path).collect(), engine.entries.join(" or ")),
     };
-    let help = match engine.is_some() && purpose != Purpose::Check {
-        true => "name the files to run; or if it is a mod, name its game's folder, and give this to --mods",
-        false => "name the files to run",
+    // As Explorer's "Send to" makes of a folder. The games do not look inside that either.
+    let top_folder = || {
+        let (top, _) = tree.all().first()?.name.split_once('/')?;
+        let is_only = tree.all().iter().all(|found| found.name.split_once('/').is_some_and(|(own, _)| own == top));
+        is_only.then(|| format!("its files lie within `{top}/`, where a game would not find them; zip what is in that"))
+    };
+    let help = || match named.is_file().then(top_folder).flatten() {
+        Some(help) => help,
+        None if engine.is_some() && purpose != Purpose::Check => {
+            "name the files to run; or if it is a mod, name its game's folder, and give this to --mods".into()
+        }
+        None => "name the files to run".into(),
     };
     match named.is_file().then(|| tree.take_warnings().pop()).flatten() {
         Some(unreadable) => Err(Error::script(unreadable.message)),
-        None if found.is_empty() => Err(Error::usage(format!("{} holds no {wanted}", named.display())).help(help)),
+        None if found.is_empty() => Err(Error::usage(format!("{} holds no {wanted}", named.display())).help(help())),
         None => Ok(found),
     }
 }

@@ -8,7 +8,7 @@ use crate::source::{Miss, has_ending};
 pub const COMPILED_ENDING: &str = ".dso";
 
 pub fn is_compiled(path: impl AsRef<Path>) -> bool {
-    has_ending(path.as_ref(), &COMPILED_ENDING[1..])
+    has_ending(path.as_ref(), COMPILED_ENDING)
 }
 
 /// `a.cs` for `a.cs.dso`. Any other name stays as it is.

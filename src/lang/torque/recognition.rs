@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{dso, paths};
-use crate::source::{FileTree, Mount, has_ending, in_any_case, is_archive, on_disk, real_path};
+use crate::source::{FileTree, Mount, file_name, has_ending, in_any_case, is_archive, on_disk, real_path};
 
 /// An engine's name, and the evidence for it. A file that the user `named` counts for more than those in the root.
 pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String)> {
@@ -13,9 +13,10 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     let mods = named.iter().filter(|path| path.is_dir()).cloned().chain(in_any_case(root, "base"));
     let mut near: Vec<_> = [root.into()].into_iter().chain(mods).flat_map(|folder| within(&folder)).collect();
     near.sort();
+    let sign = |path: &PathBuf| file_name(path).into_owned();
     let called =
         |name: &str| near.iter().find(|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
-    let ending_in = |ending: &str, paths: &[PathBuf]| paths.iter().find(|path| has_ending(path, ending)).map(file_name);
+    let ending_in = |ending: &str, paths: &[PathBuf]| paths.iter().find(|path| has_ending(path, ending)).map(sign);
     let compiled = |paths: &[PathBuf]| -> Vec<_> { paths.iter().filter_map(|path| by_version(path)).collect() };
     if let Some(own) = compiled(named).into_iter().next() {
         return Some(own);
@@ -24,7 +25,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     let compiled_by = |engine| versions.iter().find(|(own, _)| *own == engine).map(|(_, sign)| sign.clone());
     let has_folder = |name| in_any_case(root, name).is_some_and(|path| path.is_dir());
 
-    let tribes2 = (called("console_start.cs").or(called("console_end.cs")).map(file_name))
+    let tribes2 = (called("console_start.cs").or(called("console_end.cs")).map(sign))
         .or_else(|| ending_in("vl2", named).or(ending_in("vl2", &near)))
         .or_else(|| compiled_by("tribes2"));
     let is_add_ons = |folder: &Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("Add-Ons"));
@@ -38,7 +39,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     // A stray `.tscript` among the `.cs` files of another engine is not enough.
     let count = |ending| near.iter().filter(|path| has_ending(path, ending)).count();
     let is_game = named.iter().any(|path| path.is_dir()) || count("tscript") >= count("cs");
-    let torque3d = called("main.tscript").map(file_name).or_else(|| ending_in("tscript", &near).filter(|_| is_game));
+    let torque3d = called("main.tscript").map(sign).or_else(|| ending_in("tscript", &near).filter(|_| is_game));
     let tge = (on_disk(root, "main.cs").is_some() && has_folder("common"))
         .then(|| "main.cs beside common/".into())
         .or_else(|| compiled_by("tge"));
@@ -49,7 +50,8 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
 /// Whether a folder or an archive is one of Blockland's add-ons.
 pub fn is_add_on(path: &Path) -> bool {
     let tree = FileTree::new(vec![Mount::plain(path)], None);
-    (path.is_dir() || is_archive(path)) && ["description.txt", "server.cs"].iter().all(|name| tree.find(name).is_ok())
+    let has_server = || paths::code_candidates("server.cs").iter().any(|name| tree.find(name).is_ok());
+    (path.is_dir() || is_archive(path)) && tree.find("description.txt").is_ok() && has_server()
 }
 
 fn by_version(path: &Path) -> Option<(&'static str, String)> {
@@ -57,8 +59,4 @@ fn by_version(path: &Path) -> Option<(&'static str, String)> {
     (paths::is_compiled(path) && path.is_file()).then(|| File::open(path).ok()?.read_exact(&mut head).ok())??;
     let version = u32::from_le_bytes(head);
     Some((dso::engine_of(version)?, format!("{}, of version {version}", file_name(path))))
-}
-
-fn file_name(path: impl AsRef<Path>) -> String {
-    path.as_ref().file_name().unwrap_or_default().to_string_lossy().into()
 }

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::lower::{Owner, Owners};
 use super::runtime::{VISITED_COUNT, split_hidden};
 use crate::bytecode::Unit;
-use crate::compile::OURS;
+use crate::compile::SAVE_PREFIX;
 
 const YARN_PREFIX: &str = "$Yarn.Internal.";
 const ONCE: &str = "Once.";
@@ -68,7 +68,7 @@ pub fn names(unit: &Unit, owners: Owners) -> Vec<(String, String)> {
             Some(Owner::Words(words)) => *words,
             None => build,
         };
-        let saved = format!("{OURS}{kind}{node}.{:08x}", words as u32);
+        let saved = format!("{SAVE_PREFIX}{kind}{node}.{:08x}", words as u32);
         let count: &mut usize = repeats.entry(saved.clone()).or_default();
         *count += 1;
         Some(if *count == 1 { saved } else { format!("{saved}.{count}") })

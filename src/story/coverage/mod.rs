@@ -242,7 +242,7 @@ pub(super) struct HitCounter<'a> {
 }
 
 impl Observer for HitCounter<'_> {
-    fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
+    fn observe(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         game.outputs.clear();
         self.count(game);
         Some(0)

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::Brief;
+use super::SearchOptions;
 use crate::bytecode::Type;
 use crate::host::Game;
 use crate::story::model::{Kind, Model};
@@ -10,7 +10,7 @@ use crate::story::model::{Kind, Model};
 /// A list is cut to this many names.
 const MOST_NAMED: usize = 8;
 
-pub fn list(game: &Game, model: Option<&Model>, options: &Brief) -> Vec<String> {
+pub fn list(game: &Game, model: Option<&Model>, options: &SearchOptions) -> Vec<String> {
     let variables = model.map_or(&[][..], |model| &model.variables);
     let open = |kind: Kind| {
         let each = variables.iter().filter(|variable| variable.is_open && variable.kind == kind);

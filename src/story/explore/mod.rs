@@ -45,7 +45,7 @@ use search::Search;
 
 /// What to search, and within which budget.
 #[derive(Clone, Default)]
-pub struct Brief {
+pub struct SearchOptions {
     /// Whether conversations follow one another, and the game may write the variables that no script writes.
     pub is_game: bool,
     /// A route that is played first. The search begins where it ends.
@@ -175,6 +175,6 @@ impl fmt::Display for Witness {
 }
 
 /// Searches from the game's current state. `poll` is called often, and returns true to interrupt.
-pub fn explore(game: &mut Game, options: &Brief, poll: &mut dyn FnMut(SearchProgress) -> bool) -> Exploration {
+pub fn explore(game: &mut Game, options: &SearchOptions, poll: &mut dyn FnMut(SearchProgress) -> bool) -> Exploration {
     Search::new(game, options, &[], poll).run(game).0
 }

@@ -1,7 +1,7 @@
 //! Taking the debugger to a place.
 
 use super::search::Search;
-use super::{Brief, Exploration, FindingKind, SearchProgress, StageEnd, Target, Verdict, Witness};
+use super::{Exploration, FindingKind, SearchOptions, SearchProgress, StageEnd, Target, Verdict, Witness};
 use crate::debugger::{Debugger, Listener, PlayFrom, Progress};
 use crate::host::{self, Game};
 use crate::source::{Error, Result};
@@ -20,9 +20,9 @@ pub fn reach(debugger: &mut Debugger, sites: &[Pc], listener: &mut dyn Listener)
         .filter(|&(is_game, from)| (has_game || !is_game) && (from == PlayFrom::Here || !is_fresh))
     {
         let poll = &mut |progress: SearchProgress| listener.poll(Progress::Exploring { states: progress.states });
-        let options = Brief { is_game, ..Brief::default() };
+        let options = SearchOptions { is_game, ..SearchOptions::default() };
         let ((found, arrival), time) =
-            debugger.rehearse(from, |game| (Search::new(game, &options, sites, poll).run(game), game.vm().time()));
+            debugger.in_diversion(from, |game| (Search::new(game, &options, sites, poll).run(game), game.vm().time()));
         if let Some(route) = arrival {
             debugger.follow(from, host::Route { steps: route.steps.clone(), ..host::Route::default() }, time, listener);
             return Ok((from, route));

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::alternatives::OpenValues;
 use super::route_tree::{RouteId, RouteTree};
-use super::{Brief, Budget, Coverage, Exploration, SearchProgress, StageEnd, Target, Witness, assumptions};
+use super::{Budget, Coverage, Exploration, SearchOptions, SearchProgress, StageEnd, Target, Witness, assumptions};
 use crate::host::{Following, Game, Need, Step};
 use crate::story::model::{Model, Scope};
 use crate::story::solver::prune;
@@ -20,7 +20,7 @@ const USUAL_MAX_STEPS: Time = 10_000_000;
 pub type StageResult<T> = Result<T, StageEnd>;
 
 pub struct Search<'a> {
-    pub options: &'a Brief,
+    pub options: &'a SearchOptions,
     pub found: Exploration,
     pub digester: Digester,
     /// The instructions to stop at, for `reach`. If there are none, everything is a target.
@@ -53,7 +53,7 @@ pub struct SearchState {
 impl<'a> Search<'a> {
     pub fn new(
         game: &Game,
-        options: &'a Brief,
+        options: &'a SearchOptions,
         sites: &'a [Pc],
         poll: &'a mut dyn FnMut(SearchProgress) -> bool,
     ) -> Self {

@@ -90,7 +90,7 @@ impl TransitionObserver<'_, '_> {
 }
 
 impl Observer for TransitionObserver<'_, '_> {
-    fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
+    fn observe(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
         if !game.outputs.is_empty() {
             self.last_line = self.search.take_outputs(game, self.pc).or(self.last_line.take());
         }

@@ -33,7 +33,7 @@ pub fn record(debugger: &mut Debugger, path: &Path, listener: &mut dyn Listener)
             _ => recorder.set(input.clone(), false),
         }
     }
-    debugger.retell(Asks::Nothing, listener, &mut recorder)?;
+    debugger.replay_from_start(Asks::Nothing, listener, &mut recorder)?;
     let Recorder { mut steps, lost, wildcards, stopped, .. } = recorder;
     // Edits after the end have opened a new run with nothing in it, which is dropped.
     if stopped && debugger.game().vm().has_ended() {
@@ -103,7 +103,7 @@ struct Recorder {
 }
 
 impl Observer for Recorder {
-    fn look(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
+    fn observe(&mut self, game: &mut Game, _: Option<&Need>) -> Option<Time> {
         let outputs = std::mem::take(&mut game.outputs);
         // What an edit at the prompt printed is not part of the story. Only its writes are recorded.
         if let Some(before) = self.before.take() {

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::{Cursor, Pane, Request, Response, Room, View};
 use crate::commands::Command;
 use crate::debugger::{Breakpoint, Debugger, Target, Trigger};
-use crate::source::plural;
-use crate::tui::text::{Row, file_name};
+use crate::source::{last_part, plural};
+use crate::tui::text::Row;
 use crate::tui::theme;
 
 #[derive(Default)]
@@ -105,7 +105,7 @@ fn describe(point: &Breakpoint) -> String {
     let spec = &point.spec;
     let mut text = match &spec.trigger {
         Trigger::At(target @ Target::Line { file, line, .. }) if target.ending().is_none() => {
-            format!("{}:{line}", file_name(file))
+            format!("{}:{line}", last_part(file))
         }
         trigger => trigger.to_string(),
     };

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::{Cursor, Pane, Request, Response, Room, View};
 use crate::commands::Command;
 use crate::debugger::{CallFrame, Debugger, ThreadEntry, ThreadState};
-use crate::source::plural;
-use crate::tui::text::{Row, file_name, fit, width};
+use crate::source::{last_part, plural};
+use crate::tui::text::{Row, fit, width};
 use crate::tui::theme;
 
 #[derive(Default)]
@@ -118,7 +118,7 @@ fn row(call: &CallFrame, level: usize, limit: usize) -> Row {
     let room = row.room().saturating_sub(call.place.as_ref().map_or(0, |place| place.start.line.to_string().len() + 3));
     row.push(&fit(&signature(call), room), if call.selected { theme::STRONG } else { theme::PLAIN });
     if let Some(place) = &call.place {
-        let whole = format!("{}:{} ", file_name(&place.file), place.start.line);
+        let whole = format!("{}:{} ", last_part(&place.file), place.start.line);
         let fitting = if width(&whole) < row.room() { whole } else { format!(":{} ", place.start.line) };
         row.push_right(&fitting, theme::PLACE);
     }

@@ -3,7 +3,8 @@
 use super::{Cursor, Pane, Request, Response, Room, TALLEST, View};
 use crate::commands::{Command, Query};
 use crate::debugger::{Debugger, OptionEntry, Target};
-use crate::tui::text::{Row, file_name, width};
+use crate::source::last_part;
+use crate::tui::text::{Row, width};
 use crate::tui::theme;
 
 #[derive(Default)]
@@ -131,7 +132,7 @@ fn remark(option: &OptionEntry, current: &str) -> String {
         _ if !option.available => format!("✗ needs {} ", option.condition),
         Some(place) => match place.strip_prefix(current).filter(|_| !current.is_empty()) {
             Some(line) => format!("→ line {line} "),
-            None => format!("→ {} ", file_name(place)),
+            None => format!("→ {} ", last_part(place)),
         },
         None => String::new(),
     }

@@ -9,8 +9,8 @@ use crate::commands::{Command, Query};
 use crate::compile::Highlight;
 use crate::debugger::{Breakpoint, Debugger, Reason, Target};
 use crate::host::Place;
-use crate::source::SourceFile;
-use crate::tui::text::{Code, Row, file_name, fit_end, width};
+use crate::source::{SourceFile, last_part};
+use crate::tui::text::{Code, Row, fit_end, width};
 use crate::tui::theme;
 
 /// The columns that one press of an arrow scrolls by.
@@ -183,7 +183,7 @@ impl Pane for Source {
             }
         }
         // The end of a long name tells it from its neighbours.
-        let name = fit_end(file_name(&self.name), room.width.saturating_sub(TITLE_WIDTH).max(8));
+        let name = fit_end(last_part(&self.name), room.width.saturating_sub(TITLE_WIDTH).max(8));
         let facts = match (here, debugger.calls(debugger.selected_frame()..debugger.selected_frame() + 1).first()) {
             (Some(line), Some(call)) => format!("{name}:{line} · {}", call.function),
             _ => name.into(),

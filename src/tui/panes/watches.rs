@@ -59,7 +59,7 @@ impl Pane for Watches {
         let (before, mut deadline) =
             (std::mem::take(&mut self.entries), Deadline { end: Instant::now() + TIMEOUT, warning: None });
         for (expression, removal, is_watchpoint) in wanted {
-            let found = debugger.look(&expression, COMPARED, &mut deadline);
+            let found = debugger.evaluate(&expression, COMPARED, &mut deadline);
             let value = found.map(|found| found.text).map_err(|error| error.message().to_string());
             let was = match before.iter().find(|old| old.expression == expression) {
                 Some(old) if old.value != value => old.value.clone().ok(),

@@ -84,7 +84,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// Multiplies by -1, because the sprint has that operation.
+    /// Multiplies by -1, because the fast path has that operation.
     pub(super) fn negate(&mut self, value: Arg) -> Arg {
         let minus_one = if value.ty() == Type::FLOAT { Arg::Literal(Literal::Float(-1.0)) } else { Arg::int(-1) };
         self.builder.binary(Opcode::Product, value, minus_one)

@@ -16,7 +16,7 @@ pub fn snippet<'a>(input: &'a Program<'a>, file: &Rc<SourceFile>, context: &'a C
     let mut lowering = Lowering::new(files, context.game, Some(image));
     // Later input may call `idle`.
     lowering.idles = true;
-    let routine = Routine { slots: context.borrowed(), ..Routine::new("(prompt)", RoutineKind::Function) };
+    let routine = Routine { slots: context.frame_slots(), ..Routine::new("(prompt)", RoutineKind::Function) };
     let routine = lowering.builder.declare(routine);
     lowering.import_scripts(image);
     let functions: Vec<_> = input.functions.iter().filter(|function| lowering.may_define(function, image)).collect();

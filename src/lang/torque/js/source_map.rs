@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::code::Code;
 use crate::lang::torque::files::Script;
-use crate::source::{SourceFile, folder_of, relative_to};
+use crate::source::{SourceFile, file_name, folder_of, relative_to};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,7 +24,7 @@ pub fn write(code: &Code, scripts: &[Script], output: &Path) -> Vec<u8> {
     let folder = folder_of(output);
     let map = SourceMap {
         version: 3,
-        file: file_name(output),
+        file: file_name(output).into(),
         sources: scripts.iter().map(|script| url(&relative_to(script.file.path(), folder))).collect(),
         sources_content: scripts.iter().map(|script| script.items.is_ok().then(|| script.file.text())).collect(),
         names: [],
@@ -36,10 +36,6 @@ pub fn write(code: &Code, scripts: &[Script], output: &Path) -> Vec<u8> {
 /// The comment that leads from the output to its map.
 pub fn link(map: &Path) -> String {
     format!("//# sourceMappingURL={}", url(&file_name(map)))
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
 fn url(path: &str) -> String {

@@ -188,7 +188,7 @@ impl<'a> Lowering<'a> {
             Role::File => Routine::new(TOP_LEVEL, RoutineKind::Function),
             Role::Eval => Routine::new(EVAL, RoutineKind::Inline),
             Role::Prompt(context) => {
-                Routine { slots: context.borrowed(), ..Routine::new(self.file.name(), RoutineKind::Function) }
+                Routine { slots: context.frame_slots(), ..Routine::new(self.file.name(), RoutineKind::Function) }
             }
         };
         self.begin(routine, Some(role));

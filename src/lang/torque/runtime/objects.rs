@@ -134,7 +134,7 @@ impl Receiver {
 }
 
 /// A method that changes nothing. Its query declines only a receiver that is missing or is no set, so that is what the
-/// general step then warns of.
+/// slow path then warns of.
 pub const fn getter(name: &'static str, least: usize, query: Query) -> Builtin {
     Builtin::reading(name, least, query).or_else(|vm, given| Receiver::Set.run(vm, given, |_, _| NOTHING))
 }

@@ -96,7 +96,7 @@ pub fn hash(vm: &Vm, frame: usize) -> Option<Value> {
 /// For a read that finds no place. During an evaluation, it reads a throwaway hash, so that `watch` does not take some
 /// earlier read for the expression's place.
 pub fn read_nowhere(vm: &mut Vm) {
-    if vm.is_aside() {
+    if vm.in_transaction() {
         let throwaway = new_table(vm);
         vm.entry(throwaway, "");
     }
@@ -146,7 +146,7 @@ fn remember(vm: &mut Vm, name: Value, suffix: Value) -> VmResult<()> {
     Ok(())
 }
 
-/// Whether a global is marked as an array's element. The first indexed write marks it, which only the general step can
+/// Whether a global is marked as an array's element. The first indexed write marks it, which only the slow path can
 /// do.
 fn is_element(vm: &Vm, global: u32) -> bool {
     vm.image().globals[global as usize].family != 0
@@ -167,7 +167,7 @@ fn global_of(vm: &Vm, name: Value, suffix: Value) -> Option<Option<u32>> {
     with_name(vm, name, suffix, |whole| vm.image().global(whole))
 }
 
-/// A local's key in its frame's hash, if that exists as a value already. An `Err` if the general step must first
+/// A local's key in its frame's hash, if that exists as a value already. An `Err` if the slow path must first
 /// [`remember`] it.
 #[inline]
 fn local_key(vm: &Vm, name: Value, suffix: Value) -> Result<Option<Value>, ()> {
@@ -204,7 +204,7 @@ fn peek_by_name(vm: &Vm, name: Value, suffix: Value) -> Option<Value> {
 }
 
 /// Where the shortcut may store. None for a slot, and for a global that is unset or would become so: those need the
-/// general step.
+/// slow path.
 fn target(vm: &Vm, value: Value, name: Value, suffix: Value) -> Option<Target> {
     let known = vm.joined_global(name, suffix);
     if known.is_some() || vm.as_str(name)?.starts_with('$') {

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::lang::yarn::project::{PROJECT_ENDING, ends_with};
-use crate::source::folder_of;
+use crate::lang::yarn::project::PROJECT_ENDING;
+use crate::source::{file_name, folder_of, has_ending};
+
+pub const ENDING: &str = ".yarnc";
 
 pub struct Beside {
     stem: String,
@@ -30,15 +32,15 @@ impl Beside {
 
     /// The one of the program's name, or else the only one.
     pub fn project(&self) -> Option<PathBuf> {
-        let mut projects = self.files.iter().filter(|path| ends_with(path, PROJECT_ENDING));
+        let mut projects = self.files.iter().filter(|path| has_ending(path, PROJECT_ENDING));
         self.find(&[PROJECT_ENDING]).or_else(|| projects.next().filter(|_| projects.next().is_none()).cloned())
     }
 }
 
 /// `Game` for `Game.yarnc`, and for `Game.yarnc.bytes`.
 pub fn stem(program: &Path) -> String {
-    let name = program.file_name().unwrap_or_default().to_string_lossy();
-    name[..name.to_ascii_lowercase().rfind(super::ENDING).unwrap_or(name.len())].into()
+    let name = file_name(program);
+    name[..name.to_ascii_lowercase().rfind(ENDING).unwrap_or(name.len())].into()
 }
 
 /// In name order, and not those of its subfolders.

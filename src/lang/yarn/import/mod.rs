@@ -30,7 +30,7 @@ use crate::bytecode::Unit;
 use crate::compile::{Build, ForeignFile, Problems, Request};
 use crate::debuginfo::DebugInfo;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Severity, is_lfs_pointer};
-use beside::Beside;
+use beside::{Beside, ENDING};
 use code::{Code, Op, Undecodable};
 use layout::Search;
 use nodes::Lifted;
@@ -38,8 +38,6 @@ use sources::Candidates;
 use tables::Tables;
 pub use tables::is_made_up;
 use wording::Wording;
-
-const ENDING: &str = ".yarnc";
 
 /// Many times the largest game. Decoded, a hostile file takes fifty times its size.
 const MAX_BYTES: usize = 32 << 20;

@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::beside::files_in;
 use super::tables::Tables;
 use crate::compile::Request;
-use crate::lang::yarn::project::{STORY_ENDING, ends_with, is_old_project};
-use crate::source::{SourceFile, files_under, folder_of, normalise, read_source, real_path, stored_path};
+use crate::lang::yarn::project::{STORY_ENDING, is_old_project};
+use crate::source::{SourceFile, files_under, folder_of, has_ending, normalise, read_source, real_path, stored_path};
 
 #[derive(Default)]
 pub struct Candidates<'a> {
@@ -46,7 +46,7 @@ impl<'a> Candidates<'a> {
         }
         let (mut found, mut seen) = (Self::default(), FxHashSet::default());
         let all = named.iter().map(|(name, path)| (Some(*name), path)).chain(others.iter().map(|path| (None, path)));
-        for (name, path) in all.filter(|(_, path)| ends_with(path, STORY_ENDING) && seen.insert(real_path(path))) {
+        for (name, path) in all.filter(|(_, path)| has_ending(path, STORY_ENDING) && seen.insert(real_path(path))) {
             if let Ok(file) = read_source(path, request.encoding, &mut Vec::new()) {
                 found.named.extend(name.map(|name| (name, found.files.len())));
                 found.of_project.extend(listed.contains(&real_path(path)).then_some(found.files.len()));

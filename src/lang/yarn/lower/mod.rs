@@ -138,7 +138,7 @@ pub fn snippet(
     let name = format!("input {}", context.image.units.len());
     let mut lowering =
         Lowering { is_typed: context.routine.is_some(), ..Lowering::new(std::slice::from_ref(input), symbols) };
-    let routine = Routine { slots: context.borrowed(), ..Routine::new(input.name(), RoutineKind::Function) };
+    let routine = Routine { slots: context.frame_slots(), ..Routine::new(input.name(), RoutineKind::Function) };
     let routine = lowering.builder.declare(routine);
     lowering.list_variables();
     for node in symbols.all_visited() {

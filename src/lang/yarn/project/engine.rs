@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::{PROJECT_ENDING, STORY_ENDING, ends_with};
-use crate::source::{files_through_links, folder_of, normalise, parse_json, read_source, real_path};
+use super::{PROJECT_ENDING, STORY_ENDING};
+use crate::source::{
+    file_name, files_through_links, folder_of, has_ending, normalise, parse_json, read_source, real_path,
+};
 
 const GODOT_PROJECT: &str = "project.godot";
 
@@ -14,7 +16,7 @@ const IMPORTED: [&str; 3] = ["Packages", "Assets/Samples", "addons"];
 
 fn is_unity_root(folder: &Path) -> bool {
     let assets = folder.join("Assets");
-    let has_metas = || assets.read_dir().into_iter().flatten().flatten().any(|each| ends_with(&each.path(), ".meta"));
+    let has_metas = || assets.read_dir().into_iter().flatten().flatten().any(|each| has_ending(&each.path(), ".meta"));
     assets.is_dir() && (folder.join("ProjectSettings").is_dir() || folder.join("Packages").is_dir() || has_metas())
 }
 
@@ -75,7 +77,7 @@ impl Contents {
         let imported: FxHashSet<_> =
             self.roots.iter().flat_map(|root| IMPORTED.map(|name| normalise(&root.join(name)))).collect();
         let rank = |file: &PathBuf| {
-            let kind = [PROJECT_ENDING, STORY_ENDING].iter().position(|ending| ends_with(file, ending))?;
+            let kind = [PROJECT_ENDING, STORY_ENDING].iter().position(|ending| has_ending(file, ending))?;
             Some((file.ancestors().any(|folder| imported.contains(folder)), kind))
         };
         let Some(best) = self.files.iter().filter_map(rank).min() else { return Vec::new() };
@@ -87,7 +89,7 @@ impl Contents {
         let yarn = self.yarn();
         if yarn.is_empty() {
             // That is C#.
-            self.files.retain(|file| !ends_with(file, ".cs"));
+            self.files.retain(|file| !has_ending(file, ".cs"));
             return (!self.roots.is_empty()).then_some(self.files);
         }
         (self.is_in_game || !self.roots.is_empty()).then_some(yarn)
@@ -95,7 +97,7 @@ impl Contents {
 }
 
 fn is_ignored(folder: &Path) -> bool {
-    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let name = file_name(folder);
     // Yarn Spinner's own package has stories for its tests.
     let is_yarn_spinner =
         name.starts_with("dev.yarnspinner.") || folder.join("Runtime/YarnSpinner.Unity.asmdef").exists();

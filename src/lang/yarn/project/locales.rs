@@ -6,9 +6,9 @@ use std::rc::Rc;
 use super::globs::Globs;
 use super::manifest::anchor;
 use super::unity::Assets;
-use super::{at_text, encoding, ends_with};
+use super::{at_text, encoding};
 use crate::compile::Request;
-use crate::source::{Diagnostic, Error, Result, Severity, SourceFile, folder_of};
+use crate::source::{Diagnostic, Error, Result, Severity, SourceFile, folder_of, has_ending, last_part};
 
 pub const DEFAULT_LANGUAGE: &str = "en";
 
@@ -47,7 +47,7 @@ impl Locales<'_> {
         })?;
         if let Some((_, strings)) = found.checked_sub(1).map(|index| &self.translations[index]) {
             let path = self.path_of(strings)?;
-            if ends_with(&path, ".asset") {
+            if has_ending(&path, ".asset") {
                 return Err(self.in_asset(strings, &path).into());
             }
             let file = self.open(strings, &path)?;
@@ -69,7 +69,7 @@ impl Locales<'_> {
         }
         for (code, strings) in &self.translations {
             match self.path_of(strings) {
-                Ok(path) if ends_with(&path, ".asset") => warnings.push(note(self.in_asset(strings, &path))),
+                Ok(path) if has_ending(&path, ".asset") => warnings.push(note(self.in_asset(strings, &path))),
                 path => {
                     let file = path.and_then(|path| self.open(strings, &path));
                     request.attachments.extend(file.iter().cloned());
@@ -117,7 +117,7 @@ impl Locales<'_> {
     fn at(&self, diagnostic: Diagnostic, strings: &Strings) -> Diagnostic {
         let (Strings::Named(text) | Strings::Guid(text)) = strings;
         // JSON may escape the separators.
-        at_text(diagnostic, self.listing, text.rsplit(['/', '\\']).next().unwrap_or(text))
+        at_text(diagnostic, self.listing, last_part(text))
     }
 }
 

@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use super::engine::{is_root, root_above, upward};
 use super::globs::Globs;
-use super::{PROJECT_ENDING, STORY_ENDING, at_text, ends_with};
-use crate::source::{AnyCase, Diagnostic, Result, SourceFile, folder_of, parse_jsonc, real_path};
+use super::{PROJECT_ENDING, STORY_ENDING, at_text};
+use crate::source::{AnyCase, Diagnostic, Result, SourceFile, folder_of, has_ending, parse_jsonc, real_path};
 
 /// What lies among stories, and what a pattern for a whole folder does not mean.
 const COMPANIONS: [&str; 7] = [".meta", ".import", ".uid", ".csv", ".json", ".testplan", PROJECT_ENDING];
@@ -71,7 +71,7 @@ impl Manifest {
                 warnings.push(at_text(warning.help(format!("write `{glob}/**/*{STORY_ENDING}`")), source, glob));
             }
             if glob.ends_with(['*', '/', '\\']) {
-                files.retain(|file| !COMPANIONS.iter().any(|ending| ends_with(file, ending)));
+                files.retain(|file| !COMPANIONS.iter().any(|ending| has_ending(file, ending)));
             }
             found.extend(files);
         }
@@ -101,7 +101,7 @@ impl Manifest {
             let (folders, rest) = anchor(folder_of(source.path()), glob);
             let mut tried = folders.iter().map(|folder| globs.expand(folder, rest));
             match tried.find(|found| !found.as_ref().is_ok_and(Vec::is_empty)) {
-                Some(found) => all.extend(found?.into_iter().filter(|file| !ends_with(file, ".meta"))),
+                Some(found) => all.extend(found?.into_iter().filter(|file| !has_ending(file, ".meta"))),
                 None => {
                     let warning = Diagnostic::warning(format!("there is no file `{glob}`"));
                     warnings.push(at_text(warning.help("correct the path, or take it out"), source, glob));

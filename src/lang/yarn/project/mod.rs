@@ -25,7 +25,7 @@ pub use unity::{declare, is_old_project};
 use super::check::Signatures;
 use super::release::Release;
 use crate::compile::{Problems, Request};
-use crate::source::{Diagnostic, Error, Result, SourceFile, real_path};
+use crate::source::{Diagnostic, Error, Result, SourceFile, has_ending, real_path};
 use locales::{Locales, Strings};
 use manifest::Manifest;
 use unity::{Assets, META_ENDING, Settings};
@@ -65,7 +65,7 @@ impl Project {
             });
         };
         if is_old_project(source) {
-            let meta = request.attachments.iter().find(|file| ends_with(file.path(), META_ENDING));
+            let meta = request.attachments.iter().find(|file| has_ending(file.path(), META_ENDING));
             let locale = meta.and_then(|meta| Settings::of(meta).language).map(String::from);
             return Ok(Self { locale, release: Release::Two, ..Self::default() });
         }
@@ -94,7 +94,7 @@ pub fn read(paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnos
         named.extend(found);
     }
     let (mut projects, mut stories): (Vec<_>, Vec<_>) =
-        named.into_iter().partition(|path| ends_with(path, PROJECT_ENDING));
+        named.into_iter().partition(|path| has_ending(path, PROJECT_ENDING));
     projects.retain(|project| seen.insert(real_path(project)));
     match &projects[..] {
         [] => {}
@@ -164,8 +164,4 @@ fn at_text(diagnostic: Diagnostic, source: &Rc<SourceFile>, text: &str) -> Diagn
     let at =
         find(source.text(), text).or_else(|| find(&source.text().to_ascii_lowercase(), &text.to_ascii_lowercase()));
     diagnostic.at(source, at.map_or(0..0, |at| at..at + text.len()))
-}
-
-pub fn ends_with(path: &Path, ending: &str) -> bool {
-    path.to_string_lossy().to_ascii_lowercase().ends_with(ending)
 }

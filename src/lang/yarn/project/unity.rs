@@ -8,20 +8,20 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::PROJECT_ENDING;
 use super::engine::{Contents, root_above, upward};
-use super::{PROJECT_ENDING, ends_with};
 use crate::compile::Problems;
 use crate::lang::yarn::parse::Parser;
 use crate::lang::yarn::release::Release;
 use crate::lang::yarn::tree::{Slice, Story};
-use crate::source::{Diagnostic, Result, SourceFile, folder_of, normalise, read_source};
+use crate::source::{Diagnostic, Result, SourceFile, folder_of, has_ending, normalise, read_source};
 
 pub const META_ENDING: &str = ".meta";
 
 /// Whether a project is Yarn source, or empty, and not JSON.
 pub fn is_old_project(file: &SourceFile) -> bool {
     let text = file.text().trim();
-    ends_with(file.path(), PROJECT_ENDING)
+    has_ending(file.path(), PROJECT_ENDING)
         && (text.is_empty() || (!text.starts_with('{') && text.lines().any(|line| line.trim() == "---")))
 }
 
@@ -118,7 +118,7 @@ impl<'a> Assets<'a> {
             Some((guids(Slice::whole(meta.text(), 0)).next()?.text.to_ascii_lowercase(), file))
         };
         let all = self.found.get_or_init(|| {
-            let is_text = |file: &PathBuf| [".yarn", ".csv", ".txt", ".asset"].iter().any(|end| ends_with(file, end));
+            let is_text = |file: &PathBuf| [".yarn", ".csv", ".txt", ".asset"].iter().any(|end| has_ending(file, end));
             // Of two with one guid, the first stays.
             Contents::of(&self.root()).files.into_iter().rev().filter(is_text).filter_map(entry).collect()
         });

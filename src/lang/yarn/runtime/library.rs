@@ -69,7 +69,7 @@ impl Function {
     }
 }
 
-/// A function that rounds. Its shortcut declines a result that does not fit, so that the general step warns.
+/// A function that rounds. Its shortcut declines a result that does not fit, so that the slow path warns.
 macro_rules! rounding {
     ($name:literal, $round:expr) => {
         Function::new($name, &[NUMBER], Ty::Number, |vm, given| rounded(vm, given, $round))

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use proptest::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Brief, Budget, Exploration, Target, Verdict, explore};
+use super::{Budget, Exploration, SearchOptions, Target, Verdict, explore};
 use crate::host::{Asks, Following, Game, Halt, Input, Need, Observer, Route};
 use crate::project::{Attachment, Project, Recipe};
 use crate::source::SourceFile;
@@ -34,7 +34,7 @@ struct Visits {
 }
 
 impl Observer for Visits {
-    fn look(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
+    fn observe(&mut self, game: &mut Game, need: Option<&Need>) -> Option<Time> {
         game.outputs.clear();
         self.seen.extend((!game.vm().has_ended()).then(|| Target::Instruction(game.vm().pc())));
         self.idle = if need.is_some() { 0 } else { self.idle + 1 };
@@ -110,11 +110,11 @@ fn search(generated: &Generated, goal: Option<&str>) -> (Game, Exploration) {
     let mut game = open(generated, &mut Route::default());
     game.change_settings(|settings| settings.max_steps = Some(2000));
     let goals = goal.and_then(|goal| game.node(goal)).into_iter().collect();
-    let options = Brief {
+    let options = SearchOptions {
         is_game: true,
         goals,
         budget: Budget { states: 1, effort: 40_000, ..Budget::USUAL },
-        ..Brief::default()
+        ..SearchOptions::default()
     };
     let found = explore(&mut game, &options, &mut |_| false);
     (game, found)

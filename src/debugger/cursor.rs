@@ -19,7 +19,7 @@ pub const FIRST_WINDOW: Time = 256;
 /// The listener asked for a stop.
 pub struct Interrupted;
 
-pub type Travel<T> = Result<T, Interrupted>;
+pub type Interruptible<T> = Result<T, Interrupted>;
 
 impl From<Interrupted> for Error {
     fn from(_: Interrupted) -> Self {
@@ -60,7 +60,7 @@ impl Debugger {
     }
 
     /// Moves to a time of the past, in silence and with nothing armed. If it is interrupted, nothing has moved.
-    pub(super) fn seek(&mut self, time: Time, listener: &mut dyn Listener) -> Travel<()> {
+    pub(super) fn seek(&mut self, time: Time, listener: &mut dyn Listener) -> Interruptible<()> {
         let mut cursor = self.replay_cursor(listener);
         cursor.seek(time)?;
         self.head = cursor.stay();
@@ -139,14 +139,14 @@ impl<'a> ReplayCursor<'a> {
     }
 
     /// Replays to a time, with nothing armed.
-    pub fn seek(&mut self, time: Time) -> Travel<()> {
+    pub fn seek(&mut self, time: Time) -> Interruptible<()> {
         self.seek_before_edits(time)?;
-        self.settle();
+        self.apply_edits();
         self.head.discard_outputs(self.game);
         Ok(())
     }
 
-    pub fn seek_before_edits(&mut self, time: Time) -> Travel<()> {
+    pub fn seek_before_edits(&mut self, time: Time) -> Interruptible<()> {
         let snapshot = self.timeline.before(time);
         if self.present.is_none() || !(snapshot.time()..time).contains(&self.time()) {
             let game = &mut *self.game;
@@ -174,9 +174,9 @@ impl<'a> ReplayCursor<'a> {
         self.timeline.keep(self.game, &self.head, focus);
     }
 
-    fn replay_to(&mut self, time: Time) -> Travel<()> {
+    fn replay_to(&mut self, time: Time) -> Interruptible<()> {
         while self.time() < time {
-            self.settle();
+            self.apply_edits();
             if !self.advance(time)? {
                 break;
             }
@@ -185,7 +185,7 @@ impl<'a> ReplayCursor<'a> {
     }
 
     /// Runs to the next pause, without applying the edits there. Says whether any instruction ran.
-    pub fn advance(&mut self, until: Time) -> Travel<bool> {
+    pub fn advance(&mut self, until: Time) -> Interruptible<bool> {
         self.head.discard_outputs(self.game);
         if self.listener.poll(Progress::Searching { at: self.time(), from: self.now }) {
             return Err(Interrupted);
@@ -195,8 +195,8 @@ impl<'a> ReplayCursor<'a> {
         Ok(halt == Halt::Paused)
     }
 
-    pub fn settle(&mut self) {
-        self.head.settle(self.game, &self.timeline.inputs);
+    pub fn apply_edits(&mut self) {
+        self.head.apply_edits(self.game, &self.timeline.inputs);
     }
 
     /// Replays a window with traps and watches armed, including the edits at both its ends. Calls `each` at every
@@ -206,13 +206,13 @@ impl<'a> ReplayCursor<'a> {
         window: Range<Time>,
         (traps, watches): (Vec<Trap>, Vec<Watch>),
         mut each: impl FnMut(&mut Self, Pause) -> bool,
-    ) -> Travel<()> {
+    ) -> Interruptible<()> {
         self.seek_before_edits(window.start)?;
         self.head.last_pause = LastPause::default();
         self.head.discard_outputs(self.game);
         self.game.arm(traps, watches);
         let mut replay = |cursor: &mut Self| loop {
-            cursor.settle();
+            cursor.apply_edits();
             let goes_on =
                 each(cursor, Pause::AfterEdits) && cursor.time() < window.end && cursor.advance(window.end)?;
             if !goes_on || !each(cursor, Pause::BeforeEdits) {
@@ -229,7 +229,7 @@ impl<'a> ReplayCursor<'a> {
     }
 
     /// Counts how often each instruction runs during `replay`.
-    fn counting(&mut self, replay: impl FnOnce(&mut Self) -> Travel<()>) -> Travel<Tally> {
+    fn counting(&mut self, replay: impl FnOnce(&mut Self) -> Interruptible<()>) -> Interruptible<Tally> {
         let outer = self.game.swap_tally(Some(Tally::default()));
         replay(self)?;
         let inner = self.game.swap_tally(None).unwrap_or_default();
@@ -238,7 +238,7 @@ impl<'a> ReplayCursor<'a> {
     }
 
     /// How often these instructions, which are in order, ran before a time.
-    pub fn runs_before(&mut self, pcs: &[Pc], end: Time) -> Travel<u64> {
+    pub fn runs_before(&mut self, pcs: &[Pc], end: Time) -> Interruptible<u64> {
         self.seek_before_edits(self.origin())?;
         let tally = self.counting(|cursor| cursor.replay_to(end))?;
         Ok((0..).zip(tally.counts()).filter(|(pc, _)| pcs.binary_search(pc).is_ok()).map(|(_, count)| count).sum())
@@ -246,10 +246,10 @@ impl<'a> ReplayCursor<'a> {
 
     /// A time after which the watched place was not written, up to `end`. Only the stamps of the state at `end` can
     /// tell, so this is `end` itself unless that state can be had with no replay.
-    pub fn unwritten_since(&mut self, watch: &Watch, is_exact: bool, end: Time) -> Travel<Time> {
+    pub fn unwritten_since(&mut self, watch: &Watch, is_exact: bool, end: Time) -> Interruptible<Time> {
         match self.time() == end {
             true if self.present.is_none() => {}
-            true => self.settle(),
+            true => self.apply_edits(),
             false if self.timeline.before(end).time() == end => self.seek(end)?,
             false => return Ok(end),
         }
@@ -257,7 +257,7 @@ impl<'a> ReplayCursor<'a> {
     }
 
     /// Replays a window, and calls `each` whenever one of these instructions, which are in order, is about to run.
-    pub fn visits(&mut self, pcs: &[Pc], window: Range<Time>, mut each: impl FnMut(&mut Self)) -> Travel<()> {
+    pub fn visits(&mut self, pcs: &[Pc], window: Range<Time>, mut each: impl FnMut(&mut Self)) -> Interruptible<()> {
         let end = window.end;
         self.scan(window, (pcs.iter().map(|&pc| Trap::at(pc)).collect(), Vec::new()), |cursor, pause| {
             if pause == Pause::AfterEdits && cursor.time() < end && pcs.binary_search(&cursor.vm().pc()).is_ok() {
@@ -273,7 +273,7 @@ impl<'a> ReplayCursor<'a> {
         pcs: &[Pc],
         within: Range<Time>,
         counts: impl Fn(&Vm) -> bool,
-    ) -> Travel<Option<(Time, Pc)>> {
+    ) -> Interruptible<Option<(Time, Pc)>> {
         self.search(within, 16, |cursor, window| {
             let mut last = None;
             if cursor.may_have_run(pcs, &window) {
@@ -309,8 +309,8 @@ impl<'a> ReplayCursor<'a> {
         &mut self,
         within: Range<Time>,
         factor: Time,
-        mut examine: impl FnMut(&mut Self, Range<Time>) -> Travel<Option<T>>,
-    ) -> Travel<Option<T>> {
+        mut examine: impl FnMut(&mut Self, Range<Time>) -> Interruptible<Option<T>>,
+    ) -> Interruptible<Option<T>> {
         let (mut end, mut length) = (within.end, FIRST_WINDOW);
         loop {
             let start = self.window_start(end, length).max(within.start).min(end);
@@ -330,8 +330,8 @@ impl<'a> ReplayCursor<'a> {
         &mut self,
         within: Range<Time>,
         most: usize,
-        mut gather: impl FnMut(&mut Self, Range<Time>, usize) -> Travel<Vec<T>>,
-    ) -> Travel<(Vec<T>, bool)> {
+        mut gather: impl FnMut(&mut Self, Range<Time>, usize) -> Interruptible<Vec<T>>,
+    ) -> Interruptible<(Vec<T>, bool)> {
         let mut found = Vec::new();
         self.search(within, 16, |cursor, window| {
             let mut windows = vec![window];
@@ -358,12 +358,12 @@ impl<'a> ReplayCursor<'a> {
     }
 
     /// When a frame of the game began, or the first after it in which anything ran.
-    pub fn start_of_tick(&mut self, tick: Tick) -> Travel<Time> {
+    pub fn start_of_tick(&mut self, tick: Tick) -> Interruptible<Time> {
         let earlier = self.timeline.between(0, self.now).iter().rfind(|snapshot| snapshot.state.tick() < tick);
         self.seek(earlier.map_or(self.origin(), Snapshot::time))?;
         self.game.pause_for(Some(Awaited::Tick(tick)));
         while (self.vm().tick() < tick || self.vm().has_ended()) && self.time() < self.now && self.advance(self.now)? {
-            self.settle();
+            self.apply_edits();
         }
         Ok(self.time())
     }
