@@ -24,12 +24,25 @@ pub struct Route {
 impl Route {
     /// Reads steps that are separated by commas.
     pub fn parse(text: &str) -> Result<Vec<Step>, String> {
-        let (mut steps, mut start, mut depth) = (Vec::new(), 0, 0);
-        let commas = outside_quotes(text).filter(|&(_, character)| {
-            depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
-            character == ',' && depth <= 0
-        });
-        for end in commas.map(|(at, _)| at).chain([text.len()]) {
+        let (mut steps, mut start, mut commas, mut depth, mut is_enclosed) =
+            (Vec::new(), 0, Vec::new(), 0_usize, false);
+        for (at, character) in outside_quotes(text) {
+            match character {
+                '(' | '[' | '{' => depth += 1,
+                ')' | ']' | '}' => depth = depth.saturating_sub(1),
+                ',' if depth == 0 => commas.push(at),
+                _ => {}
+            }
+            is_enclosed = depth > 0 && (is_enclosed || character == ',');
+        }
+        // It would take the steps after it for its own text.
+        if is_enclosed {
+            return Err(format!(
+                "step {}: a bracket is never closed; a text that has one needs quotes",
+                commas.len() + 1
+            ));
+        }
+        for end in commas.into_iter().chain([text.len()]) {
             let step = text[std::mem::replace(&mut start, end + 1)..end].trim();
             if steps.len() == MOST_STEPS {
                 return Err(format!("a route may have {MOST_STEPS} steps"));

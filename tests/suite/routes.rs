@@ -339,3 +339,9 @@ fn reverse_finish_goes_back_to_the_start_of_this_conversation() {
     let ran = Folder::fair().debug(&fair(&["--route", "@Goat,@Kitchen"]), &["continue", "reverse-finish"]);
     ran.succeeds().prints_in_order(&["Menu at", "Back at village.yarn:3 in Kitchen"]);
 }
+
+#[test]
+fn a_stray_bracket_in_one_step_does_not_swallow_the_next() {
+    let folder = Folder::fair();
+    play(&folder, &["--route", "@Miller,weather=:(,2"]).exits(2).complains(&["step 2: a bracket is never closed"]);
+}
