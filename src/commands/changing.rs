@@ -7,7 +7,7 @@ use crate::source::{Error, Result, plural};
 
 /// Runs input in the script's language.
 pub fn script(console: &mut Console, input: &str, listener: &mut dyn Listener) -> Result<Reply> {
-    let thread = console.debugger.selected_thread();
+    let (thread, had_ended) = (console.debugger.selected_thread(), console.debugger.game().vm().has_ended());
     let executed = console.debugger.execute(input, listener)?;
     let mut reply = match executed.menu {
         MenuEffect::None => Reply::default(),
@@ -15,11 +15,26 @@ pub fn script(console: &mut Console, input: &str, listener: &mut dyn Listener) -
         MenuEffect::Stale => Line::note("The options on offer predate this change, and stay as they are.").into(),
     };
     reply.lines.splice(0..0, executed.value.map(|value| Line::of(Role::Value, value)));
+    reply.lines.extend(passed_breakpoints(console, input));
+    if had_ended && !console.debugger.game().vm().has_ended() {
+        console.move_label = Some("has more to run");
+    }
     let now = console.debugger.selected_thread();
     if now != thread {
         reply.lines.push(Line::note(format!("That has ended thread {thread}, so thread {now} is selected.")));
     }
     Ok(reply)
+}
+
+/// A hint, the first time that input calls a script's function while there are breakpoints, which it does not stop at.
+fn passed_breakpoints(console: &mut Console, input: &str) -> Option<Line> {
+    let (debugger, language) = (&console.debugger, console.debugger.game().language());
+    let is_armed = debugger.breakpoints().iter().any(|point| point.spec.enabled && point.sites().next().is_some());
+    let advice = language.how_to_stop_in_call().filter(|_| is_armed && !console.has_advised_on_calls)?;
+    let callee = input.split_once('(')?.0.trim_end().rsplit([' ', '=', '.']).next()?;
+    debugger.function_names().find(|own| language.function_matches(own, callee))?;
+    console.has_advised_on_calls = true;
+    Some(Line::hint(format!("A call from the prompt passes breakpoints. {advice}")))
 }
 
 pub fn set(console: &mut Console, call: Call) -> Result<Reply> {

@@ -108,8 +108,13 @@ impl Console {
 
     fn run_script(&mut self, input: &str, listener: &mut dyn Listener) -> Result<Reply> {
         if self.is_answer(input) {
-            let reply = if self.debugger.game().vm().at_menu() { moving::choose } else { moving::answer };
-            return reply(self, Call { text: input, listener });
+            let Reason::Question(question) = &self.debugger.stop().reason else {
+                return moving::choose(self, Call { text: input, listener });
+            };
+            // With options in view, a number may have been meant as a choice.
+            let may_be_choice = input.parse().is_ok_and(|number| (1..=self.debugger.options().len()).contains(&number));
+            let note = may_be_choice.then(|| format!("{input} was the answer of {}, and no choice.", question.text));
+            return Ok(moving::answer(self, Call { text: input, listener })?.after_notes(Vec::from_iter(note)));
         }
         // Dialogue and commands may hold a `_` of their own. Only TorqueScript reads it as a value, and a useless one.
         let is_own = self.last_results(input).is_empty()
@@ -118,6 +123,12 @@ impl Console {
         let is_gdb_command = gdb_hints::for_command(input).is_some() && !self.debugger.has_variable(input);
         match self.no_such_command(input) {
             Some(error) if is_gdb_command || self.debugger.classify(input).is_err() => Err(error),
+            // In TorqueScript, any word is a text.
+            Some(error) if !input.contains(' ') => {
+                let mut reply = changing::script(self, input, listener)?;
+                reply.lines.push(Line::hint(error.brief()));
+                Ok(reply)
+            }
             _ => changing::script(self, input, listener),
         }
     }

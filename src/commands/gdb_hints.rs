@@ -21,7 +21,7 @@ const COMMANDS: &[(&[&str], &str)] = &[
     (&["forward-search", "reverse-search"], "use `search TEXT`"),
     (&["record", "checkpoint", "bookmark"], "every run is recorded; `mark NAME` names a time for `goto`"),
     (&["source"], "give a file of commands to --commands"),
-    (&["layout", "tui"], "`scriptdbg run` opens the full screen at a terminal"),
+    (&["layout", "tui", "panes"], "`scriptdbg run` opens the full screen at a terminal, where F3 lists the panes"),
 ];
 
 #[rustfmt::skip]

@@ -132,5 +132,7 @@ pub fn disasm(console: &mut Console, call: Call) -> Result<Reply> {
             None => Line::of(Role::Dim, text),
         });
     });
-    Ok(lines.into_iter().collect())
+    let focus = lines.iter().position(|line| line.text().starts_with('▶'));
+    Ok(Reply { focus, ..Reply::from_iter(lines) }
+        .or("None of the file's instructions is here. Name a line or a function."))
 }

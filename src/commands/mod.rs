@@ -67,6 +67,7 @@ pub struct Console {
     awaiting_confirmation: Option<Command>,
     /// The variables that have a command's name, and that the user has been warned of.
     hidden: Vec<String>,
+    has_advised_on_calls: bool,
     /// See [`Console::with_turns`].
     turns: FxHashMap<Time, Turn>,
 }
@@ -112,6 +113,7 @@ impl Console {
             move_label,
             awaiting_confirmation,
             hidden,
+            has_advised_on_calls: false,
             turns,
         }
     }

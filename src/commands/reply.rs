@@ -15,6 +15,10 @@ pub struct Reply {
     pub lines: Vec<Line>,
     /// The program stands somewhere else, or is another program.
     pub moved: bool,
+    /// It moved by single instructions.
+    pub by_instruction: bool,
+    /// The index of a line that must be in view, if not all of them fit.
+    pub focus: Option<usize>,
     /// The recorded future has been dropped or replaced.
     pub changed_run: bool,
     /// It is laid out for the width of a terminal, and reads badly if it is wrapped.

@@ -1,6 +1,7 @@
 //! Saying where we stopped, and why.
 
 use super::{Console, Line, LineKind, Reply, Role, conversations, traces};
+use crate::bytecode::{Scalar, Shape};
 use crate::debugger::{Change, Ending, Hit, HitKind, Listener, Reason, Returned, Stop};
 use crate::host::transcript_text;
 use crate::project::list_instruction;
@@ -85,7 +86,7 @@ impl Console {
         lines.extend(traces::end_lines(self));
         lines.extend(self.display_lines(0, listener));
         let failed = matches!(stop.reason, Reason::Failed(_)) || stop.refused.is_some();
-        Reply { lines, moved: true, failed, ..Reply::default() }
+        Reply { lines, moved: true, by_instruction: instruction, failed, ..Reply::default() }
     }
 
     fn headline(&self, stop: &Stop) -> Line {
@@ -159,10 +160,28 @@ impl Console {
                 };
                 menu.chain([Line::hint(hint)]).collect()
             }
-            Reason::Question(question) => vec![
-                Line::plain("What does ").and(Role::Name, &question.text).then(" return?"),
-                Line::hint("Type a value, or `answer --always VALUE`. A host file (--host) can answer for you."),
-            ],
+            Reason::Question(question) => {
+                let value = match question.wanted.scalar {
+                    _ if question.wanted.shape != Shape::One => "a value",
+                    Scalar::Bool => "true or false",
+                    Scalar::Int | Scalar::Single | Scalar::Float => "a number",
+                    Scalar::Str => "a text in quotes",
+                    _ => "a value",
+                };
+                vec![
+                    Line::plain("What does ").and(Role::Name, &question.text).then(" return?"),
+                    Line::hint(format!(
+                        "Type {value}, or `answer --always VALUE`. `scriptdbg host` drafts a file of answers for --host."
+                    )),
+                ]
+            }
+            Reason::Start if stop.backward && self.is_attended && self.debugger.has_own_choices() => {
+                vec![Line::note("Going on repeats your choices. After `forget`, each menu asks again.")]
+            }
+            Reason::Ended => {
+                let game = self.debugger.game();
+                game.language().left_undone(game.vm()).map(Line::hint).into_iter().collect()
+            }
             Reason::FrameLimit(frames) => {
                 let more = self.debugger.game().vm().frames_at_a_time().max(1);
                 let frames = plural(*frames as usize, "frame");

@@ -143,12 +143,12 @@ pub static COMMANDS: &[Definition] = &[
         .details("A plain value alone does the same. `answer --always EXPR` gives that value to its later calls too, until `undo`, `forget` or `restart`."),
 
     Definition::new(Backward, "reverse-continue", "go back until something stops it", |console, call| moving::step(console, call, Direction::Backward, Motion::Continue))
-        .short(&["rc"]).repeats()
+        .short(&["rc", "rewind"]).repeats()
         .details("A watchpoint stops on the statement that writes, before it runs."),
     Definition::new(Backward, "reverse-step", "go back one statement, into calls", |console, call| moving::step(console, call, Direction::Backward, Motion::Step))
         .short(&["rs"]).steps(),
     Definition::new(Backward, "reverse-next", "go back one statement, over calls", |console, call| moving::step(console, call, Direction::Backward, Motion::Next))
-        .short(&["rn"]).steps(),
+        .short(&["rn", "back"]).steps(),
     Definition::new(Backward, "reverse-finish", "go back to the call of this function", |console, call| moving::step(console, call, Direction::Backward, Motion::Finish))
         .short(&["rfin"]).repeats(),
     Definition::new(Backward, "reverse-stepi", "go back one instruction", |console, call| moving::step(console, call, Direction::Backward, Motion::Instruction))

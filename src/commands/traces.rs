@@ -1,7 +1,7 @@
 //! What there is to say of a trace, and moving between its parts.
 
 use super::{Call, Console, Line, LineKind, Reply, Role, number};
-use crate::debugger::{Debugger, Listener, Reason};
+use crate::debugger::{Debugger, FileCode, Listener, Reason};
 use crate::host::Input;
 use crate::source::{Error, Result, plural};
 use crate::trace::Remark;
@@ -120,11 +120,14 @@ pub fn end_lines(console: &Console) -> Vec<Line> {
     let Some(playthrough) = console.debugger.playthrough().filter(|_| console.debugger.stop().ends_trace) else {
         return Vec::new();
     };
-    let hint = "The trace ends here. `why $name` and `reverse-next` look back.";
+    let hint = match console.debugger.code().files().iter().any(FileCode::has_edits) {
+        true => "The trace ends here. The story has been edited since: `reload` plays it on the new text.",
+        false => "The trace ends here. `why $name` and `reverse-next` look back.",
+    };
     match playthrough.stop() {
         Some(stop) => [lines(console, stop), vec![Line::note("The replay can go no further.")]].concat(),
         None if console.is_following() => Vec::new(),
-        None => vec![Line::of(Role::Heading, hint).of_kind(LineKind::Note)],
+        None => vec![Line::of(Role::Heading, hint)],
     }
 }
 

@@ -154,6 +154,16 @@ pub trait Language: Sync {
         function == wanted
     }
 
+    /// What to type in place of a call, so that the program makes it and breakpoints stop in it.
+    fn how_to_stop_in_call(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// For a program that has ended: what it would have gone on to do under other options.
+    fn left_undone(&self, _vm: &Vm) -> Option<String> {
+        None
+    }
+
     /// The subjects of `info` that [`Language::report`] knows, each with a line of help.
     fn topics(&self) -> &'static [(&'static str, &'static str)] {
         &[]

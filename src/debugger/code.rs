@@ -96,6 +96,10 @@ impl FileCode {
         self.edited.iter().any(|lines| lines.contains(&line))
     }
 
+    pub fn has_edits(&self) -> bool {
+        !self.edited.is_empty()
+    }
+
     /// Each line that has a statement, once for each.
     pub fn lines(&self) -> impl ExactSizeIterator<Item = (u32, Pc)> {
         self.statements.iter().map(|statement| (statement.line, statement.pc))
@@ -278,8 +282,12 @@ impl CodeMap {
             (Some(one), Some(other)) => Err(Error::script(format!("`{name}` may mean {} or {}", one.name, other.name))
                 .help("give more of its path")),
             _ => {
-                let names = self.files.iter().map(|file| last_part(&file.name));
-                Err(Error::script(format!("the program has no file `{name}`")).maybe_help(did_you_mean(name, names)))
+                let names = || self.files.iter().map(|file| last_part(&file.name));
+                let with_ending =
+                    names().find(|own| own.split('.').next().is_some_and(|it| it.eq_ignore_ascii_case(name)));
+                let help =
+                    with_ending.map(|own| format!("did you mean `{own}`?")).or_else(|| did_you_mean(name, names()));
+                Err(Error::script(format!("the program has no file `{name}`")).maybe_help(help))
             }
         }
     }

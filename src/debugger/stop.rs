@@ -81,6 +81,7 @@ impl Stop {
     /// Whether its place and its reason say all that there is.
     pub fn is_plain(&self) -> bool {
         matches!(self.reason, Reason::Start | Reason::Step | Reason::Hit | Reason::Menu)
+            && !self.ends_trace
             && self.refused.is_none()
             && self.returned.is_none()
             && self.ended.is_none()

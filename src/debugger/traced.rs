@@ -167,6 +167,11 @@ impl Debugger {
         (std::mem::replace(self, next), notes)
     }
 
+    /// Whether the user, and not a trace, has answered a menu.
+    pub fn has_own_choices(&self) -> bool {
+        self.timeline.inputs.iter().any(|each| each.traced.is_none() && matches!(each.input, Input::Choose { .. }))
+    }
+
     /// The time up to which the run is the trace's, if they share that many inputs.
     fn fork(&self, shared: usize) -> Time {
         let Some(trace) = self.playthrough() else { return self.timeline.furthest };

@@ -232,9 +232,12 @@ impl Recipe {
                 let error = Error::usage(format!("{} holds no script", self.paths[0].display()));
                 return Err(error.help(format!("name its bytecode, {}", compiled.display())));
             }
-            let what =
-                self.paths.first().map_or("no file".into(), |path| format!("{} holds no script", path.display()));
-            return Err(Error::usage(format!("{what}, so the language is unknown")).help(name_the_language()));
+            let Some(folder) = self.paths.first() else {
+                return Err(Error::usage("no file, so the language is unknown").help(name_the_language()));
+            };
+            let help =
+                format!("check the folder; if its scripts have other endings, give --lang: {}", language_names());
+            return Err(Error::usage(format!("{} holds no script", folder.display())).help(help));
         };
         match found.iter().find(|other| other.name() != first.name()) {
             Some(other) => {

@@ -33,8 +33,19 @@ pub const ENDING: &str = "trace";
 pub const TRACE: OutputKind = OutputKind { name: "a trace", sign: Sign::None };
 
 pub const RECORDER_NAME: &str = "ScriptDbgRecorder.cs";
-pub const RECORDER_CODE: &str = include_str!("ScriptDbgRecorder.cs");
 pub const RECORDER: OutputKind = OutputKind {
-    name: "a recorder",
-    sign: Sign::Contents(|bytes| RECORDER_CODE.lines().next().is_some_and(|first| bytes.starts_with(first.as_bytes()))),
+    name: "an unedited recorder of this version",
+    sign: Sign::Contents(|bytes| recorder_is_for_release_2(bytes).is_some()),
 };
+
+pub fn recorder_code(is_for_release_2: bool) -> String {
+    const CODE: &str = include_str!("ScriptDbgRecorder.cs");
+    if is_for_release_2 { CODE.replacen("// #define", "#define", 1) } else { CODE.into() }
+}
+
+/// None if a file is not our recorder, or has been edited in any other way than to pick the release.
+pub fn recorder_is_for_release_2(file: &[u8]) -> Option<bool> {
+    let text = String::from_utf8_lossy(file);
+    let words = || text.trim_start_matches('\u{feff}').split_whitespace();
+    [false, true].into_iter().find(|&is_for_release_2| recorder_code(is_for_release_2).split_whitespace().eq(words()))
+}

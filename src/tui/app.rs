@@ -22,6 +22,7 @@ use super::theme;
 use crate::commands::{Command, Console, Input, Line, LineKind, Piece, Reply, Role};
 use crate::debugger::{Debugger, Listener};
 use crate::host::Place;
+use crate::project::list_instruction;
 use crate::source::{Error, Result, Severity, last_part};
 use crate::vm::Time;
 
@@ -36,6 +37,9 @@ const EDIT_CHECKS: Duration = Duration::from_millis(500);
 
 /// Keys that come in a burst are handled before the next frame is drawn, but for no longer than this.
 const LONGEST_BURST: Duration = Duration::from_millis(16);
+
+/// How many lines of a long reply are shown above the one that matters.
+const CONTEXT_ROWS: usize = 5;
 
 pub struct App<D> {
     pub console: Console,
@@ -146,6 +150,9 @@ impl<D: Device> App<D> {
         self.show_reply(&reply, Verbosity::Full);
         for command in commands {
             self.execute_input(command);
+        }
+        if self.notice.is_none() && self.screen.arrangement.hidden.contains(&Kind::Source) {
+            self.refuse("Source is hidden, as you left it. F3 lists the panes.");
         }
         self.console.is_attended = true;
         Ok(())
@@ -312,6 +319,11 @@ impl<D: Device> App<D> {
         if reply.moved {
             output.follow();
             (self.reply_start, self.screen.needs.reply_rows) = (None, 0);
+            if reply.by_instruction && self.screen.layout.slots.iter().any(|slot| slot.behind() == Some(Kind::Bytecode))
+            {
+                let next = list_instruction(debugger.game(), debugger.game().vm().pc());
+                self.notice = Some((format!("Next: {}  {}", next.mnemonic, next.operands), theme::STRONG));
+            }
         } else if verbosity == Verbosity::Quiet {
             self.notice = reply.lines.first().map(|line| (line.text(), theme::PLAIN));
             return;
@@ -338,6 +350,9 @@ impl<D: Device> App<D> {
                 true => output.add_report(&pieces, debugger.time()),
                 false => output.add_reply(&pieces, Some(link)),
             }
+        }
+        if let Some(skipped) = reply.focus.and_then(|line| line.checked_sub(CONTEXT_ROWS)) {
+            self.reply_start = self.reply_start.map(|start| start + 1 + skipped);
         }
         // The script's output may have scrolled a note out of view, so the footer repeats it.
         if let Some(note) = reply.lines.iter().find(|line| line.kind == LineKind::Note).filter(|_| reply.moved) {

@@ -121,7 +121,7 @@ impl<D: Device> App<D> {
     pub fn panes_button(&self) -> String {
         match self.screen.arrangement.hidden.len() {
             0 => "[panes] ".into(),
-            count => format!("[{count} hidden] "),
+            count => format!("[{count} hidden: F3] "),
         }
     }
 

@@ -70,7 +70,7 @@ pub const GROUPS: [(&str, &[Binding]); 5] = {
     use {Action::{Arrange, Ask, Move}, Direction::*, Key::*, KeyCode as Code, Motion::*};
     [
         ("Running", &[
-            bind(Move(Forward, Continue), &[F(5)], &[Char('c')], "continue", "continue to a breakpoint, a menu or the end"),
+            bind(Move(Forward, Continue), &[F(5)], &[Char('c')], "continue", "run to a breakpoint, a new menu or the end"),
             bind(Move(Forward, Next), &[F(8), F(10)], &[Char('n')], "next", "next statement, over calls"),
             bind(Move(Forward, Step), &[F(7), F(11)], &[Char('s')], "step", "next statement, into calls"),
             bind(Move(Forward, Finish), &[F(6)], &[Char('f')], "finish", "finish this function or node"),

@@ -148,7 +148,13 @@ impl Row {
             });
             let fitting = fitting.count();
             let space = rest.get(..=fitting).and_then(|glyphs| glyphs.iter().rposition(|glyph| glyph.symbol == " "));
-            let (end, next) = match space.filter(|&space| space > fitting / 3) {
+            // An early space is better than a break within a word, if that word then fits a row.
+            let frees_word = |space: usize| {
+                let word = rest[space + 1..].iter().take_while(|glyph| glyph.symbol != " ").take(limit + 1);
+                rest[..space].iter().any(|glyph| glyph.symbol != " ")
+                    && word.map(|glyph| glyph.width).sum::<usize>() <= limit - indent.min(limit / 2)
+            };
+            let (end, next) = match space.filter(|&space| space > fitting / 3 || frees_word(space)) {
                 Some(space) => (space, space + 1),
                 None => (fitting, fitting.max(1)),
             };

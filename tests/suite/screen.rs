@@ -109,10 +109,10 @@ fn the_arrangement_is_remembered_for_stories_and_a_frozen_one_opens() {
     let (mut terminal, folder) = debugging("One", &[]);
     terminal.types("\x1bOR").shows("[x] Variables").types("j \x04").exits(0);
     folder.write("a.gcs", "main {}");
-    Terminal::start(&folder, &["run", "a.yarn.txt"]).shows("[1 hidden]");
+    Terminal::start(&folder, &["run", "a.yarn.txt"]).shows("[1 hidden: F3]");
     Terminal::start(&folder, &["run", "a.gcs"]).shows("[panes]");
     folder.write(".home/scriptdbg/layout.json", std::fs::read(repository("tests/formats/v2/layout.json")).unwrap());
-    Terminal::start(&folder, &["run", "a.yarn.txt"]).shows("[2 hidden]");
+    Terminal::start(&folder, &["run", "a.yarn.txt"]).shows("[2 hidden: F3]");
 }
 
 #[test]

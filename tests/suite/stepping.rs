@@ -124,7 +124,7 @@ fn why_names_the_call_that_passed_a_parameter() {
     calls(&[
         ("tbreak square if n == 2", ":3"),
         ("c", ":3 "),
-        ("why n", "came to be so at a.gcs:8"),
+        ("why n", "was passed at a.gcs:8"),
         ("why total", "a.gcs:1 "),
     ]);
 }

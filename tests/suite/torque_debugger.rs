@@ -157,3 +157,17 @@ fn a_disabled_breakpoint_takes_hold_and_does_not_stop() {
     let commands = ["break f", "disable 1", "break b.cs:1", "continue", "enable 1", "continue"];
     loading(&files, &commands).prints_in_order(&["2, at b.cs:1", "1, at a.cs:2"]);
 }
+
+#[test]
+fn an_add_on_that_only_defines_functions_is_told_how_to_stop_in_one() {
+    let script = "function f(%a) {\n  echo(%a);\n}\nschedule(90000, 0, f, 9);\nreturn;\necho(\"never\");\n";
+    let commands = ["continue", "break f", "f(1)", "schedule(0, 0, f, 5)", "continue", "why %a", "why 2", "contineu"];
+    Folder::with(&[("a.cs", script)]).debug(&["a.cs"], &commands).succeeds().never_prints("never").prints_in_order(&[
+        "That leaves 1 scheduled call for after 60000 ms",
+        "passes breakpoints. To stop in `f(a)`, type `schedule(0, 0, f, a)`",
+        "%a is 5\nIt was passed by a call that no line made",
+        "a.cs:2 is about to run",
+        "f was started",
+        "did you mean `continue`?",
+    ]);
+}

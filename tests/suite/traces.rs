@@ -264,3 +264,18 @@ fn the_recorder_is_written_once_and_replaces_only_itself() {
     folder.run(&["recorder", "Mine"]).exits(2).complains(&["will not overwrite", "--force"]);
     assert_eq!(folder.text("Mine/ScriptDbgRecorder.cs"), "// edited");
 }
+
+#[test]
+fn the_recorder_suits_the_games_release_and_keeps_what_a_person_changed() {
+    let manifest = r#"{"dependencies": {"dev.yarnspinner.unity": "https://example.com/Yarn.git#v2.4.2"}}"#;
+    let folder = Folder::with(&[("Game/Packages/manifest.json", manifest), ("Game/Assets/a.meta", "")]);
+    let is_for_2 = |to: &str| {
+        folder.run(&["recorder", to]).succeeds();
+        folder.text(&format!("{to}/ScriptDbgRecorder.cs")).contains("\n#define YARN_SPINNER_2")
+    };
+    assert!(is_for_2("Game/Assets/Scripts") && !is_for_2("Other"));
+    folder.edit("Other/ScriptDbgRecorder.cs", "// #define", "#define");
+    assert!(is_for_2("Other"));
+    folder.edit("Other/ScriptDbgRecorder.cs", "#nullable disable", "#nullable disable // mine");
+    folder.run(&["recorder", "Other"]).exits(2).complains(&["will not overwrite", "--force"]);
+}

@@ -36,7 +36,11 @@ fn names_place(console: &Console, text: &str) -> bool {
         _ if debugger.has_variable(text) => false,
         Ok(Target::Line { file, .. }) => language.claims(&file) || debugger.code().file(&file).is_ok(),
         Ok(Target::Function(name)) => {
-            name.starts_with("line:") || debugger.function_names().any(|own| language.function_matches(own, &name))
+            // A function that is not loaded yet.
+            let is_qualified = name.contains("::") && name.chars().all(|c| c.is_alphanumeric() || "_:".contains(c));
+            name.starts_with("line:")
+                || is_qualified
+                || debugger.function_names().any(|own| language.function_matches(own, &name))
         }
         target => target.is_ok(),
     }

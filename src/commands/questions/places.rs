@@ -205,8 +205,11 @@ pub fn why_ran(console: &mut Console, target: &Target, listener: &mut dyn Listen
 
 fn chain_reply(console: &Console, &Chain { time, site, ref links, is_whole }: &Chain) -> Reply {
     let is_option = console.debugger.game().vm().image().opcode(site).offers();
-    let head =
-        console.and_short_place(Line::default(), site).then(if is_option { " was last offered" } else { " last ran" });
+    let head = console.and_short_place(Line::default(), site).then(match is_option {
+        _ if time == console.debugger.time() => " is about to run",
+        true => " was last offered",
+        false => " last ran",
+    });
     let mut lines: Vec<_> =
         [head.and_moment(console, time)].into_iter().chain(console.quoted(site, Some(time))).collect();
     for link in links {

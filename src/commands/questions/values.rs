@@ -22,6 +22,13 @@ fn why_reply(console: &Console, name: &str, found: &Why) -> Reply {
             vec![head.then(", and was never written."), place_line(console, "It came to be so", statement)],
             Some(statement),
         ),
+        Cause::Passed(call) if console.debugger.code().is_written(console.debugger.game(), call.pc) => {
+            (vec![head, place_line(console, "It was passed", call)], Some(call))
+        }
+        Cause::Passed(call) => {
+            let line = Line::plain("It was passed by a call that no line made, such as a scheduled one");
+            (vec![head, line.and_moment(console, call.time)], None)
+        }
         Cause::Written(written, statement) => {
             let subject = if written.change.name == name { "It" } else { &written.change.name };
             let cause = match (statement, &written.edit) {

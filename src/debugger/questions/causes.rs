@@ -13,7 +13,7 @@ use crate::vm::{Pc, Time};
 const MOST_LINKS: usize = 10;
 
 pub struct Chain {
-    /// When the place last ran.
+    /// When the place last ran, or the present if it is about to run for the first time.
     pub time: Time,
     pub site: Pc,
     /// Latest first.
@@ -42,10 +42,13 @@ pub enum Link {
     },
 }
 
-/// None if none of the sites has run.
-pub fn chain(cursor: &mut ReplayCursor, sites: &[Pc]) -> Interruptible<Option<Chain>> {
+/// None if none of the sites has run, or is the `next` to run.
+pub fn chain(cursor: &mut ReplayCursor, sites: &[Pc], next: Option<Pc>) -> Interruptible<Option<Chain>> {
     cursor.record_coverage();
-    let Some((time, site)) = cursor.last_visit(sites, cursor.origin()..cursor.now, |_| true)? else { return Ok(None) };
+    let last = cursor.last_visit(sites, cursor.origin()..cursor.now, |_| true)?;
+    let Some((time, site)) = last.or(next.filter(|pc| sites.contains(pc)).map(|pc| (cursor.now, pc))) else {
+        return Ok(None);
+    };
     let (mut links, mut at, mut unexplained) = (Vec::new(), Some((time, site)), None);
     while let Some((time, pc)) = at.filter(|_| links.len() < MOST_LINKS) {
         let Some(approach) = Approach::to(cursor, vec![pc]) else { break };

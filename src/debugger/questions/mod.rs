@@ -37,7 +37,7 @@ pub use whynot::{Fate, Ground, WhyNot};
 pub use writes::{Cause, Edit, Source, Why, Written};
 
 use super::hits::{Piece, split_template};
-use super::{Debugger, Listener, PREVIEW, Target};
+use super::{Debugger, Listener, PREVIEW, Reason, Target};
 use crate::compile::SnippetKind;
 use crate::source::{Error, Result, plural};
 use crate::vm::{Pc, Time};
@@ -167,7 +167,8 @@ impl Debugger {
     /// Why a place last ran. None if it has not run.
     pub fn why_ran(&mut self, target: &Target, listener: &mut dyn Listener) -> Result<Option<Chain>> {
         let sites = self.points_of(target)?;
-        Ok(causes::chain(&mut self.replay_cursor(listener), &sites)?)
+        let next = matches!(self.stop.reason, Reason::Hit | Reason::Step).then(|| self.game.vm().pc());
+        Ok(causes::chain(&mut self.replay_cursor(listener), &sites, next)?)
     }
 
     pub fn why_not(&mut self, target: &Target, listener: &mut dyn Listener) -> Result<WhyNot> {

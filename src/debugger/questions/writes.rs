@@ -27,6 +27,8 @@ pub enum Cause {
     Given(Giver),
     /// The place began with its value: as an argument, or in a literal.
     Born(Statement),
+    /// An argument, with the call that passed it.
+    Passed(Statement),
     Written(Written, Option<Statement>),
 }
 
@@ -189,7 +191,10 @@ pub fn cause(cursor: &mut ReplayCursor, expression: &str, watch: &Watch) -> Inte
             Cause::Written(written, Some(statement))
         }
         None if let Some(giver) = giver_of(cursor, location) => Cause::Given(giver),
-        None if let Some(time) = birth(cursor, location) => Cause::Born(statement::with_causes(cursor, time)?),
+        None if let Some(time) = birth(cursor, location) => {
+            let statement = statement::with_causes(cursor, time)?;
+            if matches!(location, Location::Slot { .. }) { Cause::Passed(statement) } else { Cause::Born(statement) }
+        }
         None => Cause::Never,
     };
     // A statement that makes an array and stores it is told of once.

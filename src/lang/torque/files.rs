@@ -91,12 +91,11 @@ fn first_files(engine: &Engine, named: &Path, tree: &FileTree, purpose: Purpose)
         let is_only = tree.all().iter().all(|found| found.name.split_once('/').is_some_and(|(own, _)| own == top));
         is_only.then(|| format!("its files lie within `{top}/`, where a game would not find them; zip what is in that"))
     };
-    let help = || match named.is_file().then(top_folder).flatten() {
-        Some(help) => help,
-        None if engine.is_some() && purpose != Purpose::Check => {
-            "name the files to run; or if it is a mod, name its game's folder, and give this to --mods".into()
-        }
-        None => "name the files to run".into(),
+    let help = || {
+        named.is_file().then(top_folder).flatten().unwrap_or_else(|| match purpose {
+            Purpose::Check => "name the files to check".into(),
+            _ => "name the files to run; or if it is a mod, name its game's folder, and give this to --mods".into(),
+        })
     };
     match named.is_file().then(|| tree.take_warnings().pop()).flatten() {
         Some(unreadable) => Err(Error::script(unreadable.message)),

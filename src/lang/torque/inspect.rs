@@ -9,7 +9,7 @@ use super::runtime::world::{Call, Event, Events, Object, Package, by_id, events,
 use super::runtime::{engine, variables};
 use crate::compile::{Expansion, Inspector, Part};
 use crate::lang::syntax::ascii_name;
-use crate::source::shorten;
+use crate::source::{plural, shorten};
 use crate::vm::{Image, Location, Pc, Semantics, Value, Vm};
 
 pub const TOPICS: &[(&str, &str)] = &[
@@ -137,6 +137,13 @@ fn report_packages(vm: &Vm, place: Placer) -> Vec<String> {
         lines.extend(table.inactive().flat_map(|package| describe(package, "not active")));
     }
     if lines.is_empty() { vec!["No packages.".into()] } else { lines }
+}
+
+pub fn late_events(vm: &Vm) -> Option<String> {
+    let limit = vm.settings.until_ms;
+    let late = events(vm)?.pending().filter(|event| event.time > limit).count();
+    let calls = plural(late, "scheduled call");
+    (late > 0).then(|| format!("That leaves {calls} for after {limit} ms. --until-ms runs further."))
 }
 
 fn report_events(vm: &Vm, place: Placer) -> Vec<String> {

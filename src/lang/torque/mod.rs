@@ -132,6 +132,14 @@ impl Language for Torque {
         inspect::function_matches(function, wanted)
     }
 
+    fn how_to_stop_in_call(&self) -> Option<&'static str> {
+        Some("To stop in `f(a)`, type `schedule(0, 0, f, a)`; in `%o.f(a)`, `%o.schedule(0, f, a)`. Then `continue`.")
+    }
+
+    fn left_undone(&self, vm: &Vm) -> Option<String> {
+        inspect::late_events(vm)
+    }
+
     fn topics(&self) -> &'static [(&'static str, &'static str)] {
         inspect::TOPICS
     }

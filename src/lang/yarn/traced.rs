@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::import::is_made_up;
+pub use super::project::unity_release;
 use super::runtime::{LABEL, LIBRARY, LINE, PICK, VISITED, VISITED_COUNT};
 pub use super::runtime::{candidates, split_hidden};
 use super::saves::{once_flag, once_id, visit_count};

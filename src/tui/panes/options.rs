@@ -69,7 +69,7 @@ impl Pane for Options {
             0 => String::new(),
             _ if self.offers_starts() => "start".into(),
             _ if debugger.game().vm().at_menu() => "menu · pick one".into(),
-            count => format!("{count} · no menu yet"),
+            count => format!("pending · {count}"),
         };
         View { facts, ..View::of_items(rows, window.clone(), &self.cursor, room) }.or_else("(empty)", room)
     }

@@ -15,6 +15,10 @@ pub struct Path {
 }
 
 impl Path {
+    pub fn is_local(&self) -> bool {
+        self.group == Group::Locals as usize
+    }
+
     pub fn child(&self, index: usize) -> Self {
         Self { steps: [&self.steps[..], &[index]].concat(), ..self.clone() }
     }

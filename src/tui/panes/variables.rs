@@ -6,7 +6,7 @@ use super::breakpoints::toggle;
 use super::tree::{Node, Path, Tree, TreeRow};
 use super::{Cursor, Pane, Request, Response, Room, View};
 use crate::commands::{Command, Query};
-use crate::debugger::{Breakpoint, Debugger, Trigger};
+use crate::debugger::{Breakpoint, Debugger, Group, HitKind, Reason, Trigger};
 use crate::tui::text::{Row, fit, fit_difference, grouped, width};
 use crate::tui::theme;
 use crate::vm::ThreadId;
@@ -166,9 +166,20 @@ impl Pane for Variables {
             self.cursor.go_to(0);
             return self.rebuild(None, debugger);
         }
+        // At a breakpoint the locals matter most too, whatever globals have changed on the way there.
+        let is_at_breakpoint = debugger.stop().hits.iter().all(|hit| hit.kind == HitKind::Breakpoint)
+            && debugger.stop().reason == Reason::Hit;
         let has_changed = has_run || moved;
         if has_changed {
             self.change = self.tree.reveal_change(selected.as_ref(), debugger);
+        }
+        if has_changed
+            && is_at_breakpoint
+            && !self.change.as_ref().is_some_and(Path::is_local)
+            && !debugger.variables(Group::Locals).is_empty()
+        {
+            self.cursor.go_to(0);
+            return self.rebuild(None, debugger);
         }
         self.rebuild(self.change.clone().filter(|_| has_changed).or(selected).as_ref(), debugger);
     }

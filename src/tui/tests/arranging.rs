@@ -37,7 +37,7 @@ fn keys_hide_and_resize_and_one_key_puts_all_back() {
     let (screen, source) = (ui.screen(), ui.area(Source).unwrap());
     let ui = ui.keys("{Esc}++[");
     assert_eq!(ui.area(Source), Some(Rect { width: source.width - 4, height: source.height + 2, ..source }));
-    let ui = ui.keys("{Tab}x").lacks("Watches").shows("[1 hidden]");
+    let ui = ui.keys("{Tab}x").lacks("Watches").shows("[1 hidden: F3]");
     assert_eq!(ui.keys("=:").screen(), screen);
 }
 

@@ -1,6 +1,7 @@
 //! The UI with no terminal: keys go in, and the test reads the screen.
 
 mod arranging;
+mod first_use;
 mod keys;
 mod looks;
 #[cfg(unix)]

@@ -78,11 +78,13 @@ pub fn rebuild(path: &Path, bytes: &[u8], encoding: Option<&'static Encoding>) -
 }
 
 impl Rebuilt {
-    /// Uses the source beside the compiled file in place of the listing. An `Err` if that source does not match.
+    /// Uses the source beside the compiled file in place of the listing. An `Err` says why it does not.
     pub fn adopt_source(&mut self, compiled: &Path, request: &Request) -> Result<(), Diagnostic> {
         let (folder, name) = (folder_of(compiled), compiled.file_stem().unwrap_or_default().to_string_lossy());
         let access = request.access.clone().unwrap_or_else(|| Access::under([folder]));
-        let Some(path) = on_disk(folder, &name).filter(|path| access.allows(path)) else { return Ok(()) };
+        let Some(path) = on_disk(folder, &name).filter(|path| access.allows(path)) else {
+            return Err(Diagnostic::note(format!("{name} is not beside it, so its text is rebuilt from the code")));
+        };
         let differs = || {
             Diagnostic::warning(format!("not showing {}: it does not match {}", path.display(), compiled.display()))
                 .help("the statements are rebuilt from the code; name the source to debug that instead")

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::Code;
 use super::listing;
+use super::listing::ELSEWHERE;
 use super::matching::{Matching, redeclared};
 use super::print::{Block, Printer, Row};
 use super::sources::Candidates;
@@ -117,7 +118,9 @@ impl Search<'_> {
     fn stale(&self, source: &SourceFile) -> Diagnostic {
         let (name, program) = (source.name(), self.program.display());
         if self.tables.is_traced {
-            let message = format!("{name} has changed since the trace was recorded; what changed is shown as it was");
+            let message = format!(
+                "{name} has changed since the trace was recorded; what changed is shown as it was, in {ELSEWHERE}"
+            );
             return Diagnostic::warning(message).help("`reload` plays the same inputs on the new text");
         }
         Diagnostic::warning(format!("{name} has changed since {program} was compiled, so its text is not shown"))

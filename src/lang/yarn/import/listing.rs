@@ -10,7 +10,7 @@ use super::tables::{Tables, is_made_up, written_tags};
 use crate::source::{SourceFile, Span};
 
 /// The listing for nodes that no line ties to a file.
-const ELSEWHERE: &str = "rebuilt.yarn";
+pub const ELSEWHERE: &str = "rebuilt.yarn";
 
 /// A table's line numbers are ignored once they need more than this many blank lines for each row.
 const MOST_PADDING: usize = 50;

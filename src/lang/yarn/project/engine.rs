@@ -38,15 +38,12 @@ pub fn root_above(folder: &Path) -> Option<PathBuf> {
     upward(folder).find(|at| is_root(at))
 }
 
-/// Whether a project lies in a Unity game that asks for that version of Yarn Spinner's package, or for such a tag.
-pub fn has_release_3(project: &Path) -> bool {
-    let version = || {
-        let path =
-            Some(root_above(folder_of(project))?.join("Packages/manifest.json")).filter(|path| path.is_file())?;
-        let manifest: serde_json::Value = parse_json(&read_source(&path, None, &mut Vec::new()).ok()?).ok()?;
-        manifest["dependencies"]["dev.yarnspinner.unity"].as_str().map(String::from)
-    };
-    version().is_some_and(|version| version.starts_with("3.") || version.contains("#v3."))
+/// The release of Yarn Spinner's package that is asked for, by version or by tag, by the Unity game that a file lies in.
+pub fn unity_release(file: &Path) -> Option<u8> {
+    let path = Some(root_above(folder_of(file))?.join("Packages/manifest.json")).filter(|path| path.is_file())?;
+    let manifest: serde_json::Value = parse_json(&read_source(&path, None, &mut Vec::new()).ok()?).ok()?;
+    let version = manifest["dependencies"]["dev.yarnspinner.unity"].as_str()?;
+    version.rsplit_once("#v").map_or(version, |(_, tag)| tag).split_once('.')?.0.parse().ok()
 }
 
 /// The files below a folder, less those that the engine of a game there does not see.

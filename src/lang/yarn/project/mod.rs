@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 
 pub use audit::audit;
 pub use definitions::describe;
-pub use engine::Contents;
+pub use engine::{Contents, unity_release};
 pub use translation::{Translation, translations};
 pub use unity::{declare, is_old_project};
 
@@ -71,7 +71,7 @@ impl Project {
         }
         let manifest = Manifest::parse(source)?;
         let release = match manifest.project_file_version {
-            Some(2) => Release::of_version_2(&request.files, engine::has_release_3(source.path()), problems),
+            Some(2) => Release::of_version_2(&request.files, engine::unity_release(source.path()) == Some(3), problems),
             _ => Release::Three,
         };
         let mut project = Self { locale: manifest.base_language, release, ..Self::default() };
@@ -100,7 +100,8 @@ pub fn read(paths: &[PathBuf], request: &mut Request, warnings: &mut Vec<Diagnos
         [] => {}
         [project] => stories.extend(read_project(project, request, warnings)??),
         several => {
-            let list: String = several.iter().map(|project| format!("\n{}", project.display())).collect();
+            let typed = |name: String| if name.contains(' ') { format!("\n\"{name}\"") } else { format!("\n{name}") };
+            let list: String = several.iter().map(|project| typed(project.display().to_string())).collect();
             return Err(Error::usage(format!("there are {} projects", several.len())).help(format!("name one:{list}")));
         }
     }
