@@ -40,6 +40,7 @@ mod sessions;
 mod stepping;
 mod story;
 mod support;
+#[cfg_attr(not(unix), expect(dead_code, reason = "the tests of the screen need Unix"))]
 mod terminal;
 mod threads;
 mod torque;

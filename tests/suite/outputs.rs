@@ -1,5 +1,6 @@
 //! What we write is whole or not there, and replaces nothing that a person wrote.
 
+#[cfg(unix)]
 use std::fs;
 use std::process::Stdio;
 
@@ -142,6 +143,7 @@ fn an_output_goes_through_a_link_and_keeps_the_mode_of_its_file() {
     folder.debug(&["a.yarn.txt"], &["save o"]).exits(1).complains(&["not a regular file"]);
 }
 
+#[cfg(unix)]
 const BUILD: [&str; 5] = ["a.bin", "a.dwarf", "a.jqrd.debug", "a.jqrd.sourcemap", "a.jqrdd"];
 
 #[test]

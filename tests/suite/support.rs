@@ -98,6 +98,7 @@ impl Folder {
     }
 
     /// Under a limit of the shell's, such as `-v 1000`. `OPTIMISED` may name a faster build to run.
+    #[cfg(unix)]
     pub fn run_limited(&self, limit: &str, arguments: &[&str]) -> Ran {
         let (mut shell, binary) = (Command::new("sh"), std::env::var_os("OPTIMISED").unwrap_or(BINARY.into()));
         shell.args(["-c", &format!(r#"ulimit {limit} && exec "$0" "$@""#)]).arg(binary).args(arguments);
