@@ -5,9 +5,9 @@ use super::tree::{
     Assigner, BlockKind, Contents, Declaration, Expression, ExpressionKind, ForHeader, Literal, Operator, Place,
     Simple, SimpleKind, Statement,
 };
-use crate::bytecode::{Opcode, Scalar};
+use crate::bytecode::Scalar;
 use crate::compile::Problems;
-use crate::lang::syntax::{Chain, Cursor, Operators, Parsed, Token, TokenKind};
+use crate::lang::syntax::{Chain, Cursor, INCREMENTS, Operators, Parsed, Token, TokenKind};
 use crate::source::{Problem, Span, did_you_mean, shorten};
 
 /// Each with its function, and how tightly it binds.
@@ -28,7 +28,6 @@ const BINARY: [(&str, &str, u8); 13] = [
 ];
 const COMPOUND: [(&str, &str); 4] = [("+=", "Add"), ("-=", "Subtract"), ("*=", "Multiply"), ("/=", "Divide")];
 const UNARY: [(&str, &str); 2] = [("-", "Negate"), ("!", "Not")];
-const STEPS: [(&str, Opcode); 2] = [("++", Opcode::Sum), ("--", Opcode::Difference)];
 const TYPES: [(&str, Scalar); 4] =
     [("int", Scalar::Int), ("float", Scalar::Single), ("bool", Scalar::Bool), ("string", Scalar::Str)];
 
@@ -259,13 +258,13 @@ impl<'a> Operators<'a> for Parser<'a> {
     fn operand(&mut self) -> Parsed<Expression<'a>> {
         let start = self.cursor.peek().span;
         let is_signed_number = self.cursor.is("-") && self.cursor.ahead(1).kind == TokenKind::Number;
-        let kind = if let Some(opcode) = self.cursor.eat_one_of(&STEPS) {
+        let kind = if let Some(opcode) = self.cursor.eat_one_of(&INCREMENTS) {
             ExpressionKind::Step { target: target(self.nested(Self::operand)?)?, opcode, prefix: true }
         } else if !is_signed_number && let Some(operator) = self.eat_operator(&UNARY) {
             ExpressionKind::Unary(operator, Box::new(self.nested(Self::operand)?))
         } else {
             let primary = Expression { kind: self.primary()?, span: self.cursor.since(start) };
-            let Some(opcode) = self.cursor.eat_one_of(&STEPS) else { return Ok(primary) };
+            let Some(opcode) = self.cursor.eat_one_of(&INCREMENTS) else { return Ok(primary) };
             ExpressionKind::Step { target: target(primary)?, opcode, prefix: false }
         };
         Ok(Expression { kind, span: self.cursor.since(start) })

@@ -9,9 +9,9 @@ use super::tree::{
     Condition, Declaration, Expression, Form, Function, Known, Loop, MAIN, Program, Script, Statement, StatementKind,
     TypeName,
 };
-use crate::bytecode::{Opcode, Shape};
+use crate::bytecode::Shape;
 use crate::compile::Problems;
-use crate::lang::syntax::{Cursor, Operators, Parsed, Token, TokenKind};
+use crate::lang::syntax::{ASSIGNMENTS, Cursor, INCREMENTS, Operators, Parsed, Token, TokenKind};
 use crate::source::{Problem, Span};
 
 /// Adds a file's definitions to a program.
@@ -45,15 +45,6 @@ struct Parser<'a, 'p> {
     problems: &'p mut Problems,
 }
 
-const ASSIGNMENTS: [(&str, Option<Opcode>); 6] = [
-    ("=", None),
-    ("+=", Some(Opcode::Sum)),
-    ("-=", Some(Opcode::Difference)),
-    ("*=", Some(Opcode::Product)),
-    ("/=", Some(Opcode::Quotient)),
-    ("%=", Some(Opcode::Remainder)),
-];
-const COUNTS: [(&str, Opcode); 2] = [("++", Opcode::Sum), ("--", Opcode::Difference)];
 const SHAPES: [(&str, Shape); 2] = [("array", Shape::Array), ("hash", Shape::Hash)];
 
 impl<'a> Parser<'a, '_> {
@@ -284,9 +275,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn assignment_or_call(&mut self) -> Parsed<StatementKind<'a>> {
-        let count = self.cursor.eat_one_of(&COUNTS);
+        let count = self.cursor.eat_one_of(&INCREMENTS);
         let target = self.expression()?;
-        if let Some(operator) = count.or_else(|| self.cursor.eat_one_of(&COUNTS)) {
+        if let Some(operator) = count.or_else(|| self.cursor.eat_one_of(&INCREMENTS)) {
             let value = Expression { form: Form::Known(Known::Int(1)), span: target.span };
             return Ok(StatementKind::Assign { target, operator: Some(operator), value });
         }

@@ -4,18 +4,9 @@ use super::Parser;
 use crate::bytecode::{Opcode, Test};
 use crate::lang::npc::lexer;
 use crate::lang::npc::tree::{Binary, Expression, Form, Unary};
-use crate::lang::syntax::{Chain, Cursor, Operators, Parsed, Token, TokenKind};
+use crate::lang::syntax::{ASSIGNMENTS, Chain, Cursor, INCREMENTS, Operators, Parsed, Token, TokenKind};
 use crate::source::{Problem, Span};
 
-const ASSIGNMENTS: [(&str, Option<Opcode>); 6] = [
-    ("=", None),
-    ("+=", Some(Opcode::Sum)),
-    ("-=", Some(Opcode::Difference)),
-    ("*=", Some(Opcode::Product)),
-    ("/=", Some(Opcode::Quotient)),
-    ("%=", Some(Opcode::Remainder)),
-];
-const STEPS: [(&str, Opcode); 2] = [("++", Opcode::Sum), ("--", Opcode::Difference)];
 const UNARY: [(&str, Unary); 3] = [("!", Unary::Not), ("~", Unary::Complement), ("-", Unary::Negate)];
 
 impl<'a> Parser<'a, '_> {
@@ -135,9 +126,9 @@ impl<'a> Operators<'a> for Parser<'a, '_> {
             };
             return Ok(self.node(form, start));
         }
-        let prefix = self.cursor.eat_one_of(&STEPS);
+        let prefix = self.cursor.eat_one_of(&INCREMENTS);
         let operand = self.primary()?;
-        let Some(opcode) = prefix.or_else(|| self.cursor.eat_one_of(&STEPS)) else { return Ok(operand) };
+        let Some(opcode) = prefix.or_else(|| self.cursor.eat_one_of(&INCREMENTS)) else { return Ok(operand) };
         Ok(self.node(Form::Step { variable: variable(&operand, false)?, opcode, postfix: prefix.is_none() }, start))
     }
 
