@@ -66,5 +66,7 @@ fn default_stem(project: &Project) -> String {
     let first = project.recipe.paths.first().map_or(Path::new(""), PathBuf::as_path);
     // A folder such as `.` has a name only in its full path.
     let first = first.canonicalize().ok().filter(|full| full.is_dir()).unwrap_or_else(|| first.into());
-    without_ending(&first).file_name().map_or("game".into(), |name| name.to_string_lossy().into())
+    without_ending(&first, Some(project.setup.language))
+        .file_name()
+        .map_or("game".into(), |name| name.to_string_lossy().into())
 }

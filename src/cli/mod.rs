@@ -26,8 +26,8 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
+use crate::compile::Language;
 use crate::host::Route;
-use crate::lang;
 use crate::project::{Playtest, Project, Recipe};
 use crate::prompt::{Streams, Verdict};
 use crate::source::{Error, ErrorKind, HeldSignals};
@@ -188,9 +188,9 @@ fn refuse_route(project: &Project, route: &Route) -> Result<(), Error> {
 }
 
 /// A script's path without its ending, which may have two parts, as `.yarn.txt` has.
-fn without_ending(script: &Path) -> PathBuf {
+fn without_ending(script: &Path, language: Option<&dyn Language>) -> PathBuf {
     let name = script.to_string_lossy().to_ascii_lowercase();
-    let mut endings = lang::of_file(script).into_iter().flat_map(|language| language.endings());
+    let mut endings = language.into_iter().flat_map(|language| language.endings());
     let parts = endings.find(|ending| name.ends_with(**ending)).map_or(1, |ending| ending.matches('.').count());
     (0..parts).fold(script.into(), |path: PathBuf, _| path.with_extension(""))
 }

@@ -181,7 +181,10 @@ fn cases(named: &[PathBuf], recipe: &Recipe) -> Result<Vec<Case>, Error> {
             .map(|plan| (plan.clone(), script_of(&plan, recipe)))
             .collect());
     }
-    let beside = [without_ending(first).with_added_extension(PLAN_ENDING), first.with_extension(PLAN_ENDING)];
+    let beside = [
+        without_ending(first, lang::of_file(first)).with_added_extension(PLAN_ENDING),
+        first.with_extension(PLAN_ENDING),
+    ];
     match beside.iter().find(|plan| plan.exists() || !first.exists()) {
         Some(plan) => Ok(vec![(plan.clone(), None)]),
         None => Err(Error::usage(format!("there is no plan {}", beside[0].display()))

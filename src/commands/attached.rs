@@ -183,15 +183,24 @@ impl Console {
 
     /// Takes in what has come, and goes along if we are following. None if nothing has.
     pub fn follow(&mut self, timeout: Duration, listener: &mut dyn Listener) -> Option<Reply> {
+        self.receive(timeout, false, listener)
+    }
+
+    /// As [`Console::follow`], for a program that is paused: it stays where it is, and the game gets ahead.
+    pub fn receive_in_place(&mut self, listener: &mut dyn Listener) -> Option<Reply> {
+        self.receive(Duration::ZERO, true, listener)
+    }
+
+    fn receive(&mut self, timeout: Duration, stays: bool, listener: &mut dyn Listener) -> Option<Reply> {
         let attached = self.attached.as_mut()?;
         attached.take_in(timeout, false).then_some(())?;
         let (mut notes, has_game) = (std::mem::take(&mut attached.notes), attached.has_game());
         let said = self.debugger.playthrough().map_or(0, |playthrough| playthrough.errors.len());
-        let (was_following, later) = (self.is_following(), self.later_part());
+        let (was_following, later) = (self.is_following() && !stays, self.later_part());
         let is_last = !has_game || later.is_some();
         let mut reply = Reply::default();
         if !self.debugger.is_superseded() {
-            reply.moved = self.debugger.follow_trace(is_last, listener);
+            reply.moved = self.debugger.follow_trace(is_last, stays, listener);
             let errors =
                 self.debugger.playthrough().into_iter().flat_map(|playthrough| playthrough.errors.iter().skip(said));
             reply.lines.extend(errors.flat_map(|error| traces::lines(self, error)));
@@ -221,7 +230,7 @@ impl Console {
         let own = traces::part_of(&self.debugger).filter(|_| self.debugger.project().reruns_trace());
         let Some(part) = self.later_part().or(own) else {
             // A part that was parked has not kept up.
-            self.debugger.follow_trace(!self.attached.as_ref().is_some_and(Attached::has_game), listener);
+            self.debugger.follow_trace(!self.attached.as_ref().is_some_and(Attached::has_game), false, listener);
             self.debugger.rejoin_trace(listener);
             return Ok(self.report_stop(false, listener));
         };

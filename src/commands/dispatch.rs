@@ -123,8 +123,8 @@ impl Console {
         let is_gdb_command = gdb_hints::for_command(input).is_some() && !self.debugger.has_variable(input);
         match self.no_such_command(input) {
             Some(error) if is_gdb_command || self.debugger.classify(input).is_err() => Err(error),
-            // In TorqueScript, any word is a text.
-            Some(error) if !input.contains(' ') => {
+            // In TorqueScript any word is a text, and it may name an object.
+            Some(error) if !input.contains(' ') && self.debugger.members(input, listener).is_empty() => {
                 let mut reply = changing::script(self, input, listener)?;
                 reply.lines.push(Line::hint(error.brief()));
                 Ok(reply)

@@ -128,13 +128,14 @@ impl Adapter<'_> {
     pub(super) fn follow_game(&mut self) {
         let Ok(debuggee) = launched(&mut self.debuggee) else { return };
         let was_following = debuggee.state == State::Following;
-        // A program that is paused where the game stood would be moved along.
-        if debuggee.is_mid_move() || (!was_following && debuggee.console.is_following()) {
+        if debuggee.is_mid_move() {
             return;
         }
         let mut has_news = false;
         let follow = |console: &mut Console, live: &mut dyn Listener| {
-            Ok(console.follow(Duration::ZERO, live).inspect(|_| has_news = true).unwrap_or_default())
+            let reply =
+                if was_following { console.follow(Duration::ZERO, live) } else { console.receive_in_place(live) };
+            Ok(reply.inspect(|_| has_news = true).unwrap_or_default())
         };
         let reply = debuggee.run(Live::in_background(&mut self.connection), follow).unwrap_or_default();
         // A game that has gone leaves its run to be looked at.

@@ -107,8 +107,8 @@ impl Debugger {
     }
 
     /// Takes in what the trace has gained. If the session was at the old end, it goes on to the new one or to a
-    /// breakpoint. Says whether it moved. With `is_last`, no more will come.
-    pub fn follow_trace(&mut self, is_last: bool, listener: &mut dyn Listener) -> bool {
+    /// breakpoint, unless it `stays`. Says whether it moved. With `is_last`, no more will come.
+    pub fn follow_trace(&mut self, is_last: bool, stays: bool, listener: &mut dyn Listener) -> bool {
         let (was_on_trace, was_at_end) = (self.is_on_trace(), self.stop.ends_trace && self.is_on_trace());
         let (Some((playtest, part)), Some(traced)) = (&self.project.playtest, &mut self.traced) else { return false };
         let Some((replayer, _)) = &mut traced.replayer else { return false };
@@ -121,12 +121,13 @@ impl Debugger {
         if !has_grown || !was_on_trace {
             return false;
         }
-        if was_at_end {
+        if was_at_end && !stays {
             self.continue_on_trace(kept, listener);
             return true;
         }
         let place = (self.head.applied, self.time());
         self.take_trace(kept, listener);
+        self.stop.ends_trace &= self.is_at_end_of_trace();
         // What the game did at this very time has happened here too.
         let has_moved = place != (self.head.applied, self.time());
         if has_moved {

@@ -7,7 +7,7 @@ use super::evidence::{compiles_alike, contradicts};
 use crate::bytecode::Program;
 use crate::compile::{Language, Request};
 use crate::debuginfo::{DebugInfo, FileInfo};
-use crate::source::{Access, Diagnostic, is_readable, normalise, read_source, stored_path};
+use crate::source::{Access, Diagnostic, is_readable, local_name, normalise, read_source, stored_path};
 
 pub struct SourceSearch<'a> {
     pub program: &'a Program,
@@ -61,6 +61,8 @@ impl SourceSearch<'_> {
 
     /// Takes the first candidate that has the right checksum, if there is one to go by.
     fn find(&self, file: &mut FileInfo, noted: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+        // The name stays in use even if no source is found.
+        file.name = local_name(&file.name).into();
         let named = stored_path(&file.name);
         let roots = self.request.root.as_deref().into_iter().chain([self.folder]);
         let within = |root: &Path| [normalise(&root.join(&named)), root.join(named.file_name().unwrap_or_default())];

@@ -20,7 +20,8 @@ pub use file::{Position, SourceFile, Span};
 pub use json::{AnyCase, parse_json, parse_jsonc};
 pub use names::{ends_with_name, last_part, path_parts, shared_ending};
 pub use paths::{
-    file_name, folder_of, follow_links, has_ending, normalise, real_path, relative_to, stored_path, with_slashes,
+    file_name, folder_of, follow_links, has_ending, local_name, normalise, real_path, relative_to, stored_path,
+    with_slashes,
 };
 pub use text::{did_you_mean, hex, nearest, plural, printable, printable_json, push_hex, shorten};
 pub use tree::{FileTree, Found, Miss, Mount, in_any_case, on_disk};

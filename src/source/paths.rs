@@ -1,7 +1,7 @@
 //! Paths as they are stored, shown and compared.
 
 use std::borrow::Cow;
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, Prefix};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
@@ -47,18 +47,17 @@ pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
-/// A path that a file gives, with either kind of slash.
-///
-/// Windows sends the user's credentials to any host whose files it is asked about, and a stranger may have written the
-/// file. So there a path keeps its root only if that is a drive.
+/// A path that another program has stored, with either kind of slash. See [`local_name`].
 pub fn stored_path(written: &str) -> PathBuf {
-    let path = PathBuf::from(written.replace('\\', "/"));
-    let is_on_drive =
-        matches!(path.components().next(), Some(Component::Prefix(start)) if matches!(start.kind(), Prefix::Disk(_)));
-    if cfg!(not(windows)) || is_on_drive {
-        return path;
-    }
-    path.components().skip_while(|part| matches!(part, Component::Prefix(_) | Component::RootDir)).collect()
+    local_name(written).replace('\\', "/").into()
+}
+
+/// A path from a file that a stranger may have written, made safe to look for.
+///
+/// Windows sends the user's credentials to any host whose files it is asked about. So there a path keeps its root only if
+/// that is a drive.
+pub fn local_name(written: &str) -> &str {
+    if cfg!(windows) { written.trim_start_matches(['/', '\\']) } else { written }
 }
 
 /// Drops each `.`, and each `folder/..` unless that folder is a link, where it would lead to another file.
@@ -93,7 +92,7 @@ mod tests {
     #[test]
     fn a_stored_path_may_name_a_drive_and_never_a_host() {
         let stored = [r"D:\game\a.yarn", r"\\host\share\a.yarn", "//host/share/a.yarn", r"\??\UNC\host\a.yarn"];
-        let expected = ["D:/game/a.yarn", "a.yarn", "a.yarn", "??/UNC/host/a.yarn"];
+        let expected = ["D:/game/a.yarn", "host/share/a.yarn", "host/share/a.yarn", "??/UNC/host/a.yarn"];
         assert_eq!(stored.map(stored_path), expected.map(PathBuf::from));
     }
 }

@@ -319,7 +319,9 @@ impl<D: Device> App<D> {
         if reply.moved {
             output.follow();
             (self.reply_start, self.screen.needs.reply_rows) = (None, 0);
-            if reply.by_instruction && self.screen.layout.slots.iter().any(|slot| slot.behind() == Some(Kind::Bytecode))
+            if reply.by_instruction
+                && !debugger.game().vm().has_ended()
+                && self.screen.layout.slots.iter().any(|slot| slot.behind() == Some(Kind::Bytecode))
             {
                 let next = list_instruction(debugger.game(), debugger.game().vm().pc());
                 self.notice = Some((format!("Next: {}  {}", next.mnemonic, next.operands), theme::STRONG));

@@ -81,6 +81,24 @@ fn a_running_game_is_followed_stopped_in_paused_and_left() {
 }
 
 #[test]
+fn a_step_from_a_pause_goes_one_statement_however_far_the_game_has_played_on() {
+    let mut editor = Editor::with(&[]);
+    attach(&mut editor, json!({ "port": 0 }));
+    let mut game = Game::connect(&editor);
+    game.plays_to("\"node\":\"Mole\"").plays_to("\"options\"");
+    prints(&mut editor, "Point to the top");
+    let paused = editor.go("pause", "menu");
+    game.plays_to("$dusk").plays_to("\"options\"");
+    let has_all_come = |_| {
+        editor.evaluate("repl", "save all.trace --force");
+        editor.folder.text("all.trace") == trace()
+    };
+    assert!((0..10_000).any(has_all_come));
+    assert_eq!(editor.frames()[0]["line"], paused);
+    assert_eq!(editor.go("next", "step"), paused + 1);
+}
+
+#[test]
 fn the_editors_breakpoints_go_on_into_the_next_run_of_the_game() {
     let mut editor = Editor::with(&[]);
     attach(&mut editor, json!({ "port": 0 }));

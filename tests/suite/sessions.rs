@@ -155,3 +155,11 @@ fn an_edited_script_outside_must_be_named_once_and_is_known_when_saved_again() {
     folder.debug(&["p/p.yarnproject", "--replay", "p/s.json"], &["save p/s.json"]).succeeds();
     folder.debug(&["--replay", "p/s.json"], &[]).succeeds();
 }
+
+#[cfg(unix)]
+#[test]
+fn a_backslash_in_a_files_name_is_no_separator_to_a_session() {
+    let folder = Folder::with(&[(r"a\b.yarn", &story("Hello"))]);
+    folder.debug(&[r"a\b.yarn"], &["save s.json"]).succeeds();
+    folder.debug(&["--replay", "s.json"], &["continue"]).succeeds().prints_in_order(&["Hello"]);
+}

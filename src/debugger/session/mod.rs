@@ -25,8 +25,8 @@ use crate::compile::NO_ENGINE;
 use crate::host::{Input, ThreadKey};
 use crate::project::Recipe;
 use crate::source::{
-    Error, OutputFile, OutputKind, Result, Sign, SourceFile, folder_of, follow_links, normalise, parse_json,
-    read_source, relative_to, stored_path,
+    Error, OutputFile, OutputKind, Result, Sign, SourceFile, folder_of, follow_links, local_name, normalise,
+    parse_json, read_source, relative_to,
 };
 use crate::vm::{LoadRequest, Time};
 use anchor::{Anchor, Moment};
@@ -163,7 +163,7 @@ impl Session {
     pub fn read(path: &Path) -> Result<Self> {
         let mut session = Self::parse(&read_source(path, None, &mut Vec::new())?)?;
         let folder = folder_of(&follow_links(path)).to_path_buf();
-        session.rename_files(|name| normalise(&folder.join(stored_path(&name.to_string_lossy()))));
+        session.rename_files(|name| normalise(&folder.join(name)));
         Ok(Self { folder, ..session })
     }
 
@@ -183,7 +183,21 @@ impl Session {
         session.recipe.engine.get_or_insert_with(|| NO_ENGINE.into());
         // Versions 1 and 2 spell out the default, which was the same for all languages.
         session.recipe.settings.frames.take_if(|frames| version < 3 && *frames == 1);
+        session.keep_paths_local();
         Ok(session)
+    }
+
+    /// See [`local_name`].
+    fn keep_paths_local(&mut self) {
+        self.rename_files(|path| local_name(&path.to_string_lossy()).into());
+        for target in self.targets_mut() {
+            if let Target::Line { file, .. } = target {
+                *file = local_name(file).into();
+            }
+        }
+        if let Loaded::Files(files) = &mut self.loaded {
+            *files = files.drain(..).map(|(name, checksum)| (local_name(&name).into(), checksum)).collect();
+        }
     }
 
     fn to_file(&self, path: &Path) -> Result<OutputFile> {

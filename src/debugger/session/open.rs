@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::save::{build_digest, checksum_on_disk};
 use super::{Loaded, Session};
 use crate::project::{Project, Recipe};
-use crate::source::{Access, Error, Result, is_readable, normalise, real_path, relative_to, shorten, stored_path};
+use crate::source::{Access, Error, Result, is_readable, normalise, real_path, relative_to, shorten};
 use crate::trace::is_trace_file;
 
 /// An option that the user gave along with a session.
@@ -48,7 +48,7 @@ impl Session {
         if project.setup.language.loads_code() {
             let root = &project.setup.root;
             let loaded = if let Loaded::Files(files) = &self.loaded {
-                files.keys().map(|name| root.join(stored_path(name))).collect()
+                files.keys().map(|name| root.join(name)).collect()
             } else {
                 Vec::new()
             };
