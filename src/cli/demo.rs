@@ -10,7 +10,7 @@ use owo_colors::Style;
 use super::Outcome;
 use super::run::Run;
 use crate::prompt::Streams;
-use crate::source::{Error, Result, did_you_mean, write_files};
+use crate::source::{Error, Result, did_you_mean, file_name, write_files};
 use crate::trace::is_trace_file;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/demos");
@@ -71,7 +71,7 @@ fn list(streams: &mut Streams) -> Outcome {
 }
 
 fn named(name: &str) -> Result<&'static Entry> {
-    DEMOS.iter().find(|demo| Path::new(name).file_name().is_some_and(|last| last == demo.name)).ok_or_else(|| {
+    DEMOS.iter().find(|demo| file_name(Path::new(name)) == demo.name).ok_or_else(|| {
         let near = did_you_mean(name, DEMOS.iter().map(|demo| demo.name));
         Error::usage(format!("there is no demo `{name}`")).help(near.unwrap_or("`scriptdbg demo` lists them".into()))
     })

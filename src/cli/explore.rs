@@ -86,7 +86,7 @@ impl Explore {
         let graph = self.graph.map(|path| GraphFormat::of(&path).map(|format| (path, format))).transpose()?;
         let (mut recipe, mut prefix) = (self.loading.recipe_to_run(self.running), self.routing.route());
         recipe.open_with(&mut prefix);
-        let (title, command) = (title(&recipe), play_command());
+        let title = title(&recipe);
         let project = open(recipe, streams)?;
         // An output is refused now, and not after a long search.
         let outputs = [self.lcov.as_deref().zip(Some(LCOV)), self.html.as_deref().zip(Some(PAGE))];
@@ -115,6 +115,7 @@ impl Explore {
         let page = || {
             let files = game.debug.first().into_iter().flat_map(|info| &info.files);
             let sources: Vec<_> = files.filter_map(|file| Some((&*file.name, file.source.as_ref()?.text()))).collect();
+            let command = play_command();
             Page { title: &title, command: &command, report: &report, graph: &found.graph(&game), sources: &sources }
                 .html()
         };

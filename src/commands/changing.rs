@@ -29,9 +29,9 @@ pub fn script(console: &mut Console, input: &str, listener: &mut dyn Listener) -
 /// A hint, the first time that input calls a script's function while there are breakpoints, which it does not stop at.
 fn passed_breakpoints(console: &mut Console, input: &str) -> Option<Line> {
     let (debugger, language) = (&console.debugger, console.debugger.game().language());
-    let is_armed = debugger.breakpoints().iter().any(|point| point.spec.enabled && point.sites().next().is_some());
-    let advice = language.how_to_stop_in_call().filter(|_| is_armed && !console.has_advised_on_calls)?;
+    let advice = language.how_to_stop_in_call().filter(|_| !console.has_advised_on_calls)?;
     let callee = input.split_once('(')?.0.trim_end().rsplit([' ', '=', '.']).next()?;
+    debugger.breakpoints().iter().find(|point| point.spec.enabled && point.sites().next().is_some())?;
     debugger.function_names().find(|own| language.function_matches(own, callee))?;
     console.has_advised_on_calls = true;
     Some(Line::hint(format!("A call from the prompt passes breakpoints. {advice}")))

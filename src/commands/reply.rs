@@ -173,6 +173,11 @@ impl Line {
 }
 
 impl Reply {
+    /// See [`Reply::has_columns`].
+    pub(super) fn in_columns(lines: impl IntoIterator<Item = Line>) -> Self {
+        Self { has_columns: true, ..Self::from_iter(lines) }
+    }
+
     /// Puts warnings ahead of the rest.
     pub(super) fn after_notes(mut self, notes: Vec<String>) -> Self {
         self.lines.splice(0..0, notes.into_iter().map(Line::note));

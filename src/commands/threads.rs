@@ -13,7 +13,7 @@ pub fn list(console: &Console) -> Reply {
     let owners = threads.iter().map(|thread| thread.owner.width()).max().unwrap_or(0);
     let head = console.debugger.turn().map(|turn| Line::of(Role::Heading, format!("Frame {}", turn.tick)));
     let rows = threads.iter().flat_map(|thread| row(console, thread, digits, owners).wrapped());
-    Reply { has_columns: true, ..head.into_iter().chain(rows).collect() }
+    Reply::in_columns(head.into_iter().chain(rows))
 }
 
 fn row(console: &Console, thread: &ThreadEntry, digits: usize, owners: usize) -> Line {

@@ -53,9 +53,9 @@ impl Adapter<'_> {
         let Shown { value, shape } = match input.context.as_deref() {
             // An editor with no console names no context.
             Some("repl") | None => self.command(&input)?,
-            Some("clipboard") => self.look(&input.expression, input.frame_id, usize::MAX)?,
+            Some("clipboard") => self.evaluate_with_deadline(&input.expression, input.frame_id, usize::MAX)?,
             Some("hover") => self.hover(&input)?,
-            Some(_) => self.look(&input.expression, input.frame_id, WIDEST)?,
+            Some(_) => self.evaluate_with_deadline(&input.expression, input.frame_id, WIDEST)?,
         };
         Ok(Evaluated { result: value, shape })
     }
@@ -70,10 +70,14 @@ impl Adapter<'_> {
             let (sigil, name) = item.expression.split_at_checked(1)?;
             (matches!(sigil, "%" | "$") && name.eq_ignore_ascii_case(word)).then_some(sigil)
         });
-        self.look(&format!("{}{}", sigil.unwrap_or_default(), input.expression), input.frame_id, WIDEST)
+        self.evaluate_with_deadline(
+            &format!("{}{}", sigil.unwrap_or_default(), input.expression),
+            input.frame_id,
+            WIDEST,
+        )
     }
 
-    fn look(&mut self, expression: &str, frame_id: Option<usize>, width: usize) -> Answer<Shown> {
+    fn evaluate_with_deadline(&mut self, expression: &str, frame_id: Option<usize>, width: usize) -> Answer<Shown> {
         let debuggee = stopped(&mut self.debuggee)?;
         debuggee.select(frame_id)?;
         let found =

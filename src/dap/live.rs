@@ -11,7 +11,7 @@ use crate::host::Entry;
 const BETWEEN_EXCHANGES: Duration = Duration::from_millis(50);
 
 /// Nobody can pause a hover or a watch, so they give up by themselves.
-const LONGEST_LOOK: Duration = Duration::from_secs(2);
+const EVALUATION_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Live<'a, 'connection> {
     connection: &'a mut Connection<'connection>,
@@ -38,7 +38,7 @@ impl<'a, 'connection> Live<'a, 'connection> {
     }
 
     pub fn with_deadline(connection: &'a mut Connection<'connection>) -> Self {
-        Self { deadline: Some(Instant::now() + LONGEST_LOOK), ..Self::in_background(connection) }
+        Self { deadline: Some(Instant::now() + EVALUATION_TIMEOUT), ..Self::in_background(connection) }
     }
 
     pub fn in_background(connection: &'a mut Connection<'connection>) -> Self {

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::rows::{editor, in_columns, wrapped};
+use super::rows::{editor, wrapped};
 use crate::commands::reply::WIDTH;
 use crate::commands::{Call, Console, Line, Reply, Role, points};
 use crate::debugger::{Agent, Called, Found, Listener, Onset, Visits};
@@ -77,7 +77,7 @@ pub fn hits(console: &mut Console, call: Call) -> Result<Reply> {
     } else {
         format!("It has not run; `whynot {target}` says why.")
     };
-    Ok(in_columns(left_out.into_iter().chain(rows)).or(&none))
+    Ok(Reply::in_columns(left_out.into_iter().chain(rows)).or(&none))
 }
 
 pub fn calls(console: &mut Console, call: Call) -> Result<Reply> {
@@ -109,7 +109,7 @@ pub fn calls(console: &mut Console, call: Call) -> Result<Reply> {
         heading.into_iter().chain([placed.filter(|placed| placed.width() <= WIDTH).unwrap_or(line).cut(WIDTH)])
     });
     let none = if call.text.is_empty() { "Nothing has been called." } else { "It has not been called." };
-    Ok(in_columns(has_more.then(|| earlier("earlier calls")).into_iter().chain(rows)).or(none))
+    Ok(Reply::in_columns(has_more.then(|| earlier("earlier calls")).into_iter().chain(rows)).or(none))
 }
 
 pub fn find(console: &mut Console, call: Call) -> Result<Reply> {

@@ -41,12 +41,8 @@ impl Console {
     }
 }
 
-pub fn in_columns(lines: impl IntoIterator<Item = Line>) -> Reply {
-    Reply { has_columns: true, ..Reply::from_iter(lines) }
-}
-
 pub fn wrapped(lines: impl IntoIterator<Item = Line>) -> Reply {
-    in_columns(lines.into_iter().flat_map(Line::wrapped).map(|line| line.cut(WIDTH)))
+    Reply::in_columns(lines.into_iter().flat_map(Line::wrapped).map(|line| line.cut(WIDTH)))
 }
 
 pub fn giver(giver: Giver) -> &'static str {

@@ -164,8 +164,7 @@ pub fn history(console: &mut Console, call: Call) -> Result<Reply> {
     };
     let note = (dropped > 0).then(|| earlier(plural(dropped, "earlier write")));
     let lines = heads.into_iter().zip(&writes).map(|(head, written)| row(head, written));
-    let reply = Reply { has_columns: true, ..note.into_iter().chain(lines).collect() };
-    Ok(reply.or(&format!("{} was never written.", call.text)))
+    Ok(Reply::in_columns(note.into_iter().chain(lines)).or(&format!("{} was never written.", call.text)))
 }
 
 pub fn why_compound(console: &mut Console, call: Call) -> Result<Reply> {

@@ -190,6 +190,7 @@ impl Session {
     /// See [`local_name`].
     fn keep_paths_local(&mut self) {
         self.rename_files(|path| local_name(&path.to_string_lossy()).into());
+        // That passes over some places, such as all those of version 1.
         for target in self.targets_mut() {
             if let Target::Line { file, .. } = target {
                 *file = local_name(file).into();

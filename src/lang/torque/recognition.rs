@@ -14,8 +14,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     let mut near: Vec<_> = [root.into()].into_iter().chain(mods).flat_map(|folder| within(&folder)).collect();
     near.sort();
     let sign = |path: &PathBuf| file_name(path).into_owned();
-    let called =
-        |name: &str| near.iter().find(|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
+    let called = |name: &str| near.iter().find(|path| file_name(path).eq_ignore_ascii_case(name));
     let ending_in = |ending: &str, paths: &[PathBuf]| paths.iter().find(|path| has_ending(path, ending)).map(sign);
     let compiled = |paths: &[PathBuf]| -> Vec<_> { paths.iter().filter_map(|path| by_version(path)).collect() };
     if let Some(own) = compiled(named).into_iter().next() {
@@ -28,7 +27,7 @@ pub fn recognise(named: &[PathBuf], root: &Path) -> Option<(&'static str, String
     let tribes2 = (called("console_start.cs").or(called("console_end.cs")).map(sign))
         .or_else(|| ending_in("vl2", named).or(ending_in("vl2", &near)))
         .or_else(|| compiled_by("tribes2"));
-    let is_add_ons = |folder: &Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("Add-Ons"));
+    let is_add_ons = |folder: &Path| file_name(folder).eq_ignore_ascii_case("Add-Ons");
     let blockland = (has_folder("Add-Ons") || real_path(root).ancestors().take(2).any(is_add_ons))
         .then(|| "the folder Add-Ons".into())
         .or_else(|| {

@@ -166,20 +166,14 @@ impl Pane for Variables {
             self.cursor.go_to(0);
             return self.rebuild(None, debugger);
         }
-        // At a breakpoint the locals matter most too, whatever globals have changed on the way there.
-        let is_at_breakpoint = debugger.stop().hits.iter().all(|hit| hit.kind == HitKind::Breakpoint)
-            && debugger.stop().reason == Reason::Hit;
         let has_changed = has_run || moved;
         if has_changed {
             self.change = self.tree.reveal_change(selected.as_ref(), debugger);
-        }
-        if has_changed
-            && is_at_breakpoint
-            && !self.change.as_ref().is_some_and(Path::is_local)
-            && !debugger.variables(Group::Locals).is_empty()
-        {
-            self.cursor.go_to(0);
-            return self.rebuild(None, debugger);
+            // At a breakpoint the locals matter most too, whatever globals have changed on the way there.
+            if !self.change.as_ref().is_some_and(Path::is_local) && is_at_breakpoint_with_locals(debugger) {
+                self.cursor.go_to(0);
+                return self.rebuild(None, debugger);
+            }
         }
         self.rebuild(self.change.clone().filter(|_| has_changed).or(selected).as_ref(), debugger);
     }
@@ -263,6 +257,13 @@ fn name(entry: &TreeRow) -> String {
         TreeRow::One(node) => node.item.name.clone(),
         TreeRow::Run(_, range) => format!("[{}..{}]", range.start, range.end - 1),
     }
+}
+
+fn is_at_breakpoint_with_locals(debugger: &Debugger) -> bool {
+    let stop = debugger.stop();
+    stop.reason == Reason::Hit
+        && stop.hits.iter().all(|hit| hit.kind == HitKind::Breakpoint)
+        && !debugger.variables(Group::Locals).is_empty()
 }
 
 fn watches(point: &Breakpoint, expression: &str) -> bool {
